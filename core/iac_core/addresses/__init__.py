@@ -1,0 +1,1 @@
+"""The names of things: modules, resources, providers, and references to them."""

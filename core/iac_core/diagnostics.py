@@ -1,0 +1,126 @@
+"""Messages for the user, and the places in source files that they point at."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from functools import cached_property
+from itertools import accumulate
+
+from msgspec import Struct
+
+
+class Source:
+    """The text of one file. Offsets count characters; lines and columns count from 1."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, min(offset, len(self.text)))
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def line(self, number: int) -> str:
+        starts = self._line_starts
+        return self.text[starts[number - 1] : starts[number] - 1].removesuffix("\r")
+
+
+class Range(Struct, frozen=True, gc=False):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.position(self.start)[0]
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}"
+
+
+class Severity(Enum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Diagnostic(Struct, frozen=True):
+    """A fixed summary, a detail that gives the remedy, and where to look."""
+
+    severity: Severity
+    summary: str
+    detail: str = ""
+    range: Range | None = None
+    address: str = ""
+    """The object that was being worked on."""
+    values: tuple[tuple[str, str], ...] = ()
+    """Each reference involved, with a description of its value that is safe to show."""
+    related: tuple[tuple[Range, str], ...] = ()
+    """Other places that take part, such as the steps of a cycle."""
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity is Severity.ERROR
+
+
+class DiagnosticError(Exception):
+    """Abandons a piece of work that a user's mistake has made pointless."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*(f"{d.summary}: {d.detail}" for d in diagnostics))
+        self.diagnostics = diagnostics
+
+
+def error(summary: str, detail: str = "", range: Range | None = None) -> DiagnosticError:
+    """An error to raise."""
+    return DiagnosticError(Diagnostic(Severity.ERROR, summary, detail, range))
+
+
+class Diagnostics:
+    """Collects messages in order, each once."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic] = ()) -> None:
+        self._seen: dict[Diagnostic, None] = {}
+        self.has_errors = False
+        self.extend(diagnostics)
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        self._seen[diagnostic] = None
+        self.has_errors = self.has_errors or diagnostic.is_error
+
+    def extend(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
+            self.add(diagnostic)
+
+    def error(
+        self, summary: str, detail: str = "", range: Range | None = None, address: str = ""
+    ) -> None:
+        self.add(Diagnostic(Severity.ERROR, summary, detail, range, address))
+
+    def warning(
+        self, summary: str, detail: str = "", range: Range | None = None, address: str = ""
+    ) -> None:
+        self.add(Diagnostic(Severity.WARNING, summary, detail, range, address))
+
+    def raise_errors(self) -> None:
+        """Raises everything collected, if any of it is an error."""
+        if self.has_errors:
+            raise DiagnosticError(*self)
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        return iter(self._seen)
+
+
+def did_you_mean(name: str, candidates: Iterable[str]) -> str:
+    """A sentence to append to a detail, with its leading space; empty if nothing is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, list(candidates), n=1, cutoff=0.7)
+    return f' Did you mean "{close[0]}"?' if close else ""

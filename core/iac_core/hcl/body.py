@@ -1,0 +1,54 @@
+"""Bodies: one interface for both syntaxes, since JSON cannot be read without knowing its shape."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from msgspec import Struct
+
+from iac_core.diagnostics import Diagnostics, Range
+from iac_core.hcl.nodes import Expression
+
+
+class Argument(Struct, frozen=True, eq=False):
+    name: str
+    expression: Expression
+    range: Range
+    name_range: Range
+
+
+class Block(Struct, frozen=True, eq=False):
+    type: str
+    labels: tuple[str, ...]
+    body: "Body"
+    header: Range
+    """The type and labels."""
+    range: Range
+    label_ranges: tuple[Range, ...] = ()
+
+
+class BodySpec(Struct, frozen=True):
+    arguments: frozenset[str] = frozenset()
+    required: frozenset[str] = frozenset()
+    """Those of `arguments` that must be there."""
+    blocks: Mapping[str, tuple[str, ...]] = {}
+    """The names of the labels, by block type."""
+
+
+class Content(Struct, frozen=True):
+    arguments: dict[str, Argument]
+    blocks: list[Block]
+
+
+class Body(Protocol):
+    @property
+    def range(self) -> Range:
+        """Where to report something that is missing from it."""
+
+    def content(self, spec: BodySpec, diagnostics: Diagnostics) -> Content:
+        """What the spec names. Anything else in the body is an error."""
+
+    def partial(self, spec: BodySpec, diagnostics: Diagnostics) -> tuple[Content, "Body"]:
+        """What the spec names, and a body of the rest."""
+
+    def just_arguments(self, diagnostics: Diagnostics) -> dict[str, Argument]:
+        """Every argument, whatever its name. A block is an error."""

@@ -1,0 +1,1 @@
+"""Types and values, with unknowns and marks, and the conversions between them."""
