@@ -1,0 +1,161 @@
+"""The blocks of a module. Each `range` is the block's header."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ResourceName, Target
+from iac_core.diagnostics import Range
+from iac_core.hcl.body import Argument, Body
+from iac_core.hcl.constraints import TypeConstraint
+from iac_core.hcl.nodes import Expression, Traversal
+from iac_core.values.model import Value
+from iac_core.values.paths import Path
+
+
+class Condition(Struct, frozen=True, eq=False):
+    condition: Expression
+    error_message: Expression
+    range: Range
+
+
+class Repetition(Struct, frozen=True, eq=False):
+    kind: Literal["count", "for_each", "enabled"]
+    expression: Expression
+
+
+class Variable(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    constraint: TypeConstraint
+    default: Value | None = None
+    """Already converted. None if the variable is required."""
+    parses_text: bool = False
+    """Whether text from `-var` or the environment is an expression, not a string."""
+    nullable: bool = True
+    sensitive: bool = False
+    ephemeral: bool = False
+    deprecated: str = ""
+    description: str = ""
+    validations: tuple[Condition, ...] = ()
+
+
+class Local(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    expression: Expression
+
+
+class Output(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    expression: Expression
+    sensitive: bool = False
+    ephemeral: bool = False
+    deprecated: str = ""
+    description: str = ""
+    depends_on: tuple[Traversal, ...] = ()
+    preconditions: tuple[Condition, ...] = ()
+
+
+class ProviderReference(Struct, frozen=True, eq=False):
+    """A provider configuration by its local name, as in `aws.east[each.key]`."""
+
+    name: str
+    range: Range
+    alias: str = ""
+    key: Expression | None = None
+
+
+class ProviderBlock(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    body: Body
+    alias: str = ""
+    instances: dict[str, Value] | None = None
+    """With `for_each`, which is evaluated early: `each.value` by key."""
+
+
+class Provisioner(Struct, frozen=True, eq=False):
+    type: str
+    range: Range
+    body: Body
+    on_destroy: bool = False
+    continues: bool = False
+
+
+class Trigger(Struct, frozen=True, eq=False):
+    """One entry of `replace_triggered_by`."""
+
+    range: Range
+    resource: ResourceName
+    key: Expression | None = None
+    path: Path = ()
+
+
+class Resource(Struct, frozen=True, eq=False):
+    name: ResourceName
+    range: Range
+    body: Body
+    """Without the meta-arguments."""
+    provider: ProviderReference
+    """As written, or else as the type's prefix implies."""
+    repetition: Repetition | None = None
+    depends_on: tuple[Traversal, ...] = ()
+    preconditions: tuple[Condition, ...] = ()
+    postconditions: tuple[Condition, ...] = ()
+    provisioners: tuple[Provisioner, ...] = ()
+    create_before_destroy: bool | None = None
+    prevent_destroy: bool = False
+    ignore_changes: tuple[Traversal, ...] | Literal["all"] = ()
+    replace_triggered_by: tuple[Trigger, ...] = ()
+    check: str = ""
+    """The `check` block that this data source is written in."""
+
+
+class ModuleCall(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    source: Expression
+    version: Expression | None
+    arguments: dict[str, Argument]
+    repetition: Repetition | None = None
+    depends_on: tuple[Traversal, ...] = ()
+    providers: tuple[tuple[ProviderReference, ProviderReference], ...] | None = None
+    """The name in the child, and what the parent passes for it."""
+
+
+class Check(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    assertions: tuple[Condition, ...]
+
+
+class Moved(Struct, frozen=True, eq=False):
+    """Both ends are relative to the module that holds the block."""
+
+    range: Range
+    source: Target
+    destination: Target
+
+
+class Removed(Struct, frozen=True, eq=False):
+    range: Range
+    target: Target
+    """Relative to the module that holds the block, and without keys."""
+    destroy: bool = False
+    provisioners: tuple[Provisioner, ...] = ()
+
+
+class Import(Struct, frozen=True, eq=False):
+    """The keys in `to` are expressions; None stands for a step without one."""
+
+    range: Range
+    modules: tuple[tuple[str, Expression | None], ...]
+    resource: ResourceName
+    key: Expression | None
+    to_range: Range
+    id: Expression | None = None
+    identity: Expression | None = None
+    for_each: Expression | None = None
+    provider: ProviderReference | None = None

@@ -1,0 +1,38 @@
+"""One folder of configuration files, decoded."""
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ResourceName
+from iac_core.config.blocks import (
+    Check,
+    Import,
+    Local,
+    ModuleCall,
+    Moved,
+    Output,
+    ProviderBlock,
+    Removed,
+    Resource,
+    Variable,
+)
+from iac_core.hcl.body import Block, Body
+
+
+class Module(Struct, frozen=True, eq=False):
+    folder: str
+    """Relative to the root module, as `path.module` gives it."""
+    variables: dict[str, Variable] = {}
+    locals: dict[str, Local] = {}
+    outputs: dict[str, Output] = {}
+    resources: dict[ResourceName, Resource] = {}
+    """Of every mode, those in `check` blocks included."""
+    calls: dict[str, ModuleCall] = {}
+    providers: dict[tuple[str, str], ProviderBlock] = {}
+    """By local name and alias."""
+    provider_meta: dict[str, Body] = {}
+    checks: dict[str, Check] = {}
+    moved: tuple[Moved, ...] = ()
+    removed: tuple[Removed, ...] = ()
+    imports: tuple[Import, ...] = ()
+    backend: Block | None = None
+    encryption: Block | None = None

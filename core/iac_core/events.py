@@ -1,0 +1,161 @@
+"""What the engine says while it works. Each `at` is `time.monotonic()`.
+
+Events are delivered on the engine's thread, so a sink must be quick. Their text is masked, but may
+hold control characters.
+"""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.diagnostics import Diagnostic, Range
+
+
+class Phase(Enum):
+    INIT = "init"
+    LOAD = "load"
+    PLAN = "plan"
+    APPLY = "apply"
+
+
+class PhaseStarted(Struct, frozen=True):
+    phase: Phase
+    at: float
+
+
+class PhaseFinished(Struct, frozen=True):
+    phase: Phase
+    at: float
+    failed: bool
+
+
+class NodeKind(Enum):
+    VARIABLE = "variable"
+    LOCAL = "local"
+    OUTPUT = "output"
+    PROVIDER = "provider"
+    MODULE = "module"
+    CHECK = "check"
+    RESOURCE = "resource"
+    """A resource block. In a plan it does the work of all its instances."""
+    CHANGE = "change"
+    """In an apply, one operation on one object."""
+    JOIN = "join"
+    """Does nothing but wait for others."""
+
+
+class Operation(Enum):
+    REFRESH = "refresh"
+    PLAN = "plan"
+    IMPORT = "import"
+    READ = "read"
+    OPEN = "open"
+    CREATE = "create"
+    UPDATE = "update"
+    DELETE = "delete"
+    FORGET = "forget"
+    PROVISION = "provision"
+
+
+class GraphNode(Struct, frozen=True):
+    """Other events, and `waits_for`, name a node by its position in `GraphBuilt.nodes`."""
+
+    kind: NodeKind
+    label: str
+    """Its full address."""
+    module: tuple[str, ...]
+    waits_for: Sequence[int]
+    range: Range | None = None
+    address: ObjectAddress | None = None
+    operation: Operation | None = None
+    estimate: float | None = None
+    """For a change, the seconds that such an operation has taken this user before."""
+
+
+class GraphBuilt(Struct, frozen=True):
+    """A destroy plan walks two graphs in turn. Every node starts out waiting."""
+
+    phase: Phase
+    nodes: Sequence[GraphNode]
+
+
+class Status(Enum):
+    WAITING = "waiting"
+    QUEUED = "queued"
+    """It waits only for a free slot."""
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class NodeChanged(Struct, frozen=True, gc=False):
+    """A node that takes no time goes straight from waiting to its end."""
+
+    node: int
+    status: Status
+    at: float
+    blocked_by: int | None = None
+    """The failed node that it is skipped for; None if the run was stopped."""
+
+
+class ObjectsFound(Struct, frozen=True):
+    """In a plan, the objects that a resource node will work on. They start out queued."""
+
+    node: int
+    addresses: Sequence[ObjectAddress]
+
+
+class ObjectChanged(Struct, frozen=True, gc=False):
+    """An operation on an object started (`RUNNING`) or ended (`DONE`, `FAILED`).
+
+    In a plan, each object found ends with the end of a `PLAN`, whatever came before.
+    """
+
+    node: int
+    address: ObjectAddress
+    operation: Operation
+    status: Status
+    at: float
+    id: str = ""
+    """The object's id, when it has one that is no secret."""
+
+
+class Logged(Struct, frozen=True):
+    """A line from a provisioner."""
+
+    node: int
+    address: ObjectAddress
+    provisioner: str
+    line: str
+
+
+class Progressed(Struct, frozen=True):
+    """A step of `init`. A download repeats its `task` with the bytes so far."""
+
+    task: str
+    done: int = 0
+    total: int = 0
+
+
+class Diagnosed(Struct, frozen=True):
+    """Sent as soon as it is known. The result of the run holds it as well."""
+
+    diagnostic: Diagnostic
+
+
+Event: TypeAlias = (
+    PhaseStarted
+    | PhaseFinished
+    | GraphBuilt
+    | NodeChanged
+    | ObjectsFound
+    | ObjectChanged
+    | Logged
+    | Progressed
+    | Diagnosed
+)
+Sink: TypeAlias = Callable[[Event], None]

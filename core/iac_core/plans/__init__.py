@@ -1,0 +1,1 @@
+"""Plans: the model, the saved file and the JSON form."""

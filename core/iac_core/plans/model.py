@@ -1,0 +1,160 @@
+"""What a plan holds."""
+
+from collections.abc import Mapping
+from enum import Enum
+
+from msgspec import Struct
+
+from iac_core.addresses.providers import ProviderAddress
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
+from iac_core.config.snapshot import Snapshot
+from iac_core.diagnostics import Diagnostic, Range
+from iac_core.state.model import CheckResult, State
+from iac_core.values.model import Value
+from iac_core.values.paths import Path
+
+
+class PlanMode(Enum):
+    NORMAL = "normal"
+    DESTROY = "destroy"
+    REFRESH_ONLY = "refresh-only"
+
+
+class Action(Enum):
+    NO_OP = "no-op"
+    CREATE = "create"
+    READ = "read"
+    UPDATE = "update"
+    DELETE_THEN_CREATE = "delete-then-create"
+    CREATE_THEN_DELETE = "create-then-delete"
+    DELETE = "delete"
+    FORGET = "forget"
+
+    @property
+    def replaces(self) -> bool:
+        return self in (Action.DELETE_THEN_CREATE, Action.CREATE_THEN_DELETE)
+
+    @property
+    def destroys(self) -> bool:
+        return self is Action.DELETE or self.replaces
+
+
+class Reason(Enum):
+    """The values are those of `action_reason` in a plan's JSON."""
+
+    NONE = ""
+    TAINTED = "replace_because_tainted"
+    REQUESTED = "replace_by_request"
+    TRIGGERED = "replace_by_triggers"
+    CANNOT_UPDATE = "replace_because_cannot_update"
+    NO_RESOURCE = "delete_because_no_resource_config"
+    WRONG_REPETITION = "delete_because_wrong_repetition"
+    COUNT_INDEX = "delete_because_count_index"
+    EACH_KEY = "delete_because_each_key"
+    DISABLED = "delete_because_enabled_false"
+    NO_MODULE = "delete_because_no_module"
+    NO_MOVE_TARGET = "delete_because_no_move_target"
+    CONFIG_UNKNOWN = "read_because_config_unknown"
+    DEPENDENCY_PENDING = "read_because_dependency_pending"
+    IN_CHECK = "read_because_check_nested"
+
+
+class Importing(Struct, frozen=True):
+    id: str
+    identity: Value | None = None
+
+
+class Change(Struct, frozen=True):
+    """What will happen to one object. `before` and `after` carry their sensitive marks."""
+
+    address: ObjectAddress
+    provider: ProviderAddress
+    action: Action
+    before: Value
+    after: Value
+    reason: Reason = Reason.NONE
+    replace_paths: tuple[Path, ...] = ()
+    moved_from: InstanceAddress | None = None
+    importing: Importing | None = None
+    generated: str = ""
+    """The configuration generated for an import that had none."""
+    marks_only: bool = False
+    """An update of sensitivity alone, for which the provider is not called."""
+    causes: tuple[InstanceAddress, ...] = ()
+    """The changes that triggered this replacement, or that this read waits for."""
+    was_protected: bool = False
+    """It is destroyed, though it had `prevent_destroy` when it was last applied."""
+    schema_version: int = 0
+    private: bytes = b""
+    identity: Value | None = None
+    range: Range | None = None
+    """Its block, if it still has one."""
+
+
+class OutputChange(Struct, frozen=True):
+    """A root output. The values have no marks."""
+
+    name: str
+    action: Action
+    before: Value
+    after: Value
+    was_sensitive: bool = False
+    sensitive: bool = False
+    range: Range | None = None
+
+
+class PlanOptions(Struct, frozen=True):
+    mode: PlanMode = PlanMode.NORMAL
+    refresh: bool = True
+    targets: tuple[Target, ...] = ()
+    excludes: tuple[Target, ...] = ()
+    replace: tuple[InstanceAddress, ...] = ()
+    generate_into: str = ""
+    """Generate configuration, for this file, for imports that have none. Planning writes nothing."""
+
+
+class Plan(Struct, frozen=True, eq=False):
+    options: PlanOptions
+    changes: tuple[Change, ...] = ()
+    """In order of address, no-ops included. A data source that was read has no change."""
+    drift: tuple[Change, ...] = ()
+    """What the refresh found: updates and deletes, and no-ops for objects that only moved."""
+    outputs: tuple[OutputChange, ...] = ()
+    checks: tuple[CheckResult, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    variables: Mapping[str, Value] = {}
+    """Root variables as they were given, with marks, less the ephemeral ones."""
+    prior_state: State | None = None
+    """Moved, upgraded and refreshed, with imports and data sources. Apply starts from it.
+
+    Its lineage and serial are those of the stored state. None in a plan that can only be read.
+    """
+    state_digest: str = ""
+    """Of the stored state, so that any change to it makes the plan stale."""
+    state_changed: bool = False
+    """Whether `prior_state` differs from the stored state."""
+    snapshot: Snapshot | None = None
+    provider_versions: Mapping[str, str] = {}
+    workspace: str = "default"
+    backend: str = ""
+    """Where the state is, as the store describes itself."""
+    timestamp: str = ""
+    refreshed_at: float = 0.0
+    """When its oldest refresh was made, in seconds since the epoch."""
+    reused_refresh: bool = False
+
+    @property
+    def errored(self) -> bool:
+        return any(diagnostic.is_error for diagnostic in self.diagnostics)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there is nothing to approve."""
+        if self.options.mode is PlanMode.REFRESH_ONLY and self.drift:
+            return False
+        return all(o.action is Action.NO_OP for o in self.outputs) and not any(
+            c.moved_from
+            or c.importing
+            or (c.action is not Action.NO_OP and c.reason is not Reason.IN_CHECK)
+            for c in self.changes
+        )

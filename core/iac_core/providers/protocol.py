@@ -1,0 +1,105 @@
+"""The one interface to providers, built in or not. Values cross it without marks."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import Mode
+from iac_core.diagnostics import Severity
+from iac_core.schema.model import ProviderSchema
+from iac_core.values.model import NULL, Value
+from iac_core.values.paths import Path
+
+
+class Complaint(Struct, frozen=True):
+    """A provider's error or warning. The engine adds the place in the source, and masks it."""
+
+    severity: Severity
+    summary: str
+    detail: str = ""
+    path: Path = ()
+
+
+Complaints = Sequence[Complaint]
+
+
+class RemoteObject(Struct, frozen=True):
+    """An object, with what the provider wants handed back whenever it sees it again."""
+
+    value: Value
+    private: bytes = b""
+    identity: Value | None = None
+
+
+class Reply(Struct, frozen=True):
+    """A call that failed without a result has a null object."""
+
+    object: RemoteObject = RemoteObject(NULL)
+    complaints: Complaints = ()
+    requires_replace: Sequence[Path] = ()
+    legacy: bool = False
+    """The provider is built on the legacy SDK, whose inconsistencies are tolerated."""
+    renew_at: float | None = None
+    """When an ephemeral resource needs renewing, in seconds since the epoch."""
+    lost: bool = False
+    """The provider died or the call was cut off, so nobody knows what it did."""
+
+
+class StoredData(Struct, frozen=True):
+    """An object as the state holds it, for a provider to upgrade or move."""
+
+    version: int
+    json: bytes | None
+    flat: dict[str, str] | None = None
+    private: bytes = b""
+    identity: bytes | None = None
+    identity_version: int = 0
+
+
+class Provider(Protocol):
+    """No method raises: a crash is a complaint that names the provider."""
+
+    async def schema(self) -> ProviderSchema:
+        """Raises `DiagnosticError`, unlike the rest. It is awaited before any other call."""
+
+    async def validate_configuration(self, config: Value) -> Complaints: ...
+
+    async def configure(self, config: Value) -> Complaints: ...
+
+    async def validate(self, mode: Mode, type: str, config: Value) -> Complaints: ...
+
+    async def upgrade(self, type: str, stored: StoredData) -> Reply:
+        """The object, and its identity, in the current schema."""
+
+    async def move(self, type: str, source: str, source_type: str, stored: StoredData) -> Reply:
+        """Turns an object of another type, from the provider `source`, into one of `type`."""
+
+    async def refresh(self, type: str, current: RemoteObject, meta: Value | None) -> Reply: ...
+
+    async def plan(
+        self, type: str, prior: RemoteObject, proposed: Value, config: Value, meta: Value | None
+    ) -> Reply: ...
+
+    async def apply(
+        self, type: str, prior: Value, planned: RemoteObject, config: Value, meta: Value | None
+    ) -> Reply: ...
+
+    async def import_object(self, type: str, id: str, identity: Value | None) -> Reply:
+        """The one object found by `identity` if there is one, else by `id`."""
+
+    async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply: ...
+
+    async def open_ephemeral(self, type: str, config: Value) -> Reply: ...
+
+    async def renew_ephemeral(self, type: str, private: bytes) -> Reply: ...
+
+    async def close_ephemeral(self, type: str, private: bytes) -> Complaints: ...
+
+    def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
+        """Blocks, since expressions are evaluated synchronously. Raises `FunctionError`."""
+
+    async def stop(self) -> None:
+        """Asks the provider to end the calls in flight soon."""
+
+    async def close(self) -> None: ...
