@@ -1,0 +1,99 @@
+"""What a name in an expression refers to."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from iac_core.addresses.parsing import key_of
+from iac_core.addresses.resources import Key, Mode, ResourceName
+from iac_core.diagnostics import error
+from iac_core.hcl.nodes import AttributeStep, IndexStep, Traversal
+
+
+class Kind(Enum):
+    VARIABLE = "var"
+    LOCAL = "local"
+    RESOURCE = "resource"
+    MODULE = "module"
+    COUNT = "count"
+    EACH = "each"
+    PATH = "path"
+    TERRAFORM = "terraform"
+    SELF = "self"
+
+    # Enum hashes in Python, and every reference is dispatched on its kind.
+    __hash__ = object.__hash__
+
+
+class Reference(Struct, frozen=True, eq=False):
+    kind: Kind
+    name: str
+    """The variable, local or module call, or the attribute of `count`, `each` and the like."""
+    resource: ResourceName | None
+    key: Key
+    """The constant instance key right after a resource or a module call."""
+    output: str
+    """The attribute right after a module call or its key."""
+    used: int
+    """How many steps lead up to and include the name."""
+    traversal: Traversal
+
+
+_NAMED = {
+    "var": Kind.VARIABLE,
+    "local": Kind.LOCAL,
+    "count": Kind.COUNT,
+    "each": Kind.EACH,
+    "path": Kind.PATH,
+    "terraform": Kind.TERRAFORM,
+    "tofu": Kind.TERRAFORM,
+}
+_MODES = {"data": Mode.DATA, "ephemeral": Mode.EPHEMERAL, "resource": Mode.MANAGED}
+_RESERVED = ("template", "lazy", "arg")
+
+
+def reference(traversal: Traversal) -> Reference:
+    root = traversal.root
+    kind = _NAMED.get(root)
+    if kind is not None:
+        return Reference(kind, _name(traversal, 0, f"{root}.NAME"), None, None, "", 1, traversal)
+    if root == "module":
+        return _module(traversal)
+    if root == "self":
+        return Reference(Kind.SELF, "", None, None, "", 0, traversal)
+    if root in _RESERVED:
+        raise error(
+            "Reserved name",
+            f'The language keeps "{root}" for later use. For a resource of that type, write '
+            f"resource.{root}.NAME.",
+            traversal.range,
+        )
+    if root in _MODES:
+        form = f"{root}.TYPE.NAME"
+        name, used = ResourceName(_MODES[root], *(_name(traversal, i, form) for i in (0, 1))), 2
+    else:
+        form = f'{root}.NAME, for a resource of that type. If it is meant as text, write "{root}"'
+        name, used = ResourceName(Mode.MANAGED, root, _name(traversal, 0, form)), 1
+    return Reference(Kind.RESOURCE, name.name, name, _key(traversal, used), "", used, traversal)
+
+
+def _module(traversal: Traversal) -> Reference:
+    name = _name(traversal, 0, "module.NAME")
+    key = _key(traversal, 1)
+    position = 1 if key is None else 2
+    output = ""
+    if len(traversal.steps) > position:
+        output = _name(traversal, position, f"module.{name}[KEY].OUTPUT")
+    return Reference(Kind.MODULE, name, None, key, output, 1, traversal)
+
+
+def _name(traversal: Traversal, position: int, form: str) -> str:
+    step = traversal.steps[position] if position < len(traversal.steps) else None
+    if isinstance(step, AttributeStep):
+        return step.name
+    raise error("Invalid reference", f"This must have the form {form}.", traversal.range)
+
+
+def _key(traversal: Traversal, position: int) -> Key:
+    step = traversal.steps[position] if position < len(traversal.steps) else None
+    return key_of(step) if isinstance(step, IndexStep) else None
