@@ -1,0 +1,146 @@
+"""The secrets that a run has met, and their removal from text."""
+
+from collections.abc import Iterator
+from threading import Lock
+
+from msgspec.structs import replace
+
+from iac_core.diagnostics import Diagnostic, Range, Source
+from iac_core.masking.spellings import SHORTEST, spellings
+from iac_core.values.model import MARKS, Collection, Marked, Value, flags_of
+
+MASK = "(sensitive value)"
+
+# Up to this many spellings, a search in C for each beats one pass over the text in Python.
+_FEW = 96
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """Every part that has no parts of its own, without its marks."""
+    if isinstance(value, Marked):
+        value = value.value
+    if isinstance(value, Collection):
+        for item in value.elements():
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def marked_parts(value: Value) -> Iterator[Value]:
+    """The outermost parts that are sensitive or ephemeral, without that mark."""
+    if isinstance(value, Marked):
+        yield value.value
+    elif isinstance(value, Collection) and value.flags & MARKS:
+        for item in value.elements():
+            if isinstance(item, (Marked, Collection)):
+                yield from marked_parts(item)
+
+
+class Secrets:
+    """Safe to use from any thread. Text shorter than `SHORTEST` is too common to be masked."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._added: set[str] = set()
+        self._unindexed: list[str] = []
+        self._spellings: set[str] = set()
+        self._lengths: dict[str, set[int]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._added)
+
+    def add(self, text: str) -> None:
+        if len(text) >= SHORTEST and text not in self._added:
+            with self._lock:
+                self._added.add(text)
+                self._unindexed.append(text)
+
+    def collect(self, value: Value) -> None:
+        """Adds whatever is sensitive or ephemeral in the value."""
+        if flags_of(value) & MARKS:
+            for part in marked_parts(value):
+                self.add_all(part)
+
+    def add_all(self, value: Value) -> None:
+        """Adds every string and whole number in the value, marked or not."""
+        for leaf in leaves(value):
+            if type(leaf) is str or type(leaf) is int:
+                self.add(str(leaf))
+
+    def holds(self, text: str) -> bool:
+        """Whether a secret occurs anywhere in the text."""
+        return bool(self.find(text))
+
+    def find(self, text: str) -> list[tuple[int, int]]:
+        """The start and end of each stretch of secret text, in order and not touching."""
+        if not self._added or len(text) < SHORTEST:
+            return []
+        with self._lock:
+            self._index()
+            found = self._search(text) if len(self._spellings) <= _FEW else self._scan(text)
+            stretches: list[tuple[int, int]] = []
+            for start, end in sorted(found):
+                if stretches and start <= stretches[-1][1]:
+                    start, earlier_end = stretches.pop()
+                    end = max(end, earlier_end)
+                stretches.append((start, end))
+        return stretches
+
+    def mask(self, text: str) -> str:
+        parts, done = [], 0
+        for start, end in self.find(text):
+            parts += [text[done:start], MASK]
+            done = end
+        return "".join([*parts, text[done:]]) if parts else text
+
+    def mask_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
+        """Masks its text, and the source lines that it points at."""
+        if not self._added:
+            return diagnostic
+        return replace(
+            diagnostic,
+            summary=self.mask(diagnostic.summary),
+            detail=self.mask(diagnostic.detail),
+            range=diagnostic.range and self.mask_range(diagnostic.range),
+            address=self.mask(diagnostic.address),
+            values=tuple((self.mask(name), self.mask(text)) for name, text in diagnostic.values),
+            related=tuple((self.mask_range(at), self.mask(say)) for at, say in diagnostic.related),
+        )
+
+    def mask_range(self, range: Range) -> Range:
+        """The same place, in a copy of the source with the secrets on its lines starred out."""
+        text = range.source.text
+        first = text.rfind("\n", 0, range.start) + 1
+        last = text.find("\n", range.end)
+        parts, done = [], 0
+        for start, end in self.find(text[first : last if last >= 0 else None]):
+            lines = text[first + start : first + end].split("\n")
+            parts += [text[done : first + start], "\n".join("*" * len(line) for line in lines)]
+            done = first + end
+        if not parts:
+            return range
+        return replace(range, source=Source(range.source.name, "".join([*parts, text[done:]])))
+
+    def _index(self) -> None:
+        for secret in self._unindexed:
+            for spelling in spellings(secret):
+                self._spellings.add(spelling)
+                self._lengths.setdefault(spelling[:SHORTEST], set()).add(len(spelling))
+        self._unindexed.clear()
+
+    def _search(self, text: str) -> Iterator[tuple[int, int]]:
+        for spelling in self._spellings:
+            start = text.find(spelling)
+            while start >= 0:
+                end = start + len(spelling)
+                yield start, end
+                # Of the occurrences that overlap this one, only the last adds anything.
+                last = text.rfind(spelling, start + 1, end + len(spelling) - 1)
+                start = last if last >= 0 else text.find(spelling, end)
+
+    def _scan(self, text: str) -> Iterator[tuple[int, int]]:
+        lengths, known = self._lengths, self._spellings
+        for start in [i for i in range(len(text)) if text[i : i + SHORTEST] in lengths]:
+            for length in lengths[text[start : start + SHORTEST]]:
+                if start + length <= len(text) and text[start : start + length] in known:
+                    yield start, start + length

@@ -1,0 +1,32 @@
+"""The forms in which a secret turns up again in other text."""
+
+from binascii import b2a_base64
+from collections.abc import Iterator
+
+import msgspec
+
+SHORTEST = 6
+
+_HTML_SAFE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+
+
+def spellings(secret: str) -> set[str]:
+    """The secret itself, each of its lines, and the same quoted, in a URL and in base64."""
+    data = secret.encode(errors="replace")
+    forms = {secret, *_in_base64(data)}
+    if not secret.isalnum():
+        from urllib.parse import quote, quote_plus
+
+        quoted = msgspec.json.encode(data.decode()).decode()[1:-1]
+        forms |= {quoted, quoted.translate(_HTML_SAFE), quote(data, safe=""), quote_plus(data)}
+        forms.add(quoted.replace("${", "$${").replace("%{", "%%{"))
+        # Logs arrive line by line.
+        forms.update(line.strip() for line in secret.splitlines())
+    return {form for form in forms if len(form) >= SHORTEST}
+
+
+def _in_base64(data: bytes) -> Iterator[str]:
+    """At each of the three alignments, the characters that do not depend on what surrounds it."""
+    for offset in range(3):
+        encoded = b2a_base64(bytes(offset) + data, newline=False).decode()
+        yield encoded[(offset * 8 + 5) // 6 : (offset + len(data)) * 8 // 6]

@@ -1,0 +1,113 @@
+"""Lines of text whose parts have a meaning, which a terminal or a theme turns into a style."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import TypeAlias
+from unicodedata import combining, east_asian_width
+
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
+
+class Role(Enum):
+    PLAIN = "plain"
+    MUTED = "muted"
+    HEADING = "heading"
+    CREATE = "create"
+    """Also an added value or line."""
+    UPDATE = "update"
+    DELETE = "delete"
+    """Also a removed value or line."""
+    REPLACE = "replace"
+    READ = "read"
+    STATE = "state"
+    """A change to the state alone: an import, a move, a forget, a change of sensitivity."""
+    ADDED_WORD = "added-word"
+    REMOVED_WORD = "removed-word"
+    UNKNOWN = "unknown"
+    SECRET = "secret"
+    SUCCESS = "success"
+    WARNING = "warning"
+    ERROR = "error"
+
+    # Enum hashes in Python, and every span that is drawn looks its role up.
+    __hash__ = object.__hash__
+
+
+_NAMED = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+
+def safe(text: str) -> str:
+    """The text with each control or invisible character, newlines included, spelled out."""
+    if text.isprintable():
+        return text
+    return text.translate({ord(c): _spelled(c) for c in set(text) if not c.isprintable()})
+
+
+def _spelled(character: str) -> str:
+    code = ord(character)
+    return _NAMED.get(character) or (f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}")
+
+
+class Span(Struct, frozen=True, gc=False):
+    """Its text is made `safe`, so no span can hold anything that a terminal would act on."""
+
+    text: str
+    role: Role = Role.PLAIN
+
+    def __post_init__(self) -> None:
+        if not self.text.isprintable():
+            force_setattr(self, "text", safe(self.text))
+
+
+Line: TypeAlias = tuple[Span, ...]
+
+_STYLES = {
+    Role.MUTED: "2",
+    Role.HEADING: "1",
+    Role.CREATE: "32",
+    Role.UPDATE: "33",
+    Role.DELETE: "31",
+    Role.REPLACE: "1;35",
+    Role.READ: "36",
+    Role.STATE: "34",
+    Role.ADDED_WORD: "7;32",
+    Role.REMOVED_WORD: "7;31",
+    Role.UNKNOWN: "3;36",
+    Role.SECRET: "3;35",
+    Role.SUCCESS: "1;32",
+    Role.WARNING: "1;33",
+    Role.ERROR: "1;31",
+}
+
+
+def plain(line: Line) -> str:
+    return "".join([span.text for span in line])
+
+
+def ansi(line: Line) -> str:
+    return "".join(
+        [f"\x1b[{_STYLES[s.role]}m{s.text}\x1b[0m" if s.role in _STYLES else s.text for s in line]
+    )
+
+
+def joined(lines: Iterable[Line], *, colour: bool = False) -> str:
+    """The lines as text to write, each with its newline."""
+    return "\n".join([*map(ansi if colour else plain, lines), ""])
+
+
+def text_lines(text: str, role: Role = Role.PLAIN, indent: str = "") -> list[Line]:
+    """Prose or a log, as one line for each of its own."""
+    rows = text.replace("\r\n", "\n").rstrip("\n").split("\n")
+    return [(Span(indent + row.expandtabs(4), role),) if row else () for row in rows]
+
+
+def cells(text: str) -> int:
+    """How many columns the text takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
