@@ -2,7 +2,6 @@
 
 import operator
 import re
-from functools import total_ordering
 
 from msgspec import Struct
 
@@ -22,7 +21,6 @@ _COMPARISONS = {
 _LOCK_FILE_ORDER = (">", ">=", "=", "~>", "<=", "<", "!=")
 
 
-@total_ordering
 class Version(Struct, frozen=True):
     major: int
     minor: int = 0
@@ -53,6 +51,15 @@ class Version(Struct, frozen=True):
 
     def __lt__(self, other: "Version") -> bool:
         return (self.precedence, self.build) < (other.precedence, other.build)
+
+    def __gt__(self, other: "Version") -> bool:
+        return other < self
+
+    def __le__(self, other: "Version") -> bool:
+        return not other < self
+
+    def __ge__(self, other: "Version") -> bool:
+        return not self < other
 
     def __str__(self) -> str:
         prerelease = f"-{self.prerelease}" if self.prerelease else ""
