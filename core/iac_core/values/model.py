@@ -185,6 +185,10 @@ class ObjectValue(MappingValue):
             self._type = object_of({name: type_of(item) for name, item in self.items.items()})
         return self._type
 
+    def has_type(self, type: Type) -> bool:
+        """True if the type is already worked out, and is this one."""
+        return self._type is type
+
 
 Value: TypeAlias = (
     str

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import overload
 
 
 class Type:
@@ -79,30 +80,75 @@ DYNAMIC = Type("dynamic")
 PRIMITIVES = (STRING, NUMBER, BOOL)
 
 
+# `setdefault` is atomic, so two threads that race to make a type still get the same one.
+_lists: dict[Type, ListType] = {}
+_sets: dict[Type, SetType] = {}
+_maps: dict[Type, MapType] = {}
+_tuples: dict[tuple[Type, ...], TupleType] = {}
+_objects: dict[tuple[tuple[tuple[str, Type], ...], frozenset[str]], ObjectType] = {}
+
+
 @cache
 def list_of(element: Type) -> ListType:
-    return ListType("list", element)
+    return _lists.setdefault(element, ListType("list", element))
 
 
 @cache
 def set_of(element: Type) -> SetType:
-    return SetType("set", element)
+    return _sets.setdefault(element, SetType("set", element))
 
 
 @cache
 def map_of(element: Type) -> MapType:
-    return MapType("map", element)
+    return _maps.setdefault(element, MapType("map", element))
 
 
 @cache
 def tuple_of(elements: tuple[Type, ...]) -> TupleType:
-    return TupleType(elements)
+    return _tuples.setdefault(elements, TupleType(elements))
 
 
 def object_of(attributes: Mapping[str, Type], optional: frozenset[str] = frozenset()) -> ObjectType:
-    return _object_of(tuple(sorted(attributes.items())), optional)
+    return _object_of(tuple(attributes.items()), optional)
 
 
 @cache
 def _object_of(attributes: tuple[tuple[str, Type], ...], optional: frozenset[str]) -> ObjectType:
-    return ObjectType(dict(attributes), optional)
+    ordered = tuple(sorted(attributes))
+    return _objects.setdefault((ordered, optional), ObjectType(dict(ordered), optional))
+
+
+@overload
+def without_optional(type: ObjectType) -> ObjectType: ...
+@overload
+def without_optional(type: Type) -> Type: ...
+def without_optional(type: Type) -> Type:
+    """The type that values have once they are converted to this constraint."""
+    return _without_optional(type) if type.has_optional else type
+
+
+@cache
+def _without_optional(type: Type) -> Type:
+    if isinstance(type, CollectionType):
+        return with_element(type, without_optional(type.element))
+    if isinstance(type, TupleType):
+        return tuple_of(tuple(map(without_optional, type.elements)))
+    if isinstance(type, ObjectType):
+        return object_of({name: without_optional(part) for name, part in type.attributes.items()})
+    return type
+
+
+def with_element(kind: CollectionType, element: Type) -> CollectionType:
+    """The same kind of collection, of another element."""
+    if isinstance(kind, ListType):
+        return list_of(element)
+    return set_of(element) if isinstance(kind, SetType) else map_of(element)
+
+
+def part_types(type: Type) -> Iterable[Type]:
+    """The types of the elements or attributes."""
+    if isinstance(type, CollectionType):
+        return (type.element,)
+    if isinstance(type, TupleType):
+        return type.elements
+    return type.attributes.values() if isinstance(type, ObjectType) else ()

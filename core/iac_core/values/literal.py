@@ -1,0 +1,37 @@
+"""A value on one line, for messages."""
+
+from iac_core.values.model import (
+    EPHEMERAL,
+    MappingValue,
+    Marked,
+    Null,
+    SequenceValue,
+    Unknown,
+    Value,
+)
+from iac_core.values.numbers import number_text
+from iac_core.values.text import quoted
+
+
+def literal_text(value: Value) -> str:
+    """Much as it would be written in HCL, with nothing of what is marked."""
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, Null):
+        return "null"
+    if isinstance(value, Unknown):
+        return "(known after apply)"
+    if isinstance(value, Marked):
+        return "(ephemeral value)" if value.marks & EPHEMERAL else "(sensitive value)"
+    if isinstance(value, SequenceValue):
+        return f"[{', '.join(map(literal_text, value.items))}]"
+    if isinstance(value, MappingValue):
+        entries = [f"{_key(key)} = {literal_text(value.items[key])}" for key in sorted(value.items)]
+        return f"{{ {', '.join(entries)} }}" if entries else "{}"
+    return number_text(value)
+
+
+def _key(key: str) -> str:
+    return key if key[:1] != "-" and key.replace("-", "_").isidentifier() else quoted(key)
