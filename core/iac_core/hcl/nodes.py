@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from iac_core.diagnostics import Range
-from iac_core.values.model import Value
+from iac_core.values.model import Null, Value
 
 
 class Expression(Struct, frozen=True, eq=False):
@@ -14,6 +14,10 @@ class Literal(Expression, frozen=True, eq=False):
     """A number, bool or null, or a string with no interpolation."""
 
     value: Value
+
+
+class BareKey(Literal, frozen=True, eq=False):
+    """An object key written as a name, without quotes."""
 
 
 class AttributeStep(Struct, frozen=True):
@@ -55,7 +59,7 @@ class TupleConstructor(Expression, frozen=True, eq=False):
 
 
 class ObjectConstructor(Expression, frozen=True, eq=False):
-    """A key written as a bare name is a `Literal`; `random.east` stays a `Traversal`."""
+    """A key written as a bare name is a `BareKey`; `random.east` stays a `Traversal`."""
 
     items: tuple[tuple[Expression, Expression], ...]
 
@@ -66,3 +70,110 @@ class Call(Expression, frozen=True, eq=False):
     name_range: Range
     arguments: tuple[Expression, ...]
     expand_last: bool
+
+
+class Group(Expression, frozen=True, eq=False):
+    """Parentheses, or a template that is one interpolation. Either hides what it holds from
+    the places that read an expression's form instead of evaluating it."""
+
+    inner: Expression
+
+
+class Unary(Expression, frozen=True, eq=False):
+    operator: str
+    operand: Expression
+
+
+class Operation(Expression, frozen=True, eq=False):
+    """Operators of one precedence, applied from the left. Flat, so that length is not depth."""
+
+    operands: tuple[Expression, ...]
+    operators: tuple[str, ...]
+
+
+class Conditional(Expression, frozen=True, eq=False):
+    condition: Expression
+    if_true: Expression
+    if_false: Expression
+
+
+class For(Expression, frozen=True, eq=False):
+    """With `key` it makes an object, and otherwise a tuple."""
+
+    key_name: str | None
+    value_name: str
+    collection: Expression
+    key: Expression | None
+    value: Expression
+    condition: Expression | None = None
+    grouped: bool = False
+
+
+class Splat(Expression, frozen=True, eq=False):
+    source: Expression
+    each: Expression
+    """Steps that start from a `SplatItem`."""
+
+
+class SplatItem(Expression, frozen=True, eq=False):
+    """The element that the nearest splat is working on."""
+
+
+class Template(Expression, frozen=True, eq=False):
+    parts: tuple[Expression, ...]
+
+
+class Join(Expression, frozen=True, eq=False):
+    """A template's `for` directive."""
+
+    loop: For
+
+
+class JsonString(Expression, frozen=True, eq=False):
+    """A template, an expression or plain text: only the place where it is used can tell."""
+
+    text: str
+
+
+class JsonObject(ObjectConstructor, frozen=True, eq=False):
+    """Unlike in the native syntax, no two keys may give the same name."""
+
+    items: tuple[tuple[JsonString, Expression], ...]
+
+
+def children(node: Expression) -> tuple[Expression, ...]:
+    """The expressions directly inside one, in the order written."""
+    match node:
+        case Literal() | Traversal():
+            return ()
+        case Call(arguments=parts) | Template(parts=parts) | Operation(operands=parts):
+            return parts
+        case TupleConstructor():
+            return node.items
+        case ObjectConstructor():
+            return tuple(part for pair in node.items for part in pair)
+        case Conditional():
+            return node.condition, node.if_true, node.if_false
+        case RelativeTraversal(source=only) | Group(inner=only) | Unary(operand=only):
+            return (only,)
+        case Subscript(key=second) | Splat(each=second):
+            return node.source, second
+        case For():
+            return tuple(filter(None, (node.collection, node.key, node.value, node.condition)))
+        case Join():
+            return (node.loop,)
+    return ()
+
+
+def span(first: Range, last: Range) -> Range:
+    return Range(first.source, first.start, last.end)
+
+
+def keyword_of(literal: Literal) -> str | None:
+    """The word that a literal is written as, if it is one."""
+    value = literal.value
+    if isinstance(literal, BareKey):
+        return str(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return "null" if isinstance(value, Null) else None

@@ -1,0 +1,98 @@
+"""What can be told from an expression without evaluating it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.hcl.files import parse_json_string
+from iac_core.hcl.nodes import (
+    Call,
+    Expression,
+    For,
+    JsonString,
+    Literal,
+    ObjectConstructor,
+    Traversal,
+    TupleConstructor,
+    children,
+    keyword_of,
+)
+
+
+def free_traversals(expression: Expression) -> list[Traversal]:
+    """The references to names that no `for` inside the expression binds, in the order written."""
+    found: list[Traversal] = []
+    _find_free(expression, frozenset(), found)
+    return found
+
+
+def _find_free(node: Expression, bound: frozenset[str | None], found: list[Traversal]) -> None:
+    if isinstance(node, Traversal):
+        if node.root not in bound:
+            found.append(node)
+    elif isinstance(node, For):
+        collection, *rest = children(node)
+        _find_free(collection, bound, found)
+        for child in rest:
+            _find_free(child, bound | {node.key_name, node.value_name}, found)
+    else:
+        for child in _inside(node):
+            if not isinstance(child, Literal):
+                _find_free(child, bound, found)
+
+
+def calls(expression: Expression) -> list[Call]:
+    found = []
+    pending = [expression]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Call):
+            found.append(node)
+        if not isinstance(node, Literal):
+            pending += reversed(_inside(node))
+    return found
+
+
+def _inside(node: Expression) -> tuple[Expression, ...]:
+    if not isinstance(node, JsonString):
+        return children(node)
+    try:
+        return (as_template(node),)
+    except DiagnosticError:
+        # Evaluating it reports this.
+        return ()
+
+
+@lru_cache(maxsize=1 << 16)
+def as_template(string: JsonString) -> Expression:
+    return parse_json_string(string, is_template=True)
+
+
+def as_native(expression: Expression) -> Expression:
+    """A JSON string read as a native expression. Anything else, or one that is not, is unchanged."""
+    if not isinstance(expression, JsonString):
+        return expression
+    try:
+        return parse_json_string(expression, is_template=False)
+    except DiagnosticError:
+        return expression
+
+
+def as_traversal(expression: Expression) -> Traversal | None:
+    node = as_native(expression)
+    if isinstance(node, Literal) and (word := keyword_of(node)):
+        return Traversal(node.range, word, ())
+    return node if isinstance(node, Traversal) else None
+
+
+def as_keyword(expression: Expression) -> str | None:
+    traversal = as_traversal(expression)
+    return traversal.root if traversal and not traversal.steps else None
+
+
+def as_list(expression: Expression) -> Sequence[Expression] | None:
+    return expression.items if isinstance(expression, TupleConstructor) else None
+
+
+def as_pairs(expression: Expression) -> Sequence[tuple[Expression, Expression]] | None:
+    return expression.items if isinstance(expression, ObjectConstructor) else None

@@ -1,0 +1,68 @@
+"""Reading and parsing source text. The parser is imported only when something must be parsed."""
+
+from pathlib import Path
+
+from iac_core.diagnostics import Range, Source, error
+from iac_core.hcl.body import Body
+from iac_core.hcl.limits import MAX_FILE_BYTES
+from iac_core.hcl.nodes import Expression, JsonString, Literal
+from iac_core.hcl.parse_cache import through_cache
+from iac_core.values.text import normalise
+
+
+def read_source(path: Path, name: str) -> Source:
+    """`name` is what messages call the file."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as failure:
+        raise error("Cannot read file", f"{name}: {failure.strerror}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        detail = f"{name} is over the size limit of {MAX_FILE_BYTES >> 20} MiB. Split it up."
+        raise error("File is too large", detail)
+    try:
+        # OpenTofu refuses a byte-order mark in JSON, so there it is left for the parser to find.
+        return Source(name, data.decode("utf-8" if name.endswith(".json") else "utf-8-sig"))
+    except UnicodeDecodeError as failure:
+        before = failure.object[: failure.start].decode()
+        place = Range(Source(name, before + "\ufffd"), len(before), len(before) + 1)
+        detail = f"{name} is not UTF-8 text. Save it with the UTF-8 encoding."
+        raise error("Invalid character encoding", detail, place) from None
+
+
+def parse_file(source: Source, *, cached: bool = True) -> Body:
+    """A file that may hold variables' values must not be `cached`."""
+    return through_cache(source, _parse_file) if cached else _parse_file(source)
+
+
+def parse_expression(source: Source) -> Expression:
+    return _parse(source.text, Range(source, 0, len(source.text)), is_template=False)
+
+
+def parse_template(source: Source) -> Expression:
+    return _parse(source.text, Range(source, 0, len(source.text)), is_template=True)
+
+
+def parse_json_string(string: JsonString, *, is_template: bool) -> Expression:
+    """Ranges are exact up to the string's first escape, and stay inside it after that."""
+    range = string.range
+    inside = Range(range.source, range.start + 1, range.end - 1)
+    return _parse(string.text, inside, is_template=is_template)
+
+
+def _parse_file(source: Source) -> Body:
+    if source.name.endswith(".json"):
+        from iac_core.hcl.json_syntax import parse_json
+
+        return parse_json(source)
+    from iac_core.hcl.parser import parse_body
+
+    return parse_body(source)
+
+
+def _parse(text: str, range: Range, *, is_template: bool) -> Expression:
+    if is_template and "${" not in text and "%{" not in text:
+        return Literal(range, normalise(text.removeprefix("\ufeff")))
+    from iac_core.hcl.parser import parse_text
+
+    return parse_text(text, range, is_template=is_template)

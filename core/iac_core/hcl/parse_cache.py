@@ -1,0 +1,61 @@
+"""Keeps parsed files between runs, by their content."""
+
+import pickle
+import sys
+from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+
+import iac_core
+from iac_core import cache as user_cache
+from iac_core.diagnostics import Source
+from iac_core.hcl.body import Body
+from iac_core.values.types import Type
+
+_FOLDER = "parsed"
+_PARSER_SOURCE = ("diagnostics.py", "hcl/*.*", "values/*.py")
+
+
+def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
+    digest = sha256(_stamp())
+    digest.update(f"{source.name.endswith('.json')} {source.text}".encode())
+    key = digest.hexdigest()
+    if saved := user_cache.read(_FOLDER, key):
+        loaded: Body = _Loader(saved, source).load()
+        return loaded
+    body = parse(source)
+    user_cache.write(_FOLDER, key, _dump(body))
+    return body
+
+
+@cache
+def _stamp() -> bytes:
+    """Changes with any code that could change what a file is parsed to."""
+    root = Path(iac_core.__file__).parent
+    digest = sha256(sys.version.encode())
+    for pattern in _PARSER_SOURCE:
+        for path in sorted(root.glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def _dump(body: Body) -> bytes:
+    buffer = BytesIO()
+    pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+    # The source is supplied again on loading. The only type in a file is that of `null`, and
+    # types are compared by identity, so it is saved by name.
+    pickler.dispatch_table = {Source: lambda _: (Source, ()), Type: lambda _: "DYNAMIC"}
+    pickler.dump(body)
+    return buffer.getvalue()
+
+
+class _Loader(pickle.Unpickler):
+    def __init__(self, data: bytes, source: Source) -> None:
+        super().__init__(BytesIO(data))
+        self._source = source
+
+    def find_class(self, module: str, name: str) -> object:
+        found = super().find_class(module, name)
+        return (lambda: self._source) if found is Source else found

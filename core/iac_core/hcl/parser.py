@@ -1,0 +1,71 @@
+"""Parses the native syntax with Lark, on python-hcl2's grammar and our overrides of it."""
+
+import sys
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+from io import BytesIO
+from pathlib import Path
+from typing import cast
+
+import lark
+
+from iac_core import cache as user_cache
+from iac_core.diagnostics import Range, Source
+from iac_core.hcl.lowering import Lowering, Parts
+from iac_core.hcl.native_body import NativeBody
+from iac_core.hcl.nodes import Expression
+from iac_core.hcl.scanner import Scanner, Within
+from iac_core.hcl.syntax_errors import unexpected
+
+
+def parse_body(source: Source) -> NativeBody:
+    start = Range(source, 0, 0)
+    return NativeBody.of(_parse(Scanner(source.text, start, Within.FILE), "start"), start)
+
+
+def parse_text(text: str, origin: Range, *, is_template: bool) -> Expression:
+    """Parses an expression or a template that starts at `origin` in its file."""
+    scanner = Scanner(text, origin, Within.TEMPLATE if is_template else Within.EXPRESSION)
+    expression: Expression = _parse(scanner, "lone_expression")[0]
+    return expression
+
+
+def _parse(scanner: Scanner, rule: str) -> Parts:
+    feed = _parser().parse_interactive(start=rule).parser_state.feed_token
+    result: Parts = []
+    try:
+        for token in scanner.tokens():
+            # Lark reads only a token's type, and its own tokens are slow to make.
+            result = feed(cast("lark.Token", token), token.type == "$END")
+    except lark.UnexpectedToken as failure:
+        raise unexpected(token, failure.expected, scanner) from None
+    return result
+
+
+@cache
+def _parser() -> lark.Lark:
+    grammar = _grammar()
+    key = sha256(f"{lark.__version__} {sys.version} {grammar}".encode()).hexdigest()
+    if saved := user_cache.read("grammar", key):
+        return lark.Lark.load(BytesIO(saved))
+    parser = lark.Lark(
+        grammar,
+        parser="lalr",
+        lexer="basic",
+        start=["start", "lone_expression"],
+        transformer=Lowering(),
+    )
+    tables = BytesIO()
+    parser.save(tables)
+    user_cache.write("grammar", key, tables.getvalue())
+    return parser
+
+
+def _grammar() -> str:
+    # Importing hcl2 would take longer than parsing most configurations.
+    package = find_spec("hcl2")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("python-hcl2 is not installed")
+    files = Path(package.origin).with_name("hcl2.lark"), Path(__file__).with_name("overrides.lark")
+    return "\n".join(file.read_text("utf-8") for file in files)
