@@ -1,0 +1,139 @@
+"""Functions that combine sets."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain, product
+from math import prod
+
+from iac_core.functions.definitions import SEQUENCE, Family, Marks, Parameter
+from iac_core.functions.lists import has_unknown_length, list_holding
+from iac_core.functions.refusals import Refusal
+from iac_core.functions.wrapper import converted
+from iac_core.values.model import (
+    Refinement,
+    SequenceValue,
+    SetValue,
+    TupleValue,
+    Unknown,
+    Value,
+    is_wholly_known,
+    type_of,
+)
+from iac_core.values.sets import make_set
+from iac_core.values.types import (
+    DYNAMIC,
+    CollectionType,
+    SetType,
+    TupleType,
+    Type,
+    list_of,
+    set_of,
+    tuple_of,
+)
+from iac_core.values.unify import unify
+
+family = Family()
+
+MAX_PRODUCT = 1_000_000
+
+_SET = Parameter("set", set_of(DYNAMIC), allow_untyped=True)
+
+
+def _common_type(*sets: SetValue | Unknown) -> SetType:
+    elements = [
+        each.type.element
+        for each in sets
+        if isinstance(each.type, SetType)
+        and (isinstance(each, Unknown) or each.items or each.type.element is not DYNAMIC)
+    ]
+    common = unify(elements) if elements else DYNAMIC
+    if common is None:
+        raise Refusal("the elements of the sets have no type in common")
+    return set_of(common)
+
+
+def _alike(sets: Sequence[SetValue]) -> tuple[SetType, list[Value]]:
+    type = _common_type(*sets)
+    return type, [converted(each, type, position) for position, each in enumerate(sets)]
+
+
+def _members(value: Value) -> Sequence[Value]:
+    return value.items if isinstance(value, SequenceValue) else ()
+
+
+@family.define("setunion", _SET, variadic=_SET, returns=_common_type)
+def setunion(*sets: SetValue) -> Value:
+    type, alike = _alike(sets)
+    if any(isinstance(each, Unknown) for each in alike):
+        return Unknown(type)
+    return make_set(type.element, list(chain.from_iterable(map(_members, alike))))
+
+
+def _filtered(sets: Sequence[SetValue], combine: Callable[..., set[Value]]) -> Value:
+    type, alike = _alike(sets)
+    if not all(map(is_wholly_known, alike)):
+        return Unknown(type)
+    first, *others = map(_members, alike)
+    kept = combine(set(first), *others)
+    return SetValue(type, [member for member in first if member in kept])
+
+
+@family.define("setintersection", _SET, variadic=_SET, returns=_common_type)
+def setintersection(*sets: SetValue) -> Value:
+    return _filtered(sets, set.intersection)
+
+
+@family.define("setsubtract", _SET, _SET, returns=_common_type)
+def setsubtract(*sets: SetValue) -> Value:
+    return _filtered(sets, set.difference)
+
+
+@family.define(
+    "setproduct", variadic=Parameter("sets", allow_unknown=True, marks=Marks.OUTER, kinds=SEQUENCE)
+)
+def setproduct(*factors: Value) -> Value:
+    if len(factors) < 2:
+        raise Refusal("at least two sets or lists are needed")
+    elements = tuple(map(_element_type, factors, range(len(factors))))
+    row = tuple_of(elements)
+    ordered = not any(isinstance(type_of(factor), SetType) for factor in factors)
+    if any(map(has_unknown_length, factors)):
+        return Unknown(list_of(row) if ordered else set_of(row), _length_bounds(factors))
+    if prod(len(_members(factor)) for factor in factors) > MAX_PRODUCT:
+        raise Refusal(f"the result would pass the limit of {MAX_PRODUCT:,} combinations")
+    columns = [
+        [converted(member, element, None) for member in _members(factor)]
+        for factor, element in zip(factors, elements, strict=True)
+    ]
+    exact = None if row.has_dynamic else row
+    rows: list[Value] = [TupleValue(members, exact) for members in product(*columns)]
+    if ordered:
+        return list_holding(list_of(row), rows)
+    return make_set(type_of(rows[0]) if rows else row, rows)
+
+
+def _element_type(factor: Value, position: int) -> Type:
+    type = type_of(factor)
+    if isinstance(type, CollectionType):
+        return type.element
+    common = unify(type.elements) if isinstance(type, TupleType) and type.elements else DYNAMIC
+    if common is None:
+        raise Refusal("the elements have no type in common", argument=position)
+    return common
+
+
+def _length_bounds(factors: Sequence[Value]) -> Refinement | None:
+    """OpenTofu bounds only small products, and takes any that may have a row to have one."""
+    longest = 1
+    for factor in factors:
+        length = _max_length(factor)
+        if length is None or length > 1024 or (longest := longest * length) > 2048:
+            return None
+    return Refinement(min_length=min(longest, 1), max_length=longest)
+
+
+def _max_length(factor: Value) -> int | None:
+    if not isinstance(factor, Unknown):
+        return len(_members(factor))
+    if isinstance(factor.type, TupleType):
+        return len(factor.type.elements)
+    return factor.refinement.max_length if factor.refinement else None

@@ -1,0 +1,110 @@
+"""How a function declares what it takes and what it gives."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from msgspec import Struct
+
+from iac_core.hcl.context import Function
+from iac_core.hcl.nodes import Call
+from iac_core.values.model import Value
+from iac_core.values.types import (
+    DYNAMIC,
+    NUMBER,
+    STRING,
+    ListType,
+    MapType,
+    ObjectType,
+    SetType,
+    TupleType,
+    Type,
+)
+
+
+class Marks(Enum):
+    """Which of an argument's marks are taken off it and put on the result."""
+
+    ALL = auto()
+    OUTER = auto()
+    """Elements keep their own. As in OpenTofu, a result left unknown by the wrapper gets none."""
+    NONE = auto()
+
+
+class Kinds(Struct, frozen=True):
+    """A choice of collection types, which no type constraint can express."""
+
+    classes: tuple[type[Type], ...]
+    description: str
+
+
+ORDERED = Kinds((ListType, TupleType), "a list or a tuple")
+SEQUENCE = Kinds((ListType, SetType, TupleType), "a list, a set or a tuple")
+MAPPING = Kinds((MapType, ObjectType), "a map or an object")
+
+
+class Parameter(Struct, frozen=True):
+    name: str
+    type: Type = DYNAMIC
+    allow_null: bool = False
+    allow_unknown: bool = False
+    allow_untyped: bool = False
+    """Without this, an argument that has no type yet makes the result unknown and untyped."""
+    marks: Marks = Marks.ALL
+    kinds: Kinds | None = None
+
+
+def text(name: str, marks: Marks = Marks.ALL) -> Parameter:
+    return Parameter(name, STRING, marks=marks)
+
+
+def number(name: str, marks: Marks = Marks.ALL) -> Parameter:
+    return Parameter(name, NUMBER, marks=marks)
+
+
+def anything(name: str, marks: Marks = Marks.ALL) -> Parameter:
+    return Parameter(name, allow_null=True, allow_unknown=True, allow_untyped=True, marks=marks)
+
+
+class Surroundings(Protocol):
+    """What the few functions that depend on more than their arguments are given first."""
+
+    folder: Path
+    pure: bool
+    plan_time: str | None
+
+    def built_in(self, call: Call) -> Function: ...
+
+
+class Definition(Struct, frozen=True):
+    body: Callable[..., Value]
+    parameters: tuple[Parameter, ...]
+    variadic: Parameter | None
+    returns: Type | Callable[..., Type]
+    """Consulted, in place of `body`, only when an unknown argument leaves the result unknown."""
+    nullable: bool = False
+    """Whether an unknown result makes no promise that it is not null."""
+    surrounded: bool = False
+
+
+Body = TypeVar("Body", bound=Callable[..., Value])
+
+
+class Family(dict[str, Definition]):
+    """The functions of one module, by name."""
+
+    def define(
+        self,
+        name: str,
+        *parameters: Parameter,
+        variadic: Parameter | None = None,
+        returns: Type | Callable[..., Type] = STRING,
+        nullable: bool = False,
+        surrounded: bool = False,
+    ) -> Callable[[Body], Body]:
+        def register(body: Body) -> Body:
+            self[name] = Definition(body, parameters, variadic, returns, nullable, surrounded)
+            return body
+
+        return register

@@ -1,0 +1,79 @@
+"""Base64, gzip and URL encoding."""
+
+import re
+from binascii import a2b_base64, b2a_base64
+
+from iac_core.functions.definitions import Family, Marks, text
+from iac_core.functions.refusals import MAX_TEXT, Refusal, check_length
+
+family = Family()
+
+_BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
+_GZIP = 31
+"""zlib's name for its largest window, inside a gzip header and trailer."""
+
+
+def to_base64(data: bytes) -> str:
+    return b2a_base64(data, newline=False).decode()
+
+
+def from_base64(text: str) -> bytes:
+    """Line breaks may be anywhere; the padding must be exact."""
+    compact = text.replace("\n", "").replace("\r", "")
+    if len(compact) % 4 or not _BASE64.fullmatch(compact):
+        raise Refusal("the text is not standard, padded Base64", argument=0)
+    return a2b_base64(compact)
+
+
+@family.define("base64encode", text("text"))
+def base64encode(text: str) -> str:
+    return to_base64(text.encode())
+
+
+@family.define("base64decode", text("text", Marks.OUTER))
+def base64decode(text: str) -> str:
+    try:
+        return from_base64(text).decode()
+    except UnicodeDecodeError:
+        raise Refusal("the decoded bytes are not UTF-8 text", argument=0) from None
+
+
+@family.define("base64gzip", text("text"))
+def base64gzip(text: str) -> str:
+    import zlib
+
+    # A fixed header: zlib's own names the operating system, so results would differ by machine.
+    header = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
+    return to_base64(header + zlib.compress(text.encode(), wbits=_GZIP)[len(header) :])
+
+
+@family.define("base64gunzip", text("text", Marks.OUTER))
+def base64gunzip(text: str) -> str:
+    import gzip
+    import io
+    import zlib
+
+    try:
+        if not (data := from_base64(text)):
+            raise EOFError
+        content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_TEXT + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Refusal("the decoded bytes are not a whole gzip stream", argument=0) from None
+    check_length(len(content))
+    return content.decode(errors="replace")
+
+
+@family.define("urlencode", text("text"))
+def urlencode(text: str) -> str:
+    from urllib.parse import quote_plus
+
+    return quote_plus(text)
+
+
+@family.define("urldecode", text("text"))
+def urldecode(text: str) -> str:
+    from urllib.parse import unquote_plus
+
+    if re.search(r"%(?![0-9A-Fa-f]{2})", text):
+        raise Refusal("each % must be followed by two hexadecimal digits", argument=0)
+    return unquote_plus(text)

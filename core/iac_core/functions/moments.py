@@ -1,0 +1,52 @@
+"""Points in time, to the nanosecond and beyond the years that `datetime` can hold."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+SECOND = 10**9
+
+_EPOCH = datetime(2000, 1, 1)
+_CYCLE = 146_097 * 86_400
+"""The seconds in 400 years, after which dates and weekdays repeat."""
+
+
+class Moment(Struct, frozen=True):
+    nanoseconds: int
+    """Since 2000 began in UTC."""
+    offset: int
+    """Minutes ahead of UTC."""
+
+    def local(self) -> tuple[int, datetime]:
+        """The year, and a `datetime` that is right in all but its year."""
+        cycles, seconds = divmod(self.nanoseconds // SECOND + self.offset * 60, _CYCLE)
+        clock = _EPOCH + timedelta(seconds=seconds)
+        return clock.year + 400 * cycles, clock
+
+    def zone(self, separator: str) -> str:
+        hours, minutes = divmod(abs(self.offset), 60)
+        return f"{'-' if self.offset < 0 else '+'}{hours:02}{separator}{minutes:02}"
+
+    def __str__(self) -> str:
+        year, clock = self.local()
+        zone = self.zone(":") if self.offset else "Z"
+        return f"{'-' * (year < 0)}{abs(year):04}-{clock:%m-%dT%H:%M:%S}{zone}"
+
+
+def moment_of(fields: Sequence[str], fraction: str | None, zone: str | None) -> Moment | None:
+    """From the digits of year to second and a zone such as `-07:00`; None if there is no such time."""
+    year, month, day, hour, minute, second = map(int, fields)
+    cycles, year = divmod(year - _EPOCH.year, 400)
+    try:
+        clock = datetime(_EPOCH.year + year, month, day, hour, minute, second)
+    except ValueError:
+        return None
+    offset = 0
+    if zone and zone != "Z":
+        hours, minutes = int(zone[1:3]), int(zone[4:])
+        if hours > 24 or minutes > 60:
+            return None
+        offset = (hours * 60 + minutes) * (-1 if zone[0] == "-" else 1)
+    seconds = (clock - _EPOCH) // timedelta(seconds=1) + cycles * _CYCLE - offset * 60
+    return Moment(seconds * SECOND + int((fraction or "")[:9].ljust(9, "0")), offset)

@@ -1,0 +1,46 @@
+"""How a function refuses its arguments without showing a secret."""
+
+from iac_core.hcl.context import FunctionError
+from iac_core.hcl.quoting import quote
+from iac_core.values.numbers import Number
+
+MAX_TEXT = 1 << 27
+"""The most characters that a function may make out of a short argument."""
+
+_LONGEST_SHOWN = 200
+
+
+class Refusal(FunctionError):
+    """Whatever comes from an argument goes in `details`, one for each `{}` of `template`."""
+
+    def __init__(self, template: str, *details: object, argument: int | None = None) -> None:
+        super().__init__(template.format(*details) if details else template, argument)
+        self._template = template
+        self._details = details
+
+    @property
+    def discreet(self) -> str:
+        """The message for when an argument is sensitive or ephemeral."""
+        return Refusal(self._template, *["(withheld)"] * len(self._details)).message
+
+    def after(self, preface: str) -> "Refusal":
+        return Refusal(preface + self._template, *self._details, argument=self.argument)
+
+
+def shown(text: str) -> str:
+    """An argument as a message quotes it."""
+    return quote(text[:_LONGEST_SHOWN]) + ("..." if len(text) > _LONGEST_SHOWN else "")
+
+
+def whole(number: Number, argument: int) -> int:
+    """A number that serves as a count or a position."""
+    if type(number) is not int:
+        raise Refusal("a whole number is needed", argument=argument)
+    if not -(1 << 63) <= number < 1 << 63:
+        raise Refusal("the number must fit in 64 bits", argument=argument)
+    return number
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_TEXT:
+        raise Refusal(f"the result would pass the limit of {MAX_TEXT:,} characters")

@@ -1,0 +1,137 @@
+"""Functions on text. Lengths and positions count grapheme clusters."""
+
+from collections.abc import Callable
+
+from iac_core.functions.definitions import Family, Parameter, number, text
+from iac_core.functions.refusals import Refusal, check_length, whole
+from iac_core.values.model import ListValue, Unknown, Value, is_wholly_known
+from iac_core.values.numbers import Number
+from iac_core.values.text import graphemes, normalise
+from iac_core.values.types import BOOL, STRING, list_of
+
+family = Family()
+
+STRINGS = list_of(STRING)
+
+# Unicode's White_Space. Python's own idea of it adds four control characters.
+WHITE_SPACE = (
+    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
+    "\u200a\u2028\u2029\u202f\u205f\u3000"
+)
+
+
+def _one_for_one(character: str, *mappings: Callable[[str], str]) -> str:
+    """Unicode's simple case mapping: Python's full one may give several characters."""
+    for mapping in mappings:
+        if len(mapped := mapping(character)) == 1:
+            return mapped
+    return character
+
+
+@family.define("lower", text("text"))
+def lower(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return "".join([character.lower()[0] for character in text])
+
+
+@family.define("upper", text("text"))
+def upper(text: str) -> str:
+    if text.isascii():
+        return text.upper()
+    return "".join([_one_for_one(character, str.upper, str.title) for character in text])
+
+
+@family.define("title", text("text"))
+def title(text: str) -> str:
+    return "".join(
+        _one_for_one(character, str.title) if _ends_word(before) else character
+        for before, character in zip(" " + text, text, strict=False)
+    )
+
+
+def _ends_word(character: str) -> bool:
+    if character.isascii():
+        return not character.isalnum() and character != "_"
+    return character in WHITE_SPACE
+
+
+@family.define("chomp", text("text"))
+def chomp(text: str) -> str:
+    return text.rstrip("\r\n")
+
+
+@family.define("trimspace", text("text"))
+def trimspace(text: str) -> str:
+    return text.strip(WHITE_SPACE)
+
+
+family.define("trim", text("text"), text("characters"))(str.strip)
+family.define("trimprefix", text("text"), text("prefix"))(str.removeprefix)
+family.define("trimsuffix", text("text"), text("suffix"))(str.removesuffix)
+family.define("endswith", text("text"), text("suffix"), returns=BOOL)(str.endswith)
+family.define("strcontains", text("text"), text("part"), returns=BOOL, nullable=True)(
+    str.__contains__
+)
+
+
+@family.define(
+    "startswith", Parameter("text", STRING, allow_unknown=True), text("prefix"), returns=BOOL
+)
+def startswith(text: str | Unknown, prefix: str) -> Value:
+    if isinstance(text, str):
+        return text.startswith(prefix)
+    known = text.refinement.prefix if text.refinement else ""
+    if len(known.encode()) >= len(prefix.encode()):
+        return known.startswith(prefix)
+    return Unknown(BOOL)
+
+
+@family.define("strrev", text("text"))
+def strrev(text: str) -> str:
+    return "".join(reversed(graphemes(text)))
+
+
+@family.define("substr", text("text"), number("offset"), number("length"))
+def substr(text: str, offset: Number, length: Number) -> str:
+    start, count = whole(offset, 1), whole(length, 2)
+    rest = (text if text.isascii() and "\r" not in text else graphemes(text))[start:]
+    # Counting from the end, OpenTofu takes a length of zero to mean all the rest.
+    if count > 0 or (count == 0 and start >= 0):
+        rest = rest[:count]
+    return rest if isinstance(rest, str) else "".join(rest)
+
+
+@family.define("indent", number("spaces"), text("text"))
+def indent(spaces: Number, text: str) -> str:
+    width = whole(spaces, 0)
+    if width < 0:
+        raise Refusal("the number of spaces cannot be negative", argument=0)
+    check_length(width * max(text.count("\n"), 1))
+    return text.replace("\n", "\n" + " " * width)
+
+
+@family.define("split", text("separator"), text("text"), returns=STRINGS)
+def split(separator: str, text: str) -> Value:
+    parts = text.split(separator) if separator else list(text)
+    return ListValue(STRINGS, parts if text.isascii() else list(map(normalise, parts)))
+
+
+@family.define("join", text("separator"), variadic=Parameter("lists", STRINGS))
+def join(separator: str, *lists: ListValue) -> Value:
+    if not lists:
+        raise Refusal("a list to join is needed after the separator")
+    if not all(map(is_wholly_known, lists)):
+        return Unknown(STRING)
+    parts = [part for position, each in enumerate(lists, 1) for part in texts(each, position)]
+    check_length(len(separator) * len(parts))
+    return separator.join(parts)
+
+
+def texts(strings: ListValue, argument: int) -> list[str]:
+    """The elements of a known list of strings, none of which may be null."""
+    found = [item for item in strings.items if isinstance(item, str)]
+    if len(found) < len(strings.items):
+        position = next(i for i, item in enumerate(strings.items) if not isinstance(item, str))
+        raise Refusal("element {} is null, where a string is needed", position, argument=argument)
+    return found

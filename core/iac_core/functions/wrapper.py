@@ -1,0 +1,161 @@
+"""Deals with nulls, unknowns, marks and conversion, so that no function has to."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from iac_core.functions.definitions import Definition, Marks, Parameter
+from iac_core.functions.refusals import Refusal
+from iac_core.hcl.context import Function, FunctionError
+from iac_core.values.convert import ConversionError, convert
+from iac_core.values.describe import type_name
+from iac_core.values.marks import mark, unmark, unmark_deep
+from iac_core.values.model import (
+    MARKS,
+    UNKNOWN,
+    Collection,
+    Marked,
+    Null,
+    Refinement,
+    Unknown,
+    Value,
+    flags_of,
+    type_of,
+)
+from iac_core.values.refinements import refine
+from iac_core.values.text import normalise
+from iac_core.values.types import DYNAMIC, Type
+
+__all__ = ["Parameter", "converted", "from_schema", "wrap"]
+
+_LONGEST_REMEMBERED = 12
+
+
+def wrap(definition: Definition) -> Function:
+    body = definition.body
+    # Combinations of Python classes that have been seen to need no preparation.
+    ready: set[tuple[type, ...]] = set()
+
+    def call(arguments: Sequence[Value]) -> Value:
+        classes = tuple(map(type, arguments))
+        if classes not in ready:
+            parameters = _parameters_for(definition, len(arguments))
+            if not all(map(_is_ready, parameters, arguments)):
+                return _call_discreetly(definition, parameters, arguments)
+            if len(classes) <= _LONGEST_REMEMBERED:
+                ready.add(classes)
+        result = body(*arguments)
+        if type(result) is str:
+            return result if result.isascii() else normalise(result)
+        return _finish(definition, result)
+
+    return call
+
+
+def from_schema(
+    parameters: Sequence[Parameter],
+    variadic: Parameter | None,
+    returns: Type,
+    call: Callable[[Sequence[Value]], Value],
+) -> Function:
+    """A provider's function. `call` gets unmarked, converted arguments; raises `FunctionError`."""
+    return wrap(
+        Definition(lambda *given: call(given), tuple(parameters), variadic, returns, nullable=True)
+    )
+
+
+def converted(value: Value, type: Type, argument: int | None) -> Value:
+    try:
+        return convert(value, type)
+    except ConversionError as problem:
+        if flags_of(value) & MARKS:
+            raise Refusal(f"it cannot become {type_name(type)}", argument=argument) from None
+        raise Refusal("{}", problem, argument=argument) from None
+
+
+def _parameters_for(definition: Definition, count: int) -> tuple[Parameter, ...]:
+    fixed, variadic = definition.parameters, definition.variadic
+    if count == len(fixed):
+        return fixed
+    if count > len(fixed) and variadic is not None:
+        return fixed + (variadic,) * (count - len(fixed))
+    wanted = f"{'at least ' if variadic else ''}{len(fixed)} argument{'s' * (len(fixed) != 1)}"
+    if count < len(fixed):
+        raise Refusal(f'it takes {wanted}, and "{fixed[count].name}" is missing')
+    raise Refusal(f"it takes {wanted}, not {count}", argument=len(fixed))
+
+
+def _is_ready(parameter: Parameter, argument: Value) -> bool:
+    """Whether every value of this one's Python class can go to the body as it is."""
+    if isinstance(argument, Marked | Null | Unknown):
+        return False
+    if isinstance(argument, Collection):
+        if parameter.type is not DYNAMIC or parameter.marks is Marks.ALL:
+            return False
+    elif parameter.type is not DYNAMIC:
+        return type_of(argument) is parameter.type
+    return parameter.kinds is None or isinstance(type_of(argument), parameter.kinds.classes)
+
+
+def _call_discreetly(
+    definition: Definition, parameters: Sequence[Parameter], arguments: Sequence[Value]
+) -> Value:
+    try:
+        return _prepare_and_call(definition, parameters, arguments)
+    except FunctionError as problem:
+        if not any(flags_of(argument) & MARKS for argument in arguments):
+            raise
+        message = problem.discreet if isinstance(problem, Refusal) else "it refused its arguments"
+        if message != problem.message:
+            message += "; details are withheld because an argument is sensitive or ephemeral"
+        raise FunctionError(message, problem.argument) from None
+
+
+def _prepare_and_call(
+    definition: Definition, parameters: Sequence[Parameter], arguments: Sequence[Value]
+) -> Value:
+    prepared = []
+    marks = outer_marks = 0
+    unknown = untyped = False
+    for position, (parameter, value) in enumerate(zip(parameters, arguments, strict=True)):
+        if parameter.type is not DYNAMIC:
+            value = converted(value, parameter.type, position)
+        bare, outer = unmark(value)
+        if not untyped:
+            untyped = _check(parameter, bare, position)
+        unknown = unknown or (type(bare) is Unknown and not parameter.allow_unknown)
+        if parameter.marks is Marks.ALL:
+            value, found = unmark_deep(value)
+            marks |= found
+        elif parameter.marks is Marks.OUTER:
+            value = bare
+            outer_marks |= outer
+        prepared.append(value)
+    if untyped:
+        return mark(UNKNOWN, marks)
+    if unknown:
+        returns = definition.returns
+        result = Unknown(returns if isinstance(returns, Type) else returns(*prepared))
+        return mark(_finish(definition, result), marks)
+    return mark(_finish(definition, definition.body(*prepared)), marks | outer_marks)
+
+
+def _check(parameter: Parameter, value: Value, position: int) -> bool:
+    """Refuses what the parameter cannot take, and says whether a missing type ends the call."""
+    if isinstance(value, Null) and not parameter.allow_null:
+        raise Refusal(f'"{parameter.name}" cannot be null', argument=position)
+    if isinstance(value, Null | Unknown) and value.type is DYNAMIC:
+        return not parameter.allow_untyped
+    kinds = parameter.kinds
+    if kinds is not None and not isinstance(type_of(value), kinds.classes):
+        given = type_of(value).name
+        raise Refusal(f"{kinds.description} is needed, not this {given}", argument=position)
+    return False
+
+
+def _finish(definition: Definition, result: Value) -> Value:
+    if type(result) is str:
+        return normalise(result)
+    if type(result) is Unknown and not definition.nullable and result.type is not DYNAMIC:
+        return refine(result.type, replace(result.refinement or Refinement(), not_null=True))
+    return result

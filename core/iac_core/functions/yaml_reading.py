@@ -1,0 +1,113 @@
+"""`yamldecode`: builds a value from libyaml's events."""
+
+from collections.abc import Iterator
+
+import yaml
+
+from iac_core.functions.definitions import Family, text
+from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.wrapper import converted
+from iac_core.functions.yaml_scalars import TAG_PREFIX, resolve
+from iac_core.values.model import ObjectValue, TupleValue, Value
+from iac_core.values.types import DYNAMIC, STRING
+
+family = Family()
+
+MAX_DEPTH = 100
+MAX_ALIASED = 1_000_000
+"""The most values that aliases may add to a document."""
+
+
+class _Reader:
+    def __init__(self, events: Iterator[yaml.Event]) -> None:
+        self._events = events
+        self._anchors: dict[str, tuple[Value, int] | None] = {}
+        self._written = self._aliased = 0
+        self.line = 1
+
+    def _next(self) -> yaml.Event:
+        event = next(self._events)
+        if event.start_mark is not None:
+            self.line = event.start_mark.line + 1
+        return event
+
+    def document(self) -> Value:
+        self._next()
+        if not isinstance(self._next(), yaml.DocumentStartEvent):
+            raise Refusal("there is no document")
+        value = self._value(self._next(), 0)
+        self._next()
+        if not isinstance(self._next(), yaml.StreamEndEvent):
+            raise Refusal("a second document starts here, and only one is allowed")
+        return value
+
+    def _value(self, event: yaml.Event, depth: int) -> Value:
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event.anchor or "")
+        if depth > MAX_DEPTH:
+            raise Refusal(f"the nesting passes the limit of {MAX_DEPTH} levels")
+        assert isinstance(event, yaml.NodeEvent)
+        before = self._written + self._aliased
+        self._written += 1
+        if event.anchor:
+            self._anchors[event.anchor] = None
+        if isinstance(event, yaml.ScalarEvent):
+            value = resolve(event.value, event.tag, event.style)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = TupleValue(
+                [self._value(each, depth + 1) for each in self._inside(event, "seq")]
+            )
+        else:
+            assert isinstance(event, yaml.MappingStartEvent)
+            value = self._mapping(event, depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._written + self._aliased - before
+        return value
+
+    def _inside(self, start: yaml.CollectionStartEvent, kind: str) -> Iterator[yaml.Event]:
+        if start.tag and start.tag != TAG_PREFIX + kind:
+            raise Refusal("the tag {} is not supported here", shown(start.tag))
+        while not isinstance(event := self._next(), yaml.CollectionEndEvent):
+            yield event
+
+    def _alias(self, name: str) -> Value:
+        anchored = self._anchors.get(name)
+        if anchored is None:
+            raise Refusal("no anchor called {} is complete before this alias", shown(name))
+        self._aliased += anchored[1]
+        if self._aliased > MAX_ALIASED:
+            raise Refusal(f"aliases pass the limit of {MAX_ALIASED:,} values")
+        return anchored[0]
+
+    def _mapping(self, start: yaml.MappingStartEvent, depth: int) -> Value:
+        items: dict[str, Value] = {}
+        for key in self._inside(start, "map"):
+            if not isinstance(key, yaml.ScalarEvent):
+                raise Refusal("a key must be a string")
+            if key.value == "<<" and not key.tag:
+                merged = self._value(self._next(), depth)
+                if not isinstance(merged, ObjectValue):
+                    raise Refusal("only a single mapping can be merged with <<")
+                items |= merged.items
+                continue
+            # Unlike a value, a key written as a block is resolved as if it were plain.
+            style = key.style if key.style in ("'", '"') else None
+            name = converted(resolve(key.value, key.tag, style), STRING, 0)
+            if not isinstance(name, str):
+                raise Refusal("a key cannot be null")
+            items[name] = self._value(self._next(), depth)
+        return ObjectValue(items)
+
+
+@family.define("yamldecode", text("text"), returns=DYNAMIC, nullable=True)
+def yamldecode(source: str) -> Value:
+    reader = _Reader(yaml.parse(source, Loader=yaml.CBaseLoader))
+    try:
+        return reader.document()
+    except Refusal as refusal:
+        raise refusal.after(f"on line {reader.line} of the YAML, ") from None
+    except yaml.MarkedYAMLError as problem:
+        line = problem.problem_mark.line + 1 if problem.problem_mark else reader.line
+        raise Refusal(f"on line {line} of the YAML: {{}}", problem.problem, argument=0) from None
+    except yaml.YAMLError:
+        raise Refusal("the YAML holds a control character", argument=0) from None
