@@ -12,26 +12,22 @@ from iac_core.functions.wrapper import converted
 from iac_core.values.model import SequenceValue, Unknown, Value, is_wholly_known, type_of
 from iac_core.values.numbers import (
     Number,
+    NumberError,
     Real,
     add,
     compare,
     from_float,
+    is_infinite,
     negate,
-    number_text,
     to_float,
-    to_fraction,
 )
 from iac_core.values.types import NUMBER, STRING, Type
 
 family = Family()
 
-MAX_DIGITS = 4000
+MAX_DIGITS = 2000
 
 _DIGITS = digits + ascii_lowercase + ascii_uppercase
-
-
-def _is_infinite(number: Number) -> bool:
-    return isinstance(number, Real) and number_text(number).endswith("Inf")
 
 
 @family.define("abs", number("number", Marks.OUTER), returns=NUMBER)
@@ -41,14 +37,12 @@ def abs_(number: Number) -> Number:
 
 @family.define("ceil", number("number"), returns=NUMBER)
 def ceil(number: Number) -> Number:
-    return number if type(number) is int or _is_infinite(number) else math.ceil(to_fraction(number))
+    return negate(floor(negate(number)))
 
 
 @family.define("floor", number("number"), returns=NUMBER)
 def floor(number: Number) -> Number:
-    if type(number) is int or _is_infinite(number):
-        return number
-    return math.floor(to_fraction(number))
+    return number if is_infinite(number) else number.numerator // number.denominator
 
 
 @family.define("signum", number("number"), returns=NUMBER)
@@ -74,7 +68,7 @@ def max_(*numbers: Number) -> Number:
 
 def _float(number: Number, argument: int) -> float:
     near = to_float(number)
-    if math.isinf(near) and not _is_infinite(number):
+    if math.isinf(near) and not is_infinite(number):
         raise Refusal("the number is too large for 64-bit floating point", argument=argument)
     return near
 
@@ -136,6 +130,6 @@ def sum_(numbers: Value) -> Value:
             raise Refusal("null cannot be added", argument=0)
         try:
             total = term if total is None else add(total, term)
-        except ArithmeticError:
-            raise Refusal("opposite infinities have no sum", argument=0) from None
+        except NumberError as problem:
+            raise Refusal(str(problem), argument=0) from None
     return total or 0

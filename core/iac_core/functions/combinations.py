@@ -18,6 +18,7 @@ from iac_core.values.model import (
     is_wholly_known,
     type_of,
 )
+from iac_core.values.refinements import length_bounds
 from iac_core.values.sets import make_set
 from iac_core.values.types import (
     DYNAMIC,
@@ -125,15 +126,7 @@ def _length_bounds(factors: Sequence[Value]) -> Refinement | None:
     """OpenTofu bounds only small products, and takes any that may have a row to have one."""
     longest = 1
     for factor in factors:
-        length = _max_length(factor)
+        _, length = length_bounds(factor)
         if length is None or length > 1024 or (longest := longest * length) > 2048:
             return None
     return Refinement(min_length=min(longest, 1), max_length=longest)
-
-
-def _max_length(factor: Value) -> int | None:
-    if not isinstance(factor, Unknown):
-        return len(_members(factor))
-    if isinstance(factor.type, TupleType):
-        return len(factor.type.elements)
-    return factor.refinement.max_length if factor.refinement else None

@@ -6,7 +6,7 @@ from iac_core.functions.definitions import Family, Marks, Parameter, anything
 from iac_core.functions.refusals import Refusal
 from iac_core.functions.wrapper import converted
 from iac_core.values.convert import can_convert
-from iac_core.values.describe import type_name
+from iac_core.values.describe import a_type_name
 from iac_core.values.model import Value, type_of
 from iac_core.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type, list_of, map_of, set_of
 
@@ -29,7 +29,7 @@ def _convert(target: Type, value: Value) -> Value:
 def _check(target: Type, value: Value) -> Type:
     type = type_of(value)
     if type is not target and not can_convert(type, target):
-        raise Refusal(f"{type_name(type)} cannot become {type_name(target)}", argument=0)
+        raise Refusal(f"{a_type_name(type)} cannot become {a_type_name(target)}", argument=0)
     return target
 
 

@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Iterator, Sequence
 from fnmatch import translate
-from itertools import islice
+from itertools import islice, pairwise
 
 from iac_core.functions.refusals import Refusal
 
@@ -37,9 +37,7 @@ def _alternatives(pattern: list[str]) -> Iterator[str]:
             continue
         cuts = _cuts(tokens)
         before, after = tokens[: cuts[0]], tokens[cuts[-1] + 1 :]
-        pending += [
-            before + tokens[a + 1 : b] + after for a, b in zip(cuts, cuts[1:], strict=False)
-        ]
+        pending += [before + tokens[a + 1 : b] + after for a, b in pairwise(cuts)]
 
 
 def _cuts(tokens: list[str]) -> list[int]:

@@ -3,7 +3,7 @@
 from iac_core.functions.definitions import Family, anything, text
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.strings import WHITE_SPACE
-from iac_core.values.json_codec import CodecError, decode_implied, encode
+from iac_core.values.json_codec import CodecError, decode_implied, encode_implied
 from iac_core.values.model import Refinement, Unknown, Value, is_wholly_known, type_of
 from iac_core.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type
 
@@ -20,7 +20,7 @@ _TYPES_BY_OPENER = {
 
 def json_text(value: Value) -> str:
     try:
-        return encode(value, type_of(value)).decode()
+        return encode_implied(value).decode()
     except CodecError as problem:
         raise Refusal("the value cannot be written as JSON: {}", problem) from None
 
@@ -44,6 +44,6 @@ def _decoded_type(source: Unknown) -> Type:
 @family.define("jsondecode", text("text"), returns=_decoded_type, nullable=True)
 def jsondecode(source: str) -> Value:
     try:
-        return decode_implied(source.encode())
+        return decode_implied(source)
     except CodecError as problem:
         raise Refusal("the text is not valid JSON: {}", problem, argument=0) from None

@@ -19,7 +19,7 @@ from iac_core.values.model import (
     is_wholly_known,
     type_of,
 )
-from iac_core.values.numbers import Number, add, compare
+from iac_core.values.numbers import Number, add, compare, is_infinite
 from iac_core.values.types import (
     DYNAMIC,
     NUMBER,
@@ -239,7 +239,7 @@ def range_(*bounds: Number) -> Value:
     else:
         while compare(end, current) == direction and len(items) <= MAX_RANGE:
             items.append(current)
-            current = add(current, step)
+            current = current if is_infinite(current) else add(current, step)
     if len(items) > MAX_RANGE:
         raise Refusal(f"a range can hold at most {MAX_RANGE} numbers; use a larger step")
     return ListValue(list_of(NUMBER), items)

@@ -35,7 +35,7 @@ class Moment(Struct, frozen=True):
 
 
 def moment_of(fields: Sequence[str], fraction: str | None, zone: str | None) -> Moment | None:
-    """From the digits of year to second and a zone such as `-07:00`; None if there is no such time."""
+    """From year to second, and a zone such as `-07:00`. None if there is no such time."""
     year, month, day, hour, minute, second = map(int, fields)
     cycles, year = divmod(year - _EPOCH.year, 400)
     try:

@@ -6,17 +6,14 @@ from iac_core.values.model import (
     EPHEMERAL,
     HAS_UNKNOWN,
     SENSITIVE,
-    ListValue,
-    MapValue,
-    ObjectValue,
     SetValue,
-    TupleValue,
     Unknown,
     Value,
     flags_of,
     null,
     type_of,
 )
+from iac_core.values.rebuild import map_parts
 from iac_core.values.sets import make_set
 from iac_core.values.types import BOOL
 
@@ -52,13 +49,8 @@ def ephemeralasnull(value: Value) -> Value:
         bare = Unknown(bare.type)
     elif marks & EPHEMERAL:
         bare = null(type_of(bare))
-    elif isinstance(bare, ListValue):
-        bare = ListValue(bare.type, list(map(ephemeralasnull, bare.items)))
     elif isinstance(bare, SetValue):
         bare = make_set(bare.type.element, list(map(ephemeralasnull, bare.items)))
-    elif isinstance(bare, TupleValue):
-        bare = TupleValue(list(map(ephemeralasnull, bare.items)))
-    elif isinstance(bare, MapValue | ObjectValue):
-        items = {key: ephemeralasnull(item) for key, item in bare.items.items()}
-        bare = MapValue(bare.type, items) if isinstance(bare, MapValue) else ObjectValue(items)
+    else:
+        bare = map_parts(bare, ephemeralasnull)
     return mark(bare, marks & ~EPHEMERAL)

@@ -6,7 +6,8 @@ from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.wrapper import wrap
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.files import parse_file
-from iac_core.hcl.writing import arguments_text, is_identifier, value_text
+from iac_core.hcl.tokens import is_identifier
+from iac_core.hcl.writing import arguments_text, value_text
 from iac_core.values.model import ObjectValue, Unknown, Value, is_wholly_known
 from iac_core.values.types import DYNAMIC, STRING
 

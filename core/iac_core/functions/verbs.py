@@ -6,7 +6,7 @@ from iac_core.functions.json import json_text
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.wrapper import converted
 from iac_core.values.model import Null, Value
-from iac_core.values.numbers import Number, Real, number_text, to_fraction
+from iac_core.values.numbers import Number, Real, is_infinite, number_text
 from iac_core.values.text import graphemes, normalise
 from iac_core.values.types import BOOL, NUMBER, STRING
 
@@ -80,7 +80,7 @@ class Verb(Struct, frozen=True):
         lead = "-" if number < 0 else self._sign()
         if "#" in self.flags:
             lead += _BASE_PREFIXES[self.letter]
-        digits = _decimal(abs(number)) if self.letter == "d" else format(abs(number), self.letter)
+        digits = format(abs(number), self.letter)
         zeros = "0" in self.flags and "-" not in self.flags and self.precision is None
         return self._aligned(lead, digits.rjust(self.precision or 0, "0"), zeros)
 
@@ -91,29 +91,19 @@ class Verb(Struct, frozen=True):
         return self._aligned(sign or self._sign(), digits, "0" in self.flags and digits != "Inf")
 
 
-def _decimal(number: int) -> str:
-    """`str` refuses a number of several thousand digits."""
-    if number.bit_length() < 4096:
-        return str(number)
-    from decimal import Decimal
-
-    return str(Decimal(number))
-
-
 def _notation(number: Number, letter: str, precision: int | None) -> tuple[str, str]:
     """A sign, and the digits in the style of `%e`, `%f` or `%g`, rounded half to even."""
     from decimal import Decimal
 
     shortest = number_text(number)
     sign = shortest[0] if shortest[0] in "+-" else ""
-    if shortest.endswith("Inf"):
+    if is_infinite(number):
         return sign, "Inf"
     if letter in "gG" and precision is None:
         exact = Decimal(shortest).copy_abs()
     else:
-        fraction = abs(to_fraction(number))
-        places = fraction.denominator.bit_length() - 1
-        exact = Decimal(f"{_decimal(fraction.numerator * 5**places)}e-{places}")
+        places = number.denominator.bit_length() - 1
+        exact = Decimal((0, Decimal(number.numerator * 5**places).as_tuple().digits, -places))
     if letter == "f":
         return sign, f"{exact:.{6 if precision is None else precision}f}"
     if letter in "eE":

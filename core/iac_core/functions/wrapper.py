@@ -8,7 +8,6 @@ from iac_core.functions.definitions import Definition, Marks, Parameter
 from iac_core.functions.refusals import Refusal
 from iac_core.hcl.context import Function, FunctionError
 from iac_core.values.convert import ConversionError, convert
-from iac_core.values.describe import type_name
 from iac_core.values.marks import mark, unmark, unmark_deep
 from iac_core.values.model import (
     MARKS,
@@ -68,9 +67,10 @@ def converted(value: Value, type: Type, argument: int | None) -> Value:
     try:
         return convert(value, type)
     except ConversionError as problem:
-        if flags_of(value) & MARKS:
-            raise Refusal(f"it cannot become {type_name(type)}", argument=argument) from None
-        raise Refusal("{}", problem, argument=argument) from None
+        # The message quotes no value, but the path may hold a key.
+        if problem.path:
+            raise Refusal("{}", problem, argument=argument) from None
+        raise Refusal(problem.message, argument=argument) from None
 
 
 def _parameters_for(definition: Definition, count: int) -> tuple[Parameter, ...]:

@@ -1,6 +1,5 @@
 """What a YAML scalar means: YAML 1.2's numbers, with the booleans and timestamps of 1.1."""
 
-import math
 import re
 from collections.abc import Callable
 
@@ -8,7 +7,7 @@ from iac_core.functions.encodings import from_base64
 from iac_core.functions.moments import moment_of
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.values.model import NULL, Value
-from iac_core.values.numbers import from_float, parse_number
+from iac_core.values.numbers import INFINITY, NEGATIVE_INFINITY, parse_number
 from iac_core.values.text import normalise
 
 TAG_PREFIX = "tag:yaml.org,2002:"
@@ -24,8 +23,8 @@ _WORDS = {
     **_spellings("~ null", NULL),
     **_spellings("y yes true on", True),
     **_spellings("n no false off", False),
-    **_spellings(".inf +.inf", from_float(math.inf)),
-    **_spellings("-.inf", from_float(-math.inf)),
+    **_spellings(".inf +.inf", INFINITY),
+    **_spellings("-.inf", NEGATIVE_INFINITY),
 }
 _NUMBER = re.compile(
     r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|0o[0-7]+|0x[0-9a-fA-F]+"
