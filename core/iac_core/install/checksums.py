@@ -1,0 +1,42 @@
+"""The two kinds of checksum in a lock file."""
+
+import base64
+import hashlib
+import os
+import time
+from pathlib import Path
+
+from iac_core import cache
+
+_CACHE = "checksums"
+_SECOND = 1_000_000_000
+
+
+def archive_checksum(archive: Path) -> str:
+    return f"zh:{_file_digest(archive)}"
+
+
+def folder_checksum(folder: Path) -> str:
+    """Go's "h1" hash, which does not depend on how the files were packed."""
+    names = [os.fsencode(p.relative_to(folder)) for p in folder.rglob("*") if not p.is_dir()]
+    listing = b"".join(
+        b"%s  %s\n" % (_file_digest(folder / os.fsdecode(name)).encode(), name)
+        for name in sorted(names)
+    )
+    return f"h1:{base64.b64encode(hashlib.sha256(listing).digest()).decode()}"
+
+
+def _file_digest(path: Path) -> str:
+    """A provider can be over a gigabyte, so a file is read again only if its identity changes."""
+    with path.open("rb") as file:
+        s = os.fstat(file.fileno())
+        identity = f"{s.st_dev}-{s.st_ino}-{s.st_size}-{s.st_mtime_ns}-{s.st_ctime_ns}"
+        if known := cache.read(_CACHE, identity):
+            return known.decode()
+        # A file written again within one tick of its file system's clock keeps its identity.
+        tick = _SECOND // 50 if s.st_ctime_ns % _SECOND else 2 * _SECOND
+        is_settled = time.time_ns() > s.st_ctime_ns + tick
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if is_settled:
+        cache.write(_CACHE, identity, digest.encode())
+    return digest

@@ -1,0 +1,206 @@
+"""The CLI configuration that OpenTofu and Terraform share: tokens, mirrors and the plugin cache."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from iac_core.addresses.parsing import normal_host, parse_provider_source
+from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, ProviderSource
+from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.hcl.body import Block, Body, BodySpec
+from iac_core.hcl.evaluate import constant
+from iac_core.install.cli_files import config_files, read_config
+from iac_core.values.json_codec import encode_implied
+
+T = TypeVar("T")
+
+_INVALID = "Invalid CLI configuration"
+_TOP = BodySpec(
+    frozenset({"plugin_cache_dir", "plugin_cache_may_break_dependency_lock_file"}),
+    blocks={
+        "credentials": ("host",),
+        "credentials_helper": ("name",),
+        "host": ("host",),
+        "provider_installation": (),
+        "registry_protocols": (),
+    },
+)
+_INSTALLATION = BodySpec(
+    frozenset({"dev_overrides"}),
+    blocks=dict.fromkeys(("direct", "filesystem_mirror", "network_mirror", "oci_mirror"), ()),
+)
+
+
+class Method(msgspec.Struct, frozen=True):
+    """One way to install providers. `kind` is the type of its block."""
+
+    kind: str = ""
+    path: str = ""
+    url: str = ""
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def covers(self, source: ProviderSource) -> bool:
+        def matches(pattern: str) -> bool:
+            *host, namespace, type = pattern.lower().split("/")
+            hosts = host or [OPENTOFU_REGISTRY, TERRAFORM_REGISTRY]
+            return (
+                ("*" in hosts or source.host in hosts)
+                and namespace in ("*", source.namespace)
+                and type in ("*", source.type)
+            )
+
+        included = not self.include or any(map(matches, self.include))
+        return included and not any(map(matches, self.exclude))
+
+
+class _Settings(msgspec.Struct, frozen=True):
+    """The arguments of all the other blocks."""
+
+    token: str = ""
+    args: tuple[str, ...] = ()
+    services: dict[str, object] | list[dict[str, object]] = {}
+    retry_count: int | None = None
+    request_timeout_seconds: int | None = None
+
+
+class CliConfig:
+    def __init__(self, environ: Mapping[str, str], folder: Path) -> None:
+        """With no files read and nothing taken from the environment: see `load`."""
+        self.environ = environ
+        self.folder = folder
+        self.tokens: dict[str, str] = {}
+        self.credentials_helper: tuple[str, ...] = ()
+        """Its name and arguments."""
+        self.services: dict[str, dict[str, object]] = {}
+        """By host, what stands in for service discovery."""
+        self.methods: list[Method] | None = None
+        self.dev_overrides: dict[ProviderSource, Path] = {}
+        self.plugin_cache: Path | None = None
+        self.trusts_plugin_cache = False
+        self.retries = 3
+        self.timeout = 10
+
+    @classmethod
+    def load(cls, environ: Mapping[str, str], folder: Path, *, mentioning: str = "") -> "CliConfig":
+        """Files without the word in `mentioning` are skipped, which spares loading the parser."""
+        config = cls(environ, folder)
+        for path in config_files(environ, folder):
+            try:
+                if body := read_config(path, mentioning):
+                    config._read(body)
+            except DiagnosticError as failure:
+                # With its range, a diagnostic would show a line that may hold a token.
+                first = failure.diagnostics[0]
+                raise error(_INVALID, f"{first.range or path}: {first.detail}") from None
+        config._read_environment()
+        return config
+
+    def _read(self, body: Body) -> None:
+        # The rest of the file is about features of other tools, such as update checks.
+        diagnostics = Diagnostics()
+        content, _ = body.partial(_TOP, diagnostics)
+        diagnostics.raise_errors()
+        for name, argument in content.arguments.items():
+            value = constant(argument.expression)
+            if name != "plugin_cache_dir":
+                self.trusts_plugin_cache |= value is True
+            elif not isinstance(value, str):
+                raise error(_INVALID, "plugin_cache_dir must be a string.", argument.range)
+            elif value and self.plugin_cache is None:
+                self.plugin_cache = self.folder / self._expand(value)
+        for block in content.blocks:
+            if block.type == "provider_installation":
+                self._read_installation(block)
+            else:
+                self._read_settings(block, _arguments(block, _Settings))
+
+    def _read_settings(self, block: Block, settings: _Settings) -> None:
+        match block.type:
+            case "credentials":
+                self.tokens[_host(block)] = settings.token
+            case "credentials_helper":
+                self.credentials_helper = (block.labels[0], *settings.args)
+            case "host":
+                self.services[_host(block)] = _merged(settings.services)
+            case _:
+                if settings.retry_count is not None:
+                    self.retries = settings.retry_count
+                self.timeout = settings.request_timeout_seconds or self.timeout
+
+    def _read_installation(self, block: Block) -> None:
+        if self.methods is not None:
+            raise error(_INVALID, "Only one provider_installation block is allowed.", block.header)
+        diagnostics = Diagnostics()
+        content = block.body.content(_INSTALLATION, diagnostics)
+        diagnostics.raise_errors()
+        self.methods = [_method(inner) for inner in content.blocks]
+        if argument := content.arguments.get("dev_overrides"):
+            try:
+                given: dict[str, str] | list[dict[str, str]] = msgspec.json.decode(
+                    encode_implied(constant(argument.expression)),
+                    type=dict[str, str] | list[dict[str, str]],
+                )
+            except msgspec.ValidationError as problem:
+                raise error(_INVALID, f"In dev_overrides: {problem}.", argument.range) from None
+            for name, path in _merged(given).items():
+                for host in (OPENTOFU_REGISTRY, TERRAFORM_REGISTRY):
+                    self.dev_overrides[parse_provider_source(name, host)] = self.folder / path
+
+    def _read_environment(self) -> None:
+        environ = self.environ
+        for name, token in environ.items():
+            if name.startswith("TF_TOKEN_"):
+                written = name.removeprefix("TF_TOKEN_").replace("__", "-").replace("_", ".")
+                if host := normal_host(written):
+                    self.tokens[host] = token
+        if cache := environ.get("TF_PLUGIN_CACHE_DIR"):
+            self.plugin_cache = self.folder / cache
+        if environ.get("TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE", "") not in ("", "0"):
+            self.trusts_plugin_cache = True
+        if (retries := environ.get("TF_REGISTRY_DISCOVERY_RETRY", "")).isdecimal():
+            self.retries = int(retries)
+        if (timeout := environ.get("TF_REGISTRY_CLIENT_TIMEOUT", "")).isdecimal():
+            self.timeout = int(timeout) or self.timeout
+
+    def _expand(self, text: str) -> str:
+        return re.sub(r"\$(\w+)|\$\{(\w+)\}", lambda m: self.environ.get(m[1] or m[2], ""), text)
+
+
+def _arguments(block: Block, shape: type[T]) -> T:
+    diagnostics = Diagnostics()
+    arguments = block.body.just_arguments(diagnostics)
+    diagnostics.raise_errors()
+    given = {n: msgspec.Raw(encode_implied(constant(a.expression))) for n, a in arguments.items()}
+    try:
+        return msgspec.json.decode(msgspec.json.encode(given), type=shape)
+    except msgspec.ValidationError as problem:
+        raise error(_INVALID, f"In {block.type}: {problem}.", block.header) from None
+
+
+def _method(block: Block) -> Method:
+    method = msgspec.structs.replace(_arguments(block, Method), kind=block.type)
+    for pattern in (*method.include, *method.exclude):
+        if pattern.count("/") not in (1, 2):
+            detail = f'"{pattern}" is not a pattern such as "example.com/*/*".'
+            raise error(_INVALID, detail, block.header)
+    if method.kind == "filesystem_mirror" and not method.path:
+        raise error(_INVALID, "A filesystem_mirror needs a path.", block.header)
+    if method.kind == "network_mirror" and not method.url.startswith("https://"):
+        raise error(_INVALID, "A network_mirror needs an https url.", block.header)
+    return method
+
+
+def _host(block: Block) -> str:
+    host = normal_host(block.labels[0])
+    if host is None:
+        raise error(_INVALID, f'"{block.labels[0]}" is not a host name.', block.header)
+    return host
+
+
+def _merged(given: dict[str, T] | list[dict[str, T]]) -> dict[str, T]:
+    """In JSON, a block may be written as a list of objects."""
+    return given if isinstance(given, dict) else {k: v for part in given for k, v in part.items()}

@@ -1,0 +1,58 @@
+"""Where CLI configuration files are, and how to read their older dialect of HCL."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from iac_core.diagnostics import Source
+from iac_core.hcl.body import Body
+from iac_core.hcl.files import parse_file, read_source
+
+# That dialect lets a block's arguments have quoted names, which ours allows only in an object.
+_QUOTED_NAMES = re.compile(r"\b(dev_overrides|services)(?=\s*\{)")
+
+
+def home(environ: Mapping[str, str]) -> Path:
+    return Path(environ.get("HOME") or Path.home())
+
+
+def config_files(environ: Mapping[str, str], folder: Path) -> list[Path]:
+    """Those that exist. An earlier file wins over a later one, except for hosts and credentials."""
+    if chosen := environ.get("TF_CLI_CONFIG_FILE") or environ.get("TERRAFORM_CONFIG"):
+        return [folder / chosen] if (folder / chosen).is_file() else []
+    user = home(environ)
+    mains, folders = [user / ".tofurc", user / ".terraformrc"], [user / ".terraform.d"]
+    if xdg := environ.get("XDG_CONFIG_HOME"):
+        mains.append(Path(xdg, "opentofu", "tofurc"))
+        folders.append(Path(xdg, "opentofu"))
+    files = [path for path in mains if path.is_file()][:1]
+    if shared := next((path for path in folders if path.is_dir()), None):
+        files += sorted([*shared.glob("*.tfrc"), *shared.glob("*.tfrc.json")])
+    return files
+
+
+def plugin_folders(environ: Mapping[str, str]) -> list[Path]:
+    """Those that exist, of the user's and the system's folders for plugins."""
+    user = home(environ)
+    data_home = Path(environ.get("XDG_DATA_HOME") or user / ".local/share")
+    shared = (environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    parents = [
+        user / ".terraform.d",
+        data_home / "opentofu",
+        *(Path(place, "terraform") for place in (data_home, *shared)),
+        *(Path(place, "Library/Application Support/io.terraform") for place in (user, "/")),
+    ]
+    return [parent / "plugins" for parent in parents if (parent / "plugins").is_dir()]
+
+
+def read_config(path: Path, mentioning: str) -> Body | None:
+    """None for a file that is empty or lacks the word."""
+    text = read_source(path, str(path)).text
+    if not text.strip() or mentioning not in text:
+        return None
+    if text.lstrip().startswith("{"):
+        source = Source(f"{str(path).removesuffix('.json')}.json", text)
+    else:
+        source = Source(str(path), _QUOTED_NAMES.sub(r"\1 =", text).replace("${", "$${"))
+    # It may hold tokens, which must not reach the cache.
+    return parse_file(source, cached=False)

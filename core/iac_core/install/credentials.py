@@ -1,0 +1,50 @@
+"""The token for a host."""
+
+import subprocess
+
+import msgspec
+
+from iac_core.diagnostics import error
+from iac_core.install.cli_config import CliConfig
+from iac_core.install.cli_files import plugin_folders
+from iac_core.install.packages import PLATFORM
+
+
+class _Credentials(msgspec.Struct, frozen=True):
+    token: str = ""
+
+
+def token_for(host: str, config: CliConfig) -> str:
+    """Empty if there is none."""
+    if host not in config.tokens and config.credentials_helper:
+        config.tokens[host] = _ask_helper(host, config)
+    token = config.tokens.get(host, "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise error("Invalid token", f"The token for {host} has characters that cannot be sent.")
+    return token
+
+
+def _ask_helper(host: str, config: CliConfig) -> str:
+    name, *arguments = config.credentials_helper
+    program = f"terraform-credentials-{name}"
+    found = [
+        path
+        for folder in plugin_folders(config.environ)
+        for place in (folder, folder / PLATFORM)
+        for path in sorted(place.glob("terraform-credentials-*"))
+        if path.name.partition("_v")[0] == program
+    ]
+    if not found:
+        raise error("Credentials helper not found", f"Put {program} in ~/.terraform.d/plugins.")
+    try:
+        finished = subprocess.run(
+            [found[0], *arguments, "get", host],
+            env=config.environ,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+        )
+        return msgspec.json.decode(finished.stdout, type=_Credentials).token
+    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError):
+        detail = f'"{program} get {host}" gave no credentials. Run it to see why.'
+        raise error("Credentials helper failed", detail) from None

@@ -1,0 +1,28 @@
+"""Provider packages on disk, laid out as OpenTofu and Terraform lay them out."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from iac_core.addresses.providers import ProviderSource
+from iac_core.config.versions import Version
+
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "i686": "386", "armv7l": "arm"}
+
+SYSTEM = sys.platform
+ARCHITECTURE = _ARCHITECTURES.get(os.uname().machine, os.uname().machine)
+PLATFORM = f"{SYSTEM}_{ARCHITECTURE}"
+
+
+def package_folder(root: Path, source: ProviderSource, version: Version) -> Path:
+    """The same in a mirror, in the plugin cache and in `.terraform/providers`."""
+    return root / str(source) / str(version) / PLATFORM
+
+
+def executable_in(package: Path, source: ProviderSource) -> Path | None:
+    pattern = re.compile(rf"terraform-provider-{re.escape(source.type)}([_.].*)?")
+    if not package.is_dir():
+        return None
+    named = (path for path in package.iterdir() if pattern.fullmatch(path.name))
+    return min((path for path in named if path.is_file()), default=None)

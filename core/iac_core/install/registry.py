@@ -1,0 +1,203 @@
+"""HTTP for registries and mirrors: service discovery, tokens, proxies and retries."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote, urljoin, urlsplit
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+import msgspec
+import urllib3
+
+from iac_core.addresses.parsing import normal_host
+from iac_core.config.versions import LANGUAGE_VERSION
+from iac_core.diagnostics import DiagnosticError, error
+from iac_core.install.archives import MAX_BYTES
+from iac_core.install.cli_config import CliConfig
+from iac_core.install.credentials import token_for
+
+T = TypeVar("T")
+
+_LONGEST_ANSWER = 64 << 20
+_CHUNK = 1 << 18
+_MOST_REDIRECTS = 10
+_PASSING_TROUBLE = (429, 500, 502, 503, 504)
+_FIRST_PAUSE = 0.25
+
+
+class Response(msgspec.Struct, frozen=True):
+    url: str
+    """After any redirects, so relative addresses in the answer are relative to this."""
+    status: int
+    headers: Mapping[str, str]
+    """Names in any case will do."""
+    data: bytes
+
+    def checked(self) -> "Response":
+        if not 200 <= self.status < 300:
+            raise _refused(self.url, self.status)
+        return self
+
+    def json(self, shape: type[T]) -> T:
+        """Raises `DiagnosticError` unless the request succeeded and its answer has that shape."""
+        try:
+            return msgspec.json.decode(self.checked().data, type=shape)
+        except msgspec.DecodeError as problem:
+            detail = f"{shown(self.url)} does not follow the protocol: {problem}."
+            raise error("Invalid answer from server", detail) from None
+
+
+class _PassingTroubleError(Exception):
+    pass
+
+
+class Registry:
+    """Safe to use from several threads. Its methods raise `DiagnosticError`."""
+
+    def __init__(self, cli_config: CliConfig) -> None:
+        self.environ = cli_config.environ
+        self._config = cli_config
+        self._pools: dict[str, urllib3.PoolManager] = {}
+        self._services: dict[str, tuple[str, Mapping[str, object]]] = {}
+        self._owners: dict[str, str] = {}
+
+    def service_url(self, host: str, service: str) -> str:
+        """Where `host` offers a service such as "modules.v1". It ends in a slash."""
+        if host not in self._services:
+            self._services[host] = self._discover(host)
+        base, services = self._services[host]
+        location = services.get(service)
+        if not isinstance(location, str):
+            raise error("Host is not a registry", f"{host} does not offer the service {service}.")
+        url = urljoin(base, location).removesuffix("/") + "/"
+        self._owners[url] = host
+        return url
+
+    def get(self, url: str, *, anonymous: bool = False) -> Response:
+        """Any status is returned. A token goes only to its host, or to a service that it named."""
+
+        def read(url: str, response: urllib3.BaseHTTPResponse) -> Response:
+            data = response.read(_LONGEST_ANSWER + 1)
+            if len(data) > _LONGEST_ANSWER:
+                raise error("Invalid answer from server", f"{shown(url)} sent too much.")
+            return Response(url, response.status, response.headers, data)
+
+        return self._retrying(url, read, anonymous)
+
+    def download(self, url: str, to: Path, progress: Callable[[int, int], None]) -> None:
+        """Sends no token. `progress` gets the bytes so far and the total, or 0 if it is unknown."""
+
+        def save(url: str, response: urllib3.BaseHTTPResponse) -> None:
+            if response.status != 200:
+                raise _refused(url, response.status)
+            total, done = response.length_remaining or 0, 0
+            with to.open("wb") as file:
+                for chunk in response.stream(_CHUNK, decode_content=False):
+                    done += file.write(chunk)
+                    if done > MAX_BYTES:
+                        raise error("Download failed", f"{shown(url)} sent too much.")
+                    progress(done, total)
+
+        self._retrying(url, save, anonymous=True)
+
+    def _discover(self, host: str) -> tuple[str, Mapping[str, object]]:
+        url = f"https://{host}/.well-known/terraform.json"
+        if host in self._config.services:
+            return url, self._config.services[host]
+        response = self.get(url)
+        return response.url, {} if response.status == 404 else response.json(dict[str, object])
+
+    def _retrying(
+        self, url: str, take: Callable[[str, urllib3.BaseHTTPResponse], T], anonymous: bool
+    ) -> T:
+        """Retries here, not in urllib3, which would not retry a body that breaks off."""
+        attempt = 0
+        while True:
+            try:
+                return self._follow(url, take, anonymous)
+            except (urllib3.exceptions.HTTPError, _PassingTroubleError) as problem:
+                if attempt >= self._config.retries or isinstance(
+                    problem, urllib3.exceptions.SSLError | urllib3.exceptions.LocationValueError
+                ):
+                    reason = str(problem).replace(urlsplit(url).query or "\0", "...")
+                    raise error("Request failed", f"Cannot fetch {shown(url)}: {reason}") from None
+            time.sleep(_FIRST_PAUSE * 2 ** min(attempt, 5))
+            attempt += 1
+
+    def _follow(
+        self, url: str, take: Callable[[str, urllib3.BaseHTTPResponse], T], anonymous: bool
+    ) -> T:
+        for _ in range(_MOST_REDIRECTS):
+            headers = {"User-Agent": "iac-tui", "X-Terraform-Version": str(LANGUAGE_VERSION)}
+            pool = self._pool(url)
+            if not anonymous and (token := self._token(url)):
+                headers["Authorization"] = f"Bearer {token}"
+            with pool.request(
+                "GET", url, headers=headers, redirect=False, retries=False, preload_content=False
+            ) as response:
+                if response.status in _PASSING_TROUBLE:
+                    raise _PassingTroubleError(f"it answered with status {response.status}.")
+                location = response.get_redirect_location()
+                if not location:
+                    return take(url, response)
+            url, before = urljoin(url, location), url
+            if before.startswith("https:") and not url.startswith("https:"):
+                raise error("Request failed", f"{shown(before)} redirects to an insecure address.")
+        raise error("Request failed", f"{shown(url)} redirects too many times.")
+
+    def _token(self, url: str) -> str:
+        owner = next(
+            (host for base, host in list(self._owners.items()) if url.startswith(base)), ""
+        )
+        if not owner and url.startswith("https://"):
+            owner = normal_host(urlsplit(url).netloc) or ""
+        return token_for(owner, self._config) if owner else ""
+
+    def _pool(self, url: str) -> urllib3.PoolManager:
+        environ = self.environ
+        parts = urllib3.util.parse_url(url)
+        if parts.scheme not in ("http", "https"):
+            raise error("Request failed", f"{shown(url)} is not an http or https address.")
+        proxy = _proxy(parts, environ)
+        if proxy not in self._pools:
+            make = partial(urllib3.ProxyManager, proxy, proxy_headers=_login(proxy))
+            self._pools[proxy] = (make if proxy else urllib3.PoolManager)(
+                maxsize=8,
+                timeout=urllib3.Timeout(
+                    connect=self._config.timeout, read=3 * self._config.timeout
+                ),
+                ca_certs=environ.get("SSL_CERT_FILE") or None,
+                ca_cert_dir=environ.get("SSL_CERT_DIR") or None,
+            )
+        return self._pools[proxy]
+
+
+def shown(url: str) -> str:
+    """Without the login and the query, which may be secret."""
+    return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
+
+
+def _proxy(url: urllib3.util.Url, environ: Mapping[str, str]) -> str:
+    def variable(name: str) -> str:
+        return environ.get(name.upper()) or environ.get(name) or ""
+
+    proxy = variable(f"{url.scheme}_proxy")
+    is_local = url.host in ("localhost", "127.0.0.1", "[::1]")
+    if not proxy or is_local or proxy_bypass_environment(url.netloc, {"no": variable("no_proxy")}):
+        return ""
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _login(proxy: str) -> dict[str, str]:
+    login = urllib3.util.parse_url(proxy).auth
+    return urllib3.make_headers(proxy_basic_auth=unquote(login) if login else None)
+
+
+def _refused(url: str, status: int) -> DiagnosticError:
+    detail = f"{shown(url)} answered with status {status}."
+    if status in (401, 403):
+        detail += " Give a token for its host in a credentials block or a TF_TOKEN_ variable."
+    return error("Request failed", detail)

@@ -1,0 +1,60 @@
+"""Values, paths and complaints, to and from the wire."""
+
+from collections.abc import Iterable
+
+from iac_core.diagnostics import Severity
+from iac_core.plugins import wire_pb2 as wire
+from iac_core.plugins.failures import CallError
+from iac_core.providers.protocol import Complaint, Complaints
+from iac_core.values import json_codec, msgpack_codec
+from iac_core.values.errors import CodecError
+from iac_core.values.model import Value, null
+from iac_core.values.paths import Index, Path
+from iac_core.values.types import Type
+
+_WARNING = 2
+
+
+def pack(value: Value, type: Type) -> wire.Packed:
+    try:
+        return wire.Packed(msgpack=msgpack_codec.encode(value, type))
+    except CodecError as problem:
+        reason = f"cannot be sent a value that does not fit its schema: {problem}"
+        raise CallError("Invalid value for provider", reason) from None
+
+
+def unpack(packed: wire.Packed, type: Type) -> Value:
+    try:
+        if data := packed.msgpack:
+            return msgpack_codec.decode(data, type)
+        return json_codec.decode(packed.json, type) if packed.json else null(type)
+    except CodecError as problem:
+        reason = f"has a bug: it returned a value that does not fit its own schema: {problem}"
+        raise CallError("Invalid answer from provider", reason, lost=True) from None
+
+
+def path_of(path: wire.Path) -> Path:
+    return tuple(map(_step, path.steps))
+
+
+def _step(step: wire.Step) -> str | Index:
+    if step.HasField("attribute"):
+        return step.attribute
+    return Index(step.key if step.HasField("key") else step.index)
+
+
+def complaints_of(complaints: Iterable[wire.Complaint]) -> Complaints:
+    return [
+        Complaint(
+            Severity.WARNING if complaint.severity == _WARNING else Severity.ERROR,
+            complaint.summary,
+            complaint.detail,
+            path_of(complaint.path),
+        )
+        for complaint in complaints
+    ]
+
+
+def seconds_of(time: wire.Time) -> float | None:
+    # Go's zero time, long before the epoch, also means never.
+    return time.seconds + time.nanos / 1e9 if time.seconds > 0 else None

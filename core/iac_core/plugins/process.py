@@ -1,0 +1,236 @@
+"""A provider's process, from its start to its handshake and its end. Nothing here needs gRPC."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+_HANDSHAKE = {
+    "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+    "PLUGIN_PROTOCOL_VERSIONS": "5,6",
+}
+# These would make the provider expect TLS, share its socket or multiplex it.
+_WITHHELD = ("PLUGIN_CLIENT_CERT", "PLUGIN_UNIX_SOCKET_GROUP", "PLUGIN_MULTIPLEX_GRPC")
+_LOGGERS = ("SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "SDK_MUX")
+# A socket's path has at most 104 bytes, of which our folder and the provider's name take 35.
+_LONGEST_TEMPORARY_FOLDER = 64
+# Its input is a pipe that only we hold, so `read` returns when we die, however that happens.
+_WATCHDOG = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"'
+_LONGEST_LINE = 65536
+_PANIC_LINES = 40
+
+
+class StartError(Exception):
+    """The process did not become a provider. The message completes "The provider ..."."""
+
+
+class Endpoint(Struct, frozen=True):
+    protocol: int
+    socket: str
+
+
+class PluginProcess:
+    def __init__(
+        self,
+        executable: Path,
+        folder: Path,
+        environ: Mapping[str, str],
+        log: Callable[[str], None] | None,
+    ) -> None:
+        self._executable = executable
+        self._folder = folder
+        self._environ = _environment(executable, environ, quiet=log is None)
+        self._log = log
+        self._lock = threading.RLock()
+        self._running: _Running | None = None
+        self.endpoint: Future[Endpoint] = Future()
+        """Fails with `StartError`."""
+        self.endpoint.set_running_or_notify_cancel()
+
+    @classmethod
+    def start(
+        cls,
+        executable: Path,
+        folder: Path,
+        environ: Mapping[str, str],
+        log: Callable[[str], None] | None = None,
+    ) -> "PluginProcess":
+        """Returns at once. `log` gets the provider's own log, secrets and all, on another thread."""
+        process = cls(executable, folder, environ, log)
+        process._launch(move_temporary_folder=False)
+        return process
+
+    def kill(self, patience: float = 0) -> None:
+        """Ends the process, if it has not ended by itself within `patience` seconds."""
+        with self._lock:
+            running, self._running = self._running, None
+        if running:
+            running.end(patience)
+
+    @property
+    def is_running(self) -> bool:
+        with self._lock:
+            return self._running is not None and self._running.is_running
+
+    def last_words(self) -> str:
+        """How the process ended, with its panic if any; empty if it still runs. Blocks briefly."""
+        running = self._running
+        return running.last_words() if running else "was shut down."
+
+    def _launch(self, *, move_temporary_folder: bool) -> None:
+        try:
+            running = self._running = _Running(
+                self._executable, self._folder, self._environ, self._log, move_temporary_folder
+            )
+        except OSError as problem:
+            reason = f"could not be run: {self._executable}: {problem.strerror}."
+            self.endpoint.set_exception(StartError(reason))
+        else:
+            threading.Thread(target=self._greet, args=(running,), daemon=True).start()
+
+    def _greet(self, running: "_Running") -> None:
+        try:
+            endpoint = running.handshake()
+        except StartError as problem:
+            self.endpoint.set_exception(problem)
+        else:
+            self._accept(running, endpoint)
+        running.discard_output()
+
+    def _accept(self, running: "_Running", endpoint: Endpoint) -> None:
+        if os.path.dirname(endpoint.socket) == running.sockets:
+            self.endpoint.set_result(endpoint)
+            return
+        # An older provider listens in TMPDIR. Moving that for every provider would also move the
+        # files of the programs that they run, so it is moved only for those that need it.
+        with self._lock:
+            if running.moved_temporary_folder or self._running is not running:
+                self.endpoint.set_exception(StartError("listens where other users could reach it."))
+                return
+            self.kill()
+            with suppress(OSError):
+                os.unlink(endpoint.socket)
+            self._launch(move_temporary_folder=True)
+
+
+class _Running:
+    """One run of the binary, in a session of its own so that Ctrl-C reaches only us."""
+
+    def __init__(
+        self,
+        executable: Path,
+        folder: Path,
+        environ: Mapping[str, str],
+        log: Callable[[str], None] | None,
+        move_temporary_folder: bool,
+    ) -> None:
+        temporary = os.path.abspath(environ.get("TMPDIR") or "/tmp")
+        usable = len(os.fsencode(temporary)) <= _LONGEST_TEMPORARY_FOLDER
+        usable = usable and os.access(temporary, os.W_OK)
+        self.sockets = tempfile.mkdtemp(prefix="iac-tui-", dir=temporary if usable else "/tmp")
+        self.moved_temporary_folder = move_temporary_folder or not usable
+        places = {"PLUGIN_UNIX_SOCKET_DIR": self.sockets}
+        if self.moved_temporary_folder:
+            places["TMPDIR"] = self.sockets
+        try:
+            self._child = subprocess.Popen(
+                [executable.absolute()],
+                cwd=folder,
+                env={**environ, **places},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError:
+            os.rmdir(self.sockets)
+            raise
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHDOG, "watchdog", str(self._child.pid), self.sockets],
+            env={"PATH": os.defpath},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._panic: list[str] = []
+        self._reader = threading.Thread(target=self._read_log, args=(log,), daemon=True)
+        self._reader.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._reader.is_alive()
+
+    def handshake(self) -> Endpoint:
+        assert self._child.stdout
+        line = self._child.stdout.readline(_LONGEST_LINE)
+        if not line:
+            raise StartError(self.last_words() or "closed its output without a handshake.")
+        match os.fsdecode(line).strip().split("|"):
+            case ["1", "5" | "6" as protocol, "unix", socket, "grpc", *_]:
+                return Endpoint(int(protocol), socket)
+            case ["1", "5" | "6", "tcp", *_]:
+                raise StartError("listens on TCP. Only Unix sockets are supported.")
+            case ["1", protocol, *_] if protocol.isdigit():
+                raise StartError(f"speaks protocol {protocol}. Only 5 and 6 are supported.")
+        raise StartError("printed something other than a provider's handshake.")
+
+    def discard_output(self) -> None:
+        assert self._child.stdout
+        with self._child.stdout as output:
+            while output.read(_LONGEST_LINE):
+                pass
+
+    def _read_log(self, log: Callable[[str], None] | None) -> None:
+        assert self._child.stderr
+        with self._child.stderr as errors:
+            while line := errors.readline(_LONGEST_LINE):
+                if log:
+                    log(line.decode(errors="replace").rstrip())
+                panicking = self._panic or line.startswith((b"panic: ", b"fatal error: "))
+                # Other goroutines go on logging, as JSON, while one panics.
+                if panicking and len(self._panic) < _PANIC_LINES and not line.startswith(b"{"):
+                    self._panic.append(line.decode(errors="replace").rstrip())
+
+    def last_words(self) -> str:
+        self._reader.join(1)
+        try:
+            code = self._child.wait(1)
+        except subprocess.TimeoutExpired:
+            return ""
+        self._dismiss_watchdog()
+        ending = f"was killed by signal {-code}." if code < 0 else f"exited with status {code}."
+        return "\n".join([ending, "", *self._panic]).rstrip()
+
+    def end(self, patience: float) -> None:
+        self._reader.join(patience)
+        self._child.kill()
+        self._dismiss_watchdog()
+        self._child.wait()
+
+    def _dismiss_watchdog(self) -> None:
+        """It must not outlast the process that it names, whose id may be given to another."""
+        assert self._watchdog.stdin
+        self._watchdog.kill()
+        self._watchdog.wait()
+        self._watchdog.stdin.close()
+        shutil.rmtree(self.sockets, ignore_errors=True)
+
+
+def _environment(executable: Path, environ: Mapping[str, str], *, quiet: bool) -> dict[str, str]:
+    kept = {name: value for name, value in environ.items() if name not in _WITHHELD}
+    if quiet:
+        # Unless told otherwise a provider formats a trace of every call, which doubles its work.
+        name = re.sub(r"^terraform-provider-|_v\d.*", "", executable.name)
+        own = f"PROVIDER_{name.upper().replace('-', '_')}"
+        kept |= {f"TF_LOG_{logger}": "off" for logger in (*_LOGGERS, own)}
+    # Go collects garbage less often, which trades some memory for a fifth of the provider's time.
+    return {"GOGC": "400"} | kept | _HANDSHAKE
