@@ -1,10 +1,11 @@
 """The text of an address as a traversal. State files are full of them, so no grammar is loaded."""
 
 import re
-import unicodedata
 
 from iac_core.diagnostics import Range, Source, error
 from iac_core.hcl.nodes import AttributeStep, IndexStep, Step, Traversal
+from iac_core.hcl.tokens import is_identifier
+from iac_core.values.text import normalise
 
 _NAME = r"""[^\s.\[\]"]+"""
 _ROOT = re.compile(rf"\s*({_NAME})\s*")
@@ -18,10 +19,6 @@ _STEP = re.compile(
 )
 _ESCAPE = re.compile(r"\\u.{4}|\\U.{8}|\\.|\$\$\{|%%\{")
 _ESCAPED = {"\\n": "\n", "\\r": "\r", "\\t": "\t"}
-
-
-def is_identifier(text: str) -> bool:
-    return not text.startswith("-") and text.replace("-", "_").isidentifier()
 
 
 def scan(text: str) -> Traversal:
@@ -46,7 +43,7 @@ def scan(text: str) -> Traversal:
             steps.append(IndexStep(whole, int(step["number"])))
         else:
             key = _ESCAPE.sub(_unescape, step["string"])
-            steps.append(IndexStep(whole, unicodedata.normalize("NFC", key)))
+            steps.append(IndexStep(whole, normalise(key)))
         position = step.end()
     return Traversal(whole, root[1], tuple(steps))
 

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from iac_core.addresses.resources import ResourceName, Target
+from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Range
 from iac_core.hcl.body import Argument, Body
 from iac_core.hcl.constraints import TypeConstraint
@@ -65,6 +66,19 @@ class ProviderReference(Struct, frozen=True, eq=False):
     range: Range
     alias: str = ""
     key: Expression | None = None
+    written: bool = True
+    """False if a resource's type implies it."""
+
+    def __str__(self) -> str:
+        return f"{self.name}.{self.alias}" if self.alias else self.name
+
+
+class RequiredProvider(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    source: str = ""
+    constraints: Constraints = Constraints()
+    aliases: tuple[str, ...] = ()
 
 
 class ProviderBlock(Struct, frozen=True, eq=False):
@@ -74,6 +88,10 @@ class ProviderBlock(Struct, frozen=True, eq=False):
     alias: str = ""
     instances: dict[str, Value] | None = None
     """With `for_each`, which is evaluated early: `each.value` by key."""
+    for_each: Expression | None = None
+    constraints: Constraints = Constraints()
+    is_empty: bool = False
+    """An empty block in a child module gives way to a configuration that is passed in."""
 
 
 class Provisioner(Struct, frozen=True, eq=False):
@@ -82,6 +100,8 @@ class Provisioner(Struct, frozen=True, eq=False):
     body: Body
     on_destroy: bool = False
     continues: bool = False
+    connection: tuple[Expression, ...] = ()
+    """Of no use to `local-exec`, but what they refer to is a dependency."""
 
 
 class Trigger(Struct, frozen=True, eq=False):
@@ -91,6 +111,8 @@ class Trigger(Struct, frozen=True, eq=False):
     resource: ResourceName
     key: Expression | None = None
     path: Path = ()
+    rest: tuple[str | Expression, ...] = ()
+    """What follows `path`, from the first key that is not a constant: names and keys."""
 
 
 class Resource(Struct, frozen=True, eq=False):

@@ -12,6 +12,7 @@ from iac_core.config.blocks import (
     Output,
     ProviderBlock,
     Removed,
+    RequiredProvider,
     Resource,
     Variable,
 )
@@ -29,6 +30,7 @@ class Module(Struct, frozen=True, eq=False):
     calls: dict[str, ModuleCall] = {}
     providers: dict[tuple[str, str], ProviderBlock] = {}
     """By local name and alias."""
+    required_providers: dict[str, RequiredProvider] = {}
     provider_meta: dict[str, Body] = {}
     checks: dict[str, Check] = {}
     moved: tuple[Moved, ...] = ()
@@ -36,3 +38,7 @@ class Module(Struct, frozen=True, eq=False):
     imports: tuple[Import, ...] = ()
     backend: Block | None = None
     encryption: Block | None = None
+    is_empty: bool = False
+    """Whether the folder has no configuration files."""
+    is_whole: bool = True
+    """False if a mistake, which has been reported, may have left something out."""

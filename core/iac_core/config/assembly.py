@@ -1,0 +1,118 @@
+"""What can be said of a configuration only once all its modules are loaded."""
+
+from collections.abc import Iterator
+
+from iac_core.addresses.providers import ProviderAddress, ProviderSource
+from iac_core.addresses.resources import ConfigAddress, ModulePath, path_prefix
+from iac_core.config.addressing import implied_provider
+from iac_core.config.calls import check_arguments
+from iac_core.config.imports import imported_block
+from iac_core.config.snapshot import Snapshot
+from iac_core.config.tree import Configuration, ModuleNode, Requirement
+from iac_core.config.versions import Constraints
+from iac_core.config.wiring import check_wiring
+from iac_core.diagnostics import Diagnostics, Range
+
+_ANY_VERSION = Constraints()
+
+
+def assemble(modules: dict[ModulePath, ModuleNode], snapshot: Snapshot) -> Configuration:
+    blocks = {
+        ProviderAddress(source, node.path, alias): block
+        for node in modules.values()
+        for (source, alias), block in node.provider_blocks.items()
+    }
+    configuration = Configuration(modules[()], modules, snapshot, {}, blocks)
+    requirements = configuration.requirements
+    for node in modules.values():
+        for name, constraints, range in _wanted(node, configuration):
+            source: ProviderSource = node.provider_source(name)
+            known = requirements.get(source)
+            if known is None:
+                requirements[source] = Requirement(constraints, range)
+            elif constraints:
+                requirements[source] = Requirement(known.constraints & constraints, known.range)
+    return configuration
+
+
+def _wanted(
+    node: ModuleNode, configuration: Configuration
+) -> Iterator[tuple[str, Constraints, Range]]:
+    module = node.module
+    for required in module.required_providers.values():
+        yield required.name, required.constraints, required.range
+    for block in module.providers.values():
+        yield block.name, block.constraints, block.range
+    for resource in module.resources.values():
+        yield resource.provider.name, _ANY_VERSION, resource.range
+    for each in module.imports:
+        if not each.modules and configuration.resource(imported_block(each)) is None:
+            provider = each.provider or implied_provider(each.resource.type, each.range)
+            yield provider.name, _ANY_VERSION, each.range
+
+
+def check_configuration(
+    configuration: Configuration, standalone: bool, diagnostics: Diagnostics
+) -> None:
+    # A block that a mistake left out would be reported again, as missing.
+    whole: set[ModuleNode | None] = {None}
+    for node in configuration.modules.values():
+        if node.call:
+            _check_child(node, diagnostics)
+            if node.module.is_whole:
+                check_arguments(node.call, node.module, diagnostics)
+        if node.module.is_whole and node.parent in whole:
+            whole.add(node)
+            check_wiring(node, standalone, diagnostics)
+        _check_removed(node, configuration, diagnostics)
+    _check_import_providers(configuration, diagnostics)
+
+
+def _check_child(node: ModuleNode, diagnostics: Diagnostics) -> None:
+    for each in node.module.imports:
+        diagnostics.error(
+            "Import block in a child module",
+            f"Move it to the root module, and start its address with {node}.",
+            each.range,
+        )
+    for block in (node.module.backend, node.module.encryption):
+        if block:
+            diagnostics.warning(
+                f"The {block.type} block of a child module has no effect",
+                "The root module alone says how the state is kept.",
+                block.header,
+            )
+
+
+def _check_removed(
+    node: ModuleNode, configuration: Configuration, diagnostics: Diagnostics
+) -> None:
+    for removed in node.module.removed:
+        path, name = node.path + removed.target.module.path, removed.target.resource
+        if name:
+            resource = configuration.resource(ConfigAddress(path, name))
+            place = resource.range if resource else None
+        else:
+            called = configuration.modules.get(path)
+            place = called.call.range if called and called.call else None
+        if place:
+            diagnostics.error(
+                "Removed object is still declared",
+                f"{path_prefix(node.path)}{removed.target} is declared at {place}. Delete either "
+                "that block or this one.",
+                removed.range,
+            )
+
+
+def _check_import_providers(configuration: Configuration, diagnostics: Diagnostics) -> None:
+    for each in configuration.root.module.imports:
+        resource = configuration.resource(imported_block(each))
+        if not (resource and each.provider):
+            continue
+        if not resource.provider.written or str(resource.provider) != str(each.provider):
+            diagnostics.error(
+                "Invalid import provider argument",
+                f"The block of {resource.name}, at {resource.range}, chooses the provider. Set "
+                f"provider = {each.provider} there, or remove it here.",
+                each.provider.range,
+            )

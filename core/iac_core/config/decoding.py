@@ -1,0 +1,183 @@
+"""From the files of one folder to its module."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from iac_core.config.blocks import Check, Local
+from iac_core.config.calls import decode_call
+from iac_core.config.files import Files, is_override
+from iac_core.config.imports import check_distinct, decode_import
+from iac_core.config.module import Module
+from iac_core.config.named_values import decode_output, decode_variable
+from iac_core.config.parts import check_name, collecting
+from iac_core.config.provider_blocks import alias_of, decode_provider
+from iac_core.config.refactoring import decode_moved, decode_removed
+from iac_core.config.resources import MODES, decode_check, decode_resource
+from iac_core.config.settings import Settings
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.hcl.body import Block, BodySpec
+from iac_core.hcl.files import parse_file
+
+S = TypeVar("S")
+T = TypeVar("T")
+
+_UNNAMED = ("moved", "removed", "import")
+_FILE = BodySpec(
+    blocks={
+        **dict.fromkeys(("terraform", "locals", *_UNNAMED), ()),
+        **dict.fromkeys(("provider", "variable", "output", "module", "check"), ("name",)),
+        **dict.fromkeys(MODES, ("type", "name")),
+    }
+)
+
+
+def decode_module(files: Files, folder: str, diagnostics: Diagnostics) -> Module:
+    """Raises `DiagnosticError` only if the folder cannot be listed."""
+    names = files.names(folder)
+    own = Diagnostics()
+    gathered = _Declarations(own)
+    for name in sorted(names, key=is_override):
+        if is_override(name) and own.has_errors:
+            # What it overrides may be in a file that could not be read.
+            break
+        with collecting(own):
+            blocks = parse_file(files.read(name)).content(_FILE, own).blocks
+            gathered.add_file(blocks, is_override(name))
+    module = gathered.decode(folder)
+    diagnostics.extend(own)
+    return replace(module, is_empty=not names, is_whole=not own.has_errors)
+
+
+def _duplicate(what: str, name: str, first: Range, second: Range) -> DiagnosticError:
+    return error(
+        f"Duplicate {what}",
+        f"{name} is already declared at {first}. Rename or remove one of them.",
+        second,
+    )
+
+
+def _nothing_to_override(name: str, range: Range) -> DiagnosticError:
+    return error(
+        "Nothing to override",
+        f"An override file can change only what another file declares, and none declares {name}.",
+        range,
+    )
+
+
+def _title(block: Block, alias: str) -> str:
+    labels = ".".join((*block.labels, alias) if alias else block.labels)
+    return labels if block.type == "resource" else f"{block.type} {labels}"
+
+
+class _Declarations:
+    """A module's blocks by name, each followed by those that override it."""
+
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        self._diagnostics = diagnostics
+        self._named: dict[str, dict[tuple[str, ...], list[Block]]] = defaultdict(dict)
+        self._unnamed: dict[str, list[Block]] = defaultdict(list)
+        self._settings: list[list[Block]] = [[]]
+        self._locals: dict[str, Local] = {}
+        self._checks: dict[str, Check] = {}
+        self._check_of: dict[Block, str] = {}
+
+    def add_file(self, blocks: Iterable[Block], overrides: bool) -> None:
+        if overrides:
+            self._settings.append([])
+        for block in blocks:
+            try:
+                self._add(block, overrides)
+            except DiagnosticError as failure:
+                self._diagnostics.extend(failure.diagnostics)
+
+    def _add(self, block: Block, overrides: bool) -> None:
+        if block.type == "terraform":
+            self._settings[-1].append(block)
+        elif block.type == "locals":
+            self._add_locals(block, overrides)
+        elif overrides and block.type in (*_UNNAMED, "check"):
+            raise error(
+                "Unsupported override",
+                f"An override file cannot hold {block.type} blocks.",
+                block.header,
+            )
+        elif block.type in _UNNAMED:
+            self._unnamed[block.type].append(block)
+        else:
+            self._add_named(block, overrides)
+            if block.type == "check":
+                self._add_check(block)
+
+    def _add_named(self, block: Block, overrides: bool) -> None:
+        is_provider = block.type == "provider"
+        alias = alias_of(block, self._diagnostics) if is_provider else ""
+        declared, key = self._named[block.type], (*block.labels, alias)
+        layers = declared.get(key)
+        if layers and not overrides:
+            title = _title(block, alias)
+            raise _duplicate(f"{block.type} block", title, layers[0].header, block.header)
+        # A default provider configuration exists even if no block declares it.
+        if overrides and not layers and (alias or not is_provider):
+            raise _nothing_to_override(_title(block, alias), block.header)
+        declared[key] = [*layers, block] if layers else [block]
+
+    def _add_check(self, block: Block) -> None:
+        check, data = decode_check(block, self._diagnostics)
+        self._checks[check.name] = check
+        if data:
+            self._check_of[data] = check.name
+            self._add_named(data, overrides=False)
+
+    def _add_locals(self, block: Block, overrides: bool) -> None:
+        for name, argument in block.body.just_arguments(self._diagnostics).items():
+            range, first = argument.name_range, self._locals.get(name)
+            check_name(name, "local value name", range, self._diagnostics)
+            if first and not overrides:
+                failure = _duplicate("local value", f"local.{name}", first.range, range)
+                self._diagnostics.extend(failure.diagnostics)
+            elif overrides and not first:
+                self._diagnostics.extend(_nothing_to_override(f"local.{name}", range).diagnostics)
+            else:
+                self._locals[name] = Local(name, range, argument.expression)
+
+    def _each(self, written: Iterable[S], decode: Callable[[S, Diagnostics], T]) -> list[T]:
+        decoded = []
+        for each in written:
+            try:
+                decoded.append(decode(each, self._diagnostics))
+            except DiagnosticError as failure:
+                self._diagnostics.extend(failure.diagnostics)
+        return decoded
+
+    def _layers(self, *types: str) -> list[Sequence[Block]]:
+        return [layers for type in types for layers in self._named[type].values()]
+
+    def decode(self, folder: str) -> Module:
+        settings = Settings(self._settings, self._diagnostics)
+        resources = self._each(
+            self._layers(*MODES),
+            lambda layers, into: decode_resource(layers, into, self._check_of.get(layers[0], "")),
+        )
+        imports = self._each(self._unnamed["import"], decode_import)
+        check_distinct(imports, self._diagnostics)
+        providers = self._each(self._layers("provider"), decode_provider)
+        return Module(
+            folder,
+            variables={v.name: v for v in self._each(self._layers("variable"), decode_variable)},
+            locals=self._locals,
+            outputs={o.name: o for o in self._each(self._layers("output"), decode_output)},
+            resources={resource.name: resource for resource in resources},
+            calls={call.name: call for call in self._each(self._layers("module"), decode_call)},
+            providers={(block.name, block.alias): block for block in providers},
+            required_providers=settings.required_providers,
+            provider_meta=settings.provider_meta,
+            checks=self._checks,
+            moved=tuple(self._each(self._unnamed["moved"], decode_moved)),
+            removed=tuple(self._each(self._unnamed["removed"], decode_removed)),
+            imports=tuple(imports),
+            backend=settings.backend,
+            encryption=settings.encryption,
+        )

@@ -1,0 +1,178 @@
+"""Values for the root module's variables, from every source in its precedence."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.config.blocks import Variable
+from iac_core.config.module import Module
+from iac_core.config.parts import collecting
+from iac_core.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Diagnostics,
+    Range,
+    Source,
+    did_you_mean,
+    error,
+)
+from iac_core.hcl.body import Argument
+from iac_core.hcl.evaluate import constant
+from iac_core.hcl.files import parse_expression, parse_file, read_source
+from iac_core.values.model import Value
+from iac_core.values.text import normalise
+
+_PREFIX = "TF_VAR_"
+_DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
+_SUFFIXES = (".tfvars", ".tfvars.json")
+_AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
+_NAME_OR_CONTENT = re.compile(r'(?m)(^[ \t]*[\w-]+[ \t]*=)|[^\s"\[\]{}(),=]')
+
+
+class VariableFlag(Struct, frozen=True):
+    """A `-var-file`, or else a `-var`."""
+
+    is_file: bool
+    text: str
+
+
+class _Text(Struct, frozen=True):
+    text: str
+    from_flag: bool
+
+
+class Inputs:
+    def __init__(self, given: Mapping[str, _Text | Argument | Value]) -> None:
+        self._given = given
+
+    @classmethod
+    def collect(
+        cls, folder: Path, environ: Mapping[str, str], flags: Iterable[VariableFlag]
+    ) -> "Inputs":
+        """Raises `DiagnosticError` for flags and files that cannot be read."""
+        given: dict[str, _Text | Argument] = {
+            name.removeprefix(_PREFIX): _Text(text, False)
+            for name, text in environ.items()
+            if name.startswith(_PREFIX)
+        }
+        files = variable_files(folder)
+        automatic = [name for name in _DEFAULT_FILES if name in files]
+        automatic += [name for name in files if name.endswith(_AUTOMATIC)]
+        diagnostics = Diagnostics()
+        for flag in [*(VariableFlag(True, name) for name in automatic), *flags]:
+            with collecting(diagnostics):
+                given.update(_read_file(folder, flag.text) if flag.is_file else _read_flag(flag))
+        diagnostics.raise_errors()
+        return cls(given)
+
+    @classmethod
+    def of(cls, values: Mapping[str, Value]) -> "Inputs":
+        return cls(values)
+
+    @classmethod
+    def typed(cls, answers: Mapping[str, str]) -> "Inputs":
+        """Text that the user typed in, which is read as that of `-var` is."""
+        return cls({name: _Text(text, False) for name, text in answers.items()})
+
+    def over(self, other: "Inputs") -> "Inputs":
+        return Inputs({**other._given, **self._given})
+
+    def given(self, variable: Variable) -> Value | None:
+        """The value as it was given, before any conversion."""
+        given = self._given.get(variable.name)
+        if not isinstance(given, _Text | Argument):
+            return given
+        try:
+            if isinstance(given, Argument):
+                return constant(given.expression)
+            return _parse_text(variable, given.text)
+        except DiagnosticError:
+            if not (variable.sensitive or variable.ephemeral):
+                raise
+            place = f" at {given.range}" if isinstance(given, Argument) else ""
+            raise error(
+                "Invalid value for input variable",
+                f"The value for var.{variable.name}{place} is not a constant expression. It is "
+                "secret, so it is not shown. Strings in it need double quotes.",
+                variable.range,
+            ) from None
+
+    def range(self, variable: Variable) -> Range:
+        """Where to point when the value will not do."""
+        given = self._given.get(variable.name)
+        if isinstance(given, Argument) and not (variable.sensitive or variable.ephemeral):
+            return given.expression.range
+        return variable.range
+
+    def missing(self, module: Module) -> list[Variable]:
+        return [
+            variable
+            for name, variable in sorted(module.variables.items())
+            if variable.default is None and name not in self._given
+        ]
+
+    def check_declared(self, module: Module, diagnostics: Diagnostics) -> None:
+        for name, given in self._given.items():
+            if name in module.variables:
+                continue
+            summary = "Value for undeclared variable"
+            lacking = f"but the root module declares no variable {name!r}."
+            if isinstance(given, Argument):
+                # With no range, since the line may hold a secret.
+                hint = did_you_mean(name, module.variables)
+                diagnostics.warning(summary, f"{given.range} sets it, {lacking}{hint}")
+            elif isinstance(given, _Text) and given.from_flag:
+                hint = did_you_mean(name, module.variables)
+                diagnostics.error(summary, f"A -var option sets it, {lacking}{hint}")
+
+
+def variable_files(folder: Path) -> list[str]:
+    """The names of the folder's variable files, whether or not they are read automatically."""
+    return sorted(p.name for p in folder.glob("*.tfvars*") if p.name.endswith(_SUFFIXES))
+
+
+def _parse_text(variable: Variable, text: str) -> Value:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise error(
+            "Invalid value for input variable",
+            f"The value for var.{variable.name} is not UTF-8 text.",
+            variable.range,
+        ) from None
+    if not variable.parses_text:
+        return normalise(text)
+    return constant(parse_expression(Source(f"<value for var.{variable.name}>", text)))
+
+
+def _read_flag(flag: VariableFlag) -> dict[str, _Text]:
+    name, equals, text = flag.text.partition("=")
+    if not equals:
+        raise error("Invalid -var option", 'One has no "=". Write -var="NAME=VALUE".')
+    if name.endswith(" "):
+        raise error("Invalid -var option", f'Remove the space between {name.strip()!r} and "=".')
+    return {name: _Text(text, True)}
+
+
+def _read_file(folder: Path, name: str) -> dict[str, Argument]:
+    source = read_source(folder / name, name)
+    if not name.endswith((".json", ".tfvars")) and source.text.lstrip().startswith("{"):
+        # Such as a pipe, whose name says nothing of its syntax.
+        source = Source(f"{name} as .json", source.text)
+    diagnostics = Diagnostics()
+    arguments: dict[str, Argument] = {}
+    with collecting(diagnostics):
+        arguments = parse_file(source, cached=False).just_arguments(diagnostics)
+    if diagnostics.has_errors:
+        # Which values are secret is not known yet, so only the file's outline may be shown.
+        outline = Source(source.name, _NAME_OR_CONTENT.sub(lambda m: m[1] or "*", source.text))
+        raise DiagnosticError(*(_within(outline, each) for each in diagnostics))
+    return arguments
+
+
+def _within(source: Source, diagnostic: Diagnostic) -> Diagnostic:
+    range = diagnostic.range and replace(diagnostic.range, source=source)
+    return replace(diagnostic, range=range, related=())

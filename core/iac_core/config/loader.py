@@ -1,0 +1,176 @@
+"""Loads the root module, and the tree of modules that it calls."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ModulePath
+from iac_core.config.assembly import assemble, check_configuration
+from iac_core.config.blocks import ModuleCall, Variable
+from iac_core.config.decoding import decode_module
+from iac_core.config.early import EarlyContext, Surroundings, refuse_provider_function
+from iac_core.config.files import Files
+from iac_core.config.inputs import Inputs
+from iac_core.config.module import Module
+from iac_core.config.nesting import LimitExceeded, check_limits, check_recursion
+from iac_core.config.parts import as_constraints, as_text, collecting
+from iac_core.config.repetition import for_each_items
+from iac_core.config.snapshot import Snapshot
+from iac_core.config.tree import Configuration, ModuleNode
+from iac_core.config.variables import final_value
+from iac_core.config.versions import Constraints
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.functions.library import Library
+from iac_core.values.model import Null, Value
+
+
+class ModuleLocator(Protocol):
+    def locate(
+        self,
+        path: ModulePath,
+        source: str,
+        version: Constraints | None,
+        parent_folder: str,
+        range: Range,
+    ) -> str:
+        """The module's folder, from the root module's. Raises `DiagnosticError`."""
+
+
+class Loader:
+    """`overlay` has files that exist only in memory. With a `snapshot`, no file is read."""
+
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        inputs: Inputs,
+        workspace: str,
+        original_folder: Path,
+        overlay: Mapping[str, str] = {},
+        snapshot: Snapshot | None = None,
+    ) -> None:
+        self._files = Files(None, snapshot.files) if snapshot else Files(folder, overlay)
+        self._snapshot = snapshot
+        self._inputs = inputs
+        library = Library(folder, pure=False, plan_time=None, outer=refuse_provider_function)
+        self._surroundings = Surroundings(library, workspace, str(original_folder))
+        self._decoded: dict[str, tuple[Module, Diagnostics]] = {}
+        self.wanted: list[Variable] = []
+        """Required variables that early evaluation needed, and that had no value."""
+
+    def root(self, diagnostics: Diagnostics) -> Module:
+        module = Module(".", is_empty=True, is_whole=False)
+        with collecting(diagnostics):
+            module = self._module(".", diagnostics)
+        if module.backend and module.backend.type == "cloud":
+            diagnostics.error(
+                "Unsupported cloud block",
+                "The cloud block is not supported. Keep the state in a local, s3, pg or http "
+                "backend.",
+                module.backend.header,
+            )
+        return module
+
+    def static_context(self) -> EarlyContext:
+        return self._root_context
+
+    def load(
+        self,
+        modules: ModuleLocator,
+        default_host: str,
+        diagnostics: Diagnostics,
+        *,
+        standalone: bool = True,
+    ) -> Configuration:
+        """Unless it is `standalone`, the root may expect provider configurations from a caller."""
+        root = _with_instances(self.root(diagnostics), self._root_context, diagnostics)
+        nodes: dict[ModulePath, ModuleNode] = {(): ModuleNode(root, default_host)}
+        try:
+            self._descend(nodes[()], self._root_context, modules, nodes, diagnostics)
+        except LimitExceeded as exceeded:
+            diagnostics.add(exceeded.diagnostic)
+            nodes = {(): ModuleNode(root, default_host)}
+        folders = {".".join(path): node.module.folder for path, node in nodes.items()}
+        configuration = assemble(nodes, Snapshot(self._files.texts, folders, default_host))
+        check_configuration(configuration, standalone, diagnostics)
+        return configuration
+
+    @cached_property
+    def _root_context(self) -> EarlyContext:
+        return EarlyContext(self.root(Diagnostics()), self._root_value, self._surroundings)
+
+    def _root_value(self, variable: Variable) -> Value:
+        given = self._inputs.given(variable)
+        if given is None and variable.default is None and variable not in self.wanted:
+            self.wanted.append(variable)
+        return final_value(variable, given, self._inputs.range(variable))
+
+    def _module(self, folder: str, diagnostics: Diagnostics) -> Module:
+        if folder not in self._decoded:
+            own = Diagnostics()
+            self._decoded[folder] = decode_module(self._files, folder, own), own
+        module, own = self._decoded[folder]
+        diagnostics.extend(own)
+        return module
+
+    def _descend(
+        self,
+        parent: ModuleNode,
+        context: EarlyContext,
+        locator: ModuleLocator,
+        nodes: dict[ModulePath, ModuleNode],
+        diagnostics: Diagnostics,
+    ) -> None:
+        for name, call in sorted(parent.module.calls.items()):
+            check_limits(parent, call, len(nodes))
+            with collecting(diagnostics):
+                source = as_text(context.public(call.source), call.source.range)
+                folder = self._locate(parent, call, source, context, locator)
+                check_recursion(parent, call, source, folder)
+                module = self._called_module(folder, call, diagnostics)
+                inner = context.called(call, module)
+                module = _with_instances(module, inner, diagnostics)
+                child = ModuleNode(module, parent.default_host, parent, call, source)
+                parent.children[name] = nodes[child.path] = child
+                self._descend(child, inner, locator, nodes, diagnostics)
+
+    def _locate(
+        self,
+        parent: ModuleNode,
+        call: ModuleCall,
+        source: str,
+        context: EarlyContext,
+        locator: ModuleLocator,
+    ) -> str:
+        path = (*parent.path, call.name)
+        if self._snapshot:
+            return self._snapshot.folders[".".join(path)]
+        version = None
+        if call.version and not isinstance(value := context.public(call.version), Null):
+            version = as_constraints(value, call.version.range)
+        return locator.locate(path, source, version, parent.module.folder, call.source.range)
+
+    def _called_module(self, folder: str, call: ModuleCall, diagnostics: Diagnostics) -> Module:
+        try:
+            return self._module(folder, diagnostics)
+        except DiagnosticError as failure:
+            placed = (replace(each, range=call.source.range) for each in failure.diagnostics)
+            raise DiagnosticError(*placed) from None
+
+
+def _with_instances(module: Module, context: EarlyContext, diagnostics: Diagnostics) -> Module:
+    """The module with the `for_each` of its providers worked out."""
+    for key, block in module.providers.items():
+        if block.for_each is None:
+            continue
+        with collecting(diagnostics):
+            range = block.for_each.range
+            instances = for_each_items(context.evaluate(block.for_each), range)
+            if instances is None:
+                raise error("Invalid for_each argument", "The keys are not known yet.", range)
+            expanded = replace(block, instances=instances)
+            module = replace(module, providers={**module.providers, key: expanded})
+    return module

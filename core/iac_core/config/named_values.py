@@ -1,0 +1,128 @@
+"""`variable` and `output` blocks."""
+
+from collections.abc import Sequence
+
+from iac_core.addresses.references import Kind
+from iac_core.config.addressing import depends_on
+from iac_core.config.blocks import Condition, Output, Variable
+from iac_core.config.calls import RESERVED_INPUTS
+from iac_core.config.conditions import conditions, references_in
+from iac_core.config.parts import Parts, check_name, collecting, flag_of, text_of
+from iac_core.config.variables import mismatch
+from iac_core.diagnostics import Diagnostics, error
+from iac_core.hcl.analysis import as_keyword
+from iac_core.hcl.body import Block, BodySpec
+from iac_core.hcl.constraints import TypeConstraint, type_constraint
+from iac_core.hcl.evaluate import constant
+from iac_core.hcl.nodes import Expression
+from iac_core.values.convert import ConversionError
+from iac_core.values.model import UNKNOWN, Null, Value
+from iac_core.values.types import DYNAMIC, PRIMITIVES, list_of, map_of
+
+_COMMON = frozenset({"description", "sensitive", "ephemeral", "deprecated"})
+_VARIABLE = BodySpec(_COMMON | {"type", "default", "nullable"}, blocks={"validation": ()})
+_OUTPUT = BodySpec(
+    _COMMON | {"value", "depends_on"},
+    frozenset({"value"}),
+    {"precondition": (), "postcondition": ()},
+)
+_ANY = TypeConstraint(DYNAMIC)
+_BARE_TYPES = {"list": TypeConstraint(list_of(DYNAMIC)), "map": TypeConstraint(map_of(DYNAMIC))}
+
+
+def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variable:
+    parts = Parts(layers, _VARIABLE, diagnostics)
+    (name,) = parts.labels
+    check_name(name, "variable name", parts.range, diagnostics)
+    if name in RESERVED_INPUTS:
+        diagnostics.error(
+            "Invalid variable name",
+            f'"{name}" has a meaning of its own in a module block. Choose another name.',
+            parts.range,
+        )
+    constraint = parts.get("type", _constraint, _ANY)
+    nullable = parts.get("nullable", flag_of, True)
+    sensitive = parts.get("sensitive", flag_of, False)
+    ephemeral = parts.get("ephemeral", flag_of, False)
+    default: Value | None = None
+    if "default" in parts.arguments:
+        default = UNKNOWN
+        with collecting(diagnostics):
+            default = _default(parts, constraint, nullable, secret=sensitive or ephemeral)
+    return Variable(
+        name,
+        parts.range,
+        constraint,
+        default,
+        parses_text="type" in parts.arguments and constraint.type not in PRIMITIVES,
+        nullable=nullable,
+        sensitive=sensitive,
+        ephemeral=ephemeral,
+        deprecated=parts.get("deprecated", _deprecation, ""),
+        description=parts.get("description", text_of, ""),
+        validations=_validations(parts),
+    )
+
+
+def _constraint(expression: Expression) -> TypeConstraint:
+    return _BARE_TYPES.get(as_keyword(expression) or "") or type_constraint(expression)
+
+
+def _default(parts: Parts, constraint: TypeConstraint, nullable: bool, secret: bool) -> Value:
+    expression = parts.required("default")
+    subject = f"The default of var.{parts.labels[0]}"
+    try:
+        value = constraint.apply(constant(expression))
+    except ConversionError as problem:
+        raise error(
+            "Invalid default value for variable",
+            f"{subject} {mismatch(problem, constraint, secret)}",
+            parts.range if secret else expression.range,
+        ) from None
+    if isinstance(value, Null) and not nullable:
+        raise error(
+            "Invalid default value for variable",
+            f"{subject} is null, which nullable = false rules out.",
+            expression.range,
+        )
+    return value
+
+
+def _deprecation(expression: Expression) -> str:
+    message = text_of(expression)
+    if not message.strip():
+        raise error("Empty deprecation message", "Say what to use instead.", expression.range)
+    return message
+
+
+def _validations(parts: Parts) -> tuple[Condition, ...]:
+    (name,) = parts.labels
+    validations = conditions(parts, "validation")
+    for validation in validations:
+        with collecting(parts.diagnostics):
+            used = references_in(validation.condition)
+            if used and not any(r.kind is Kind.VARIABLE and r.name == name for r in used):
+                raise error(
+                    "Invalid validation condition",
+                    f"The condition must refer to var.{name}, the variable that it validates.",
+                    validation.condition.range,
+                )
+    return validations
+
+
+def decode_output(layers: Sequence[Block], diagnostics: Diagnostics) -> Output:
+    parts = Parts(layers, _OUTPUT, diagnostics)
+    (name,) = parts.labels
+    check_name(name, "output name", parts.range, diagnostics)
+    parts.refuse("is not allowed in an output. Use a precondition", "postcondition")
+    return Output(
+        name,
+        parts.range,
+        parts.required("value"),
+        sensitive=parts.get("sensitive", flag_of, False),
+        ephemeral=parts.get("ephemeral", flag_of, False),
+        deprecated=parts.get("deprecated", _deprecation, ""),
+        description=parts.get("description", text_of, ""),
+        depends_on=depends_on(parts),
+        preconditions=conditions(parts, "precondition"),
+    )

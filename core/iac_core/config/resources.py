@@ -1,0 +1,125 @@
+"""`resource`, `data`, `ephemeral` and `check` blocks."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import Mode, ResourceName
+from iac_core.config.addressing import (
+    check_local_name,
+    depends_on,
+    implied_provider,
+    provider_reference,
+    traversals_of,
+)
+from iac_core.config.blocks import Check, Condition, ProviderReference, Resource
+from iac_core.config.conditions import conditions, references_in
+from iac_core.config.parts import ESCAPE, Parts, check_name, collecting, flag_of
+from iac_core.config.provisioners import provisioners
+from iac_core.config.repetition import repetition
+from iac_core.config.triggers import triggers
+from iac_core.diagnostics import Diagnostics, error
+from iac_core.hcl.analysis import as_keyword
+from iac_core.hcl.body import Block, BodySpec
+from iac_core.hcl.nodes import Traversal
+
+MODES = {"resource": Mode.MANAGED, "data": Mode.DATA, "ephemeral": Mode.EPHEMERAL}
+_META = frozenset({"count", "for_each", "provider", "depends_on"})
+_DATA = BodySpec(_META, blocks={ESCAPE: (), "lifecycle": (), "locals": ()})
+_RESOURCE = BodySpec(_META, blocks={**_DATA.blocks, "connection": (), "provisioner": ("type",)})
+_MANAGED_ONLY = (
+    "create_before_destroy",
+    "prevent_destroy",
+    "ignore_changes",
+    "replace_triggered_by",
+)
+_LIFECYCLE = BodySpec(
+    frozenset({*_MANAGED_ONLY, "enabled"}), blocks={"precondition": (), "postcondition": ()}
+)
+_CHECK = BodySpec(blocks={"data": ("type", "name"), "assert": ()})
+
+
+def decode_resource(layers: Sequence[Block], diagnostics: Diagnostics, check: str = "") -> Resource:
+    mode = MODES[layers[0].type]
+    parts = Parts(layers, _DATA if mode is Mode.DATA else _RESOURCE, diagnostics)
+    name = ResourceName(mode, *parts.labels)
+    check_name(name.type, "resource type", parts.range, diagnostics)
+    check_name(name.name, "resource name", parts.range, diagnostics)
+    parts.reserve("locals")
+    if mode is Mode.EPHEMERAL:
+        parts.refuse("is only for managed resources", "connection", "provisioner")
+    if check:
+        parts.refuse("is not allowed inside a check block", "count", "for_each", "lifecycle")
+    lifecycle = parts.merged("lifecycle", _LIFECYCLE)
+    resource = Resource(
+        name,
+        parts.range,
+        parts.rest,
+        _provider(parts),
+        repetition(parts, lifecycle),
+        depends_on(parts),
+        provisioners=provisioners(parts),
+        check=check,
+    )
+    return _with_lifecycle(resource, lifecycle) if lifecycle else resource
+
+
+def _provider(parts: Parts) -> ProviderReference:
+    if written := parts.expression("provider"):
+        return provider_reference(written, parts.diagnostics)
+    implied = implied_provider(parts.labels[0], parts.range)
+    check_local_name(implied.name, parts.range)
+    return implied
+
+
+def _with_lifecycle(resource: Resource, parts: Parts) -> Resource:
+    if resource.name.mode is not Mode.MANAGED:
+        parts.refuse("is only for managed resources", *_MANAGED_ONLY)
+    parts.keep_original("replace_triggered_by")
+    return replace(
+        resource,
+        preconditions=_conditions(parts, "precondition", resource.name),
+        postconditions=_conditions(parts, "postcondition", resource.name),
+        create_before_destroy=parts.get("create_before_destroy", flag_of, None),
+        prevent_destroy=parts.get("prevent_destroy", flag_of, False),
+        ignore_changes=_ignored(parts),
+        replace_triggered_by=parts.get(
+            "replace_triggered_by", lambda written: triggers(written, parts.diagnostics), ()
+        ),
+    )
+
+
+def _ignored(parts: Parts) -> tuple[Traversal, ...] | Literal["all"]:
+    """An override can change the list, but can neither empty it nor narrow `all`."""
+    ignored: tuple[Traversal, ...] = ()
+    for expression in parts.each_layer("ignore_changes"):
+        if as_keyword(expression) == "all":
+            return "all"
+        with collecting(parts.diagnostics):
+            ignored = traversals_of(expression, parts.diagnostics) or ignored
+    return ignored
+
+
+def _conditions(parts: Parts, type: str, owner: ResourceName) -> tuple[Condition, ...]:
+    found = conditions(parts, type)
+    for each in found:
+        with collecting(parts.diagnostics):
+            for used in references_in(each.condition) + references_in(each.error_message):
+                if used.resource == owner:
+                    raise error(
+                        f"Invalid reference in {type}",
+                        f"{owner} cannot refer to itself by name. A postcondition can use self.",
+                        used.traversal.range,
+                    )
+    return found
+
+
+def decode_check(block: Block, diagnostics: Diagnostics) -> tuple[Check, Block | None]:
+    """The check, and the block of its data source."""
+    parts = Parts([block], _CHECK, diagnostics)
+    (name,) = parts.labels
+    check_name(name, "check name", parts.range, diagnostics)
+    if not parts.blocks("assert"):
+        diagnostics.error("Check without assertions", "Add an assert block.", parts.range)
+    return Check(name, parts.range, conditions(parts, "assert")), parts.single("data")
