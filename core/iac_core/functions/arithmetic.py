@@ -42,7 +42,7 @@ def ceil(number: Number) -> Number:
 
 @family.define("floor", number("number"), returns=NUMBER)
 def floor(number: Number) -> Number:
-    return number if is_infinite(number) else number.numerator // number.denominator
+    return number if number.denominator <= 1 else number.numerator // number.denominator
 
 
 @family.define("signum", number("number"), returns=NUMBER)

@@ -65,7 +65,7 @@ def _codec(name: str) -> str:
 def textencodebase64(text: str, encoding: str) -> str:
     codec = _codec(encoding)
     if codec == "utf_16":
-        codec, text = "utf_16_be", text and "\ufeff" + text
+        codec, text = "utf_16_be", "\ufeff" + text
     try:
         return to_base64(text.encode(codec))
     except UnicodeEncodeError:

@@ -33,6 +33,8 @@ def _alternatives(pattern: list[str]) -> Iterator[str]:
     while pending:
         tokens = pending.pop()
         if "{" not in tokens:
+            if "}" in tokens:
+                raise Refusal("the pattern has a } that closes nothing", argument=1)
             yield "".join(tokens)
             continue
         cuts = _cuts(tokens)

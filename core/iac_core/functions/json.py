@@ -1,13 +1,20 @@
 """`jsonencode` and `jsondecode`."""
 
+import re
+
 from iac_core.functions.definitions import Family, anything, text
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.strings import WHITE_SPACE
-from iac_core.values.json_codec import CodecError, decode_implied, encode_implied
+from iac_core.values.json_codec import CodecError, encode_implied, from_plain
 from iac_core.values.model import Refinement, Unknown, Value, is_wholly_known, type_of
+from iac_core.values.numbers import NumberError, parse_number
 from iac_core.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type
 
 family = Family()
+
+_BLANKS = " \t\r\n"
+_ESCAPE = r"(?i)\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))"
+"""Its group is a surrogate that has no partner."""
 
 _OPENERS = {"string": '"', "object": "{", "map": "{", "tuple": "[", "list": "[", "set": "["}
 _TYPES_BY_OPENER = {
@@ -43,7 +50,36 @@ def _decoded_type(source: Unknown) -> Type:
 
 @family.define("jsondecode", text("text"), returns=_decoded_type, nullable=True)
 def jsondecode(source: str) -> Value:
+    # msgspec can neither report a repeated key nor take half of a surrogate pair.
+    import json
+
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_object,
+        parse_int=parse_number,
+        parse_float=parse_number,
+        parse_constant=_no_constant,
+    )
+    source = re.sub(_ESCAPE, lambda match: "\\ufffd" if match[1] else match[0], source)
     try:
-        return decode_implied(source)
-    except CodecError as problem:
+        data, end = decoder.raw_decode(source, len(source) - len(source.lstrip(_BLANKS)))
+        # OpenTofu reads no further than a stray closing bracket.
+        if source[end:].lstrip(_BLANKS)[:1] not in "]}":
+            raise json.JSONDecodeError("More follows the value", source, end)
+        return from_plain(data)
+    except (json.JSONDecodeError, NumberError, CodecError) as problem:
         raise Refusal("the text is not valid JSON: {}", problem, argument=0) from None
+    except RecursionError:
+        raise Refusal("the JSON is nested too deeply", argument=0) from None
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    entries: dict[str, object] = {}
+    for key, item in pairs:
+        if key in entries and type_of(from_plain(entries[key])) is not type_of(from_plain(item)):
+            raise Refusal("the key {} is repeated with another type", shown(key), argument=0)
+        entries[key] = item
+    return entries
+
+
+def _no_constant(name: str) -> None:
+    raise Refusal("JSON has no {}", name, argument=0)

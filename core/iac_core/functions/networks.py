@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from iac_core.functions.definitions import Family, number, text
-from iac_core.functions.refusals import Refusal, shown, whole
+from iac_core.functions.refusals import Refusal, integer, shown, whole
 from iac_core.values.model import ListValue, Value
 from iac_core.values.numbers import Number
 from iac_core.values.types import BOOL, STRING, list_of
@@ -61,6 +61,14 @@ def _network(text: str, argument: int = 0) -> _Network:
     return _Network(address.first >> spare << spare, int(length[1]), address.bits)
 
 
+def _unmapped(text: str) -> _Network:
+    """For the functions in which OpenTofu makes nonsense of an IPv4-mapped prefix."""
+    network = _network(text)
+    if network.as_ipv4() is not network:
+        raise Refusal("write this IPv4-mapped prefix as an IPv4 one", argument=0)
+    return network
+
+
 def _address_text(address: int, bits: int) -> str:
     if bits == 32 or address >> 32 == _MAPPED:
         a, b, c, d = (address & 0xFFFFFFFF).to_bytes(4)
@@ -83,9 +91,8 @@ def _too_long(length: int, bits: int, argument: int) -> Refusal:
 
 @family.define("cidrhost", text("prefix"), number("host"))
 def cidrhost(prefix: str, host: Number) -> str:
-    network = _network(prefix)
-    if type(host) is not int:
-        raise Refusal("a whole number is needed", argument=1)
+    network = _unmapped(prefix)
+    host = integer(host, 1)
     if not -network.size <= host < network.size:
         raise Refusal("{} has no host number {}", shown(prefix), host, argument=1)
     return _address_text(network.first + host % network.size, network.bits)
@@ -102,22 +109,22 @@ def cidrnetmask(prefix: str) -> str:
 @family.define("cidrsubnet", text("prefix"), number("newbits"), number("netnum"))
 def cidrsubnet(prefix: str, newbits: Number, netnum: Number) -> str:
     network = _network(prefix)
-    if type(newbits) is not int or newbits < 0:
-        raise Refusal("a whole number of bits, not below zero, is needed", argument=1)
+    if type(newbits) is not int or type(netnum) is not int:
+        newbits, netnum = integer(newbits, 1), integer(netnum, 2)
     length, bits = network.length + newbits, network.bits
-    if length > bits:
+    if not 0 <= length <= bits:
         raise _too_long(length, bits, 1)
-    if type(netnum) is not int or netnum < 0:
-        raise Refusal("a whole number, not below zero, is needed", argument=2)
-    if netnum >> newbits:
+    if netnum < 0 or (netnum.bit_length() > newbits and netnum):
         raise Refusal("{} new bits leave no room for subnet {}", newbits, netnum, argument=2)
     return _network_text(network.first | netnum << (bits - length), length, bits)
 
 
 @family.define("cidrsubnets", text("prefix"), variadic=number("newbits"), returns=list_of(STRING))
 def cidrsubnets(prefix: str, *extensions: Number) -> Value:
-    network = _network(prefix)
+    network = _unmapped(prefix)
     free = network.first
+    if extensions and not free:
+        raise Refusal("OpenTofu cannot divide a network that starts at address zero", argument=0)
     subnets = []
     for position, newbits in enumerate(extensions, 1):
         length = network.length + whole(newbits, position)

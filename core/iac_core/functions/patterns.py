@@ -41,12 +41,13 @@ class _Pattern:
         position, last_end = 0, -1
         while position <= len(data) and (match := self._compiled.search(data, position)):
             start, end = match.span()
-            if start < end or start != last_end:
+            # RE2 finds \B between the bytes of one character.
+            if not _is_inside_character(data, start) and (start < end or start != last_end):
                 yield match
             position = last_end = end
             if start == end:
                 position += 1
-                while position < len(data) and data[position] & 0xC0 == 0x80:
+                while _is_inside_character(data, position):
                     position += 1
 
     def result_type(self) -> Type:
@@ -78,6 +79,10 @@ class _Pattern:
 
 
 _compile = lru_cache(maxsize=512)(_Pattern)
+
+
+def _is_inside_character(data: bytes, position: int) -> bool:
+    return position < len(data) and data[position] & 0xC0 == 0x80
 
 
 def _text(name: str | bytes) -> str:

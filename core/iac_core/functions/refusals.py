@@ -32,13 +32,18 @@ def shown(text: str) -> str:
     return quote(text[:_LONGEST_SHOWN]) + ("..." if len(text) > _LONGEST_SHOWN else "")
 
 
+def integer(number: Number, argument: int) -> int:
+    if number.denominator != 1:
+        raise Refusal("a whole number is needed", argument=argument)
+    return number.numerator
+
+
 def whole(number: Number, argument: int) -> int:
     """A number that serves as a count or a position."""
-    if type(number) is not int:
-        raise Refusal("a whole number is needed", argument=argument)
-    if not -(1 << 63) <= number < 1 << 63:
+    count = integer(number, argument)
+    if not -(1 << 63) <= count < 1 << 63:
         raise Refusal("the number must fit in 64 bits", argument=argument)
-    return number
+    return count
 
 
 def check_length(characters: int) -> None:

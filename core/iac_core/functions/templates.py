@@ -26,7 +26,7 @@ from iac_core.values.types import DYNAMIC
 
 family = Family()
 
-MAX_DEPTH = 100
+MAX_DEPTH = 256
 MAX_OVERRUNS = 1000
 """A conditional evaluates the branch that it discards, so passing the depth can be harmless.
 A template that does so in two places, though, would never finish."""
@@ -41,6 +41,10 @@ class _RunawayError(Exception):
 class _Nesting:
     depth = 0
     overruns = 0
+
+    def overrun(self) -> Exception:
+        self.overruns += 1
+        return _RunawayError() if self.overruns > MAX_OVERRUNS else Refusal(_TOO_DEEP)
 
 
 _NESTING: ContextVar[_Nesting | None] = ContextVar("nesting", default=None)
@@ -93,16 +97,13 @@ def _render(where: Surroundings, name: str, template: str, variables: Value) -> 
 def _render_nested(where: Surroundings, name: str, template: str, variables: Value) -> Value:
     nesting = _NESTING.get() or _Nesting()
     if nesting.depth >= MAX_DEPTH:
-        nesting.overruns += 1
-        raise _RunawayError if nesting.overruns > MAX_OVERRUNS else Refusal(_TOO_DEEP)
+        raise nesting.overrun()
     token = _NESTING.set(nesting)
     nesting.depth += 1
     try:
         return _render(where, name, template, variables)
-    except (_RunawayError, RecursionError):
-        if nesting.depth > 1:
-            raise
-        raise Refusal(_TOO_DEEP) from None
+    except (RecursionError, _RunawayError):
+        raise nesting.overrun() if nesting.depth > 1 else Refusal(_TOO_DEEP) from None
     finally:
         nesting.depth -= 1
         _NESTING.reset(token)

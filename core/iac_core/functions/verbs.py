@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from iac_core.functions.json import json_text
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import Refusal, integer, shown
 from iac_core.functions.wrapper import converted
 from iac_core.values.model import Null, Value
 from iac_core.values.numbers import Number, Real, is_infinite, number_text
@@ -73,8 +73,7 @@ class Verb(Struct, frozen=True):
         return text.ljust(self.width) if "-" in self.flags else text.rjust(self.width)
 
     def _integer(self, number: Number) -> str:
-        if not isinstance(number, int):
-            raise Refusal("{} needs a whole number", shown(self.text), argument=self.argument)
+        number = integer(number, self.argument)
         if number == 0 and self.precision == 0:
             return ""
         lead = "-" if number < 0 else self._sign()
