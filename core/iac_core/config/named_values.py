@@ -10,14 +10,13 @@ from iac_core.config.conditions import conditions, references_in
 from iac_core.config.parts import Parts, check_name, collecting, flag_of, text_of
 from iac_core.config.variables import mismatch
 from iac_core.diagnostics import Diagnostics, error
-from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.constraints import TypeConstraint, type_constraint
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.nodes import Expression
 from iac_core.values.convert import ConversionError
 from iac_core.values.model import UNKNOWN, Null, Value
-from iac_core.values.types import DYNAMIC, PRIMITIVES, list_of, map_of
+from iac_core.values.types import DYNAMIC, PRIMITIVES
 
 _COMMON = frozenset({"description", "sensitive", "ephemeral", "deprecated"})
 _VARIABLE = BodySpec(_COMMON | {"type", "default", "nullable"}, blocks={"validation": ()})
@@ -27,7 +26,6 @@ _OUTPUT = BodySpec(
     {"precondition": (), "postcondition": ()},
 )
 _ANY = TypeConstraint(DYNAMIC)
-_BARE_TYPES = {"list": TypeConstraint(list_of(DYNAMIC)), "map": TypeConstraint(map_of(DYNAMIC))}
 
 
 def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variable:
@@ -40,7 +38,7 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
             f'"{name}" has a meaning of its own in a module block. Choose another name.',
             parts.range,
         )
-    constraint = parts.get("type", _constraint, _ANY)
+    constraint = parts.get("type", type_constraint, _ANY)
     nullable = parts.get("nullable", flag_of, True)
     sensitive = parts.get("sensitive", flag_of, False)
     ephemeral = parts.get("ephemeral", flag_of, False)
@@ -62,10 +60,6 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
         description=parts.get("description", text_of, ""),
         validations=_validations(parts),
     )
-
-
-def _constraint(expression: Expression) -> TypeConstraint:
-    return _BARE_TYPES.get(as_keyword(expression) or "") or type_constraint(expression)
 
 
 def _default(parts: Parts, constraint: TypeConstraint, nullable: bool, secret: bool) -> Value:

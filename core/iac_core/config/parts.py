@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from iac_core.config.joining import Joined
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
 from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
@@ -120,7 +121,7 @@ class Parts:
         if content.blocks:
             escape = at_most_one([b for b in content.blocks if b.type == ESCAPE], self.diagnostics)
             if escape:
-                rest = override(rest, escape.body)
+                rest = Joined(rest, escape.body)
         return content, rest
 
     def _override(self, block: Block, spec: BodySpec) -> None:

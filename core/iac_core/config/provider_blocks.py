@@ -54,7 +54,7 @@ def decode_provider(layers: Sequence[Block], diagnostics: Diagnostics) -> Provid
         alias,
         for_each=parts.expression("for_each"),
         constraints=parts.get("version", constraints_of, Constraints()),
-        is_empty=not contents.has_errors,
+        is_empty=not list(contents),
     )
 
 

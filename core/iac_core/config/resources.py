@@ -76,7 +76,6 @@ def _provider(parts: Parts) -> ProviderReference:
 def _with_lifecycle(resource: Resource, parts: Parts) -> Resource:
     if resource.name.mode is not Mode.MANAGED:
         parts.refuse("is only for managed resources", *_MANAGED_ONLY)
-    parts.keep_original("replace_triggered_by")
     return replace(
         resource,
         preconditions=_conditions(parts, "precondition", resource.name),
@@ -84,9 +83,7 @@ def _with_lifecycle(resource: Resource, parts: Parts) -> Resource:
         create_before_destroy=parts.get("create_before_destroy", flag_of, None),
         prevent_destroy=parts.get("prevent_destroy", flag_of, False),
         ignore_changes=_ignored(parts),
-        replace_triggered_by=parts.get(
-            "replace_triggered_by", lambda written: triggers(written, parts.diagnostics), ()
-        ),
+        replace_triggered_by=triggers(parts),
     )
 
 

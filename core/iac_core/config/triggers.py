@@ -3,8 +3,8 @@
 from iac_core.addresses.references import reference
 from iac_core.config.addressing import chain_of, items_of, take_key
 from iac_core.config.blocks import Trigger
-from iac_core.config.parts import collecting
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.config.parts import Parts, collecting
+from iac_core.diagnostics import error
 from iac_core.hcl.analysis import as_native, free_traversals
 from iac_core.hcl.nodes import Expression, Literal
 from iac_core.values.paths import Index
@@ -12,10 +12,11 @@ from iac_core.values.paths import Index
 _KEYS = (["count", "index"], ["each", "key"])
 
 
-def triggers(expression: Expression, diagnostics: Diagnostics) -> tuple[Trigger, ...]:
+def triggers(lifecycle: Parts) -> tuple[Trigger, ...]:
+    lifecycle.keep_original("replace_triggered_by")
     found = []
-    for item in items_of(expression):
-        with collecting(diagnostics):
+    for item in lifecycle.get("replace_triggered_by", items_of, list[Expression]()):
+        with collecting(lifecycle.diagnostics):
             found.append(_trigger(as_native(item)))
     return tuple(found)
 
