@@ -69,7 +69,7 @@ def as_template(string: JsonString) -> Expression:
 
 
 def as_native(expression: Expression) -> Expression:
-    """A JSON string read as a native expression. Anything else, or one that is not, is unchanged."""
+    """A JSON string read as a native expression, if it is one. Anything else is unchanged."""
     if not isinstance(expression, JsonString):
         return expression
     try:

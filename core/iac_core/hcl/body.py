@@ -1,6 +1,6 @@
 """Bodies: one interface for both syntaxes, since JSON cannot be read without knowing its shape."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Protocol
 
 from msgspec import Struct
@@ -39,7 +39,9 @@ class Content(Struct, frozen=True):
     blocks: list[Block]
 
 
-class Body(Protocol):
+class Body(Hashable, Protocol):
+    """Compared by identity, so that it can key caches."""
+
     @property
     def range(self) -> Range:
         """Where to report something that is missing from it."""

@@ -1,8 +1,11 @@
 """What an expression needs from its surroundings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol, TypeAlias
 
+from msgspec import Struct
+
+from iac_core.diagnostics import error
 from iac_core.hcl.nodes import Call, Traversal
 from iac_core.values.model import Value
 
@@ -22,8 +25,53 @@ class Context(Protocol):
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
         """The value of a free name, and how many of the steps finding it used up.
 
-        Raises `DiagnosticError` if there is no such thing.
+        Raises `DiagnosticError` if there is no such thing. Like any other error, `try` and an
+        untaken branch swallow it.
         """
 
     def function(self, call: Call) -> Function:
         """Raises `DiagnosticError` if there is no such function. `try` and `can` are syntax."""
+
+
+class _NoNames:
+    def resolve(self, traversal: Traversal) -> tuple[Value, int]:
+        detail = "Only a constant belongs here. If this is meant as text, put it in quotes."
+        raise error("Variables not allowed", detail, traversal.range)
+
+    def function(self, call: Call) -> Function:
+        raise error("Function calls not allowed", "Only a constant belongs here.", call.name_range)
+
+
+NO_NAMES: Context = _NoNames()
+
+
+class WithNames(Struct, frozen=True, eq=False):
+    """A context with some more names, which hide any of the same name in it."""
+
+    outer: Context
+    names: Mapping[str, Value]
+    secret: bool = False
+    """These or outer names were taken from a marked value, and so no message may show them."""
+
+    def resolve(self, traversal: Traversal) -> tuple[Value, int]:
+        value = self.names.get(traversal.root)
+        return self.outer.resolve(traversal) if value is None else (value, 0)
+
+    def function(self, call: Call) -> Function:
+        return self.outer.function(call)
+
+
+def with_names(context: Context, names: Mapping[str, Value], *, secret: bool = False) -> Context:
+    return WithNames(context, names, secret or holds_secrets(context))
+
+
+def holds_secrets(context: Context) -> bool:
+    return isinstance(context, WithNames) and context.secret
+
+
+def is_secret_name(name: str, context: Context) -> bool:
+    while isinstance(context, WithNames):
+        if name in context.names:
+            return context.secret
+        context = context.outer
+    return False

@@ -78,7 +78,7 @@ def _in_body(token: Token, expected: Set[str], previous: Token) -> tuple[str, st
         return "Missing argument or block", (
             f"A line starts with the name of an argument or a block, without quotes, not {found}."
         )
-    if "BLOCK_START" in expected and "OPERATOR" not in expected or expected == {"EQ"}:
+    if ("BLOCK_START" in expected and "OPERATOR" not in expected) or expected == {"EQ"}:
         return "Invalid argument or block", (
             f"Did not expect {found}. An argument is written name = value. A block is its type, "
             "any labels and { on one line, and a block inside it starts on a new line."

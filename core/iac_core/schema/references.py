@@ -1,0 +1,44 @@
+"""The expressions in a body, and what they refer to. Mistakes are left for decoding to report."""
+
+from collections.abc import Iterator
+
+from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.body import Body
+from iac_core.hcl.nodes import Expression, Traversal
+from iac_core.schema.dynamic import Dynamic
+from iac_core.schema.layout import is_legacy, layout_of
+from iac_core.schema.model import BlockSchema
+from iac_core.values.paths import Path
+
+Found = tuple[Path, Expression, frozenset[str]]
+"""The attribute or block that an expression sets, without indexes, and the iterators in scope."""
+
+
+def expressions(body: Body, block: BlockSchema) -> list[Found]:
+    return list(_expressions(body, block, is_legacy(block), (), frozenset()))
+
+
+def body_traversals(body: Body, block: BlockSchema) -> list[Traversal]:
+    return [
+        traversal
+        for _, expression, iterators in expressions(body, block)
+        for traversal in free_traversals(expression)
+        if traversal.root not in iterators
+    ]
+
+
+def _expressions(
+    body: Body, schema: BlockSchema, legacy: bool, path: Path, iterators: frozenset[str]
+) -> Iterator[Found]:
+    layout = layout_of(body, schema, legacy)
+    for name, (argument, _) in layout.arguments.items():
+        yield (*path, name), argument.expression, iterators
+    for name, blocks in layout.blocks.items():
+        here = (*path, name)
+        for entry in blocks.written:
+            inside = iterators
+            if isinstance(entry, Dynamic):
+                yield here, entry.for_each, iterators
+                inside = iterators | {entry.iterator}
+                yield from ((here, label, inside) for label in entry.labels)
+            yield from _expressions(entry.body, blocks.nested.schema, blocks.legacy, here, inside)
