@@ -127,6 +127,8 @@ def _length_bounds(factors: Sequence[Value]) -> Refinement | None:
     longest = 1
     for factor in factors:
         _, length = length_bounds(factor)
-        if length is None or length > 1024 or (longest := longest * length) > 2048:
+        if length is None or (isinstance(factor, SetValue) and has_unknown_length(factor)):
+            return None
+        if length > 1024 or (longest := longest * length) > 2048:
             return None
     return Refinement(min_length=min(longest, 1), max_length=longest)

@@ -8,6 +8,7 @@ from iac_core.functions.wrapper import converted
 from iac_core.values.convert import can_convert
 from iac_core.values.describe import a_type_name
 from iac_core.values.model import Value, type_of
+from iac_core.values.numbers import number_text
 from iac_core.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type, list_of, map_of, set_of
 
 family = Family()
@@ -23,6 +24,8 @@ _TARGETS = {
 
 
 def _convert(target: Type, value: Value) -> Value:
+    if type(value) is int and target is STRING:
+        return number_text(value)
     return converted(value, target, 0)
 
 

@@ -11,7 +11,7 @@ from iac_core.functions.definitions import (
 )
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.strings import STRINGS, texts
-from iac_core.functions.wrapper import converted
+from iac_core.functions.wrapper import converted, require
 from iac_core.values.marks import mark, unmark, unmark_deep
 from iac_core.values.model import (
     ListValue,
@@ -119,8 +119,7 @@ def _merge_type(*mappings: Value) -> Type:
         type = type_of(mapping)
         if type is DYNAMIC:
             return DYNAMIC
-        if not isinstance(type, MAPPING.classes):
-            raise _not_a_mapping(mapping, position)
+        require(MAPPING, mapping, position)
         types.append(type)
     if len(set(types)) == 1:
         return types[0]
@@ -135,11 +134,6 @@ def _merge_type(*mappings: Value) -> Type:
         else:
             return DYNAMIC
     return object_of(attributes)
-
-
-def _not_a_mapping(value: Value, position: int) -> Refusal:
-    given = type_of(value).name
-    return Refusal(f"{MAPPING.description} is needed, not this {given}", argument=position)
 
 
 @family.define(
@@ -168,7 +162,7 @@ def _merge_mixed(mappings: tuple[Value, ...]) -> Value:
             items |= mapping.items
         # OpenTofu stops checking types at an untyped null, so an empty list after one passes.
         elif not isinstance(mapping, SequenceValue) or mapping.items:
-            raise _not_a_mapping(mapping, position)
+            require(MAPPING, mapping, position)
     if isinstance(type, ObjectType) and type.attributes and not items:
         raise Refusal("every argument is a null object of one type; add {} as another")
     return mark(MapValue(type, items) if isinstance(type, MapType) else ObjectValue(items), marks)

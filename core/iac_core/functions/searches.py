@@ -11,7 +11,8 @@ from iac_core.functions.definitions import (
 )
 from iac_core.functions.lists import ANY_LIST, has_unknown_length
 from iac_core.functions.refusals import Refusal, whole
-from iac_core.functions.wrapper import converted
+from iac_core.functions.wrapper import converted, require
+from iac_core.values.convert import ConversionError, convert
 from iac_core.values.equality import equals
 from iac_core.values.model import (
     ListValue,
@@ -152,8 +153,12 @@ def coalesce(*values: Value) -> Value:
     common = types[0] if len(set(types)) == 1 else unify(types)
     if common is None and values:
         raise Refusal("the arguments have no type in common")
-    for position, value in enumerate(values):
-        candidate = converted(value, common or DYNAMIC, position)
+    for value in values:
+        try:
+            candidate = convert(value, common or DYNAMIC)
+        except ConversionError:
+            # OpenTofu passes over a value that does not fit the type that it chose.
+            continue
         if isinstance(candidate, Unknown):
             return Unknown(common or DYNAMIC)
         if not isinstance(candidate, Null) and candidate != "":
@@ -166,8 +171,7 @@ def coalescelist(*sequences: Value) -> Value:
     for position, sequence in enumerate(sequences):
         if isinstance(sequence, Unknown):
             break
-        if not isinstance(type_of(sequence), ORDERED.classes):
-            raise Refusal(f"{ORDERED.description} is needed", argument=position)
+        require(ORDERED, sequence, position)
     for sequence in sequences:
         if isinstance(sequence, Unknown):
             return Unknown(DYNAMIC)

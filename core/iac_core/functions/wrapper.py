@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from iac_core.functions.definitions import Definition, Marks, Parameter
+from iac_core.functions.definitions import Definition, Kinds, Marks, Parameter
 from iac_core.functions.refusals import Refusal
 from iac_core.hcl.context import Function, FunctionError
 from iac_core.values.convert import ConversionError, convert
+from iac_core.values.describe import a_type_name
 from iac_core.values.marks import mark, unmark, unmark_deep
 from iac_core.values.model import (
     MARKS,
@@ -25,7 +26,7 @@ from iac_core.values.refinements import refine
 from iac_core.values.text import normalise
 from iac_core.values.types import DYNAMIC, Type
 
-__all__ = ["Parameter", "converted", "from_schema", "wrap"]
+__all__ = ["Parameter", "converted", "from_schema", "require", "wrap"]
 
 _LONGEST_REMEMBERED = 12
 
@@ -46,7 +47,7 @@ def wrap(definition: Definition) -> Function:
         result = body(*arguments)
         if type(result) is str:
             return result if result.isascii() else normalise(result)
-        return _finish(definition, result)
+        return _finish(definition, result) if type(result) is Unknown else result
 
     return call
 
@@ -71,6 +72,12 @@ def converted(value: Value, type: Type, argument: int | None) -> Value:
         if problem.path:
             raise Refusal("{}", problem, argument=argument) from None
         raise Refusal(problem.message, argument=argument) from None
+
+
+def require(kinds: Kinds, value: Value, argument: int) -> None:
+    given = type_of(value)
+    if not isinstance(given, kinds.classes):
+        raise Refusal(f"{kinds.description} is needed, not {a_type_name(given)}", argument=argument)
 
 
 def _parameters_for(definition: Definition, count: int) -> tuple[Parameter, ...]:
@@ -121,9 +128,11 @@ def _prepare_and_call(
         if parameter.type is not DYNAMIC:
             value = converted(value, parameter.type, position)
         bare, outer = unmark(value)
-        if not untyped:
-            untyped = _check(parameter, bare, position)
-        unknown = unknown or (type(bare) is Unknown and not parameter.allow_unknown)
+        if isinstance(bare, Null | Unknown) and not untyped:
+            if isinstance(bare, Null) and not parameter.allow_null:
+                raise Refusal(f'"{parameter.name}" cannot be null', argument=position)
+            untyped = bare.type is DYNAMIC and not parameter.allow_untyped
+            unknown = unknown or (isinstance(bare, Unknown) and not parameter.allow_unknown)
         if parameter.marks is Marks.ALL:
             value, found = unmark_deep(value)
             marks |= found
@@ -133,24 +142,14 @@ def _prepare_and_call(
         prepared.append(value)
     if untyped:
         return mark(UNKNOWN, marks)
+    for position, (parameter, value) in enumerate(zip(parameters, prepared, strict=True)):
+        if parameter.kinds is not None:
+            require(parameter.kinds, value, position)
     if unknown:
         returns = definition.returns
         result = Unknown(returns if isinstance(returns, Type) else returns(*prepared))
         return mark(_finish(definition, result), marks)
     return mark(_finish(definition, definition.body(*prepared)), marks | outer_marks)
-
-
-def _check(parameter: Parameter, value: Value, position: int) -> bool:
-    """Refuses what the parameter cannot take, and says whether a missing type ends the call."""
-    if isinstance(value, Null) and not parameter.allow_null:
-        raise Refusal(f'"{parameter.name}" cannot be null', argument=position)
-    if isinstance(value, Null | Unknown) and value.type is DYNAMIC:
-        return not parameter.allow_untyped
-    kinds = parameter.kinds
-    if kinds is not None and not isinstance(type_of(value), kinds.classes):
-        given = type_of(value).name
-        raise Refusal(f"{kinds.description} is needed, not this {given}", argument=position)
-    return False
 
 
 def _finish(definition: Definition, result: Value) -> Value:

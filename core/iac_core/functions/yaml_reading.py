@@ -33,8 +33,11 @@ class _Reader:
 
     def document(self) -> Value:
         self._next()
-        if not isinstance(self._next(), yaml.DocumentStartEvent):
+        start = self._next()
+        if not isinstance(start, yaml.DocumentStartEvent):
             raise Refusal("there is no document")
+        if start.version not in (None, (1, 1)):
+            raise Refusal("a %YAML directive can only name version 1.1")
         value = self._value(self._next(), 0)
         self._next()
         if not isinstance(self._next(), yaml.StreamEndEvent):

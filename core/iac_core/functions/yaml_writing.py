@@ -51,7 +51,7 @@ def _events(value: Value, verbatim: dict[str, str]) -> Iterator[yaml.Event]:
         yield yaml.MappingEndEvent()
     elif isinstance(value, str):
         if value.startswith("\ufeff"):
-            # OpenTofu escapes every character after a byte order mark, as libyaml cannot be made to.
+            # OpenTofu escapes every character after a byte order mark, and libyaml will not.
             token = os.urandom(16).hex()
             verbatim[token], value = "".join(map(_escaped, value)), token
         yield yaml.ScalarEvent(None, None, (True, True), value, style="|" if "\n" in value else '"')
