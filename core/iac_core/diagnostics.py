@@ -114,6 +114,9 @@ class Diagnostics:
         if self.has_errors:
             raise DiagnosticError(*self)
 
+    def __contains__(self, diagnostic: object) -> bool:
+        return diagnostic in self._seen
+
     def __iter__(self) -> Iterator[Diagnostic]:
         return iter(self._seen)
 

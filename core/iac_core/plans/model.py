@@ -109,8 +109,10 @@ class PlanOptions(Struct, frozen=True):
     targets: tuple[Target, ...] = ()
     excludes: tuple[Target, ...] = ()
     replace: tuple[InstanceAddress, ...] = ()
+    strict_moves: bool = False
+    """Refuse, as OpenTofu does, to exclude both ends of a move. Otherwise that holds it back."""
     generate_into: str = ""
-    """Generate configuration, for this file, for imports that have none. Planning writes nothing."""
+    """The file for the configuration of imports that have none. Planning does not write it."""
 
 
 class Plan(Struct, frozen=True, eq=False):
@@ -131,8 +133,6 @@ class Plan(Struct, frozen=True, eq=False):
     """
     state_digest: str = ""
     """Of the stored state, so that any change to it makes the plan stale."""
-    state_changed: bool = False
-    """Whether `prior_state` differs from the stored state."""
     snapshot: Snapshot | None = None
     provider_versions: Mapping[str, str] = {}
     workspace: str = "default"

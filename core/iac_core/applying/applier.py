@@ -1,0 +1,256 @@
+"""Applies a plan."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from time import monotonic
+
+from iac_core.addresses.resources import Key, Mode, ModuleAddress, ObjectAddress
+from iac_core.applying.attempt import Attempt
+from iac_core.applying.building import build_steps
+from iac_core.applying.operations import Operations
+from iac_core.applying.outcomes import outcomes
+from iac_core.applying.provisioning import Provisioning
+from iac_core.applying.steps import Step, Task
+from iac_core.backends.recorder import Recorder
+from iac_core.config.tree import Configuration
+from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.evaluation.building import build_graph
+from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings
+from iac_core.evaluation.expansion import Instances
+from iac_core.evaluation.graph import Node, OrphanNode, OutputNode, ResourceNode
+from iac_core.evaluation.ordering import in_order
+from iac_core.evaluation.run import Run
+from iac_core.evaluation.scheduler import Scheduler, Work
+from iac_core.evaluation.scope import frame_of
+from iac_core.evaluation.targeting import Selection
+from iac_core.evaluation.walk import in_slots, resource_work
+from iac_core.events import GraphNode, NodeChanged, NodeKind, Operation, Phase, Status
+from iac_core.lifecycle.leases import Leases
+from iac_core.lifecycle.outputs import store_output
+from iac_core.plans.model import Action, Change, Plan, PlanMode
+from iac_core.plans.results import Outcome
+from iac_core.providers.local_exec import LocalExec
+from iac_core.state.model import CheckResult
+from iac_core.state.values import StoredValues
+from iac_core.values.model import Value, is_wholly_known
+
+_TYPICAL_SECONDS = 1.0
+"""Stands in for an operation that has never been timed, when chains are compared."""
+
+
+class Applier:
+    """Raises, having changed nothing, if the plan cannot be put in order."""
+
+    def __init__(
+        self,
+        configuration: Configuration,
+        plan: Plan,
+        run: Run,
+        surroundings: Surroundings,
+        recorder: Recorder,
+        local_exec: LocalExec,
+    ) -> None:
+        self._plan = plan
+        self._run = run
+        self._recorder = recorder
+        self._changes = {change.address: change for change in plan.changes}
+        self._stored = StoredValues(recorder.state)
+        removed = defaultdict(set)
+        for change in plan.changes:
+            removed[change.address.instance.config].add(change.provider)
+        diagnostics = Diagnostics()
+        graph = build_graph(
+            configuration,
+            surroundings.host.schemas,
+            diagnostics,
+            stored=removed,
+            imports=False,
+            applying=True,
+        )
+        diagnostics.raise_errors()
+        self._steps = build_steps(graph, plan, recorder.state)
+        purpose = Purpose.CHANGE if plan.options.mode is PlanMode.NORMAL else Purpose.INSPECT
+        self._evaluator = Evaluator(
+            graph, run, surroundings, purpose, self._existing, applying=True
+        )
+        self._operations = Operations(self._evaluator, recorder, Provisioning(run, local_exec))
+        self._leases = Leases(run.report)
+        self._instances: dict[tuple[Node, ModuleAddress], Instances] = {}
+        self._attempts: dict[int, Attempt] = {}
+        self._unknown_outputs = {o.name for o in plan.outputs if not is_wholly_known(o.after)}
+        self._urgency: list[float] = []
+        self.left_undone = False
+
+    async def apply(self, estimate: Callable[[str, str], float | None]) -> tuple[Outcome, ...]:
+        """`estimate` gives the seconds that an operation on a type of resource has taken before."""
+        nodes = [_describe(step, estimate) for step in self._steps]
+        self._urgency = _longest_chains(nodes)
+        scheduler = Scheduler(self._run, nodes, self._start, self._urgency)
+        for output in self._plan.outputs:
+            if output.action is Action.DELETE:
+                self._recorder.state.outputs.pop(output.name, None)
+        try:
+            await scheduler.walk(Phase.APPLY)
+        finally:
+            await self._leases.close()
+        self._tidy()
+        self.left_undone = Status.SKIPPED in scheduler.statuses
+        return tuple(outcomes(self._plan.changes, self._steps, scheduler, self._attempts))
+
+    def _tidy(self) -> None:
+        options, state = self._plan.options, self._recorder.state
+        if options.mode is PlanMode.DESTROY:
+            chosen = Selection(self._evaluator.graph, options.targets, options.excludes)
+            instances = (a.instance for a in state.objects if a.instance.resource.mode is Mode.DATA)
+            doomed = [i for i in instances if chosen.targets(i) and not chosen.excludes(i)]
+            self._recorder.note(dict.fromkeys(map(ObjectAddress, doomed)))
+        state.checks = _latest(self._plan.checks, self._evaluator.check_results())
+
+    def _existing(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
+        """What awaits deletion is hidden, except in a destroy, where providers may need it."""
+        values = {}
+        for address in self._stored.addresses(module, node.address.resource):
+            change = self._changes.get(address)
+            if change is None:
+                values[address.instance.key] = self._stored.value(address, node.schema)
+            elif self._plan.options.mode is PlanMode.DESTROY:
+                values[address.instance.key] = change.before
+            elif change.action not in (Action.DELETE, Action.FORGET):
+                values[address.instance.key] = change.after
+        return values
+
+    def _start(self, position: int) -> Work:
+        step = self._steps[position]
+        if step.task is Task.JOIN:
+            return Status.DONE
+        if step.change:
+            return self._operate(position, step, step.change)
+        if isinstance(step.node, ResourceNode):
+            return resource_work(self._evaluator, self._open, position, step.node)
+        work = self._evaluator.visit(step.node)
+        if isinstance(step.node, OutputNode) and not step.node.module.path and work is Status.DONE:
+            self._store_output(step.node)
+        return work
+
+    def _store_output(self, node: OutputNode) -> None:
+        """One that the plan knew is in the state already, as it was approved."""
+        name = node.block.name
+        if name in self._unknown_outputs:
+            store_output(self._recorder.state, node.block, self._evaluator.root.outputs[name])
+
+    async def _open(
+        self, position: int, node: ResourceNode | OrphanNode, desired: Sequence[Desired] | None
+    ) -> Status:
+        async def attempt(each: Desired) -> bool:
+            try:
+                each.check_before()
+                value = await self._leases.open(each.connect(), each.config())
+                each.publish(value)
+                each.check_after(value)
+            except DiagnosticError as failure:
+                self._run.report(failure.diagnostics, each.address)
+                return False
+            return True
+
+        return await in_slots(self._run, desired or (), attempt)
+
+    async def _operate(self, position: int, step: Step, change: Change) -> Status:
+        run, address = self._run, step.address or change.address
+        if run.slots.is_full:
+            run.sink(NodeChanged(position, Status.QUEUED, monotonic()))
+        await run.slots.acquire(self._urgency[position])
+        began = monotonic()
+        attempt = self._attempts[position] = Attempt(position, step, change, run.slots)
+        try:
+            if run.stopping or self._recorder.broken:
+                return Status.SKIPPED
+            run.sink(NodeChanged(position, Status.RUNNING, began))
+            if step.operation:
+                run.announce(position, address, step.operation, Status.RUNNING, change.before)
+            value = await self._carry_out(attempt)
+            if step.operation:
+                run.announce(position, address, step.operation, Status.DONE, value)
+        except DiagnosticError as failure:
+            run.report(failure.diagnostics, address)
+            if step.operation:
+                run.announce(position, address, step.operation, Status.FAILED)
+            return Status.FAILED
+        finally:
+            attempt.seconds = monotonic() - began
+            if self._recorder.broken:
+                run.halt()
+            attempt.release()
+        return Status.DONE
+
+    async def _carry_out(self, attempt: Attempt) -> Value | None:
+        operations, step, change = self._operations, attempt.step, attempt.change
+        if step.operation is Operation.FORGET:
+            await operations.forget(attempt)
+        elif step.operation is Operation.DELETE:
+            await operations.delete(attempt)
+        elif step.operation is Operation.READ:
+            return await operations.read(self._desired(step.node, change))
+        elif step.operation:
+            return await operations.build(attempt, self._desired(step.node, change))
+        else:
+            desired = self._desired(step.node, change)
+            desired.check_before()
+            desired.check_after(change.after)
+        return None
+
+    def _desired(self, node: Node, change: Change) -> Desired:
+        assert isinstance(node, ResourceNode)
+        address = change.address.instance
+        scope = self._evaluator.scope_at.get(address.module)
+        if scope and (node, address.module) not in self._instances:
+            found = self._evaluator.instances(node.block.repetition, scope)
+            self._instances[node, address.module] = found or {}
+        if scope is None or address.key not in self._instances[node, address.module]:
+            raise error(
+                "The approved plan no longer holds",
+                f"The configuration no longer has {address}: a file or some other input that its "
+                "instances come from changed after planning. Plan again.",
+                node.range,
+            )
+        each = self._instances[node, address.module][address.key]
+        return self._evaluator.desired(node, frame_of(scope, address.key, each), address.key)
+
+
+def _describe(step: Step, estimate: Callable[[str, str], float | None]) -> GraphNode:
+    node = step.node
+    if step.address is None or step.operation is None:
+        kind = node.kind if step.task is Task.EVALUATE else NodeKind.JOIN
+        return GraphNode(kind, node.label, node.module.path, step.waits, node.range)
+    instance = step.address.instance
+    return GraphNode(
+        NodeKind.CHANGE,
+        str(step.address),
+        instance.module.path,
+        step.waits,
+        node.range,
+        step.address,
+        step.operation,
+        estimate(instance.resource.type, step.operation.value),
+    )
+
+
+def _longest_chains(nodes: Sequence[GraphNode]) -> list[float]:
+    """For each node, the seconds from its start to the end of the longest chain that follows."""
+    lengths = [0.0] * len(nodes)
+    for position in reversed(in_order([node.waits_for for node in nodes]) or ()):
+        node = nodes[position]
+        if node.operation:
+            lengths[position] += _TYPICAL_SECONDS if node.estimate is None else node.estimate
+        for awaited in node.waits_for:
+            lengths[awaited] = max(lengths[awaited], lengths[position])
+    return lengths
+
+
+def _latest(
+    planned: Sequence[CheckResult], applied: Sequence[CheckResult]
+) -> tuple[CheckResult, ...]:
+    """What the apply did not judge again stands as the plan found it."""
+    results = {result.address: result for result in planned}
+    results |= {result.address: result for result in applied if result.objects}
+    return tuple(results.values())

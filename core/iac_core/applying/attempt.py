@@ -1,0 +1,24 @@
+"""One step's turn at an object."""
+
+from msgspec import Struct
+
+from iac_core.applying.steps import Step
+from iac_core.evaluation.slots import Slots
+from iac_core.plans.model import Change
+
+
+class Attempt(Struct):
+    position: int
+    step: Step
+    change: Change
+    slots: Slots | None = None
+    """Where it holds a slot, while it does."""
+    seconds: float = 0.0
+    took_effect: bool = False
+    """The object really was made, changed or deleted, whether or not the step then failed."""
+
+    def release(self) -> None:
+        """Done before waiting for the disk, so that the result shares a sync with what is next."""
+        slots, self.slots = self.slots, None
+        if slots:
+            slots.release()

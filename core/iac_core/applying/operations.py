@@ -1,0 +1,216 @@
+"""Carries out one operation on one object, and records whatever comes of it."""
+
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.applying.attempt import Attempt
+from iac_core.applying.provisioning import Provisioning
+from iac_core.backends.recorder import Recorder
+from iac_core.config.blocks import Provisioner
+from iac_core.diagnostics import DiagnosticError, Severity
+from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.evaluator import Evaluator
+from iac_core.evaluation.graph import OrphanNode, ResourceNode
+from iac_core.evaluation.scope import frame_of
+from iac_core.events import Operation
+from iac_core.lifecycle import objects
+from iac_core.lifecycle.compatibility import result_problems
+from iac_core.lifecycle.deciding import Decision, decide, decide_delete
+from iac_core.lifecycle.performing import perform
+from iac_core.lifecycle.removals import removal_for
+from iac_core.plans.model import Action, Change
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import Complaint, RemoteObject
+from iac_core.state.model import StoredObject
+from iac_core.values.marks import mark_paths
+from iac_core.values.model import UNKNOWN, Value, is_wholly_known, null
+from iac_core.values.paths import path_text, unknown_paths
+
+_Changes: TypeAlias = dict[ObjectAddress, StoredObject | None]
+
+
+class Operations:
+    def __init__(
+        self, evaluator: Evaluator, recorder: Recorder, provisioning: Provisioning
+    ) -> None:
+        self._evaluator = evaluator
+        self._recorder = recorder
+        self._provisioning = provisioning
+        self._objects = recorder.state.objects
+
+    async def read(self, desired: Desired) -> Value | None:
+        connection = desired.connect()
+        desired.check_before()
+        config = desired.config()
+        try:
+            value = await objects.read(connection, config)
+        except DiagnosticError as failure:
+            if not desired.node.block.check:
+                raise
+            desired.fail_check(failure.diagnostics)
+            desired.publish(UNKNOWN)
+            return None
+        desired.publish(value)
+        self._recorder.note(
+            {connection.subject: objects.to_stored(connection, RemoteObject(value))}
+        )
+        desired.check_after(value)
+        return value
+
+    async def build(self, attempt: Attempt, desired: Desired) -> Value:
+        """Creates or updates, after planning again with the values that are now known."""
+        connection, change = desired.connect(), attempt.change
+        desired.check_before()
+        prior = None
+        if attempt.step.operation is Operation.UPDATE:
+            stored = self._objects[change.address]
+            identity = objects.stored_identity(connection, stored)
+            before = mark_paths(objects.plain(change.before), stored.sensitive_paths)
+            prior = RemoteObject(before, stored.private, identity)
+        decision = await decide(connection, prior, desired.config(), desired.ignored())
+        _hold_to_plan(connection, change, decision, creating=prior is None)
+        if prior and (decision.action is Action.NO_OP or decision.marks_only):
+            value = decision.planned.value
+            if decision.marks_only:
+                kept = self._stored(desired, connection, replace(prior, value=value))
+                await self._conclude(attempt, {change.address: kept})
+        else:
+            value = await self._perform(attempt, desired, connection, prior, decision)
+        desired.publish(value)
+        desired.check_after(value)
+        return value
+
+    async def _perform(
+        self,
+        attempt: Attempt,
+        desired: Desired,
+        connection: Connection,
+        prior: RemoteObject | None,
+        decision: Decision,
+    ) -> Value:
+        recorder, address = self._recorder, connection.subject
+        provisioners = [] if prior else _provisioners(desired.node, on_destroy=False)
+        await recorder.intend(address, "update" if prior else "create")
+        before = prior.value if prior else null(connection.schema.block.type)
+        result = await perform(connection, before, decision.planned, decision.config)
+        changes: _Changes = {}
+        if result.object:
+            desired.run.secrets.collect(result.object.value)
+            unfinished = not prior and (result.failed or bool(provisioners))
+            stored = self._stored(desired, connection, result.object)
+            changes[address] = replace(stored, tainted=unfinished)
+            attempt.took_effect = True
+            if attempt.step.deposes:
+                changes[attempt.step.deposes] = self._objects[address]
+        if result.failed or not provisioners:
+            await self._conclude(attempt, changes, lost=result.lost)
+        else:
+            await recorder.record(changes)
+        connection.heed(result.complaints)
+        assert result.object is not None
+        value = result.object.value
+        if provisioners:
+            desired.publish(value)
+            try:
+                frame = desired.frame.with_object(value)
+                await self._provisioning.run(attempt.position, address, provisioners, frame)
+            except DiagnosticError:
+                await self._conclude(attempt, {})
+                raise
+            await self._conclude(attempt, {address: stored})
+        return value
+
+    def _stored(self, desired: Desired, connection: Connection, new: RemoteObject) -> StoredObject:
+        graph = self._evaluator.graph
+        like = StoredObject(
+            connection.provider_address,
+            None,
+            dependencies=graph.dependencies(desired.node),
+            create_before_destroy=desired.node in graph.creating_first,
+        )
+        return objects.to_stored(connection, new, like)
+
+    async def _conclude(self, attempt: Attempt, changes: _Changes, *, lost: bool = False) -> None:
+        """If the provider was `lost`, the operation stays in flight for the next run to name."""
+        attempt.release()
+        await self._recorder.record(changes, None if lost else attempt.step.address)
+
+    async def forget(self, attempt: Attempt) -> None:
+        await self._conclude(attempt, {attempt.change.address: None})
+
+    async def delete(self, attempt: Attempt) -> None:
+        node, address, change = attempt.step.node, attempt.step.address, attempt.change
+        assert address is not None and isinstance(node, ResourceNode | OrphanNode)
+        connection = self._evaluator.providers.connect(node, address, change.provider)
+        stored = self._objects[address]
+        private, identity = change.private, objects.stored_identity(connection, stored)
+        if address != change.address:
+            private = await decide_delete(
+                connection, RemoteObject(change.before, stored.private, identity)
+            )
+        await self._recorder.intend(address, "delete")
+        if not stored.tainted and not address.deposed:
+            try:
+                await self._provision_destroy(attempt.position, node, change)
+            except DiagnosticError:
+                await self._conclude(attempt, {})
+                raise
+        nothing = null(connection.schema.block.type)
+        result = await perform(
+            connection, change.before, RemoteObject(nothing, private, identity), nothing
+        )
+        changes: _Changes = {}
+        if result.object:
+            changes[address] = objects.to_stored(connection, result.object, stored)
+        elif not result.failed:
+            changes[address] = None
+            attempt.took_effect = True
+        await self._conclude(attempt, changes, lost=result.lost)
+        connection.heed(result.complaints)
+
+    async def _provision_destroy(
+        self, position: int, node: ResourceNode | OrphanNode, change: Change
+    ) -> None:
+        """These see only their own object and key, so its module instance need not exist."""
+        configuration, instance = self._evaluator.graph.configuration, change.address.instance
+        module, provisioners = node.module, _provisioners(node, on_destroy=True)
+        if isinstance(node, OrphanNode) and (removal := removal_for(configuration, instance)):
+            module, provisioners = configuration.modules[removal[1]], list(removal[0].provisioners)
+        if provisioners:
+            scope = self._evaluator.new_scope(module, instance.module)
+            frame = frame_of(scope, instance.key, UNKNOWN).with_object(change.before)
+            await self._provisioning.run(position, change.address, provisioners, frame)
+
+
+def _provisioners(node: ResourceNode | OrphanNode, *, on_destroy: bool) -> list[Provisioner]:
+    written = node.block.provisioners if isinstance(node, ResourceNode) else ()
+    return [provisioner for provisioner in written if provisioner.on_destroy == on_destroy]
+
+
+def _hold_to_plan(
+    connection: Connection, approved: Change, decision: Decision, *, creating: bool
+) -> None:
+    """Only what was approved is applied, though an update may shrink to nothing."""
+    block, after = connection.schema.block, objects.plain(decision.planned.value)
+    problems = result_problems(block, objects.plain(approved.after), after)
+    if not creating and decision.action.replaces:
+        problems = [
+            (path, "the update would now be a replacement") for path in decision.replace_paths
+        ]
+    if not problems and not is_wholly_known(decision.config):
+        problems = [(path, "it is still not known") for path in unknown_paths(decision.config)]
+    connection.heed(
+        [
+            Complaint(
+                Severity.ERROR,
+                "The approved plan no longer holds",
+                f"For {connection.subject}, at {path_text(path)}: {problem}. Nothing was done to "
+                "it. Either a file or some other input changed after planning, in which case plan "
+                f"again, or the provider {connection.provider_address.source} is at fault.",
+                path,
+            )
+            for path, problem in problems
+        ]
+    )

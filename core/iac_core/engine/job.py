@@ -1,0 +1,79 @@
+"""One piece of work on a project, with what it may use."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from threading import Event
+from time import monotonic
+
+from msgspec import Struct
+
+from iac_core.addresses.providers import ProviderSource
+from iac_core.backends.store import Store
+from iac_core.config.tree import Configuration, Requirement
+from iac_core.engine.pool import ProviderPool
+from iac_core.engine.site import Site
+from iac_core.evaluation.evaluator import Surroundings
+from iac_core.evaluation.run import Run
+from iac_core.events import Phase, PhaseFinished, PhaseStarted
+from iac_core.state.model import State
+
+
+class Job(Struct):
+    site: Site
+    run: Run
+    pool: ProviderPool
+    stop: Event
+    held: Store | None = None
+    """A store that an earlier job left locked for this one."""
+    configuration: Configuration | None = None
+    on_hard_stop: Callable[[], None] = lambda: None
+
+    @property
+    def store(self) -> Store:
+        return self.held or self.site.store
+
+    def lock(self, operation: str) -> None:
+        """The project releases the lock when the job is over."""
+        settings = self.site.settings
+        if self.held is None:
+            if settings.lock:
+                self.site.store.lock(operation, settings.lock_timeout, self.stop.is_set)
+            self.held = self.site.store
+
+    def state(self) -> State:
+        """With whatever a killed run left in its journal."""
+        state = self.store.recover(self.site.diagnostics)
+        for output in state.outputs.values():
+            if output.sensitive:
+                self.run.secrets.add_all(output.value)
+        return state
+
+    async def load(self, state: State, *, standalone: bool = True) -> Configuration:
+        """The configuration, with the providers that it and the state need made ready."""
+        configuration = self.configuration = self.site.configuration(state, standalone=standalone)
+        await self.pool.load(self.site.installed, providers_needed(configuration, state))
+        self.run.report(self.site.diagnostics)
+        return configuration
+
+    def surroundings(self, plan_time: str | None = None) -> Surroundings:
+        site = self.site
+        return Surroundings(
+            site.settings.folder, site.cwd, site.workspace, site.inputs, self.pool, plan_time
+        )
+
+    @contextmanager
+    def phase(self, phase: Phase) -> Iterator[None]:
+        failed = True
+        self.run.sink(PhaseStarted(phase, monotonic()))
+        try:
+            yield
+            failed = self.run.failed
+        finally:
+            self.run.sink(PhaseFinished(phase, monotonic(), failed))
+
+
+def providers_needed(
+    configuration: Configuration | None, state: State
+) -> Mapping[ProviderSource, Requirement | None]:
+    stored = dict.fromkeys(stored.provider.source for stored in state.objects.values())
+    return stored | (configuration.requirements if configuration else {})

@@ -1,0 +1,53 @@
+"""Plans and states in files that the user names, encrypted where the configuration asks."""
+
+from pathlib import Path
+
+from iac_core import disk
+from iac_core.backends.store import reported
+from iac_core.engine.job import Job
+from iac_core.plans.model import Plan
+from iac_core.plans.saved import decode_plan, encode_plan, is_saved_plan
+from iac_core.state.file import decode_state
+from iac_core.state.model import State
+
+_OPENING = 400
+"""How far into a JSON file the keys are that tell what it is."""
+
+
+def _read(path: Path) -> bytes:
+    with reported("read the file", str(path)):
+        return path.read_bytes()
+
+
+def save_plan(job: Job, plan: Plan, path: Path) -> None:
+    data = job.site.backend.plan_cipher.seal(encode_plan(plan))
+    with reported("write the plan", str(path)):
+        disk.write_file(path, data)
+
+
+def open_plan(job: Job, path: Path) -> Plan:
+    """One of ours, or else the `show -json` output of any tool, which can only be read."""
+    data = _read(path)
+    if is_saved_plan(data) or b'"encrypted_data"' in data:
+        return decode_plan(job.site.encryption.plan.open(data), path.name)
+
+    from iac_core.plans.json_import import plan_from_json
+
+    return plan_from_json(data, path.name)
+
+
+def read_state(job: Job, data: bytes, name: str) -> State:
+    """A state that the user hands over may be in the clear, even where states are encrypted."""
+    if b'"encrypted_data"' in data:
+        data = job.site.encryption.state.open(data)
+    return decode_state(data, name)
+
+
+def read_state_file(job: Job, path: Path) -> State:
+    return read_state(job, _read(path), path.name)
+
+
+def open_plan_or_state(job: Job, path: Path) -> Plan | State:
+    opening = _read(path)[:_OPENING].lstrip(b"\xef\xbb\xbf \t\r\n")
+    is_state = opening.startswith(b"{") and (b'"lineage"' in opening or b'"version"' in opening)
+    return read_state_file(job, path) if is_state else open_plan(job, path)

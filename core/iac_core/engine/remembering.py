@@ -1,0 +1,101 @@
+"""Lets a plan reuse a provider's answers to the plan before, so that an edit shows at once."""
+
+from collections.abc import Awaitable, Callable, Hashable
+from time import time
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import Mode
+from iac_core.diagnostics import Severity
+from iac_core.providers.protocol import Complaints, Provider, RemoteObject, Reply, StoredData
+from iac_core.values.model import Value
+
+
+class Recollection(Struct):
+    """Shared by all the providers of one plan."""
+
+    reuse: bool = False
+    oldest: float | None = None
+    """When the oldest look at the real world that was reused was taken."""
+
+
+class Remembering:
+    """Answers from memory only a question that is the same in every part."""
+
+    def __init__(self, provider: Provider, recollection: Recollection) -> None:
+        self._provider = provider
+        self._recollection = recollection
+        self._earlier: dict[Hashable, tuple[float, Reply]] = {}
+        self._answers: dict[Hashable, tuple[float, Reply]] = {}
+        self.schema = provider.schema
+        self.validate_configuration = provider.validate_configuration
+        self.configure = provider.configure
+        self.move = provider.move
+        self.apply = provider.apply
+        self.open_ephemeral = provider.open_ephemeral
+        self.renew_ephemeral = provider.renew_ephemeral
+        self.close_ephemeral = provider.close_ephemeral
+        self.call_function = provider.call_function
+        self.stop = provider.stop
+        self.close = provider.close
+
+    def begin(self, recollection: Recollection) -> None:
+        """What an edit has broken or held back for now may be asked again, so that is kept too."""
+        self._recollection = recollection
+        self._earlier = self._earlier | self._answers if recollection.reuse else {}
+        self._answers = {}
+
+    async def _recall(
+        self, question: Hashable, ask: Callable[[], Awaitable[Reply]], *, looks: bool = False
+    ) -> Reply:
+        if self._earlier and (answer := self._earlier.get(question)):
+            if looks:
+                self._recollection.oldest = min(self._recollection.oldest or answer[0], answer[0])
+            return answer[1]
+        asked, reply = time(), await ask()
+        if all(complaint.severity is Severity.WARNING for complaint in reply.complaints):
+            self._answers[question] = asked, reply
+        return reply
+
+    async def validate(self, mode: Mode, type: str, config: Value) -> Complaints:
+        async def ask() -> Reply:
+            return Reply(complaints=await self._provider.validate(mode, type, config))
+
+        return (await self._recall(("validate", mode, type, config), ask)).complaints
+
+    async def upgrade(self, type: str, stored: StoredData) -> Reply:
+        if stored.flat is not None:
+            return await self._provider.upgrade(type, stored)
+        return await self._recall(
+            ("upgrade", type, stored), lambda: self._provider.upgrade(type, stored)
+        )
+
+    async def refresh(self, type: str, current: RemoteObject, meta: Value | None) -> Reply:
+        return await self._recall(
+            ("refresh", type, current, meta),
+            lambda: self._provider.refresh(type, current, meta),
+            looks=True,
+        )
+
+    async def plan(
+        self, type: str, prior: RemoteObject, proposed: Value, config: Value, meta: Value | None
+    ) -> Reply:
+        return await self._recall(
+            ("plan", type, prior, config, meta),
+            lambda: self._provider.plan(type, prior, proposed, config, meta),
+            looks=True,
+        )
+
+    async def import_object(self, type: str, id: str, identity: Value | None) -> Reply:
+        return await self._recall(
+            ("import", type, id, identity),
+            lambda: self._provider.import_object(type, id, identity),
+            looks=True,
+        )
+
+    async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
+        return await self._recall(
+            ("read", type, config, meta),
+            lambda: self._provider.read_data(type, config, meta),
+            looks=True,
+        )

@@ -1,0 +1,133 @@
+"""A project's folder as one run finds it: its variables, root module, backend and installations."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
+from iac_core.backends.backend import Backend
+from iac_core.backends.ciphers import Encryption
+from iac_core.backends.setup import open_backend
+from iac_core.backends.store import Store
+from iac_core.backends.workspaces import current_workspace, data_dir
+from iac_core.config.inputs import Inputs
+from iac_core.config.loader import Loader, ModuleLocator
+from iac_core.config.module import Module
+from iac_core.config.tree import Configuration
+from iac_core.diagnostics import Diagnostics
+from iac_core.engine.errors import MissingVariables
+from iac_core.engine.settings import Settings
+from iac_core.install.installed import InstalledProviders
+from iac_core.install.modules import InstalledModules
+from iac_core.masking.secrets import Secrets
+from iac_core.plans.model import Plan
+from iac_core.state.model import State
+
+
+class Site:
+    """Reads each thing when it is first asked for. Warnings gather in `diagnostics`."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        secrets: Secrets,
+        *,
+        overlay: Mapping[str, str] = {},
+        plan: Plan | None = None,
+    ) -> None:
+        """A `plan` brings its own configuration and variables."""
+        self.settings = settings
+        self.diagnostics = Diagnostics()
+        self.data_dir = data_dir(settings.folder, settings.environ)
+        self.workspace = current_workspace(settings.folder, settings.environ)
+        self.cwd = settings.original_folder or settings.folder
+        self._secrets = secrets
+        self._overlay = overlay
+        self._snapshot = plan.snapshot if plan else None
+        self._planned = Inputs.of(plan.variables if plan else {})
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        settings = self.settings
+        given = Inputs.collect(settings.folder, settings.environ, settings.variables)
+        return self._planned.over(given.over(Inputs.typed(settings.answers)))
+
+    @cached_property
+    def loader(self) -> Loader:
+        return Loader(
+            self.settings.folder,
+            inputs=self.inputs,
+            workspace=self.workspace,
+            original_folder=self.cwd,
+            overlay=self._overlay,
+            snapshot=self._snapshot,
+        )
+
+    @cached_property
+    def root(self) -> Module:
+        root = self.loader.root(self.diagnostics)
+        for variable in root.variables.values():
+            if variable.sensitive or variable.ephemeral:
+                given = self.inputs.given(variable)
+                for value in (given, variable.default):
+                    if value is not None:
+                        self._secrets.add_all(value)
+        self.diagnostics.raise_errors()
+        return root
+
+    @cached_property
+    def backend(self) -> Backend:
+        settings, root = self.settings, self.root
+        return open_backend(
+            settings.folder,
+            settings.environ,
+            root.backend,
+            root.encryption,
+            self.loader.static_context(),
+            state_path=settings.state_path,
+            state_out=settings.state_out,
+            backup=settings.backup,
+        )
+
+    @property
+    def encryption(self) -> Encryption:
+        return self.backend.encryption
+
+    @cached_property
+    def store(self) -> Store:
+        return self.backend.store(self.workspace)
+
+    @cached_property
+    def installed(self) -> InstalledProviders:
+        installed = InstalledProviders(self.settings.folder, self.data_dir, self.settings.environ)
+        self.diagnostics.extend(installed.warnings)
+        return installed
+
+    def require_variables(self) -> None:
+        self.inputs.check_declared(self.root, self.diagnostics)
+        self.diagnostics.raise_errors()
+        if missing := self.inputs.missing(self.root):
+            raise MissingVariables(missing)
+
+    def configuration(
+        self, state: State, modules: ModuleLocator | None = None, *, standalone: bool = True
+    ) -> Configuration:
+        self.root  # noqa: B018 - learns the secrets among its variables first
+        configuration = self.loader.load(
+            modules or InstalledModules(self.settings.folder, self.data_dir),
+            self._default_host(state),
+            self.diagnostics,
+            standalone=standalone,
+        )
+        if self.diagnostics.has_errors and self.loader.wanted:
+            raise MissingVariables(self.loader.wanted)
+        self.diagnostics.raise_errors()
+        return configuration
+
+    def _default_host(self, state: State) -> str:
+        """A folder that Terraform has been used in stays usable with Terraform."""
+        if self._snapshot:
+            return self._snapshot.default_host
+        hosts = {source.host for source in self.installed.lock.providers}
+        hosts |= {stored.provider.source.host for stored in state.objects.values()}
+        only_terraform = TERRAFORM_REGISTRY in hosts and OPENTOFU_REGISTRY not in hosts
+        return TERRAFORM_REGISTRY if only_terraform else OPENTOFU_REGISTRY

@@ -1,0 +1,76 @@
+"""Evaluates expressions typed by the user, in the root module."""
+
+import re
+from collections.abc import Iterator
+
+from iac_core.addresses.references import reference
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Source
+from iac_core.evaluation.evaluator import Evaluator
+from iac_core.evaluation.graph import ProviderNode
+from iac_core.evaluation.references import Setting, referent
+from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.files import parse_expression
+from iac_core.hcl.nodes import Call
+from iac_core.hcl.tokens import is_identifier
+from iac_core.values.model import MappingValue, Value, type_of
+from iac_core.values.types import Type
+
+_LAST_TERM = re.compile(r'(?:[\w-]|\.|\[(?:\d+|"[^"]*")\])*$')
+
+
+class Console:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._scope = evaluator.root
+        self._secrets = evaluator.run.secrets
+        self._names = evaluator.graph.names[()]
+        for node in evaluator.graph.nodes:
+            if not node.broken and not isinstance(node, ProviderNode):
+                evaluator.visit(node)
+        self.diagnostics = evaluator.run.diagnostics
+        """What could not be evaluated, and so is unknown here."""
+
+    async def evaluate(self, text: str) -> Value | Type:
+        """`type(...)` gives a type. Raises `DiagnosticError`."""
+        try:
+            return self._evaluate(text)
+        except DiagnosticError as failure:
+            raise DiagnosticError(
+                *map(self._secrets.mask_diagnostic, failure.diagnostics)
+            ) from None
+
+    def _evaluate(self, text: str) -> Value | Type:
+        expression = parse_expression(Source("<console>", text))
+        for traversal in free_traversals(expression):
+            referent(reference(traversal), self._names, Setting(), Diagnostics())
+        match expression:
+            case Call(name="type", arguments=(argument,)):
+                return type_of(evaluate(argument, self._scope))
+        value = evaluate(expression, self._scope)
+        self._secrets.collect(value)
+        return value
+
+    def complete(self, text: str) -> list[str]:
+        """Each way to finish the name that `text` ends in, as the whole text."""
+        found = _LAST_TERM.search(text)
+        term = found[0] if found else ""
+        start = text[: len(text) - len(term)]
+        candidates = {*self._declared(), *self._attributes(term.rpartition(".")[0])}
+        return sorted(start + name for name in candidates if name.startswith(term))
+
+    def _declared(self) -> Iterator[str]:
+        names = self._names
+        yield from (f"var.{name}" for name in names.variables)
+        yield from (f"local.{name}" for name in names.locals)
+        yield from (f"module.{name}" for name in names.children)
+        yield from map(str, names.resources)
+        yield from ("path.module", "path.root", "path.cwd", "terraform.workspace")
+        yield from (f"{name}(" for name in (*self._scope.library.names(), "try", "can", "type"))
+
+    def _attributes(self, owner: str) -> Iterator[str]:
+        try:
+            value = self._evaluate(owner) if owner else None
+        except DiagnosticError:
+            return
+        if isinstance(value, MappingValue):
+            yield from (f"{owner}.{name}" for name in value.items if is_identifier(name))

@@ -1,0 +1,275 @@
+"""Gives values to the nodes of a graph, in every instance of their modules."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ROOT, InstanceAddress, Key, ModuleAddress, ModulePath
+from iac_core.config.blocks import Repetition
+from iac_core.config.inputs import Inputs
+from iac_core.config.tree import ModuleNode
+from iac_core.config.variables import final_value
+from iac_core.diagnostics import DiagnosticError, Severity, error
+from iac_core.evaluation.conditions import CheckBook, conditions_of, judge
+from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.expansion import MOST_INSTANCES, Instances, expand, not_known
+from iac_core.evaluation.graph import (
+    CallNode,
+    CheckNode,
+    Graph,
+    LocalNode,
+    Node,
+    OutputNode,
+    ProviderNode,
+    ResourceNode,
+    VariableNode,
+)
+from iac_core.evaluation.providers import ProviderHost, Providers
+from iac_core.evaluation.run import Run
+from iac_core.evaluation.scheduler import Work
+from iac_core.evaluation.scope import Existing, Frame, Scope, World, frame_of
+from iac_core.events import Status
+from iac_core.functions.library import Library
+from iac_core.hcl.evaluate import evaluate
+from iac_core.state.model import CheckResult
+from iac_core.values.marks import mark
+from iac_core.values.model import EPHEMERAL, SENSITIVE, UNKNOWN, Unknown, Value, flags_of
+from iac_core.values.types import NUMBER, STRING
+
+MOST_IN_ALL = 5 * MOST_INSTANCES
+"""Of resources and modules together, since nested repetition multiplies."""
+
+
+class Purpose(Enum):
+    VALIDATE = "validate"
+    """Variables, resources and expansions are unknown, and every block is looked at once."""
+    INSPECT = "inspect"
+    """What is stored is looked at. Variables and expansions may be unknown."""
+    CONSOLE = "console"
+    """As `INSPECT`, and functions such as `timestamp` answer."""
+    CHANGE = "change"
+    """Every variable and expansion must be known."""
+
+
+class Surroundings(Struct, frozen=True):
+    folder: Path
+    cwd: Path
+    workspace: str
+    inputs: Inputs
+    host: ProviderHost
+    plan_time: str | None = None
+
+
+def unknown_frame(scope: Scope, repetition: Repetition | None) -> Frame:
+    counted = repetition is not None and repetition.kind == "count"
+    return Frame(scope, Unknown(NUMBER if counted else STRING), UNKNOWN)
+
+
+class Evaluator:
+    def __init__(
+        self,
+        graph: Graph,
+        run: Run,
+        surroundings: Surroundings,
+        purpose: Purpose,
+        existing: Existing = lambda node, module: None,
+        *,
+        applying: bool = False,
+    ) -> None:
+        self.graph = graph
+        self.run = run
+        self.providers = Providers(surroundings.host, run)
+        self.checks = CheckBook()
+        self.output_severity = Severity.ERROR
+        self._purpose = purpose
+        self._inputs = surroundings.inputs
+        self._instances = 0
+        pure = not applying and purpose is not Purpose.CONSOLE
+        self._library = Library(surroundings.folder, pure=pure, plan_time=surroundings.plan_time)
+        self._libraries: dict[ModulePath, Library] = {}
+        self._world = World(
+            graph,
+            existing,
+            surroundings.workspace,
+            surroundings.cwd.as_posix(),
+            applying,
+        )
+        self.root = self.new_scope(graph.configuration.root, ROOT)
+        self._scopes: dict[ModulePath, list[Scope]] = {(): [self.root]}
+        self.scope_at = {ROOT: self.root}
+        self._unexpanded: set[ModulePath] = set()
+
+    def scopes(self, path: ModulePath) -> Sequence[Scope]:
+        return self._scopes.get(path, ())
+
+    def knows_instances(self, path: ModulePath) -> bool:
+        return not any(path[: len(unknown)] == unknown for unknown in self._unexpanded)
+
+    def new_scope(
+        self, module: ModuleNode, address: ModuleAddress, caller: Frame | None = None
+    ) -> Scope:
+        if module.path not in self._libraries:
+            functions = partial(self.providers.function, module)
+            self._libraries[module.path] = self._library.within(functions)
+        return Scope(self._world, module, address, self._libraries[module.path], caller)
+
+    def visit(self, node: Node) -> Work:
+        """Evaluates any node but a resource."""
+        match node:
+            case VariableNode():
+                return self._in_each(node, partial(self._variable, node))
+            case LocalNode():
+                return self._in_each(node, partial(self._local, node))
+            case OutputNode():
+                return self._in_each(node, partial(self._output, node))
+            case CheckNode():
+                return self._in_each(node, partial(self._check, node))
+            case CallNode():
+                self._scopes[node.module.path] = []
+                return self._in_each(node, partial(self._call, node), node.module.path[:-1])
+            case ProviderNode():
+                return self._provider(node)
+        return Status.DONE
+
+    def instances(self, repetition: Repetition | None, scope: Scope) -> Instances | None:
+        """None if they are unknown, where the purpose allows that."""
+        instances = expand(repetition, scope)
+        if repetition is None:
+            return instances
+        if instances is None and self._purpose is Purpose.CHANGE:
+            raise not_known(repetition.kind, repetition.expression.range)
+        self._instances += len(instances or ())
+        if self._instances > MOST_IN_ALL:
+            self.run.halt()
+            raise error(
+                "Too many instances",
+                f"With this {repetition.kind}, the count of instances passes {MOST_IN_ALL:,}.",
+                repetition.expression.range,
+            )
+        return instances
+
+    def desired(self, node: ResourceNode, frame: Frame, key: Key) -> Desired:
+        address = InstanceAddress(frame.scope.address, node.address.resource, key)
+        return Desired(node, address, frame, self.run, self.providers, self.checks)
+
+    def check_results(self) -> tuple[CheckResult, ...]:
+        results = self.checks.results(self.graph.nodes, self.run.secrets.mask)
+        return tuple(sorted(results, key=lambda result: result.address))
+
+    def _in_each(
+        self, node: Node, work: Callable[[Scope], None], path: ModulePath | None = None
+    ) -> Status:
+        status = Status.DONE
+        self.checks.open(node)
+        for scope in self.scopes(node.module.path if path is None else path):
+            try:
+                work(scope)
+            except DiagnosticError as failure:
+                self.run.report(failure.diagnostics, self._address(node, scope))
+                status = Status.FAILED
+                if self.run.stopping:
+                    break
+        return status
+
+    @staticmethod
+    def _address(node: Node, scope: Scope) -> str:
+        """The node's label, with the keys of one instance of its module."""
+        own = node.label.split(".", 2 * len(scope.address.steps))[-1]
+        return scope.address.prefix + own
+
+    def _judge(self, node: Node, scope: Scope, summary: str, severity: Severity) -> None:
+        if conditions := conditions_of(node):
+            address = self._address(node, scope)
+            verdicts = self.checks.verdicts(node, address)
+            found = judge(conditions, scope, verdicts, summary, severity)
+            self.run.settle(self.checks.worth_saying(found), address)
+
+    def _variable(self, node: VariableNode, scope: Scope) -> None:
+        block, call = node.block, node.module.call
+        given: Value | None = None
+        range = block.range
+        if call is None:
+            given, range = self._root_input(node), self._inputs.range(block)
+        elif scope.caller and (argument := call.arguments.get(block.name)):
+            given, range = evaluate(argument.expression, scope.caller), argument.expression.range
+        if block.deprecated and given is not None and not isinstance(given, Unknown):
+            detail = f'The variable "{block.name}" is deprecated: {block.deprecated}'
+            self.run.warn("Deprecated variable", detail, range)
+        value = scope.variables[block.name] = final_value(block, given, range)
+        self.run.secrets.collect(value)
+        self._judge(node, scope, "Invalid value for variable", Severity.ERROR)
+
+    def _root_input(self, node: VariableNode) -> Value | None:
+        if self._purpose is Purpose.VALIDATE:
+            return UNKNOWN
+        given = self._inputs.given(node.block)
+        if given is None and node.block.default is None and self._purpose is not Purpose.CHANGE:
+            return UNKNOWN
+        return given
+
+    def _local(self, node: LocalNode, scope: Scope) -> None:
+        scope.locals[node.block.name] = evaluate(node.block.expression, scope)
+
+    def _output(self, node: OutputNode, scope: Scope) -> None:
+        block = node.block
+        self._judge(node, scope, "Output precondition failed", self.output_severity)
+        value = evaluate(block.expression, scope)
+        flags = flags_of(value)
+        if flags & EPHEMERAL and not block.ephemeral:
+            remedy = "Add `ephemeral = true`." if node.module.path else "Use ephemeralasnull()."
+            detail = f'The output "{block.name}" would hold an ephemeral value. {remedy}'
+            raise error("Output refers to ephemeral values", detail, block.range)
+        if flags & SENSITIVE and not block.sensitive and not node.module.path:
+            raise error(
+                "Output refers to sensitive values",
+                f'The output "{block.name}" would show a sensitive value. To export it on '
+                "purpose, add `sensitive = true`.",
+                block.range,
+            )
+        marks = SENSITIVE * block.sensitive | EPHEMERAL * block.ephemeral
+        value = scope.outputs[block.name] = mark(value, marks)
+        self.run.secrets.collect(value)
+
+    def _check(self, node: CheckNode, scope: Scope) -> None:
+        self._judge(node, scope, "Check block assertion failed", Severity.WARNING)
+
+    def _call(self, node: CallNode, parent: Scope) -> None:
+        call = node.module.call
+        assert call is not None
+        frames: dict[Key, Frame] = {None: unknown_frame(parent, call.repetition)}
+        validating = self._purpose is Purpose.VALIDATE
+        if validating:
+            self._add_children(node, parent, frames, visible=call.repetition is None)
+        instances = self.instances(call.repetition, parent)
+        if instances is None:
+            self._unexpanded.add(node.module.path)
+        elif not validating:
+            frames = {key: frame_of(parent, key, each) for key, each in instances.items()}
+            self._add_children(node, parent, frames, visible=True)
+
+    def _add_children(
+        self, node: CallNode, parent: Scope, frames: dict[Key, Frame], *, visible: bool
+    ) -> None:
+        name = node.module.path[-1]
+        children = {
+            key: self.new_scope(node.module, parent.address.child(name, key), frame)
+            for key, frame in frames.items()
+        }
+        self._scopes[node.module.path] += children.values()
+        self.scope_at.update((child.address, child) for child in children.values())
+        if visible:
+            parent.children[name] = children
+
+    async def _provider(self, node: ProviderNode) -> Status:
+        try:
+            for scope in self.scopes(node.module.path):
+                await self.providers.configure(
+                    node, scope, check_only=self._purpose is Purpose.VALIDATE
+                )
+        except DiagnosticError as failure:
+            self.run.report(failure.diagnostics, node.label)
+            return Status.FAILED
+        return Status.DONE

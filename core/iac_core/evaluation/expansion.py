@@ -1,0 +1,111 @@
+"""`count`, `for_each` and `enabled`."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from iac_core.addresses.resources import Key
+from iac_core.config.blocks import Repetition
+from iac_core.config.repetition import for_each_items
+from iac_core.diagnostics import DiagnosticError, Range, error
+from iac_core.hcl.context import Context
+from iac_core.hcl.evaluate import evaluate
+from iac_core.values.convert import ConversionError, convert
+from iac_core.values.describe import type_name
+from iac_core.values.marks import unmark
+from iac_core.values.model import (
+    EPHEMERAL,
+    NULL,
+    SENSITIVE,
+    Null,
+    Unknown,
+    Value,
+    flags_of,
+    type_of,
+)
+from iac_core.values.types import (
+    BOOL,
+    NUMBER,
+    Type,
+)
+
+MOST_INSTANCES = 100_000
+
+Instances: TypeAlias = Mapping[Key, Value]
+"""`each.value` by instance key."""
+
+SINGLE: Instances = {None: NULL}
+
+
+def expand(repetition: Repetition | None, context: Context) -> Instances | None:
+    """None if the instances are not known yet."""
+    if repetition is None:
+        return SINGLE
+    value, range = evaluate(repetition.expression, context), repetition.expression.range
+    if repetition.kind == "for_each":
+        return for_each_instances(value, range)
+    return _count(value, range) if repetition.kind == "count" else _enabled(value, range)
+
+
+def not_known(argument: str, range: Range) -> DiagnosticError:
+    remedy = "Use keys" if argument == "for_each" else "Use a value"
+    return _invalid(
+        argument,
+        "depends on something that is not known until apply, so there is no telling how many "
+        f"instances to plan. {remedy} that the configuration gives, or first apply what it "
+        "depends on with -target",
+        range,
+    )
+
+
+def _invalid(argument: str, problem: str, range: Range) -> DiagnosticError:
+    return error(f"Invalid {argument} argument", f'"{argument}" {problem}.', range)
+
+
+def _plain(argument: str, value: Value, range: Range, *, sensitive: bool = False) -> Value:
+    if flags_of(value) & EPHEMERAL:
+        raise _invalid(argument, "cannot be ephemeral, since the instances are stored", range)
+    value, marks = unmark(value)
+    if marks & SENSITIVE and not sensitive:
+        problem = "cannot be sensitive, since the addresses of its instances would give it away"
+        raise _invalid(argument, problem, range)
+    if isinstance(value, Null):
+        raise _invalid(argument, "cannot be null", range)
+    return value
+
+
+def _converted(argument: str, value: Value, type: Type, range: Range) -> Value:
+    try:
+        return convert(value, type)
+    except ConversionError:
+        problem = f"must be a {type_name(type)}, but this is {type_name(type_of(value))}"
+        raise _invalid(argument, problem, range) from None
+
+
+def _check_size(argument: str, size: int, range: Range) -> None:
+    if size > MOST_INSTANCES:
+        raise _invalid(argument, f"may give at most {MOST_INSTANCES:,} instances", range)
+
+
+def _count(value: Value, at: Range) -> Instances | None:
+    count = _converted("count", _plain("count", value, at, sensitive=True), NUMBER, at)
+    if isinstance(count, Unknown):
+        return None
+    if type(count) is not int or count < 0:
+        raise _invalid("count", "must be a whole number, zero or more", at)
+    _check_size("count", count, at)
+    return dict.fromkeys(range(count), NULL)
+
+
+def _enabled(value: Value, range: Range) -> Instances | None:
+    enabled = _converted("enabled", _plain("enabled", value, range), BOOL, range)
+    if isinstance(enabled, Unknown):
+        return None
+    return SINGLE if enabled else {}
+
+
+def for_each_instances(value: Value, range: Range) -> Instances | None:
+    items = for_each_items(value, range)
+    if items is None:
+        return None
+    _check_size("for_each", len(items), range)
+    return {key: each for key, each in items.items()}  # noqa: C416 - widens the type of its keys

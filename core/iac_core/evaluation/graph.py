@@ -1,0 +1,158 @@
+"""The objects of a configuration, and what each needs. A node stands for all its instances."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import ClassVar
+
+from msgspec import Struct, field
+
+from iac_core.addresses.providers import ProviderAddress
+from iac_core.addresses.resources import ConfigAddress, Key, ModulePath, ResourceName
+from iac_core.config.blocks import Check, Local, Output, ProviderBlock, Resource, Variable
+from iac_core.config.tree import Binding, Configuration, ModuleNode
+from iac_core.diagnostics import Range
+from iac_core.events import NodeKind
+from iac_core.schema.model import ResourceSchema
+
+
+class Node(Struct, eq=False, kw_only=True):
+    kind: ClassVar[NodeKind]
+
+    label: str
+    module: ModuleNode
+    range: Range | None
+    needs: "dict[Node, Range | None]" = field(default_factory=dict)
+    """With the place of the first reference to each."""
+    picks: "dict[Node, set[Key]]" = field(default_factory=dict)
+    """The resources in `needs` that are only ever named with constant keys."""
+    broken: bool = False
+    """It has a mistake that has been reported, and is not evaluated."""
+
+    def __repr__(self) -> str:
+        return self.label
+
+
+class VariableNode(Node, eq=False, kw_only=True):
+    kind = NodeKind.VARIABLE
+    block: Variable
+
+
+class LocalNode(Node, eq=False, kw_only=True):
+    kind = NodeKind.LOCAL
+    block: Local
+
+
+class OutputNode(Node, eq=False, kw_only=True):
+    kind = NodeKind.OUTPUT
+    block: Output
+
+
+class CallNode(Node, eq=False, kw_only=True):
+    """Finds the instances of `module`. Everything in it needs this."""
+
+    kind = NodeKind.MODULE
+    depends_on: list[Node] = field(default_factory=list)
+
+
+class CloseNode(Node, eq=False, kw_only=True):
+    """Needs everything in `module`, so that a reference to all of it is one edge."""
+
+    kind = NodeKind.JOIN
+
+
+class ProviderNode(Node, eq=False, kw_only=True):
+    kind = NodeKind.PROVIDER
+    address: ProviderAddress
+    block: ProviderBlock | None
+
+
+class CheckNode(Node, eq=False, kw_only=True):
+    kind = NodeKind.CHECK
+    block: Check
+
+
+class ResourceNode(Node, eq=False, kw_only=True):
+    kind = NodeKind.RESOURCE
+    address: ConfigAddress
+    block: Resource
+    binding: Binding
+    schema: ResourceSchema
+    depends_on: list[Node] = field(default_factory=list)
+
+
+class OrphanNode(Node, eq=False, kw_only=True):
+    """A resource that is stored, but has no block. `module` is the nearest that still exists."""
+
+    kind = NodeKind.RESOURCE
+    address: ConfigAddress
+
+
+class Names(Struct):
+    """The nodes that expressions in one module can name."""
+
+    module: ModuleNode
+    call: CallNode | None = None
+    close: CloseNode | None = None
+    variables: dict[str, Node] = field(default_factory=dict)
+    locals: dict[str, Node] = field(default_factory=dict)
+    outputs: dict[str, Node] = field(default_factory=dict)
+    checks: dict[str, Node] = field(default_factory=dict)
+    resources: dict[ResourceName, ResourceNode] = field(default_factory=dict)
+    children: "dict[str, Names]" = field(default_factory=dict)
+
+
+def ancestry(nodes: Iterable[Node]) -> set[Node]:
+    """The nodes, and all that they need."""
+    found = set(nodes)
+    unvisited = list(found)
+    while unvisited:
+        for need in unvisited.pop().needs:
+            if need not in found:
+                found.add(need)
+                unvisited.append(need)
+    return found
+
+
+class Graph:
+    def __init__(
+        self, configuration: Configuration, nodes: list[Node], names: dict[ModulePath, Names]
+    ) -> None:
+        """Each node comes after all that it needs."""
+        self.configuration = configuration
+        self.nodes = nodes
+        self.names = names
+        self.resources = {n.address: n for n in nodes if isinstance(n, ResourceNode)}
+        self.providers = {n.address: n for n in nodes if isinstance(n, ProviderNode)}
+        self._dependencies: dict[frozenset[Node], tuple[str, ...]] = {}
+
+    @cached_property
+    def upstream(self) -> dict[Node, frozenset[Node]]:
+        """The resources that each node needs, however indirectly."""
+        found: dict[Node, frozenset[Node]] = {}
+        for node in self.nodes:
+            sets = [found[need] for need in node.needs if found[need]]
+            direct = [need for need in node.needs if need.kind is NodeKind.RESOURCE]
+            shared = len(sets) == 1 and not direct
+            found[node] = sets[0] if shared else frozenset(direct).union(*sets)
+        return found
+
+    def dependencies(self, node: Node) -> tuple[str, ...]:
+        """What a state records for the node's objects."""
+        upstream = self.upstream[node]
+        if upstream not in self._dependencies:
+            self._dependencies[upstream] = tuple(sorted([need.label for need in upstream]))
+        return self._dependencies[upstream]
+
+    @cached_property
+    def creating_first(self) -> set[Node]:
+        """Where `create_before_destroy` holds: it spreads to all that such a resource needs."""
+        return ancestry(n for n in self.resources.values() if n.block.create_before_destroy)
+
+    def descendants(self, nodes: Iterable[Node]) -> set[Node]:
+        """All that need any of the nodes. One of them is there only if it needs another."""
+        sources = set(nodes)
+        found: set[Node] = set()
+        for node in self.nodes:
+            if any(need in sources or need in found for need in node.needs):
+                found.add(node)
+        return found

@@ -1,0 +1,104 @@
+"""`import` blocks, evaluated to the instances that they name."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ROOT, ConfigAddress, InstanceAddress, Key
+from iac_core.config.blocks import Import
+from iac_core.diagnostics import Range, error
+from iac_core.evaluation.desired import instance_key
+from iac_core.evaluation.expansion import SINGLE, Instances, for_each_instances, not_known
+from iac_core.evaluation.scope import Frame, Scope, frame_of
+from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.nodes import Expression
+from iac_core.schema.model import IdentitySchema
+from iac_core.values.convert import ConversionError, convert
+from iac_core.values.model import HAS_UNKNOWN, MARKS, ListValue, Null, TupleValue, Value, flags_of
+from iac_core.values.types import STRING, Type, object_of
+
+
+class ImportRequest(Struct, frozen=True):
+    address: InstanceAddress
+    id: str = ""
+    identity: Value | None = None
+    range: Range | None = None
+
+
+def import_target(block: Import) -> ConfigAddress:
+    return ConfigAddress(tuple(name for name, _ in block.modules), block.resource)
+
+
+def requests(
+    blocks: Sequence[Import], root: Scope, identity_schema: IdentitySchema | None
+) -> dict[InstanceAddress, ImportRequest]:
+    found: dict[InstanceAddress, ImportRequest] = {}
+    for block in blocks:
+        for frame in _frames(block, root):
+            request = _request(block, frame, identity_schema)
+            if (earlier := found.setdefault(request.address, request)) is not request:
+                detail = f"{request.address} is imported already, at {earlier.range}."
+                raise error("Duplicate import", detail, block.range)
+    return found
+
+
+def _frames(block: Import, root: Scope) -> Iterator[Frame]:
+    instances: Instances | None = SINGLE
+    if block.for_each is not None:
+        range = block.for_each.range
+        value = evaluate(block.for_each, root)
+        if isinstance(value, ListValue | TupleValue):
+            instances = dict(enumerate(value.items))
+        else:
+            instances = for_each_instances(value, range)
+        if instances is None:
+            raise not_known("for_each", range)
+    for key, each in (instances or {}).items():
+        yield frame_of(root, key, each)
+
+
+def _request(block: Import, frame: Frame, schema: IdentitySchema | None) -> ImportRequest:
+    def key(expression: Expression | None) -> Key:
+        return None if expression is None else instance_key(expression, frame)
+
+    module = ROOT
+    for name, expression in block.modules:
+        module = module.child(name, key(expression))
+    address = InstanceAddress(module, block.resource, key(block.key))
+    if block.identity is not None:
+        return ImportRequest(
+            address, "", _identity(block, block.identity, frame, schema), block.range
+        )
+    assert block.id is not None
+    id = _argument("id", block.id, frame, STRING)
+    if not id:
+        raise error("Invalid import id", "The id cannot be empty.", block.id.range)
+    return ImportRequest(address, str(id), None, block.range)
+
+
+def _identity(
+    block: Import, expression: Expression, frame: Frame, schema: IdentitySchema | None
+) -> Value:
+    if schema is None:
+        detail = f'The provider has no identity for {block.resource.type}. Import it by "id".'
+        raise error("Invalid import identity", detail, expression.range)
+    optional = frozenset(name for name, a in schema.block.attributes.items() if not a.required)
+    return _argument(
+        "identity", expression, frame, object_of(schema.block.type.attributes, optional)
+    )
+
+
+def _argument(name: str, expression: Expression, frame: Frame, type: Type) -> Value:
+    value = evaluate(expression, frame)
+    if flags_of(value) & MARKS:
+        problem = "cannot be sensitive or ephemeral, since the plan shows it"
+    elif flags_of(value) & HAS_UNKNOWN:
+        problem = "must be known while planning. Apply what it depends on first, with -target"
+    elif isinstance(value, Null):
+        problem = "cannot be null"
+    else:
+        try:
+            return convert(value, type)
+        except ConversionError as failure:
+            problem = f"has the wrong type: {failure}"
+    raise error(f"Invalid import {name}", f"The {name} {problem}.", expression.range)

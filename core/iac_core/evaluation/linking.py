@@ -1,0 +1,180 @@
+"""Finds what each node needs, from the references in its block."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec.structs import replace
+
+from iac_core.addresses.references import Kind, reference
+from iac_core.addresses.resources import Key, ModulePath
+from iac_core.config.blocks import Condition
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.evaluation.graph import (
+    CallNode,
+    CheckNode,
+    LocalNode,
+    Names,
+    Node,
+    OutputNode,
+    ProviderNode,
+    ResourceNode,
+    VariableNode,
+)
+from iac_core.evaluation.imports import import_target
+from iac_core.evaluation.references import Setting, referent, setting_of
+from iac_core.evaluation.schemas import Schemas
+from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.nodes import Expression, Traversal
+from iac_core.providers import local_exec
+from iac_core.schema.references import body_traversals
+
+_PLAIN = Setting()
+
+
+def _within(*expressions: Expression | None) -> Iterator[Traversal]:
+    for expression in expressions:
+        if expression is not None:
+            yield from free_traversals(expression)
+
+
+def _within_conditions(conditions: Iterable[Condition]) -> Iterator[Traversal]:
+    for condition in conditions:
+        yield from _within(condition.condition, condition.error_message)
+
+
+def _need(node: Node, target: Node, key: Key, range: Range) -> None:
+    if key is None or not isinstance(target, ResourceNode):
+        node.picks.pop(target, None)
+    elif target not in node.needs or target in node.picks:
+        node.picks.setdefault(target, set()).add(key)
+    if node.needs.get(target) is None:
+        node.needs[target] = range
+
+
+class Linker:
+    def __init__(
+        self, names: Mapping[ModulePath, Names], schemas: Schemas, diagnostics: Diagnostics
+    ) -> None:
+        self._names = names
+        self._schemas = schemas
+        self._diagnostics = diagnostics
+
+    def link(self, node: Node) -> None:
+        names = self._names[node.module.path]
+        match node:
+            case ResourceNode():
+                self._resource(node, names)
+            case VariableNode():
+                self._variable(node, names)
+            case LocalNode():
+                self._refer(node, names, _within(node.block.expression))
+            case OutputNode():
+                self._refer(node, names, _within(node.block.expression))
+                self._refer(node, names, _within_conditions(node.block.preconditions))
+                self._depend(node, names, node.block.depends_on)
+            case CallNode():
+                self._call(node)
+            case ProviderNode() if node.block:
+                schema = self._schemas[node.address.source].provider
+                setting = _PLAIN if node.block.instances is None else Setting("for_each")
+                self._refer(node, names, body_traversals(node.block.body, schema), setting)
+            case CheckNode():
+                name = node.block.name
+                assertions = _within_conditions(node.block.assertions)
+                self._refer(node, names, assertions, Setting(check=name))
+                for resource in names.resources.values():
+                    if resource.block.check == name:
+                        node.needs.setdefault(resource, None)
+
+    def link_imports(self) -> None:
+        """A resource needs whatever the imports into it refer to."""
+        root = self._names[()]
+        for block in root.module.module.imports:
+            target = import_target(block)
+            names = self._names.get(target.path)
+            if node := names and names.resources.get(target.resource):
+                keys = [key for _, key in block.modules]
+                setting = _PLAIN if block.for_each is None else Setting("for_each")
+                self._refer(node, root, _within(block.for_each))
+                self._refer(
+                    node, root, _within(block.id, block.identity, block.key, *keys), setting
+                )
+
+    def _variable(self, node: VariableNode, names: Names) -> None:
+        call = node.module.call
+        if call and (argument := call.arguments.get(node.block.name)):
+            parent = self._names[node.module.path[:-1]]
+            self._refer(node, parent, _within(argument.expression), setting_of(call.repetition))
+        self._refer(node, names, _within_conditions(node.block.validations), itself=True)
+
+    def _call(self, node: CallNode) -> None:
+        call, parent = node.module.call, self._names[node.module.path[:-1]]
+        assert call is not None
+        if call.repetition:
+            self._refer(node, parent, _within(call.repetition.expression))
+        keys = [passed.key for _, passed in call.providers or ()]
+        self._refer(node, parent, _within(*keys), setting_of(call.repetition))
+        node.depends_on = self._depend(node, parent, call.depends_on)
+
+    def _resource(self, node: ResourceNode, names: Names) -> None:
+        block = node.block
+        setting = setting_of(block.repetition, block.check)
+        if block.repetition:
+            self._refer(node, names, _within(block.repetition.expression))
+        self._refer(node, names, body_traversals(block.body, node.schema.block), setting)
+        self._refer(node, names, _within(block.provider.key), setting)
+        self._refer(node, names, _within_conditions(block.preconditions), setting, itself=True)
+        node.depends_on = self._depend(node, names, block.depends_on)
+        for trigger in block.replace_triggered_by:
+            keys = [step for step in trigger.rest if not isinstance(step, str)]
+            self._refer(node, names, _within(trigger.key, *keys), setting)
+            if target := names.resources.get(trigger.resource):
+                _need(node, target, None, trigger.range)
+            else:
+                detail = f"This module has no resource {trigger.resource}."
+                self._fail(node, error("Reference to undeclared resource", detail, trigger.range))
+        late = list(_within_conditions(block.postconditions))
+        for provisioner in block.provisioners:
+            late += body_traversals(provisioner.body, local_exec.SCHEMA)
+            late += _within(*provisioner.connection)
+        self._refer(node, names, late, replace(setting, self_node=node), itself=True)
+
+    def _depend(self, node: Node, names: Names, traversals: Iterable[Traversal]) -> list[Node]:
+        """Links a `depends_on` list, and gives the nodes that it names."""
+        targets = []
+        for traversal in traversals:
+            found = self._refer(node, names, [traversal])
+            targets += found
+            named = reference(traversal) if found else None
+            if named and named.kind is Kind.RESOURCE:
+                whole = named.used + (named.key is not None)
+                if len(traversal.steps) > whole:
+                    detail = f"Name all of {named.resource}, or one instance, not an attribute."
+                    self._fail(node, error("Invalid depends_on", detail, traversal.range))
+        return targets
+
+    def _refer(
+        self,
+        node: Node,
+        names: Names,
+        traversals: Iterable[Traversal],
+        setting: Setting = _PLAIN,
+        *,
+        itself: bool = False,
+    ) -> list[Node]:
+        """With `itself`, the node may be named, since its value is there by then."""
+        targets = []
+        for traversal in traversals:
+            try:
+                named = reference(traversal)
+                target = referent(named, names, setting, self._diagnostics)
+            except DiagnosticError as failure:
+                self._fail(node, failure)
+                continue
+            if target is not None and not (itself and target is node):
+                _need(node, target, named.key, traversal.range)
+                targets.append(target)
+        return targets
+
+    def _fail(self, node: Node, failure: DiagnosticError) -> None:
+        self._diagnostics.extend(failure.diagnostics)
+        node.broken = True

@@ -1,0 +1,155 @@
+"""Provider configurations, evaluated and put to use, and the functions that providers define."""
+
+from functools import partial
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from iac_core.addresses.providers import ProviderAddress, ProviderSource
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.config.tree import ModuleNode
+from iac_core.diagnostics import Diagnostics, Range, did_you_mean, error
+from iac_core.evaluation.expansion import SINGLE, Instances
+from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode
+from iac_core.evaluation.run import Run
+from iac_core.evaluation.schemas import Schemas, resource_schema
+from iac_core.evaluation.scope import Scope, frame_of
+from iac_core.functions.wrapper import Parameter, from_schema
+from iac_core.hcl.body import Body
+from iac_core.hcl.context import Context, Function
+from iac_core.hcl.evaluate import NO_NAMES
+from iac_core.hcl.merge import EMPTY_BODY
+from iac_core.hcl.nodes import Call
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import Complaints, Provider
+from iac_core.schema import model
+from iac_core.schema.decode import decode, range_of
+from iac_core.values.marks import unmark_deep
+from iac_core.values.model import Value
+from iac_core.values.paths import Path
+
+
+class ProviderHost(Protocol):
+    """Owns the providers' processes."""
+
+    @property
+    def schemas(self) -> Schemas: ...
+
+    def any_instance(self, source: ProviderSource) -> Provider:
+        """For what needs no configuration: validation and functions."""
+
+    async def configured(
+        self, address: ProviderAddress, config: Value
+    ) -> tuple[Provider, Complaints]:
+        """A provider with that configuration, validated first."""
+
+
+def decoded(body: Body, schema: model.BlockSchema, context: Context, run: Run) -> Value:
+    """The body's value, with marks. Raises all its errors at once."""
+    diagnostics = Diagnostics()
+    value = decode(body, schema, context, diagnostics)
+    run.secrets.collect(value)
+    diagnostics.raise_errors()
+    run.report(diagnostics)
+    return value
+
+
+def place_in(
+    body: Body | None, schema: model.BlockSchema, header: Range | None, path: Path
+) -> Range | None:
+    return range_of(body, schema, path) if body and path else header
+
+
+class Providers:
+    def __init__(self, host: ProviderHost, run: Run) -> None:
+        self.host = host
+        self._run = run
+        self._configured: dict[ProviderAddress, Provider] = {}
+        self._functions: dict[tuple[ProviderSource, str], Function] = {}
+
+    async def configure(self, node: ProviderNode, scope: Scope, *, check_only: bool) -> None:
+        block, source = node.block, node.address.source
+        schema = self.host.schemas[source].provider
+        instances: Instances = SINGLE
+        if block and block.instances is not None:
+            instances = {key: value for key, value in block.instances.items()}  # noqa: C416
+        place = partial(place_in, block.body if block else None, schema, node.range)
+        for key, each in instances.items():
+            body = block.body if block else EMPTY_BODY
+            config = unmark_deep(decoded(body, schema, frame_of(scope, key, each), self._run))[0]
+            address = replace(node.address, key=key)
+            if check_only:
+                complaints = await self.host.any_instance(source).validate_configuration(config)
+            else:
+                self._configured[address], complaints = await self.host.configured(address, config)
+            self._run.heed(address, place, complaints)
+
+    def connect(
+        self, node: ResourceNode | OrphanNode, subject: ObjectAddress, address: ProviderAddress
+    ) -> Connection:
+        provider = self._configured.get(address)
+        if provider is None:
+            raise error(
+                "Provider instance not present",
+                f"{subject} needs {address}, which the configuration does not have. An instance "
+                "of a provider must outlive its objects: keep it until they have been destroyed.",
+                node.range,
+            )
+        schemas, name = self.host.schemas[address.source], node.address.resource
+        if isinstance(node, ResourceNode):
+            schema, body = node.schema, node.block.body
+        else:
+            schema, body = resource_schema(self.host.schemas, address.source, name, None), None
+        return Connection(
+            subject,
+            name.type,
+            provider,
+            address,
+            schema,
+            schemas.identities.get(name.type),
+            schemas.plans_destroy,
+            self._meta(node, address.source),
+            partial(self._run.heed, subject, partial(place_in, body, schema.block, node.range)),
+        )
+
+    def _meta(self, node: ResourceNode | OrphanNode, source: ProviderSource) -> Value | None:
+        body = node.module.meta(source) if node.module.path == node.address.path else None
+        if body is None:
+            return None
+        schema = self.host.schemas[source].provider_meta
+        if schema is None:
+            detail = f"The provider {source} takes no provider_meta block."
+            raise error("Unsupported provider_meta", detail, body.range)
+        return decoded(body, schema, NO_NAMES, self._run)
+
+    def function(self, module: ModuleNode, call: Call) -> Function:
+        _, provider, *_, name = call.name.split("::")
+        if not module.declares_provider(provider):
+            raise error(
+                "Unknown function provider",
+                f'To call its functions, name "{provider}" in this module\'s required_providers.',
+                call.name_range,
+            )
+        source = module.provider_source(provider)
+        if (source, name) not in self._functions:
+            functions = self.host.schemas[source].functions
+            if name not in functions:
+                detail = f'{source} has no function "{name}".{did_you_mean(name, functions)}'
+                raise error("Unknown function", detail, call.name_range)
+            schema = functions[name]
+            self._functions[source, name] = from_schema(
+                [_parameter(parameter) for parameter in schema.parameters],
+                _parameter(schema.variadic) if schema.variadic else None,
+                schema.returns,
+                lambda arguments: self.host.any_instance(source).call_function(name, arguments),
+            )
+        return self._functions[source, name]
+
+
+def _parameter(parameter: model.Parameter) -> Parameter:
+    return Parameter(
+        parameter.name,
+        parameter.type,
+        allow_null=parameter.allow_null,
+        allow_unknown=parameter.allow_unknown,
+    )

@@ -1,0 +1,159 @@
+"""Finds the node that a reference names, and refuses a reference that could never work."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+
+from iac_core.addresses.references import Kind, Reference
+from iac_core.addresses.resources import Mode
+from iac_core.config.blocks import Repetition
+from iac_core.diagnostics import DiagnosticError, Diagnostics, did_you_mean, error
+from iac_core.evaluation.graph import Names, Node, ResourceNode
+from iac_core.hcl.access import get_attribute, get_index
+from iac_core.hcl.nodes import AttributeStep, Step
+from iac_core.schema.model import BlockSchema
+from iac_core.values.model import Unknown, Value
+
+_T = TypeVar("_T")
+
+_ATTRIBUTES = {
+    Kind.COUNT: ("index",),
+    Kind.EACH: ("key", "value"),
+    Kind.PATH: ("module", "root", "cwd"),
+    Kind.TERRAFORM: ("workspace", "applying"),
+}
+
+
+class Setting(Struct, frozen=True):
+    """What is in reach where an expression stands, beyond its module's names."""
+
+    repetition: str = ""
+    """`count` or `for_each`."""
+    self_node: ResourceNode | None = None
+    check: str = ""
+
+
+def setting_of(repetition: Repetition | None, check: str = "") -> Setting:
+    return Setting(repetition.kind if repetition else "", check=check)
+
+
+def referent(
+    reference: Reference, names: Names, setting: Setting, diagnostics: Diagnostics
+) -> Node | None:
+    """None for what needs no node. Raises errors; `diagnostics` is for warnings."""
+    match reference.kind:
+        case Kind.VARIABLE:
+            return _declared("variable", reference, names.variables, names)
+        case Kind.LOCAL:
+            return _declared("local value", reference, names.locals, names)
+        case Kind.MODULE:
+            child = _declared("module call", reference, names.children, names)
+            return _module(reference, child, diagnostics)
+        case Kind.RESOURCE:
+            return _resource(reference, names, setting, diagnostics)
+        case Kind.SELF if setting.self_node:
+            _check_use(setting.self_node, reference.traversal.steps, diagnostics)
+        case Kind.SELF:
+            raise _invalid(reference, '"self" is only for provisioners and postconditions.')
+        case _:
+            _check_built_in(reference, setting)
+    return None
+
+
+def _invalid(reference: Reference, detail: str) -> DiagnosticError:
+    return error("Invalid reference", detail, reference.traversal.range)
+
+
+def _undeclared(noun: str, reference: Reference, names: Names, remedy: str) -> DiagnosticError:
+    path = names.module.path
+    where = f"The module {'.'.join(path)}" if path else "The root module"
+    return error(
+        f"Reference to undeclared {noun}",
+        f'{where} has no {noun} "{reference.resource or reference.name}".{remedy}',
+        reference.traversal.range,
+    )
+
+
+def _declared(noun: str, reference: Reference, known: Mapping[str, _T], names: Names) -> _T:
+    if reference.name not in known:
+        raise _undeclared(noun, reference, names, did_you_mean(reference.name, known))
+    return known[reference.name]
+
+
+def _check_built_in(reference: Reference, setting: Setting) -> None:
+    root, attributes = reference.traversal.root, _ATTRIBUTES[reference.kind]
+    if reference.name not in attributes:
+        choices = ", ".join(f"{root}.{name}" for name in attributes)
+        raise _invalid(reference, f'"{root}" has no "{reference.name}", only {choices}.')
+    needed = {Kind.COUNT: "count", Kind.EACH: "for_each"}.get(reference.kind)
+    if needed and setting.repetition != needed:
+        raise _invalid(
+            reference, f'{root}.{reference.name} is only for the body of a block with "{needed}".'
+        )
+
+
+def _module(reference: Reference, child: Names, diagnostics: Diagnostics) -> Node | None:
+    call = child.module.call
+    repeated = call and call.repetition and call.repetition.kind != "enabled"
+    if bool(repeated) != (reference.key is not None) or reference.output not in child.outputs:
+        return child.close
+    if message := child.module.module.outputs[reference.output].deprecated:
+        diagnostics.warning(
+            "Deprecated module output",
+            f'The output "{reference.output}" is deprecated: {message}',
+            reference.traversal.range,
+        )
+    return child.outputs[reference.output]
+
+
+def _resource(
+    reference: Reference, names: Names, setting: Setting, diagnostics: Diagnostics
+) -> Node | None:
+    name = reference.resource
+    assert name is not None
+    declared = names.module.module.resources
+    if name not in declared:
+        noun = {Mode.DATA: "data source", Mode.EPHEMERAL: "ephemeral resource"}.get(name.mode)
+        remedy = did_you_mean(str(name), map(str, declared))
+        raise _undeclared(noun or "resource", reference, names, remedy)
+    block = declared[name]
+    if block.check and block.check != setting.check:
+        raise _invalid(reference, f'{name} can be used only inside the check "{block.check}".')
+    steps = reference.traversal.steps[reference.used :]
+    kind = block.repetition.kind if block.repetition else "enabled"
+    if kind == "enabled" and reference.key is not None:
+        raise _invalid(reference, f'{name} has no "count" or "for_each". Remove the key.')
+    if kind != "enabled" and steps:
+        if isinstance(steps[0], AttributeStep):
+            key = "count.index" if kind == "count" else "each.key"
+            raise _invalid(
+                reference, f'{name} has "{kind}", so name one instance, as in {name}[{key}].'
+            )
+        steps = steps[1:]
+    node = names.resources.get(name)
+    if node:
+        _check_use(node, steps, diagnostics)
+    return node
+
+
+def _check_use(node: ResourceNode, steps: Sequence[Step], diagnostics: Diagnostics) -> None:
+    check_steps(node.schema.block, steps)
+    if steps and isinstance(steps[0], AttributeStep):
+        attribute = node.schema.block.attributes.get(steps[0].name)
+        if attribute and attribute.deprecated:
+            diagnostics.warning(
+                "Deprecated attribute",
+                f'The provider has deprecated "{steps[0].name}" of {node.address.resource.type}.',
+                steps[0].range,
+            )
+
+
+def check_steps(schema: BlockSchema, steps: Iterable[Step]) -> None:
+    """Raises if no object of the schema could have such a part."""
+    value: Value = Unknown(schema.type)
+    for step in steps:
+        if isinstance(step, AttributeStep):
+            value = get_attribute(value, step.name, step.range)
+        else:
+            value = get_index(value, step.key, step.range)

@@ -1,0 +1,90 @@
+"""What all the parts of one run share: its messages, its limit, and the wish to stop."""
+
+from collections.abc import Callable, Iterable
+from time import monotonic
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Range, Severity
+from iac_core.evaluation.slots import Slots
+from iac_core.events import Diagnosed, ObjectChanged, Operation, Sink, Status
+from iac_core.masking.secrets import Secrets
+from iac_core.providers.protocol import Complaints
+from iac_core.values.model import ObjectValue, Value
+from iac_core.values.paths import Path
+
+
+class Run:
+    def __init__(
+        self, sink: Sink, secrets: Secrets, parallelism: int, stop_wanted: Callable[[], bool]
+    ) -> None:
+        self.sink = sink
+        self.secrets = secrets
+        self.slots = Slots(parallelism)
+        self._stop_wanted = stop_wanted
+        self._halted = False
+        self._diagnostics = Diagnostics()
+        self._places: set[tuple[str, Range]] = set()
+
+    @property
+    def stopping(self) -> bool:
+        """Whether to start nothing new."""
+        return self._halted or self._stop_wanted()
+
+    def halt(self) -> None:
+        self._halted = True
+
+    @property
+    def failed(self) -> bool:
+        return self._diagnostics.has_errors
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Masked now, since a secret may have come to light after a message was made."""
+        return tuple(map(self.secrets.mask_diagnostic, self._diagnostics))
+
+    def report(self, diagnostics: Iterable[Diagnostic], address: object = "") -> None:
+        for diagnostic in diagnostics:
+            if address and not diagnostic.address:
+                diagnostic = replace(diagnostic, address=str(address))
+            if diagnostic.range:
+                self._places.add((diagnostic.summary, diagnostic.range))
+            if diagnostic not in self._diagnostics:
+                self._diagnostics.add(diagnostic)
+                self.sink(Diagnosed(self.secrets.mask_diagnostic(diagnostic)))
+
+    def report_new(self, diagnostics: Iterable[Diagnostic]) -> None:
+        """Leaves out whatever has been said of the same place already."""
+        self.report([d for d in diagnostics if (d.summary, d.range) not in self._places])
+
+    def warn(self, summary: str, detail: str, range: Range | None = None) -> None:
+        self.report([Diagnostic(Severity.WARNING, summary, detail, range)])
+
+    def heed(
+        self, address: object, place: Callable[[Path], Range | None], complaints: Complaints
+    ) -> None:
+        """Settles a provider's complaints, each at the place of the argument that it is about."""
+        if complaints:
+            found = [Diagnostic(c.severity, c.summary, c.detail, place(c.path)) for c in complaints]
+            self.settle(found, address)
+
+    def settle(self, diagnostics: Iterable[Diagnostic], address: object) -> None:
+        """Reports the warnings, and raises the errors."""
+        found = [replace(diagnostic, address=str(address)) for diagnostic in diagnostics]
+        self.report(d for d in found if not d.is_error)
+        if errors := [d for d in found if d.is_error]:
+            raise DiagnosticError(*errors)
+
+    def announce(
+        self,
+        node: int,
+        address: ObjectAddress,
+        operation: Operation,
+        status: Status,
+        value: Value | None = None,
+    ) -> None:
+        """`value` is the object with its marks, for the sake of its id."""
+        id = value.items.get("id") if isinstance(value, ObjectValue) else None
+        shown = id if isinstance(id, str) and not self.secrets.holds(id) else ""
+        self.sink(ObjectChanged(node, address, operation, status, monotonic(), shown))

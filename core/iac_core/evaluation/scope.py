@@ -1,0 +1,203 @@
+"""The values of one instance of a module, as its expressions see them."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from msgspec import Struct, field
+
+from iac_core.addresses.references import Kind, Reference, reference
+from iac_core.addresses.resources import Key, Mode, ModuleAddress, ResourceName
+from iac_core.config.blocks import Repetition
+from iac_core.config.tree import ModuleNode
+from iac_core.evaluation.graph import Graph, ResourceNode
+from iac_core.functions.library import Library
+from iac_core.hcl.context import Function
+from iac_core.hcl.nodes import Call, Traversal
+from iac_core.values.marks import mark
+from iac_core.values.model import (
+    EPHEMERAL,
+    NULL,
+    UNKNOWN,
+    ObjectValue,
+    TupleValue,
+    Unknown,
+    Value,
+    null,
+)
+from iac_core.values.types import DYNAMIC, list_of, map_of, object_of
+
+Existing: TypeAlias = Callable[[ResourceNode, ModuleAddress], dict[Key, Value] | None]
+"""The objects of a resource that the walk has not given values. None if they are unknown."""
+
+
+class World(Struct):
+    """What is the same for every scope of a walk."""
+
+    graph: Graph
+    existing: Existing
+    workspace: str
+    cwd: str
+    applying: bool = False
+    references: dict[Traversal, Reference] = field(default_factory=dict)
+
+
+def _kind(repetition: Repetition | None) -> str:
+    return repetition.kind if repetition else ""
+
+
+def _gather(kind: str, values: dict[Key, Value], missing: Value, disabled: Value) -> Value:
+    """The shape comes from the configuration, whatever keys there are."""
+    if kind == "for_each":
+        return ObjectValue({key: value for key, value in values.items() if isinstance(key, str)})
+    if kind == "count":
+        last = max((key for key in values if isinstance(key, int)), default=-1)
+        return TupleValue([values.get(index, missing) for index in range(last + 1)])
+    return values.get(None, disabled if kind else missing)
+
+
+class Scope:
+    def __init__(
+        self,
+        world: World,
+        module: ModuleNode,
+        address: ModuleAddress,
+        library: Library,
+        caller: "Frame | None" = None,
+    ) -> None:
+        self.world = world
+        self.module = module
+        self.address = address
+        self.library = library
+        self.caller = caller
+        """Where the arguments of this instance's call are evaluated."""
+        self.variables: dict[str, Value] = {}
+        self.locals: dict[str, Value] = {}
+        self.outputs: dict[str, Value] = {}
+        self.children: dict[str, dict[Key, Scope]] = {}
+        """Has no entry for a call whose instances are unknown."""
+        self._objects: dict[ResourceName, dict[Key, Value] | None] = {}
+        self._wholes: dict[ResourceName | str, Value] = {}
+
+    def start_resource(self, name: ResourceName, *, known: bool = True) -> None:
+        """From now on the resource has only the objects that `set_object` gives it."""
+        self._objects[name] = {} if known else None
+        self._wholes.pop(name, None)
+
+    def set_object(self, name: ResourceName, key: Key, value: Value) -> None:
+        objects = self._objects_of(name)
+        if objects is not None:
+            objects[key] = value
+            self._wholes.pop(name, None)
+
+    def function(self, call: Call) -> Function:
+        return self.library.lookup(call)
+
+    def resolve(self, traversal: Traversal) -> tuple[Value, int]:
+        return self.value_of(self.reference(traversal))
+
+    def reference(self, traversal: Traversal) -> Reference:
+        references = self.world.references
+        found = references.get(traversal)
+        if found is None:
+            found = references[traversal] = reference(traversal)
+        return found
+
+    def value_of(self, named: Reference) -> tuple[Value, int]:
+        """What has failed, and so has no value, is unknown: one mistake gives one message."""
+        kind = named.kind
+        if kind is Kind.VARIABLE:
+            return self.variables.get(named.name, UNKNOWN), 1
+        if kind is Kind.LOCAL:
+            return self.locals.get(named.name, UNKNOWN), 1
+        if named.resource is not None:
+            if named.key is not None:
+                objects = self._objects_of(named.resource)
+                if objects and named.key in objects:
+                    return objects[named.key], named.used + 1
+            return self._resource(named.resource), named.used
+        if kind is Kind.MODULE:
+            return self._module(named)
+        return self._built_in(named.name), 1
+
+    def _built_in(self, name: str) -> Value:
+        if name == "applying":
+            return mark(self.world.applying, EPHEMERAL)
+        return {
+            "module": self.module.module.folder,
+            "root": ".",
+            "cwd": self.world.cwd,
+            "workspace": self.world.workspace,
+        }[name]
+
+    def _node(self, name: ResourceName) -> ResourceNode | None:
+        return self.world.graph.names[self.module.path].resources.get(name)
+
+    def _objects_of(self, name: ResourceName) -> dict[Key, Value] | None:
+        if name not in self._objects:
+            node = self._node(name)
+            self._objects[name] = self.world.existing(node, self.address) if node else None
+        return self._objects[name]
+
+    def _resource(self, name: ResourceName) -> Value:
+        if name not in self._wholes:
+            node, objects = self._node(name), self._objects_of(name)
+            if node is None or objects is None:
+                return mark(UNKNOWN, EPHEMERAL) if name.mode is Mode.EPHEMERAL else UNKNOWN
+            type = node.schema.block.type
+            kind = _kind(node.block.repetition)
+            self._wholes[name] = _gather(kind, objects, Unknown(type), null(type))
+        return self._wholes[name]
+
+    def _module(self, named: Reference) -> tuple[Value, int]:
+        module = self.module.children[named.name]
+        assert module.call is not None
+        kind, children = _kind(module.call.repetition), self.children.get(named.name)
+        if children is None:
+            one = object_of(dict.fromkeys(module.module.outputs, DYNAMIC))
+            return Unknown({"count": list_of(one), "for_each": map_of(one)}.get(kind, one)), 1
+        child = children.get(named.key)
+        if child and named.output in module.module.outputs:
+            return child.outputs.get(named.output, UNKNOWN), 2 + (named.key is not None)
+        whole = self._wholes.get(named.name)
+        if whole is None:
+            values: dict[Key, Value] = {key: each._exports() for key, each in children.items()}
+            whole = _gather(kind, values, UNKNOWN, NULL)
+            # A reference that waits for one output can get here before the others are in.
+            outputs = len(module.module.outputs)
+            if all(len(each.outputs) == outputs for each in children.values()):
+                self._wholes[named.name] = whole
+        return whole, 1
+
+    def _exports(self) -> Value:
+        outputs = self.outputs
+        return ObjectValue(
+            {name: outputs.get(name, UNKNOWN) for name in self.module.module.outputs}
+        )
+
+
+class Frame(Struct, frozen=True):
+    """A scope as seen from one instance of a block in it."""
+
+    scope: Scope
+    key: Value
+    each: Value
+    object: Value = UNKNOWN
+
+    def function(self, call: Call) -> Function:
+        return self.scope.library.lookup(call)
+
+    def resolve(self, traversal: Traversal) -> tuple[Value, int]:
+        named = self.scope.reference(traversal)
+        kind = named.kind
+        if kind is Kind.COUNT or kind is Kind.EACH:
+            return (self.each if named.name == "value" else self.key), 1
+        if kind is Kind.SELF:
+            return self.object, 0
+        return self.scope.value_of(named)
+
+    def with_object(self, value: Value) -> "Frame":
+        return Frame(self.scope, self.key, self.each, value)
+
+
+def frame_of(scope: Scope, key: Key, each: Value) -> Frame:
+    return Frame(scope, UNKNOWN if key is None else key, each)

@@ -1,0 +1,66 @@
+"""What `-target` and `-exclude` leave of a graph."""
+
+from collections.abc import Sequence
+
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Target
+from iac_core.evaluation.graph import Graph, Node, OrphanNode, OutputNode, ResourceNode, ancestry
+
+
+def _touches(target: Target, address: ConfigAddress) -> bool:
+    """Whether the target may hold any instance of the block."""
+    path = target.module.path
+    if target.resource is None:
+        return address.path[: len(path)] == path
+    return address == ConfigAddress(path, target.resource)
+
+
+def _covers(target: Target, address: ConfigAddress) -> bool:
+    keyless = target.key is None and all(key is None for _, key in target.module.steps)
+    return keyless and _touches(target, address)
+
+
+class Selection:
+    def __init__(
+        self, graph: Graph, targets: Sequence[Target] = (), excludes: Sequence[Target] = ()
+    ) -> None:
+        self._targets = targets
+        self._excludes = excludes
+        self._named: set[Node] = set()
+        self.is_partial = bool(targets or excludes)
+        self.nodes = self._select(graph) if self.is_partial else graph.nodes
+
+    def includes(self, node: Node, address: InstanceAddress) -> bool:
+        """Whether an instance of a selected node takes part.
+
+        A block that is there only because a target needs it takes part whole.
+        """
+        if not self.is_partial:
+            return True
+        if self.excludes(address):
+            return False
+        return node not in self._named or self.targets(address)
+
+    def targets(self, address: InstanceAddress) -> bool:
+        return not self._targets or any(target.contains(address) for target in self._targets)
+
+    def excludes(self, address: InstanceAddress) -> bool:
+        return any(target.contains(address) for target in self._excludes)
+
+    def _select(self, graph: Graph) -> list[Node]:
+        resources = [n for n in graph.nodes if isinstance(n, ResourceNode | OrphanNode)]
+        self._named = {n for n in resources if any(_touches(t, n.address) for t in self._targets)}
+        held = [n for n in resources if any(_touches(t, n.address) for t in self._excludes)]
+        dropped = graph.descendants(held)
+        dropped.update(n for n in held if any(_covers(t, n.address) for t in self._excludes))
+        wanted = ancestry(self._named if self._targets else resources)
+        chosen = ancestry(n for n in resources if n in wanted and n not in dropped)
+        outputs = [
+            node
+            for node in graph.nodes
+            if isinstance(node, OutputNode)
+            and not node.module.path
+            and graph.upstream[node]
+            and graph.upstream[node] <= chosen
+        ]
+        chosen |= ancestry(outputs)
+        return [node for node in graph.nodes if node in chosen]

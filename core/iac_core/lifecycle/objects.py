@@ -1,0 +1,148 @@
+"""Objects on their way between the state, the provider and expressions.
+
+Here a `RemoteObject` carries marks. They come off for each call, and go back on by path.
+"""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import Mode
+from iac_core.diagnostics import Severity
+from iac_core.lifecycle.blame import blame
+from iac_core.lifecycle.legacy import normalise_legacy
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import Complaint, RemoteObject, StoredData
+from iac_core.schema.marks import null_write_only, sensitive_paths
+from iac_core.schema.model import BlockSchema
+from iac_core.state.model import StoredObject
+from iac_core.values import json_codec
+from iac_core.values.marks import mark_paths, marked_paths, unmark_deep
+from iac_core.values.model import Null, Value
+from iac_core.values.paths import Path, unknown_paths
+
+
+def plain(value: Value) -> Value:
+    return unmark_deep(value)[0]
+
+
+def with_marks(block: BlockSchema, value: Value, paths: Iterable[Path]) -> Value:
+    """Marks the paths, and whatever the schema calls sensitive."""
+    return mark_paths(value, [*paths, *sensitive_paths(block, plain(value))])
+
+
+def refuse(connection: Connection, summary: str, detail: str) -> None:
+    connection.heed([Complaint(Severity.ERROR, summary, detail)])
+
+
+def to_stored(
+    connection: Connection, current: RemoteObject, like: StoredObject | None = None
+) -> StoredObject:
+    """The object for the state. All that the provider does not decide is as in `like`."""
+    schema, identity_schema, identity = connection.schema, connection.identity_schema, None
+    if identity_schema and current.identity is not None and not isinstance(current.identity, Null):
+        identity = json_codec.encode(current.identity, identity_schema.block.type)
+    value = null_write_only(schema.block, plain(current.value))
+    return replace(
+        like or StoredObject(connection.provider_address, None),
+        provider=connection.provider_address,
+        attributes=json_codec.encode(value, schema.block.type),
+        flat_attributes=None,
+        schema_version=schema.version,
+        sensitive_paths=tuple(marked_paths(current.value)),
+        private=current.private,
+        identity=identity,
+        identity_version=identity_schema.version if identity and identity_schema else 0,
+    )
+
+
+def stored_identity(connection: Connection, stored: StoredObject) -> Value | None:
+    """The identity of an object that has been upgraded already."""
+    if stored.identity is None or connection.identity_schema is None:
+        return None
+    return json_codec.decode(stored.identity, connection.identity_schema.block.type)
+
+
+async def load(connection: Connection, stored: StoredObject, stored_type: str) -> RemoteObject:
+    """The stored object in today's schema and, if it has moved there, in another type."""
+    data = StoredData(
+        stored.schema_version,
+        stored.attributes,
+        stored.flat_attributes,
+        stored.private,
+        stored.identity,
+        stored.identity_version,
+    )
+    provider, block = connection.provider, connection.schema.block
+    if stored_type != connection.type:
+        reply = await provider.move(connection.type, str(stored.provider.source), stored_type, data)
+        private = reply.object.private
+    else:
+        if stored.schema_version > connection.schema.version:
+            refuse(
+                connection,
+                "Object is newer than its provider",
+                f"{connection.subject} was stored by a later version of {stored.provider.source} "
+                "than the one installed. Upgrade the provider to work with it.",
+            )
+        reply, private = await provider.upgrade(connection.type, data), stored.private
+    connection.heed(reply.complaints)
+    _require_object(connection, reply.object.value, "upgrade")
+    value = normalise_legacy(block, reply.object.value)
+    return RemoteObject(mark_paths(value, stored.sensitive_paths), private, reply.object.identity)
+
+
+async def refresh(connection: Connection, current: RemoteObject) -> RemoteObject | None:
+    """None if the object is gone."""
+    block, unmarked = connection.schema.block, plain(current.value)
+    given = RemoteObject(unmarked, current.private, current.identity)
+    reply = await connection.provider.refresh(connection.type, given, connection.meta)
+    connection.heed(reply.complaints)
+    found = reply.object
+    if isinstance(found.value, Null):
+        return None
+    _require_object(connection, found.value, "refresh")
+    value = null_write_only(block, normalise_legacy(block, found.value))
+    identity = current.identity if found.identity is None else found.identity
+    marked = with_marks(block, value, marked_paths(current.value))
+    return RemoteObject(marked, found.private, identity)
+
+
+async def adopt(connection: Connection, id: str, identity: Value | None) -> RemoteObject:
+    """Imports an object, and refreshes it once."""
+    reply = await connection.provider.import_object(connection.type, id, identity)
+    connection.heed(reply.complaints)
+    found = None
+    if not isinstance(reply.object.value, Null):
+        found = await refresh(connection, reply.object)
+    if found is None:
+        refuse(
+            connection,
+            "Cannot import an object that does not exist",
+            f"The provider finds nothing to import as {connection.subject}. Check the id, and "
+            "that the provider is configured for the right account and region.",
+        )
+    assert found is not None
+    return found
+
+
+async def validate(connection: Connection, mode: Mode, config: Value) -> None:
+    connection.heed(await connection.provider.validate(mode, connection.type, plain(config)))
+
+
+async def read(connection: Connection, config: Value) -> Value:
+    """Reads a data source."""
+    await validate(connection, Mode.DATA, config)
+    reply = await connection.provider.read_data(connection.type, plain(config), connection.meta)
+    connection.heed(reply.complaints)
+    _require_object(connection, reply.object.value, "read")
+    return with_marks(connection.schema.block, reply.object.value, marked_paths(config))
+
+
+def _require_object(connection: Connection, value: Value, call: str) -> None:
+    problems: list[tuple[Path, str]] = [
+        (path, f"the {call} gave an unknown value") for path in unknown_paths(value)
+    ]
+    if isinstance(value, Null):
+        problems.append(((), f"the {call} gave no object"))
+    connection.heed(blame(connection, "Provider produced an invalid object", problems))

@@ -1,0 +1,16 @@
+"""How a root output is stored."""
+
+from iac_core.config.blocks import Output
+from iac_core.lifecycle.objects import plain
+from iac_core.state.model import State, StoredOutput
+from iac_core.values.model import Null, Value
+from iac_core.values.paths import unknown_as_null
+
+
+def store_output(state: State, block: Output, value: Value) -> None:
+    """A null output is not stored at all."""
+    value = unknown_as_null(plain(value))
+    if isinstance(value, Null):
+        state.outputs.pop(block.name, None)
+    else:
+        state.outputs[block.name] = StoredOutput(value, block.sensitive, block.deprecated)

@@ -1,0 +1,158 @@
+"""Plans one instance of a managed resource that the configuration asks for."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, ObjectAddress
+from iac_core.diagnostics import error
+from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.imports import ImportRequest
+from iac_core.events import Operation, Status
+from iac_core.lifecycle import objects
+from iac_core.lifecycle.deciding import Decision, decide
+from iac_core.planning.session import Session
+from iac_core.plans.model import Action, Change, Importing, Reason
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import RemoteObject
+from iac_core.values.marks import marked_paths
+from iac_core.values.model import Value, null, same
+from iac_core.values.paths import at_path
+
+
+async def plan_managed(
+    session: Session, position: int, desired: Desired, request: ImportRequest | None
+) -> None:
+    connection, ledger = desired.connect(), session.ledger
+    address, importing = connection.subject, None
+    if request and address not in ledger.state.objects:
+        prior: RemoteObject | None = await _import(session, position, connection, request)
+        importing = Importing(request.id, request.identity)
+    else:
+        prior = await ledger.current(position, connection, refresh=session.options.refresh)
+    if prior:
+        _note_configuration(session, desired, address, merge=session.options.refresh)
+    desired.check_before(session.severity)
+    if not session.plans_changes:
+        if prior:
+            desired.publish(prior.value)
+            desired.check_after(prior.value, session.severity)
+        return
+    config = desired.config()
+    if importing and prior:
+        marked = objects.with_marks(connection.schema.block, prior.value, marked_paths(config))
+        prior = replace(prior, value=marked)
+        ledger.keep(connection, prior)
+    change = await _change(session, desired, connection, prior, config)
+    ledger.add(replace(change, importing=importing) if importing else change)
+    session.guard(desired.node, change)
+    if change.action is Action.NO_OP and prior:
+        dependencies = session.graph.dependencies(desired.node)
+        stored = ledger.state.objects[address]
+        ledger.state.objects[address] = replace(stored, dependencies=dependencies)
+    desired.publish(change.after)
+    desired.check_after(change.after, session.severity)
+
+
+async def _import(
+    session: Session, position: int, connection: Connection, request: ImportRequest
+) -> RemoteObject:
+    """The id is not announced until the object shows whether it is a secret."""
+    run, address = session.run, connection.subject
+    run.announce(position, address, Operation.IMPORT, Status.RUNNING)
+    at_block = replace(
+        connection, heed=lambda said: run.heed(address, lambda _: request.range, said)
+    )
+    found = await objects.adopt(at_block, request.id, request.identity)
+    session.ledger.keep(connection, found)
+    run.announce(position, address, Operation.IMPORT, Status.DONE, found.value)
+    return found
+
+
+def _note_configuration(
+    session: Session, desired: Desired, address: ObjectAddress, *, merge: bool
+) -> None:
+    """Stores what a later destroy must know, when the block may be gone."""
+    stored, graph = session.ledger.state.objects[address], session.graph
+    dependencies, configured = stored.dependencies, graph.dependencies(desired.node)
+    if merge and dependencies != configured:
+        dependencies = tuple(sorted({*dependencies, *configured}))
+    session.ledger.state.objects[address] = replace(
+        stored,
+        dependencies=dependencies,
+        create_before_destroy=desired.node in graph.creating_first,
+    )
+
+
+async def _change(
+    session: Session,
+    desired: Desired,
+    connection: Connection,
+    prior: RemoteObject | None,
+    config: Value,
+) -> Change:
+    address, block = connection.subject, connection.schema.block
+    tainted = prior is not None and session.ledger.state.objects[address].tainted
+    causes = _triggers(session, desired)
+    requested = desired.address in session.options.replace
+    decision = await decide(
+        connection,
+        None if tainted else prior,
+        config,
+        desired.ignored(),
+        force_replace=requested or bool(causes),
+    )
+    action = Action.DELETE_THEN_CREATE if tainted else decision.action
+    if action.replaces and desired.node in session.graph.creating_first:
+        action = Action.CREATE_THEN_DELETE
+    return Change(
+        address,
+        connection.provider_address,
+        action,
+        objects.with_marks(block, prior.value, ()) if prior else null(block.type),
+        decision.planned.value,
+        _reason(decision, tainted=tainted, triggered=bool(causes), requested=requested),
+        decision.replace_paths,
+        marks_only=decision.marks_only,
+        causes=causes,
+        schema_version=connection.schema.version,
+        private=decision.planned.private,
+        identity=decision.planned.identity,
+        range=desired.node.range,
+    )
+
+
+def _reason(decision: Decision, *, tainted: bool, triggered: bool, requested: bool) -> Reason:
+    if triggered:
+        return Reason.TRIGGERED
+    if tainted:
+        return Reason.TAINTED
+    if requested:
+        return Reason.REQUESTED
+    return Reason.CANNOT_UPDATE if decision.replace_paths else Reason.NONE
+
+
+def _triggers(session: Session, desired: Desired) -> tuple[InstanceAddress, ...]:
+    """The changes in its own module instance that `replace_triggered_by` watches."""
+    module, ledger = desired.address.module, session.ledger
+    for trigger, key in desired.triggers():
+        instance = InstanceAddress(module, trigger.resource, key)
+        changes: Sequence[Change]
+        if key is None and not trigger.path:
+            changes = ledger.pending(ConfigAddress(module.path, trigger.resource), module)
+        elif change := ledger.changes.get(ObjectAddress(instance)):
+            changes = [change]
+        else:
+            detail = f"{instance} is not in this plan, so it cannot trigger a replacement."
+            raise error("Invalid replace_triggered_by", detail, trigger.range)
+        for change in changes:
+            if change.action is not Action.UPDATE and not change.action.replaces:
+                continue
+            before = at_path(objects.plain(change.before), trigger.path)
+            after = at_path(objects.plain(change.after), trigger.path)
+            unchanged = before is after or (
+                before is not None and after is not None and same(before, after)
+            )
+            if not trigger.path or not unchanged:
+                return (change.address.instance,)
+    return ()

@@ -1,0 +1,169 @@
+"""Makes a plan, in any of its modes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from iac_core.addresses.providers import ProviderAddress
+from iac_core.addresses.resources import ConfigAddress, Mode
+from iac_core.config.tree import Configuration
+from iac_core.diagnostics import Diagnostics, Severity
+from iac_core.evaluation.building import build_graph
+from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings
+from iac_core.evaluation.graph import Graph, Node, OrphanNode, ResourceNode
+from iac_core.evaluation.imports import ImportRequest
+from iac_core.evaluation.run import Run
+from iac_core.evaluation.scope import Existing
+from iac_core.evaluation.targeting import Selection
+from iac_core.evaluation.validation import validate
+from iac_core.evaluation.walk import walk
+from iac_core.lifecycle.leases import Leases
+from iac_core.lifecycle.moves import apply_moves, check_moves
+from iac_core.lifecycle.outputs import store_output
+from iac_core.planning.destroying import doomed_objects, plan_deletions
+from iac_core.planning.ledger import Ledger
+from iac_core.planning.outputs import output_change, output_deletion
+from iac_core.planning.preflight import (
+    check_imports,
+    check_targeted_moves,
+    hold_back_moves,
+)
+from iac_core.planning.resources import ResourcePlanner
+from iac_core.planning.session import Session
+from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
+from iac_core.state.model import CheckResult, State
+from iac_core.state.values import StoredValues
+from iac_core.values.model import is_wholly_known
+
+
+def stored_providers(state: State) -> dict[ConfigAddress, set[ProviderAddress]]:
+    """A data source is dropped without its provider."""
+    found: dict[ConfigAddress, set[ProviderAddress]] = defaultdict(set)
+    for address, stored in state.objects.items():
+        providers = found[address.instance.config]
+        if address.instance.resource.mode is Mode.MANAGED:
+            providers.add(stored.provider)
+    return found
+
+
+def _in_order(changes: Iterable[Change]) -> tuple[Change, ...]:
+    return tuple(sorted(changes, key=lambda change: change.address.order()))
+
+
+class Planner:
+    """Raises if the walk cannot start. Once it has, errors are reported to the run."""
+
+    def __init__(
+        self,
+        configuration: Configuration,
+        stored: State,
+        options: PlanOptions,
+        run: Run,
+        surroundings: Surroundings,
+        protected: Collection[str] = (),
+    ) -> None:
+        self._options = options
+        self._run = run
+        self._surroundings = surroundings
+        self._protected = protected
+        self._outputs: dict[str, OutputChange] = {}
+        self._checks: tuple[CheckResult, ...] = ()
+        self._checked: set[Node] = set()
+        state, diagnostics = stored.copy(), Diagnostics()
+        moves = apply_moves(configuration, state, diagnostics)
+        if not options.strict_moves:
+            hold_back_moves(options, moves.origins, state)
+        check_targeted_moves(options, moves.origins, diagnostics)
+        if options.mode is PlanMode.NORMAL:
+            check_imports(configuration, diagnostics)
+        self.graph: Graph = build_graph(
+            configuration,
+            surroundings.host.schemas,
+            diagnostics,
+            stored=stored_providers(state),
+            imports=options.mode is PlanMode.NORMAL,
+        )
+        run.report(diagnostics)
+        self._ledger = Ledger(run, state, moves.origins)
+        self._selection = Selection(self.graph, options.targets, options.excludes)
+
+    async def plan(self, commanded: Sequence[ImportRequest] = ()) -> Plan:
+        """With `commanded` imports, what is unknown is tolerated, as it is in a console."""
+        run, options, ledger = self._run, self._options, self._ledger
+        destroying = options.mode is PlanMode.DESTROY
+        if not run.failed and (not destroying or (options.refresh and ledger.state.objects)):
+            await self._walk(commanded)
+        if not run.failed and destroying:
+            await self._destroy()
+        if not run.stopping:
+            # An instance has been checked with its real values. What had none is checked without.
+            unchecked = {node for node in self.graph.nodes if node not in self._checked}
+            await validate(self.graph, run, self._surroundings, unchecked)
+        return Plan(
+            options,
+            _in_order(ledger.changes.values()),
+            _in_order(ledger.drift.values()),
+            tuple(self._outputs[name] for name in sorted(self._outputs)),
+            self._checks,
+            prior_state=ledger.state,
+        )
+
+    def _session(self, purpose: Purpose, existing: Existing) -> Session:
+        evaluator = Evaluator(self.graph, self._run, self._surroundings, purpose, existing)
+        evaluator.checks.quiet = self._options.mode is PlanMode.DESTROY
+        if self._options.mode is not PlanMode.NORMAL:
+            evaluator.output_severity = Severity.WARNING
+        return Session(
+            evaluator,
+            self.graph,
+            self._run,
+            self._ledger,
+            Leases(self._run.report),
+            self._selection,
+            self._options,
+            self._protected,
+        )
+
+    async def _walk(self, commanded: Sequence[ImportRequest]) -> None:
+        session = self._session(Purpose.INSPECT if commanded else Purpose.CHANGE, lambda *_: None)
+        evaluator, resources = session.evaluator, ResourcePlanner(session, commanded)
+        try:
+            reached = await walk(evaluator, self._selection.nodes, resources)
+        finally:
+            await session.leases.close()
+        self._checked = resources.checked | {
+            node
+            for node in reached
+            if not isinstance(node, ResourceNode | OrphanNode)
+            and evaluator.scopes(node.module.path)
+        }
+        diagnostics = Diagnostics()
+        if not self._run.failed and not self._run.stopping:
+            check_moves(self.graph.configuration, resources, diagnostics)
+        self._run.report(diagnostics)
+        self._plan_outputs(evaluator)
+        self._checks = evaluator.check_results()
+
+    def _plan_outputs(self, evaluator: Evaluator) -> None:
+        state, blocks = self._ledger.state, self.graph.configuration.root.module.outputs
+        for name, value in evaluator.root.outputs.items():
+            self._outputs[name] = output_change(blocks[name], value, state.outputs.get(name))
+            if is_wholly_known(value):
+                store_output(state, blocks[name], value)
+        if not self._selection.is_partial:
+            for name in state.outputs.keys() - blocks.keys():
+                self._outputs[name] = output_deletion(name, state.outputs[name])
+
+    async def _destroy(self) -> None:
+        state = self._ledger.state
+        self._ledger.forget_changes()
+        stored = StoredValues(state)
+        session = self._session(
+            Purpose.INSPECT, lambda node, module: stored.of(module, node.block.name, node.schema)
+        )
+        try:
+            await plan_deletions(session, doomed_objects(session))
+        finally:
+            await session.leases.close()
+        outputs = {} if self._selection.is_partial else state.outputs
+        self._outputs = {name: output_deletion(name, output) for name, output in outputs.items()}
+        self._checks = session.evaluator.check_results()

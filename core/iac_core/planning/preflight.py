@@ -1,0 +1,83 @@
+"""What can be refused before anything is walked."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import InstanceAddress
+from iac_core.config.tree import Configuration
+from iac_core.diagnostics import Diagnostics
+from iac_core.evaluation.imports import import_target
+from iac_core.plans.model import PlanMode, PlanOptions
+from iac_core.state.model import State
+
+
+def check_options(options: PlanOptions, diagnostics: Diagnostics) -> None:
+    if options.mode is PlanMode.REFRESH_ONLY and not options.refresh:
+        diagnostics.error("Incompatible options", "-refresh-only with -refresh=false does nothing.")
+    if options.replace and options.mode is not PlanMode.NORMAL:
+        diagnostics.error("Incompatible options", f"-replace cannot go with -{options.mode.value}.")
+    if options.targets or options.excludes:
+        diagnostics.warning(
+            "This plan is partial",
+            "It leaves out part of the configuration, so other changes may still be due. Plan "
+            "again afterwards, with nothing targeted or held back.",
+        )
+
+
+def hold_back_moves(
+    options: PlanOptions, origins: dict[InstanceAddress, InstanceAddress], state: State
+) -> None:
+    """Undoes each move that has both its ends excluded."""
+    held = {
+        new: old
+        for new, old in origins.items()
+        if all(any(target.contains(end) for target in options.excludes) for end in (new, old))
+    }
+    if not held:
+        return
+    objects = {
+        replace(a, instance=held.get(a.instance, a.instance)): o for a, o in state.objects.items()
+    }
+    if len(objects) == len(state.objects):
+        state.objects = objects
+        for new in held:
+            del origins[new]
+
+
+def check_targeted_moves(
+    options: PlanOptions,
+    origins: Mapping[InstanceAddress, InstanceAddress],
+    diagnostics: Diagnostics,
+) -> None:
+    """A move rewrites the state, so neither of its ends can be left out."""
+    left_out = [
+        str(end)
+        for move in origins.items()
+        for end in move
+        if options.targets and not any(target.contains(end) for target in options.targets)
+    ]
+    held = [
+        str(end)
+        for move in origins.items()
+        for end in move
+        if any(target.contains(end) for target in options.excludes)
+    ]
+    if left_out or held:
+        diagnostics.error(
+            "Moved instances are left out",
+            "These are the ends of moves, which a plan must cover: "
+            f"{', '.join(sorted(left_out + held))}. Target them too, or stop excluding them.",
+        )
+
+
+def check_imports(configuration: Configuration, diagnostics: Diagnostics) -> None:
+    for block in configuration.root.module.imports:
+        target = import_target(block)
+        if configuration.resource(target) is None:
+            remedy = "" if target.path else ", or have it written with -generate-config-out"
+            diagnostics.error(
+                "Import target does not exist",
+                f"The configuration has no resource {target}. Add its block{remedy}.",
+                block.to_range,
+            )

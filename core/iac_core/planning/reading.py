@@ -1,0 +1,99 @@
+"""Plans one instance of a data source or an ephemeral resource: now, or not until apply."""
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ObjectAddress
+from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.graph import Graph, Node, OrphanNode, ResourceNode
+from iac_core.events import NodeKind, Operation, Status
+from iac_core.lifecycle import objects
+from iac_core.lifecycle.proposal import planned_read
+from iac_core.planning.session import Session
+from iac_core.plans.model import Action, Change, Reason
+from iac_core.providers.protocol import RemoteObject
+from iac_core.values.marks import mark, marked_paths
+from iac_core.values.model import EPHEMERAL, Value, is_wholly_known, null
+
+
+async def plan_data(session: Session, position: int, desired: Desired) -> None:
+    connection, ledger, run = desired.connect(), session.ledger, session.run
+    address = connection.subject
+    desired.check_before(session.severity)
+    config = desired.config()
+    ledger.drop(address)
+    causes = _pending(session, desired)
+    reason = Reason.DEPENDENCY_PENDING if causes else Reason.NONE
+    if not is_wholly_known(config):
+        reason = Reason.CONFIG_UNKNOWN
+    if reason is Reason.NONE:
+        run.announce(position, address, Operation.READ, Status.RUNNING)
+        try:
+            value = await objects.read(connection, config)
+            ledger.keep(connection, RemoteObject(value))
+        except DiagnosticError as failure:
+            if not desired.node.block.check:
+                raise
+            desired.fail_check(failure.diagnostics)
+            value = _unread(desired, config)
+        run.announce(position, address, Operation.READ, Status.DONE, value)
+        reason = Reason.IN_CHECK if desired.node.block.check else Reason.NONE
+    else:
+        await objects.validate(connection, Mode.DATA, config)
+        if not session.plans_changes:
+            return
+        value = _unread(desired, config)
+    if reason is not Reason.NONE and session.plans_changes:
+        nothing = null(connection.schema.block.type)
+        change = Change(address, connection.provider_address, Action.READ, nothing, value, reason)
+        ledger.add(replace(change, causes=causes, range=desired.node.range))
+    desired.publish(value)
+    desired.check_after(value, session.severity)
+
+
+async def plan_ephemeral(session: Session, position: int, desired: Desired) -> None:
+    connection, address = desired.connect(), ObjectAddress(desired.address)
+    desired.check_before(session.severity)
+    config = desired.config()
+    if is_wholly_known(config) and not _pending(session, desired):
+        session.run.announce(position, address, Operation.OPEN, Status.RUNNING)
+        value = await session.leases.open(connection, config)
+        session.run.announce(position, address, Operation.OPEN, Status.DONE)
+    else:
+        await objects.validate(connection, Mode.EPHEMERAL, config)
+        value = mark(_unread(desired, config), EPHEMERAL)
+    desired.publish(value)
+    desired.check_after(value, session.severity)
+
+
+def _unread(desired: Desired, config: Value) -> Value:
+    block = desired.node.schema.block
+    value = planned_read(block, objects.plain(config))
+    return objects.with_marks(block, value, marked_paths(config))
+
+
+def _pending(session: Session, desired: Desired) -> tuple[InstanceAddress, ...]:
+    """One change for each resource that the read must wait for."""
+    node = desired.node
+    if node not in session.awaited:
+        session.awaited[node] = _awaited(session.graph, node)
+    pending = (session.ledger.pending(a, desired.address.module) for a in session.awaited[node])
+    return tuple(changes[0].address.instance for changes in pending if changes)
+
+
+def _awaited(graph: Graph, node: ResourceNode) -> list[ConfigAddress]:
+    """What it names directly or in `depends_on`; with conditions, all that it depends on."""
+    nodes: set[Node] = set(node.needs)
+    if node.block.preconditions or node.block.postconditions:
+        nodes |= graph.upstream[node]
+    for need in node.depends_on:
+        if need.kind is not NodeKind.RESOURCE:
+            nodes |= graph.upstream[need]
+    path = node.module.path
+    for call in (graph.names[path[: depth + 1]].call for depth in range(len(path))):
+        for need in call.depends_on if call else ():
+            nodes |= {need, *graph.upstream[need]}
+    addresses = (n.address for n in nodes if isinstance(n, ResourceNode | OrphanNode))
+    return sorted(
+        (a for a in addresses if a.resource.mode is not node.address.resource.mode), key=str
+    )

@@ -1,0 +1,165 @@
+"""What a planning walk does at a resource: with each instance wanted, and each object left over."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from iac_core.addresses.resources import (
+    ConfigAddress,
+    InstanceAddress,
+    Key,
+    Mode,
+    ModuleAddress,
+    ModulePath,
+    ObjectAddress,
+    ResourceName,
+)
+from iac_core.config.blocks import Import
+from iac_core.diagnostics import DiagnosticError, error
+from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
+from iac_core.evaluation.imports import ImportRequest, import_target, requests
+from iac_core.evaluation.validation import check_lifecycle
+from iac_core.evaluation.walk import in_slots
+from iac_core.events import ObjectsFound, Operation, Status
+from iac_core.planning.managed import plan_managed
+from iac_core.planning.reading import plan_data, plan_ephemeral
+from iac_core.planning.removing import plan_destroy, plan_orphan
+from iac_core.planning.session import Session
+from iac_core.plans.model import PlanMode
+from iac_core.state.objects import decode_object
+
+_Job: TypeAlias = tuple[ObjectAddress, Callable[[], Awaitable[None]]]
+
+
+async def _do(session: Session, position: int, jobs: Sequence[_Job]) -> Status:
+    run = session.run
+
+    async def attempt(job: _Job) -> bool:
+        address, work = job
+        run.announce(position, address, Operation.PLAN, Status.RUNNING)
+        try:
+            await work()
+        except DiagnosticError as failure:
+            run.report(failure.diagnostics, address)
+            run.announce(position, address, Operation.PLAN, Status.FAILED)
+            return False
+        run.announce(position, address, Operation.PLAN, Status.DONE)
+        return True
+
+    run.sink(ObjectsFound(position, [address for address, _ in jobs]))
+    return await in_slots(run, jobs, attempt)
+
+
+async def destroy_resource(
+    session: Session,
+    doomed: Collection[ObjectAddress],
+    position: int,
+    node: ResourceNode | OrphanNode,
+) -> Status:
+    addresses = [address for address in session.ledger.stored(node.address) if address in doomed]
+    jobs: list[_Job] = [(a, partial(plan_destroy, session, position, node, a)) for a in addresses]
+    return await _do(session, position, jobs)
+
+
+class ResourcePlanner:
+    def __init__(self, session: Session, commanded: Sequence[ImportRequest] = ()) -> None:
+        """`commanded` are imports that no block asks for."""
+        self._session = session
+        self._commanded = commanded
+        self._imports: dict[ConfigAddress, list[Import]] = defaultdict(list)
+        if session.options.mode is PlanMode.NORMAL:
+            for block in session.graph.configuration.root.module.imports:
+                self._imports[import_target(block)].append(block)
+        self._keys: dict[tuple[ModuleAddress, ResourceName], list[Key]] = {}
+        self.checked: set[Node] = set()
+        """The blocks that a provider has been shown."""
+
+    def module_instances(self, path: ModulePath) -> Sequence[ModuleAddress]:
+        return [scope.address for scope in self._session.evaluator.scopes(path)]
+
+    def resource_keys(self, module: ModuleAddress, name: ResourceName) -> Sequence[Key] | None:
+        return self._keys.get((module, name))
+
+    async def __call__(
+        self, position: int, node: ResourceNode | OrphanNode, desired: Sequence[Desired] | None
+    ) -> Status:
+        if desired is None:
+            return Status.DONE
+        session, selection = self._session, self._session.selection
+        wanted = {each.address for each in desired}
+        for each in desired:
+            self._keys.setdefault((each.address.module, each.address.resource), []).append(
+                each.address.key
+            )
+        jobs: list[_Job] = []
+        try:
+            if isinstance(node, ResourceNode):
+                jobs = self._wanted_jobs(position, node, desired, wanted)
+        except DiagnosticError as failure:
+            session.run.report(failure.diagnostics, node.label)
+            return Status.FAILED
+        for address in session.ledger.stored(node.address):
+            instance = address.instance
+            if (address.deposed or instance not in wanted) and selection.includes(node, instance):
+                jobs.append((address, partial(plan_orphan, session, position, node, address)))
+        return await _do(session, position, jobs)
+
+    def _wanted_jobs(
+        self,
+        position: int,
+        node: ResourceNode,
+        desired: Sequence[Desired],
+        wanted: Collection[InstanceAddress],
+    ) -> list[_Job]:
+        session, mode = self._session, node.address.resource.mode
+        imports = self._requests(node, wanted)
+        self._check_replace(node, wanted)
+        jobs: list[_Job] = []
+        for each in desired:
+            address = ObjectAddress(each.address)
+            if not session.selection.includes(node, each.address):
+                if stored := session.ledger.state.objects.get(address):
+                    each.publish(decode_object(stored, node.schema.block))
+                continue
+            if not jobs and (session.plans_changes or mode is not Mode.MANAGED):
+                check_lifecycle(each)
+                self.checked.add(node)
+            if mode is Mode.MANAGED:
+                request = imports.get(each.address)
+                jobs.append((address, partial(plan_managed, session, position, each, request)))
+            else:
+                plan = plan_data if mode is Mode.DATA else plan_ephemeral
+                jobs.append((address, partial(plan, session, position, each)))
+        return jobs
+
+    def _requests(
+        self, node: ResourceNode, wanted: Collection[InstanceAddress]
+    ) -> dict[InstanceAddress, ImportRequest]:
+        evaluator = self._session.evaluator
+        found = {r.address: r for r in self._commanded if r.address.config == node.address}
+        if blocks := self._imports.get(node.address):
+            schemas = evaluator.providers.host.schemas[node.binding.address.source]
+            found |= requests(
+                blocks, evaluator.root, schemas.identities.get(node.address.resource.type)
+            )
+        for request in found.values():
+            if request.address not in wanted:
+                raise error(
+                    "Import target does not exist",
+                    f"The configuration has no instance {request.address} to import into. Check "
+                    "its keys against the count or for_each that it falls under.",
+                    request.range or node.range,
+                )
+        return found
+
+    def _check_replace(self, node: ResourceNode, wanted: Collection[InstanceAddress]) -> None:
+        for address in self._session.options.replace:
+            if address.config == node.address and address not in wanted:
+                self._session.run.warn(
+                    "Nothing to replace",
+                    f"-replace names {address}, which is not an instance of this resource. Name "
+                    "each instance with its key.",
+                    node.range,
+                )

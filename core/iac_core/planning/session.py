@@ -1,0 +1,47 @@
+"""What the parts of one planning walk share."""
+
+from collections.abc import Collection
+
+from msgspec import Struct, field
+
+from iac_core.addresses.resources import ConfigAddress
+from iac_core.diagnostics import Severity, error
+from iac_core.evaluation.evaluator import Evaluator
+from iac_core.evaluation.graph import Graph, Node, ResourceNode
+from iac_core.evaluation.run import Run
+from iac_core.evaluation.targeting import Selection
+from iac_core.lifecycle.leases import Leases
+from iac_core.planning.ledger import Ledger
+from iac_core.plans.model import Change, PlanMode, PlanOptions
+
+
+class Session(Struct):
+    evaluator: Evaluator
+    graph: Graph
+    run: Run
+    ledger: Ledger
+    leases: Leases
+    selection: Selection
+    options: PlanOptions
+    protected: Collection[str]
+    """The blocks that had `prevent_destroy` when they were last applied."""
+    awaited: dict[Node, list[ConfigAddress]] = field(default_factory=dict)
+
+    @property
+    def plans_changes(self) -> bool:
+        return self.options.mode is not PlanMode.REFRESH_ONLY
+
+    @property
+    def severity(self) -> Severity:
+        """Of a failed condition. It must not stand in the way of a refresh or a destroy."""
+        return Severity.ERROR if self.options.mode is PlanMode.NORMAL else Severity.WARNING
+
+    def guard(self, node: Node, change: Change) -> None:
+        if isinstance(node, ResourceNode) and node.block.prevent_destroy and change.action.destroys:
+            verb = "replace" if change.action.replaces else "destroy"
+            raise error(
+                "Instance cannot be destroyed",
+                f"This plan would {verb} {change.address}, which has `prevent_destroy`. Take that "
+                "off to go ahead, or leave the resource out with -exclude.",
+                node.range,
+            )
