@@ -1,0 +1,255 @@
+"""Every command, with its flags and help. Nothing here loads the code that runs one."""
+
+from typing import NamedTuple
+
+from iac_tui.cli.flags import Flag
+
+
+class Command(NamedTuple):
+    name: str
+    code: str
+    """Its module in `commands`, and the function there."""
+    summary: str
+    flags: tuple[Flag, ...] = ()
+    operands: str = ""
+    """As the usage line shows them: `[OPTIONAL]`, `REQUIRED`, `MANY...`."""
+
+
+COMMON = (Flag("no-color", "Print no colours."), Flag("help", "Print this help."))
+_JSON = Flag("json", "Print JSON for programs.")
+_INPUT = Flag("input", "Ask for nothing; fail where an answer is needed.", default=True)
+_STATE = Flag("state", "Read this state file, with the local backend.", "PATH")
+_SENSITIVE = Flag("show-sensitive", "Show sensitive values.")
+_APPROVE = Flag("auto-approve", "Go ahead without asking.")
+_VARIABLES = (
+    Flag("var", "Set a variable. May be repeated.", "NAME=VALUE"),
+    Flag("var-file", "Read variables from a file. May be repeated.", "PATH"),
+)
+_LOCKING = (
+    Flag("lock", "Do not lock the state. Unsafe if others use it.", default=True),
+    Flag("lock-timeout", "Wait this long for the lock, such as 30s.", "DURATION"),
+)
+_WRITING = (
+    *_VARIABLES,
+    *_LOCKING,
+    _STATE,
+    Flag("state-out", "Write the state here, with the local backend.", "PATH"),
+    Flag("backup", "Keep the previous state here; - keeps none.", "PATH"),
+)
+_WARNINGS = (
+    Flag("compact-warnings", "Print only the summaries of warnings."),
+    Flag("consolidate-warnings", "Print a warning for each object that has it.", default=True),
+)
+_WALKING = (
+    *_WRITING,
+    *_WARNINGS,
+    _INPUT,
+    Flag("parallelism", "Operations at once; 10 unless given.", "N"),
+)
+_SELECTING = (
+    Flag("target", "Only this resource or module, and what it needs.", "ADDRESS"),
+    Flag("exclude", "All but this resource or module, and what needs it.", "ADDRESS"),
+    Flag("target-file", "Read targets from a file, one to a line.", "PATH"),
+    Flag("exclude-file", "Read exclusions from a file, one to a line.", "PATH"),
+)
+_CHANGING = (
+    *_SELECTING,
+    Flag("refresh", "Plan from the stored objects, without looking at them.", default=True),
+    *_WALKING,
+    _JSON,
+    Flag("concise", "Print no progress lines."),
+    Flag("no-tui", "Print plain output, even on a terminal."),
+)
+_MODES = (
+    Flag("destroy", "Plan to destroy everything."),
+    Flag("refresh-only", "Only bring the state up to date with the real objects."),
+    Flag("replace", "Replace this instance, even if it has not changed.", "ADDRESS"),
+)
+_PLANNING = (
+    *_MODES,
+    *_CHANGING,
+    Flag("out", "Save the plan, for `apply` or `review`.", "PATH"),
+    Flag("detailed-exitcode", "Exit with 0 for no changes, 1 for an error, 2 for changes."),
+    Flag("generate-config-out", "Write configuration for imports to this new file.", "PATH"),
+)
+_INIT = (
+    Flag("plugin-dir", "Take providers only from this folder. May be repeated.", "PATH"),
+    Flag("upgrade", "Take the newest modules and providers that are allowed."),
+    Flag("lockfile", "With `readonly`, fail rather than change the lock file.", "MODE"),
+    Flag("get", "Install no modules.", default=True),
+    Flag("backend", "Leave the backend as it is.", default=True),
+    Flag("backend-config", "A NAME=VALUE for the backend, or a file of them.", "SETTING"),
+    Flag("migrate-state", "Copy the state to the changed backend."),
+    Flag("force-copy", "Migrate without asking."),
+    Flag("reconfigure", "Use the changed backend without copying the state."),
+    *_VARIABLES,
+    *_LOCKING,
+    *_WARNINGS,
+    _INPUT,
+    _JSON,
+)
+_DRY_RUN = Flag("dry-run", "Only say what would be done.")
+_TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_WRITING)
+
+OPEN = Command("", "changing:open_app", "Open the app, and plan.", _PLANNING)
+COMMANDS = (
+    Command("plan", "changing:plan", "Show what would change. Never applies.", _PLANNING),
+    Command(
+        "apply",
+        "changing:apply",
+        "Plan, ask, and apply; or apply a saved plan.",
+        (_APPROVE, *_MODES, *_CHANGING),
+        "[PLAN]",
+    ),
+    Command("destroy", "changing:destroy", "Plan, ask, and destroy.", (_APPROVE, *_CHANGING)),
+    Command(
+        "review",
+        "showing:review",
+        "Read a saved plan, or any tool's `show -json` output, in the app.",
+        (*_VARIABLES, Flag("no-tui", "Print plain output, even on a terminal.")),
+        "FILE",
+    ),
+    Command("init", "preparing:init", "Set up the backend; install modules and providers.", _INIT),
+    Command(
+        "get",
+        "preparing:get",
+        "Install modules only.",
+        (Flag("update", "Take the newest that are allowed."), *_VARIABLES),
+    ),
+    Command(
+        "validate",
+        "preparing:validate",
+        "Check the configuration, without state or credentials.",
+        (_JSON, *_VARIABLES, *_WARNINGS),
+    ),
+    Command(
+        "show",
+        "showing:show",
+        "Print the state, a state file or a saved plan.",
+        (
+            _JSON,
+            Flag("markdown", "Print a plan as Markdown, for a pull request."),
+            Flag("plan", "Show this saved plan.", "PATH"),
+            Flag("state", "Show the current state, as with no operand."),
+            *_VARIABLES,
+        ),
+        "[FILE]",
+    ),
+    Command(
+        "output",
+        "outputs:output",
+        "Print the root module's outputs.",
+        (
+            _JSON,
+            Flag("raw", "Print one string, number or bool bare."),
+            _STATE,
+            _SENSITIVE,
+            *_VARIABLES,
+        ),
+        "[NAME]",
+    ),
+    Command(
+        "console",
+        "console:console",
+        "Evaluate expressions against the state.",
+        (
+            _STATE,
+            *_VARIABLES,
+            *_LOCKING,
+            *_WARNINGS,
+            Flag("no-tui", "Read lines, even on a terminal."),
+        ),
+    ),
+    Command(
+        "refresh",
+        "changing:refresh",
+        "Bring the state up to date with the real objects, without asking.",
+        (*_SELECTING, *_WALKING, _JSON, Flag("concise", "Print no progress lines.")),
+    ),
+    Command(
+        "import", "changing:import_", "Put an existing object in the state.", _WALKING, "ADDRESS ID"
+    ),
+    Command("taint", "state:taint", "Have the next plan replace an object.", _TAINTING, "ADDRESS"),
+    Command("untaint", "state:untaint", "Call off such a replacement.", _TAINTING, "ADDRESS"),
+    Command(
+        "state list",
+        "state:list_",
+        "Print the addresses in the state.",
+        (Flag("id", "Only objects with this id.", "ID"), _STATE, *_VARIABLES),
+        "[ADDRESS...]",
+    ),
+    Command(
+        "state show", "showing:show_object", "Print one object.", (_STATE, *_VARIABLES), "ADDRESS"
+    ),
+    Command(
+        "state mv",
+        "state:move",
+        "Give objects another address.",
+        (_DRY_RUN, *_WRITING, Flag("backup-out", "Keep the previous -state-out here.", "PATH")),
+        "SOURCE DESTINATION",
+    ),
+    Command(
+        "state rm",
+        "state:remove",
+        "Forget objects without destroying them.",
+        (_DRY_RUN, *_WRITING),
+        "ADDRESS...",
+    ),
+    Command("state pull", "state:pull", "Print the whole state, secrets included.", _VARIABLES),
+    Command(
+        "state push",
+        "state:push",
+        "Replace the state with a file, or with standard input for -.",
+        (Flag("force", "Even if it is older, or of another lineage."), *_VARIABLES, *_LOCKING),
+        "FILE",
+    ),
+    Command(
+        "state replace-provider",
+        "state:replace_provider",
+        "Hand objects to another provider.",
+        (_APPROVE, *_WRITING),
+        "FROM TO",
+    ),
+    Command("workspace list", "workspaces:list_", "Print the workspaces.", _VARIABLES),
+    Command("workspace show", "workspaces:show", "Print the current workspace."),
+    Command(
+        "workspace select",
+        "workspaces:select",
+        "Switch to a workspace.",
+        (Flag("or-create", "Create it if need be."), *_VARIABLES),
+        "NAME",
+    ),
+    Command(
+        "workspace new",
+        "workspaces:new",
+        "Create a workspace and switch to it.",
+        (Flag("state", "Start it from this state file.", "PATH"), *_VARIABLES, *_LOCKING),
+        "NAME",
+    ),
+    Command(
+        "workspace delete",
+        "workspaces:delete",
+        "Delete a workspace.",
+        (Flag("force", "Even if it still has objects."), *_VARIABLES, *_LOCKING),
+        "NAME",
+    ),
+    Command(
+        "force-unlock",
+        "state:force_unlock",
+        "Release a lock that a dead run left behind.",
+        (Flag("force", "Do not ask."), *_VARIABLES),
+        "LOCK_ID",
+    ),
+    Command("graph", "describing:graph", "Print the dependency graph for Graphviz.", _VARIABLES),
+    Command(
+        "providers", "describing:providers", "Print the providers that are needed.", _VARIABLES
+    ),
+    Command(
+        "providers schema",
+        "describing:schemas",
+        "Print the providers' schemas. Needs -json.",
+        (_JSON, *_VARIABLES),
+    ),
+    Command("version", "version:version", "Print the version.", (_JSON,)),
+)
+UNSUPPORTED = ("fmt", "login", "logout", "metadata", "providers lock", "providers mirror")

@@ -1,0 +1,149 @@
+"""The commands that plan and apply."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from iac_core.addresses.parsing import parse_instance
+from iac_core.diagnostics import error
+from iac_core.engine.errors import MissingVariables
+from iac_core.plans.model import Plan, PlanMode, PlanOptions
+from iac_tui.cli.flags import UsageError
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.launching import launch
+from iac_tui.cli.options import plan_options
+from iac_tui.cli.session import Session, with_session
+from iac_tui.present.lines import Role
+
+_T = TypeVar("_T")
+_PLANNING_FLAGS = (
+    *("refresh-only", "refresh", "replace"),
+    *("target", "exclude", "target-file", "exclude-file"),
+)
+
+
+def open_app(invocation: Invocation) -> int:
+    return launch(invocation, "open") if invocation.wants_app else _plan(invocation)
+
+
+def plan(invocation: Invocation) -> int:
+    return launch(invocation, "plan") if invocation.wants_app else _plan(invocation)
+
+
+def apply(invocation: Invocation) -> int:
+    arguments = invocation.arguments
+    if arguments.operands and (flag := next(filter(arguments.all, _PLANNING_FLAGS), None)):
+        raise UsageError(f"-{flag} is for planning, and a saved plan is applied as it is.")
+    return launch(invocation, "apply") if invocation.wants_app else _apply(invocation)
+
+
+def destroy(invocation: Invocation) -> int:
+    if invocation.wants_app:
+        return launch(invocation, "destroy", PlanMode.DESTROY)
+    return with_session(lambda session: _plan_and_apply(session, PlanMode.DESTROY))(invocation)
+
+
+@with_session
+def _plan(session: Session) -> int:
+    session.stream_if_asked()
+    arguments, folder = session.arguments, session.project.settings.folder
+    made = _planned(session, plan_options(session.invocation))
+    if out := arguments.text("out"):
+        session.run(session.project.save_plan(made, folder / out))
+    session.printer.plan(made)
+    if made.errored:
+        return 1
+    if out and not made.is_empty:
+        session.printer.say(f"\nSaved to {out}. `iac-tui apply` with that file does exactly this.")
+    return 2 if arguments.on("detailed-exitcode") and not made.is_empty else 0
+
+
+@with_session
+def _apply(session: Session) -> int:
+    if not session.arguments.operands:
+        return _plan_and_apply(session, PlanMode.NORMAL)
+    session.stream_if_asked()
+    project = session.project
+    saved = session.run(project.open_plan(project.settings.folder / session.arguments.operands[0]))
+    if session.arguments.on("destroy") and saved.options.mode is not PlanMode.DESTROY:
+        raise UsageError("-destroy was given, but this is not a destroy plan.")
+    if session.arguments.on("json"):
+        session.printer.plan(replace(saved, diagnostics=()))
+    return _applied(session, saved)
+
+
+def _plan_and_apply(session: Session, mode: PlanMode) -> int:
+    approved = session.arguments.on("auto-approve")
+    if session.arguments.on("json") and not approved:
+        raise UsageError("-json cannot ask for approval. Add -auto-approve, or give a saved plan.")
+    session.stream_if_asked()
+    made = _planned(session, plan_options(session.invocation, mode), keep_lock=True)
+    session.printer.plan(made)
+    if made.errored:
+        return 1
+    if not approved and not made.is_empty:
+        _ask_for_approval(session, made)
+    return _applied(session, made)
+
+
+def _ask_for_approval(session: Session, made: Plan) -> None:
+    if not session.invocation.may_ask:
+        detail = "With -input=false there is no asking. Add -auto-approve, or give a saved plan."
+        raise error("The plan was not approved", detail)
+    verb = "Destroy all this" if made.options.mode is PlanMode.DESTROY else "Apply this plan"
+    where = "" if made.workspace == "default" else f' in the workspace "{made.workspace}"'
+    if not session.terminal.confirm(f"{verb}{where}?"):
+        raise error("The plan was not approved", "Nothing was changed.")
+
+
+@with_session
+def refresh(session: Session) -> int:
+    session.stream_if_asked()
+    options = plan_options(session.invocation, PlanMode.REFRESH_ONLY)
+    made = _planned(session, options, keep_lock=True)
+    session.printer.diagnostics(made.diagnostics)
+    return 1 if made.errored else _applied(session, made)
+
+
+@with_session
+def import_(session: Session) -> int:
+    address, id = parse_instance(session.arguments.operands[0]), session.arguments.operands[1]
+    said = _answering(session, lambda: session.run(session.project.import_object(address, id)))
+    session.printer.diagnostics(said)
+    session.printer.say(f"\nImported {address}. Plan to see how it differs.", Role.SUCCESS)
+    return 0
+
+
+def _planned(session: Session, options: PlanOptions, *, keep_lock: bool = False) -> Plan:
+    project = session.project
+    return _answering(session, lambda: session.run(project.plan(options, keep_lock=keep_lock)))
+
+
+def _applied(session: Session, approved: Plan) -> int:
+    if session.interrupted:
+        raise KeyboardInterrupt
+    result = _answering(session, lambda: session.run(session.project.apply(approved)))
+    session.printer.result(approved, result)
+    return int(result.failed)
+
+
+def _answering(session: Session, work: Callable[[], _T]) -> _T:
+    """Asks for the variables that the work lacks, where there is someone to ask."""
+    while True:
+        try:
+            return work()
+        except MissingVariables as missing:
+            settings = session.project.settings
+            answers = dict(settings.answers)
+            for variable in missing.variables:
+                if not session.invocation.may_ask or variable.name in answers:
+                    raise
+                if variable.description:
+                    session.printer.say(variable.description, Role.MUTED)
+                secret = variable.sensitive or variable.ephemeral
+                answer = session.terminal.ask(f"var.{variable.name}: ", secret=secret)
+                if answer is None:
+                    raise
+                answers[variable.name] = answer
+            session.project.settings = replace(settings, answers=answers)

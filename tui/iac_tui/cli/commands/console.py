@@ -1,0 +1,45 @@
+"""`console`, a line at a time."""
+
+import re
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.values.types import Type
+from iac_tui.cli.session import Session, with_session
+from iac_tui.present.console import type_text, value_text
+
+
+@with_session
+def console(session: Session) -> int:
+    """From a pipe, only the last result is printed, and a mistake ends it."""
+    opened, terminal = session.run(session.project.console()), session.terminal
+    session.printer.diagnostics(opened.diagnostics, aside=True)
+    last, pending = "", ""
+    while (line := terminal.ask("> " if terminal.is_interactive else "")) is not None:
+        text = f"{pending}{line}".strip()
+        if text == "exit":
+            break
+        pending = f"{text}\n" if is_unfinished(text) else ""
+        if pending or not text:
+            continue
+        try:
+            result = session.run(opened.evaluate(text))
+        except DiagnosticError as failure:
+            if not terminal.is_interactive:
+                raise
+            session.printer.diagnostics(failure.diagnostics)
+            continue
+        shown = type_text(result) if isinstance(result, Type) else value_text(result)
+        last = f"{session.project.secrets.mask(shown)}\n"
+        if terminal.is_interactive:
+            terminal.write(last)
+    if pending:
+        session.run(opened.evaluate(pending))
+    if not terminal.is_interactive:
+        terminal.write(last)
+    return 0
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether a bracket is still open, outside quoted strings."""
+    bare = re.sub(r'"(?:[^"\\]|\\.)*"', "", text)
+    return sum(map(bare.count, "([{")) > sum(map(bare.count, ")]}"))

@@ -1,0 +1,77 @@
+"""`workspace`."""
+
+from iac_core.backends.workspaces import select_workspace
+from iac_core.diagnostics import error
+from iac_core.engine.job import Job
+from iac_core.engine.plan_files import read_state_file
+from iac_tui.cli.session import Session, with_session
+from iac_tui.present.lines import Role
+
+
+@with_session
+def show(session: Session) -> int:
+    session.printer.say(session.do(lambda job: job.site.workspace))
+    return 0
+
+
+@with_session
+def list_(session: Session) -> int:
+    names = session.do(lambda job: job.site.backend.workspaces())
+    current = session.project.workspace
+    session.printer.say("\n".join(f"{'*' if name == current else ' '} {name}" for name in names))
+    return 0
+
+
+@with_session
+def select(session: Session) -> int:
+    name = session.arguments.operands[0]
+
+    def work(job: Job) -> None:
+        backend, settings = job.site.backend, job.site.settings
+        if session.arguments.on("or-create") and name not in backend.workspaces():
+            backend.create_workspace(name)
+        backend.require_workspace(name)
+        select_workspace(settings.folder, settings.environ, name)
+
+    session.do(work)
+    session.printer.say(f'Switched to the workspace "{name}".', Role.SUCCESS)
+    return 0
+
+
+def _new(session: Session) -> int:
+    name, path = session.arguments.operands[0], session.arguments.text("state")
+
+    def work(job: Job) -> None:
+        settings = job.site.settings
+        state = read_state_file(job, settings.folder / path) if path else None
+        job.site.backend.create_workspace(
+            name, state, lock=settings.lock, lock_timeout=settings.lock_timeout
+        )
+        select_workspace(settings.folder, settings.environ, name)
+
+    session.do(work)
+    session.printer.say(f'Created the workspace "{name}", and switched to it.', Role.SUCCESS)
+    return 0
+
+
+new = with_session(_new, state_is_path=False)
+
+
+@with_session
+def delete(session: Session) -> int:
+    name = session.arguments.operands[0]
+
+    def work(job: Job) -> None:
+        settings = job.site.settings
+        if name == job.site.workspace:
+            raise error("Workspace is in use", f'Switch away from "{name}" before deleting it.')
+        job.site.backend.delete_workspace(
+            name,
+            force=session.arguments.on("force"),
+            lock=settings.lock,
+            lock_timeout=settings.lock_timeout,
+        )
+
+    session.do(work)
+    session.printer.say(f'Deleted the workspace "{name}".', Role.SUCCESS)
+    return 0

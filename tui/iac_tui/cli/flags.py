@@ -1,0 +1,68 @@
+"""Flags as OpenTofu takes them: one dash or two, `-name=value` or `-name value`, `-switch=false`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_TRUTHS = {
+    **dict.fromkeys(("1", "t", "T", "true", "TRUE", "True"), True),
+    **dict.fromkeys(("0", "f", "F", "false", "FALSE", "False"), False),
+}
+
+
+class UsageError(Exception):
+    """The command line makes no sense. The message is a sentence."""
+
+
+class Flag(NamedTuple):
+    name: str
+    help: str
+    value: str = ""
+    """What to call its value. A flag without one is a switch."""
+    default: bool = False
+
+    @property
+    def spelling(self) -> str:
+        value = self.value or ("false" if self.default else "")
+        return f"-{self.name}={value}" if value else f"-{self.name}"
+
+
+class Arguments:
+    def __init__(self, flags: Sequence[Flag], words: Sequence[str]) -> None:
+        self._flags = {flag.name: flag for flag in flags}
+        self.given: list[tuple[str, str]] = []
+        self.operands: list[str] = []
+        rest = iter(words)
+        for word in rest:
+            if word == "--":
+                self.operands += rest
+            elif word.startswith("-") and word != "-":
+                name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
+                takes_value = bool(self._flag(name).value)
+                found = value if equals else next(rest, None) if takes_value else "true"
+                if found is None:
+                    raise UsageError(f"The flag -{name} needs a value.")
+                if not takes_value and found not in _TRUTHS:
+                    raise UsageError(f"The flag -{name} is either true or false.")
+                self.given.append((name, found))
+            else:
+                self.operands.append(word)
+
+    def _flag(self, name: str) -> Flag:
+        if name not in self._flags:
+            from iac_core.diagnostics import did_you_mean
+
+            remedy = did_you_mean(f"-{name}", (f"-{known}" for known in self._flags))
+            raise UsageError(f"This command has no flag -{name}.{remedy}")
+        return self._flags[name]
+
+    def all(self, name: str) -> list[str]:
+        return [value for given, value in self.given if given == name]
+
+    def text(self, name: str) -> str:
+        """The last value given, or an empty one."""
+        return next(reversed(self.all(name)), "")
+
+    def on(self, name: str) -> bool:
+        if value := self.text(name):
+            return _TRUTHS[value]
+        return name in self._flags and self._flags[name].default

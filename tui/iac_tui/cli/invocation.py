@@ -1,0 +1,31 @@
+"""What a command is started with."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from iac_tui.cli.flags import Arguments
+from iac_tui.cli.terminal import Terminal
+
+
+class Invocation(NamedTuple):
+    arguments: Arguments
+    folder: str
+    original_folder: str
+    environ: Mapping[str, str]
+    terminal: Terminal
+
+    @property
+    def may_ask(self) -> bool:
+        refused = self.environ.get("TF_INPUT") in ("0", "false") and not self.arguments.all("input")
+        return self.arguments.on("input") and not refused and not self.arguments.on("json")
+
+    @property
+    def wants_app(self) -> bool:
+        """Whether a person is there, and no flag speaks of a script."""
+        arguments = self.arguments
+        scripted = (
+            any(map(arguments.on, ("no-tui", "json", "auto-approve", "detailed-exitcode")))
+            or any(map(arguments.text, ("out", "generate-config-out")))
+            or (bool(arguments.all("input")) and not arguments.on("input"))
+        )
+        return self.terminal.is_interactive and not scripted

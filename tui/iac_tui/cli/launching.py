@@ -1,0 +1,28 @@
+"""Opens the app."""
+
+from typing import Literal
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.masking.secrets import Secrets
+from iac_core.plans.model import PlanMode
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.options import plan_options, settings_of
+from iac_tui.cli.printer import Printer
+from iac_tui.runs.launch import Launch
+
+
+def launch(
+    invocation: Invocation,
+    command: Literal["open", "plan", "apply", "destroy", "review"],
+    mode: PlanMode = PlanMode.NORMAL,
+) -> int:
+    try:
+        options = plan_options(invocation, mode)
+    except DiagnosticError as failure:
+        Printer(invocation, Secrets()).diagnostics(failure.diagnostics)
+        return 1
+
+    from iac_tui.app import run_app
+
+    plan_file = next(iter(invocation.arguments.operands), "")
+    return run_app(settings_of(invocation), Launch(command, options, plan_file))

@@ -1,0 +1,107 @@
+"""Turns flags into the engine's settings and options."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from iac_core.addresses.parsing import parse_instance, parse_target
+from iac_core.addresses.resources import Mode, Target
+from iac_core.config.inputs import VariableFlag
+from iac_core.engine.settings import Settings
+from iac_core.hcl.files import read_source
+from iac_core.plans.model import PlanMode, PlanOptions
+from iac_tui.cli.flags import UsageError
+from iac_tui.cli.invocation import Invocation
+
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
+_DURATION_PART = r"(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)"
+
+
+def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settings:
+    arguments = invocation.arguments
+    parallelism = arguments.text("parallelism") or "10"
+    if not (parallelism.isdecimal() and int(parallelism)):
+        raise UsageError("-parallelism must be a whole number, 1 or more.")
+    return Settings(
+        Path(invocation.folder),
+        invocation.environ,
+        tuple(
+            VariableFlag(name == "var-file", value)
+            for name, value in arguments.given
+            if name in ("var", "var-file")
+        ),
+        lock=arguments.on("lock") or not arguments.all("lock"),
+        lock_timeout=_seconds(arguments.text("lock-timeout") or "0"),
+        parallelism=int(parallelism),
+        original_folder=Path(invocation.original_folder),
+        state_path=arguments.text("state") if state_is_path else "",
+        state_out=arguments.text("state-out"),
+        backup=arguments.text("backup"),
+        provider_log=_provider_log(invocation),
+    )
+
+
+def _seconds(text: str) -> float:
+    if text != "0" and not re.fullmatch(f"(?:{_DURATION_PART})+", text):
+        raise UsageError("-lock-timeout must be a duration with its unit, such as 30s or 2m.")
+    return sum(float(size) * _SECONDS[unit] for size, unit in re.findall(_DURATION_PART, text))
+
+
+def _provider_log(invocation: Invocation) -> Callable[[str], None] | None:
+    """`TF_LOG` asks for the providers' logs, on standard error or in `TF_LOG_PATH`."""
+    environ = invocation.environ
+    if (environ.get("TF_LOG_PROVIDER") or environ.get("TF_LOG") or "off").lower() == "off":
+        return None
+
+    from iac_tui.present.lines import safe
+
+    if not (path := environ.get("TF_LOG_PATH")):
+        return lambda line: invocation.terminal.write_error(f"{safe(line)}\n")
+    try:
+        file = os.open(Path(invocation.folder, path), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    except OSError as problem:
+        raise UsageError(f"TF_LOG_PATH cannot be written: {problem.strerror}.") from None
+
+    def append(line: str) -> None:
+        with suppress(OSError):
+            os.write(file, f"{line}\n".encode(errors="replace"))
+
+    return append
+
+
+def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> PlanOptions:
+    """Raises `DiagnosticError` for an address that is not one."""
+    arguments = invocation.arguments
+    if arguments.on("destroy") and arguments.on("refresh-only"):
+        raise UsageError("-destroy and -refresh-only cannot go together.")
+    if arguments.on("destroy"):
+        mode = PlanMode.DESTROY
+    elif arguments.on("refresh-only"):
+        mode = PlanMode.REFRESH_ONLY
+    targets, excludes = (tuple(_targets(invocation, name)) for name in ("target", "exclude"))
+    if targets and excludes:
+        raise UsageError("-target and -exclude cannot go together.")
+    replace = tuple(map(parse_instance, arguments.all("replace")))
+    if any(address.resource.mode is not Mode.MANAGED for address in replace):
+        raise UsageError("-replace is only for managed resources.")
+    return PlanOptions(
+        mode,
+        arguments.on("refresh") or not arguments.all("refresh"),
+        targets,
+        excludes,
+        replace,
+        strict_moves=not invocation.wants_app,
+        generate_into=arguments.text("generate-config-out"),
+    )
+
+
+def _targets(invocation: Invocation, flag: str) -> Iterator[Target]:
+    yield from map(parse_target, invocation.arguments.all(flag))
+    for name in invocation.arguments.all(f"{flag}-file"):
+        lines = read_source(Path(invocation.folder, name), name).text.splitlines()
+        addresses = [line.strip() for line in lines if line.strip()[:1] not in ("", "#")]
+        if not addresses and flag == "target":
+            raise UsageError(f"{name} names no target, and so would plan everything.")
+        yield from map(parse_target, addresses)

@@ -1,0 +1,89 @@
+"""Plain output: what the engine says as it works, and what it comes to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from iac_core.diagnostics import Diagnostic
+from iac_core.events import Event
+from iac_core.masking.secrets import Secrets
+from iac_tui.cli.invocation import Invocation
+from iac_tui.present.lines import Line, Role, Span, joined, text_lines
+from iac_tui.present.progress import Progress
+
+if TYPE_CHECKING:
+    from iac_core.plans.model import Plan
+    from iac_core.plans.results import ApplyResult
+
+
+def stopping_text(*, hard: bool) -> str:
+    if hard:
+        return "Stopping at once: the providers have been asked to give up what is running."
+    return (
+        "Stopping: nothing new starts, and what is running may finish. Interrupt again to end it."
+    )
+
+
+class Printer:
+    def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
+        self._arguments = invocation.arguments
+        self._terminal = invocation.terminal
+        self._secrets = secrets
+        self._progress = Progress(secrets, concise=invocation.arguments.on("concise"))
+
+    def lines(self, lines: Iterable[Line]) -> None:
+        self._terminal.write(joined(lines, colour=self._terminal.is_coloured()))
+
+    def say(self, text: str, role: Role = Role.PLAIN) -> None:
+        self.lines(text_lines(self._secrets.mask(text), role))
+
+    def events(self, events: Sequence[Event]) -> None:
+        self.lines(self._progress.lines(events))
+
+    def stopping(self, *, hard: bool) -> None:
+        self.say(stopping_text(hard=hard), Role.WARNING)
+
+    def diagnostics(self, diagnostics: Sequence[Diagnostic], *, aside: bool = False) -> None:
+        """Errors go to standard error, and so do warnings `aside` from output for programs."""
+        if not diagnostics:
+            return
+
+        from iac_tui.present.diagnostics import diagnostics_lines
+
+        masked = [self._secrets.mask_diagnostic(diagnostic) for diagnostic in diagnostics]
+        errors = [diagnostic for diagnostic in masked if diagnostic.is_error or aside]
+        if warnings := [diagnostic for diagnostic in masked if not (diagnostic.is_error or aside)]:
+            self.lines([(), *self._warning_lines(warnings)])
+        if errors:
+            colour = self._terminal.is_coloured(errors=True)
+            self._terminal.write_error(joined([(), *diagnostics_lines(errors)], colour=colour))
+
+    def _warning_lines(self, warnings: Sequence[Diagnostic]) -> list[Line]:
+        from iac_tui.present.diagnostics import diagnostics_lines
+
+        if self._arguments.on("compact-warnings"):
+            places = {f"{w.summary} ({w.range})" if w.range else w.summary: w for w in warnings}
+            return [(Span("Warning: ", Role.WARNING), Span(text)) for text in places]
+        if self._arguments.text("consolidate-warnings") and not self._arguments.on(
+            "consolidate-warnings"
+        ):
+            return [line for each in warnings for line in (*diagnostics_lines([each]), ())]
+        return diagnostics_lines(warnings)
+
+    def plan(self, plan: Plan) -> None:
+        from iac_tui.present.plan_text import plan_lines
+        from iac_tui.present.review import Review
+
+        if not plan.errored or not plan.is_empty:
+            self.lines([(), *plan_lines(Review(plan, self._secrets))])
+        self.diagnostics(plan.diagnostics)
+
+    def result(self, plan: Plan, result: ApplyResult) -> None:
+        from iac_tui.present.console import outputs_text
+        from iac_tui.present.results import result_lines
+
+        self.diagnostics(result.diagnostics)
+        self.lines([(), *result_lines(result, self._secrets)])
+        if result.outputs and not result.failed:
+            self._terminal.write(f"\nOutputs:\n\n{outputs_text(result.outputs, self._secrets)}")

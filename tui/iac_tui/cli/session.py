@@ -1,0 +1,127 @@
+"""Runs the engine for a command. This, the main thread, owns signals and does all the printing."""
+
+import signal
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from concurrent.futures import wait
+from contextlib import contextmanager
+from functools import wraps
+from types import FrameType
+from typing import Any, TypeVar
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.engine.job import Job
+from iac_core.engine.project import Project
+from iac_core.engine.settings import Settings
+from iac_core.engine.thread import EngineThread
+from iac_core.events import Event
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.options import settings_of
+from iac_tui.cli.printer import Printer
+
+_T = TypeVar("_T")
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SECONDS_BETWEEN_PRINTS = 0.1
+
+
+class Session:
+    def __init__(self, invocation: Invocation, settings: Settings) -> None:
+        self.invocation = invocation
+        self.arguments = invocation.arguments
+        self.terminal = invocation.terminal
+        self._events: deque[Event] = deque()
+        self.project = Project(settings, self._events.append, remember=False)
+        self.printer = Printer(invocation, self.project.secrets)
+        self._engine = EngineThread()
+        self._busy = False
+        self._interruptions = 0
+
+    def run(self, coroutine: Coroutine[Any, Any, _T]) -> _T:
+        self._busy = True
+        try:
+            future, announced = self._engine.submit(coroutine), self._interruptions
+            while True:
+                done = wait([future], _SECONDS_BETWEEN_PRINTS).done
+                self.printer.events([self._events.popleft() for _ in range(len(self._events))])
+                if announced < self._interruptions:
+                    announced = self._interruptions
+                    self.printer.stopping(hard=announced > 1)
+                if done:
+                    return future.result()
+        finally:
+            self._busy = False
+
+    def do(self, work: Callable[[Job], _T]) -> _T:
+        """For work that only blocks."""
+
+        async def blocking(job: Job) -> _T:
+            return work(job)
+
+        return self.perform(blocking)
+
+    def perform(self, work: Callable[[Job], Awaitable[_T]]) -> _T:
+        async def reporting(job: Job) -> tuple[_T, Job]:
+            return await work(job), job
+
+        result, job = self.run(self.project.perform(reporting))
+        job.run.report(job.site.diagnostics)
+        self.printer.diagnostics(job.run.diagnostics, aside=True)
+        return result
+
+    def stream_if_asked(self) -> None:
+        """For a command whose `-json` is a stream of events, not one document."""
+        if self.arguments.on("json"):
+            from iac_tui.cli.json_printer import JsonPrinter
+
+            self.printer = JsonPrinter(self.invocation, self.project.secrets)
+
+    @property
+    def interrupted(self) -> bool:
+        return bool(self._interruptions)
+
+    def interrupt(self, number: int, frame: FrameType | None) -> None:
+        """A lost terminal may signal twice, and is never a wish to cut operations short."""
+        if not self._busy:
+            raise KeyboardInterrupt
+        if number != signal.SIGHUP or not self._interruptions:
+            self._interruptions += 1
+            self.project.stop(hard=self._interruptions > 1)
+
+    def close(self) -> None:
+        try:
+            self.project.stop()
+            self.run(self.project.close())
+        finally:
+            self._engine.close()
+
+
+@contextmanager
+def opened(invocation: Invocation, settings: Settings) -> Iterator[Session]:
+    session = Session(invocation, settings)
+    heeded = [number for number in _SIGNALS if signal.getsignal(number) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, session.interrupt) for number in heeded}
+    try:
+        yield session
+    finally:
+        session.close()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def with_session(
+    command: Callable[[Session], int], *, state_is_path: bool = True
+) -> Callable[[Invocation], int]:
+    """Makes a command of a function that needs the engine, and prints what stops it."""
+
+    @wraps(command)
+    def run(invocation: Invocation) -> int:
+        with opened(invocation, settings_of(invocation, state_is_path=state_is_path)) as session:
+            try:
+                code = command(session)
+                session.run(session.project.close())
+            except DiagnosticError as failure:
+                session.printer.diagnostics(failure.diagnostics)
+                return 1
+            return code
+
+    return run

@@ -1,0 +1,54 @@
+"""The standard streams. A reader that has gone away is no reason to abandon an apply."""
+
+from contextlib import suppress
+from typing import TextIO
+
+
+class Terminal:
+    def __init__(self, stdin: TextIO | None, stdout: TextIO | None, stderr: TextIO | None) -> None:
+        self._stdin = stdin
+        self._stdout = stdout
+        self._stderr = stderr
+        self.colour = True
+
+    @property
+    def is_interactive(self) -> bool:
+        return all(stream and stream.isatty() for stream in (self._stdin, self._stdout))
+
+    def is_coloured(self, *, errors: bool = False) -> bool:
+        stream = self._stderr if errors else self._stdout
+        return self.colour and stream is not None and stream.isatty()
+
+    def write(self, text: str | bytes) -> None:
+        _send(self._stdout, text)
+
+    def write_error(self, text: str) -> None:
+        _send(self._stderr, text)
+
+    def read(self) -> bytes:
+        return self._stdin.buffer.read() if self._stdin else b""
+
+    def ask(self, prompt: str, *, secret: bool = False) -> str | None:
+        """None if there is no more input."""
+        if secret and self.is_interactive:
+            from getpass import getpass
+
+            with suppress(EOFError):
+                return getpass(prompt)
+            return None
+        self.write(prompt)
+        line = self._stdin.buffer.readline().decode(errors="replace") if self._stdin else ""
+        if prompt and not (line and self.is_interactive):
+            self.write("\n")
+        return line.rstrip("\r\n") if line else None
+
+    def confirm(self, question: str) -> bool:
+        answer = self.ask(f"\n{question}\nOnly 'yes' goes ahead: ")
+        return answer is not None and answer.strip() == "yes"
+
+
+def _send(stream: TextIO | None, text: str | bytes) -> None:
+    if stream and text:
+        with suppress(OSError):
+            stream.buffer.write(text.encode(errors="replace") if isinstance(text, str) else text)
+            stream.buffer.flush()

@@ -1,0 +1,96 @@
+"""The lines that plain output prints while the engine works."""
+
+from collections.abc import Iterable
+from time import monotonic
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
+from iac_core.masking.secrets import Secrets
+from iac_tui.present.lines import Line, Role, Span
+
+REMINDER_SECONDS = 10
+
+WORDS = {
+    Operation.REFRESH: ("Refreshing", ""),
+    Operation.IMPORT: ("Reading to import", "Found"),
+    Operation.READ: ("Reading", "Read"),
+    Operation.OPEN: ("Opening", "Opened"),
+    Operation.CREATE: ("Creating", "Created"),
+    Operation.UPDATE: ("Updating", "Updated"),
+    Operation.DELETE: ("Destroying", "Destroyed"),
+    Operation.FORGET: ("Forgetting", "Forgotten"),
+    Operation.PROVISION: ("Provisioning", ""),
+}
+
+
+class Stopwatches:
+    """When each running operation began."""
+
+    def __init__(self) -> None:
+        self._running: dict[ObjectAddress, ObjectChanged] = {}
+        self._reminders: dict[ObjectAddress, int] = {}
+
+    def note(self, event: ObjectChanged) -> float:
+        """The seconds that the operation has taken."""
+        if event.operation is Operation.PROVISION:
+            return 0.0
+        if event.status is Status.RUNNING:
+            if event.operation is not Operation.PLAN:
+                self._running[event.address] = event
+            return 0.0
+        self._reminders.pop(event.address, None)
+        return event.at - self._running.pop(event.address, event).at
+
+    def overdue(self) -> Iterable[tuple[ObjectChanged, int]]:
+        """Each operation that is due a reminder, with its whole seconds so far."""
+        now = monotonic()
+        for address, event in self._running.items():
+            seconds = int(now - event.at) // REMINDER_SECONDS * REMINDER_SECONDS
+            if seconds > self._reminders.get(address, 0):
+                self._reminders[address] = seconds
+                yield event, seconds
+
+
+def event_text(event: ObjectChanged, seconds: float) -> str:
+    """Empty for what is not worth a line."""
+    doing, done = WORDS.get(event.operation, ("", ""))
+    id = f" [id={event.id}]" if event.id else ""
+    if event.status is Status.RUNNING:
+        return doing and f"{doing}...{id}"
+    if event.status is Status.FAILED:
+        return doing and f"FAILED after {seconds:.0f}s of {doing.lower()}"
+    return done and f"{done} after {seconds:.0f}s{id}"
+
+
+def reminder_text(event: ObjectChanged, seconds: int) -> str:
+    return f"Still {WORDS[event.operation][0].lower()}... [{seconds}s]"
+
+
+class Progress:
+    def __init__(self, secrets: Secrets, *, concise: bool) -> None:
+        self._secrets = secrets
+        self._concise = concise
+        self._stopwatches = Stopwatches()
+        self._task = ""
+
+    def lines(self, events: Iterable[Event]) -> list[Line]:
+        lines: list[Line] = []
+        for event in events:
+            if isinstance(event, ObjectChanged):
+                text = event_text(event, self._stopwatches.note(event))
+                if text and not self._concise:
+                    role = Role.ERROR if event.status is Status.FAILED else Role.PLAIN
+                    lines.append(self._line(event.address, text, role))
+            elif isinstance(event, Logged):
+                lines.append(self._line(f"{event.address} ({event.provisioner})", event.line))
+            elif isinstance(event, Progressed) and not event.done and event.task != self._task:
+                self._task = event.task
+                lines.append((Span(f"- {event.task}"),))
+        if not self._concise:
+            for event, seconds in self._stopwatches.overdue():
+                lines.append(self._line(event.address, reminder_text(event, seconds)))
+        return lines
+
+    def _line(self, subject: object, text: str, role: Role = Role.PLAIN) -> Line:
+        mask = self._secrets.mask
+        return Span(mask(f"{subject}: "), Role.HEADING), Span(mask(text).expandtabs(4), role)
