@@ -52,12 +52,17 @@ def test_a_message_quotes_an_argument_unless_it_is_secret(form, tmp_path):
         ("setproduct(range(1000), range(1000), range(1000))", "limit of 1,000,000"),
         ('format("%9999999999999999999999s", "a")', "limit of 1,000,000"),
         ('format("%.99999999f", 1)', "limit of 1,000,000"),
+        ('format(replace(format("%999s", ""), " ", "%999999[1]s"), "")', "limit of 134,217,728"),
+        (
+            'timeadd("2030-01-01T00:00:00Z", "${replace(format("%99s", ""), " ", "000s")}x")',
+            "duration",
+        ),
         ('indent(1e15, "a\\nb")', "limit of 134,217,728"),
         ('replace(format("%999999s", ""), " ", format("%999999s", ""))', "limit of 134,217,728"),
         ('join(format("%999999s", ""), range(1000))', "limit of 134,217,728"),
         ('parseint(format("%09999d", 1), 10)', "limit of 2,000"),
         ('yamldecode(replace(format("%150s", ""), " ", "["))', "limit of 100 levels"),
-        ('jsondecode(replace(format("%999999s", ""), " ", "["))', "nested too deeply"),
+        ('jsondecode(replace(format("%999999s", ""), " ", "["))', "limit of 1,000 levels"),
         ('fileset(".", replace(format("%40s", ""), " ", "{a,b}"))', "limit of 10,000"),
     ],
 )

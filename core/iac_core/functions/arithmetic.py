@@ -115,6 +115,13 @@ def parseint(text: Value, base: Number) -> Number:
     return -total if written[0] == "-" else total
 
 
+def plus(a: Number, b: Number) -> Number:
+    try:
+        return add(a, b)
+    except NumberError as problem:
+        raise Refusal(str(problem)) from None
+
+
 @family.define("sum", Parameter("numbers"), returns=NUMBER)
 def sum_(numbers: Value) -> Value:
     if not isinstance(numbers, SequenceValue):
@@ -128,8 +135,5 @@ def sum_(numbers: Value) -> Value:
         term = converted(item, NUMBER, 0)
         if not isinstance(term, int | Real):
             raise Refusal("null cannot be added", argument=0)
-        try:
-            total = term if total is None else add(total, term)
-        except NumberError as problem:
-            raise Refusal(str(problem), argument=0) from None
+        total = term if total is None else plus(total, term)
     return total or 0

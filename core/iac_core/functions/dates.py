@@ -25,7 +25,7 @@ _UNITS = {
     "m": 60 * SECOND,
     "h": 3600 * SECOND,
 }
-_TERM = rf"(?=\.?[0-9])0*([0-9]{{0,19}})(?:\.([0-9]*))?({'|'.join(_UNITS)})"
+_TERM = rf"(?=\.?[0-9])0*+([0-9]{{0,19}})(?:\.([0-9]*))?({'|'.join(_UNITS)})"
 
 # Spelled out, since `strftime` follows the locale.
 _MONTHS = "January February March April May June July August September October November December"

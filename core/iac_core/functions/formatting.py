@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from iac_core.functions.definitions import SEQUENCE, Family, anything, text
 from iac_core.functions.lists import has_unknown_length
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import Refusal, check_length, shown
 from iac_core.functions.verbs import Verb
 from iac_core.values.model import (
     UNKNOWN,
@@ -65,6 +65,7 @@ def _parse(spec: str) -> tuple[list[str], list[Verb]]:
 @lru_cache(maxsize=1024)
 def _formatter(spec: str) -> _Formatter:
     literals, verbs = _parse(spec)
+    check_length(sum(verb.width + (verb.precision or 0) for verb in verbs))
     needed = max((verb.argument for verb in verbs), default=0)
     template = "%s".join(literal.replace("%", "%%") for literal in literals)
 

@@ -5,6 +5,7 @@ import re
 from iac_core.functions.definitions import Family, anything, text
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.strings import WHITE_SPACE
+from iac_core.hcl.limits import MAX_NESTING
 from iac_core.values.json_codec import CodecError, encode_implied, from_plain
 from iac_core.values.model import Refinement, Unknown, Value, is_wholly_known, type_of
 from iac_core.values.numbers import NumberError, parse_number
@@ -65,11 +66,28 @@ def jsondecode(source: str) -> Value:
         # OpenTofu reads no further than a stray closing bracket.
         if source[end:].lstrip(_BLANKS)[:1] not in "]}":
             raise json.JSONDecodeError("More follows the value", source, end)
+        _check_depth(data)
         return from_plain(data)
     except (json.JSONDecodeError, NumberError, CodecError) as problem:
         raise Refusal("the text is not valid JSON: {}", problem, argument=0) from None
     except RecursionError:
-        raise Refusal("the JSON is nested too deeply", argument=0) from None
+        raise _too_deep() from None
+
+
+def _too_deep() -> Refusal:
+    return Refusal(f"the nesting passes the limit of {MAX_NESTING:,} levels", argument=0)
+
+
+def _check_depth(data: object) -> None:
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        nested = (each for each in level if isinstance(each, dict | list))
+        level = [
+            part for each in nested for part in (each.values() if isinstance(each, dict) else each)
+        ]
+        if not level:
+            return
+    raise _too_deep()
 
 
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Functions that make one list or tuple out of others."""
 
+from iac_core.functions.arithmetic import plus
 from iac_core.functions.definitions import ORDERED, SEQUENCE, Family, Marks, Parameter, number
 from iac_core.functions.refusals import Refusal, whole
 from iac_core.functions.strings import STRINGS, texts
@@ -19,7 +20,7 @@ from iac_core.values.model import (
     is_wholly_known,
     type_of,
 )
-from iac_core.values.numbers import Number, add, compare, is_infinite
+from iac_core.values.numbers import Number, compare
 from iac_core.values.types import (
     DYNAMIC,
     NUMBER,
@@ -239,7 +240,7 @@ def range_(*bounds: Number) -> Value:
     else:
         while compare(end, current) == direction and len(items) <= MAX_RANGE:
             items.append(current)
-            current = current if is_infinite(current) else add(current, step)
+            current = plus(current, step)
     if len(items) > MAX_RANGE:
         raise Refusal(f"a range can hold at most {MAX_RANGE} numbers; use a larger step")
     return ListValue(list_of(NUMBER), items)

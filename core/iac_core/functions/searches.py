@@ -207,13 +207,14 @@ def matchkeys(values: ListValue, keys: ListValue, wanted: ListValue) -> Value:
         return Unknown(values.type)
     candidates, targets = converted(keys, common, 1), converted(wanted, common, 2)
     assert isinstance(candidates, ListValue) and isinstance(targets, ListValue)
-    found = []
-    for key, value in zip(candidates.items, values.items, strict=True):
-        answers = (equals(key, target) for target in targets.items)
-        answer = next((each for each in answers if each is not False), False)
-        if answer is True:
-            found.append(value)
-        elif answer is not False:
-            # OpenTofu answers an unknown wanted key with a known, empty list.
-            return ListValue(values.type, [])
+    known = set(targets.items)
+    found = [
+        value for key, value in zip(candidates.items, values.items, strict=True) if key in known
+    ]
+    if not is_wholly_known(targets):
+        # OpenTofu answers with a known, empty list as soon as one comparison is unknown.
+        for key in candidates.items:
+            answers = (equals(key, target) for target in targets.items)
+            if isinstance(next((each for each in answers if each is not False), False), Unknown):
+                return ListValue(values.type, [])
     return ListValue(values.type, found)
