@@ -40,7 +40,7 @@ def plugin_folders(environ: Mapping[str, str]) -> list[Path]:
         user / ".terraform.d",
         data_home / "opentofu",
         *(Path(place, "terraform") for place in (data_home, *shared)),
-        *(Path(place, "Library/Application Support/io.terraform") for place in (user, "/")),
+        *(Path(place, "Library/Application Support/io.terraform") for place in (user, Path("/"))),
     ]
     return [parent / "plugins" for parent in parents if (parent / "plugins").is_dir()]
 

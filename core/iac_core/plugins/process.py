@@ -63,7 +63,7 @@ class PluginProcess:
         environ: Mapping[str, str],
         log: Callable[[str], None] | None = None,
     ) -> "PluginProcess":
-        """Returns at once. `log` gets the provider's own log, secrets and all, on another thread."""
+        """Returns at once. `log` gets the provider's log, secrets and all, on another thread."""
         process = cls(executable, folder, environ, log)
         process._launch(move_temporary_folder=False)
         return process

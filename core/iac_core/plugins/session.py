@@ -1,4 +1,4 @@
-"""One provider process as far as its schema: connecting late, and asking only what is not cached."""
+"""Talks to one provider process: connects late, and asks for its schema only if it must."""
 
 import asyncio
 import hashlib

@@ -1,4 +1,4 @@
-"""Files and folders as resources. Nothing is overwritten or removed unless the state describes it."""
+"""Files and folders as resources. Only what the state describes is overwritten or removed."""
 
 import errno
 import hashlib

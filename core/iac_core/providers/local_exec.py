@@ -69,7 +69,7 @@ class LocalExec:
         self._stops = 0
 
     async def run(self, config: Value, log: Callable[[str], None]) -> Complaints:
-        """A complaint's detail repeats the command and the end of its output; its summary does not."""
+        """Only a complaint's detail repeats the command and the end of its output."""
         assert isinstance(config, ObjectValue)
         command = config.items["command"]
         if not isinstance(command, str) or not command:
