@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from iac_core.addresses.providers import ProviderAddress, ProviderSource
+from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ConfigAddress, ModulePath, path_prefix
 from iac_core.config.addressing import implied_provider
 from iac_core.config.calls import check_arguments
@@ -10,7 +10,7 @@ from iac_core.config.imports import imported_block
 from iac_core.config.snapshot import Snapshot
 from iac_core.config.tree import Configuration, ModuleNode, Requirement
 from iac_core.config.versions import Constraints
-from iac_core.config.wiring import check_wiring
+from iac_core.config.wiring import check_bindings, check_declarations
 from iac_core.diagnostics import Diagnostics, Range
 
 _ANY_VERSION = Constraints()
@@ -26,7 +26,7 @@ def assemble(modules: dict[ModulePath, ModuleNode], snapshot: Snapshot) -> Confi
     requirements = configuration.requirements
     for node in modules.values():
         for name, constraints, range in _wanted(node, configuration):
-            source: ProviderSource = node.provider_source(name)
+            source = node.provider_source(name)
             known = requirements.get(source)
             if known is None:
                 requirements[source] = Requirement(constraints, range)
@@ -51,21 +51,34 @@ def _wanted(
             yield provider.name, _ANY_VERSION, each.range
 
 
-def check_configuration(
-    configuration: Configuration, standalone: bool, diagnostics: Diagnostics
-) -> None:
-    # A block that a mistake left out would be reported again, as missing.
-    whole: set[ModuleNode | None] = {None}
+def check_structure(configuration: Configuration, diagnostics: Diagnostics) -> None:
+    """What stops even `init`."""
     for node in configuration.modules.values():
-        if node.call:
+        if node.parent:
             _check_child(node, diagnostics)
-            if node.module.is_whole:
-                check_arguments(node.call, node.module, diagnostics)
-        if node.module.is_whole and node.parent in whole:
-            whole.add(node)
-            check_wiring(node, standalone, diagnostics)
-        _check_removed(node, configuration, diagnostics)
+    for node in _whole(configuration):
+        check_declarations(node, diagnostics)
     _check_import_providers(configuration, diagnostics)
+
+
+def check_uses(configuration: Configuration, standalone: bool, diagnostics: Diagnostics) -> None:
+    """What `init` lets pass, so that a configuration can be initialised while it is written."""
+    for node in configuration.modules.values():
+        if node.call and node.module.is_whole:
+            check_arguments(node.call, node.module, diagnostics)
+        if standalone:
+            _check_removed(node, configuration, diagnostics)
+    for node in _whole(configuration):
+        check_bindings(node, configuration.root if standalone else None, diagnostics)
+
+
+def _whole(configuration: Configuration) -> list[ModuleNode]:
+    """Elsewhere, a block that a mistake left out would be reported again, as missing."""
+    whole: dict[ModuleNode, None] = {}
+    for node in configuration.modules.values():
+        if node.module.is_whole and (node.parent is None or node.parent in whole):
+            whole[node] = None
+    return list(whole)
 
 
 def _check_child(node: ModuleNode, diagnostics: Diagnostics) -> None:

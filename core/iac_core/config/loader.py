@@ -8,7 +8,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ModulePath
-from iac_core.config.assembly import assemble, check_configuration
+from iac_core.config.assembly import assemble, check_structure, check_uses
 from iac_core.config.blocks import ModuleCall, Variable
 from iac_core.config.decoding import decode_module
 from iac_core.config.early import EarlyContext, Surroundings, refuse_provider_function
@@ -28,6 +28,9 @@ from iac_core.values.model import Null, Value
 
 
 class ModuleLocator(Protocol):
+    installs: bool
+    """Whether this is `init`, which checks less."""
+
     def locate(
         self,
         path: ModulePath,
@@ -85,7 +88,7 @@ class Loader:
         *,
         standalone: bool = True,
     ) -> Configuration:
-        """Unless it is `standalone`, the root may expect provider configurations from a caller."""
+        """A root that is not `standalone` is only checked, and may expect a caller's providers."""
         root = _with_instances(self.root(diagnostics), self._root_context, diagnostics)
         nodes: dict[ModulePath, ModuleNode] = {(): ModuleNode(root, default_host)}
         try:
@@ -95,7 +98,9 @@ class Loader:
             nodes = {(): ModuleNode(root, default_host)}
         folders = {".".join(path): node.module.folder for path, node in nodes.items()}
         configuration = assemble(nodes, Snapshot(self._files.texts, folders, default_host))
-        check_configuration(configuration, standalone, diagnostics)
+        check_structure(configuration, diagnostics)
+        if not modules.installs:
+            check_uses(configuration, standalone, diagnostics)
         return configuration
 
     @cached_property

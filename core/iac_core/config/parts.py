@@ -6,12 +6,11 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from iac_core.config.joining import Joined
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
 from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
 from iac_core.hcl.evaluate import constant
-from iac_core.hcl.merge import EMPTY_BODY, override
+from iac_core.hcl.merge import EMPTY_BODY, combine, override
 from iac_core.hcl.nodes import Expression
 from iac_core.hcl.tokens import is_identifier
 from iac_core.values.convert import ConversionError, convert
@@ -58,12 +57,15 @@ def as_text(value: Value, range: Range) -> str:
 
 
 def as_constraints(value: Value, range: Range) -> Constraints:
+    if isinstance(value, Null):
+        return Constraints()
     try:
-        return (
-            Constraints() if isinstance(value, Null) else Constraints.parse(as_text(value, range))
-        )
+        constraints = Constraints.parse(as_text(value, range))
     except ValueError as problem:
         raise error("Invalid version constraint", f"{problem}.", range) from None
+    if not constraints:
+        raise error("Invalid version constraint", "It is empty. Remove it.", range)
+    return constraints
 
 
 def text_of(expression: Expression) -> str:
@@ -121,7 +123,7 @@ class Parts:
         if content.blocks:
             escape = at_most_one([b for b in content.blocks if b.type == ESCAPE], self.diagnostics)
             if escape:
-                rest = Joined(rest, escape.body)
+                rest = combine(rest, escape.body)
         return content, rest
 
     def _override(self, block: Block, spec: BodySpec) -> None:

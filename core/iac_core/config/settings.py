@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from iac_core.config.addressing import check_local_name, items_of
+from iac_core.config.addressing import check_local_name
 from iac_core.config.blocks import RequiredProvider
 from iac_core.config.parts import at_most_one, collecting, constraints_of
 from iac_core.config.provider_blocks import decode_required_provider
@@ -51,7 +51,7 @@ class Settings:
             return [block for c in contents for block in c.blocks if block.type in types]
 
         self._versions = arguments("required_version") or self._versions
-        for name, check in (("language", _check_edition), ("experiments", _check_experiments)):
+        for name, check in (("language", _check_edition), ("experiments", _refuse_experiments)):
             for expression in arguments(name):
                 with collecting(self._diagnostics):
                     check(expression)
@@ -109,12 +109,9 @@ def _check_edition(expression: Expression) -> None:
         )
 
 
-def _check_experiments(expression: Expression) -> None:
-    # Optional attributes are part of the language now, and OpenTofu lets the old switch pass.
-    for item in items_of(expression):
-        if as_keyword(item) != "module_variable_optional_attrs":
-            raise error(
-                "Unsupported experiment",
-                f"Language experiments, such as {item.range.text}, are not supported.",
-                item.range,
-            )
+def _refuse_experiments(expression: Expression) -> None:
+    raise error(
+        "Unsupported experiment",
+        'Language experiments are not supported. Remove the "experiments" argument.',
+        expression.range,
+    )

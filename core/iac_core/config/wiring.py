@@ -1,51 +1,75 @@
 """Checks of how provider configurations are declared, passed to modules and used."""
 
+from collections.abc import Iterator
+
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import Mode
 from iac_core.config.blocks import ModuleCall, ProviderReference, Repetition
-from iac_core.config.parts import collecting
 from iac_core.config.tree import ModuleNode
-from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.hcl.analysis import free_traversals
 
 
-def check_wiring(node: ModuleNode, standalone: bool, diagnostics: Diagnostics) -> None:
+def check_declarations(node: ModuleNode, diagnostics: Diagnostics) -> None:
     _check_names(node, diagnostics)
+    if not (node.parent and node.call):
+        return
+    _check_own_blocks(node, node.call, diagnostics)
+    for inner, outer in node.call.providers or ():
+        _check_passed(node, node.parent, inner, outer, diagnostics)
+    for wanted in _not_passed(node):
+        diagnostics.error(
+            "Missing required provider configuration",
+            f"{node} expects {wanted}. Add it to the call: providers = {{ {wanted} = ... }}.",
+            node.call.range,
+        )
+
+
+def check_bindings(node: ModuleNode, root: ModuleNode | None, diagnostics: Diagnostics) -> None:
+    """Given the `root`, the aliases that it expects of a caller must have blocks in it."""
+    uses = [(node, r.provider, r.repetition, r.name.mode) for r in node.module.resources.values()]
+    uses += [(node, i.provider, None, Mode.MANAGED) for i in node.module.imports if i.provider]
     if node.parent and node.call:
-        _check_own_blocks(node, node.call, diagnostics)
-        for inner, outer in node.call.providers or ():
-            with collecting(diagnostics):
-                _check_passed(node, node.parent, inner, outer, diagnostics)
-                _check_outlives(node.parent, outer, node.call.repetition, diagnostics)
-        if not _check_aliases_passed(node, node.call, diagnostics):
-            return
-    uses = [(r.provider, r.repetition, r.name.mode) for r in node.module.resources.values()]
-    uses += [(i.provider, None, Mode.MANAGED) for i in node.module.imports if i.provider]
-    for reference, repetition, mode in uses:
+        for _, outer in node.call.providers or ():
+            _check_passable(node.parent, outer, diagnostics)
+            uses.append((node.parent, outer, node.call.repetition, Mode.MANAGED))
+    reported = {str(wanted) for wanted in _not_passed(node)}
+    for user, reference, repetition, mode in uses:
+        if reported and user is node and str(reference) in reported:
+            continue
         try:
-            binding = node.binding(reference)
+            address = user.binding(reference).address
         except DiagnosticError as failure:
             diagnostics.extend(failure.diagnostics)
             continue
         if reference.key and mode is Mode.MANAGED:
-            _check_outlives(node, reference, repetition, diagnostics)
-        if standalone and binding.address.alias and not binding.address.path:
-            _check_supplied(node, reference, diagnostics)
+            _check_outlives(user, reference, repetition, diagnostics)
+        from_caller = address.alias and not address.path
+        if from_caller and root and (address.source, address.alias) not in root.provider_blocks:
+            diagnostics.error(
+                "Provider configuration not present",
+                f"{reference} needs {address}, which the root module expects from a caller. To "
+                "run the module by itself, add a provider block with that alias.",
+                reference.range,
+            )
 
 
-def _check_supplied(
-    node: ModuleNode, reference: ProviderReference, diagnostics: Diagnostics
-) -> None:
-    address = node.binding(reference).address
-    while node.parent:
-        node = node.parent
-    if (address.source, address.alias) not in node.provider_blocks:
-        diagnostics.error(
-            "Provider configuration not present",
-            f"{reference} needs {address}, which the root module expects from a caller. To run "
-            "the module by itself, add a provider block with that alias.",
-            reference.range,
-        )
+def _check_passable(node: ModuleNode, outer: ProviderReference, diagnostics: Diagnostics) -> None:
+    """OpenTofu cannot pass on a default configuration that is only implied or inherited."""
+    key = node.provider_source(outer.name), outer.alias
+    if outer.alias or key in node.provider_blocks or key in node.passed:
+        return
+    if node.parent:
+        remedy = f"Add providers = {{ {outer} = {outer} }} to the call of {node}."
+    elif key[0] not in map(node.provider_source, node.module.required_providers):
+        remedy = "Add it to required_providers, or add a provider block."
+    else:
+        return
+    diagnostics.error(
+        "Provider configuration not present",
+        f"There is no provider {outer} in {node} to pass on. {remedy}",
+        outer.range,
+    )
 
 
 def _check_names(node: ModuleNode, diagnostics: Diagnostics) -> None:
@@ -103,22 +127,14 @@ def _restricting_call(node: ModuleNode) -> ModuleCall | None:
     return None
 
 
-def _check_aliases_passed(node: ModuleNode, call: ModuleCall, diagnostics: Diagnostics) -> bool:
-    complete = True
+def _not_passed(node: ModuleNode) -> Iterator[ProviderReference]:
+    """The `configuration_aliases` that the module's call leaves out."""
     for name, required in node.module.required_providers.items():
-        for alias in required.aliases:
+        for alias in required.aliases if node.parent else ():
             key = node.provider_source(name), alias
             block = node.provider_blocks.get(key)
             if key not in node.passed and (block is None or block.is_empty):
-                complete = False
-                wanted = ProviderReference(name, required.range, alias)
-                diagnostics.error(
-                    "Missing required provider configuration",
-                    f"{node} expects {wanted}. Add it to the call: "
-                    f"providers = {{ {wanted} = ... }}.",
-                    call.range,
-                )
-    return complete
+                yield ProviderReference(name, required.range, alias)
 
 
 def _check_passed(
@@ -130,13 +146,13 @@ def _check_passed(
 ) -> None:
     expected, given = node.provider_source(inner.name), parent.provider_source(outer.name)
     if expected != given:
-        raise error(
+        diagnostics.error(
             "Provider type mismatch",
             f"{outer} is {given} in {parent}, but {inner} is {expected} in {node}. Give both the "
             "same source in required_providers.",
             outer.range,
         )
-    parent.binding(outer)
+        return
     required = node.module.required_providers.get(inner.name)
     declared = required is not None and (not inner.alias or inner.alias in required.aliases)
     if declared or (inner.name, inner.alias) in node.module.providers:

@@ -69,6 +69,8 @@ def _allows(constraints: Constraints, version: str) -> bool:
 
 
 class InstalledModules:
+    installs = False
+
     def __init__(self, folder: Path, data_dir: Path) -> None:
         self._folder = folder
         self._data_dir = folder / data_dir
@@ -95,6 +97,8 @@ class InstalledModules:
 
 
 class ModuleInstaller:
+    installs = True
+
     def __init__(
         self,
         folder: Path,
