@@ -6,34 +6,14 @@ from threading import Lock
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, Range, Source
+from iac_core.masking.parts import leaves, marked_parts
 from iac_core.masking.spellings import SHORTEST, spellings
-from iac_core.values.model import MARKS, Collection, Marked, Value, flags_of
+from iac_core.values.model import MARKS, Value, flags_of
 
 MASK = "(sensitive value)"
 
 # Up to this many spellings, a search in C for each beats one pass over the text in Python.
 _FEW = 96
-
-
-def leaves(value: Value) -> Iterator[Value]:
-    """Every part that has no parts of its own, without its marks."""
-    if isinstance(value, Marked):
-        value = value.value
-    if isinstance(value, Collection):
-        for item in value.elements():
-            yield from leaves(item)
-    else:
-        yield value
-
-
-def marked_parts(value: Value) -> Iterator[Value]:
-    """The outermost parts that are sensitive or ephemeral, without that mark."""
-    if isinstance(value, Marked):
-        yield value.value
-    elif isinstance(value, Collection) and value.flags & MARKS:
-        for item in value.elements():
-            if isinstance(item, (Marked, Collection)):
-                yield from marked_parts(item)
 
 
 class Secrets:
@@ -46,8 +26,9 @@ class Secrets:
         self._spellings: set[str] = set()
         self._lengths: dict[str, set[int]] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._added)
+    @property
+    def is_empty(self) -> bool:
+        return not self._added
 
     def add(self, text: str) -> None:
         if len(text) >= SHORTEST and text not in self._added:

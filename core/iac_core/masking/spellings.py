@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 import msgspec
 
+from iac_core.masking.encoded import decoded
+
 SHORTEST = 6
 
 _HTML_SAFE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
 def spellings(secret: str) -> set[str]:
-    """The secret itself, each of its lines, and the same quoted, in a URL and in base64."""
+    """The secret, its lines, and the same quoted, in a URL, and into or out of base64."""
     data = secret.encode(errors="replace")
     forms = {secret, *_in_base64(data)}
     if not secret.isalnum():
@@ -22,6 +24,8 @@ def spellings(secret: str) -> set[str]:
         forms.add(quoted.replace("${", "$${").replace("%{", "%%{"))
         # Logs arrive line by line.
         forms.update(line.strip() for line in secret.splitlines())
+    if inside := decoded(secret):
+        forms.update((inside.text, *map(str.strip, inside.text.splitlines())))
     return {form for form in forms if len(form) >= SHORTEST}
 
 

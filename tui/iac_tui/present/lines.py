@@ -13,6 +13,8 @@ class Role(Enum):
     PLAIN = "plain"
     MUTED = "muted"
     HEADING = "heading"
+    ACCENT = "accent"
+    """What is running or selected, and the names of keys."""
     CREATE = "create"
     """Also an added value or line."""
     UPDATE = "update"
@@ -65,6 +67,7 @@ Line: TypeAlias = tuple[Span, ...]
 _STYLES = {
     Role.MUTED: "2",
     Role.HEADING: "1",
+    Role.ACCENT: "1;34",
     Role.CREATE: "32",
     Role.UPDATE: "33",
     Role.DELETE: "31",
@@ -111,3 +114,13 @@ def cells(text: str) -> int:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def separated(spans: Iterable[Span], separator: str) -> Line:
+    between = Span(separator)
+    return tuple([part for span in spans for part in (between, span)][1:])
+
+
+def indented(lines: Iterable[Line], indent: str) -> list[Line]:
+    margin = Span(indent)
+    return [(margin, *line) if line else line for line in lines]

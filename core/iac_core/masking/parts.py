@@ -1,0 +1,50 @@
+"""Which parts of a value are secret."""
+
+from collections.abc import Iterator
+
+from iac_core.values.marks import unmark
+from iac_core.values.model import MARKS, Collection, Marked, SetValue, Value, flags_of
+from iac_core.values.paths import at_step, parts
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """Every part that has no parts of its own, without its marks."""
+    if isinstance(value, Marked):
+        value = value.value
+    if isinstance(value, Collection):
+        for item in value.elements():
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def marked_parts(value: Value) -> Iterator[Value]:
+    """The outermost parts that are sensitive or ephemeral, without that mark."""
+    if isinstance(value, Marked):
+        yield value.value
+    elif isinstance(value, Collection) and value.flags & MARKS:
+        for item in value.elements():
+            if isinstance(item, (Marked, Collection)):
+                yield from marked_parts(item)
+
+
+def secret_parts(before: Value, after: Value) -> Iterator[Value]:
+    """What is marked on either side of a change, and what has the same place on the other."""
+    yield from _with_counterparts(before, after)
+    if after is not before:
+        yield from _with_counterparts(after, before)
+
+
+def _with_counterparts(value: Value, other: Value | None) -> Iterator[Value]:
+    if not flags_of(value) & MARKS:
+        return
+    other = None if other is None else unmark(other)[0]
+    if isinstance(value, Marked):
+        yield value.value
+        if other is not None:
+            yield other
+    elif other is None or isinstance(other, SetValue):
+        yield from marked_parts(value)
+    else:
+        for step, part in parts(value):
+            yield from _with_counterparts(part, at_step(other, step))

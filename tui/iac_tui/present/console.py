@@ -1,0 +1,75 @@
+"""Values as OpenTofu's `console` and `output` print them, which scripts rely on."""
+
+from collections.abc import Mapping
+
+from iac_core.masking.secrets import Secrets
+from iac_core.state.model import StoredOutput
+from iac_core.values.literal import literal_text
+from iac_core.values.model import MappingValue, Null, SequenceValue, Value, type_of
+from iac_core.values.text import quoted
+from iac_core.values.types import DYNAMIC, PRIMITIVES, CollectionType, Type
+from iac_tui.present.lines import safe
+
+
+def value_text(value: Value, secrets: Secrets | None = None) -> str:
+    """It may hold newlines and tabs, but no other control character."""
+    return _text(value, "", Secrets() if secrets is None else secrets)
+
+
+def outputs_text(outputs: Mapping[str, StoredOutput], secrets: Secrets | None = None) -> str:
+    """With no final newline."""
+    secrets = Secrets() if secrets is None else secrets
+    for output in outputs.values():
+        if output.sensitive:
+            secrets.add_all(output.value)
+    return "\n".join(
+        f"{safe(name)} = {'<sensitive>' if output.sensitive else value_text(output.value, secrets)}"
+        for name, output in sorted(outputs.items())
+    )
+
+
+def _text(value: Value, indent: str, secrets: Secrets) -> str:
+    inner = indent + "  "
+    if isinstance(value, str):
+        text = secrets.mask(value)
+        return _heredoc(text, indent) if "\n" in text else quoted(text)
+    if isinstance(value, Null):
+        return _null(value.type)
+    if isinstance(value, SequenceValue):
+        parts, brackets = [f"{_text(item, inner, secrets)}," for item in value.items], "[]"
+    elif isinstance(value, MappingValue):
+        entries = sorted(value.items.items())
+        parts, brackets = (
+            [f"{_text(k, inner, secrets)} = {_text(v, inner, secrets)}" for k, v in entries],
+            "{}",
+        )
+    else:
+        return secrets.mask(literal_text(value)) if type(value) is int else literal_text(value)
+    inside = "".join(f"\n{inner}{part}" for part in parts) + (f"\n{indent}" if parts else "")
+    text = brackets[0] + inside + brackets[1]
+    kind = type_of(value)
+    return f"to{kind.name}({text})" if isinstance(kind, CollectionType) else text
+
+
+def _null(type: Type) -> str:
+    if type in PRIMITIVES:
+        return f"to{type.name}(null)"
+    if isinstance(type, CollectionType):
+        return f"to{type.name}(null) /* of {_friendly(type.element)} */"
+    return "null" if type is DYNAMIC else f"null /* {type.name} */"
+
+
+def _friendly(type: Type) -> str:
+    return (
+        f"{type.name} of {_friendly(type.element)}"
+        if isinstance(type, CollectionType)
+        else type.name
+    )
+
+
+def _heredoc(text: str, indent: str) -> str:
+    lines = ["\t".join(map(safe, line.split("\t"))) for line in text.split("\n")]
+    taken, marker = {line.strip() for line in lines}, "EOT"
+    while marker in taken:
+        marker += "_"
+    return f"\n{indent}".join([f"{'<<-' if indent else '<<'}{marker}", *lines, marker])

@@ -1,0 +1,1 @@
+"""The difference between two values, as rows. It needs no schema."""

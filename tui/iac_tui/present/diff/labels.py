@@ -1,0 +1,121 @@
+"""Short values on one line, and the names of a collection's parts."""
+
+from collections.abc import Collection, Iterator
+
+from iac_core.values.literal import literal_text
+from iac_core.values.marks import unmark
+from iac_core.values.model import (
+    EPHEMERAL,
+    MappingValue,
+    MapValue,
+    Marked,
+    SequenceValue,
+    SetValue,
+    Unknown,
+    Value,
+)
+from iac_core.values.paths import Index
+from iac_tui.present.diff.elements import NAMING_KEYS
+from iac_tui.present.diff.rows import Edit, Spot
+from iac_tui.present.diff.text import INLINE, is_multiline
+from iac_tui.present.diff.veil import MASKED, Veil
+from iac_tui.present.diff.words import spans
+from iac_tui.present.lines import Line, Role, Span, cells, plain
+
+UNKNOWN = Span("(known after apply)", Role.UNKNOWN)
+WIDEST_NAME = 32
+"""A longer name does not push the values of its siblings to the right."""
+
+
+def masked(value: Value) -> Span:
+    value, marks = unmark(value)
+    if marks & EPHEMERAL:
+        return Span("(ephemeral value)", Role.SECRET)
+    return (
+        Span("(sensitive, known after apply)", Role.SECRET)
+        if isinstance(value, Unknown)
+        else MASKED
+    )
+
+
+def written(veil: Veil, edit: Edit, value: Value) -> Iterator[Span]:
+    """The whole value on one line, however long."""
+    if veil.hides(value):
+        yield masked(value)
+    elif isinstance(value, str):
+        yield from spans([(veil.cover(value), False)], edit, quoted=True)
+    elif isinstance(value, Unknown):
+        yield UNKNOWN
+    elif isinstance(value, SequenceValue) and value.items:
+        for position, item in enumerate(value.items):
+            yield Span(", " if position else "[", edit.role)
+            yield from written(veil, edit, item)
+        yield Span("]", edit.role)
+    elif isinstance(value, MappingValue) and value.items:
+        for position, key in enumerate(sorted(value.items)):
+            yield Span(f"{', ' if position else '{ '}{plain(name(veil, key))} = ", edit.role)
+            yield from written(veil, edit, value.items[key])
+        yield Span(" }", edit.role)
+    else:
+        yield Span(literal_text(value.value if isinstance(value, Marked) else value), edit.role)
+
+
+def short(veil: Veil, edit: Edit, value: Value) -> Line | None:
+    """The value on one line, if it fits beside a name."""
+    if veil.hides(value):
+        return (masked(value),)
+    if isinstance(value, str) and (len(value) > INLINE or is_multiline(value)):
+        return None
+    if not isinstance(value, (SequenceValue, MappingValue)):
+        return tuple(written(veil, edit, value))
+    line, length = [], 0
+    for span in written(veil, edit, value):
+        line.append(span)
+        length += len(span.text)
+        # Each secret gets a row of its own, so that it can be revealed alone.
+        if length > INLINE or span.role is Role.SECRET:
+            return None
+    return tuple(line)
+
+
+def name(veil: Veil, key: str) -> Line:
+    covered = veil.cover(key)
+    if is_bare(covered):
+        return (Span(covered),)
+    return spans([(covered, False)], Edit.SAME, quoted=True)
+
+
+def is_bare(key: str) -> bool:
+    return key.replace("-", "_").isidentifier() and key[0] != "-"
+
+
+def name_width(keys: Collection[str]) -> int:
+    widths = (cells(key) + (0 if is_bare(key) else 2) for key in keys)
+    return max((width for width in widths if width <= WIDEST_NAME), default=0)
+
+
+def entry_spot(spot: Spot, holder: MappingValue, key: str, width: int) -> Spot:
+    """An object's own attributes are named by its provider, so their names are never secret."""
+    label = (Span(key),) if spot.depth < 0 and is_bare(key) else name(spot.veil, key)
+    step = Index(key) if isinstance(holder, MapValue) else key
+    return spot.inside(key, step, label, max(0, width - cells(plain(label))))
+
+
+def element_spot(spot: Spot, holder: SequenceValue, position: int, *, old: bool = False) -> Spot:
+    key = ("old", position) if old else position
+    if isinstance(holder, SetValue):
+        return spot.inside(key)
+    return spot.inside(key, Index(position), (Span(f"[{position}]"),))
+
+
+def summary(spot: Spot, value: SequenceValue | MappingValue) -> Line:
+    """What to call a collection that has no name, such as a member of a set."""
+    if spot.label:
+        return ()
+    if isinstance(value, SequenceValue):
+        return (Span("[…]", Role.MUTED),)
+    for key in NAMING_KEYS:
+        item = value.items.get(key)
+        if isinstance(item, str) and item and (line := short(spot.veil, Edit.SAME, item)):
+            return (Span(f"{{ {key} = {plain(line)}, … }}", Role.MUTED),)
+    return (Span("{…}", Role.MUTED),)

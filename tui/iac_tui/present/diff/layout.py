@@ -1,0 +1,87 @@
+"""Rows as lines: inline or side by side, and wrapped."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby, zip_longest
+
+from iac_tui.present.diff.rows import FORCES, Edit, Row
+from iac_tui.present.lines import Line, Role, Span, separated
+from iac_tui.present.view import DiffLine, Place, View
+from iac_tui.present.wrapping import line_width, wrap
+
+_ARROW = Span(" → ", Role.MUTED)
+_BEFORE_NOTES = Span("  # ", Role.MUTED)
+_DIVIDER = Span(" ┊ ", Role.MUTED)
+_NARROWEST_FOR_TWO = 40
+
+
+@cache
+def sign(edit: Edit, depth: int) -> Span:
+    return Span(f"{'  ' * depth}{edit.symbol} ", edit.role)
+
+
+@cache
+def equals(padding: int) -> Span:
+    return Span(" " * padding + " = ", Role.MUTED)
+
+
+def lay_out(rows: Sequence[Row], view: View) -> list[DiffLine]:
+    if view.side_by_side and view.width >= _NARROWEST_FOR_TWO:
+        laid = [(row, _side_by_side(row, view.width)) for row in rows]
+    else:
+        laid = [(row, wrap(line, view.width, _hanging(row))) for row, line in _inline(rows)]
+    return [
+        DiffLine(line, row.spot.path, row.fold, row.is_open, secret)
+        for row, lines in laid
+        for secret in (_secret(row),)
+        for line in lines
+    ]
+
+
+def _hanging(row: Row) -> int:
+    return 2 * row.spot.depth + 4
+
+
+def _secret(row: Row) -> Place | None:
+    spans = (*(row.old or ()), *(row.new or ()), *row.text)
+    if Role.SECRET in [span.role for span in spans]:
+        return row.spot.place
+    return row.spot.revealed
+
+
+def _line(row: Row, edit: Edit, value: Line, *, notes: bool = True) -> Line:
+    spot = row.spot
+    line = (sign(edit, spot.depth), *spot.label)
+    if spot.label and value:
+        line += (Span(" ") if row.text and row.fold else equals(spot.padding),)
+    said = (FORCES, *spot.notes) if spot.forcing else spot.notes
+    return (
+        (*line, *value, _BEFORE_NOTES, *separated(said, ", ")) if notes and said else line + value
+    )
+
+
+def _inline(rows: Sequence[Row]) -> Iterator[tuple[Row, Line]]:
+    for (stacked, _), group in groupby(rows, lambda row: (row.stacked, row.spot.place)):
+        run = list(group)
+        if stacked:
+            for row in run:
+                if row.old is not None:
+                    yield row, _line(row, Edit.REMOVED, row.old, notes=row.new is None)
+            yield from ((r, _line(r, Edit.ADDED, r.new)) for r in run if r.new is not None)
+            continue
+        for row in run:
+            if row.edit is Edit.CHANGED and row.old and row.new:
+                yield row, _line(row, row.edit, (*row.old, _ARROW, *row.new))
+            else:
+                yield row, _line(row, row.edit, row.new or row.old or row.text)
+
+
+def _side_by_side(row: Row, width: int) -> list[Line]:
+    if row.old is None and row.new is None:
+        return wrap(_line(row, row.edit, row.text), width, _hanging(row))
+    half = (width - len(_DIVIDER.text)) // 2
+    was, now = (Edit.REMOVED, Edit.ADDED) if row.edit is Edit.CHANGED else (row.edit, row.edit)
+    left = () if row.old is None else _line(row, was, row.old, notes=row.new is None)
+    right = () if row.new is None else _line(row, now, row.new)
+    halves = zip_longest(*(wrap(side, half, _hanging(row)) for side in (left, right)), fillvalue=())
+    return [(*old, Span(" " * (half - line_width(old))), _DIVIDER, *new) for old, new in halves]

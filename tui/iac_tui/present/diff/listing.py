@@ -1,0 +1,85 @@
+"""The rows of one value that is added, removed or unchanged as a whole."""
+
+import re
+
+from msgspec.structs import replace
+
+from iac_core.masking.encoded import Decoded, decoded
+from iac_core.values.marks import unmark, unmark_deep
+from iac_core.values.model import MappingValue, Null, ObjectValue, SequenceValue, Value
+from iac_tui.present.diff import labels
+from iac_tui.present.diff.documents import Document, document, may_be_json
+from iac_tui.present.diff.rows import Edit, Sheet, Spot
+from iac_tui.present.diff.text import show_text
+
+DEEPEST = 32
+"""Below this many levels a value is written on one line, since indenting has stopped helping."""
+
+_SYNTAX = re.compile(r"""[\s"'{}\[\]:,#\\]""")
+
+
+def document_in(spot: Spot, text: str) -> Document | None:
+    """None also if parsing might take a secret apart, and so unmask its pieces."""
+    found = document(text)
+    return None if found and any(map(_SYNTAX.search, spot.veil.secrets_in(text))) else found
+
+
+def decoded_from(sheet: Sheet, spot: Spot, value: Value) -> Decoded | None:
+    """With the reader's leave. Any secret in the encoded text must be masked in the result too."""
+    if not sheet.view.decode or not isinstance(value, str) or not (inside := decoded(value)):
+        return None
+    return None if spot.veil.secrets_in(value) and not spot.veil.secrets_in(inside.text) else inside
+
+
+def show(sheet: Sheet, spot: Spot, edit: Edit, value: Value) -> None:
+    if spot.place == sheet.view.revealed and spot.revealed is None:
+        spot, value = spot.unveiled(), unmark_deep(value)[0]
+    if inside := decoded_from(sheet, spot, value):
+        spot, value = spot.noting(f"decoded from {inside.encoding}"), inside.text
+    if isinstance(value, str) and not spot.veil.hides(value):
+        found = document_in(spot, value) if may_be_json(value) else None
+        if found is None:
+            show_text(sheet, spot, edit, spot.veil.cover(value))
+            return
+        spot, value = replace(spot.noting(found.language), in_document=True), found.value
+    line = labels.short(spot.veil, edit, value)
+    if line is None and spot.depth < DEEPEST and isinstance(value, (SequenceValue, MappingValue)):
+        if sheet.heading(spot, edit, labels.summary(spot, value)):
+            show_parts(sheet, replace(spot, forcing=None), edit, value)
+    else:
+        sheet.value(spot, edit, line or tuple(labels.written(spot.veil, edit, value)))
+
+
+def show_parts(sheet: Sheet, spot: Spot, edit: Edit, value: SequenceValue | MappingValue) -> None:
+    if isinstance(value, SequenceValue):
+        sheet.each(
+            spot,
+            range(len(value.items)),
+            "element",
+            lambda n: show(sheet, labels.element_spot(spot, value, n), edit, value.items[n]),
+        )
+        return
+    keys, unset = sorted(value.items), []
+    if isinstance(value, ObjectValue) and not spot.in_document:
+        unset = [key for key in keys if is_null(value.items[key])]
+        keys = [key for key in keys if not is_null(value.items[key])]
+    show_entries(sheet, spot, edit, value, keys)
+    wanted = unset and not (sheet.view.whole and (keys or spot.depth < 0))
+    if wanted and (sheet.view.whole or sheet.fold(spot, "null", f"{len(unset):,} null")):
+        show_entries(sheet, spot, edit, value, unset)
+
+
+def show_entries(
+    sheet: Sheet, spot: Spot, edit: Edit, value: MappingValue, keys: list[str]
+) -> None:
+    width = labels.name_width(keys)
+    sheet.each(
+        replace(spot, place=(*spot.place, keys[0])) if keys else spot,
+        keys,
+        "attribute",
+        lambda key: show(sheet, labels.entry_spot(spot, value, key, width), edit, value.items[key]),
+    )
+
+
+def is_null(value: Value) -> bool:
+    return isinstance(unmark(value)[0], Null)

@@ -1,0 +1,151 @@
+"""The rows of a diff before they are laid out, and the place in the values that each is about."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from typing import TypeAlias, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.masking.secrets import Secrets
+from iac_core.values.paths import Path, Step, step_key
+from iac_tui.present.diff.veil import Veil
+from iac_tui.present.lines import Line, Role, Span, counted
+from iac_tui.present.view import Place, View
+
+_Item = TypeVar("_Item")
+_SHOWN_AT_FIRST = 60
+
+FORCES = Span("forces replacement", Role.REPLACE)
+HERE = None
+Forcing: TypeAlias = "dict[object, Forcing]"
+"""The paths that force a replacement, as a tree of keys. A path ends at the key `HERE`."""
+
+
+def forcing_tree(paths: Iterable[Path]) -> Forcing:
+    tree: Forcing = {}
+    for path in paths:
+        branch = tree
+        for key in (*map(step_key, path), HERE):
+            branch = branch.setdefault(key, {})
+    return tree
+
+
+class Edit(Enum):
+    SAME = (" ", Role.PLAIN)
+    ADDED = ("+", Role.CREATE)
+    REMOVED = ("-", Role.DELETE)
+    CHANGED = ("~", Role.UPDATE)
+    MOVED = ("↕", Role.UPDATE)
+    MARKED = ("◐", Role.STATE)
+
+    def __init__(self, symbol: str, role: Role) -> None:
+        self.symbol = symbol
+        self.role = role
+
+    # Enum hashes in Python, and every row looks its sign up.
+    __hash__ = object.__hash__
+
+
+class Spot(Struct, frozen=True, gc=False):
+    veil: Veil
+    label: Line = ()
+    padding: int = 0
+    """What lines its value up with those of its siblings."""
+    depth: int = 0
+    place: Place = ()
+    path: Path = ()
+    forcing: "Forcing | None" = None
+    notes: tuple[Span, ...] = ()
+    in_document: bool = False
+    revealed: Place | None = None
+
+    def inside(
+        self, key: object, step: Step | None = None, label: Line = (), padding: int = 0
+    ) -> "Spot":
+        forcing = None
+        path = self.path
+        if step is not None and not self.in_document:
+            path = (*path, step)
+            forcing = self.forcing.get(step_key(step)) if self.forcing else None
+        place = (*self.place, key)
+        depth = self.depth + 1
+        return Spot(
+            self.veil,
+            label,
+            padding,
+            depth,
+            place,
+            path,
+            forcing,
+            (),
+            self.in_document,
+            self.revealed,
+        )
+
+    def below(self) -> "Spot":
+        """For the lines of the same value."""
+        return replace(self, label=(), padding=0, depth=self.depth + 1, forcing=None, notes=())
+
+    def noting(self, text: str, role: Role = Role.MUTED) -> "Spot":
+        return replace(self, notes=(*self.notes, Span(text, role))) if text else self
+
+    def unveiled(self) -> "Spot":
+        return replace(self, veil=Veil(Secrets()), revealed=self.place)
+
+
+class Row(Struct, frozen=True, gc=False):
+    """With `old` and `new` it is a change from one to the other."""
+
+    spot: Spot
+    edit: Edit
+    old: Line | None = None
+    new: Line | None = None
+    text: Line = ()
+    """In place of both, for what belongs to neither side."""
+    stacked: bool = False
+    """Whether `old` and `new` each need a line of their own."""
+    fold: Place | None = None
+    is_open: bool = False
+
+
+class Sheet:
+    """Gathers rows, and folds them as the view asks."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.rows: list[Row] = []
+
+    def value(self, spot: Spot, edit: Edit, line: Line, fold: Place | None = None) -> None:
+        old = None if edit is Edit.ADDED else line
+        new = None if edit is Edit.REMOVED else line
+        is_open = fold is not None and self.view.is_open(fold)
+        self.rows.append(Row(spot, edit, old, new, fold=fold, is_open=is_open))
+
+    def heading(self, spot: Spot, edit: Edit, text: Line = ()) -> bool:
+        """Starts a value that takes several rows. True if they are wanted."""
+        is_open = self.view.is_open(spot.place, by_default=True)
+        if not is_open:
+            text = (*text, Span(" …" if text else "…", Role.MUTED))
+        self.rows.append(Row(spot, edit, text=text, fold=spot.place, is_open=is_open))
+        return is_open
+
+    def fold(self, parent: Spot, key: object, text: str) -> bool:
+        """Stands for rows that are left out at first. True if they are wanted."""
+        fold = (*parent.place, ("fold", key))
+        is_open = self.view.is_open(fold)
+        line = (Span(f"{'▾' if is_open else '…'} {text}", Role.MUTED),)
+        self.rows.append(Row(parent.below(), Edit.SAME, text=line, fold=fold, is_open=is_open))
+        return is_open
+
+    def each(
+        self, parent: Spot, items: Sequence[_Item], noun: str, add: Callable[[_Item], None]
+    ) -> None:
+        """Adds the rows of each item. If there are very many, the later ones are behind a fold."""
+        folds = not self.view.whole and len(items) > _SHOWN_AT_FIRST * 3 // 2
+        for position, item in enumerate(items):
+            if folds and position == _SHOWN_AT_FIRST:
+                more = counted(len(items) - position, f"more {noun}")
+                if not self.fold(parent, ("more", noun), more):
+                    return
+            add(item)

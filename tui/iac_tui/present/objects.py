@@ -1,0 +1,31 @@
+"""One object of a state."""
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.masking.parts import marked_parts
+from iac_core.masking.secrets import Secrets
+from iac_core.state.model import StoredObject
+from iac_core.values.model import Value
+from iac_tui.present.addresses import address_text
+from iac_tui.present.details import prose
+from iac_tui.present.diff.veil import Veil
+from iac_tui.present.diff.whole import object_diff
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.view import DEFAULT_VIEW, DiffLine, View
+
+
+def object_lines(
+    address: ObjectAddress,
+    stored: StoredObject,
+    value: Value,
+    secrets: Secrets,
+    view: View = DEFAULT_VIEW,
+) -> list[DiffLine]:
+    secrets.collect(value)
+    title: Line = (Span(address_text(address, secrets), Role.HEADING),)
+    if stored.tainted:
+        title += (Span("  tainted: the next apply replaces it", Role.WARNING),)
+    facts = [secrets.mask(str(stored.provider))]
+    if stored.dependencies:
+        facts.append(f"depends on {', '.join(stored.dependencies)}")
+    head = [title, *((Span(f"  {fact}", Role.MUTED),) for fact in facts), ()]
+    return prose(head, view) + object_diff(value, value, Veil(secrets, marked_parts(value)), view)

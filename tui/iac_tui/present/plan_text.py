@@ -1,0 +1,85 @@
+"""A whole plan as lines, for output that nobody can unfold."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from iac_core.plans.model import Change
+from iac_tui.present.confirmation import warning_lines
+from iac_tui.present.details import (
+    change_diff,
+    check_lines,
+    drift_remarks,
+    generated_lines,
+    item_lines,
+    output_diff,
+)
+from iac_tui.present.diff.flat import FlatListing
+from iac_tui.present.items import item_title
+from iac_tui.present.kinds import Kind, kind_of
+from iac_tui.present.lines import Line, Role, Span, indented, joined
+from iac_tui.present.review import Drift, Item, Review, has_marks
+from iac_tui.present.totals import sentence
+from iac_tui.present.view import WHOLE
+from iac_tui.present.wording import drift_fate, fate, remarks
+
+_INDENT = "    "
+_MARGIN = Span(_INDENT)
+
+
+def plan_lines(review: Review) -> Iterator[Line]:
+    """The plan's diagnostics are left to the caller, since they go to another stream."""
+    for drift in review.drift:
+        yield from drift_lines(review, drift)
+        yield ()
+    listing = FlatListing(review.veil(), _MARGIN)
+    for change in by_importance(review):
+        yield from change_lines(review, change, listing)
+        yield ()
+    if review.outputs:
+        yield (Span("Outputs", Role.HEADING),)
+        for output in review.outputs:
+            yield from ((_MARGIN, *line.line) for line in output_diff(review, output, WHOLE))
+        yield ()
+    if review.failed_checks:
+        yield (Span("Failed checks", Role.HEADING),)
+        for check in review.failed_checks:
+            yield from indented(check_lines(review, check), _INDENT)
+        yield ()
+    if warnings := list(warning_lines(review)):
+        yield from (*warnings, ())
+    yield sentence(review.totals)
+
+
+def by_importance(review: Review) -> list[Change]:
+    return sorted(review.changes, key=lambda change: kind_of(change).rank)
+
+
+def item_text(review: Review, item: Item) -> str:
+    if isinstance(item, Change):
+        return joined(change_lines(review, item))
+    if isinstance(item, Drift):
+        return joined(drift_lines(review, item))
+    return joined(line.line for line in item_lines(review, item, WHOLE))
+
+
+def change_lines(review: Review, change: Change, listing: FlatListing | None = None) -> list[Line]:
+    symbol, ending = _around_name(kind_of(change), fate(change))
+    lines: list[Line] = [(symbol, Span(review.name(change.address), Role.HEADING), ending)]
+    lines += [(_MARGIN, span) for span in remarks(review, change)]
+    quick = listing and not has_marks(change) and listing.lines(change)
+    lines += quick or [(_MARGIN, *line.line) for line in change_diff(review, change, WHOLE)]
+    return lines + indented(generated_lines(review, change), _INDENT) if change.generated else lines
+
+
+@cache
+def _around_name(kind: Kind, fate: str) -> tuple[Span, Span]:
+    return Span(f"{kind.symbol} ", kind.role), Span(f" will be {fate}", kind.role)
+
+
+def drift_lines(review: Review, drift: Drift) -> list[Line]:
+    said = Span(f" {drift_fate(drift.change)}", Role.WARNING)
+    return [
+        (Span("! ", Role.WARNING), *item_title(review, drift), said),
+        *((_MARGIN, span) for span in drift_remarks(review, drift.change)),
+        *((_MARGIN, *line.line) for line in change_diff(review, drift.change, WHOLE)),
+    ]

@@ -1,0 +1,85 @@
+"""How an apply ended."""
+
+from collections.abc import Iterable
+
+from iac_core.masking.secrets import Secrets
+from iac_core.plans.results import ApplyResult, Ending, Outcome
+from iac_tui.present.addresses import address_text
+from iac_tui.present.kinds import Kind, kind_of
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.totals import count_kinds
+
+_DONE = {
+    Kind.REPLACE: "replaced",
+    Kind.DELETE: "destroyed",
+    Kind.UPDATE: "updated",
+    Kind.CREATE: "created",
+    Kind.IMPORT: "imported",
+    Kind.MOVE: "moved",
+    Kind.FORGET: "forgotten",
+    Kind.STATE_ONLY: "changed in sensitivity only",
+    Kind.READ: "read",
+}
+
+
+def duration(seconds: float) -> str:
+    if seconds < 9.95:
+        return f"{seconds:.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 60:
+        return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+    return f"{minutes // 60}h{minutes % 60:02}m"
+
+
+def result_title(result: ApplyResult) -> Line:
+    endings = [outcome.ending for outcome in result.outcomes]
+    if Ending.FAILED in endings or (result.failed and not result.stopped):
+        verdict = Span("Apply FAILED", Role.ERROR)
+    elif result.stopped:
+        verdict = Span("Apply STOPPED", Role.ERROR)
+    else:
+        verdict = Span("Apply complete", Role.SUCCESS)
+    done = count_kinds(o.change for o in result.outcomes if o.ending is Ending.DONE)
+    counts = [f"{count:,} {_DONE[kind]}" for kind, count in done.items()]
+    counts += [
+        f"{endings.count(e):,} {e.value}" for e in (Ending.FAILED, Ending.SKIPPED) if e in endings
+    ]
+    summary = ", ".join(counts) or "no resource changed"
+    return verdict, Span(f" after {duration(result.seconds)}: {summary}.")
+
+
+def result_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
+    """What is gone and was meant to come back is last, where it cannot scroll away."""
+    unfinished = [o for o in result.outcomes if o.ending is not Ending.DONE]
+    intact = [outcome for outcome in unfinished if not outcome.not_recreated]
+    lines = [result_title(result)]
+    for title, role, outcomes in (
+        ("Failed", Role.ERROR, [o for o in intact if o.ending is Ending.FAILED]),
+        ("Skipped", Role.WARNING, [o for o in intact if o.ending is Ending.SKIPPED]),
+        ("Now missing", Role.ERROR, [o for o in unfinished if o.not_recreated]),
+    ):
+        if outcomes:
+            heading = (Span(f"{title} ({len(outcomes):,})", role),)
+            lines += [(), heading, *_outcome_lines(outcomes, secrets)]
+    return lines
+
+
+def _outcome_lines(outcomes: Iterable[Outcome], secrets: Secrets) -> Iterable[Line]:
+    for outcome in outcomes:
+        kind = kind_of(outcome.change)
+        name = Span(address_text(outcome.address, secrets))
+        yield Span(f"  {kind.symbol} ", kind.role), name, Span(f"  {_story(outcome, secrets)}")
+
+
+def _story(outcome: Outcome, secrets: Secrets) -> str:
+    if outcome.ending is Ending.FAILED:
+        why = f"failed after {duration(outcome.seconds)}"
+    elif outcome.blocked_by:
+        why = f"blocked by {secrets.mask(outcome.blocked_by)}"
+    else:
+        why = "the run was stopped"
+    if outcome.not_recreated:
+        return f"destroyed, not recreated: {why}"
+    if outcome.change.action.replaces and outcome.created and not outcome.destroyed:
+        return f"created, but the old object is not destroyed: {why}"
+    return why

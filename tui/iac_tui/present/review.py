@@ -1,0 +1,90 @@
+"""One plan, made ready to be shown: what is worth listing, and what must be masked."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress
+from iac_core.diagnostics import Diagnostic
+from iac_core.masking.parts import secret_parts
+from iac_core.masking.secrets import Secrets
+from iac_core.plans.model import Action, Change, OutputChange, Plan
+from iac_core.state.model import CheckResult
+from iac_core.values.model import MARKS, flags_of
+from iac_tui.present.addresses import address_text
+from iac_tui.present.diff.veil import Veil
+from iac_tui.present.drift import DriftLinks
+from iac_tui.present.kinds import Kind, kind_of
+from iac_tui.present.totals import output_changes, totals_of
+
+
+class Drift(Struct, frozen=True):
+    """A change that was made outside, not one that is planned."""
+
+    change: Change
+
+
+Item: TypeAlias = Change | OutputChange | Drift | CheckResult | Diagnostic
+
+
+class Review:
+    """`held` are changes of an earlier plan that the user holds back: listed, but not counted."""
+
+    def __init__(
+        self, plan: Plan, secrets: Secrets | None = None, held: Sequence[Change] = ()
+    ) -> None:
+        self.plan = plan
+        self.secrets = Secrets() if secrets is None else secrets
+        self.held = held
+        self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
+        self.outputs = [output for output in plan.outputs if output_changes(output)]
+        self.drift = [
+            Drift(c) for c in plan.drift if c.action is not Action.NO_OP or not plan.changes
+        ]
+        self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
+        self.totals = totals_of(plan)
+        self._held = {id(change) for change in held}
+        self._common_veil = Veil(self.secrets)
+        self._collect_secrets()
+
+    def _collect_secrets(self) -> None:
+        for change in (*self.plan.changes, *self.plan.drift, *self.held):
+            if has_marks(change):
+                for part in secret_parts(change.before, change.after):
+                    self.secrets.add_all(part)
+        for output in self.plan.outputs:
+            if output.was_sensitive or output.sensitive:
+                self.secrets.add_all(output.before)
+                self.secrets.add_all(output.after)
+        for value in self.plan.variables.values():
+            self.secrets.collect(value)
+
+    def name(self, address: ObjectAddress | InstanceAddress) -> str:
+        return address_text(address, self.secrets)
+
+    def is_held(self, change: Change) -> bool:
+        return id(change) in self._held
+
+    def veil(self, change: Change | None = None) -> Veil:
+        if change is None or not has_marks(change):
+            return self._common_veil
+        return Veil(self.secrets, secret_parts(change.before, change.after))
+
+    @cached_property
+    def drift_links(self) -> DriftLinks:
+        return DriftLinks(self.plan, self.changes)
+
+    @cached_property
+    def consequences(self) -> dict[InstanceAddress, list[Change]]:
+        """The replacements that each change triggers, and the reads that wait for it."""
+        found: dict[InstanceAddress, list[Change]] = {}
+        for change in self.changes:
+            for cause in change.causes:
+                found.setdefault(cause, []).append(change)
+        return found
+
+
+def has_marks(change: Change) -> bool:
+    return bool((flags_of(change.before) | flags_of(change.after)) & MARKS)
