@@ -53,16 +53,20 @@ class Inputs:
         cls, folder: Path, environ: Mapping[str, str], flags: Iterable[VariableFlag]
     ) -> "Inputs":
         """Raises `DiagnosticError` for flags and files that cannot be read."""
-        given: dict[str, _Text | Argument] = {
-            name.removeprefix(_PREFIX): _Text(text, False)
-            for name, text in environ.items()
-            if name.startswith(_PREFIX)
+        variables = {
+            n.removeprefix(_PREFIX): v for n, v in environ.items() if n.startswith(_PREFIX)
         }
         files = variable_files(folder)
         automatic = [name for name in _DEFAULT_FILES if name in files]
         automatic += [name for name in files if name.endswith(_AUTOMATIC)]
+        flags = [*(VariableFlag(True, name) for name in automatic), *flags]
+        return cls.of_flags(folder, flags).over(cls.typed(variables))
+
+    @classmethod
+    def of_flags(cls, folder: Path, flags: Iterable[VariableFlag]) -> "Inputs":
+        given: dict[str, _Text | Argument] = {}
         diagnostics = Diagnostics()
-        for flag in [*(VariableFlag(True, name) for name in automatic), *flags]:
+        for flag in flags:
             with collecting(diagnostics):
                 given.update(_read_file(folder, flag.text) if flag.is_file else _read_flag(flag))
         diagnostics.raise_errors()

@@ -196,6 +196,8 @@ class Parts:
     def refuse(self, reason: str, *names: str) -> None:
         """Reports any argument or block of these names."""
         for content in self._layers:
+            if not (content.arguments or content.blocks):
+                continue
             found = [(a.name, a.name_range) for a in content.arguments.values()]
             for name, range in found + [(b.type, b.header) for b in content.blocks]:
                 if name in names:
