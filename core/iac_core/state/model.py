@@ -61,6 +61,12 @@ class State(Struct):
     outputs: dict[str, StoredOutput] = field(default_factory=dict)
     checks: tuple[CheckResult, ...] = ()
     extra: Mapping[str, bytes] = {}
+    inner_extra: Mapping[tuple[str, str], Mapping[str, bytes]] = {}
+    """Unknown fields of resources, outputs and check results, by their kind and address."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.objects and not self.outputs
 
     def copy(self) -> "State":
         state = self.__copy__()

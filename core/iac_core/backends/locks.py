@@ -1,0 +1,78 @@
+"""Who holds a lock, in the form that OpenTofu stores and reads."""
+
+import os
+import pwd
+import time
+
+import msgspec
+from msgspec import Struct, field, json
+
+from iac_core import LANGUAGE_VERSION
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
+
+
+class LockInfo(Struct, frozen=True, rename="pascal"):
+    """Every field is empty if the holder left no word."""
+
+    id: str = field(default="", name="ID")
+    operation: str = ""
+    info: str = ""
+    who: str = ""
+    version: str = ""
+    created: str = ""
+    path: str = ""
+
+    @staticmethod
+    def new(operation: str, path: str) -> "LockInfo":
+        who = f"{_user()}@{os.uname().nodename}"
+        created = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        return LockInfo(random_id(), operation, "iac-tui", who, LANGUAGE_VERSION, created, path)
+
+    @staticmethod
+    def decode(data: bytes | str) -> "LockInfo":
+        try:
+            return json.decode(data, type=LockInfo)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return LockInfo()
+
+    def encode(self) -> bytes:
+        return json.encode(self)
+
+
+class StateLocked(DiagnosticError):
+    def __init__(self, holder: LockInfo, *, outlives_holder: bool) -> None:
+        detail = "Another run holds the lock on this state."
+        if holder.id:
+            detail += (
+                f"\n\n  ID:        {holder.id}\n  Who:       {holder.who}"
+                f"\n  Operation: {holder.operation}\n  Created:   {holder.created}\n"
+            )
+        detail += "\nWait for it to end; -lock-timeout=5m waits for you."
+        if outlives_holder:
+            detail += f' If that run is dead, run "iac-tui force-unlock {holder.id or "ID"}".'
+        super().__init__(Diagnostic(Severity.ERROR, "State is locked", detail))
+        self.holder = holder
+
+
+def check_holder(holder: LockInfo | None, id: str) -> None:
+    """Refuses to release a lock other than the one that is named."""
+    if holder is None:
+        raise error("State is not locked", f'There is no lock with the ID "{id}" to release.')
+    if holder.id != id:
+        raise error(
+            "Lock ID does not match",
+            f'The state is locked by {holder.who} with the ID "{holder.id}", not "{id}".',
+        )
+
+
+def random_id() -> str:
+    """Laid out as a UUID, without the cost of importing that module."""
+    digits = os.urandom(16).hex()
+    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
+
+
+def _user() -> str:
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return str(os.getuid())

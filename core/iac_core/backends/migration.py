@@ -1,0 +1,154 @@
+"""`init`'s work on the backend: choosing it, and carrying the states over when it changes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from iac_core import disk
+from iac_core.backends.backend import Backend
+from iac_core.backends.declaration import Declaration
+from iac_core.backends.local import EmptyState
+from iac_core.backends.protocol import DEFAULT_WORKSPACE
+from iac_core.backends.record import Record, read_record, write_record
+from iac_core.backends.setup import connect, load_encryption, record_path
+from iac_core.backends.store import Store, reported
+from iac_core.backends.workspaces import current_workspace, select_workspace
+from iac_core.diagnostics import Diagnostics, error
+from iac_core.events import Diagnosed, Progressed, Sink
+from iac_core.hcl.body import Block
+from iac_core.hcl.context import Context
+from iac_core.state.file import same_content
+from iac_core.state.model import State
+
+
+def init_backend(
+    folder: Path,
+    environ: Mapping[str, str],
+    block: Block | None,
+    encryption: Block | None,
+    context: Context,
+    *,
+    overrides: Sequence[str] = (),
+    migrate: bool = False,
+    force_copy: bool = False,
+    reconfigure: bool = False,
+    confirm: Callable[[str], bool] | None = None,
+    lock: bool = True,
+    lock_timeout: float = 0.0,
+    sink: Sink = lambda event: None,
+) -> Backend:
+    if migrate and reconfigure:
+        raise error("Conflicting flags", "Give -migrate-state or -reconfigure, not both.")
+    ciphers, path = load_encryption(encryption, environ, context), record_path(folder, environ)
+    record = None if reconfigure else read_record(path)
+    declared = block and Declaration.read(block, context)
+    new = _completed(declared, record, overrides, folder, context)
+    old = record.declaration if record else None
+    changed = not (new.same_as(old) if new and old else new is old)
+    if changed and old and not (migrate or force_copy):
+        raise error(
+            "Backend has changed",
+            f"This folder was initialised with other settings, for the {old.type} backend. Run "
+            "init with -migrate-state to take the state along, or with -reconfigure to leave it.",
+            declared.range if declared else None,
+        )
+    backend = connect(new, folder, environ, ciphers)
+    backend.workspaces()  # Shows that it can be reached, before anything is recorded.
+    copied: list[Store] = []
+    if changed:
+        copier = _Copier((lambda _: True) if force_copy else confirm, lock, lock_timeout, sink)
+        source = connect(old, folder, environ, ciphers)
+        copied = copier.copy_all(source, backend, current_workspace(folder, environ))
+        if not backend.has_workspaces and current_workspace(folder, environ) != DEFAULT_WORKSPACE:
+            select_workspace(folder, environ, DEFAULT_WORKSPACE)
+    if declared and new:
+        write_record(path, declared, new)
+        for store in copied if old is None else ():
+            _retire(store, lock_timeout, lock)
+        backend.require_workspace(current_workspace(folder, environ))
+    else:
+        with reported("forget the backend's settings", str(path)):
+            path.unlink(missing_ok=True)
+    return backend
+
+
+def _completed(
+    declared: Declaration | None,
+    record: Record | None,
+    overrides: Sequence[str],
+    folder: Path,
+    context: Context,
+) -> Declaration | None:
+    """What `-backend-config` gave once holds until the block changes or it is given again."""
+    if declared is None:
+        return None
+    if record and not overrides and record.was_made_from(declared):
+        return record.declaration
+    return declared.overridden(overrides, folder, context)
+
+
+class _Copier(Struct, frozen=True):
+    confirm: Callable[[str], bool] | None
+    lock: bool
+    lock_timeout: float
+    sink: Sink
+
+    def copy_all(self, source: Backend, destination: Backend, current: str) -> list[Store]:
+        """Returns the stores whose states the destination now has."""
+        names = {name: name for name in source.workspaces()}
+        if not destination.has_workspaces:
+            names = {current if current in names else DEFAULT_WORKSPACE: DEFAULT_WORKSPACE}
+        pairs = [(source.store(old), destination.store(new)) for old, new in names.items()]
+        return [
+            old for old, new in pairs if old.places.stem != new.places.stem and self._copy(old, new)
+        ]
+
+    def _copy(self, source: Store, destination: Store) -> bool:
+        if _recovered(source, Diagnostics()).is_empty:
+            return False
+        with (
+            source.locked("migration source", self.lock_timeout, self.lock),
+            destination.locked("migration destination", self.lock_timeout, self.lock),
+        ):
+            diagnostics = Diagnostics()
+            state, present = _recovered(source, diagnostics), _recovered(destination, diagnostics)
+            for diagnostic in diagnostics:
+                self.sink(Diagnosed(diagnostic))
+            if state.lineage == present.lineage and same_content(state, present):
+                return True
+            if not self._agreed(source, destination, present):
+                return False
+            if not present.is_empty:
+                self.sink(Progressed(f"Kept the replaced state in {destination.back_up()}"))
+            destination.push(state, force=True)
+        self.sink(Progressed(f"Copied {source.description} to {destination.description}"))
+        return True
+
+    def _agreed(self, source: Store, destination: Store, present: State) -> bool:
+        question = f"Copy the state in {source.description} to {destination.description}"
+        if not present.is_empty:
+            question += f", REPLACING the one there, which has {len(present.objects)} objects"
+        if self.confirm is None:
+            raise error(
+                "State migration needs approval",
+                f"{question}? There is no terminal to ask on. To agree, add -force-copy.",
+            )
+        return self.confirm(f"{question}?")
+
+
+def _recovered(store: Store, diagnostics: Diagnostics) -> State:
+    try:
+        return store.recover(diagnostics)
+    except EmptyState:
+        # OpenTofu empties a local state that it has moved elsewhere.
+        return store.read_to_replace()
+
+
+def _retire(store: Store, lock_timeout: float, lock: bool) -> None:
+    """A local state that has moved becomes its own backup, or the next init would copy it again."""
+    with store.locked("migration source", lock_timeout, lock):
+        if store.places.backup and store.current.data:
+            with reported("retire the local state", store.description):
+                disk.write_file(store.places.backup, store.sealed(store.current))
+                store.places.stem.unlink()

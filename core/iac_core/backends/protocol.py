@@ -1,0 +1,38 @@
+"""What each kind of backend supplies. Every call blocks, and a failed one raises `OSError`."""
+
+from typing import Protocol
+
+from iac_core.backends.locks import LockInfo
+
+DEFAULT_WORKSPACE = "default"
+
+
+class Slot(Protocol):
+    """The place for the bytes of one workspace's state."""
+
+    @property
+    def description(self) -> str:
+        """Holds no credentials."""
+
+    def get(self) -> bytes:
+        """Empty if there is no state."""
+
+    def put(self, data: bytes) -> None: ...
+
+    def lock(self, info: LockInfo) -> None:
+        """Tries once, and raises `StateLocked`."""
+
+    def unlock(self, info: LockInfo) -> None: ...
+
+    def force_unlock(self, id: str) -> None: ...
+
+
+class Storage(Protocol):
+    has_workspaces: bool
+
+    def workspaces(self) -> list[str]:
+        """The names of those that exist, in any order. The default one may be left out."""
+
+    def slot(self, workspace: str) -> Slot: ...
+
+    def delete(self, workspace: str) -> None: ...

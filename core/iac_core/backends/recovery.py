@@ -1,0 +1,82 @@
+"""What a journal that was left behind holds, and what to tell the user about it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.backends.journal import Changes, Checkpoint, Entry, Intent
+from iac_core.diagnostics import Diagnostics
+from iac_core.state.file import same_object
+from iac_core.state.model import State, StoredObject
+
+_MOST_NAMED = 50
+
+
+def apply_changes(state: State, changes: Changes) -> None:
+    for address, stored in changes.items():
+        if stored is None:
+            state.objects.pop(address, None)
+        else:
+            state.objects[address] = stored
+
+
+class Leftovers:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.fingerprints: set[str] = set()
+        self.changes: dict[ObjectAddress, StoredObject | None] = {}
+        self.in_flight: dict[ObjectAddress, Intent] = {}
+        for entry in entries:
+            if isinstance(entry, Checkpoint):
+                self.fingerprints.add(entry.sha256)
+            elif isinstance(entry, Intent):
+                self.in_flight[entry.address] = entry
+            else:
+                self.changes.update(entry.changes())
+                if entry.settles:
+                    self.in_flight.pop(entry.settles, None)
+
+    def missing_from(self, state: State) -> Changes:
+        objects = state.objects
+        return {
+            at: new for at, new in self.changes.items() if not same_object(objects.get(at), new)
+        }
+
+
+def warn_interrupted(intents: Iterable[Intent], diagnostics: Diagnostics) -> None:
+    for intent in intents:
+        advice = (
+            "The object may exist without being in the state. If so, import or delete it."
+            if intent.operation == "create"
+            else "Check the object before you apply."
+        )
+        diagnostics.warning(
+            "Operation was interrupted",
+            f"The last apply ended during the {intent.operation} of {intent.address}, and its "
+            f"result is not known. {advice}",
+            address=str(intent.address),
+        )
+
+
+def warn_recovered(changes: Changes, diagnostics: Diagnostics) -> None:
+    diagnostics.warning(
+        "Results recovered from the journal",
+        "The last apply ended before it had saved the state. Its journal supplied the results "
+        f"for:\n{_listing(changes)}",
+    )
+
+
+def warn_overtaken(path: Path, changes: Changes, diagnostics: Diagnostics) -> None:
+    diagnostics.warning(
+        "Journal was not folded into the state",
+        "An apply ended before it had saved the state, and the state has been changed since. "
+        f"The journal is kept in {path}. The state lacks its results for:\n{_listing(changes)}\n"
+        "Check these objects, and import any that exist but are not in the state.",
+    )
+
+
+def _listing(changes: Changes) -> str:
+    addresses = sorted(changes, key=ObjectAddress.order)
+    lines = [f"  {at}{'' if changes[at] else ' (removed)'}" for at in addresses[:_MOST_NAMED]]
+    if len(addresses) > _MOST_NAMED:
+        lines.append(f"  and {len(addresses) - _MOST_NAMED} more")
+    return "\n".join(lines)

@@ -1,0 +1,34 @@
+"""The outputs of another configuration's state, for `terraform_remote_state`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from iac_core.backends.ciphers import Encryption
+from iac_core.backends.declaration import Declaration
+from iac_core.backends.setup import connect
+from iac_core.diagnostics import error
+from iac_core.values.model import MappingValue, Null, Value
+
+
+def read_remote_state(
+    folder: Path,
+    environ: Mapping[str, str],
+    type: str,
+    config: Value,
+    workspace: str,
+    encryption: Encryption | None = None,
+    name: str = "",
+) -> Mapping[str, Value]:
+    """`name` is the data source's, after the path of its module. As in OpenTofu, no marks."""
+    if not isinstance(config, MappingValue | Null):
+        raise error("Invalid settings", '"config" must be an object of the backend\'s arguments.')
+    declaration = Declaration.of(type, config.items if isinstance(config, MappingValue) else {})
+    encryption = encryption or Encryption()
+    cipher = encryption.remote.get(name.removeprefix("module."), encryption.remote_default)
+    store = connect(declaration, folder, environ, Encryption(state=cipher)).store(workspace)
+    if not store.current.data:
+        raise error(
+            "Remote state not found",
+            f'There is no state for the workspace "{workspace}" at {store.description}.',
+        )
+    return {output: stored.value for output, stored in store.current.state.outputs.items()}

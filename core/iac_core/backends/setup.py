@@ -1,0 +1,88 @@
+"""Opens the backend that init prepared. The usual local one costs no further imports."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from iac_core.backends.backend import Backend
+from iac_core.backends.ciphers import Encryption
+from iac_core.backends.local import STATE_FILE, LocalStorage, PathFlags
+from iac_core.backends.protocol import Storage
+from iac_core.backends.workspaces import data_dir
+from iac_core.diagnostics import error
+
+if TYPE_CHECKING:
+    from iac_core.backends.declaration import Declaration
+    from iac_core.hcl.body import Block
+    from iac_core.hcl.context import Context
+
+
+def record_path(folder: Path, environ: Mapping[str, str]) -> Path:
+    return data_dir(folder, environ) / STATE_FILE
+
+
+def open_backend(
+    folder: Path,
+    environ: Mapping[str, str],
+    block: "Block | None",
+    encryption: "Block | None",
+    context: "Context",
+    *,
+    state_path: str = "",
+    state_out: str = "",
+    backup: str = "",
+) -> Backend:
+    ciphers = load_encryption(encryption, environ, context)
+    path = record_path(folder, environ)
+    declaration = _initialised(block, context, path) if block or path.exists() else None
+    return connect(declaration, folder, environ, ciphers, PathFlags(state_path, state_out, backup))
+
+
+def load_encryption(
+    block: "Block | None", environ: Mapping[str, str], context: "Context"
+) -> Encryption:
+    text = environ.get("TF_ENCRYPTION", "").strip()
+    if block is None and not text:
+        return Encryption()
+    from iac_core.backends.encryption_block import read_encryption
+
+    return read_encryption(block, text, context)
+
+
+def connect(
+    declaration: "Declaration | None",
+    folder: Path,
+    environ: Mapping[str, str],
+    encryption: Encryption,
+    flags: PathFlags | None = None,
+) -> Backend:
+    type = declaration.type if declaration else "local"
+    storage: Storage = declaration.connect(folder, environ) if declaration else LocalStorage(folder)
+    if flags and isinstance(storage, LocalStorage):
+        storage.flags = flags
+    elif flags and flags != PathFlags() and flags != PathFlags(backup="-"):
+        raise error(
+            "Flag needs the local backend",
+            f"-state, -state-out and -backup name local files, but this backend is {type}.",
+        )
+    return Backend(type, storage, encryption, folder, data_dir(folder, environ))
+
+
+def _initialised(block: "Block | None", context: "Context", path: Path) -> "Declaration | None":
+    from iac_core.backends.declaration import Declaration
+    from iac_core.backends.record import read_record
+
+    declared, record = block and Declaration.read(block, context), read_record(path)
+    if record is None:
+        if declared is None:
+            return None
+        detail = f'The {declared.type} backend is new to this folder. Run "iac-tui init".'
+    elif declared and (record.was_made_from(declared) or declared.same_as(record.declaration)):
+        return Declaration(declared.type, record.declaration.settings, declared.range)
+    else:
+        detail = (
+            f"The configuration no longer matches the {record.type} backend that init set up. "
+            'Run "iac-tui init" with -migrate-state to take the state along, or with '
+            "-reconfigure to leave it."
+        )
+    raise error("Backend not initialised", detail, declared.range if declared else None)

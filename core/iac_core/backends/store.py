@@ -1,0 +1,228 @@
+"""One workspace's state, wherever it is kept. Every call blocks."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from iac_core import disk
+from iac_core.backends.ciphers import Cipher
+from iac_core.backends.local import EmptyState
+from iac_core.backends.locks import LockInfo, StateLocked, random_id
+from iac_core.backends.protocol import Slot
+from iac_core.diagnostics import Diagnostics, error
+from iac_core.state.file import decode_state, encode_state, same_content
+from iac_core.state.model import State
+
+if TYPE_CHECKING:
+    from iac_core.backends.keeper import JournalKeeper
+
+_POLL_SECONDS = 0.05
+_LONGEST_PAUSE_SECONDS = 2.0
+
+
+class Places(Struct, frozen=True):
+    """The local files that go with a state."""
+
+    stem: Path
+    """The journal and dated backups are named after this."""
+    backup: Path | None
+    rescue: Path
+    """For a state that could not be stored."""
+
+    @property
+    def journal(self) -> Path:
+        return self.stem.with_name(f"{self.stem.name}.journal")
+
+
+class Version(Struct, frozen=True):
+    """A state with its bytes, unencrypted. They are empty if there is no state."""
+
+    state: State
+    data: bytes
+    needs_sealing: bool = False
+
+
+@contextmanager
+def reported(action: str, description: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        raise error(f"Cannot {action}", f"{description}: {problem.strerror or problem}") from None
+
+
+class Store:
+    def __init__(self, slot: Slot, workspace: str, cipher: Cipher, places: Places) -> None:
+        self.description = slot.description
+        self.workspace = workspace
+        self.cipher = cipher
+        self.places = places
+        self._slot = slot
+        self._lock: LockInfo | None = None
+        self._current: Version | None = None
+        self._backed_up = False
+        self._keeper: JournalKeeper | None = None
+
+    def lock(
+        self, operation: str, timeout: float = 0.0, give_up: Callable[[], bool] = lambda: False
+    ) -> None:
+        deadline, pause = time.monotonic() + timeout, _POLL_SECONDS
+        while True:
+            info = LockInfo.new(operation, self.description)
+            try:
+                with reported("lock the state", self.description):
+                    self._slot.lock(info)
+                break
+            except StateLocked:
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+                if not _wait(pause, deadline, give_up):
+                    raise
+        self._lock, self._current = info, None
+
+    def unlock(self) -> None:
+        info, self._lock = self._lock, None
+        if info:
+            with reported("unlock the state", f"{self.description}, lock ID {info.id}"):
+                self._slot.unlock(info)
+
+    @contextmanager
+    def locked(self, operation: str, timeout: float = 0.0, lock: bool = True) -> Iterator[None]:
+        if lock:
+            self.lock(operation, timeout)
+        try:
+            yield
+        finally:
+            self.unlock()
+
+    def force_unlock(self, id: str) -> None:
+        with reported("unlock the state", self.description):
+            self._slot.force_unlock(id)
+
+    @property
+    def current(self) -> Version:
+        """What was last read or written."""
+        return self._current or self._fetch()
+
+    def _fetch(self) -> Version:
+        with reported("read the state", self.description):
+            data = self._slot.get()
+        if data:
+            data, needs_sealing = self.cipher.open_noting_fallback(data)
+            self._current = Version(decode_state(data, self.description), data, needs_sealing)
+        else:
+            self._current = Version(State(), b"")
+        self._backed_up = False
+        return self._current
+
+    def read(self) -> State:
+        return self._fetch().state.copy()
+
+    @property
+    def keeper(self) -> "JournalKeeper":
+        if self._keeper is None:
+            from iac_core.backends.keeper import JournalKeeper
+
+            journal = self.places.journal
+            self._keeper = JournalKeeper(journal, self.description, self.workspace, self.cipher)
+        return self._keeper
+
+    def recover(self, diagnostics: Diagnostics) -> State:
+        """The state with the results of a killed run. They are stored only under the lock."""
+        state = self.read()
+        if self.places.journal.exists():
+            with reported("read the state's journal", str(self.places.journal)):
+                folded = self.keeper.fold(state, self.current.data, diagnostics)
+            if folded and self._lock:
+                self.write(state)
+        return state
+
+    def write(self, state: State) -> None:
+        if version := self.next_version(state):
+            self.commit(version)
+        state.lineage, state.serial = self.current.state.lineage, self.current.state.serial
+        if self._keeper:
+            with reported("retire the state's journal", str(self.places.journal)):
+                self._keeper.retire_folded()
+
+    def next_version(self, state: State) -> Version | None:
+        """What to commit so as to store `state`; None if it is stored already."""
+        current = self.current
+        stored = current.state
+        if stored.lineage and not current.needs_sealing and same_content(stored, state):
+            return None
+        state = state.copy()
+        state.lineage = stored.lineage or state.lineage or random_id()
+        state.serial = max(stored.serial, state.serial) + 1
+        return Version(state, encode_state(state))
+
+    def commit(self, version: Version) -> None:
+        previous, backup = self.current, self.places.backup
+        if backup and previous.data and not self._backed_up:
+            with reported("back up the state", str(backup)):
+                disk.write_file(backup, self.sealed(previous))
+        self._backed_up = True
+        with reported("write the state", self.description):
+            self._slot.put(self.sealed(version))
+        self._current = version
+
+    def sealed(self, version: Version) -> bytes:
+        public = {"serial": version.state.serial, "lineage": version.state.lineage}
+        return self.cipher.seal(version.data, public)
+
+    def read_to_replace(self) -> State:
+        """As `read`, but an emptied file holds nothing that replacing it could lose."""
+        try:
+            return self.read()
+        except EmptyState:
+            self._current = Version(State(), b"")
+            return State()
+
+    def push(self, state: State, *, force: bool = False) -> None:
+        """Stores a state from elsewhere, with its own lineage."""
+        stored = self.read_to_replace()
+        if not force and not stored.is_empty:
+            _check_succession(state, stored)
+        state = state.copy()
+        state.lineage = state.lineage or stored.lineage or random_id()
+        if not stored.lineage or not same_content(state, stored):
+            related = state.lineage == stored.lineage
+            state.serial = max(state.serial, stored.serial if related else 0) + 1
+        self.commit(Version(state, encode_state(state)))
+
+    def back_up(self) -> Path | None:
+        """Keeps a copy of the stored state, if there is one, that no later run replaces."""
+        if not self.current.data:
+            return None
+        path = disk.unused_name(self.places.stem, "backup")
+        with reported("back up the state", str(path)):
+            disk.write_file(path, self.sealed(self.current))
+        return path
+
+
+def _wait(seconds: float, deadline: float, give_up: Callable[[], bool]) -> bool:
+    """Whether to try again."""
+    if time.monotonic() >= deadline:
+        return False
+    until = min(deadline, time.monotonic() + seconds)
+    while not give_up():
+        if time.monotonic() >= until:
+            return True
+        time.sleep(_POLL_SECONDS)
+    return False
+
+
+def _check_succession(new: State, stored: State) -> None:
+    if not new.lineage or not stored.lineage:
+        return
+    if new.lineage != stored.lineage:
+        reason = f'has the lineage "{new.lineage}", and the stored one "{stored.lineage}"'
+    elif new.serial < stored.serial:
+        reason = f"has the serial {new.serial}, and the stored one is newer, at {stored.serial}"
+    elif new.serial == stored.serial and not same_content(new, stored):
+        reason = f"has the same serial as the stored one, {new.serial}, but differs from it"
+    else:
+        return
+    raise error("State was not pushed", f"This state {reason}. To replace that, add -force.")

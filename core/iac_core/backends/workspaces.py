@@ -1,0 +1,45 @@
+"""The data folder, and the choice of workspace that it holds."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from iac_core import disk
+from iac_core.backends.protocol import DEFAULT_WORKSPACE
+from iac_core.backends.store import reported
+from iac_core.diagnostics import error
+
+_PUNCTUATION = "-_.~$&+=:@"
+
+
+def data_dir(folder: Path, environ: Mapping[str, str]) -> Path:
+    return folder / (environ.get("TF_DATA_DIR") or ".terraform")
+
+
+def check_name(name: str) -> str:
+    allowed = name.isascii() and all(c.isalnum() or c in _PUNCTUATION for c in name)
+    if not allowed or name in ("", ".", ".."):
+        raise error(
+            "Invalid workspace name",
+            f'"{name}" cannot name a workspace. Use letters, digits and any of {_PUNCTUATION}',
+        )
+    return name
+
+
+def current_workspace(folder: Path, environ: Mapping[str, str]) -> str:
+    name, path = environ.get("TF_WORKSPACE"), data_dir(folder, environ) / "environment"
+    if not name and path.exists():
+        with reported("read the choice of workspace", str(path)):
+            name = path.read_text("utf-8-sig", "replace").strip()
+    return check_name(name or DEFAULT_WORKSPACE)
+
+
+def select_workspace(folder: Path, environ: Mapping[str, str], name: str) -> None:
+    """Records the choice, whether or not the workspace exists."""
+    if environ.get("TF_WORKSPACE") not in (None, "", name):
+        raise error(
+            "Workspace is set by TF_WORKSPACE",
+            f'It selects "{environ["TF_WORKSPACE"]}". Unset it to select "{name}".',
+        )
+    path = data_dir(folder, environ) / "environment"
+    with reported("select the workspace", str(path)):
+        disk.write_file(path, check_name(name).encode())

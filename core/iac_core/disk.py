@@ -1,0 +1,77 @@
+"""Private files that are replaced whole or not at all, even by a power cut."""
+
+import fcntl
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+PRIVATE = 0o600
+
+
+def write_at(descriptor: int, data: bytes, offset: int = 0) -> None:
+    rest = memoryview(data)
+    while rest:
+        written = os.pwrite(descriptor, rest, offset)
+        rest, offset = rest[written:], offset + written
+
+
+def sync(descriptor: int) -> None:
+    if hasattr(fcntl, "F_FULLFSYNC"):
+        # On macOS, fsync leaves the data in the drive's own cache.
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError:
+            os.fsync(descriptor)
+    else:
+        os.fdatasync(descriptor)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def install(path: Path, data: bytes, prepare: Callable[[int], object]) -> int:
+    """Renames a new file in, once `prepare` has had its descriptor. The caller closes that."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.draft")
+    descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, PRIVATE)
+    try:
+        write_at(descriptor, data)
+        prepare(descriptor)
+        os.replace(draft, path)
+    except OSError:
+        os.close(descriptor)
+        draft.unlink(missing_ok=True)
+        raise
+    return descriptor
+
+
+def remove_drafts(path: Path) -> None:
+    """Clears away what a killed run left of this file, or of those named after it."""
+    for other in path.parent.iterdir():
+        if other.suffix == ".draft" and other.name.startswith(f"{path.name}."):
+            other.unlink(missing_ok=True)
+
+
+def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """A symbolic link stays a link, and a device or a pipe is written to, not replaced."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    os.close(install(path, data, sync if durable else lambda _: None))
+    if durable:
+        sync_folder(path.parent)
+
+
+def unused_name(stem: Path, suffix: str) -> Path:
+    """A dated name beside `stem`."""
+    moment = int(time.time())
+    while (path := stem.with_name(f"{stem.name}.{moment}.{suffix}")).exists():
+        moment += 1
+    return path
