@@ -184,3 +184,12 @@ def test_provider_meta_is_found_by_source(tmp_path):
     root = load(tmp_path, text + block("terraform", block('provider_meta "dice"', "a = 1"))).root
     assert list(root.meta(root.provider_source("random")).just_arguments(Diagnostics())) == ["a"]
     assert root.meta(root.provider_source("tls")) is None
+
+
+def test_a_provider_may_be_called_null(tmp_path):
+    root = block('provider "null"', 'alias = "a"', "for_each = { k = 1 }")
+    root += block('provider "null"') + passing('null = null, null.b = null.a["k"]')
+    child = requiring("null = { configuration_aliases = [null.b] }")
+    child += block('resource "null_resource" "r"', "provider = null.b")
+    binding = binding_of(load(tmp_path, tree(root, child)), "module.m.null_resource.r")
+    assert (binding.address.source.type, binding.address.alias) == ("null", "a")

@@ -7,7 +7,7 @@ from iac_core.addresses.scanning import scan
 from iac_core.config.blocks import ProviderReference
 from iac_core.config.parts import Parts, collecting
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
-from iac_core.hcl.analysis import as_list, as_native, as_traversal
+from iac_core.hcl.analysis import as_keyword, as_list, as_native, as_traversal
 from iac_core.hcl.nodes import (
     AttributeStep,
     Expression,
@@ -78,7 +78,8 @@ def chain_of(expression: Expression) -> Chain:
                 for step in reversed(expression.steps)
             ]
         else:
-            return []
+            # The name of the null provider reads as a literal.
+            return ["null", *reversed(backwards)] if as_keyword(expression) == "null" else []
         if isinstance(expression, Traversal):
             return [expression.root, *reversed(backwards)]
         expression = expression.source
