@@ -7,7 +7,7 @@ Its source is `hashicorp/scripted`, so only a test of functions needs `REQUIRED`
     resource "scripted_thing"   name (required; rules and logs know an object by it), value, tags,
       and "scripted_other"      force (forces replacement), zone (optional; else computed, "default"),
                                 secret (sensitive), password (write-only), rule { port } (a list),
-                                settings = { size } (protocol 6); computed: id ("a-1", then "a-2")
+                                settings = { size } (protocol 6); computed: id ("a-1", "a-2" ...)
                                 and result ("made of <value>", unknown whenever value changes)
     data "scripted_thing"       name; computed: id and value of the newest such object, else null
     ephemeral "scripted_lease"  name, renew_after (seconds); computed: token ("token-of-<name>")

@@ -1,6 +1,5 @@
 """The files that a test and its scripted provider share: objects, rules and a log of calls."""
 
-import itertools
 import threading
 
 import msgspec
@@ -83,12 +82,9 @@ class World:
 
     def count(self, what):
         """1, then 2, and so on, across threads and processes."""
-        for number in itertools.count(1):
-            try:
-                (self._counters / f"{what}-{number}").touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            return number
+        with (self._counters / what).open("ab", buffering=0) as tally:
+            tally.write(b".")
+            return tally.tell()
 
     def rules(self):
         return self._read(self._rules_file, list[Rule]) or []

@@ -71,6 +71,8 @@ def _link(links: list[_Entry], root: Path) -> None:
         if not Path(os.path.realpath(place.parent)).is_relative_to(root):
             raise _escape(entry)
         place.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(place):
+            raise _refusal(f"Its entry {entry.name!r} is both a link and something else.")
         place.symlink_to(entry.link)
     # Where one link leads depends on the others.
     for entry in links:

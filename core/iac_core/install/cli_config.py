@@ -34,7 +34,7 @@ _INSTALLATION = BodySpec(
 )
 
 
-class Method(msgspec.Struct, frozen=True):
+class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One way to install providers. `kind` is the type of its block."""
 
     kind: str = ""
@@ -42,6 +42,8 @@ class Method(msgspec.Struct, frozen=True):
     url: str = ""
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    download_retry_count: int = 0
+    repository_template: str = ""
 
     def covers(self, source: ProviderSource) -> bool:
         def matches(pattern: str) -> bool:
@@ -138,6 +140,7 @@ class CliConfig:
         content = block.body.content(_INSTALLATION, diagnostics)
         diagnostics.raise_errors()
         self.methods = [_method(inner) for inner in content.blocks]
+        self.retries = max([self.retries, *(m.download_retry_count for m in self.methods)])
         if argument := content.arguments.get("dev_overrides"):
             try:
                 given: dict[str, str] | list[dict[str, str]] = msgspec.json.decode(

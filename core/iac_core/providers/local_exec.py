@@ -78,11 +78,13 @@ class LocalExec:
         quiet = config.items["quiet"] is True
         shown = "a quiet command" if quiet else f"[{' '.join(map(quoted, words))}]"
         log(f"Executing: {shown}")
-        output = _Run(log)
+        output, stops = _Run(log), self._stops
         try:
             code = await self._execute(words, config, output)
         except (OSError, ValueError) as problem:
             return [complaint("local-exec could not start its command", f"{problem}.")]
+        if stops != self._stops:
+            return [complaint("local-exec command was stopped", "It may have done only part.")]
         if code == 0:
             return ()
         ending = f"exited with status {code}" if code > 0 else f"was killed by signal {-code}"

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.install.cli_config import CliConfig, Method
+from iac_core.install.credentials import token_for
+from tests.support.installing import source
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(files, **environ):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+            (tmp_path / name).chmod(0o700)
+        return CliConfig.load({"HOME": str(tmp_path), **environ}, tmp_path)
+
+    return load
+
+
+def test_the_environment_wins_over_files_and_tofurc_over_terraformrc(load):
+    saved = {"credentials": {"a.test": {"token": "saved"}, "b.test": {"token": "saved"}}}
+    files = {
+        ".terraformrc": 'credentials "c.test" { token = "unread" }',
+        ".tofurc": '\ufeffdisable_checkpoint = true\r\ncredentials "D.test" { token = "d" }',
+        ".terraform.d/credentials.tfrc.json": json.dumps(saved),
+    }
+    assert load(files, TF_TOKEN_b_test="set").tokens == {
+        "a.test": "saved",
+        "b.test": "set",
+        "d.test": "d",
+    }
+
+
+@pytest.mark.parametrize("written", ["$HOME/cache", "${HOME}/cache"])
+def test_variables_are_expanded_in_the_cache_folder(load, tmp_path, written):
+    assert load({".tofurc": f'plugin_cache_dir = "{written}"'}).plugin_cache == tmp_path / "cache"
+
+
+def test_json_says_what_hcl_says(load, tmp_path):
+    installation = {"dev_overrides": [{"acme/toy": "build"}], "direct": [{"exclude": ["acme/*"]}]}
+    files = {"cli": json.dumps({"provider_installation": [installation]})}
+    config = load(files, TF_CLI_CONFIG_FILE="cli")
+    assert config.methods == [Method("direct", exclude=("acme/*",))]
+    assert config.dev_overrides[source("acme/toy")] == tmp_path / "build"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'credentials "a.test" { token = "hunter2" oops }',
+        'credentials "a.test" { token = ["hunter2"] }',
+        'provider_installation {\nnetwork_mirror { url = "http://hunter2@127.0.0.1/" }\n}',
+        'provider_installation {\ndirect { include = ["toy"] }\n}',
+        'provider_installation {\ndirect { exclde = ["acme/toy"] }\n}',
+        "provider_installation {\ncarrier_pigeon {}\n}",
+    ],
+)
+def test_a_mistake_is_placed_without_showing_the_line(load, text):
+    with pytest.raises(DiagnosticError, match=r"\.tofurc:\d") as failure:
+        load({".tofurc": text})
+    assert failure.value.diagnostics[0].range is None
+    assert "hunter2" not in str(failure.value)
+
+
+def test_a_credentials_helper_is_asked_for_other_hosts(load):
+    config = load(
+        {
+            ".tofurc": 'credentials_helper "echo" { args = ["x"] }',
+            ".terraform.d/plugins/terraform-credentials-echo": (
+                '#!/bin/sh\necho "{\\"token\\": \\"$1-$2-$3\\"}"'
+            ),
+        },
+        TF_TOKEN_b_test="set",
+    )
+    assert (token_for("a.test", config), token_for("b.test", config)) == ("x-get-a.test", "set")

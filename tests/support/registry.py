@@ -1,0 +1,155 @@
+"""A registry and a network mirror on loopback, over TLS, that follow the published protocols."""
+
+import datetime
+import hashlib
+import io
+import ipaddress
+import json
+import ssl
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pysequoia
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from iac_core.install.packages import ARCHITECTURE, PLATFORM, SYSTEM
+
+
+def zipped(files):
+    """An archive of executable files, from their names and contents."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100755 << 16
+            archive.writestr(entry, content)
+    return data.getvalue()
+
+
+class LoopbackRegistry:
+    """Use it in a `with`, and add `environ` to the client's so that it trusts the certificate.
+
+    `routes` maps a path to bytes, to data for JSON, to (status, headers, bytes), or to a list of
+    those to answer with in turn. Module registries go under /v1/modules/.
+    """
+
+    def __init__(self, folder, token=None):
+        self.token = token
+        """If set, the registry's and the mirror's JSON needs it."""
+        self.requests = []
+        """Each path asked for, with its Authorization header."""
+        services = {"providers.v1": "/v1/providers/", "modules.v1": "/v1/modules/"}
+        self.routes = {"/.well-known/terraform.json": services}
+        self._key = pysequoia.Tsk.generate("Test publisher")
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.registry = self
+        certificate = _certificate(folder)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate)
+        self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.host = f"127.0.0.1:{self._server.server_port}"
+        self.url = f"https://{self.host}"
+        self.mirror_url = f"{self.url}/mirror/"
+        self.environ = {"SSL_CERT_FILE": str(certificate)}
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def publish(self, name, version, binary):
+        """Offers `binary`, as bytes, as `<host>/<name>`, where name is "namespace/type".
+
+        Returns the routes of its "download" document, "archive", "sums" and "signature".
+        """
+        stem = f"terraform-provider-{name.partition('/')[2]}"
+        archive = zipped({f"{stem}_v{version}": binary, "LICENSE": b"none"})
+        filename = f"{stem}_{version}_{PLATFORM}.zip"
+        digest = hashlib.sha256(archive).hexdigest()
+        sums = f"{digest}  {filename}\n{'0' * 64}  {stem}_{version}_plan9_mips.zip\n".encode()
+        signature = pysequoia.sign(
+            self._key.signer(), sums, mode=pysequoia.SignatureMode.DETACHED, armor=False
+        )
+        paths = {
+            "download": f"/v1/providers/{name}/{version}/download/{SYSTEM}/{ARCHITECTURE}",
+            "archive": f"/files/{filename}",
+            "sums": f"/files/{stem}_{version}_SHA256SUMS",
+            "signature": f"/files/{stem}_{version}_SHA256SUMS.sig",
+        }
+        self.routes |= {paths["archive"]: archive, paths["sums"]: sums}
+        self.routes[paths["signature"]] = signature
+        public = str(self._key.extract_certificate())
+        self.routes[paths["download"]] = {
+            "protocols": ["5.0"],
+            "os": SYSTEM,
+            "arch": ARCHITECTURE,
+            "filename": filename,
+            "download_url": paths["archive"],
+            "shasums_url": paths["sums"],
+            "shasums_signature_url": paths["signature"],
+            "shasum": digest,
+            "signing_keys": {"gpg_public_keys": [{"ascii_armor": public}]},
+        }
+        listing = self.routes.setdefault(f"/v1/providers/{name}/versions", {"versions": []})
+        listing["versions"].append({"version": version, "protocols": ["5.0"]})
+        mirrored = f"/mirror/registry.opentofu.org/{name}"
+        self.routes.setdefault(f"{mirrored}/index.json", {"versions": {}})["versions"][version] = {}
+        entry = {"url": paths["archive"], "hashes": [f"zh:{digest}"]}
+        self.routes[f"{mirrored}/{version}.json"] = {"archives": {PLATFORM: entry}}
+        return paths
+
+    def answer(self, path, authorization):
+        self.requests.append((path, authorization))
+        is_guarded = self.token and path.startswith(("/v1/", "/mirror/"))
+        if is_guarded and authorization != f"Bearer {self.token}":
+            return 401, {}, b""
+        found = self.routes.get(path.partition("?")[0], (404, {}, b""))
+        if isinstance(found, list):
+            found = found.pop(0) if len(found) > 1 else found[0]
+        if isinstance(found, dict):
+            return 200, {"Content-Type": "application/json"}, json.dumps(found).encode()
+        return found if isinstance(found, tuple) else (200, {}, found)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        status, headers, body = self.server.registry.answer(
+            self.path, self.headers["Authorization"]
+        )
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        """Tests read `requests` instead."""
+
+
+def _certificate(folder):
+    """Servers in one folder share it."""
+    path = folder / "loopback.pem"
+    if path.exists():
+        return path
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "loopback")])
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    hosts = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), x509.DNSName("localhost")]
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName(hosts), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(
+        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(private + certificate.public_bytes(pem))
+    return path
