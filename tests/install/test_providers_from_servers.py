@@ -107,6 +107,12 @@ def test_retries_end_and_the_error_hides_the_query(work, server):
     assert "hunter2" not in detail
 
 
+def test_a_stopped_download_leaves_nothing_behind(work, server):
+    (problem,) = work.init({server.toy: ""}, give_up=lambda: downloads(server) > 0)
+    assert problem.summary == "Initialisation was stopped"
+    assert not list(work.folder.rglob("*unpacking*"))
+
+
 def test_an_answer_that_breaks_the_protocol_is_named(work, server):
     server.routes[server.paths["download"]] = b"<html>"
     assert refusal(work, server.toy).summary == "Invalid answer from server"

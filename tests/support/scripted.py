@@ -5,7 +5,7 @@ Its source is `hashicorp/scripted`, so only a test of functions needs `REQUIRED`
     provider "scripted"         label (logged with each call), token (sensitive)
     provider_meta "scripted"    note
     resource "scripted_thing"   name (required; rules and logs know an object by it), value, tags,
-      and "scripted_other"      force (forces replacement), zone (optional; else computed, "default"),
+      and "scripted_other"      force (forces replacement), zone (optional or "default"),
                                 secret (sensitive), password (write-only), rule { port } (a list),
                                 settings = { size } (protocol 6); computed: id ("a-1", "a-2" ...)
                                 and result ("made of <value>", unknown whenever value changes)

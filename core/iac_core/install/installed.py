@@ -25,6 +25,9 @@ class Installed(Struct, frozen=True):
 
 class InstalledProviders:
     def __init__(self, folder: Path, data_dir: Path, environ: Mapping[str, str]) -> None:
+        if environ.get("TF_REATTACH_PROVIDERS"):
+            detail = "TF_REATTACH_PROVIDERS is not supported. Unset it, or use dev_overrides."
+            raise error("Cannot attach to a running provider", detail)
         self.lock = LockFile.read(folder)
         self._root = folder / data_dir / "providers"
         self._overrides = CliConfig.load(environ, folder, mentioning="dev_overrides").dev_overrides

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from iac_core.addresses.providers import ProviderSource
 from iac_core.config.tree import Requirement
 from iac_core.config.versions import Constraints, Version
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, error
-from iac_core.events import Progressed, Sink
+from iac_core.events import Event, Progressed, Sink
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.installed import override_warnings
 from iac_core.install.lock_file import NAME, Locked, LockFile
@@ -38,8 +38,9 @@ def install_providers(
     readonly_lock: bool = False,
     sink: Sink,
     diagnostics: Diagnostics,
+    give_up: Callable[[], bool] = lambda: False,
 ) -> None:
-    """Blocks. `sink` is called from other threads, one at a time.
+    """Blocks. `sink` is called from other threads, one at a time, and so is `give_up`.
 
     `requirements` must cover the state's providers too, since any other leaves the lock file. That
     file changes only if every provider is installed.
@@ -50,7 +51,8 @@ def install_providers(
         old = LockFile.read(folder)
         diagnostics.extend(override_warnings(cli_config.dev_overrides))
         search = Search(cli_config, [folder / path for path in plugin_dirs if path])
-        installer = _Installer(folder / data_dir / "providers", cli_config, search, upgrade, sink)
+        report = _reporter(sink, give_up)
+        installer = _Installer(folder / data_dir / "providers", cli_config, search, upgrade, report)
         new = installer.install_all(requirements, old.providers, diagnostics)
         if new is None:
             return
@@ -60,6 +62,8 @@ def install_providers(
             _report_unwritten(old.providers, new, diagnostics)
         elif new != old.providers:
             LockFile(new, old.header).write(folder)
+            # Parsed now, it is in the cache for the first plan, which then needs no parser.
+            LockFile.read(folder)
     except DiagnosticError as failure:
         diagnostics.extend(failure.diagnostics)
     except OSError as problem:
@@ -68,14 +72,13 @@ def install_providers(
 
 class _Installer:
     def __init__(
-        self, root: Path, config: CliConfig, search: Search, upgrade: bool, sink: Sink
+        self, root: Path, config: CliConfig, search: Search, upgrade: bool, report: Sink
     ) -> None:
         self._root = root
         self._config = config
         self._search = search
         self._upgrade = upgrade
-        self._sink = sink
-        self._reporting = threading.Lock()
+        self._report = report
         self._warnings: list[Diagnostic] = []
 
     def install_all(
@@ -173,9 +176,18 @@ class _Installer:
 
         self._search.registry.download(url, to, progress)
 
-    def _report(self, event: Progressed) -> None:
-        with self._reporting:
-            self._sink(event)
+
+def _reporter(sink: Sink, give_up: Callable[[], bool]) -> Sink:
+    """Each report of progress is also a chance to stop."""
+    turn = threading.Lock()
+
+    def report(event: Event) -> None:
+        with turn:
+            if give_up():
+                raise error("Initialisation was stopped", 'Run "iac-tui init" to finish it.')
+            sink(event)
+
+    return report
 
 
 def _record_plugin_dirs(data_dir: Path, plugin_dirs: Sequence[str | Path]) -> None:

@@ -122,7 +122,7 @@ class Registry:
                 if attempt >= self._config.retries or isinstance(
                     problem, urllib3.exceptions.SSLError | urllib3.exceptions.LocationValueError
                 ):
-                    reason = str(problem).replace(urlsplit(url).query or "\0", "...")
+                    reason = shown(str(problem))
                     raise error("Request failed", f"Cannot fetch {shown(url)}: {reason}") from None
             time.sleep(_FIRST_PAUSE * 2 ** min(attempt, 5))
             attempt += 1
@@ -133,6 +133,7 @@ class Registry:
         for _ in range(_MOST_REDIRECTS):
             headers = {"User-Agent": "iac-tui", "X-Terraform-Version": str(LANGUAGE_VERSION)}
             pool = self._pool(url)
+            headers |= urllib3.make_headers(basic_auth=_login(url))
             if not anonymous and (token := self._token(url)):
                 headers["Authorization"] = f"Bearer {token}"
             with pool.request(
@@ -163,7 +164,8 @@ class Registry:
             raise error("Request failed", f"{shown(url)} is not an http or https address.")
         proxy = _proxy(parts, environ)
         if proxy not in self._pools:
-            make = partial(urllib3.ProxyManager, proxy, proxy_headers=_login(proxy))
+            login = urllib3.make_headers(proxy_basic_auth=_login(proxy))
+            make = partial(urllib3.ProxyManager, proxy, proxy_headers=login)
             self._pools[proxy] = (make if proxy else urllib3.PoolManager)(
                 maxsize=8,
                 timeout=urllib3.Timeout(
@@ -191,9 +193,9 @@ def _proxy(url: urllib3.util.Url, environ: Mapping[str, str]) -> str:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _login(proxy: str) -> dict[str, str]:
-    login = urllib3.util.parse_url(proxy).auth
-    return urllib3.make_headers(proxy_basic_auth=unquote(login) if login else None)
+def _login(url: str) -> str | None:
+    login = urllib3.util.parse_url(url).auth
+    return unquote(login) if login else None
 
 
 def _refused(url: str, status: int) -> DiagnosticError:
