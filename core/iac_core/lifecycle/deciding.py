@@ -15,7 +15,7 @@ from iac_core.lifecycle.validity import plan_problems
 from iac_core.plans.model import Action
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject, Reply
-from iac_core.schema.marks import null_write_only
+from iac_core.schema.marks import is_write_only, null_write_only
 from iac_core.schema.model import BlockSchema
 from iac_core.values.equality import equals
 from iac_core.values.marks import marked_paths
@@ -52,7 +52,7 @@ async def decide(
     await validate(connection, Mode.MANAGED, config)
     if prior is None:
         return await _create(connection, config, b"")
-    effective = keep_equivalent_gzip(block, plain(prior.value), config)
+    effective = keep_equivalent_gzip(prior.value, config)
     if ignored:
         effective = ignore_changes(block, prior.value, effective, ignored)
     before, given = plain(prior.value), plain(effective)
@@ -133,16 +133,6 @@ def _replace_paths(
         elif old is None or new is None:
             if not isinstance(new if old is None else old, Null):
                 found.append(path)
-        elif not _equal(old, new) or _is_write_only(connection.schema.block, path):
+        elif not _equal(old, new) or is_write_only(connection.schema.block, path):
             found.append(path)
     return tuple(found)
-
-
-def _is_write_only(block: BlockSchema, path: Path) -> bool:
-    for name in (step for step in path if isinstance(step, str)):
-        if name in block.attributes and block.attributes[name].write_only:
-            return True
-        if name not in block.children:
-            break
-        block = block.children[name].schema
-    return False
