@@ -11,8 +11,9 @@ from iac_core.diagnostics import Diagnostics, error
 from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
 from iac_core.events import Phase
+from iac_core.explain.baseline import fingerprints
 from iac_core.plans.history import History
-from iac_core.plans.model import Plan
+from iac_core.plans.model import Plan, PlanMode
 from iac_core.plans.results import ApplyResult
 from iac_core.providers.local_exec import LocalExec
 from iac_core.state.file import digest
@@ -46,6 +47,11 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
     )
     history.record(plan, result)
     history.set_protected(_protected(configuration, state, history))
+    options = plan.options
+    if options.mode is PlanMode.NORMAL and not (
+        result.failed or options.targets or options.excludes
+    ):
+        history.set_baseline(state, fingerprints(configuration, plan.variables))
     return result
 
 

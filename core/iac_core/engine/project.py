@@ -26,9 +26,12 @@ if TYPE_CHECKING:
     from iac_core.backends.store import Store
     from iac_core.config.tree import Configuration
     from iac_core.evaluation.console import Console
+    from iac_core.explain.explainer import Explainer
+    from iac_core.explain.model import Cause, Explanation
     from iac_core.plans.model import Plan, PlanOptions
     from iac_core.plans.results import ApplyResult
     from iac_core.values.model import Value
+    from iac_core.values.paths import Path as ValuePath
 
 _T = TypeVar("_T")
 Pending: TypeAlias = Coroutine[Any, Any, _T]
@@ -54,6 +57,7 @@ class Project:
         self._stops: set[Event] = set()
         self._running: tuple[asyncio.AbstractEventLoop, Job] | None = None
         self._held: Store | None = None
+        self._explained: tuple[Plan, Explainer] | None = None
 
     def init(self, options: InitOptions) -> Pending[tuple[Diagnostic, ...]]:
         async def work(job: Job) -> tuple[Diagnostic, ...]:
@@ -159,6 +163,23 @@ class Project:
             return await open_console(job)
 
         return self.perform(work, providers=True)
+
+    def why(self, plan: Plan, address: ObjectAddress, path: ValuePath = ()) -> Pending[Explanation]:
+        """Of a change, or of one attribute of it."""
+        return self._explain(plan, lambda explainer: explainer.why(address, path))
+
+    def causes(self, plan: Plan) -> Pending[dict[ObjectAddress, Cause]]:
+        return self._explain(plan, lambda explainer: explainer.causes())
+
+    def _explain(self, plan: Plan, ask: Callable[[Explainer], _T]) -> Pending[_T]:
+        async def work(job: Job) -> _T:
+            from iac_core.engine.explaining import explainer_of
+
+            if self._explained is None or self._explained[0] is not plan:
+                self._explained = plan, await explainer_of(job, plan)
+            return ask(self._explained[1])
+
+        return self.perform(work, plan=plan)
 
     def history(self) -> History:
         folder, environ = self.settings.folder, self.settings.environ

@@ -114,7 +114,7 @@ class Site:
         self.root  # noqa: B018 - learns the secrets among its variables first
         configuration = self.loader.load(
             modules or InstalledModules(self.settings.folder, self.data_dir),
-            self._default_host(state),
+            self.default_host(state),
             self.diagnostics,
             standalone=standalone,
         )
@@ -123,7 +123,7 @@ class Site:
         self.diagnostics.raise_errors()
         return configuration
 
-    def _default_host(self, state: State) -> str:
+    def default_host(self, state: State) -> str:
         """A folder that Terraform has been used in stays usable with Terraform."""
         if self._snapshot:
             return self._snapshot.default_host

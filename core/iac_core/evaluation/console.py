@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from iac_core.addresses.references import reference
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Source
 from iac_core.evaluation.evaluator import Evaluator
-from iac_core.evaluation.graph import ProviderNode
 from iac_core.evaluation.references import Setting, referent
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.evaluate import evaluate
@@ -24,9 +23,7 @@ class Console:
         self._scope = evaluator.root
         self._secrets = evaluator.run.secrets
         self._names = evaluator.graph.names[()]
-        for node in evaluator.graph.nodes:
-            if not node.broken and not isinstance(node, ProviderNode):
-                evaluator.visit(node)
+        evaluator.visit_values()
         self.diagnostics = evaluator.run.diagnostics
         """What could not be evaluated, and so is unknown here."""
 

@@ -134,6 +134,12 @@ class Evaluator:
                 return self._provider(node)
         return Status.DONE
 
+    def visit_values(self) -> None:
+        """Evaluates all that needs no provider, over the objects that exist."""
+        for node in self.graph.nodes:
+            if not node.broken and not isinstance(node, ProviderNode):
+                self.visit(node)
+
     def instances(self, repetition: Repetition | None, scope: Scope) -> Instances | None:
         """None if they are unknown, where the purpose allows that."""
         instances = expand(repetition, scope)

@@ -84,7 +84,7 @@ class Scope:
         self._wholes.pop(name, None)
 
     def set_object(self, name: ResourceName, key: Key, value: Value) -> None:
-        objects = self._objects_of(name)
+        objects = self.objects(name)
         if objects is not None:
             objects[key] = value
             self._wholes.pop(name, None)
@@ -111,7 +111,7 @@ class Scope:
             return self.locals.get(named.name, UNKNOWN), 1
         if named.resource is not None:
             if named.key is not None:
-                objects = self._objects_of(named.resource)
+                objects = self.objects(named.resource)
                 if objects and named.key in objects:
                     return objects[named.key], named.used + 1
             return self._resource(named.resource), named.used
@@ -132,7 +132,7 @@ class Scope:
     def _node(self, name: ResourceName) -> ResourceNode | None:
         return self.world.graph.names[self.module.path].resources.get(name)
 
-    def _objects_of(self, name: ResourceName) -> dict[Key, Value] | None:
+    def objects(self, name: ResourceName) -> dict[Key, Value] | None:
         if name not in self._objects:
             node = self._node(name)
             self._objects[name] = self.world.existing(node, self.address) if node else None
@@ -140,7 +140,7 @@ class Scope:
 
     def _resource(self, name: ResourceName) -> Value:
         if name not in self._wholes:
-            node, objects = self._node(name), self._objects_of(name)
+            node, objects = self._node(name), self.objects(name)
             if node is None or objects is None:
                 return mark(UNKNOWN, EPHEMERAL) if name.mode is Mode.EPHEMERAL else UNKNOWN
             type = node.schema.block.type

@@ -46,6 +46,8 @@ _WALKING = (
     _INPUT,
     Flag("parallelism", "Operations at once; 10 unless given.", "N"),
 )
+_REFRESH = Flag("refresh", "Plan from the stored objects, without looking at them.", default=True)
+_NO_TUI = Flag("no-tui", "Print plain output, even on a terminal.")
 _SELECTING = (
     Flag("target", "Only this resource or module, and what it needs.", "ADDRESS"),
     Flag("exclude", "All but this resource or module, and what needs it.", "ADDRESS"),
@@ -54,11 +56,11 @@ _SELECTING = (
 )
 _CHANGING = (
     *_SELECTING,
-    Flag("refresh", "Plan from the stored objects, without looking at them.", default=True),
+    _REFRESH,
     *_WALKING,
     _JSON,
     Flag("concise", "Print no progress lines."),
-    Flag("no-tui", "Print plain output, even on a terminal."),
+    _NO_TUI,
 )
 _MODES = (
     Flag("destroy", "Plan to destroy everything."),
@@ -106,8 +108,18 @@ COMMANDS = (
         "review",
         "showing:review",
         "Read a saved plan, or any tool's `show -json` output, in the app.",
-        (*_VARIABLES, Flag("no-tui", "Print plain output, even on a terminal.")),
+        (*_VARIABLES, _NO_TUI),
         "FILE",
+    ),
+    Command(
+        "why",
+        "changing:why",
+        "Plan, and say why a resource, or one of its attributes, changes.",
+        (*_MODES, *_SELECTING, _REFRESH, *_WALKING),
+        "ADDRESS",
+    ),
+    Command(
+        "demo", "demo:demo", "Copy an example to a new folder, and open it.", (_NO_TUI,), "[FOLDER]"
     ),
     Command("init", "preparing:init", "Set up the backend; install modules and providers.", _INIT),
     Command(

@@ -6,12 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from iac_core.addresses.parsing import parse_instance, parse_target
+from msgspec.structs import replace
+
+from iac_core.addresses.parsing import parse_instance, parse_target, target_of
 from iac_core.addresses.resources import Mode, Target
+from iac_core.addresses.scanning import scan
 from iac_core.config.inputs import VariableFlag
+from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.settings import Settings
 from iac_core.hcl.files import read_source
+from iac_core.hcl.nodes import AttributeStep
 from iac_core.plans.model import PlanMode, PlanOptions
+from iac_core.values import paths
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
 
@@ -83,18 +89,33 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
     targets, excludes = (tuple(_targets(invocation, name)) for name in ("target", "exclude"))
     if targets and excludes:
         raise UsageError("-target and -exclude cannot go together.")
-    replace = tuple(map(parse_instance, arguments.all("replace")))
-    if any(address.resource.mode is not Mode.MANAGED for address in replace):
+    replaced = tuple(map(parse_instance, arguments.all("replace")))
+    if any(address.resource.mode is not Mode.MANAGED for address in replaced):
         raise UsageError("-replace is only for managed resources.")
     return PlanOptions(
         mode,
         arguments.on("refresh") or not arguments.all("refresh"),
         targets,
         excludes,
-        replace,
+        replaced,
         strict_moves=not invocation.wants_app,
         generate_into=arguments.text("generate-config-out"),
     )
+
+
+def parse_attribute(text: str) -> tuple[Target, paths.Path]:
+    """An address, perhaps followed by the way to an attribute."""
+    whole = scan(text)
+    for length in reversed(range(len(whole.steps))):
+        with suppress(DiagnosticError):
+            target, rest = (
+                target_of(replace(whole, steps=whole.steps[: length + 1])),
+                whole.steps[length + 1 :],
+            )
+            return target, tuple(
+                s.name if isinstance(s, AttributeStep) else paths.Index(s.key) for s in rest
+            )
+    return parse_target(text), ()
 
 
 def _targets(invocation: Invocation, flag: str) -> Iterator[Target]:

@@ -30,7 +30,12 @@ class Printer:
         self._arguments = invocation.arguments
         self._terminal = invocation.terminal
         self._secrets = secrets
+        self._hushed = False
         self._progress = Progress(secrets, concise=invocation.arguments.on("concise"))
+
+    def hush(self) -> None:
+        """Says nothing more of the engine's work."""
+        self._hushed = True
 
     def lines(self, lines: Iterable[Line]) -> None:
         self._terminal.write(joined(lines, colour=self._terminal.is_coloured()))
@@ -39,7 +44,8 @@ class Printer:
         self.lines(text_lines(self._secrets.mask(text), role))
 
     def events(self, events: Sequence[Event]) -> None:
-        self.lines(self._progress.lines(events))
+        if not self._hushed:
+            self.lines(self._progress.lines(events))
 
     def stopping(self, *, hard: bool) -> None:
         self.say(stopping_text(hard=hard), Role.WARNING)
@@ -86,4 +92,4 @@ class Printer:
         self.diagnostics(result.diagnostics)
         self.lines([(), *result_lines(result, self._secrets)])
         if result.outputs and not result.failed:
-            self._terminal.write(f"\nOutputs:\n\n{outputs_text(result.outputs, self._secrets)}")
+            self._terminal.write(f"\nOutputs:\n\n{outputs_text(result.outputs, self._secrets)}\n")

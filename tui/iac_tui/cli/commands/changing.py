@@ -6,13 +6,13 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from iac_core.addresses.parsing import parse_instance
-from iac_core.diagnostics import error
+from iac_core.diagnostics import DiagnosticError, did_you_mean, error
 from iac_core.engine.errors import MissingVariables
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.launching import launch
-from iac_tui.cli.options import plan_options
+from iac_tui.cli.options import parse_attribute, plan_options
 from iac_tui.cli.session import Session, with_session
 from iac_tui.present.lines import Role
 
@@ -147,3 +147,28 @@ def _answering(session: Session, work: Callable[[], _T]) -> _T:
                     raise
                 answers[variable.name] = answer
             session.project.settings = replace(settings, answers=answers)
+
+
+@with_session
+def why(session: Session) -> int:
+    from iac_tui.present.items import item_title
+    from iac_tui.present.review import Review
+    from iac_tui.present.why import why_lines
+
+    target, path = parse_attribute(session.arguments.operands[0])
+    session.printer.hush()
+    made = _planned(session, plan_options(session.invocation))
+    if made.errored:
+        raise DiagnosticError(*made.diagnostics)
+    review, project = Review(made, session.project.secrets), session.project
+    if not any(target.contains(change.address.instance) for change in made.changes):
+        remedy = did_you_mean(str(target), (str(change.address) for change in made.changes))
+        raise error("Not in the plan", f"The plan has nothing at {target}.{remedy}")
+    changes = [change for change in review.changes if target.contains(change.address.instance)]
+    for change in changes:
+        explanation = session.run(project.why(made, change.address, path))
+        lines = (each.line for each in why_lines(explanation, project.secrets))
+        session.printer.lines([item_title(review, change), (), *lines])
+    if not changes:
+        session.printer.say(f"{target} does not change.")
+    return 0

@@ -5,7 +5,8 @@ import re
 from iac_core.diagnostics import DiagnosticError
 from iac_core.values.types import Type
 from iac_tui.cli.session import Session, with_session
-from iac_tui.present.console import type_text, value_text
+from iac_tui.present.console import value_text
+from iac_tui.present.types import type_text
 
 
 @with_session
@@ -28,8 +29,8 @@ def console(session: Session) -> int:
                 raise
             session.printer.diagnostics(failure.diagnostics)
             continue
-        shown = type_text(result) if isinstance(result, Type) else value_text(result)
-        last = f"{session.project.secrets.mask(shown)}\n"
+        secrets = session.project.secrets
+        last = f"{type_text(result) if isinstance(result, Type) else value_text(result, secrets)}\n"
         if terminal.is_interactive:
             terminal.write(last)
     if pending:

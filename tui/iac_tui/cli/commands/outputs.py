@@ -32,9 +32,11 @@ def output(session: Session) -> int:
     elif not outputs:
         session.terminal.write_error("The state has no outputs.\n")
     elif arguments.on("show-sensitive"):
-        write(outputs_text({name: replace(o, sensitive=False) for name, o in outputs.items()}))
+        write(
+            outputs_text({name: replace(o, sensitive=False) for name, o in outputs.items()}) + "\n"
+        )
     else:
-        write(outputs_text(outputs, session.project.secrets))
+        write(outputs_text(outputs, session.project.secrets) + "\n")
     return 0
 
 

@@ -60,7 +60,7 @@ def _show_state(session: Session, state: State) -> None:
     _show_objects(session, state, sorted(state.objects, key=ObjectAddress.order))
     if state.outputs:
         session.terminal.write(
-            f"Outputs:\n\n{outputs_text(state.outputs, session.project.secrets)}"
+            f"Outputs:\n\n{outputs_text(state.outputs, session.project.secrets)}\n"
         )
 
 

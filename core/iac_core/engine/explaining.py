@@ -1,0 +1,34 @@
+"""Sets up the explanation of a plan."""
+
+from iac_core.diagnostics import error
+from iac_core.engine.inspecting import graph_of
+from iac_core.engine.job import Job
+from iac_core.evaluation.evaluator import Evaluator, Purpose
+from iac_core.evaluation.run import Run
+from iac_core.evaluation.scope import Existing
+from iac_core.explain.baseline import fingerprints
+from iac_core.explain.explainer import Explainer
+from iac_core.explain.worlds import Worlds
+from iac_core.plans.history import History
+from iac_core.plans.model import Plan
+from iac_core.state.file import digest
+
+
+async def explainer_of(job: Job, plan: Plan) -> Explainer:
+    if plan.prior_state is None:
+        detail = "A plan that was read from JSON does not hold the expressions to follow."
+        raise error("There is no saying why", detail)
+    site, stored = job.site, job.state()
+    if digest(stored) != plan.state_digest:
+        stored = plan.prior_state
+    graph = await graph_of(job, plan.prior_state)
+    silent = Run(lambda event: None, job.run.secrets, 1, job.stop.is_set)
+
+    def evaluator(existing: Existing) -> Evaluator:
+        return Evaluator(graph, silent, job.surroundings(plan.timestamp), Purpose.INSPECT, existing)
+
+    edited = None
+    if (applied := History(site.data_dir, site.workspace).baseline(stored)) is not None:
+        now = fingerprints(graph.configuration, plan.variables)
+        edited = {label for label, fingerprint in now.items() if applied.get(label) != fingerprint}
+    return Explainer(plan, Worlds(plan, stored, evaluator), site.inputs, edited)

@@ -1,0 +1,101 @@
+"""The configuration evaluated twice: over the objects as they were stored, and as they are planned.
+
+A value that differs between the two has been changed by a resource, not by an edit.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import InstanceAddress, Key, ModuleAddress, ResourceName
+from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.evaluator import Evaluator
+from iac_core.evaluation.expansion import Instances, expand
+from iac_core.evaluation.graph import ResourceNode
+from iac_core.evaluation.scope import Existing, Frame, Scope, frame_of
+from iac_core.explain.uses import Use, part
+from iac_core.plans.model import Action, Change, Plan
+from iac_core.state.model import State
+from iac_core.state.values import StoredValues
+from iac_core.values.model import UNKNOWN, Null, Value
+
+
+class Spot(Struct, frozen=True):
+    """Where an expression is evaluated, in each world. It may not have existed before."""
+
+    now: Frame
+    then: Frame | None
+
+    def values(self, use: Use) -> tuple[Value | None, Value | None]:
+        """Before and after."""
+        return _value(use, self.then) if self.then else None, _value(use, self.now)
+
+
+def _value(use: Use, frame: Frame) -> Value | None:
+    value, used = frame.resolve(use.reference.traversal)
+    return part(value, use.keys[used - use.reference.used :])
+
+
+class Worlds:
+    def __init__(
+        self, plan: Plan, stored: State, evaluator: Callable[[Existing], Evaluator]
+    ) -> None:
+        self._changes: dict[tuple[ModuleAddress, ResourceName], list[Change]] = defaultdict(list)
+        for change in plan.changes:
+            if not change.address.deposed:
+                instance = change.address.instance
+                self._changes[instance.module, instance.resource].append(change)
+        self._drift = {change.address.instance: change for change in plan.drift}
+        self._stored = StoredValues(stored)
+        self._refreshed = StoredValues(plan.prior_state or stored)
+        self._instances: dict[tuple[Scope, ResourceNode], Instances] = {}
+        self.now, self.then = evaluator(self._planned), evaluator(self._before)
+        self.now.visit_values()
+        self.then.visit_values()
+
+    def _planned(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
+        changes = self._changes.get((module, node.block.name))
+        if not changes:
+            return _readable(self._refreshed, node, module)
+        gone = (Action.DELETE, Action.FORGET)
+        return {c.address.instance.key: c.after for c in changes if c.action not in gone}
+
+    def _before(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
+        changes = self._changes.get((module, node.block.name), ())
+        if all(change.action is Action.READ for change in changes):
+            return _readable(self._stored, node, module)
+        values = {
+            change.address.instance.key: self._drift.get(change.address.instance, change).before
+            for change in changes
+        }
+        return {key: value for key, value in values.items() if not isinstance(value, Null)}
+
+    def module(self, address: ModuleAddress) -> Spot | None:
+        now, then = (world.scope_at.get(address) for world in (self.now, self.then))
+        if now is None:
+            return None
+        return Spot(frame_of(now, None, UNKNOWN), frame_of(then, None, UNKNOWN) if then else None)
+
+    def instance(self, node: ResourceNode, address: InstanceAddress) -> Spot | None:
+        module = self.module(address.module)
+        if module is None:
+            return None
+        now = self._frame(module.now.scope, node, address.key)
+        return Spot(now, module.then and self._frame(module.then.scope, node, address.key))
+
+    def _frame(self, scope: Scope, node: ResourceNode, key: Key) -> Frame:
+        if (scope, node) not in self._instances:
+            self._instances[scope, node] = {}
+            with suppress(DiagnosticError):
+                self._instances[scope, node] = expand(node.block.repetition, scope) or {}
+        return frame_of(scope, key, self._instances[scope, node].get(key, UNKNOWN))
+
+
+def _readable(values: StoredValues, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
+    """What an older schema stored may not fit today's, and then counts as not there."""
+    try:
+        return values.of(module, node.block.name, node.schema)
+    except DiagnosticError:
+        return {}
