@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint peers
+
+demo: .venv/.app
+	$(BIN)/iac-tui demo
+
+test: .venv/.dev peers
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Real providers come from conda-forge. Without them the tests that need one skip, and say why.
+peers:
+	-tests/support/install-peers
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@ .venv/.app

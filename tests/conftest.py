@@ -1,0 +1,35 @@
+"""Keeps every test away from the user's own files, credentials and networks."""
+
+import os
+import sys
+
+import pytest
+
+import tests.support.peers  # noqa: F401 - finds the real providers before HOME is changed
+
+# The engine's thread sets this for itself; some tests call into it directly.
+sys.setrecursionlimit(20_000)
+
+
+@pytest.fixture(scope="session")
+def user_folders(tmp_path_factory):
+    return {name: tmp_path_factory.mktemp(name.lower()) for name in ("HOME", "XDG_CACHE_HOME")}
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, user_folders):
+    for name in list(os.environ):
+        if name.startswith(("TF_", "AWS_", "PG", "XDG_")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
+    for name, folder in user_folders.items():
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
+
+
+def pytest_sessionfinish(session):
+    """In CI a skipped test is a failure, since it has checked nothing."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, which CI does not allow.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,41 @@
+"""Records OpenTofu's answers to the cases named, or to all of them."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from tests.parity.comparing import mask
+from tests.parity.playing import CASES, answer_file, play
+from tests.support import peers
+from tests.support.command import Finished
+
+
+def tofu(folder, *words, stdin, environ):
+    command = [peers.program("tofu"), *words]
+    done = subprocess.run(
+        command, cwd=folder, env=environ, input=stdin, capture_output=True, text=True, check=False
+    )
+    return Finished(done.returncode, done.stdout, done.stderr)
+
+
+def answers(case):
+    """Two runs show which values vary."""
+    runs = []
+    for _ in range(2):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append([facts | {"said": ""} for facts in play(case, tofu, Path(folder))])
+    return mask(*runs)
+
+
+def save(case_file, recorded):
+    path = answer_file(case_file)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("[\n" + ",\n".join(map(json.dumps, recorded)) + "\n]\n")
+
+
+if __name__ == "__main__":
+    for file in [Path(name) for name in sys.argv[1:]] or sorted(CASES.rglob("*.toml")):
+        save(file, answers(tomllib.loads(file.read_text())))
