@@ -37,14 +37,17 @@ def compile_call(node: Call, parts: Sequence[Compiled]) -> Runner:
         except DiagnosticError as failure:
             return frame.relay(failure)
         before = len(frame.problems)
-        more = expansion and _expand(node, expansion, frame)
-        if expansion and more is None:
+        more = _expand(node, expansion, frame) if expansion else ()
+        if more is None:
             return UNKNOWN
-        values = [argument(frame) for argument in arguments]
+        values = []
+        for argument in arguments:
+            values.append(argument(frame))
         if len(frame.problems) > before:
             return UNKNOWN
+        values += more
         try:
-            return function(values + more if more else values)
+            return function(values)
         except (FunctionError, DiagnosticError) as failure:
             return _refused(node, failure, frame)
 
@@ -79,12 +82,19 @@ def _refused(node: Call, failure: FunctionError | DiagnosticError, frame: Frame)
         if secret:
             return [mistake(summary, f"{node.name}() failed. {_WITHHELD}", subject.range)]
         if isinstance(failure, DiagnosticError):
-            caller = (node.range, f"in this call to {node.name}()")
-            return [replace(d, related=(*d.related, caller)) for d in failure.diagnostics]
+            return [_with_caller(diagnostic, node) for diagnostic in failure.diagnostics]
         detail = f"{node.name}() failed: {failure.message.rstrip('.')}."
         return [mistake(summary, detail, subject.range)]
 
     return frame.defer(subject if isinstance(failure, FunctionError) else None, explain)
+
+
+def _with_caller(diagnostic: Diagnostic, call: Call) -> Diagnostic:
+    """A template that calls itself is named once."""
+    if any(str(place) == str(call.range) for place, _ in diagnostic.related):
+        return diagnostic
+    caller = (call.range, f"in this call to {call.name}()")
+    return replace(diagnostic, related=(*diagnostic.related, caller))
 
 
 def _compile_guard(node: Call, arguments: list[Runner], expansion: Runner | None) -> Runner:

@@ -96,11 +96,17 @@ def _either(a: Value, b: Value, type: Type) -> Value:
         lower, upper = _outermost(lowers, -1), _outermost(uppers, 1)
         return refine(type, Refinement(not_null, lower=lower, upper=upper))
     if type_of(a) is type_of(b) and isinstance(type, CollectionType):
-        (a_fewest, a_most), (b_fewest, b_most) = length_bounds(a), length_bounds(b)
+        (a_fewest, a_most), (b_fewest, b_most) = _lengths(a), _lengths(b)
         most = None if a_most is None or b_most is None else max(a_most, b_most)
         fewest = min(a_fewest, b_fewest)
         return refine(type, Refinement(not_null, min_length=fewest, max_length=most))
     return refine(type, Refinement(not_null))
+
+
+def _lengths(value: Value) -> tuple[int, int | None]:
+    """OpenTofu promises nothing here of a set whose members may yet merge."""
+    fewest, most = length_bounds(value)
+    return (fewest, most) if fewest == most or isinstance(value, Unknown) else (0, None)
 
 
 def _is_never_null(value: Value) -> bool:

@@ -141,6 +141,8 @@ def _object(pairs: Sequence[tuple[Expression, Expression]]) -> TypeConstraint:
         name = as_keyword(key)
         if name is None:
             raise error(_SUMMARY, "An attribute's name is written without quotes.", key.range)
+        if name in parts:
+            raise error(_SUMMARY, f'The attribute "{name}" is listed twice.', key.range)
         if isinstance(node, Call) and node.name == "optional" and 1 <= len(node.arguments) <= 2:
             optional.add(name)
             parts[name] = _constraint(node.arguments[0])

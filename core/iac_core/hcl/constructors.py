@@ -16,7 +16,8 @@ from iac_core.hcl.nodes import (
 from iac_core.hcl.operands import required
 from iac_core.values.literal import literal_text
 from iac_core.values.marks import mark, unmark
-from iac_core.values.model import UNKNOWN, ObjectValue, Refinement, TupleValue, Unknown, Value
+from iac_core.values.model import UNKNOWN, Null, ObjectValue, Refinement, TupleValue, Unknown, Value
+from iac_core.values.numbers import number_text
 from iac_core.values.refinements import safe_prefix
 from iac_core.values.text import normalise
 from iac_core.values.types import STRING
@@ -100,10 +101,15 @@ def compile_template(node: Template, parts: Sequence[Compiled]) -> Runner:
         before = len(frame.problems)
         for index, part in computed:
             values[index] = part(frame)
-        texts = [value for value in values if type(value) is str]
-        if len(texts) == len(values):
-            return normalise("".join(texts))
-        return _interpolate(zip(values, node.parts, strict=True), frame, before)
+        texts = []
+        for value in values:
+            if type(value) is str:
+                texts.append(value)
+            elif type(value) is int:
+                texts.append(number_text(value))
+            else:
+                return _interpolate(zip(values, node.parts, strict=True), frame, before)
+        return normalise("".join(texts))
 
     return run
 
@@ -112,7 +118,7 @@ def _interpolate(parts: Iterable[tuple[Value, Expression]], frame: Frame, before
     texts, marks, known = [], 0, True
     for part, node in parts:
         value, part_marks = unmark(part)
-        marks |= part_marks
+        marks |= 0 if isinstance(value, Null) else part_marks
         if isinstance(value, Unknown):
             known = False
             continue

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from iac_core.hcl.frame import Compiled, Frame, Runner, runner
 from iac_core.hcl.nodes import Operation
-from iac_core.hcl.operands import converted, fail_null
+from iac_core.hcl.operands import converted, refuse_nulls
 from iac_core.values.marks import mark, unmark
-from iac_core.values.model import Null, Unknown, Value
+from iac_core.values.model import Unknown, Value
 from iac_core.values.refinements import not_null
 from iac_core.values.types import BOOL
 
@@ -51,12 +51,10 @@ def _combine(
         del frame.problems[middle:]
     elif blamed == "right":
         del frame.problems[start:middle]
-    else:
-        for side, side_node in zip((a, b), nodes, strict=True):
-            if isinstance(side, Null):
-                fail_null(BOOL, "operand", side_node, frame)
-        if len(frame.problems) > start:
-            result = Unknown(BOOL)
+    elif len(frame.problems) > start:
+        result = Unknown(BOOL)
+    elif refuse_nulls(zip((a, b), nodes, strict=True), BOOL, frame):
+        return Unknown(BOOL)
     return mark(result, left_marks | right_marks)
 
 

@@ -145,8 +145,12 @@ class _Loop:
         value, marks = unmark(given)
         self.marks |= marks
         if not isinstance(value, Unknown):
+            before = len(self.frame.problems)
             result = required(value, type, role, node, self.frame)
             if result is not None:
                 return result
+            if not self.known:
+                # OpenTofu waits until the earlier elements are known before it objects.
+                del self.frame.problems[before:]
         self.known = False
         return UNKNOWN

@@ -1,5 +1,7 @@
 """Converts a value to the primitive type that an operator, a condition or a key needs."""
 
+from collections.abc import Iterable
+
 from iac_core.hcl.frame import Frame
 from iac_core.hcl.nodes import Expression
 from iac_core.values.convert import ConversionError, convert
@@ -19,11 +21,19 @@ def converted(value: Value, type: Type, role: str, node: Expression, frame: Fram
 def required(value: Value, type: Type, role: str, node: Expression, frame: Frame) -> Value | None:
     """The same, where null will not do."""
     if isinstance(value, Null):
-        fail_null(type, role, node, frame)
+        _fail_null(type, role, node, frame)
         return None
     return converted(value, type, role, node, frame)
 
 
-def fail_null(type: Type, role: str, node: Expression, frame: Frame) -> None:
+def refuse_nulls(operands: Iterable[tuple[Value, Expression]], type: Type, frame: Frame) -> bool:
+    """Notes each operand that is null, and tells whether any was."""
+    nulls = [node for value, node in operands if isinstance(value, Null)]
+    for node in nulls:
+        _fail_null(type, "operand", node, frame)
+    return bool(nulls)
+
+
+def _fail_null(type: Type, role: str, node: Expression, frame: Frame) -> None:
     detail = f"As the {role}, a {type.name} is required, not null. coalesce() can give a default."
     frame.fail(node, f"Invalid {role}", detail)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from iac_core.hcl.frame import Compiled, Frame, Runner, runner
 from iac_core.hcl.logic import compile_logic
 from iac_core.hcl.nodes import Expression, Operation, Unary
-from iac_core.hcl.operands import required
+from iac_core.hcl.operands import converted, refuse_nulls, required
 from iac_core.values import numbers
 from iac_core.values.equality import equals, known_equal
 from iac_core.values.marks import mark, unmark
@@ -51,7 +51,8 @@ def compile_unary(node: Unary, parts: Sequence[Compiled]) -> Runner:
             return Unknown(wanted)
         if isinstance(value, (int, Real)):
             return mark(not value if wanted is BOOL else numbers.negate(value), marks)
-        return mark(not_null(wanted), marks)
+        # As in OpenTofu, the marks come only once the value is known.
+        return not_null(wanted)
 
     return run
 
@@ -94,15 +95,16 @@ def _apply(
         answer = equals(left, right)
         return answer if symbol == "==" else _negated(answer)
     (left, left_marks), (right, right_marks) = unmark(left), unmark(right)
-    a = required(left, NUMBER, "operand", node if index else node.operands[0], frame)
-    b = required(right, NUMBER, "operand", node.operands[index + 1], frame)
-    result: Value
-    if a is None or b is None or len(frame.problems) > before:
-        result = Unknown(BOOL if symbol in _ORDERINGS else NUMBER)
-    elif symbol in _ORDERINGS:
-        result = _order(symbol, a, b)
-    else:
-        result = _calculate(symbol, a, b, node, frame)
+    sides = (left, node if index else node.operands[0]), (right, node.operands[index + 1])
+    failed = Unknown(BOOL if symbol in _ORDERINGS else NUMBER)
+    a, b = (converted(value, NUMBER, "operand", side, frame) for value, side in sides)
+    if a is None or b is None:
+        return failed
+    if len(frame.problems) > before:
+        return mark(failed, left_marks | right_marks)
+    if refuse_nulls(sides, NUMBER, frame):
+        return failed
+    result = _order(symbol, a, b) if symbol in _ORDERINGS else _calculate(symbol, a, b, node, frame)
     return mark(result, left_marks | right_marks)
 
 

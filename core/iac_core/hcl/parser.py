@@ -12,11 +12,15 @@ import lark
 
 from iac_core import cache as user_cache
 from iac_core.diagnostics import Range, Source
+from iac_core.hcl.limits import MAX_NESTING, too_deep
 from iac_core.hcl.lowering import Lowering, Parts
 from iac_core.hcl.native_body import NativeBody
 from iac_core.hcl.nodes import Expression
 from iac_core.hcl.scanner import Scanner, Within
 from iac_core.hcl.syntax_errors import unexpected
+
+_MOST_PENDING = 16 * MAX_NESTING
+"""No rule has this many symbols for each level, so past it there is no need to read on."""
 
 
 def parse_body(source: Source) -> NativeBody:
@@ -32,12 +36,15 @@ def parse_text(text: str, origin: Range, *, is_template: bool) -> Expression:
 
 
 def _parse(scanner: Scanner, rule: str) -> Parts:
-    feed = _parser().parse_interactive(start=rule).parser_state.feed_token
+    state = _parser().parse_interactive(start=rule).parser_state
+    feed, pending = state.feed_token, state.value_stack
     result: Parts = []
     try:
         for token in scanner.tokens():
             # Lark reads only a token's type, and its own tokens are slow to make.
             result = feed(cast("lark.Token", token), token.type == "$END")
+            if len(pending) > _MOST_PENDING:
+                raise too_deep(token.range)
     except lark.UnexpectedToken as failure:
         raise unexpected(token, failure.expected, scanner) from None
     return result
@@ -47,19 +54,20 @@ def _parse(scanner: Scanner, rule: str) -> Parts:
 def _parser() -> lark.Lark:
     grammar = _grammar()
     key = sha256(f"{lark.__version__} {sys.version} {grammar}".encode()).hexdigest()
-    if saved := user_cache.read("grammar", key):
-        return lark.Lark.load(BytesIO(saved))
-    parser = lark.Lark(
-        grammar,
-        parser="lalr",
-        lexer="basic",
-        start=["start", "lone_expression"],
-        transformer=Lowering(),
-    )
+    tables = user_cache.read("grammar", key)
+    if tables is None:
+        tables = _build_tables(grammar)
+        user_cache.write("grammar", key, tables)
+    # Even new tables are loaded, since that makes their names plain strings, which are faster.
+    return lark.Lark.load(BytesIO(tables))
+
+
+def _build_tables(grammar: str) -> bytes:
+    starts = ["start", "lone_expression"]
+    parser = lark.Lark(grammar, parser="lalr", lexer="basic", start=starts, transformer=Lowering())
     tables = BytesIO()
     parser.save(tables)
-    user_cache.write("grammar", key, tables.getvalue())
-    return parser
+    return tables.getvalue()
 
 
 def _grammar() -> str:

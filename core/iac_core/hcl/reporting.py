@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from iac_core.diagnostics import Diagnostic, DiagnosticError
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Range
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.context import Context, holds_secrets, is_secret_name, with_names
 from iac_core.hcl.frame import Problem
@@ -22,7 +22,7 @@ _WIDEST_VALUE = 80
 
 def explain_all(problems: Iterable[Problem], context: Context) -> list[Diagnostic]:
     """A mistake inside a loop is reported for the first element only."""
-    diagnostics: list[Diagnostic] = []
+    diagnostics: dict[tuple[str, Range | str], Diagnostic] = {}
     seen: set[Expression] = set()
     for problem in problems:
         subject = problem.subject
@@ -34,8 +34,10 @@ def explain_all(problems: Iterable[Problem], context: Context) -> list[Diagnosti
             seen.add(subject)
             values = involved(subject, with_names(context, problem.bound, secret=secret))
             explained = [replace(diagnostic, values=values) for diagnostic in explained]
-        diagnostics += explained
-    return list(dict.fromkeys(diagnostics))
+        for diagnostic in explained:
+            place = diagnostic.range or diagnostic.detail
+            diagnostics.setdefault((diagnostic.summary, place), diagnostic)
+    return list(diagnostics.values())
 
 
 def involved(expression: Expression, context: Context) -> tuple[tuple[str, str], ...]:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from iac_core.diagnostics import Range, error
 from iac_core.hcl.limits import MAX_NESTING, too_deep
+from iac_core.hcl.nodes import span
 from iac_core.hcl.tokens import (
     WHITESPACE,
     Token,
@@ -34,6 +35,7 @@ _CODE = re.compile(
 )
 _QUOTED_TEXT = re.compile(r'(?:[^"\\$%\r\n]++|\\[^\r\n]|\$\$\{|%%\{|[$%](?!\{))++')
 _LINE_OF_TEXT = re.compile(r"(?:[^$%\r\n]++|\$\$\{|%%\{|[$%](?!\{))*+(?:\r?\n)?")
+_BROKEN_SPLAT = re.compile(r"\[(?=[ \t*\r]*+\n)\s*+\*\s*+]")
 _SEQUENCE_START = re.compile(r"[$%]\{~?")
 
 _SYMBOLS = {
@@ -52,7 +54,9 @@ _SYMBOLS = {
 }
 _CLOSERS = {")": "RPAR", "]": "RSQB", "}": "RBRACE", "~}": "SEQUENCE_END"}
 _KEYWORDS = frozenset({"for", "in", "if", "else", "endif", "endfor"})
-_ENDS_OPERAND = frozenset({"NAME", "LITERAL", "TEMPLATE_END", "RPAR", "RSQB", "RBRACE"})
+_ENDS_OPERAND = frozenset(
+    {"NAME", "LITERAL", "TEMPLATE_END", "RPAR", "RSQB", "RBRACE", "ATTR_SPLAT"}
+)
 _SWALLOWS_NEWLINE = frozenset({"NEWLINE", "LBRACE", "COMMA"})
 
 
@@ -125,7 +129,8 @@ class Scanner:
             elif kind == "literal":
                 token.type = "LITERAL"
             elif text in _SYMBOLS:
-                token.type = _SYMBOLS[text]
+                is_splat = text == "*" and self.previous.type == "DOT"
+                token.type = "ATTR_SPLAT" if is_splat else _SYMBOLS[text]
             elif kind == "newline" or not text:
                 if not frames[-1].counts_newlines or self.previous.type in _SWALLOWS_NEWLINE:
                     continue
@@ -157,18 +162,16 @@ class Scanner:
             token.type = token.text.upper()
 
     def _follows_operand(self) -> bool:
-        """A star ends an operand when it ends a splat, as in `a.*`."""
-        previous = self.previous
-        if previous.type == "ASTERISK":
-            return self._text.endswith(".", 0, previous.range.start - self._offset)
-        return previous.type in _ENDS_OPERAND
+        return self.previous.type in _ENDS_OPERAND
 
     def _bracket(self, kind: str, token: Token) -> Iterator[Token]:
         if kind == "closer":
             closes_sequence = token.text == "}" and self.frames[-1].within is Within.SEQUENCE
             token.type = "SEQUENCE_END" if closes_sequence else _CLOSERS[token.text]
             yield token
-            self.frames.pop()
+            frame = self.frames.pop()
+            if frame.within is Within.INDEX and self.frames[-1].counts_newlines:
+                _refuse_broken_splat(span(frame.opener.range, token.range))
         elif kind == "other":
             raise _stray(token)
         else:
@@ -227,11 +230,17 @@ class Scanner:
             line = match[0]
             is_whole = starts_line and line.endswith("\n")
             if not line or (marker and is_whole and line.strip(WHITESPACE) == marker):
-                return
-            self._position = match.end()
-            text = line.replace("$${", "${").replace("%%{", "%{")
-            yield Token("TEXT", text, self._range(*match.span()))
+                break
+            yield self._raw_text(match.end())
             starts_line = True
+        if not marker and self._text.startswith("\r", self._position):
+            # As in OpenTofu, all of a template file after a lone carriage return is plain text.
+            yield self._raw_text(len(self._text))
+
+    def _raw_text(self, end: int) -> Token:
+        start, self._position = self._position, end
+        text = self._text[start:end].replace("$${", "${").replace("%%{", "%{")
+        return Token("TEXT", text, self._range(start, end))
 
     def _end_of_template(self, frame: Frame) -> int:
         text, position = self._text, self._position
@@ -263,6 +272,11 @@ def _unclosed_heredoc(opener: Token, text: str) -> Exception:
     if text.rpartition("\n")[2].strip(WHITESPACE) == marker:
         detail = f"The closing {marker} needs a newline after it, but the file ends without one."
     return error("Unclosed heredoc", detail, opener.range)
+
+
+def _refuse_broken_splat(index: Range) -> None:
+    if _BROKEN_SPLAT.fullmatch(index.source.text, index.start, index.end):
+        raise error("Invalid splat", "Write [*] on one line.", index)
 
 
 def _stray(token: Token) -> Exception:

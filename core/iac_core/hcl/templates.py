@@ -18,7 +18,7 @@ from iac_core.hcl.nodes import (
     span,
 )
 from iac_core.hcl.tokens import WHITESPACE, Token
-from iac_core.values.text import normalise
+from iac_core.values.text import graphemes, normalise
 
 
 class Loop(Struct, frozen=True):
@@ -85,7 +85,8 @@ def _unindent(pieces: Sequence[Piece]) -> None:
     lines = [line for line in lines if line.text.strip(WHITESPACE) or line.text[-1:] != "\n"]
     indent = min((len(line.text) - len(line.text.lstrip(WHITESPACE)) for line in lines), default=0)
     for line in lines:
-        line.text = line.text[indent:]
+        text = line.text
+        line.text = text[indent:] if text.isascii() else "".join(graphemes(text)[indent:])
 
 
 def _nest(pieces: Sequence[Piece]) -> list[Expression]:
