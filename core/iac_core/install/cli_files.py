@@ -39,7 +39,8 @@ def plugin_folders(environ: Mapping[str, str]) -> list[Path]:
     parents = [
         user / ".terraform.d",
         data_home / "opentofu",
-        *(Path(place, "terraform") for place in (data_home, *shared)),
+        data_home / "terraform",
+        *(Path(place, "terraform") for place in shared),
         *(Path(place, "Library/Application Support/io.terraform") for place in (user, Path("/"))),
     ]
     return [parent / "plugins" for parent in parents if (parent / "plugins").is_dir()]
