@@ -166,7 +166,7 @@ def _lock(descriptor: int) -> None:
 
 
 def _abandon(descriptor: int) -> None:
-    """An OpenTofu that waits for the lock has this file open, and must not take it for the state."""
+    """An OpenTofu waiting for the lock has this file open, and must not take it for a state."""
     try:
         if not os.fstat(descriptor).st_nlink:
             with suppress(OSError):

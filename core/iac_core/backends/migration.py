@@ -42,7 +42,7 @@ def init_backend(
         raise error("Conflicting flags", "Give -migrate-state or -reconfigure, not both.")
     ciphers, path = load_encryption(encryption, environ, context), record_path(folder, environ)
     record = None if reconfigure else read_record(path)
-    declared = block and Declaration.read(block, context)
+    declared = Declaration.read(block, context) if block else None
     new = _completed(declared, record, overrides, folder, context)
     old = record.declaration if record else None
     changed = not (new.same_as(old) if new and old else new is old)

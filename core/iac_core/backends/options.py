@@ -95,6 +95,10 @@ class Options:
     def nested(self, name: str) -> "Options":
         return Options(f'"{name}" of {self._owner}', self._inside(name), self.environ, self._range)
 
+    def renamed(self, names: Mapping[str, str]) -> "Options":
+        settings = {new: self._settings[old] for old, new in names.items() if old in self}
+        return Options(self._owner, settings, self.environ, self._range)
+
     def _inside(self, name: str) -> Mapping[str, Value]:
         value = self._settings.get(name)
         return value.items if isinstance(value, MappingValue) else {}

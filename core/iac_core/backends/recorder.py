@@ -109,7 +109,7 @@ class Recorder:
 
     def _prepare(self, state: State) -> tuple[Version, Checkpoint] | None:
         version = self._store.next_version(state)
-        return version and (version, _checkpoint(version))
+        return (version, _checkpoint(version)) if version else None
 
     async def finish(self) -> None:
         saver, self._saver = self._saver, None

@@ -72,7 +72,8 @@ def _initialised(block: "Block | None", context: "Context", path: Path) -> "Decl
     from iac_core.backends.declaration import Declaration
     from iac_core.backends.record import read_record
 
-    declared, record = block and Declaration.read(block, context), read_record(path)
+    declared = Declaration.read(block, context) if block else None
+    record = read_record(path)
     if record is None:
         if declared is None:
             return None

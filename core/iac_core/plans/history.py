@@ -18,6 +18,7 @@ from iac_core import disk
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.plans.model import Action, Plan, PlanMode
 from iac_core.plans.results import ApplyResult, Ending, Outcome
+from iac_core.state.model import State
 
 VERSION = 1
 KEPT_RUNS = 100
@@ -53,6 +54,12 @@ class _Protected(_File, frozen=True):
     addresses: frozenset[str] = frozenset()
 
 
+class _Baseline(_File, frozen=True):
+    lineage: str = ""
+    serial: int = 0
+    fingerprints: dict[str, int] = {}
+
+
 F = TypeVar("F", bound=_File)
 
 
@@ -61,6 +68,7 @@ class History:
         own = data_dir / "iac-tui"
         self._runs = own / "history" / workspace / "runs"
         self._protected = own / "history" / workspace / "protected.json"
+        self._baseline = own / "history" / workspace / "baseline.json"
         self._timings = own / "timings.json"
 
     def record(self, plan: Plan, result: ApplyResult) -> None:
@@ -102,6 +110,15 @@ class History:
 
     def estimate(self, resource_type: str, operation: str) -> float | None:
         return self._estimates.get(f"{resource_type} {operation}")
+
+    def baseline(self, state: State) -> dict[str, int] | None:
+        """The fingerprints of the configuration, if its last whole apply left this very state."""
+        found = _read_quietly(self._baseline, _Baseline())
+        fits = state.lineage and (found.lineage, found.serial) == (state.lineage, state.serial)
+        return found.fingerprints if fits else None
+
+    def set_baseline(self, state: State, fingerprints: dict[str, int]) -> None:
+        _write(self._baseline, _Baseline(state.lineage, state.serial, fingerprints))
 
     def protected(self) -> frozenset[str]:
         """The blocks that had `prevent_destroy` at the last apply."""

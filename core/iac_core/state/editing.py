@@ -54,7 +54,7 @@ def remove(state: State, targets: Sequence[Target]) -> list[InstanceAddress]:
 
 def replace_provider(state: State, old: ProviderSource, new: ProviderSource) -> list[Target]:
     """Returns the resources that used the old one."""
-    resources = {}
+    resources: dict[Target, None] = {}
     for address in sorted(state.objects, key=ObjectAddress.order):
         stored = state.objects[address]
         if stored.provider.source == old:

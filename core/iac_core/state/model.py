@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ObjectAddress
@@ -69,6 +70,4 @@ class State(Struct):
         return not self.objects and not self.outputs
 
     def copy(self) -> "State":
-        state = self.__copy__()
-        state.objects, state.outputs = dict(self.objects), dict(self.outputs)
-        return state
+        return replace(self, objects=dict(self.objects), outputs=dict(self.outputs))

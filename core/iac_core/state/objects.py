@@ -40,7 +40,7 @@ def peek(stored: StoredObject) -> Value:
 
 
 def _implied_path(value: Value, path: Path) -> Path:
-    """Maps have become objects and sets tuples. Where the way is lost, all that is left is meant."""
+    """Maps have become objects, and sets tuples. A path that gets lost covers all below it."""
     steps: list[str | Index] = []
     for step in path:
         key = step if isinstance(step, str) else step.key

@@ -1,0 +1,122 @@
+"""Requests as the http backend's settings describe them: headers, TLS, proxies and retries."""
+
+import re
+import ssl
+import tempfile
+from base64 import b64encode
+from hashlib import md5
+from urllib.parse import unquote
+from urllib.request import getproxies_environment, proxy_bypass
+
+import urllib3
+
+from iac_core.backends.options import Options
+
+_TIMEOUT = urllib3.Timeout(connect=30, read=300)
+_PASSING_FAULTS = (429, 500, 502, 503, 504)
+
+
+def setting(options: Options, name: str, default: str = "") -> str:
+    return options.text(name, f"TF_HTTP_{name.upper()}", default=default)
+
+
+class HttpClient:
+    def __init__(self, options: Options) -> None:
+        self._headers = _headers(options)
+        self._tls = _tls(options)
+        self._verify = "CERT_NONE" if options.flag("skip_cert_verification") else "CERT_REQUIRED"
+        if options.flag("skip_cert_verification"):
+            urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+        attempts = options.number("retry_max", "TF_HTTP_RETRY_MAX", default=2)
+        shortest = options.number("retry_wait_min", "TF_HTTP_RETRY_WAIT_MIN", default=1)
+        self._retries = urllib3.Retry(
+            total=None,
+            connect=attempts,
+            read=attempts,
+            status=attempts,
+            other=0,
+            redirect=10,
+            allowed_methods=None,
+            status_forcelist=_PASSING_FAULTS,
+            backoff_factor=shortest,
+            backoff_max=options.number("retry_wait_max", "TF_HTTP_RETRY_WAIT_MAX", default=30),
+            raise_on_status=False,
+            remove_headers_on_redirect={"Authorization", *self._headers},
+        )
+
+    def _pool(self, url: urllib3.util.Url) -> urllib3.PoolManager:
+        proxy = getproxies_environment().get(url.scheme or "")
+        if (
+            proxy
+            and url.host not in ("localhost", "127.0.0.1")
+            and not proxy_bypass(url.host or "")
+        ):
+            login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
+            return urllib3.ProxyManager(
+                proxy, proxy_headers=login, ssl_context=self._tls, cert_reqs=self._verify
+            )
+        return urllib3.PoolManager(ssl_context=self._tls, cert_reqs=self._verify)
+
+    def send(
+        self, method: str, address: str, body: bytes, expected: tuple[int, ...]
+    ) -> urllib3.BaseHTTPResponse:
+        url = urllib3.util.parse_url(address)
+        headers = urllib3.HTTPHeaderDict(_basic(url.auth and unquote(url.auth)))
+        headers.update(self._headers)
+        if body:
+            headers["Content-Type"] = "application/json"
+            headers["Content-MD5"] = b64encode(md5(body, usedforsecurity=False).digest()).decode()
+        try:
+            with self._pool(url) as pool:
+                # A redirect may turn a write into a GET, whose success would mean nothing.
+                response = pool.request(
+                    method,
+                    url._replace(auth=None).url,
+                    body=body or None,
+                    headers=headers,
+                    retries=self._retries,
+                    timeout=_TIMEOUT,
+                    redirect=method == "GET",
+                )
+        except urllib3.exceptions.HTTPError as problem:
+            # Its own text quotes the URL, whose query may hold a token.
+            raise OSError(f"{method} failed: {getattr(problem, 'reason', problem)}") from None
+        if response.status not in expected:
+            raise OSError(f"the server answered {method} with {response.status} {response.reason}")
+        return response
+
+
+def _basic(login: str | None) -> dict[str, str]:
+    return {"Authorization": f"Basic {b64encode(login.encode()).decode()}"} if login else {}
+
+
+def _headers(options: Options) -> dict[str, str]:
+    headers, user = options.mapping("headers"), setting(options, "username")
+    reserved = ("content-type", "content-md5", *(("authorization",) if user else ()))
+    for name, value in headers.items():
+        if name.lower() in reserved:
+            raise options.invalid(f'the header "{name}" is set by the backend itself')
+        if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch(r"[ -~]+", value):
+            raise options.invalid(f'the header "{name}" must be printable ASCII, and not empty')
+    return headers | _basic(user and f"{user}:{setting(options, 'password')}")
+
+
+def _tls(options: Options) -> ssl.SSLContext | None:
+    authority = setting(options, "client_ca_certificate_pem")
+    certificate = setting(options, "client_certificate_pem")
+    key = setting(options, "client_private_key_pem")
+    if bool(certificate) != bool(key):
+        raise options.invalid('"client_certificate_pem" and "client_private_key_pem" go together')
+    if not authority and not certificate:
+        return None
+    try:
+        context = ssl.create_default_context(cadata=authority or None)
+        context.check_hostname = not options.flag("skip_cert_verification")
+        if certificate:
+            # The ssl module reads keys only from files. This one is private, and goes at once.
+            with tempfile.NamedTemporaryFile("w") as file:
+                print(certificate, key, sep="\n", file=file, flush=True)
+                context.load_cert_chain(file.name, password="")
+    except (ssl.SSLError, TypeError):
+        raise options.invalid("a certificate or key is not valid PEM") from None
+    return context

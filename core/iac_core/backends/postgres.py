@@ -1,0 +1,206 @@
+"""The pg backend: a row for each workspace, under OpenTofu's advisory locks."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import LiteralString
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.rows import TupleRow
+
+from iac_core.backends.locks import LockInfo, StateLocked
+from iac_core.backends.options import Options
+from iac_core.diagnostics import error
+
+_TERRAFORM_CREATION_LOCK = -1
+
+
+def _fnv32(data: bytes) -> int:
+    hash = 0x811C9DC5
+    for byte in data:
+        hash = (hash * 0x01000193 & 0xFFFFFFFF) ^ byte
+    return hash
+
+
+class _Session:
+    """A connection. Its advisory locks end with it, so one that is lost is never replaced."""
+
+    def __init__(self, conninfo: str, names: dict[str, sql.Identifier]) -> None:
+        self._names = names
+        with _as_os_error():
+            # A pooler may not support prepared statements, and a "%" in a name is no placeholder.
+            self._connection = psycopg.connect(
+                conninfo, autocommit=True, prepare_threshold=None, cursor_factory=psycopg.RawCursor
+            )
+
+    def run(self, query: LiteralString, *parameters: object) -> list[TupleRow]:
+        with _as_os_error():
+            cursor = self._connection.execute(sql.SQL(query).format(**self._names), parameters)
+            return cursor.fetchall() if cursor.description else []
+
+    def holds(self, query: LiteralString, *parameters: object) -> bool:
+        return bool(self.run(query, *parameters)[0][0])
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as problem:
+        # The details of a failed statement may quote the row, and so the state.
+        raise OSError(problem.diag.message_primary or str(problem).strip()) from None
+
+
+class PostgresStorage:
+    has_workspaces = True
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._schema = options.text("schema_name", "PG_SCHEMA_NAME") or "terraform_remote_state"
+        self._table = options.text("table_name", "PG_TABLE_NAME") or "states"
+        self._index = options.text("index_name", "PG_INDEX_NAME") or "states_by_name"
+        self._prepared = False
+        self.creation_lock = -_fnv32(f"{self._schema}\0{self._table}".encode())
+        try:
+            given = conninfo_to_dict(options.text("conn_str", "PG_CONN_STR"))
+        except psycopg.Error:
+            # Its message would quote the password.
+            raise options.invalid(
+                '"conn_str" is not a connection string that libpq reads'
+            ) from None
+        # OpenTofu's driver insists on TLS unless told otherwise, where libpq would go without.
+        defaults = {
+            "sslmode": options.environ.get("PGSSLMODE") or "require",
+            "connect_timeout": options.environ.get("PGCONNECT_TIMEOUT") or "30",
+        }
+        self._conninfo = make_conninfo("", **(defaults | given))
+        self._place = f"pg://{given.get('host', '')}/{given.get('dbname', '')}"
+
+    def connect(self) -> _Session:
+        names = {
+            "schema": sql.Identifier(self._schema),
+            "table": sql.Identifier(self._schema, self._table),
+            "index": sql.Identifier(self._index),
+        }
+        session = _Session(self._conninfo, names)
+        try:
+            if not self._prepared:
+                self._prepare(session)
+        except OSError:
+            session.close()
+            raise
+        self._prepared = True
+        return session
+
+    def _prepare(self, session: _Session) -> None:
+        """Looks before it creates, so that a role which may only read can read."""
+
+        def lacks(part: str, name: str) -> bool:
+            skipped = self._options.flag(
+                f"skip_{part}_creation", f"PG_SKIP_{part.upper()}_CREATION"
+            )
+            return not skipped and not session.run(
+                "SELECT 1 FROM pg_namespace n LEFT JOIN pg_class c ON c.relnamespace = n.oid"
+                " WHERE n.nspname = $1 AND $2 IN ('', c.relname) LIMIT 1",
+                self._schema,
+                name,
+            )
+
+        if lacks("schema", ""):
+            session.run("CREATE SCHEMA IF NOT EXISTS {schema}")
+        if lacks("table", self._table):
+            # One sequence for all tables, since the ids are the keys of database-wide locks.
+            session.run("CREATE SEQUENCE IF NOT EXISTS public.global_states_id_seq AS bigint")
+            session.run(
+                "CREATE TABLE IF NOT EXISTS {table} (id bigint PRIMARY KEY"
+                " DEFAULT nextval('public.global_states_id_seq'), name text UNIQUE, data text)"
+            )
+        if lacks("index", self._index):
+            session.run("CREATE UNIQUE INDEX IF NOT EXISTS {index} ON {table} (name)")
+
+    def run(self, query: LiteralString, *parameters: object) -> list[TupleRow]:
+        with closing(self.connect()) as session:
+            return session.run(query, *parameters)
+
+    def workspaces(self) -> list[str]:
+        return [name for (name,) in self.run("SELECT name FROM {table}")]
+
+    def slot(self, workspace: str) -> "PostgresSlot":
+        description = f"{self._place}/{self._schema}.{self._table}/{workspace}"
+        return PostgresSlot(self, workspace, description)
+
+    def delete(self, workspace: str) -> None:
+        self.run("DELETE FROM {table} WHERE name = $1", workspace)
+
+
+class PostgresSlot:
+    def __init__(self, storage: PostgresStorage, workspace: str, description: str) -> None:
+        self.description = description
+        self._storage = storage
+        self._workspace = workspace
+        self._locked: _Session | None = None
+        self._creating = False
+
+    def get(self) -> bytes:
+        query = "SELECT data FROM {table} WHERE name = $1"
+        rows = (self._locked or self._storage).run(query, self._workspace)
+        return str(rows[0][0] or "").encode() if rows else b""
+
+    def put(self, data: bytes) -> None:
+        rows = (self._locked or self._storage).run(
+            "INSERT INTO {table} (name, data) VALUES ($1, $2)"
+            " ON CONFLICT (name) DO UPDATE SET data = EXCLUDED.data RETURNING id",
+            self._workspace,
+            data.decode(),
+        )
+        if self._locked and self._creating:
+            # The lock for creating a row keeps every other workspace waiting too.
+            self._locked.run("SELECT pg_advisory_lock($1)", rows[0][0])
+            self._locked.run("SELECT pg_advisory_unlock($1)", self._storage.creation_lock)
+            self._release_guards(self._locked)
+            self._creating = False
+
+    def lock(self, info: LockInfo) -> None:
+        with ExitStack() as on_failure:
+            session = on_failure.enter_context(closing(self._storage.connect()))
+            if not self._take(session):
+                raise StateLocked(LockInfo(), outlives_holder=False)
+            on_failure.pop_all()
+        self._locked = session
+
+    def _take(self, session: _Session) -> bool:
+        """Locks the row or, if there is none yet, the right to create it."""
+        creation = self._storage.creation_lock
+        for guard in (creation, _TERRAFORM_CREATION_LOCK):
+            if not session.holds("SELECT pg_try_advisory_lock_shared($1)", guard):
+                return False
+        rows = session.run("SELECT id FROM {table} WHERE name = $1", self._workspace)
+        self._creating = not rows
+        taken = session.holds("SELECT pg_try_advisory_lock($1)", rows[0][0] if rows else creation)
+        if rows:
+            self._release_guards(session)
+        return taken
+
+    def _release_guards(self, session: _Session) -> None:
+        session.run(
+            "SELECT pg_advisory_unlock_shared($1), pg_advisory_unlock_shared($2)",
+            self._storage.creation_lock,
+            _TERRAFORM_CREATION_LOCK,
+        )
+
+    def unlock(self, info: LockInfo) -> None:
+        session, self._locked = self._locked, None
+        if session:
+            # Closing releases them too, but only after it has returned.
+            with closing(session), suppress(OSError):
+                session.run("SELECT pg_advisory_unlock_all()")
+
+    def force_unlock(self, id: str) -> None:
+        raise error(
+            "A pg state cannot be unlocked by force",
+            "Its lock ends with the database session that holds it. Find that in pg_locks.",
+        )
