@@ -1,0 +1,89 @@
+"""Drives the app as a user would: by keys, and by what the screen says."""
+
+import asyncio
+import os
+import time
+from contextlib import asynccontextmanager
+
+from iac_core.engine.settings import Settings
+from iac_core.plans.model import PlanOptions
+from iac_tui.app import IacApp
+from iac_tui.preferences import Preferences
+from iac_tui.runs.launch import Launch
+
+PATIENCE = 60
+
+
+def make_app(folder, command="open", *, plan_file="", options=None, preferences=None, **settings):
+    launch = Launch(command, options or PlanOptions(), plan_file)
+    settings = Settings(folder, dict(os.environ), **settings)
+    return IacApp(settings, launch, preferences or Preferences())
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+        self.session = pilot.app.session
+
+    @property
+    def screen(self):
+        """The text of the top screen; a dialog hides what is behind it."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    def row(self, text):
+        return next(line for line in self.screen.splitlines() if text in line)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        await self.pilot.pause()
+        while not condition():
+            assert self.app.crash is None, self.app.crash
+            assert time.monotonic() < deadline, f"Gave up waiting at:\n{self.screen}"
+            await asyncio.sleep(0.02)
+        await self.pilot.pause()
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen for text in texts))
+
+    async def settles(self):
+        await self.until(lambda: self.session.engine.project and not self.session.busy)
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def does(self, *keys):
+        """Presses keys, and waits for whatever run they start."""
+        await self.press(*keys)
+        await self.settles()
+
+    async def goes_to(self, text):
+        """Moves down the first pane until its cursor is on a row with this text."""
+        await self.press("g")
+        for _ in range(60):
+            if any(
+                text in line[2:].split("│")[0]
+                for line in self.screen.splitlines()
+                if line[1] == "▌"
+            ):
+                return
+            await self.press("j")
+        raise AssertionError(f"No row has {text}:\n{self.screen}")
+
+    async def approves(self):
+        await self.press("a")
+        await self.sees("Apply to workspace")
+        await self.press(*(["y", "e", "s", "enter"] if "Type yes" in self.screen else ["y"]))
+
+
+@asynccontextmanager
+async def opened(folder, command="open", *, size=(140, 40), **arguments):
+    app = make_app(folder, command, **arguments)
+    try:
+        async with app.run_test(size=size, notifications=True) as pilot:
+            user = User(pilot)
+            await user.settles()
+            yield user
+    finally:
+        app.session.engine.stop(hard=True)
+        app.session.engine.close()

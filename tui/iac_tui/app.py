@@ -1,0 +1,137 @@
+"""The Textual app, and the process around it."""
+
+import asyncio
+import sys
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+from textual.app import App, SystemCommand
+from textual.driver import Driver
+from textual.screen import Screen
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.engine.settings import Settings
+from iac_tui.preferences import Preferences, read_preferences, settings_file
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.lines import Line, Role, Span, joined, text_lines
+from iac_tui.runs import stages
+from iac_tui.runs.ending import exit_code, parting_lines
+from iac_tui.runs.launch import Launch
+from iac_tui.runs.session import Session
+from iac_tui.runs.watching import plan_on_saves
+from iac_tui.screens.main import MainScreen
+from iac_tui.terminal import Terminal, on_signals, terminal_is_lost
+from iac_tui.widgets.commands import MOVING, SECTIONS, bindings
+from iac_tui.widgets.footer import offered
+from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.themes import DARK, LIGHT
+
+_LONG_RUN_SECONDS = 10
+
+
+class IacApp(App[None], inherit_bindings=False):
+    TITLE = "iac-tui"
+    CSS_PATH = sorted(Path(__file__).parent.rglob("*.tcss"))
+    BINDINGS = bindings("palette")
+
+    def __init__(self, settings: Settings, launch: Launch, preferences: Preferences) -> None:
+        # With its own colours, Textual would turn them to greys instead of leaving them out.
+        colourless = "NO_COLOR" in settings.environ
+        super().__init__(ansi_color=colourless or None)
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = "ansi-dark" if colourless else preferences.theme
+        self.session = Session(settings, launch, self.run_worker, self._sync)
+        self.main = MainScreen(self.session, Keys(preferences.keys))
+        self.crash: BaseException | None = None
+        self._preferences = preferences
+        self._stage = self.session.stage
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.main
+
+    def get_driver_class(self) -> type[Driver]:
+        return Terminal
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        keys = Keys(self._preferences.keys)
+        for command, run in offered(screen).items():
+            if command not in SECTIONS[MOVING] and command.name != "palette":
+                yield SystemCommand(
+                    command.title, f"{command.help} ({keys.first(command.name)})", run
+                )
+
+    def on_ready(self) -> None:
+        """The first frame has been drawn."""
+        self.set_keymap(self._preferences.keys)
+        self.session.plan()
+        self.run_worker(plan_on_saves(self.session))
+        if not self.is_headless:
+            self.set_interval(1, lambda: self.exit() if terminal_is_lost() else None)
+
+    def _sync(self) -> None:
+        stage, before = self.session.stage, self._stage
+        self._stage = stage
+        if stage is not before and isinstance(before, stages.Applying | stages.Planning):
+            took = max(map(self.session.progress.seconds, self.session.progress.phases), default=0)
+            if type(stage) is not type(before) and took >= _LONG_RUN_SECONDS:
+                self.bell()
+        if self.main.is_attached:
+            self.main.sync()
+
+    def _fatal_error(self) -> None:
+        # Textual's own report prints local variables, and so secrets. It has no public hook.
+        self.crash = sys.exception()
+        self.panic()
+
+
+def run_app(settings: Settings, launch: Launch) -> int:
+    """Returns the exit code, and only once the engine has ended, however the screen did."""
+    try:
+        app = IacApp(settings, launch, read_preferences(settings_file()))
+    except DiagnosticError as error:
+        _print(diagnostics_lines(error.diagnostics), settings)
+        return 1
+    session, loop, signalled = app.session, asyncio.new_event_loop(), False
+
+    def stop(hard: bool) -> None:
+        nonlocal signalled
+        signalled = True
+        session.engine.stop(hard=hard)
+        if app.is_running:
+            loop.call_soon_threadsafe(app.exit)
+
+    with on_signals(stop):
+        try:
+            with asyncio.Runner(loop_factory=lambda: loop) as runner:
+                runner.run(app.run_async())
+        finally:
+            _wind_down(session)
+        _print(parting_lines(session) + _crash_lines(app), settings)
+    return 1 if signalled or app.return_code else exit_code(session)
+
+
+def _wind_down(session: Session) -> None:
+    applying = isinstance(session.stage, stages.Applying)
+    # A plan changes nothing, so its calls need not be waited for.
+    session.engine.stop(hard=not applying)
+    try:
+        if applying and session.engine.busy:
+            text = "Stopping: waiting for what is running to finish. Ctrl-C twice interrupts it."
+            _print([(Span(text, Role.WARNING),)], session.settings)
+    finally:
+        session.engine.close()
+
+
+def _crash_lines(app: IacApp) -> list[Line]:
+    if app.crash is None:
+        return []
+    report = app.session.mask("".join(traceback.format_exception(app.crash)))
+    title = Span("iac-tui crashed. The engine was stopped, and its work is saved.", Role.ERROR)
+    return [(title,), *text_lines(report)]
+
+
+def _print(lines: list[Line], settings: Settings) -> None:
+    colour = sys.stdout.isatty() and "NO_COLOR" not in settings.environ
+    print(joined(lines, colour=colour), end="", flush=True)

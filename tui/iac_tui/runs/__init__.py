@@ -1,0 +1,1 @@
+"""Drives the engine, and keeps what it has said in models that the screens only read."""

@@ -1,0 +1,11 @@
+"""Names for the files that the app makes."""
+
+from itertools import count
+from os.path import lexists
+from pathlib import Path
+
+
+def free_name(folder: Path, stem: str, suffix: str) -> str:
+    """The first of `plan.md`, `plan_2.md` and so on that the folder does not hold."""
+    names = (f"{stem}{'' if n == 1 else f'_{n}'}{suffix}" for n in count(1))
+    return next(name for name in names if not lexists(folder / name))

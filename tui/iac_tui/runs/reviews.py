@@ -1,0 +1,38 @@
+"""Jobs for the engine's thread that end in something to review."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.plans.model import Plan, PlanOptions
+from iac_tui.present.review import Review
+from iac_tui.runs.choices import Choices
+
+if TYPE_CHECKING:
+    from iac_core.engine.project import Project
+
+
+async def review_file(project: Project, path: Path) -> Review:
+    return Review(await project.open_plan(path), project.secrets)
+
+
+async def review_plan(project: Project, choices: Choices, *, reuse_refresh: bool) -> Review:
+    """What is held back is whatever the whole plan would change and this one does not reach."""
+    folder = project.settings.folder
+    if not choices.holds:
+        return Review(await _plan(project, choices.whole(folder), reuse_refresh), project.secrets)
+    plan = await _plan(project, choices.held_back(folder), reuse_refresh)
+    # An error in what is held back must not stand in the way of the rest.
+    whole = await project.plan(choices.whole(folder), reuse_refresh=True)
+    reached = {change.address for change in plan.changes}
+    held = [c for c in Review(whole, project.secrets).changes if c.address not in reached]
+    return Review(plan, project.secrets, held)
+
+
+async def _plan(project: Project, options: PlanOptions, reuse_refresh: bool) -> Plan:
+    plan = await project.plan(options, reuse_refresh=reuse_refresh)
+    if plan.errored:
+        raise DiagnosticError(*plan.diagnostics)
+    return plan

@@ -1,0 +1,161 @@
+"""The Graph tab: the dependency graph of the latest plan or apply, as it is walked."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+from textual import on
+from textual.app import ComposeResult
+
+from iac_core.events import Status
+from iac_tui.present.fitting import spread
+from iac_tui.present.graph_folding import Folding, Vertex, fold_graph
+from iac_tui.present.graph_lanes import Lanes
+from iac_tui.present.lines import Line, Role, Span, counted, separated
+from iac_tui.present.statuses import MARKS, counts_line
+from iac_tui.runs.session import Session
+from iac_tui.runs.walk import Walk
+from iac_tui.screens.editor import edit
+from iac_tui.screens.pane import Tab
+from iac_tui.screens.walk_lines import log_lines, node_details, node_name, node_note
+from iac_tui.widgets.commands import bindings
+from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.page import Page
+
+_URGENCY = Status.FAILED, Status.RUNNING, Status.QUEUED, Status.WAITING, Status.SKIPPED, Status.DONE
+_MOST_NAMED = 8
+
+
+class GraphTab(Tab):
+    COMMAND = "graph_tab"
+    BINDINGS = bindings("values", "follow", "edit")
+
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
+        self._graph = LineList(id="graph", classes="pane first")
+        self._details = Page(id="node", classes="pane")
+        self._walk: Walk | None = None
+        self._folding = Folding()
+        self._following = True
+        self._vertices: list[Vertex] = []
+        self._rows: dict[int, int] = {}
+        self._lanes = Lanes([], 0)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._graph, self._details)
+
+    def sync(self) -> None:
+        if self.session.progress.walk is not self._walk:
+            self._walk, self._following = self.session.progress.walk, True
+            self._lay_out()
+        walk, cursor = self._walk, None
+        self._details.display = bool(self._vertices)
+        if walk is None or not self._vertices:
+            self._graph.label((Span("Graph", Role.HEADING),))
+            self._graph.show(
+                1, lambda _: (Span("A plan or an apply draws its graph here.", Role.MUTED),)
+            )
+            return
+        if self._following:
+            active = (n for s in (Status.RUNNING, Status.FAILED) for n in walk.listed[s])
+            cursor = next((self._rows[node] for node in active if node in self._rows), None)
+        title = Span(f"{walk.phase.value.capitalize()} graph", Role.HEADING)
+        self._graph.label((title,), (Span("each waits for what leads down to it", Role.MUTED),))
+        self._graph.show(len(self._vertices), lambda row: self._line(walk, row), cursor)
+        self._show_details(walk, self._graph.cursor)
+
+    def status(self) -> Line:
+        return counts_line(self._walk.counts) if self._walk else ()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "follow":
+            return self.session.busy and not self._following
+        if action == "edit":
+            return not self.session.busy and bool(self._vertices)
+        return True
+
+    def action_values(self) -> None:
+        self._refold(replace(self._folding, values=not self._folding.values))
+
+    def action_follow(self) -> None:
+        self._following = True
+        self.sync()
+
+    def action_edit(self) -> None:
+        node = self._vertices[self._graph.cursor].members[0]
+        if self._walk and (place := self._walk.nodes[node].range):
+            edit(self, place)
+
+    @on(LineList.Moved, "#graph")
+    def _moved(self) -> None:
+        self._following = False
+        self.sync()
+
+    @on(LineList.Resized)
+    def _resized(self) -> None:
+        self._lay_lanes()
+        self.sync()
+
+    @on(LineList.Toggled, "#graph")
+    def _toggled(self, event: LineList.Toggled) -> None:
+        if self._vertices:
+            vertex = self._vertices[self._graph.cursor]
+            opening = bool(vertex.fold) if event.opening is None else event.opening
+            if fold := vertex.fold if opening else vertex.within:
+                self._refold(replace(self._folding, toggled=self._folding.toggled ^ {fold}))
+
+    def _refold(self, folding: Folding) -> None:
+        members = self._vertices[self._graph.cursor].members if self._vertices else []
+        self._folding = folding
+        self._lay_out()
+        self.sync()
+        self._graph.move_to(min((self._rows[n] for n in members if n in self._rows), default=0))
+
+    def _lay_out(self) -> None:
+        walk = self._walk
+        self._vertices = fold_graph(walk.nodes, walk.order, self._folding) if walk else []
+        self._rows = {n: row for row, vertex in enumerate(self._vertices) for n in vertex.members}
+        self._lay_lanes()
+
+    def _lay_lanes(self) -> None:
+        self._lanes = Lanes([v.waits_for for v in self._vertices], self.screen.size.width // 8)
+
+    def _line(self, walk: Walk, row: int) -> Line:
+        vertex = self._vertices[row]
+        counts = Counter(map(walk.status.__getitem__, vertex.members))
+        edges = self._lanes.draw(row, MARKS[next(filter(counts.get, _URGENCY))], self._graph.cursor)
+        if vertex.fold:
+            name: Line = Span("▸ ", Role.MUTED), *self._name(walk, vertex)
+            note = counts_line(counts, words=False)
+        else:
+            name = Span("  "), *self._name(walk, vertex)
+            note = node_note(walk, vertex.members[0], self.session.progress.clock())
+        return *edges, *spread(name, note, self._graph.text_width - self._lanes.columns * 2 - 1)
+
+    def _name(self, walk: Walk, vertex: Vertex) -> Line:
+        if vertex.fold == vertex.label:
+            return (Span(vertex.label, Role.HEADING),)
+        many = (Span(f" ×{len(vertex.members):,}", Role.MUTED),) if vertex.fold else ()
+        return *node_name(walk, vertex.members[0], vertex.label), *many
+
+    def _show_details(self, walk: Walk, row: int) -> None:
+        vertex = self._vertices[row]
+        node = min(vertex.members, key=lambda member: _URGENCY.index(walk.status[member]))
+        lines = node_details(self.session.progress, walk, node)
+        if vertex.fold:
+            lines.insert(
+                0,
+                (
+                    Span(f"{counted(len(vertex.members), 'node')}, such as ", Role.MUTED),
+                    *node_name(walk, node),
+                ),
+            )
+        readers = [other for other, v in enumerate(self._vertices) if row in v.waits_for]
+        for heading, rows in ("After   ", sorted(vertex.waits_for)), ("Before  ", readers):
+            names = [Span(self._vertices[other].label) for other in rows[:_MOST_NAMED]]
+            names += [Span(f"{len(rows) - _MOST_NAMED:,} more")] * (len(rows) > _MOST_NAMED)
+            lines += [(Span(heading, Role.MUTED), *separated(names, ", "))] * bool(rows)
+        lines += log_lines(walk, walk.logs.get(node, [])[-3:], named=False)
+        place = "" if vertex.fold == vertex.label else walk.nodes[node].range or ""
+        self._details.label(self._name(walk, vertex), (Span(str(place), Role.MUTED),))
+        self._details.write(lines)

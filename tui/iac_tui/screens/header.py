@@ -1,0 +1,69 @@
+"""The top line: where we are, how far the run has got, and the totals."""
+
+from iac_core.events import Phase
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.results import duration
+from iac_tui.present.totals import badges
+from iac_tui.present.wrapping import line_width
+from iac_tui.runs import stages
+from iac_tui.runs.session import Session
+
+
+def header(session: Session, width: int) -> tuple[Line, Line]:
+    """A narrow screen loses the phases that are over or still to come."""
+    place, stage = _place(session), session.stage
+    totals: Line = ()
+    if isinstance(stage, stages.Reviewing | stages.Applying | stages.Applied):
+        totals = badges(stage.review.totals)
+    steps = _steps(session)
+    current = next((s for s in reversed(steps) if s[0].role is not Role.MUTED), ())
+    right = _spaced([*steps, totals])
+    if line_width(place) + line_width(right) + 3 > width:
+        right = _spaced([current, totals])
+    return place, right
+
+
+def _spaced(parts: list[Line]) -> Line:
+    return tuple(span for part in parts if part for span in (Span("  "), *part))
+
+
+def _place(session: Session) -> Line:
+    folder, project = session.settings.folder.absolute(), session.engine.project
+    name = Span(session.launch.plan_file or "/".join(folder.parts[1:][-2:]) or "/", Role.HEADING)
+    if project is None or session.launch.command == "review":
+        return (name,)
+    details = filter(None, (project.workspace, project.backend_type))
+    return name, *(span for text in details for span in (Span(" · ", Role.MUTED), Span(text)))
+
+
+def _steps(session: Session) -> list[Line]:
+    phases, stage = session.progress.phases, session.stage
+    planning = [Phase.INIT] * (Phase.INIT in phases) + [Phase.LOAD, Phase.PLAN]
+    steps = [] if session.launch.plan_file else [_phase(session, phase) for phase in planning]
+    if isinstance(stage, stages.Reviewing) and not stage.problems and not session.busy:
+        steps.append((Span("▶ Review", Role.ACCENT),))
+    elif isinstance(stage, stages.Rejected):
+        steps.append((Span("⊘ Rejected", Role.WARNING),))
+    elif Phase.APPLY in phases:
+        steps.append((Span("✓ ", Role.SUCCESS), Span("Review")))
+    else:
+        steps.append((Span("Review", Role.MUTED),))
+    if isinstance(stage, stages.Applied) and stage.result.stopped:
+        steps.append((Span("⊘ Apply STOPPED", Role.ERROR),))
+    elif isinstance(stage, stages.Applied) and stage.result.failed:
+        steps.append((Span("✗ Apply FAILED", Role.ERROR),))
+    elif session.launch.may_apply:
+        steps.append(_phase(session, Phase.APPLY))
+    return steps
+
+
+def _phase(session: Session, phase: Phase) -> Line:
+    name, time = phase.value.capitalize(), session.progress.phases.get(phase)
+    if time is None:
+        return (Span(name, Role.MUTED),)
+    if time.failed:
+        return (Span(f"✗ {name} FAILED", Role.ERROR),)
+    took = "" if phase is Phase.LOAD else f" {duration(session.progress.seconds(phase))}"
+    if time.ended is None:
+        return Span(f"▶ {name}", Role.ACCENT), Span(took, Role.MUTED)
+    return Span("✓ ", Role.SUCCESS), Span(name), Span(took, Role.MUTED)

@@ -1,0 +1,95 @@
+"""The History tab: past applies in this folder and workspace."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.events import Status
+from iac_core.plans.model import PlanMode
+from iac_tui.present.fitting import spread
+from iac_tui.present.kinds import Kind, action_kind
+from iac_tui.present.lines import Line, Role, Span, counted
+from iac_tui.present.results import duration
+from iac_tui.present.statuses import MARKS
+from iac_tui.runs.session import Session
+from iac_tui.screens.pane import Tab
+from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.line_list import LineList
+
+if TYPE_CHECKING:
+    from iac_core.plans.history import PastChange, Run
+
+
+class HistoryTab(Tab):
+    COMMAND = "history_tab"
+
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
+        self._list = LineList(id="runs", classes="pane first")
+        self._changes = LineList(id="past", classes="pane")
+        self._runs: list[Run] = []
+        self._read_after: object = self
+
+    def compose(self) -> ComposeResult:
+        with Horizontal():
+            yield from (self._list, self._changes)
+
+    def on_mount(self) -> None:
+        self._list.label((Span("Applies", Role.HEADING),))
+
+    def sync(self) -> None:
+        if self.session.last_apply is not self._read_after:
+            self._read_after = self.session.last_apply
+            self.run_worker(self._read(), exclusive=True)
+
+    async def _read(self) -> None:
+        try:
+            self._runs = await self.session.past_runs()
+        except DiagnosticError as error:
+            self.say(str(error), warning=True)
+        self._list.show(
+            len(self._runs), lambda row: _run_line(self._runs[row], self._list.text_width), 0
+        )
+        self._show_run()
+
+    @on(LineList.Toggled)
+    def _toggled(self, event: LineList.Toggled) -> None:
+        self.screen.set_focus(self._list if event.opening is False else self._changes)
+
+    @on(LineList.Moved, "#runs")
+    def _show_run(self) -> None:
+        pane = self._changes
+        pane.shows_cursor = bool(self._runs)
+        if not self._runs:
+            pane.show(1, lambda _: (Span("Nothing has been applied here yet.", Role.MUTED),))
+            return
+        run = self._runs[self._list.cursor]
+        changes = sorted(run.changes, key=lambda c: (c.ending.value == "done", -c.seconds))
+        mode = "" if run.mode is PlanMode.NORMAL else f"{run.mode.value} mode, "
+        about = f" · {mode}{counted(len(changes), 'change')} in {duration(run.seconds)}"
+        pane.label((_result(run), Span(about)))
+        pane.show(len(changes), lambda row: self._change_line(changes[row]), 0)
+
+    def _change_line(self, change: PastChange) -> Line:
+        status, kind = Status(change.ending.value), action_kind(change.action)
+        symbol = Kind.STATE_ONLY if kind is Kind.NO_OP else kind
+        name = Span(f" {symbol.symbol} ", symbol.role), Span(self.session.mask(change.address))
+        note = duration(change.seconds) if status is Status.DONE else status.value
+        return spread((MARKS[status], *name), (Span(note, Role.MUTED),), self._changes.text_width)
+
+
+def _result(run: Run) -> Span:
+    if run.stopped:
+        return Span("STOPPED", Role.WARNING)
+    return Span("FAILED", Role.ERROR) if run.failed else Span("Applied", Role.SUCCESS)
+
+
+def _run_line(run: Run, width: int) -> Line:
+    when = time.strftime("%Y-%m-%d %H:%M  ", time.localtime(run.finished_at))
+    return spread((Span(when), _result(run)), (Span(f"{len(run.changes):,}", Role.MUTED),), width)

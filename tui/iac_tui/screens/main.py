@@ -1,0 +1,87 @@
+"""The frame: a header, the tabs and a footer."""
+
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from iac_tui.present.lines import Role, Span
+from iac_tui.runs import stages
+from iac_tui.runs.session import Session
+from iac_tui.screens.dialogs.help import Help
+from iac_tui.screens.dialogs.stopping import Stopping
+from iac_tui.screens.graph import GraphTab
+from iac_tui.screens.header import header
+from iac_tui.screens.history import HistoryTab
+from iac_tui.screens.pane import Tab
+from iac_tui.screens.plan.tab import PlanTab
+from iac_tui.widgets.bar import Bar, Part
+from iac_tui.widgets.commands import COMMANDS, bindings
+from iac_tui.widgets.footer import Footer
+from iac_tui.widgets.keys import Keys
+
+TABS: tuple[type[Tab], ...] = (PlanTab, GraphTab, HistoryTab)
+
+
+class MainScreen(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = None
+    BINDINGS = bindings(
+        *(tab.COMMAND for tab in TABS), "next_pane", "theme", "stop", "leave", "help"
+    )
+
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__()
+        self._session = session
+        self._keys = keys
+        self._header, self._tab_bar = Bar(id="header"), Bar(id="tabs")
+        self._footer = Footer(keys)
+        self._tabs = {tab.COMMAND: tab(session, keys) for tab in TABS}
+        self.tab = self._tabs[PlanTab.COMMAND]
+
+    def compose(self) -> ComposeResult:
+        yield from (self._header, self._tab_bar, self.tab, self._footer)
+
+    def on_mount(self) -> None:
+        # Ages move on while nothing happens.
+        self.set_interval(5, self.sync)
+
+    def on_resize(self) -> None:
+        self.sync()
+
+    def sync(self) -> None:
+        self.tab.sync()
+        self.tab.take_focus()
+        self._header.show(*header(self._session, self.size.width - 2))
+        self._tab_bar.show_parts([self._tab_part(name) for name in self._tabs], self.tab.status())
+        self._footer.sync()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        applying = isinstance(self._session.stage, stages.Applying)
+        return {"stop": applying, "leave": not applying}.get(action, True)
+
+    async def action_show(self, command: str) -> None:
+        """A tab is mounted when it is first shown."""
+        tab = self._tabs[command]
+        if tab.parent is None:
+            await self.mount(tab, before=self._footer)
+        self.tab.display = False
+        self.tab, tab.display = tab, True
+        self.sync()
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help(self._keys))
+
+    def action_leave(self) -> None:
+        self.app.exit()
+
+    def action_stop(self) -> None:
+        if isinstance(stage := self._session.stage, stages.Applying):
+            dialog = Stopping(again=stage.stops > 0)
+            self.app.push_screen(dialog, lambda yes: self._session.stop() if yes else None)
+
+    def _tab_part(self, command: str) -> Part:
+        key, title = self._keys.first(command), COMMANDS[command].title
+        selected = self._tabs[command] is self.tab
+        roles = (Role.ACCENT, Role.ACCENT) if selected else (Role.MUTED, Role.PLAIN)
+        line = Span(f" {key} ", roles[0]), Span(f"{title} ", roles[1])
+        return Part(line, partial(self.action_show, command), selected)

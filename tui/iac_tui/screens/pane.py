@@ -1,0 +1,37 @@
+"""What a tab, and each view within one, has in common."""
+
+from typing import ClassVar
+
+from textual.widget import Widget
+
+from iac_tui.present.lines import Line, safe
+from iac_tui.runs.session import Session
+from iac_tui.widgets.keys import Keys
+
+
+class Pane(Widget):
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__()
+        self.session = session
+        self.keys = keys
+
+    def sync(self) -> None:
+        """Catches up with the session. Called often, but only while it is shown."""
+
+    def take_focus(self) -> None:
+        """Commands are found from the focus outward, so a pane that is shown must hold it."""
+        if self.screen.focused not in self.query("*"):
+            self.screen.set_focus(self.query_one(".first"))
+
+    def status(self) -> Line:
+        """A few words for the right of the tab bar."""
+        return ()
+
+    def say(self, text: str, *, warning: bool = False) -> None:
+        message = safe(self.session.mask(text))
+        self.notify(message, severity="warning" if warning else "information", markup=False)
+
+
+class Tab(Pane):
+    COMMAND: ClassVar[str]
+    """The command that shows it, which also gives its title and its key."""

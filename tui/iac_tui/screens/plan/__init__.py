@@ -1,0 +1,1 @@
+"""The Plan tab: a view for each stage of a session."""

@@ -1,0 +1,140 @@
+"""A run as it happens: counts, each operation on a timeline, and the log or the result."""
+
+from textual import on
+from textual.app import ComposeResult
+
+from iac_core.events import Phase, Status
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.meters import progress_bar
+from iac_tui.present.results import duration
+from iac_tui.present.statuses import counts_line
+from iac_tui.present.wrapping import line_width
+from iac_tui.runs import stages
+from iac_tui.runs.ending import ending_lines
+from iac_tui.runs.forecast import Forecast
+from iac_tui.runs.session import Session
+from iac_tui.runs.walk import Walk
+from iac_tui.screens.pane import Pane
+from iac_tui.screens.plan.operations import Operations
+from iac_tui.screens.walk_lines import log_lines, node_details, node_name
+from iac_tui.widgets.bar import Bar
+from iac_tui.widgets.commands import bindings
+from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.page import Page
+
+_LINES_A_BATCH = 500
+"""A flood of output is taken in over several frames, so that keys are still answered."""
+
+
+class Monitor(Pane):
+    BINDINGS = bindings("follow", "back")
+
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
+        self._meter = Bar(id="meter")
+        self._operations = Operations(session.progress, classes="pane first")
+        self._report = Page(id="report", classes="pane")
+        self._walk: Walk | None = None
+        self._forecast: Forecast | None = None
+        self._reported: tuple[object, ...] = ()
+        self._logged = 0
+
+    def compose(self) -> ComposeResult:
+        yield from (self._meter, self._operations, self._report)
+
+    def sync(self) -> None:
+        stage, walk = self.session.stage, self.session.progress.walk
+        if walk is not self._walk:
+            self._walk = walk
+            self._forecast = walk and Forecast(walk, self.session.settings.parallelism)
+        ended = isinstance(stage, stages.Applied)
+        if ended and not self.has_class("ended"):
+            self._operations.follow()
+        self.set_class(ended, "ended")
+        self._operations.sync()
+        self._show_meter(walk)
+        self._show_report(walk)
+
+    def status(self) -> Line:
+        stage = self.session.stage
+        if not isinstance(stage, stages.Applying):
+            return ()
+        if stage.stops:
+            doing = "Interrupting" if stage.stops > 1 else "Stopping: nothing new will start"
+            return (Span(doing, Role.WARNING),)
+        left = self._forecast and self._forecast.remaining(self.session.progress.clock())
+        text = "unknown" if left is None else f"about {duration(max(1, round(left)))}"
+        return Span("time left: ", Role.MUTED), Span(text)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self._operations.selected is not None
+
+    def action_follow(self) -> None:
+        self._operations.follow()
+        self._caught_up()
+
+    action_back = action_follow
+
+    @on(LineList.Moved)
+    def _caught_up(self) -> None:
+        self.sync()
+        self.refresh_bindings()
+
+    def _show_meter(self, walk: Walk | None) -> None:
+        if walk is None:
+            self._meter.show((Span("Loading the configuration…", Role.MUTED),))
+            return
+        total, width = walk.counts.total(), self.screen.size.width - 2
+        elapsed = duration(self.session.progress.seconds(walk.phase))
+        figures = Span(f" {walk.finished:,}/{total:,}", Role.HEADING), Span(f"  {elapsed}")
+        counts = counts_line(walk.counts)
+        if line_width(counts) > width * 2 // 3 - 18:
+            counts = counts_line(walk.counts, words=False)
+        role = Role.SUCCESS if walk.counts[Status.DONE] == total else Role.ACCENT
+        role = Role.ERROR if walk.listed[Status.FAILED] else role
+        self._meter.show((*progress_bar(walk.finished, total, width // 3, role), *figures), counts)
+
+    def _show_report(self, walk: Walk | None) -> None:
+        """Rewritten only when its subject changes, so that the reader keeps their place."""
+        progress, stage, node = self.session.progress, self.session.stage, self._operations.selected
+        ending = stage if isinstance(stage, stages.Applied) and node is None else None
+        status = walk.status[node] if walk and node is not None else None
+        subject = id(walk), node, status, id(ending), len(progress.diagnostics)
+        if subject != self._reported:
+            self._reported, self._logged = subject, 0
+            self._begin_report(walk, node, ending)
+        if walk is not None and ending is None:
+            self._extend_log(walk, node)
+        self._report.display = bool(self._report.lines)
+
+    def _begin_report(
+        self, walk: Walk | None, node: int | None, ending: stages.Applied | None
+    ) -> None:
+        progress = self.session.progress
+        errors = [diagnostic for diagnostic in progress.diagnostics if diagnostic.is_error]
+        failed = ending.result.failed if ending else bool(errors) and node is None
+        self._report.set_class(failed, "failed")
+        if ending is not None:
+            self._report.label((Span("Result", Role.HEADING),))
+            self._report.write(ending_lines(ending))
+        elif walk is not None and node is not None:
+            self._report.label(node_name(walk, node))
+            self._report.write(node_details(progress, walk, node))
+        else:
+            goes_on = " · independent work goes on" * bool(walk and walk.phase is Phase.APPLY)
+            title = Span(f"Errors{goes_on}", Role.ERROR) if errors else Span("Log", Role.HEADING)
+            self._report.label((title,))
+            self._report.write(diagnostics_lines(errors))
+
+    def _extend_log(self, walk: Walk, node: int | None) -> None:
+        """Errors are not scrolled away by the logs of other nodes."""
+        if node is None and self._report.has_class("failed"):
+            return
+        log = walk.log if node is None else walk.logs.get(node, [])
+        if batch := log[self._logged : self._logged + _LINES_A_BATCH]:
+            self._report.extend(log_lines(walk, batch, named=node is None))
+            self._logged += len(batch)
+        if self._logged < len(log):
+            self.call_after_refresh(self.sync)

@@ -1,0 +1,103 @@
+"""The stages that are only something to read, and what to do next."""
+
+from textual.app import ComposeResult
+
+from iac_core.events import Progressed
+from iac_core.plans.model import PlanMode
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.fitting import clip
+from iac_tui.present.lines import Line, Role, Span, counted, text_lines
+from iac_tui.present.meters import progress_bar
+from iac_tui.runs import stages
+from iac_tui.runs.session import Session
+from iac_tui.screens.editor import first_place
+from iac_tui.screens.pane import Pane
+from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.page import Page
+
+_NO_CHANGES = {
+    PlanMode.NORMAL: "The infrastructure matches the configuration.",
+    PlanMode.DESTROY: "There is nothing to destroy.",
+    PlanMode.REFRESH_ONLY: "The state matches the infrastructure.",
+}
+
+
+class Notice(Pane):
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
+        self._page = Page(classes="pane first")
+        self._shown: stages.Stage | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._page
+
+    def sync(self) -> None:
+        stage = self.session.stage
+        if stage is self._shown and not isinstance(stage, stages.Initialising):
+            return
+        self._shown = stage
+        title, lines = self._text(stage)
+        self._page.set_class(title.role is Role.ERROR, "failed")
+        self._page.label((title,))
+        steps = [
+            (Span(f"{self.keys.first(command):>3}  ", Role.ACCENT), Span(text))
+            for command, text in self._next_steps(stage)
+        ]
+        self._page.write([*lines, (), *steps])
+        if isinstance(stage, stages.Initialising):
+            self._page.move_by(self._page.count)
+
+    def _text(self, stage: stages.Stage) -> tuple[Span, list[Line]]:
+        match stage:
+            case stages.Initialising():
+                tasks = self.session.progress.tasks.values()
+                return Span("Initialising", Role.ACCENT), [self._task_line(task) for task in tasks]
+            case stages.Empty():
+                text = (
+                    "This folder has no .tf or .tofu files.\n\nSave one here and it is planned at "
+                    "once. To look around first, quit and run: iac-tui demo"
+                )
+                return Span("Nothing to plan", Role.HEADING), text_lines(text)
+            case stages.Uninitialised():
+                return Span("Not initialised", Role.WARNING), diagnostics_lines(stage.diagnostics)
+            case stages.Asking():
+                needed = counted(len(self.session.asked), "variable")
+                names = [(Span(f"  var.{name}", Role.HEADING),) for name in self.session.asked]
+                text = "Set them with -var, -var-file or TF_VAR_name, or type them in."
+                lines = [(Span(f"No value for {needed}:"),), *names, (), (Span(text),)]
+                return Span("Values needed", Role.WARNING), lines
+            case stages.Locked():
+                return Span("Locked", Role.WARNING), diagnostics_lines(stage.diagnostics)
+            case stages.Failed():
+                return Span(f"{stage.run} FAILED", Role.ERROR), diagnostics_lines(stage.diagnostics)
+            case stages.Reviewing():
+                text = _NO_CHANGES[stage.review.plan.options.mode]
+                return Span("No changes", Role.SUCCESS), [(Span("✓ ", Role.SUCCESS), Span(text))]
+        return Span("Rejected", Role.WARNING), text_lines(
+            "Nothing was changed, and no lock is held."
+        )
+
+    def _next_steps(self, stage: stages.Stage) -> list[tuple[str, str]]:
+        if isinstance(stage, stages.Initialising):
+            return []
+        steps = []
+        if isinstance(stage, stages.Uninitialised):
+            steps.append(("initialise", "Install what is missing, then plan"))
+        if isinstance(stage, stages.Asking | stages.Failed) and self.session.asked:
+            steps.append(("answer", "Type in the values of variables"))
+        if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
+            steps.append(("edit", f"Edit {place}; saving plans again"))
+        if self.session.may_plan:
+            steps.append(
+                ("plan", "Try again" if isinstance(stage, stages.Locked) else "Plan again")
+            )
+        if self.session.may_plan and isinstance(stage, stages.Reviewing):
+            steps += [("replace_other", "Replace a resource"), ("mode", "Switch mode")]
+        return [*steps, ("leave", "Quit")]
+
+    def _task_line(self, task: Progressed) -> Line:
+        if not task.total:
+            return (Span(task.task),)
+        size = Span(f" {task.done / 1e6:.1f}/{task.total / 1e6:.1f} MB  ", Role.MUTED)
+        line = *progress_bar(task.done, task.total, 20), size, Span(task.task)
+        return clip(line, self._page.text_width)

@@ -1,0 +1,174 @@
+"""The review: the tree of changes beside the diff of the one under the cursor."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from iac_tui.present.details import item_range, item_title, row_details
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.kinds import Kind
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.review import Review
+from iac_tui.present.tree import Grouping
+from iac_tui.present.view import DiffLine
+from iac_tui.runs.session import Session
+from iac_tui.runs.stages import Reviewing
+from iac_tui.screens.dialogs.picker import Picker
+from iac_tui.screens.pane import Pane
+from iac_tui.screens.plan.banner import banner_lines
+from iac_tui.screens.plan.changes import ChangeList
+from iac_tui.screens.plan.diff import DiffPane
+from iac_tui.widgets.commands import bindings
+from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.page import Page
+
+_GROUPINGS = Grouping.MODULE, Grouping.ACTION
+_NO_MATCH = DiffLine((Span("Nothing matches. Esc lists everything again.", Role.MUTED),))
+
+
+class ReviewPane(Pane):
+    """Its commands only change how the plan is looked at."""
+
+    BINDINGS = bindings(
+        "reveal", "search", "filter", "group", "unfold", "side_by_side", "decode", "zoom", "back"
+    )
+
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
+        self.changes = ChangeList(classes="pane first")
+        self.diff = DiffPane(classes="pane")
+        self._banner = Page(id="banner")
+        self._banner.can_focus = False
+        self._problems = Page(id="problems", classes="pane failed")
+        self._search = Input(placeholder="Search addresses and values", compact=True, id="search")
+        self._stage: Reviewing | None = None
+        self._drawn: tuple[Review, str | None] | None = None
+
+    @property
+    def stage(self) -> Reviewing:
+        assert self._stage is not None, "loaded before it is shown"
+        return self._stage
+
+    @property
+    def review(self) -> Review:
+        return self.stage.review
+
+    def compose(self) -> ComposeResult:
+        yield from (self._problems, self._banner)
+        with Horizontal():
+            with Vertical(id="left"):
+                yield from (self.changes, self._search)
+            yield self.diff
+
+    def sync(self) -> None:
+        stage = self.session.stage
+        if stage is self._stage or not isinstance(stage, Reviewing):
+            return
+        self._stage = stage
+        self.changes.load(stage)
+        self._show_row()
+        self._problems.label(
+            (Span("Plan FAILED", Role.ERROR),), (Span("the plan below is out of date", Role.MUTED),)
+        )
+        self._problems.write(diagnostics_lines(stage.problems))
+        self._problems.display = bool(stage.problems)
+        self._banner.write(banner_lines(stage, self.session.choices))
+        self._banner.display = bool(self._banner.lines) and not stage.problems
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "reveal":
+            revealed = self.diff.view.revealed is not None
+            return revealed or any(line.secret is not None for line in self.diff.lines)
+        return True
+
+    def action_reveal(self) -> None:
+        self.diff.reveal()
+
+    def action_unfold(self) -> None:
+        view = self.diff.view
+        self.diff.look(replace(view, unfold_all=not view.unfold_all, toggled=frozenset()))
+
+    def action_side_by_side(self) -> None:
+        self.diff.look(replace(self.diff.view, side_by_side=not self.diff.view.side_by_side))
+
+    def action_decode(self) -> None:
+        self.diff.look(replace(self.diff.view, decode=not self.diff.view.decode))
+
+    def action_zoom(self) -> None:
+        zoomed = self.has_class("only-diff") or self.has_class("only-tree")
+        self.set_class(not zoomed and self.diff.has_focus, "only-diff")
+        self.set_class(not zoomed and not self.diff.has_focus, "only-tree")
+
+    def action_group(self) -> None:
+        now = self.changes.arrangement
+        grouping = _GROUPINGS[(_GROUPINGS.index(now.grouping) + 1) % len(_GROUPINGS)]
+        self.changes.arrange(replace(now, grouping=grouping))
+
+    def action_filter(self) -> None:
+        counts = self.review.totals.counts
+        options: list[tuple[Line, frozenset[Kind]]] = [((Span("  everything"),), frozenset())]
+        for kind in filter(counts.get, Kind):
+            name = Span(f"{kind.symbol} {kind.word:<12}", kind.role)
+            options.append(((name, Span(f"{counts[kind]:,}", Role.MUTED)), frozenset({kind})))
+        self.app.push_screen(Picker("List only", options), self._filter)
+
+    def action_search(self) -> None:
+        self.remove_class("only-diff")
+        self._search.display = True
+        self.screen.set_focus(self._search)
+
+    def action_back(self) -> None:
+        if not self.diff.has_focus:
+            self._search.clear()
+            self.changes.arrange(replace(self.changes.arrangement, search="", kinds=frozenset()))
+        self._go_to(self.changes)
+
+    @on(Input.Changed)
+    def _searched(self, event: Input.Changed) -> None:
+        self.changes.arrange(replace(self.changes.arrangement, search=event.value))
+
+    @on(Input.Submitted)
+    def _search_ended(self) -> None:
+        self._go_to(self.changes)
+
+    @on(LineList.Toggled)
+    def _toggled(self, event: LineList.Toggled) -> None:
+        if event.lines is self.changes and not self.changes.fold(event.opening):
+            self._go_to(self.diff)
+        elif event.lines is self.diff and not self.diff.fold(event.opening):
+            self._go_to(self.changes if event.opening is False else self.diff)
+
+    @on(LineList.Moved)
+    def _show_row(self) -> None:
+        review, row = self.review, self.changes.row
+        key, earlier = row and row.key, self._drawn
+        if earlier and earlier[0] is review and earlier[1] == key:
+            return
+        self._drawn = review, key
+        if row is None:
+            self.diff.label(())
+            self.diff.load(lambda _: [_NO_MATCH])
+            return
+        place = None if row.item is None else item_range(row.item)
+        title = (
+            (Span(row.title, Role.HEADING),) if row.item is None else item_title(review, row.item)
+        )
+        self.diff.label(title, (Span(str(place or ""), Role.MUTED),))
+        self.diff.load(
+            partial(row_details, review, row), keep_place=bool(earlier and earlier[1] == key)
+        )
+        self.refresh_bindings()
+
+    def _filter(self, kinds: frozenset[Kind] | None) -> None:
+        if kinds is not None:
+            self.changes.arrange(replace(self.changes.arrangement, kinds=kinds))
+
+    def _go_to(self, pane: LineList) -> None:
+        self.remove_class("only-tree" if pane is self.diff else "only-diff")
+        self.screen.set_focus(pane)
+        self._search.display = False

@@ -1,0 +1,92 @@
+"""The review, with the commands that act on the row under its cursor."""
+
+from iac_core.addresses.resources import InstanceAddress, Mode
+from iac_core.diagnostics import Range
+from iac_core.plans.model import Action, Change, PlanMode
+from iac_tui.present.details import item_range, item_title
+from iac_tui.present.lines import counted, plain
+from iac_tui.present.plan_text import item_text
+from iac_tui.runs.names import free_name
+from iac_tui.screens.editor import edit, first_place
+from iac_tui.screens.plan.review import ReviewPane
+from iac_tui.widgets.commands import bindings
+
+
+def is_replaceable(change: Change) -> bool:
+    managed = change.address.instance.resource.mode is Mode.MANAGED
+    stays = change.action not in (Action.CREATE, Action.DELETE, Action.FORGET)
+    return managed and stays and not change.address.deposed
+
+
+class DecidingPane(ReviewPane):
+    BINDINGS = bindings("hold", "replace", "edit", "copy_address", "copy_diff", "export")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        row, session = self.changes.row, self.session
+        match action:
+            case "hold":
+                return session.may_plan and bool(self._selected())
+            case "replace":
+                normal = session.choices.options.mode is PlanMode.NORMAL
+                return session.may_plan and normal and any(map(is_replaceable, self._selected()))
+            case "edit":
+                return self._place() is not None
+            case "copy_address" | "copy_diff":
+                return row is not None
+        return super().check_action(action, parameters)
+
+    def action_hold(self) -> None:
+        choices, selected = self.session.choices, self._selected()
+        held = {change.address for change in self.review.held}
+        if going := [
+            c for c in selected if c.address not in held and c.address not in choices.holds
+        ]:
+            self.session.choose(choices.holding(going))
+        elif any(change.address in choices.holds for change in selected):
+            self.session.choose(choices.releasing(selected))
+        else:
+            self.say("This is held back by another change. Put that one back first.", warning=True)
+
+    def action_replace(self) -> None:
+        addresses: list[InstanceAddress] = [
+            change.address.instance for change in self._selected() if is_replaceable(change)
+        ]
+        self.session.choose(self.session.choices.toggling_replacement(addresses))
+
+    def action_edit(self) -> None:
+        if place := self._place():
+            edit(self, place)
+
+    def action_copy_address(self) -> None:
+        review, row = self.review, self.changes.row
+        names = [review.name(change.address) for change in self._selected()]
+        if row is not None and not names:
+            names = [plain(item_title(review, item)) for item in row.items]
+        self.app.copy_to_clipboard("\n".join(names))
+        self.say(f"Copied {names[0] if len(names) == 1 else f'{len(names):,} addresses'}")
+
+    def action_copy_diff(self) -> None:
+        items = self.changes.row.items if self.changes.row else ()
+        self.app.copy_to_clipboard("\n".join(item_text(self.review, item) for item in items))
+        self.say(f"Copied {counted(len(items), 'diff')}")
+
+    def action_export(self) -> None:
+        from iac_tui.present.markdown import plan_markdown
+
+        folder = self.session.settings.folder
+        name = free_name(folder, "plan", ".md")
+        try:
+            with open(folder / name, "x", encoding="utf-8") as file:
+                file.write(plan_markdown(self.review))
+        except OSError as error:
+            self.say(f"Cannot write {name}: {error.strerror}", warning=True)
+        else:
+            self.say(f"Wrote {name}")
+
+    def _selected(self) -> tuple[Change, ...]:
+        return self.changes.row.changes if self.changes.row else ()
+
+    def _place(self) -> Range | None:
+        row = self.changes.row
+        own = item_range(row.item) if row and row.item is not None else None
+        return first_place(self.stage.problems) or own

@@ -1,0 +1,168 @@
+"""Shows the view that the session's stage calls for, and takes decisions about the whole plan."""
+
+import time
+
+from textual.app import ComposeResult
+
+from iac_core.addresses.resources import InstanceAddress
+from iac_core.plans.model import PlanMode
+from iac_tui.present.lines import Line, Role, Span, separated
+from iac_tui.present.meters import age
+from iac_tui.present.review import Review
+from iac_tui.runs import stages
+from iac_tui.runs.session import Session
+from iac_tui.screens.dialogs.confirmation import Confirmation
+from iac_tui.screens.dialogs.picker import Picker
+from iac_tui.screens.dialogs.variables import VariablesDialog
+from iac_tui.screens.editor import edit, first_place
+from iac_tui.screens.pane import Pane, Tab
+from iac_tui.screens.plan.monitor import Monitor
+from iac_tui.screens.plan.notice import Notice
+from iac_tui.screens.plan.selection import DecidingPane, is_replaceable
+from iac_tui.widgets.commands import bindings
+from iac_tui.widgets.keys import Keys
+
+_MODES = {
+    PlanMode.NORMAL: "Make the infrastructure match the configuration",
+    PlanMode.REFRESH_ONLY: "Only bring the state up to date",
+    PlanMode.DESTROY: "Destroy everything in the state",
+}
+
+
+class PlanTab(Tab):
+    COMMAND = "plan_tab"
+    BINDINGS = bindings(
+        "approve", "reject", "plan", "mode", "replace_other", "initialise", "answer", "edit"
+    )
+
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
+        self._monitor = Monitor(session, keys)
+        self._notice = Notice(session, keys)
+        self._review = DecidingPane(session, keys)
+        self.view: Pane = self._monitor
+        self._asked: stages.Stage | None = None
+
+    def compose(self) -> ComposeResult:
+        self._notice.display = self._review.display = False
+        yield from (self._monitor, self._notice, self._review)
+
+    def sync(self) -> None:
+        stage = self.session.stage
+        view = self._view_for(stage)
+        if view is not self.view:
+            self.view.display = False
+            self.view, view.display = view, True
+        view.sync()
+        dialog = self.app.screen
+        if isinstance(dialog, Confirmation) and dialog.review is not self.session.approvable:
+            dialog.finish(None)
+            self.say("The files changed. Review the new plan, then approve it.", warning=True)
+        if isinstance(stage, stages.Asking) and stage is not self._asked:
+            self._asked = stage
+            self.action_answer()
+
+    def take_focus(self) -> None:
+        self.view.take_focus()
+
+    def status(self) -> Line:
+        session, stage = self.session, self.session.stage
+        if not isinstance(stage, stages.Reviewing):
+            return self.view.status()
+        plan, parts = stage.review.plan, []
+        if plan.options.mode is not PlanMode.NORMAL:
+            role = Role.ERROR if plan.options.mode is PlanMode.DESTROY else Role.WARNING
+            parts.append(Span(f"{plan.options.mode.value} mode", role))
+        if not session.launch.may_apply:
+            parts.append(Span("read-only", Role.MUTED))
+        if session.busy:
+            walk = session.progress.walk
+            count = f" {walk.finished:,}/{walk.counts.total():,}" if walk else ""
+            parts.append(Span(f"planning again{count}", Role.ACCENT))
+        elif not plan.options.refresh:
+            parts.append(Span("not refreshed", Role.WARNING))
+        elif plan.refreshed_at:
+            parts.append(Span(f"refreshed {age(time.time() - plan.refreshed_at)}", Role.MUTED))
+        return separated(parts, " · ")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        session, stage = self.session, self.session.stage
+        idle, reviewing = not session.busy, isinstance(stage, stages.Reviewing)
+        match action:
+            case "approve" | "reject":
+                return session.approvable is not None
+            case "plan" | "mode":
+                return session.may_plan and (idle or reviewing)
+            case "replace_other":
+                normal = session.choices.options.mode is PlanMode.NORMAL
+                return session.may_plan and reviewing and normal
+            case "initialise":
+                return idle and isinstance(stage, stages.Uninitialised)
+            case "answer":
+                return bool(session.asked) and isinstance(stage, stages.Asking | stages.Failed)
+            case "edit":
+                return isinstance(stage, stages.Failed) and bool(first_place(stage.diagnostics))
+        return True
+
+    def action_approve(self) -> None:
+        self.session.refresh_then(self._confirm)
+
+    def action_reject(self) -> None:
+        self.session.reject()
+
+    def action_plan(self) -> None:
+        self.session.plan()
+
+    def action_initialise(self) -> None:
+        self.session.initialise()
+
+    def action_edit(self) -> None:
+        stage = self.session.stage
+        if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
+            edit(self, place)
+
+    def action_answer(self) -> None:
+        session = self.session
+        dialog = VariablesDialog(list(session.asked.values()), session.settings.answers)
+        self.app.push_screen(dialog, lambda given: session.answer(given) if given else None)
+
+    def action_mode(self) -> None:
+        def chosen(mode: PlanMode | None) -> None:
+            if mode is not None:
+                self.session.choose(self.session.choices.in_mode(mode))
+
+        options = [
+            ((Span(f"{mode.value:<14}"), Span(text, Role.MUTED)), mode)
+            for mode, text in _MODES.items()
+        ]
+        current = list(_MODES).index(self.session.choices.options.mode)
+        self.app.push_screen(Picker("Plan in another mode", options, current), chosen)
+
+    def action_replace_other(self) -> None:
+        def chosen(address: InstanceAddress | None) -> None:
+            if address is not None:
+                self.session.choose(self.session.choices.toggling_replacement([address]))
+
+        stage, marked = self.session.stage, set(self.session.choices.options.replace)
+        if not isinstance(stage, stages.Reviewing):
+            return
+        options: list[tuple[Line, InstanceAddress]] = []
+        for change in filter(is_replaceable, stage.review.plan.changes):
+            address = change.address.instance
+            mark = Span("± " if address in marked else "  ", Role.REPLACE)
+            options.append(((mark, Span(stage.review.name(change.address))), address))
+        if options:
+            self.app.push_screen(Picker("Mark for replacement", options), chosen)
+        else:
+            self.say("Nothing exists yet that could be replaced.")
+
+    def _confirm(self, review: Review) -> None:
+        dialog = Confirmation(review)
+        self.app.push_screen(dialog, lambda yes: self.session.apply(review) if yes else None)
+
+    def _view_for(self, stage: stages.Stage) -> Pane:
+        if isinstance(stage, stages.Planning | stages.Applying | stages.Applied):
+            return self._monitor
+        if isinstance(stage, stages.Reviewing) and not stage.is_blank:
+            return self._review
+        return self._notice

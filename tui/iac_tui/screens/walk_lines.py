@@ -1,0 +1,117 @@
+"""What the monitor and the graph say about a node."""
+
+from collections.abc import Iterable
+
+from iac_core.events import Logged, NodeKind, Operation, Phase, Status
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.kinds import Kind
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.results import duration
+from iac_tui.present.statuses import MARKS
+from iac_tui.runs.progress import Progress
+from iac_tui.runs.walk import ENDED, Walk
+
+_KINDS = {
+    Operation.CREATE: Kind.CREATE,
+    Operation.UPDATE: Kind.UPDATE,
+    Operation.DELETE: Kind.DELETE,
+    Operation.FORGET: Kind.FORGET,
+    Operation.IMPORT: Kind.IMPORT,
+    Operation.READ: Kind.READ,
+}
+_DOING = {
+    Operation.REFRESH: "refreshing",
+    Operation.PLAN: "planning",
+    Operation.IMPORT: "importing",
+    Operation.READ: "reading",
+    Operation.OPEN: "opening",
+    Operation.CREATE: "creating",
+    Operation.UPDATE: "updating",
+    Operation.DELETE: "destroying",
+    Operation.FORGET: "forgetting",
+    Operation.PROVISION: "provisioning",
+}
+_MOST_NAMED = 12
+
+
+def node_name(walk: Walk, number: int, label: str = "") -> Line:
+    """With the symbol of its operation, which tells the two halves of a replacement apart."""
+    node = walk.nodes[number]
+    quiet = walk.status[number] in (Status.WAITING, Status.QUEUED, Status.SKIPPED)
+    name = Span(label or node.label, Role.MUTED if quiet else Role.PLAIN)
+    kind = _KINDS.get(node.operation) if node.operation else None
+    return (name,) if kind is None else (Span(f"{kind.symbol} ", kind.role), name)
+
+
+def node_note(walk: Walk, node: int, now: float) -> Line:
+    """What it is doing, has done, or waits for."""
+    status = walk.status[node]
+    if status is Status.QUEUED:
+        return (Span("waits for a free slot", Role.MUTED),)
+    if status is Status.WAITING:
+        awaited = walk.awaited(node, 2)
+        more = " and more" if len(awaited) > 1 else ""
+        text = f"waits for {_named(walk, awaited[0], node)}{more}" if awaited else "waiting"
+        return (Span(text, Role.MUTED),)
+    if status is Status.SKIPPED:
+        cause = walk.blocked_by.get(node)
+        why = "the run was stopped" if cause is None else f"{_named(walk, cause, node)} failed"
+        return (Span(f"skipped: {why}", Role.WARNING),)
+    seconds = walk.seconds(node, now)
+    parts = [_tally(walk, node), "" if seconds is None else duration(seconds)]
+    figures = " ".join(filter(None, parts))
+    if status is Status.RUNNING:
+        return Span(f"{_doing(walk, node)} ", Role.ACCENT), Span(figures)
+    if status is Status.FAILED:
+        return Span("FAILED ", Role.ERROR), Span(figures)
+    return (Span(figures, Role.MUTED),)
+
+
+def node_details(progress: Progress, walk: Walk, node: int) -> list[Line]:
+    """Its errors, what it waits for, and its log."""
+    label, lines = walk.nodes[node].label, list[Line]()
+    if walk.status[node] is Status.WAITING and (awaited := walk.awaited(node, _MOST_NAMED + 1)):
+        lines.append((Span("Waits for", Role.HEADING),))
+        lines += [(MARKS[walk.status[n]], Span(" "), *node_name(walk, n)) for n in awaited]
+        lines[_MOST_NAMED + 1 :] = [(Span("and more", Role.MUTED),)] * (len(awaited) > _MOST_NAMED)
+    elif note := node_note(walk, node, progress.clock()):
+        lines.append((MARKS[walk.status[node]], Span(" "), *note))
+    if walk.status[node] is Status.FAILED:
+        own = [d for d in progress.diagnostics if label in (d.address, d.address.partition("[")[0])]
+        lines += diagnostics_lines(own or [d for d in progress.diagnostics if d.is_error])
+    return lines
+
+
+def log_lines(walk: Walk, events: Iterable[Logged], *, named: bool) -> list[Line]:
+    return [
+        (
+            Span(f"{walk.nodes[e.node].label} │ " if named else "│ ", Role.MUTED),
+            Span(e.line.expandtabs()),
+        )
+        for e in events
+    ]
+
+
+def _named(walk: Walk, other: int, node: int) -> str:
+    label, operation = walk.nodes[other].label, walk.nodes[other].operation
+    if operation and label == walk.nodes[node].label:
+        return f"its {'destroy' if operation is Operation.DELETE else operation.value}"
+    return label
+
+
+def _doing(walk: Walk, node: int) -> str:
+    event = next(iter(walk.running.get(node, {}).values()), None)
+    operation = event.operation if event else walk.nodes[node].operation
+    if operation:
+        return _DOING[operation]
+    if walk.nodes[node].kind is NodeKind.PROVIDER:
+        return "configuring"
+    return "waits for a free slot" if walk.objects.get(node) else "running"
+
+
+def _tally(walk: Walk, node: int) -> str:
+    total = len(walk.objects.get(node, ()))
+    if walk.phase is Phase.APPLY or total < 2:
+        return ""
+    tally = walk.tally(node)
+    return f"{sum(tally[status] for status in ENDED):,}/{total:,}"

@@ -1,0 +1,58 @@
+"""Signals, and a terminal that goes away."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from textual.drivers.linux_driver import LinuxDriver
+
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
+
+
+def drop_terminal() -> None:
+    """From now on whatever is printed goes nowhere, instead of failing."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, _STDOUT)
+    os.dup2(nowhere, _STDERR)
+    os.close(nowhere)
+
+
+def terminal_is_lost() -> bool:
+    return not os.isatty(_STDIN)
+
+
+class Terminal(LinuxDriver):
+    """Writes at once. Textual's writer thread dies with the terminal, and then blocks the app."""
+
+    def write(self, data: str) -> None:
+        rest = data.encode("utf-8", "replace")
+        try:
+            while rest:
+                rest = rest[os.write(_STDERR, rest) :]
+        except OSError:
+            drop_terminal()
+            signal.raise_signal(signal.SIGHUP)
+
+
+@contextmanager
+def on_signals(stop: Callable[[bool], None]) -> Iterator[None]:
+    """Calls `stop(hard)`. A hang-up often comes twice, so only the others insist when repeated."""
+    asked = False
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        nonlocal asked
+        deliberate = number != signal.SIGHUP
+        if terminal_is_lost():
+            drop_terminal()
+        hard, asked = asked and deliberate, asked or deliberate
+        stop(hard)
+
+    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    before = {number: signal.signal(number, handle) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

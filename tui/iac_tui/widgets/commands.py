@@ -1,0 +1,78 @@
+"""Every command, once. The bindings, the footer, the palette and the help all come from here."""
+
+from msgspec import Struct
+from textual.binding import Binding, BindingType
+
+
+class Command(Struct, frozen=True):
+    """A widget offers it with `bindings(name)`, an `action_<name>` method and `check_action`."""
+
+    name: str
+    keys: str
+    title: str
+    help: str
+    footer: int = 0
+    """How much it deserves a place in a footer that cannot hold them all; 0 is never."""
+    action: str = ""
+    """In place of the action of the same name."""
+
+
+MOVING = "Moving"
+SECTIONS: dict[str, tuple[Command, ...]] = {
+    "Deciding": (
+        Command("approve", "a", "Approve", "Confirm the plan, then apply it", 9),
+        Command("reject", "x", "Reject", "Drop the plan and change nothing", 8),
+        Command("hold", "space", "Hold back", "Leave this change out, or put it back", 7),
+        Command("replace", "r", "Replace", "Mark this resource for replacement, or unmark it"),
+        Command("replace_other", "R", "Replace another", "Choose any resource to replace"),
+        Command("mode", "m", "Mode", "Switch between normal, refresh-only and destroy", 1),
+        Command("initialise", "I", "Initialise", "Install providers and modules, then plan", 9),
+        Command("answer", "A", "Give values", "Type in the variables that have no value", 9),
+    ),
+    "Reading": (
+        Command("reveal", "v", "Reveal", "Show this one secret until the cursor moves", 6),
+        Command("search", "slash", "Search", "List only what matches some text", 5),
+        Command("filter", "f", "Filter", "List only one kind of change", 2),
+        Command("group", "b", "Group", "Group the changes another way", 1),
+        Command("unfold", "u", "Unfold all", "Open everything that is folded, or fold it again", 1),
+        Command("side_by_side", "s", "Side by side", "Show before beside after, or inline"),
+        Command("decode", "d", "Decode", "Decode base64 and gzip values, or stop"),
+        Command("values", "full_stop", "Values", "Graph variables, locals and outputs too", 3),
+        Command("follow", "F", "Follow", "Keep what is running in view", 5),
+        Command("zoom", "z", "Zoom", "Give this pane the whole tab, or take it back", 1),
+        Command("copy_address", "c", "Copy address", "Copy the address under the cursor"),
+        Command("copy_diff", "C", "Copy diff", "Copy this diff, with secrets masked"),
+        Command("export", "E", "Export", "Write the review as Markdown, for a pull request"),
+        Command("edit", "e", "Edit", "Open $EDITOR at this line", 4),
+        Command("plan", "p", "Plan again", "Refresh and plan again", 4),
+    ),
+    MOVING: (
+        Command("down", "j,down", "Down", "Move down"),
+        Command("up", "k,up", "Up", "Move up"),
+        Command("close", "h,left", "Fold", "Fold, or go back out"),
+        Command("open", "l,right", "Unfold", "Unfold, or go in"),
+        Command("choose", "enter", "Toggle", "Fold or unfold"),
+        Command("top", "g,home", "Top", "Go to the first line"),
+        Command("bottom", "G,end", "Bottom", "Go to the last line"),
+        Command("next_page", "pagedown,ctrl+d", "Page down", "Move down a page"),
+        Command("previous_page", "pageup,ctrl+u", "Page up", "Move up a page"),
+        Command("next_pane", "tab", "Next pane", "Go to the next pane", 0, "app.focus_next"),
+        Command("back", "escape", "Back", "Clear the search and filter, or leave a pane"),
+    ),
+    "Everywhere": (
+        Command("plan_tab", "1", "Plan", "Show the Plan tab", 0, "show('plan_tab')"),
+        Command("graph_tab", "2", "Graph", "Show the Graph tab", 0, "show('graph_tab')"),
+        Command("history_tab", "3", "History", "Show the History tab", 0, "show('history_tab')"),
+        Command("palette", "ctrl+p", "Commands", "Find a command", 0, "app.command_palette"),
+        Command("theme", "T", "Theme", "Try another theme", 0, "app.change_theme"),
+        Command("stop", "q,ctrl+c", "Stop", "Stop the apply, after asking", 9),
+        Command("leave", "q,ctrl+c", "Quit", "Leave the app", 3),
+        Command("help", "question_mark", "Help", "List the keys", 10),
+    ),
+}
+COMMANDS = {command.name: command for section in SECTIONS.values() for command in section}
+
+
+def bindings(*names: str) -> list[BindingType]:
+    commands = [COMMANDS[name] for name in names]
+    return [Binding(c.keys, c.action or c.name, c.title, id=c.name) for c in commands]

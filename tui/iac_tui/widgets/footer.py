@@ -1,0 +1,47 @@
+"""The commands that can be used right now."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from textual.screen import Screen
+
+from iac_tui.present.lines import Role, Span
+from iac_tui.present.wrapping import line_width
+from iac_tui.widgets.bar import Bar, Part
+from iac_tui.widgets.commands import COMMANDS, Command
+from iac_tui.widgets.keys import Keys
+
+
+def offered(screen: Screen[object]) -> dict[Command, Callable[[], Awaitable[object]]]:
+    """Each command that the focused widget or one around it offers, with a way to run it."""
+    active = {a.binding.id: a for a in screen.active_bindings.values() if a.enabled}
+    return {
+        command: partial(screen.app.run_action, active[name].binding.action, active[name].node)
+        for name, command in COMMANDS.items()
+        if name in active
+    }
+
+
+class Footer(Bar):
+    def __init__(self, keys: Keys) -> None:
+        super().__init__()
+        self._keys = keys
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.sync())
+
+    def on_resize(self) -> None:
+        self.sync()
+
+    def sync(self) -> None:
+        parts = {
+            command: Part(
+                (Span(self._keys.first(command.name), Role.ACCENT), Span(f" {command.title}  ")),
+                run,
+            )
+            for command, run in offered(self.screen).items()
+            if command.footer
+        }
+        while parts and sum(line_width(part.line) for part in parts.values()) > self.size.width:
+            del parts[min(reversed(parts), key=lambda command: command.footer)]
+        self.show_parts(list(parts.values()))

@@ -1,0 +1,178 @@
+"""A list of any length, which builds and draws only the lines in view."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from iac_tui.present.fitting import clip
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.wrapping import line_width
+from iac_tui.widgets.commands import bindings
+from iac_tui.widgets.painter import Painter
+from iac_tui.widgets.themes import content
+
+_CURSOR = Span("▌", Role.ACCENT)
+_GUTTER = Span(" ")
+
+
+class LineList(ScrollView, can_focus=True, inherit_bindings=False):
+    """Give it the class `pane` for a border with titles."""
+
+    ALLOW_SELECT = False
+    ALLOW_MAXIMIZE = False
+    BINDINGS = bindings(
+        "down", "up", "close", "open", "choose", "top", "bottom", "next_page", "previous_page"
+    )
+
+    @dataclass
+    class Moved(Message):
+        """The user moved the cursor."""
+
+        lines: "LineList"
+
+        @property
+        def control(self) -> "LineList":
+            return self.lines
+
+    @dataclass
+    class Toggled(Message):
+        """The user asked to open the line (True), close it (False), or do whichever applies."""
+
+        lines: "LineList"
+        opening: bool | None
+
+        @property
+        def control(self) -> "LineList":
+            return self.lines
+
+    class Resized(Message):
+        """The room for text has changed."""
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.count = 0
+        self.cursor = 0
+        self.shows_cursor = True
+        self._line_at: Callable[[int], Line] = lambda _: ()
+        self._painters: dict[str, Painter] = {}
+        self._strips: dict[int, Strip] = {}
+        self._labels: tuple[Line, Line] = (), ()
+        self._told_width = 0
+
+    @property
+    def text_width(self) -> int:
+        """Leaves room for the cursor and a scrollbar, so that it is the same with or without."""
+        return max(self.size.width - 2, 8)
+
+    def show(self, count: int, line_at: Callable[[int], Line], cursor: int | None = None) -> None:
+        """`line_at` is asked for each line as it comes into view."""
+        self.count, self._line_at = count, line_at
+        self.virtual_size = Size(0, count)
+        self.cursor = max(0, min(self.cursor if cursor is None else cursor, count - 1))
+        self._redraw()
+        if cursor is not None:
+            self.bring_into_view(self.cursor)
+
+    def label(self, title: Line, subtitle: Line = ()) -> None:
+        if (title, subtitle) != self._labels:
+            self._labels = title, subtitle
+            self._fit_labels()
+
+    def bring_into_view(self, index: int) -> None:
+        height = self.size.height
+        margin = min(2, max(0, (height - 1) // 2))
+        top = max(min(self.scroll_offset.y, index - margin), index + margin + 1 - height)
+        self.scroll_top(top if height else 0)
+
+    def scroll_top(self, index: int) -> None:
+        self.scroll_to(y=max(0, index), animate=False, force=True)
+
+    def move_to(self, index: int) -> None:
+        self.cursor = max(0, min(index, self.count - 1))
+        self.bring_into_view(self.cursor)
+        self.refresh()
+        self.post_message(self.Moved(self))
+
+    def move_by(self, lines: int) -> None:
+        self.move_to(self.cursor + lines)
+
+    def render_line(self, y: int) -> Strip:
+        index, width = y + self.scroll_offset.y, self.size.width
+        if index >= self.count:
+            return self._painter("").strip((), width)
+        if index == self.cursor and self.shows_cursor:
+            backdrop = "on $primary 22%" if self.has_focus else "on $primary 8%"
+            return self._painter(backdrop).strip((_CURSOR, *self._line_at(index)), width)
+        if index not in self._strips:
+            if len(self._strips) > 1000:
+                self._strips.clear()
+            self._strips[index] = self._painter("").strip((_GUTTER, *self._line_at(index)), width)
+        return self._strips[index]
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._painters.clear()
+        self._strips.clear()
+
+    def on_resize(self) -> None:
+        self._redraw()
+        self._fit_labels()
+        if self.text_width != self._told_width:
+            self._told_width = self.text_width
+            self.post_message(self.Resized())
+        if self.shows_cursor:
+            self.bring_into_view(self.cursor)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (index := offset.y + self.scroll_offset.y) < self.count:
+            if index == self.cursor and self.shows_cursor:
+                self.action_choose()
+            else:
+                self.move_to(index)
+
+    def action_down(self) -> None:
+        self.move_by(1)
+
+    def action_up(self) -> None:
+        self.move_by(-1)
+
+    def action_top(self) -> None:
+        self.move_by(-self.count)
+
+    def action_bottom(self) -> None:
+        self.move_by(self.count)
+
+    def action_next_page(self) -> None:
+        self.move_by(max(1, self.size.height - 1))
+
+    def action_previous_page(self) -> None:
+        self.move_by(-max(1, self.size.height - 1))
+
+    def action_open(self) -> None:
+        self.post_message(self.Toggled(self, True))
+
+    def action_close(self) -> None:
+        self.post_message(self.Toggled(self, False))
+
+    def action_choose(self) -> None:
+        self.post_message(self.Toggled(self, None))
+
+    def _painter(self, backdrop: str) -> Painter:
+        if backdrop not in self._painters:
+            self._painters[backdrop] = Painter(self, backdrop)
+        return self._painters[backdrop]
+
+    def _redraw(self) -> None:
+        self._strips.clear()
+        self.refresh()
+
+    def _fit_labels(self) -> None:
+        title, subtitle = (clip(line, self.size.width - 4) for line in self._labels)
+        self.border_title = content(title) if line_width(title) else None
+        self.border_subtitle = content(subtitle) if line_width(subtitle) else None

@@ -1,0 +1,26 @@
+"""Turns lines into strips, in the colours of the theme."""
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.markup import parse_style
+from textual.strip import Strip
+from textual.widget import Widget
+
+from iac_tui.present.lines import Line, Role
+from iac_tui.widgets.themes import STYLES
+
+
+class Painter:
+    """Good for one widget until its styles change. `backdrop` is laid under every role."""
+
+    def __init__(self, widget: Widget, backdrop: str = "") -> None:
+        variables = widget.app.theme_variables
+        base = widget.visual_style + parse_style(backdrop, variables)
+        self._styles: dict[Role, Style] = {
+            role: (base + parse_style(style, variables)).rich_style
+            for role, style in STYLES.items()
+        }
+
+    def strip(self, line: Line, width: int) -> Strip:
+        segments = [Segment(span.text, self._styles[span.role]) for span in line]
+        return Strip(segments).adjust_cell_length(width, self._styles[Role.PLAIN])

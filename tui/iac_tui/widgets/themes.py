@@ -1,0 +1,80 @@
+"""The app's own themes, and the theme variables that each role is drawn with."""
+
+from textual.content import Content
+from textual.theme import Theme
+
+from iac_tui.present.lines import Line, Role
+
+STYLES = {
+    Role.PLAIN: "",
+    Role.MUTED: "$text-muted",
+    Role.HEADING: "bold",
+    Role.ACCENT: "bold $text-primary",
+    Role.CREATE: "$text-success",
+    Role.UPDATE: "$text-warning",
+    Role.DELETE: "$text-error",
+    Role.REPLACE: "bold $text-accent",
+    Role.READ: "$text-secondary",
+    Role.STATE: "$text-primary",
+    Role.ADDED_WORD: "bold underline $text-success on $success-muted",
+    Role.REMOVED_WORD: "bold underline $text-error on $error-muted",
+    Role.UNKNOWN: "italic $text-secondary",
+    Role.SECRET: "italic $text-accent",
+    Role.SUCCESS: "bold $text-success",
+    Role.WARNING: "bold $text-warning",
+    Role.ERROR: "bold $text-error",
+}
+
+
+def _theme(name: str, *, dark: bool, muted: str, border: str, **colours: str) -> Theme:
+    meanings = "primary", "secondary", "accent", "success", "warning", "error"
+    variables = {f"text-{meaning}": colours[meaning] for meaning in meanings}
+    variables |= {"text-muted": muted, "border-blurred": border}
+    return Theme(
+        name,
+        dark=dark,
+        variables=variables,
+        text_alpha=1,
+        ansi=False,
+        luminosity_spread=0.15,
+        **colours,
+    )
+
+
+DARK = _theme(
+    "dark",
+    dark=True,
+    primary="#7aa7ff",
+    secondary="#63cfd8",
+    accent="#d59bf6",
+    success="#7fd48b",
+    warning="#e9c46f",
+    error="#ff7d85",
+    foreground="#d8dee9",
+    background="#14171f",
+    surface="#1b1f2a",
+    panel="#232937",
+    muted="#8791a5",
+    border="#394154",
+)
+LIGHT = _theme(
+    "light",
+    dark=False,
+    primary="#1d5bd0",
+    secondary="#0a7480",
+    accent="#8b36b8",
+    success="#17752f",
+    warning="#8d5f00",
+    error="#c22533",
+    foreground="#22272f",
+    background="#fcfcfa",
+    surface="#f3f4f4",
+    panel="#e7eaee",
+    muted="#636c7a",
+    border="#c2c8d2",
+)
+
+
+def content(line: Line) -> Content:
+    """A line for Textual's own widgets and titles, which would read a plain string as markup."""
+    return Content.assemble(*((span.text, STYLES[span.role]) for span in line))
