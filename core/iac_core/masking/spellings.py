@@ -1,5 +1,6 @@
 """The forms in which a secret turns up again in other text."""
 
+import re
 from binascii import b2a_base64
 from collections.abc import Iterator
 
@@ -9,6 +10,8 @@ from iac_core.masking.encoded import decoded
 
 SHORTEST = 6
 
+_DEEPEST_QUOTING = 3
+_NEEDS_ESCAPES = re.compile(r'[^ -~]|["\\<>&{]')
 _HTML_SAFE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
@@ -19,14 +22,32 @@ def spellings(secret: str) -> set[str]:
     if not secret.isalnum():
         from urllib.parse import quote, quote_plus
 
-        quoted = msgspec.json.encode(data.decode()).decode()[1:-1]
-        forms |= {quoted, quoted.translate(_HTML_SAFE), quote(data, safe=""), quote_plus(data)}
-        forms.add(quoted.replace("${", "$${").replace("%{", "%%{"))
+        forms |= {quote(data, safe=""), quote_plus(data), *_escaped(data.decode())}
         # Logs arrive line by line.
         forms.update(line.strip() for line in secret.splitlines())
     if inside := decoded(secret):
         forms.update((inside.text, *map(str.strip, inside.text.splitlines())))
     return {form for form in forms if len(form) >= SHORTEST}
+
+
+def _escaped(text: str) -> Iterator[str]:
+    """As it stands in a quoted string, and in JSON that is itself inside one."""
+    if not _NEEDS_ESCAPES.search(text):
+        return
+    forms = {text}
+    for _ in range(_DEEPEST_QUOTING):
+        quoted = {msgspec.json.encode(form).decode()[1:-1] for form in forms}
+        forms = quoted | {form.translate(_HTML_SAFE) for form in quoted}
+        if not text.isascii():
+            forms |= {_in_ascii(form) for form in quoted}
+        yield from forms
+        yield from (form.replace("${", "$${").replace("%{", "%%{") for form in quoted)
+
+
+def _in_ascii(text: str) -> str:
+    import json
+
+    return "".join(c if c.isascii() else json.dumps(c)[1:-1] for c in text)
 
 
 def _in_base64(data: bytes) -> Iterator[str]:

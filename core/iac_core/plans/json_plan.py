@@ -1,8 +1,9 @@
 """A plan in the JSON of OpenTofu's `show -json`. It is for programs, so it holds the secrets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.resources import ModuleAddress
@@ -24,6 +25,7 @@ from iac_core.plans.json_shapes import (
 )
 from iac_core.plans.json_state import state_document
 from iac_core.plans.model import Action, Change, OutputChange, Plan, PlanMode
+from iac_core.state.model import State
 from iac_core.values.json_codec import to_plain
 from iac_core.values.model import Value, is_wholly_known, type_of
 from iac_core.values.paths import step_key
@@ -31,10 +33,7 @@ from iac_core.values.type_json import type_to_json
 
 
 def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> bytes:
-    state = plan.prior_state
-    drift = plan.drift
-    if plan.options.mode is not PlanMode.REFRESH_ONLY:
-        drift = tuple(change for change in drift if change.action is not Action.NO_OP)
+    drift, changes = _reported(plan)
     outputs = sorted(plan.outputs, key=lambda output: output.name)
     planned_outputs = {o.name: _planned_output(o) for o in outputs if o.action is not Action.DELETE}
     document = present(
@@ -46,14 +45,29 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
             "root_module": module_tree(_planned_resources(plan, schemas)),
         },
         resource_drift=[_resource_change(change, schemas) for change in drift],
-        resource_changes=[_resource_change(change, schemas) for change in plan.changes],
+        resource_changes=[_resource_change(change, schemas) for change in changes],
         output_changes={output.name: _output_change(output) for output in outputs},
-        prior_state=state and (state.objects or state.outputs) and state_document(state, schemas),
+        prior_state=_prior_state(plan.prior_state, schemas),
         configuration=configuration_json(configuration, schemas),
         checks=checks_json(plan.checks),
         timestamp=plan.timestamp,
     )
     return msgspec.json.encode(document | {"errored": plan.errored})
+
+
+def _reported(plan: Plan) -> tuple[Sequence[Change], Sequence[Change]]:
+    """Drift and changes. OpenTofu's destroy plan starts after the refresh and the moves."""
+    if plan.options.mode is PlanMode.REFRESH_ONLY:
+        return plan.drift, plan.changes
+    if plan.options.mode is PlanMode.DESTROY and plan.options.refresh:
+        return (), [replace(change, moved_from=None) for change in plan.changes]
+    return [change for change in plan.drift if change.action is not Action.NO_OP], plan.changes
+
+
+def _prior_state(state: State | None, schemas: Schemas) -> Json | None:
+    if state is None or not (state.objects or state.outputs):
+        return None
+    return state_document(replace(state, checks=()), schemas)
 
 
 def _variables(plan: Plan, configuration: Configuration) -> Json:

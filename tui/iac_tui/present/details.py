@@ -8,6 +8,7 @@ from iac_core.state.model import CheckResult
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE
 from iac_tui.present.addresses import some_of
+from iac_tui.present.code import code_lines
 from iac_tui.present.diagnostics import diagnostic_lines
 from iac_tui.present.diff.whole import named_diff, object_diff
 from iac_tui.present.grouping import Row
@@ -80,7 +81,7 @@ def change_diff(review: Review, change: Change, view: View) -> list[DiffLine]:
 def generated_lines(review: Review, change: Change) -> list[Line]:
     if not change.generated:
         return []
-    code = text_lines(review.secrets.mask(change.generated), indent="  ")
+    code = code_lines(review.secrets.mask(change.generated), indent="  ")
     return [(), (Span("Generated configuration", Role.HEADING),), *code]
 
 

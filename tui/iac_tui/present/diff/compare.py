@@ -187,7 +187,7 @@ def compare_entries(sheet: Sheet, spot: Spot, before: MappingValue, after: Mappi
 
     sheet.each(spot, shown, "change", add)
     if folded and sheet.fold(spot, "unchanged", f"{len(folded):,} unchanged"):
-        show_entries(sheet, spot, Edit.SAME, after, folded)
+        show_entries(sheet, spot, Edit.SAME, after, folded, "attribute")
 
 
 def _names(key: str, value: Value) -> bool:

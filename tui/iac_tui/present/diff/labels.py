@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from iac_core.hcl.tokens import is_identifier
 from iac_core.values.literal import literal_text
 from iac_core.values.marks import unmark
 from iac_core.values.model import (
@@ -80,23 +81,19 @@ def short(veil: Veil, edit: Edit, value: Value) -> Line | None:
 
 def name(veil: Veil, key: str) -> Line:
     covered = veil.cover(key)
-    if is_bare(covered):
+    if is_identifier(covered):
         return (Span(covered),)
     return spans([(covered, False)], Edit.SAME, quoted=True)
 
 
-def is_bare(key: str) -> bool:
-    return key.replace("-", "_").isidentifier() and key[0] != "-"
-
-
 def name_width(keys: Collection[str]) -> int:
-    widths = (cells(key) + (0 if is_bare(key) else 2) for key in keys)
+    widths = (cells(key) + (0 if is_identifier(key) else 2) for key in keys)
     return max((width for width in widths if width <= WIDEST_NAME), default=0)
 
 
 def entry_spot(spot: Spot, holder: MappingValue, key: str, width: int) -> Spot:
     """An object's own attributes are named by its provider, so their names are never secret."""
-    label = (Span(key),) if spot.depth < 0 and is_bare(key) else name(spot.veil, key)
+    label = (Span(key),) if spot.depth < 0 and is_identifier(key) else name(spot.veil, key)
     step = Index(key) if isinstance(holder, MapValue) else key
     return spot.inside(key, step, label, max(0, width - cells(plain(label))))
 

@@ -63,22 +63,22 @@ def show_parts(sheet: Sheet, spot: Spot, edit: Edit, value: SequenceValue | Mapp
     if isinstance(value, ObjectValue) and not spot.in_document:
         unset = [key for key in keys if is_null(value.items[key])]
         keys = [key for key in keys if not is_null(value.items[key])]
-    show_entries(sheet, spot, edit, value, keys)
+    show_entries(sheet, spot, edit, value, keys, "attribute")
+    # Where nothing can be unfolded, nulls are listed only in a nested object that has no more.
     wanted = unset and not (sheet.view.whole and (keys or spot.depth < 0))
     if wanted and (sheet.view.whole or sheet.fold(spot, "null", f"{len(unset):,} null")):
-        show_entries(sheet, spot, edit, value, unset)
+        show_entries(sheet, spot, edit, value, unset, "null")
 
 
 def show_entries(
-    sheet: Sheet, spot: Spot, edit: Edit, value: MappingValue, keys: list[str]
+    sheet: Sheet, spot: Spot, edit: Edit, value: MappingValue, keys: list[str], noun: str
 ) -> None:
     width = labels.name_width(keys)
-    sheet.each(
-        replace(spot, place=(*spot.place, keys[0])) if keys else spot,
-        keys,
-        "attribute",
-        lambda key: show(sheet, labels.entry_spot(spot, value, key, width), edit, value.items[key]),
-    )
+
+    def add(key: str) -> None:
+        show(sheet, labels.entry_spot(spot, value, key, width), edit, value.items[key])
+
+    sheet.each(spot, keys, noun, add)
 
 
 def is_null(value: Value) -> bool:

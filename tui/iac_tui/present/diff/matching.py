@@ -2,13 +2,13 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TypeAlias
 
 Pairs: TypeAlias = list[tuple[int, int]]
 Items: TypeAlias = Sequence[Hashable]
 
-_STEPS_FOR_EACH_ITEM = 8
+_STEPS_FOR_EACH_ITEM = 4
 _STEPS_FOR_ANY = 5_000
 
 
@@ -18,13 +18,7 @@ def common(old: Items, new: Items) -> Pairs:
     There are as many as possible, unless finding them would take too long. Not difflib, which is
     quadratic and ignores elements that are frequent.
     """
-    shared = set(old).intersection(new)
-    left = [i for i, item in enumerate(old) if item in shared]
-    right = [j for j, item in enumerate(new) if item in shared]
-    a, b = [old[i] for i in left], [new[j] for j in right]
-    if a == b:
-        return list(zip(left, right, strict=True))
-    return [(left[i], right[j]) for i, j in _shortest_edit(a, b) or _around_anchors(a, b)]
+    return _among_shared(old, new, lambda a, b: _shortest_edit(a, b) or _around_anchors(a, b))
 
 
 def gaps(pairs: Pairs, old_length: int, new_length: int) -> Iterator[tuple[range, range]]:
@@ -34,6 +28,17 @@ def gaps(pairs: Pairs, old_length: int, new_length: int) -> Iterator[tuple[range
         if next_i > i or next_j > j:
             yield range(i, next_i), range(j, next_j)
         i, j = next_i + 1, next_j + 1
+
+
+def _among_shared(old: Items, new: Items, search: Callable[[Items, Items], Pairs]) -> Pairs:
+    """Most edits add or remove what the other side lacks altogether, and need no search."""
+    shared = set(old).intersection(new)
+    left = [i for i, item in enumerate(old) if item in shared]
+    right = [j for j, item in enumerate(new) if item in shared]
+    a, b = [old[i] for i in left], [new[j] for j in right]
+    if a == b:
+        return list(zip(left, right, strict=True))
+    return [(left[i], right[j]) for i, j in search(a, b)]
 
 
 def _shortest_edit(a: Items, b: Items) -> Pairs:
@@ -76,9 +81,8 @@ def _around_anchors(a: Items, b: Items) -> Pairs:
     anchors = _longest_rising([(i, positions[x]) for i, x in enumerate(a) if x in positions])
     pairs = list(anchors)
     for left, right in gaps(anchors, len(a), len(b)) if anchors else ():
-        if left and right:
-            inside = _shortest_edit(a[left.start : left.stop], b[right.start : right.stop])
-            pairs += [(left[i], right[j]) for i, j in inside]
+        old, new = a[left.start : left.stop], b[right.start : right.stop]
+        pairs += [(left[i], right[j]) for i, j in _among_shared(old, new, _shortest_edit)]
     return sorted(pairs)
 
 

@@ -141,7 +141,9 @@ def _one_side(sheet: Sheet, spot: Spot, number: int, edit: Edit, pieces: Pieces)
     line = (_GUTTER, *spans(pieces, edit, quoted=False, shorten=shorten))
     old, new = (None if edit is Edit.ADDED else line), (None if edit is Edit.REMOVED else line)
     stacked = edit is not Edit.SAME
-    sheet.rows.append(Row(spot.below(), edit, old, new, (), stacked, fold, not shorten))
+    sheet.rows.append(
+        Row(spot.below(), edit, old, new, (), stacked, fold, bool(fold) and not shorten)
+    )
 
 
 def _changed_line(sheet: Sheet, spot: Spot, number: int, old: str, new: str) -> None:
@@ -168,7 +170,9 @@ def _pair(
         new = spans([(now, False)], Edit.ADDED, quoted=True, shorten=shorten)
     if not quoted:
         old, new = (_GUTTER, *old), (_GUTTER, *new)
-    sheet.rows.append(Row(spot, Edit.CHANGED, old, new, (), stacked, fold, not shorten))
+    sheet.rows.append(
+        Row(spot, Edit.CHANGED, old, new, (), stacked, fold, bool(fold) and not shorten)
+    )
 
 
 def _shortening(sheet: Sheet, spot: Spot, key: object, long: bool) -> tuple[Place | None, bool]:

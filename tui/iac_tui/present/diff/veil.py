@@ -3,6 +3,7 @@
 import re
 from binascii import b2a_base64
 from collections.abc import Hashable, Iterable
+from itertools import count
 
 from iac_core.masking.encoded import GZIP_IN_BASE64, decoded
 from iac_core.masking.parts import leaves
@@ -24,10 +25,15 @@ class Veil:
     def __init__(self, secrets: Secrets, own: Iterable[Value] = ()) -> None:
         self._secrets = secrets
         self._stand_ins: dict[str, str] = {}
+        self._numbers = count()
         self._scalars: set[Hashable] = set()
         self._collections: set[Hashable] = set()
         for part in own:
             self._add(part)
+
+    @property
+    def _knows_nothing(self) -> bool:
+        return not self._scalars and not self._collections and self._secrets.is_empty
 
     def _add(self, part: Value) -> None:
         if isinstance(part, Collection) and any(True for _ in part.elements()):
@@ -48,6 +54,8 @@ class Veil:
         """Whether nothing at all of the value may be shown."""
         if isinstance(value, Marked):
             return not isinstance(value.value, Null)
+        if self._knows_nothing:
+            return False
         if isinstance(value, Collection):
             return bool(self._collections) and fingerprint(value) in self._collections
         if isinstance(value, str):
@@ -65,19 +73,24 @@ class Veil:
         """The text with a stand-in for each secret: equal for equal secrets, and only for them."""
         parts, done = [], 0
         for start, end in self._stretches(text):
-            high, low = divmod(len(self._stand_ins), 1024)
-            stand_in = chr(0xD800 + high % 1024) + chr(0xDC00 + low)
-            parts += [text[done:start], self._stand_ins.setdefault(text[start:end], stand_in)]
+            parts += [text[done:start], self._stand_in(text[start:end])]
             done = end
         return "".join([*parts, text[done:]]) if parts else text
 
     def mask(self, text: str) -> str:
         return STAND_IN.sub(MASK, self.cover(text))
 
+    def _stand_in(self, secret: str) -> str:
+        if secret not in self._stand_ins:
+            high, low = divmod(next(self._numbers), 1024)
+            self._stand_ins.setdefault(secret, chr(0xD800 + high % 1024) + chr(0xDC00 + low))
+        return self._stand_ins[secret]
+
     def _stretches(self, text: str) -> list[tuple[int, int]]:
         if text in self._scalars:
             return [(0, len(text))]
-        if text.startswith(GZIP_IN_BASE64) and not self._secrets.is_empty:
+        # Compression, or line breaks in base64, leave no spelling to search for.
+        if not self._secrets.is_empty and (text.startswith(GZIP_IN_BASE64) or "\n" in text):
             inside = decoded(text)
             if inside and self._secrets.holds(inside.text):
                 return [(0, len(text))]

@@ -28,21 +28,26 @@ def only_whitespace_differs(old: str, new: str) -> bool:
 def changed_words(old: str, new: str) -> tuple[Pieces, Pieces]:
     """Texts with little in common come back whole: picking out the rest would only be noise."""
     shortest = min(len(old), len(new))
-    start = bisect_left(range(shortest), True, key=lambda n: old[: n + 1] != new[: n + 1])
-    end = bisect_left(range(shortest - start), True, key=lambda n: old[-n - 1 :] != new[-n - 1 :])
-    start, end = max(0, start - _MARGIN), max(0, end - _MARGIN)
+    start, end = _same_ends(old, new, shortest) if shortest > _MARGIN else (0, 0)
     middles = old[start : len(old) - end], new[start : len(new) - end]
     a, b = ([text] if len(text) > _MOST_TO_MATCH else _WORD.findall(text) for text in middles)
     pairs = common(a, b)
     shared = start + end + sum(len(a[i]) for i, _ in pairs)
     if shared * 3 < shortest and not only_whitespace_differs(old, new):
-        return [(old, False)], [(new, False)]
+        return [(old, old.isspace())], [(new, new.isspace())]
     stretches = list(gaps(pairs, len(a), len(b)))
     head, tail = old[:start], old[len(old) - end :]
     return (
         _pieces(head, a, [left for left, _ in stretches], tail),
         _pieces(head, b, [right for _, right in stretches], tail),
     )
+
+
+def _same_ends(old: str, new: str, shortest: int) -> tuple[int, int]:
+    """How much of each end needs no matching. The margin keeps the nearest words whole."""
+    start = bisect_left(range(shortest), True, key=lambda n: old[: n + 1] != new[: n + 1])
+    end = bisect_left(range(shortest - start), True, key=lambda n: old[-n - 1 :] != new[-n - 1 :])
+    return max(0, start - _MARGIN), max(0, end - _MARGIN)
 
 
 def _pieces(head: str, words: list[str], changed: list[range], tail: str) -> Pieces:

@@ -1,0 +1,98 @@
+import subprocess
+import sys
+
+import pytest
+from markdown_it import MarkdownIt
+
+from iac_core.diagnostics import Diagnostic, Severity
+from iac_core.plans.model import Action, Importing, OutputChange, PlanMode, PlanOptions, Reason
+from iac_core.state.model import State, StoredObject
+from iac_core.values.model import UNKNOWN
+from iac_tui.present.markdown import plan_markdown
+from iac_tui.present.review import Review
+from tests.support.changes import PROVIDER, change, plan_of, printed, replacement, secret
+
+DRIFT = change({"ip": "10.0.0.1"}, {"ip": "10.0.0.2"}, address="vm.web")
+MARKED = change(
+    {"a": {"x": "1", "y": secret("2")}}, {"a": {"x": secret("1"), "y": "2"}}, marks_only=True
+)
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, "No changes."),
+        ({"drift": (DRIFT,)}, "No changes."),
+        (
+            {"drift": (DRIFT,), "options": PlanOptions(PlanMode.REFRESH_ONLY)},
+            "Plan: 1 outside change to record.",
+        ),
+        ({"outputs": (OutputChange("o", Action.UPDATE, 1, 2),)}, "Plan: 1 output to change."),
+        ({"diagnostics": (Diagnostic(Severity.ERROR, "Broken"),)}, "Plan FAILED."),
+    ],
+)
+def test_the_last_line_says_what_there_is_to_approve(fields, expected):
+    assert printed(**fields).splitlines()[-1] == expected
+
+
+def test_a_change_of_sensitivity_names_its_paths_and_spares_the_provider():
+    text = printed(MARKED)
+    assert "becomes sensitive: a.x\n" in text
+    assert "stops being sensitive: a.y\n" in text
+    assert "only the state changes; the provider will not be called" in text
+
+
+def test_a_change_of_sensitivity_that_triggers_a_replacement_is_not_called_harmless():
+    causes = (MARKED.address.instance,)
+    triggered = replacement({}, {}, address="thing.two", reason=Reason.TRIGGERED, causes=causes)
+    text = printed(MARKED, triggered)
+    assert "this triggers the replacement of thing.two" in text
+    assert "only the state" not in text
+
+
+def test_drift_is_linked_to_the_changes_that_follow_from_it_and_to_no_others():
+    follows = change({"to": "10.0.0.1"}, {"to": "10.0.0.2"}, address="dns.follows")
+    edited = change({"ttl": 1}, {"ttl": 2}, address="dns.edited")
+    stored = StoredObject(PROVIDER, b"{}", dependencies=("vm.web",))
+    state = State(objects={follows.address: stored, edited.address: stored})
+    text = printed(follows, edited, drift=(DRIFT,), prior_state=state)
+    assert "leads to a change of dns.follows (update)\n" in text
+    assert text.count("because vm.web was changed outside") == 1
+
+
+def test_creating_what_was_deleted_outside_says_so():
+    again = change(None, {"ip": UNKNOWN})
+    assert "because it was deleted outside" in printed(again, drift=(change({"ip": "a"}, None),))
+
+
+def test_a_sensitive_output_is_masked_on_both_sides():
+    text = printed(outputs=(OutputChange("o", Action.UPDATE, "k1", "k2", was_sensitive=True),))
+    assert "~ o = (sensitive, changed)  # no longer sensitive" in text
+
+
+def test_user_text_cannot_break_out_of_markdown():
+    hostile = "x\n```\n````\n</details><script>\n# Title [link](http://a) @someone"
+    plan = plan_of(
+        change(None, {"a": hostile}, address='thing.one["``` <b>"]', importing=Importing(hostile)),
+        diagnostics=(Diagnostic(Severity.WARNING, hostile, hostile),),
+    )
+    tokens = MarkdownIt().parse(plan_markdown(Review(plan)))
+    outside = "".join(token.content for token in tokens if token.type != "fence")
+    assert outside == (
+        "Plan: 1 to create, 1 to import.Errors and warnings"
+        "<details><summary>Create (1)</summary>\n</details>\n"
+    )
+
+
+def test_markdown_colours_lines_by_their_sign_and_not_by_their_text():
+    text = plan_markdown(Review(plan_of(change({"y": "- kept\n# a"}, {"y": "- kept\n# b"}))))
+    first_columns = {line.split("│ ")[1]: line[0] for line in text.splitlines() if "│" in line}
+    assert first_columns == {"- kept": " ", "# a": "-", "# b": "+"}
+
+
+def test_plain_output_loads_no_heavy_library():
+    code = (
+        "import sys, iac_tui.present.plan_text, iac_tui.present.results\n"
+        "print({'rich', 'textual', 'yaml', 'lark', 'difflib'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
