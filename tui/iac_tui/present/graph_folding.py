@@ -33,7 +33,7 @@ class Vertex(Struct):
 
 
 def fold_graph(nodes: Sequence[GraphNode], order: Iterable[int], folding: Folding) -> list[Vertex]:
-    """`order` has each node after those that it waits for. An edge passes through what is hidden."""
+    """`order` has each node after those that it waits for. Edges pass through what is hidden."""
     hidden = {NodeKind.JOIN} if folding.values else {NodeKind.JOIN, *_VALUES}
     folds = [_folds(node) for node in nodes]
     shown = [number for number, node in enumerate(nodes) if node.kind not in hidden]

@@ -1,1 +1,1 @@
-"""Widgets that draw lines and know nothing of plans, with the commands and themes that they share."""
+"""Widgets that draw lines and know nothing of plans, and their commands and themes."""

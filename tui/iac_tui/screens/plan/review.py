@@ -8,8 +8,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from iac_tui.present.details import item_range, item_title, row_details
+from iac_tui.present.details import row_details
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.items import item_range, item_title
 from iac_tui.present.kinds import Kind
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.review import Review

@@ -3,7 +3,7 @@
 from iac_core.addresses.resources import InstanceAddress, Mode
 from iac_core.diagnostics import Range
 from iac_core.plans.model import Action, Change, PlanMode
-from iac_tui.present.details import item_range, item_title
+from iac_tui.present.items import item_range, item_title
 from iac_tui.present.lines import counted, plain
 from iac_tui.present.plan_text import item_text
 from iac_tui.runs.names import free_name
