@@ -125,14 +125,14 @@ class GraphTab(Tab):
         counts = Counter(map(walk.status.__getitem__, vertex.members))
         edges = self._lanes.draw(row, MARKS[next(filter(counts.get, _URGENCY))], self._graph.cursor)
         if vertex.fold:
-            name: Line = Span("▸ ", Role.MUTED), *self._name(walk, vertex)
+            name: Line = Span("▸ ", Role.MUTED), *self._title(walk, vertex)
             note = counts_line(counts, words=False)
         else:
-            name = Span("  "), *self._name(walk, vertex)
+            name = Span("  "), *self._title(walk, vertex)
             note = node_note(walk, vertex.members[0], self.session.progress.clock())
         return *edges, *spread(name, note, self._graph.text_width - self._lanes.columns * 2 - 1)
 
-    def _name(self, walk: Walk, vertex: Vertex) -> Line:
+    def _title(self, walk: Walk, vertex: Vertex) -> Line:
         if vertex.fold == vertex.label:
             return (Span(vertex.label, Role.HEADING),)
         many = (Span(f" ×{len(vertex.members):,}", Role.MUTED),) if vertex.fold else ()
@@ -157,5 +157,5 @@ class GraphTab(Tab):
             lines += [(Span(heading, Role.MUTED), *separated(names, ", "))] * bool(rows)
         lines += log_lines(walk, walk.logs.get(node, [])[-3:], named=False)
         place = "" if vertex.fold == vertex.label else walk.nodes[node].range or ""
-        self._details.label(self._name(walk, vertex), (Span(str(place), Role.MUTED),))
+        self._details.label(self._title(walk, vertex), (Span(str(place), Role.MUTED),))
         self._details.write(lines)

@@ -27,9 +27,9 @@ class ChangeList(LineList):
 
     def load(self, stage: Reviewing) -> None:
         self._changes, self._differences = ChangeTree(stage.review), stage.differences
-        self.arrange(self.arrangement)
+        self.rearrange(self.arrangement)
 
-    def arrange(self, arrangement: Arrangement) -> None:
+    def rearrange(self, arrangement: Arrangement) -> None:
         tree, current = self._changes, self.row
         if tree is None:
             return
@@ -46,7 +46,7 @@ class ChangeList(LineList):
         """Whether there was anything to do here: closing a leaf goes to its parent."""
         row = self.row
         if row is not None and row.foldable and opening is not row.is_open:
-            self.arrange(replace(self.arrangement, toggled=self.arrangement.toggled ^ {row.key}))
+            self.rearrange(replace(self.arrangement, toggled=self.arrangement.toggled ^ {row.key}))
             return True
         if row is not None and opening is False:
             above = range(self.cursor - 1, -1, -1)

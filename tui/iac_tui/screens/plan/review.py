@@ -108,7 +108,7 @@ class ReviewPane(Pane):
     def action_group(self) -> None:
         now = self.changes.arrangement
         grouping = _GROUPINGS[(_GROUPINGS.index(now.grouping) + 1) % len(_GROUPINGS)]
-        self.changes.arrange(replace(now, grouping=grouping))
+        self.changes.rearrange(replace(now, grouping=grouping))
 
     def action_filter(self) -> None:
         counts = self.review.totals.counts
@@ -126,12 +126,12 @@ class ReviewPane(Pane):
     def action_back(self) -> None:
         if not self.diff.has_focus:
             self._search.clear()
-            self.changes.arrange(replace(self.changes.arrangement, search="", kinds=frozenset()))
+            self.changes.rearrange(replace(self.changes.arrangement, search="", kinds=frozenset()))
         self._go_to(self.changes)
 
     @on(Input.Changed)
     def _searched(self, event: Input.Changed) -> None:
-        self.changes.arrange(replace(self.changes.arrangement, search=event.value))
+        self.changes.rearrange(replace(self.changes.arrangement, search=event.value))
 
     @on(Input.Submitted)
     def _search_ended(self) -> None:
@@ -167,7 +167,7 @@ class ReviewPane(Pane):
 
     def _filter(self, kinds: frozenset[Kind] | None) -> None:
         if kinds is not None:
-            self.changes.arrange(replace(self.changes.arrangement, kinds=kinds))
+            self.changes.rearrange(replace(self.changes.arrangement, kinds=kinds))
 
     def _go_to(self, pane: LineList) -> None:
         self.remove_class("only-tree" if pane is self.diff else "only-diff")
