@@ -14,6 +14,7 @@ from tests.expressions.answers import our_answer
 from tests.expressions.generator import generate
 from tests.expressions.operands import write_files
 from tests.expressions.oracle import CRASHES, ask
+from tests.support import peers
 
 RECORDING = Path(__file__).with_name("recorded.jsonl")
 _BATCH = 500
@@ -21,18 +22,19 @@ _BATCH = 500
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--tofu", default="tofu", help="the OpenTofu program")
+    parser.add_argument("--tofu", help="the OpenTofu program, if not the one from install-peers")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=600)
     parser.add_argument("--record", action="store_true", help=f"rewrite {RECORDING.name}")
     options = parser.parse_args()
     expressions = generate(options.seed, options.count)
+    tofu = options.tofu or peers.program("tofu")
     answers = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_files(folder)
         for start in range(0, len(expressions), _BATCH):
-            answers |= ask(options.tofu, expressions[start : start + _BATCH], folder)
+            answers |= ask(tofu, expressions[start : start + _BATCH], folder)
         answers = {key: answer for key, answer in answers.items() if answer != CRASHES}
         ours = {expression: our_answer(expression, folder) for expression in answers}
     different = sorted((each for each in answers if ours[each] != answers[each]), key=len)

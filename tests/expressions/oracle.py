@@ -4,7 +4,6 @@ A saved plan is the one place where it reveals types, refinements and marks toge
 """
 
 import json
-import os
 import subprocess
 import zipfile
 
@@ -17,6 +16,7 @@ from iac_core.values.marks import mark_paths
 from iac_core.values.paths import Index
 from iac_core.values.types import DYNAMIC, STRING, object_of
 from tests.expressions.answers import FAILS, describe
+from tests.support import peers
 from tests.support.expressions import EPHEMERAL_TEXT
 
 CRASHES = "crashes"
@@ -31,7 +31,6 @@ locals {{
   unknown = tostring(terraform_data.pending.id)
 }}
 """
-_SETTINGS = {"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": os.devnull}
 _RESOURCE = object_of(
     {"id": STRING, "input": DYNAMIC, "output": DYNAMIC, "triggers_replace": DYNAMIC}
 )
@@ -71,7 +70,7 @@ def _plan(tofu, expressions, folder):
     run = subprocess.run(
         [tofu, "plan", "-json", "-input=false", "-lock=false", "-out=plan.zip"],
         cwd=folder,
-        env={"PATH": os.environ["PATH"], "HOME": str(folder), **_SETTINGS},
+        env=peers.environment(),
         capture_output=True,
         check=False,
     )

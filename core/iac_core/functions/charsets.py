@@ -1,6 +1,8 @@
 """Text in character encodings other than UTF-8, under their IANA names."""
 
 import codecs
+import re
+from contextlib import suppress
 
 from iac_core.functions.definitions import Family, text
 from iac_core.functions.encodings import from_base64, to_base64
@@ -61,15 +63,22 @@ def _codec(name: str) -> str:
     return codec
 
 
+def _has_undefined(text: str, codec: str) -> bool:
+    """Python fills some gaps in these encodings with control or private characters."""
+    if codec.startswith("iso8859") and codec not in ("iso8859_1", "iso8859_9"):
+        return bool(re.search("[\x80-\x9f]", text))
+    return codec == "cp932" and bool(re.search("[\ue000-\uf8ff]", text))
+
+
 @family.define("textencodebase64", text("text"), text("encoding"))
 def textencodebase64(text: str, encoding: str) -> str:
     codec = _codec(encoding)
     if codec == "utf_16":
         codec, text = "utf_16_be", "\ufeff" + text
-    try:
-        return to_base64(text.encode(codec))
-    except UnicodeEncodeError:
-        raise Refusal("{} lacks a character of the text", shown(encoding), argument=0) from None
+    if not _has_undefined(text, codec):
+        with suppress(UnicodeEncodeError):
+            return to_base64(text.encode(codec))
+    raise Refusal("{} lacks a character of the text", shown(encoding), argument=0)
 
 
 @family.define("textdecodebase64", text("text"), text("encoding"))
@@ -78,6 +87,6 @@ def textdecodebase64(text: str, encoding: str) -> str:
     if codec == "utf_16" and not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
         codec = "utf_16_be"
     decoded = data.decode(codec, errors="replace")
-    if "\ufffd" in decoded:
+    if "\ufffd" in decoded or _has_undefined(decoded, codec):
         raise Refusal("the decoded bytes are not text in {}", shown(encoding), argument=0)
     return decoded

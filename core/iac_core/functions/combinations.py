@@ -107,9 +107,8 @@ def setproduct(*factors: Value) -> Value:
     ]
     exact = None if row.has_dynamic else row
     rows: list[Value] = [TupleValue(members, exact) for members in product(*columns)]
-    if ordered:
-        return list_holding(list_of(row), rows)
-    return make_set(type_of(rows[0]) if rows else row, rows)
+    result = list_holding(list_of(row), rows)
+    return result if ordered else make_set(result.type.element, result.items)
 
 
 def _element_type(factor: Value, position: int) -> Type:

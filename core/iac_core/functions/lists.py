@@ -4,7 +4,8 @@ from iac_core.functions.arithmetic import plus
 from iac_core.functions.definitions import ORDERED, SEQUENCE, Family, Marks, Parameter, number
 from iac_core.functions.refusals import Refusal, whole
 from iac_core.functions.strings import STRINGS, texts
-from iac_core.functions.wrapper import converted
+from iac_core.functions.wrapper import converted, require
+from iac_core.values.convert import ConversionError, settle
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     UNKNOWN,
@@ -59,7 +60,8 @@ def _concat_type(*sequences: ListValue | TupleValue | Unknown) -> Type:
     if common := _common_list_type(sequences):
         return common
     elements: list[Type] = []
-    for sequence in sequences:
+    for position, sequence in enumerate(sequences):
+        require(ORDERED, sequence, position)
         if isinstance(sequence.type, TupleType):
             elements += sequence.type.elements
         elif isinstance(sequence, ListValue):
@@ -69,19 +71,18 @@ def _concat_type(*sequences: ListValue | TupleValue | Unknown) -> Type:
     return tuple_of(tuple(elements))
 
 
-@family.define(
-    "concat", variadic=Parameter("lists", marks=Marks.OUTER, kinds=ORDERED), returns=_concat_type
-)
-def concat(*sequences: ListValue | TupleValue) -> Value:
+@family.define("concat", variadic=Parameter("lists", marks=Marks.OUTER), returns=_concat_type)
+def concat(*sequences: Value) -> Value:
     if not sequences:
         raise Refusal("at least one list is needed")
     common = _common_list_type(sequences)
     items: list[Value] = []
     for position, sequence in enumerate(sequences):
-        if common is None or sequence.type is common:
-            items += sequence.items
-        elif isinstance(alike := converted(sequence, common, position), ListValue):
+        alike = sequence if common is None else converted(sequence, common, position)
+        if isinstance(alike, ListValue | TupleValue):
             items += alike.items
+        else:
+            require(ORDERED, alike, position)
     if not isinstance(common, ListType):
         return TupleValue(items)
     return list_holding(common, items)
@@ -89,15 +90,18 @@ def concat(*sequences: ListValue | TupleValue) -> Value:
 
 def list_holding(type: ListType, items: list[Value]) -> ListValue:
     """A list whose elements settle whatever its type leaves open."""
-    if type.has_dynamic:
-        settled = (found for found in map(type_of, items) if found is not DYNAMIC)
-        type = list_of(next(settled, type.element))
-    return ListValue(type, items)
+    try:
+        element, settled = settle(items, type.element)
+    except ConversionError as problem:
+        raise Refusal(problem.message) from None
+    return ListValue(list_of(element), settled)
 
 
 @family.define("flatten", Parameter("list", marks=Marks.OUTER), returns=DYNAMIC)
 def flatten(sequence: Value) -> Value:
     if not isinstance(sequence, SequenceValue):
+        if not is_wholly_known(sequence):
+            return UNKNOWN
         raise Refusal(f"{SEQUENCE.description} is needed", argument=0)
     flat = _Flattening()
     flat.add(sequence)
