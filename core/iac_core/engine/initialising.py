@@ -20,7 +20,12 @@ def initialise(job: Job, options: InitOptions) -> None:
         installer = None
         if options.get_modules:
             installer = ModuleInstaller(
-                settings.folder, site.data_dir, cli_config, upgrade=options.upgrade, sink=sink
+                settings.folder,
+                site.data_dir,
+                cli_config,
+                upgrade=options.upgrade,
+                sink=sink,
+                default_host=site.default_host(state),
             )
         try:
             configuration = site.configuration(state, installer, standalone=False)
@@ -42,6 +47,7 @@ def initialise(job: Job, options: InitOptions) -> None:
             upgrade=options.upgrade,
             readonly_lock=options.readonly_lock,
             sink=sink,
+            give_up=job.stop.is_set,
             diagnostics=site.diagnostics,
         )
         site.diagnostics.raise_errors()

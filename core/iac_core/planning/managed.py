@@ -32,6 +32,9 @@ async def plan_managed(
         prior = await ledger.current(position, connection, refresh=session.options.refresh)
     if prior:
         _note_configuration(session, desired, address, merge=session.options.refresh)
+    if desired.node.address in session.unwritten:
+        _adopt_as_it_is(session, desired, connection, prior, importing)
+        return
     desired.check_before(session.severity)
     if not session.plans_changes:
         if prior:
@@ -67,6 +70,21 @@ async def _import(
     session.ledger.keep(connection, found)
     run.announce(position, address, Operation.IMPORT, Status.DONE, found.value)
     return found
+
+
+def _adopt_as_it_is(
+    session: Session,
+    desired: Desired,
+    connection: Connection,
+    found: RemoteObject | None,
+    importing: Importing | None,
+) -> None:
+    if found:
+        address, provider, value = connection.subject, connection.provider_address, found.value
+        session.unwritten[desired.node.address].append(connection)
+        change = Change(address, provider, Action.NO_OP, value, value, importing=importing)
+        session.ledger.add(replace(change, private=found.private, identity=found.identity))
+        desired.publish(value)
 
 
 def _note_configuration(

@@ -30,6 +30,7 @@ from iac_core.planning.preflight import (
 from iac_core.planning.resources import ResourcePlanner
 from iac_core.planning.session import Session
 from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
+from iac_core.providers.connection import Connection
 from iac_core.state.model import CheckResult, State
 from iac_core.state.values import StoredValues
 from iac_core.values.model import is_wholly_known
@@ -60,7 +61,10 @@ class Planner:
         run: Run,
         surroundings: Surroundings,
         protected: Collection[str] = (),
+        unwritten: Collection[ConfigAddress] = (),
     ) -> None:
+        """The bodies of `unwritten` blocks are not looked at: their objects are only imported."""
+        self.unwritten: dict[ConfigAddress, list[Connection]] = {block: [] for block in unwritten}
         self._options = options
         self._run = run
         self._surroundings = surroundings
@@ -96,6 +100,7 @@ class Planner:
             await self._destroy()
         if not run.stopping:
             # An instance has been checked with its real values. What had none is checked without.
+            self._checked.update(self.graph.resources[block] for block in self.unwritten)
             unchecked = {node for node in self.graph.nodes if node not in self._checked}
             await validate(self.graph, run, self._surroundings, unchecked)
         return Plan(
@@ -121,6 +126,7 @@ class Planner:
             self._selection,
             self._options,
             self._protected,
+            self.unwritten,
         )
 
     async def _walk(self, commanded: Sequence[ImportRequest]) -> None:

@@ -13,6 +13,7 @@ from iac_core.evaluation.targeting import Selection
 from iac_core.lifecycle.leases import Leases
 from iac_core.planning.ledger import Ledger
 from iac_core.plans.model import Change, PlanMode, PlanOptions
+from iac_core.providers.connection import Connection
 
 
 class Session(Struct):
@@ -25,6 +26,8 @@ class Session(Struct):
     options: PlanOptions
     protected: Collection[str]
     """The blocks that had `prevent_destroy` when they were last applied."""
+    unwritten: dict[ConfigAddress, list[Connection]]
+    """Blocks that only stand in for configuration to be generated, with what is imported there."""
     awaited: dict[Node, list[ConfigAddress]] = field(default_factory=dict)
 
     @property
