@@ -1,6 +1,7 @@
 """Drives the app as a user would: by keys, and by what the screen says."""
 
 import asyncio
+import json
 import os
 import time
 from contextlib import asynccontextmanager
@@ -9,15 +10,61 @@ from iac_core.engine.settings import Settings
 from iac_core.plans.model import PlanOptions
 from iac_tui.app import IacApp
 from iac_tui.preferences import Preferences
+from iac_tui.runs.ending import exit_code
 from iac_tui.runs.launch import Launch
+from tests.support.command import iac_tui
 
-PATIENCE = 60
+PATIENCE = int(os.environ.get("PAT", 60))
+FILES = """terraform {
+  required_providers {
+    files = { source = "terraform.io/builtin/files" }
+  }
+}"""
 
 
 def make_app(folder, command="open", *, plan_file="", options=None, preferences=None, **settings):
     launch = Launch(command, options or PlanOptions(), plan_file)
     settings = Settings(folder, dict(os.environ), **settings)
     return IacApp(settings, launch, preferences or Preferences())
+
+
+def data(name, body=""):
+    return f'resource "terraform_data" "{name}" {{\n{body}\n}}\n'
+
+
+def running(command):
+    """The body of a resource that runs a command when it is created."""
+    return f'provisioner "local-exec" {{\n command = {json.dumps(command)}\n}}'
+
+
+def until_exists(name):
+    """A command that the test lets finish by making a file."""
+    return f"while [ ! -e {name} ]; do sleep 0.05; done"
+
+
+class Folder:
+    def __init__(self, path):
+        path.mkdir(parents=True)
+        self.path = path
+
+    def write(self, *blocks, name="main.tf"):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_text("\n".join(blocks))
+
+    def applied(self, *blocks):
+        self.write(*blocks)
+        for words in ["init"], ["apply", "-auto-approve"]:
+            finished = iac_tui(self.path, *words)
+            assert finished.code == 0, finished.text
+
+    def stored(self):
+        """The names of the resources in the state file."""
+        file = self.path / "terraform.tfstate"
+        state = json.loads(file.read_text() or "{}") if file.exists() else {}
+        return {resource["name"] for resource in state.get("resources", [])}
+
+    def opened(self, command="open", **arguments):
+        return opened(self.path, command, **arguments)
 
 
 class User:
@@ -30,6 +77,10 @@ class User:
     def screen(self):
         """The text of the top screen; a dialog hides what is behind it."""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def exit_code(self):
+        return exit_code(self.session)
 
     def row(self, text):
         return next(line for line in self.screen.splitlines() if text in line)
@@ -45,6 +96,9 @@ class User:
 
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.screen for text in texts))
+
+    async def no_longer_sees(self, text):
+        await self.until(lambda: text not in self.screen)
 
     async def settles(self):
         await self.until(lambda: self.session.engine.project and not self.session.busy)

@@ -23,7 +23,9 @@ def row_label(review: Review, row: Row) -> Line:
         return indent, fold, Span(row.title, Role.HEADING)
     name = _instances(review, row) if row.children else plain(item_title(review, row.item))
     held = isinstance(row.item, Change) and review.is_held(row.item)
-    text = Span(name.removeprefix(row.prefix), Role.MUTED if held else Role.PLAIN)
+    # Under its module's row, an instance of the module is told by its key alone.
+    name = name.removeprefix(row.prefix[:-1]).removeprefix(".")
+    text = Span(name, Role.MUTED if held else Role.PLAIN)
     return indent, _symbol(row.item), text
 
 

@@ -14,32 +14,26 @@ def wrap(line: Line, width: int, indent: int | None = None) -> list[Line]:
     """
     if not width or line_width(line) <= width:
         return [line]
-    if indent is None:
-        text = plain(line)
-        indent = len(text) - len(text.lstrip())
-    width = max(width, 4)
-    indent = min(indent, width // 2)
+    text, width = plain(line), max(width, 4)
+    indent = min(len(text) - len(text.lstrip()) if indent is None else indent, width // 2)
     lines: list[list[Span]] = [[]]
-    room = width
+    at, end = 0, _line_end(text, 0, width)
     for span in line:
-        text, start = span.text, 0
-        while start < len(text):
-            end = start + _fitting(text[start : start + room + 1], room, width - indent)
-            lines[-1].append(Span(text[start:end], span.role))
-            room -= cells(text[start:end])
-            if end < len(text):
+        start, stop = at, at + len(span.text)
+        while at < stop:
+            if at == end:
                 lines.append([Span(" " * indent)])
-                room = width - indent
-            start = end
+                end = _line_end(text, at, width - indent)
+            until = min(end, stop)
+            lines[-1].append(Span(span.text[at - start : until - start], span.role))
+            at = until
     return [tuple(spans) for spans in lines]
 
 
-def _fitting(text: str, room: int, full: int) -> int:
-    """How many of its characters go on a line that has `room` columns left of `full`."""
-    count = min(room, len(text))
-    while (excess := cells(text[:count]) - room) > 0:
-        count -= (excess + 1) // 2
-    if count == len(text):
-        return count
-    after_space = text.rfind(" ", 0, count) + 1
-    return after_space if room - after_space < full // 3 and (after_space or room < full) else count
+def _line_end(text: str, start: int, room: int) -> int:
+    end = min(start + room, len(text))
+    while (excess := cells(text[start:end]) - room) > 0:
+        end -= (excess + 1) // 2
+    if end == len(text):
+        return end
+    return text.rfind(" ", start + (end - start) // 2, end) + 1 or end

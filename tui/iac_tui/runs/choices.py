@@ -14,19 +14,14 @@ from iac_tui.runs.names import free_name
 
 class Choices(Struct, frozen=True):
     options: PlanOptions
-    holds: Mapping[ObjectAddress, tuple[InstanceAddress, ...]] = {}
-    """Each change that is held back, with what to exclude for it: both ends of a move."""
+    holds: Mapping[ObjectAddress, Change] = {}
 
     def holding(self, changes: Iterable[Change]) -> "Choices":
-        added = {
-            c.address: (c.address.instance, *([c.moved_from] if c.moved_from else []))
-            for c in changes
-        }
-        return replace(self, holds={**self.holds, **added})
+        return replace(self, holds={**self.holds, **{c.address: c for c in changes}})
 
     def releasing(self, changes: Iterable[Change]) -> "Choices":
         released = {change.address for change in changes}
-        return replace(self, holds={a: e for a, e in self.holds.items() if a not in released})
+        return replace(self, holds={a: c for a, c in self.holds.items() if a not in released})
 
     def toggling_replacement(self, addresses: Iterable[InstanceAddress]) -> "Choices":
         marked, given = dict.fromkeys(self.options.replace), dict.fromkeys(addresses)
@@ -35,7 +30,8 @@ class Choices(Struct, frozen=True):
         return self._replacing(marked | given)
 
     def in_mode(self, mode: PlanMode) -> "Choices":
-        return replace(self, options=replace(self.options, mode=mode))
+        same = mode is self.options.mode
+        return Choices(replace(self.options, mode=mode), self.holds if same else {})
 
     def after(self, result: ApplyResult) -> "Choices":
         """What still stands after an apply: holds and marks outlast only a failure."""
@@ -53,8 +49,10 @@ class Choices(Struct, frozen=True):
         return replace(options, generate_into=name)
 
     def held_back(self, folder: Path) -> PlanOptions:
+        """Both ends of a move are excluded together."""
         options = self.whole(folder)
-        held = (Target(a.module, a.resource, a.key) for ends in self.holds.values() for a in ends)
+        ends = (end for c in self.holds.values() for end in (c.address.instance, c.moved_from))
+        held = (Target(end.module, end.resource, end.key) for end in ends if end)
         return replace(options, excludes=(*options.excludes, *held))
 
     def _replacing(self, addresses: Iterable[InstanceAddress]) -> "Choices":

@@ -26,9 +26,14 @@ async def review_plan(project: Project, choices: Choices, *, reuse_refresh: bool
     plan = await _plan(project, choices.held_back(folder), reuse_refresh)
     # An error in what is held back must not stand in the way of the rest.
     whole = await project.plan(choices.whole(folder), reuse_refresh=True)
+    changes = {change.address: change for change in Review(whole, project.secrets).changes}
+    if whole.errored:
+        changes = {**choices.holds, **changes}
+    elif idle := [change for address, change in choices.holds.items() if address not in changes]:
+        # An edit has left nothing to hold, and the hold would still keep its dependents back.
+        return await review_plan(project, choices.releasing(idle), reuse_refresh=reuse_refresh)
     reached = {change.address for change in plan.changes}
-    held = [c for c in Review(whole, project.secrets).changes if c.address not in reached]
-    return Review(plan, project.secrets, held)
+    return Review(plan, project.secrets, [c for a, c in changes.items() if a not in reached])
 
 
 async def _plan(project: Project, options: PlanOptions, reuse_refresh: bool) -> Plan:

@@ -50,6 +50,7 @@ class Session:
         """The variables that only the user can give a value."""
         self.last_apply: stages.Applied | stages.Failed | None = None
         self.busy = False
+        self.read_files_at = time.time()
         self._spawn = spawn
         self._changed = changed
         self._next_reuses: bool | None = None
@@ -99,13 +100,25 @@ class Session:
     def initialise(self) -> None:
         self._begin(self._initialise())
 
-    def refresh_then(self, confirm: Callable[[Review], object]) -> None:
+    def refresh_then(
+        self, confirm: Callable[[Review], object], reread: Callable[[], object]
+    ) -> None:
         """Hands over a plan to confirm, unless a new refresh makes it differ from the one read."""
-        review = self.approvable
-        if review is not None and review.plan.reused_refresh and not self.launch.plan_file:
-            self._begin(self._plan(reuse_refresh=False), lambda: self._confirm_if_same(confirm))
-        elif review is not None:
-            confirm(review)
+        read = self.approvable
+        if read is None:
+            return
+
+        def compare() -> None:
+            fresh = self.approvable
+            if fresh is None or fresh.plan.reused_refresh or differences(read, fresh):
+                reread()
+            else:
+                confirm(fresh)
+
+        if read.plan.reused_refresh and not self.launch.plan_file:
+            self._begin(self._plan(reuse_refresh=False), compare)
+        else:
+            confirm(read)
 
     def apply(self, review: Review) -> None:
         if review is self.approvable:
@@ -142,10 +155,6 @@ class Session:
         self.progress.take(events)
         self._changed()
 
-    def _confirm_if_same(self, confirm: Callable[[Review], object]) -> None:
-        if isinstance(self.stage, stages.Reviewing) and not self.stage.differences:
-            self.refresh_then(confirm)
-
     async def _plan_as_wanted(self) -> None:
         earlier = self.stage
         while self._next_reuses is not None:
@@ -171,6 +180,7 @@ class Session:
         """A review stays on the screen while the next plan is made, and is compared with it."""
         earlier = earlier or self.stage
         self.progress.begin(Phase.LOAD)
+        self.read_files_at = time.time()
         self._enter(self.stage if isinstance(self.stage, stages.Reviewing) else stages.Planning())
         choices, plan_file = self.choices, self.launch.plan_file
 
@@ -180,14 +190,18 @@ class Session:
                     await review_file(project, self.settings.folder / plan_file)
                 )
             review = await review_plan(project, choices, reuse_refresh=reuse_refresh)
-            if isinstance(earlier, stages.Reviewing):
+            if isinstance(earlier, stages.Reviewing) and earlier.mode is choices.options.mode:
                 return stages.Reviewing(review, differences(earlier.review, review))
             return stages.Reviewing(review)
 
         try:
-            self._enter(await self.engine.run(job))
+            reviewing = await self.engine.run(job)
         except DiagnosticError as error:
             self._enter(self._refusal(error))
+            return
+        held = {change.address for change in reviewing.review.held}
+        self.choices = self.choices.releasing(c for a, c in choices.holds.items() if a not in held)
+        self._enter(reviewing)
 
     def _refusal(self, error: DiagnosticError) -> stages.Stage:
         # Loaded with the engine by now, and too slow to load before the first frame.

@@ -5,6 +5,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from iac_core.diagnostics import Diagnostic
+from iac_core.plans.model import PlanMode
 from iac_core.plans.results import ApplyResult
 from iac_tui.present.review import Review
 from iac_tui.runs.comparing import Differences
@@ -45,6 +46,10 @@ class Reviewing(Struct, frozen=True):
     """From the plan that was on the screen before."""
     problems: tuple[Diagnostic, ...] = ()
     """Why a later plan failed, which leaves this one out of date."""
+
+    @property
+    def mode(self) -> PlanMode:
+        return self.review.plan.options.mode
 
     @property
     def is_blank(self) -> bool:

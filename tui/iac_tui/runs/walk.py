@@ -78,7 +78,7 @@ class Walk:
         return self._tallies.get(node) or Counter()
 
     def awaited(self, node: int, limit: int) -> list[int]:
-        """Up to `limit` unfinished nodes that this one waits for, looking through joins."""
+        """Up to `limit` unfinished nodes that this one waits for, looking through mere values."""
         found: list[int] = []
         seen, stack = {node}, [node]
         while stack:
@@ -86,7 +86,8 @@ class Walk:
                 if other in seen or self.status[other] in ENDED:
                     continue
                 seen.add(other)
-                (stack if self.nodes[other].kind is NodeKind.JOIN else found).append(other)
+                passive = self.status[other] is Status.WAITING and not self._is_listed(other)
+                (stack if passive else found).append(other)
                 if len(found) == limit:
                     return found
         return found

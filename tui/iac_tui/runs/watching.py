@@ -1,17 +1,14 @@
 """The edit loop: saving a file plans again."""
 
+import time
 from pathlib import Path
 
 from iac_tui.runs import stages
 from iac_tui.runs.session import Session
 
-_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json", ".tfvars", ".tfvars.json", ".tftpl", ".tpl")
+_CONFIGURATION = ".tf", ".tofu", ".tfvars", ".json"
+_OFTEN_READ_BY_IT = ".tftpl", ".tpl", ".tmpl", ".yaml", ".yml", ".sh"
 _CHECK_MILLISECONDS = 200
-
-
-def is_configuration(name: str) -> bool:
-    """Editors keep their swap and lock files under hidden names."""
-    return name.endswith(_SUFFIXES) and not name.startswith((".", "#"))
 
 
 async def plan_on_saves(session: Session) -> None:
@@ -22,20 +19,38 @@ async def plan_on_saves(session: Session) -> None:
 
     flags = session.settings.variables
     named = {(session.settings.folder / flag.text).resolve() for flag in flags if flag.is_file}
+
+    def matters(path: Path) -> bool:
+        # Editors keep their swap and lock files under hidden names.
+        known = path.suffix in _CONFIGURATION + _OFTEN_READ_BY_IT
+        return path in named or (known and not path.name.startswith((".", "#")))
+
     while folders := _folders(session, named):
+        unwatched = [path for folder in folders for path in folder.glob("*") if matters(path)]
         async for changes in awatch(
             *folders,
-            watch_filter=lambda _, path: Path(path) in named or is_configuration(Path(path).name),
+            watch_filter=lambda _, path: matters(Path(path)),
             recursive=False,
             step=15,
             debounce=300,
             rust_timeout=_CHECK_MILLISECONDS,
             yield_on_timeout=True,
+            ignore_permission_denied=True,
         ):
-            if changes and _is_waiting_for_edits(session.stage):
+            missed = any(_saved_since(path, session.read_files_at) for path in unwatched)
+            unwatched = []
+            if (changes or missed) and _is_waiting_for_edits(session.stage):
                 session.plan(reuse_refresh=True)
             if _folders(session, named) != folders:
                 break
+
+
+def _saved_since(path: Path, moment: float) -> bool:
+    """For a save between the plan's reading of a file and the start of the watch on it."""
+    try:
+        return moment < path.stat().st_mtime <= time.time()
+    except OSError:
+        return False
 
 
 def _is_waiting_for_edits(stage: stages.Stage) -> bool:
@@ -50,4 +65,4 @@ def _folders(session: Session, files: set[Path]) -> set[Path]:
     root, project = session.settings.folder, session.engine.project
     modules = project.configuration.snapshot.folders if project and project.configuration else {}
     folders = {root, *(root / folder for folder in modules.values()), *(f.parent for f in files)}
-    return {folder for folder in folders if folder.is_dir()}
+    return {folder.resolve() for folder in folders if folder.is_dir()}

@@ -1,5 +1,7 @@
 """The top line: where we are, how far the run has got, and the totals."""
 
+from msgspec import Struct
+
 from iac_core.events import Phase
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.results import duration
@@ -9,18 +11,23 @@ from iac_tui.runs import stages
 from iac_tui.runs.session import Session
 
 
-def header(session: Session, width: int) -> tuple[Line, Line]:
-    """A narrow screen loses the phases that are over or still to come."""
-    place, stage = _place(session), session.stage
+class Header(Struct, frozen=True):
+    left: Line
+    right: Line
+    overflow: Line = ()
+    """The current phase, when there is no room here for the phases."""
+
+
+def header(session: Session, width: int) -> Header:
+    place, stage, steps = _place(session), session.stage, _steps(session)
     totals: Line = ()
     if isinstance(stage, stages.Reviewing | stages.Applying | stages.Applied):
         totals = badges(stage.review.totals)
-    steps = _steps(session)
-    current = next((s for s in reversed(steps) if s[0].role is not Role.MUTED), ())
     right = _spaced([*steps, totals])
-    if line_width(place) + line_width(right) + 3 > width:
-        right = _spaced([current, totals])
-    return place, right
+    if line_width(place) + line_width(right) < width:
+        return Header(place, right)
+    tight = tuple(span if span.text.strip() else Span(" ") for span in totals)
+    return Header(place, tight, next((s for s in steps[::-1] if s[0].role is not Role.MUTED), ()))
 
 
 def _spaced(parts: list[Line]) -> Line:

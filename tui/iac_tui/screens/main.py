@@ -1,6 +1,7 @@
 """The frame: a header, the tabs and a footer."""
 
 from functools import partial
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -25,6 +26,7 @@ TABS: tuple[type[Tab], ...] = (PlanTab, GraphTab, HistoryTab)
 
 class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = None
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "narrow"), (110, "wide")]
     BINDINGS = bindings(
         *(tab.COMMAND for tab in TABS), "next_pane", "theme", "stop", "leave", "help"
     )
@@ -51,8 +53,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def sync(self) -> None:
         self.tab.sync()
         self.tab.take_focus()
-        self._header.show(*header(self._session, self.size.width - 2))
-        self._tab_bar.show_parts([self._tab_part(name) for name in self._tabs], self.tab.status())
+        top, status = header(self._session, self.size.width - 2), self.tab.status()
+        self._header.show(top.left, top.right)
+        right = *status, Span("  " if status and top.overflow else ""), *top.overflow
+        self._tab_bar.show_parts([self._tab_part(name) for name in self._tabs], right)
         self._footer.sync()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

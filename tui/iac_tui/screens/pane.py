@@ -20,7 +20,8 @@ class Pane(Widget):
 
     def take_focus(self) -> None:
         """Commands are found from the focus outward, so a pane that is shown must hold it."""
-        if self.screen.focused not in self.query("*"):
+        focused = self.screen.focused
+        if focused is None or not focused.display or self not in focused.ancestors:
             self.screen.set_focus(self.query_one(".first"))
 
     def status(self) -> Line:

@@ -74,8 +74,11 @@ def node_details(progress: Progress, walk: Walk, node: int) -> list[Line]:
         lines.append((Span("Waits for", Role.HEADING),))
         lines += [(MARKS[walk.status[n]], Span(" "), *node_name(walk, n)) for n in awaited]
         lines[_MOST_NAMED + 1 :] = [(Span("and more", Role.MUTED),)] * (len(awaited) > _MOST_NAMED)
-    elif note := node_note(walk, node, progress.clock()):
-        lines.append((MARKS[walk.status[node]], Span(" "), *note))
+    else:
+        done = " done " if walk.status[node] is Status.DONE else " "
+        lines.append(
+            (MARKS[walk.status[node]], Span(done), *node_note(walk, node, progress.clock()))
+        )
     if walk.status[node] is Status.FAILED:
         own = [d for d in progress.diagnostics if label in (d.address, d.address.partition("[")[0])]
         lines += diagnostics_lines(own or [d for d in progress.diagnostics if d.is_error])

@@ -44,7 +44,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("copy_diff", "C", "Copy diff", "Copy this diff, with secrets masked"),
         Command("export", "E", "Export", "Write the review as Markdown, for a pull request"),
         Command("edit", "e", "Edit", "Open $EDITOR at this line", 4),
-        Command("plan", "p", "Plan again", "Refresh and plan again", 4),
+        Command("plan", "p", "Plan again", "Refresh and plan again", 5),
     ),
     MOVING: (
         Command("down", "j,down", "Down", "Move down"),

@@ -58,16 +58,12 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self.count = 0
         self.cursor = 0
         self.shows_cursor = True
+        self.text_width = 78
+        """Leaves room for the cursor and a scrollbar, and is kept while the list is hidden."""
         self._line_at: Callable[[int], Line] = lambda _: ()
         self._painters: dict[str, Painter] = {}
         self._strips: dict[int, Strip] = {}
         self._labels: tuple[Line, Line] = (), ()
-        self._told_width = 0
-
-    @property
-    def text_width(self) -> int:
-        """Leaves room for the cursor and a scrollbar, so that it is the same with or without."""
-        return max(self.size.width - 2, 8)
 
     def show(self, count: int, line_at: Callable[[int], Line], cursor: int | None = None) -> None:
         """`line_at` is asked for each line as it comes into view."""
@@ -120,11 +116,12 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self._strips.clear()
 
     def on_resize(self) -> None:
+        width = self.outer_size.width - self.gutter.width - 2
+        if width > 0 and width != self.text_width:
+            self.text_width = width
+            self.post_message(self.Resized())
         self._redraw()
         self._fit_labels()
-        if self.text_width != self._told_width:
-            self._told_width = self.text_width
-            self.post_message(self.Resized())
         if self.shows_cursor:
             self.bring_into_view(self.cursor)
 
@@ -173,6 +170,6 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self.refresh()
 
     def _fit_labels(self) -> None:
-        title, subtitle = (clip(line, self.size.width - 4) for line in self._labels)
+        title, subtitle = (clip(line, self.text_width - 2) for line in self._labels)
         self.border_title = content(title) if line_width(title) else None
         self.border_subtitle = content(subtitle) if line_width(subtitle) else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from iac_tui.present.lines import Line, plain
+from iac_tui.present.lines import Line
 from iac_tui.present.wrapping import wrap
 from iac_tui.widgets.line_list import LineList
 
@@ -15,6 +15,9 @@ class Page(LineList):
         self.shows_cursor = False
         self.lines = list(lines)
         self._rows: list[Line] = []
+
+    def on_mount(self) -> None:
+        self._wrap_all()
 
     def write(self, lines: Iterable[Line]) -> None:
         """Replaces the text, and goes to its start if it is not the same."""
@@ -49,11 +52,4 @@ class Page(LineList):
         self.show(len(self._rows), self._rows.__getitem__)
 
     def _wrapped(self, lines: list[Line]) -> list[Line]:
-        if not self.size.width:
-            return list(lines)
-        return [row for line in lines for row in wrap(line, self.text_width, _indent(line))]
-
-
-def _indent(line: Line) -> int:
-    text = plain(line)
-    return len(text) - len(text.lstrip())
+        return [row for line in lines for row in wrap(line, self.text_width)]

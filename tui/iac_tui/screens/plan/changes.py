@@ -1,5 +1,7 @@
 """The tree of changes."""
 
+from asyncio import Task, create_task, shield, to_thread
+
 from msgspec.structs import replace
 
 from iac_core.plans.model import Change, OutputChange
@@ -20,6 +22,7 @@ class ChangeList(LineList):
         self.rows: list[Row] = []
         self._changes: ChangeTree | None = None
         self._differences: Differences | None = None
+        self._reading: Task[None] | None = None
 
     @property
     def row(self) -> Row | None:
@@ -27,6 +30,7 @@ class ChangeList(LineList):
 
     def load(self, stage: Reviewing) -> None:
         self._changes, self._differences = ChangeTree(stage.review), stage.differences
+        self._reading = None
         self.rearrange(self.arrangement)
 
     def rearrange(self, arrangement: Arrangement) -> None:
@@ -41,6 +45,14 @@ class ChangeList(LineList):
         self.show(len(self.rows), lambda index: self._line(tree, self.rows[index]), cursor)
         self.label(self._title(), self._narrowing())
         self.post_message(self.Moved(self))
+
+    async def search(self, text: str) -> None:
+        """The first search of a plan reads all of its diffs, which must not hold up the keys."""
+        if text and self._changes is not None:
+            reading = self._reading or create_task(to_thread(self._changes.prepare_search))
+            self._reading = reading
+            await shield(reading)
+        self.rearrange(replace(self.arrangement, search=text))
 
     def fold(self, opening: bool | None) -> bool:
         """Whether there was anything to do here: closing a leaf goes to its parent."""

@@ -29,7 +29,7 @@ class DiffPane(LineList):
         self.look(replace(self.view, toggled=toggled, revealed=None))
 
     def look(self, view: View) -> None:
-        self.view = replace(view, width=self.text_width if self.size.width else 0)
+        self.view = replace(view, width=self.text_width)
         self.lines = lines = self._draw(self.view)
         self.show(len(lines), lambda index: lines[index].line)
 

@@ -1,5 +1,7 @@
 """A run as it happens: counts, each operation on a timeline, and the log or the result."""
 
+from math import ceil
+
 from textual import on
 from textual.app import ComposeResult
 
@@ -50,12 +52,15 @@ class Monitor(Pane):
             self._walk = walk
             self._forecast = walk and Forecast(walk, self.session.settings.parallelism)
         ended = isinstance(stage, stages.Applied)
-        if ended and not self.has_class("ended"):
+        just_ended = ended and not self.has_class("ended")
+        if just_ended:
             self._operations.follow()
         self.set_class(ended, "ended")
         self._operations.sync()
         self._show_meter(walk)
         self._show_report(walk)
+        if just_ended:
+            self.screen.set_focus(self._report)
 
     def status(self) -> Line:
         stage = self.session.stage
@@ -65,7 +70,7 @@ class Monitor(Pane):
             doing = "Interrupting" if stage.stops > 1 else "Stopping: nothing new will start"
             return (Span(doing, Role.WARNING),)
         left = self._forecast and self._forecast.remaining(self.session.progress.clock())
-        text = "unknown" if left is None else f"about {duration(max(1, round(left)))}"
+        text = "unknown" if left is None else f"about {duration(ceil(left) or 1).replace('.0', '')}"
         return Span("time left: ", Role.MUTED), Span(text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -71,7 +71,7 @@ class Notice(Pane):
             case stages.Failed():
                 return Span(f"{stage.run} FAILED", Role.ERROR), diagnostics_lines(stage.diagnostics)
             case stages.Reviewing():
-                text = _NO_CHANGES[stage.review.plan.options.mode]
+                text = _NO_CHANGES[stage.mode]
                 return Span("No changes", Role.SUCCESS), [(Span("✓ ", Role.SUCCESS), Span(text))]
         return Span("Rejected", Role.WARNING), text_lines(
             "Nothing was changed, and no lock is held."

@@ -131,7 +131,7 @@ class ReviewPane(Pane):
 
     @on(Input.Changed)
     def _searched(self, event: Input.Changed) -> None:
-        self.changes.rearrange(replace(self.changes.arrangement, search=event.value))
+        self.run_worker(partial(self.changes.search, event.value), exclusive=True)
 
     @on(Input.Submitted)
     def _search_ended(self) -> None:

@@ -3,6 +3,7 @@
 import time
 
 from textual.app import ComposeResult
+from textual.widgets import Input
 
 from iac_core.addresses.resources import InstanceAddress
 from iac_core.plans.model import PlanMode
@@ -57,7 +58,7 @@ class PlanTab(Tab):
         dialog = self.app.screen
         if isinstance(dialog, Confirmation) and dialog.review is not self.session.approvable:
             dialog.finish(None)
-            self.say("The files changed. Review the new plan, then approve it.", warning=True)
+            self.say("The files changed. Read the new plan first.", warning=True)
         if isinstance(stage, stages.Asking) and stage is not self._asked:
             self._asked = stage
             self.action_answer()
@@ -105,7 +106,8 @@ class PlanTab(Tab):
         return True
 
     def action_approve(self) -> None:
-        self.session.refresh_then(self._confirm)
+        text = "A new refresh changed the plan. Read it again."
+        self.session.refresh_then(self._confirm, lambda: self.say(text, warning=True))
 
     def action_reject(self) -> None:
         self.session.reject()
@@ -157,6 +159,9 @@ class PlanTab(Tab):
             self.say("Nothing exists yet that could be replaced.")
 
     def _confirm(self, review: Review) -> None:
+        # During a refresh the user may have moved on, and their next key is not an answer.
+        if not self.display or not self.screen.is_active or isinstance(self.screen.focused, Input):
+            return
         dialog = Confirmation(review)
         self.app.push_screen(dialog, lambda yes: self.session.apply(review) if yes else None)
 
