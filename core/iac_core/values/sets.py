@@ -69,7 +69,7 @@ def _by_spelling(members: list[Value]) -> list[Value]:
     """Members that hold an unknown are all kept: they may yet turn out to differ."""
     result: list[Value] = []
     last_spelling, alike = "", 0
-    for spelling, member in sorted(((_spell(m), m) for m in members), key=itemgetter(0)):
+    for spelling, member in sorted(((spell(m), m) for m in members), key=itemgetter(0)):
         if spelling != last_spelling:
             last_spelling, alike = spelling, len(result)
         elif not flags_of(member) & HAS_UNKNOWN and member in result[alike:]:
@@ -78,7 +78,7 @@ def _by_spelling(members: list[Value]) -> list[Value]:
     return result
 
 
-def _spell(value: Value) -> str:
+def spell(value: Value) -> str:
     """The text by which OpenTofu sorts. It holds only ten digits of a number, so it can tie."""
     if isinstance(value, str):
         return quoted(value)
@@ -90,13 +90,11 @@ def _spell(value: Value) -> str:
         return f"{to_float(value):.10g}".replace("-inf", "-Inf").replace("inf", "+Inf")
     if isinstance(value, ObjectValue):
         items = value.items
-        return f"<{''.join([_spell(items[name]) + ';' for name in sorted(items)])}>"
+        return f"<{''.join([spell(items[name]) + ';' for name in sorted(items)])}>"
     if isinstance(value, MapValue):
         items = value.items
-        return (
-            "{" + "".join([f"{quoted(key)}:{_spell(items[key])};" for key in sorted(items)]) + "}"
-        )
+        return "{" + "".join([f"{quoted(key)}:{spell(items[key])};" for key in sorted(items)]) + "}"
     if isinstance(value, SequenceValue):
-        inside = "".join([_spell(item) + ";" for item in value.items])
+        inside = "".join([spell(item) + ";" for item in value.items])
         return f"<{inside}>" if isinstance(value, TupleValue) else f"[{inside}]"
     return "?"
