@@ -95,7 +95,8 @@ class Aws:
         if options.flag("insecure"):
             verify = False
             urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
-        config = self._config(endpoint or f"https://{service}.{region}.amazonaws.com")
+        usual = options.environ.get("AWS_ENDPOINT_URL", f"https://{service}.{region}.amazonaws.com")
+        config = self._config(endpoint or usual)
         return {"region_name": region, "endpoint_url": endpoint, "verify": verify, "config": config}
 
     def _endpoint(self, service: Service) -> str | None:

@@ -105,7 +105,7 @@ class PostgresStorage:
             )
             return not skipped and not session.run(
                 "SELECT 1 FROM pg_namespace n LEFT JOIN pg_class c ON c.relnamespace = n.oid"
-                " WHERE n.nspname = $1 AND $2 IN ('', c.relname) LIMIT 1",
+                " WHERE n.nspname = $1 AND $2::name IN ('', c.relname) LIMIT 1",
                 self._schema,
                 name,
             )

@@ -14,6 +14,7 @@ from iac_core.backends.store import reported
 from iac_core.diagnostics import error
 from iac_core.values import json_codec
 from iac_core.values.model import NULL, MappingValue, Null, ObjectValue, TupleValue, Value
+from iac_core.values.sets import spell
 
 
 class Record(Struct, frozen=True):
@@ -73,8 +74,6 @@ def write_record(path: Path, block: Declaration, complete: Declaration) -> None:
 
 
 def _hash(type: str, settings: Value) -> int:
-    from iac_core.values.sets import spell
-
     return crc32(spell(TupleValue([type, settings])).encode())
 
 

@@ -1,0 +1,61 @@
+import os
+
+import boto3
+import pytest
+
+from tests.support import peers
+from tests.support.postgres import local_postgres
+from tests.support.state_server import state_server
+from tests.support.states import Folder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path / "work")
+
+
+@pytest.fixture(scope="session")
+def moto():
+    with peers.local_aws() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with local_postgres() as connection_string:
+        yield connection_string
+
+
+@pytest.fixture
+def server():
+    with state_server() as server:
+        yield server
+
+
+class Account:
+    """A new bucket and lock table, both called `name`."""
+
+    def __init__(self):
+        self.name = f"states-{os.urandom(4).hex()}"
+        session = boto3.Session()
+        self.s3, self.dynamodb = session.client("s3"), session.client("dynamodb")
+        location = {"LocationConstraint": session.region_name or "eu-west-1"}
+        self.s3.create_bucket(Bucket=self.name, CreateBucketConfiguration=location)
+        self.dynamodb.create_table(
+            TableName=self.name,
+            KeySchema=[{"AttributeName": "LockID", "KeyType": "HASH"}],
+            AttributeDefinitions=[{"AttributeName": "LockID", "AttributeType": "S"}],
+            BillingMode="PAY_PER_REQUEST",
+        )
+
+    def backend(self, *settings):
+        lines = [f'bucket = "{self.name}"', 'key = "shop/main.tfstate"', "use_path_style = true"]
+        return "\n".join(['backend "s3" {', *lines, *settings, "}"])
+
+
+@pytest.fixture
+def aws(moto, monkeypatch, folder):
+    folder.environ = peers.environment(moto) | {"AWS_DEFAULT_REGION": "eu-west-1"}
+    for name, value in folder.environ.items():
+        monkeypatch.setenv(name, value)
+    return Account()

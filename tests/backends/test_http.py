@@ -1,0 +1,73 @@
+import base64
+import datetime
+import ipaddress
+import json
+import ssl
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from iac_core.diagnostics import DiagnosticError
+from tests.support.state_server import state_server
+from tests.support.states import add, names
+
+
+def store(folder, url, **settings):
+    lines = (f"{name} = {json.dumps(value)}" for name, value in settings.items())
+    folder.configure("\n".join(['backend "http" {', f'address = "{url}"', *lines, "}"]))
+    return folder.init(reconfigure=True).store("default")
+
+
+def test_credentials_and_headers_are_sent_but_never_shown(folder, server):
+    folder.environ |= {"TF_HTTP_USERNAME": "ann", "TF_HTTP_PASSWORD": "hunter2"}
+    server.faults["GET"] = 403
+    with pytest.raises(DiagnosticError, match="403") as refusal:
+        store(folder, f"{server.url}?token=hunter2", headers={"X-Team": "shop"}).read()
+    ((_, path, headers),) = server.requests
+    assert headers["Authorization"] == f"Basic {base64.b64encode(b'ann:hunter2').decode()}"
+    assert (headers["X-Team"], path) == ("shop", "/state?token=hunter2")
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_server_error_is_tried_again_as_often_as_is_set(folder, server):
+    server.faults["GET"] = 503
+    with pytest.raises(DiagnosticError, match="503"):
+        store(folder, server.url, retry_max=3, retry_wait_min=0).read()
+    assert len(server.requests) == 4
+
+
+def test_a_redirected_write_is_not_taken_for_success(folder, server):
+    server.faults["POST"] = 303
+    with pytest.raises(DiagnosticError, match="303"):
+        add(store(folder, server.url), "t.a")
+
+
+def self_signed():
+    key = ec.generate_private_key(ec.SECP256R1())
+    name, now = x509.Name.from_rfc4514_string("CN=test"), datetime.datetime.now(datetime.UTC)
+    day, address = datetime.timedelta(1), x509.IPAddress(ipaddress.ip_address("127.0.0.1"))
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([address]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem, form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    private = key.private_bytes(pem, form, serialization.NoEncryption())
+    return certificate.public_bytes(pem).decode(), private.decode()
+
+
+def test_both_ends_of_a_tls_connection_are_verified(folder, tmp_path):
+    certificate, key = self_signed()
+    (tmp_path / "server.pem").write_text(certificate + key)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cadata=certificate)
+    tls.load_cert_chain(tmp_path / "server.pem")
+    tls.verify_mode = ssl.CERT_REQUIRED
+    client = {"client_certificate_pem": certificate, "client_private_key_pem": key}
+    with state_server(tls) as server:
+        with pytest.raises(DiagnosticError, match="CERTIFICATE_VERIFY_FAILED"):
+            store(folder, server.url, **client).read()
+        add(store(folder, server.url, client_ca_certificate_pem=certificate, **client), "t.a")
+        unverified = store(folder, server.url, skip_cert_verification=True, **client)
+        assert names(unverified.read()) == ["t.a"]

@@ -1,0 +1,125 @@
+import base64
+
+import botocore.endpoint
+import pytest
+
+from iac_core.backends import s3
+from iac_core.backends.locks import StateLocked
+from iac_core.diagnostics import DiagnosticError
+from tests.support.states import add, names
+
+KEY = "shop/main.tfstate"
+ROLE = 'role_arn = "arn:aws:iam::123456789012:role/deploy"'
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    requests, send = [], botocore.endpoint.Endpoint._send
+
+    def spy(endpoint, request):
+        requests.append(request)
+        return send(endpoint, request)
+
+    monkeypatch.setattr(botocore.endpoint.Endpoint, "_send", spy)
+    return requests
+
+
+def upload_headers(folder, aws, sent, *settings):
+    add(folder.configure(aws.backend(*settings)).init().store("default"), "t.a")
+    upload = next(r for r in sent if r.method == "PUT" and r.url.endswith(KEY))
+    return {n.lower(): v.decode() if isinstance(v, bytes) else v for n, v in upload.headers.items()}
+
+
+CUSTOMER_KEY = base64.b64encode(b"k" * 32).decode()
+ENCRYPTION = "x-amz-server-side-encryption"
+
+
+@pytest.mark.parametrize(
+    ("settings", "header", "value"),
+    [
+        ("encrypt = true", ENCRYPTION, "AES256"),
+        ('encrypt = true\nkms_key_id = "alias/k"', f"{ENCRYPTION}-aws-kms-key-id", "alias/k"),
+        (
+            f'encrypt = true\nsse_customer_key = "{CUSTOMER_KEY}"',
+            f"{ENCRYPTION}-customer-key",
+            CUSTOMER_KEY,
+        ),
+        ('acl = "private"', "x-amz-acl", "private"),
+        ('state_tags = { a = "b=c" }', "x-amz-tagging", "a=b%3Dc"),
+        ("skip_s3_checksum = true", "x-amz-checksum-sha256", None),
+    ],
+)
+def test_uploads_follow_the_settings(folder, aws, sent, settings, header, value):
+    assert upload_headers(folder, aws, sent, settings).get(header) == value
+
+
+@pytest.mark.parametrize(
+    ("settings", "signer", "asked"),
+    [
+        ("", "test/", ""),
+        ('access_key = "given"\nsecret_key = "s"\nskip_metadata_api_check = true', "given/", ""),
+        ('profile = "team"\nshared_credentials_files = ["keys"]', "filed/", ""),
+        (f'assume_role = {{ {ROLE}, duration = "30m" }}', "ASIA", "DurationSeconds=1800"),
+        (f'{ROLE}\nexternal_id = "outer"', "ASIA", "ExternalId=outer"),
+        (
+            f'assume_role_with_web_identity = {{ {ROLE}, web_identity_token_file = "token" }}',
+            "ASIA",
+            "WebIdentityToken=proof",
+        ),
+    ],
+)
+def test_requests_are_signed_by_whom_the_settings_name(folder, aws, sent, settings, signer, asked):
+    (folder.path / "keys").write_text("[team]\naws_access_key_id=filed\naws_secret_access_key=s")
+    (folder.path / "token").write_text("proof\n")
+    assert f"Credential={signer}" in upload_headers(folder, aws, sent, settings)["authorization"]
+    assert asked in str(sent[0].body)
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [
+        ('allowed_account_ids = ["1"]', "123456789012, is not allowed"),
+        ('forbidden_account_ids = ["123456789012"]', "is not allowed"),
+        ('shared_config_files = ["a", "b"]', "only one file"),
+        ('profile = "missing"', "missing"),
+        ('sse_customer_key = "short"', "32 bytes"),
+        (f"{ROLE}\nassume_role = {{ {ROLE} }}", "cannot be set together"),
+        ('endpoint = "http://127.0.0.1:9"\nmax_retries = 0', "Could not connect"),
+        ('http_proxy = "http://127.0.0.1:9"\nmax_retries = 0', "proxy"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(folder, aws, settings, complaint):
+    with pytest.raises(DiagnosticError, match=complaint):
+        folder.configure(aws.backend(settings)).init()
+
+
+def test_no_proxy_exempts_a_host(folder, aws):
+    folder.configure(aws.backend('http_proxy = "http://127.0.0.1:9"', 'no_proxy = "a, 127.0.0.1"'))
+    assert folder.init().workspaces() == ["default"]
+
+
+def test_a_missing_bucket_is_not_an_empty_state(folder, aws):
+    store = folder.configure(aws.backend()).init().store("default")
+    aws.s3.delete_bucket(Bucket=aws.name)
+    with pytest.raises(DiagnosticError, match="NoSuchBucket"):
+        store.read()
+
+
+def test_a_state_that_differs_from_its_digest_is_refused(folder, aws, monkeypatch):
+    monkeypatch.setattr(s3, "DIGEST_PAUSES", (0,))
+    store = folder.configure(aws.backend(f'dynamodb_table = "{aws.name}"')).init().store("default")
+    add(store, "t.a")
+    earlier = store.current.data
+    assert names(add(store, "t.b")) == ["t.a", "t.b"]
+    aws.s3.put_object(Bucket=aws.name, Key=KEY, Body=earlier)
+    with pytest.raises(DiagnosticError, match="digest"):
+        store.read()
+
+
+def test_of_two_locks_neither_is_kept_if_one_is_taken(folder, aws):
+    table = f'dynamodb_table = "{aws.name}"'
+    folder.configure(aws.backend(table)).init().store("default").lock("apply")
+    both = folder.configure(aws.backend(table, "use_lockfile = true")).init(reconfigure=True)
+    with pytest.raises(StateLocked):
+        both.store("default").lock("apply")
+    assert "Contents" not in aws.s3.list_objects_v2(Bucket=aws.name)

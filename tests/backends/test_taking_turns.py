@@ -1,0 +1,106 @@
+"""Each backend, shared with the real OpenTofu."""
+
+import os
+
+import pytest
+
+from iac_core.backends.locks import StateLocked
+from iac_core.diagnostics import DiagnosticError
+from tests.support.states import add, names
+
+LASTING = ["s3-lock-file", "s3-dynamodb", "http"]
+WITH_WORKSPACES = ["local", "s3-dynamodb", "pg"]
+
+
+@pytest.fixture
+def shared(request, folder):
+    use = request.getfixturevalue
+    match request.param:
+        case "local":
+            settings = 'backend "local" {\npath = "states/main.tfstate"\nworkspace_dir = "more"\n}'
+        case "s3-lock-file":
+            settings = use("aws").backend("use_lockfile = true", 'lock_tags = { a = "b c" }')
+        case "s3-dynamodb":
+            settings = use("aws").backend(f'dynamodb_table = "{use("aws").name}"')
+        case "pg":
+            schema = f'odd \\" % {{table}}; {os.urandom(4).hex()}'
+            settings = (
+                f'backend "pg" {{\nconn_str = "{use("postgres")}"\nschema_name = "{schema}"\n}}'
+            )
+        case "http":
+            lines = (f'{name}address = "{use("server").url}"' for name in ("", "lock_", "unlock_"))
+            settings = "\n".join(['backend "http" {', *lines, "}"])
+    folder.configure(settings).init()
+    return folder
+
+
+def each(kinds):
+    return pytest.mark.parametrize("shared", kinds, indirect=True)
+
+
+def assert_tofu_is_refused(folder):
+    refused = folder.tofu("apply", "-auto-approve", check=False)
+    assert refused.returncode and "acquiring the state lock" in refused.stderr
+
+
+@each(["local", "pg", *LASTING])
+def test_the_tools_take_turns_and_each_is_refused_while_the_other_holds_the_lock(shared):
+    store = shared.store()
+    with store.locked("test"):
+        assert_tofu_is_refused(shared)
+        store.write(store.read())
+        assert_tofu_is_refused(shared)
+    first = add(store, "terraform_data.ours")
+    with shared.tofu_applying(), pytest.raises(StateLocked):
+        store.lock("test")
+    last = add(shared.store(), "terraform_data.more")
+    assert names(last) == [f"terraform_data.{name}" for name in ("more", "ours", "theirs")]
+    assert shared.listed() == names(last)
+    assert (last.lineage, last.serial > first.serial + 1) == (first.lineage, True)
+
+
+@each(["local", "pg", *LASTING])
+def test_a_lock_before_the_first_state_keeps_us_out_too(shared):
+    with shared.tofu_applying(), pytest.raises(StateLocked):
+        shared.store().lock("test")
+    assert names(shared.store().read()) == ["terraform_data.theirs"]
+
+
+@each(LASTING)
+def test_a_dead_runs_lock_is_released_by_its_id_alone_and_by_either_tool(shared):
+    def abandon_a_lock():
+        shared.store().lock("OperationTypeApply")
+        with pytest.raises(StateLocked, match="force-unlock") as locked:
+            shared.store().lock("test")
+        assert locked.value.holder.operation == "OperationTypeApply"
+        return locked.value.holder.id
+
+    id = abandon_a_lock()
+    with pytest.raises(DiagnosticError):
+        shared.store().force_unlock("another")
+    shared.store().force_unlock(id)
+    shared.tofu("force-unlock", "-force", abandon_a_lock())
+    add(shared.store(), "terraform_data.ours")
+
+
+@each(WITH_WORKSPACES)
+def test_workspaces_are_shared_and_locked_apart(shared):
+    backend = shared.open()
+    backend.create_workspace("ours")
+    shared.tofu("workspace", "new", "theirs")
+    assert backend.workspaces() == ["default", "ours", "theirs"]
+    with backend.store("theirs").locked("test"):
+        add(backend.store("ours"), "terraform_data.a")
+    shared.tofu("workspace", "select", "ours")
+    assert shared.listed() == ["terraform_data.a"]
+    with pytest.raises(DiagnosticError, match=r"terraform_data\.a"):
+        backend.delete_workspace("ours")
+    backend.delete_workspace("ours", force=True)
+    backend.delete_workspace("theirs")
+    assert backend.workspaces() == ["default"]
+
+
+@each(["http"])
+def test_the_http_backend_has_no_workspaces(shared):
+    with pytest.raises(DiagnosticError, match="holds one state"):
+        shared.open().create_workspace("other")
