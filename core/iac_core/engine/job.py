@@ -1,9 +1,12 @@
 """One piece of work on a project, with what it may use."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import Event
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -12,10 +15,12 @@ from iac_core.backends.store import Store
 from iac_core.config.tree import Configuration, Requirement
 from iac_core.engine.pool import ProviderPool
 from iac_core.engine.site import Site
-from iac_core.evaluation.evaluator import Surroundings
 from iac_core.evaluation.run import Run
 from iac_core.events import Phase, PhaseFinished, PhaseStarted
 from iac_core.state.model import State
+
+if TYPE_CHECKING:
+    from iac_core.evaluation.evaluator import Surroundings
 
 
 class Job(Struct):
@@ -56,6 +61,8 @@ class Job(Struct):
         return configuration
 
     def surroundings(self, plan_time: str | None = None) -> Surroundings:
+        from iac_core.evaluation.evaluator import Surroundings
+
         site = self.site
         return Surroundings(
             site.settings.folder, site.cwd, site.workspace, site.inputs, self.pool, plan_time

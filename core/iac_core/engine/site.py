@@ -17,7 +17,6 @@ from iac_core.diagnostics import Diagnostics
 from iac_core.engine.errors import MissingVariables
 from iac_core.engine.settings import Settings
 from iac_core.install.installed import InstalledProviders
-from iac_core.install.modules import InstalledModules
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Plan
 from iac_core.state.model import State
@@ -111,6 +110,8 @@ class Site:
     def configuration(
         self, state: State, modules: ModuleLocator | None = None, *, standalone: bool = True
     ) -> Configuration:
+        from iac_core.install.modules import InstalledModules
+
         self.root  # noqa: B018 - learns the secrets among its variables first
         configuration = self.loader.load(
             modules or InstalledModules(self.settings.folder, self.data_dir),

@@ -7,6 +7,8 @@ from collections.abc import Coroutine
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
+import uvloop
+
 _T = TypeVar("_T")
 
 # Expressions, values and types are walked by recursion, up to the stated limits on nesting.
@@ -18,7 +20,7 @@ class EngineThread:
     """Not a daemon, and cancels nothing, so that an apply outlives whatever started it."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._loop = uvloop.new_event_loop()
         self._pending: set[Future[Any]] = set()
         self._thread = threading.Thread(target=self._serve, name="engine")
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
