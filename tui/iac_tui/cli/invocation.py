@@ -1,10 +1,14 @@
-"""What a command is started with."""
+"""What a command is started with, and how it ends if it has a bug."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from iac_tui.cli.flags import Arguments
 from iac_tui.cli.terminal import Terminal
+
+
+class Crash(Exception):
+    """Holds the report of a bug, with the secrets masked."""
 
 
 class Invocation(NamedTuple):

@@ -9,7 +9,7 @@ from importlib import import_module
 from iac_tui.cli.catalogue import COMMANDS, COMMON, OPEN, UNSUPPORTED, Command
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.help import command_help, overview, usage
-from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.invocation import Crash, Invocation
 from iac_tui.cli.terminal import Terminal
 
 _HELP = ("-help", "--help", "-h", "help")
@@ -20,7 +20,13 @@ _BY_NAME = {command.name: command for command in COMMANDS}
 def main() -> None:
     # A run makes millions of small objects that live until its end, and hardly any cycles.
     gc.set_threshold(200_000, 30, 100)
-    code = run(sys.argv[1:], os.environ, Terminal(sys.stdin, sys.stdout, sys.stderr))
+    terminal = Terminal(sys.stdin, sys.stdout, sys.stderr)
+    try:
+        code = run(sys.argv[1:], os.environ, terminal)
+    except Crash as crash:
+        from iac_tui.present.lines import joined, text_lines
+
+        code = _refuse(terminal, "iac-tui crashed. This is a bug:", joined(text_lines(str(crash))))
     # All is flushed and closed by now, and freeing those objects one by one would take long.
     os._exit(code)
 

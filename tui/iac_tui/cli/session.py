@@ -1,6 +1,7 @@
 """Runs the engine for a command. This, the main thread, owns signals and does all the printing."""
 
 import signal
+import traceback
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import wait
@@ -15,7 +16,8 @@ from iac_core.engine.project import Project
 from iac_core.engine.settings import Settings
 from iac_core.engine.thread import EngineThread
 from iac_core.events import Event
-from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.flags import UsageError
+from iac_tui.cli.invocation import Crash, Invocation
 from iac_tui.cli.options import settings_of
 from iac_tui.cli.printer import Printer
 
@@ -122,6 +124,11 @@ def with_session(
             except DiagnosticError as failure:
                 session.printer.diagnostics(failure.diagnostics)
                 return 1
+            except UsageError:
+                raise
+            except Exception as bug:  # its message may hold a value
+                report = "".join(traceback.format_exception(bug))
+                raise Crash(session.project.secrets.mask(report)) from None
             return code
 
     return run
