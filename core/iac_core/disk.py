@@ -69,6 +69,18 @@ def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
         sync_folder(path.parent)
 
 
+def create_file(path: Path, data: bytes) -> None:
+    """A source file, with the user's usual permissions. Raises if the name is taken."""
+    with path.open("xb") as file:
+        try:
+            write_at(file.fileno(), data)
+            sync(file.fileno())
+        except OSError:
+            path.unlink()
+            raise
+    sync_folder(path.parent)
+
+
 def unused_name(stem: Path, suffix: str) -> Path:
     """A dated name beside `stem`."""
     moment = int(time.time())

@@ -8,6 +8,7 @@ from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
 from iac_core.config.variables import final_value
 from iac_core.diagnostics import Diagnostics, error
+from iac_core.engine.generated_file import write_generated
 from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
 from iac_core.events import Phase
@@ -25,6 +26,7 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
     site, run, began = job.site, job.run, monotonic()
     with job.phase(Phase.APPLY):
         configuration, state = await _prepare(job, plan)
+        write_generated(site.settings.folder, plan)
         for change in plan.changes:
             run.secrets.collect(change.before)
             run.secrets.collect(change.after)

@@ -80,6 +80,13 @@ class ProviderPool:
     def versions(self, sources: Iterable[ProviderSource]) -> dict[str, str]:
         return {str(s): self._installed[s].version for s in sources if s in self._installed}
 
+    def remember(self) -> None:
+        """Keeps the providers' answers from now on, if it did not already."""
+        if not self._remember:
+            self._remember = True
+            for instance in self._instances:
+                instance.provider = Remembering(instance.provider, self._recollection)
+
     def recall(self, *, reuse: bool) -> Recollection:
         """Says whether what follows may be answered from memory."""
         self._recollection = Recollection(reuse)

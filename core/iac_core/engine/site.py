@@ -20,6 +20,7 @@ from iac_core.install.installed import InstalledProviders
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Plan
 from iac_core.state.model import State
+from iac_core.values.model import Value
 
 
 class Site:
@@ -43,6 +44,14 @@ class Site:
         self._overlay = overlay
         self._snapshot = plan.snapshot if plan else None
         self._planned = Inputs.of(plan.variables if plan else {})
+
+    def with_files(self, files: Mapping[str, str], values: Mapping[str, Value] = {}) -> "Site":
+        """The same, with more files in memory, and `values` for variables that are given none."""
+        site = Site(self.settings, self._secrets, overlay={**self._overlay, **files})
+        site.inputs, site.installed = self.inputs.over(Inputs.of(values)), self.installed
+        # What was said of a place in a file is said again when that file is read.
+        site.diagnostics.extend(each for each in self.diagnostics if each.range is None)
+        return site
 
     @cached_property
     def inputs(self) -> Inputs:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from iac_core.addresses.parsing import parse_instance
 from iac_core.diagnostics import DiagnosticError, did_you_mean, error
 from iac_core.engine.errors import MissingVariables
+from iac_core.engine.generated_file import generated_text, write_generated
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
@@ -49,9 +50,13 @@ def _plan(session: Session) -> int:
     session.stream_if_asked()
     arguments, folder = session.arguments, session.project.settings.folder
     made = _planned(session, plan_options(session.invocation))
+    write_generated(folder, made)
     if out := arguments.text("out"):
         session.run(session.project.save_plan(made, folder / out))
     session.printer.plan(made)
+    if generated_text(made):
+        name = made.options.generate_into
+        session.printer.say(f"\nWrote the configuration for the imports to {name}.")
     if made.errored:
         return 1
     if out and not made.is_empty:

@@ -1,0 +1,87 @@
+"""Which strings are, beyond doubt, the id or ARN of another resource."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress
+from iac_core.plans.model import Action, Change
+from iac_core.values.model import ObjectValue
+
+_MINTED = re.compile(r"^arn:|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{8}|-[0-9a-f]{4}-[0-9a-f]{12}$")
+"""Text that a service made up, and that nothing else would hold by chance."""
+
+
+class _Owner(Struct, frozen=True):
+    change: Change
+    attribute: str
+
+    @property
+    def address(self) -> InstanceAddress:
+        return self.change.address.instance
+
+
+class References:
+    def __init__(
+        self, changes: Iterable[Change], needs: Mapping[ConfigAddress, Set[ConfigAddress]]
+    ) -> None:
+        """`needs` has the resources that each waits for already."""
+        self._needs = defaultdict(set, {block: set(others) for block, others in needs.items()})
+        owners: dict[str, dict[InstanceAddress, _Owner]] = defaultdict(dict)
+        for change in changes:
+            if isinstance(change.before, ObjectValue) and not change.address.deposed:
+                for attribute in ("id", "arn"):
+                    if (text := change.before.items.get(attribute)) and isinstance(text, str):
+                        owners[text][change.address.instance] = _Owner(change, attribute)
+        self._owners = {text: _principal(list(found.values())) for text, found in owners.items()}
+
+    def to(self, text: str, user: Change, argument: str) -> str | None:
+        """The reference to write for the text. From then on, the user needs what it refers to."""
+        owner = self._owners.get(text)
+        if owner is None or not _can_be_named(owner, text):
+            return None
+        if not _MINTED.search(text) and not _is_meant(owner, user, argument):
+            return None
+        if not self._link(user.address.instance.config, owner.address.config):
+            return None
+        return f"{owner.address}.{owner.attribute}"
+
+    def _link(self, user: ConfigAddress, owner: ConfigAddress) -> bool:
+        """False if that would close a cycle."""
+        if owner in self._needs[user]:
+            return True
+        reached, unvisited = {owner}, [owner]
+        while unvisited:
+            further = self._needs[unvisited.pop()] - reached
+            reached |= further
+            unvisited += further
+        if user not in reached:
+            self._needs[user].add(owner)
+        return user not in reached
+
+
+def _principal(owners: list[_Owner]) -> _Owner | None:
+    """A bucket shares its id with its policy, whose type extends its own."""
+    first, *rest = sorted(owners, key=lambda owner: len(owner.address.resource.type))
+    prefix = f"{first.address.resource.type}_"
+    return first if all(other.address.resource.type.startswith(prefix) for other in rest) else None
+
+
+def _can_be_named(owner: _Owner, text: str) -> bool:
+    """From the root module, and with the same value after the plan."""
+    after = owner.change.after
+    return (
+        not owner.address.module.steps
+        and owner.change.action in (Action.NO_OP, Action.UPDATE)
+        and isinstance(after, ObjectValue)
+        and after.items[owner.attribute] == text
+    )
+
+
+def _is_meant(owner: _Owner, user: Change, argument: str) -> bool:
+    """An id that a person chose counts only in an argument named for its kind, such as `role`."""
+    kind = owner.address.resource.type.rpartition("_")[2]
+    named = re.search(rf"(^|_){re.escape(kind)}(_id|_name)?s?$", argument)
+    return named is not None and owner.change.provider == user.provider

@@ -1,0 +1,210 @@
+"""Finds the least configuration that the provider accepts, and that leaves an object as it is."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from iac_core.generation.documents import document_in, encoded
+from iac_core.generation.parts import Part, configuration, survey, tally
+from iac_core.providers.protocol import Complaint
+from iac_core.schema.model import BlockSchema
+from iac_core.values.model import NULL, Value
+
+_MOST_TRIALS = 200
+"""For one object. After that, the best configuration so far stands."""
+
+
+class Verdict(Struct, frozen=True):
+    errors: Sequence[Complaint] = ()
+    planned: Value = NULL
+    changes: bool = False
+    replaces: bool = False
+
+
+class Judge(Protocol):
+    """Validates and plans a configuration. Values cross it without marks."""
+
+    async def keeping(self, config: Value) -> Verdict:
+        """For the imported object."""
+
+    async def creating(self, config: Value) -> Verdict:
+        """For a new object, which shows the provider's defaults."""
+
+
+class Draft(Struct, frozen=True):
+    config: Value
+    verdict: Verdict
+
+
+class _Trial(Struct, frozen=True):
+    chosen: frozenset[Part]
+    respelt: Mapping[Part, Value]
+    draft: Draft
+    lost: frozenset[Part]
+    """The object's parts that the plan would change."""
+    faults: tuple[int, bool, int]
+    """Its errors, whether it replaces, and its differences: less is better."""
+
+
+async def repair(block: BlockSchema, found: Value, judge: Judge) -> Draft:
+    return await _Search(block, found, judge).run()
+
+
+class _Search:
+    def __init__(self, block: BlockSchema, found: Value, judge: Judge) -> None:
+        self._block = block
+        self._found = found
+        self._judge = judge
+        self._traits = dict(survey(block, found))
+        self._tally = tally(block, found)
+        self._optional = [part for part, traits in self._traits.items() if not traits.required]
+        self._verdicts: dict[Value, Verdict] = {}
+
+    async def run(self) -> Draft:
+        likely = (
+            part
+            for part, traits in self._traits.items()
+            if traits.required or not (traits.blank or traits.deprecated or traits.secret)
+        )
+        best = await self._made_valid(await self._try(frozenset(likely), {}))
+        if not best.faults[0]:
+            best = await self._made_faithful(best)
+            for depth in sorted({len(part.names) for part in best.chosen}, reverse=True):
+                level = [p for p in self._optional if p in best.chosen and len(p.names) == depth]
+                best = await self._without_defaults(best, level)
+        return (await self._with_documents(best)).draft
+
+    @property
+    def _is_spent(self) -> bool:
+        return len(self._verdicts) >= _MOST_TRIALS
+
+    async def _try(self, chosen: frozenset[Part], respelt: Mapping[Part, Value]) -> _Trial:
+        config = configuration(self._block, self._found, chosen, respelt)
+        if (verdict := self._verdicts.get(config)) is None:
+            verdict = self._verdicts[config] = await self._judge.keeping(config)
+        planned = tally(self._block, verdict.planned) if verdict.changes else self._tally
+        lost, gained = self._tally - planned, planned - self._tally
+        differences = verdict.changes + lost.total() + gained.total()
+        faults = len(verdict.errors), verdict.replaces, differences
+        return _Trial(chosen, respelt, Draft(config, verdict), frozenset(lost), faults)
+
+    async def _toggle(self, trial: _Trial, parts: Iterable[Part]) -> _Trial:
+        return await self._try(trial.chosen.symmetric_difference(parts), trial.respelt)
+
+    async def _made_valid(self, start: _Trial, fixed: Iterable[Part] = ()) -> _Trial:
+        """Drops or adds what the errors name. Curing one may bring more to light."""
+        best, current, settled = start, start, set(fixed)
+        while errors := current.draft.verdict.errors:
+            cures = []
+            for move in self._remedies(current, errors, settled):
+                if self._is_spent or (cures and not any(cures[-1][0].faults)):
+                    break
+                trial = await self._toggle(current, move)
+                if any(each not in trial.draft.verdict.errors for each in errors):
+                    cures.append((trial, move))
+            if not cures:
+                break
+            current, move = min(cures, key=lambda cure: cure[0].faults)
+            settled.update(move)
+            best = min(best, current, key=lambda trial: trial.faults)
+        return best
+
+    def _remedies(
+        self, trial: _Trial, errors: Sequence[Complaint], settled: set[Part]
+    ) -> list[list[Part]]:
+        """What is least missed goes first, and a secret comes in last."""
+
+        def worth(part: Part) -> tuple[bool, ...]:
+            traits = self._traits[part]
+            if part in trial.chosen:
+                return False, not traits.blank, not traits.deprecated, not traits.computed
+            return True, traits.secret, traits.deprecated, traits.blank
+
+        free = [part for part in self._optional if part not in settled]
+        words = _words(errors)
+        named = [part for part in free if part.names[-1] in words] or free
+        # Of `name` and `name_prefix`, or a zone and its id, the plainer one stays.
+        named.sort(key=lambda part: (worth(part), -len(part.names[-1])))
+        moves: dict[tuple[tuple[str, ...], bool], list[Part]] = {}
+        for part in named:
+            moves.setdefault((part.names, part in trial.chosen), []).append(part)
+        return [*moves.values(), *([p] for move in moves.values() if move[1:] for p in move)]
+
+    async def _made_faithful(self, best: _Trial) -> _Trial:
+        """Sets what the plan would otherwise change, and drops what changes by being set."""
+        lost = [part for part in self._optional if part in best.lost]
+        missing = [part for part in lost if part not in best.chosen]
+        depth = min((len(part.names) for part in missing), default=0)
+        outermost = [part for part in missing if len(part.names) == depth]
+        singly = sorted(lost, key=lambda part: part in best.chosen)
+        for move in [outermost, *([part] for part in singly)]:
+            if self._is_spent:
+                break
+            trial = await self._made_valid(await self._toggle(best, move), move)
+            if trial.faults < best.faults:
+                return await self._made_faithful(trial)
+        return best
+
+    async def _without_defaults(self, best: _Trial, group: list[Part]) -> _Trial:
+        """Tries to leave out the whole group at once, and learns from what goes wrong."""
+        if not group or self._is_spent:
+            return best
+        trial = await self._toggle(best, group)
+        if trial.faults <= best.faults:
+            needed = await self._not_implied(trial, group)
+            if not needed:
+                return trial
+        else:
+            needed = set(trial.lost - best.lost).intersection(group)
+        if needed:
+            return await self._without_defaults(best, [p for p in group if p not in needed])
+        if len(group) > 1:
+            words = _words(trial.draft.verdict.errors)
+            named = [part for part in group if part.names[-1] in words]
+            first = named if 0 < len(named) < len(group) else group[: len(group) // 2]
+            best = await self._without_defaults(best, [p for p in group if p not in first])
+            best = await self._without_defaults(best, first)
+        return best
+
+    async def _not_implied(self, trial: _Trial, group: list[Part]) -> set[Part]:
+        """A name that the provider would make up can go unnoticed, and yet is no default."""
+        filled = {p.names[:-1] for p in trial.chosen if not self._traits[p].blank}
+        telling = {
+            part
+            for part in group
+            if not self._traits[part].blank and (part.names in filled or not self._nests(part))
+        }
+        if not telling:
+            return telling
+        created = await self._judge.creating(trial.draft.config)
+        if created.errors:
+            return {part for part in telling if self._traits[part].computed}
+        return telling - tally(self._block, created.planned).keys()
+
+    def _nests(self, part: Part) -> bool:
+        block = self._block
+        for name in part.names[:-1]:
+            block = block.children[name].schema
+        return part.names[-1] in block.children
+
+    async def _with_documents(self, best: _Trial) -> _Trial:
+        """Respells JSON as `jsonencode` would, wherever the provider sees no difference in that."""
+        for part, traits in self._traits.items():
+            document = document_in(part.value) if part in best.chosen else None
+            if document is None or traits.secret or self._is_spent:
+                continue
+            trial = await self._try(best.chosen, {**best.respelt, part: encoded(document)})
+            if trial.faults <= best.faults and part not in trial.lost:
+                best = trial
+        return best
+
+
+def _words(errors: Iterable[Complaint]) -> set[str]:
+    """The names that the errors may be about."""
+    words: set[str] = set()
+    for each in errors:
+        words.update(re.findall(r"\w+", f"{each.summary} {each.detail}"))
+        words.update(step for step in each.path if isinstance(step, str))
+    return words

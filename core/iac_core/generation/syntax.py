@@ -1,0 +1,118 @@
+"""Blocks and expressions, laid out as `tofu fmt` leaves them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.hcl.quoting import escape_templates, quote
+from iac_core.hcl.tokens import is_identifier
+from iac_core.values.text import graphemes
+
+_STEP = "  "
+_LONGEST_LIST = 60
+"""A list that takes more characters gets a line for each element."""
+
+
+class Call(Struct, frozen=True):
+    function: str
+    argument: "Code"
+
+
+class Heredoc(Struct, frozen=True):
+    text: str
+    """Printable, and ending in a newline."""
+
+
+Code: TypeAlias = "str | Call | Heredoc | list[Code] | dict[str, Code]"
+"""A `str` is source text of one line, not a string to be quoted."""
+
+
+class Block(Struct, frozen=True):
+    type: str
+    labels: tuple[str, ...] = ()
+    arguments: Mapping[str, Code] = {}
+    blocks: Sequence["Block"] = ()
+    meta: Mapping[str, Code] = {}
+    """Arguments such as `for_each`, which stand apart at the top."""
+
+
+def string_code(text: str) -> Code:
+    """A heredoc for text of several lines, unless it has characters that need escapes."""
+    if "\n" not in text.strip("\n") or not text.replace("\n", "").replace("\t", "").isprintable():
+        return quote(text)
+    return Heredoc(text) if text.endswith("\n") else Call("chomp", Heredoc(f"{text}\n"))
+
+
+def blocks_text(blocks: Iterable[Block]) -> str:
+    return "\n".join(_block(block, "") for block in blocks)
+
+
+def _block(block: Block, indent: str) -> str:
+    inner = indent + _STEP
+    paragraphs = [_entries(block.meta.items(), inner), *_paragraphs(block.arguments, inner)]
+    paragraphs += [_block(each, inner) for each in block.blocks]
+    body = "\n".join(filter(None, paragraphs))
+    header = " ".join([block.type, *map(quote, block.labels)])
+    return f"{indent}{header} {{\n{body}{indent}}}\n" if body else f"{indent}{header} {{}}\n"
+
+
+def _paragraphs(arguments: Mapping[str, Code], indent: str) -> Iterator[str]:
+    """The arguments of one line come first, and then each longer one by itself."""
+    long = {name: code for name, code in arguments.items() if "\n" in _text(code, indent)}
+    yield _entries([entry for entry in arguments.items() if entry[0] not in long], indent)
+    for entry in long.items():
+        yield _entries([entry], indent)
+
+
+def _entries(entries: Iterable[tuple[str, Code]], indent: str) -> str:
+    """Neighbours have their equals signs in one column, unless a bracket is left open."""
+    lines = []
+    written = [(key, _text(code, indent)) for key, code in entries]
+    for aligned, group in groupby(written, lambda e: "\n" not in e[1] or e[1].startswith("<<")):
+        neighbours = [(key, len(graphemes(key)), text) for key, text in group]
+        column = max(width for _, width, _ in neighbours) if aligned else 0
+        lines += [f"{indent}{k}{' ' * (column - width)} = {t}\n" for k, width, t in neighbours]
+    return "".join(lines)
+
+
+def _text(code: Code, indent: str) -> str:
+    if isinstance(code, str):
+        return code
+    if isinstance(code, Heredoc):
+        return _heredoc(code.text, indent)
+    if isinstance(code, Call):
+        closing = f"\n{indent})" if isinstance(code.argument, Heredoc) else ")"
+        return f"{code.function}({_text(code.argument, indent)}{closing}"
+    if isinstance(code, list):
+        return _list(code, indent)
+    entries = _entries([(_key(key), item) for key, item in code.items()], indent + _STEP)
+    return f"{{\n{entries}{indent}}}" if code else "{}"
+
+
+def _key(key: str) -> str:
+    # A bare `for` just after the brace would start a for expression.
+    return key if is_identifier(key) and key != "for" else quote(key)
+
+
+def _list(items: list[Code], indent: str) -> str:
+    inner = indent + _STEP
+    # No comma can follow the last line of a heredoc.
+    texts = [quote(i.text) if isinstance(i, Heredoc) else _text(i, inner) for i in items]
+    line = ", ".join(texts)
+    if "\n" not in line and (len(line) <= _LONGEST_LIST or len(items) == 1):
+        return f"[{line}]"
+    return "[\n" + "".join(f"{inner}{text},\n" for text in texts) + f"{indent}]"
+
+
+def _heredoc(text: str, indent: str) -> str:
+    lines = escape_templates(text).split("\n")[:-1]
+    marker, taken = "EOT", {line.strip() for line in lines}
+    while marker in taken:
+        marker += "_"
+    # `<<-` takes off the margin that all lines share, and passes over those of blanks alone.
+    if any(map(str.isspace, lines)) or all(line[0].isspace() for line in lines if line):
+        return "\n".join([f"<<{marker}", *lines, marker])
+    indented = [line and indent + _STEP + line for line in lines]
+    return "\n".join([f"<<-{marker}", *indented, indent + marker])
