@@ -21,6 +21,7 @@ from iac_core.evaluation.run import Run
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import Diagnosed, Event, ObjectChanged, Operation
 from iac_core.generation.composing import Adopted, Composer
+from iac_core.generation.parts import as_written
 from iac_core.generation.references import References
 from iac_core.generation.repairing import repair
 from iac_core.generation.spelling import Variables
@@ -128,7 +129,7 @@ class Generator:
 
 
 async def _adopt(connection: Connection, change: Change) -> Adopted:
-    schema, found = connection.schema.block, plain(change.before)
+    schema, found = as_written(connection.schema.block), plain(change.before)
     judge = ProviderJudge(connection, RemoteObject(found, change.private, change.identity))
     draft = await repair(schema, found, judge)
     if draft.verdict.replaces:

@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from iac_core.schema.layout import attributes_as_blocks, is_legacy
 from iac_core.schema.marks import no_blocks
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
 from iac_core.schema.nesting import map_members, members
@@ -28,6 +31,26 @@ class Traits(Struct, frozen=True):
     computed: bool = False
     deprecated: bool = False
     secret: bool = False
+
+
+@lru_cache(maxsize=1 << 10)
+def as_written(block: BlockSchema) -> BlockSchema:
+    """With each attribute that may be written as blocks among its blocks as well.
+
+    Only in that form can its members leave arguments out.
+    """
+    if not is_legacy(block):
+        return block
+    inner = {
+        name: nested
+        for name, nested in attributes_as_blocks(block).items()
+        if not block.attributes[name].sensitive
+    }
+    blocks = {
+        name: replace(nested, schema=as_written(nested.schema))
+        for name, nested in {**inner, **block.blocks}.items()
+    }
+    return replace(block, blocks=blocks)
 
 
 def survey(

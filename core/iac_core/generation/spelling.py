@@ -1,7 +1,7 @@
 """One object's configuration, as the arguments and blocks to write."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
 from iac_core.generation.documents import document_in, encoded
@@ -63,7 +63,9 @@ class Speller:
             for name, nested in sorted(schema.blocks.items())
             for block in self._blocks(name, nested, config.items[name])
         ]
-        return Block(type, labels, self._arguments(schema, config), blocks)
+        return Block(
+            type, labels, self._arguments(schema, config, {b.type for b in blocks}), blocks
+        )
 
     def _blocks(self, name: str, nested: Nested, value: Value) -> Iterator[Block]:
         for way, member in members(nested, value):
@@ -72,12 +74,13 @@ class Speller:
             if nested.nesting is not Nesting.GROUP or block.arguments or block.blocks:
                 yield block
 
-    def _arguments(self, schema: BlockSchema, config: ObjectValue) -> dict[str, Code]:
+    def _arguments(
+        self, schema: BlockSchema, config: ObjectValue, as_blocks: Container[str] = ()
+    ) -> dict[str, Code]:
         return {
             name: self._argument(name, attribute, config.items[name])
             for name, attribute in sorted(schema.attributes.items(), key=_precedence)
-            if not isinstance(config.items[name], Null)
-            or (attribute.required and (attribute.sensitive or attribute.write_only))
+            if name not in as_blocks and _is_set(attribute, config.items[name])
         }
 
     def _argument(self, name: str, attribute: Attribute, value: Value) -> Code:
@@ -122,6 +125,12 @@ class Speller:
         variable = self._variables.declare(f"{address.resource.name}_{key}_{name}", value)
         self.declared.append(variable)
         return f"var.{variable.labels[0]}"
+
+
+def _is_set(attribute: Attribute, value: Value) -> bool:
+    """A required secret gets its variable even if the provider does not give it out."""
+    is_secret = attribute.sensitive or attribute.write_only
+    return not isinstance(value, Null) or (attribute.required and is_secret)
 
 
 def _precedence(entry: tuple[str, Attribute]) -> tuple[bool, bool, str]:

@@ -44,7 +44,7 @@ class Layout(Struct, frozen=True):
 @lru_cache(maxsize=1 << 16)
 def layout_of(body: Body, schema: BlockSchema, legacy: bool) -> Layout:
     diagnostics = Diagnostics()
-    as_blocks = _attributes_as_blocks(schema) if legacy else {}
+    as_blocks = attributes_as_blocks(schema) if legacy else {}
     as_arguments: frozenset[str] = frozenset()
     if as_blocks:
         found, _ = body.partial(BodySpec(frozenset(as_blocks)), Diagnostics())
@@ -86,7 +86,7 @@ def _entry(block: Block, spec: BodySpec, diagnostics: Diagnostics) -> Block | Dy
 
 @lru_cache(maxsize=_SCHEMAS_REMEMBERED)
 def _spec(schema: BlockSchema, legacy: bool, as_arguments: frozenset[str]) -> BodySpec:
-    as_blocks = _attributes_as_blocks(schema).keys() - as_arguments if legacy else set()
+    as_blocks = attributes_as_blocks(schema).keys() - as_arguments if legacy else set()
     arguments = frozenset(schema.attributes.keys() - as_blocks)
     labels: dict[str, tuple[str, ...]] = dict.fromkeys(as_blocks, ())
     for name, nested in schema.blocks.items():
@@ -114,7 +114,7 @@ def _fits_legacy(attribute: Attribute) -> bool:
 
 
 @lru_cache(maxsize=_SCHEMAS_REMEMBERED)
-def _attributes_as_blocks(schema: BlockSchema) -> dict[str, Nested]:
+def attributes_as_blocks(schema: BlockSchema) -> dict[str, Nested]:
     found = {}
     for name, attribute in schema.attributes.items():
         type = attribute.type
