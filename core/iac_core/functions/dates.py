@@ -42,7 +42,7 @@ def _parse(timestamp: str, argument: int, syntax: re.Pattern[str] = _STRICT) -> 
     return moment
 
 
-def _nanoseconds(duration: str) -> int:
+def nanoseconds(duration: str) -> int:
     if not re.fullmatch(f"[-+]?(?:0|(?:{_TERM})+)", duration):
         template = '{} is not a duration such as "1h30m"; the units are ns, us, ms, s, m and h'
         raise Refusal(template, shown(duration), argument=1)
@@ -59,7 +59,7 @@ def _nanoseconds(duration: str) -> int:
 @family.define("timeadd", text("timestamp"), text("duration"), nullable=True)
 def timeadd(timestamp: str, duration: str) -> str:
     start = _parse(timestamp, 0)
-    return str(Moment(start.nanoseconds + _nanoseconds(duration), start.offset))
+    return str(Moment(start.nanoseconds + nanoseconds(duration), start.offset))
 
 
 @family.define("timecmp", text("first"), text("second"), returns=NUMBER)

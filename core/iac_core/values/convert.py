@@ -153,11 +153,17 @@ def _without_marked_nulls(result: ObjectValue, source: MappingValue) -> Value:
     """As in OpenTofu, a null attribute loses its marks when the object changes type."""
     if isinstance(source, ObjectValue) and source.type is result.type:
         return result
-    items = {
-        name: item.value if isinstance(item, Marked) and isinstance(item.value, Null) else item
-        for name, item in result.items.items()
-    }
+    items = {name: _unmarked_if_null(item) for name, item in result.items.items()}
     return ObjectValue(items, result.type)
+
+
+def _unmarked_if_null(item: Value) -> Value:
+    return item.value if isinstance(item, Marked) and isinstance(item.value, Null) else item
+
+
+def _loses_marked_nulls(value: Value, target: Type) -> bool:
+    """In OpenTofu, null elements keep their marks only on the way from a tuple to a list."""
+    return isinstance(target, SetType) or not isinstance(value, TupleValue)
 
 
 def _to_map(value: MapValue | ObjectValue, target: MapType) -> Value:
@@ -186,6 +192,8 @@ def _to_list_or_set(value: ListValue | SetValue | TupleValue, target: ListType |
     items: Sequence[Value] = _convert_each(value.items, [element] * len(value.items))
     if element.has_dynamic and isinstance(value, TupleValue) and isinstance(target, ListType):
         items = _unified(items)
+    if Marked in map(type, items) and _loses_marked_nulls(value, target):
+        items = list(map(_unmarked_if_null, items))
     element, items = settle(items, element)
     if isinstance(target, SetType):
         return make_set(element, items)

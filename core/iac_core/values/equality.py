@@ -12,6 +12,7 @@ from iac_core.values.model import (
     Unknown,
     Value,
     is_wholly_known,
+    same,
     type_of,
 )
 from iac_core.values.refinements import may_become, not_null
@@ -20,7 +21,7 @@ from iac_core.values.unify import conforms
 
 
 def equals(a: Value, b: Value) -> Value:
-    """Values of different types are unequal, but all nulls are equal. Bears every mark in either."""
+    """Values of different types are unequal, but all nulls are equal. Bears the marks of both."""
     if type(a) is type(b) and isinstance(a, (str, int)):
         return a == b
     a, a_marks = unmark_deep(a)
@@ -37,10 +38,10 @@ def known_equal(a: Value, b: Value) -> bool | None:
         return known_equal(b, a)
     if isinstance(a, Null) or isinstance(b, Null):
         return isinstance(a, Null) and isinstance(b, Null)
+    if not isinstance(a, Collection):
+        return same(a, b)
     if type(a) is not type(b):
         return False
-    if not isinstance(a, Collection):
-        return a == b
     a_type, b_type = type_of(a), type_of(b)
     if _awaits_type(a) or _awaits_type(b):
         return None if conforms(a_type, b_type) or conforms(b_type, a_type) else False

@@ -1,8 +1,8 @@
 """Values.
 
-A known string is a `str` in NFC, a bool a `bool`, a whole number an `int` and any other number a
-`Real`. Since `True == 1` in Python, test for a number with `type(value) is int` and compare with
-`same`. No value is changed once it is made.
+A known string is a `str` in NFC, a bool a `bool`, a whole number an `int` (but see `Real`) and any
+other number a `Real`. Since `True == 1` in Python, test for a number with `type(value) is int`
+and compare with `same`. No value is changed once it is made.
 """
 
 from collections.abc import Iterable, Sequence

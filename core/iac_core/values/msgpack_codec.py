@@ -8,7 +8,6 @@ from iac_core.values.model import Refinement, Unknown, Value, null
 from iac_core.values.numbers import (
     Number,
     NumberError,
-    Real,
     from_float,
     number_text,
     parse_number,
@@ -20,7 +19,7 @@ from iac_core.values.refinements import UNREFINED, refine, safe_prefix
 from iac_core.values.text import normalise
 from iac_core.values.type_json import type_from_bytes, type_to_bytes
 from iac_core.values.types import DYNAMIC, NUMBER, STRING, CollectionType, Type
-from iac_core.values.writer import Writer
+from iac_core.values.writer import INT64, Writer
 
 __all__ = ["CodecError", "decode", "encode"]
 
@@ -32,10 +31,10 @@ _MAX_PREFIX_BYTES = 256
 
 class _MsgpackWriter(Writer):
     def number(self, number: Number) -> object:
+        if number.denominator == 1:
+            return number.numerator if -INT64 <= number.numerator < INT64 else number_text(number)
         nearest = to_float(number)
-        if isinstance(number, Real) and ratio(from_float(nearest)) == ratio(number):
-            return nearest
-        return number_text(number)
+        return nearest if ratio(from_float(nearest)) == ratio(number) else number_text(number)
 
     def with_type(self, data: object, type: Type) -> object:
         return (type_to_bytes(type), data)

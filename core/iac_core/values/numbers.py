@@ -1,4 +1,4 @@
-"""Numbers: binary floats of 512 bits, held as a plain `int` whenever they are whole."""
+"""Numbers: binary floats of 512 bits, held as a plain `int` when they are whole."""
 
 import math
 import re
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 PRECISION = 512
 _FLOAT_PRECISION = 53
 _MAX_DIGITS = 4000
-"""Magnitudes stay between about 1e-4000 and 1e4000, so that no number is costly to hold or print."""
+"""Magnitudes stay between about 1e-4000 and 1e4000, so that no number is costly to print."""
 _MAX_BITS = math.ceil(_MAX_DIGITS * math.log2(10))
 _EXACT = 1 << PRECISION
 _SYNTAX = r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:([eEpP])([+-]?[0-9]{1,18}))?"
@@ -26,6 +26,7 @@ class NumberError(ValueError, ArithmeticError):
 class Real(Struct, frozen=True, eq=False):
     """`numerator / denominator` in lowest terms. The denominator is a power of two above one, or
     zero for an infinity. A number that came from a 64-bit float keeps that float's `precision`.
+    So does a whole one past 2**53, whose denominator is one: it prints fewer digits than an `int`.
     """
 
     numerator: int
@@ -34,8 +35,8 @@ class Real(Struct, frozen=True, eq=False):
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Real):
-            return False
-        if self.precision == other.precision:
+            return self.denominator == 1 and self.numerator == other
+        if self.precision == other.precision or 1 in (self.denominator, other.denominator):
             return self.numerator == other.numerator and self.denominator == other.denominator
         # A provider's 0.1 and the configuration's are one number, though their bits differ.
         return number_text(self) == number_text(other)
@@ -115,7 +116,7 @@ def from_float(number: float) -> Number:
         raise NumberError("the result is not a number")
     if math.isinf(number):
         return INFINITY if number > 0 else NEGATIVE_INFINITY
-    if number.is_integer():
+    if number.is_integer() and abs(number) <= 1 << _FLOAT_PRECISION:
         return int(number)
     return Real(*number.as_integer_ratio(), _FLOAT_PRECISION)
 

@@ -69,7 +69,7 @@ def parts(value: Value) -> Iterator[tuple[Step, Value]]:
 
 
 def at_step(value: Value, step: Step) -> Value | None:
-    """One element of an unmarked value. An attribute's name and a string key stand for each other."""
+    """One element of an unmarked value. A name and a string key stand for each other."""
     key = step_key(step)
     if isinstance(value, MappingValue):
         return value.items.get(key) if isinstance(key, str) else None

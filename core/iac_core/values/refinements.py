@@ -1,5 +1,6 @@
 """What can be said of a value that is not known yet."""
 
+import re
 from functools import cache
 
 from iac_core.values.marks import mark
@@ -33,6 +34,7 @@ from iac_core.values.types import (
 from iac_core.values.unify import conforms
 
 UNREFINED = Refinement()
+_MOST_ELEMENTS = (1 << 63) - 1
 _NEVER_COMBINES = frozenset("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")
 
 
@@ -66,6 +68,10 @@ def safe_prefix(text: str) -> str:
     """As much of the text as stays the same, whatever is appended and then normalised."""
     text = normalise(text)
     last = graphemes(text)[-1] if text else ""
+    # Unless an accent could join the last character, OpenTofu stops at the first line break.
+    inert = last.isascii() and not (last.isalpha() or last in ("<", "=", ">"))
+    if inert and (line_break := re.search(r"\r(?!\n)|(?<!\r)\n", text)):
+        return text[: line_break.start()]
     return text if last in _NEVER_COMBINES else text.removesuffix(last)
 
 
@@ -92,7 +98,7 @@ def length_of(value: Value) -> Value:
     fewest, most = length_bounds(value)
     if fewest == most:
         return fewest
-    upper = None if most is None else (most, True)
+    upper = (_MOST_ELEMENTS if most is None else most, True)
     return Unknown(NUMBER, Refinement(not_null=True, lower=(fewest, True), upper=upper))
 
 

@@ -14,6 +14,9 @@ _ESCAPES = {
     "\\": "\\\\",
 }
 
+# OpenTofu follows Unicode 15.0. Later versions join the consonants of an Indic conjunct.
+_CONJUNCT = r"(?=\p{InCB=Consonant})(?<=\p{InCB=Linker}\p{InCB=Extend}*)"
+
 
 def normalise(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
@@ -25,7 +28,7 @@ def graphemes(text: str) -> list[str]:
         return list(text)
     import regex
 
-    return regex.findall(r"\X", text)
+    return [each for part in regex.split(_CONJUNCT, text) for each in regex.findall(r"\X", part)]
 
 
 def quoted(text: str) -> str:

@@ -17,7 +17,7 @@ from iac_core.values.numbers import Number
 from iac_core.values.types import DYNAMIC, CollectionType, ObjectType, TupleType, Type
 from iac_core.values.unify import conforms
 
-_INT64 = 1 << 63
+INT64 = 1 << 63
 
 
 class Writer(ABC):
@@ -73,7 +73,7 @@ class Writer(ABC):
             return data
         if isinstance(value, SequenceValue):
             return [item if type(item) is str else self.plain(item) for item in value.items]
-        if isinstance(value, str) or (isinstance(value, int) and -_INT64 <= value < _INT64):
+        if isinstance(value, str) or (isinstance(value, int) and -INT64 <= value < INT64):
             return value
         if isinstance(value, Null):
             return None
