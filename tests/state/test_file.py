@@ -106,6 +106,16 @@ def test_provider_keys_are_kept_with_each_instance():
     assert decode_state(encode_state(state), "s").objects == state.objects
 
 
+@pytest.mark.parametrize("program", ["tofu", "terraform"])
+def test_a_resource_that_is_changing_provider_stays_readable(tmp_path, program):
+    folder, state = Folder(tmp_path), state_of("t.n[1]")
+    new = replace(thing().provider, alias="new")
+    state.objects |= {at("t.n[0]"): thing(provider=new), at("t.n[0]", "00c0ffee"): thing()}
+    folder.store().write(state)
+    assert {stored.provider for stored in folder.store().read().objects.values()} == {new}
+    assert folder.tofu("state", "list", program=program).stdout.split() == ["t.n[0]", "t.n[1]"]
+
+
 def test_objects_from_terraform_0_12_are_read():
     content = document(attributes=None, attributes_flat={"id": "a"})
     content["resources"][0] |= {"provider": "module.m.provider.aws.west", "each": "list"}

@@ -13,10 +13,10 @@ _MOST_NAMED = 50
 
 
 def apply_changes(state: State, changes: Changes) -> None:
+    """The objects stay in the order in which they were last written."""
     for address, stored in changes.items():
-        if stored is None:
-            state.objects.pop(address, None)
-        else:
+        state.objects.pop(address, None)
+        if stored is not None:
             state.objects[address] = stored
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import TypeAlias
 
 from msgspec import Raw, json
+from msgspec.structs import replace
 
 from iac_core.addresses.resources import Key, Mode, ModuleAddress, ResourceName, key_order
 from iac_core.state.instances import encode_instance, provider_text
@@ -37,22 +38,30 @@ def write_resources(state: State) -> list[Raw]:
 def _resource(
     state: State, module: ModuleAddress, name: ResourceName, members: list[_Member]
 ) -> Raw:
-    members.sort(key=lambda member: (key_order(member[0]), member[1]))
     providers = {stored.provider for _, _, stored in members}
+    if len(providers) > 1:
+        members = _on_one_configuration(members)
     keyed = any(provider.key is not None for provider in providers)
-    # The format has room for one configuration to a resource. While objects are passing from
-    # one to another, each keeps its own, which OpenTofu reads with a warning.
-    separate = keyed or len(providers) > 1
+    members.sort(key=lambda member: (key_order(member[0]), member[1]))
     entry = ResourceShape(
         module=str(module),
         mode="managed" if name.mode is Mode.MANAGED else "data",
         type=name.type,
         name=name.name,
-        provider="" if separate else provider_text(providers.pop()),
-        instances=[encode_instance(*member, with_provider=separate) for member in members],
+        provider="" if keyed else provider_text(members[0][2].provider),
+        instances=[encode_instance(*member, with_provider=keyed) for member in members],
     )
     extra = state.inner_extra
     return write_shape(entry, extra.get(("resource", f"{module.prefix}{name}")) if extra else None)
+
+
+def _on_one_configuration(members: list[_Member]) -> list[_Member]:
+    """The format allows a resource only one. As in OpenTofu, that of the latest object wins."""
+    latest = max(reversed(members), key=lambda member: not member[1])[2].provider
+    return [
+        (key, deposed, replace(stored, provider=replace(latest, key=stored.provider.key)))
+        for key, deposed, stored in members
+    ]
 
 
 def write_outputs(state: State) -> dict[str, Raw]:
