@@ -206,7 +206,12 @@ class Evaluator:
             self.run.warn("Deprecated variable", detail, range)
         value = scope.variables[block.name] = final_value(block, given, range)
         self.run.secrets.collect(value)
-        self._judge(node, scope, "Invalid value for variable", Severity.ERROR)
+        try:
+            self._judge(node, scope, "Invalid value for variable", Severity.ERROR)
+        finally:
+            if self._purpose is Purpose.VALIDATE:
+                # A block may be wrong for this value and yet have no instance with it.
+                scope.variables[block.name] = final_value(block, UNKNOWN, range)
 
     def _root_input(self, node: VariableNode) -> Value | None:
         if self._purpose is Purpose.VALIDATE:
