@@ -86,7 +86,7 @@ def _number(data: float | str) -> Number:
 
 
 def _unknown(extension: Ext, type: Type) -> Value:
-    if len(extension.data) <= 1:
+    if len(bytes(extension.data)) <= 1:
         return Unknown(type)
     if extension.code != _REFINED:
         raise CodecError(f"MessagePack extension {extension.code} is not supported")

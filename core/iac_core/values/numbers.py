@@ -82,7 +82,11 @@ def from_ratio(numerator: int, denominator: int, precision: int = PRECISION) -> 
     mantissa = _nearest(top, bottom)
     zeros = (mantissa & -mantissa).bit_length() - 1
     mantissa, shift = sign * (mantissa >> zeros), shift - zeros
-    return mantissa << -shift if shift <= 0 else Real(mantissa, 1 << shift, precision)
+    if shift > 0:
+        return Real(mantissa, 1 << shift, precision)
+    whole = mantissa << -shift
+    narrow = precision < PRECISION and abs(whole) > 1 << precision
+    return Real(whole, 1, precision) if narrow else whole
 
 
 def from_int(whole: int) -> Number:
@@ -116,9 +120,7 @@ def from_float(number: float) -> Number:
         raise NumberError("the result is not a number")
     if math.isinf(number):
         return INFINITY if number > 0 else NEGATIVE_INFINITY
-    if number.is_integer() and abs(number) <= 1 << _FLOAT_PRECISION:
-        return int(number)
-    return Real(*number.as_integer_ratio(), _FLOAT_PRECISION)
+    return from_ratio(*number.as_integer_ratio(), _FLOAT_PRECISION)
 
 
 def to_float(number: Number) -> float:

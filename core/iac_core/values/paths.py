@@ -85,7 +85,8 @@ def at_path(value: Value, path: Path) -> Value | None:
     marks = 0
     for step in path:
         if isinstance(value, Marked):
-            value, marks = value.value, marks | value.marks
+            marks |= value.marks
+            value = value.value
         part = at_step(value, step)
         if part is None:
             return None
