@@ -271,11 +271,13 @@ class Project:
             return NotInitialised(*failure.diagnostics)
         return failure
 
-    def _read_remote_state(self, type: str, config: Value, workspace: str) -> Mapping[str, Value]:
+    def _read_remote_state(
+        self, type: str, config: Value, workspace: str, name: str
+    ) -> Mapping[str, Value]:
         from iac_core.backends.remote_state import read_remote_state
 
         encryption = self._running[1].site.backend.encryption if self._running else None
         settings = self.settings
         return read_remote_state(
-            settings.folder, settings.environ, type, config, workspace, encryption
+            settings.folder, settings.environ, type, config, workspace, encryption, name
         )

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from iac_core.addresses.providers import ProviderAddress, ProviderSource
+from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress, ProviderSource
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.config.tree import ModuleNode
 from iac_core.diagnostics import Diagnostics, Range, did_you_mean, error
@@ -108,7 +108,9 @@ class Providers:
             schema,
             schemas.identities.get(name.type),
             schemas.plans_destroy,
-            self._meta(node, address.source),
+            str(subject)
+            if address.source == TERRAFORM_PROVIDER
+            else self._meta(node, address.source),
             partial(self._run.heed, subject, partial(place_in, body, schema.block, node.range)),
         )
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from iac_core.addresses.providers import FILES_PROVIDER, TERRAFORM_PROVIDER, ProviderSource
 from iac_core.diagnostics import Range, error
 from iac_core.providers.in_process import InProcessProvider
-from iac_core.providers.protocol import Provider
+from iac_core.providers.protocol import Provider, Reply
 from iac_core.providers.remote_state import OutputReader, RemoteState
 from iac_core.providers.terraform_data import TerraformData
 from iac_core.schema.model import BlockSchema, FunctionSchema, Parameter
-from iac_core.values.model import Value
+from iac_core.values.model import ObjectValue, Value
 from iac_core.values.types import DYNAMIC, STRING
 
 _ANY = (Parameter("value", DYNAMIC, allow_unknown=True),)
@@ -25,12 +25,18 @@ _FUNCTIONS = {
 
 class _TerraformProvider(InProcessProvider):
     def __init__(self, read_remote_state: OutputReader) -> None:
+        self._remote_state = RemoteState(read_remote_state)
         super().__init__(
             BlockSchema(),
             {"terraform_data": TerraformData()},
-            {"terraform_remote_state": RemoteState(read_remote_state)},
+            {"terraform_remote_state": self._remote_state},
             _FUNCTIONS,
         )
+
+    async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
+        """Its `meta` is the data source's address, by which a key to decrypt with is chosen."""
+        assert isinstance(config, ObjectValue)
+        return await self._remote_state.read(config, meta if isinstance(meta, str) else "")
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         from iac_core.functions.tfvars import decode_tfvars, encode_expr, encode_tfvars

@@ -11,8 +11,11 @@ from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.model import NULL, MappingValue, ObjectValue, Value, type_of
 from iac_core.values.types import DYNAMIC, STRING, MapType, ObjectType
 
-OutputReader: TypeAlias = Callable[[str, Value, str], Mapping[str, Value]]
-"""From a backend's type, its arguments and a workspace. Blocks; raises `DiagnosticError`."""
+OutputReader: TypeAlias = Callable[[str, Value, str, str], Mapping[str, Value]]
+"""From a backend's type, its arguments, a workspace and the data source's name.
+
+Blocks, and raises `DiagnosticError`.
+"""
 
 
 class RemoteState(Kind):
@@ -39,7 +42,7 @@ class RemoteState(Kind):
             and not isinstance(type, ObjectType | MapType)
         ]
 
-    async def read(self, known: ObjectValue) -> Reply:
+    async def read(self, known: ObjectValue, address: str = "") -> Reply:
         backend, workspace = known.items["backend"], known.items["workspace"]
         if not isinstance(backend, str):
             return refusal("Invalid remote state argument", "backend is null.", ("backend",))
@@ -49,6 +52,7 @@ class RemoteState(Kind):
                 backend,
                 ObjectValue(_entries(known.items["config"])),
                 workspace if isinstance(workspace, str) else "default",
+                address.replace("data.terraform_remote_state.", "", 1),
             )
         except DiagnosticError as failure:
             found = [Complaint(d.severity, d.summary, d.detail) for d in failure.diagnostics]
