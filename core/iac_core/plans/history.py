@@ -111,6 +111,9 @@ class History:
     def estimate(self, resource_type: str, operation: str) -> float | None:
         return self._estimates.get(f"{resource_type} {operation}")
 
+    def forget_timings(self) -> None:
+        _write(self._timings, _Timings())
+
     def baseline(self, state: State) -> dict[str, int] | None:
         """The fingerprints of the configuration, if its last whole apply left this very state."""
         found = _read_quietly(self._baseline, _Baseline())

@@ -54,4 +54,5 @@ def _apply_quietly(session: Session) -> int:
     ending = plan if plan.errored else session.run(project.apply(plan))
     if any(diagnostic.is_error for diagnostic in ending.diagnostics):
         raise DiagnosticError(*ending.diagnostics)
+    project.history().forget_timings()
     return 0
