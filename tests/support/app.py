@@ -14,7 +14,7 @@ from iac_tui.runs.ending import exit_code
 from iac_tui.runs.launch import Launch
 from tests.support.command import iac_tui
 
-PATIENCE = int(os.environ.get("PAT", 60))
+PATIENCE = 15
 FILES = """terraform {
   required_providers {
     files = { source = "terraform.io/builtin/files" }
@@ -123,6 +123,12 @@ class User:
                 return
             await self.press("j")
         raise AssertionError(f"No row has {text}:\n{self.screen}")
+
+    async def imports(self, type, name, id):
+        """Takes the first type that is offered for those letters."""
+        await self.press("i", *type)
+        await self.until(lambda: self.screen.count(type) > 1)
+        await self.press("enter", *name, "enter", *id, "enter")
 
     async def approves(self):
         await self.press("a")

@@ -31,6 +31,8 @@ from iac_core.plans.model import Action, Change, Plan, PlanOptions
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import State
+from iac_core.values.marks import mark
+from iac_core.values.model import SENSITIVE
 
 
 class Generator:
@@ -56,22 +58,25 @@ class Generator:
         options = _with_whole_blocks(self._options, blocks)
         with self._stand_ins.blaming_imports():
             plan, planner = await plan_once(first, configuration, self._state, options, (), blocks)
-        plan = replace(plan, options=self._options)
         variables = Variables(configuration.root.module.variables)
         texts = await self._compose(plan, planner.unwritten, planner.graph, variables)
         text = "\n".join(texts.values())
+        secrets = {name: mark(value, SENSITIVE) for name, value in variables.values.items()}
         if first.run.stopping and not first.run.failed:
             raise error("Planning was stopped", "The plan is not complete.")
         if text and not first.run.failed:
             try:
                 final = await self._second_pass(texts, text, variables)
-                return _showing(texts, final, plan)
+                return _showing(
+                    texts, replace(final, variables={**secrets, **final.variables}), plan
+                )
             except MissingVariables as missing:
                 first.run.report(missing.diagnostics)
         self._job.run.report(self._stand_ins.relocated(first.run.diagnostics))
         if text and plan.snapshot:
             files = {**plan.snapshot.files, self._file: text}
             plan = replace(plan, snapshot=replace(plan.snapshot, files=files))
+        plan = replace(plan, options=self._options, variables={**secrets, **plan.variables})
         return _showing(texts, plan, plan)
 
     async def _compose(

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from iac_core.addresses.resources import InstanceAddress, ObjectAddress
     from iac_core.backends.store import Store
     from iac_core.config.tree import Configuration
+    from iac_core.engine.renaming import Renames
     from iac_core.evaluation.console import Console
     from iac_core.explain.explainer import Explainer
     from iac_core.explain.model import Cause, Explanation
@@ -110,6 +111,27 @@ class Project:
 
             await import_object(job, address, id)
             return job.run.diagnostics
+
+        return self.perform(work, providers=True)
+
+    async def renames(self, plan: Plan, file: str, *, overlay: Mapping[str, str] = {}) -> Renames:
+        """The `moved` blocks that keep objects which the plan would destroy and create again."""
+        from iac_core.engine.renaming import prove_renames
+
+        async def load(job: Job) -> Configuration:
+            return job.site.configuration(State())
+
+        def plan_with(text: str) -> Pending[Plan]:
+            return self.plan(plan.options, reuse_refresh=True, overlay={**overlay, file: text})
+
+        return await prove_renames(plan, await self.perform(load, plan=plan), plan_with)
+
+    def resource_types(self) -> Pending[list[str]]:
+        """Of the providers that the configuration uses."""
+
+        async def work(job: Job) -> list[str]:
+            sources = (await job.load(State())).requirements
+            return sorted({type for s in sources for type in job.pool.schemas[s].resources})
 
         return self.perform(work, providers=True)
 

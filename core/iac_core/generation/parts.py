@@ -106,8 +106,8 @@ def configuration(
 
 
 def _is_settable(attribute: Attribute, names: tuple[str, ...]) -> bool:
-    """The legacy SDK calls every `id` optional, and then refuses it."""
-    if names == ("id",) and attribute.computed:
+    """The legacy SDK calls every `id` optional, and some providers their own `arn` too."""
+    if names in (("id",), ("arn",)) and attribute.computed:
         return False
     return attribute.required or attribute.optional
 

@@ -73,7 +73,10 @@ class _Search:
             best = await self._made_faithful(best)
             for depth in sorted({len(part.names) for part in best.chosen}, reverse=True):
                 level = [p for p in self._optional if p in best.chosen and len(p.names) == depth]
-                best = await self._without_defaults(best, level)
+                # What is computed may follow from the rest, as `tags_all` does from `tags`.
+                for computed in True, False:
+                    group = [part for part in level if self._traits[part].computed is computed]
+                    best = await self._without_defaults(best, group)
         return (await self._with_documents(best)).draft
 
     @property
@@ -97,7 +100,7 @@ class _Search:
         """Drops or adds what the errors name. Curing one may bring more to light."""
         best, current, settled = start, start, set(fixed)
         while errors := current.draft.verdict.errors:
-            cures = []
+            cures: list[tuple[_Trial, list[Part]]] = []
             for move in self._remedies(current, errors, settled):
                 if self._is_spent or (cures and not any(cures[-1][0].faults)):
                     break

@@ -27,6 +27,9 @@ def confirmation_lines(review: Review) -> list[Line]:
             changes = review.changes or [drift.change for drift in review.drift]
             named = [_named(review, kind, c) for c in changes if kind in kinds_of(c)]
             lines += [(), (Span(f"{title} ({len(named):,})", Role.HEADING),), *named]
+    if any(change.generated for change in review.changes):
+        note = f"Generated configuration is written to {review.plan.options.generate_into} first."
+        lines += [(), (Span(note),)]
     if review.held:
         lines += [(), (Span(f"Held back ({len(review.held):,})", Role.HEADING),)]
         lines += [(Span(f"    {review.name(c.address)}", Role.MUTED),) for c in review.held]

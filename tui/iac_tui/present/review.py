@@ -77,6 +77,16 @@ class Review:
         return DriftLinks(self.plan, self.changes)
 
     @cached_property
+    def twins(self) -> dict[InstanceAddress, InstanceAddress]:
+        """Objects that are destroyed, each with a new one that looks just the same."""
+        if not {Kind.DELETE, Kind.CREATE} <= self.totals.counts.keys():
+            return {}
+
+        from iac_core.generation.twins import find_twins
+
+        return find_twins(self.changes)
+
+    @cached_property
     def consequences(self) -> dict[InstanceAddress, list[Change]]:
         """The replacements that each change triggers, and the reads that wait for it."""
         found: dict[InstanceAddress, list[Change]] = {}

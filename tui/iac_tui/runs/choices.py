@@ -15,6 +15,8 @@ from iac_tui.runs.names import free_name
 class Choices(Struct, frozen=True):
     options: PlanOptions
     holds: Mapping[ObjectAddress, Change] = {}
+    overlay: Mapping[str, str] = {}
+    """Files that exist only in memory: import blocks whose ids are secrets."""
 
     def holding(self, changes: Iterable[Change]) -> "Choices":
         return replace(self, holds={**self.holds, **{c.address: c for c in changes}})
@@ -31,13 +33,16 @@ class Choices(Struct, frozen=True):
 
     def in_mode(self, mode: PlanMode) -> "Choices":
         same = mode is self.options.mode
-        return Choices(replace(self.options, mode=mode), self.holds if same else {})
+        return Choices(replace(self.options, mode=mode), self.holds if same else {}, self.overlay)
 
     def after(self, result: ApplyResult) -> "Choices":
         """What still stands after an apply: holds and marks outlast only a failure."""
         created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
+        unimported = self.overlay if result.failed or self.holds else {}
         left = self._replacing(a for a in self.options.replace if a not in created)
-        return Choices(replace(left.options, generate_into=""), self.holds if result.failed else {})
+        return Choices(
+            replace(left.options, generate_into=""), self.holds if result.failed else {}, unimported
+        )
 
     def whole(self, folder: Path) -> PlanOptions:
         """The options of the plan with nothing held back."""

@@ -22,10 +22,12 @@ async def review_plan(project: Project, choices: Choices, *, reuse_refresh: bool
     """What is held back is whatever the whole plan would change and this one does not reach."""
     folder = project.settings.folder
     if not choices.holds:
-        return Review(await _plan(project, choices.whole(folder), reuse_refresh), project.secrets)
-    plan = await _plan(project, choices.held_back(folder), reuse_refresh)
+        return Review(
+            await _plan(project, choices, choices.whole(folder), reuse_refresh), project.secrets
+        )
+    plan = await _plan(project, choices, choices.held_back(folder), reuse_refresh)
     # An error in what is held back must not stand in the way of the rest.
-    whole = await project.plan(choices.whole(folder), reuse_refresh=True)
+    whole = await project.plan(choices.whole(folder), reuse_refresh=True, overlay=choices.overlay)
     changes = {change.address: change for change in Review(whole, project.secrets).changes}
     if whole.errored:
         changes = {**choices.holds, **changes}
@@ -36,8 +38,10 @@ async def review_plan(project: Project, choices: Choices, *, reuse_refresh: bool
     return Review(plan, project.secrets, [c for a, c in changes.items() if a not in reached])
 
 
-async def _plan(project: Project, options: PlanOptions, reuse_refresh: bool) -> Plan:
-    plan = await project.plan(options, reuse_refresh=reuse_refresh)
+async def _plan(
+    project: Project, choices: Choices, options: PlanOptions, reuse_refresh: bool
+) -> Plan:
+    plan = await project.plan(options, reuse_refresh=reuse_refresh, overlay=choices.overlay)
     if plan.errored:
         raise DiagnosticError(*plan.diagnostics)
     return plan

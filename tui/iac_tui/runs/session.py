@@ -97,6 +97,11 @@ class Session:
         self.engine.settings = replace(self.settings, answers={**self.settings.answers, **answers})
         self.plan()
 
+    def remember(self, answers: Mapping[str, str], files: Mapping[str, str]) -> None:
+        """Secrets that later plans need, and that no file may hold."""
+        self.engine.settings = replace(self.settings, answers={**answers, **self.settings.answers})
+        self.choices = replace(self.choices, overlay={**self.choices.overlay, **files})
+
     def initialise(self) -> None:
         self._begin(self._initialise())
 

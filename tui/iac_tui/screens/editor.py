@@ -31,6 +31,11 @@ def first_place(diagnostics: Iterable[Diagnostic]) -> Range | None:
 def edit(pane: Pane, place: Range) -> None:
     settings = pane.session.settings
     path = (settings.folder / place.source.name).absolute()
+    if place.source.name == pane.session.choices.whole(settings.folder).generate_into:
+        from iac_tui.screens.plan.adopting import edit_generated
+
+        pane.run_worker(edit_generated(pane))
+        return
     if not path.is_file():
         pane.say(f"{place.source.name} is not a file here.", warning=True)
         return

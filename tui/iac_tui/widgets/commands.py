@@ -25,6 +25,8 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("hold", "space", "Hold back", "Leave this change out, or put it back", 7),
         Command("replace", "r", "Replace", "Mark this resource for replacement, or unmark it"),
         Command("replace_other", "R", "Replace another", "Choose any resource to replace"),
+        Command("import", "i", "Import", "Adopt an existing object, and generate its code", 4),
+        Command("rename", "M", "Move", "Keep renamed objects, by writing moved blocks", 8),
         Command("mode", "m", "Mode", "Switch between normal, refresh-only and destroy", 1),
         Command("initialise", "I", "Initialise", "Install providers and modules, then plan", 9),
         Command("answer", "A", "Give values", "Type in the variables that have no value", 9),

@@ -29,7 +29,9 @@ def open_app(invocation: Invocation) -> int:
 
 
 def plan(invocation: Invocation) -> int:
-    return launch(invocation, "plan") if invocation.wants_app else _plan(invocation)
+    # The app writes nothing unasked, and this flag asks for a file.
+    is_plain = not invocation.wants_app or invocation.arguments.text("generate-config-out")
+    return _plan(invocation) if is_plain else launch(invocation, "plan")
 
 
 def apply(invocation: Invocation) -> int:

@@ -10,6 +10,7 @@ from textual.widgets import Input
 
 from iac_tui.present.details import row_details
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.drafts import rename_offer
 from iac_tui.present.items import item_range, item_title
 from iac_tui.present.kinds import Kind
 from iac_tui.present.lines import Line, Role, Span
@@ -78,7 +79,10 @@ class ReviewPane(Pane):
         )
         self._problems.write(diagnostics_lines(stage.problems))
         self._problems.display = bool(stage.problems)
-        self._banner.write(banner_lines(stage, self.session.choices))
+        lines = banner_lines(stage, self.session.choices)
+        if self.session.may_plan and stage.review.twins:
+            lines.append(rename_offer(stage.review, self.keys.first("rename")))
+        self._banner.write(lines)
         self._banner.display = bool(self._banner.lines) and not stage.problems
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -19,7 +19,7 @@ def is_replaceable(change: Change) -> bool:
 
 
 class DecidingPane(ReviewPane):
-    BINDINGS = bindings("hold", "replace", "edit", "copy_address", "copy_diff", "export")
+    BINDINGS = bindings("hold", "replace", "rename", "edit", "copy_address", "copy_diff", "export")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         row, session = self.changes.row, self.session
@@ -29,6 +29,9 @@ class DecidingPane(ReviewPane):
             case "replace":
                 normal = session.choices.options.mode is PlanMode.NORMAL
                 return session.may_plan and normal and any(map(is_replaceable, self._selected()))
+            case "rename":
+                current = not session.busy and not self.stage.problems
+                return session.may_plan and current and bool(self.review.twins)
             case "edit":
                 return self._place() is not None
             case "copy_address" | "copy_diff":
@@ -52,6 +55,11 @@ class DecidingPane(ReviewPane):
             change.address.instance for change in self._selected() if is_replaceable(change)
         ]
         self.session.choose(self.session.choices.toggling_replacement(addresses))
+
+    def action_rename(self) -> None:
+        from iac_tui.screens.plan.adopting import offer_moves
+
+        self.run_worker(offer_moves(self, self.review))
 
     def action_edit(self) -> None:
         if place := self._place():

@@ -33,7 +33,15 @@ _MODES = {
 class PlanTab(Tab):
     COMMAND = "plan_tab"
     BINDINGS = bindings(
-        "approve", "reject", "plan", "mode", "replace_other", "initialise", "answer", "edit"
+        "approve",
+        "reject",
+        "plan",
+        "mode",
+        "replace_other",
+        "import",
+        "initialise",
+        "answer",
+        "edit",
     )
 
     def __init__(self, session: Session, keys: Keys) -> None:
@@ -97,6 +105,10 @@ class PlanTab(Tab):
             case "replace_other":
                 normal = session.choices.options.mode is PlanMode.NORMAL
                 return session.may_plan and reviewing and normal
+            case "import":
+                normal = session.choices.options.mode is PlanMode.NORMAL
+                ready = reviewing or isinstance(stage, stages.Applied | stages.Rejected)
+                return session.may_plan and ready and normal
             case "initialise":
                 return idle and isinstance(stage, stages.Uninitialised)
             case "answer":
@@ -114,6 +126,11 @@ class PlanTab(Tab):
 
     def action_plan(self) -> None:
         self.session.plan()
+
+    def action_import(self) -> None:
+        from iac_tui.screens.plan.adopting import import_object
+
+        self.run_worker(import_object(self))
 
     def action_initialise(self) -> None:
         self.session.initialise()

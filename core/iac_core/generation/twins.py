@@ -1,0 +1,118 @@
+"""Finds, for an object that a plan deletes, the same object among those that it creates."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import InstanceAddress, Mode
+from iac_core.generation.documents import document_in, encoded
+from iac_core.plans.model import Action, Change
+from iac_core.values.marks import unmark_deep
+from iac_core.values.model import (
+    MappingValue,
+    Null,
+    SequenceValue,
+    SetValue,
+    Value,
+    is_wholly_known,
+)
+
+Moves: TypeAlias = dict[InstanceAddress, InstanceAddress]
+"""From the old address to the new."""
+
+
+class _Alike(Struct, frozen=True):
+    """Objects that nothing known so far tells apart."""
+
+    deleted: Sequence[InstanceAddress]
+    created: Sequence[InstanceAddress]
+
+
+def find_twins(changes: Iterable[Change]) -> Moves:
+    """The pairs that leave no doubt, or else those that their addresses suggest.
+
+    Moving the certain ones first makes more known of the others, as the ids that they refer to.
+    """
+    groups = list(_alike(changes))
+    certain = [group for group in groups if len(group.deleted) == len(group.created) == 1]
+    moves: Moves = {}
+    for group in certain or groups:
+        for old, new in _paired(group):
+            moves.setdefault(old, new)
+    return moves
+
+
+def _alike(changes: Iterable[Change]) -> Iterator[_Alike]:
+    deleted: dict[Hashable, list[tuple[InstanceAddress, dict[str, Hashable]]]] = defaultdict(list)
+    created: list[Change] = []
+    for change in changes:
+        address = change.address
+        if (
+            address.deposed
+            or change.moved_from
+            or address.instance.resource.mode is not Mode.MANAGED
+        ):
+            continue
+        if change.action is Action.DELETE:
+            deleted[_kind(change)].append((address.instance, _known(change.before)))
+        elif change.action is Action.CREATE:
+            created.append(change)
+    shapes: dict[tuple[Hashable, tuple[str, ...]], dict[Hashable, list[InstanceAddress]]] = {}
+    for change in created:
+        if _kind(change) in deleted:
+            known = _known(change.after)
+            by_values = shapes.setdefault((_kind(change), tuple(known)), defaultdict(list))
+            by_values[tuple(known.values())].append(change.address.instance)
+    for (kind, names), by_values in shapes.items():
+        matches: dict[Hashable, list[InstanceAddress]] = defaultdict(list)
+        for instance, known in deleted[kind]:
+            matches[tuple(known.get(name) for name in names)].append(instance)
+        yield from (_Alike(matches[v], new) for v, new in by_values.items() if v in matches)
+
+
+def _kind(change: Change) -> Hashable:
+    return change.address.instance.resource.type, change.provider.source
+
+
+def _known(value: Value) -> dict[str, Hashable]:
+    plain = unmark_deep(value)[0]
+    items = plain.items if isinstance(plain, MappingValue) else {}
+    return {name: _gist(items[name]) for name in sorted(items) if is_wholly_known(items[name])}
+
+
+def _gist(value: Value) -> Hashable:
+    """Without what providers respell: nulls, zeros, and the layout of JSON."""
+    if isinstance(value, MappingValue):
+        entries = ((key, _gist(item)) for key, item in value.items.items())
+        return frozenset(entry for entry in entries if entry[1] is not None) or None
+    if isinstance(value, SequenceValue):
+        items = map(_gist, value.items)
+        return (frozenset(items) if isinstance(value, SetValue) else tuple(items)) or None
+    if (document := document_in(value)) is not None:
+        return encoded(document)
+    return None if isinstance(value, Null) else value or None
+
+
+_LIKENESSES: tuple[Callable[[InstanceAddress], Hashable], ...] = (
+    lambda address: (address.resource.name, address.key),
+    lambda address: address.resource.name,
+    lambda address: address.key,
+    lambda address: None,
+)
+
+
+def _paired(group: _Alike) -> Iterator[tuple[InstanceAddress, InstanceAddress]]:
+    """In order, among addresses that are as many on one side as on the other."""
+    deleted, created = dict.fromkeys(group.deleted), dict.fromkeys(group.created)
+    for likeness in _LIKENESSES:
+        sides: dict[Hashable, tuple[list[InstanceAddress], list[InstanceAddress]]] = {}
+        for side, addresses in enumerate((deleted, created)):
+            for address in addresses:
+                sides.setdefault(likeness(address), ([], []))[side].append(address)
+        for olds, news in sides.values():
+            if len(olds) == len(news):
+                for old, new in zip(olds, news, strict=True):
+                    del deleted[old], created[new]
+                    yield old, new

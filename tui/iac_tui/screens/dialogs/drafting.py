@@ -1,0 +1,87 @@
+"""Generated configuration to edit, beside the plan that it gives."""
+
+import asyncio
+from typing import ClassVar
+
+from msgspec.structs import replace
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import TextArea
+
+from iac_tui.present.drafts import outcome_lines, verdict
+from iac_tui.present.lines import Role, Span
+from iac_tui.runs.drafts import Draft, planned
+from iac_tui.runs.session import Session
+from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.screens.plan.diff import DiffPane
+from iac_tui.widgets.bar import Bar
+from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.themes import content
+
+_PAUSE_SECONDS = 0.3
+"""How long typing must have stopped before the text is planned."""
+_SECRET_ID = "The id is a secret: no import block is written, so apply before you quit."
+
+
+class DraftDialog(Dialog[Draft]):
+    AUTO_FOCUS = "TextArea"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]  # noqa: RUF012 - as Screen declares it
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", priority=True)]
+
+    def __init__(self, session: Session, draft: Draft) -> None:
+        hints = ("ctrl+s", f"accept and write {draft.file}"), ("tab", "pane"), ("esc", "discard")
+        super().__init__("Import", *hints)
+        self._session = session
+        self._draft = draft
+        self._generated = draft.text
+        self._is_planning = False
+        self._editor = TextArea(draft.text, show_line_numbers=True, soft_wrap=False, classes="pane")
+        self._editor.cursor_blink = False
+        self._outcome = DiffPane(classes="pane")
+        self._note = Bar()
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self._editor, self._outcome)
+        yield self._note
+
+    def on_mount(self) -> None:
+        self._editor.border_title = content((Span(self._draft.file, Role.HEADING),))
+        self._note.display = bool(self._draft.overlay)
+        self._note.show((Span(_SECRET_ID, Role.WARNING),))
+        self._show()
+
+    def on_text_area_changed(self) -> None:
+        if not self._is_planning:
+            self._is_planning = True
+            self._outcome.label((Span("Planning…", Role.ACCENT),))
+            self.run_worker(self._catch_up())
+
+    def on_line_list_toggled(self, event: LineList.Toggled) -> None:
+        self._outcome.fold(event.opening)
+
+    def action_accept(self) -> None:
+        if self._editor.text != self._draft.text:
+            self.notify("Wait for the plan of this edit.", severity="warning")
+        elif not self._draft.is_worth_writing:
+            self.notify("As it stands, this imports nothing.", severity="warning")
+        else:
+            self.finish(self._draft)
+
+    async def _catch_up(self) -> None:
+        while (text := self._editor.text) != self._draft.text:
+            await asyncio.sleep(_PAUSE_SECONDS)
+            if text == self._editor.text:
+                await self._plan(replace(self._draft, text=text, is_edited=text != self._generated))
+        self._is_planning = False
+        self._show()
+
+    async def _plan(self, draft: Draft) -> None:
+        session = self._session
+        self._draft = await session.engine.run(lambda p: planned(p, session.choices, draft))
+
+    def _show(self) -> None:
+        review, imports, errors = self._draft.review, self._draft.imports, self._draft.errors
+        self._outcome.set_class(bool(errors), "failed")
+        self._outcome.label((verdict(imports, errors),))
+        self._outcome.load(lambda view: outcome_lines(review, imports, errors, view))

@@ -1,0 +1,124 @@
+"""Asks what to import, and stays open until the object has been found."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input, Label
+
+from iac_core.addresses.resources import Mode, ResourceName
+from iac_core.diagnostics import DiagnosticError
+from iac_core.hcl.tokens import is_identifier
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.fitting import clip
+from iac_tui.present.lines import Line, Role, Span
+from iac_tui.runs.drafts import Draft, draft_import
+from iac_tui.runs.session import Session
+from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.page import Page
+
+_NAME_RULE = "starts with a letter, and has only letters, digits, _ and -"
+
+
+class ImportDialog(Dialog[Draft]):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
+        Binding("tab", "next"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Import an object", ("↑↓", "type"), ("⏎", "next"), ("esc", "cancel"))
+        self._session = session
+        self._types: Sequence[str] = ()
+        self._matching: Sequence[str] = ()
+        self._is_importing = False
+        self._type = Input(placeholder="Type to narrow", compact=True, select_on_focus=False)
+        self._name_field = Input(placeholder="What the code will call it", compact=True)
+        self._id_field = Input(placeholder="As the provider's documentation gives it", compact=True)
+        self._list, self._note = LineList(), Page()
+        self._list.can_focus = False
+
+    def body(self) -> ComposeResult:
+        for label, field in (
+            ("Type", self._type),
+            ("Name", self._name_field),
+            ("Id", self._id_field),
+        ):
+            yield Horizontal(Label(label), field)
+        yield from (self._list, self._note)
+
+    def on_mount(self) -> None:
+        self._say([])
+        self.run_worker(self._load_types())
+
+    def on_descendant_focus(self) -> None:
+        self._list.display = self._type.has_focus and bool(self._matching)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self._type:
+            self._narrow()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if event.input is not self._id_field:
+            self.action_next()
+        elif not self._is_importing and self._is_complete():
+            self._is_importing = True
+            self.run_worker(self._import())
+
+    def on_line_list_toggled(self) -> None:
+        self.action_next()
+
+    def action_move(self, lines: int) -> None:
+        if self._type.has_focus:
+            self._list.move_by(lines)
+
+    def action_next(self) -> None:
+        if self._type.has_focus and self._matching:
+            self._type.value = self._matching[self._list.cursor]
+        self.focus_next()
+
+    async def _load_types(self) -> None:
+        try:
+            self._types = await self._session.engine.run(lambda project: project.resource_types())
+        except DiagnosticError as error:
+            self._say(diagnostics_lines(error.diagnostics))
+        self._narrow()
+
+    def _narrow(self) -> None:
+        """The shortest comes first, so a type that is typed in full is the one chosen."""
+        words = self._type.value.split()
+        matching = [type for type in self._types if all(word in type for word in words)]
+        self._matching = matching = sorted(matching, key=len) if words else matching
+        self._list.show(
+            len(matching), lambda n: clip((Span(matching[n]),), self._list.text_width), 0
+        )
+        self.on_descendant_focus()
+
+    def _is_complete(self) -> bool:
+        for field, problem in (self._type, "A type"), (self._name_field, "A name"):
+            if not is_identifier(field.value.strip()):
+                self._say([(Span(f"{problem} {_NAME_RULE}.", Role.ERROR),)])
+                field.focus()
+                return False
+        return True
+
+    async def _import(self) -> None:
+        name = ResourceName(Mode.MANAGED, self._type.value.strip(), self._name_field.value.strip())
+        session, id = self._session, self._id_field.value
+        self._say([(Span(f"Importing {name}…", Role.ACCENT),)])
+        try:
+            draft = await session.engine.run(lambda p: draft_import(p, session.choices, name, id))
+        except DiagnosticError as error:
+            self._say(diagnostics_lines(error.diagnostics))
+        else:
+            self.finish(draft)
+        self._is_importing = False
+
+    def _say(self, lines: list[Line]) -> None:
+        self._note.display = bool(lines)
+        self._note.write(lines)

@@ -1,0 +1,57 @@
+"""Offers `moved` blocks, once another plan has shown that they work."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from iac_core.diagnostics import DiagnosticError
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.drafts import proof_lines
+from iac_tui.present.lines import Role, Span, text_lines
+from iac_tui.present.review import Review
+from iac_tui.runs.session import Session
+from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.widgets.page import Page
+
+_DISPROVED = "Planned again with a moved block, the object is still replaced: this is no rename."
+
+
+class RenameDialog(Dialog[str]):
+    """Its result is the text to write."""
+
+    AUTO_FOCUS = "Page"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("w", "write")]
+
+    def __init__(self, session: Session, review: Review, file: str) -> None:
+        super().__init__("Move instead of destroying?", ("w", f"write {file}"), ("esc", "cancel"))
+        self._session = session
+        self._review = review
+        self._file = file
+        self._text = ""
+        self._page = Page([(Span("Planning again with moved blocks…", Role.ACCENT),)])
+
+    def body(self) -> ComposeResult:
+        yield self._page
+
+    def on_mount(self) -> None:
+        self.run_worker(self._prove())
+
+    def action_write(self) -> None:
+        if self._text:
+            self.finish(self._text)
+
+    async def _prove(self) -> None:
+        review, overlay = self._review, self._session.choices.overlay
+        try:
+            renames = await self._session.engine.run(
+                lambda project: project.renames(review.plan, self._file, overlay=overlay)
+            )
+        except DiagnosticError as error:
+            self._page.write(diagnostics_lines(error.diagnostics))
+            return
+        if not renames.moves:
+            self._page.write(text_lines(_DISPROVED, Role.WARNING))
+            return
+        self._text, after = renames.text, Review(renames.plan, review.secrets)
+        self._page.write(proof_lines(review, after, len(renames.moves), renames.text))

@@ -1,0 +1,63 @@
+"""The dialogs that add a file to the folder, and what follows when one is accepted."""
+
+from msgspec.structs import replace
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.engine.generated_file import write_new
+from iac_tui.present.review import Review
+from iac_tui.runs.drafts import Draft, draft_generated
+from iac_tui.runs.names import free_name
+from iac_tui.screens.dialogs.drafting import DraftDialog
+from iac_tui.screens.dialogs.importing import ImportDialog
+from iac_tui.screens.dialogs.renaming import RenameDialog
+from iac_tui.screens.pane import Pane
+
+
+async def import_object(pane: Pane) -> None:
+    if draft := await pane.app.push_screen_wait(ImportDialog(pane.session)):
+        await _offer(pane, draft)
+    _plan_again(pane)
+
+
+async def edit_generated(pane: Pane) -> None:
+    """Generated configuration has no file to open in an editor until it is accepted."""
+    session = pane.session
+    try:
+        draft = await session.engine.run(lambda project: draft_generated(project, session.choices))
+    except DiagnosticError:
+        pane.say("There is no generated configuration to edit now.", warning=True)
+    else:
+        await _offer(pane, draft)
+    _plan_again(pane)
+
+
+async def offer_moves(pane: Pane, review: Review) -> None:
+    file = free_name(pane.session.settings.folder, "moved", ".tf")
+    if text := await pane.app.push_screen_wait(RenameDialog(pane.session, review, file)):
+        _write(pane, file, text)
+    _plan_again(pane)
+
+
+async def _offer(pane: Pane, first: Draft) -> None:
+    session = pane.session
+    while draft := await pane.app.push_screen_wait(DraftDialog(session, first)):
+        if not draft.text or _write(pane, draft.file, draft.text):
+            session.remember(draft.answers, draft.overlay)
+            return
+        # The user's edits are not lost with the write.
+        first = replace(draft, file=free_name(session.settings.folder, "imported", ".tf"))
+
+
+def _write(pane: Pane, file: str, text: str) -> bool:
+    try:
+        write_new(pane.session.settings.folder, file, text)
+    except DiagnosticError as error:
+        pane.say(error.diagnostics[0].detail, warning=True)
+        return False
+    pane.say(f"Wrote {file}")
+    return True
+
+
+def _plan_again(pane: Pane) -> None:
+    """Even after a discard, since the graph would go on showing what was only tried."""
+    pane.session.plan(reuse_refresh=True)
