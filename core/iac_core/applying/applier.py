@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from time import monotonic
 
-from iac_core.addresses.resources import Key, Mode, ModuleAddress, ObjectAddress
+from iac_core.addresses.resources import Key, ModuleAddress
 from iac_core.applying.attempt import Attempt
 from iac_core.applying.building import build_steps
+from iac_core.applying.chains import describe, longest_chains
 from iac_core.applying.operations import Operations
 from iac_core.applying.outcomes import outcomes
 from iac_core.applying.provisioning import Provisioning
+from iac_core.applying.recording import Recorder
 from iac_core.applying.steps import Step, Task
-from iac_core.backends.recorder import Recorder
+from iac_core.applying.tidying import latest_checks, spent_data, vacancies
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
 from iac_core.evaluation.building import build_graph
@@ -19,24 +21,19 @@ from iac_core.evaluation.desired import Desired
 from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings
 from iac_core.evaluation.expansion import Instances
 from iac_core.evaluation.graph import Node, OrphanNode, OutputNode, ResourceNode
-from iac_core.evaluation.ordering import in_order
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.scheduler import Scheduler, Work
 from iac_core.evaluation.scope import frame_of
 from iac_core.evaluation.targeting import Selection
 from iac_core.evaluation.walk import in_slots, resource_work
-from iac_core.events import GraphNode, NodeChanged, NodeKind, Operation, Phase, Status
+from iac_core.events import NodeChanged, Operation, Phase, Status
 from iac_core.lifecycle.leases import Leases
 from iac_core.lifecycle.outputs import store_output
 from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.plans.results import Outcome
 from iac_core.providers.local_exec import LocalExec
-from iac_core.state.model import CheckResult
 from iac_core.state.values import StoredValues
 from iac_core.values.model import Value, is_wholly_known
-
-_TYPICAL_SECONDS = 1.0
-"""Stands in for an operation that has never been timed, when chains are compared."""
 
 
 class Applier:
@@ -69,7 +66,8 @@ class Applier:
             applying=True,
         )
         diagnostics.raise_errors()
-        self._steps = build_steps(graph, plan, recorder.state)
+        self._schedule = build_steps(graph, plan, recorder.state)
+        self._steps = self._schedule.steps
         purpose = Purpose.CHANGE if plan.options.mode is PlanMode.NORMAL else Purpose.INSPECT
         self._evaluator = Evaluator(
             graph, run, surroundings, purpose, self._existing, applying=True
@@ -84,8 +82,8 @@ class Applier:
 
     async def apply(self, estimate: Callable[[str, str], float | None]) -> tuple[Outcome, ...]:
         """`estimate` gives the seconds that an operation on a type of resource has taken before."""
-        nodes = [_describe(step, estimate) for step in self._steps]
-        self._urgency = _longest_chains(nodes)
+        nodes = [describe(step, estimate) for step in self._steps]
+        self._urgency = longest_chains(nodes)
         scheduler = Scheduler(self._run, nodes, self._start, self._urgency)
         for output in self._plan.outputs:
             if output.action is Action.DELETE:
@@ -94,18 +92,20 @@ class Applier:
             await scheduler.walk(Phase.APPLY)
         finally:
             await self._leases.close()
-        self._tidy()
         self.left_undone = Status.SKIPPED in scheduler.statuses
+        self._tidy(scheduler)
         return tuple(outcomes(self._plan.changes, self._steps, scheduler, self._attempts))
 
-    def _tidy(self) -> None:
-        options, state = self._plan.options, self._recorder.state
+    def _tidy(self, scheduler: Scheduler) -> None:
+        options, state, evaluator = self._plan.options, self._recorder.state, self._evaluator
         if options.mode is PlanMode.DESTROY:
-            chosen = Selection(self._evaluator.graph, options.targets, options.excludes)
-            instances = (a.instance for a in state.objects if a.instance.resource.mode is Mode.DATA)
-            doomed = [i for i in instances if chosen.targets(i) and not chosen.excludes(i)]
-            self._recorder.note(dict.fromkeys(map(ObjectAddress, doomed)))
-        state.checks = _latest(self._plan.checks, self._evaluator.check_results())
+            selection = Selection(evaluator.graph, options.targets, options.excludes)
+            self._recorder.note(dict.fromkeys(spent_data(state, selection)))
+        state.checks = latest_checks(self._plan.checks, evaluator.check_results())
+        if self._run.failed:
+            state.vacant = vacancies(state, self._schedule, scheduler, self._attempts, evaluator)
+        else:
+            state.vacant = {}
 
     def _existing(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
         """What awaits deletion is hidden, except in a destroy, where providers may need it."""
@@ -215,42 +215,3 @@ class Applier:
             )
         each = self._instances[node, address.module][address.key]
         return self._evaluator.desired(node, frame_of(scope, address.key, each), address.key)
-
-
-def _describe(step: Step, estimate: Callable[[str, str], float | None]) -> GraphNode:
-    node = step.node
-    if step.address is None or step.operation is None:
-        kind = node.kind if step.task is Task.EVALUATE else NodeKind.JOIN
-        return GraphNode(kind, node.label, node.module.path, step.waits, node.range)
-    instance = step.address.instance
-    return GraphNode(
-        NodeKind.CHANGE,
-        str(step.address),
-        instance.module.path,
-        step.waits,
-        node.range,
-        step.address,
-        step.operation,
-        estimate(instance.resource.type, step.operation.value),
-    )
-
-
-def _longest_chains(nodes: Sequence[GraphNode]) -> list[float]:
-    """For each node, the seconds from its start to the end of the longest chain that follows."""
-    lengths = [0.0] * len(nodes)
-    for position in reversed(in_order([node.waits_for for node in nodes]) or ()):
-        node = nodes[position]
-        if node.operation:
-            lengths[position] += _TYPICAL_SECONDS if node.estimate is None else node.estimate
-        for awaited in node.waits_for:
-            lengths[awaited] = max(lengths[awaited], lengths[position])
-    return lengths
-
-
-def _latest(
-    planned: Sequence[CheckResult], applied: Sequence[CheckResult]
-) -> tuple[CheckResult, ...]:
-    """What the apply did not judge again stands as the plan found it."""
-    results = {result.address: result for result in planned}
-    results |= {result.address: result for result in applied if result.objects}
-    return tuple(results.values())

@@ -14,6 +14,8 @@ class Attempt(Struct):
     slots: Slots | None = None
     """Where it holds a slot, while it does."""
     seconds: float = 0.0
+    reached_provider: bool = False
+    """The provider was asked to create or update the object."""
     took_effect: bool = False
     """The object really was made, changed or deleted, whether or not the step then failed."""
 

@@ -2,27 +2,25 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ConfigAddress, Key, Mode, ModuleAddress, ObjectAddress
+from iac_core.addresses.resources import ConfigAddress, Key, ModuleAddress, ObjectAddress
 from iac_core.applying.deletions import order_deletions
+from iac_core.applying.demand import demand_of, is_ephemeral
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.graph import (
     Graph,
     Node,
     OrphanNode,
-    OutputNode,
     ResourceNode,
-    ancestry,
 )
-from iac_core.evaluation.targeting import Selection
 from iac_core.events import Operation
 from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.state.model import State
-from iac_core.values.model import is_wholly_known
 
 _BUILDS = {
     Action.CREATE: Operation.CREATE,
@@ -33,20 +31,31 @@ _BUILDS = {
 }
 
 
-def build_steps(graph: Graph, plan: Plan, prior: State) -> list[Step]:
+class Schedule(Struct, frozen=True):
+    steps: list[Step]
+    expansions: dict[ResourceNode, list[int]]
+    """The resources whose instances count as worked out once these steps are done."""
+
+
+def build_steps(graph: Graph, plan: Plan, prior: State) -> Schedule:
     """Raises if they cannot be put in order."""
     builder = _Builder(graph, plan)
     builder.add_builds()
+    _spread_creating_first(builder.steps.all)
     builder.add_removals()
     builder.put_checks_last()
     order_deletions(
         builder.steps, graph, prior, droppable=plan.options.mode is not PlanMode.DESTROY
     )
-    return builder.steps.all
+    return Schedule(builder.steps.all, builder.expansions)
 
 
-def _is_ephemeral(node: Node) -> bool:
-    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL
+def _spread_creating_first(steps: Sequence[Step]) -> None:
+    """As in OpenTofu, only from objects that take part in this apply. A refresh adds the rest."""
+    for step in reversed(steps):
+        if step.creates_first:
+            for awaited in step.waits:
+                steps[awaited].creates_first = True
 
 
 class _Builder:
@@ -54,6 +63,7 @@ class _Builder:
         self._graph = graph
         self._plan = plan
         self.steps = Steps()
+        self.expansions: dict[ResourceNode, list[int]] = {}
         self._builds: dict[Node, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
         self._removals: list[Change] = []
         for change in plan.changes:
@@ -73,57 +83,53 @@ class _Builder:
     def _provider(self, change: Change) -> Node:
         return self._graph.providers[replace(change.provider, key=None)]
 
-    def _roots(self) -> Iterator[Node]:
-        """What the apply is for. Anything that none of these needs is not evaluated."""
-        yield from self._builds
-        yield from (self._provider(c) for c in self._removals if c.action is not Action.FORGET)
-        options = self._plan.options
-        if options.mode is PlanMode.DESTROY:
-            return
-        unknown = {o.name for o in self._plan.outputs if not is_wholly_known(o.after)}
-        for node in Selection(self._graph, options.targets, options.excludes).nodes:
-            if (
-                isinstance(node, OutputNode) and not node.module.path and node.block.name in unknown
-            ) or (
-                options.mode is PlanMode.NORMAL
-                and (
-                    _is_ephemeral(node)
-                    or (conditions_of(node) and not isinstance(node, ResourceNode))
-                )
-            ):
-                yield node
-
     def add_builds(self) -> None:
-        needed = ancestry(self._roots())
+        deletes = (change for change in self._removals if change.action is not Action.FORGET)
+        demand = demand_of(self._graph, self._plan, self._builds, set(map(self._provider, deletes)))
         for node in self._graph.nodes:
-            if node not in needed or isinstance(node, OrphanNode):
+            if node not in demand.awaited or isinstance(node, OrphanNode):
                 continue
-            if not isinstance(node, ResourceNode) or _is_ephemeral(node):
-                step = Step(Task.EVALUATE, node, self._waits(node, None))
-                self._done[node] = [self.steps.add(step)]
-                continue
-            self._ready[node] = self.steps.join(node, self._waits(node, None))
-            own = [
-                step
-                for module, changes in self._builds.get(node, {}).items()
-                for step in self._add_instances(node, module, changes)
-            ]
-            others = self._ready[node] if node.module.path or not own else []
-            self._done[node] = self.steps.join(node, [*own, *others])
+            waits = self._waits(node, None)
+            if isinstance(node, ResourceNode) and not is_ephemeral(node):
+                self._add_resource(node, waits)
+                if node in demand.expanded:
+                    self.expansions[node] = self._ready[node]
+            elif node in demand.evaluated:
+                self._done[node] = [self.steps.add(Step(Task.EVALUATE, node, waits))]
+            else:
+                self._done[node] = self.steps.join(node, waits)
+
+    def _add_resource(self, node: ResourceNode, waits: list[int]) -> None:
+        self._ready[node] = self.steps.join(node, waits)
+        own = [
+            step
+            for module, changes in self._builds.get(node, {}).items()
+            for step in self._add_instances(node, module, changes)
+        ]
+        others = self._ready[node] if node.module.path or not own else []
+        self._done[node] = self.steps.join(node, [*own, *others])
 
     def _add_instances(
         self, node: ResourceNode, module: ModuleAddress, changes: Sequence[Change]
     ) -> list[int]:
         waits = self.steps.join(node, self._waits(node, module))
-        added = []
-        for change in changes:
+        added: list[int] = []
+        leading: list[int] = []
+        for change in sorted(changes, key=lambda c: c.address.instance.key not in node.leaders):
+            leads = change.address.instance.key in node.leaders
             operation = _BUILDS.get(change.action)
             task = Task.OPERATE if operation else Task.CONFIRM
-            step = Step(task, node, list(waits), change, operation, change.address)
+            step = Step(
+                task, node, waits + ([] if leads else leading), change, operation, change.address
+            )
+            step.creates_first = bool(node.block.create_before_destroy)
             if change.action is Action.CREATE_THEN_DELETE:
+                step.creates_first = True
                 step.deposes = ObjectAddress(change.address.instance, os.urandom(4).hex())
                 self._deposed[change.address] = step.deposes
             added.append(self.steps.add(step))
+            if leads:
+                leading.append(added[-1])
             self._by_key[node, change.address.instance.key][module] = added[-1]
         done = self._done_in[node, module] = self.steps.join(node, added)
         return done
@@ -136,7 +142,7 @@ class _Builder:
             if picked:
                 waits += picked
             elif module is not None and need in self._ready:
-                waits += self._done_in.get((need, module), self._ready[need])
+                waits += [*self._done_in.get((need, module), ()), *self._ready[need]]
             else:
                 waits += self._done.get(need, ())
         return waits

@@ -22,7 +22,7 @@ class _Members(Struct):
     builds: list[int] = []
     early_deletes: list[int] = []
     late_deletes: list[int] = []
-    """Of objects with `create_before_destroy`, which wait for what would otherwise wait for them."""
+    """With `create_before_destroy`: they wait for what would otherwise wait for them."""
 
     def add(self, position: int, step: Step, *, late: bool) -> None:
         deletes = self.late_deletes if late else self.early_deletes

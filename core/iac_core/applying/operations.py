@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.applying.attempt import Attempt
 from iac_core.applying.provisioning import Provisioning
-from iac_core.backends.recorder import Recorder
+from iac_core.applying.recording import Recorder
 from iac_core.config.blocks import Provisioner
 from iac_core.diagnostics import DiagnosticError, Severity
 from iac_core.evaluation.desired import Desired
@@ -74,7 +74,9 @@ class Operations:
         if prior and (decision.action is Action.NO_OP or decision.marks_only):
             value = decision.planned.value
             if decision.marks_only:
-                kept = self._stored(desired, connection, replace(prior, value=value))
+                kept = self._stored(
+                    desired, connection, replace(prior, value=value), stored.create_before_destroy
+                )
                 await self._conclude(attempt, {change.address: kept})
         else:
             value = await self._perform(attempt, desired, connection, prior, decision)
@@ -93,17 +95,21 @@ class Operations:
         recorder, address = self._recorder, connection.subject
         provisioners = [] if prior else _provisioners(desired.node, on_destroy=False)
         await recorder.intend(address, "update" if prior else "create")
+        attempt.reached_provider = True
         before = prior.value if prior else null(connection.schema.block.type)
         result = await perform(connection, before, decision.planned, decision.config)
         changes: _Changes = {}
         if result.object:
             desired.run.secrets.collect(result.object.value)
             unfinished = not prior and (result.failed or bool(provisioners))
-            stored = self._stored(desired, connection, result.object)
+            stored = self._stored(desired, connection, result.object, attempt.step.creates_first)
             changes[address] = replace(stored, tainted=unfinished)
             attempt.took_effect = True
             if attempt.step.deposes:
                 changes[attempt.step.deposes] = self._objects[address]
+        elif prior:
+            dependencies = self._evaluator.graph.dependencies(desired.node)
+            changes[address] = replace(self._objects[address], dependencies=dependencies)
         if result.failed or not provisioners:
             await self._conclude(attempt, changes, lost=result.lost)
         else:
@@ -122,13 +128,14 @@ class Operations:
             await self._conclude(attempt, {address: stored})
         return value
 
-    def _stored(self, desired: Desired, connection: Connection, new: RemoteObject) -> StoredObject:
-        graph = self._evaluator.graph
+    def _stored(
+        self, desired: Desired, connection: Connection, new: RemoteObject, creates_first: bool
+    ) -> StoredObject:
         like = StoredObject(
             connection.provider_address,
             None,
-            dependencies=graph.dependencies(desired.node),
-            create_before_destroy=desired.node in graph.creating_first,
+            dependencies=self._evaluator.graph.dependencies(desired.node),
+            create_before_destroy=creates_first,
         )
         return objects.to_stored(connection, new, like)
 
@@ -138,6 +145,7 @@ class Operations:
         await self._recorder.record(changes, None if lost else attempt.step.address)
 
     async def forget(self, attempt: Attempt) -> None:
+        attempt.took_effect = True
         await self._conclude(attempt, {attempt.change.address: None})
 
     async def delete(self, attempt: Attempt) -> None:
@@ -163,7 +171,9 @@ class Operations:
         )
         changes: _Changes = {}
         if result.object:
-            changes[address] = objects.to_stored(connection, result.object, stored)
+            changes[address] = objects.to_stored(
+                connection, result.object, replace(stored, create_before_destroy=False)
+            )
         elif not result.failed:
             changes[address] = None
             attempt.took_effect = True

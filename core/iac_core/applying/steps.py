@@ -29,6 +29,8 @@ class Step(Struct, eq=False):
     """The object operated on. A replacement that creates first deletes a deposed one."""
     deposes: ObjectAddress | None = None
     """Where a create leaves the object that it replaces."""
+    creates_first: bool = False
+    """The `create_before_destroy` that is stored with the object that it builds."""
 
 
 class Steps:

@@ -110,6 +110,16 @@ def judge(
     return found
 
 
+def undecided(verdicts: Verdicts) -> list[Diagnostic]:
+    """A warning for each assertion that only applying can settle, unless the check has failed."""
+    detail = "Its condition depends on values that are not known yet."
+    return [
+        Diagnostic(Severity.WARNING, "Check is known after apply", detail, rule.condition.range)
+        for rule, status in verdicts.statuses.items()
+        if rule and status == verdicts.status == "unknown"
+    ]
+
+
 def _typed(expression: Expression, context: Context, type: Type, name: str) -> tuple[Value, int]:
     value, marks = unmark_deep(evaluate(expression, context))
     if isinstance(value, Null):

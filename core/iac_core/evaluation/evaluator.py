@@ -13,7 +13,7 @@ from iac_core.config.inputs import Inputs
 from iac_core.config.tree import ModuleNode
 from iac_core.config.variables import final_value
 from iac_core.diagnostics import DiagnosticError, Severity, error
-from iac_core.evaluation.conditions import CheckBook, conditions_of, judge
+from iac_core.evaluation.conditions import CheckBook, conditions_of, judge, undecided
 from iac_core.evaluation.desired import Desired
 from iac_core.evaluation.expansion import MOST_INSTANCES, Instances, expand, not_known
 from iac_core.evaluation.graph import (
@@ -27,7 +27,7 @@ from iac_core.evaluation.graph import (
     ResourceNode,
     VariableNode,
 )
-from iac_core.evaluation.providers import ProviderHost, Providers
+from iac_core.evaluation.providers import ProviderHost, Providers, Substitutes
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.scheduler import Work
 from iac_core.evaluation.scope import Existing, Frame, Scope, World, frame_of
@@ -61,6 +61,9 @@ class Surroundings(Struct, frozen=True):
     inputs: Inputs
     host: ProviderHost
     plan_time: str | None = None
+    substitutes: Substitutes | None = None
+    witness: Callable[[Scope], None] | None = None
+    """Is handed the root scope of each plan and apply, whose values fill in as that goes on."""
 
 
 def unknown_frame(scope: Scope, repetition: Repetition | None) -> Frame:
@@ -81,7 +84,7 @@ class Evaluator:
     ) -> None:
         self.graph = graph
         self.run = run
-        self.providers = Providers(surroundings.host, run)
+        self.providers = Providers(surroundings.host, run, surroundings.substitutes)
         self.checks = CheckBook()
         self.output_severity = Severity.ERROR
         self._purpose = purpose
@@ -101,6 +104,8 @@ class Evaluator:
         self._scopes: dict[ModulePath, list[Scope]] = {(): [self.root]}
         self.scope_at = {ROOT: self.root}
         self._unexpanded: set[ModulePath] = set()
+        if surroundings.witness and purpose is not Purpose.VALIDATE:
+            surroundings.witness(self.root)
 
     def scopes(self, path: ModulePath) -> Sequence[Scope]:
         return self._scopes.get(path, ())
@@ -246,6 +251,10 @@ class Evaluator:
 
     def _check(self, node: CheckNode, scope: Scope) -> None:
         self._judge(node, scope, "Check block assertion failed", Severity.WARNING)
+        if self._purpose is Purpose.CHANGE:
+            address = self._address(node, scope)
+            found = undecided(self.checks.verdicts(node, address))
+            self.run.report(self.checks.worth_saying(found), address)
 
     def _call(self, node: CallNode, parent: Scope) -> None:
         call = node.module.call
@@ -253,7 +262,7 @@ class Evaluator:
         frames: dict[Key, Frame] = {None: unknown_frame(parent, call.repetition)}
         validating = self._purpose is Purpose.VALIDATE
         if validating:
-            self._add_children(node, parent, frames, visible=call.repetition is None)
+            self._add_children(node, parent, frames, visible=False)
         instances = self.instances(call.repetition, parent)
         if instances is None:
             self._unexpanded.add(node.module.path)

@@ -78,6 +78,8 @@ class ResourceNode(Node, eq=False, kw_only=True):
     binding: Binding
     schema: ResourceSchema
     depends_on: list[Node] = field(default_factory=list)
+    leaders: set[Key] = field(default_factory=set)
+    """Its own instances that its conditions or provisioners name. They go before the others."""
 
 
 class OrphanNode(Node, eq=False, kw_only=True):
@@ -142,11 +144,6 @@ class Graph:
         if upstream not in self._dependencies:
             self._dependencies[upstream] = tuple(sorted([need.label for need in upstream]))
         return self._dependencies[upstream]
-
-    @cached_property
-    def creating_first(self) -> set[Node]:
-        """Where `create_before_destroy` holds: it spreads to all that such a resource needs."""
-        return ancestry(n for n in self.resources.values() if n.block.create_before_destroy)
 
     def descendants(self, nodes: Iterable[Node]) -> set[Node]:
         """All that need any of the nodes. One of them is there only if it needs another."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from iac_core.addresses.references import Kind, reference
+from iac_core.addresses.references import Kind, Reference, reference
 from iac_core.addresses.resources import Key, ModulePath
 from iac_core.config.blocks import Condition
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
@@ -20,7 +20,7 @@ from iac_core.evaluation.graph import (
     VariableNode,
 )
 from iac_core.evaluation.imports import import_target
-from iac_core.evaluation.references import Setting, referent, setting_of
+from iac_core.evaluation.references import Setting, check_ignored, referent, setting_of
 from iac_core.evaluation.schemas import Schemas
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.nodes import Expression, Traversal
@@ -48,6 +48,13 @@ def _need(node: Node, target: Node, key: Key, range: Range) -> None:
         node.picks.setdefault(target, set()).add(key)
     if node.needs.get(target) is None:
         node.needs[target] = range
+
+
+def _whole_length(named: Reference) -> int:
+    """How many steps name an object, before any that go into it."""
+    if named.kind in (Kind.RESOURCE, Kind.MODULE):
+        return named.used + (named.key is not None) + bool(named.output)
+    return named.used
 
 
 class Linker:
@@ -132,6 +139,10 @@ class Linker:
             else:
                 detail = f"This module has no resource {trigger.resource}."
                 self._fail(node, error("Reference to undeclared resource", detail, trigger.range))
+        try:
+            check_ignored(node, self._diagnostics)
+        except DiagnosticError as failure:
+            self._fail(node, failure)
         late = list(_within_conditions(block.postconditions))
         for provisioner in block.provisioners:
             late += body_traversals(provisioner.body, local_exec.SCHEMA)
@@ -144,12 +155,9 @@ class Linker:
         for traversal in traversals:
             found = self._refer(node, names, [traversal])
             targets += found
-            named = reference(traversal) if found else None
-            if named and named.kind is Kind.RESOURCE:
-                whole = named.used + (named.key is not None)
-                if len(traversal.steps) > whole:
-                    detail = f"Name all of {named.resource}, or one instance, not an attribute."
-                    self._fail(node, error("Invalid depends_on", detail, traversal.range))
+            if found and len(traversal.steps) > _whole_length(reference(traversal)):
+                detail = "Name a whole object, or one instance of it, not an attribute."
+                self._fail(node, error("Invalid depends_on", detail, traversal.range))
         return targets
 
     def _refer(
@@ -170,7 +178,10 @@ class Linker:
             except DiagnosticError as failure:
                 self._fail(node, failure)
                 continue
-            if target is not None and not (itself and target is node):
+            if itself and target is node:
+                if isinstance(node, ResourceNode) and named.key is not None:
+                    node.leaders.add(named.key)
+            elif target is not None:
                 _need(node, target, named.key, traversal.range)
                 targets.append(target)
         return targets

@@ -138,7 +138,7 @@ def _resource(
 
 
 def _check_use(node: ResourceNode, steps: Sequence[Step], diagnostics: Diagnostics) -> None:
-    check_steps(node.schema.block, steps)
+    _check_steps(node.schema.block, steps)
     if steps and isinstance(steps[0], AttributeStep):
         attribute = node.schema.block.attributes.get(steps[0].name)
         if attribute and attribute.deprecated:
@@ -149,7 +149,21 @@ def _check_use(node: ResourceNode, steps: Sequence[Step], diagnostics: Diagnosti
             )
 
 
-def check_steps(schema: BlockSchema, steps: Iterable[Step]) -> None:
+def check_ignored(node: ResourceNode, diagnostics: Diagnostics) -> None:
+    """Raises if `ignore_changes` names something that the resource does not have."""
+    ignored, schema = node.block.ignore_changes, node.schema.block
+    for traversal in () if isinstance(ignored, str) else ignored:
+        _check_steps(schema, (AttributeStep(traversal.range, traversal.root), *traversal.steps))
+        attribute = schema.attributes.get(traversal.root)
+        if attribute and attribute.computed and not attribute.optional:
+            diagnostics.warning(
+                "Needless ignore_changes entry",
+                f'Only the provider sets "{traversal.root}", so there is no change to ignore.',
+                traversal.range,
+            )
+
+
+def _check_steps(schema: BlockSchema, steps: Iterable[Step]) -> None:
     """Raises if no object of the schema could have such a part."""
     value: Value = Unknown(schema.type)
     for step in steps:

@@ -38,6 +38,8 @@ class Scheduler:
         self._wake = asyncio.Event()
         self._bug: BaseException | None = None
         self.statuses = [Status.WAITING] * len(nodes)
+        self.ended: list[int] = []
+        """The nodes, in the order in which they ended."""
         self.blockers: dict[int, int] = {}
         """For a node that was skipped, the failed one that it waited for."""
 
@@ -83,6 +85,7 @@ class Scheduler:
 
     def _end(self, node: int, status: Status) -> None:
         self.statuses[node] = status
+        self.ended.append(node)
         blocker = self.blockers.get(node)
         self._run.sink(NodeChanged(node, status, monotonic(), blocker))
         if status is Status.FAILED:

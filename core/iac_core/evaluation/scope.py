@@ -124,7 +124,7 @@ class Scope:
             return mark(self.world.applying, EPHEMERAL)
         return {
             "module": self.module.module.folder,
-            "root": ".",
+            "root": self.world.graph.configuration.root.module.folder,
             "cwd": self.world.cwd,
             "workspace": self.world.workspace,
         }[name]

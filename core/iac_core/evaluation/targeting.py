@@ -1,6 +1,7 @@
 """What `-target` and `-exclude` leave of a graph."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Target
 from iac_core.evaluation.graph import Graph, Node, OrphanNode, OutputNode, ResourceNode, ancestry
@@ -28,6 +29,12 @@ class Selection:
         self._named: set[Node] = set()
         self.is_partial = bool(targets or excludes)
         self.nodes = self._select(graph) if self.is_partial else graph.nodes
+
+    @cached_property
+    def creating_first(self) -> set[Node]:
+        """Where `create_before_destroy` holds: it spreads to all that such a resource needs."""
+        resources = (node for node in self.nodes if isinstance(node, ResourceNode))
+        return ancestry(node for node in resources if node.block.create_before_destroy)
 
     def includes(self, node: Node, address: InstanceAddress) -> bool:
         """Whether an instance of a selected node takes part.

@@ -1,23 +1,20 @@
 """Checks blocks without variables, state or credentials, each once, with all unknown."""
 
-from collections.abc import Collection, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from functools import partial
 
-from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import DiagnosticError, Diagnostics
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings, unknown_frame
-from iac_core.evaluation.graph import Graph, Node, ProviderNode, ResourceNode
+from iac_core.evaluation.graph import CheckNode, Graph, Node, ProviderNode, ResourceNode
 from iac_core.evaluation.providers import decoded, place_in
-from iac_core.evaluation.references import check_steps
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import NodeKind
 from iac_core.hcl.body import Body, BodySpec
-from iac_core.hcl.nodes import AttributeStep
+from iac_core.hcl.evaluate import evaluate
 from iac_core.providers import local_exec
 from iac_core.values.marks import unmark_deep
-from iac_core.values.model import Unknown
 
 
 async def validate(
@@ -35,6 +32,8 @@ async def validate(
             resources.append(node)
         elif isinstance(node, ProviderNode):
             providers.append(node)
+        elif isinstance(node, CheckNode):
+            _check(evaluator, node)
         else:
             evaluator.visit(node)
     for provider in providers:
@@ -65,22 +64,32 @@ def _is_empty(body: Body) -> bool:
     return not leftovers.has_errors
 
 
+def _reporting(run: Run, node: Node, check: Callable[[], object]) -> None:
+    try:
+        check()
+    except DiagnosticError as failure:
+        run.report(failure.diagnostics, node.label)
+
+
+def _check(evaluator: Evaluator, node: CheckNode) -> None:
+    for scope in evaluator.scopes(node.module.path):
+        for assertion in node.block.assertions:
+            _reporting(evaluator.run, node, partial(evaluate, assertion.error_message, scope))
+
+
 async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
+    """Its conditions must make sense, but need not hold: it may have no instances."""
     run, block = evaluator.run, node.block
     for scope in evaluator.scopes(node.module.path):
-        desired = evaluator.desired(node, unknown_frame(scope, block.repetition), None)
-        for check in (
-            partial(evaluator.instances, block.repetition, scope),
-            partial(check_lifecycle, desired),
-            desired.check_before,
-            partial(desired.check_after, Unknown(node.schema.block.type)),
-        ):
-            try:
-                check()
-            except DiagnosticError as failure:
-                run.report(failure.diagnostics, node.label)
+        frame = unknown_frame(scope, block.repetition)
+        _reporting(run, node, partial(evaluator.instances, block.repetition, scope))
+        for condition in conditions_of(node):
+            for expression in (condition.condition, condition.error_message):
+                _reporting(run, node, partial(evaluate, expression, frame))
+        for provisioner in block.provisioners:
+            _reporting(run, node, partial(decoded, provisioner.body, local_exec.SCHEMA, frame, run))
         try:
-            config = unmark_deep(desired.config())[0]
+            config = unmark_deep(evaluator.desired(node, frame, None).config())[0]
             provider = evaluator.providers.host.any_instance(node.binding.address.source)
             complaints = await provider.validate(block.name.mode, block.name.type, config)
             place = partial(place_in, block.body, node.schema.block, node.range)
@@ -88,24 +97,3 @@ async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
         except DiagnosticError as failure:
             run.report(failure.diagnostics, node.label)
     return True
-
-
-def check_lifecycle(desired: Desired) -> None:
-    """Finds the mistakes that planning an instance would not come across."""
-    block, schema = desired.node.block, desired.node.schema.block
-    if block.name.mode is not Mode.MANAGED:
-        return
-    if not isinstance(block.ignore_changes, str):
-        for traversal in block.ignore_changes:
-            first = AttributeStep(traversal.range, traversal.root)
-            check_steps(schema, (first, *traversal.steps))
-            attribute = schema.attributes.get(traversal.root)
-            if attribute and attribute.computed and not attribute.optional:
-                desired.run.warn(
-                    "Needless ignore_changes entry",
-                    f'Only the provider sets "{traversal.root}", so there is no change to ignore.',
-                    traversal.range,
-                )
-    for provisioner in block.provisioners:
-        frame = desired.frame.with_object(Unknown(schema.type))
-        decoded(provisioner.body, local_exec.SCHEMA, frame, desired.run)

@@ -6,6 +6,7 @@ from time import monotonic
 from typing import Protocol, TypeVar
 
 from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.desired import Desired
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
@@ -70,7 +71,14 @@ async def resource_work(
             return Status.FAILED
         desired += found or ()
         known = known and found is not None
-    return await work(position, node, desired if known else None)
+    if conditions_of(node):
+        for each in desired:
+            evaluator.checks.verdicts(node, str(each.address))
+    try:
+        return await work(position, node, desired if known else None)
+    except DiagnosticError as failure:
+        evaluator.run.report(failure.diagnostics, node.label)
+        return Status.FAILED
 
 
 def _desired(evaluator: Evaluator, node: ResourceNode, scope: Scope) -> list[Desired] | None:

@@ -31,7 +31,7 @@ class Decision(Struct, frozen=True):
     planned: RemoteObject
     """With marks."""
     config: Value
-    """What the provider was given, and is to be given again to apply."""
+    """What the provider is to be given to apply. `ignore_changes` has had no part in it."""
     replace_paths: tuple[Path, ...] = ()
     marks_only: bool = False
 
@@ -52,11 +52,11 @@ async def decide(
     await validate(connection, Mode.MANAGED, config)
     if prior is None:
         return await _create(connection, config, b"")
-    effective = keep_equivalent_gzip(prior.value, config)
-    if ignored:
-        effective = ignore_changes(block, prior.value, effective, ignored)
-    before, given = plain(prior.value), plain(effective)
-    reply = await _ask(connection, RemoteObject(before, prior.private, prior.identity), given)
+    written = keep_equivalent_gzip(prior.value, config)
+    effective = ignore_changes(block, prior.value, written, ignored) if ignored else written
+    before, given = plain(prior.value), plain(written)
+    current = RemoteObject(before, prior.private, prior.identity)
+    reply = await _ask(connection, current, plain(effective) if ignored else given)
     after = reply.object.value
     if reply.legacy and ignored:
         after = before if ignored == "all" else ignore_changes(block, before, after, ignored)

@@ -1,4 +1,4 @@
-"""Our `base64gzip` gives other bytes than Go's. Switching tools must not replace anything for that."""
+"""Our `base64gzip` gives other bytes than Go's. Switching tools must replace nothing."""
 
 from binascii import a2b_base64
 from zlib import decompressobj
@@ -16,7 +16,7 @@ _GZIP_WINDOW = 31
 
 
 def keep_equivalent_gzip(prior: Value, config: Value) -> Value:
-    """Where the prior object has the same content under other bytes, the configuration takes those."""
+    """Where the prior object has the same content in other bytes, the configuration takes them."""
     packed = _packed_strings(config)
     earlier = _packed_strings(prior) if packed else set()
     if not earlier - packed:

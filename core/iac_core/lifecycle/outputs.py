@@ -8,9 +8,11 @@ from iac_core.values.paths import unknown_as_null
 
 
 def store_output(state: State, block: Output, value: Value) -> None:
-    """A null output is not stored at all."""
-    value = unknown_as_null(plain(value))
+    """A null output is not stored at all, but one that stays unknown is stored as null."""
+    value = plain(value)
     if isinstance(value, Null):
         state.outputs.pop(block.name, None)
     else:
-        state.outputs[block.name] = StoredOutput(value, block.sensitive, block.deprecated)
+        state.outputs[block.name] = StoredOutput(
+            unknown_as_null(value), block.sensitive, block.deprecated
+        )

@@ -8,8 +8,8 @@ from iac_core.config.tree import Configuration
 def removal_for(
     configuration: Configuration, address: InstanceAddress
 ) -> tuple[Removed, ModulePath] | None:
-    """The first such block, from the root down, and the module that holds it."""
-    path = address.module.path
+    """The last such block, from the root down, and the module that holds it."""
+    path, found = address.module.path, None
     for depth in range(len(path) + 1):
         node = configuration.modules.get(path[:depth])
         if node is None:
@@ -20,5 +20,5 @@ def removal_for(
                 continue
             named, below = removed.target.module.path, path[depth:]
             if named == (below if resource else below[: len(named)]):
-                return removed, node.path
-    return None
+                found = removed, node.path
+    return found

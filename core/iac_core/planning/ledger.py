@@ -1,7 +1,7 @@
 """What a plan has found so far: the refreshed state, the drift and the changes."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -35,7 +35,8 @@ class Ledger:
         for address in state.objects:
             self._stored[address.instance.config].append(address)
         self._current: dict[ObjectAddress, RemoteObject] = {}
-        self._pending: dict[ConfigAddress, dict[ModuleAddress, list[Change]]] = {}
+        self._planned: dict[ConfigAddress, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
+        self._pending: dict[ConfigAddress, dict[ModuleAddress, InstanceAddress]] = defaultdict(dict)
 
     def stored(self, resource: ConfigAddress) -> list[ObjectAddress]:
         return [a for a in self._stored.get(resource, ()) if a in self.state.objects]
@@ -45,19 +46,27 @@ class Ledger:
         if origin := self.origins.get(instance):
             change = replace(change, moved_from=origin)
         self.changes[change.address] = change
+        self._planned[instance.config].setdefault(instance.module, []).append(change)
         if change.action is not Action.NO_OP:
-            by_module = self._pending.setdefault(instance.config, {})
-            by_module.setdefault(instance.module, []).append(change)
+            self.expect(instance)
 
-    def pending(self, resource: ConfigAddress, seen_from: ModuleAddress) -> Sequence[Change]:
-        """The resource's changes, less those in other instances of the module that asks."""
-        by_module = self._pending.get(resource, {})
+    def expect(self, instance: InstanceAddress) -> None:
+        """Something will be done to the instance at apply."""
+        self._pending[instance.config].setdefault(instance.module, instance)
+
+    def planned(self, resource: ConfigAddress, module: ModuleAddress) -> Sequence[Change]:
+        return self._planned[resource].get(module, ())
+
+    def pending(self, resource: ConfigAddress, seen_from: ModuleAddress) -> InstanceAddress | None:
+        """An instance that awaits the apply, though not in another instance of the same module."""
+        by_module = self._pending[resource]
         if resource.path == seen_from.path:
-            return by_module.get(seen_from, ())
-        return next(iter(by_module.values()), ())
+            return by_module.get(seen_from)
+        return next(iter(by_module.values()), None)
 
     def forget_changes(self) -> None:
         self.changes.clear()
+        self._planned.clear()
         self._pending.clear()
 
     def keep(self, connection: Connection, current: RemoteObject) -> None:
@@ -66,6 +75,12 @@ class Ledger:
         self._current[address] = current
         stored = self.state.objects.get(address)
         self.state.objects[address] = objects.to_stored(connection, current, stored)
+
+    def occupy(self, instances: Iterable[InstanceAddress]) -> None:
+        """A resource that is to have instances is no longer listed as having none."""
+        if self.state.vacant:
+            taken = {replace(instance, key=None) for instance in instances}
+            self.state.vacant = {a: p for a, p in self.state.vacant.items() if a not in taken}
 
     def drop(self, address: ObjectAddress) -> None:
         self.state.objects.pop(address, None)

@@ -1,23 +1,20 @@
 """Plans one instance of a managed resource that the configuration asks for."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ConfigAddress, InstanceAddress, ObjectAddress
-from iac_core.diagnostics import error
+from iac_core.addresses.resources import ObjectAddress
 from iac_core.evaluation.desired import Desired
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.events import Operation, Status
 from iac_core.lifecycle import objects
 from iac_core.lifecycle.deciding import Decision, decide
 from iac_core.planning.session import Session
+from iac_core.planning.triggers import triggering_changes
 from iac_core.plans.model import Action, Change, Importing, Reason
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.values.marks import marked_paths
-from iac_core.values.model import Value, null, same
-from iac_core.values.paths import at_path
+from iac_core.values.model import UNKNOWN, Value, null
 
 
 async def plan_managed(
@@ -39,9 +36,11 @@ async def plan_managed(
     if not session.plans_changes:
         if prior:
             desired.publish(prior.value)
-            desired.check_after(prior.value, session.severity)
+        desired.check_after(prior.value if prior else UNKNOWN, session.severity)
         return
     config = desired.config()
+    if not desired.node.block.provisioners:
+        session.checked.add(desired.node)
     if importing and prior:
         marked = objects.with_marks(connection.schema.block, prior.value, marked_paths(config))
         prior = replace(prior, value=marked)
@@ -98,7 +97,7 @@ def _note_configuration(
     session.ledger.state.objects[address] = replace(
         stored,
         dependencies=dependencies,
-        create_before_destroy=desired.node in graph.creating_first,
+        create_before_destroy=desired.node in session.selection.creating_first,
     )
 
 
@@ -111,8 +110,8 @@ async def _change(
 ) -> Change:
     address, block = connection.subject, connection.schema.block
     tainted = prior is not None and session.ledger.state.objects[address].tainted
-    causes = _triggers(session, desired)
-    requested = desired.address in session.options.replace
+    causes = triggering_changes(session.ledger, desired)
+    requested = prior is not None and desired.address in session.options.replace
     decision = await decide(
         connection,
         None if tainted else prior,
@@ -121,7 +120,7 @@ async def _change(
         force_replace=requested or bool(causes),
     )
     action = Action.DELETE_THEN_CREATE if tainted else decision.action
-    if action.replaces and desired.node in session.graph.creating_first:
+    if action.replaces and desired.node in session.selection.creating_first:
         action = Action.CREATE_THEN_DELETE
     return Change(
         address,
@@ -148,29 +147,3 @@ def _reason(decision: Decision, *, tainted: bool, triggered: bool, requested: bo
     if requested:
         return Reason.REQUESTED
     return Reason.CANNOT_UPDATE if decision.replace_paths else Reason.NONE
-
-
-def _triggers(session: Session, desired: Desired) -> tuple[InstanceAddress, ...]:
-    """The changes in its own module instance that `replace_triggered_by` watches."""
-    module, ledger = desired.address.module, session.ledger
-    for trigger, key in desired.triggers():
-        instance = InstanceAddress(module, trigger.resource, key)
-        changes: Sequence[Change]
-        if key is None and not trigger.path:
-            changes = ledger.pending(ConfigAddress(module.path, trigger.resource), module)
-        elif change := ledger.changes.get(ObjectAddress(instance)):
-            changes = [change]
-        else:
-            detail = f"{instance} is not in this plan, so it cannot trigger a replacement."
-            raise error("Invalid replace_triggered_by", detail, trigger.range)
-        for change in changes:
-            if change.action is not Action.UPDATE and not change.action.replaces:
-                continue
-            before = at_path(objects.plain(change.before), trigger.path)
-            after = at_path(objects.plain(change.after), trigger.path)
-            unchanged = before is after or (
-                before is not None and after is not None and same(before, after)
-            )
-            if not trigger.path or not unchanged:
-                return (change.address.instance,)
-    return ()

@@ -94,7 +94,7 @@ class Planner:
         """With `commanded` imports, what is unknown is tolerated, as it is in a console."""
         run, options, ledger = self._run, self._options, self._ledger
         destroying = options.mode is PlanMode.DESTROY
-        if not run.failed and (not destroying or (options.refresh and ledger.state.objects)):
+        if not run.failed and (not destroying or (options.refresh and not ledger.state.is_empty)):
             await self._walk(commanded)
         if not run.failed and destroying:
             await self._destroy()
@@ -136,7 +136,7 @@ class Planner:
             reached = await walk(evaluator, self._selection.nodes, resources)
         finally:
             await session.leases.close()
-        self._checked = resources.checked | {
+        self._checked = session.checked | {
             node
             for node in reached
             if not isinstance(node, ResourceNode | OrphanNode)

@@ -13,7 +13,8 @@ from iac_core.planning.session import Session
 from iac_core.plans.model import Action, Change, Reason
 from iac_core.providers.protocol import RemoteObject
 from iac_core.values.marks import mark, marked_paths
-from iac_core.values.model import EPHEMERAL, Value, is_wholly_known, null
+from iac_core.values.model import EPHEMERAL, UNKNOWN, Value, is_wholly_known, null
+from iac_core.values.paths import unknown_as_null
 
 
 async def plan_data(session: Session, position: int, desired: Desired) -> None:
@@ -36,14 +37,17 @@ async def plan_data(session: Session, position: int, desired: Desired) -> None:
                 raise
             desired.fail_check(failure.diagnostics)
             value = _unread(desired, config)
+            ledger.keep(connection, RemoteObject(unknown_as_null(value)))
         run.announce(position, address, Operation.READ, Status.DONE, value)
         reason = Reason.IN_CHECK if desired.node.block.check else Reason.NONE
-    else:
-        await objects.validate(connection, Mode.DATA, config)
-        if not session.plans_changes:
-            return
+    elif session.plans_changes:
         value = _unread(desired, config)
-    if reason is not Reason.NONE and session.plans_changes:
+    else:
+        desired.check_after(UNKNOWN, session.severity)
+        return
+    if reason is Reason.NONE:
+        session.checked.add(desired.node)
+    elif session.plans_changes:
         nothing = null(connection.schema.block.type)
         change = Change(address, connection.provider_address, Action.READ, nothing, value, reason)
         ledger.add(replace(change, causes=causes, range=desired.node.range))
@@ -59,9 +63,11 @@ async def plan_ephemeral(session: Session, position: int, desired: Desired) -> N
         session.run.announce(position, address, Operation.OPEN, Status.RUNNING)
         value = await session.leases.open(connection, config)
         session.run.announce(position, address, Operation.OPEN, Status.DONE)
+        session.checked.add(desired.node)
     else:
-        await objects.validate(connection, Mode.EPHEMERAL, config)
         value = mark(_unread(desired, config), EPHEMERAL)
+    if session.plans_changes:
+        session.ledger.expect(desired.address)
     desired.publish(value)
     desired.check_after(value, session.severity)
 
@@ -78,12 +84,17 @@ def _pending(session: Session, desired: Desired) -> tuple[InstanceAddress, ...]:
     if node not in session.awaited:
         session.awaited[node] = _awaited(session.graph, node)
     pending = (session.ledger.pending(a, desired.address.module) for a in session.awaited[node])
-    return tuple(changes[0].address.instance for changes in pending if changes)
+    return tuple(filter(None, pending))
 
 
 def _awaited(graph: Graph, node: ResourceNode) -> list[ConfigAddress]:
-    """What it names directly or in `depends_on`; with conditions, all that it depends on."""
-    nodes: set[Node] = set(node.needs)
+    """Managed resources that it names, and `depends_on`. With conditions, all that it needs."""
+    nodes: set[Node] = {
+        need
+        for need in node.needs
+        if isinstance(need, ResourceNode) and need.address.resource.mode is Mode.MANAGED
+    }
+    nodes.update(node.depends_on)
     if node.block.preconditions or node.block.postconditions:
         nodes |= graph.upstream[node]
     for need in node.depends_on:

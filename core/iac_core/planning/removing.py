@@ -53,7 +53,7 @@ async def plan_destroy(
 def _connect(
     session: Session, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> Connection:
-    """The block names the provider's configuration, if there still is one, and the state its key."""
+    """The block, if there still is one, names the provider, and the state names its key."""
     provider: ProviderAddress = session.ledger.state.objects[address].provider
     if isinstance(node, ResourceNode):
         key = None if node.binding.key is None else provider.key

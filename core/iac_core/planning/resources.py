@@ -18,9 +18,8 @@ from iac_core.addresses.resources import (
 from iac_core.config.blocks import Import
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.desired import Desired
-from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
+from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.evaluation.imports import ImportRequest, import_target, requests
-from iac_core.evaluation.validation import check_lifecycle
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import ObjectsFound, Operation, Status
 from iac_core.planning.managed import plan_managed
@@ -33,7 +32,9 @@ from iac_core.state.objects import decode_object
 _Job: TypeAlias = tuple[ObjectAddress, Callable[[], Awaitable[None]]]
 
 
-async def _do(session: Session, position: int, jobs: Sequence[_Job]) -> Status:
+async def _do(
+    session: Session, position: int, jobs: Sequence[_Job], leaders: Collection[Key] = ()
+) -> Status:
     run = session.run
 
     async def attempt(job: _Job) -> bool:
@@ -49,6 +50,11 @@ async def _do(session: Session, position: int, jobs: Sequence[_Job]) -> Status:
         return True
 
     run.sink(ObjectsFound(position, [address for address, _ in jobs]))
+    if leaders:
+        first = [job for job in jobs if job[0].instance.key in leaders]
+        jobs = [job for job in jobs if job[0].instance.key not in leaders]
+        if (status := await in_slots(run, first, attempt)) is not Status.DONE:
+            return status
     return await in_slots(run, jobs, attempt)
 
 
@@ -73,8 +79,6 @@ class ResourcePlanner:
             for block in session.graph.configuration.root.module.imports:
                 self._imports[import_target(block)].append(block)
         self._keys: dict[tuple[ModuleAddress, ResourceName], list[Key]] = {}
-        self.checked: set[Node] = set()
-        """The blocks that a provider has been shown."""
 
     def module_instances(self, path: ModulePath) -> Sequence[ModuleAddress]:
         return [scope.address for scope in self._session.evaluator.scopes(path)]
@@ -94,17 +98,35 @@ class ResourcePlanner:
                 each.address.key
             )
         jobs: list[_Job] = []
-        try:
-            if isinstance(node, ResourceNode):
-                jobs = self._wanted_jobs(position, node, desired, wanted)
-        except DiagnosticError as failure:
-            session.run.report(failure.diagnostics, node.label)
-            return Status.FAILED
+        if isinstance(node, ResourceNode):
+            jobs = self._wanted_jobs(position, node, desired, wanted)
         for address in session.ledger.stored(node.address):
             instance = address.instance
-            if (address.deposed or instance not in wanted) and selection.includes(node, instance):
+            included = selection.includes(node, instance)
+            if address.deposed:
+                included = included and selection.targets(instance)
+            if included and (address.deposed or instance not in wanted):
                 jobs.append((address, partial(plan_orphan, session, position, node, address)))
-        return await _do(session, position, jobs)
+        if not isinstance(node, ResourceNode):
+            return await _do(session, position, jobs)
+        status = await _do(session, position, jobs, node.leaders)
+        if selection.is_partial or not session.plans_changes:
+            self._publish_untouched(node, wanted)
+        return status
+
+    def _publish_untouched(self, node: ResourceNode, wanted: Collection[InstanceAddress]) -> None:
+        """Expressions see the stored objects that this plan neither changes nor deletes."""
+        session = self._session
+        for address in session.ledger.stored(node.address):
+            instance = address.instance
+            scope = session.evaluator.scope_at.get(instance.module)
+            planned = session.plans_changes or instance in wanted
+            if address.deposed or (planned and session.selection.includes(node, instance)):
+                continue
+            if scope:
+                value = decode_object(session.ledger.state.objects[address], node.schema.block)
+                session.run.secrets.collect(value)
+                scope.set_object(instance.resource, instance.key, value)
 
     def _wanted_jobs(
         self,
@@ -116,16 +138,11 @@ class ResourcePlanner:
         session, mode = self._session, node.address.resource.mode
         imports = self._requests(node, wanted)
         self._check_replace(node, wanted)
+        included = [each for each in desired if session.selection.includes(node, each.address)]
+        session.ledger.occupy(each.address for each in included)
         jobs: list[_Job] = []
-        for each in desired:
+        for each in included:
             address = ObjectAddress(each.address)
-            if not session.selection.includes(node, each.address):
-                if stored := session.ledger.state.objects.get(address):
-                    each.publish(decode_object(stored, node.schema.block))
-                continue
-            if not jobs and (session.plans_changes or mode is not Mode.MANAGED):
-                check_lifecycle(each)
-                self.checked.add(node)
             if mode is Mode.MANAGED:
                 request = imports.get(each.address)
                 jobs.append((address, partial(plan_managed, session, position, each, request)))

@@ -33,7 +33,7 @@ def decode_instance(data: Raw, provider: str) -> tuple[Key, str, StoredObject]:
         raise ValueError(f'"{entry.deposed}" is not the key of a deposed object')
     attributes, identity = _present(entry.attributes), _present(entry.identity)
     stored = StoredObject(
-        provider=_provider(provider or entry.provider),
+        provider=decode_provider(provider or entry.provider),
         attributes=attributes or (b"{}" if entry.attributes_flat is None else None),
         schema_version=entry.schema_version or 0,
         sensitive_paths=_decode_paths(bytes(entry.sensitive_attributes)),
@@ -75,7 +75,7 @@ def provider_text(provider: ProviderAddress) -> str:
 
 
 @cache
-def _provider(text: str) -> ProviderAddress:
+def decode_provider(text: str) -> ProviderAddress:
     # Terraform 0.12 named a provider by its type alone.
     old = "[" not in text and re.fullmatch(r"(?:(.+)\.)?provider\.([\w-]+)(?:\.([\w-]+))?", text)
     if not old:

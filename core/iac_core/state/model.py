@@ -6,7 +6,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.values.model import Value
 from iac_core.values.paths import Path
 
@@ -64,6 +64,8 @@ class State(Struct):
     extra: Mapping[str, bytes] = {}
     inner_extra: Mapping[tuple[str, str], Mapping[str, bytes]] = {}
     """Unknown fields of resources, outputs and check results, by their kind and address."""
+    vacant: Mapping[InstanceAddress, ProviderAddress] = {}
+    """Resources, without a key, that a failed apply left listed though they have no objects."""
 
     @property
     def is_empty(self) -> bool:

@@ -5,6 +5,7 @@ from functools import cache
 from msgspec import Raw, json
 
 from iac_core.addresses.parsing import parse_module
+from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import (
     ROOT,
     InstanceAddress,
@@ -13,7 +14,7 @@ from iac_core.addresses.resources import (
     ObjectAddress,
     ResourceName,
 )
-from iac_core.state.instances import decode_instance
+from iac_core.state.instances import decode_instance, decode_provider
 from iac_core.state.model import CheckedObject, CheckResult, State, StoredOutput
 from iac_core.state.shapes import (
     CheckedShape,
@@ -34,6 +35,7 @@ def read_document(document: DocumentShape, extra: Extra) -> State:
     state = State(document.lineage, document.serial, extra=extra, inner_extra=reader.extra)
     for resource in document.resources or ():
         reader.add_resource(resource, state)
+    state.vacant = reader.vacant
     state.outputs = {n: reader.output(n, data) for n, data in (document.outputs or {}).items()}
     state.checks = tuple(map(reader.check, document.check_results or ()))
     return state
@@ -47,6 +49,7 @@ def _module(text: str) -> ModuleAddress:
 class _Reader:
     def __init__(self) -> None:
         self.extra: dict[tuple[str, str], Extra] = {}
+        self.vacant: dict[InstanceAddress, ProviderAddress] = {}
 
     def add_resource(self, data: Raw, state: State) -> None:
         entry, extra = read_shape(data, ResourceShape)
@@ -54,6 +57,8 @@ class _Reader:
         name = ResourceName(_MODES[entry.mode], entry.type, entry.name)
         if extra:
             self.extra["resource", f"{module.prefix}{name}"] = extra
+        if entry.provider and not entry.instances:
+            self.vacant[InstanceAddress(module, name)] = decode_provider(entry.provider)
         for instance in entry.instances or ():
             key, deposed, stored = decode_instance(instance, entry.provider)
             address = ObjectAddress(InstanceAddress(module, name, key), deposed)

@@ -6,7 +6,14 @@ from typing import TypeAlias
 from msgspec import Raw, json
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import Key, Mode, ModuleAddress, ResourceName, key_order
+from iac_core.addresses.resources import (
+    InstanceAddress,
+    Key,
+    Mode,
+    ModuleAddress,
+    ResourceName,
+    key_order,
+)
 from iac_core.state.instances import encode_instance, provider_text
 from iac_core.state.model import CheckResult, State, StoredObject
 from iac_core.state.shapes import (
@@ -24,6 +31,7 @@ _Member: TypeAlias = tuple[Key, str, StoredObject]
 
 def write_resources(state: State) -> list[Raw]:
     groups: dict[tuple[ModuleAddress, ResourceName], list[_Member]] = defaultdict(list)
+    groups.update(((vacant.module, vacant.resource), []) for vacant in state.vacant)
     for address, stored in state.objects.items():
         instance = address.instance
         groups[instance.module, instance.resource].append((instance.key, address.deposed, stored))
@@ -41,6 +49,7 @@ def _resource(
     providers = {stored.provider for _, _, stored in members}
     if len(providers) > 1:
         members = _on_one_configuration(members)
+    first = members[0][2].provider if members else state.vacant[InstanceAddress(module, name)]
     keyed = any(provider.key is not None for provider in providers)
     members.sort(key=lambda member: (key_order(member[0]), member[1]))
     entry = ResourceShape(
@@ -48,7 +57,7 @@ def _resource(
         mode="managed" if name.mode is Mode.MANAGED else "data",
         type=name.type,
         name=name.name,
-        provider="" if keyed else provider_text(members[0][2].provider),
+        provider="" if keyed else provider_text(first),
         instances=[encode_instance(*member, with_provider=keyed) for member in members],
     )
     extra = state.inner_extra

@@ -1,0 +1,40 @@
+"""The steps of an apply as events show them, and which of them to start first."""
+
+from collections.abc import Callable, Sequence
+
+from iac_core.applying.steps import Step, Task
+from iac_core.evaluation.ordering import in_order
+from iac_core.events import GraphNode, NodeKind
+
+_TYPICAL_SECONDS = 1.0
+"""Stands in for an operation that has never been timed, when chains are compared."""
+
+
+def describe(step: Step, estimate: Callable[[str, str], float | None]) -> GraphNode:
+    node = step.node
+    if step.address is None or step.operation is None:
+        kind = node.kind if step.task is Task.EVALUATE else NodeKind.JOIN
+        return GraphNode(kind, node.label, node.module.path, step.waits, node.range)
+    instance = step.address.instance
+    return GraphNode(
+        NodeKind.CHANGE,
+        str(step.address),
+        instance.module.path,
+        step.waits,
+        node.range,
+        step.address,
+        step.operation,
+        estimate(instance.resource.type, step.operation.value),
+    )
+
+
+def longest_chains(nodes: Sequence[GraphNode]) -> list[float]:
+    """For each node, the seconds from its start to the end of the longest chain that follows."""
+    lengths = [0.0] * len(nodes)
+    for position in reversed(in_order([node.waits_for for node in nodes]) or ()):
+        node = nodes[position]
+        if node.operation:
+            lengths[position] += _TYPICAL_SECONDS if node.estimate is None else node.estimate
+        for awaited in node.waits_for:
+            lengths[awaited] = max(lengths[awaited], lengths[position])
+    return lengths

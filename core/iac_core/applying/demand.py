@@ -1,0 +1,89 @@
+"""The part of a configuration that an apply calls for. The rest is not evaluated again."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import Mode, ModuleAddress
+from iac_core.evaluation.conditions import conditions_of
+from iac_core.evaluation.graph import (
+    CloseNode,
+    Graph,
+    Node,
+    OutputNode,
+    ProviderNode,
+    ResourceNode,
+    VariableNode,
+    ancestry,
+)
+from iac_core.evaluation.targeting import Selection
+from iac_core.plans.model import Plan, PlanMode
+from iac_core.values.model import is_wholly_known
+
+
+class Demand(Struct, frozen=True):
+    awaited: set[Node]
+    """All that must be waited for, if only to pass on what it waits for itself."""
+    evaluated: set[Node]
+    expanded: set[Node]
+    """Among them, the resources that OpenTofu would list in the state before making any object."""
+
+
+def is_ephemeral(node: Node) -> bool:
+    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL
+
+
+def demand_of(
+    graph: Graph,
+    plan: Plan,
+    built: Mapping[Node, Collection[ModuleAddress]],
+    deleting: Collection[Node],
+) -> Demand:
+    """`built` has the modules where each resource has work; `deleting`, the providers that do."""
+    options = plan.options
+    destroying = options.mode is PlanMode.DESTROY
+    selected = [] if destroying else Selection(graph, options.targets, options.excludes).nodes
+    opened = [n for n in selected if is_ephemeral(n) and options.mode is PlanMode.NORMAL]
+    outputs = [n for n in selected if _is_root_output(n)]
+    judged = [n for n in selected if conditions_of(n) and not isinstance(n, ResourceNode)]
+    awaited = ancestry([*built, *deleting, *opened, *outputs, *judged])
+    users = [*built, *filter(is_ephemeral, awaited)]
+    providers = {*deleting, *(need for user in users for need in user.needs)}
+    unknown = {output.name for output in plan.outputs if not is_wholly_known(output.after)}
+
+    def is_idle(node: Node) -> bool:
+        if isinstance(node, OutputNode) and not node.module.path:
+            return node.block.name not in unknown and not node.block.preconditions
+        return isinstance(node, ProviderNode) and node not in providers
+
+    unkeyed = [node for node, modules in built.items() if any(map(_has_no_keys, modules))]
+    starts = [*built, *deleting, *opened, *outputs]
+    starts += [node for node in judged if not isinstance(node, OutputNode)]
+    return Demand(awaited, {n for n in awaited if not is_idle(n)}, _read(graph, starts, unkeyed))
+
+
+def _is_root_output(node: Node) -> bool:
+    return isinstance(node, OutputNode) and not node.module.path
+
+
+def _has_no_keys(module: ModuleAddress) -> bool:
+    return all(key is None for _, key in module.steps)
+
+
+def _read(graph: Graph, starts: list[Node], known: list[Node]) -> set[Node]:
+    """`known`, and all that `starts` refer to, however indirectly."""
+    found, unvisited = set(known), list(starts)
+    while unvisited:
+        fresh = set(_referents(graph, unvisited.pop())) - found
+        found |= fresh
+        unvisited += fresh
+    return found
+
+
+def _referents(graph: Graph, node: Node) -> Iterator[Node]:
+    """A whole module stands for its outputs alone, and a root output names no resource."""
+    if isinstance(node, CloseNode):
+        yield from graph.names[node.module.path].outputs.values()
+        return
+    root_value = not node.module.path and isinstance(node, OutputNode | VariableNode)
+    yield from (need for need in node.needs if not (root_value and isinstance(need, ResourceNode)))

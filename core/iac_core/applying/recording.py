@@ -1,0 +1,26 @@
+"""Where an apply keeps its results."""
+
+from collections.abc import Mapping
+from typing import Protocol, TypeAlias
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.state.model import State, StoredObject
+
+Changes: TypeAlias = Mapping[ObjectAddress, StoredObject | None]
+
+
+class Recorder(Protocol):
+    state: State
+
+    @property
+    def broken(self) -> bool:
+        """Whether a write has failed, so that nothing new may start."""
+
+    async def intend(self, address: ObjectAddress, operation: str) -> None:
+        """Returns once a crash would leave a record that the operation may have started."""
+
+    async def record(self, changes: Changes, settles: ObjectAddress | None = None) -> None:
+        """Changes the state at once, and returns when that would survive a crash."""
+
+    def note(self, changes: Changes) -> None:
+        """Changes the state with what a crash may lose."""

@@ -1,0 +1,102 @@
+"""Seeded edits of a layout."""
+
+from itertools import count
+
+from tests.sequences.layout import Item, Layout, Link
+
+_KEYS = (None, None, None, 0, 1, 2, 2, (), ("x",), ("x", "y"), ("y", "z"), True, False)
+_HOWS = {
+    "resource": ("value", "value", "force", "force", "local", "depends_on", "trigger", "condition"),
+    "data": ("value", "local", "depends_on", "condition"),
+    "module": ("value", "value", "depends_on"),
+    "output": ("value", "value", "local", "condition"),
+    "check": ("condition",),
+}
+
+
+class Editor:
+    def __init__(self, random, kinds, traits, *, forgets):
+        """`kinds` and `traits` are drawn from evenly, so repeat those that should be common."""
+        self.root = Layout()
+        self._random = random
+        self._kinds = kinds
+        self._traits = traits
+        self._forgets = forgets
+        self._numbers = count()
+        for _ in range(random.randint(3, 6)):
+            self._add((), self.root)
+
+    def edit(self):
+        edits = [self._remove, self._rename, self._rekey, self._rewire, self._reorder]
+        edits += [self._flip, self._change, self._force] * 2
+        path, layout = self._random.choice([((), self.root), *self.root.everywhere()])
+        if layout.items and self._random.random() < 0.85:
+            self._random.choice(edits)(layout, self._random.choice(layout.items))
+        else:
+            self._add(path, layout)
+        layout.mend()
+
+    def _add(self, path, layout):
+        random = self._random
+        kind = random.choice([k for k in self._kinds if k != "module" or len(path) < 2])
+        item = Item(name=f"{kind[0]}{next(self._numbers)}", kind=kind)
+        item.traits = {trait for trait in self._traits if random.random() < 0.15}
+        if kind in ("resource", "data", "module"):
+            item.keys = random.choice(_KEYS)
+        if kind == "module":
+            item.body = Layout()
+            for _ in range(random.randint(1, 4)):
+                self._add((*path, item), item.body)
+        layout.items.append(item)
+        self._rewire(layout, item)
+
+    def _remove(self, layout, item):
+        layout.items.remove(item)
+        if self._forgets and item.kind in ("resource", "module") and self._random.random() < 0.3:
+            layout.removed.append((item.kind, item.name, self._random.random() < 0.4))
+
+    def _rename(self, layout, item):
+        old, item.name = item.name, f"{item.kind[0]}{next(self._numbers)}"
+        for link in (link for other in layout.items for link in other.links):
+            link.target = item.name if link.target == old else link.target
+        if item.kind in ("resource", "module") and self._random.random() < 0.7:
+            layout.moved.append((item.kind, old, item.name))
+
+    def _rekey(self, layout, item):
+        if item.kind in ("output", "check"):
+            return
+        layout.moved = [move for move in layout.moved if move[1].split("[")[0] != item.name]
+        before, item.keys = item.suffixes, self._random.choice(_KEYS)
+        gone = [suffix for suffix in before if suffix and suffix not in item.suffixes]
+        new = [suffix for suffix in item.suffixes if suffix not in before]
+        if gone and new and item.kind != "data" and self._random.random() < 0.5:
+            layout.moved.append((item.kind, item.name + gone[0], item.name + new[0]))
+
+    def _rewire(self, layout, item):
+        random = self._random
+        earlier = layout.items[: layout.items.index(item)]
+        targets = [other for other in earlier if other.kind not in ("output", "check")]
+        item.links = [
+            Link(
+                target.name,
+                random.choice(_HOWS[item.kind]),
+                random.choice(("id", "given", "made")),
+                random.random() < 0.4,
+            )
+            for target in random.sample(targets, min(len(targets), random.choice((0, 1, 1, 2))))
+        ]
+
+    def _reorder(self, layout, item):
+        """What it needed may now need it."""
+        layout.items.remove(item)
+        layout.items.insert(0, item)
+        self._rewire(layout, self._random.choice(layout.items))
+
+    def _flip(self, layout, item):
+        item.traits ^= {self._random.choice(self._traits)}
+
+    def _change(self, layout, item):
+        item.value += 1
+
+    def _force(self, layout, item):
+        item.force += 1
