@@ -61,7 +61,7 @@ def _facts(refinement):
         yield f"starts {describe(refinement.prefix)}"
     for sign, bound in ((">", refinement.lower), ("<", refinement.upper)):
         if bound and not number_text(bound[0]).endswith("Inf"):
-            yield f"{sign}{'=' * bound[1]} {number_text(bound[0])}"
+            yield f"{sign}{'=' * bound[1]} {describe(bound[0])}"
     if refinement.min_length:
         yield f"length >= {refinement.min_length}"
     if refinement.max_length is not None:

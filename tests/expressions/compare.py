@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.expressions.answers import our_answer
 from tests.expressions.generator import generate
 from tests.expressions.operands import write_files
-from tests.expressions.oracle import CRASHES, ask
+from tests.expressions.oracle import UNANSWERED, ask
 from tests.support import peers
 
 RECORDING = Path(__file__).with_name("recorded.jsonl")
@@ -35,13 +35,15 @@ def main():
         write_files(folder)
         for start in range(0, len(expressions), _BATCH):
             answers |= ask(tofu, expressions[start : start + _BATCH], folder)
-        answers = {key: answer for key, answer in answers.items() if answer != CRASHES}
+        answers = {key: answer for key, answer in answers.items() if answer != UNANSWERED}
         ours = {expression: our_answer(expression, folder) for expression in answers}
     different = sorted((each for each in answers if ours[each] != answers[each]), key=len)
     for expression in different:
         print(f"{expression}\n  tofu: {answers[expression]}\n  ours: {ours[expression]}")
-    crashed = len(expressions) - len(answers)
-    print(f"{len(answers)} compared, {len(different)} differ; {crashed} more crashed OpenTofu")
+    unanswered = len(expressions) - len(answers)
+    print(
+        f"{len(answers)} compared, {len(different)} differ; {unanswered} more gave no plan to read"
+    )
     if options.record:
         lines = (json.dumps(pair, ensure_ascii=False) + "\n" for pair in answers.items())
         RECORDING.write_text("".join(lines), encoding="utf-8")

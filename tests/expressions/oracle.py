@@ -19,7 +19,7 @@ from tests.expressions.answers import FAILS, describe
 from tests.support import peers
 from tests.support.expressions import EPHEMERAL_TEXT
 
-CRASHES = "crashes"
+UNANSWERED = "unanswered"
 
 _OPERANDS = f"""
 resource "terraform_data" "pending" {{}}
@@ -54,9 +54,9 @@ def ask(tofu, expressions, folder):
 
 
 def _bisect(tofu, expressions, folder):
-    """For a failure that names no expression, such as a panic."""
+    """For a failure that names no expression, such as an infinity that no plan can hold."""
     if len(expressions) == 1:
-        return {expressions[0]: CRASHES}
+        return {expressions[0]: UNANSWERED}
     half = len(expressions) // 2
     return ask(tofu, expressions[:half], folder) | ask(tofu, expressions[half:], folder)
 
