@@ -1,15 +1,19 @@
-"""Whether a later value keeps the promises of a planned one. No problem mentions a value."""
+"""Whether a later value keeps what a plan promised: all that was known stays as it was."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 
-from iac_core.lifecycle.validity import Problem
-from iac_core.schema.model import BlockSchema
-from iac_core.schema.nesting import is_single
-from iac_core.values.convert import conforms
-from iac_core.values.equality import equals
+from iac_core.lifecycle.matching import MemberIndex, Problem
+from iac_core.schema.model import BlockSchema, Nested
+from iac_core.schema.objects import SINGULAR
+from iac_core.values.describe import a_type_name
 from iac_core.values.model import (
     Collection,
+    MappingValue,
+    MapValue,
     Null,
+    ObjectValue,
+    SequenceValue,
     SetValue,
     Unknown,
     Value,
@@ -19,61 +23,113 @@ from iac_core.values.model import (
 from iac_core.values.paths import Path, parts
 from iac_core.values.refinements import may_become
 from iac_core.values.types import DYNAMIC
+from iac_core.values.unify import conforms
 
 
 def result_problems(block: BlockSchema, planned: Value, actual: Value) -> list[Problem]:
-    return list(_problems(planned, actual, (), block))
+    """`actual` is the result of an apply, or the plan made again just before it."""
+    return sorted(_object(block, planned, actual, ()), key=lambda found: found[0][:1])
 
 
-def _problems(
-    planned: Value, actual: Value, path: Path, block: BlockSchema | None, *, many: bool = False
-) -> Iterator[Problem]:
-    """`block` is the schema of the value or, with `many`, of its elements, if they are blocks."""
-    if type_of(planned) is DYNAMIC or same(planned, actual):
+def _object(block: BlockSchema, planned: Value, actual: Value, path: Path) -> Iterator[Problem]:
+    if not isinstance(planned, ObjectValue) or not isinstance(actual, ObjectValue):
+        if problem := _difference(planned, actual):
+            yield path, problem[1]
         return
-    if many and not (isinstance(planned, Collection) and isinstance(actual, Collection)):
-        return  # Providers on the legacy SDK do not tell no blocks from null.
-    if block is None and not conforms(type_of(actual), type_of(planned)):
-        yield path, "its type is not the planned one"
-    elif isinstance(planned, Unknown):
-        if not isinstance(actual, Unknown) and not may_become(planned, actual):
-            yield path, "its value is outside what the plan allowed"
-    elif isinstance(actual, Unknown):
-        yield path, "it was known in the plan, and no longer is"
-    elif isinstance(planned, Null) != isinstance(actual, Null):
-        yield path, "it was null in the plan" if isinstance(planned, Null) else "it is now null"
+    for name, promised in planned.items.items():
+        value = actual.items[name]
+        if value is promised or same(value, promised):
+            continue
+        attribute = block.attributes.get(name)
+        if attribute is None:
+            yield from _blocks(block.blocks[name], promised, value, (*path, name))
+        elif problem := _difference(promised, value):
+            # Where the schema does not name the parts, their names may be secrets.
+            inside = () if attribute.sensitive or attribute.type.has_dynamic else problem[0]
+            yield (*path, name, *inside), problem[1]
+
+
+def _blocks(nested: Nested, planned: Value, actual: Value, path: Path) -> Iterator[Problem]:
+    schema = nested.schema
+    if nested.nesting in SINGULAR:
+        yield from _object(schema, planned, actual, path)
     elif isinstance(planned, SetValue) and isinstance(actual, SetValue):
-        if not _sets_agree(planned, actual, block):
-            yield path, "its members are not the planned ones"
-    elif isinstance(planned, Collection):
-        yield from _parts(planned, actual, path, block, many=many)
-    elif equals(planned, actual) is not True:
-        yield path, "its value is not the planned one"
+        if message := _set_difference(
+            planned, actual, lambda a, b: not any(_object(schema, a, b, ()))
+        ):
+            yield path, message
+    elif isinstance(planned, Collection) and isinstance(actual, Collection):
+        if message := _shape_difference(planned, actual):
+            yield path, message
+            return
+        for (step, promised), (_, value) in zip(parts(planned), parts(actual), strict=True):
+            yield from _object(schema, promised, value, (*path, step))
 
 
-def _parts(
-    planned: Value, actual: Value, path: Path, block: BlockSchema | None, *, many: bool
-) -> Iterator[Problem]:
-    before, after = dict(parts(planned)), dict(parts(actual))
-    if before.keys() != after.keys():
-        yield path, "its elements are not the planned ones"
-        return
-    for step, part in before.items():
-        nested = block.blocks.get(step) if block and not many and isinstance(step, str) else None
-        inner = nested.schema if nested else block if many else None
-        several = nested is not None and not is_single(nested)
-        yield from _problems(part, after[step], (*path, step), inner, many=several)
+def _difference(planned: Value, actual: Value) -> Problem | None:
+    """The first way in which the value breaks the plan."""
+    promised, type = type_of(planned), type_of(actual)
+    if promised is DYNAMIC or same(planned, actual):
+        return None
+    if not conforms(type, promised):
+        return (), f"it is now {a_type_name(type)}, which is not the type that was planned"
+    if isinstance(planned, Unknown):
+        fits = isinstance(actual, Unknown) or may_become(planned, actual)
+        return None if fits else ((), "it lies outside what the plan promised of its unknown value")
+    if isinstance(planned, Null):
+        return None if isinstance(actual, Null) else ((), "it was planned as null, but is not")
+    if isinstance(actual, Null):
+        return (), "it was planned with a value, but is now null"
+    if isinstance(actual, Unknown):
+        return (), "it was known in the plan, but is now unknown"
+    if not isinstance(planned, Collection):
+        return (), "its value is not the planned one"
+    return _part_difference(planned, actual)
 
 
-def _sets_agree(planned: SetValue, actual: SetValue, block: BlockSchema | None) -> bool:
-    """Unknown members may turn out equal, so a set can shrink but never grow."""
+def _part_difference(planned: Value, actual: Value) -> Problem | None:
+    if isinstance(planned, SetValue) and isinstance(actual, SetValue):
+        message = _set_difference(planned, actual, lambda a, b: not _difference(a, b))
+        return ((), message) if message else None
+    if message := _shape_difference(planned, actual):
+        return (), message
+    for (step, promised), (_, value) in zip(parts(planned), parts(actual), strict=True):
+        if problem := _difference(promised, value):
+            if isinstance(planned, MapValue):
+                return (), "one of its elements is not as planned"
+            return (step, *problem[0]), problem[1]
+    return None
 
-    def agree(before: Value, after: Value) -> bool:
-        return next(_problems(before, after, (), block), None) is None
 
-    kept = set(planned.items) & set(actual.items)
-    return (
-        len(actual.items) <= len(planned.items)
-        and all(a in kept or any(agree(a, b) for b in actual.items) for a in planned.items)
-        and all(b in kept or any(agree(a, b) for a in planned.items) for b in actual.items)
-    )
+def _shape_difference(planned: Value, actual: Value) -> str | None:
+    if isinstance(planned, MappingValue) and isinstance(actual, MappingValue):
+        return None if planned.items.keys() == actual.items.keys() else "its keys have changed"
+    if isinstance(planned, SequenceValue) and isinstance(actual, SequenceValue):
+        return None if len(planned.items) == len(actual.items) else _resized(planned, actual)
+    return "it is not the kind of collection that was planned"
+
+
+def _resized(planned: SequenceValue, actual: SequenceValue) -> str:
+    return f"its length has changed from {len(planned.items)} to {len(actual.items)}"
+
+
+def _set_difference(
+    planned: SetValue, actual: SetValue, fits: Callable[[Value, Value], bool]
+) -> str | None:
+    """Members may merge as they become known, so each need only fit some member of the other."""
+    if len(actual.items) > len(planned.items):
+        return _resized(planned, actual)
+    index = MemberIndex(actual.items)
+    unexplained = set(range(len(actual.items)))
+    # Unknowns that are promised the same thing fit the same members.
+    for promised in dict.fromkeys(planned.items):
+        likely = index.resembling(promised)
+        explained = [at for at in likely if at in unexplained and fits(promised, actual.items[at])]
+        unexplained.difference_update(explained)
+        others = chain((actual.items[at] for at in likely), actual.items)
+        if not explained and not any(fits(promised, member) for member in others):
+            return "one of its planned members is missing"
+    for position in unexplained:
+        if not any(fits(promised, actual.items[position]) for promised in planned.items):
+            return "it has a member that was not planned"
+    return None

@@ -1,54 +1,81 @@
-"""Our `base64gzip` gives other bytes than Go's. Switching tools must replace nothing."""
+"""Keeping `base64gzip` from showing changes that are none.
 
-from binascii import a2b_base64
-from zlib import decompressobj
-from zlib import error as ZlibError
+Our compressor and OpenTofu's give different bytes for the same text. Left alone, that would update
+or replace every resource whose state the other wrote.
+"""
 
-from iac_core.masking.parts import leaves
+import binascii
+import zlib
+from collections.abc import Iterator
+
+from iac_core.schema.model import BlockSchema
+from iac_core.schema.objects import map_elements
 from iac_core.values.marks import mark, unmark
-from iac_core.values.model import SetValue, Value
-from iac_core.values.rebuild import map_parts
-from iac_core.values.sets import make_set
+from iac_core.values.model import Collection, Marked, Null, SetValue, Value
+from iac_core.values.paths import Step, at_step
 
-_OPENING = "H4sI"
-_MOST_BYTES = 64 * 1024 * 1024
-_GZIP_WINDOW = 31
+_MAGIC = "H4sI"
+_MAX_CONTENT = 64 << 20
 
 
-def keep_equivalent_gzip(prior: Value, config: Value) -> Value:
-    """Where the prior object has the same content in other bytes, the configuration takes them."""
-    packed = _packed_strings(config)
-    earlier = _packed_strings(prior) if packed else set()
-    if not earlier - packed:
+def keep_equivalent_gzip(block: BlockSchema, prior: Value, config: Value) -> Value:
+    """The configuration with the prior's string wherever both are gzip of the same content."""
+    if isinstance(prior, Null) or not _holds_gzip(config):
         return config
-    by_content = {_content(text): text for text in sorted(earlier - packed)}
-    swaps = {
-        text: by_content[content]
-        for text in packed - earlier
-        if (content := _content(text)) is not None and content in by_content
-    }
-    return _swapped(config, swaps) if swaps else config
+
+    def keep(name: Step, item: Value) -> Value:
+        attribute = block.attributes.get(name) if isinstance(name, str) else None
+        return item if attribute and attribute.write_only else _keep_part(prior, name, item)
+
+    return map_elements(config, keep)
 
 
-def _packed_strings(value: Value) -> set[str]:
-    return {leaf for leaf in leaves(value) if isinstance(leaf, str) and leaf.startswith(_OPENING)}
+def _holds_gzip(value: Value) -> bool:
+    if isinstance(value, Marked):
+        value = value.value
+    if not isinstance(value, Collection):
+        return isinstance(value, str) and value.startswith(_MAGIC)
+    for item in value.elements():
+        if type(item) is str:
+            if item.startswith(_MAGIC):
+                return True
+        elif type(item) is not Null and _holds_gzip(item):
+            return True
+    return False
+
+
+def _keep_part(prior: Value, step: Step, config: Value) -> Value:
+    before = at_step(unmark(prior)[0], step) if _holds_gzip(config) else None
+    if before is None or before == config:
+        return config
+    if isinstance(unmark(config)[0], (str, SetValue)):
+        # A set's members have no address, so any string in the prior set may stand in.
+        return _swapped(config, {_content(text): text for text in _gzip_strings(before)})
+    return map_elements(config, lambda inner, item: _keep_part(before, inner, item))
+
+
+def _swapped(value: Value, by_content: dict[bytes | None, str]) -> Value:
+    inner, marks = unmark(value)
+    if not isinstance(inner, str):
+        return map_elements(value, lambda _, item: _swapped(item, by_content))
+    content = _content(inner) if inner.startswith(_MAGIC) else None
+    return value if content is None else mark(by_content.get(content, inner), marks)
+
+
+def _gzip_strings(value: Value) -> Iterator[str]:
+    value = unmark(value)[0]
+    if isinstance(value, str) and value.startswith(_MAGIC):
+        yield value
+    elif isinstance(value, Collection):
+        for item in value.elements():
+            yield from _gzip_strings(item)
 
 
 def _content(text: str) -> bytes | None:
-    stream = decompressobj(_GZIP_WINDOW)
+    """What the text holds, if it is base64 of exactly one whole gzip stream."""
+    stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
     try:
-        content = stream.decompress(a2b_base64(text, strict_mode=True), _MOST_BYTES)
-    except (ValueError, ZlibError):
+        content = stream.decompress(binascii.a2b_base64(text, strict_mode=True), _MAX_CONTENT)
+    except (ValueError, zlib.error):
         return None
     return content if stream.eof and not stream.unused_data else None
-
-
-def _swapped(value: Value, swaps: dict[str, str]) -> Value:
-    value, marks = unmark(value)
-    if isinstance(value, str):
-        value = swaps.get(value, value)
-    elif isinstance(value, SetValue):
-        value = make_set(value.type.element, [_swapped(item, swaps) for item in value.items])
-    else:
-        value = map_parts(value, lambda part: _swapped(part, swaps))
-    return mark(value, marks)

@@ -1,84 +1,105 @@
-"""`ignore_changes`: prior values are copied into the configuration, with their marks."""
+"""`ignore_changes`: the prior state's values stand in for the configured ones."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
-from iac_core.schema.marks import without
 from iac_core.schema.model import BlockSchema
-from iac_core.values.marks import mark, mark_paths, marked_paths, unmark, unmark_deep
+from iac_core.schema.objects import map_elements, map_members
+from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     ListValue,
     MapValue,
     Null,
     ObjectValue,
     TupleValue,
+    Unknown,
     Value,
+    null,
     type_of,
 )
-from iac_core.values.paths import Index, Path, at_path, at_step, step_key
-from iac_core.values.rebuild import with_entries, with_items
-from iac_core.values.types import MapType
+from iac_core.values.paths import Index, Path, Step, at_path, at_step
+from iac_core.values.types import MapType, map_of
 
 
 def ignore_changes(
-    block: BlockSchema, prior: Value, config: Value, ignored: Sequence[Path] | Literal["all"]
+    block: BlockSchema | None, prior: Value, config: Value, ignored: Sequence[Path] | Literal["all"]
 ) -> Value:
-    if isinstance(ignored, str):
-        settable = without(block, unmark_deep(prior)[0], lambda a: a.computed and not a.optional)
-        return mark_paths(settable, marked_paths(prior))
-    for path in ignored:
+    """Either value may be marked. Nothing is ignored when there is no prior object.
+
+    To put ignored values back into a legacy provider's plan, give that plan and no `block`.
+    """
+    if isinstance(unmark(prior)[0], Null):
+        return config
+    if ignored == "all":
+        return _configurable(block, prior) if block else prior
+    # The longest first, so that a path overrides those inside it.
+    for path in sorted(ignored, key=len, reverse=True):
         config = _ignore(prior, config, path)
     return config
 
 
+def _configurable(block: BlockSchema, value: Value) -> Value:
+    """The object without what no configuration can set."""
+    inner, marks = unmark(value)
+    if not isinstance(inner, ObjectValue) or not block.has_computed:
+        return value
+    items = inner.items.copy()
+    for name, nested in block.children.items():
+        items[name] = map_members(nested, items[name], partial(_configurable, nested.schema))
+    for name in block.computed:
+        if not block.attributes[name].optional:
+            items[name] = null(type_of(items[name]))
+    return mark(ObjectValue(items), marks)
+
+
 def _ignore(prior: Value, config: Value, path: Path) -> Value:
-    """A path that either side lacks is passed over, unless it ends in the key of a map."""
-    last = path[-1]
-    key = last.key if isinstance(last, Index) and isinstance(last.key, str) else None
-    if key is not None:
-        path = path[:-1]
-    old, new = _strictly_at(prior, path), _strictly_at(config, path)
-    if old is None or new is None:
+    key = None
+    if path and isinstance(last := path[-1], Index) and isinstance(last.key, str):
+        path, key = path[:-1], last.key
+    before, configured = _find(prior, path), _find(config, path)
+    if before is None or configured is None:
         return config
-    if key is not None and isinstance(type_of(new), MapType):
-        old = _with_prior_entry(old, new, key)
-    return _replaced(config, path, old)
+    type = type_of(configured)
+    if key is not None and isinstance(type, MapType):
+        before = _with_prior_key(before, configured, key, type)
+    elif isinstance(type, MapType) and isinstance(unmark(configured)[0], Unknown):
+        return config
+    return _replaced(config, path, before)
 
 
-def _strictly_at(value: Value, path: Path) -> Value | None:
-    """As in OpenTofu, `.name` does not reach into a map, nor `["name"]` into an object."""
-    for depth, step in enumerate(path):
-        holder = at_path(value, path[:depth])
-        if holder is None or isinstance(unmark(holder)[0], ObjectValue) != isinstance(step, str):
+def _find(value: Value, path: Path) -> Value | None:
+    """Stricter than `at_path`: a name leads only into an object, and a key never does."""
+    part: Value | None = value
+    for step in path:
+        holder = None if part is None else unmark(part)[0]
+        kinds = (ObjectValue,) if isinstance(step, str) else (MapValue, ListValue, TupleValue)
+        if holder is None or not isinstance(holder, kinds):
             return None
+        part = at_step(holder, step)
     return at_path(value, path)
 
 
-def _with_prior_entry(prior: Value, config: Value, key: str) -> Value:
-    current, marks = unmark(config)
-    type = type_of(current)
-    if not isinstance(current, MapValue | Null) or not isinstance(type, MapType):
+def _with_prior_key(prior: Value, config: Value, key: str, type: MapType) -> Value:
+    """The key has its prior value, or stays absent if it was."""
+    configured, marks = unmark(config)
+    if isinstance(configured, Unknown):
         return config
-    entries = dict(current.items) if isinstance(current, MapValue) else {}
-    entries.pop(key, None)
-    if (kept := at_step(unmark(prior)[0], key)) is not None:
-        entries[key] = kept
-    return mark(
-        MapValue(type, entries) if entries or isinstance(current, MapValue) else current, marks
-    )
+    items = configured.items.copy() if isinstance(configured, MapValue) else {}
+    kept = at_path(prior, (Index(key),))
+    if kept is None:
+        items.pop(key, None)
+    else:
+        items[key] = kept
+    if not items:
+        return config if isinstance(configured, Null) else mark(MapValue(type, {}), marks)
+    types = set(map(type_of, items.values()))
+    result = MapValue(map_of(types.pop()), items) if len(types) == 1 else ObjectValue(items)
+    return mark(result, marks)
 
 
 def _replaced(value: Value, path: Path, part: Value) -> Value:
-    if not path:
-        return part
-    value, marks = unmark(value)
-    key = step_key(path[0])
-    if isinstance(value, MapValue | ObjectValue) and isinstance(key, str):
-        value = with_entries(
-            value, value.items | {key: _replaced(value.items[key], path[1:], part)}
-        )
-    elif isinstance(value, ListValue | TupleValue) and isinstance(key, int):
-        items = list(value.items)
-        items[key] = _replaced(items[key], path[1:], part)
-        value = with_items(value, items)
-    return mark(value, marks)
+    def replace(step: Step, item: Value) -> Value:
+        return _replaced(item, path[1:], part) if step == path[0] else item
+
+    return map_elements(value, replace) if path else part

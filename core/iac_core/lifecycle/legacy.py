@@ -1,24 +1,49 @@
-"""Puts right the nested blocks of an object from a provider on the legacy SDK."""
+"""Mending the nested blocks that providers built on the legacy SDK return."""
 
-from iac_core.schema.marks import no_blocks
+from functools import partial
+
 from iac_core.schema.model import BlockSchema, Nested, Nesting
-from iac_core.schema.nesting import map_members
-from iac_core.values.model import Null, ObjectValue, Value
+from iac_core.schema.objects import SINGULAR, map_members, no_blocks
+from iac_core.values.convert import convert
+from iac_core.values.model import Null, ObjectValue, TupleValue, Unknown, Value, null
+from iac_core.values.types import without_optional
 
 
 def normalise_legacy(block: BlockSchema, value: Value) -> Value:
-    """Such a provider may say null where there are simply no blocks. `value` is known."""
-    if not block.blocks or not isinstance(value, ObjectValue):
+    """Null collections of blocks become empty, and unknown ones a single block of unknowns."""
+    if isinstance(value, Null):
+        return null(without_optional(block.type))
+    if isinstance(value, Unknown):
+        return _unknown_block(block)
+    if not isinstance(value, ObjectValue):
         return value
-    blocks = {name: _blocks(nested, value.items[name]) for name, nested in block.blocks.items()}
-    return ObjectValue(value.items | blocks, None if block.type.has_dynamic else block.type)
+    changed: dict[str, Value] = {}
+    for name, nested in block.blocks.items():
+        if nested.nesting is not Nesting.MAP and not nested.schema.type.has_dynamic:
+            mended = _blocks(nested, value.items[name])
+            if mended is not value.items[name]:
+                changed[name] = mended
+    return ObjectValue(value.items | changed) if changed else value
 
 
 def _blocks(nested: Nested, value: Value) -> Value:
-    if nested.schema.type.has_dynamic or nested.nesting is Nesting.MAP:
-        return value
     if isinstance(value, Null):
         return no_blocks(nested)
-    if not nested.schema.blocks:
-        return value
-    return map_members(nested, value, lambda _, member: normalise_legacy(nested.schema, member))
+    if isinstance(value, Unknown):
+        return _unknown_blocks(nested)
+    return map_members(nested, value, partial(normalise_legacy, nested.schema))
+
+
+def _unknown_block(block: BlockSchema) -> Value:
+    items: dict[str, Value] = {
+        name: Unknown(without_optional(attribute.type))
+        for name, attribute in block.attributes.items()
+    }
+    return ObjectValue(items | {name: _unknown_blocks(b) for name, b in block.blocks.items()})
+
+
+def _unknown_blocks(nested: Nested) -> Value:
+    if nested.nesting is Nesting.MAP:
+        return no_blocks(nested)
+    block = _unknown_block(nested.schema)
+    return block if nested.nesting in SINGULAR else convert(TupleValue([block]), nested.block_type)

@@ -1,98 +1,143 @@
-"""What an object would be if it took its configuration, and kept whatever the provider computed."""
+"""The proposed new state: the configuration, with what the provider computed before filled in."""
 
-from iac_core.schema.model import BlockSchema, Nested, Nesting
-from iac_core.schema.nesting import map_members, members
-from iac_core.values.model import Null, ObjectValue, SetValue, Unknown, Value, same, type_of
-from iac_core.values.paths import Path, at_path
-from iac_core.values.types import ObjectType, SetType
+from iac_core.lifecycle.matching import MemberIndex, alike
+from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
+from iac_core.schema.objects import SINGULAR, empty_value, map_elements, members
+from iac_core.values.model import (
+    Null,
+    ObjectValue,
+    SetValue,
+    Unknown,
+    Value,
+    is_wholly_known,
+    type_of,
+)
+from iac_core.values.paths import Step, at_step, parts
+from iac_core.values.types import SetType, without_optional
 
 
 def proposed_new(block: BlockSchema, prior: Value, config: Value) -> Value:
-    if isinstance(prior, Null) or not isinstance(config, ObjectValue):
-        return config
-    items = dict(config.items)
-    for name, attribute in block.attributes.items():
-        if attribute.computed and isinstance(items[name], Null):
-            old = _attribute(prior, name)
-            # If part of it was the user's to set, then leaving it out now is an edit.
-            if not (
-                attribute.optional and attribute.nested and _was_written(attribute.nested, old)
-            ):
-                items[name] = old
-        elif attribute.nested:
-            items[name] = _nested(attribute.nested, _attribute(prior, name), items[name])
-    for name, nested in block.blocks.items():
-        items[name] = _nested(nested, _attribute(prior, name), items[name])
-    return ObjectValue(items, None if block.type.has_dynamic else block.type)
+    """What a provider is given as the starting point of its plan."""
+    if not isinstance(config, ObjectValue):
+        is_new = isinstance(prior, Null) and not isinstance(config, Null)
+        return empty_value(block) if is_new else prior
+    return _object(block, prior, config)
 
 
 def planned_read(block: BlockSchema, config: Value) -> Value:
-    """The configuration, with all that the provider will compute unknown."""
-    return proposed_new(block, Unknown(block.type), config)
+    """The value of a data source that is yet to be read: what it computes is unknown."""
+    return proposed_new(block, Unknown(without_optional(block.type)), config)
 
 
-def _attribute(value: Value, name: str) -> Value:
-    if isinstance(value, ObjectValue):
-        return value.items[name]
-    type = type_of(value)
-    return Unknown(type.attributes[name]) if isinstance(type, ObjectType) else value
+def _object(block: BlockSchema, prior: Value, config: Value) -> Value:
+    if not isinstance(config, ObjectValue) or not isinstance(prior, (ObjectValue, Unknown)):
+        return config
+    if not block.has_computed:
+        return config
+    items = config.items.copy()
+    for name, nested in block.children.items():
+        if nested.schema.has_computed and not isinstance(items[name], (Null, Unknown)):
+            items[name] = _nested(nested, _attribute(block, prior, name), items[name])
+    for name in block.computed:
+        if isinstance(items[name], Null):
+            before = _attribute(block, prior, name)
+            if not _was_configured(block.attributes[name], before):
+                items[name] = before
+    type = without_optional(block.type)
+    return ObjectValue(items, None if type.has_dynamic else type)
+
+
+def _attribute(block: BlockSchema, prior: ObjectValue | Unknown, name: str) -> Value:
+    if isinstance(prior, ObjectValue):
+        return prior.items[name]
+    return Unknown(without_optional(block.type.attributes[name]))
+
+
+def _was_configured(attribute: Attribute, prior: Value) -> bool:
+    """Whether a nested attribute holds something that only a configuration can have set."""
+    return (
+        attribute.optional
+        and attribute.nested is not None
+        and _holds_setting(attribute.nested, prior)
+    )
+
+
+def _holds_setting(nested: Nested, value: Value) -> bool:
+    return any(
+        not attribute.computed or (attribute.nested and _holds_setting(attribute.nested, item))
+        for _, member in members(nested, value)
+        if isinstance(member, ObjectValue)
+        for name, attribute in nested.schema.attributes.items()
+        if not isinstance(item := member.items[name], Null)
+    )
 
 
 def _nested(nested: Nested, prior: Value, config: Value) -> Value:
     schema = nested.schema
-    unmatched = list(prior.items) if isinstance(prior, SetValue) else []
+    if nested.nesting in SINGULAR:
+        return _object(schema, prior, config)
+    if isinstance(prior, Unknown) and nested.nesting is Nesting.LIST:
+        unknown = Unknown(without_optional(schema.type))
+        return map_elements(config, lambda _, member: _object(schema, unknown, member))
+    if isinstance(prior, SetValue):
+        return _set(schema, prior, config)
 
-    def propose(way: Path, member: Value) -> Value:
-        old: Value | None
-        if nested.nesting is Nesting.SET:
-            old = _take_origin(schema, unmatched, member)
-        elif isinstance(prior, Unknown):
-            old = None if nested.nesting is Nesting.MAP else Unknown(schema.type)
-        else:
-            old = at_path(prior, way)
-        return member if old is None else proposed_new(schema, old, member)
+    def propose(step: Step, member: Value) -> Value:
+        before = at_step(prior, step)
+        return member if before is None else _object(schema, before, member)
 
-    return map_members(nested, config, propose)
-
-
-def _take_origin(schema: BlockSchema, candidates: list[Value], config: Value) -> Value | None:
-    """Set members have no keys, so each is paired with the first that it could have produced."""
-    for position, candidate in enumerate(candidates):
-        if _could_produce(schema, config, candidate):
-            return candidates.pop(position)
-    return None
+    return map_elements(config, propose)
 
 
-def _could_produce(schema: BlockSchema, config: Value, prior: Value) -> bool:
-    if not isinstance(config, ObjectValue) or not isinstance(prior, ObjectValue):
-        return isinstance(prior, Null) or same(config, prior)
-    for name, old in prior.items.items():
-        new = config.items[name]
-        if same(old, new):
-            continue
-        nested = schema.children.get(name)
-        if isinstance(type_of(new), SetType):
-            return False
-        if nested is None:
-            if not (schema.attributes[name].computed and isinstance(new, Null)):
-                return False
-            continue
-        for way, member in members(nested, old):
-            counterpart = at_path(new, way)
-            if not isinstance(counterpart, ObjectValue):
-                return False
-            if not _could_produce(nested.schema, counterpart, member):
-                return False
-    return True
+def _set(schema: BlockSchema, prior: SetValue, config: Value) -> Value:
+    """Each configured member takes the first prior one left that it could have led to."""
+    index = MemberIndex(prior.items)
+    taken: set[int] = set()
+
+    def propose(_: Step, member: Value) -> Value:
+        if isinstance(member, ObjectValue):
+            for position in index.agreeing(member, _fixed_attributes(schema, member)):
+                if position not in taken and _led_to(schema, member, prior.items[position]):
+                    taken.add(position)
+                    return _object(schema, prior.items[position], member)
+        return member
+
+    return map_elements(config, propose)
 
 
-def _was_written(nested: Nested, value: Value) -> bool:
-    return any(
-        not isinstance(member.items[name], Null)
-        and (
-            not each.computed or bool(each.nested and _was_written(each.nested, member.items[name]))
-        )
-        for _, member in members(nested, value)
-        if isinstance(member, ObjectValue)
-        for name, each in nested.schema.attributes.items()
+def _fixed_attributes(schema: BlockSchema, config: ObjectValue) -> list[str]:
+    return [
+        name
+        for name, attribute in schema.attributes.items()
+        if attribute.nested is None
+        and not (attribute.computed and isinstance(config.items[name], Null))
+        and is_wholly_known(config.items[name])
+    ]
+
+
+def _led_to(schema: BlockSchema, config: Value, prior: Value) -> bool:
+    """Whether the prior object differs from the configuration only in what was left to compute."""
+    if not isinstance(prior, ObjectValue):
+        return True
+    if not isinstance(config, ObjectValue):
+        return False
+    return all(
+        _part_led_to(schema, name, config.items[name], before)
+        for name, before in prior.items.items()
+    )
+
+
+def _part_led_to(schema: BlockSchema, name: str, config: Value, prior: Value) -> bool:
+    if alike(config, prior):
+        return True
+    if isinstance(type_of(config), SetType):
+        return False
+    nested = schema.children.get(name)
+    if nested is None:
+        return schema.attributes[name].computed and isinstance(config, Null)
+    if nested.nesting in SINGULAR:
+        return _led_to(nested.schema, config, prior)
+    return all(
+        (member := at_step(config, step)) is not None and _led_to(nested.schema, member, before)
+        for step, before in parts(prior)
     )

@@ -77,6 +77,14 @@ class BlockSchema(Struct, frozen=True, eq=False, dict=True):
         return {**inside, **self.blocks}
 
     @cached_property
+    def computed(self) -> tuple[str, ...]:
+        return tuple(name for name, a in self.attributes.items() if a.computed)
+
+    @cached_property
+    def has_computed(self) -> bool:
+        return bool(self.computed) or any(c.schema.has_computed for c in self.children.values())
+
+    @cached_property
     def has_sensitive(self) -> bool:
         return any(a.sensitive for a in self.attributes.values()) or any(
             child.schema.has_sensitive for child in self.children.values()

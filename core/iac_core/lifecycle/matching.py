@@ -1,0 +1,55 @@
+"""Comparing values, and finding which member of a set another stands for."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from iac_core.schema.objects import map_elements
+from iac_core.values.model import ObjectValue, Unknown, Value, is_wholly_known, same
+from iac_core.values.paths import Path
+
+Problem: TypeAlias = tuple[Path, str]
+"""A place, and a clause about it that quotes no value: unmarked, any of them may be a secret."""
+
+
+def alike(a: Value, b: Value) -> bool:
+    """The same, but for what is promised of their unknowns."""
+    if same(a, b):
+        return True
+    return not is_wholly_known(a) and not is_wholly_known(b) and same(_unrefined(a), _unrefined(b))
+
+
+def _unrefined(value: Value) -> Value:
+    if isinstance(value, Unknown):
+        return Unknown(value.type)
+    if is_wholly_known(value):
+        return value
+    return map_elements(value, lambda _, item: _unrefined(item))
+
+
+class MemberIndex:
+    """Looks up a set's objects by some of their attributes, to save trying every pair."""
+
+    def __init__(self, members: Sequence[Value]) -> None:
+        self._members = members
+        self._tables: dict[tuple[str, ...], dict[object, list[int]]] = {}
+
+    def resembling(self, pattern: Value) -> Sequence[int]:
+        """The positions of the members that agree with whatever is wholly known of the pattern."""
+        if isinstance(pattern, ObjectValue):
+            items = pattern.items
+            return self.agreeing(pattern, (name for name in items if is_wholly_known(items[name])))
+        return self.agreeing(pattern, ()) if is_wholly_known(pattern) else range(len(self._members))
+
+    def agreeing(self, pattern: Value, names: Iterable[str]) -> Sequence[int]:
+        """The positions of the members that have the pattern's values for these attributes."""
+        names = tuple(names)
+        table = self._tables.get(names)
+        if table is None:
+            table = self._tables[names] = {}
+            for position, member in enumerate(self._members):
+                table.setdefault(_key(member, names), []).append(position)
+        return table.get(_key(pattern, names), ())
+
+
+def _key(member: Value, names: tuple[str, ...]) -> object:
+    return tuple(map(member.items.get, names)) if isinstance(member, ObjectValue) else member
