@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from sys import intern
 
 from msgspec import Raw, json
 
@@ -38,7 +39,7 @@ def decode_instance(data: Raw, provider: str) -> tuple[Key, str, StoredObject]:
         schema_version=entry.schema_version or 0,
         sensitive_paths=_decode_paths(bytes(entry.sensitive_attributes)),
         private=entry.private or b"",
-        dependencies=tuple(sorted(entry.dependencies)) if entry.dependencies else (),
+        dependencies=tuple(sorted(map(intern, entry.dependencies))) if entry.dependencies else (),
         tainted=entry.status == "tainted",
         create_before_destroy=entry.create_before_destroy,
         identity=identity,
