@@ -13,7 +13,7 @@ from iac_core.state.model import State
 
 def rescue(store: Store, state: State, reason: str) -> Diagnostic:
     version = store.next_version(state) or store.current
-    path = _keep(store.sealed(version), store.places.rescue)
+    path = keep_copy(store.sealed(version), store.places.rescue)
     if path:
         import shlex
 
@@ -36,7 +36,7 @@ def rescue(store: Store, state: State, reason: str) -> Diagnostic:
     return Diagnostic(Severity.ERROR, "Cannot save the state", f"{reason}\n\n{advice}")
 
 
-def _keep(data: bytes, preferred: Path) -> Path | None:
+def keep_copy(data: bytes, preferred: Path) -> Path | None:
     for path in _candidates(preferred):
         try:
             disk.write_file(path, data)

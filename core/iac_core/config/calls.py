@@ -34,11 +34,11 @@ def decode_call(layers: Sequence[Block], diagnostics: Diagnostics) -> ModuleCall
         parts.rest.just_arguments(diagnostics),
         repetition(parts, parts.merged("lifecycle", _LIFECYCLE)),
         depends_on(parts),
-        parts.get("providers", lambda written: _passed(written, diagnostics), None),
+        parts.get("providers", lambda written: passed_providers(written, diagnostics), None),
     )
 
 
-def _passed(
+def passed_providers(
     expression: Expression, diagnostics: Diagnostics
 ) -> tuple[tuple[ProviderReference, ProviderReference], ...]:
     pairs = as_pairs(expression)

@@ -56,11 +56,7 @@ class Inputs:
         variables = {
             n.removeprefix(_PREFIX): v for n, v in environ.items() if n.startswith(_PREFIX)
         }
-        files = variable_files(folder)
-        automatic = [name for name in _DEFAULT_FILES if name in files]
-        automatic += [name for name in files if name.endswith(_AUTOMATIC)]
-        flags = [*(VariableFlag(True, name) for name in automatic), *flags]
-        return cls.of_flags(folder, flags).over(cls.typed(variables))
+        return cls.of_flags(folder, [*automatic_files(folder), *flags]).over(cls.typed(variables))
 
     @classmethod
     def of_flags(cls, folder: Path, flags: Iterable[VariableFlag]) -> "Inputs":
@@ -104,6 +100,13 @@ class Inputs:
                 variable.range,
             ) from None
 
+    def literal(self, name: str) -> Value | None:
+        """The value given for a name that no variable declares."""
+        given = self._given.get(name)
+        if isinstance(given, Argument):
+            return constant(given.expression)
+        return normalise(given.text) if isinstance(given, _Text) else given
+
     def range(self, variable: Variable) -> Range:
         """Where to point when the value will not do."""
         given = self._given.get(variable.name)
@@ -136,6 +139,13 @@ class Inputs:
 def variable_files(folder: Path) -> list[str]:
     """The names of the folder's variable files, whether or not they are read automatically."""
     return sorted(p.name for p in folder.glob("*.tfvars*") if p.name.endswith(_SUFFIXES))
+
+
+def automatic_files(folder: Path, inside: str = "") -> list[VariableFlag]:
+    files = variable_files(folder / inside)
+    names = [name for name in _DEFAULT_FILES if name in files]
+    names += [name for name in files if name.endswith(_AUTOMATIC)]
+    return [VariableFlag(True, str(Path(inside, name))) for name in names]
 
 
 def _parse_text(variable: Variable, text: str) -> Value:

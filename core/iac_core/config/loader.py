@@ -54,7 +54,9 @@ class Loader:
         original_folder: Path,
         overlay: Mapping[str, str] = {},
         snapshot: Snapshot | None = None,
+        root_folder: str = ".",
     ) -> None:
+        self._root_folder = root_folder
         self._files = Files(None, snapshot.files) if snapshot else Files(folder, overlay)
         self._snapshot = snapshot
         self._inputs = inputs
@@ -65,9 +67,9 @@ class Loader:
         """Required variables that early evaluation needed, and that had no value."""
 
     def root(self, diagnostics: Diagnostics) -> Module:
-        module = Module(".", is_empty=True, is_whole=False)
+        module = Module(self._root_folder, is_empty=True, is_whole=False)
         with collecting(diagnostics):
-            module = self._module(".", diagnostics)
+            module = self._module(self._root_folder, diagnostics)
         if module.backend and module.backend.type == "cloud":
             diagnostics.error(
                 "Unsupported cloud block",

@@ -29,6 +29,14 @@ def initialise(job: Job, options: InitOptions) -> None:
             )
         try:
             configuration = site.configuration(state, installer, standalone=False)
+            needed = providers_needed(configuration, state)
+            if tests := site.test_files():
+                from iac_core.engine.testing import suite_of
+
+                needed = {
+                    **needed,
+                    **suite_of(site, configuration, tests, installer).requirements(),
+                }
         finally:
             if installer:
                 installer.save()
@@ -36,7 +44,7 @@ def initialise(job: Job, options: InitOptions) -> None:
             return
         requirements = {
             source: requirement or Requirement(Constraints(), None)
-            for source, requirement in providers_needed(configuration, state).items()
+            for source, requirement in needed.items()
         }
         install_providers(
             settings.folder,

@@ -26,6 +26,10 @@ async def graph_of(job: Job, state: State, *, standalone: bool = True) -> Graph:
 async def validate_all(job: Job) -> None:
     graph = await graph_of(job, State(), standalone=False)
     await validate(graph, job.run, job.surroundings(), set(graph.nodes))
+    if tests := job.site.test_files():
+        from iac_core.engine.testing import validate_tests
+
+        await validate_tests(job, graph.configuration, tests)
 
 
 async def open_console(job: Job) -> Console:

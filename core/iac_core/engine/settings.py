@@ -26,8 +26,17 @@ class Settings(Struct, frozen=True):
     state_path: str = ""
     state_out: str = ""
     backup: str = ""
+    test_directory: str | None = "tests"
+    """With None, not even the test files beside the configuration are read."""
     provider_log: Callable[[str], None] | None = None
     """Takes the providers' own logs, secrets and all."""
+
+
+class SuiteOptions(Struct, frozen=True):
+    only: tuple[str, ...] = ()
+    """The test files to play, if not all."""
+    verbose: bool = False
+    """Keep the plan or the state of each run, to show."""
 
 
 class InitOptions(Struct, frozen=True):

@@ -61,6 +61,9 @@ class Site:
 
     @cached_property
     def loader(self) -> Loader:
+        return self.loader_at(".")
+
+    def loader_at(self, root_folder: str) -> Loader:
         return Loader(
             self.settings.folder,
             inputs=self.inputs,
@@ -68,6 +71,7 @@ class Site:
             original_folder=self.cwd,
             overlay=self._overlay,
             snapshot=self._snapshot,
+            root_folder=root_folder,
         )
 
     @cached_property
@@ -109,6 +113,12 @@ class Site:
         installed = InstalledProviders(self.settings.folder, self.data_dir, self.settings.environ)
         self.diagnostics.extend(installed.warnings)
         return installed
+
+    def test_files(self) -> list[str]:
+        from iac_core.testing.discovery import find_test_files
+
+        directory = self.settings.test_directory
+        return [] if directory is None else find_test_files(self.settings.folder, directory)
 
     def require_variables(self) -> None:
         self.inputs.check_declared(self.root, self.diagnostics)

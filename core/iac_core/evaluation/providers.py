@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress, ProviderSource
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import ConfigAddress, ObjectAddress
 from iac_core.config.tree import ModuleNode
 from iac_core.diagnostics import Diagnostics, Range, did_you_mean, error
 from iac_core.evaluation.expansion import SINGLE, Instances
@@ -44,6 +44,16 @@ class ProviderHost(Protocol):
         """A provider with that configuration, validated first."""
 
 
+class Substitutes(Protocol):
+    """Providers that a test puts in place of the real ones."""
+
+    def replaces(self, address: ProviderAddress) -> bool:
+        """Whether the real one is not even to be configured."""
+
+    def provider_for(self, block: ConfigAddress, address: ProviderAddress) -> Provider | None:
+        """None if the real one serves the block."""
+
+
 def decoded(body: Body, schema: model.BlockSchema, context: Context, run: Run) -> Value:
     """The body's value, with marks. Raises all its errors at once."""
     diagnostics = Diagnostics()
@@ -61,13 +71,16 @@ def place_in(
 
 
 class Providers:
-    def __init__(self, host: ProviderHost, run: Run) -> None:
+    def __init__(self, host: ProviderHost, run: Run, substitutes: Substitutes | None) -> None:
         self.host = host
+        self._substitutes = substitutes
         self._run = run
         self._configured: dict[ProviderAddress, Provider] = {}
         self._functions: dict[tuple[ProviderSource, str], Function] = {}
 
     async def configure(self, node: ProviderNode, scope: Scope, *, check_only: bool) -> None:
+        if self._substitutes and self._substitutes.replaces(node.address):
+            return
         block, source = node.block, node.address.source
         schema = self.host.schemas[source].provider
         instances: Instances = SINGLE
@@ -88,6 +101,8 @@ class Providers:
         self, node: ResourceNode | OrphanNode, subject: ObjectAddress, address: ProviderAddress
     ) -> Connection:
         provider = self._configured.get(address)
+        if self._substitutes:
+            provider = self._substitutes.provider_for(node.address, address) or provider
         if provider is None:
             raise error(
                 "Provider instance not present",

@@ -74,7 +74,9 @@ _PLANNING = (
     Flag("detailed-exitcode", "Exit with 0 for no changes, 1 for an error, 2 for changes."),
     Flag("generate-config-out", "Write configuration for imports to this new file.", "PATH"),
 )
+_TESTS = Flag("test-directory", "The folder of test files; `tests` unless given.", "PATH")
 _INIT = (
+    _TESTS,
     Flag("plugin-dir", "Take providers only from this folder. May be repeated.", "PATH"),
     Flag("upgrade", "Take the newest modules and providers that are allowed."),
     Flag("lockfile", "With `readonly`, fail rather than change the lock file.", "MODE"),
@@ -126,13 +128,27 @@ COMMANDS = (
         "get",
         "preparing:get",
         "Install modules only.",
-        (Flag("update", "Take the newest that are allowed."), *_VARIABLES),
+        (Flag("update", "Take the newest that are allowed."), _TESTS, *_VARIABLES),
     ),
     Command(
         "validate",
         "preparing:validate",
         "Check the configuration, without state or credentials.",
-        (_JSON, *_VARIABLES, *_WARNINGS),
+        (_JSON, _TESTS, Flag("no-tests", "Leave out the test files."), *_VARIABLES, *_WARNINGS),
+    ),
+    Command(
+        "test",
+        "testing:test",
+        "Play the test files, and destroy what they make.",
+        (
+            Flag("filter", "Only this test file. May be repeated.", "PATH"),
+            _TESTS,
+            *_VARIABLES,
+            Flag("verbose", "Print the plan or the state of each run."),
+            _JSON,
+            *_WARNINGS,
+            _NO_TUI,
+        ),
     ),
     Command(
         "show",

@@ -54,6 +54,8 @@ class JsonPrinter(Printer):
     def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
         super().__init__(invocation, secrets)
         self._stopwatches = Stopwatches()
+        self.labels: dict[str, str] = {}
+        """Put on every message, to say what it is part of."""
         self._emit("version", f"iac-tui {VERSION}", tofu=LANGUAGE_VERSION, ui="1.2")
 
     def _emit(self, type: str, message: str, level: str = "info", **fields: object) -> None:
@@ -62,6 +64,7 @@ class JsonPrinter(Printer):
             "@message": self._secrets.mask(message),
             "@module": "tofu.ui",
             "@timestamp": datetime.now().astimezone().isoformat(timespec="microseconds"),
+            **self.labels,
             **fields,
             "type": type,
         }

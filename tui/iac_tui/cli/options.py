@@ -18,7 +18,7 @@ from iac_core.hcl.files import read_source
 from iac_core.hcl.nodes import AttributeStep
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.values import paths
-from iac_tui.cli.flags import UsageError
+from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
@@ -45,8 +45,13 @@ def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settin
         state_path=arguments.text("state") if state_is_path else "",
         state_out=arguments.text("state-out"),
         backup=arguments.text("backup"),
+        test_directory=_test_directory(arguments),
         provider_log=_provider_log(invocation),
     )
+
+
+def _test_directory(arguments: Arguments) -> str | None:
+    return None if arguments.on("no-tests") else arguments.text("test-directory") or "tests"
 
 
 def _seconds(text: str) -> float:

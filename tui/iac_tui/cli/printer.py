@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Event
 from iac_core.masking.secrets import Secrets
@@ -15,6 +16,8 @@ from iac_tui.present.progress import Progress
 if TYPE_CHECKING:
     from iac_core.plans.model import Plan
     from iac_core.plans.results import ApplyResult
+    from iac_core.state.model import State
+    from iac_core.values.model import Value
 
 
 def stopping_text(*, hard: bool) -> str:
@@ -84,6 +87,26 @@ class Printer:
         if not plan.errored or not plan.is_empty:
             self.lines([(), *plan_lines(Review(plan, self._secrets))])
         self.diagnostics(plan.diagnostics)
+
+    def state(self, state: State, values: Mapping[ObjectAddress, Value]) -> None:
+        from iac_tui.present.console import outputs_text
+
+        if state.is_empty:
+            self.say("The state is empty.")
+        self.objects(state, values, sorted(state.objects, key=ObjectAddress.order))
+        if state.outputs:
+            self._terminal.write(f"Outputs:\n\n{outputs_text(state.outputs, self._secrets)}\n")
+
+    def objects(
+        self, state: State, values: Mapping[ObjectAddress, Value], shown: Iterable[ObjectAddress]
+    ) -> None:
+        from iac_tui.present.objects import object_lines
+        from iac_tui.present.view import View
+
+        for at in shown:
+            lines = object_lines(at, state.objects[at], values[at], self._secrets, View(whole=True))
+            heading = (Span(f"# {self._secrets.mask(str(at))}:", Role.HEADING),)
+            self.lines([heading, *(each.line for each in lines), ()])
 
     def result(self, plan: Plan, result: ApplyResult) -> None:
         from iac_tui.present.console import outputs_text

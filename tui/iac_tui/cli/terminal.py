@@ -7,20 +7,20 @@ from typing import TextIO
 class Terminal:
     def __init__(self, stdin: TextIO | None, stdout: TextIO | None, stderr: TextIO | None) -> None:
         self._stdin = stdin
-        self._stdout = stdout
+        self.stdout = stdout
         self._stderr = stderr
         self.colour = True
 
     @property
     def is_interactive(self) -> bool:
-        return all(stream and stream.isatty() for stream in (self._stdin, self._stdout))
+        return all(stream and stream.isatty() for stream in (self._stdin, self.stdout))
 
     def is_coloured(self, *, errors: bool = False) -> bool:
-        stream = self._stderr if errors else self._stdout
+        stream = self._stderr if errors else self.stdout
         return self.colour and stream is not None and stream.isatty()
 
     def write(self, text: str | bytes) -> None:
-        _send(self._stdout, text)
+        _send(self.stdout, text)
 
     def write_error(self, text: str) -> None:
         _send(self._stderr, text)

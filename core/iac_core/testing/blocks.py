@@ -1,0 +1,80 @@
+"""The blocks of a test file."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ConfigAddress, Mode, ModulePath
+from iac_core.config.blocks import Condition, ProviderBlock, ProviderReference
+from iac_core.config.versions import Constraints
+from iac_core.diagnostics import Range
+from iac_core.hcl.nodes import Expression
+from iac_core.plans.model import PlanOptions
+from iac_core.values.model import Value
+
+ProviderName: TypeAlias = tuple[str, str]
+"""A local name and an alias."""
+
+
+class Given(Struct, frozen=True):
+    """The values that a mock or an override gives, by attribute or output."""
+
+    values: Mapping[str, Value]
+    range: Range
+
+
+class Overrides(Struct, frozen=True):
+    resources: Mapping[ConfigAddress, Given] = {}
+    modules: Mapping[ModulePath, Given] = {}
+
+    def over(self, other: "Overrides") -> "Overrides":
+        return Overrides({**other.resources, **self.resources}, {**other.modules, **self.modules})
+
+
+class Mock(Struct, frozen=True):
+    defaults: Mapping[tuple[Mode, str], Given]
+    overrides: Mapping[ConfigAddress, Given]
+
+
+class FileProvider(Struct, frozen=True):
+    """A `provider` block or, with `mock`, a `mock_provider` block."""
+
+    block: ProviderBlock
+    mock: Mock | None = None
+
+
+class Helper(Struct, frozen=True):
+    """A module that a run works on in place of the root module."""
+
+    source: str
+    version: Constraints | None
+    range: Range
+
+
+class Expected(Struct, frozen=True):
+    """One entry of `expect_failures`."""
+
+    address: str
+    range: Range
+
+
+class RunBlock(Struct, frozen=True, eq=False):
+    name: str
+    range: Range
+    applies: bool
+    options: PlanOptions
+    variables: Mapping[str, Expression]
+    providers: tuple[tuple[ProviderReference, ProviderReference], ...]
+    assertions: tuple[Condition, ...]
+    expected: tuple[Expected, ...]
+    overrides: Overrides
+    helper: Helper | None
+
+
+class SuiteFile(Struct, frozen=True, eq=False):
+    name: str
+    variables: Mapping[str, Expression]
+    providers: Mapping[ProviderName, FileProvider]
+    overrides: Overrides
+    runs: tuple[RunBlock, ...]

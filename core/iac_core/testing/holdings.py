@@ -1,0 +1,86 @@
+"""The states of one test file, and their cleaning up."""
+
+from contextlib import AsyncExitStack
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import Mode, ObjectAddress
+from iac_core.diagnostics import Diagnostic
+from iac_core.plans.model import PlanMode, PlanOptions
+from iac_core.state.model import State
+from iac_core.testing.results import CleanedUp, RunStarted
+from iac_core.testing.trial import Bench, Trial
+
+
+class _Holding(Struct, eq=False):
+    """A state, with the run that last changed it, whose configuration is the one to destroy it."""
+
+    run: str
+    trial: Trial
+    state: State
+
+    @property
+    def managed(self) -> list[ObjectAddress]:
+        found = (at for at in self.state.objects if at.instance.resource.mode is Mode.MANAGED)
+        return sorted(found, key=ObjectAddress.order)
+
+
+class Holdings:
+    """There is one state for the root module, and one for each source of a helper."""
+
+    def __init__(self, bench: Bench, file: str) -> None:
+        self._bench = bench
+        self._file = file
+        self._current: dict[str, _Holding] = {}
+        self._to_destroy: list[_Holding] = []
+
+    def state(self, source: str) -> State:
+        return self._current[source].state if source in self._current else State()
+
+    def hand_over(self, source: str, run: str, trial: Trial, state: State) -> None:
+        """Before `trial` changes `state`.
+
+        A stand-in only pretends to destroy, so a real object that passes to one is also kept with
+        the run that had it.
+        """
+        if old := self._current.get(source):
+            hidden = {
+                address: stored
+                for address, stored in old.state.objects.items()
+                if old.trial.really_manages(address, stored)
+                and not trial.really_manages(address, stored)
+            }
+            old.state = State(objects=hidden)
+        self._current[source] = _Holding(run, trial, state)
+        self._to_destroy.append(self._current[source])
+
+    async def clean_up(self) -> None:
+        """Latest first. Even a fault of ours in one state leaves none unsaved."""
+        async with AsyncExitStack() as stack:
+            for holding in self._to_destroy:
+                if holding.managed:
+                    stack.push_async_callback(self._clean_up, holding)
+
+    async def _clean_up(self, holding: _Holding) -> None:
+        diagnostics: tuple[Diagnostic, ...] = ()
+        try:
+            diagnostics = await self._destroy(holding)
+        finally:
+            left = holding.managed
+            saved_in = self._bench.keep(holding.state) if left else ""
+            self._bench.tell(CleanedUp(self._file, holding.run, diagnostics, left, saved_in))
+
+    async def _destroy(self, holding: _Holding) -> tuple[Diagnostic, ...]:
+        trial, abandoned = holding.trial, self._bench.abandoned
+        if abandoned():
+            return ()
+        self._bench.tell(RunStarted(self._file, holding.run, cleaning=True))
+        plan = await trial.plan(holding.state, PlanOptions(PlanMode.DESTROY), abandoned)
+        if plan.errored:
+            # What failed the test may also fail a refresh, which destroying can do without.
+            options = PlanOptions(PlanMode.DESTROY, refresh=False)
+            plan = await trial.plan(holding.state, options, abandoned)
+        if plan.errored or plan.prior_state is None or abandoned():
+            return plan.diagnostics
+        holding.state = plan.prior_state.copy()
+        return await trial.apply(plan, holding.state, abandoned)

@@ -1,0 +1,22 @@
+"""Takes the results of an apply into a state that is never stored."""
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.backends.journal import Changes
+from iac_core.backends.recovery import apply_changes
+from iac_core.state.model import State
+
+
+class MemoryRecorder(Struct):
+    state: State
+    broken: bool = False
+
+    async def intend(self, address: ObjectAddress, operation: str) -> None:
+        """No later run could read of it."""
+
+    async def record(self, changes: Changes, settles: ObjectAddress | None = None) -> None:
+        self.note(changes)
+
+    def note(self, changes: Changes) -> None:
+        apply_changes(self.state, changes)

@@ -1,0 +1,93 @@
+"""What a test says as it goes, and what it comes to. Diagnostics are masked."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.config.tree import Configuration
+from iac_core.diagnostics import Diagnostic
+from iac_core.evaluation.schemas import Schemas
+from iac_core.plans.model import Plan
+from iac_core.state.model import State
+
+
+class Verdict(Enum):
+    """From best to worst. After an error, the rest of a file is skipped; after a failure, not."""
+
+    SKIP = "skip"
+    PASS = "pass"
+    FAIL = "fail"
+    ERROR = "error"
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max((Verdict.PASS, *verdicts), key=list(Verdict).index)
+
+
+class Evidence(Struct, frozen=True):
+    """What a run's assertions were judged against."""
+
+    subject: Plan | State
+    configuration: Configuration
+    schemas: Schemas
+
+
+class RunResult(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    diagnostics: tuple[Diagnostic, ...] = ()
+    evidence: Evidence | None = None
+
+
+class SuiteFound(Struct, frozen=True):
+    runs: Mapping[str, Sequence[str]]
+    """By file."""
+
+
+class RunStarted(Struct, frozen=True):
+    file: str
+    run: str
+    cleaning: bool = False
+    """What the run left is being destroyed."""
+
+
+class FileResult(Struct, frozen=True):
+    name: str
+    runs: Sequence[RunResult]
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(run.verdict for run in self.runs)
+
+
+class CleanedUp(Struct, frozen=True):
+    """Of the state that `run` was the last to change."""
+
+    file: str
+    run: str
+    diagnostics: tuple[Diagnostic, ...]
+    left: Sequence[ObjectAddress] = ()
+    saved_in: str = ""
+    """The file that holds what is left; empty if none could be written."""
+
+
+class SuiteResult(Struct, frozen=True):
+    files: Sequence[FileResult]
+    stopped: bool
+    warnings: tuple[Diagnostic, ...]
+    """Those of loading, which belong to no run."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(file.verdict for file in self.files)
+
+    @property
+    def counts(self) -> Counter[Verdict]:
+        return Counter(run.verdict for file in self.files for run in file.runs)
+
+
+News: TypeAlias = SuiteFound | RunStarted | RunResult | FileResult | CleanedUp

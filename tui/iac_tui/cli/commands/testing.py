@@ -1,0 +1,41 @@
+"""`test`."""
+
+from typing import TYPE_CHECKING
+
+from iac_core.engine.settings import SuiteOptions
+from iac_core.engine.testing import run_tests
+from iac_core.testing.results import Verdict
+from iac_tui.cli.session import Session, with_session
+from iac_tui.cli.suite.plain import PlainReport
+
+if TYPE_CHECKING:
+    from iac_tui.cli.suite.stream import JsonReport
+
+
+@with_session
+def test(session: Session) -> int:
+    """As in OpenTofu, objects that could not be destroyed are named, but fail no test."""
+    arguments = session.arguments
+    session.printer = report = _report(session)
+    options = SuiteOptions(tuple(arguments.all("filter")), arguments.on("verbose"))
+    result = session.run(
+        session.project.perform(
+            lambda job: run_tests(job, options, report.inbox.append), providers=True
+        )
+    )
+    report.diagnostics(result.warnings)
+    report.conclude(result)
+    return int(result.stopped or result.verdict is not Verdict.PASS)
+
+
+def _report(session: Session) -> "PlainReport | JsonReport":
+    invocation, secrets = session.invocation, session.project.secrets
+    if session.arguments.on("json"):
+        from iac_tui.cli.suite.stream import JsonReport
+
+        return JsonReport(invocation, secrets)
+    if invocation.wants_app:
+        from iac_tui.cli.suite.live import LiveReport
+
+        return LiveReport(invocation, secrets)
+    return PlainReport(invocation, secrets)

@@ -1,0 +1,1 @@
+"""The three reports of `test`: plain, JSON and live."""
