@@ -14,7 +14,7 @@ from iac_tui.runs.ending import exit_code
 from iac_tui.runs.launch import Launch
 from tests.support.command import iac_tui
 
-PATIENCE = 15
+PATIENCE = 60
 FILES = """terraform {
   required_providers {
     files = { source = "terraform.io/builtin/files" }

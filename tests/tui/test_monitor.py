@@ -21,6 +21,20 @@ async def test_the_monitor_shows_what_runs_what_waits_and_the_log(folder):
         assert "█" in user.row("terraform_data.slow")
 
 
+@pytest.mark.parametrize(("seconds", "rings"), [(1, 0), (60, 1)])
+async def test_a_bell_ends_a_long_run(folder, monkeypatch, seconds, rings):
+    folder.write(SLOW)
+    async with folder.opened() as user:
+        rung = []
+        monkeypatch.setattr(user.app, "bell", lambda: rung.append(True))
+        user.session.progress.clock = lambda: 100
+        await user.approves()
+        user.session.progress.clock = lambda: 100 + seconds
+        folder.write(name="go")
+        await user.settles()
+        assert len(rung) == rings
+
+
 async def test_time_left_comes_from_past_timings(folder):
     folder.applied(data("earlier"))
     folder.write(data("earlier"), SLOW)

@@ -21,7 +21,7 @@ from iac_tui.runs.launch import Launch
 from iac_tui.runs.session import Session
 from iac_tui.runs.watching import plan_on_saves
 from iac_tui.screens.main import MainScreen
-from iac_tui.terminal import Terminal, on_signals, terminal_is_lost
+from iac_tui.terminal import Terminal, hang_up_if_lost, on_signals
 from iac_tui.widgets.commands import MOVING, SECTIONS, bindings
 from iac_tui.widgets.footer import offered
 from iac_tui.widgets.keys import Keys
@@ -46,7 +46,7 @@ class IacApp(App[None], inherit_bindings=False):
         self.main = MainScreen(self.session, Keys(preferences.keys))
         self.crash: BaseException | None = None
         self._preferences = preferences
-        self._stage = self.session.stage
+        self._busy_since: float | None = None
 
     def get_default_screen(self) -> Screen[None]:
         return self.main
@@ -68,15 +68,17 @@ class IacApp(App[None], inherit_bindings=False):
         self.session.plan()
         self.run_worker(plan_on_saves(self.session))
         if not self.is_headless:
-            self.set_interval(1, lambda: self.exit() if terminal_is_lost() else None)
+            self.set_interval(1, hang_up_if_lost)
 
     def _sync(self) -> None:
-        stage, before = self.session.stage, self._stage
-        self._stage = stage
-        if stage is not before and isinstance(before, stages.Applying | stages.Planning):
-            took = max(map(self.session.progress.seconds, self.session.progress.phases), default=0)
-            if type(stage) is not type(before) and took >= _LONG_RUN_SECONDS:
-                self.bell()
+        busy, now = self.session.busy, self.session.progress.clock()
+        if (
+            not busy
+            and self._busy_since is not None
+            and now - self._busy_since >= _LONG_RUN_SECONDS
+        ):
+            self.bell()
+        self._busy_since = (self._busy_since or now) if busy else None
         if self.main.is_attached:
             self.main.sync()
 
@@ -99,7 +101,7 @@ def run_app(settings: Settings, launch: Launch) -> int:
         nonlocal signalled
         signalled = True
         session.engine.stop(hard=hard)
-        if app.is_running:
+        if not loop.is_closed():
             loop.call_soon_threadsafe(app.exit)
 
     with on_signals(stop):
@@ -120,6 +122,8 @@ def _wind_down(session: Session) -> None:
         if applying and session.engine.busy:
             text = "Stopping: waiting for what is running to finish. Ctrl-C twice interrupts it."
             _print([(Span(text, Role.WARNING),)], session.settings)
+        elif isinstance(session.stage, stages.Initialising) and session.engine.busy:
+            _print(text_lines("Waiting for init to end."), session.settings)
     finally:
         session.engine.close()
 
@@ -128,7 +132,7 @@ def _crash_lines(app: IacApp) -> list[Line]:
     if app.crash is None:
         return []
     report = app.session.mask("".join(traceback.format_exception(app.crash)))
-    title = Span("iac-tui crashed. The engine was stopped, and its work is saved.", Role.ERROR)
+    title = Span("iac-tui crashed, and stopped the engine. This is a bug:", Role.ERROR)
     return [(title,), *text_lines(report)]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 from platformdirs import user_config_path
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys, format_key
 from textual.theme import BUILTIN_THEMES
 
 from iac_core.diagnostics import DiagnosticError, did_you_mean, error
@@ -45,7 +45,7 @@ def _key_names(path: Path, command: str, text: str) -> list[str]:
     names = [name.strip() for name in text.split(",")]
     for name in names:
         last = name.rpartition("+")[2] or name
-        if not last or not (key_to_character(last) or last in {key.value for key in Keys}):
+        if len(format_key(last)) != 1 and last not in {key.value for key in Keys}:
             raise _invalid(path, f'"{name}", given for "{command}", is not a key.')
     return names
 
@@ -54,15 +54,11 @@ def _check_clashes(path: Path, rebound: Mapping[str, list[str]]) -> None:
     """Commands that share their keys by default are never offered together."""
     for name, keys in rebound.items():
         for other in COMMANDS.values():
-            theirs = {_character(key) for key in rebound.get(other.name, other.keys.split(","))}
-            shared = [key for key in keys if _character(key) in theirs]
+            theirs = {format_key(key) for key in rebound.get(other.name, other.keys.split(","))}
+            shared = [key for key in keys if format_key(key) in theirs]
             if shared and other.keys != COMMANDS[name].keys:
                 detail = f'"{name}" and "{other.name}" both have the key "{shared[0]}".'
                 raise _invalid(path, f"{detail} Give one of them another.")
-
-
-def _character(key: str) -> str:
-    return key_to_character(key) or key
 
 
 def _invalid(path: Path, detail: str) -> DiagnosticError:

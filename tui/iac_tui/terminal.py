@@ -11,7 +11,7 @@ from textual.drivers.linux_driver import LinuxDriver
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 
 
-def drop_terminal() -> None:
+def _drop_terminal() -> None:
     """From now on whatever is printed goes nowhere, instead of failing."""
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, _STDOUT)
@@ -19,8 +19,14 @@ def drop_terminal() -> None:
     os.close(nowhere)
 
 
-def terminal_is_lost() -> bool:
+def _is_lost() -> bool:
     return not os.isatty(_STDIN)
+
+
+def hang_up_if_lost() -> None:
+    """Only a terminal's own session is sent a signal when it goes."""
+    if _is_lost():
+        signal.raise_signal(signal.SIGHUP)
 
 
 class Terminal(LinuxDriver):
@@ -32,7 +38,7 @@ class Terminal(LinuxDriver):
             while rest:
                 rest = rest[os.write(_STDERR, rest) :]
         except OSError:
-            drop_terminal()
+            _drop_terminal()
             signal.raise_signal(signal.SIGHUP)
 
 
@@ -44,8 +50,8 @@ def on_signals(stop: Callable[[bool], None]) -> Iterator[None]:
     def handle(number: int, frame: FrameType | None) -> None:
         nonlocal asked
         deliberate = number != signal.SIGHUP
-        if terminal_is_lost():
-            drop_terminal()
+        if _is_lost():
+            _drop_terminal()
         hard, asked = asked and deliberate, asked or deliberate
         stop(hard)
 

@@ -11,7 +11,7 @@ MARKS = {
     Status.SKIPPED: Span("⊘", Role.WARNING),
     Status.RUNNING: Span("▶", Role.ACCENT),
     Status.QUEUED: Span("◌", Role.MUTED),
-    Status.WAITING: Span("·", Role.MUTED),
+    Status.WAITING: Span("◇", Role.MUTED),
 }
 
 

@@ -58,10 +58,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
         right = *status, Span("  " if status and top.overflow else ""), *top.overflow
         self._tab_bar.show_parts([self._tab_part(name) for name in self._tabs], right)
         self._footer.sync()
+        if isinstance(dialog := self.app.screen, Stopping) and not self._is_applying:
+            dialog.finish(None)
+
+    @property
+    def _is_applying(self) -> bool:
+        return isinstance(self._session.stage, stages.Applying)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        applying = isinstance(self._session.stage, stages.Applying)
-        return {"stop": applying, "leave": not applying}.get(action, True)
+        return {"stop": self._is_applying, "leave": not self._is_applying}.get(action, True)
 
     async def action_show(self, command: str) -> None:
         """A tab is mounted when it is first shown."""

@@ -56,7 +56,7 @@ def node_note(walk: Walk, node: int, now: float) -> Line:
     if status is Status.SKIPPED:
         cause = walk.blocked_by.get(node)
         why = "the run was stopped" if cause is None else f"{_named(walk, cause, node)} failed"
-        return (Span(f"skipped: {why}", Role.WARNING),)
+        return (Span(f"skipped: {why}", Role.MUTED),)
     seconds = walk.seconds(node, now)
     parts = [_tally(walk, node), "" if seconds is None else duration(seconds)]
     figures = " ".join(filter(None, parts))

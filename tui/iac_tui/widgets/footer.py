@@ -42,6 +42,10 @@ class Footer(Bar):
             for command, run in offered(self.screen).items()
             if command.footer
         }
-        while parts and sum(line_width(part.line) for part in parts.values()) > self.size.width:
-            del parts[min(reversed(parts), key=lambda command: command.footer)]
+        room = self.size.width
+        for command in sorted(parts, key=lambda command: -command.footer):
+            if (width := line_width(parts[command].line)) <= room:
+                room -= width
+            else:
+                del parts[command]
         self.show_parts(list(parts.values()))

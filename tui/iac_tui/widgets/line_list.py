@@ -62,17 +62,18 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         """Leaves room for the cursor and a scrollbar, and is kept while the list is hidden."""
         self._line_at: Callable[[int], Line] = lambda _: ()
         self._painters: dict[str, Painter] = {}
-        self._strips: dict[int, Strip] = {}
+        self._built: dict[int, Line] = {}
+        self._drawn: dict[int, tuple[Line, str]] = {}
         self._labels: tuple[Line, Line] = (), ()
 
     def show(self, count: int, line_at: Callable[[int], Line], cursor: int | None = None) -> None:
         """`line_at` is asked for each line as it comes into view."""
-        self.count, self._line_at = count, line_at
+        self.count, self._line_at, self._built = count, line_at, {}
         self.virtual_size = Size(0, count)
         self.cursor = max(0, min(self.cursor if cursor is None else cursor, count - 1))
-        self._redraw()
         if cursor is not None:
             self.bring_into_view(self.cursor)
+        self._redraw()
 
     def label(self, title: Line, subtitle: Line = ()) -> None:
         if (title, subtitle) != self._labels:
@@ -91,36 +92,29 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
     def move_to(self, index: int) -> None:
         self.cursor = max(0, min(index, self.count - 1))
         self.bring_into_view(self.cursor)
-        self.refresh()
+        self._redraw()
         self.post_message(self.Moved(self))
 
     def move_by(self, lines: int) -> None:
         self.move_to(self.cursor + lines)
 
     def render_line(self, y: int) -> Strip:
-        index, width = y + self.scroll_offset.y, self.size.width
-        if index >= self.count:
-            return self._painter("").strip((), width)
-        if index == self.cursor and self.shows_cursor:
-            backdrop = "on $primary 22%" if self.has_focus else "on $primary 8%"
-            return self._painter(backdrop).strip((_CURSOR, *self._line_at(index)), width)
-        if index not in self._strips:
-            if len(self._strips) > 1000:
-                self._strips.clear()
-            self._strips[index] = self._painter("").strip((_GUTTER, *self._line_at(index)), width)
-        return self._strips[index]
+        line, backdrop = self._drawn[y] = self._look(y + self.scroll_offset.y)
+        if backdrop not in self._painters:
+            self._painters[backdrop] = Painter(self, backdrop)
+        return self._painters[backdrop].strip(line, self.size.width)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._painters.clear()
-        self._strips.clear()
 
     def on_resize(self) -> None:
         width = self.outer_size.width - self.gutter.width - 2
         if width > 0 and width != self.text_width:
             self.text_width = width
             self.post_message(self.Resized())
-        self._redraw()
+        self._built.clear()
+        self.refresh()
         self._fit_labels()
         if self.shows_cursor:
             self.bring_into_view(self.cursor)
@@ -160,14 +154,22 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
     def action_choose(self) -> None:
         self.post_message(self.Toggled(self, None))
 
-    def _painter(self, backdrop: str) -> Painter:
-        if backdrop not in self._painters:
-            self._painters[backdrop] = Painter(self, backdrop)
-        return self._painters[backdrop]
+    def _look(self, index: int) -> tuple[Line, str]:
+        """A line with its gutter, and the backdrop for it."""
+        if index >= self.count:
+            return (), ""
+        if index not in self._built:
+            self._built[index] = self._line_at(index)
+        if index != self.cursor or not self.shows_cursor:
+            return (_GUTTER, *self._built[index]), ""
+        return (_CURSOR, *self._built[index]), f"on $primary {22 if self.has_focus else 8}%"
 
     def _redraw(self) -> None:
-        self._strips.clear()
-        self.refresh()
+        """Only the rows that differ, since drawing costs far more than comparing."""
+        top = self.scroll_offset.y
+        for y in range(self.size.height):
+            if self._look(top + y) != self._drawn.get(y):
+                self.refresh_line(top + y)
 
     def _fit_labels(self) -> None:
         title, subtitle = (clip(line, self.text_width - 2) for line in self._labels)

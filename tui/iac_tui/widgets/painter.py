@@ -1,13 +1,22 @@
 """Turns lines into strips, in the colours of the theme."""
 
+import re
+from collections.abc import Mapping
+
 from rich.segment import Segment
 from rich.style import Style
 from textual.markup import parse_style
 from textual.strip import Strip
+from textual.style import Style as TextualStyle
 from textual.widget import Widget
 
 from iac_tui.present.lines import Line, Role
 from iac_tui.widgets.themes import STYLES
+
+
+def _parsed(style: str, variables: Mapping[str, str]) -> TextualStyle:
+    """Textual would tokenise all of a theme's variables for each style, which takes 1 ms."""
+    return parse_style(re.sub(r"\$([\w-]+)", lambda name: variables[name[1]], style))
 
 
 class Painter:
@@ -15,10 +24,9 @@ class Painter:
 
     def __init__(self, widget: Widget, backdrop: str = "") -> None:
         variables = widget.app.theme_variables
-        base = widget.visual_style + parse_style(backdrop, variables)
+        base = widget.visual_style + _parsed(backdrop, variables)
         self._styles: dict[Role, Style] = {
-            role: (base + parse_style(style, variables)).rich_style
-            for role, style in STYLES.items()
+            role: (base + _parsed(style, variables)).rich_style for role, style in STYLES.items()
         }
 
     def strip(self, line: Line, width: int) -> Strip:

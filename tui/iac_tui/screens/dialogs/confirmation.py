@@ -25,16 +25,17 @@ class Confirmation(Dialog[bool]):
         approve = (f"{_WORD} ⏎" if self._destroys else "y", "apply")
         title = f"Apply to workspace {review.plan.workspace}?"
         super().__init__(title, approve, ("esc", "back to the review"), danger=self._destroys)
+        self._page = Page(confirmation_lines(review))
         self._prompt = Bar(id="prompt")
         self._typed = ""
         self._drawn_at = inf
 
     def body(self) -> ComposeResult:
-        yield Page(confirmation_lines(self.review))
+        yield self._page
         yield self._prompt
 
     def on_mount(self) -> None:
-        self._show_prompt()
+        self.watch(self._page, "show_vertical_scrollbar", self._show_prompt)
         self.call_after_refresh(self._note_drawn)
 
     def on_key(self, event: events.Key) -> None:
@@ -58,9 +59,10 @@ class Confirmation(Dialog[bool]):
         self._drawn_at = Message().time
 
     def _show_prompt(self) -> None:
+        more = (Span("↑↓ scroll for more", Role.WARNING),) * self._page.show_vertical_scrollbar
         if self._destroys:
             ask = Span("This destroys. Type "), Span(_WORD, Role.ERROR), Span(" and Enter: ")
-            self._prompt.show((*ask, Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT)))
+            self._prompt.show((*ask, Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT)), more)
         else:
             ask = Span("Nothing is destroyed. Press "), Span("y", Role.ACCENT), Span(" to apply.")
-            self._prompt.show(ask)
+            self._prompt.show(ask, more)

@@ -106,7 +106,8 @@ class Monitor(Pane):
         progress, stage, node = self.session.progress, self.session.stage, self._operations.selected
         ending = stage if isinstance(stage, stages.Applied) and node is None else None
         status = walk.status[node] if walk and node is not None else None
-        subject = id(walk), node, status, id(ending), len(progress.diagnostics)
+        awaited = walk.awaited(node, 2) if walk and node is not None else []
+        subject = walk, node, status, awaited, ending, len(progress.diagnostics)
         if subject != self._reported:
             self._reported, self._logged = subject, 0
             self._begin_report(walk, node, ending)

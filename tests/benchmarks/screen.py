@@ -1,0 +1,98 @@
+"""Times the app on a large plan: `python -m tests.benchmarks.screen [CHANGES]`.
+
+The app runs without a terminal. A key is timed from its arrival until the last frame
+that follows it. `cpu` is the time of the screen's own thread, which other programs on the
+machine do not inflate; `wall` includes waiting for them, and for the engine's thread.
+"""
+
+import asyncio
+import gc
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from textual import events
+
+from iac_core.events import Phase
+from iac_tui.runs import stages
+from iac_tui.screens.plan.operations import Operations
+from tests.support.app import Folder, User, data, make_app
+
+
+async def last_frame(app, quiet):
+    """When the screen was last drawn, once it has been left alone for `quiet` seconds."""
+    frames = [time.monotonic()]
+    app.post_display_hook = lambda: frames.append(time.monotonic())
+    seen = 0
+    while len(frames) > seen:
+        seen = len(frames)
+        for _ in range(10):
+            await asyncio.sleep(quiet / 10)
+    return frames[-1]
+
+
+async def moved_frame(app):
+    """During an apply the screen is never left alone: the first frame with the cursor moved."""
+    operations, drawn = app.main.query_one(Operations), asyncio.Event()
+    before = operations.selected
+    app.post_display_hook = lambda: operations.selected == before or drawn.set()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(drawn.wait(), 1)
+    return time.monotonic()
+
+
+async def time_keys(user, name, keys, *, applying=False):
+    app, walls, cpus = user.app, [], []
+    for key in keys:
+        if applying and not user.session.busy:
+            break
+        wall, cpu = time.monotonic(), time.thread_time()
+        app.post_message(events.Key(key, key if len(key) == 1 else None))
+        walls.append(await (moved_frame(app) if applying else last_frame(app, 0.1)) - wall)
+        cpus.append(time.thread_time() - cpu)
+        await asyncio.sleep(0.02)
+    figures = (
+        f"{label} p95 {statistics.quantiles(times, n=20, method='inclusive')[-1] * 1000:4.0f} ms, "
+        f"worst {max(times) * 1000:4.0f} ms"
+        for label, times in (("wall", walls), ("cpu", cpus))
+    )
+    print(f"{name:<28}{len(walls):>4} keys  {';  '.join(figures)}")
+
+
+async def measure(folder, changes):
+    folder.write("".join(f"line {n:07} of a long script\n" for n in range(35_000)), name="big.txt")
+    many = f'count = {changes}\n input = {{ name = "server-${{count.index}}" }}'
+    folder.write(data("big", 'input = file("big.txt")'), data("many", many))
+    app = make_app(folder.path)
+    session = app.session
+    async with app.run_test(size=(140, 40)) as pilot:
+        user = User(pilot)
+        while session.busy or not isinstance(session.stage, stages.Reviewing):
+            await asyncio.sleep(0.005)
+        opened = await last_frame(app, 0.2) - session.progress.phases[Phase.PLAN].ended
+        print(f"The review of {changes:,} changes opened {opened:.2f} s after the plan ended.")
+        await time_keys(user, "moving in the tree", ["j"] * 40 + ["pagedown", "G", "g"] * 5)
+        await time_keys(user, "on and off the 1 MB value", "jk" * 10)
+        await time_keys(user, "grouping", "bbbb")
+        await time_keys(user, "inside the 1 MB value", ["g", "u", "tab", *["pagedown", "j"] * 20])
+        await time_keys(user, "searching", ["escape", "slash", *"server-42", "escape"])
+        await time_keys(user, "changing tabs", "2131")
+        await user.approves()
+        await user.until(lambda: session.progress.walk)
+        await time_keys(user, "during the apply", "Gg" * 500, applying=True)
+        await user.settles()
+        print(f"The apply took {session.stage.result.seconds:.1f} s.")
+        await time_keys(user, "opening the apply's graph", "2G")
+        await time_keys(user, "unfolding it", "kljl")
+        await time_keys(user, "moving in it", ["j", "pagedown"] * 10)
+    session.engine.close()
+
+
+if __name__ == "__main__":
+    gc.set_threshold(200_000, 30, 100)  # As the command line does.
+    with tempfile.TemporaryDirectory() as temporary:
+        count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
+        asyncio.run(measure(Folder(Path(temporary, "large")), count))

@@ -1,0 +1,198 @@
+"""Pictures of the app, kept in snapshots/. `pytest --snapshot-update` takes them again."""
+
+from pathlib import Path
+
+import pytest
+from pytest_textual_snapshot import SVGImageExtension
+
+from iac_core.diagnostics import Diagnostic, Severity
+from iac_core.events import Diagnosed, GraphBuilt, Logged, NodeChanged, Operation, Phase, Status
+from iac_core.plans.results import ApplyResult, Ending, Outcome
+from iac_tui.preferences import Preferences
+from iac_tui.runs import stages
+from iac_tui.runs.progress import PhaseTime
+from tests.support.app import FILES, User, make_app
+from tests.support.walks import change, ran
+
+SNAPSHOTS = Path(__file__).parents[2] / "snapshots" / Path(__file__).stem
+SVGImageExtension.dirname = classmethod(lambda *_, **__: str(SNAPSHOTS))
+SIZES = pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
+
+
+def file(name, content='"text"', path=None):
+    return f'resource "files_file" "{name}" {{\n path = "{path or name}"\n content = {content}\n}}'
+
+
+def policy(*ports):
+    return f'jsonencode({{ owner = "店舗", rules = [for p in {list(ports)} : {{ port = p }}] }})'
+
+
+BEFORE = (
+    *map(file, ["legacy", "old_name", "runbook", "motd"]),
+    file("database", path="mysql.conf"),
+    file("policy", policy(22, 80, 443)),
+    file("token", '"not-a-real-token"'),
+)
+AFTER = (
+    file("motd"),
+    file("new_name", path="old_name"),
+    file("database", path="postgres.conf"),
+    file("policy", policy(80, 443, 8443)),
+    file("token", 'sensitive("not-a-real-token")'),
+    file("proxy", '"listen 443;\\ntimeout 30s;\\n"'),
+    "moved {\n from = files_file.old_name\n to = files_file.new_name\n}",
+    "removed {\n from = files_file.runbook\n lifecycle { destroy = false }\n}",
+    'import {\n to = files_file.redirects\n id = "redirects.txt"\n}',
+    'data "files_file" "deployed" { path = files_file.proxy.path }',
+    'output "database" { value = files_file.database.path }',
+)
+APPLY = (
+    change("files_file.database", operation=Operation.DELETE, estimate=4),
+    change("files_file.database", 0, estimate=30),
+    change("files_file.policy", operation=Operation.UPDATE, estimate=3),
+    change("files_file.legacy", operation=Operation.DELETE, estimate=2),
+    change("files_file.proxy", 1, 2, estimate=8),
+    change("data.files_file.deployed", 4, operation=Operation.READ),
+)
+UNDER_WAY = (
+    GraphBuilt(Phase.APPLY, APPLY),
+    *ran(3, 0, 2),
+    *ran(2, 0, 3),
+    *ran(0, 0, 5),
+    *ran(1, 5),
+    Logged(1, APPLY[1].address, "local-exec", "Restoring the last backup"),
+)
+
+
+@pytest.fixture
+def picture(folder, snap_compare, monkeypatch):
+    """Compares a picture of a plan with every kind of change, once `act` has been done to it."""
+    monkeypatch.setattr("iac_tui.screens.plan.tab.age", lambda _: "just now")
+    folder.applied(FILES, *BEFORE)
+    folder.write(FILES, *AFTER)
+    folder.write("/old /new\n", name="redirects.txt")
+    folder.write("edited by hand", name="motd")
+    (folder.path / "redirects.txt").chmod(0o644)
+
+    def compare(size, act, theme="dark"):
+        app = make_app(folder.path, preferences=Preferences(theme))
+
+        async def prepare(pilot):
+            user = User(pilot)
+            await user.settles()
+            await act(user)
+            phases = app.session.progress.phases
+            phases[Phase.PLAN] = PhaseTime(0, 1.2, phases[Phase.PLAN].failed)
+            app.main.sync()
+            await pilot.pause()
+
+        try:
+            return snap_compare(app, terminal_size=size, run_before=prepare)
+        finally:
+            app.session.engine.close()
+
+    return compare
+
+
+def start_applying(user):
+    session = user.session
+    session.stage = stages.Applying(session.stage.review)
+    session.progress.clock = lambda: 17
+    session.progress.phases[Phase.APPLY] = PhaseTime(0)
+    session.progress.take(UNDER_WAY)
+    user.app.main.sync()
+
+
+KINDS = {
+    "replace": ("± files_file.database", "forces replacement"),
+    "destroy": ("- files_file.legacy", "destroyed"),
+    "update": ("~ files_file.policy", "8443"),
+    "create": ("+ files_file.proxy", "timeout 30s"),
+    "import": ("← files_file.redirects", "imported by id"),
+    "move": ("→ files_file.new_name", "files_file.old_name"),
+    "forget": ("○ files_file.runbook", "state"),
+    "sensitivity": ("◐ files_file.token", "sensitive"),
+    "read": ("≤ data.files_file.deployed", "known after apply"),
+    "drift": ("  ~ files_file.motd", "edited by hand"),
+    "output": ("output.database", "postgres.conf"),
+}
+
+
+@SIZES
+@pytest.mark.parametrize("kind", KINDS)
+def test_change(picture, kind, size):
+    async def act(user):
+        row, text = KINDS[kind]
+        await user.goes_to(row)
+        await user.sees(text)
+
+    assert picture(size, act)
+
+
+def test_side_by_side_in_the_light_theme(picture):
+    async def act(user):
+        await user.press("s")
+        await user.sees("mysql.conf")
+
+    assert picture((140, 40), act, "light")
+
+
+def test_held_back_without_colour(picture, monkeypatch):
+    async def act(user):
+        await user.goes_to("+ files_file.proxy")
+        await user.does("space")
+        await user.sees("and so also: data.files_file.deployed")
+
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert picture((80, 24), act)
+
+
+def test_error_in_place(picture, folder):
+    async def act(user):
+        folder.write('locals { port = "a" + 1 }', name="extra.tf")
+        await user.sees("Plan FAILED")
+        await user.settles()
+
+    assert picture((140, 40), act)
+
+
+@pytest.mark.parametrize(
+    ("key", "text"), [("a", "Destroyed (1)"), ("?", "Deciding")], ids=["confirmation", "help"]
+)
+def test_dialog(picture, key, text):
+    async def act(user):
+        await user.press(key)
+        await user.sees(text)
+
+    assert picture((80, 24), act)
+
+
+@SIZES
+@pytest.mark.parametrize("key", "12", ids=["monitor", "graph"])
+def test_applying(picture, key, size):
+    async def act(user):
+        start_applying(user)
+        await user.press(key)
+        await user.sees("creating 12s", "Restoring")
+
+    assert picture(size, act)
+
+
+def test_failed_apply(picture):
+    async def act(user):
+        start_applying(user)
+        session, review = user.session, user.session.stage.review
+        changes = {str(change.address): change for change in review.changes}
+        error = Diagnostic(Severity.ERROR, "Disk full", "No room is left.", address=APPLY[1].label)
+        skipped = [NodeChanged(node, Status.SKIPPED, 17, 1) for node in (4, 5)]
+        session.progress.take([NodeChanged(1, Status.FAILED, 17), Diagnosed(error), *skipped])
+        outcomes = (
+            Outcome(changes["files_file.policy"], Ending.DONE),
+            Outcome(changes["files_file.database"], Ending.FAILED, 17, destroyed=True),
+            Outcome(changes["files_file.proxy"], Ending.SKIPPED, blocked_by=APPLY[1].label),
+        )
+        session.stage = stages.Applied(review, ApplyResult(outcomes, {}, (error,), seconds=17))
+        user.app.main.sync()
+        await user.sees("Apply FAILED", "destroyed, not recreated")
+
+    assert picture((80, 24), act)
