@@ -31,7 +31,7 @@ def initialise(job: Job, options: InitOptions) -> None:
             configuration = site.configuration(state, installer, standalone=False)
             needed = providers_needed(configuration, state)
             if tests := site.test_files():
-                from iac_core.engine.testing import suite_of
+                from iac_core.engine.testing_files import suite_of
 
                 needed = {
                     **needed,

@@ -27,7 +27,7 @@ async def validate_all(job: Job) -> None:
     graph = await graph_of(job, State(), standalone=False)
     await validate(graph, job.run, job.surroundings(), set(graph.nodes))
     if tests := job.site.test_files():
-        from iac_core.engine.testing import validate_tests
+        from iac_core.engine.testing_files import validate_tests
 
         await validate_tests(job, graph.configuration, tests)
 

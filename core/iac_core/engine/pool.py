@@ -14,6 +14,7 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics, Severity
 from iac_core.engine.remembering import Recollection, Remembering
 from iac_core.engine.settings import Settings
 from iac_core.install.installed import Installed, InstalledProviders
+from iac_core.masking.secrets import Secrets
 from iac_core.plugins.process import PluginProcess
 from iac_core.providers.protocol import Complaints, Provider
 from iac_core.schema.model import ProviderSchema
@@ -35,10 +36,16 @@ class _Instance(Struct, eq=False):
 
 class ProviderPool:
     def __init__(
-        self, settings: Settings, read_remote_state: OutputReader, *, remember: bool
+        self,
+        settings: Settings,
+        read_remote_state: OutputReader,
+        secrets: Secrets,
+        *,
+        remember: bool,
     ) -> None:
         self.schemas: dict[ProviderSource, ProviderSchema] = {}
         self._settings = settings
+        self._secrets = secrets
         self._read_remote_state = read_remote_state
         self._remember = remember
         self._recollection = Recollection()
@@ -134,10 +141,9 @@ class ProviderPool:
             self._early.popitem()[1][1].kill()
 
     def _spawn(self, installed: Installed) -> PluginProcess:
-        settings = self._settings
-        return PluginProcess.start(
-            installed.executable, settings.folder, settings.environ, settings.provider_log
-        )
+        settings, log = self._settings, self._settings.provider_log
+        masked = (lambda line: log(self._secrets.mask(line))) if log else None
+        return PluginProcess.start(installed.executable, settings.folder, settings.environ, masked)
 
     async def _start(
         self, source: ProviderSource, address: ProviderAddress | None = None

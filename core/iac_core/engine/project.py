@@ -53,7 +53,9 @@ class Project:
         self.configuration: Configuration | None = None
         """That of the last job to load one."""
         self._sink = sink
-        self._pool = ProviderPool(settings, self._read_remote_state, remember=remember)
+        self._pool = ProviderPool(
+            settings, self._read_remote_state, self.secrets, remember=remember
+        )
         self._turn = asyncio.Lock()
         self._stops: set[Event] = set()
         self._running: tuple[asyncio.AbstractEventLoop, Job] | None = None

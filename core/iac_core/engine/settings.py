@@ -29,7 +29,7 @@ class Settings(Struct, frozen=True):
     test_directory: str | None = "tests"
     """With None, not even the test files beside the configuration are read."""
     provider_log: Callable[[str], None] | None = None
-    """Takes the providers' own logs, secrets and all."""
+    """Takes the providers' own logs, less the secrets that are known by then."""
 
 
 class SuiteOptions(Struct, frozen=True):

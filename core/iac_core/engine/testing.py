@@ -1,7 +1,7 @@
-"""`test`, from the folder to the verdict, and what `init` and `validate` need of test files."""
+"""`test`, from the folder to the verdict."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from threading import Event
 
@@ -9,43 +9,17 @@ from msgspec.structs import replace
 
 from iac_core.backends.rescue import keep_copy
 from iac_core.config.inputs import Inputs, automatic_files
-from iac_core.config.loader import ModuleLocator
-from iac_core.config.tree import Configuration
-from iac_core.diagnostics import Diagnostics, did_you_mean
+from iac_core.diagnostics import did_you_mean
 from iac_core.engine.job import Job
 from iac_core.engine.settings import SuiteOptions
 from iac_core.engine.site import Site
-from iac_core.evaluation.building import build_graph
-from iac_core.evaluation.validation import validate
-from iac_core.install.modules import InstalledModules
+from iac_core.engine.testing_files import suite_of
 from iac_core.providers.local_exec import LocalExec
 from iac_core.state.file import encode_state
 from iac_core.state.model import State
 from iac_core.testing.results import News, SuiteResult
 from iac_core.testing.runner import play_suite
-from iac_core.testing.suite import Suite, load_suite
 from iac_core.testing.trial import Bench
-
-
-def suite_of(
-    site: Site, root: Configuration, names: Sequence[str], modules: ModuleLocator | None = None
-) -> Suite:
-    folder = site.settings.folder
-    modules = modules or InstalledModules(folder, site.data_dir)
-    suite = load_suite(folder, names, root, modules, site.loader_at, site.diagnostics)
-    site.diagnostics.raise_errors()
-    return suite
-
-
-async def validate_tests(job: Job, root: Configuration, names: Sequence[str]) -> None:
-    """Each helper is checked once, however many runs use it."""
-    suite, diagnostics = suite_of(job.site, root, names), Diagnostics()
-    job.run.report(job.site.diagnostics)
-    for helper in {each.root.module.folder: each for each in suite.helpers.values()}.values():
-        await job.pool.load(job.site.installed, helper.requirements)
-        graph = build_graph(helper, job.pool.schemas, diagnostics)
-        job.run.report(diagnostics)
-        await validate(graph, job.run, job.surroundings(), set(graph.nodes))
 
 
 async def run_tests(job: Job, options: SuiteOptions, tell: Callable[[News], None]) -> SuiteResult:

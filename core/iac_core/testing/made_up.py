@@ -7,7 +7,7 @@ from iac_core.diagnostics import did_you_mean
 from iac_core.providers.in_process import complaint
 from iac_core.providers.protocol import Complaint
 from iac_core.schema.model import Attribute, BlockSchema, Nested
-from iac_core.schema.nesting import map_members, members
+from iac_core.schema.objects import map_members, members
 from iac_core.values.convert import ConversionError, convert
 from iac_core.values.model import (
     ListValue,
@@ -32,7 +32,10 @@ from iac_core.values.types import (
 
 
 class Composer:
-    """`name` is what makes one made-up string differ from another, and stay so between plans."""
+    """Gathers what is wrong with the values given.
+
+    A `name` is what makes one made-up string differ from another, and stay so between plans.
+    """
 
     def __init__(self) -> None:
         self.complaints: list[Complaint] = []
@@ -73,10 +76,10 @@ class Composer:
         values = given.items if isinstance(given, ObjectValue) else {}
         if given is not None and not isinstance(given, ObjectValue):
             self._refuse(name, "is a type of block, which takes one object for all its blocks.")
-        elif given is not None and is_wholly_known(written) and not members(nested, written):
+        elif given is not None and is_wholly_known(written) and not any(members(nested, written)):
             self._refuse(name, "is a type of block that the configuration has none of.")
         return map_members(
-            nested, written, lambda _, member: self.compose(nested.schema, member, values, name)
+            nested, written, lambda member: self.compose(nested.schema, member, values, name)
         )
 
     def _refuse(self, name: str, reason: str) -> None:
