@@ -1,13 +1,17 @@
 """Puts trial configurations for an imported object to its provider."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Severity
-from iac_core.generation.repairing import Verdict
+from iac_core.generation.composing import Adopted
+from iac_core.generation.parts import as_written
+from iac_core.generation.repairing import Verdict, repair
 from iac_core.lifecycle.deciding import decide
 from iac_core.lifecycle.objects import plain
-from iac_core.plans.model import Action
+from iac_core.plans.model import Action, Change
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Complaints, RemoteObject
 from iac_core.values.model import Value
@@ -23,11 +27,12 @@ def _heed(complaints: Complaints) -> None:
         raise _Rejected(errors)
 
 
-class ProviderJudge(Struct, frozen=True):
+class _Judge(Struct, frozen=True):
     """Nothing that the provider says here reaches the user."""
 
     connection: Connection
     found: RemoteObject
+    ignored: Sequence[str] = ()
 
     async def keeping(self, config: Value) -> Verdict:
         return await self._verdict(self.found, config)
@@ -36,9 +41,28 @@ class ProviderJudge(Struct, frozen=True):
         return await self._verdict(None, config)
 
     async def _verdict(self, prior: RemoteObject | None, config: Value) -> Verdict:
+        connection, ignored = replace(self.connection, heed=_heed), [(n,) for n in self.ignored]
         try:
-            decision = await decide(replace(self.connection, heed=_heed), prior, config, ())
+            decision = await decide(connection, prior, config, ignored)
         except _Rejected as rejected:
             return Verdict(rejected.errors)
         changes = decision.action is not Action.NO_OP and not decision.marks_only
-        return Verdict((), plain(decision.planned.value), changes, decision.action.replaces)
+        forcing = sorted({str(path[0]) for path in decision.replace_paths if path})
+        return Verdict((), plain(decision.planned.value), changes, forcing)
+
+
+async def adopt(connection: Connection, change: Change) -> Adopted:
+    """A difference that no argument cures is left to be seen, unless it forces a replacement."""
+    schema, found = as_written(connection.schema.block), plain(change.before)
+    judge = _Judge(connection, RemoteObject(found, change.private, change.identity))
+    draft = await repair(schema, found, judge)
+    if draft.verdict.forcing:
+        lenient = replace(judge, ignored=draft.verdict.forcing)
+        kept = await repair(schema, found, lenient)
+        if not kept.verdict.forcing and not kept.verdict.errors:
+            judge, draft = lenient, kept
+    if draft.verdict.forcing:
+        change = replace(change, action=Action.DELETE_THEN_CREATE)
+    elif draft.verdict.changes:
+        change = replace(change, action=Action.UPDATE, after=draft.verdict.planned)
+    return Adopted(change, schema, draft.config, judge.ignored)

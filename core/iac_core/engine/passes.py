@@ -11,6 +11,7 @@ from iac_core.diagnostics import DiagnosticError, error
 from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
 from iac_core.evaluation.imports import ImportRequest
+from iac_core.evaluation.run import Run
 from iac_core.planning.planner import Planner
 from iac_core.plans.history import History
 from iac_core.plans.model import Plan, PlanOptions
@@ -35,8 +36,7 @@ async def plan_once(
     surroundings = job.surroundings(timestamp)
     planner = Planner(configuration, state, options, run, surroundings, protected, unwritten)
     plan = await planner.plan(imports)
-    if run.stopping and not run.failed:
-        run.report(error("Planning was stopped", "The plan is not complete.").diagnostics)
+    report_stop(run)
     if not run.failed and plan.prior_state and any(c.action.destroys for c in plan.changes):
         from iac_core.applying.building import build_steps
 
@@ -55,6 +55,11 @@ async def plan_once(
         timestamp=timestamp,
     )
     return plan, planner
+
+
+def report_stop(run: Run) -> None:
+    if run.stopping and not run.failed:
+        run.report(error("Planning was stopped", "The plan is not complete.").diagnostics)
 
 
 def _variables(site: Site) -> dict[str, Value]:

@@ -1,4 +1,4 @@
-"""One block with `for_each` in place of one for each instance."""
+"""One block with `for_each` or `count` in place of one for each instance."""
 
 from collections.abc import Mapping, Sequence
 
@@ -18,6 +18,15 @@ def for_each_block(instances: Mapping[str, Block]) -> Block:
     if not any(rows):
         table = Call("toset", [quote(key) for key in instances])
     return replace(block, meta={"for_each": table})
+
+
+def counted_blocks(instances: Sequence[Block], table: str) -> list[Block]:
+    """The same with `count`, after the local value that holds the table, if there is one."""
+    block, rows = _merged(instances, f"local.{table}[count.index]")
+    if not any(rows):
+        return [replace(block, meta={"count": str(len(rows))})]
+    counted = replace(block, meta={"count": f"length(local.{table})"})
+    return [Block("locals", (), {table: [*rows]}), counted]
 
 
 def _merged(blocks: Sequence[Block], row: str) -> tuple[Block, list[dict[str, Code]]]:

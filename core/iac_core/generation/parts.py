@@ -8,9 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.schema.layout import attributes_as_blocks, is_legacy
-from iac_core.schema.marks import no_blocks
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
-from iac_core.schema.nesting import map_members, members
+from iac_core.schema.objects import map_members, members, no_blocks
 from iac_core.values.model import Collection, Null, ObjectValue, Value, null
 
 
@@ -67,7 +66,7 @@ def survey(
         inside: list[tuple[Part, Traits]] = []
         blank = _is_zero(item)
         if nested:
-            found = members(nested, item)
+            found = list(members(nested, item))
             inside = [each for _, m in found for each in survey(nested.schema, m, part.names)]
             blank = all(traits.blank for _, traits in inside)
             if not found and not attribute:
@@ -98,7 +97,7 @@ def configuration(
         if nested := block.children.get(name):
             inner = nested.schema
             return map_members(
-                nested, item, lambda _, m: configuration(inner, m, chosen, respelt, part.names)
+                nested, item, lambda m: configuration(inner, m, chosen, respelt, part.names)
             )
         return respelt.get(part, item)
 

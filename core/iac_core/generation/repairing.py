@@ -20,7 +20,8 @@ class Verdict(Struct, frozen=True):
     errors: Sequence[Complaint] = ()
     planned: Value = NULL
     changes: bool = False
-    replaces: bool = False
+    forcing: Sequence[str] = ()
+    """The arguments over which it would replace the object."""
 
 
 class Judge(Protocol):
@@ -77,6 +78,7 @@ class _Search:
                 for computed in True, False:
                     group = [part for part in level if self._traits[part].computed is computed]
                     best = await self._without_defaults(best, group)
+            best = await self._without_alternatives(best)
         return (await self._with_documents(best)).draft
 
     @property
@@ -90,7 +92,7 @@ class _Search:
         planned = tally(self._block, verdict.planned) if verdict.changes else self._tally
         lost, gained = self._tally - planned, planned - self._tally
         differences = verdict.changes + lost.total() + gained.total()
-        faults = len(verdict.errors), verdict.replaces, differences
+        faults = len(verdict.errors), bool(verdict.forcing), differences
         return _Trial(chosen, respelt, Draft(config, verdict), frozenset(lost), faults)
 
     async def _toggle(self, trial: _Trial, parts: Iterable[Part]) -> _Trial:
@@ -169,6 +171,20 @@ class _Search:
             first = named if 0 < len(named) < len(group) else group[: len(group) // 2]
             best = await self._without_defaults(best, [p for p in group if p not in first])
             best = await self._without_defaults(best, first)
+        return best
+
+    async def _without_alternatives(self, best: _Trial) -> _Trial:
+        """Where one of several arguments is asked for, a computed one follows from the other."""
+        kept = [part for part in self._optional if part in best.chosen and len(part.names) == 1]
+        computed = {part for part in kept if self._traits[part].computed}
+        if not computed or len(computed) == len(kept):
+            return best
+        for complaint in (await self._toggle(best, kept)).draft.verdict.errors:
+            words = _words([complaint])
+            named = {part for part in kept if part.names[0] in words}
+            if named - computed:
+                trial = await self._toggle(best, named & computed & best.chosen)
+                best = trial if trial.faults <= best.faults else best
         return best
 
     async def _not_implied(self, trial: _Trial, group: list[Part]) -> set[Part]:

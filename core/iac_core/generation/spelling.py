@@ -1,46 +1,18 @@
 """One object's configuration, as the arguments and blocks to write."""
 
-import re
-from collections.abc import Container, Iterable, Iterator
-from itertools import count
+from collections.abc import Container, Iterator
 
 from iac_core.generation.documents import document_in, encoded
+from iac_core.generation.names import Variables
 from iac_core.generation.references import References
 from iac_core.generation.syntax import Block, Call, Code, string_code
 from iac_core.hcl.writing import value_text
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Change
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
-from iac_core.schema.nesting import is_single, members
-from iac_core.values.model import MappingValue, Null, ObjectValue, SequenceValue, Value, type_of
+from iac_core.schema.objects import SINGULAR, members
+from iac_core.values.model import MappingValue, Null, ObjectValue, SequenceValue, Value
 from iac_core.values.paths import step_key
-from iac_core.values.types import PRIMITIVES, CollectionType, Type
-
-
-class Variables:
-    """The sensitive variables that stand for secrets."""
-
-    def __init__(self, taken: Iterable[str]) -> None:
-        self._taken = set(taken)
-        self.values: dict[str, Value] = {}
-        """A secret that the provider does not give out has none."""
-
-    def declare(self, wanted: str, value: Value) -> Block:
-        stem = re.sub(r"[^A-Za-z0-9]+", "_", wanted).strip("_")
-        stem = stem if stem[0].isalpha() else f"secret_{stem}"
-        names = (stem if n == 1 else f"{stem}_{n}" for n in count(1))
-        name = next(name for name in names if name not in self._taken)
-        self._taken.add(name)
-        if not isinstance(value, Null):
-            self.values[name] = value
-        arguments = {"type": _constraint(type_of(value)), "sensitive": "true"}
-        return Block("variable", (name,), arguments)
-
-
-def _constraint(type: Type) -> str:
-    if isinstance(type, CollectionType):
-        return f"{type.name}({_constraint(type.element)})"
-    return type.name if type in PRIMITIVES else "any"
 
 
 class Speller:
@@ -68,7 +40,7 @@ class Speller:
         )
 
     def _blocks(self, name: str, nested: Nested, value: Value) -> Iterator[Block]:
-        for way, member in members(nested, value):
+        for way, member in () if isinstance(value, Null) else members(nested, value):
             labels = (str(step_key(way[0])),) if nested.nesting is Nesting.MAP else ()
             block = self.block(name, labels, nested.schema, member)
             if nested.nesting is not Nesting.GROUP or block.arguments or block.blocks:
@@ -95,7 +67,7 @@ class Speller:
                 return self._arguments(nested.schema, member)
             return "null"
 
-        if is_single(nested):
+        if nested.nesting in SINGULAR:
             return inside(value)
         if isinstance(value, MappingValue):
             return {key: inside(member) for key, member in sorted(value.items.items())}

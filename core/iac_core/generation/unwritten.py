@@ -19,6 +19,8 @@ _FILE = "(imports).stand-ins.tf"
 
 class Unwritten(Struct, frozen=True):
     imports: Sequence[Import]
+    is_counted: bool = False
+    """Its keys are numbers, which only evaluating them can show."""
 
     @property
     def name(self) -> ResourceName:
@@ -38,7 +40,8 @@ class Unwritten(Struct, frozen=True):
         """A block with no arguments, that has the instances which the imports name."""
         meta = self.provider
         if tables := [_instances(block) for block in self.imports if block.key is not None]:
-            meta["for_each"] = f"merge({', '.join(tables)})"
+            keys = f"merge({', '.join(tables)})"
+            meta |= {"count": f"length({keys})"} if self.is_counted else {"for_each": keys}
         return Block("resource", (self.name.type, self.name.name), meta=meta)
 
 
@@ -50,6 +53,12 @@ class StandIns:
         texts = [blocks_text([resource.stand_in()]) for resource in self.resources.values()]
         self.files = {_FILE: "".join(texts)} if texts else {}
         self._ends = list(accumulate(map(len, texts)))
+
+    def counted(self, diagnostics: Iterable[Diagnostic]) -> "StandIns | None":
+        """With `count` for those whose imports missed the keys of a `for_each`, if any did."""
+        missed = {d.address for d in diagnostics if d.summary == "Import target does not exist"}
+        resources = [replace(r, is_counted=str(b) in missed) for b, r in self.resources.items()]
+        return StandIns(resources) if any(each.is_counted for each in resources) else None
 
     def relocated(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         imports = [resource.imports[0].range for resource in self.resources.values()]

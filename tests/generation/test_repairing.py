@@ -1,0 +1,96 @@
+"""The search for a configuration, against a provider with the habits of the legacy SDK."""
+
+import asyncio
+
+from iac_core.diagnostics import Severity
+from iac_core.generation.repairing import Verdict, repair
+from iac_core.providers.protocol import Complaint
+from iac_core.schema.model import Attribute, BlockSchema
+from iac_core.values.json_codec import from_plain, to_plain
+from iac_core.values.types import BOOL, NUMBER, STRING
+
+CHOSEN = Attribute(STRING, optional=True, computed=True)
+SCHEMA = BlockSchema(
+    {
+        **dict.fromkeys(["id", "name", "region", "zone", "zone_id"], CHOSEN),
+        "made": Attribute(STRING, computed=True),
+        "size": Attribute(NUMBER, optional=True),
+        "speed": Attribute(NUMBER, optional=True),
+        "enabled": Attribute(BOOL, optional=True),
+        "policy": Attribute(STRING, optional=True),
+        "script": Attribute(STRING, optional=True),
+        "token": Attribute(STRING, optional=True, computed=True, sensitive=True),
+    }
+)
+DEFAULTS = {"size": 8, "speed": 0, "enabled": True, "policy": "", "script": ""}
+FOUND = DEFAULTS | {"id": "i", "made": "today", "name": "web", "region": "north", "token": "shh"}
+FOUND |= {"zone": "a", "zone_id": "az1"}
+LEAST = {"name": "web", "zone": "a"}
+
+
+class Provider:
+    def __init__(self, found, rule):
+        self.found, self.rule, self.calls = found, rule, 0
+
+    async def keeping(self, config):
+        return self.plan(config, self.found)
+
+    async def creating(self, config):
+        return self.plan(config, dict.fromkeys(self.found) | {"region": "north"})
+
+    def plan(self, config, prior):
+        self.calls += 1
+        given = set_in(config)
+        if problem := self.rule(given) or self.check(given):
+            return Verdict([Complaint(Severity.ERROR, problem)])
+        planned = prior | DEFAULTS | given
+        if planned["policy"].replace(" ", "") == self.found["policy"].replace(" ", ""):
+            planned["policy"] = self.found["policy"]
+        return Verdict((), from_plain(planned, SCHEMA.type), planned != prior)
+
+    def check(self, given):
+        if {"zone", "zone_id"} <= given.keys():
+            return "zone conflicts with zone_id"
+        return "speed must be at least 1" if given.get("speed") == 0 else ""
+
+
+def set_in(config):
+    return {name: value for name, value in to_plain(config).items() if value is not None}
+
+
+def repaired(rule=lambda _: "", **found):
+    provider = Provider(FOUND | found, rule)
+    draft = asyncio.run(repair(SCHEMA, from_plain(provider.found, SCHEMA.type), provider))
+    return set_in(draft.config), draft.verdict, provider.calls
+
+
+def test_defaults_zeros_conflicts_and_computed_values_go_but_a_chosen_name_stays():
+    config, verdict, calls = repaired()
+    assert config == LEAST
+    assert not verdict.errors and not verdict.changes
+    assert calls < 15
+
+
+def test_a_zero_that_is_not_the_default_stays():
+    assert repaired(enabled=False, size=0)[0] == LEAST | {"enabled": False, "size": 0}
+
+
+def test_a_secret_is_set_only_if_the_provider_insists():
+    config, *_ = repaired(lambda given: "" if "token" in given else "give one of token, key")
+    assert config == LEAST | {"token": "shh"}
+
+
+def test_an_error_that_names_nothing_is_still_cured():
+    config, verdict, _ = repaired(lambda given: "no" if "name" in given else "")
+    assert (config, verdict.errors) == ({"zone": "a"}, ())
+
+
+def test_json_is_respelt_only_where_that_changes_nothing():
+    config, *_ = repaired(policy='{ "a": 1 }', script='{ "a": 1 }')
+    assert config == LEAST | {"policy": '{"a":1}', "script": '{ "a": 1 }'}
+
+
+def test_what_cannot_be_repaired_is_kept_with_its_errors():
+    config, verdict, _ = repaired(lambda _: "filename is needed", size=20)
+    assert (config["name"], config["size"]) == ("web", 20)
+    assert [error.summary for error in verdict.errors] == ["filename is needed"]
