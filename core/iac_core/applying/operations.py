@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import Key, ObjectAddress
 from iac_core.applying.attempt import Attempt
 from iac_core.applying.provisioning import Provisioning
 from iac_core.applying.recording import Recorder
@@ -190,13 +190,21 @@ class Operations:
             module, provisioners = configuration.modules[removal[1]], list(removal[0].provisioners)
         if provisioners:
             scope = self._evaluator.new_scope(module, instance.module)
-            frame = frame_of(scope, instance.key, UNKNOWN).with_object(change.before)
+            frame = frame_of(scope, _visible_key(node, instance.key), UNKNOWN).with_object(
+                change.before
+            )
             await self._provisioning.run(position, change.address, provisioners, frame)
 
 
 def _provisioners(node: ResourceNode | OrphanNode, *, on_destroy: bool) -> list[Provisioner]:
     written = node.block.provisioners if isinstance(node, ResourceNode) else ()
     return [provisioner for provisioner in written if provisioner.on_destroy == on_destroy]
+
+
+def _visible_key(node: ResourceNode | OrphanNode, key: Key) -> Key:
+    """A key left over from `for_each` is no `count.index`, nor the other way round."""
+    repetition = node.block.repetition if isinstance(node, ResourceNode) else None
+    return None if repetition and (repetition.kind == "count") != isinstance(key, int) else key
 
 
 def _hold_to_plan(

@@ -79,7 +79,7 @@ class ResourceNode(Node, eq=False, kw_only=True):
     schema: ResourceSchema
     depends_on: list[Node] = field(default_factory=list)
     leaders: set[Key] = field(default_factory=set)
-    """Its own instances that its conditions or provisioners name. They go before the others."""
+    """Its own instances that its provisioners name. They go before the others."""
 
 
 class OrphanNode(Node, eq=False, kw_only=True):

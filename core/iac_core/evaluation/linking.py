@@ -129,7 +129,7 @@ class Linker:
             self._refer(node, names, _within(block.repetition.expression))
         self._refer(node, names, body_traversals(block.body, node.schema.block), setting)
         self._refer(node, names, _within(block.provider.key), setting)
-        self._refer(node, names, _within_conditions(block.preconditions), setting, itself=True)
+        self._refer(node, names, _within_conditions(block.preconditions), setting)
         node.depends_on = self._depend(node, names, block.depends_on)
         for trigger in block.replace_triggered_by:
             keys = [step for step in trigger.rest if not isinstance(step, str)]

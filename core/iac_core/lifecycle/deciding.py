@@ -52,14 +52,14 @@ async def decide(
     await validate(connection, Mode.MANAGED, config)
     if prior is None:
         return await _create(connection, config, b"")
-    written = keep_equivalent_gzip(prior.value, config)
+    written = keep_equivalent_gzip(block, prior.value, config)
     effective = ignore_changes(block, prior.value, written, ignored) if ignored else written
     before, given = plain(prior.value), plain(written)
     current = RemoteObject(before, prior.private, prior.identity)
     reply = await _ask(connection, current, plain(effective) if ignored else given)
     after = reply.object.value
     if reply.legacy and ignored:
-        after = before if ignored == "all" else ignore_changes(block, before, after, ignored)
+        after = ignore_changes(None, before, after, ignored)
     replace_paths = _replace_paths(connection, reply.requires_replace, before, after)
     if replace_paths or force_replace:
         creation = await _create(connection, config, reply.object.private)

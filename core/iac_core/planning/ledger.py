@@ -46,6 +46,8 @@ class Ledger:
         if origin := self.origins.get(instance):
             change = replace(change, moved_from=origin)
         self.changes[change.address] = change
+        if change.address.deposed:
+            return
         self._planned[instance.config].setdefault(instance.module, []).append(change)
         if change.action is not Action.NO_OP:
             self.expect(instance)

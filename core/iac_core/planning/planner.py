@@ -100,7 +100,7 @@ class Planner:
             await self._destroy()
         if not run.stopping:
             # An instance has been checked with its real values. What had none is checked without.
-            self._checked.update(self.graph.resources[block] for block in self.unwritten)
+            self._checked.update(n for a, n in self.graph.resources.items() if a in self.unwritten)
             unchecked = {node for node in self.graph.nodes if node not in self._checked}
             await validate(self.graph, run, self._surroundings, unchecked)
         return Plan(

@@ -32,9 +32,7 @@ from iac_core.state.objects import decode_object
 _Job: TypeAlias = tuple[ObjectAddress, Callable[[], Awaitable[None]]]
 
 
-async def _do(
-    session: Session, position: int, jobs: Sequence[_Job], leaders: Collection[Key] = ()
-) -> Status:
+async def _do(session: Session, position: int, jobs: Sequence[_Job]) -> Status:
     run = session.run
 
     async def attempt(job: _Job) -> bool:
@@ -50,11 +48,6 @@ async def _do(
         return True
 
     run.sink(ObjectsFound(position, [address for address, _ in jobs]))
-    if leaders:
-        first = [job for job in jobs if job[0].instance.key in leaders]
-        jobs = [job for job in jobs if job[0].instance.key not in leaders]
-        if (status := await in_slots(run, first, attempt)) is not Status.DONE:
-            return status
     return await in_slots(run, jobs, attempt)
 
 
@@ -107,10 +100,8 @@ class ResourcePlanner:
                 included = included and selection.targets(instance)
             if included and (address.deposed or instance not in wanted):
                 jobs.append((address, partial(plan_orphan, session, position, node, address)))
-        if not isinstance(node, ResourceNode):
-            return await _do(session, position, jobs)
-        status = await _do(session, position, jobs, node.leaders)
-        if selection.is_partial or not session.plans_changes:
+        status = await _do(session, position, jobs)
+        if isinstance(node, ResourceNode) and (selection.is_partial or not session.plans_changes):
             self._publish_untouched(node, wanted)
         return status
 

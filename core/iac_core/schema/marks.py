@@ -84,10 +84,10 @@ def null_write_only(block: BlockSchema, value: Value) -> Value:
 
 def misplaced_ephemerals(block: BlockSchema, value: Value) -> list[Path]:
     """The ephemeral parts that lie outside every write-only attribute, and so would be stored."""
-    return [path for path in marked_paths(value, EPHEMERAL) if not _is_write_only(block, path)]
+    return [path for path in marked_paths(value, EPHEMERAL) if not is_write_only(block, path)]
 
 
-def _is_write_only(block: BlockSchema, path: Path) -> bool:
+def is_write_only(block: BlockSchema, path: Path) -> bool:
     name = path[0] if path else None
     if not isinstance(name, str):
         return False
@@ -96,4 +96,4 @@ def _is_write_only(block: BlockSchema, path: Path) -> bool:
     nested = block.children.get(name)
     if nested is None:
         return False
-    return _is_write_only(nested.schema, path[1 if nested.nesting in SINGULAR else 2 :])
+    return is_write_only(nested.schema, path[1 if nested.nesting in SINGULAR else 2 :])
