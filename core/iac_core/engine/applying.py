@@ -13,6 +13,7 @@ from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
 from iac_core.events import Phase
 from iac_core.explain.baseline import fingerprints
+from iac_core.explain.definitions import Definitions
 from iac_core.plans.history import History
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.plans.results import ApplyResult
@@ -53,7 +54,8 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
     if options.mode is PlanMode.NORMAL and not (
         result.failed or options.targets or options.excludes
     ):
-        history.set_baseline(state, fingerprints(configuration, plan.variables))
+        definitions = Definitions(configuration, job.pool.schemas, plan.variables)
+        history.set_baseline(state, fingerprints(definitions, run.secrets))
     return result
 
 

@@ -1,13 +1,16 @@
 """Sets up the explanation of a plan."""
 
+from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import error
 from iac_core.engine.inspecting import graph_of
 from iac_core.engine.job import Job
 from iac_core.evaluation.evaluator import Evaluator, Purpose
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.scope import Existing
-from iac_core.explain.baseline import fingerprints
+from iac_core.explain.baseline import Baseline
+from iac_core.explain.definitions import Definitions
 from iac_core.explain.explainer import Explainer
+from iac_core.explain.objects import Objects
 from iac_core.explain.worlds import Worlds
 from iac_core.plans.history import History
 from iac_core.plans.model import Plan
@@ -27,8 +30,10 @@ async def explainer_of(job: Job, plan: Plan) -> Explainer:
     def evaluator(existing: Existing) -> Evaluator:
         return Evaluator(graph, silent, job.surroundings(plan.timestamp), Purpose.INSPECT, existing)
 
-    edited = None
-    if (applied := History(site.data_dir, site.workspace).baseline(stored)) is not None:
-        now = fingerprints(graph.configuration, plan.variables)
-        edited = {label for label, fingerprint in now.items() if applied.get(label) != fingerprint}
-    return Explainer(plan, Worlds(plan, stored, evaluator), site.inputs, edited)
+    baseline = Baseline(History(site.data_dir, site.workspace).baseline(stored))
+    definitions = Definitions(graph.configuration, job.pool.schemas, plan.variables)
+    # The plan holds the values of its variables, but not the files that gave them.
+    settings = site.settings
+    inputs = Inputs.collect(settings.folder, settings.environ, settings.variables)
+    objects = Objects(plan, Worlds(plan, stored, evaluator), definitions, baseline, inputs)
+    return Explainer(objects, on_record=baseline.exists)

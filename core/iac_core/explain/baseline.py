@@ -1,33 +1,111 @@
-"""Fingerprints of what was last applied, by which an edit is told from what merely looks like one."""
+"""Fingerprints of what was last applied, by which an edit is told from what only looks like one.
 
+Nothing that goes into a secret is fingerprinted. The rest is hashed with a key that stays in the
+user's cache, so a copy of the project's folder cannot confirm a guess at an unmarked secret either.
+"""
+
+import os
 from collections.abc import Iterator, Mapping
-from zlib import crc32
+from hashlib import blake2b
 
+from iac_core import cache
 from iac_core.addresses.resources import path_prefix
-from iac_core.config.tree import Configuration
-from iac_core.values.literal import literal_text
-from iac_core.values.model import Value
+from iac_core.diagnostics import Range
+from iac_core.explain.definitions import Definition, Definitions
+from iac_core.explain.keys import Keys
+from iac_core.explain.outlines import Outline, outline
+from iac_core.explain.secrecy import secret_definitions
+from iac_core.masking.secrets import Secrets
+
+_WITHHELD = 0
 
 
-def fingerprints(configuration: Configuration, variables: Mapping[str, Value]) -> dict[str, int]:
-    """By label. A sensitive value leaves no trace, so a change to one goes unseen."""
-    return {label: crc32(text.encode()) for label, text in _texts(configuration, variables)}
+def fingerprints(definitions: Definitions, secrets: Secrets) -> dict[str, int]:
+    hasher, secret = _Hasher(_key() or _new_key()), secret_definitions(definitions)
+    found = {hasher.name(owner): _WITHHELD for owner in definitions.owners}
+    for definition in definitions:
+        label, whole = definition.label, None if definition in secret else outline(definition)
+        if whole is None or secrets.holds(whole.text):
+            found[hasher.name(label)] = _WITHHELD
+        else:
+            found.update((hasher.name(label, k), hasher.number(text)) for k, text in _texts(whole))
+    return found
 
 
-def _texts(
-    configuration: Configuration, variables: Mapping[str, Value]
-) -> Iterator[tuple[str, str]]:
-    yield from ((f"var.{name}", literal_text(value)) for name, value in variables.items())
-    for path, node in configuration.modules.items():
-        prefix, module = path_prefix(path), node.module
-        for name, local in module.locals.items():
-            yield f"{prefix}local.{name}", local.expression.range.text
-        if node.call is None:
-            continue
-        for name, output in module.outputs.items():
-            yield f"{prefix}output.{name}", f"{output.sensitive} {output.expression.range.text}"
-        for name, variable in module.variables.items():
-            if argument := node.call.arguments.get(name):
-                yield f"{prefix}var.{name}", argument.expression.range.text
-            elif variable.default is not None and not variable.sensitive:
-                yield f"{prefix}var.{name}", literal_text(variable.default)
+def _texts(whole: Outline, keys: Keys = ()) -> Iterator[tuple[Keys, str]]:
+    yield keys, whole.text
+    if whole.parts is not None:
+        yield (*keys, None), whole.shape
+        for key, part in whole.parts.items():
+            yield from _texts(part, (*keys, key))
+
+
+class Baseline:
+    """Compares today's definitions with the fingerprints, if there are any that can be read."""
+
+    def __init__(self, recorded: Mapping[str, int] | None) -> None:
+        self._hasher = _Hasher(_key() or b"")
+        self._recorded = recorded or {}
+        self._outlines: dict[Definition, Outline] = {}
+        self.exists = self.knows("")
+
+    def knows(self, label: str) -> bool:
+        """Whether that module, resource or definition was there."""
+        return self._hasher.name(label) in self._recorded
+
+    def is_blind_to(self, definition: Definition) -> bool:
+        owner = path_prefix(definition.module.path) + definition.block
+        withheld = self._recorded.get(self._hasher.name(definition.label)) == _WITHHELD
+        return withheld or not self.knows(owner)
+
+    def edit(self, definition: Definition, keys: Keys) -> tuple[Keys, Range] | None:
+        """The innermost place where that part of the definition is not as it was."""
+        if definition not in self._outlines:
+            self._outlines[definition] = outline(definition)
+        return self._edit(definition.label, self._outlines[definition], (), keys)
+
+    def _edit(self, label: str, whole: Outline, at: Keys, keys: Keys) -> tuple[Keys, Range] | None:
+        if self._matches(label, at, whole.text):
+            return None
+        if whole.parts is None or self._hasher.name(label, (*at, None)) not in self._recorded:
+            return at, whole.range
+        if keys and (key := keys[0]) is not None:
+            if part := whole.parts.get(key):
+                return self._edit(label, part, (*at, key), keys[1:])
+            return (
+                (at, whole.range)
+                if self._hasher.name(label, (*at, key)) in self._recorded
+                else None
+            )
+        edits = (self._edit(label, part, (*at, k), keys[1:]) for k, part in whole.parts.items())
+        reshaped = not self._matches(label, (*at, None), whole.shape)
+        return next(filter(None, edits), (at, whole.range) if reshaped else None)
+
+    def _matches(self, label: str, keys: Keys, text: str) -> bool:
+        return self._recorded.get(self._hasher.name(label, keys)) == self._hasher.number(text)
+
+
+class _Hasher:
+    def __init__(self, key: bytes) -> None:
+        self._keyed = blake2b(key=key, digest_size=7)
+
+    def name(self, label: str, keys: Keys = ()) -> str:
+        return self._digest(f"{label}{keys}").hex()
+
+    def number(self, text: str) -> int:
+        return 1 + int.from_bytes(self._digest(text))
+
+    def _digest(self, text: str) -> bytes:
+        hash = self._keyed.copy()
+        hash.update(text.encode(errors="surrogatepass"))
+        return hash.digest()
+
+
+def _key() -> bytes | None:
+    return cache.read("baseline", "key")
+
+
+def _new_key() -> bytes:
+    key = os.urandom(32)
+    cache.write("baseline", "key", key)
+    return key

@@ -1,115 +1,155 @@
 """Why an object is created, destroyed, moved or imported, whatever its attributes."""
 
-from collections.abc import Callable, Iterator
-
-from iac_core.addresses.resources import ModuleAddress, path_prefix
-from iac_core.config.blocks import Repetition
+from iac_core.addresses.resources import Key, Mode, ModuleAddress, path_prefix
 from iac_core.diagnostics import Range
-from iac_core.explain.model import Cause, CauseKind, Trail
-from iac_core.explain.tracing import Origin
+from iac_core.explain.arguments import Arguments
+from iac_core.explain.baseline import Baseline
+from iac_core.explain.definitions import Definitions, subject_in
+from iac_core.explain.findings import NOTHING, Finding, ending
+from iac_core.explain.guessing import words_of
+from iac_core.explain.keys import MEMBERSHIP
+from iac_core.explain.model import Cause, CauseKind
+from iac_core.explain.routes import Source
+from iac_core.explain.search import Steps
 from iac_core.explain.worlds import Worlds
 from iac_core.lifecycle.removals import removal_for
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
-from iac_core.values.model import Null
 
 _SAID_OF_REASON = {
     Reason.TAINTED: (CauseKind.EARLIER_RUN, "is tainted: it failed part-way, or was marked so"),
     Reason.REQUESTED: (CauseKind.REQUEST, "was marked for replacement"),
     Reason.IN_CHECK: (CauseKind.EDIT, "is in a check, which reads it again at apply"),
 }
+_NEW, _UNWANTED = "is a new instance", "is no longer wanted"
 
 
 class Existence:
-    def __init__(self, plan: Plan, worlds: Worlds, trace: Callable[[Origin], Trail | None]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        worlds: Worlds,
+        definitions: Definitions,
+        baseline: Baseline,
+        arguments: Arguments,
+    ) -> None:
         self._plan = plan
         self._worlds = worlds
-        self._trace = trace
-        self._graph = worlds.now.graph
+        self._definitions = definitions
+        self._baseline = baseline
+        self._arguments = arguments
+        self._configuration = worlds.now.graph.configuration
         self._gone = {drift.address for drift in plan.drift if drift.action is Action.DELETE}
-        existing = [c.address.instance for c in plan.changes if not isinstance(c.before, Null)]
+        stored = plan.prior_state.objects if plan.prior_state else ()
+        imported = {change.address for change in plan.changes if change.importing}
+        existing = [
+            address.instance
+            for address in (*stored, *self._gone)
+            if address.instance.resource.mode is Mode.MANAGED and address not in imported
+        ]
         self._old_blocks = {(address.module, address.resource) for address in existing}
-        self._old_modules = {
-            ModuleAddress(address.module.steps[:depth])
-            for address in existing
-            for depth in range(len(address.module.steps) + 1)
-        }
+        self._old_modules = {module for address in existing for module in _lineage(address.module)}
+        self._old_paths = {module.path for module in self._old_modules}
 
-    def trails(self, change: Change) -> Iterator[Trail]:
-        address = change.address
+    def reason(self, change: Change) -> Steps:
         if change.reason in _SAID_OF_REASON:
-            yield _end(change, *_SAID_OF_REASON[change.reason])
+            return _end(change, *_SAID_OF_REASON[change.reason])
         if change.action is Action.CREATE:
-            yield self._created(change)
-        elif change.action in (Action.DELETE, Action.FORGET):
-            yield self._removed(change)
-        if change.importing:
-            yield _end(change, CauseKind.EDIT, "has an import block", str(address.instance.config))
-        if change.moved_from:
-            moved = f"was moved from {change.moved_from.config}"
-            if change.moved_from.config == address.instance.config:
-                moved = "has new instance keys"
-            yield _end(change, CauseKind.EDIT, moved, str(address.instance.config))
+            return (yield from self._created(change))
+        if change.action in (Action.DELETE, Action.FORGET):
+            return (yield from self._removed(change))
+        return NOTHING
 
-    def _created(self, change: Change) -> Trail:
-        instance = change.address.instance
+    def arrival(self, change: Change) -> Finding:
+        """How an object that exists has come to this address."""
+        block, source = change.address.instance.config, change.moved_from
+        if change.importing:
+            return _end(change, CauseKind.EDIT, "has an import block", str(block))
+        if source is None:
+            return NOTHING
+        moved = "has new keys" if source.config == block else f"was moved from {source.config}"
+        return _end(change, CauseKind.EDIT, moved, str(block))
+
+    def _created(self, change: Change) -> Steps:
+        instance, known = change.address.instance, self._baseline.knows
         if change.address in self._gone:
             return _end(change, CauseKind.DRIFT, "was deleted outside")
-        if not self._old_modules:
-            return _end(change, CauseKind.EDIT, "has not been applied yet", "The configuration")
-        for depth in range(1, len(instance.module.steps) + 1):
-            module = ModuleAddress(instance.module.steps[:depth])
-            if module not in self._old_modules:
-                if any(old.path == module.path for old in self._old_modules):
-                    return self._module_instance(change, module, "is new")
-                return _end(change, CauseKind.EDIT, "is new", path_prefix(module.path)[:-1])
-        repetition = self._graph.resources[instance.config].block.repetition
-        if repetition and (instance.module, instance.resource) in self._old_blocks:
-            return self._repeated(
-                change, str(instance.config), repetition, instance.module, "is new"
-            )
-        return _end(change, CauseKind.EDIT, "is new", str(instance.config))
+        if not self._old_blocks and not self._baseline.exists:
+            return _end(change, CauseKind.EDIT, "has not been applied yet", "the configuration")
+        for module in _lineage(instance.module)[1:]:
+            if module in self._old_modules:
+                continue
+            (name, key), parent = module.steps[-1], module.parent
+            if not known(path_prefix(module.path)) and module.path not in self._old_paths:
+                return self._new(change, parent, f"module.{name}")
+            if (found := (yield from self._repeated(change, parent, f"module.{name}", key))).leads:
+                return found
+        if self._baseline.exists and not known(str(instance.config)):
+            return self._new(change, instance.module, str(instance.resource))
+        found = yield from self._repeated(
+            change, instance.module, str(instance.resource), instance.key
+        )
+        was_there = (
+            self._baseline.exists or (instance.module, instance.resource) in self._old_blocks
+        )
+        if found.leads and was_there:
+            return found
+        return self._new(change, instance.module, str(instance.resource))
 
-    def _removed(self, change: Change) -> Trail:
-        instance, configuration = change.address.instance, self._graph.configuration
+    def _new(self, change: Change, module: ModuleAddress, block: str) -> Finding:
+        """With no record, the block may be old, and have had no instances or been forgotten."""
+        subject = subject_in(self._configuration.modules[module.path], block)
+        label = path_prefix(module.path) + block
+        is_new = not (self._baseline.knows(label) or self._baseline.knows(f"{label}."))
+        found = _end(change, CauseKind.EDIT, "is new", subject)
+        return found if self._baseline.exists and is_new else found.doubted()
+
+    def _removed(self, change: Change) -> Steps:
+        instance, configuration = change.address.instance, self._configuration
         if self._plan.options.mode is PlanMode.DESTROY:
-            return _end(change, CauseKind.REQUEST, "was asked for", "A destroy")
+            return _end(change, CauseKind.REQUEST, "was asked for", "a destroy")
         if change.address.deposed:
             return _end(change, CauseKind.EARLIER_RUN, "is left over from a replacement")
         if removal := removal_for(configuration, instance):
             block, path = removal
             subject = f"{path_prefix(path)}{block.target}"
             return _end(change, CauseKind.EDIT, "has a removed block", subject, block.range)
-        for depth in range(1, len(instance.module.steps) + 1):
-            module = ModuleAddress(instance.module.steps[:depth])
-            if module.path not in configuration.modules:
-                return _end(change, CauseKind.EDIT, "was taken out", path_prefix(module.path)[:-1])
-            if module not in self._worlds.now.scope_at:
-                return self._module_instance(change, module, "is no longer wanted")
-        node, name = self._graph.resources.get(instance.config), str(instance.config)
-        if node and node.block.repetition and change.reason is not Reason.WRONG_REPETITION:
-            repetition = node.block.repetition
-            return self._repeated(change, name, repetition, instance.module, "is no longer wanted")
-        return _end(change, CauseKind.EDIT, "has other keys now" if node else "was taken out", name)
+        module, name, key = instance.module, str(instance.resource), instance.key
+        for outer in _lineage(module)[1:]:
+            if outer not in self._worlds.now.scope_at:
+                module, name, key = outer.parent, f"module.{outer.steps[-1][0]}", outer.steps[-1][1]
+                declared = outer.path in configuration.modules
+                break
+        else:
+            declared = configuration.resource(instance.config) is not None
+        subject = subject_in(configuration.modules[module.path], name)
+        if not declared:
+            return _end(change, CauseKind.EDIT, "was taken out", subject)
+        found = yield from self._repeated(change, module, name, key)
+        if found.leads and change.reason is not Reason.WRONG_REPETITION:
+            return found
+        return _end(change, CauseKind.EDIT, "no longer has such an instance", subject)
 
-    def _module_instance(self, change: Change, module: ModuleAddress, note: str) -> Trail:
-        call, name = self._graph.configuration.modules[module.path].call, path_prefix(module.path)
-        if call is None or call.repetition is None:
-            return _end(change, CauseKind.EDIT, "has other keys now", name[:-1])
-        return self._repeated(change, name[:-1], call.repetition, module.parent, note)
-
-    def _repeated(
-        self, change: Change, block: str, repetition: Repetition, module: ModuleAddress, note: str
-    ) -> Trail:
-        label, range = f"{repetition.kind} of {block}", repetition.expression.range
+    def _repeated(self, change: Change, module: ModuleAddress, block: str, key: Key) -> Steps:
+        """What has changed in the `count` or `for_each` that gives, or gave, that instance."""
+        definition = self._definitions.repetition(module.path, block)
         spot = self._worlds.module(module)
-        found = spot and self._trace(Origin(repetition.expression, spot))
-        edit = Trail(label, range, Cause(CauseKind.EDIT, f"The {label}", "was edited"))
-        trail = found.after(label, range) if found else edit
-        return trail.after(str(change.address), change.range, note, change.address)
+        if definition is None or spot is None:
+            return NOTHING
+        source = Source(definition, spot, (key, MEMBERSHIP[-1]) if isinstance(key, str) else ())
+        words = words_of(key if isinstance(key, str) else None)
+        label = module.prefix + definition.name
+        found = yield from self._arguments.causes(source, label, "", words, False)
+        note = _NEW if change.action is Action.CREATE else _UNWANTED
+        return found.after(str(change.address), change.range, note)
+
+
+def _lineage(module: ModuleAddress) -> list[ModuleAddress]:
+    """From the root down to the module itself."""
+    return [ModuleAddress(module.steps[:depth]) for depth in range(len(module.steps) + 1)]
 
 
 def _end(
     change: Change, kind: CauseKind, happening: str, subject: str = "", range: Range | None = None
-) -> Trail:
+) -> Finding:
     cause = Cause(kind, subject or str(change.address), happening)
-    return Trail(str(change.address), range or change.range, cause, through=change.address)
+    return ending(cause, str(change.address), range or change.range)

@@ -10,14 +10,15 @@ from iac_core.diagnostics import Range
 
 
 class CauseKind(Enum):
-    EDIT = "edit"
-    VARIABLE = "variable"
+    EDIT = "an edit"
+    VARIABLE = "a variable"
+    FILE = "a file"
     DRIFT = "drift"
-    DATA = "data"
-    PROVIDER = "provider"
-    FUNCTION = "function"
-    REQUEST = "request"
-    EARLIER_RUN = "earlier run"
+    DATA = "a data source"
+    PROVIDER = "a provider's decision"
+    FUNCTION = "a function"
+    REQUEST = "your request"
+    EARLIER_RUN = "an earlier run"
 
 
 class Cause(Struct, frozen=True):
@@ -27,28 +28,29 @@ class Cause(Struct, frozen=True):
     """Completes a sentence that starts with the subject."""
     certain: bool = True
 
+    @property
+    def statement(self) -> str:
+        return f"{self.subject} {self.happening}"
+
     def __str__(self) -> str:
-        return f"{self.subject} {'' if self.certain else 'probably '}{self.happening}"
+        return self.statement if self.certain else f"probably: {self.statement}"
 
 
-class Trail(Struct, frozen=True, eq=False):
-    """One link on the way back to a cause, and the rest of the way, which trails may share."""
+class Link(Struct, frozen=True, eq=False):
+    """One step back towards a cause, and the rest of the way, which trails may share."""
 
     label: str
     range: Range | None
-    cause: Cause
-    rest: "Trail | None" = None
     note: str = ""
-    through: ObjectAddress | None = None
-    """The object that this link is a part of."""
+    rest: "Link | None" = None
 
-    def after(
-        self, label: str, range: Range | None, note: str = "", through: ObjectAddress | None = None
-    ) -> "Trail":
-        return Trail(label, range, self.cause, self, note, through)
 
-    def __iter__(self) -> Iterator["Trail"]:
-        link: Trail | None = self
+class Trail(Struct, frozen=True, eq=False):
+    cause: Cause
+    first: Link
+
+    def __iter__(self) -> Iterator[Link]:
+        link: Link | None = self.first
         while link:
             yield link
             link = link.rest
@@ -59,3 +61,7 @@ class Explanation(Struct, frozen=True):
     trails: tuple[Trail, ...]
     """The weightiest first. Empty if nothing changes there."""
     leads_to: tuple[ObjectAddress, ...]
+    attribute: str = ""
+    """The attribute that it is about, if not the whole change."""
+    on_record: bool = True
+    """Whether the last apply left a record to compare the configuration with."""

@@ -1,159 +1,111 @@
-"""Follows a value back through locals, variables and modules."""
+"""Finds all that has changed among the things that a value is made of."""
 
-from collections.abc import Callable, Collection, Iterator
-from typing import TypeAlias
+from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from iac_core.addresses.references import Kind
-from iac_core.addresses.resources import InstanceAddress, Key, path_prefix
-from iac_core.config.blocks import Repetition
 from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import Range
-from iac_core.explain.model import Cause, CauseKind, Trail
-from iac_core.explain.scents import Carried, Scent
-from iac_core.explain.uses import Keys, Use, narrowed, uses
-from iac_core.explain.worlds import Spot, Worlds
-from iac_core.hcl.analysis import calls
-from iac_core.hcl.nodes import Expression
-from iac_core.values.paths import Index, path_text
+from iac_core.explain.baseline import Baseline
+from iac_core.explain.definitions import Definition
+from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
+from iac_core.explain.keys import Keys, is_known, is_same
+from iac_core.explain.model import Cause, CauseKind, Link
+from iac_core.explain.routes import Instances, ObjectPart, Routes, Source, Target
+from iac_core.explain.search import Steps, ask
+from iac_core.explain.uses import narrowed
+from iac_core.hcl.nodes import Call, Literal
 
-_EVER_CHANGING = ("timestamp", "plantimestamp", "uuid", "bcrypt")
-
-IntoResource: TypeAlias = Callable[[InstanceAddress, Keys, Scent], Trail | None]
-
-
-class Origin(Struct, frozen=True):
-    """An expression, where it is evaluated, and the part of its value that matters."""
-
-    expression: Expression
-    spot: Spot
-    keys: Keys = ()
-    repetition: Repetition | None = None
-    """Where `each` comes from."""
-    bound: Collection[str] = ()
-
-    @property
-    def range(self) -> Range:
-        return narrowed(self.expression, self.keys)[0].range
-
-
-def keys_text(name: str, keys: Keys) -> str:
-    return name + path_text(("_", *(k if isinstance(k, str) else Index(k) for k in keys)))[1:]
+_UNKNOWN_UNTIL_APPLY = ("bcrypt", "timestamp", "uuid")
 
 
 class Tracer:
-    """Good for one search: it enters no definition twice."""
-
-    def __init__(self, worlds: Worlds, inputs: Inputs, scent: Scent, into: IntoResource) -> None:
-        self._worlds = worlds
+    def __init__(
+        self,
+        routes: Routes,
+        baseline: Baseline,
+        inputs: Inputs,
+        into_object: Callable[[ObjectPart], Steps],
+    ) -> None:
+        self._routes = routes
+        self._baseline = baseline
         self._inputs = inputs
-        self._scent = scent
-        self._into_resource = into
-        self._entered: set[tuple[str, Keys]] = set()
+        self._into_object = into_object
 
-    def follow(self, origin: Origin) -> Trail | None:
-        for use in uses(origin.expression, origin.keys, origin.spot.now, origin.bound):
-            if self._scent.leads(use, origin.spot) and (trail := self._step(use, origin)):
-                return trail
-        if isinstance(self._scent, Carried):
-            for call in calls(narrowed(origin.expression, origin.keys)[0]):
-                if call.name.removeprefix("core::") in _EVER_CHANGING:
-                    cause = Cause(CauseKind.FUNCTION, f"{call.name}()", "is new on every run")
-                    return Trail(cause.subject, call.range, cause)
-        return None
+    def changes(self, target: Target) -> Steps:
+        if isinstance(target, Call):
+            return _called(target)
+        if isinstance(target, ObjectPart):
+            return (yield ask(self._into_object, target))
+        if isinstance(target, Instances):
+            return (yield from self._upstream(target))
+        return (yield from self.within(target, target.label))
 
-    def _step(self, use: Use, origin: Origin) -> Trail | None:
-        named, scope = use.reference, origin.spot.now.scope
-        here = self._worlds.module(scope.address)
-        assert here is not None
-        if named.kind is Kind.LOCAL:
-            local = scope.module.module.locals[named.name]
-            return self._define(
-                here, f"local.{named.name}", Origin(local.expression, here, use.keys)
-            )
-        if named.kind is Kind.VARIABLE:
-            return self._variable(use, here)
-        if named.kind is Kind.MODULE:
-            return next(filter(None, self._outputs(use, here)), None)
-        if named.kind is Kind.EACH and origin.repetition and named.name == "value":
-            key = origin.spot.now.key
-            keys = (key, *use.keys) if isinstance(key, str) else ()
-            source = Origin(origin.repetition.expression, here, keys)
-            trail = self.follow(source)
-            return trail and trail.after(keys_text("each.value", use.keys), source.range)
-        if named.resource and self._scent.enters_resources:
-            return next(filter(None, self._instances(use, here)), None)
-        return None
+    def within(self, source: Source, label: str, note: str = "") -> Steps:
+        """Its own edit, and what it is made of, with trails that start at `label`."""
+        upstream, (before, after) = (yield from self._upstream(source)), self._routes.values(source)
+        leads = upstream.leads
+        if is_same(before, after):
+            leads = tuple(lead for lead in leads if not lead.carried and not lead.unknown)
+        elif is_known(after):
+            leads = tuple(replace(lead, unknown=False) for lead in leads)
+        found = Finding(leads, upstream.blind).after(label, source.range, note)
+        own = self._own(source, label, note)
+        return merged([own, found.indirect() if own.leads else found])
 
-    def _define(self, owner: Spot, name: str, origin: Origin) -> Trail | None:
-        scope = owner.now.scope
-        label = keys_text(scope.address.prefix + name, origin.keys)
-        if (label, origin.keys) in self._entered:
-            return None
-        self._entered.add((label, origin.keys))
-        if trail := self.follow(origin):
-            return trail.after(label, origin.range)
-        return self._end(CauseKind.EDIT, path_prefix(scope.module.path) + name, label, origin.range)
+    def end_at(self, source: Source, label: str, range: Range, note: str = "") -> Finding:
+        """The definition as a root cause."""
+        definition = source.definition
+        if not definition.is_input:
+            cause = Cause(CauseKind.EDIT, definition.subject, "was edited")
+            return ending(cause, label, range, note)
+        cause = Cause(CauseKind.VARIABLE, definition.subject, "changed")
+        return ending(cause, label, self._given_at(definition), note)
 
-    def _end(self, kind: CauseKind, definition: str, label: str, range: Range) -> Trail | None:
-        scent = self._scent
-        if not scent.ends_at(definition):
-            return None
-        return Trail(label, range, Cause(kind, definition, scent.happening, scent.certain))
+    def _given_at(self, definition: Definition) -> Range:
+        name = definition.name.removeprefix("var.")
+        return self._inputs.range(definition.module.module.variables[name])
 
-    def _variable(self, use: Use, here: Spot) -> Trail | None:
-        scope, name = here.now.scope, f"var.{use.reference.name}"
-        variable, call = scope.module.module.variables[use.reference.name], scope.module.call
-        if call and scope.caller and (argument := call.arguments.get(variable.name)):
-            spot = Spot(scope.caller, here.then and here.then.scope.caller)
-            return self._define(
-                here, name, Origin(argument.expression, spot, use.keys, call.repetition)
-            )
-        label = keys_text(scope.address.prefix + name, use.keys)
-        if call:
-            return self._end(
-                CauseKind.EDIT, path_prefix(scope.module.path) + name, label, variable.range
-            )
-        return self._end(CauseKind.VARIABLE, name, label, self._inputs.range(variable))
+    def _upstream(self, target: Source | Instances) -> Steps:
+        found = []
+        for onward, direct in self._routes.onward(target).items():
+            finding = yield ask(self.changes, onward)
+            found.append(finding if direct else finding.indirect())
+        return merged(found)
 
-    def _outputs(self, use: Use, here: Spot) -> Iterator[Trail | None]:
-        scope = here.now.scope
-        children = scope.children.get(use.reference.name, {})
-        for key, keys in _choices(children, use.keys):
-            child, outputs = (
-                self._worlds.module(children[key].address),
-                children[key].module.module.outputs,
-            )
-            for name in outputs.keys() & keys[:1] if keys else outputs:
-                taken = Use(use.reference, (*_step(key), name, *keys[1:]))
-                if child and self._leads_by_key(taken, use, here):
-                    origin = Origin(outputs[name].expression, child, keys[1:])
-                    yield self._define(child, f"output.{name}", origin)
-
-    def _instances(self, use: Use, here: Spot) -> Iterator[Trail | None]:
-        scope, name = here.now.scope, use.reference.resource
-        assert name is not None
-        frames = filter(None, (here.now, here.then))
-        known = {key: None for frame in frames for key in frame.scope.objects(name) or ()}
-        for key, keys in _choices(known, use.keys):
-            if self._leads_by_key(Use(use.reference, (*_step(key), *keys)), use, here):
-                yield self._into_resource(
-                    InstanceAddress(scope.address, name, key), keys, self._scent
-                )
-
-    def _leads_by_key(self, narrower: Use, use: Use, here: Spot) -> bool:
-        return narrower.keys == use.keys or self._scent.leads(narrower, here)
+    def _own(self, source: Source, label: str, note: str) -> Finding:
+        definition, baseline = source.definition, self._baseline
+        if baseline.is_blind_to(definition):
+            return Finding(blind=True)
+        # What uses a new name has been edited itself.
+        is_new = not baseline.knows(definition.label) and not definition.block
+        edit = None if is_new else baseline.edit(definition, source.keys)
+        if edit is None:
+            return NOTHING
+        keys, range = edit
+        if label == source.label and keys != source.keys[: len(keys)]:
+            label = replace(source, keys=keys).label
+        found = self.end_at(source, label, range, note)
+        return found if _is_whole_value(source, keys) else found.indirect()
 
 
-def _step(key: Key) -> Keys:
-    return () if key is None else (key,)
+def _is_whole_value(source: Source, edited: Keys) -> bool:
+    """Whether the edit is to a value as it is written, not to a way of working one out."""
+    expression = source.definition.expression
+    inner = expression and narrowed(expression, edited)[0]
+    literal = source.definition.value is not None or isinstance(inner, Literal)
+    return literal and len(edited) >= len(source.keys)
 
 
-def _choices(instances: Collection[Key], keys: Keys) -> list[tuple[Key, Keys]]:
-    """The instances that the keys may lead into, each with the keys that are left."""
-    if None in instances:
-        return [(None, keys)]
-    if keys:
-        return [(keys[0], keys[1:])] if keys[0] in instances else []
-    return [(key, ()) for key in instances]
+def reads_files(call: Call) -> bool:
+    return call.name.removeprefix("core::").startswith(("file", "templatefile"))
+
+
+def _called(call: Call) -> Finding:
+    name = call.name.removeprefix("core::")
+    if name not in (*_UNKNOWN_UNTIL_APPLY, "plantimestamp"):
+        return Finding(blind=reads_files(call))
+    cause = Cause(CauseKind.FUNCTION, f"{name}()", "is new on every run")
+    return Finding(
+        (Lead(cause, Link(cause.subject, call.range), unknown=name in _UNKNOWN_UNTIL_APPLY),)
+    )

@@ -1,108 +1,177 @@
-"""The references in an expression, each with as much of the way into its value as can be told."""
+"""The references that a part of an expression's value rests on, and how far into each it looks."""
 
-from collections.abc import Collection, Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
-from iac_core.addresses.references import Reference
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.scope import Frame
+from iac_core.explain.keys import MEMBERSHIP, Keys
+from iac_core.explain.outlines import entries
 from iac_core.hcl.analysis import as_template, free_traversals
 from iac_core.hcl.evaluate import evaluate
 from iac_core.hcl.nodes import (
     AttributeStep,
+    Call,
+    Conditional,
     Expression,
+    For,
     Group,
     JsonString,
-    Literal,
-    ObjectConstructor,
     RelativeTraversal,
+    Splat,
+    SplatItem,
     Step,
     Subscript,
+    Template,
     Traversal,
-    TupleConstructor,
     children,
 )
-from iac_core.values.marks import mark, unmark
-from iac_core.values.model import Unknown, Value
-from iac_core.values.paths import Index, at_step
+from iac_core.values.model import Collection, SequenceValue, Value
 
-Keys: TypeAlias = tuple[str | int, ...]
+_PASSING = frozenset({"coalesce", "merge", "nonsensitive", "sensitive", "tomap", "try"})
+"""A part of the result is the same part of an argument."""
+_FAITHFUL = frozenset({"base64encode", "jsonencode", "sensitive", "tostring", "yamlencode"})
+"""Any change to the argument changes the result."""
 
 
 class Use(Struct, frozen=True):
-    reference: Reference
-    keys: Keys
-    """From the named thing on: an instance's key comes first."""
+    node: Traversal | Call
+    keys: Keys = ()
+    """Beyond the traversal's own steps."""
+    direct: bool = False
+    """The value goes into the result as it is."""
 
 
-def part(value: Value, keys: Keys) -> Value | None:
-    """With the marks of what holds it. All parts of an unknown are that unknown."""
-    for key in keys:
-        value, marks = unmark(value)
-        found = value if isinstance(value, Unknown) else at_step(value, Index(key))
-        if found is None:
-            return None
-        value = mark(found, marks)
-    return value
-
-
-def narrowed(expression: Expression, keys: Keys) -> tuple[Expression, Keys]:
-    """The innermost expression that gives that part of the value, and the keys left over."""
-    while keys:
-        inner = None
-        if isinstance(expression, ObjectConstructor):
-            literal = {k.value: item for k, item in expression.items if isinstance(k, Literal)}
-            inner = literal.get(keys[0])
-        elif isinstance(expression, TupleConstructor):
-            inner = dict[object, Expression](enumerate(expression.items)).get(keys[0])
-        if inner is None:
-            break
-        expression, keys = inner, keys[1:]
+def narrowed(expression: Expression, keys: Keys) -> tuple[Expression | None, Keys]:
+    """The innermost expression that gives that part of the value, if any, and the keys left."""
+    while keys and keys[0] is not None and (inner := entries(expression)) is not None:
+        if keys[0] not in inner:
+            return None, ()
+        expression, keys = inner[keys[0]], keys[1:]
     return expression, keys
 
 
-def uses(
-    expression: Expression, keys: Keys, frame: Frame, bound: Collection[str] = ()
-) -> Iterator[Use]:
-    """`keys` lead into the expression's value. `bound` are the iterators of dynamic blocks."""
-    free = {traversal for traversal in free_traversals(expression) if traversal.root not in bound}
-    for traversal, rest in _accesses(expression, keys, frame, free):
-        reference = frame.scope.reference(traversal)
-        yield Use(reference, (*_keys(traversal.steps[reference.used :]), *rest))
+def step_keys(steps: Iterable[Step]) -> Keys:
+    keys = (step.name if isinstance(step, AttributeStep) else step.key for step in steps)
+    return tuple(map(_as_key, keys))
 
 
-def _accesses(
-    node: Expression, keys: Keys, frame: Frame, free: Collection[Traversal]
-) -> Iterator[tuple[Traversal, Keys]]:
-    node, keys = narrowed(node, keys)
-    match node:
-        case Traversal():
-            if node in free:
-                yield node, keys
-        case RelativeTraversal():
-            yield from _accesses(node.source, (*_keys(node.steps), *keys), frame, free)
-        case Subscript():
-            key = _key(node.key, frame)
-            yield from _accesses(node.source, () if key is None else (key, *keys), frame, free)
-            yield from _accesses(node.key, (), frame, free)
-        case JsonString():
-            yield from _accesses(as_template(node), keys, frame, free)
-        case _:
-            for child in children(node):
-                yield from _accesses(child, keys if isinstance(node, Group) else (), frame, free)
+def _as_key(value: Value | None) -> str | int | None:
+    """None for one that is secret or unknown."""
+    return value if isinstance(value, str | int) and not isinstance(value, bool) else None
 
 
-def _keys(steps: Collection[Step]) -> Keys:
-    found = (step.name if isinstance(step, AttributeStep) else step.key for step in steps)
-    return tuple(key for key in found if isinstance(key, str | int))
+class Reader:
+    """Reads expressions in one frame, where it can tell which branches and elements they take."""
+
+    def __init__(
+        self, frame: Frame, bound: "Mapping[str, tuple[Reader, Expression] | None]"
+    ) -> None:
+        """`bound` has the names that loops give, each with the collection that it is from."""
+        self._frame = frame
+        self._bound = bound
+
+    def uses(self, expression: Expression, keys: Keys, direct: bool = True) -> Iterator[Use]:
+        node, keys = narrowed(expression, keys)
+        match node:
+            case None:
+                return
+            case Traversal() if node.root not in self._bound:
+                yield Use(node, keys, direct)
+            case Traversal():
+                if collection := self._bound[node.root]:
+                    reader, source = collection
+                    yield from reader.uses(source, (None, *step_keys(node.steps), *keys), False)
+            case RelativeTraversal():
+                yield from self.uses(node.source, (*step_keys(node.steps), *keys), direct)
+            case Subscript():
+                yield from self._element(node.source, node.key, keys, direct)
+            case Splat():
+                inside = (*(keys[:1] or (None,)), *_splat_keys(node.each, keys[1:]))
+                yield from self.uses(node.source, inside, False)
+                yield from self.uses(node.each, (), False)
+            case Conditional():
+                yield from self._branches(node, keys)
+            case For():
+                yield from self._loop(node, keys)
+            case Call():
+                yield from self._call(node, keys, direct)
+            case Group():
+                yield from self.uses(node.inner, keys, direct)
+            case JsonString():
+                yield from self.uses(as_template(node), keys, direct)
+            case _:
+                whole = entries(node) is not None
+                for child in children(node):
+                    kept = direct and (whole or isinstance(node, Template))
+                    yield from self.uses(child, keys[1:] if whole else (), kept)
+
+    def _element(
+        self, source: Expression, key: Expression, keys: Keys, direct: bool
+    ) -> Iterator[Use]:
+        taken = _as_key(self._value(key))
+        yield from self.uses(source, (taken, *keys), direct and taken is not None)
+        yield from self.uses(key, (), False)
+
+    def _branches(self, node: Conditional, keys: Keys) -> Iterator[Use]:
+        taken = self._value(node.condition)
+        if taken is not False:
+            yield from self.uses(node.if_true, keys, False)
+        if taken is not True:
+            yield from self.uses(node.if_false, keys, False)
+        yield from self.uses(node.condition, (), False)
+
+    def _loop(self, node: For, keys: Keys) -> Iterator[Use]:
+        bound = {**self._bound, node.value_name: (self, node.collection)}
+        if node.key_name:
+            bound[node.key_name] = None
+        inner = Reader(self._frame, bound)
+        yield from inner.uses(node.value, () if node.grouped else keys[1:], False)
+        for other in filter(None, (node.key, node.condition)):
+            yield from inner.uses(other, (), False)
+        yield from self.uses(node.collection, MEMBERSHIP, False)
+
+    def _call(self, node: Call, keys: Keys, direct: bool) -> Iterator[Use]:
+        name, arguments = node.name.removeprefix("core::"), node.arguments
+        yield Use(node, (), direct)
+        if node.expand_last:
+            keys, direct = (), False
+        elif name == "length" and arguments and isinstance(arguments[0], Traversal):
+            counted = isinstance(self._value(arguments[0]), Collection)
+            yield from self.uses(arguments[0], MEMBERSHIP if counted else (), False)
+            return
+        elif name in ("element", "lookup") and len(arguments) > 1:
+            yield from self._looked_up(name, arguments, keys)
+            return
+        for argument in arguments:
+            inside = keys if name in _PASSING else ()
+            yield from self.uses(argument, inside, direct and name in _FAITHFUL and not keys)
+
+    def _looked_up(self, name: str, arguments: tuple[Expression, ...], keys: Keys) -> Iterator[Use]:
+        source, key, *defaults = arguments
+        taken = _as_key(self._value(key))
+        if name == "element":
+            items = self._value(source)
+            size = len(items.items) if isinstance(items, SequenceValue) else 0
+            taken = taken % size if size and isinstance(taken, int) else None
+        yield from self.uses(source, (taken, *keys), False)
+        yield from self.uses(key, (), False)
+        for default in defaults:
+            yield from self.uses(default, keys, False)
+
+    def _value(self, expression: Expression) -> Value | None:
+        if self._bound and any(each.root in self._bound for each in free_traversals(expression)):
+            return None
+        try:
+            return evaluate(expression, self._frame)
+        except DiagnosticError:
+            return None
 
 
-def _key(expression: Expression, frame: Frame) -> str | int | None:
-    """None for a key that is secret or unknown, or that a `for` supplies."""
-    try:
-        key = evaluate(expression, frame)
-    except DiagnosticError:
-        return None
-    return key if isinstance(key, str | int) else None
+def _splat_keys(each: Expression, keys: Keys) -> Keys:
+    if isinstance(each, SplatItem):
+        return keys
+    if isinstance(each, RelativeTraversal) and isinstance(each.source, SplatItem):
+        return (*step_keys(each.steps), *keys)
+    return ()

@@ -6,36 +6,27 @@ A value that differs between the two has been changed by a resource, not by an e
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import InstanceAddress, Key, ModuleAddress, ResourceName
+from iac_core.addresses.resources import InstanceAddress, Key, Mode, ModuleAddress, ResourceName
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.expansion import Instances, expand
 from iac_core.evaluation.graph import ResourceNode
 from iac_core.evaluation.scope import Existing, Frame, Scope, frame_of
-from iac_core.explain.uses import Use, part
 from iac_core.plans.model import Action, Change, Plan
 from iac_core.state.model import State
 from iac_core.state.values import StoredValues
 from iac_core.values.model import UNKNOWN, Null, Value
 
 
-class Spot(Struct, frozen=True):
+class Spot(Struct, frozen=True, eq=False):
     """Where an expression is evaluated, in each world. It may not have existed before."""
 
     now: Frame
     then: Frame | None
-
-    def values(self, use: Use) -> tuple[Value | None, Value | None]:
-        """Before and after."""
-        return _value(use, self.then) if self.then else None, _value(use, self.now)
-
-
-def _value(use: Use, frame: Frame) -> Value | None:
-    value, used = frame.resolve(use.reference.traversal)
-    return part(value, use.keys[used - use.reference.used :])
 
 
 class Worlds:
@@ -51,34 +42,54 @@ class Worlds:
         self._stored = StoredValues(stored)
         self._refreshed = StoredValues(plan.prior_state or stored)
         self._instances: dict[tuple[Scope, ResourceNode], Instances] = {}
+        self.module = cache(self._module)
+        self.caller = cache(self._caller)
+        self.instance = cache(self._instance)
         self.now, self.then = evaluator(self._planned), evaluator(self._before)
         self.now.visit_values()
         self.then.visit_values()
 
     def _planned(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
-        changes = self._changes.get((module, node.block.name))
-        if not changes:
-            return _readable(self._refreshed, node, module)
-        gone = (Action.DELETE, Action.FORGET)
-        return {c.address.instance.key: c.after for c in changes if c.action not in gone}
+        """A data source may have read some instances already, and a target leaves some out."""
+        changes = self._changes.get((module, node.block.name), ())
+        planned = {change.address.instance.key: change for change in changes}
+        values = {}
+        if any(
+            a.instance.key not in planned
+            for a in self._refreshed.addresses(module, node.block.name)
+        ):
+            values = _readable(self._refreshed, node, module)
+        values.update((key, change.after) for key, change in planned.items())
+        gone = {key for key, c in planned.items() if c.action in (Action.DELETE, Action.FORGET)}
+        return {key: value for key, value in values.items() if key not in gone}
 
     def _before(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
         changes = self._changes.get((module, node.block.name), ())
-        if all(change.action is Action.READ for change in changes):
+        if node.block.name.mode is not Mode.MANAGED:
             return _readable(self._stored, node, module)
         values = {
-            change.address.instance.key: self._drift.get(change.address.instance, change).before
-            for change in changes
+            c.address.instance.key: self._drift.get(c.address.instance, c).before for c in changes
         }
+        values = self._planned(node, module) | values
         return {key: value for key, value in values.items() if not isinstance(value, Null)}
 
-    def module(self, address: ModuleAddress) -> Spot | None:
+    def objects(self, address: InstanceAddress) -> tuple[Value | None, Value | None]:
+        """As it was stored, and as it is planned."""
+        scopes = (world.scope_at.get(address.module) for world in (self.then, self.now))
+        then, now = ((s.objects(address.resource) or {}) if s else {} for s in scopes)
+        return then.get(address.key), now.get(address.key)
+
+    def _module(self, address: ModuleAddress) -> Spot | None:
         now, then = (world.scope_at.get(address) for world in (self.now, self.then))
         if now is None:
             return None
         return Spot(frame_of(now, None, UNKNOWN), frame_of(then, None, UNKNOWN) if then else None)
 
-    def instance(self, node: ResourceNode, address: InstanceAddress) -> Spot | None:
+    def _caller(self, module: Spot) -> Spot | None:
+        now, then = module.now.scope.caller, module.then.scope.caller if module.then else None
+        return Spot(now, then) if now else None
+
+    def _instance(self, node: ResourceNode, address: InstanceAddress) -> Spot | None:
         module = self.module(address.module)
         if module is None:
             return None

@@ -1,25 +1,19 @@
 """An explanation as lines: back from a change to its causes, and forward to what it leads to."""
 
-from collections import Counter
+from collections.abc import Iterator
 
 from msgspec import Struct
 
+from iac_core.addresses.resources import ConfigAddress, ObjectAddress
 from iac_core.diagnostics import Range
-from iac_core.explain.model import CauseKind, Explanation, Trail
+from iac_core.explain.model import Cause, Explanation, Link, Trail
 from iac_core.masking.secrets import Secrets
 from iac_tui.present.addresses import address_text
+from iac_tui.present.fitting import spread
 from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.wrapping import line_width, wrap
 
-_KINDS = {
-    CauseKind.EDIT: "an edit",
-    CauseKind.VARIABLE: "a variable",
-    CauseKind.DRIFT: "drift",
-    CauseKind.DATA: "a data source",
-    CauseKind.PROVIDER: "the provider",
-    CauseKind.FUNCTION: "a function",
-    CauseKind.REQUEST: "your request",
-    CauseKind.EARLIER_RUN: "an earlier run",
-}
+_NO_RECORD = "No whole apply from this folder left this state, so edits can only be guessed at."
 
 
 class WhyLine(Struct, frozen=True):
@@ -27,34 +21,75 @@ class WhyLine(Struct, frozen=True):
     range: Range | None = None
 
 
-def why_lines(explanation: Explanation, secrets: Secrets) -> list[WhyLine]:
-    lines = [line for trail in explanation.trails for line in _trail(explanation, trail, secrets)]
-    if not lines:
-        lines = [WhyLine((Span("Nothing changes here.", Role.MUTED),))]
-    blocks = Counter(address.instance.config for address in explanation.leads_to)
-    if blocks:
-        lines.append(WhyLine((Span("Leads to", Role.HEADING),)))
-    for address in explanation.leads_to:
-        if count := blocks.pop(address.instance.config, 0):
-            name = address_text(address, secrets) if count == 1 else str(address.instance.config)
-            lines.append(
-                WhyLine((Span(f"  → {name}"), Span(f" ×{count}" * (count > 1), Role.MUTED)))
+def why_lines(explanation: Explanation, secrets: Secrets, width: int = 0) -> list[WhyLine]:
+    """With a width, lines are wrapped to it and their places stand at its edge."""
+    by_cause: dict[Cause, list[Trail]] = {}
+    for trail in explanation.trails:
+        by_cause.setdefault(trail.cause, []).append(trail)
+    lines: list[WhyLine] = []
+    for cause, trails in by_cause.items():
+        *_, root = trails[0]
+        lines += _fitted(_heading(cause, secrets), width, root.range, shown=False)
+        for link, lead_in, repeats in _steps(trails):
+            label = secrets.mask(link.label.removeprefix(f"{explanation.address}."))
+            note = Span(f" {secrets.mask(link.note)}" * bool(link.note), Role.UPDATE)
+            step = (
+                Span(lead_in, Role.MUTED),
+                Span(label),
+                note,
+                Span(", as above" * repeats, Role.MUTED),
             )
+            lines += _fitted(step, width, link.range)
+    if not lines:
+        lines = _fitted(
+            (Span(f"{explanation.attribute or 'This'} does not change.", Role.MUTED),), width
+        )
+    for line in _consequences(explanation, secrets):
+        lines += _fitted(line, width)
+    if not explanation.on_record and not all(cause.certain for cause in by_cause):
+        lines += _fitted((Span(_NO_RECORD, Role.MUTED),), width)
     return lines
 
 
-def _trail(explanation: Explanation, trail: Trail, secrets: Secrets) -> list[WhyLine]:
-    cause, own = trail.cause, f"{explanation.address}."
-    heading = (
-        Span(secrets.mask(str(cause)), Role.HEADING),
-        Span(f"  ({_KINDS[cause.kind]})", Role.MUTED),
-    )
-    lines = [WhyLine(heading)]
-    for link in trail:
-        label = Span(
-            f"{'  ' if link is trail else '  ← '}{secrets.mask(link.label.removeprefix(own))}"
-        )
-        note = Span(f" {secrets.mask(link.note)}" * bool(link.note), Role.UPDATE)
-        place = Span(f"  {link.range}" * bool(link.range), Role.MUTED)
-        lines.append(WhyLine((label, note, place), link.range))
-    return [*lines, WhyLine(())]
+def _heading(cause: Cause, secrets: Secrets) -> Line:
+    because = Span("Because ") if cause.certain else Span("Probably because ", Role.WARNING)
+    statement = Span(secrets.mask(cause.statement), Role.HEADING)
+    return because, statement, Span(f"  ({cause.kind.value})", Role.MUTED)
+
+
+def _steps(trails: list[Trail]) -> Iterator[tuple[Link, str, bool]]:
+    """Each link, what stands before it, and whether the rest of its way has been told already."""
+    told: set[Link] = set()
+    for trail in trails:
+        for link in trail:
+            repeats = link in told and link.rest is not None
+            yield link, "  " if link is trail.first else "  ← ", repeats
+            if repeats:
+                break
+            told.add(link)
+
+
+def _consequences(explanation: Explanation, secrets: Secrets) -> Iterator[Line]:
+    blocks: dict[ConfigAddress, list[ObjectAddress]] = {}
+    for address in explanation.leads_to:
+        blocks.setdefault(address.instance.config, []).append(address)
+    if blocks:
+        yield (Span("Leads to"),)
+    for block, (first, *others) in blocks.items():
+        name = str(block) if others else address_text(first, secrets)
+        count = f" ×{len(others) + 1:,}" if others else ""
+        yield Span("  → ", Role.MUTED), Span(name), Span(count, Role.MUTED)
+
+
+def _fitted(
+    line: Line, width: int, range: Range | None = None, *, shown: bool = True
+) -> list[WhyLine]:
+    place: Line = (Span(f"  {range}", Role.MUTED),) if range and shown else ()
+    *rows, last = wrap(line, width, indent=4)
+    if not width or not place:
+        rows.append((*last, *place))
+    elif line_width(last) + line_width(place) < width:
+        rows.append(spread(last, place, width))
+    else:
+        rows += [last, spread((), place, width)]
+    return [WhyLine(row, range) for row in rows]

@@ -1,0 +1,153 @@
+"""Why one argument of an object differs from what is stored."""
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ModuleAddress, path_prefix
+from iac_core.explain.baseline import Baseline
+from iac_core.explain.definitions import Definitions, subject_in
+from iac_core.explain.findings import Finding, ending
+from iac_core.explain.guessing import Guesser, Words, words_of
+from iac_core.explain.keys import Keys, is_equal, is_known, keys_text, part
+from iac_core.explain.model import Cause, CauseKind
+from iac_core.explain.routes import Routes, Source
+from iac_core.explain.search import Steps
+from iac_core.explain.sensitivity import Sensitivity, is_sensitive
+from iac_core.explain.tracing import Tracer
+from iac_core.explain.worlds import Worlds
+from iac_core.plans.model import Change
+
+
+def drifted(change: Change, keys: Keys, note: str = "") -> Finding:
+    cause = Cause(CauseKind.DRIFT, str(change.address), "was changed outside")
+    return ending(cause, keys_text(str(change.address), keys), change.range, note)
+
+
+class Arguments:
+    def __init__(
+        self,
+        worlds: Worlds,
+        definitions: Definitions,
+        baseline: Baseline,
+        routes: Routes,
+        tracer: Tracer,
+    ) -> None:
+        self._worlds = worlds
+        self._definitions = definitions
+        self._baseline = baseline
+        self._routes = routes
+        self._tracer = tracer
+        self._guesser = Guesser(routes, baseline, tracer)
+        self._sensitivity = Sensitivity(routes, worlds)
+        self._graph = worlds.now.graph
+
+    def source(self, change: Change, keys: Keys) -> Source | None:
+        """What the configuration writes for that part of the object."""
+        instance = change.address.instance
+        definition = self._definitions.named(instance.module.path, _name(change, keys))
+        spot = definition and self._worlds.instance(
+            self._graph.resources[instance.config], instance
+        )
+        source = Source(definition, spot, keys[1:]) if definition and spot else None
+        return source if source and source.expressions else None
+
+    def is_computed(self, change: Change, keys: Keys) -> bool:
+        """Whether the provider works it out, and the configuration is not known to have set it."""
+        node = self._graph.resources.get(change.address.instance.config)
+        attribute = node.schema.block.attributes.get(str(keys[0])) if node and keys else None
+        return bool(attribute and attribute.computed) and not self._was_set(change, keys)
+
+    def causes(self, source: Source, label: str, note: str, words: Words, unknown: bool) -> Steps:
+        """Of a value that did change, and has gained those words."""
+        found = yield from self._tracer.within(source, label, note)
+        if found.blind and not found.leads:
+            return (yield from self._guesser.within(source, words, label, note))
+        return found.judged(unknown=unknown)
+
+    def traced(self, change: Change, keys: Keys, note: str = "") -> Steps:
+        """What in the configuration has changed that part of the object."""
+        label, source = keys_text(str(change.address), keys), self.source(change, keys)
+        after = part(change.after, keys)
+        words = words_of(after) - words_of(part(change.before, keys))
+        if source is None:
+            return (yield from self._unwritten(change, keys, note, words))
+        return (yield from self.causes(source, label, note, words, not is_known(after)))
+
+    def changed(self, change: Change, keys: Keys, note: str = "") -> Steps:
+        """As `traced`, but drift and the provider are blamed where the configuration is not."""
+        before, after = part(change.before, keys), part(change.after, keys)
+        stored = part(self._worlds.objects(change.address.instance)[0], keys)
+        has_drifted = not change.importing and not is_equal(stored, before)
+        if has_drifted and is_equal(stored, after):
+            return drifted(change, keys, note)
+        if is_equal(before, after):
+            return _by_provider(change, keys, "calls for a replacement over", note)
+        if change.importing:
+            subject = str(change.address.instance.config)
+            cause = Cause(CauseKind.EDIT, subject, "differs from the object that it imports")
+            return ending(cause, keys_text(str(change.address), keys), change.range, note)
+        if (found := (yield from self.traced(change, keys, note))).leads:
+            return found
+        if has_drifted:
+            return drifted(change, keys, note)
+        return _by_provider(change, keys, "sees a difference in", note, certain=False)
+
+    def unknown(self, change: Change, keys: Keys) -> Steps:
+        """What makes the configuration give an unknown there, if it does."""
+        label, source = keys_text(str(change.address), keys), self.source(change, keys)
+        found = (yield from self._tracer.within(source, label)) if source else Finding()
+        return Finding(tuple(lead for lead in found.leads if lead.unknown)).judged(unknown=True)
+
+    def remarked(self, change: Change, keys: Keys) -> Steps:
+        label, source = keys_text(str(change.address), keys), self.source(change, keys)
+        marked = is_sensitive(part(change.after, keys))
+        note = "becomes sensitive" if marked else "stops being sensitive"
+        found = Finding()
+        if source and marked:
+            found = yield from self._sensitivity.within(source, label, note)
+        elif source:
+            found = yield from self.causes(source, label, note, frozenset(), False)
+        if found.leads:
+            return found
+        return _by_provider(change, keys, "changes the sensitivity of", note, certain=False)
+
+    def _unwritten(self, change: Change, keys: Keys, note: str, words: Words) -> Steps:
+        label, instance = keys_text(str(change.address), keys), change.address.instance
+        if self.is_computed(change, keys):
+            found = yield from self._provider_settings(change, words)
+            if found.leads:
+                return found.after(label, change.range, note)
+            return _by_provider(
+                change, keys, "changes", note, self._baseline.knows(str(instance.config))
+            )
+        was_set = self._was_set(change, keys)
+        if not was_set and self._baseline.knows(str(instance.config)):
+            return Finding()
+        node = self._graph.configuration.modules[instance.module.path]
+        subject = subject_in(node, _name(change, keys))
+        cause = Cause(CauseKind.EDIT, subject, "is no longer set", was_set)
+        return ending(cause, label, change.range, note)
+
+    def _provider_settings(self, change: Change, words: Words) -> Steps:
+        """Such as default tags, which reach an object with no reference to follow."""
+        node = self._graph.providers.get(replace(change.provider, key=None))
+        for need in node.needs if node else ():
+            module = self._worlds.module(ModuleAddress(tuple((n, None) for n in need.module.path)))
+            name = need.label.removeprefix(path_prefix(need.module.path))
+            source = module and self._routes.named(module, name)
+            if node and source and words & self._guesser.words(source):
+                found = yield from self.causes(source, source.label, "", words, False)
+                return found.doubted().after(node.label, node.range)
+        return Finding()
+
+    def _was_set(self, change: Change, keys: Keys) -> bool:
+        return self._baseline.knows(keys_text(str(change.address.instance.config), keys[:1]))
+
+
+def _name(change: Change, keys: Keys) -> str:
+    return keys_text(str(change.address.instance.resource), keys[:1])
+
+
+def _by_provider(change: Change, keys: Keys, does: str, note: str, certain: bool = True) -> Finding:
+    subject = f"the provider {change.provider.source.type}"
+    cause = Cause(CauseKind.PROVIDER, subject, f"{does} {keys[0] if keys else 'it'}", certain)
+    return ending(cause, keys_text(str(change.address), keys), change.range, note)

@@ -1,0 +1,180 @@
+"""Everything in a configuration that gives a value a name, in one shape."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import Mode, ModulePath, path_prefix
+from iac_core.config.blocks import Repetition, Resource, Variable
+from iac_core.config.tree import Configuration, ModuleNode
+from iac_core.config.variables import final_value
+from iac_core.diagnostics import Range
+from iac_core.evaluation.schemas import Schemas, resource_schema
+from iac_core.hcl.nodes import Expression
+from iac_core.schema.model import BlockSchema
+from iac_core.schema.references import Found, expressions
+from iac_core.values.model import Value
+
+_MAKES_SENSITIVE = re.compile(r"\bsensitive\s*\(")
+
+
+class Definition(Struct, frozen=True, eq=False):
+    """A local, a variable, an output, a `count` or `for_each`, or an argument of a resource."""
+
+    module: ModuleNode
+    name: str
+    """As its module would spell it."""
+    subject: str
+    """The same in every call of the module, since one edit changes them all."""
+    range: Range
+    written: tuple[Found, ...] = ()
+    """Nested blocks have many expressions, each with its path within the argument."""
+    value: Value | None = None
+    """Of a root variable or a default, which has no expression."""
+    in_caller: bool = False
+    """It is evaluated where its module is called."""
+    block: str = ""
+    """The resource that it is part of."""
+    sensitive: bool = False
+
+    @property
+    def expression(self) -> Expression | None:
+        """The one that gives the whole value."""
+        plain = len(self.written) == 1 and not self.written[0][0]
+        return self.written[0][1] if plain else None
+
+    @property
+    def is_input(self) -> bool:
+        return self.value is not None and self.module.call is None
+
+    @property
+    def label(self) -> str:
+        return path_prefix(self.module.path) + self.name
+
+
+class Definitions:
+    def __init__(
+        self, configuration: Configuration, schemas: Schemas, variables: Mapping[str, Value]
+    ) -> None:
+        self._named: dict[tuple[ModulePath, str], Definition] = {}
+        self._repetitions: dict[tuple[ModulePath, str], Definition] = {}
+        self.owners: list[str] = []
+        """The label of each module and resource."""
+        for node in configuration.modules.values():
+            self.owners.append(path_prefix(node.path))
+            found = [*_values(node), *_variables(node, variables)]
+            for resource in node.module.resources.values():
+                source = node.binding(resource.provider).address.source
+                schema = resource_schema(schemas, source, resource.name, resource.range).block
+                found += _arguments(node, resource, schema)
+                self.owners.append(f"{path_prefix(node.path)}{resource.name}")
+                self._add_repetition(node, str(resource.name), resource.repetition)
+            for name, child in node.children.items():
+                repetition = child.call.repetition if child.call else None
+                self._add_repetition(node, f"module.{name}", repetition)
+            self._named.update(((node.path, each.name), each) for each in found)
+
+    def __iter__(self) -> Iterator[Definition]:
+        yield from self._named.values()
+        yield from self._repetitions.values()
+
+    def named(self, path: ModulePath, name: str) -> Definition | None:
+        return self._named.get((path, name))
+
+    def repetition(self, path: ModulePath, block: str) -> Definition | None:
+        return self._repetitions.get((path, block))
+
+    def each_of(self, definition: Definition) -> Definition | None:
+        """What gives `each.value` where the definition is evaluated."""
+        path = definition.module.path
+        if definition.in_caller:
+            return self.repetition(path[:-1], f"module.{path[-1]}")
+        return self.repetition(path, definition.block)
+
+    def _add_repetition(self, node: ModuleNode, block: str, repetition: Repetition | None) -> None:
+        if repetition:
+            name, owner = f"{block}.{repetition.kind}", "" if block.startswith("module.") else block
+            found = _expression(node, name, repetition.expression, block=owner)
+            self._repetitions[node.path, block] = found
+
+
+def subject_in(node: ModuleNode, name: str) -> str:
+    return f"{name} in {node.module.folder}" if node.call else name
+
+
+def _expression(
+    node: ModuleNode, name: str, expression: Expression, *, sensitive: bool = False, block: str = ""
+) -> Definition:
+    written: tuple[Found] = (((), expression, frozenset()),)
+    secret = sensitive or _makes_sensitive(expression)
+    subject = subject_in(node, name)
+    return Definition(node, name, subject, expression.range, written, block=block, sensitive=secret)
+
+
+def _makes_sensitive(expression: Expression) -> bool:
+    return bool(_MAKES_SENSITIVE.search(expression.range.text))
+
+
+def _values(node: ModuleNode) -> Iterator[Definition]:
+    for name, local in node.module.locals.items():
+        yield _expression(node, f"local.{name}", local.expression)
+    for name, output in node.module.outputs.items():
+        secret = output.sensitive or output.ephemeral
+        yield _expression(node, f"output.{name}", output.expression, sensitive=secret)
+
+
+def _variables(node: ModuleNode, given: Mapping[str, Value]) -> Iterator[Definition]:
+    for variable in node.module.variables.values():
+        name, secret = f"var.{variable.name}", variable.sensitive or variable.ephemeral
+        if node.parent and node.call and (argument := node.call.arguments.get(variable.name)):
+            expression = argument.expression
+            yield Definition(
+                node,
+                name,
+                subject_in(node.parent, f"module.{node.call.name}.{variable.name}"),
+                expression.range,
+                (((), expression, frozenset()),),
+                in_caller=True,
+                sensitive=secret or _makes_sensitive(expression),
+            )
+        elif (
+            value := _given(variable, None if node.call else given.get(variable.name))
+        ) is not None:
+            subject = subject_in(node, f"the default of {name}") if node.call else name
+            yield Definition(node, name, subject, variable.range, value=value, sensitive=secret)
+
+
+def _given(variable: Variable, value: Value | None) -> Value | None:
+    """None for an ephemeral variable, whose value no plan holds."""
+    if value is None and variable.default is None:
+        return None
+    return final_value(variable, value, variable.range)
+
+
+def _arguments(node: ModuleNode, resource: Resource, schema: BlockSchema) -> Iterator[Definition]:
+    arguments: dict[str, list[Found]] = defaultdict(list)
+    for found in expressions(resource.body, schema):
+        arguments[str(found[0][0])].append(found)
+    block, ephemeral = str(resource.name), resource.name.mode is Mode.EPHEMERAL
+    for argument, all_found in arguments.items():
+        name = f"{block}.{argument}"
+        written = tuple((path[1:], each, bound) for path, each, bound in all_found)
+        secret = ephemeral or any(_takes_secret(schema, found) for found in all_found)
+        place = written[0][1].range
+        yield Definition(
+            node, name, subject_in(node, name), place, written, block=block, sensitive=secret
+        )
+
+
+def _takes_secret(schema: BlockSchema, found: Found) -> bool:
+    path, expression, _ = found
+    for name in path[:-1]:
+        schema = schema.children[str(name)].schema
+    attribute = schema.attributes.get(str(path[-1]))
+    if attribute is None:
+        return _makes_sensitive(expression)
+    inner = attribute.nested.schema if attribute.nested else None
+    inside = inner is not None and (inner.has_sensitive or inner.has_write_only)
+    return attribute.sensitive or attribute.write_only or inside or _makes_sensitive(expression)

@@ -1,0 +1,192 @@
+"""Why an object changes, as a whole and in each of its attributes."""
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import Mode, ObjectAddress
+from iac_core.config.inputs import Inputs
+from iac_core.explain.arguments import Arguments, drifted
+from iac_core.explain.baseline import Baseline
+from iac_core.explain.definitions import Definitions
+from iac_core.explain.existence import Existence
+from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
+from iac_core.explain.keys import (
+    Keys,
+    changed_keys,
+    is_equal,
+    is_known,
+    is_same,
+    keys_of,
+    keys_text,
+    outside_secrets,
+    part,
+    remarked_keys,
+)
+from iac_core.explain.model import Cause, CauseKind
+from iac_core.explain.routes import ObjectPart, Routes
+from iac_core.explain.search import Steps, ask
+from iac_core.explain.sensitivity import is_sensitive
+from iac_core.explain.tracing import Tracer
+from iac_core.explain.worlds import Worlds
+from iac_core.plans.model import Action, Change, Plan, Reason
+from iac_core.values.model import Null
+
+_MOST_ATTRIBUTES = 12
+"""For one change. Any other can be asked about by its path."""
+
+_FORCES = "forces the replacement"
+_VERBS = {Action.CREATE: "created", Action.UPDATE: "updated", Action.READ: "read"}
+
+
+class Objects:
+    def __init__(
+        self,
+        plan: Plan,
+        worlds: Worlds,
+        definitions: Definitions,
+        baseline: Baseline,
+        inputs: Inputs,
+    ) -> None:
+        self.changes = {change.address: change for change in plan.changes}
+        self._stored = plan.prior_state.objects if plan.prior_state else {}
+        self._drift = {c.address: c for c in plan.drift if c.action is not Action.NO_OP}
+        self._worlds = worlds
+        routes = Routes(worlds, definitions)
+        tracer = Tracer(routes, baseline, inputs, self.seen)
+        self._arguments = Arguments(worlds, definitions, baseline, routes, tracer)
+        self._existence = Existence(plan, worlds, definitions, baseline, self._arguments)
+
+    def whole(self, address: ObjectAddress) -> Steps:
+        change = self.changes.get(address)
+        if change is None:
+            return NOTHING
+        found = [(yield from self._existence.reason(change))]
+        awaited = yield from self._awaited(change)
+        differences = yield from self._differences(change)
+        by_unknowns = change.reason is Reason.CONFIG_UNKNOWN
+        found += [differences, awaited] if by_unknowns else [awaited, differences]
+        found.append(self._existence.arrival(change))
+        leads = tuple(lead for finding in found for lead in finding.leads)
+        if not leads and change.action is not Action.NO_OP:
+            cause = Cause(CauseKind.PROVIDER, "its provider", "asks for this", certain=False)
+            return ending(cause, str(address), change.range)
+        return Finding(leads)
+
+    def attribute(self, address: ObjectAddress, keys: Keys) -> Steps:
+        """Why the plan shows a difference there."""
+        change = self.changes[address]
+        before, after = part(change.before, keys), part(change.after, keys)
+        forces = change.action.replaces and any(
+            keys[: len(path)] == keys_of(path)[: len(keys)] for path in change.replace_paths
+        )
+        if is_equal(before, after) and not forces:
+            remarked = is_sensitive(before) != is_sensitive(after) or change.marks_only
+            changes = remarked and not is_same(before, after)
+            return (yield from self._arguments.remarked(change, keys)) if changes else NOTHING
+        exists = not isinstance(change.before, Null) and not isinstance(change.after, Null)
+        if exists and (forces or self._is_configured(change, keys)):
+            return (yield from self._arguments.changed(change, keys, _FORCES * forces))
+        if (
+            not is_known(after)
+            and (found := (yield from self._arguments.unknown(change, keys))).leads
+        ):
+            return found
+        verb = _VERBS.get(change.action, "replaced" if change.action.replaces else "removed")
+        note = f"follows from the object being {verb}"
+        if not is_known(after):
+            note = f"is not known until the object is {verb}"
+        found = yield from self._weightiest(address)
+        return found.after(keys_text(str(address), keys), change.range, note)
+
+    def seen(self, target: ObjectPart) -> Steps:
+        """Why those who refer to that part of the object see another value than they did."""
+        address = target.address
+        stored, planned = self._worlds.objects(address.instance)
+        before, after = part(stored, target.keys), part(planned, target.keys)
+        comes_or_goes = (stored is None) != (planned is None)
+        if is_same(before, after) and not comes_or_goes:
+            return NOTHING
+        found = yield from self._seen(address, target.keys, comes_or_goes)
+        unknown = not is_known(after)
+        return Finding(
+            tuple(replace(lead, direct=True, carried=True, unknown=unknown) for lead in found.leads)
+        )
+
+    def _seen(self, address: ObjectAddress, keys: Keys, comes_or_goes: bool) -> Steps:
+        change = self.changes.get(address)
+        if address.instance.resource.mode is Mode.DATA and (
+            change is None or change.reason is Reason.IN_CHECK
+        ):
+            return (yield from self._read(address, keys))
+        if change is None:
+            return drifted(self._drift[address], ()) if address in self._drift else NOTHING
+        keys = outside_secrets(change, keys)
+        found = (yield ask(self.attribute, address, keys)) if keys else NOTHING
+        if not found.leads and (comes_or_goes or not keys):
+            found = yield from self._weightiest(address)
+        return drifted(change, keys) if not found.leads and address in self._drift else found
+
+    def _weightiest(self, address: ObjectAddress) -> Steps:
+        """Which argument of an update a computed attribute follows, only the provider knows."""
+        leads = (yield ask(self.whole, address)).leads
+        first, causes = Finding(leads[:1]), {lead.cause.statement for lead in leads}
+        is_open = len(causes) > 1 and self.changes[address].action is Action.UPDATE
+        return first.doubted() if is_open else first
+
+    def _read(self, address: ObjectAddress, keys: Keys) -> Steps:
+        """A data source that was read while planning has no change of its own."""
+        instance = address.instance
+        before, after = self._worlds.objects(instance)
+        if before is None or after is None or address not in self._stored:
+            return NOTHING
+        place = self._worlds.now.graph.resources[instance.config].range
+        change = Change(
+            address, self._stored[address].provider, Action.READ, before, after, range=place
+        )
+        label, found = keys_text(str(address), outside_secrets(change, keys)), []
+        for argument in changed_keys(change):
+            if self._arguments.source(change, argument):
+                found.append((yield from self._arguments.traced(change, argument)))
+        if (asked := merged(found)).leads:
+            return asked.after(label, place, "is read with other arguments")
+        return ending(Cause(CauseKind.DATA, str(instance), "read something new"), label, place)
+
+    def _awaited(self, change: Change) -> Steps:
+        verb = "is replaced along with" if change.action.replaces else "is not read until after"
+        found = []
+        for source in change.causes[:_MOST_ATTRIBUTES]:
+            leads = (yield ask(self.whole, ObjectAddress(source))).leads[:1]
+            carried = Finding(tuple(replace(lead, carried=True) for lead in leads))
+            found.append(carried.after(str(change.address), change.range, f"{verb} {source}"))
+        return merged(found)
+
+    def _differences(self, change: Change) -> Steps:
+        leads: list[Lead] = []
+        for keys in self._telling(change)[:_MOST_ATTRIBUTES]:
+            if change.action is Action.READ:
+                leads += (yield from self._arguments.unknown(change, keys)).leads
+            elif change.marks_only or self._is_configured(change, keys) or change.action.replaces:
+                leads += (yield ask(self.attribute, change.address, keys)).leads
+            else:
+                leads += (yield from self._arguments.changed(change, keys)).leads
+        return Finding(tuple(leads))
+
+    def _telling(self, change: Change) -> list[Keys]:
+        """The differences that make the change, rather than follow from it."""
+        if change.marks_only:
+            return remarked_keys(change)
+        if change.action not in (Action.UPDATE, Action.READ) and not change.action.replaces:
+            return []
+        changed = changed_keys(change)
+        configured = [keys for keys in changed if self._is_configured(change, keys)]
+        if change.action is Action.UPDATE:
+            known = [keys for keys in changed if is_known(part(change.after, keys))]
+            return configured or known or changed[:1]
+        forcing = [outside_secrets(change, keys_of(path)) for path in change.replace_paths]
+        exact = (next((k for k in changed if k[: len(keys)] == keys), keys) for keys in forcing)
+        return list(dict.fromkeys([*filter(None, exact), *configured]))
+
+    def _is_configured(self, change: Change, keys: Keys) -> bool:
+        """Whether the configuration, by a value or by the lack of one, decides that part."""
+        if self._arguments.source(change, keys):
+            return True
+        return is_known(part(change.after, keys)) and not self._arguments.is_computed(change, keys)

@@ -1,0 +1,158 @@
+"""From a value to those that it is made of, through locals, variables and modules."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.addresses.references import Kind
+from iac_core.addresses.resources import InstanceAddress, Key, ObjectAddress, ResourceName
+from iac_core.diagnostics import DiagnosticError, Range
+from iac_core.evaluation.scope import Frame
+from iac_core.explain.definitions import Definition, Definitions
+from iac_core.explain.keys import MEMBERSHIP, Keys, keys_text, part
+from iac_core.explain.uses import Reader, Use, narrowed, step_keys
+from iac_core.explain.worlds import Spot, Worlds
+from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.nodes import Call, Expression
+from iac_core.values.model import UNKNOWN, Value
+
+
+class Source(Struct, frozen=True):
+    """A part of a definition's value, in one instance of its module or resource."""
+
+    definition: Definition
+    owner: Spot
+    keys: Keys = ()
+
+    @property
+    def label(self) -> str:
+        return keys_text(self.owner.now.scope.address.prefix + self.definition.name, self.keys)
+
+    @property
+    def expressions(self) -> list[tuple[Expression, Keys, frozenset[str]]]:
+        """Those that set the part, each with the keys into it and the iterators in scope."""
+        if expression := self.definition.expression:
+            return [(expression, self.keys, frozenset())]
+        names = tuple(key for key in self.keys if isinstance(key, str))
+        return [
+            (expression, (), bound)
+            for path, expression, bound in self.definition.written
+            if path[: len(names)] == names[: len(path)]
+        ]
+
+    @property
+    def range(self) -> Range:
+        for expression, keys, _ in self.expressions:
+            return (narrowed(expression, keys)[0] or expression).range
+        return self.definition.range
+
+
+class Instances(Struct, frozen=True):
+    """A resource or a module call, which many may use in the same way."""
+
+    module: Spot
+    name: ResourceName | str
+    keys: Keys
+
+
+class ObjectPart(Struct, frozen=True):
+    address: ObjectAddress
+    keys: Keys
+
+
+Target: TypeAlias = Source | Instances | ObjectPart | Call
+Hops: TypeAlias = dict[Target, bool]
+"""Whether each goes into the value as it is."""
+
+
+class Routes:
+    def __init__(self, worlds: Worlds, definitions: Definitions) -> None:
+        self._worlds = worlds
+        self._definitions = definitions
+        self.onward = cache(self._onward)
+        self._whole = cache(self._evaluated)
+
+    def values(self, source: Source) -> tuple[Value | None, Value | None]:
+        """Over the stored objects, and over the planned ones. Nested blocks count as unknown."""
+        before, after = self._whole(source.definition, source.owner)
+        return part(before, source.keys), part(after, source.keys)
+
+    def named(self, module: Spot, name: str, keys: Keys = ()) -> Source | None:
+        definition = self._definitions.named(module.now.scope.module.path, name)
+        return Source(definition, module, keys) if definition else None
+
+    def _spot(self, definition: Definition, owner: Spot) -> Spot:
+        return (self._worlds.caller(owner) if definition.in_caller else None) or owner
+
+    def _evaluated(self, definition: Definition, owner: Spot) -> tuple[Value | None, Value | None]:
+        if definition.value is not None:
+            return definition.value, definition.value
+        spot, expression = self._spot(definition, owner), definition.expression
+        if expression is None:
+            return None, UNKNOWN
+        return _value(expression, spot.then) if spot.then else None, _value(expression, spot.now)
+
+    def _onward(self, target: Source | Instances) -> Hops:
+        if isinstance(target, Instances):
+            return dict.fromkeys(self._members(target), True)
+        hops: Hops = {}
+        spot = self._spot(target.definition, target.owner)
+        for expression, keys, bound in target.expressions:
+            plain = expression is target.definition.expression
+            for use in Reader(spot.now, dict.fromkeys(bound)).uses(expression, keys, plain):
+                if found := self._resolved(use, target.definition, spot):
+                    hops[found] = use.direct or hops.get(found, False)
+        return hops
+
+    def _resolved(self, use: Use, user: Definition, spot: Spot) -> Target | None:
+        if isinstance(use.node, Call):
+            return use.node
+        scope = spot.now.scope
+        named, module = scope.reference(use.node), self._worlds.module(scope.address)
+        keys = (*step_keys(use.node.steps[named.used :]), *use.keys)
+        if module is None:
+            return None
+        if named.kind in (Kind.LOCAL, Kind.VARIABLE):
+            return self.named(module, f"{named.kind.value}.{named.name}", keys)
+        if named.kind is Kind.EACH and named.name == "value":
+            each, key = self._definitions.each_of(user), spot.now.key
+            return Source(each, module, (key, *keys)) if each and isinstance(key, str) else None
+        if named.kind is Kind.MODULE or named.resource:
+            return Instances(module, named.resource or named.name, keys)
+        return None
+
+    def _members(self, group: Instances) -> Iterator[Target]:
+        scope, name = group.module.now.scope, group.name
+        if isinstance(name, ResourceName):
+            frames = filter(None, (group.module.now, group.module.then))
+            chosen = (_choices(frame.scope.objects(name) or (), group.keys) for frame in frames)
+            for key, keys in (choice for choices in chosen for choice in choices):
+                yield ObjectPart(ObjectAddress(InstanceAddress(scope.address, name, key)), keys)
+            return
+        children = scope.children.get(name, {})
+        each = self._definitions.repetition(scope.module.path, f"module.{name}")
+        if each and (None in children or not group.keys or group.keys[0] is None):
+            yield Source(each, group.module, MEMBERSHIP if None not in children else ())
+        for key, keys in _choices(children, group.keys):
+            child = self._worlds.module(children[key].address)
+            for output, rest in _choices(children[key].module.module.outputs, keys):
+                if child and (source := self.named(child, f"output.{output}", rest)):
+                    yield source
+
+
+def _value(expression: Expression, frame: Frame) -> Value | None:
+    try:
+        return evaluate(expression, frame)
+    except DiagnosticError:
+        return None
+
+
+def _choices(members: Collection[Key], keys: Keys) -> list[tuple[Key, Keys]]:
+    """The members that the keys may lead into, each with the keys that are left."""
+    if None in members:
+        return [(None, keys[1:] if keys[:1] == (None,) else keys)]
+    if keys and keys[0] is not None:
+        return [(keys[0], keys[1:])] if keys[0] in members else []
+    return [(key, keys[1:]) for key in members]

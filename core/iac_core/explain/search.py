@@ -1,0 +1,61 @@
+"""Answers questions that depend on others: each once, and to any depth without recursion."""
+
+from collections import defaultdict
+from collections.abc import Callable, Generator, Hashable, Iterable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.explain.findings import NOTHING, Finding
+
+Steps: TypeAlias = Generator["Question", Finding, Finding]
+"""Yields each question that it needs answered, and is sent the answer."""
+
+
+class Question(Struct, frozen=True, cache_hash=True):
+    work: Callable[..., Steps]
+    about: tuple[Hashable, ...]
+
+
+def ask(work: Callable[..., Steps], *about: Hashable) -> Question:
+    return Question(work, about)
+
+
+class Search:
+    def __init__(self) -> None:
+        self.answers: dict[Question, Finding] = {}
+        self._askers: dict[Question, list[Question]] = defaultdict(list)
+
+    def answer(self, question: Question) -> Finding:
+        """A question that comes round to itself is told that there is nothing."""
+        stack: list[tuple[Question, Steps]] = []
+        reply = self._begin(question, stack)
+        while stack:
+            asker, steps = stack[-1]
+            try:
+                needed = next(steps) if reply is None else steps.send(reply)
+            except StopIteration as end:
+                reply = self.answers[asker] = end.value
+                stack.pop()
+            else:
+                self._askers[needed].append(asker)
+                reply = self._begin(needed, stack)
+        return self.answers[question]
+
+    def dependents(self, questions: Iterable[Question]) -> list[Question]:
+        """Those that an object's change was carried to from these, the nearest first."""
+        reached = list(questions)
+        seen = set(reached)
+        for question in reached:
+            for asker in self._askers.get(question, ()):
+                if asker not in seen and any(lead.carried for lead in self.answers[asker].leads):
+                    seen.add(asker)
+                    reached.append(asker)
+        return reached
+
+    def _begin(self, question: Question, stack: list[tuple[Question, Steps]]) -> Finding | None:
+        answer = self.answers.get(question)
+        if answer is None:
+            self.answers[question] = NOTHING
+            stack.append((question, question.work(*question.about)))
+        return answer

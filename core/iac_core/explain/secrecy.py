@@ -1,0 +1,37 @@
+"""Which definitions may spell out a secret, or a piece of one."""
+
+from collections.abc import Iterator
+
+from iac_core.addresses.references import Kind, reference
+from iac_core.explain.definitions import Definition, Definitions
+from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.nodes import AttributeStep
+
+
+def secret_definitions(definitions: Definitions) -> set[Definition]:
+    """Those that are sensitive, and all that go into them, however short or disguised."""
+    found = [definition for definition in definitions if definition.sensitive]
+    seen = set(found)
+    for definition in found:
+        for source in _sources(definition, definitions):
+            if source and source not in seen:
+                seen.add(source)
+                found.append(source)
+    return seen
+
+
+def _sources(definition: Definition, definitions: Definitions) -> Iterator[Definition | None]:
+    module = (definition.module.parent if definition.in_caller else None) or definition.module
+    for _, expression, bound in definition.written:
+        for named in (reference(t) for t in free_traversals(expression) if t.root not in bound):
+            if named.kind in (Kind.LOCAL, Kind.VARIABLE):
+                yield definitions.named(module.path, f"{named.kind.value}.{named.name}")
+            elif named.kind is Kind.EACH and named.name == "value":
+                yield definitions.each_of(definition)
+            elif named.kind is Kind.MODULE and (child := module.children.get(named.name)):
+                for name in [named.output] if named.output else child.module.outputs:
+                    yield definitions.named(child.path, f"output.{name}")
+            elif named.resource:
+                steps = named.traversal.steps[named.used :]
+                for name in [step.name for step in steps if isinstance(step, AttributeStep)][:1]:
+                    yield definitions.named(module.path, f"{named.resource}.{name}")

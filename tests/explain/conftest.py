@@ -1,0 +1,72 @@
+import os
+
+import pytest
+
+from iac_core.engine.project import Project
+from iac_core.engine.settings import InitOptions, Settings
+from iac_core.engine.thread import EngineThread
+from iac_core.plans.model import PlanOptions
+from iac_tui.cli.options import parse_attribute
+from iac_tui.present.lines import plain
+from iac_tui.present.why import why_lines
+from tests.support.app import FILES
+
+
+class Site:
+    """A folder that is applied, edited, and then asked about."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.thread = EngineThread()
+        self.project = Project(Settings(folder, dict(os.environ)), lambda event: None)
+        self.write(FILES, "providers.tf")
+
+    def run(self, coroutine):
+        return self.thread.submit(coroutine).result()
+
+    def write(self, text, name="main.tf"):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def edit(self, old, new, name="main.tf"):
+        text = (self.folder / name).read_text()
+        assert old in text
+        self.write(text.replace(old, new), name)
+
+    def init(self, text, **options):
+        self.write(text)
+        assert not [d for d in self.run(self.project.init(InitOptions(**options))) if d.is_error]
+
+    def applied(self, text, **options):
+        self.init(text, **options)
+        assert not self.run(self.project.apply(self.plan())).failed
+
+    @property
+    def record(self):
+        return self.folder / ".terraform/iac-tui/history/default/baseline.json"
+
+    def plan(self, **options):
+        plan = self.run(self.project.plan(PlanOptions(**options)))
+        assert not plan.errored, plan.diagnostics
+        return plan
+
+    def causes(self, **options):
+        found = self.run(self.project.causes(self.plan(**options)))
+        return {str(address): str(cause) for address, cause in found.items()}
+
+    def why(self, text, **options):
+        plan, (target, path) = self.plan(**options), parse_attribute(text)
+        (address,) = (c.address for c in plan.changes if target.contains(c.address.instance))
+        return self.run(self.project.why(plan, address, path))
+
+    def told(self, text, **options):
+        lines = why_lines(self.why(text, **options), self.project.secrets)
+        return [plain(each.line) for each in lines]
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path / "site")
+    yield site
+    site.run(site.project.close())
+    site.thread.close()

@@ -1,0 +1,38 @@
+"""With real providers, whose decisions no expression shows."""
+
+from tests.support import peers
+from tests.support.scripted import Scripted
+
+CERTIFICATE = """
+resource "tls_private_key" "k" { algorithm = "ED25519" }
+resource "tls_self_signed_cert" "c" {
+  private_key_pem       = tls_private_key.k.private_key_pem
+  validity_period_hours = 0
+  allowed_uses          = []
+}
+"""
+RULES = """
+variable "ports" { default = [80] }
+resource "scripted_thing" "a" {
+  name = "a"
+  dynamic "rule" {
+    for_each = var.ports
+    content { port = rule.value }
+  }
+}
+"""
+
+
+def test_a_replacement_over_an_unchanged_attribute_is_the_providers(site):
+    site.applied(CERTIFICATE, plugin_dirs=(str(peers.plugin_dir()),))
+    heading, step = site.told("tls_self_signed_cert.c")
+    assert heading.startswith(
+        "Because the provider tls calls for a replacement over ready_for_renewal"
+    )
+    assert step == "  ready_for_renewal forces the replacement  main.tf:3"
+
+
+def test_a_dynamic_block_is_followed_to_its_collection(site, tmp_path):
+    site.applied(RULES, plugin_dirs=(str(Scripted(tmp_path / "s").plugin_dir),))
+    site.edit("[80]", "[80, 443]")
+    assert site.causes() == {"scripted_thing.a": "var.ports changed"}
