@@ -2,7 +2,9 @@
 
     python -m tests.sequences.compare --first 0 --count 300 --keep /tmp/differences
 
-Both start each step from OpenTofu's state, so that one difference does not cause more.
+Both start each step from OpenTofu's state, so that one difference does not cause more. With
+-target or -exclude, OpenTofu may leave part of its own plan unapplied: only the plans are compared
+then.
 """
 
 import argparse
@@ -80,6 +82,21 @@ def _arguments(random, places):
     return list(filter(None, words))
 
 
+_TOTALS = re.compile(r"(\d+) (?:to add|added), (\d+) (?:to change|changed), (\d+) (?:to )?destroy")
+
+
+class _Watched:
+    """OpenTofu, with a note of the totals that it planned and applied."""
+
+    def __init__(self):
+        self.totals = set()
+
+    def __call__(self, *words, **options):
+        finished = tofu(*words, **options)
+        self.totals.update(_TOTALS.findall(finished.out))
+        return finished
+
+
 def _facts(step, tool, folder, known_ids):
     facts = play_step(step, tool, folder, peers.environment(), needs_init=False)
     text = _ID.sub(lambda id: id[0] if id[0] in known_ids else "(new)", json.dumps(facts))
@@ -98,8 +115,13 @@ def play(seed, length, scratch, keep):
             shutil.copytree(theirs, copy)
         state = theirs / "terraform.tfstate"
         known_ids = set(_ID.findall(state.read_text() if state.exists() else ""))
-        want, got = _facts(step, tofu, theirs, known_ids), _facts(step, iac_tui, ours, known_ids)
+        peer = _Watched()
+        want, got = _facts(step, peer, theirs, known_ids), _facts(step, iac_tui, ours, known_ids)
         said = [facts.pop("said") for facts in (want, got)]
+        if len(peer.totals) > 1 and any(
+            w.startswith(("-target", "-exclude")) for w in step["args"]
+        ):
+            got |= {"state": want["state"], "fails": want["fails"]}
         found = list(differences(want, got, "", {}))
         if want["fails"] != got["fails"]:
             found = [found[0], f"OpenTofu said: {said[0]}", f"We said: {said[1]}"]

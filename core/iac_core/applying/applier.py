@@ -66,7 +66,9 @@ class Applier:
             applying=True,
         )
         diagnostics.raise_errors()
-        self._schedule = build_steps(graph, plan, recorder.state)
+        self._schedule = build_steps(
+            graph, plan, recorder.state, everything=surroundings.witness is not None
+        )
         self._steps = self._schedule.steps
         purpose = Purpose.CHANGE if plan.options.mode is PlanMode.NORMAL else Purpose.INSPECT
         self._evaluator = Evaluator(

@@ -37,10 +37,10 @@ class Schedule(Struct, frozen=True):
     """The resources whose instances count as worked out once these steps are done."""
 
 
-def build_steps(graph: Graph, plan: Plan, prior: State) -> Schedule:
-    """Raises if they cannot be put in order."""
+def build_steps(graph: Graph, plan: Plan, prior: State, *, everything: bool = False) -> Schedule:
+    """Raises if they cannot be put in order. `everything` evaluates even what nothing needs."""
     builder = _Builder(graph, plan)
-    builder.add_builds()
+    builder.add_builds(everything=everything)
     _spread_creating_first(builder.steps.all)
     builder.add_removals()
     builder.put_checks_last()
@@ -83,9 +83,10 @@ class _Builder:
     def _provider(self, change: Change) -> Node:
         return self._graph.providers[replace(change.provider, key=None)]
 
-    def add_builds(self) -> None:
+    def add_builds(self, *, everything: bool) -> None:
         deletes = (change for change in self._removals if change.action is not Action.FORGET)
-        demand = demand_of(self._graph, self._plan, self._builds, set(map(self._provider, deletes)))
+        deleting = set(map(self._provider, deletes))
+        demand = demand_of(self._graph, self._plan, self._builds, deleting, everything=everything)
         for node in self._graph.nodes:
             if node not in demand.awaited or isinstance(node, OrphanNode):
                 continue

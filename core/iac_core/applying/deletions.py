@@ -7,6 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from iac_core.addresses.resources import InstanceAddress, ModuleAddress, ModulePath, ObjectAddress
+from iac_core.applying.direct import DirectDependencies
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.graph import Graph
@@ -62,16 +63,18 @@ def _rules(steps: Sequence[Step], graph: Graph, prior: State) -> Iterator[_Rule]
     instances: dict[InstanceAddress, _Members] = defaultdict(_Members)
     groups: dict[_Group, _Members] = defaultdict(_Members)
     dependents: dict[tuple[_Group, str], _Members] = defaultdict(_Members)
+    direct = DirectDependencies(
+        (step, _dependencies(step, change.address, graph, prior)) for _, step, change in operating
+    )
     for position, step, change in operating:
         instance, late = change.address.instance, _is_late(step, prior)
         instances[instance].add(position, step, late=late)
         for module in (None, instance.module):
             groups[step.node.label, module].add(position, step, late=late)
-        for dependency in _dependencies(step, change.address, graph, prior):
-            if dependency in paths and dependency != step.node.label:
-                group = _group(dependency, paths[dependency], instance.module)
-                foreign = step.node.label if providers[dependency] != change.provider else ""
-                dependents[group, foreign].add(position, step, late=late)
+        for dependency in direct.of(step):
+            group = _group(dependency, paths[dependency], instance.module)
+            foreign = step.node.label if providers[dependency] != change.provider else ""
+            dependents[group, foreign].add(position, step, late=late)
     for own in instances.values():
         yield _Rule(own.early_deletes, own.builds)
         yield _Rule(own.builds, own.late_deletes)

@@ -38,6 +38,8 @@ def demand_of(
     plan: Plan,
     built: Mapping[Node, Collection[ModuleAddress]],
     deleting: Collection[Node],
+    *,
+    everything: bool,
 ) -> Demand:
     """`built` has the modules where each resource has work; `deleting`, the providers that do."""
     options = plan.options
@@ -46,13 +48,13 @@ def demand_of(
     opened = [n for n in selected if is_ephemeral(n) and options.mode is PlanMode.NORMAL]
     outputs = [n for n in selected if _is_root_output(n)]
     judged = [n for n in selected if conditions_of(n) and not isinstance(n, ResourceNode)]
-    awaited = ancestry([*built, *deleting, *opened, *outputs, *judged])
+    awaited = ancestry([*built, *deleting, *opened, *outputs, *judged, *(selected * everything)])
     users = [*built, *filter(is_ephemeral, awaited)]
     providers = {*deleting, *(need for user in users for need in user.needs)}
     unknown = {output.name for output in plan.outputs if not is_wholly_known(output.after)}
 
     def is_idle(node: Node) -> bool:
-        if isinstance(node, OutputNode) and not node.module.path:
+        if isinstance(node, OutputNode) and not node.module.path and not everything:
             return node.block.name not in unknown and not node.block.preconditions
         return isinstance(node, ProviderNode) and node not in providers
 

@@ -52,10 +52,10 @@ class Operations:
             desired.fail_check(failure.diagnostics)
             desired.publish(UNKNOWN)
             return None
+        stored = objects.to_stored(connection, RemoteObject(value))
+        self._recorder.note({connection.subject: stored})
+        value = objects.with_marks(connection.schema.block, value, ())
         desired.publish(value)
-        self._recorder.note(
-            {connection.subject: objects.to_stored(connection, RemoteObject(value))}
-        )
         desired.check_after(value)
         return value
 
@@ -75,7 +75,11 @@ class Operations:
             value = decision.planned.value
             if decision.marks_only:
                 kept = self._stored(
-                    desired, connection, replace(prior, value=value), stored.create_before_destroy
+                    desired,
+                    connection,
+                    replace(prior, value=value),
+                    stored,
+                    stored.create_before_destroy,
                 )
                 await self._conclude(attempt, {change.address: kept})
         else:
@@ -102,7 +106,10 @@ class Operations:
         if result.object:
             desired.run.secrets.collect(result.object.value)
             unfinished = not prior and (result.failed or bool(provisioners))
-            stored = self._stored(desired, connection, result.object, attempt.step.creates_first)
+            earlier = self._objects[address] if prior else None
+            stored = self._stored(
+                desired, connection, result.object, earlier, attempt.step.creates_first
+            )
             changes[address] = replace(stored, tainted=unfinished)
             attempt.took_effect = True
             if attempt.step.deposes:
@@ -129,11 +136,15 @@ class Operations:
         return value
 
     def _stored(
-        self, desired: Desired, connection: Connection, new: RemoteObject, creates_first: bool
+        self,
+        desired: Desired,
+        connection: Connection,
+        new: RemoteObject,
+        earlier: StoredObject | None,
+        creates_first: bool,
     ) -> StoredObject:
-        like = StoredObject(
-            connection.provider_address,
-            None,
+        like = replace(
+            earlier or StoredObject(connection.provider_address, None),
             dependencies=self._evaluator.graph.dependencies(desired.node),
             create_before_destroy=creates_first,
         )

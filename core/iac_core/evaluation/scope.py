@@ -145,7 +145,9 @@ class Scope:
                 return mark(UNKNOWN, EPHEMERAL) if name.mode is Mode.EPHEMERAL else UNKNOWN
             type = node.schema.block.type
             kind = _kind(node.block.repetition)
-            self._wholes[name] = _gather(kind, objects, Unknown(type), null(type))
+            self._wholes[name] = _gather(
+                kind, objects, Unknown(type) if kind else UNKNOWN, null(type)
+            )
         return self._wholes[name]
 
     def _module(self, named: Reference) -> tuple[Value, int]:
@@ -155,6 +157,9 @@ class Scope:
         if children is None:
             one = object_of(dict.fromkeys(module.module.outputs, DYNAMIC))
             return Unknown({"count": list_of(one), "for_each": map_of(one)}.get(kind, one)), 1
+        if kind and not module.module.outputs:
+            # OpenTofu knows a module's instances only by their outputs.
+            children = {}
         child = children.get(named.key)
         if child and named.output in module.module.outputs:
             return child.outputs.get(named.output, UNKNOWN), 2 + (named.key is not None)

@@ -18,7 +18,7 @@ from iac_core.providers.protocol import RemoteObject, Reply
 from iac_core.schema.marks import is_write_only, null_write_only
 from iac_core.schema.model import BlockSchema
 from iac_core.values.equality import equals
-from iac_core.values.marks import marked_paths
+from iac_core.values.marks import mark_paths, marked_paths
 from iac_core.values.model import Null, Value, null, type_of
 from iac_core.values.paths import Path, at_path
 
@@ -62,7 +62,8 @@ async def decide(
         after = ignore_changes(None, before, after, ignored)
     replace_paths = _replace_paths(connection, reply.requires_replace, before, after)
     if replace_paths or force_replace:
-        creation = await _create(connection, config, reply.object.private)
+        still_secret = mark_paths(config, marked_paths(effective))
+        creation = await _create(connection, still_secret, reply.object.private)
         return Decision(Action.DELETE_THEN_CREATE, creation.planned, creation.config, replace_paths)
     planned = _planned(block, reply, after, effective, prior.identity)
     if not _equal(after, before):

@@ -131,12 +131,12 @@ async def validate(connection: Connection, mode: Mode, config: Value) -> None:
 
 
 async def read(connection: Connection, config: Value) -> Value:
-    """Reads a data source."""
+    """Reads a data source. It has only the marks of its configuration, as it is to be stored."""
     await validate(connection, Mode.DATA, config)
     reply = await connection.provider.read_data(connection.type, plain(config), connection.meta)
     connection.heed(reply.complaints)
     _require_object(connection, reply.object.value, "read")
-    return with_marks(connection.schema.block, reply.object.value, marked_paths(config))
+    return mark_paths(reply.object.value, marked_paths(config))
 
 
 def _require_object(connection: Connection, value: Value, call: str) -> None:

@@ -11,48 +11,58 @@ from iac_core.lifecycle import objects
 from iac_core.lifecycle.proposal import planned_read
 from iac_core.planning.session import Session
 from iac_core.plans.model import Action, Change, Reason
+from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
-from iac_core.values.marks import mark, marked_paths
+from iac_core.values.marks import mark, mark_paths, marked_paths
 from iac_core.values.model import EPHEMERAL, UNKNOWN, Value, is_wholly_known, null
 from iac_core.values.paths import unknown_as_null
 
 
 async def plan_data(session: Session, position: int, desired: Desired) -> None:
-    connection, ledger, run = desired.connect(), session.ledger, session.run
-    address = connection.subject
+    connection, ledger = desired.connect(), session.ledger
+    address, block = connection.subject, connection.schema.block
     desired.check_before(session.severity)
     config = desired.config()
     ledger.drop(address)
     causes = _pending(session, desired)
-    reason = Reason.DEPENDENCY_PENDING if causes else Reason.NONE
-    if not is_wholly_known(config):
-        reason = Reason.CONFIG_UNKNOWN
-    if reason is Reason.NONE:
-        run.announce(position, address, Operation.READ, Status.RUNNING)
-        try:
-            value = await objects.read(connection, config)
-            ledger.keep(connection, RemoteObject(value))
-        except DiagnosticError as failure:
-            if not desired.node.block.check:
-                raise
-            desired.fail_check(failure.diagnostics)
-            value = _unread(desired, config)
-            ledger.keep(connection, RemoteObject(unknown_as_null(value)))
-        run.announce(position, address, Operation.READ, Status.DONE, value)
+    if is_wholly_known(config) and not causes:
+        value = await _read(session, position, desired, connection, config)
         reason = Reason.IN_CHECK if desired.node.block.check else Reason.NONE
     elif session.plans_changes:
         value = _unread(desired, config)
+        reason = Reason.DEPENDENCY_PENDING if is_wholly_known(config) else Reason.CONFIG_UNKNOWN
     else:
         desired.check_after(UNKNOWN, session.severity)
         return
+    value = objects.with_marks(block, value, ())
     if reason is Reason.NONE:
         session.checked.add(desired.node)
     elif session.plans_changes:
-        nothing = null(connection.schema.block.type)
-        change = Change(address, connection.provider_address, Action.READ, nothing, value, reason)
+        provider = connection.provider_address
+        change = Change(address, provider, Action.READ, null(block.type), value, reason)
         ledger.add(replace(change, causes=causes, range=desired.node.range))
     desired.publish(value)
     desired.check_after(value, session.severity)
+
+
+async def _read(
+    session: Session, position: int, desired: Desired, connection: Connection, config: Value
+) -> Value:
+    """One in a `check` block that cannot be read is stored with nulls for all that it lacks."""
+    run, address = session.run, connection.subject
+    run.announce(position, address, Operation.READ, Status.RUNNING)
+    try:
+        value = await objects.read(connection, config)
+    except DiagnosticError as failure:
+        if not desired.node.block.check:
+            raise
+        desired.fail_check(failure.diagnostics)
+        value = _unread(desired, config)
+    session.ledger.keep(connection, RemoteObject(unknown_as_null(value)))
+    shown = objects.with_marks(connection.schema.block, value, ())
+    run.secrets.collect(shown)
+    run.announce(position, address, Operation.READ, Status.DONE, shown)
+    return value
 
 
 async def plan_ephemeral(session: Session, position: int, desired: Desired) -> None:
@@ -65,7 +75,8 @@ async def plan_ephemeral(session: Session, position: int, desired: Desired) -> N
         session.run.announce(position, address, Operation.OPEN, Status.DONE)
         session.checked.add(desired.node)
     else:
-        value = mark(_unread(desired, config), EPHEMERAL)
+        unread = objects.with_marks(connection.schema.block, _unread(desired, config), ())
+        value = mark(unread, EPHEMERAL)
     if session.plans_changes:
         session.ledger.expect(desired.address)
     desired.publish(value)
@@ -73,9 +84,8 @@ async def plan_ephemeral(session: Session, position: int, desired: Desired) -> N
 
 
 def _unread(desired: Desired, config: Value) -> Value:
-    block = desired.node.schema.block
-    value = planned_read(block, objects.plain(config))
-    return objects.with_marks(block, value, marked_paths(config))
+    value = planned_read(desired.node.schema.block, objects.plain(config))
+    return mark_paths(value, marked_paths(config))
 
 
 def _pending(session: Session, desired: Desired) -> tuple[InstanceAddress, ...]:
