@@ -16,6 +16,7 @@ from iac_core.hcl.nodes import Expression
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.references import Found, expressions
 from iac_core.values.model import Value
+from iac_core.values.paths import Path
 
 _MAKES_SENSITIVE = re.compile(r"\bsensitive\s*\(")
 
@@ -161,20 +162,20 @@ def _arguments(node: ModuleNode, resource: Resource, schema: BlockSchema) -> Ite
     for argument, all_found in arguments.items():
         name = f"{block}.{argument}"
         written = tuple((path[1:], each, bound) for path, each, bound in all_found)
-        secret = ephemeral or any(_takes_secret(schema, found) for found in all_found)
+        secret = ephemeral or any(
+            _takes_secret(schema, path) or _makes_sensitive(each) for path, each, _ in all_found
+        )
         place = written[0][1].range
         yield Definition(
             node, name, subject_in(node, name), place, written, block=block, sensitive=secret
         )
 
 
-def _takes_secret(schema: BlockSchema, found: Found) -> bool:
-    path, expression, _ = found
-    for name in path[:-1]:
-        schema = schema.children[str(name)].schema
-    attribute = schema.attributes.get(str(path[-1]))
+def _takes_secret(schema: BlockSchema, path: Path) -> bool:
+    """An attribute that is written as blocks is secret as a whole, or not at all."""
+    name = str(path[0])
+    attribute, nested = schema.attributes.get(name), schema.children.get(name)
     if attribute is None:
-        return _makes_sensitive(expression)
-    inner = attribute.nested.schema if attribute.nested else None
-    inside = inner is not None and (inner.has_sensitive or inner.has_write_only)
-    return attribute.sensitive or attribute.write_only or inside or _makes_sensitive(expression)
+        return nested is not None and len(path) > 1 and _takes_secret(nested.schema, path[1:])
+    inside = nested is not None and (nested.schema.has_sensitive or nested.schema.has_write_only)
+    return attribute.sensitive or attribute.write_only or inside
