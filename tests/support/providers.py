@@ -9,7 +9,7 @@ from iac_core.lifecycle.proposal import proposed_new
 from iac_core.plugins.client import PluginProvider
 from iac_core.plugins.process import PluginProcess
 from iac_core.providers.protocol import RemoteObject
-from iac_core.schema.marks import empty_value
+from iac_core.schema.objects import empty_value
 from iac_core.values.convert import convert
 from iac_core.values.json_codec import from_plain, to_plain
 from iac_core.values.model import ObjectValue, null

@@ -8,6 +8,7 @@ import binascii
 import zlib
 from collections.abc import Iterator
 
+from iac_core.masking.parts import leaves
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.objects import map_elements
 from iac_core.values.marks import mark, unmark
@@ -63,12 +64,7 @@ def _swapped(value: Value, by_content: dict[bytes | None, str]) -> Value:
 
 
 def _gzip_strings(value: Value) -> Iterator[str]:
-    value = unmark(value)[0]
-    if isinstance(value, str) and value.startswith(_MAGIC):
-        yield value
-    elif isinstance(value, Collection):
-        for item in value.elements():
-            yield from _gzip_strings(item)
+    return (leaf for leaf in leaves(value) if isinstance(leaf, str) and leaf.startswith(_MAGIC))
 
 
 def _content(text: str) -> bytes | None:

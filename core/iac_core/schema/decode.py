@@ -9,8 +9,8 @@ from iac_core.hcl.context import Context, holds_secrets
 from iac_core.hcl.evaluate import evaluate
 from iac_core.schema.dynamic import Instance, expand, unsuitable
 from iac_core.schema.layout import Blocks, is_legacy, layout_of
-from iac_core.schema.marks import empty_value
 from iac_core.schema.model import BlockSchema, Nested, Nesting
+from iac_core.schema.objects import empty_value
 from iac_core.schema.places import range_of
 from iac_core.values.convert import ConversionError, convert
 from iac_core.values.marks import mark

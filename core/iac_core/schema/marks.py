@@ -1,70 +1,26 @@
 """The places in a value that its schema makes sensitive or write-only."""
 
-from collections.abc import Callable, Iterator
 from functools import partial
-from operator import attrgetter
 
-from iac_core.schema.model import Attribute, BlockSchema
-from iac_core.schema.objects import SINGULAR, coerce, empty_value, map_members, members
+from iac_core.schema.model import BlockSchema
+from iac_core.schema.objects import SINGULAR, map_members, members
 from iac_core.values.marks import mark, marked_paths, unmark
-from iac_core.values.model import (
-    EPHEMERAL,
-    Null,
-    ObjectValue,
-    Unknown,
-    Value,
-    null,
-)
+from iac_core.values.model import EPHEMERAL, ObjectValue, Value, null
 from iac_core.values.paths import Path
 from iac_core.values.types import without_optional
-
-__all__ = [
-    "coerce",
-    "empty_value",
-    "misplaced_ephemerals",
-    "null_write_only",
-    "sensitive_paths",
-    "write_only_paths",
-]
 
 
 def sensitive_paths(block: BlockSchema, value: Value) -> list[Path]:
     """The sensitive attributes of each object in the value, whether they are null or not."""
-    found = _attributes(block, value, attrgetter("sensitive"), attrgetter("has_sensitive"))
-    return [path for path, _ in found]
-
-
-def write_only_paths(block: BlockSchema, value: Value) -> list[Path]:
-    """The write-only attributes that are not null."""
-    found = _attributes(block, value, attrgetter("write_only"), attrgetter("has_write_only"))
-    return [path for path, item in found if not isinstance(unmark(item)[0], Null)]
-
-
-def _attributes(
-    block: BlockSchema,
-    value: Value,
-    is_wanted: Callable[[Attribute], bool],
-    has_any: Callable[[BlockSchema], bool],
-) -> Iterator[tuple[Path, Value]]:
     value = unmark(value)[0]
-    if not has_any(block) or not isinstance(value, (ObjectValue, Unknown)):
-        return
-    items = (
-        value.items if isinstance(value, ObjectValue) else dict.fromkeys(block.attributes, value)
-    )
-    for name, attribute in block.attributes.items():
-        if is_wanted(attribute) and name in items:
-            yield (name,), items[name]
-    if isinstance(value, Unknown):
-        return
+    if not block.has_sensitive or not isinstance(value, ObjectValue):
+        return []
+    paths: list[Path] = [(name,) for name, each in block.attributes.items() if each.sensitive]
     for name, nested in block.children.items():
-        is_covered = name in block.attributes and is_wanted(block.attributes[name])
-        if is_covered or name not in items or not has_any(nested.schema):
-            continue
-        for steps, member in members(nested, items[name]):
-            if isinstance(unmark(member)[0], ObjectValue):
-                for path, item in _attributes(nested.schema, member, is_wanted, has_any):
-                    yield (name, *steps, *path), item
+        if nested.schema.has_sensitive and (name,) not in paths:
+            for steps, member in members(nested, value.items[name]):
+                paths += [(name, *steps, *rest) for rest in sensitive_paths(nested.schema, member)]
+    return paths
 
 
 def null_write_only(block: BlockSchema, value: Value) -> Value:
@@ -88,6 +44,7 @@ def misplaced_ephemerals(block: BlockSchema, value: Value) -> list[Path]:
 
 
 def is_write_only(block: BlockSchema, path: Path) -> bool:
+    """Whether the path is that of a write-only attribute, or leads into one."""
     name = path[0] if path else None
     if not isinstance(name, str):
         return False

@@ -5,23 +5,20 @@ from functools import lru_cache
 
 from iac_core.schema.model import BlockSchema, Nested, Nesting
 from iac_core.values.convert import convert
-from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     ListValue,
     MapValue,
     Marked,
-    Null,
     ObjectValue,
     SequenceValue,
     SetValue,
     TupleValue,
-    Unknown,
     Value,
     null,
     type_of,
 )
-from iac_core.values.paths import Index, Path, Step, parts, step_key
+from iac_core.values.paths import Path, Step, parts, step_key
 from iac_core.values.sets import make_set
 from iac_core.values.types import DYNAMIC, list_of, map_of, without_optional
 
@@ -87,46 +84,3 @@ def _refilled(value: Value, steps: Sequence[Step], items: Sequence[Value]) -> Va
         return TupleValue(items) if element is None else ListValue(list_of(element), items)
     entries = {str(step_key(step)): item for step, item in zip(steps, items, strict=True)}
     return ObjectValue(entries) if element is None else MapValue(map_of(element), entries)
-
-
-def coerce(block: BlockSchema, value: Value) -> Value:
-    """Makes an object fit the schema, filling in what may be left out. Raises `ConversionError`."""
-    if isinstance(value, Marked):
-        return mark(coerce(block, value.value), value.marks)
-    if isinstance(value, Null):
-        return null(without_optional(block.type))
-    if isinstance(value, Unknown):
-        return Unknown(without_optional(block.type))
-    if not isinstance(value, (ObjectValue, MapValue)):
-        raise ConversionError("an object is required")
-    items = empty_value(block).items.copy()
-    if extra := value.items.keys() - items.keys():
-        raise ConversionError("there is no such attribute", (min(extra),))
-    for name, attribute in block.attributes.items():
-        if attribute.required and name not in value.items:
-            raise ConversionError("the attribute is required", (name,))
-    for name, item in value.items.items():
-        try:
-            items[name] = _coerce_part(block, name, item)
-        except ConversionError as error:
-            raise error.under(name) from None
-    return ObjectValue(items)
-
-
-def _coerce_part(block: BlockSchema, name: str, value: Value) -> Value:
-    nested = block.children.get(name)
-    if nested is not None:
-        value = _coerce_members(nested, value)
-    return convert(value, block.type.attributes[name])
-
-
-def _coerce_members(nested: Nested, value: Value) -> Value:
-    def coerce_member(step: Step, member: Value) -> Value:
-        try:
-            return coerce(nested.schema, member)
-        except ConversionError as error:
-            raise error.under(Index(step_key(step))) from None
-
-    if nested.nesting in SINGULAR:
-        return coerce(nested.schema, value)
-    return map_elements(value, coerce_member)
