@@ -39,7 +39,7 @@ async def test_an_accepted_import_is_written_and_then_planned(shop):
         await user.sees('resource "files_file" "motd"', "Imported as it is", "1 to import")
         assert sources(shop) == {"main.tf"}
         await user.press("ctrl+s")
-        await user.sees("Wrote imported.tf", "← files_file.motd")
+        await user.sees("← files_file.motd")
         await user.settles()
         assert (shop.path / "imported.tf").read_text() == MOTD
         await user.approves()
@@ -70,14 +70,14 @@ async def test_an_edit_is_planned_and_only_a_working_one_is_written(shop):
         await user.press(*["down"] * 6, "end", "x")
         await user.sees("Plan FAILED", "imported.tf:7")
         await user.press("ctrl+s")
-        await user.sees("this imports nothing")
+        assert sources(shop) == {"main.tf"}
         await user.press("backspace", "left", "s")
         await user.sees("Imported, then changed", "1 to update")
         shop.write("# mine", name="imported.tf")
         await user.press("ctrl+s")
         await user.sees("never overwritten", "write imported_2.tf")
         await user.press("ctrl+s")
-        await user.sees("Wrote imported_2.tf")
+        await user.sees("~ files_file.motd")
     assert (shop.path / "imported.tf").read_text() == "# mine"
     assert (shop.path / "imported_2.tf").read_text() == MOTD.replace("Welcome", "Welcomes")
 

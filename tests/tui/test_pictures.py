@@ -6,13 +6,25 @@ import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
 from iac_core.diagnostics import Diagnostic, Severity
-from iac_core.events import Diagnosed, GraphBuilt, Logged, NodeChanged, Operation, Phase, Status
+from iac_core.events import (
+    Diagnosed,
+    GraphBuilt,
+    Logged,
+    NodeChanged,
+    NodeKind,
+    ObjectChanged,
+    ObjectsFound,
+    Operation,
+    Phase,
+    Progressed,
+    Status,
+)
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_tui.preferences import Preferences
 from iac_tui.runs import stages
 from iac_tui.runs.progress import PhaseTime
 from tests.support.app import FILES, User, make_app
-from tests.support.walks import change, ran
+from tests.support.walks import change, node, ran
 
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots" / Path(__file__).stem
 SVGImageExtension.dirname = classmethod(lambda *_, **__: str(SNAPSHOTS))
@@ -178,13 +190,52 @@ def test_applying(picture, key, size):
     assert picture(size, act)
 
 
+def test_planning(picture):
+    async def act(user):
+        nodes = (
+            node(NodeKind.PROVIDER, 'provider["registry.opentofu.org/hashicorp/aws"]'),
+            node(NodeKind.RESOURCE, "aws_vpc.main", 0),
+            node(NodeKind.RESOURCE, "aws_subnet.private", 1),
+            node(NodeKind.RESOURCE, "aws_instance.app", 2),
+        )
+        subnets = [change(f"aws_subnet.private[{index}]").address for index in range(3)]
+        user.session.stage = stages.Planning()
+        user.session.progress.clock = lambda: 1.2
+        user.session.progress.take(
+            [
+                GraphBuilt(Phase.PLAN, nodes),
+                *ran(0, 0, 0.5),
+                *ran(1, 0.5, 0.8),
+                *ran(2, 0.8),
+                ObjectsFound(2, subnets),
+                ObjectChanged(2, subnets[0], Operation.PLAN, Status.DONE, 1),
+                ObjectChanged(2, subnets[1], Operation.REFRESH, Status.RUNNING, 1),
+            ]
+        )
+        user.app.main.sync()
+        await user.sees("refreshing 1/3", "waits for aws_subnet.private", "2/5")
+
+    assert picture((80, 24), act)
+
+
+def test_initialising(picture):
+    async def act(user):
+        user.session.stage = stages.Initialising()
+        download = Progressed("Downloading hashicorp/aws 6.0.0", 60_000_000, 150_000_000)
+        user.session.progress.take([Progressed("Using the local backend"), download])
+        user.app.main.sync()
+        await user.sees("60.0/150.0 MB")
+
+    assert picture((80, 24), act)
+
+
 def test_failed_apply(picture):
     async def act(user):
         start_applying(user)
         session, review = user.session, user.session.stage.review
         changes = {str(change.address): change for change in review.changes}
         error = Diagnostic(Severity.ERROR, "Disk full", "No room is left.", address=APPLY[1].label)
-        skipped = [NodeChanged(node, Status.SKIPPED, 17, 1) for node in (4, 5)]
+        skipped = [NodeChanged(number, Status.SKIPPED, 17, 1) for number in (4, 5)]
         session.progress.take([NodeChanged(1, Status.FAILED, 17), Diagnosed(error), *skipped])
         outcomes = (
             Outcome(changes["files_file.policy"], Ending.DONE),
@@ -196,3 +247,57 @@ def test_failed_apply(picture):
         await user.sees("Apply FAILED", "destroyed, not recreated")
 
     assert picture((80, 24), act)
+
+
+@SIZES
+@pytest.mark.parametrize("step", ["type", "draft", "errors"])
+def test_import(picture, folder, step, size):
+    folder.write('{"hosts":["a.test","b.test"],"ttl":60}', name="dns.json")
+    (folder.path / "dns.json").chmod(0o600)
+
+    async def act(user):
+        if step == "type":
+            await user.press("i", "f")
+            await user.sees("files_folder")
+            user.app.focused.cursor_blink = False
+            return
+        await user.imports("file", "dns", "dns.json")
+        await user.sees("Imported as it is", 'mode = "0600"')
+        if step == "errors":
+            await user.press(*["down"] * 6, "end", "left", "9")
+            await user.sees("Plan FAILED")
+
+    assert picture(size, act)
+
+
+@SIZES
+def test_rename(picture, folder, size):
+    folder.write(file("archive", path="legacy"), name="archive.tf")
+
+    async def act(user):
+        await user.sees("M moves files_file.legacy to files_file.archive")
+        await user.press("M")
+        await user.sees("1 object moved")
+
+    assert picture(size, act)
+
+
+TOOLS = {
+    "why": (["w", "b", "b"], "Because"),
+    "state": (["3"], "7 objects"),
+    "console": (["4", *"files_file.token", "enter", *"files_file.", "tab"], "new_name  "),
+}
+
+
+@SIZES
+@pytest.mark.parametrize("tool", TOOLS)
+def test_tool(picture, tool, size):
+    async def act(user):
+        keys, text = TOOLS[tool]
+        await user.press(*keys)
+        await user.sees(text)
+        await user.until(lambda: not user.session.engine.busy)
+        for field in user.app.screen.query("Input"):
+            field.cursor_blink = False
+
+    assert picture(size, act)

@@ -48,13 +48,7 @@ def rename_offer(review: Review, key: str) -> Line:
     return *start, Span(f" moves {old} to {new}{more}, instead of destroying")
 
 
-def proof_lines(before: Review, after: Review, moved: int, text: str) -> list[Line]:
+def proof_lines(after: Review, moved: int, text: str) -> list[Line]:
     proved = f"✓ Planned again: {counted(moved, 'object')} moved, and not destroyed."
-    return [
-        (Span(proved, Role.SUCCESS),),
-        (),
-        (Span("Now   ", Role.MUTED), *sentence(before.totals)),
-        (Span("Then  ", Role.MUTED), *sentence(after.totals)),
-        (),
-        *code_lines(after.secrets.mask(text)),
-    ]
+    code = code_lines(after.secrets.mask(text))
+    return [(Span(proved, Role.SUCCESS),), sentence(after.totals), (), *code]

@@ -10,13 +10,13 @@ from textual.containers import Horizontal
 from textual.widgets import TextArea
 
 from iac_tui.present.drafts import outcome_lines, verdict
-from iac_tui.present.lines import Role, Span
+from iac_tui.present.lines import Role, Span, text_lines
 from iac_tui.runs.drafts import Draft, planned
 from iac_tui.runs.session import Session
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.screens.plan.diff import DiffPane
-from iac_tui.widgets.bar import Bar
 from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.page import Page
 from iac_tui.widgets.themes import content
 
 _PAUSE_SECONDS = 0.3
@@ -29,7 +29,7 @@ class DraftDialog(Dialog[Draft]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]  # noqa: RUF012 - as Screen declares it
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", priority=True)]
 
-    def __init__(self, session: Session, draft: Draft) -> None:
+    def __init__(self, session: Session, draft: Draft, note: str = "") -> None:
         hints = ("ctrl+s", f"accept and write {draft.file}"), ("tab", "pane"), ("esc", "discard")
         super().__init__("Import", *hints)
         self._session = session
@@ -39,7 +39,8 @@ class DraftDialog(Dialog[Draft]):
         self._editor = TextArea(draft.text, show_line_numbers=True, soft_wrap=False, classes="pane")
         self._editor.cursor_blink = False
         self._outcome = DiffPane(classes="pane")
-        self._note = Bar()
+        self._note = Page(text_lines(note or (_SECRET_ID if draft.overlay else ""), Role.WARNING))
+        self._note.can_focus = False
 
     def body(self) -> ComposeResult:
         yield Horizontal(self._editor, self._outcome)
@@ -47,8 +48,7 @@ class DraftDialog(Dialog[Draft]):
 
     def on_mount(self) -> None:
         self._editor.border_title = content((Span(self._draft.file, Role.HEADING),))
-        self._note.display = bool(self._draft.overlay)
-        self._note.show((Span(_SECRET_ID, Role.WARNING),))
+        self._note.display = any(self._note.lines)
         self._show()
 
     def on_text_area_changed(self) -> None:

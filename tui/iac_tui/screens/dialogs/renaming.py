@@ -54,4 +54,4 @@ class RenameDialog(Dialog[str]):
             self._page.write(text_lines(_DISPROVED, Role.WARNING))
             return
         self._text, after = renames.text, Review(renames.plan, review.secrets)
-        self._page.write(proof_lines(review, after, len(renames.moves), renames.text))
+        self._page.write(proof_lines(after, len(renames.moves), renames.text))

@@ -33,29 +33,30 @@ async def edit_generated(pane: Pane) -> None:
 
 async def offer_moves(pane: Pane, review: Review) -> None:
     file = free_name(pane.session.settings.folder, "moved", ".tf")
-    if text := await pane.app.push_screen_wait(RenameDialog(pane.session, review, file)):
-        _write(pane, file, text)
+    text = await pane.app.push_screen_wait(RenameDialog(pane.session, review, file))
+    if text and (problem := _write(pane, file, text)):
+        pane.say(problem, warning=True)
     _plan_again(pane)
 
 
-async def _offer(pane: Pane, first: Draft) -> None:
-    session = pane.session
-    while draft := await pane.app.push_screen_wait(DraftDialog(session, first)):
-        if not draft.text or _write(pane, draft.file, draft.text):
+async def _offer(pane: Pane, offered: Draft) -> None:
+    """If the file cannot be written, the user's edits are offered again."""
+    session, problem = pane.session, ""
+    while draft := await pane.app.push_screen_wait(DraftDialog(session, offered, problem)):
+        if not (problem := draft.text and _write(pane, draft.file, draft.text)):
             session.remember(draft.answers, draft.overlay)
             return
-        # The user's edits are not lost with the write.
-        first = replace(draft, file=free_name(session.settings.folder, "imported", ".tf"))
+        offered = replace(draft, file=free_name(session.settings.folder, "imported", ".tf"))
 
 
-def _write(pane: Pane, file: str, text: str) -> bool:
+def _write(pane: Pane, file: str, text: str) -> str:
+    """What went wrong, if anything did."""
     try:
         write_new(pane.session.settings.folder, file, text)
     except DiagnosticError as error:
-        pane.say(error.diagnostics[0].detail, warning=True)
-        return False
+        return error.diagnostics[0].detail
     pane.say(f"Wrote {file}")
-    return True
+    return ""
 
 
 def _plan_again(pane: Pane) -> None:
