@@ -67,7 +67,7 @@ def test_nothing_that_an_apply_writes_is_in_the_clear(folder, tmp_path):
     written = list(killed.path.glob("terraform.*"))
     assert len(written) == 4 and not any(b"clear" in path.read_bytes() for path in written)
     assert names(killed.store().recover(Diagnostics())) == ["t.clear", "t.clearer"]
-    cipher = killed.open().plan_cipher
+    cipher = killed.open().encryption.plan
     assert b"clear" not in cipher.seal(b"clear") and cipher.open(cipher.seal(b"clear")) == b"clear"
 
 

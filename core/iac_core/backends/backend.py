@@ -20,7 +20,6 @@ class Backend:
         self.type = type
         self.has_workspaces = storage.has_workspaces
         self.encryption = encryption
-        self.plan_cipher = encryption.plan
         self._storage = storage
         self._folder = folder
         self._data_dir = data_dir

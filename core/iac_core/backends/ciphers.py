@@ -22,12 +22,16 @@ class Cipher(Protocol):
         """Also says whether it should be sealed anew, because only a fallback could open it."""
 
 
+def is_sealed(data: bytes) -> bool:
+    return b'"meta"' in data[:200] and re.match(_ENVELOPE, data) is not None
+
+
 class Plain:
     def seal(self, data: bytes, public: Mapping[str, object] = {}) -> bytes:
         return data
 
     def open(self, data: bytes) -> bytes:
-        if b'"meta"' in data[:200] and re.match(_ENVELOPE, data):
+        if is_sealed(data):
             raise error(
                 "Encryption is not configured",
                 "This state or plan is encrypted. Give its key in an encryption block or in "

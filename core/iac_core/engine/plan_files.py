@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from iac_core import disk
+from iac_core.backends.ciphers import is_sealed
 from iac_core.backends.store import reported
 from iac_core.engine.job import Job
 from iac_core.plans.model import Plan
@@ -20,7 +21,7 @@ def _read(path: Path) -> bytes:
 
 
 def save_plan(job: Job, plan: Plan, path: Path) -> None:
-    data = job.site.backend.plan_cipher.seal(encode_plan(plan))
+    data = job.site.encryption.plan.seal(encode_plan(plan))
     with reported("write the plan", str(path)):
         disk.write_file(path, data)
 
@@ -28,7 +29,7 @@ def save_plan(job: Job, plan: Plan, path: Path) -> None:
 def open_plan(job: Job, path: Path) -> Plan:
     """One of ours, or else the `show -json` output of any tool, which can only be read."""
     data = _read(path)
-    if is_saved_plan(data) or b'"encrypted_data"' in data:
+    if is_saved_plan(data) or is_sealed(data):
         return decode_plan(job.site.encryption.plan.open(data), path.name)
 
     from iac_core.plans.json_import import plan_from_json
@@ -38,7 +39,7 @@ def open_plan(job: Job, path: Path) -> Plan:
 
 def read_state(job: Job, data: bytes, name: str) -> State:
     """A state that the user hands over may be in the clear, even where states are encrypted."""
-    if b'"encrypted_data"' in data:
+    if is_sealed(data):
         data = job.site.encryption.state.open(data)
     return decode_state(data, name)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from iac_core.backends.backend import Backend
 from iac_core.backends.ciphers import Encryption
-from iac_core.backends.setup import open_backend
+from iac_core.backends.setup import load_encryption, open_backend
 from iac_core.backends.store import Store
 from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.config.inputs import Inputs
@@ -100,9 +100,11 @@ class Site:
             backup=settings.backup,
         )
 
-    @property
+    @cached_property
     def encryption(self) -> Encryption:
-        return self.backend.encryption
+        """A file can be read with it in a folder that is not initialised, or has mistakes."""
+        block = self.loader.root(Diagnostics()).encryption
+        return load_encryption(block, self.settings.environ, self.loader.static_context())
 
     @cached_property
     def store(self) -> Store:
