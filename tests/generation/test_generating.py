@@ -63,6 +63,14 @@ def test_for_each_imports_get_one_block(folder):
     )
 
 
+def test_the_imports_may_be_written_in_json(folder):
+    block = {"for_each": '${toset(["5"])}', "to": "random_integer.n[each.key]"}
+    block["id"] = "${each.key},1,9"
+    (folder / "imports.tf.json").write_text(json.dumps({"import": block}))
+    said, text = generate(folder)
+    assert "Plan: 1 to import." in said.out and 'toset(["5"])' in text
+
+
 def test_imports_keyed_by_number_get_count(folder):
     each = 'for_each = ["5,1,10", "6,1,20"]'
     said, text = generate(folder, importing("random_integer.n[each.key]", "each.value", each))

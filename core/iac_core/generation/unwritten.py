@@ -1,10 +1,12 @@
 """The resources that imports name and that have no block yet."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -13,6 +15,7 @@ from iac_core.config.blocks import Import
 from iac_core.config.module import Module
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, error
 from iac_core.generation.syntax import Block, Code, blocks_text
+from iac_core.hcl.quoting import quote
 
 _FILE = "(imports).stand-ins.tf"
 
@@ -91,8 +94,20 @@ def _instances(block: Import) -> str:
     if block.for_each is None:
         return f"{{ {key} = true }}"
     # The key is written in terms of `each`, so a loop variable takes that name.
-    each = f"[for k, v in (\n{block.for_each.range.text}\n) : {{ key = k, value = v }}]"
+    each = f"[for k, v in (\n{_native(block.for_each.range)}\n) : {{ key = k, value = v }}]"
     return f"{{ for each in {each} : {key} => true... }}"
+
+
+def _native(expression: Range) -> str:
+    """JSON reads as HCL, except that the quotes inside its interpolations are escaped."""
+    if not expression.source.name.endswith(".json"):
+        return expression.text
+
+    def string(match: re.Match[str]) -> str:
+        text = msgspec.json.decode(match[0], type=str)
+        return f'"{text}"' if "${" in text else quote(text)
+
+    return re.sub(r'"(?:[^"\\]|\\.)*"', string, expression.text)
 
 
 def unwritten_resources(root: Module) -> list[Unwritten]:
