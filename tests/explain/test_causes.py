@@ -247,3 +247,10 @@ def test_a_chain_is_followed_to_any_depth(site):
     site.edit('"one"', '"two"')
     (trail,) = site.why(A).trails
     assert (str(trail.cause), len(list(trail))) == ("local.l0 was edited", 5001)
+
+
+def test_an_ignored_attribute_is_not_blamed_for_a_replacement(site):
+    ignoring = "lifecycle { ignore_changes = [triggers_replace.a] }"
+    site.applied(data("a", f'triggers_replace = {{ a = "one", b = "one" }}\n{ignoring}'))
+    site.edit('"one"', '"two"')
+    assert site.told(A)[1:] == ["  triggers_replace.b forces the replacement  main.tf:2"]

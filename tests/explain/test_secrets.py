@@ -8,13 +8,14 @@ from tests.support.app import data
 A = "terraform_data.a"
 TAKES = data("a", "input = local.out")
 # Each has a short secret, which no masking by its text would catch, at SECRET.
+PIN = 'locals {\n pin = "SECRET"\n out = 1\n}\n'
 HIDING_PLACES = {
-    "local": 'locals {\n pin = "SECRET"\n out = sensitive(base64encode(local.pin))\n}\n',
+    "local": PIN.replace("= 1", "= sensitive(base64encode(local.pin))"),
     "key": 'locals {\n pins = { "SECRET" = 1 }\n out = sensitive(local.pins)\n}\n',
-    "variable": 'variable "v" {\n default = "SECRET"\n sensitive = true\n}\nlocals { out = var.v }\n',
-    "argument": 'locals {\n pin = "SECRET"\n out = 1\n}\nmodule "m" {\n source = "./m"\n v = local.pin\n}\n',
-    "each": 'locals { out = 1 }\nmodule "m" {\n source = "./m"\n for_each = { a = "SECRET" }\n v = each.value\n}\n',
-    "output": 'locals {\n pin = "SECRET"\n out = 1\n}\noutput "o" {\n value = local.pin\n sensitive = true\n}\n',
+    "variable": 'variable "v" {\ndefault = "SECRET"\nsensitive = true\n}\nlocals { out = var.v }\n',
+    "argument": PIN + 'module "m" {\n source = "./m"\n v = local.pin\n}\n',
+    "each": PIN + 'module "m" {\nsource = "./m"\nfor_each = { a = local.pin }\nv = each.value\n}\n',
+    "output": PIN + 'output "o" {\n value = local.pin\n sensitive = true\n}\n',
 }
 
 

@@ -108,9 +108,9 @@ async def test_the_graph_folds_modules_and_can_show_values(folder):
 async def test_history_lists_each_apply_as_it_ends(folder):
     folder.write(data("good"), data("bad", running("exit 1")))
     async with folder.opened() as user:
-        await user.press("3")
+        await user.press("5")
         await user.sees("Nothing has been applied")
         await user.press("1")
         await user.approves()
-        await user.does("3")
+        await user.does("5")
         await user.sees("FAILED · 2 changes", "✗ + terraform_data.bad", "✓ + terraform_data.good")

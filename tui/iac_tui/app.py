@@ -5,6 +5,7 @@ import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
+from typing import ClassVar
 
 from textual.app import App, SystemCommand
 from textual.driver import Driver
@@ -34,6 +35,7 @@ class IacApp(App[None], inherit_bindings=False):
     TITLE = "iac-tui"
     CSS_PATH = sorted(Path(__file__).parent.rglob("*.tcss"))
     BINDINGS = bindings("palette")
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "narrow"), (110, "wide")]
 
     def __init__(self, settings: Settings, launch: Launch, preferences: Preferences) -> None:
         # With its own colours, Textual would turn them to greys instead of leaving them out.
@@ -65,7 +67,8 @@ class IacApp(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         """The first frame has been drawn."""
         self.set_keymap(self._preferences.keys)
-        self.session.plan()
+        if self.session.launch.command != "console":
+            self.session.plan()
         self.run_worker(plan_on_saves(self.session))
         if not self.is_headless:
             self.set_interval(1, hang_up_if_lost)
@@ -79,8 +82,7 @@ class IacApp(App[None], inherit_bindings=False):
         ):
             self.bell()
         self._busy_since = (self._busy_since or now) if busy else None
-        if self.main.is_attached:
-            self.main.sync()
+        self.main.sync()
 
     def _fatal_error(self) -> None:
         # Textual's own report prints local variables, and so secrets. It has no public hook.

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from iac_core.backends.workspaces import current_workspace, data_dir
+from iac_core.backends.workspaces import current_workspace, data_dir, select_workspace
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics
 from iac_core.engine.errors import CURED_BY_INIT, NotInitialised
 from iac_core.engine.job import Job
@@ -177,6 +177,20 @@ class Project:
             job.store.back_up()
             job.store.write(state)
             return result
+
+        return self.perform(work)
+
+    def workspaces(self) -> Pending[list[str]]:
+        async def work(job: Job) -> list[str]:
+            return list(job.site.backend.workspaces())
+
+        return self.perform(work)
+
+    def select_workspace(self, name: str) -> Pending[None]:
+        async def work(job: Job) -> None:
+            job.site.backend.require_workspace(name)
+            select_workspace(self.settings.folder, self.settings.environ, name)
+            self.workspace = name
 
         return self.perform(work)
 

@@ -11,11 +11,13 @@ from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.evaluate import evaluate
 from iac_core.hcl.files import parse_expression
 from iac_core.hcl.nodes import Call
+from iac_core.hcl.quoting import quote
 from iac_core.hcl.tokens import is_identifier
-from iac_core.values.model import MappingValue, Value, type_of
+from iac_core.values.model import ListValue, MappingValue, Marked, TupleValue, Value, type_of
 from iac_core.values.types import Type
 
-_LAST_TERM = re.compile(r'(?:[\w-]|\.|\[(?:\d+|"[^"]*")\])*$')
+_LAST_TERM = re.compile(r'(?:[\w.-]|\[(?:\d+|"[^"]*")\])*(\[(?:\d*|"[^"]*))?$')
+_MAY_SPELL_A_SECRET = re.compile(r'["{#\n]|<<|//|/\*|\d{4}')
 
 
 class Console:
@@ -52,8 +54,28 @@ class Console:
         found = _LAST_TERM.search(text)
         term = found[0] if found else ""
         start = text[: len(text) - len(term)]
-        candidates = {*self._declared(), *self._attributes(term.rpartition(".")[0])}
-        return sorted(start + name for name in candidates if name.startswith(term))
+        owner = term.removesuffix(found[1]) if found and found[1] else term.rpartition(".")[0]
+        candidates = {*self._declared(), *self._parts(owner)}
+        return sorted(
+            start + name
+            for name in candidates
+            if name.startswith(term) and not self._secrets.holds(name)
+        )
+
+    def may_be_kept(self, text: str) -> bool:
+        """Whether an expression that has a value is safe to store: it only names what is public.
+
+        Any text or long number that it writes out could be a secret that nothing has marked.
+        """
+        rest = text
+        for traversal in free_traversals(parse_expression(Source("<console>", text))):
+            try:
+                if isinstance(evaluate(traversal, self._scope), Marked):
+                    return False
+            except DiagnosticError:
+                return False
+            rest = rest.replace(traversal.range.text, "", 1)
+        return not _MAY_SPELL_A_SECRET.search(rest) and not self._secrets.holds(text)
 
     def _declared(self) -> Iterator[str]:
         names = self._names
@@ -64,10 +86,13 @@ class Console:
         yield from ("path.module", "path.root", "path.cwd", "terraform.workspace")
         yield from (f"{name}(" for name in (*self._scope.library.names(), "try", "can", "type"))
 
-    def _attributes(self, owner: str) -> Iterator[str]:
+    def _parts(self, owner: str) -> Iterator[str]:
         try:
             value = self._evaluate(owner) if owner else None
         except DiagnosticError:
             return
         if isinstance(value, MappingValue):
             yield from (f"{owner}.{name}" for name in value.items if is_identifier(name))
+            yield from (f"{owner}[{quote(name)}]" for name in value.items)
+        elif isinstance(value, ListValue | TupleValue):
+            yield from (f"{owner}[{index}]" for index in range(len(value.items)))

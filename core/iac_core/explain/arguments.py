@@ -13,6 +13,7 @@ from iac_core.explain.routes import Routes, Source
 from iac_core.explain.search import Steps
 from iac_core.explain.sensitivity import Sensitivity, is_sensitive
 from iac_core.explain.tracing import Tracer
+from iac_core.explain.uses import step_keys
 from iac_core.explain.worlds import Worlds
 from iac_core.plans.model import Change
 
@@ -55,6 +56,15 @@ class Arguments:
         node = self._graph.resources.get(change.address.instance.config)
         attribute = node.schema.block.attributes.get(str(keys[0])) if node and keys else None
         return bool(attribute and attribute.computed) and not self._was_set(change, keys)
+
+    def is_ignored(self, change: Change, keys: Keys) -> bool:
+        """Such a part differs only because its object is replaced."""
+        node = self._graph.resources.get(change.address.instance.config)
+        ignored = node.block.ignore_changes if node else ()
+        if isinstance(ignored, str):
+            return change.action.replaces
+        paths = ((each.root, *step_keys(each.steps)) for each in ignored)
+        return change.action.replaces and any(keys[: len(path)] == path for path in paths)
 
     def causes(self, source: Source, label: str, note: str, words: Words, unknown: bool) -> Steps:
         """Of a value that did change, and has gained those words."""

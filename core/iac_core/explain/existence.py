@@ -74,7 +74,7 @@ class Existence:
         if change.address in self._gone:
             return _end(change, CauseKind.DRIFT, "was deleted outside")
         if not self._old_blocks and not self._baseline.exists:
-            return _end(change, CauseKind.EDIT, "has not been applied yet", "the configuration")
+            return _end(change, CauseKind.UNAPPLIED, "is empty", "the state")
         for module in _lineage(instance.module)[1:]:
             if module in self._old_modules:
                 continue
@@ -100,8 +100,9 @@ class Existence:
         subject = subject_in(self._configuration.modules[module.path], block)
         label = path_prefix(module.path) + block
         is_new = not (self._baseline.knows(label) or self._baseline.knows(f"{label}."))
-        found = _end(change, CauseKind.EDIT, "is new", subject)
-        return found if self._baseline.exists and is_new else found.doubted()
+        if self._baseline.exists and is_new:
+            return _end(change, CauseKind.EDIT, "is new", subject)
+        return _end(change, CauseKind.UNAPPLIED, "is missing from the state", subject)
 
     def _removed(self, change: Change) -> Steps:
         instance, configuration = change.address.instance, self._configuration

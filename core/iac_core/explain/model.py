@@ -19,6 +19,7 @@ class CauseKind(Enum):
     FUNCTION = "a function"
     REQUEST = "your request"
     EARLIER_RUN = "an earlier run"
+    UNAPPLIED = "not yet applied"
 
 
 class Cause(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """Why an object changes, as a whole and in each of its attributes."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import Mode, ObjectAddress
@@ -78,6 +80,7 @@ class Objects:
         forces = change.action.replaces and any(
             keys[: len(path)] == keys_of(path)[: len(keys)] for path in change.replace_paths
         )
+        forces = forces and not self._arguments.is_ignored(change, keys)
         if is_equal(before, after) and not forces:
             remarked = is_sensitive(before) != is_sensitive(after) or change.marks_only
             changes = remarked and not is_same(before, after)
@@ -182,11 +185,16 @@ class Objects:
             known = [keys for keys in changed if is_known(part(change.after, keys))]
             return configured or known or changed[:1]
         forcing = [outside_secrets(change, keys_of(path)) for path in change.replace_paths]
-        exact = (next((k for k in changed if k[: len(keys)] == keys), keys) for keys in forcing)
-        return list(dict.fromkeys([*filter(None, exact), *configured]))
+        heeded = [keys for keys in changed if not self._arguments.is_ignored(change, keys)]
+        inside = (
+            [k for k in heeded if k[: len(keys)] == keys] or [keys] for keys in forcing if keys
+        )
+        return list(dict.fromkeys([*chain.from_iterable(inside), *configured]))
 
     def _is_configured(self, change: Change, keys: Keys) -> bool:
         """Whether the configuration, by a value or by the lack of one, decides that part."""
+        if self._arguments.is_ignored(change, keys):
+            return False
         if self._arguments.source(change, keys):
             return True
         return is_known(part(change.after, keys)) and not self._arguments.is_computed(change, keys)

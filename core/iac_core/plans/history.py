@@ -22,6 +22,7 @@ from iac_core.state.model import State
 
 VERSION = 1
 KEPT_RUNS = 100
+KEPT_EXPRESSIONS = 500
 _NEW_TIMING_WEIGHT = 0.5
 
 
@@ -60,6 +61,10 @@ class _Baseline(_File, frozen=True):
     fingerprints: dict[str, int] = {}
 
 
+class _Expressions(_File, frozen=True):
+    lines: list[str] = []
+
+
 F = TypeVar("F", bound=_File)
 
 
@@ -70,6 +75,7 @@ class History:
         self._protected = own / "history" / workspace / "protected.json"
         self._baseline = own / "history" / workspace / "baseline.json"
         self._timings = own / "timings.json"
+        self._expressions = own / "console.json"
 
     def record(self, plan: Plan, result: ApplyResult) -> None:
         changes = tuple(
@@ -122,6 +128,14 @@ class History:
 
     def set_baseline(self, state: State, fingerprints: dict[str, int]) -> None:
         _write(self._baseline, _Baseline(state.lineage, state.serial, fingerprints))
+
+    def expressions(self) -> list[str]:
+        """What was typed at the console, the newest last."""
+        return _read_quietly(self._expressions, _Expressions()).lines
+
+    def add_expression(self, text: str) -> None:
+        lines = [*(line for line in self.expressions() if line != text), text]
+        _write(self._expressions, _Expressions(lines[-KEPT_EXPRESSIONS:]))
 
     def protected(self) -> frozenset[str]:
         """The blocks that had `prevent_destroy` at the last apply."""

@@ -13,7 +13,7 @@ from iac_tui.runs.launch import Launch
 
 def launch(
     invocation: Invocation,
-    command: Literal["open", "plan", "apply", "destroy", "review"],
+    command: Literal["open", "plan", "apply", "destroy", "review", "console"],
     mode: PlanMode = PlanMode.NORMAL,
 ) -> int:
     try:

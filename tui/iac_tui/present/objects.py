@@ -1,5 +1,7 @@
 """One object of a state."""
 
+from collections.abc import Sequence
+
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.masking.parts import marked_parts
 from iac_core.masking.secrets import Secrets
@@ -19,6 +21,7 @@ def object_lines(
     value: Value,
     secrets: Secrets,
     view: View = DEFAULT_VIEW,
+    dependents: Sequence[str] = (),
 ) -> list[DiffLine]:
     secrets.collect(value)
     title: Line = (Span(address_text(address, secrets), Role.HEADING),)
@@ -27,5 +30,7 @@ def object_lines(
     facts = [secrets.mask(str(stored.provider))]
     if stored.dependencies:
         facts.append(f"depends on {', '.join(stored.dependencies)}")
+    if dependents:
+        facts.append(f"needed by {', '.join(dependents)}")
     head = [title, *((Span(f"  {fact}", Role.MUTED),) for fact in facts), ()]
     return prose(head, view) + object_diff(value, value, Veil(secrets, marked_parts(value)), view)

@@ -20,7 +20,10 @@ def exit_code(session: Session) -> int:
     if last is not None:
         return int(isinstance(last, stages.Failed) or last.result.failed)
     unfinished = isinstance(stage, stages.Applying | stages.Empty | stages.Planning)
-    return int(session.launch.must_apply or (unfinished and session.launch.command != "open"))
+    return int(
+        session.launch.must_apply
+        or (unfinished and session.launch.command not in ("open", "console"))
+    )
 
 
 def parting_lines(session: Session) -> list[Line]:

@@ -8,7 +8,7 @@ from iac_core.plans.model import PlanOptions
 
 
 class Launch(Struct, frozen=True):
-    command: Literal["open", "plan", "apply", "destroy", "review"] = "open"
+    command: Literal["open", "plan", "apply", "destroy", "review", "console"] = "open"
     options: PlanOptions = PlanOptions()
     plan_file: str = ""
 

@@ -50,6 +50,8 @@ class Session:
         """The variables that only the user can give a value."""
         self.last_apply: stages.Applied | stages.Failed | None = None
         self.busy = False
+        self.runs = 0
+        """How many have ended."""
         self.read_files_at = time.time()
         self._spawn = spawn
         self._changed = changed
@@ -63,6 +65,11 @@ class Session:
     def mask(self, text: str) -> str:
         project = self.engine.project
         return text if project is None else project.secrets.mask(text)
+
+    @property
+    def has_not_begun(self) -> bool:
+        """The console opens without a plan, which would lock the state and call the providers."""
+        return not self.runs and not self.busy
 
     @property
     def may_plan(self) -> bool:
@@ -101,6 +108,16 @@ class Session:
         """Secrets that later plans need, and that no file may hold."""
         self.engine.settings = replace(self.settings, answers={**answers, **self.settings.answers})
         self.choices = replace(self.choices, overlay={**self.choices.overlay, **files})
+
+    def start_over(self, settings: Settings) -> None:
+        """Nothing decided about the plan on the screen holds for the next."""
+        self.engine.settings, self.choices = settings, Choices(self.launch.options)
+        if self.may_plan:
+            self.stage = stages.Planning()
+            self.plan()
+
+    def redraw(self) -> None:
+        self._changed()
 
     def initialise(self) -> None:
         self._begin(self._initialise())
@@ -145,6 +162,7 @@ class Session:
             await work
             await self._plan_as_wanted()
             self.busy = False
+            self.runs += 1
             self._changed()
             then()
 

@@ -17,15 +17,12 @@ async def plan_on_saves(session: Session) -> None:
         return
     from watchfiles import awatch
 
-    flags = session.settings.variables
-    named = {(session.settings.folder / flag.text).resolve() for flag in flags if flag.is_file}
-
     def matters(path: Path) -> bool:
         # Editors keep their swap and lock files under hidden names.
         known = path.suffix in _CONFIGURATION + _OFTEN_READ_BY_IT
-        return path in named or (known and not path.name.startswith((".", "#")))
+        return (known and not path.name.startswith((".", "#"))) or path in _named(session)
 
-    while folders := _folders(session, named):
+    while folders := _folders(session):
         unwatched = [path for folder in folders for path in folder.glob("*") if matters(path)]
         async for changes in awatch(
             *folders,
@@ -39,9 +36,13 @@ async def plan_on_saves(session: Session) -> None:
         ):
             missed = any(_saved_since(path, session.read_files_at) for path in unwatched)
             unwatched = []
-            if (changes or missed) and _is_waiting_for_edits(session.stage):
+            if (
+                (changes or missed)
+                and not session.has_not_begun
+                and _is_waiting_for_edits(session.stage)
+            ):
                 session.plan(reuse_refresh=True)
-            if _folders(session, named) != folders:
+            if _folders(session) != folders:
                 break
 
 
@@ -60,9 +61,14 @@ def _is_waiting_for_edits(stage: stages.Stage) -> bool:
     return not isinstance(stage, stages.Applying | stages.Applied | stages.Rejected | stages.Asking)
 
 
-def _folders(session: Session, files: set[Path]) -> set[Path]:
+def _named(session: Session) -> set[Path]:
+    settings = session.settings
+    return {(settings.folder / flag.text).resolve() for flag in settings.variables if flag.is_file}
+
+
+def _folders(session: Session) -> set[Path]:
     """A file is watched through its folder, since most editors save by replacing it."""
-    root, project = session.settings.folder, session.engine.project
+    root, project, files = session.settings.folder, session.engine.project, _named(session)
     modules = project.configuration.snapshot.folders if project and project.configuration else {}
     folders = {root, *(root / folder for folder in modules.values()), *(f.parent for f in files)}
     return {folder.resolve() for folder in folders if folder.is_dir()}

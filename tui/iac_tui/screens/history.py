@@ -44,8 +44,10 @@ class HistoryTab(Tab):
         self._list.label((Span("Applies", Role.HEADING),))
 
     def sync(self) -> None:
-        if self.session.last_apply is not self._read_after:
-            self._read_after = self.session.last_apply
+        project = self.session.engine.project
+        now = id(self.session.last_apply), project and project.workspace
+        if now != self._read_after:
+            self._read_after = now
             self.run_worker(self._read(), exclusive=True)
 
     async def _read(self) -> None:

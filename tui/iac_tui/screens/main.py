@@ -1,14 +1,16 @@
 """The frame: a header, the tabs and a footer."""
 
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.screen import Screen
 
+from iac_tui.present.fitting import clip
 from iac_tui.present.lines import Role, Span
+from iac_tui.present.wrapping import line_width
 from iac_tui.runs import stages
 from iac_tui.runs.session import Session
+from iac_tui.screens.console import ConsoleTab
 from iac_tui.screens.dialogs.help import Help
 from iac_tui.screens.dialogs.stopping import Stopping
 from iac_tui.screens.graph import GraphTab
@@ -16,19 +18,27 @@ from iac_tui.screens.header import header
 from iac_tui.screens.history import HistoryTab
 from iac_tui.screens.pane import Tab
 from iac_tui.screens.plan.tab import PlanTab
+from iac_tui.screens.state.tab import StateTab
+from iac_tui.screens.switching import choose_variable_files, choose_workspace
 from iac_tui.widgets.bar import Bar, Part
 from iac_tui.widgets.commands import COMMANDS, bindings
 from iac_tui.widgets.footer import Footer
 from iac_tui.widgets.keys import Keys
 
-TABS: tuple[type[Tab], ...] = (PlanTab, GraphTab, HistoryTab)
+TABS: tuple[type[Tab], ...] = (PlanTab, GraphTab, StateTab, ConsoleTab, HistoryTab)
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = None
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "narrow"), (110, "wide")]
     BINDINGS = bindings(
-        *(tab.COMMAND for tab in TABS), "next_pane", "theme", "stop", "leave", "help"
+        *(tab.COMMAND for tab in TABS),
+        "workspace",
+        "variable_files",
+        "next_pane",
+        "theme",
+        "stop",
+        "leave",
+        "help",
     )
 
     def __init__(self, session: Session, keys: Keys) -> None:
@@ -38,7 +48,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._header, self._tab_bar = Bar(id="header"), Bar(id="tabs")
         self._footer = Footer(keys)
         self._tabs = {tab.COMMAND: tab(session, keys) for tab in TABS}
-        self.tab = self._tabs[PlanTab.COMMAND]
+        first = ConsoleTab if session.launch.command == "console" else PlanTab
+        self.tab = self._tabs[first.COMMAND]
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self._tab_bar, self.tab, self._footer)
@@ -51,12 +62,17 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.sync()
 
     def sync(self) -> None:
+        # The engine may still report while the widgets are being taken down.
+        if not self.app.is_running or not self.is_attached:
+            return
         self.tab.sync()
         self.tab.take_focus()
         top, status = header(self._session, self.size.width - 2), self.tab.status()
         self._header.show(top.left, top.right)
-        right = *status, Span("  " if status and top.overflow else ""), *top.overflow
-        self._tab_bar.show_parts([self._tab_part(name) for name in self._tabs], right)
+        tabs = [self._tab_part(name) for name in self._tabs]
+        room = self.size.width - 2 - sum(line_width(tab.line) for tab in tabs)
+        both = *status, Span("  " if status and top.overflow else ""), *top.overflow
+        self._tab_bar.show_parts(tabs, both if line_width(both) <= room else clip(status, room))
         self._footer.sync()
         if isinstance(dialog := self.app.screen, Stopping) and not self._is_applying:
             dialog.finish(None)
@@ -66,6 +82,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return isinstance(self._session.stage, stages.Applying)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("workspace", "variable_files"):
+            return self._session.may_plan
         return {"stop": self._is_applying, "leave": not self._is_applying}.get(action, True)
 
     async def action_show(self, command: str) -> None:
@@ -75,7 +93,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
             await self.mount(tab, before=self._footer)
         self.tab.display = False
         self.tab, tab.display = tab, True
+        if isinstance(tab, PlanTab | GraphTab) and self._session.has_not_begun:
+            self._session.plan()
         self.sync()
+
+    def action_workspace(self) -> None:
+        self.run_worker(choose_workspace(self.tab))
+
+    def action_variable_files(self) -> None:
+        self.run_worker(choose_variable_files(self.tab))
 
     def action_help(self) -> None:
         self.app.push_screen(Help(self._keys))

@@ -32,10 +32,11 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("answer", "A", "Give values", "Type in the variables that have no value", 9),
     ),
     "Reading": (
+        Command("why", "w", "Why", "Trace this change or attribute to its cause", 6),
         Command("reveal", "v", "Reveal", "Show this one secret until the cursor moves", 6),
         Command("search", "slash", "Search", "List only what matches some text", 5),
         Command("filter", "f", "Filter", "List only one kind of change", 2),
-        Command("group", "b", "Group", "Group the changes another way", 1),
+        Command("group", "b", "Group", "Group by module, by action or by root cause", 1),
         Command("unfold", "u", "Unfold all", "Open everything that is folded, or fold it again", 1),
         Command("side_by_side", "s", "Side by side", "Show before beside after, or inline"),
         Command("decode", "d", "Decode", "Decode base64 and gzip values, or stop"),
@@ -47,6 +48,17 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("export", "E", "Export", "Write the review as Markdown, for a pull request"),
         Command("edit", "e", "Edit", "Open $EDITOR at this line", 4),
         Command("plan", "p", "Plan again", "Refresh and plan again", 5),
+    ),
+    "State": (
+        Command("move", "M", "Move", "Give this another address in the state", 7),
+        Command("forget", "D", "Forget", "Take this out of the state, destroying nothing", 7),
+        Command("taint", "t", "Taint", "Have the next apply replace this, or no longer", 7),
+    ),
+    "Console": (
+        Command("complete", "tab", "Complete", "Finish the name before the cursor", 8),
+        Command("earlier", "up", "Earlier", "Bring back the line before", 7),
+        Command("later", "down", "Later", "Bring back the line after"),
+        Command("leave_prompt", "escape", "Leave the prompt", "Scroll, or use the other keys", 9),
     ),
     MOVING: (
         Command("down", "j,down", "Down", "Move down"),
@@ -64,7 +76,11 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
     "Everywhere": (
         Command("plan_tab", "1", "Plan", "Show the Plan tab", 0, "show('plan_tab')"),
         Command("graph_tab", "2", "Graph", "Show the Graph tab", 0, "show('graph_tab')"),
-        Command("history_tab", "3", "History", "Show the History tab", 0, "show('history_tab')"),
+        Command("state_tab", "3", "State", "Show the State tab", 0, "show('state_tab')"),
+        Command("console_tab", "4", "Console", "Show the Console tab", 0, "show('console_tab')"),
+        Command("history_tab", "5", "History", "Show the History tab", 0, "show('history_tab')"),
+        Command("workspace", "W", "Workspace", "Switch to another workspace"),
+        Command("variable_files", "V", "Variable files", "Choose the -var-file files"),
         Command("palette", "ctrl+p", "Commands", "Find a command", 0, "app.command_palette"),
         Command("theme", "T", "Theme", "Try another theme", 0, "app.change_theme"),
         Command("stop", "q,ctrl+c", "Stop", "Stop the apply, after asking", 9),

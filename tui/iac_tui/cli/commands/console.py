@@ -1,16 +1,21 @@
-"""`console`, a line at a time."""
-
-import re
+"""`console`: the app's tab on a terminal, and otherwise a line at a time."""
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.values.types import Type
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.launching import launch
 from iac_tui.cli.session import Session, with_session
 from iac_tui.present.console import value_text
 from iac_tui.present.types import type_text
+from iac_tui.runs.prompt import is_unfinished
+
+
+def console(invocation: Invocation) -> int:
+    return launch(invocation, "console") if invocation.wants_app else _by_lines(invocation)
 
 
 @with_session
-def console(session: Session) -> int:
+def _by_lines(session: Session) -> int:
     """From a pipe, only the last result is printed, and a mistake ends it."""
     opened, terminal = session.run(session.project.console()), session.terminal
     session.printer.diagnostics(opened.diagnostics, aside=True)
@@ -38,9 +43,3 @@ def console(session: Session) -> int:
     if not terminal.is_interactive:
         terminal.write(last)
     return 0
-
-
-def is_unfinished(text: str) -> bool:
-    """Whether a bracket is still open, outside quoted strings."""
-    bare = re.sub(r'"(?:[^"\\]|\\.)*"', "", text)
-    return sum(map(bare.count, "([{")) > sum(map(bare.count, ")]}"))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
@@ -29,7 +29,7 @@ from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 
-_GROUPINGS = Grouping.MODULE, Grouping.ACTION
+_GROUPINGS = tuple(Grouping)
 _NO_MATCH = DiffLine((Span("Nothing matches. Esc lists everything again.", Role.MUTED),))
 
 
@@ -47,7 +47,9 @@ class ReviewPane(Pane):
         self._banner = Page(id="banner")
         self._banner.can_focus = False
         self._problems = Page(id="problems", classes="pane failed")
-        self._search = Input(placeholder="Search addresses and values", compact=True, id="search")
+        self._search = Input(
+            placeholder="Search (Enter keeps, Esc clears)", compact=True, id="search"
+        )
         self._stage: Reviewing | None = None
         self._drawn: tuple[Review, str | None] | None = None
 
@@ -65,7 +67,8 @@ class ReviewPane(Pane):
         with Horizontal():
             with Vertical(id="left"):
                 yield from (self.changes, self._search)
-            yield self.diff
+            with Vertical(id="right"):
+                yield self.diff
 
     def sync(self) -> None:
         stage = self.session.stage
@@ -86,6 +89,8 @@ class ReviewPane(Pane):
         self._banner.display = bool(self._banner.lines) and not stage.problems
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "search":
+            return not self._search.has_focus
         if action == "reveal":
             revealed = self.diff.view.revealed is not None
             return revealed or any(line.secret is not None for line in self.diff.lines)
@@ -134,8 +139,9 @@ class ReviewPane(Pane):
         self._go_to(self.changes)
 
     @on(Input.Changed)
-    def _searched(self, event: Input.Changed) -> None:
-        self.run_worker(partial(self.changes.search, event.value), exclusive=True)
+    @work(exclusive=True)
+    async def _searched(self, event: Input.Changed) -> None:
+        await self.changes.search(event.value)
 
     @on(Input.Submitted)
     def _search_ended(self) -> None:
@@ -151,7 +157,7 @@ class ReviewPane(Pane):
     @on(LineList.Moved)
     def _show_row(self) -> None:
         review, row = self.review, self.changes.row
-        key, earlier = row and row.key, self._drawn
+        key, earlier = row.key if row else None, self._drawn
         if earlier and earlier[0] is review and earlier[1] == key:
             return
         self._drawn = review, key

@@ -17,9 +17,10 @@ from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.dialogs.variables import VariablesDialog
 from iac_tui.screens.editor import edit, first_place
 from iac_tui.screens.pane import Pane, Tab
+from iac_tui.screens.plan.explaining import ExplainingPane
 from iac_tui.screens.plan.monitor import Monitor
 from iac_tui.screens.plan.notice import Notice
-from iac_tui.screens.plan.selection import DecidingPane, is_replaceable
+from iac_tui.screens.plan.selection import is_replaceable
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 
@@ -48,7 +49,7 @@ class PlanTab(Tab):
         super().__init__(session, keys)
         self._monitor = Monitor(session, keys)
         self._notice = Notice(session, keys)
-        self._review = DecidingPane(session, keys)
+        self._review = ExplainingPane(session, keys)
         self.view: Pane = self._monitor
         self._asked: stages.Stage | None = None
 

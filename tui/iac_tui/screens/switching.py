@@ -1,0 +1,35 @@
+"""Choosing another workspace, or other variable files. Either starts the plan over."""
+
+from msgspec.structs import replace
+
+from iac_core.diagnostics import DiagnosticError
+from iac_tui.screens.dialogs.refusal import Refusal
+from iac_tui.screens.dialogs.variable_files import VariableFiles
+from iac_tui.screens.dialogs.workspaces import Workspaces
+from iac_tui.screens.pane import Pane
+
+
+async def choose_workspace(pane: Pane) -> None:
+    session = pane.session
+    name = await pane.app.push_screen_wait(Workspaces(session))
+    if name is None:
+        return
+    try:
+        await session.engine.run(lambda project: project.select_workspace(name))
+    except DiagnosticError as error:
+        pane.app.push_screen(Refusal("The workspace was not changed", error.diagnostics))
+    else:
+        # What was typed in or held back for one workspace must not reach another.
+        session.start_over(replace(session.settings, answers={}))
+
+
+async def choose_variable_files(pane: Pane) -> None:
+    from iac_core.config.inputs import VariableFlag
+
+    settings = pane.session.settings
+    chosen = [flag.text for flag in settings.variables if flag.is_file]
+    names = await pane.app.push_screen_wait(VariableFiles(settings.folder, chosen))
+    if names is not None and names != chosen:
+        files = (VariableFlag(True, name) for name in names)
+        flags = (*files, *(flag for flag in settings.variables if not flag.is_file))
+        pane.session.start_over(replace(settings, variables=flags))
