@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 from typing import NamedTuple
+from unittest import mock
 
 from iac_tui.cli.main import run
 from iac_tui.cli.terminal import Terminal
@@ -21,6 +22,8 @@ class Finished(NamedTuple):
 
 def iac_tui(folder, *words, stdin="", environ=None):
     streams = [io.TextIOWrapper(io.BytesIO(data)) for data in (stdin.encode(), b"", b"")]
-    with contextlib.chdir(folder):
-        code = run([str(word) for word in words], environ or dict(os.environ), Terminal(*streams))
+    environ = dict(environ or os.environ)
+    # Libraries such as boto3 read the process's own environment.
+    with contextlib.chdir(folder), mock.patch.dict(os.environ, environ, clear=True):
+        code = run([str(word) for word in words], environ, Terminal(*streams))
     return Finished(code, *(stream.buffer.getvalue().decode() for stream in streams[1:]))
