@@ -27,6 +27,7 @@ async def validate_tests(job: Job, root: Configuration, names: Sequence[str]) ->
     """Each helper is checked once, however many runs use it."""
     suite, diagnostics = suite_of(job.site, root, names), Diagnostics()
     job.run.report(job.site.diagnostics)
+    job.run.report(each for file in suite.files for run in file.runs for each in run.mistakes)
     for helper in {each.root.module.folder: each for each in suite.helpers.values()}.values():
         await job.pool.load(job.site.installed, helper.requirements)
         graph = build_graph(helper, job.pool.schemas, diagnostics)

@@ -13,9 +13,13 @@ from iac_core.evaluation.scope import Scope
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.context import Function
 from iac_core.hcl.nodes import Call, Traversal
+from iac_core.plans.model import Plan
+from iac_core.state.model import State
+from iac_core.state.values import StoredValues
 from iac_core.testing.names import FileContext, name_after_root
 from iac_core.testing.results import Verdict, worst
-from iac_core.values.model import Value
+from iac_core.values.marks import mark
+from iac_core.values.model import NULL, SENSITIVE, UNKNOWN, Value
 
 _OWN_ROOTS = ("var", "run", "output")
 
@@ -45,6 +49,22 @@ class Witnessed(Struct, frozen=True):
             self.resolve(traversal)
         else:
             referent(reference(traversal), self.scope.world.graph.names[()], Setting(), diagnostics)
+
+
+def witnessed(subject: Plan | State, scope: Scope, file: FileContext) -> Witnessed:
+    """A state holds no null output. What a partial plan has left out is as the state has it."""
+    declared = scope.module.module.outputs
+    if isinstance(subject, State):
+        return Witnessed(scope, dict.fromkeys(declared, NULL) | _outputs(subject), file)
+    state = subject.prior_state or State()
+    stored = StoredValues(state)
+    scope.world.existing = lambda node, at: stored.of(at, node.block.name, node.schema) or None
+    outputs = dict.fromkeys(declared, UNKNOWN) | _outputs(state) | scope.outputs
+    return Witnessed(scope, outputs, file)
+
+
+def _outputs(state: State) -> dict[str, Value]:
+    return {n: mark(each.value, SENSITIVE * each.sensitive) for n, each in state.outputs.items()}
 
 
 def judge_all(

@@ -8,7 +8,7 @@ from msgspec import Struct
 from iac_core.addresses.resources import ConfigAddress, Mode, ModulePath
 from iac_core.config.blocks import Condition, ProviderBlock, ProviderReference
 from iac_core.config.versions import Constraints
-from iac_core.diagnostics import Range
+from iac_core.diagnostics import Diagnostic, Range
 from iac_core.hcl.nodes import Expression
 from iac_core.plans.model import PlanOptions
 from iac_core.values.model import Value
@@ -70,6 +70,8 @@ class RunBlock(Struct, frozen=True, eq=False):
     expected: tuple[Expected, ...]
     overrides: Overrides
     helper: Helper | None
+    mistakes: tuple[Diagnostic, ...]
+    """Its own and its file's that fail only the run, and so must not stand in the way of `init`."""
 
 
 class SuiteFile(Struct, frozen=True, eq=False):

@@ -37,12 +37,13 @@ def decode_file(folder: Path, name: str, diagnostics: Diagnostics) -> SuiteFile:
     """Raises only if the file cannot be parsed."""
     body = parse_file(read_source(folder / name, name), cached=False)
     parts = Parts([Block("file", (), body, body.range, body.range)], _FILE, diagnostics)
-    runs = []
+    runs, mistakes = [], Diagnostics()
+    overrides = decode_overrides(parts, mistakes)
     for block in parts.blocks("run"):
         with collecting(diagnostics):
-            runs.append(_run(Parts([block], _RUN, diagnostics)))
+            runs.append(_run(Parts([block], _RUN, diagnostics), Diagnostics(mistakes)))
     providers = decode_providers(parts)
-    return SuiteFile(name, _variables(parts), providers, decode_overrides(parts), tuple(runs))
+    return SuiteFile(name, _variables(parts), providers, overrides, tuple(runs))
 
 
 def _variables(owner: Parts) -> dict[str, Expression]:
@@ -51,10 +52,14 @@ def _variables(owner: Parts) -> dict[str, Expression]:
     return {name: argument.expression for name, argument in arguments.items()}
 
 
-def _run(parts: Parts) -> RunBlock:
+def _run(parts: Parts, mistakes: Diagnostics) -> RunBlock:
     (name,) = parts.labels
     check_name(name, "run name", parts.range, parts.diagnostics)
     options, module = parts.merged("plan_options", _OPTIONS), parts.merged("module", _MODULE)
+    overrides, expected = decode_overrides(parts, mistakes), []
+    for traversal in _traversals(parts, "expect_failures"):
+        with collecting(mistakes):
+            expected.append(_expected(traversal))
     return RunBlock(
         name,
         parts.range,
@@ -63,9 +68,10 @@ def _run(parts: Parts) -> RunBlock:
         _variables(parts),
         parts.get("providers", lambda each: passed_providers(each, parts.diagnostics), ()),
         conditions(parts, "assert"),
-        tuple(map(_expected, _traversals(parts, "expect_failures"))),
-        decode_overrides(parts),
+        tuple(expected),
+        overrides,
         _helper(module) if module else None,
+        tuple(mistakes),
     )
 
 

@@ -10,13 +10,16 @@ from iac_core.testing.blocks import Expected
 
 
 class Failures:
-    """Tells which diagnostics are those of failed conditions."""
+    """Tells which diagnostics are those of failed conditions. An undecided `check` has failed."""
 
     def __init__(self, checks: Iterable[CheckResult]) -> None:
         self._by_address: dict[tuple[str, str], tuple[CheckResult, str]] = {}
         self._by_message: dict[str, list[tuple[CheckResult, str]]] = {}
+        self._undecided: dict[str, CheckResult] = {}
         for check in checks:
             for each in check.objects:
+                if check.kind == "check" and each.status == "unknown":
+                    self._undecided[each.address] = check
                 for message in each.messages:
                     self._by_address[each.address, message] = check, each.address
                     self._by_message.setdefault(message, []).append((check, each.address))
@@ -25,6 +28,8 @@ class Failures:
         """The block and the object. A check's data source fails under an address of its own."""
         if owner := self._by_address.get((diagnostic.address, diagnostic.detail)):
             return [owner]
+        if not diagnostic.is_error and (check := self._undecided.get(diagnostic.address)):
+            return [(check, diagnostic.address)]
         return self._by_message.get(f"{diagnostic.summary}: {diagnostic.detail}", [])
 
     def is_of_check(self, diagnostic: Diagnostic) -> bool:

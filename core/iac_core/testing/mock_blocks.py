@@ -10,7 +10,7 @@ from iac_core.addresses.resources import ConfigAddress, Mode, ModulePath, Target
 from iac_core.config.addressing import unquoted
 from iac_core.config.parts import Parts, collecting
 from iac_core.config.provider_blocks import decode_provider
-from iac_core.diagnostics import Range, error
+from iac_core.diagnostics import Diagnostics, Range, error
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.merge import EMPTY_BODY
@@ -51,21 +51,26 @@ def _mock(parts: Parts) -> Mock:
         for block in parts.blocks(type):
             given = _given(Parts([block], _DEFAULTS, parts.diagnostics), "defaults")
             _add(defaults, (mode, block.labels[0]), given, block)
-    return Mock(defaults, decode_overrides(parts).resources)
+    return Mock(defaults, decode_overrides(parts, parts.diagnostics).resources)
 
 
-def decode_overrides(owner: Parts) -> Overrides:
+def decode_overrides(owner: Parts, mistakes: Diagnostics) -> Overrides:
+    """A block that can be read, but has the wrong target, is one of the `mistakes`."""
     resources: dict[ConfigAddress, Given] = {}
     modules: dict[ModulePath, Given] = {}
     for type, mode in _OVERRIDDEN.items():
         for block in owner.blocks(type):
             with collecting(owner.diagnostics):
                 parts = Parts([block], _RESOURCE, owner.diagnostics)
-                _add(resources, _resource(parts, mode), _given(parts, "values"), block)
+                target, given = _target(parts), _given(parts, "values")
+                with collecting(mistakes):
+                    _add(resources, _resource(*target, mode), given, block)
     for block in owner.blocks("override_module"):
         with collecting(owner.diagnostics):
             parts = Parts([block], _MODULE, owner.diagnostics)
-            _add(modules, _module(parts), _given(parts, "outputs"), block)
+            path, given = _module(*_target(parts)), _given(parts, "outputs")
+            with collecting(mistakes):
+                _add(modules, path, given, block)
     return Overrides(resources, modules)
 
 
@@ -98,16 +103,14 @@ def _target(parts: Parts) -> tuple[Target, Range]:
     return target, expression.range
 
 
-def _resource(parts: Parts, mode: Mode) -> ConfigAddress:
-    target, range = _target(parts)
+def _resource(target: Target, range: Range, mode: Mode) -> ConfigAddress:
     if target.resource is None or target.resource.mode is not mode:
         noun = "data source" if mode is Mode.DATA else "managed resource"
         raise error("Invalid override target", f"{target} is not a {noun}.", range)
     return ConfigAddress(target.module.path, target.resource)
 
 
-def _module(parts: Parts) -> ModulePath:
-    target, range = _target(parts)
+def _module(target: Target, range: Range) -> ModulePath:
     if target.resource is not None:
         raise error("Invalid override target", f"{target} is not a module.", range)
     return target.module.path

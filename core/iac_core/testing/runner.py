@@ -7,7 +7,7 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.functions.library import Library
 from iac_core.plans.model import Plan
 from iac_core.state.model import State
-from iac_core.testing.assertions import Witnessed, judge_all
+from iac_core.testing.assertions import judge_all, witnessed
 from iac_core.testing.blocks import RunBlock, SuiteFile
 from iac_core.testing.expectations import before_apply, unexpected
 from iac_core.testing.holdings import Holdings
@@ -25,8 +25,7 @@ from iac_core.testing.staging import stage
 from iac_core.testing.stand_ins import StandIns
 from iac_core.testing.suite import Suite
 from iac_core.testing.trial import Bench, Trial
-from iac_core.values.marks import mark
-from iac_core.values.model import NULL, SENSITIVE, UNKNOWN, ObjectValue, Value
+from iac_core.values.model import ObjectValue, Value
 
 
 async def play_suite(suite: Suite, bench: Bench) -> SuiteResult:
@@ -67,15 +66,15 @@ class _FilePlayer:
 
     async def _run(self, block: RunBlock) -> RunResult:
         self._bench.tell(RunStarted(self._file.name, block.name))
-        diagnostics, verdict, evidence = Diagnostics(), Verdict.ERROR, None
+        diagnostics, verdict, evidence = Diagnostics(block.mistakes), Verdict.ERROR, None
         try:
             variables, trial = self._prepare(block, diagnostics)
             subject = await self._carry_out(block, trial, diagnostics)
             diagnostics.raise_errors()
-            verdict = Verdict.SKIP
-            if subject is not None and trial.scope is not None:
-                outputs = _outputs(subject, trial)
-                context = Witnessed(trial.scope, outputs, variables.context)
+            if subject is None or trial.scope is None:
+                verdict = Verdict.SKIP
+            else:
+                context = witnessed(subject, trial.scope, variables.context)
                 verdict = judge_all(block.assertions, context, diagnostics)
                 if self._bench.verbose:
                     schemas = self._bench.surroundings.host.schemas
@@ -125,14 +124,3 @@ class _FilePlayer:
         diagnostics.extend(unexpected(found, state.checks, block.expected))
         self._outputs[block.name] = ObjectValue({n: o.value for n, o in state.outputs.items()})
         return state
-
-
-def _outputs(subject: Plan | State, trial: Trial) -> dict[str, Value]:
-    """A state does not hold a null output, and a plan that failed may not have come to one."""
-    declared = trial.configuration.root.module.outputs
-    state = subject.prior_state if isinstance(subject, Plan) else subject
-    stored = state.outputs if state else {}
-    values = {name: mark(each.value, SENSITIVE * each.sensitive) for name, each in stored.items()}
-    if isinstance(subject, Plan) and trial.scope:
-        return dict.fromkeys(declared, UNKNOWN) | values | trial.scope.outputs
-    return dict.fromkeys(declared, NULL) | values
