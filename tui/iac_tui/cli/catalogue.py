@@ -13,6 +13,7 @@ class Command(NamedTuple):
     flags: tuple[Flag, ...] = ()
     operands: str = ""
     """As the usage line shows them: `[OPTIONAL]`, `REQUIRED`, `MANY...`."""
+    is_alias: bool = False
 
 
 COMMON = (Flag("no-color", "Print no colours."), Flag("help", "Print this help."))
@@ -26,6 +27,7 @@ _VARIABLES = (
     Flag("var-file", "Read variables from a file. May be repeated.", "PATH"),
 )
 _LOCKING = (
+    Flag("ignore-remote-version", "For remote backends only; accepted for scripts' sake."),
     Flag("lock", "Do not lock the state. Unsafe if others use it.", default=True),
     Flag("lock-timeout", "Wait this long for the lock, such as 30s.", "DURATION"),
 )
@@ -39,6 +41,9 @@ _WRITING = (
 _WARNINGS = (
     Flag("compact-warnings", "Print only the summaries of warnings."),
     Flag("consolidate-warnings", "Print a warning for each object that has it.", default=True),
+    Flag("consolidate-errors", "Print an error for each object that has it.", default=True),
+    Flag("deprecation", "Whose to warn of: module:all, module:local or module:none.", "LEVEL"),
+    Flag("concise", "Print no progress lines."),
 )
 _WALKING = (
     *_WRITING,
@@ -59,7 +64,7 @@ _CHANGING = (
     _REFRESH,
     *_WALKING,
     _JSON,
-    Flag("concise", "Print no progress lines."),
+    _SENSITIVE,
     _NO_TUI,
 )
 _MODES = (
@@ -82,6 +87,7 @@ _INIT = (
     Flag("lockfile", "With `readonly`, fail rather than change the lock file.", "MODE"),
     Flag("get", "Install no modules.", default=True),
     Flag("backend", "Leave the backend as it is.", default=True),
+    Flag("cloud", "The same as -backend=false.", default=True),
     Flag("backend-config", "A NAME=VALUE for the backend, or a file of them.", "SETTING"),
     Flag("migrate-state", "Copy the state to the changed backend."),
     Flag("force-copy", "Migrate without asking."),
@@ -92,11 +98,19 @@ _INIT = (
     _INPUT,
     _JSON,
 )
+_GRAPHING = (
+    Flag("plan", "Draw what this saved plan changes, and what that needs.", "PATH"),
+    Flag("type", "plan, plan-refresh-only, plan-destroy, or apply for a saved plan.", "TYPE"),
+    Flag("draw-cycles", "Accepted for scripts' sake: a cycle is always spelled out, as an error."),
+    Flag("verbose", "Draw even the arrows that follow from others."),
+    Flag("module-depth", "As in OpenTofu, it has no effect.", "N"),
+    *_VARIABLES,
+)
 _DRY_RUN = Flag("dry-run", "Only say what would be done.")
 _TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_WRITING)
 
 OPEN = Command("", "changing:open_app", "Open the app, and plan.", _PLANNING)
-COMMANDS = (
+_NAMED = (
     Command("plan", "changing:plan", "Show what would change. Never applies.", _PLANNING),
     Command(
         "apply",
@@ -128,7 +142,7 @@ COMMANDS = (
         "get",
         "preparing:get",
         "Install modules only.",
-        (Flag("update", "Take the newest that are allowed."), _TESTS, *_VARIABLES),
+        (Flag("update", "Take the newest that are allowed."), _TESTS, _JSON, *_VARIABLES),
     ),
     Command(
         "validate",
@@ -159,6 +173,9 @@ COMMANDS = (
             Flag("markdown", "Print a plan as Markdown, for a pull request."),
             Flag("plan", "Show this saved plan.", "PATH"),
             Flag("state", "Show the current state, as with no operand."),
+            Flag("config", "Show the configuration. Needs -json."),
+            _SENSITIVE,
+            *_WARNINGS,
             *_VARIABLES,
         ),
         "[FILE]",
@@ -172,6 +189,7 @@ COMMANDS = (
             Flag("raw", "Print one string, number or bool bare."),
             _STATE,
             _SENSITIVE,
+            *_WARNINGS,
             *_VARIABLES,
         ),
         "[NAME]",
@@ -185,6 +203,7 @@ COMMANDS = (
             *_VARIABLES,
             *_LOCKING,
             *_WARNINGS,
+            _INPUT,
             Flag("no-tui", "Read lines, even on a terminal."),
         ),
     ),
@@ -192,7 +211,7 @@ COMMANDS = (
         "refresh",
         "changing:refresh",
         "Bring the state up to date with the real objects, without asking.",
-        (*_SELECTING, *_WALKING, _JSON, Flag("concise", "Print no progress lines.")),
+        (*_SELECTING, *_WALKING, _JSON),
     ),
     Command(
         "import", "changing:import_", "Put an existing object in the state.", _WALKING, "ADDRESS ID"
@@ -207,7 +226,11 @@ COMMANDS = (
         "[ADDRESS...]",
     ),
     Command(
-        "state show", "showing:show_object", "Print one object.", (_STATE, *_VARIABLES), "ADDRESS"
+        "state show",
+        "showing:show_object",
+        "Print one object.",
+        (_STATE, _SENSITIVE, *_VARIABLES),
+        "ADDRESS",
     ),
     Command(
         "state mv",
@@ -268,9 +291,12 @@ COMMANDS = (
         (Flag("force", "Do not ask."), *_VARIABLES),
         "LOCK_ID",
     ),
-    Command("graph", "describing:graph", "Print the dependency graph for Graphviz.", _VARIABLES),
+    Command("graph", "graph:graph", "Print the dependency graph for Graphviz.", _GRAPHING),
     Command(
-        "providers", "describing:providers", "Print the providers that are needed.", _VARIABLES
+        "providers",
+        "describing:providers",
+        "Print the providers that are needed.",
+        (_TESTS, *_VARIABLES),
     ),
     Command(
         "providers schema",
@@ -279,5 +305,15 @@ COMMANDS = (
         (_JSON, *_VARIABLES),
     ),
     Command("version", "version:version", "Print the version.", (_JSON,)),
+)
+_ALIASES = {
+    "state list": "state ls",
+    "state mv": "state move",
+    "state rm": "state remove",
+    **{f"workspace {verb}": f"env {verb}" for verb in ("list", "select", "new", "delete")},
+}
+COMMANDS = (
+    *_NAMED,
+    *(c._replace(name=_ALIASES[c.name], is_alias=True) for c in _NAMED if c.name in _ALIASES),
 )
 UNSUPPORTED = ("fmt", "login", "logout", "metadata", "providers lock", "providers mirror")

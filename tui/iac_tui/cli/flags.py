@@ -1,4 +1,4 @@
-"""Flags as OpenTofu takes them: one dash or two, `-name=value` or `-name value`, `-switch=false`."""
+"""Flags as OpenTofu takes them: one dash or two, `-name=value`, `-name value`, `-switch=false`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -55,12 +55,19 @@ class Arguments:
             raise UsageError(f"This command has no flag -{name}.{remedy}")
         return self._flags[name]
 
+    def takes(self, name: str) -> bool:
+        return name in self._flags
+
     def all(self, name: str) -> list[str]:
         return [value for given, value in self.given if given == name]
 
     def text(self, name: str) -> str:
         """The last value given, or an empty one."""
         return next(reversed(self.all(name)), "")
+
+    def is_off(self, name: str) -> bool:
+        """Whether a switch was given as false. A command that lacks the switch leaves it on."""
+        return bool(self.all(name)) and not self.on(name)
 
     def on(self, name: str) -> bool:
         if value := self.text(name):

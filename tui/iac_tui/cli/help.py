@@ -22,6 +22,7 @@ def command_help(command: Command) -> str:
 
 def overview(family: str = "") -> str:
     chosen = [command for command in COMMANDS if command.name.startswith(family)]
+    chosen = [command for command in chosen if not command.is_alias] or chosen
     rows = [] if family else [("(none)", f"{OPEN.summary} Takes the flags of `plan`.")]
     rows += [(command.name, command.summary) for command in chosen]
     return (

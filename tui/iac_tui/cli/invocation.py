@@ -28,8 +28,13 @@ class Invocation(NamedTuple):
         """Whether a person is there, and no flag speaks of a script."""
         arguments = self.arguments
         scripted = (
-            any(map(arguments.on, ("no-tui", "json", "auto-approve", "detailed-exitcode")))
+            any(
+                map(
+                    arguments.on,
+                    ("no-tui", "json", "auto-approve", "detailed-exitcode", "show-sensitive"),
+                )
+            )
             or any(map(arguments.text, ("out", "generate-config-out")))
-            or (bool(arguments.all("input")) and not arguments.on("input"))
+            or arguments.is_off("input")
         )
         return self.terminal.is_interactive and not scripted

@@ -1,11 +1,26 @@
 """A diagnostic in the JSON form that editors and scripts know from OpenTofu."""
 
+import re
+
 from iac_core.diagnostics import Diagnostic, Range
+
+_HEADER = re.compile(r'([\w-]+(?: +(?:"[^"]*"|[\w-]+))*) *\{')
 
 
 def _position(range: Range, offset: int) -> dict[str, int]:
     line, column = range.source.position(offset)
     return {"line": line, "column": column, "byte": len(range.source.text[:offset].encode())}
+
+
+def _context(at: Range) -> str | None:
+    """The header of the block around the place. Files that do not parse have diagnostics too."""
+    for number in range(at.line, 0, -1):
+        line = at.source.line(number)
+        if header := _HEADER.match(line):
+            return header[1]
+        if line.startswith("}") and number < at.line:
+            break
+    return None
 
 
 def diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
@@ -21,7 +36,7 @@ def diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
         code = "\n".join(map(at.source.line, range(start["line"], end["line"] + 1)))
         document["range"] = {"filename": at.source.name, "start": start, "end": end}
         document["snippet"] = {
-            "context": None,
+            "context": _context(at),
             "code": code,
             "start_line": start["line"],
             "highlight_start_offset": start["column"] - 1,

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from msgspec import json
+from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION, VERSION
 from iac_core.addresses.resources import InstanceAddress, Mode
@@ -23,8 +24,16 @@ from iac_tui.present.progress import Stopwatches, event_text, reminder_text
 from iac_tui.present.results import result_lines
 
 _ENDINGS = {Status.RUNNING: "start", Status.DONE: "complete", Status.FAILED: "errored"}
+_OPENINGS = {Status.RUNNING: "ephemeral_action_started", Status.DONE: "ephemeral_action_complete"}
 _APPLIED = (Operation.CREATE, Operation.UPDATE, Operation.DELETE, Operation.READ)
 _ACTIONS = {Action.NO_OP: "noop", Action.FORGET: "remove"}
+_VERBS = {
+    "import": ("import", "imported"),
+    "add": ("add", "added"),
+    "change": ("change", "changed"),
+    "remove": ("destroy", "destroyed"),
+    "forget": ("forget", "forgotten"),
+}
 _REASONS = {
     Reason.TAINTED: "tainted",
     Reason.REQUESTED: "requested",
@@ -94,26 +103,31 @@ class JsonPrinter(Printer):
                 self._hook("apply_progress", running, reminder_text(running, seconds), more)
 
     def _object(self, event: ObjectChanged, seconds: float) -> None:
+        operation, status = event.operation, event.status
+        if operation is Operation.CREATE and status is Status.RUNNING:
+            event = replace(event, id="")
+        text, ending = event_text(event, seconds), _ENDINGS[status]
         more: dict[str, object] = {"id_key": "id", "id_value": event.id} if event.id else {}
-        if event.operation in _APPLIED:
-            family, more["action"] = "apply", event.operation.value
-            if event.status is not Status.RUNNING:
+        if operation in _APPLIED:
+            type, more["action"] = f"apply_{ending}", operation.value
+            if status is not Status.RUNNING:
                 more["elapsed_seconds"] = round(seconds)
-        elif event.operation is Operation.PROVISION:
-            family, more["provisioner"] = "provision", "local-exec"
-        elif event.operation is Operation.REFRESH:
-            family = "refresh"
+        elif operation is Operation.PROVISION:
+            type, more["provisioner"] = f"provision_{ending}", "local-exec"
+        elif operation is Operation.REFRESH and status is not Status.FAILED:
+            type = f"refresh_{ending}"
+        elif operation is Operation.OPEN and status in _OPENINGS:
+            type, more["Msg"] = _OPENINGS[status], text
         else:
             return
-        type = f"{family}_{_ENDINGS[event.status]}"
-        self._hook(type, event, event_text(event, seconds) or type.replace("_", " "), more)
+        self._hook(type, event, text or type.replace("_", " "), more)
 
     def _hook(self, type: str, event: ObjectChanged, text: str, more: Mapping[str, object]) -> None:
         hook = {"resource": _resource(event.address.instance), **more}
         self._emit(type, f"{event.address}: {text}", hook=hook)
 
     def diagnostics(self, diagnostics: Sequence[Diagnostic], *, aside: bool = False) -> None:
-        for each in map(self._secrets.mask_diagnostic, diagnostics):
+        for each in self.wanted(diagnostics):
             message = f"{each.severity.value.capitalize()}: {each.summary}"
             level = "error" if each.is_error else "warn"
             self._emit("diagnostic", message, level, diagnostic=diagnostic_json(each))
@@ -124,7 +138,8 @@ class JsonPrinter(Printer):
         for change in plan.changes:
             if change.action is not Action.NO_OP or change.moved_from or change.importing:
                 self._change("planned_change", "Plan", change)
-        if not plan.errored:
+        is_saved = bool(self._arguments.operands)
+        if not plan.errored and not is_saved:
             self._summary("plan", plan.changes)
             outputs = {
                 o.name: {"sensitive": o.sensitive or o.was_sensitive, "action": _action(o.action)}
@@ -151,7 +166,7 @@ class JsonPrinter(Printer):
         self._emit(type, f"{change.address}: {heading} ({action})", change=document)
 
     def _summary(self, operation: str, changes: Iterable[Change]) -> None:
-        counts = dict.fromkeys(("add", "change", "import", "remove", "forget"), 0)
+        counts = dict.fromkeys(_VERBS, 0)
         for change in changes:
             if change.address.instance.resource.mode is Mode.MANAGED:
                 counts["add"] += change.action is Action.CREATE or change.action.replaces
@@ -159,18 +174,33 @@ class JsonPrinter(Printer):
                 counts["import"] += change.importing is not None
                 counts["remove"] += change.action.destroys
                 counts["forget"] += change.action is Action.FORGET
-        message = ", ".join(f"{count} to {verb}" for verb, count in counts.items())
-        changes_json = {**counts, "operation": operation}
-        self._emit("change_summary", f"{operation.capitalize()}: {message}", changes=changes_json)
+        message = _summary_text(operation, counts)
+        self._emit("change_summary", message, changes={**counts, "operation": operation})
 
     def result(self, plan: Plan, result: ApplyResult) -> None:
         self.diagnostics(result.diagnostics)
         if result.failed:
             self.lines(result_lines(result, self._secrets))
             return
-        self._summary("destroy" if plan.options.mode is PlanMode.DESTROY else "apply", plan.changes)
+        if plan.options.mode is PlanMode.DESTROY:
+            self._summary("destroy", plan.changes)
+            return
+        if self._arguments.takes("auto-approve"):  # as `refresh` does not
+            self._summary("apply", plan.changes)
         outputs = {name: _output(output) for name, output in result.outputs.items()}
         self._emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
+
+
+def _summary_text(operation: str, counts: Mapping[str, int]) -> str:
+    """Wrappers show these messages, and match them, so they are in OpenTofu's words."""
+    if operation == "destroy":
+        return f"Destroy complete! Resources: {counts['remove']} destroyed."
+    listed = ", ".join(
+        f"{counts[name]} {f'to {verb}' if operation == 'plan' else done}"
+        for name, (verb, done) in _VERBS.items()
+        if counts[name] or name not in ("import", "forget")
+    )
+    return f"Plan: {listed}." if operation == "plan" else f"Apply complete! Resources: {listed}."
 
 
 def _output(output: StoredOutput) -> dict[str, object]:

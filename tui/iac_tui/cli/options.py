@@ -21,15 +21,18 @@ from iac_core.values import paths
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 
+_USUAL_PARALLELISM = 10
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
 _DURATION_PART = r"(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)"
 
 
 def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settings:
     arguments = invocation.arguments
-    parallelism = arguments.text("parallelism") or "10"
-    if not (parallelism.isdecimal() and int(parallelism)):
-        raise UsageError("-parallelism must be a whole number, 1 or more.")
+    parallelism = arguments.text("parallelism") or "0"
+    if not parallelism.isdecimal():
+        raise UsageError("-parallelism must be a whole number.")
+    if arguments.text("deprecation") not in ("", "module:all", "module:local", "module:none"):
+        raise UsageError("-deprecation must be module:all, module:local or module:none.")
     return Settings(
         Path(invocation.folder),
         invocation.environ,
@@ -38,9 +41,9 @@ def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settin
             for name, value in arguments.given
             if name in ("var", "var-file")
         ),
-        lock=arguments.on("lock") or not arguments.all("lock"),
+        lock=not arguments.is_off("lock"),
         lock_timeout=_seconds(arguments.text("lock-timeout") or "0"),
-        parallelism=int(parallelism),
+        parallelism=int(parallelism) or _USUAL_PARALLELISM,
         original_folder=Path(invocation.original_folder),
         state_path=arguments.text("state") if state_is_path else "",
         state_out=arguments.text("state-out"),
@@ -99,7 +102,7 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
         raise UsageError("-replace is only for managed resources.")
     return PlanOptions(
         mode,
-        arguments.on("refresh") or not arguments.all("refresh"),
+        not arguments.is_off("refresh"),
         targets,
         excludes,
         replaced,

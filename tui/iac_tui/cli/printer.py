@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.backends.workspaces import data_dir
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Event
 from iac_core.masking.secrets import Secrets
+from iac_core.values.marks import unmark_deep
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.lines import Line, Role, Span, joined, text_lines
 from iac_tui.present.progress import Progress
+from iac_tui.present.revealing import bare_outputs, bare_plan
 
 if TYPE_CHECKING:
     from iac_core.plans.model import Plan
     from iac_core.plans.results import ApplyResult
-    from iac_core.state.model import State
+    from iac_core.state.model import State, StoredOutput
     from iac_core.values.model import Value
+
+_OF_MODULES = ("Deprecated variable", "Deprecated module output")
 
 
 def stopping_text(*, hard: bool) -> str:
@@ -30,6 +36,8 @@ def stopping_text(*, hard: bool) -> str:
 
 class Printer:
     def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
+        self._invocation = invocation
+        self._reveals = invocation.arguments.on("show-sensitive")
         self._arguments = invocation.arguments
         self._terminal = invocation.terminal
         self._secrets = secrets
@@ -43,6 +51,9 @@ class Printer:
     def lines(self, lines: Iterable[Line]) -> None:
         self._terminal.write(joined(lines, colour=self._terminal.is_coloured()))
 
+    def error_lines(self, lines: Iterable[Line]) -> None:
+        self._terminal.write_error(joined(lines, colour=self._terminal.is_coloured(errors=True)))
+
     def say(self, text: str, role: Role = Role.PLAIN) -> None:
         self.lines(text_lines(self._secrets.mask(text), role))
 
@@ -53,66 +64,85 @@ class Printer:
     def stopping(self, *, hard: bool) -> None:
         self.say(stopping_text(hard=hard), Role.WARNING)
 
+    def wanted(self, diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+        """Masked, and less the warnings that `-deprecation` turns off."""
+        return tuple(self._secrets.mask_diagnostic(d) for d in diagnostics if not self._is_muted(d))
+
+    def _is_muted(self, diagnostic: Diagnostic) -> bool:
+        level = self._arguments.text("deprecation")
+        if diagnostic.summary not in _OF_MODULES or level in ("", "module:all"):
+            return False
+        if level == "module:none" or diagnostic.range is None:
+            return level == "module:none"
+        folder = Path(self._invocation.folder)
+        installed = folder / data_dir(folder, self._invocation.environ)
+        return (folder / diagnostic.range.source.name).is_relative_to(installed)
+
     def diagnostics(self, diagnostics: Sequence[Diagnostic], *, aside: bool = False) -> None:
         """Errors go to standard error, and so do warnings `aside` from output for programs."""
-        if not diagnostics:
-            return
-
-        from iac_tui.present.diagnostics import diagnostics_lines
-
-        masked = [self._secrets.mask_diagnostic(diagnostic) for diagnostic in diagnostics]
-        errors = [diagnostic for diagnostic in masked if diagnostic.is_error or aside]
-        if warnings := [diagnostic for diagnostic in masked if not (diagnostic.is_error or aside)]:
-            self.lines([(), *self._warning_lines(warnings)])
-        if errors:
-            colour = self._terminal.is_coloured(errors=True)
-            self._terminal.write_error(joined([(), *diagnostics_lines(errors)], colour=colour))
+        wanted = self.wanted(diagnostics)
+        if warnings := [diagnostic for diagnostic in wanted if not diagnostic.is_error]:
+            (self.error_lines if aside else self.lines)([(), *self._warning_lines(warnings)])
+        if errors := [diagnostic for diagnostic in wanted if diagnostic.is_error]:
+            self.error_lines([(), *self._diagnostic_lines(errors, "consolidate-errors")])
 
     def _warning_lines(self, warnings: Sequence[Diagnostic]) -> list[Line]:
-        from iac_tui.present.diagnostics import diagnostics_lines
-
         if self._arguments.on("compact-warnings"):
             places = {f"{w.summary} ({w.range})" if w.range else w.summary: w for w in warnings}
             return [(Span("Warning: ", Role.WARNING), Span(text)) for text in places]
-        if self._arguments.text("consolidate-warnings") and not self._arguments.on(
-            "consolidate-warnings"
-        ):
-            return [line for each in warnings for line in (*diagnostics_lines([each]), ())]
-        return diagnostics_lines(warnings)
+        return self._diagnostic_lines(warnings, "consolidate-warnings")
+
+    def _diagnostic_lines(self, diagnostics: Sequence[Diagnostic], grouping: str) -> list[Line]:
+        from iac_tui.present.diagnostics import diagnostics_lines
+
+        if self._arguments.is_off(grouping):
+            return [line for each in diagnostics for line in (*diagnostics_lines([each]), ())]
+        return diagnostics_lines(diagnostics)
 
     def plan(self, plan: Plan) -> None:
         from iac_tui.present.plan_text import plan_lines
         from iac_tui.present.review import Review
 
         if not plan.errored or not plan.is_empty:
-            self.lines([(), *plan_lines(Review(plan, self._secrets))])
+            review = Review(bare_plan(plan)) if self._reveals else Review(plan, self._secrets)
+            self.lines([(), *plan_lines(review)])
         self.diagnostics(plan.diagnostics)
 
     def state(self, state: State, values: Mapping[ObjectAddress, Value]) -> None:
-        from iac_tui.present.console import outputs_text
-
         if state.is_empty:
             self.say("The state is empty.")
         self.objects(state, values, sorted(state.objects, key=ObjectAddress.order))
         if state.outputs:
-            self._terminal.write(f"Outputs:\n\n{outputs_text(state.outputs, self._secrets)}\n")
+            self.lines([(Span("Outputs:"),), ()])
+            self.outputs(state.outputs)
+
+    def outputs(self, outputs: Mapping[str, StoredOutput]) -> None:
+        from iac_tui.present.console import outputs_text
+
+        if self._reveals:
+            self._terminal.write(f"{outputs_text(bare_outputs(outputs))}\n")
+        else:
+            self._terminal.write(f"{outputs_text(outputs, self._secrets)}\n")
 
     def objects(
         self, state: State, values: Mapping[ObjectAddress, Value], shown: Iterable[ObjectAddress]
     ) -> None:
         from iac_tui.present.objects import object_lines
-        from iac_tui.present.view import View
+        from iac_tui.present.view import WHOLE
 
+        secrets = Secrets() if self._reveals else self._secrets
         for at in shown:
-            lines = object_lines(at, state.objects[at], values[at], self._secrets, View(whole=True))
-            heading = (Span(f"# {self._secrets.mask(str(at))}:", Role.HEADING),)
-            self.lines([heading, *(each.line for each in lines), ()])
+            value = unmark_deep(values[at])[0] if self._reveals else values[at]
+            title, *rest = object_lines(at, state.objects[at], value, secrets, WHOLE)
+            name, *remarks = title.line
+            heading = (Span(f"# {name.text}:", name.role), *remarks)
+            self.lines([heading, *(each.line for each in rest), ()])
 
     def result(self, plan: Plan, result: ApplyResult) -> None:
-        from iac_tui.present.console import outputs_text
         from iac_tui.present.results import result_lines
 
         self.diagnostics(result.diagnostics)
         self.lines([(), *result_lines(result, self._secrets)])
         if result.outputs and not result.failed:
-            self._terminal.write(f"\nOutputs:\n\n{outputs_text(result.outputs, self._secrets)}\n")
+            self.lines([(), (Span("Outputs:"),), ()])
+            self.outputs(result.outputs)

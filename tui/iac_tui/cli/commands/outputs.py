@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from msgspec import json
-from msgspec.structs import replace
 
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.state.model import StoredOutput
@@ -14,7 +13,7 @@ from iac_core.values.model import type_of
 from iac_core.values.types import STRING
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.session import Session, with_session
-from iac_tui.present.console import outputs_text, value_text
+from iac_tui.present.console import value_text
 
 
 @with_session
@@ -23,20 +22,17 @@ def output(session: Session) -> int:
     if arguments.on("raw") and (arguments.on("json") or not arguments.operands):
         raise UsageError("-raw needs the name of one output, and cannot go with -json.")
     outputs = session.do(lambda job: job.state()).outputs
-    if arguments.operands:
+    if arguments.operands and (outputs or arguments.on("json")):
         _one(session, arguments.operands[0], outputs)
     elif arguments.on("json"):
         from iac_core.plans.json_state import outputs_json
 
         write(json.format(outputs_json(outputs)) + b"\n")
-    elif not outputs:
-        session.terminal.write_error("The state has no outputs.\n")
-    elif arguments.on("show-sensitive"):
-        write(
-            outputs_text({name: replace(o, sensitive=False) for name, o in outputs.items()}) + "\n"
-        )
+    elif outputs:
+        session.printer.outputs(outputs)
     else:
-        write(outputs_text(outputs, session.project.secrets) + "\n")
+        # Even with a name OpenTofu succeeds here, which scripts that run before an apply rely on.
+        session.terminal.write_error("The state has no outputs.\n")
     return 0
 
 

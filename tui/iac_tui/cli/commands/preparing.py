@@ -24,7 +24,7 @@ def init(session: Session) -> int:
         upgrade=arguments.on("upgrade"),
         readonly_lock=bool(arguments.text("lockfile")),
         get_modules=arguments.on("get"),
-        backend=arguments.on("backend"),
+        backend=arguments.on("backend") and arguments.on("cloud"),
         backend_config=tuple(arguments.all("backend-config")),
         migrate_state=migrates,
         force_copy=arguments.on("force-copy"),
@@ -38,6 +38,7 @@ def init(session: Session) -> int:
 
 @with_session
 def get(session: Session) -> int:
+    session.stream_if_asked()
     options = InitOptions(upgrade=session.arguments.on("update"), backend=False, providers=False)
     session.printer.diagnostics(session.run(session.project.init(options)))
     return 0
@@ -49,6 +50,7 @@ def validate(session: Session) -> int:
         found = session.run(session.project.validate())
     except DiagnosticError as failure:
         found = failure.diagnostics
+    found = session.printer.wanted(found)
     errors = sum(diagnostic.is_error for diagnostic in found)
     if session.arguments.on("json"):
         document = {

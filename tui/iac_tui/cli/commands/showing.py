@@ -1,11 +1,16 @@
 """`show`, `state show` and `review`."""
 
+from msgspec import json
+
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
+from iac_core.engine.errors import NoConfiguration
 from iac_core.engine.inspecting import plan_as_json, state_as_json
+from iac_core.engine.job import Job
 from iac_core.engine.plan_files import open_plan_or_state
 from iac_core.plans.model import Plan
+from iac_core.state.model import State
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.launching import launch
@@ -20,6 +25,11 @@ def _show(session: Session) -> int:
     arguments, project = session.arguments, session.project
     if arguments.on("json") and arguments.on("markdown"):
         raise UsageError("-json and -markdown cannot go together.")
+    subjects = (arguments.on("state"), arguments.on("config"), arguments.text("plan"))
+    if sum(map(bool, (*subjects, arguments.operands))) > 1:
+        raise UsageError("Give only one of -state, -plan, -config and a file.")
+    if arguments.on("config"):
+        return _show_configuration(session)
     name = next(iter(arguments.operands), arguments.text("plan"))
     path = project.settings.folder / name
     found = session.do(lambda job: open_plan_or_state(job, path) if name else job.state())
@@ -35,6 +45,22 @@ def _show(session: Session) -> int:
 
 
 show = with_session(_show, state_is_path=False)
+
+
+def _show_configuration(session: Session) -> int:
+    from iac_core.plans.json_config import configuration_json
+
+    if not session.arguments.on("json"):
+        raise UsageError("-config prints only JSON, and needs -json to say so.")
+
+    async def work(job: Job) -> bytes:
+        if job.site.root.is_empty:
+            raise NoConfiguration
+        configuration = await job.load(State(), standalone=False)
+        return json.encode(configuration_json(configuration, job.pool.schemas.__getitem__))
+
+    session.terminal.write(session.perform(work) + b"\n")
+    return 0
 
 
 def _show_plan(session: Session, plan: Plan) -> None:

@@ -75,6 +75,11 @@ def _move_out(
 def remove(session: Session) -> int:
     targets = [parse_target(text) for text in session.arguments.operands]
     verb = "Would forget" if session.arguments.on("dry-run") else "Forgot"
+    if session.arguments.on("dry-run"):
+        stored = session.do(lambda job: job.state()).objects
+        if not any(target.contains(at.instance) for target in targets for at in stored):
+            session.printer.say("Would forget nothing.")
+            return 0
     for address in _edit(session, "state-rm", lambda state: editing.remove(state, targets)):
         session.printer.say(f"{verb} {address}")
     return 0
@@ -117,7 +122,8 @@ def replace_provider(session: Session) -> int:
     listing = "".join(f"\n  {resource}" for resource in resources)
     session.printer.say(f"From {old} to {new}:{listing}")
     if not session.arguments.on("auto-approve") and not session.terminal.confirm("Go ahead?"):
-        raise error("The change was not approved", "Nothing was changed.")
+        session.printer.say("That was not approved, so nothing was changed.", Role.WARNING)
+        return 0
 
     def edit(current: State) -> None:
         if editing.replace_provider(current, old, new) != resources:

@@ -19,6 +19,7 @@ def list_(session: Session) -> int:
     names = session.do(lambda job: job.site.backend.workspaces())
     current = session.project.workspace
     session.printer.say("\n".join(f"{'*' if name == current else ' '} {name}" for name in names))
+    session.printer.lines([()])
     return 0
 
 

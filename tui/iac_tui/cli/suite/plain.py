@@ -11,7 +11,7 @@ from iac_core.state.objects import decode_object
 from iac_core.testing.results import CleanedUp, Evidence, FileResult, News, SuiteResult
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.printer import Printer
-from iac_tui.present.lines import Role, joined, text_lines
+from iac_tui.present.lines import Role, text_lines
 from iac_tui.present.verdicts import conclusion_line, file_line, leftovers_text, run_line
 
 
@@ -72,7 +72,4 @@ class PlainReport(Printer):
         self.diagnostics(cleaned.diagnostics)
         if cleaned.left:
             text = leftovers_text(cleaned) + "".join(f"\n  - {at}" for at in cleaned.left)
-            lines = [(), *text_lines(self._secrets.mask(text), Role.ERROR)]
-            self._terminal.write_error(
-                joined(lines, colour=self._terminal.is_coloured(errors=True))
-            )
+            self.error_lines([(), *text_lines(self._secrets.mask(text), Role.ERROR)])

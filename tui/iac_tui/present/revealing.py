@@ -1,0 +1,30 @@
+"""Plans and outputs with nothing marked as sensitive, for `-show-sensitive`."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from iac_core.plans.model import Change, Plan
+from iac_core.state.model import StoredOutput
+from iac_core.values.marks import unmark_deep
+
+
+def bare_outputs(outputs: Mapping[str, StoredOutput]) -> dict[str, StoredOutput]:
+    return {name: replace(output, sensitive=False) for name, output in outputs.items()}
+
+
+def bare_plan(plan: Plan) -> Plan:
+    return replace(
+        plan,
+        changes=_bare(plan.changes),
+        drift=_bare(plan.drift),
+        outputs=tuple(replace(o, sensitive=False, was_sensitive=False) for o in plan.outputs),
+        variables={},
+    )
+
+
+def _bare(changes: Iterable[Change]) -> tuple[Change, ...]:
+    return tuple(
+        replace(change, before=unmark_deep(change.before)[0], after=unmark_deep(change.after)[0])
+        for change in changes
+    )
