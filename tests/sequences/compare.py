@@ -3,7 +3,7 @@
     python -m tests.sequences.compare --first 0 --count 300 --keep /tmp/differences
 
 Both start each step from OpenTofu's state, so that one difference does not cause more. With
--target or -exclude, OpenTofu may leave part of its own plan unapplied: only the plans are compared
+-target or -exclude, OpenTofu may crash or leave part of its own plan unapplied: only the plans are compared
 then.
 """
 
@@ -100,7 +100,13 @@ class _Watched:
 def _facts(step, tool, folder, known_ids):
     facts = play_step(step, tool, folder, peers.environment(), needs_init=False)
     text = _ID.sub(lambda id: id[0] if id[0] in known_ids else "(new)", json.dumps(facts))
-    return json.loads(text)
+    facts = json.loads(text)
+    objects = facts["state"]["objects"]
+    # The keys of deposed objects are random, and so is their order.
+    for address in [address for address in objects if address.endswith("(deposed)")]:
+        twins = [objects.pop(other) for other in list(objects) if other.rstrip("'") == address]
+        objects[address] = sorted(twins, key=json.dumps)
+    return facts
 
 
 def play(seed, length, scratch, keep):
@@ -118,7 +124,8 @@ def play(seed, length, scratch, keep):
         peer = _Watched()
         want, got = _facts(step, peer, theirs, known_ids), _facts(step, iac_tui, ours, known_ids)
         said = [facts.pop("said") for facts in (want, got)]
-        if len(peer.totals) > 1 and any(
+        crashed = "github.com/opentofu" in said[0]
+        if (crashed or len(peer.totals) > 1) and any(
             w.startswith(("-target", "-exclude")) for w in step["args"]
         ):
             got |= {"state": want["state"], "fails": want["fails"]}

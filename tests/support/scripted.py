@@ -87,6 +87,13 @@ class Scripted(World):
         """Each apply as it started, such as "create a", "update a" or "delete a"."""
         return [f"{entry['action']} {entry['name']}" for entry in self.calls("apply")]
 
+    def reset(self):
+        """Back to no objects, rules, open gates or calls. A running provider carries on."""
+        for pattern in ("objects/*", "counters/*", "gate-*", "rules.json"):
+            for path in self.folder.glob(pattern):
+                path.unlink()
+        self.forget_calls()
+
     def forget_calls(self):
         self.log_file.write_text("")
 

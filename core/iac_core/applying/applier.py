@@ -74,7 +74,9 @@ class Applier:
         self._evaluator = Evaluator(
             graph, run, surroundings, purpose, self._existing, applying=True
         )
-        self._operations = Operations(self._evaluator, recorder, Provisioning(run, local_exec))
+        self._operations = Operations(
+            self._evaluator, recorder, Provisioning(self._evaluator, local_exec)
+        )
         self._leases = Leases(run.report)
         self._instances: dict[tuple[Node, ModuleAddress], Instances] = {}
         self._attempts: dict[int, Attempt] = {}

@@ -4,29 +4,25 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import Key, ObjectAddress
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.applying.approval import hold_to_plan
 from iac_core.applying.attempt import Attempt
-from iac_core.applying.provisioning import Provisioning
+from iac_core.applying.provisioning import Provisioning, provisioners_of
 from iac_core.applying.recording import Recorder
-from iac_core.config.blocks import Provisioner
-from iac_core.diagnostics import DiagnosticError, Severity
+from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.desired import Desired
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import OrphanNode, ResourceNode
-from iac_core.evaluation.scope import frame_of
 from iac_core.events import Operation
 from iac_core.lifecycle import objects
-from iac_core.lifecycle.compatibility import result_problems
 from iac_core.lifecycle.deciding import Decision, decide, decide_delete
 from iac_core.lifecycle.performing import perform
-from iac_core.lifecycle.removals import removal_for
-from iac_core.plans.model import Action, Change
+from iac_core.plans.model import Action
 from iac_core.providers.connection import Connection
-from iac_core.providers.protocol import Complaint, RemoteObject
+from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import StoredObject
 from iac_core.values.marks import mark_paths
-from iac_core.values.model import UNKNOWN, Value, is_wholly_known, null
-from iac_core.values.paths import path_text, unknown_paths
+from iac_core.values.model import UNKNOWN, Value, null
 
 _Changes: TypeAlias = dict[ObjectAddress, StoredObject | None]
 
@@ -70,7 +66,7 @@ class Operations:
             before = mark_paths(objects.plain(change.before), stored.sensitive_paths)
             prior = RemoteObject(before, stored.private, identity)
         decision = await decide(connection, prior, desired.config(), desired.ignored())
-        _hold_to_plan(connection, change, decision, creating=prior is None)
+        hold_to_plan(connection, change, decision, creating=prior is None)
         if prior and (decision.action is Action.NO_OP or decision.marks_only):
             value = decision.planned.value
             if decision.marks_only:
@@ -97,7 +93,7 @@ class Operations:
         decision: Decision,
     ) -> Value:
         recorder, address = self._recorder, connection.subject
-        provisioners = [] if prior else _provisioners(desired.node, on_destroy=False)
+        provisioners = [] if prior else provisioners_of(desired.node, on_destroy=False)
         await recorder.intend(address, "update" if prior else "create")
         attempt.reached_provider = True
         before = prior.value if prior else null(connection.schema.block.type)
@@ -127,8 +123,7 @@ class Operations:
         if provisioners:
             desired.publish(value)
             try:
-                frame = desired.frame.with_object(value)
-                await self._provisioning.run(attempt.position, address, provisioners, frame)
+                await self._provisioning.after_create(attempt.position, desired, value)
             except DiagnosticError:
                 await self._conclude(attempt, {})
                 raise
@@ -172,7 +167,7 @@ class Operations:
         await self._recorder.intend(address, "delete")
         if not stored.tainted and not address.deposed:
             try:
-                await self._provision_destroy(attempt.position, node, change)
+                await self._provisioning.before_delete(attempt.position, node, change)
             except DiagnosticError:
                 await self._conclude(attempt, {})
                 raise
@@ -190,56 +185,3 @@ class Operations:
             attempt.took_effect = True
         await self._conclude(attempt, changes, lost=result.lost)
         connection.heed(result.complaints)
-
-    async def _provision_destroy(
-        self, position: int, node: ResourceNode | OrphanNode, change: Change
-    ) -> None:
-        """These see only their own object and key, so its module instance need not exist."""
-        configuration, instance = self._evaluator.graph.configuration, change.address.instance
-        module, provisioners = node.module, _provisioners(node, on_destroy=True)
-        if isinstance(node, OrphanNode) and (removal := removal_for(configuration, instance)):
-            module, provisioners = configuration.modules[removal[1]], list(removal[0].provisioners)
-        if provisioners:
-            scope = self._evaluator.new_scope(module, instance.module)
-            frame = frame_of(scope, _visible_key(node, instance.key), UNKNOWN).with_object(
-                change.before
-            )
-            await self._provisioning.run(position, change.address, provisioners, frame)
-
-
-def _provisioners(node: ResourceNode | OrphanNode, *, on_destroy: bool) -> list[Provisioner]:
-    written = node.block.provisioners if isinstance(node, ResourceNode) else ()
-    return [provisioner for provisioner in written if provisioner.on_destroy == on_destroy]
-
-
-def _visible_key(node: ResourceNode | OrphanNode, key: Key) -> Key:
-    """A key left over from `for_each` is no `count.index`, nor the other way round."""
-    repetition = node.block.repetition if isinstance(node, ResourceNode) else None
-    return None if repetition and (repetition.kind == "count") != isinstance(key, int) else key
-
-
-def _hold_to_plan(
-    connection: Connection, approved: Change, decision: Decision, *, creating: bool
-) -> None:
-    """Only what was approved is applied, though an update may shrink to nothing."""
-    block, after = connection.schema.block, objects.plain(decision.planned.value)
-    problems = result_problems(block, objects.plain(approved.after), after)
-    if not creating and decision.action.replaces:
-        problems = [
-            (path, "the update would now be a replacement") for path in decision.replace_paths
-        ]
-    if not problems and not is_wholly_known(decision.config):
-        problems = [(path, "it is still not known") for path in unknown_paths(decision.config)]
-    connection.heed(
-        [
-            Complaint(
-                Severity.ERROR,
-                "The approved plan no longer holds",
-                f"For {connection.subject}, at {path_text(path)}: {problem}. Nothing was done to "
-                "it. Either a file or some other input changed after planning, in which case plan "
-                f"again, or the provider {connection.provider_address.source} is at fault.",
-                path,
-            )
-            for path, problem in problems
-        ]
-    )

@@ -4,31 +4,71 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import Key, ObjectAddress
 from iac_core.config.blocks import Provisioner
-from iac_core.diagnostics import Severity, error
+from iac_core.diagnostics import DiagnosticError, Severity, error
+from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.evaluator import Evaluator
+from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.evaluation.providers import decoded
-from iac_core.evaluation.run import Run
-from iac_core.evaluation.scope import Frame
+from iac_core.evaluation.scope import Frame, frame_of
 from iac_core.events import Logged, Operation, Status
+from iac_core.lifecycle.removals import removal_for
+from iac_core.plans.model import Change
 from iac_core.providers.local_exec import SCHEMA, LocalExec
 from iac_core.values.marks import unmark_deep
-from iac_core.values.model import is_wholly_known
+from iac_core.values.model import UNKNOWN, Value, is_wholly_known
 
 _WITHHELD = "(output withheld, since the provisioner's configuration holds a secret)"
 
 
+def provisioners_of(node: ResourceNode | OrphanNode, *, on_destroy: bool) -> list[Provisioner]:
+    written = node.block.provisioners if isinstance(node, ResourceNode) else ()
+    return [provisioner for provisioner in written if provisioner.on_destroy == on_destroy]
+
+
+def _visible_key(node: ResourceNode | OrphanNode, key: Key) -> Key:
+    """A key left over from `for_each` is no `count.index`, nor the other way round."""
+    repetition = node.block.repetition if isinstance(node, ResourceNode) else None
+    return None if repetition and (repetition.kind == "count") != isinstance(key, int) else key
+
+
 class Provisioning:
-    def __init__(self, run: Run, local_exec: LocalExec) -> None:
-        self._run = run
+    def __init__(self, evaluator: Evaluator, local_exec: LocalExec) -> None:
+        self._evaluator = evaluator
+        self._run = evaluator.run
         self._local_exec = local_exec
 
-    async def run(
+    async def after_create(self, position: int, desired: Desired, value: Value) -> None:
+        provisioners = provisioners_of(desired.node, on_destroy=False)
+        address = ObjectAddress(desired.address)
+        await self._each(position, address, provisioners, desired.frame.with_object(value))
+
+    async def before_delete(
+        self, position: int, node: ResourceNode | OrphanNode, change: Change
+    ) -> None:
+        """These see only their own object and key, so its module instance need not exist."""
+        configuration, instance = self._evaluator.graph.configuration, change.address.instance
+        module, provisioners = node.module, provisioners_of(node, on_destroy=True)
+        if isinstance(node, OrphanNode) and (removal := removal_for(configuration, instance)):
+            module, provisioners = configuration.modules[removal[1]], list(removal[0].provisioners)
+        if provisioners:
+            scope = self._evaluator.new_scope(module, instance.module)
+            frame = frame_of(scope, _visible_key(node, instance.key), UNKNOWN)
+            await self._each(
+                position, change.address, provisioners, frame.with_object(change.before)
+            )
+
+    async def _each(
         self, node: int, address: ObjectAddress, provisioners: Iterable[Provisioner], frame: Frame
     ) -> None:
         for provisioner in provisioners:
             self._run.announce(node, address, Operation.PROVISION, Status.RUNNING)
-            await self._one(node, address, provisioner, frame)
+            try:
+                await self._one(node, address, provisioner, frame)
+            except DiagnosticError:
+                self._run.announce(node, address, Operation.PROVISION, Status.FAILED)
+                raise
             self._run.announce(node, address, Operation.PROVISION, Status.DONE)
 
     async def _one(

@@ -1,0 +1,46 @@
+from tests.support.bench import block, thing
+from tests.support.scripted import UNKNOWN
+
+
+def complaints(bench):
+    return [f"{d.summary}: {d.detail}" for d in bench.run(bench.project.validate())]
+
+
+def test_every_block_is_checked_once_with_its_expansion_unknown(bench):
+    bench.write(
+        thing("none", "count = 0", "value = count.index"),
+        thing("many", 'for_each = toset(["x", "y"])', "value = each.key"),
+    )
+    assert complaints(bench) == []
+    asked = sorted(
+        (call["name"], call["config"]["value"]) for call in bench.world.calls("validate")
+    )
+    assert asked == [("many", UNKNOWN), ("none", UNKNOWN)]
+
+
+def test_a_plan_checks_the_blocks_that_have_no_instances(bench):
+    bench.world.on("validate", "none", fail="Wrong")
+    assert bench.plan(thing("none", "count = 0")).errored
+
+
+def test_a_misspelt_output_of_an_expanded_module_is_caught(bench):
+    call = block('module "m"', 'source = "./m"', "count = 0")
+    reader = thing("a", "count = 0", "value = module.m[count.index].adress")
+    bench.write(call, reader, m=block('output "address"', "value = 1"))
+    (complaint,) = complaints(bench)
+    assert 'Did you mean "address"' in complaint
+
+
+def test_only_direct_references_are_checked_against_the_schema(bench):
+    local = block("locals", "whole = scripted_thing.a")
+    bench.write(thing("a"), local, thing("b", "value = local.whole.nonesuch"))
+    assert complaints(bench) == []
+    bench.write(thing("a"), thing("b", "value = scripted_thing.a.nonesuch"))
+    assert "nonesuch" in complaints(bench)[0]
+
+
+def test_the_shape_of_a_resource_comes_from_the_configuration(bench):
+    bench.apply(thing("a", "count = 1"))
+    keys = block('output "keys"', "value = jsonencode(keys(scripted_thing.a))")
+    result = bench.apply(thing("a", "for_each = {}"), keys, mode="refresh-only")
+    assert result.outputs["keys"].value == "[]"
