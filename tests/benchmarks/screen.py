@@ -79,7 +79,7 @@ async def measure(folder, changes):
         await time_keys(user, "grouping", "bbbb")
         await time_keys(user, "inside the 1 MB value", ["g", "u", "tab", *["pagedown", "j"] * 20])
         await time_keys(user, "searching", ["escape", "slash", *"server-42", "escape"])
-        await time_keys(user, "changing tabs", "2131")
+        await time_keys(user, "changing tabs", "2151")
         await user.approves()
         await user.until(lambda: session.progress.walk)
         await time_keys(user, "during the apply", "Gg" * 500, applying=True)

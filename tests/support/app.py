@@ -75,7 +75,6 @@ class User:
 
     @property
     def screen(self):
-        """The text of the top screen; a dialog hides what is behind it."""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     @property

@@ -1,6 +1,7 @@
 import pytest
 from textual import events
 
+from iac_core.plans.model import PlanMode, PlanOptions
 from tests.support.app import data
 from tests.support.command import iac_tui
 
@@ -32,6 +33,15 @@ async def test_a_plan_that_destroys_names_what_and_needs_the_whole_word(folder):
             assert folder.stored() == {"kept", "doomed"}
         await user.does(*"yes", "enter")
         assert folder.stored() == {"kept"}
+
+
+async def test_every_name_that_is_destroyed_can_be_read_on_a_small_screen(folder):
+    folder.applied(data("many", "count = 40"))
+    async with folder.opened(options=PlanOptions(PlanMode.DESTROY), size=(80, 24)) as user:
+        await user.press("a")
+        await user.sees("Destroyed (40)", "scroll for more", "Type yes")
+        await user.press("G")
+        await user.sees("terraform_data.many[39]", "Type yes")
 
 
 async def test_keys_typed_before_the_dialog_was_drawn_never_approve(folder):

@@ -45,8 +45,8 @@ async def test_text_is_never_markup_or_control_codes(folder):
 
 
 async def test_search_and_filter_narrow_the_tree_and_escape_widens_it(folder):
-    folder.applied(data("doomed"))
-    folder.write(data("apple", 'input = "needle"'), data("pear"))
+    folder.applied(data("doomed", "input = 0"))
+    folder.write(data("apple", 'input = "needle"'), data("pear", "input = 1"))
     async with folder.opened() as user:
         await user.press("/", *"needle", "enter")
         await user.no_longer_sees("terraform_data.pear")

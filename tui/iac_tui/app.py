@@ -5,7 +5,6 @@ import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
-from typing import ClassVar
 
 from textual.app import App, SystemCommand
 from textual.driver import Driver
@@ -35,12 +34,12 @@ class IacApp(App[None], inherit_bindings=False):
     TITLE = "iac-tui"
     CSS_PATH = sorted(Path(__file__).parent.rglob("*.tcss"))
     BINDINGS = bindings("palette")
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "narrow"), (110, "wide")]
 
     def __init__(self, settings: Settings, launch: Launch, preferences: Preferences) -> None:
         # With its own colours, Textual would turn them to greys instead of leaving them out.
         colourless = "NO_COLOR" in settings.environ
         super().__init__(ansi_color=colourless or None)
+        self.HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = "ansi-dark" if colourless else preferences.theme

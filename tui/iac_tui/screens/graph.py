@@ -65,7 +65,7 @@ class GraphTab(Tab):
         self._show_details(walk, self._graph.cursor)
 
     def status(self) -> Line:
-        return counts_line(self._walk.counts) if self._walk else ()
+        return counts_line(self._walk.counts, words=False) if self._walk else ()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "follow":

@@ -66,7 +66,8 @@ def _steps(session: Session) -> list[Line]:
 
 def _phase(session: Session, phase: Phase) -> Line:
     name, time = phase.value.capitalize(), session.progress.phases.get(phase)
-    if time is None:
+    wanting = isinstance(session.stage, stages.Empty | stages.Asking | stages.Uninitialised)
+    if time is None or (time.failed and wanting):
         return (Span(name, Role.MUTED),)
     if time.failed:
         return (Span(f"✗ {name} FAILED", Role.ERROR),)

@@ -109,7 +109,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self._painters.clear()
 
     def on_resize(self) -> None:
-        width = self.outer_size.width - self.gutter.width - 2
+        width = self.outer_size.width - self.styles.gutter.width - 2
         if width > 0 and width != self.text_width:
             self.text_width = width
             self.post_message(self.Resized())

@@ -50,7 +50,7 @@ class Monitor(Pane):
         stage, walk = self.session.stage, self.session.progress.walk
         if walk is not self._walk:
             self._walk = walk
-            self._forecast = walk and Forecast(walk, self.session.settings.parallelism)
+            self._forecast = Forecast(walk, self.session.settings.parallelism) if walk else None
         ended = isinstance(stage, stages.Applied)
         just_ended = ended and not self.has_class("ended")
         if just_ended:
@@ -69,7 +69,7 @@ class Monitor(Pane):
         if stage.stops:
             doing = "Interrupting" if stage.stops > 1 else "Stopping: nothing new will start"
             return (Span(doing, Role.WARNING),)
-        left = self._forecast and self._forecast.remaining(self.session.progress.clock())
+        left = self._forecast.remaining(self.session.progress.clock()) if self._forecast else None
         text = "unknown" if left is None else f"about {duration(ceil(left) or 1).replace('.0', '')}"
         return Span("time left: ", Role.MUTED), Span(text)
 
