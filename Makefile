@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint peers
+.PHONY: demo test lint screenshots peers
 
 demo: .venv/.app
 	$(BIN)/iac-tui demo
@@ -14,6 +14,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+screenshots: .venv/.app
+	$(BIN)/python -m tests.screenshots
 
 # Real providers come from conda-forge. Without them the tests that need one skip, and say why.
 peers:

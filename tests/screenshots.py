@@ -1,0 +1,79 @@
+"""Takes the manual's pictures of the app on the demo: `make screenshots`."""
+
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from iac_core.events import GraphBuilt, NodeChanged, NodeKind, Phase, Status
+from iac_tui.demo.preparing import lay_applied, lay_edits
+from iac_tui.runs import stages
+from iac_tui.runs.progress import PhaseTime
+from tests.support.app import opened
+from tests.support.command import iac_tui
+from tests.support.pictures import hold_still, picture
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+SIZE = 124, 34
+PACE = 1.2
+MOMENT = 7.0
+
+
+def replayed(walk):
+    """The real apply up to MOMENT, on a clock by which each step takes exactly the demo's pace."""
+    ends, timed = {}, []
+    for node in walk.order:
+        start = max((ends[other] for other in walk.nodes[node].waits_for), default=0)
+        log = walk.logs.get(node, [])
+        steps = len(log) or walk.nodes[node].kind is NodeKind.CHANGE
+        ends[node] = end = start + steps * PACE
+        timed.append((start, node, NodeChanged(node, Status.RUNNING, start)))
+        timed += [(start + step * PACE, node, line) for step, line in enumerate(log)]
+        timed.append((end, node, NodeChanged(node, Status.DONE, end)))
+    timed.sort(key=lambda entry: entry[:2])
+    return [GraphBuilt(Phase.APPLY, walk.nodes), *(e for at, _, e in timed if at <= MOMENT)]
+
+
+async def take(folder):
+    async def save(name):
+        await hold_still(user)
+        (IMAGES / f"{name}.svg").write_text(picture(user.app), encoding="utf-8")
+
+    async with opened(folder, size=SIZE) as user:
+        session = user.session
+        await user.goes_to("± terraform_data.server")
+        await user.press("w")
+        await user.sees("Because")
+        await save("review")
+
+        await user.approves()
+        await user.sees("Result")
+        events = replayed(session.progress.walk)
+        session.stage = stages.Applying(session.stage.review)
+        session.progress.clock = lambda: MOMENT
+        session.progress.phases[Phase.APPLY] = PhaseTime(0)
+        session.progress.take(events)
+        await save("apply")
+
+        await user.press("2")
+        await user.sees("Apply graph")
+        await save("graph")
+
+
+def main():
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        folder = Path(home, "shop", "prod")
+        environ = {"HOME": home, "PATH": os.environ["PATH"], "TF_VAR_pace": "0"}
+        with mock.patch.dict(os.environ, environ, clear=True):
+            lay_applied(folder)
+            for words in ["init"], ["apply", "-auto-approve"]:
+                finished = iac_tui(folder, *words)
+                assert finished.code == 0, finished.text
+            lay_edits(folder)
+            asyncio.run(take(folder))
+
+
+if __name__ == "__main__":
+    main()
