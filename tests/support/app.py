@@ -6,6 +6,8 @@ import os
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from iac_core.engine.settings import Settings
 from iac_core.plans.model import PlanOptions
 from iac_tui.app import IacApp
@@ -104,6 +106,11 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+
+    def types_ahead(self, *keys):
+        """As keys arrive over a slow link: all at once, with no frame between them."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
 
     async def does(self, *keys):
         """Presses keys, and waits for whatever run they start."""

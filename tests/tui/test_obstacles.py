@@ -66,3 +66,16 @@ async def test_a_held_lock_says_who_and_since_when(folder):
         store.unlock()
         await user.does("p")
         await user.sees("No changes")
+
+
+async def test_a_secret_that_is_typed_ahead_goes_to_its_own_field(folder):
+    folder.write(
+        'variable "name" {}',
+        'variable "token" { sensitive = true }',
+        data("a", "input = [var.name, var.token]"),
+    )
+    async with folder.opened() as user:
+        await user.sees("var.name", "var.token")
+        user.types_ahead(*"shop", "enter", *"hunter2", "enter")
+        await user.sees("+ terraform_data.a")
+        assert user.session.settings.answers == {"name": "shop", "token": "hunter2"}

@@ -16,19 +16,17 @@ from iac_tui.present.fitting import clip
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.runs.drafts import Draft, draft_import
 from iac_tui.runs.session import Session
-from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 
 _NAME_RULE = "starts with a letter, and has only letters, digits, _ and -"
 
 
-class ImportDialog(Dialog[Draft]):
-    AUTO_FOCUS = "Input"
+class ImportDialog(Form[Draft]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "move(1)"),
         Binding("up", "move(-1)"),
-        Binding("tab", "next"),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -63,22 +61,22 @@ class ImportDialog(Dialog[Draft]):
         if event.input is self._type:
             self._narrow()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.input is not self._id_field:
-            self.action_next()
+    def leave_field(self, submitted: bool) -> None:
+        if not submitted or self.focused is not self._id_field:
+            self._next()
         elif not self._is_importing and self._is_complete():
             self._is_importing = True
             self.run_worker(self._import())
 
     def on_line_list_toggled(self) -> None:
-        self.action_next()
+        self._next()
 
     def action_move(self, lines: int) -> None:
         if self._type.has_focus:
             self._list.move_by(lines)
 
-    def action_next(self) -> None:
-        if self._type.has_focus and self._matching:
+    def _next(self) -> None:
+        if self.focused is self._type and self._matching:
             self._type.value = self._matching[self._list.cursor]
         self.focus_next()
 

@@ -10,16 +10,14 @@ from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
 
 from iac_tui.present.lines import Role, Span
-from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.themes import content
 
 if TYPE_CHECKING:
     from iac_core.config.blocks import Variable
 
 
-class VariablesDialog(Dialog[dict[str, str]]):
-    AUTO_FOCUS = "Input"
-
+class VariablesDialog(Form[dict[str, str]]):
     def __init__(self, variables: Sequence[Variable], answers: Mapping[str, str]) -> None:
         super().__init__("Values for this session", ("⏎", "next, then plan"), ("esc", "cancel"))
         self._variables = variables
@@ -39,8 +37,8 @@ class VariablesDialog(Dialog[dict[str, str]]):
                     yield Static(content((Span(description),)))
                 yield field
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.input is not self._inputs[-1]:
+    def leave_field(self, submitted: bool) -> None:
+        if not submitted or self.focused is not self._inputs[-1]:
             self.focus_next()
         else:
             pairs = zip(self._variables, self._inputs, strict=True)
