@@ -17,6 +17,14 @@ async def test_saving_plans_again_and_marks_what_differs(folder):
         assert "●" not in user.row("+ terraform_data.same")
 
 
+async def test_saving_shows_the_diff_of_what_was_edited(folder):
+    folder.write(data("a"), data("b", 'input = "first"'))
+    async with folder.opened() as user:
+        folder.write(data("a"), data("b", 'input = "second"'))
+        await user.sees('"second"')
+        assert "▌" in user.row("+ terraform_data.b")
+
+
 async def test_saving_a_module_plans_again(folder):
     folder.write('module "m" { source = "../shared" }')
     folder.write(data("before"), name="../shared/main.tf")

@@ -14,7 +14,7 @@ from iac_tui.widgets.line_list import LineList
 
 
 class ChangeList(LineList):
-    """Keeps its folds and its cursor from one plan to the next."""
+    """Keeps its folds from one plan to the next, and its cursor unless the news is elsewhere."""
 
     def __init__(self, *, classes: str) -> None:
         super().__init__(classes=classes)
@@ -32,6 +32,9 @@ class ChangeList(LineList):
         self._changes, self._differences = ChangeTree(stage.review), stage.differences
         self._reading = None
         self.rearrange(self.arrangement)
+        if stage.differences and not stage.problems and self.row and not self._differs(self.row):
+            differing = (i for i, row in enumerate(self.rows) if self._differs(row))
+            self.move_to(next(differing, self.cursor))
 
     def rearrange(self, arrangement: Arrangement) -> None:
         tree, current = self._changes, self.row
