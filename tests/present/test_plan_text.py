@@ -60,6 +60,24 @@ def test_drift_is_linked_to_the_changes_that_follow_from_it_and_to_no_others():
     assert text.count("because vm.web was changed outside") == 1
 
 
+def test_null_that_is_read_back_as_empty_is_not_called_a_change_outside():
+    respelt = change({"tags": None, "rule": [{"to": None}]}, {"tags": {}, "rule": [{"to": []}]})
+    tagged = change({"tags": {}}, {"tags": {"Tier": "app"}})
+    assert "outside" not in printed(tagged, drift=(respelt,))
+    assert Review(plan_of(drift=(respelt,))).totals.drift == 0
+    assert "outside" in printed(drift=(respelt,), options=PlanOptions(PlanMode.REFRESH_ONLY))
+    assert "outside" in printed(drift=(change({"tags": None}, {"tags": {"a": ""}}),))
+
+
+def test_an_object_that_mirrors_its_dependents_is_not_blamed_for_their_edits():
+    group = change({"ports": []}, {"ports": [80, 443]}, address="group.web")
+    rule = change({"port": 80}, {"port": 443}, address="rule.first")
+    stored = StoredObject(PROVIDER, b"{}", dependencies=("group.web",))
+    text = printed(rule, drift=(group,), prior_state=State(objects={rule.address: stored}))
+    assert "group.web was changed outside" in text
+    assert "because" not in text
+
+
 def test_creating_what_was_deleted_outside_says_so():
     again = change(None, {"ip": UNKNOWN})
     assert "because it was deleted outside" in printed(again, drift=(change({"ip": "a"}, None),))

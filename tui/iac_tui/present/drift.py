@@ -4,23 +4,34 @@ from collections.abc import Hashable, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.masking.parts import leaves
-from iac_core.plans.model import Action, Change, Plan
+from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.values.marks import unmark
-from iac_core.values.model import NULL, MappingValue, Value, same
+from iac_core.values.model import NULL, MappingValue, Null, SequenceValue, Value, same
 from iac_tui.present.diff.elements import fingerprint
 
 _SAYS_NOTHING = {None, ..., ""}
 
 
+def notable_drift(plan: Plan) -> Sequence[Change]:
+    """Providers often read back as `{}` what they stored as null, though nobody changed it.
+
+    A refresh-only plan lists that too, since recording it is all that the plan does.
+    """
+    if plan.options.mode is PlanMode.REFRESH_ONLY:
+        return plan.drift
+    return [c for c in plan.drift if c.action is not Action.UPDATE or _changed_outside(c)]
+
+
 class DriftLinks:
     """Drift causes a change to its own object that touches the same attributes, and a change to a
-    dependent that loses a value which the object lost, or gains one which it gained.
+    dependent that loses a value which the object lost, or gains one which it gained. An object
+    that gains what its dependent had first only mirrors it, as a security group does its rules.
     """
 
     def __init__(self, plan: Plan, changes: Sequence[Change]) -> None:
         self.effects: dict[ObjectAddress, list[Change]] = {}
         self.causes: dict[ObjectAddress, list[Change]] = {}
-        drifted = {d.address: d for d in plan.drift if d.action is not Action.NO_OP}
+        drifted = {d.address: d for d in notable_drift(plan) if d.action is not Action.NO_OP}
         by_value: dict[tuple[str, Hashable], list[Change]] = {}
         for drift in drifted.values():
             for value in _values_moved(drift):
@@ -37,11 +48,19 @@ class DriftLinks:
             holders = [
                 by_value.get((block, value), ()) for block in sorted(used) for value in values
             ]
+            mirrors = {
+                drift.address
+                for block in used
+                for way, value in values
+                if way == "lost"
+                for drift in by_value.get((block, ("gained", value)), ())
+            }
             # A value that several instances share does not tell which one is the cause.
             for drift in {
                 found[0].address: found[0] for found in holders if len(found) == 1
             }.values():
-                self._link(drift, change)
+                if drift.address not in mirrors:
+                    self._link(drift, change)
 
     def _link(self, drift: Change, change: Change) -> None:
         self.effects.setdefault(drift.address, []).append(change)
@@ -56,13 +75,35 @@ def _attributes(value: Value) -> dict[str, Value]:
 def _undoes(change: Change, drift: Change) -> bool:
     """Attributes that are merely recomputed do not count."""
     new = _attributes(change.after)
-    touched = _changed(change) & _changed(drift)
+    touched = _changed(change) & _changed_outside(drift)
     return any(key in new and fingerprint(new[key]) is not ... for key in touched)
 
 
 def _changed(change: Change) -> set[str]:
     old, new = _attributes(change.before), _attributes(change.after)
     return {key for key in {**old, **new} if not same(old.get(key, NULL), new.get(key, NULL))}
+
+
+def _changed_outside(drift: Change) -> set[str]:
+    old, new = _attributes(drift.before), _attributes(drift.after)
+    return {key for key in _changed(drift) if not _alike(old.get(key, NULL), new.get(key, NULL))}
+
+
+def _alike(a: Value, b: Value) -> bool:
+    """The same, but for how emptiness is spelt."""
+    a, b = unmark(a)[0], unmark(b)[0]
+    if isinstance(a, MappingValue) and isinstance(b, MappingValue):
+        keys = a.items.keys()
+        return keys == b.items.keys() and all(_alike(a.items[key], b.items[key]) for key in keys)
+    if isinstance(a, SequenceValue) and isinstance(b, SequenceValue):
+        return len(a.items) == len(b.items) and all(map(_alike, a.items, b.items))
+    return same(a, b) or (_is_empty(a) and _is_empty(b))
+
+
+def _is_empty(value: Value) -> bool:
+    if isinstance(value, MappingValue | SequenceValue):
+        return not value.items
+    return isinstance(value, Null) or value == ""
 
 
 def _values_moved(change: Change) -> set[tuple[str, Hashable]]:

@@ -15,7 +15,7 @@ from iac_core.state.model import CheckResult
 from iac_core.values.model import MARKS, flags_of
 from iac_tui.present.addresses import address_text
 from iac_tui.present.diff.veil import Veil
-from iac_tui.present.drift import DriftLinks
+from iac_tui.present.drift import DriftLinks, notable_drift
 from iac_tui.present.kinds import Kind, kind_of
 from iac_tui.present.totals import output_changes, totals_of
 
@@ -40,11 +40,10 @@ class Review:
         self.held = held
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
-        self.drift = [
-            Drift(c) for c in plan.drift if c.action is not Action.NO_OP or not plan.changes
-        ]
+        drift = notable_drift(plan)
+        self.drift = [Drift(c) for c in drift if c.action is not Action.NO_OP or not plan.changes]
         self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
-        self.totals = totals_of(plan)
+        self.totals = totals_of(plan, drift)
         self._held = {id(change) for change in held}
         self._common_veil = Veil(self.secrets)
         self._collect_secrets()

@@ -1,7 +1,7 @@
 """How many changes there are of each kind."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -32,12 +32,12 @@ def count_kinds(changes: Iterable[Change]) -> dict[Kind, int]:
     return {kind: counts[kind] for kind in Kind if kind in counts and kind is not Kind.NO_OP}
 
 
-def totals_of(plan: Plan) -> Totals:
-    moved = [change for change in plan.drift if change.action is Action.NO_OP]
+def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
+    moved = [change for change in drift if change.action is Action.NO_OP]
     return Totals(
         count_kinds(plan.changes or moved),
         sum(map(output_changes, plan.outputs)),
-        len(plan.drift) - len(moved),
+        len(drift) - len(moved),
         plan.errored,
         plan.options.mode is PlanMode.REFRESH_ONLY,
     )
