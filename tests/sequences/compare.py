@@ -3,8 +3,8 @@
     python -m tests.sequences.compare --first 0 --count 300 --keep /tmp/differences
 
 Both start each step from OpenTofu's state, so that one difference does not cause more. With
--target or -exclude, OpenTofu may crash or leave part of its own plan unapplied: only the plans are compared
-then.
+-target or -exclude, OpenTofu may crash or leave part of its own plan unapplied: only the plans
+are compared then.
 """
 
 import argparse
@@ -27,8 +27,8 @@ from tests.support import peers
 from tests.support.command import iac_tui
 
 _KINDS = ["resource"] * 8 + ["module", "module", "output", "output", "data", "check"]
-_TRAITS = ["creates_first"] * 3 + ["sensitive", "ignores", "promises", "deaf", "deaf"]
-_FAULTS = ("refuses", "disappoints")
+_TRAITS = ["creates_first"] * 3 + ["sensitive", "ignores", "promises", "deaf", "deaf", "shrugs"]
+_FAULTS = ("refuses", "disappoints", "protected")
 _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -103,9 +103,9 @@ def _facts(step, tool, folder, known_ids):
     facts = json.loads(text)
     objects = facts["state"]["objects"]
     # The keys of deposed objects are random, and so is their order.
-    for address in [address for address in objects if address.endswith("(deposed)")]:
-        twins = [objects.pop(other) for other in list(objects) if other.rstrip("'") == address]
-        objects[address] = sorted(twins, key=json.dumps)
+    for name in [name for name in objects if name.endswith("(deposed)")]:
+        twins = [objects.pop(other) for other in list(objects) if other.rstrip("'") == name]
+        objects[name] = sorted(twins, key=json.dumps)
     return facts
 
 

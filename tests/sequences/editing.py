@@ -6,11 +6,11 @@ from tests.sequences.layout import Item, Layout, Link
 
 _KEYS = (None, None, None, 0, 1, 2, 2, (), ("x",), ("x", "y"), ("y", "z"), True, False)
 _HOWS = {
-    "resource": ("value", "value", "force", "force", "local", "depends_on", "trigger", "condition"),
+    "resource": (*("value", "force") * 2, "local", "depends_on", "trigger", "condition", "keys"),
     "data": ("value", "local", "depends_on", "condition"),
-    "module": ("value", "value", "depends_on"),
-    "output": ("value", "value", "local", "condition"),
-    "check": ("condition",),
+    "module": ("value", "value", "depends_on", "keys"),
+    "output": ("value", "value", "local", "condition", "depends_on"),
+    "check": ("condition", "condition", "value"),
 }
 
 
@@ -28,6 +28,7 @@ class Editor:
 
     def edit(self):
         edits = [self._remove, self._rename, self._rekey, self._rewire, self._reorder]
+        edits += [self._sink, self._lift]
         edits += [self._flip, self._change, self._force] * 2
         path, layout = self._random.choice([((), self.root), *self.root.everywhere()])
         if layout.items and self._random.random() < 0.85:
@@ -91,6 +92,28 @@ class Editor:
         layout.items.remove(item)
         layout.items.insert(0, item)
         self._rewire(layout, self._random.choice(layout.items))
+
+    def _sink(self, layout, item):
+        calls = [call for call in layout.items if call.body and call.suffixes]
+        if calls and item.kind == "resource":
+            call = self._random.choice(calls)
+            layout.items.remove(item)
+            call.body.items.append(item)
+            call.body.mend()
+            self._carry(layout, item, "", f"{call.name}{call.suffixes[0]}/")
+
+    def _lift(self, layout, call):
+        inside = [item for item in call.body.items if item.kind == "resource"] if call.body else []
+        if inside and call.suffixes:
+            item = self._random.choice(inside)
+            call.body.items.remove(item)
+            call.body.mend()
+            layout.items.append(item)
+            self._carry(layout, item, f"{call.name}{call.suffixes[0]}/", "")
+
+    def _carry(self, layout, item, old_call, new_call):
+        old, item.name = item.name, f"r{next(self._numbers)}"
+        layout.moved.append((item.kind, old_call + old, new_call + item.name))
 
     def _flip(self, layout, item):
         item.traits ^= {self._random.choice(self._traits)}

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 class Link(Struct):
     target: str
     how: str
-    """`value`, `force`, `local`, `depends_on`, `trigger` or `condition`."""
+    """`value`, `force`, `local`, `depends_on`, `trigger`, `condition` or `keys`."""
     attribute: str = "id"
     picks: bool = False
     """It names one instance by a constant key, or one output of a module."""
@@ -41,7 +41,7 @@ class Item(Struct, kw_only=True):
 class Layout(Struct):
     items: list[Item] = field(default_factory=list)
     moved: list[tuple[str, str, str]] = field(default_factory=list)
-    """Kind, old name and new name. A name may have a key."""
+    """Kind, old name and new name. A name may have a key, and a call before it: `m1[0]/r2`."""
     removed: list[tuple[str, str, bool]] = field(default_factory=list)
     """Kind, name, and whether to destroy."""
 

@@ -1,5 +1,7 @@
 """A layout as the files of a configuration."""
 
+import json
+
 from msgspec import Struct
 
 
@@ -25,9 +27,11 @@ SCRIPTED = Dialect(
 )
 
 _DATA = 'backend = "local"\nconfig = {{ path = "other.tfstate" }}\ndefaults = {{ v = {value} }}'
+_VALIDATION = 'validation {\ncondition = jsonencode(var.given) != ""\nerror_message = "No."\n}'
 _OTHER_STATE = '{"version":4,"serial":1,"lineage":"other","outputs":{},"resources":[]}'
 _PROVISIONERS = """provisioner "local-exec" {{
-  command = "test ! -e broken/create-{name} && test ! -e broken/create-{name}-{key}"
+  command = "test ! -e broken/create-{name} && test ! -e broken/create-{name}-{place}"
+  on_failure = {on_failure}
 }}
 provisioner "local-exec" {{
   when = destroy
@@ -45,7 +49,8 @@ def files(root, dialect):
 
 def address(kind, name, dialect):
     prefixes = {"resource": dialect.type, "data": "data.terraform_remote_state", "module": "module"}
-    return f"{prefixes[kind]}.{name}"
+    call, _, name = name.rpartition("/")
+    return f"module.{call}." * bool(call) + f"{prefixes[kind]}.{name}"
 
 
 def _block(header, *lines):
@@ -76,7 +81,7 @@ class _Writer:
                 _block("removed", f"from = {address(kind, name, self._dialect)}", lifecycle)
             )
         if self._nested:
-            blocks += [_block('variable "given"'), _block('variable "label"')]
+            blocks += [_block('variable "given"', _VALIDATION), _block('variable "label"')]
             if not any(item.kind == "output" for item in self._layout.items):
                 blocks.append(_block('output "label"', "value = var.label"))
         return "\n".join([*blocks, _block("locals", *self._locals), ""])
@@ -124,12 +129,16 @@ class _Writer:
 
     def _meta(self, item, *lifecycle):
         lines = []
+        keys = json.dumps(item.keys)
+        for link in item.links:
+            if link.how == "keys":
+                keys = f"[{keys}, {self._read(link)}][0]"
         if isinstance(item.keys, bool):
-            lifecycle += (f"enabled = {str(item.keys).lower()}",)
+            lifecycle += (f"enabled = {keys}",)
         elif isinstance(item.keys, tuple):
-            lines.append(f"for_each = toset({list(item.keys)})".replace("'", '"'))
+            lines.append(f"for_each = toset({keys})")
         elif item.keys is not None:
-            lines.append(f"count = {item.keys}")
+            lines.append(f"count = {keys}")
         awaited = [self._layout.named(k.target) for k in item.links if k.how == "depends_on"]
         if awaited:
             lines.append(f"depends_on = [{', '.join(map(self._address, awaited))}]")
@@ -141,12 +150,15 @@ class _Writer:
     def _resource(self, item):
         dialect, traits = self._dialect, item.traits
         forces = [str(item.force), *(self._read(k) for k in item.links if k.how == "force")]
-        watched = [self._layout.named(k.target) for k in item.links if k.how == "trigger"]
-        triggers = [self._address(t) for t in watched if t.kind == "resource" and t.suffixes]
+        triggers = list(filter(None, (self._trigger(k) for k in item.links if k.how == "trigger")))
         outcome = "false" if "disappoints" in traits else "true"
         postcondition = f'condition = (length(self.id) > 0) == {outcome}\nerror_message = "No."'
-        key = "${var.label}" if self._nested and not item.is_keyed else _key(item)
-        provisioners = _PROVISIONERS.format(name=item.name, key=key)
+        provisioners = _PROVISIONERS.format(
+            name=item.name,
+            key=_key(item),
+            place="${var.label}" if self._nested and not item.is_keyed else _key(item),
+            on_failure="continue" if "shrugs" in traits else "fail",
+        )
         return _block(
             f'resource "{dialect.type}" "{item.name}"',
             dialect.arguments.format(
@@ -155,19 +167,23 @@ class _Writer:
             *self._meta(
                 item,
                 "create_before_destroy = true" * ("creates_first" in traits),
+                "prevent_destroy = true" * ("protected" in traits),
                 f"ignore_changes = [{dialect.attributes['given']}]" * ("ignores" in traits),
                 f"replace_triggered_by = [{', '.join(triggers)}]" * bool(triggers),
                 *self._conditions(item, "precondition"),
                 _block("postcondition", postcondition) * bool({"promises", "disappoints"} & traits),
             ),
-            self._without_variables(provisioners) * (dialect is TERRAFORM_DATA),
+            provisioners * (dialect is TERRAFORM_DATA),
         )
 
-    @staticmethod
-    def _without_variables(provisioners):
-        """One that runs at destroy time may not read them."""
-        first, rest = provisioners.split("when = destroy")
-        return f"{first}when = destroy{rest.replace('${var.label}', '')}"
+    def _trigger(self, link):
+        target = self._layout.named(link.target)
+        if target.kind != "resource" or not target.suffixes:
+            return None
+        instance = self._address(target) + target.suffixes[0]
+        if link.attribute == "id":
+            return instance if link.picks else self._address(target)
+        return f"{instance}.{self._dialect.attributes[link.attribute]}"
 
     def _data(self, item):
         return _block(
@@ -189,8 +205,15 @@ class _Writer:
             f"value = {self._value(item)}",
             f"sensitive = {str(self._nested == ('promises' in item.traits)).lower()}",
             *self._conditions(item, "precondition"),
+            *self._meta(item),
         )
 
     def _check(self, item):
         assertions = self._conditions(item, "assert")
+        if any(link.how == "value" for link in item.links):
+            read = f"data.terraform_remote_state.{item.name}.defaults"
+            condition = f'condition = jsonencode({read}) != ""\nerror_message = "No."'
+            header = f'data "terraform_remote_state" "{item.name}"'
+            assertions.append(_block(header, _DATA.format(value=self._value(item))))
+            assertions.append(_block("assert", condition))
         return _block(f'check "{item.name}"', *assertions) if assertions else ""

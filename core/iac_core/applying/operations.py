@@ -70,12 +70,8 @@ class Operations:
         if prior and (decision.action is Action.NO_OP or decision.marks_only):
             value = decision.planned.value
             if decision.marks_only:
-                kept = self._stored(
-                    desired,
-                    connection,
-                    replace(prior, value=value),
-                    stored,
-                    stored.create_before_destroy,
+                kept = objects.to_stored(
+                    connection, replace(prior, value=value), self._like(desired, stored)
                 )
                 await self._conclude(attempt, {change.address: kept})
         else:
@@ -102,17 +98,19 @@ class Operations:
         if result.object:
             desired.run.secrets.collect(result.object.value)
             unfinished = not prior and (result.failed or bool(provisioners))
-            earlier = self._objects[address] if prior else None
-            stored = self._stored(
-                desired, connection, result.object, earlier, attempt.step.creates_first
+            earlier = (
+                self._objects[address] if prior else StoredObject(connection.provider_address, None)
             )
+            like = replace(
+                self._like(desired, earlier), create_before_destroy=attempt.step.creates_first
+            )
+            stored = objects.to_stored(connection, result.object, like)
             changes[address] = replace(stored, tainted=unfinished)
             attempt.took_effect = True
             if attempt.step.deposes:
                 changes[attempt.step.deposes] = self._objects[address]
         elif prior:
-            dependencies = self._evaluator.graph.dependencies(desired.node)
-            changes[address] = replace(self._objects[address], dependencies=dependencies)
+            changes[address] = self._like(desired, self._objects[address])
         if result.failed or not provisioners:
             await self._conclude(attempt, changes, lost=result.lost)
         else:
@@ -130,20 +128,9 @@ class Operations:
             await self._conclude(attempt, {address: stored})
         return value
 
-    def _stored(
-        self,
-        desired: Desired,
-        connection: Connection,
-        new: RemoteObject,
-        earlier: StoredObject | None,
-        creates_first: bool,
-    ) -> StoredObject:
-        like = replace(
-            earlier or StoredObject(connection.provider_address, None),
-            dependencies=self._evaluator.graph.dependencies(desired.node),
-            create_before_destroy=creates_first,
-        )
-        return objects.to_stored(connection, new, like)
+    def _like(self, desired: Desired, earlier: StoredObject) -> StoredObject:
+        """With the dependencies that its block has now."""
+        return replace(earlier, dependencies=self._evaluator.graph.dependencies(desired.node))
 
     async def _conclude(self, attempt: Attempt, changes: _Changes, *, lost: bool = False) -> None:
         """If the provider was `lost`, the operation stays in flight for the next run to name."""
@@ -177,6 +164,7 @@ class Operations:
         )
         changes: _Changes = {}
         if result.object:
+            # OpenTofu clears the flag of whatever a failed delete hands back.
             changes[address] = objects.to_stored(
                 connection, result.object, replace(stored, create_before_destroy=False)
             )
