@@ -55,6 +55,12 @@ CASES = {
         + data("c", "for_each = terraform_data.p\n triggers_replace = each.value.id"),
         ['c[0] c["y"]', 'c[1] c["x"]', 'p[0] p["y"]', 'p[1] p["x"]'],
     ),
+    "a stored value that the new block leaves out": (
+        data("a", 'input = "default"\n triggers_replace = "t"'),
+        data("b", 'triggers_replace = "t"'),
+        ["a b"],
+    ),
+    "nothing in common": (data("a", 'input = "a"'), data("b"), []),
     "another object": (data("a", 'input = "a"'), data("b", 'input = "b"'), []),
     "no telling which": (data("a"), data("b") + data("c"), []),
     "disproved": (

@@ -35,8 +35,11 @@ def find_twins(changes: Iterable[Change]) -> Moves:
 
     Moving the certain ones first makes more known of the others, as the ids that they refer to.
     """
-    groups = list(_alike(changes))
-    certain = [group for group in groups if len(group.deleted) == len(group.created) == 1]
+    listed = list(changes)
+    groups = list(_alike(listed, _known))
+    taken = {address for group in groups for address in (*group.deleted, *group.created)}
+    others = _alike((change for change in listed if change.address.instance not in taken), _given)
+    certain = [g for g in (*groups, *others) if len(g.deleted) == len(g.created) == 1]
     moves: Moves = {}
     for group in certain or groups:
         for old, new in _paired(group):
@@ -44,7 +47,9 @@ def find_twins(changes: Iterable[Change]) -> Moves:
     return moves
 
 
-def _alike(changes: Iterable[Change]) -> Iterator[_Alike]:
+def _alike(
+    changes: Iterable[Change], compared: Callable[[Value], dict[str, Hashable]]
+) -> Iterator[_Alike]:
     deleted: dict[Hashable, list[tuple[InstanceAddress, dict[str, Hashable]]]] = defaultdict(list)
     created: list[Change] = []
     for change in changes:
@@ -62,7 +67,7 @@ def _alike(changes: Iterable[Change]) -> Iterator[_Alike]:
     shapes: dict[tuple[Hashable, tuple[str, ...]], dict[Hashable, list[InstanceAddress]]] = {}
     for change in created:
         if _kind(change) in deleted:
-            known = _known(change.after)
+            known = compared(change.after)
             by_values = shapes.setdefault((_kind(change), tuple(known)), defaultdict(list))
             by_values[tuple(known.values())].append(change.address.instance)
     for (kind, names), by_values in shapes.items():
@@ -80,6 +85,12 @@ def _known(value: Value) -> dict[str, Hashable]:
     plain = unmark_deep(value)[0]
     items = plain.items if isinstance(plain, MappingValue) else {}
     return {name: _gist(items[name]) for name in sorted(items) if is_wholly_known(items[name])}
+
+
+def _given(value: Value) -> dict[str, Hashable]:
+    """Less the arguments that are left out, which a service may fill in with its defaults."""
+    known = _known(value)
+    return {name: gist for name, gist in known.items() if gist is not None} or known
 
 
 def _gist(value: Value) -> Hashable:
