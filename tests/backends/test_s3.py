@@ -105,6 +105,12 @@ def test_a_missing_bucket_is_not_an_empty_state(folder, aws):
         store.read()
 
 
+def test_init_names_a_bucket_that_is_missing(folder, aws):
+    aws.s3.delete_bucket(Bucket=aws.name)
+    with pytest.raises(DiagnosticError, match=f"s3://{aws.name}/.*NoSuchBucket"):
+        folder.configure(aws.backend()).init()
+
+
 def test_a_state_that_differs_from_its_digest_is_refused(folder, aws, monkeypatch):
     monkeypatch.setattr(s3, "DIGEST_PAUSES", (0,))
     store = folder.configure(aws.backend(f'dynamodb_table = "{aws.name}"')).init().store("default")

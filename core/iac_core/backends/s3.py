@@ -45,7 +45,9 @@ class S3Storage:
 
     def workspaces(self) -> list[str]:
         prefix = f"{self._prefix}/" if self._prefix else ""
-        parts = (key.removeprefix(prefix).partition("/") for key in self._bucket.keys(prefix))
+        with reported("list the workspaces", f"s3://{self._bucket.name}/{prefix}"):
+            keys = list(self._bucket.keys(prefix))
+        parts = (key.removeprefix(prefix).partition("/") for key in keys)
         return [name for name, _, rest in parts if rest == self._key]
 
     def slot(self, workspace: str) -> "S3Slot":
