@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from iac_core.plugins.client import PluginProvider
 from iac_core.plugins.process import PluginProcess, StartError
 from tests.support.providers import in_loop, running
-from tests.support.scripted import Scripted
+from tests.support.scripted import SOURCE, Scripted
 
 _LISTENS = 'echo $$ > pid; echo "1|5|unix|$PLUGIN_UNIX_SOCKET_DIR/s|grpc|"; exec sleep 60'
 
@@ -90,3 +91,31 @@ async def test_an_older_provider_is_made_to_listen_in_private(tmp_path, is_long)
     environ = os.environ | {"TMPDIR": str(tmp_path / ("x" * 120)) if is_long else "/tmp"}
     async with running(world.executable, tmp_path, environ=environ) as provider:
         assert provider.call_function("join", ["-", "a", "b"]) == "a-b"
+
+
+def test_a_program_that_stays_silent_is_not_waited_for_for_ever(tmp_path, monkeypatch):
+    monkeypatch.setattr("iac_core.plugins.process.HANDSHAKE_SECONDS", 0.05)
+    process = PluginProcess.start(script(tmp_path, "exec sleep 60"), tmp_path, os.environ)
+    with pytest.raises(StartError, match="no handshake"):
+        process.endpoint.result(30)
+    process.kill()
+
+
+@in_loop
+async def test_stopping_ends_the_wait_for_a_handshake(tmp_path):
+    process = PluginProcess.start(script(tmp_path, "exec sleep 60"), tmp_path, os.environ)
+    await PluginProvider(SOURCE, process, None).stop()
+    with pytest.raises(StartError, match="killed"):
+        process.endpoint.result(30)
+
+
+def test_a_dead_provider_is_not_running_though_its_child_holds_its_output(tmp_path):
+    program = script(tmp_path, "sleep 60 & echo $! > pid; echo hello")
+    process = PluginProcess.start(program, tmp_path, os.environ)
+    process.endpoint.exception(30)
+    try:
+        assert "status 0" in process.last_words()
+        assert not process.is_running
+    finally:
+        os.kill(int((tmp_path / "pid").read_text()), 9)
+        process.kill()

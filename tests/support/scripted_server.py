@@ -124,6 +124,8 @@ class Server(grpc.GenericRpcHandler):
             fields["state"] = pack(None if rule.returns is None else state and state | rule.returns)
         for attribute in rule.replace:
             fields["requires_replace"].append(wire.Path(steps=[wire.Step(attribute=attribute)]))
+        if rule.identity:
+            fields["identity"] = wire.Identity(data=pack(rule.identity))
         if rule.defer:
             fields["deferred"] = wire.Empty()
         if rule.fail and call["call"] == "function":

@@ -53,6 +53,8 @@ class Rule(msgspec.Struct, frozen=True):
     replace: tuple[str, ...] = ()
     """More attributes that a plan says force replacement."""
     defer: bool = False
+    identity: dict[str, object] | None = None
+    """To answer with, in place of the true one."""
 
 
 class World:

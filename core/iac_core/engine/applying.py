@@ -44,6 +44,7 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
         finally:
             await recorder.finish()
             run.report(written)
+            job.unlock()
     stopped = job.stop.is_set() and (applier.left_undone or run.failed)
     result = ApplyResult(
         outcomes, state.outputs, run.diagnostics, state.checks, stopped, monotonic() - began

@@ -13,6 +13,7 @@ from msgspec import Struct
 from iac_core.addresses.providers import ProviderSource
 from iac_core.backends.store import Store
 from iac_core.config.tree import Configuration, Requirement
+from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.pool import ProviderPool
 from iac_core.engine.site import Site
 from iac_core.evaluation.run import Run
@@ -31,6 +32,8 @@ class Job(Struct):
     held: Store | None = None
     """A store that an earlier job left locked for this one."""
     configuration: Configuration | None = None
+    backend_type: str = ""
+    """Known once this job has taken the lock."""
     on_hard_stop: Callable[[], None] = lambda: None
 
     @property
@@ -43,7 +46,18 @@ class Job(Struct):
         if self.held is None:
             if settings.lock:
                 self.site.store.lock(operation, settings.lock_timeout, self.stop.is_set)
-            self.held = self.site.store
+            self.held, self.backend_type = self.site.store, self.site.backend.type
+
+    def unlock(self) -> bool:
+        """A failure is reported, not raised, so that it hides nothing else that the job found."""
+        held, self.held = self.held, None
+        try:
+            if held:
+                held.unlock()
+        except DiagnosticError as failure:
+            self.run.report(failure.diagnostics)
+            return False
+        return True
 
     def state(self) -> State:
         """With whatever a killed run left in its journal."""

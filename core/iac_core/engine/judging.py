@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.diagnostics import Severity
 from iac_core.generation.composing import Adopted
 from iac_core.generation.parts import as_written
 from iac_core.generation.repairing import Verdict, repair
@@ -13,7 +12,7 @@ from iac_core.lifecycle.deciding import decide
 from iac_core.lifecycle.objects import plain
 from iac_core.plans.model import Action, Change
 from iac_core.providers.connection import Connection
-from iac_core.providers.protocol import Complaints, RemoteObject
+from iac_core.providers.protocol import Complaints, RemoteObject, errors_in
 from iac_core.values.model import Value
 
 
@@ -23,7 +22,7 @@ class _Rejected(Exception):
 
 
 def _heed(complaints: Complaints) -> None:
-    if errors := [each for each in complaints if each.severity is Severity.ERROR]:
+    if errors := errors_in(complaints):
         raise _Rejected(errors)
 
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
-from iac_core.diagnostics import DiagnosticError, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics, error
 from iac_core.engine.errors import NoConfiguration
 from iac_core.engine.generated_file import refuse_existing
 from iac_core.engine.job import Job
 from iac_core.engine.passes import plan_once
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.events import Phase
+from iac_core.lifecycle.moves import apply_moves
 from iac_core.planning.preflight import check_options
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.state.model import State
@@ -76,6 +77,9 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> None:
         raise error("Import target does not exist", detail)
     if ObjectAddress(address) in state.objects:
         detail = f"The state has {address} already. To import another, first `state rm` that one."
+        raise error("Resource is already managed", detail)
+    if origin := apply_moves(configuration, state.copy(), Diagnostics()).origins.get(address):
+        detail = f"The state has {origin}, which the next apply moves to {address}."
         raise error("Resource is already managed", detail)
     if not id:
         raise error("Invalid import id", "The id cannot be empty.")

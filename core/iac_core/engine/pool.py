@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Severity
+from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.engine.remembering import Recollection, Remembering
 from iac_core.engine.settings import Settings
 from iac_core.install.installed import Installed, InstalledProviders
 from iac_core.masking.secrets import Secrets
 from iac_core.plugins.process import PluginProcess
-from iac_core.providers.protocol import Complaints, Provider
+from iac_core.providers.protocol import Complaints, Provider, errors_in
 from iac_core.schema.model import ProviderSchema
 from iac_core.values.model import Value, same
 
@@ -32,6 +32,11 @@ class _Instance(Struct, eq=False):
     address: ProviderAddress | None = None
     config: Value | None = None
     """None until it has been configured, and if that failed."""
+    stopped: bool = False
+
+    @property
+    def is_spent(self) -> bool:
+        return self.stopped or (self.process is not None and not self.process.is_running)
 
 
 class ProviderPool:
@@ -74,7 +79,7 @@ class ProviderPool:
             except DiagnosticError as failure:
                 diagnostics.extend(failure.diagnostics)
         diagnostics.raise_errors()
-        await self._close([i for i in self._instances if i.process and not i.process.is_running])
+        await self._close([instance for instance in self._instances if instance.is_spent])
         running = {instance.source for instance in self._instances}
         await asyncio.gather(*(self._start(source) for source in wanted if source not in running))
         self._discard_early()
@@ -116,16 +121,16 @@ class ProviderPool:
         instance.address = address
         await self._close(old)
         complaints = list(await instance.provider.validate_configuration(config))
-        if not _any_error(complaints):
+        if not errors_in(complaints):
             complaints += await instance.provider.configure(config)
-        if not _any_error(complaints):
+        if not errors_in(complaints):
             instance.config = config
         return instance.provider, complaints
 
     async def stop(self) -> None:
         """A provider that has been stopped stays stopped, so none of these is used again."""
         for instance in self._instances:
-            instance.config = None
+            instance.config, instance.stopped = None, True
         await asyncio.gather(*(instance.provider.stop() for instance in self._instances))
 
     async def close(self) -> None:
@@ -175,7 +180,3 @@ class ProviderPool:
         if self._remember:
             provider = Remembering(provider, self._recollection)
         return _Instance(source, provider, process)
-
-
-def _any_error(complaints: Complaints) -> bool:
-    return any(complaint.severity is Severity.ERROR for complaint in complaints)

@@ -6,8 +6,14 @@ from time import time
 from msgspec import Struct
 
 from iac_core.addresses.resources import Mode
-from iac_core.diagnostics import Severity
-from iac_core.providers.protocol import Complaints, Provider, RemoteObject, Reply, StoredData
+from iac_core.providers.protocol import (
+    Complaints,
+    Provider,
+    RemoteObject,
+    Reply,
+    StoredData,
+    errors_in,
+)
 from iac_core.values.model import Value
 
 
@@ -53,7 +59,7 @@ class Remembering:
                 self._recollection.oldest = min(self._recollection.oldest or answer[0], answer[0])
             return answer[1]
         asked, reply = time(), await ask()
-        if all(complaint.severity is Severity.WARNING for complaint in reply.complaints):
+        if not errors_in(reply.complaints):
             self._answers[question] = asked, reply
         return reply
 

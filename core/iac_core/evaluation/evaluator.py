@@ -34,9 +34,11 @@ from iac_core.evaluation.scope import Existing, Frame, Scope, World, frame_of
 from iac_core.events import Status
 from iac_core.functions.library import Library
 from iac_core.hcl.evaluate import evaluate
+from iac_core.masking.parts import leaves
 from iac_core.state.model import CheckResult
 from iac_core.values.marks import mark
 from iac_core.values.model import EPHEMERAL, SENSITIVE, UNKNOWN, Unknown, Value, flags_of
+from iac_core.values.numbers import Real, is_infinite
 from iac_core.values.types import NUMBER, STRING
 
 MOST_IN_ALL = 5 * MOST_INSTANCES
@@ -245,6 +247,9 @@ class Evaluator:
                 "purpose, add `sensitive = true`.",
                 block.range,
             )
+        if not node.module.path and any(type(n) is Real and is_infinite(n) for n in leaves(value)):
+            detail = f'The output "{block.name}" would hold one, which a state cannot store.'
+            raise error("Output has an infinite number", detail, block.range)
         marks = SENSITIVE * block.sensitive | EPHEMERAL * block.ephemeral
         value = scope.outputs[block.name] = mark(value, marks)
         self.run.secrets.collect(value)

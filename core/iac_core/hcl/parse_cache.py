@@ -4,7 +4,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from functools import cache
-from hashlib import sha256
+from hashlib import sha256, sha512, shake_128
 from io import BytesIO
 from pathlib import Path
 
@@ -19,15 +19,21 @@ _PARSER_SOURCE = ("diagnostics.py", "hcl/*.*", "values/*.py")
 
 
 def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
-    digest = sha256(_stamp())
+    digest = sha512(_stamp())
     digest.update(f"{source.name.endswith('.json')} {source.text}".encode())
-    key = digest.hexdigest()
+    key, secret = digest.hexdigest()[:64], digest.digest()[32:]
     if saved := user_cache.read(_FOLDER, key):
-        loaded: Body = _Loader(saved, source).load()
+        loaded: Body = _Loader(_scrambled(saved, secret), source).load()
         return loaded
     body = parse(source)
-    user_cache.write(_FOLDER, key, _dump(body))
+    user_cache.write(_FOLDER, key, _scrambled(_dump(body), secret))
     return body
+
+
+def _scrambled(data: bytes, secret: bytes) -> bytes:
+    """Its own inverse. A file may spell out a password, so only its text opens its entry."""
+    pad = shake_128(secret).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(pad)).to_bytes(len(data))
 
 
 @cache

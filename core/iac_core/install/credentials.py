@@ -45,6 +45,6 @@ def _ask_helper(host: str, config: CliConfig) -> str:
             check=True,
         )
         return msgspec.json.decode(finished.stdout, type=_Credentials).token
-    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError):
+    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError, UnicodeDecodeError):
         detail = f'"{program} get {host}" gave no credentials. Run it to see why.'
         raise error("Credentials helper failed", detail) from None

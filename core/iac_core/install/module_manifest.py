@@ -28,7 +28,7 @@ def read_manifest(data_dir: Path) -> dict[str, Record]:
     """A damaged one records nothing, so that the next `init` mends it."""
     try:
         manifest = msgspec.json.decode(_path(data_dir).read_bytes(), type=_Manifest)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
         return {}
     return {record.key: record for record in manifest.modules or () if record.key}
 

@@ -45,7 +45,7 @@ class Response(msgspec.Struct, frozen=True):
         """Raises `DiagnosticError` unless the request succeeded and its answer has that shape."""
         try:
             return msgspec.json.decode(self.checked().data, type=shape)
-        except msgspec.DecodeError as problem:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as problem:
             detail = f"{shown(self.url)} does not follow the protocol: {problem}."
             raise error("Invalid answer from server", detail) from None
 

@@ -12,14 +12,15 @@ from iac_core.diagnostics import Severity
 from iac_core.lifecycle.blame import blame
 from iac_core.lifecycle.legacy import normalise_legacy
 from iac_core.providers.connection import Connection
-from iac_core.providers.protocol import Complaint, RemoteObject, StoredData
+from iac_core.providers.protocol import Complaint, RemoteObject, Reply, StoredData, errors_in
 from iac_core.schema.marks import null_write_only, sensitive_paths
 from iac_core.schema.model import BlockSchema
 from iac_core.state.model import StoredObject
+from iac_core.state.pruning import pruned
 from iac_core.values import json_codec
 from iac_core.values.marks import mark_paths, marked_paths, unmark_deep
-from iac_core.values.model import Null, Value
-from iac_core.values.paths import Path, unknown_paths
+from iac_core.values.model import NULL, Null, Value, is_wholly_known
+from iac_core.values.paths import Path, infinite_as_null, unknown_paths
 
 
 def plain(value: Value) -> Value:
@@ -40,13 +41,14 @@ def to_stored(
 ) -> StoredObject:
     """The object for the state. All that the provider does not decide is as in `like`."""
     schema, identity_schema, identity = connection.schema, connection.identity_schema, None
-    if identity_schema and current.identity is not None and not isinstance(current.identity, Null):
-        identity = json_codec.encode(current.identity, identity_schema.block.type)
+    given = NULL if current.identity is None else current.identity
+    if identity_schema and not isinstance(given, Null) and is_wholly_known(given):
+        identity = json_codec.encode(given, identity_schema.block.type)
     value = null_write_only(schema.block, plain(current.value))
     return replace(
         like or StoredObject(connection.provider_address, None),
         provider=connection.provider_address,
-        attributes=json_codec.encode(value, schema.block.type),
+        attributes=_encode(connection, value),
         flat_attributes=None,
         schema_version=schema.version,
         sensitive_paths=tuple(marked_paths(current.value)),
@@ -54,6 +56,17 @@ def to_stored(
         identity=identity,
         identity_version=identity_schema.version if identity and identity_schema else 0,
     )
+
+
+def _encode(connection: Connection, value: Value) -> bytes:
+    """The object exists by now, so it is recorded even if JSON cannot hold all of it."""
+    type = connection.schema.block.type
+    try:
+        return json_codec.encode(value, type)
+    except json_codec.CodecError:
+        detail = "A state cannot hold one, so it is recorded as null."
+        connection.heed([Complaint(Severity.WARNING, "Object has an infinite number", detail)])
+        return json_codec.encode(infinite_as_null(value), type)
 
 
 def stored_identity(connection: Connection, stored: StoredObject) -> Value | None:
@@ -85,11 +98,22 @@ async def load(connection: Connection, stored: StoredObject, stored_type: str) -
                 f"{connection.subject} was stored by a later version of {stored.provider.source} "
                 "than the one installed. Upgrade the provider to work with it.",
             )
-        reply, private = await provider.upgrade(connection.type, data), stored.private
+        reply, private = await _upgrade(connection, data), stored.private
     connection.heed(reply.complaints)
     _require_object(connection, reply.object.value, "upgrade")
     value = normalise_legacy(block, reply.object.value)
     return RemoteObject(mark_paths(value, stored.sensitive_paths), private, reply.object.identity)
+
+
+async def _upgrade(connection: Connection, data: StoredData) -> Reply:
+    """Most providers drop what their schema has lost, so it is done only for one that objects."""
+    schema = connection.schema
+    reply = await connection.provider.upgrade(connection.type, data)
+    if errors_in(reply.complaints) and not reply.lost and data.version == schema.version:
+        kept = data.json and pruned(data.json, schema.block.type)
+        if kept != data.json:
+            return await connection.provider.upgrade(connection.type, replace(data, json=kept))
+    return reply
 
 
 async def refresh(connection: Connection, current: RemoteObject) -> RemoteObject | None:

@@ -2,12 +2,11 @@
 
 from msgspec import Struct
 
-from iac_core.diagnostics import Severity
 from iac_core.lifecycle.blame import blame
 from iac_core.lifecycle.compatibility import result_problems
 from iac_core.lifecycle.objects import plain, with_marks
 from iac_core.providers.connection import Connection
-from iac_core.providers.protocol import Complaints, RemoteObject
+from iac_core.providers.protocol import Complaints, RemoteObject, errors_in
 from iac_core.schema.marks import null_write_only
 from iac_core.values.marks import marked_paths
 from iac_core.values.model import Null, Value
@@ -23,7 +22,7 @@ class Performance(Struct, frozen=True):
 
     @property
     def failed(self) -> bool:
-        return any(complaint.severity is Severity.ERROR for complaint in self.complaints)
+        return bool(errors_in(self.complaints))
 
 
 async def perform(

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeAlias
 
+from msgspec.structs import replace
+
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import Mode
 from iac_core.config.versions import LANGUAGE_VERSION
@@ -15,7 +17,14 @@ from iac_core.plugins.failures import CallError
 from iac_core.plugins.messages import complaints_of, pack, path_of, seconds_of, unpack
 from iac_core.plugins.process import PluginProcess
 from iac_core.plugins.session import Session
-from iac_core.providers.protocol import Complaint, Complaints, RemoteObject, Reply, StoredData
+from iac_core.providers.protocol import (
+    Complaint,
+    Complaints,
+    RemoteObject,
+    Reply,
+    StoredData,
+    errors_in,
+)
 from iac_core.schema.model import ProviderSchema
 from iac_core.values.model import NULL, Null, Value, null
 from iac_core.values.types import Type
@@ -187,7 +196,15 @@ class PluginProvider:
         )
         response = await self._session.call(methods.APPLY, request)
         complaints = complaints_of(response.complaints)
-        return Reply(self._object(type, response), complaints, legacy=response.legacy)
+        made = RemoteObject(NULL)
+        try:
+            # A faulty identity must not cost the state its record of an object that now exists.
+            made = RemoteObject(unpack(response.state, shape), response.private)
+            made = replace(made, identity=self._identity(type, response))
+        except CallError as problem:
+            complaints = [*complaints, self.blame(problem)]
+            return Reply(made, complaints, lost=made.value is NULL)
+        return Reply(made, complaints, legacy=response.legacy)
 
     @_replying
     async def import_object(self, type: str, id: str, identity: Value | None) -> Reply:
@@ -198,7 +215,7 @@ class PluginProvider:
         response = await self._session.call(methods.IMPORT, request)
         _refuse_deferral(response)
         complaints = complaints_of(response.complaints)
-        if any(complaint.severity is Severity.ERROR for complaint in complaints):
+        if errors_in(complaints):
             return Reply(complaints=complaints)
         found = [imported for imported in response.objects if imported.type == type]
         if len(found) != 1:
@@ -295,9 +312,12 @@ class PluginProvider:
         return self._session.schema.resources[type].block.type
 
     def _object(self, type: str, answer: _Answer) -> RemoteObject:
+        value = unpack(answer.state, self._type(type))
+        return RemoteObject(value, answer.private, self._identity(type, answer))
+
+    def _identity(self, type: str, answer: _Answer) -> Value | None:
         has_identity = answer.HasField("identity")
-        identity = self._unpack_identity(type, answer.identity.data) if has_identity else None
-        return RemoteObject(unpack(answer.state, self._type(type)), answer.private, identity)
+        return self._unpack_identity(type, answer.identity.data) if has_identity else None
 
     def _unpack_identity(self, type: str, packed: wire.Packed) -> Value | None:
         schema = self._session.schema.identities.get(type)

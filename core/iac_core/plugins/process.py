@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import shutil
 import subprocess
 import tempfile
@@ -26,6 +27,7 @@ _LONGEST_TEMPORARY_FOLDER = 64
 _WATCHDOG = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"'
 _LONGEST_LINE = 65536
 _PANIC_LINES = 40
+HANDSHAKE_SECONDS = 60
 
 
 class StartError(Exception):
@@ -167,10 +169,15 @@ class _Running:
 
     @property
     def is_running(self) -> bool:
-        return self._reader.is_alive()
+        # Something that it started may keep its output open after it has died.
+        return self._reader.is_alive() and self._child.poll() is None
 
     def handshake(self) -> Endpoint:
         assert self._child.stdout
+        output = select.poll()
+        output.register(self._child.stdout, select.POLLIN)
+        if not output.poll(HANDSHAKE_SECONDS * 1000):
+            raise StartError(f"gave no handshake within {HANDSHAKE_SECONDS} seconds.")
         line = self._child.stdout.readline(_LONGEST_LINE)
         if not line:
             raise StartError(self.last_words() or "closed its output without a handshake.")

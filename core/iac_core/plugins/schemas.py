@@ -1,8 +1,12 @@
 """Schemas from the wire. A provider may have thousands of types, so each is decoded on demand."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
+from google.protobuf.message import DecodeError
+
+from iac_core.diagnostics import error
 from iac_core.plugins import wire_pb2 as wire
 from iac_core.schema.model import (
     Attribute,
@@ -15,11 +19,21 @@ from iac_core.schema.model import (
     ProviderSchema,
     ResourceSchema,
 )
+from iac_core.values.errors import CodecError
 from iac_core.values.type_json import type_from_bytes
 
 T = TypeVar("T")
 
 _NESTINGS = {1: Nesting.SINGLE, 2: Nesting.LIST, 3: Nesting.SET, 4: Nesting.MAP, 5: Nesting.GROUP}
+
+
+@contextmanager
+def _decoding(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (DecodeError, CodecError, KeyError):
+        detail = f"The schema of {name} is malformed. This is a bug in its provider."
+        raise error("Provider has no usable schema", detail) from None
 
 
 class _OnDemand(Mapping[str, T]):
@@ -33,7 +47,8 @@ class _OnDemand(Mapping[str, T]):
             # Looking up a missing key in a protobuf map would add it.
             if name not in self._encoded:
                 raise KeyError(name)
-            return self._decoded.setdefault(name, self._decode(self._encoded[name]))
+            with _decoding(name):
+                return self._decoded.setdefault(name, self._decode(self._encoded[name]))
         return self._decoded[name]
 
     def __contains__(self, name: object) -> bool:
@@ -54,14 +69,17 @@ def provider_schema(
         return ResourceSchema(_block(schema.block, protocol), schema.version)
 
     has_meta = schemas.provider_meta.HasField("block")
+    with _decoding("a provider block"):
+        own = _block(schemas.provider.block, protocol)
+        meta = _block(schemas.provider_meta.block, protocol) if has_meta else None
     return ProviderSchema(
-        provider=_block(schemas.provider.block, protocol),
+        provider=own,
         resources=_OnDemand(schemas.resources, resource),
         data_sources=_OnDemand(schemas.data_sources, resource),
         ephemeral_resources=_OnDemand(schemas.ephemeral_resources, resource),
         identities=_OnDemand(identities.identities, _identity),
         functions=_OnDemand(schemas.functions, _function),
-        provider_meta=_block(schemas.provider_meta.block, protocol) if has_meta else None,
+        provider_meta=meta,
         plans_destroy=schemas.capabilities.plan_destroy,
         moves_state=schemas.capabilities.move_state,
     )

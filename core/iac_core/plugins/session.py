@@ -9,7 +9,6 @@ import msgspec
 from google.protobuf.message import Message
 
 from iac_core import cache
-from iac_core.diagnostics import Severity
 from iac_core.plugins import methods
 from iac_core.plugins import wire_pb2 as wire
 from iac_core.plugins.failures import CallError, UnimplementedError
@@ -17,6 +16,7 @@ from iac_core.plugins.messages import complaints_of
 from iac_core.plugins.methods import Method, Response
 from iac_core.plugins.process import PluginProcess, StartError
 from iac_core.plugins.schemas import provider_schema
+from iac_core.providers.protocol import errors_in
 from iac_core.schema.model import ProviderSchema
 
 if TYPE_CHECKING:
@@ -84,6 +84,9 @@ class Session:
         if self._connection:
             with suppress(CallError):
                 await self._connection.call(methods.STOP, wire.Empty())
+        elif not self._process.endpoint.done():
+            # It is stuck starting, and so has no work to lose.
+            self._process.kill()
 
     async def close(self) -> None:
         if self._connection:
@@ -126,10 +129,9 @@ class Session:
             identities = await connection.call(methods.IDENTITY_SCHEMAS, wire.Empty())
         except UnimplementedError:
             identities = wire.IdentitySchemasResponse()
-        for complaint in complaints_of([*schemas.complaints, *identities.complaints]):
-            if complaint.severity is Severity.ERROR:
-                reason = f"could not give its schema: {complaint.summary}. {complaint.detail}"
-                raise CallError("Provider has no usable schema", reason)
+        if errors := errors_in(complaints_of([*schemas.complaints, *identities.complaints])):
+            reason = f"could not give its schema: {errors[0].summary}. {errors[0].detail}"
+            raise CallError("Provider has no usable schema", reason)
         self._is_set_up = True
         answers = _Answers(
             connection.protocol, schemas.SerializeToString(), identities.SerializeToString()

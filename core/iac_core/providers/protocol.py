@@ -24,6 +24,10 @@ class Complaint(Struct, frozen=True):
 Complaints = Sequence[Complaint]
 
 
+def errors_in(complaints: Complaints) -> Complaints:
+    return complaints and [each for each in complaints if each.severity is Severity.ERROR]
+
+
 class RemoteObject(Struct, frozen=True):
     """An object, with what the provider wants handed back whenever it sees it again."""
 

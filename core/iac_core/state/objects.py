@@ -6,6 +6,7 @@ from iac_core.diagnostics import error
 from iac_core.schema.marks import sensitive_paths
 from iac_core.schema.model import BlockSchema
 from iac_core.state.model import StoredObject
+from iac_core.state.pruning import pruned
 from iac_core.values import json_codec
 from iac_core.values.marks import mark_paths
 from iac_core.values.model import MappingValue, SequenceValue, Value
@@ -20,7 +21,7 @@ def decode_object(stored: StoredObject, block: BlockSchema) -> Value:
             "The state holds an object last written before Terraform 0.12. Refresh it first.",
         )
     try:
-        value = json_codec.decode(stored.attributes, block.type)
+        value = _decode(stored.attributes, block)
     except json_codec.CodecError as problem:
         raise error(
             "Object does not match its schema",
@@ -31,6 +32,13 @@ def decode_object(stored: StoredObject, block: BlockSchema) -> Value:
     if block.has_sensitive:
         paths += sensitive_paths(block, value)
     return mark_paths(value, paths) if paths else value
+
+
+def _decode(attributes: bytes, block: BlockSchema) -> Value:
+    try:
+        return json_codec.decode(attributes, block.type)
+    except json_codec.CodecError:
+        return json_codec.decode(pruned(attributes, block.type), block.type)
 
 
 def peek(stored: StoredObject) -> Value:

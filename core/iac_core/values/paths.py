@@ -19,10 +19,11 @@ from iac_core.values.model import (
     flags_of,
     null,
 )
-from iac_core.values.numbers import Real, number_text
+from iac_core.values.numbers import Real, is_infinite, number_text
 from iac_core.values.rebuild import map_parts
 from iac_core.values.sets import make_set
 from iac_core.values.text import quoted
+from iac_core.values.types import NUMBER
 
 
 class Index(Struct, frozen=True):
@@ -121,3 +122,12 @@ def unknown_as_null(value: Value) -> Value:
     if isinstance(value, SetValue):
         return make_set(value.type.element, map(unknown_as_null, value.items))
     return map_parts(value, unknown_as_null)
+
+
+def infinite_as_null(value: Value) -> Value:
+    """Of an unmarked value."""
+    if isinstance(value, Real) and is_infinite(value):
+        return null(NUMBER)
+    if isinstance(value, SetValue):
+        return make_set(value.type.element, map(infinite_as_null, value.items))
+    return map_parts(value, infinite_as_null)

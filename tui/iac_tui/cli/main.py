@@ -32,7 +32,17 @@ def main() -> None:
 
 
 def run(words: Sequence[str], environ: Mapping[str, str], terminal: Terminal) -> int:
-    folder = original = os.getcwd()
+    code = _run(words, environ, terminal)
+    if terminal.lost_output:
+        return _refuse(terminal, f"The output is incomplete: {terminal.lost_output}.")
+    return code
+
+
+def _run(words: Sequence[str], environ: Mapping[str, str], terminal: Terminal) -> int:
+    try:
+        folder = original = os.getcwd()
+    except OSError as problem:
+        return _refuse(terminal, f"The current folder cannot be used: {problem.strerror}.")
     if words and words[0].lstrip("-").startswith("chdir="):
         chosen, words = words[0].partition("=")[2], words[1:]
         folder = os.path.realpath(chosen)

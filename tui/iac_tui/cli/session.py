@@ -93,6 +93,8 @@ class Session:
         try:
             self.project.stop()
             self.run(self.project.close())
+        except DiagnosticError as failure:
+            self.printer.diagnostics(failure.diagnostics)
         finally:
             self._engine.close()
 

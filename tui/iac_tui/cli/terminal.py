@@ -1,7 +1,10 @@
 """The standard streams. A reader that has gone away is no reason to abandon an apply."""
 
+import errno
 from contextlib import suppress
 from typing import TextIO
+
+_NO_READER = (errno.EPIPE, errno.ECONNRESET, errno.EIO, errno.EBADF)
 
 
 class Terminal:
@@ -10,6 +13,8 @@ class Terminal:
         self.stdout = stdout
         self._stderr = stderr
         self.colour = True
+        self.lost_output = ""
+        """Why standard output is incomplete, if a reader may be relying on it."""
 
     @property
     def is_interactive(self) -> bool:
@@ -20,10 +25,15 @@ class Terminal:
         return self.colour and stream is not None and stream.isatty()
 
     def write(self, text: str | bytes) -> None:
-        _send(self.stdout, text)
+        try:
+            _send(self.stdout, text)
+        except OSError as problem:
+            if problem.errno not in _NO_READER:
+                self.lost_output = problem.strerror or str(problem)
 
     def write_error(self, text: str) -> None:
-        _send(self._stderr, text)
+        with suppress(OSError):
+            _send(self._stderr, text)
 
     def read(self) -> bytes:
         return self._stdin.buffer.read() if self._stdin else b""
@@ -49,6 +59,5 @@ class Terminal:
 
 def _send(stream: TextIO | None, text: str | bytes) -> None:
     if stream and text:
-        with suppress(OSError):
-            stream.buffer.write(text.encode(errors="replace") if isinstance(text, str) else text)
-            stream.buffer.flush()
+        stream.buffer.write(text.encode(errors="replace") if isinstance(text, str) else text)
+        stream.buffer.flush()

@@ -58,7 +58,7 @@ def _move_out(
     backup = session.arguments.text("backup-out")
     elsewhere = replace(settings, state_path=settings.state_out, state_out="", backup=backup)
     other = Site(elsewhere, job.run.secrets).store
-    if other.description == own.description:
+    if other.places.stem == own.places.stem:
         raise error("Invalid -state-out", "It must name another file, with the local backend.")
     timeout, lock = settings.lock_timeout, settings.lock
     with own.locked("state-mv", timeout, lock), other.locked("state-mv", timeout, lock):

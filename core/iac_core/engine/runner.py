@@ -1,0 +1,138 @@
+"""Gives jobs their turn, their providers and their lock, and stops them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from threading import Event
+from typing import Any, TypeAlias, TypeVar
+
+from iac_core.backends.store import Store
+from iac_core.config.tree import Configuration
+from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.engine.errors import CURED_BY_INIT, NotInitialised
+from iac_core.engine.job import Job
+from iac_core.engine.pool import ProviderPool
+from iac_core.engine.settings import Settings
+from iac_core.engine.site import Site
+from iac_core.evaluation.run import Run
+from iac_core.events import Sink
+from iac_core.masking.secrets import Secrets
+from iac_core.plans.model import Plan
+from iac_core.values.model import Value
+
+_T = TypeVar("_T")
+Pending: TypeAlias = Coroutine[Any, Any, _T]
+
+
+class Runner:
+    """Its coroutines run on one event loop, one at a time, and raise only masked errors."""
+
+    def __init__(self, settings: Settings, sink: Sink, *, remember: bool = True) -> None:
+        """With `remember`, a plan can reuse the refresh of the one before."""
+        self.settings = settings
+        self.secrets = Secrets()
+        self.workspace = "default"
+        self.backend_type = ""
+        self.configuration: Configuration | None = None
+        """That of the last job to load one."""
+        self._sink = sink
+        self._pool = ProviderPool(
+            settings, self._read_remote_state, self.secrets, remember=remember
+        )
+        self._turn = asyncio.Lock()
+        self._stops: set[Event] = set()
+        self._running: tuple[asyncio.AbstractEventLoop, Job] | None = None
+        self._held: Store | None = None
+
+    def perform(
+        self,
+        work: Callable[[Job], Awaitable[_T]],
+        *,
+        providers: bool = False,
+        overlay: Mapping[str, str] = {},
+        plan: Plan | None = None,
+        keep_lock: bool = False,
+    ) -> Pending[_T]:
+        """Does any job. With `plan`, on the configuration and variables that it was made from.
+
+        `providers` says that it will need them, so that they can start at once. It can be stopped
+        from the moment of this call.
+        """
+        stop = Event()
+        self._stops.add(stop)
+
+        async def in_turn() -> _T:
+            async with self._turn:
+                run = Run(self._sink, self.secrets, self.settings.parallelism, stop.is_set)
+                try:
+                    site = Site(self.settings, self.secrets, overlay=overlay, plan=plan)
+                    job = Job(site, run, self._pool, stop, self._held)
+                    return await self._do(job, work, providers=providers, keep_lock=keep_lock)
+                except DiagnosticError as failure:
+                    raise self._for_user(run, failure) from None
+                except OSError as problem:
+                    raise self._for_user(run, _failed_access(problem)) from None
+                finally:
+                    self._stops.discard(stop)
+
+        return in_turn()
+
+    async def _do(
+        self, job: Job, work: Callable[[Job], Awaitable[_T]], *, providers: bool, keep_lock: bool
+    ) -> _T:
+        self.workspace, self._running = job.site.workspace, (asyncio.get_running_loop(), job)
+        keep = False
+        try:
+            if providers:
+                self._pool.start_early(job.site.installed)
+            result = await work(job)
+            keep = keep_lock and not job.run.failed
+        finally:
+            settled = keep or job.unlock()
+            self._running, self._held = None, job.held
+            self.configuration = job.configuration or self.configuration
+            self.backend_type = job.backend_type or self.backend_type
+        if not settled:
+            raise DiagnosticError(*job.run.diagnostics)
+        return result
+
+    def _for_user(self, run: Run, failure: DiagnosticError) -> DiagnosticError:
+        masked = map(self.secrets.mask_diagnostic, failure.diagnostics)
+        failure.diagnostics = tuple(Diagnostics([*run.diagnostics, *masked]))
+        failure.args = DiagnosticError(*failure.diagnostics).args
+        if any(diagnostic.summary in CURED_BY_INIT for diagnostic in failure.diagnostics):
+            return NotInitialised(*failure.diagnostics)
+        return failure
+
+    def stop(self, *, hard: bool = False) -> None:
+        """From any thread. Starts nothing new; with `hard`, also ends what is in flight."""
+        for stop in list(self._stops):
+            stop.set()
+        if hard and (running := self._running):
+            loop, job = running
+            loop.call_soon_threadsafe(job.on_hard_stop)
+            asyncio.run_coroutine_threadsafe(self._pool.stop(), loop)
+
+    async def close(self) -> None:
+        async with self._turn:
+            held, self._held = self._held, None
+            try:
+                if held:
+                    held.unlock()
+            finally:
+                await self._pool.close()
+
+    def _read_remote_state(
+        self, type: str, config: Value, workspace: str, name: str
+    ) -> Mapping[str, Value]:
+        from iac_core.backends.remote_state import read_remote_state
+
+        encryption = self._running[1].site.backend.encryption if self._running else None
+        settings = self.settings
+        return read_remote_state(
+            settings.folder, settings.environ, type, config, workspace, encryption, name
+        )
+
+
+def _failed_access(problem: OSError) -> DiagnosticError:
+    place = f"{problem.filename}: " if problem.filename else ""
+    return error("Cannot read or write", f"{place}{problem.strerror or problem}.")
