@@ -1,13 +1,14 @@
 """The user's cache folder. An entry that is missing, damaged or cannot be written is a miss."""
 
 import os
-import threading
 import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from iac_core import disk
 
 MAX_FOLDER_BYTES = 256 << 20
 _CHECKSUM_BYTES = 4
@@ -33,17 +34,11 @@ def read(name: str, key: str) -> bytes | None:
 
 def write(name: str, key: str, data: bytes) -> None:
     folder = cache_folder(name)
-    draft = folder / f".{key}.{os.getpid()}.{threading.get_ident()}"
     with suppress(OSError):
         folder.parent.mkdir(0o700, parents=True, exist_ok=True)
         folder.mkdir(0o700, exist_ok=True)
         _prune_once(folder)
-        try:
-            draft.touch(0o600, exist_ok=False)
-            draft.write_bytes(_checksum(data) + data)
-            draft.replace(folder / key)
-        finally:
-            draft.unlink(missing_ok=True)
+        os.close(disk.install(folder / key, _checksum(data) + data, lambda _: None))
 
 
 def _checksum(data: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import Enum
 from functools import cached_property
 from itertools import accumulate
@@ -119,6 +120,23 @@ class Diagnostics:
 
     def __iter__(self) -> Iterator[Diagnostic]:
         return iter(self._seen)
+
+
+@contextmanager
+def raising() -> Iterator[Diagnostics]:
+    """A collector for work that cannot go on after an error. Warnings alone are dropped."""
+    diagnostics = Diagnostics()
+    yield diagnostics
+    diagnostics.raise_errors()
+
+
+@contextmanager
+def reported(action: str, description: str) -> Iterator[None]:
+    """Turns failed I/O into an error that says what could not be done, and to what."""
+    try:
+        yield
+    except OSError as problem:
+        raise error(f"Cannot {action}", f"{description}: {problem.strerror or problem}") from None
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:

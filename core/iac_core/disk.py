@@ -1,4 +1,4 @@
-"""Private files that are replaced whole or not at all, even by a power cut."""
+"""Files that are replaced whole or not at all, even by a power cut."""
 
 import fcntl
 import os
@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 PRIVATE = 0o600
+USUAL = 0o666
+"""For a file that holds no secret. The umask takes away from it."""
 
 
 def write_at(descriptor: int, data: bytes, offset: int = 0) -> None:
@@ -35,11 +37,11 @@ def sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
-def install(path: Path, data: bytes, prepare: Callable[[int], object]) -> int:
+def install(path: Path, data: bytes, prepare: Callable[[int], object], mode: int = PRIVATE) -> int:
     """Renames a new file in, once `prepare` has had its descriptor. The caller closes that."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.draft")
-    descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, PRIVATE)
+    descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, mode)
     try:
         write_at(descriptor, data)
         prepare(descriptor)
@@ -58,13 +60,13 @@ def remove_drafts(path: Path) -> None:
             other.unlink(missing_ok=True)
 
 
-def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
+def write_file(path: Path, data: bytes, *, durable: bool = True, mode: int = PRIVATE) -> None:
     """A symbolic link stays a link, and a device or a pipe is written to, not replaced."""
     if path.exists() and not path.is_file():
         path.write_bytes(data)
         return
     path = path.resolve()
-    os.close(install(path, data, sync if durable else lambda _: None))
+    os.close(install(path, data, sync if durable else lambda _: None, mode))
     if durable:
         sync_folder(path.parent)
 

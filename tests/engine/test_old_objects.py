@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from iac_core.state.file import decode_state
 from iac_core.state.pruning import pruned
 from iac_core.values.types import DYNAMIC, NUMBER, list_of, map_of, object_of, set_of
 from tests.support.command import iac_tui
@@ -72,3 +73,11 @@ def test_an_infinite_output_is_refused_before_anything_is_applied(tmp_path):
     assert finished.code == 1
     assert "main.tf:1" in finished.err
     assert not (tmp_path / "terraform.tfstate").exists()
+
+
+def test_the_keys_in_an_old_states_dependencies_are_dropped(tmp_path):
+    path = applied(tmp_path, 'resource "terraform_data" "a" {}')
+    old = '"dependencies":["module.m[0].terraform_data.b"],"attributes":'
+    state = decode_state(path.read_text().replace('"attributes":', old).encode(), "old")
+    (stored,) = state.objects.values()
+    assert stored.dependencies == ("module.m.terraform_data.b",)

@@ -5,7 +5,7 @@ import pytest
 from iac_core.diagnostics import DiagnosticError
 from iac_core.install import checksums
 from iac_core.install.lock_file import NAME, LockFile
-from iac_core.install.packages import PLATFORM
+from iac_core.install.platform import PLATFORM
 from tests.support import peers
 from tests.support.installing import Installation, source
 from tests.support.registry import zipped

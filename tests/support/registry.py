@@ -15,7 +15,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from iac_core.install.packages import ARCHITECTURE, PLATFORM, SYSTEM
+from iac_core.install.platform import ARCHITECTURE, PLATFORM, SYSTEM
 
 
 def zipped(files):

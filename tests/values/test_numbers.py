@@ -12,7 +12,6 @@ from iac_core.values.numbers import (
     number_text,
     parse_number,
     to_float,
-    to_fraction,
 )
 
 
@@ -78,7 +77,8 @@ def test_quotients_are_right_to_512_bits_and_read_back():
     for _ in range(200):
         a, b = random.randint(-(10**40), 10**40), random.randint(1, 10**20)
         quotient = numbers.divide(a, b)
-        assert abs(to_fraction(quotient) - Fraction(a, b)) <= abs(Fraction(a, b)) / 2**512
+        found = Fraction(quotient.numerator, quotient.denominator)
+        assert abs(found - Fraction(a, b)) <= abs(Fraction(a, b)) / 2**512
         assert parse_number(number_text(quotient)) == quotient
 
 

@@ -115,7 +115,6 @@ def parse_module(text: str) -> ModuleAddress:
     return target.module
 
 
-@lru_cache(maxsize=65536)
 def parse_config_address(text: str) -> ConfigAddress:
     """Instance keys, which old states have in their dependencies, are dropped."""
     return parse_instance(text).config

@@ -4,8 +4,7 @@ import re
 
 from iac_core.diagnostics import Range, Source, error
 from iac_core.hcl.nodes import AttributeStep, IndexStep, Step, Traversal
-from iac_core.hcl.tokens import is_identifier
-from iac_core.values.text import normalise
+from iac_core.values.text import is_identifier, normalise
 
 _NAME = r"""[^\s.\[\]"]+"""
 _ROOT = re.compile(rf"\s*({_NAME})\s*")

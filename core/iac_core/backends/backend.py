@@ -6,9 +6,9 @@ from iac_core.addresses.resources import Mode
 from iac_core.backends.ciphers import Encryption
 from iac_core.backends.local import LocalSlot
 from iac_core.backends.protocol import DEFAULT_WORKSPACE, Storage
-from iac_core.backends.store import Places, Store, reported
+from iac_core.backends.store import Places, Store
 from iac_core.backends.workspaces import check_name
-from iac_core.diagnostics import Diagnostics, did_you_mean, error
+from iac_core.diagnostics import Diagnostics, did_you_mean, error, reported
 from iac_core.state.file import fingerprint
 from iac_core.state.model import State
 

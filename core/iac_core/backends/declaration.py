@@ -9,7 +9,7 @@ from iac_core.backends.arguments import arguments_of
 from iac_core.backends.local import LocalStorage
 from iac_core.backends.options import Options, conform, conform_all
 from iac_core.backends.protocol import Storage
-from iac_core.diagnostics import Diagnostics, Range, Source, error
+from iac_core.diagnostics import Range, Source, error, raising
 from iac_core.hcl.body import Argument, Block, Body, BodySpec
 from iac_core.hcl.context import Context
 from iac_core.hcl.evaluate import evaluate
@@ -67,9 +67,8 @@ class Declaration(Struct, frozen=True):
 
 
 def _evaluate_body(body: Body, arguments: ObjectType, context: Context) -> dict[str, Value]:
-    diagnostics = Diagnostics()
-    content = body.content(BodySpec(frozenset(arguments.attributes)), diagnostics)
-    diagnostics.raise_errors()
+    with raising() as diagnostics:
+        content = body.content(BodySpec(frozenset(arguments.attributes)), diagnostics)
     return {
         name: conform(name, _evaluate(argument, context), arguments, argument.range)
         for name, argument in content.arguments.items()

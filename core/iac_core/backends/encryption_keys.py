@@ -11,8 +11,8 @@ from iac_core.diagnostics import Diagnostics, error
 from iac_core.hcl.body import Argument, Block
 from iac_core.hcl.context import Context, with_names
 from iac_core.hcl.evaluate import evaluate
-from iac_core.values.marks import unmark_deep
 from iac_core.values.model import ObjectValue, SequenceValue, Value, is_wholly_known
+from iac_core.values.rebuild import without_marks
 from iac_core.values.types import BOOL, NUMBER, STRING, ObjectType, list_of, object_of
 
 _SHORTEST_SECRET = 16
@@ -113,7 +113,7 @@ class Definitions:
         return Options(address, settings, {}, layers[0].header), settings
 
     def _value(self, argument: Argument, owner: ObjectType) -> Value:
-        value = unmark_deep(evaluate(argument.expression, self._context))[0]
+        value = without_marks(evaluate(argument.expression, self._context))
         if not is_wholly_known(value):
             detail = f'"{argument.name}" must be known before the state is read.'
             raise error("Unknown value in the encryption block", detail, argument.range)

@@ -5,12 +5,11 @@ import ssl
 import tempfile
 from base64 import b64encode
 from hashlib import md5
-from urllib.parse import unquote
-from urllib.request import getproxies_environment, proxy_bypass
 
 import urllib3
 
 from iac_core.backends.options import Options
+from iac_core.proxies import login_in, proxy_for
 
 _TIMEOUT = urllib3.Timeout(connect=30, read=300)
 _PASSING_FAULTS = (429, 500, 502, 503, 504)
@@ -22,6 +21,7 @@ def setting(options: Options, name: str, default: str = "") -> str:
 
 class HttpClient:
     def __init__(self, options: Options) -> None:
+        self._environ = options.environ
         self._headers = _headers(options)
         self._tls = _tls(options)
         self._verify = "CERT_NONE" if options.flag("skip_cert_verification") else "CERT_REQUIRED"
@@ -45,13 +45,8 @@ class HttpClient:
         )
 
     def _pool(self, url: urllib3.util.Url) -> urllib3.PoolManager:
-        proxy = getproxies_environment().get(url.scheme or "")
-        if (
-            proxy
-            and url.host not in ("localhost", "127.0.0.1")
-            and not proxy_bypass(url.host or "")
-        ):
-            login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
+        if proxy := proxy_for(url, self._environ):
+            login = urllib3.make_headers(proxy_basic_auth=login_in(proxy))
             return urllib3.ProxyManager(
                 proxy, proxy_headers=login, ssl_context=self._tls, cert_reqs=self._verify
             )
@@ -61,7 +56,7 @@ class HttpClient:
         self, method: str, address: str, body: bytes, expected: tuple[int, ...]
     ) -> urllib3.BaseHTTPResponse:
         url = urllib3.util.parse_url(address)
-        headers = urllib3.HTTPHeaderDict(_basic(url.auth and unquote(url.auth)))
+        headers = urllib3.HTTPHeaderDict(_basic(login_in(address)))
         headers.update(self._headers)
         if body:
             headers["Content-Type"] = "application/json"

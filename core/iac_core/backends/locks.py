@@ -2,13 +2,13 @@
 
 import os
 import pwd
-import time
 
 import msgspec
 from msgspec import Struct, field, json
 
 from iac_core import LANGUAGE_VERSION
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
+from iac_core.stamps import random_id, utc_now
 
 
 class LockInfo(Struct, frozen=True, rename="pascal"):
@@ -25,8 +25,7 @@ class LockInfo(Struct, frozen=True, rename="pascal"):
     @staticmethod
     def new(operation: str, path: str) -> "LockInfo":
         who = f"{_user()}@{os.uname().nodename}"
-        created = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        return LockInfo(random_id(), operation, "iac-tui", who, LANGUAGE_VERSION, created, path)
+        return LockInfo(random_id(), operation, "iac-tui", who, LANGUAGE_VERSION, utc_now(), path)
 
     @staticmethod
     def decode(data: bytes | str) -> "LockInfo":
@@ -63,12 +62,6 @@ def check_holder(holder: LockInfo | None, id: str) -> None:
             "Lock ID does not match",
             f'The state is locked by {holder.who} with the ID "{holder.id}", not "{id}".',
         )
-
-
-def random_id() -> str:
-    """Laid out as a UUID, without the cost of importing that module."""
-    digits = os.urandom(16).hex()
-    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
 
 
 def _user() -> str:

@@ -12,9 +12,9 @@ from iac_core.backends.local import EmptyState
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.backends.record import Record, read_record, write_record
 from iac_core.backends.setup import connect, load_encryption, record_path
-from iac_core.backends.store import Store, reported
+from iac_core.backends.store import Store
 from iac_core.backends.workspaces import current_workspace, select_workspace
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.diagnostics import Diagnostics, error, reported
 from iac_core.events import Diagnosed, Progressed, Sink
 from iac_core.hcl.body import Block
 from iac_core.hcl.context import Context

@@ -9,9 +9,8 @@ from msgspec import Raw, Struct, json
 
 from iac_core import disk
 from iac_core.backends.declaration import Declaration
-from iac_core.backends.locks import random_id
-from iac_core.backends.store import reported
-from iac_core.diagnostics import error
+from iac_core.diagnostics import error, reported
+from iac_core.stamps import random_id
 from iac_core.values import json_codec
 from iac_core.values.model import NULL, MappingValue, Null, ObjectValue, TupleValue, Value
 from iac_core.values.sets import spell

@@ -15,8 +15,7 @@ from iac_core.backends.options import Options
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.backends.s3_bucket import Bucket
 from iac_core.backends.s3_locks import Item, Lock, ObjectLock, TableLock
-from iac_core.backends.store import reported
-from iac_core.diagnostics import error
+from iac_core.diagnostics import error, reported
 
 DIGEST_PAUSES = (0.5, 1.5, 3.0, 5.0)
 """Another run may be between writing the state and writing its digest."""

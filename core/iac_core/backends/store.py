@@ -11,9 +11,10 @@ from msgspec import Struct
 from iac_core import disk
 from iac_core.backends.ciphers import Cipher
 from iac_core.backends.local import EmptyState
-from iac_core.backends.locks import LockInfo, StateLocked, random_id
+from iac_core.backends.locks import LockInfo, StateLocked
 from iac_core.backends.protocol import Slot
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.diagnostics import Diagnostics, error, reported
+from iac_core.stamps import random_id
 from iac_core.state.file import decode_state, encode_state, same_content
 from iac_core.state.model import State
 
@@ -44,14 +45,6 @@ class Version(Struct, frozen=True):
     state: State
     data: bytes
     needs_sealing: bool = False
-
-
-@contextmanager
-def reported(action: str, description: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as problem:
-        raise error(f"Cannot {action}", f"{description}: {problem.strerror or problem}") from None
 
 
 class Store:

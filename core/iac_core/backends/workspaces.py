@@ -5,8 +5,7 @@ from pathlib import Path
 
 from iac_core import disk
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
-from iac_core.backends.store import reported
-from iac_core.diagnostics import error
+from iac_core.diagnostics import error, reported
 
 _PUNCTUATION = "-_.~$&+=:@"
 

@@ -5,6 +5,8 @@ import re
 
 from msgspec import Struct
 
+import iac_core
+
 _LABEL = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
 _VERSION = re.compile(
     rf"v?([0-9]{{1,19}}(?:\.[0-9]{{1,19}}){{0,2}})(?:-({_LABEL}))?(?:\+({_LABEL}))?"
@@ -67,8 +69,7 @@ class Version(Struct, frozen=True):
         return f"{self.major}.{self.minor}.{self.patch}{prerelease}{build}"
 
 
-LANGUAGE_VERSION = Version(1, 11, 5)
-"""The release of OpenTofu whose language we read, and that `required_version` is held against."""
+LANGUAGE_VERSION = Version.parse(iac_core.LANGUAGE_VERSION)
 
 
 class Term(Struct, frozen=True):

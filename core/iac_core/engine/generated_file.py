@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 
 from iac_core import disk
-from iac_core.backends.store import reported
 from iac_core.config.files import is_configuration_file, is_override
-from iac_core.diagnostics import DiagnosticError, error
+from iac_core.diagnostics import DiagnosticError, error, reported
 from iac_core.plans.model import Plan
 
 

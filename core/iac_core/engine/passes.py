@@ -1,7 +1,6 @@
 """One pass of the planner over a loaded configuration."""
 
 from collections.abc import Collection, Sequence
-from time import gmtime, strftime
 
 from msgspec.structs import replace
 
@@ -15,6 +14,7 @@ from iac_core.evaluation.run import Run
 from iac_core.planning.planner import Planner
 from iac_core.plans.history import History
 from iac_core.plans.model import Plan, PlanOptions
+from iac_core.stamps import utc_now
 from iac_core.state.file import digest
 from iac_core.state.model import State
 from iac_core.values.marks import mark
@@ -31,7 +31,7 @@ async def plan_once(
 ) -> tuple[Plan, Planner]:
     site, run = job.site, job.run
     run.report(site.diagnostics)
-    timestamp = strftime("%Y-%m-%dT%H:%M:%SZ", gmtime())
+    timestamp = utc_now()
     protected = History(site.data_dir, site.workspace).protected()
     surroundings = job.surroundings(timestamp)
     planner = Planner(configuration, state, options, run, surroundings, protected, unwritten)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from iac_core import disk
 from iac_core.backends.ciphers import is_sealed
-from iac_core.backends.store import reported
+from iac_core.diagnostics import reported
 from iac_core.engine.job import Job
 from iac_core.plans.model import Plan
 from iac_core.plans.saved import decode_plan, encode_plan, is_saved_plan

@@ -133,7 +133,7 @@ class Site:
     ) -> Configuration:
         from iac_core.install.modules import InstalledModules
 
-        self.root  # noqa: B018 - learns the secrets among its variables first
+        _ = self.root  # Learns the secrets among its variables first.
         configuration = self.loader.load(
             modules or InstalledModules(self.settings.folder, self.data_dir),
             self.default_host(state),

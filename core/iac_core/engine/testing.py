@@ -15,6 +15,7 @@ from iac_core.engine.settings import SuiteOptions
 from iac_core.engine.site import Site
 from iac_core.engine.testing_files import suite_of
 from iac_core.providers.local_exec import LocalExec
+from iac_core.stamps import random_id
 from iac_core.state.file import encode_state
 from iac_core.state.model import State
 from iac_core.testing.results import News, SuiteResult
@@ -63,9 +64,7 @@ def _chosen(site: Site, options: SuiteOptions) -> list[str]:
 
 
 def _keep(site: Site, state: State) -> str:
-    from uuid import uuid4
-
     folder = site.settings.folder
-    data = encode_state(replace(state, lineage=str(uuid4()), serial=1))
+    data = encode_state(replace(state, lineage=random_id(), serial=1))
     path = keep_copy(data, folder / "errored_test.tfstate")
     return str(path.relative_to(folder) if path.parent == folder else path) if path else ""

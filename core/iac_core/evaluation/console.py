@@ -12,8 +12,8 @@ from iac_core.hcl.evaluate import evaluate
 from iac_core.hcl.files import parse_expression
 from iac_core.hcl.nodes import Call
 from iac_core.hcl.quoting import quote
-from iac_core.hcl.tokens import is_identifier
 from iac_core.values.model import ListValue, MappingValue, Marked, TupleValue, Value, type_of
+from iac_core.values.text import is_identifier
 from iac_core.values.types import Type
 
 _LAST_TERM = re.compile(r'(?:[\w.-]|\[(?:\d+|"[^"]*")\])*(\[(?:\d*|"[^"]*))?$')

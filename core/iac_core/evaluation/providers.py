@@ -24,9 +24,9 @@ from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Complaints, Provider
 from iac_core.schema import model
 from iac_core.schema.decode import decode, range_of
-from iac_core.values.marks import unmark_deep
 from iac_core.values.model import Value
 from iac_core.values.paths import Path
+from iac_core.values.rebuild import without_marks
 
 
 class ProviderHost(Protocol):
@@ -89,7 +89,7 @@ class Providers:
         place = partial(place_in, block.body if block else None, schema, node.range)
         for key, each in instances.items():
             body = block.body if block else EMPTY_BODY
-            config = unmark_deep(decoded(body, schema, frame_of(scope, key, each), self._run))[0]
+            config = without_marks(decoded(body, schema, frame_of(scope, key, each), self._run))
             address = replace(node.address, key=key)
             if check_only:
                 complaints = await self.host.any_instance(source).validate_configuration(config)

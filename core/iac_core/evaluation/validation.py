@@ -14,7 +14,7 @@ from iac_core.events import NodeKind
 from iac_core.hcl.body import Body, BodySpec
 from iac_core.hcl.evaluate import evaluate
 from iac_core.providers import local_exec
-from iac_core.values.marks import unmark_deep
+from iac_core.values.rebuild import without_marks
 
 
 async def validate(
@@ -89,7 +89,7 @@ async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
         for provisioner in block.provisioners:
             _reporting(run, node, partial(decoded, provisioner.body, local_exec.SCHEMA, frame, run))
         try:
-            config = unmark_deep(evaluator.desired(node, frame, None).config())[0]
+            config = without_marks(evaluator.desired(node, frame, None).config())
             provider = evaluator.providers.host.any_instance(node.binding.address.source)
             complaints = await provider.validate(block.name.mode, block.name.type, config)
             place = partial(place_in, block.body, node.schema.block, node.range)

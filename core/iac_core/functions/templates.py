@@ -19,9 +19,8 @@ from iac_core.hcl.context import Function
 from iac_core.hcl.evaluate import evaluate
 from iac_core.hcl.files import parse_template
 from iac_core.hcl.nodes import Call, Expression, Traversal
-from iac_core.hcl.tokens import is_identifier
 from iac_core.values.model import MappingValue, Value
-from iac_core.values.text import normalise
+from iac_core.values.text import is_identifier, normalise
 from iac_core.values.types import DYNAMIC
 
 family = Family()

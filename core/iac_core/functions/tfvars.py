@@ -1,14 +1,14 @@
 """The functions of the built-in `terraform` provider."""
 
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Source
+from iac_core.diagnostics import DiagnosticError, Source, raising
 from iac_core.functions.definitions import Definition, Parameter, text
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.wrapper import wrap
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.files import parse_file
-from iac_core.hcl.tokens import is_identifier
 from iac_core.hcl.writing import arguments_text, value_text
 from iac_core.values.model import ObjectValue, Unknown, Value, is_wholly_known
+from iac_core.values.text import is_identifier
 from iac_core.values.types import DYNAMIC, STRING
 
 
@@ -24,9 +24,8 @@ def _encode_tfvars(variables: Value) -> Value:
 def _decode_tfvars(content: str) -> Value:
     try:
         body = parse_file(Source("content.tfvars", content), cached=False)
-        diagnostics = Diagnostics()
-        arguments = body.just_arguments(diagnostics)
-        diagnostics.raise_errors()
+        with raising() as diagnostics:
+            arguments = body.just_arguments(diagnostics)
         return ObjectValue({name: constant(each.expression) for name, each in arguments.items()})
     except DiagnosticError as failure:
         first = failure.diagnostics[0]

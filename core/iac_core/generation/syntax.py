@@ -7,8 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from iac_core.hcl.quoting import escape_templates, quote
-from iac_core.hcl.tokens import is_identifier
-from iac_core.values.text import graphemes
+from iac_core.values.text import graphemes, is_identifier
 
 _STEP = "  "
 _LONGEST_LIST = 60

@@ -9,7 +9,6 @@ from msgspec import Struct
 from iac_core.addresses.resources import InstanceAddress, Mode
 from iac_core.generation.documents import document_in, encoded
 from iac_core.plans.model import Action, Change
-from iac_core.values.marks import unmark_deep
 from iac_core.values.model import (
     MappingValue,
     Null,
@@ -18,6 +17,7 @@ from iac_core.values.model import (
     Value,
     is_wholly_known,
 )
+from iac_core.values.rebuild import without_marks
 
 Moves: TypeAlias = dict[InstanceAddress, InstanceAddress]
 """From the old address to the new."""
@@ -82,7 +82,7 @@ def _kind(change: Change) -> Hashable:
 
 
 def _known(value: Value) -> dict[str, Hashable]:
-    plain = unmark_deep(value)[0]
+    plain = without_marks(value)
     items = plain.items if isinstance(plain, MappingValue) else {}
     return {name: _gist(items[name]) for name in sorted(items) if is_wholly_known(items[name])}
 

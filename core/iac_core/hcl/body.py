@@ -23,7 +23,6 @@ class Block(Struct, frozen=True, eq=False):
     header: Range
     """The type and labels."""
     range: Range
-    label_ranges: tuple[Range, ...] = ()
 
 
 class BodySpec(Struct, frozen=True):

@@ -79,12 +79,11 @@ def _blocks(
             yield from _blocks((*keys, key), value, wanted[1:], diagnostics)
         return
     labels = tuple([key.text for key in keys[1:]])
-    ranges = tuple([key.range for key in keys[1:]])
     for body in _one_or_many(node):
         if body is node and not isinstance(body, JsonObject):
             _report_not_object(body, diagnostics)
         else:
-            yield Block(keys[0].text, labels, JsonBody(body), keys[-1].range, body.range, ranges)
+            yield Block(keys[0].text, labels, JsonBody(body), keys[-1].range, body.range)
 
 
 def _properties(node: Expression, diagnostics: Diagnostics) -> list[tuple[JsonString, Expression]]:

@@ -190,9 +190,8 @@ def _literal_value(token: Token) -> Value:
 def _block(header: list[Token | Expression], body: NativeBody, closer: Token) -> Block:
     first = header[0].range
     type, *labels = map(_label, header)
-    ranges = tuple([label.range for label in header[1:]])
     header_range = span(first, header[-1].range)
-    return Block(type, tuple(labels), body, header_range, span(first, closer.range), ranges)
+    return Block(type, tuple(labels), body, header_range, span(first, closer.range))
 
 
 def _label(label: Token | Expression) -> str:

@@ -1,7 +1,5 @@
 """Bodies made from other things: two other bodies, or loose arguments."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -9,15 +7,8 @@ from iac_core.diagnostics import Diagnostics, Range, Severity, Source
 from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
 from iac_core.hcl.body_errors import repeated_argument, report_missing
 from iac_core.hcl.native_body import NativeBody
-from iac_core.hcl.nodes import Expression
 
 EMPTY_BODY: Body = NativeBody({}, [], Range(Source("(no file)", ""), 0, 0))
-
-
-def argument_body(arguments: Mapping[str, Expression], range: Range) -> Body:
-    return NativeBody.of(
-        (Argument(name, e, e.range, e.range) for name, e in arguments.items()), range
-    )
 
 
 def override(base: Body, overriding: Body) -> Body:

@@ -1,6 +1,6 @@
 """Text written as an HCL string."""
 
-_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
+from iac_core.values.text import HCL_ESCAPES, quoted
 
 
 def escape_templates(text: str) -> str:
@@ -10,15 +10,4 @@ def escape_templates(text: str) -> str:
 
 def quote(text: str) -> str:
     """A quoted string that reads back as `text`, and holds no control character."""
-    if not text.isprintable() or '"' in text or "\\" in text:
-        text = "".join(map(_escape, text))
-    return f'"{escape_templates(text)}"'
-
-
-def _escape(character: str) -> str:
-    if character in _ESCAPES:
-        return _ESCAPES[character]
-    if character.isprintable():
-        return character
-    code = ord(character)
-    return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
+    return escape_templates(quoted(text, HCL_ESCAPES))

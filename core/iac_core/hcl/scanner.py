@@ -14,10 +14,10 @@ from iac_core.hcl.tokens import (
     WHITESPACE,
     Token,
     invalid_character,
-    is_identifier,
     unescape,
     unicode_name,
 )
+from iac_core.values.text import is_identifier
 
 # Letters, digits, "_" and "-", and anything beyond ASCII, which is checked afterwards.
 _WORD = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"

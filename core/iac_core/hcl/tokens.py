@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from iac_core.diagnostics import Range, error
 from iac_core.values.numbers import Number, parse_number
-from iac_core.values.text import normalise
+from iac_core.values.text import is_identifier, normalise
 
 WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
@@ -29,10 +29,6 @@ class Token(Struct, gc=False):
     type: str
     text: str
     range: Range
-
-
-def is_identifier(text: str) -> bool:
-    return not text.startswith("-") and text.replace("-", "_").isidentifier()
 
 
 def unicode_name(text: str, range: Range) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from iac_core.hcl.quoting import quote
-from iac_core.hcl.tokens import is_identifier
 from iac_core.values.model import MappingValue, Marked, Null, SequenceValue, Unknown, Value
 from iac_core.values.numbers import number_text
-from iac_core.values.text import graphemes
+from iac_core.values.text import graphemes, is_identifier
 
 
 def value_text(value: Value, indent: int = 0) -> str:

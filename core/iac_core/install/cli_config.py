@@ -9,7 +9,7 @@ import msgspec
 
 from iac_core.addresses.parsing import normal_host, parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, ProviderSource
-from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.diagnostics import DiagnosticError, error, raising
 from iac_core.hcl.body import Block, Body, BodySpec
 from iac_core.hcl.evaluate import constant
 from iac_core.install.cli_files import config_files, read_config
@@ -103,9 +103,8 @@ class CliConfig:
 
     def _read(self, body: Body) -> None:
         # The rest of the file is about features of other tools, such as update checks.
-        diagnostics = Diagnostics()
-        content, _ = body.partial(_TOP, diagnostics)
-        diagnostics.raise_errors()
+        with raising() as diagnostics:
+            content, _ = body.partial(_TOP, diagnostics)
         for name, argument in content.arguments.items():
             value = constant(argument.expression)
             if name != "plugin_cache_dir":
@@ -136,9 +135,8 @@ class CliConfig:
     def _read_installation(self, block: Block) -> None:
         if self.methods is not None:
             raise error(_INVALID, "Only one provider_installation block is allowed.", block.header)
-        diagnostics = Diagnostics()
-        content = block.body.content(_INSTALLATION, diagnostics)
-        diagnostics.raise_errors()
+        with raising() as diagnostics:
+            content = block.body.content(_INSTALLATION, diagnostics)
         self.methods = [_method(inner) for inner in content.blocks]
         self.retries = max([self.retries, *(m.download_retry_count for m in self.methods)])
         if argument := content.arguments.get("dev_overrides"):
@@ -174,9 +172,8 @@ class CliConfig:
 
 
 def _arguments(block: Block, shape: type[T]) -> T:
-    diagnostics = Diagnostics()
-    arguments = block.body.just_arguments(diagnostics)
-    diagnostics.raise_errors()
+    with raising() as diagnostics:
+        arguments = block.body.just_arguments(diagnostics)
     given = {n: msgspec.Raw(encode_implied(constant(a.expression))) for n, a in arguments.items()}
     try:
         return msgspec.json.decode(msgspec.json.encode(given), type=shape)

@@ -7,7 +7,7 @@ import msgspec
 from iac_core.diagnostics import error
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.cli_files import plugin_folders
-from iac_core.install.packages import PLATFORM
+from iac_core.install.platform import PLATFORM
 
 
 class _Credentials(msgspec.Struct, frozen=True):

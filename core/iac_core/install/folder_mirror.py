@@ -6,7 +6,8 @@ from pathlib import Path
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
 from iac_core.install.origins import Package, parse_versions
-from iac_core.install.packages import PLATFORM, package_folder
+from iac_core.install.packages import package_folder
+from iac_core.install.platform import PLATFORM
 
 
 class FolderMirror:

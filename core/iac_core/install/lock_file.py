@@ -1,16 +1,16 @@
 """`.terraform.lock.hcl`: the version chosen for each provider, and the checksums it may have."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
+from iac_core import disk
 from iac_core.addresses.parsing import parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderSource
 from iac_core.config.versions import Version
-from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.diagnostics import DiagnosticError, error, raising
 from iac_core.hcl.analysis import as_list
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.evaluate import constant
@@ -43,9 +43,8 @@ class LockFile(Struct, frozen=True):
         if not (folder / NAME).exists():
             return cls()
         text = read_source(folder / NAME, NAME)
-        diagnostics = Diagnostics()
-        blocks = parse_file(text).content(_FILE, diagnostics).blocks
-        diagnostics.raise_errors()
+        with raising() as diagnostics:
+            blocks = parse_file(text).content(_FILE, diagnostics).blocks
         providers: dict[ProviderSource, Locked] = {}
         for block in blocks:
             if block.type == "provider":
@@ -57,12 +56,8 @@ class LockFile(Struct, frozen=True):
         return cls(providers, header[0] if header else _HEADER)
 
     def write(self, folder: Path) -> None:
-        draft = folder / f"{NAME}.{os.getpid()}"
-        try:
-            draft.write_text(self.header + "".join(_lines(self.providers)), encoding="utf-8")
-            draft.replace(folder / NAME)
-        finally:
-            draft.unlink(missing_ok=True)
+        text = self.header + "".join(_lines(self.providers))
+        disk.write_file(folder / NAME, text.encode(), durable=False, mode=disk.USUAL)
 
 
 def _source(block: Block) -> ProviderSource:
@@ -76,11 +71,10 @@ def _source(block: Block) -> ProviderSource:
 
 
 def _locked(block: Block) -> Locked:
-    diagnostics = Diagnostics()
-    given = {
-        n: a.expression for n, a in block.body.content(_PROVIDER, diagnostics).arguments.items()
-    }
-    diagnostics.raise_errors()
+    with raising() as diagnostics:
+        given = {
+            n: a.expression for n, a in block.body.content(_PROVIDER, diagnostics).arguments.items()
+        }
     try:
         version = Version.parse(_text(given["version"]))
     except ValueError as problem:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
 from iac_core.install.origins import Package, parse_versions
-from iac_core.install.packages import PLATFORM
+from iac_core.install.platform import PLATFORM
 from iac_core.install.registry import Registry, shown
 
 

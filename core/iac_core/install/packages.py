@@ -1,18 +1,11 @@
 """Provider packages on disk, laid out as OpenTofu and Terraform lay them out."""
 
-import os
 import re
-import sys
 from pathlib import Path
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
-
-_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "i686": "386", "armv7l": "arm"}
-
-SYSTEM = sys.platform
-ARCHITECTURE = _ARCHITECTURES.get(os.uname().machine, os.uname().machine)
-PLATFORM = f"{SYSTEM}_{ARCHITECTURE}"
+from iac_core.install.platform import PLATFORM
 
 
 def package_folder(root: Path, source: ProviderSource, version: Version) -> Path:

@@ -10,7 +10,7 @@ from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderSource
 from iac_core.config.versions import Version
 from iac_core.diagnostics import Diagnostic, Severity, error
 from iac_core.install.origins import Package, parse_versions
-from iac_core.install.packages import ARCHITECTURE, SYSTEM
+from iac_core.install.platform import ARCHITECTURE, SYSTEM
 from iac_core.install.registry import Registry
 from iac_core.install.signatures import is_signed
 

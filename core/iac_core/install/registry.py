@@ -6,18 +6,18 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import unquote, urljoin, urlsplit
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+from urllib.parse import urljoin, urlsplit
 
 import msgspec
 import urllib3
 
+from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.parsing import normal_host
-from iac_core.config.versions import LANGUAGE_VERSION
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.install.archives import MAX_BYTES
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.credentials import token_for
+from iac_core.proxies import login_in, proxy_for
 
 T = TypeVar("T")
 
@@ -131,9 +131,9 @@ class Registry:
         self, url: str, take: Callable[[str, urllib3.BaseHTTPResponse], T], anonymous: bool
     ) -> T:
         for _ in range(_MOST_REDIRECTS):
-            headers = {"User-Agent": "iac-tui", "X-Terraform-Version": str(LANGUAGE_VERSION)}
+            headers = {"User-Agent": "iac-tui", "X-Terraform-Version": LANGUAGE_VERSION}
             pool = self._pool(url)
-            headers |= urllib3.make_headers(basic_auth=_login(url))
+            headers |= urllib3.make_headers(basic_auth=login_in(url))
             if not anonymous and (token := self._token(url)):
                 headers["Authorization"] = f"Bearer {token}"
             with pool.request(
@@ -162,9 +162,9 @@ class Registry:
         parts = urllib3.util.parse_url(url)
         if parts.scheme not in ("http", "https"):
             raise error("Request failed", f"{shown(url)} is not an http or https address.")
-        proxy = _proxy(parts, environ)
+        proxy = proxy_for(parts, environ)
         if proxy not in self._pools:
-            login = urllib3.make_headers(proxy_basic_auth=_login(proxy))
+            login = urllib3.make_headers(proxy_basic_auth=login_in(proxy))
             make = partial(urllib3.ProxyManager, proxy, proxy_headers=login)
             self._pools[proxy] = (make if proxy else urllib3.PoolManager)(
                 maxsize=8,
@@ -180,22 +180,6 @@ class Registry:
 def shown(url: str) -> str:
     """Without the login and the query, which may be secret."""
     return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
-
-
-def _proxy(url: urllib3.util.Url, environ: Mapping[str, str]) -> str:
-    def variable(name: str) -> str:
-        return environ.get(name.upper()) or environ.get(name) or ""
-
-    proxy = variable(f"{url.scheme}_proxy")
-    is_local = url.host in ("localhost", "127.0.0.1", "[::1]")
-    if not proxy or is_local or proxy_bypass_environment(url.netloc, {"no": variable("no_proxy")}):
-        return ""
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
-def _login(url: str) -> str | None:
-    login = urllib3.util.parse_url(url).auth
-    return unquote(login) if login else None
 
 
 def _refused(url: str, status: int) -> DiagnosticError:

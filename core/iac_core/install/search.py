@@ -12,7 +12,7 @@ from iac_core.install.cli_config import CliConfig, Method
 from iac_core.install.cli_files import plugin_folders
 from iac_core.install.folder_mirror import FolderMirror
 from iac_core.install.origins import Origin, Package
-from iac_core.install.packages import PLATFORM
+from iac_core.install.platform import PLATFORM
 
 if TYPE_CHECKING:
     from iac_core.install.registry import Registry

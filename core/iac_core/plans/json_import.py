@@ -32,6 +32,7 @@ from iac_core.values.model import (
     same,
 )
 from iac_core.values.paths import Index
+from iac_core.values.rebuild import without_marks
 
 _NULL = Raw(b"null")
 _ACTIONS = {tuple(action.value.split("-then-")): action for action in Action}
@@ -190,7 +191,7 @@ def _change(entry: _Change) -> Change:
         generated=values.generated_config,
         marks_only=action is Action.UPDATE
         and not same(before, after)
-        and same(unmark_deep(before)[0], unmark_deep(after)[0]),
+        and same(without_marks(before), without_marks(after)),
     )
 
 

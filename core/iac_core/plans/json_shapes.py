@@ -9,7 +9,7 @@ from iac_core.diagnostics import error
 from iac_core.schema.marks import sensitive_paths
 from iac_core.schema.model import BlockSchema, ProviderSchema, ResourceSchema
 from iac_core.values.json_codec import to_plain
-from iac_core.values.marks import mark_paths, unmark, unmark_deep
+from iac_core.values.marks import mark_paths, unmark
 from iac_core.values.model import (
     HAS_UNKNOWN,
     SENSITIVE,
@@ -21,6 +21,7 @@ from iac_core.values.model import (
     Value,
     flags_of,
 )
+from iac_core.values.rebuild import without_marks
 from iac_core.values.types import DYNAMIC, PRIMITIVES, MapType, ObjectType
 
 Json: TypeAlias = dict[str, object]
@@ -96,7 +97,7 @@ def _shape(value: Value, of: Callable[[Value], object]) -> object:
 def with_schema_marks(value: Value, block: BlockSchema) -> Value:
     if not block.has_sensitive:
         return value
-    return mark_paths(value, sensitive_paths(block, unmark_deep(value)[0]))
+    return mark_paths(value, sensitive_paths(block, without_marks(value)))
 
 
 def module_tree(resources: Iterable[tuple[ModuleAddress, Json]]) -> Json:

@@ -6,9 +6,9 @@ from typing import Concatenate, ParamSpec, TypeAlias
 
 from msgspec.structs import replace
 
+from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import Mode
-from iac_core.config.versions import LANGUAGE_VERSION
 from iac_core.diagnostics import Severity, error
 from iac_core.hcl.context import FunctionError
 from iac_core.plugins import methods
@@ -93,7 +93,7 @@ class PluginProvider:
     @_complaining
     async def configure(self, config: Value) -> Complaints:
         request = wire.ConfigureRequest(
-            version=str(LANGUAGE_VERSION),
+            version=LANGUAGE_VERSION,
             config=pack(config, self._session.schema.provider.type),
             capabilities=_CAPABILITIES,
         )

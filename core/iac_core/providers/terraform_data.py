@@ -1,10 +1,9 @@
 """The `terraform_data` resource, which keeps a value in the state and nothing anywhere else."""
 
-import os
-
 from iac_core.providers.in_process import Kind, ManagedKind, answer, refusal
 from iac_core.providers.protocol import RemoteObject, Reply, StoredData
 from iac_core.schema.model import Attribute, BlockSchema
+from iac_core.stamps import random_id
 from iac_core.values.model import (
     MapValue,
     Null,
@@ -58,10 +57,7 @@ class TerraformData(ManagedKind):
         if isinstance(made["output"], Unknown):
             made["output"] = made["input"]
         if isinstance(made["id"], Unknown):
-            digits = os.urandom(16).hex()
-            made["id"] = (
-                f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
-            )
+            made["id"] = random_id()
         return answer(ObjectValue(made))
 
     def find(self, id: str) -> Reply:

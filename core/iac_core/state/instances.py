@@ -2,11 +2,10 @@
 
 import re
 from functools import cache, lru_cache
-from sys import intern
 
 from msgspec import Raw, json
 
-from iac_core.addresses.parsing import parse_module, parse_provider_address
+from iac_core.addresses.parsing import parse_config_address, parse_module, parse_provider_address
 from iac_core.addresses.providers import (
     OPENTOFU_REGISTRY,
     TERRAFORM_PROVIDER,
@@ -39,7 +38,7 @@ def decode_instance(data: Raw, provider: str) -> tuple[Key, str, StoredObject]:
         schema_version=entry.schema_version or 0,
         sensitive_paths=_decode_paths(bytes(entry.sensitive_attributes)),
         private=entry.private or b"",
-        dependencies=tuple(sorted(map(intern, entry.dependencies))) if entry.dependencies else (),
+        dependencies=tuple(sorted(map(_block, entry.dependencies))) if entry.dependencies else (),
         tainted=entry.status == "tainted",
         create_before_destroy=entry.create_before_destroy,
         identity=identity,
@@ -85,6 +84,12 @@ def decode_provider(text: str) -> ProviderAddress:
     built_in = name == TERRAFORM_PROVIDER.type
     source = TERRAFORM_PROVIDER if built_in else ProviderSource(OPENTOFU_REGISTRY, "-", name)
     return ProviderAddress(source, parse_module(module).path if module else (), alias)
+
+
+@cache
+def _block(dependency: str) -> str:
+    """Cached, so that the millions of dependencies in a long chain share their strings."""
+    return str(parse_config_address(dependency)) if "[" in dependency else dependency
 
 
 def _present(field: Raw) -> bytes | None:

@@ -1,7 +1,6 @@
 """One run's configuration and variables, and the plans and applies made with them."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from time import gmtime, strftime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +17,7 @@ from iac_core.planning.planner import Planner
 from iac_core.planning.preflight import check_options
 from iac_core.plans.model import Plan, PlanOptions
 from iac_core.providers.local_exec import LocalExec
+from iac_core.stamps import utc_now
 from iac_core.state.model import State, StoredObject
 from iac_core.testing.memory import MemoryRecorder
 from iac_core.testing.results import News
@@ -79,7 +79,7 @@ class Trial:
 
     async def plan(self, state: State, options: PlanOptions, stopping: Stopping) -> Plan:
         run, plan, diagnostics = self._run(stopping), Plan(options), Diagnostics()
-        timestamp = strftime("%Y-%m-%dT%H:%M:%SZ", gmtime())
+        timestamp = utc_now()
         surroundings = replace(self._surroundings, plan_time=timestamp)
         try:
             check_options(options, diagnostics)

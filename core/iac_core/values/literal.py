@@ -10,7 +10,7 @@ from iac_core.values.model import (
     Value,
 )
 from iac_core.values.numbers import number_text
-from iac_core.values.text import quoted
+from iac_core.values.text import is_identifier, quoted
 
 
 def literal_text(value: Value) -> str:
@@ -34,4 +34,4 @@ def literal_text(value: Value) -> str:
 
 
 def _key(key: str) -> str:
-    return key if key[:1] != "-" and key.replace("-", "_").isidentifier() else quoted(key)
+    return key if is_identifier(key) else quoted(key)

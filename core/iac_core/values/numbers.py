@@ -3,12 +3,9 @@
 import math
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct
-
-if TYPE_CHECKING:
-    from fractions import Fraction
 
 PRECISION = 512
 _FLOAT_PRECISION = 53
@@ -128,18 +125,6 @@ def to_float(number: Number) -> float:
         return number.numerator / number.denominator
     except (OverflowError, ZeroDivisionError):
         return math.inf if number.numerator > 0 else -math.inf
-
-
-def to_fraction(number: Number) -> "Fraction":
-    from fractions import Fraction
-
-    if is_infinite(number):
-        raise NumberError("the number must be finite")
-    return Fraction(number.numerator, number.denominator)
-
-
-def from_fraction(fraction: "Fraction") -> Number:
-    return from_ratio(fraction.numerator, fraction.denominator)
 
 
 def truncate(number: Number) -> int:

@@ -22,7 +22,7 @@ from iac_core.values.model import (
 from iac_core.values.numbers import Real, is_infinite, number_text
 from iac_core.values.rebuild import map_parts
 from iac_core.values.sets import make_set
-from iac_core.values.text import quoted
+from iac_core.values.text import is_identifier, quoted
 from iac_core.values.types import NUMBER
 
 
@@ -44,7 +44,7 @@ def path_text(path: Path) -> str:
 
 def _step_text(step: Step) -> str:
     key = step_key(step)
-    if isinstance(step, str) and step.replace("-", "_").isidentifier():
+    if isinstance(step, str) and is_identifier(step):
         return f".{step}"
     if isinstance(key, str):
         return f"[{quoted(key)}]"

@@ -1,17 +1,16 @@
 """Strings, as the language sees them."""
 
 import unicodedata
+from collections.abc import Mapping
 
-_ESCAPES = {
+HCL_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
+_GO_ESCAPES = {
+    **{chr(code): f"\\x{code:02x}" for code in (*range(0x20), 0x7F)},
     "\a": "\\a",
     "\b": "\\b",
     "\f": "\\f",
-    "\n": "\\n",
-    "\r": "\\r",
-    "\t": "\\t",
     "\v": "\\v",
-    '"': '\\"',
-    "\\": "\\\\",
+    **HCL_ESCAPES,
 }
 
 # OpenTofu follows Unicode 15.0. Later versions join the consonants of an Indic conjunct.
@@ -20,6 +19,10 @@ _CONJUNCT = r"(?=\p{InCB=Consonant})(?<=\p{InCB=Linker}\p{InCB=Extend}*)"
 
 def normalise(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def is_identifier(text: str) -> bool:
+    return not text.startswith("-") and text.replace("-", "_").isidentifier()
 
 
 def graphemes(text: str) -> list[str]:
@@ -31,19 +34,15 @@ def graphemes(text: str) -> list[str]:
     return [each for part in regex.split(_CONJUNCT, text) for each in regex.findall(r"\X", part)]
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, escapes: Mapping[str, str] = _GO_ESCAPES) -> str:
     """In double quotes with nothing unprintable, as Go's `%q` writes it. Not for HCL source."""
     if not text.isprintable() or '"' in text or "\\" in text:
-        text = "".join(map(_escape, text))
+        text = "".join([escapes.get(character) or _printable(character) for character in text])
     return f'"{text}"'
 
 
-def _escape(character: str) -> str:
-    if character in _ESCAPES:
-        return _ESCAPES[character]
+def _printable(character: str) -> str:
     if character.isprintable():
         return character
     code = ord(character)
-    if code < 0x80:
-        return f"\\x{code:02x}"
     return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"

@@ -1,7 +1,6 @@
 """Turns flags into the engine's settings and options."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -22,8 +21,6 @@ from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 
 _USUAL_PARALLELISM = 10
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
-_DURATION_PART = r"(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)"
 
 
 def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settings:
@@ -42,7 +39,7 @@ def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settin
             if name in ("var", "var-file")
         ),
         lock=not arguments.is_off("lock"),
-        lock_timeout=_seconds(arguments.text("lock-timeout") or "0"),
+        lock_timeout=_seconds(timeout) if (timeout := arguments.text("lock-timeout")) else 0.0,
         parallelism=int(parallelism) or _USUAL_PARALLELISM,
         original_folder=Path(invocation.original_folder),
         state_path=arguments.text("state") if state_is_path else "",
@@ -58,9 +55,13 @@ def _test_directory(arguments: Arguments) -> str | None:
 
 
 def _seconds(text: str) -> float:
-    if text != "0" and not re.fullmatch(f"(?:{_DURATION_PART})+", text):
-        raise UsageError("-lock-timeout must be a duration with its unit, such as 30s or 2m.")
-    return sum(float(size) * _SECONDS[unit] for size, unit in re.findall(_DURATION_PART, text))
+    from iac_core.functions.dates import nanoseconds
+    from iac_core.hcl.context import FunctionError
+
+    with suppress(FunctionError):
+        if not text.startswith("-"):
+            return nanoseconds(text) / 1e9
+    raise UsageError("-lock-timeout must be a duration with its unit, such as 30s or 2m.")
 
 
 def _provider_log(invocation: Invocation) -> Callable[[str], None] | None:

@@ -11,7 +11,7 @@ from iac_core.backends.workspaces import data_dir
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Event
 from iac_core.masking.secrets import Secrets
-from iac_core.values.marks import unmark_deep
+from iac_core.values.rebuild import without_marks
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.lines import Line, Role, Span, joined, text_lines
 from iac_tui.present.progress import Progress
@@ -132,7 +132,7 @@ class Printer:
 
         secrets = Secrets() if self._reveals else self._secrets
         for at in shown:
-            value = unmark_deep(values[at])[0] if self._reveals else values[at]
+            value = without_marks(values[at]) if self._reveals else values[at]
             title, *rest = object_lines(at, state.objects[at], value, secrets, WHOLE)
             name, *remarks = title.line
             heading = (Span(f"# {name.text}:", name.role), *remarks)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from iac_core.plans.model import Change, Plan
 from iac_core.state.model import StoredOutput
-from iac_core.values.marks import unmark_deep
+from iac_core.values.rebuild import without_marks
 
 
 def bare_outputs(outputs: Mapping[str, StoredOutput]) -> dict[str, StoredOutput]:
@@ -25,6 +25,6 @@ def bare_plan(plan: Plan) -> Plan:
 
 def _bare(changes: Iterable[Change]) -> tuple[Change, ...]:
     return tuple(
-        replace(change, before=unmark_deep(change.before)[0], after=unmark_deep(change.after)[0])
+        replace(change, before=without_marks(change.before), after=without_marks(change.after))
         for change in changes
     )

@@ -16,7 +16,7 @@ from iac_core.hcl.quoting import quote
 from iac_core.hcl.writing import value_text
 from iac_core.masking.parts import marked_parts
 from iac_core.plans.model import Change, Plan, PlanOptions
-from iac_core.values.marks import unmark_deep
+from iac_core.values.rebuild import without_marks
 from iac_tui.present.review import Review
 from iac_tui.runs.choices import Choices
 from iac_tui.runs.names import free_name
@@ -109,7 +109,7 @@ async def _plan(project: Project, choices: Choices, files: Mapping[str, str]) ->
 def _secrets(plan: Plan, generated: str) -> dict[str, str]:
     """As they would be typed."""
     values = {
-        name: unmark_deep(value)[0]
+        name: without_marks(value)
         for name, value in plan.variables.items()
         if f"variable {quote(name)} {{" in generated
     }

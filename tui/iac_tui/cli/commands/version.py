@@ -3,14 +3,11 @@
 import os
 
 from iac_core import LANGUAGE_VERSION, VERSION
+from iac_core.install.platform import PLATFORM
 from iac_tui.cli.invocation import Invocation
-
-_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
 def version(invocation: Invocation) -> int:
-    system = os.uname()
-    platform = f"{system.sysname.lower()}_{_ARCHITECTURES.get(system.machine, system.machine)}"
     providers = _locked(invocation.folder)
     if invocation.arguments.on("json"):
         import json
@@ -18,13 +15,13 @@ def version(invocation: Invocation) -> int:
         document = {
             "terraform_version": LANGUAGE_VERSION,
             "iac_tui_version": VERSION,
-            "platform": platform,
+            "platform": PLATFORM,
             "provider_selections": providers,
         }
         invocation.terminal.write(json.dumps(document, indent=2) + "\n")
     else:
         invocation.terminal.write(
-            f"iac-tui v{VERSION}, for the language of OpenTofu v{LANGUAGE_VERSION}\non {platform}\n"
+            f"iac-tui v{VERSION}, for the language of OpenTofu v{LANGUAGE_VERSION}\non {PLATFORM}\n"
             + "".join(f"+ provider {source} v{number}\n" for source, number in providers.items())
         )
     return 0

@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from iac_core.values.describe import type_name
 from iac_core.values.literal import literal_text
-from iac_core.values.marks import unmark_deep
 from iac_core.values.model import (
     ListValue,
     MappingValue,
@@ -21,6 +20,7 @@ from iac_core.values.model import (
     type_of,
 )
 from iac_core.values.numbers import Real
+from iac_core.values.rebuild import without_marks
 from iac_tui.present.diff import labels
 from iac_tui.present.diff.elements import NAMING_KEYS, Match, fingerprint, match
 from iac_tui.present.diff.listing import (
@@ -43,7 +43,7 @@ Elements = ListValue | SetValue | TupleValue
 
 def compare(sheet: Sheet, spot: Spot, before: Value, after: Value) -> None:
     if spot.place == sheet.view.revealed and spot.revealed is None:
-        spot, before, after = spot.unveiled(), unmark_deep(before)[0], unmark_deep(after)[0]
+        spot, before, after = spot.unveiled(), without_marks(before), without_marks(after)
     if same(before, after):
         _unchanged(sheet, spot, after)
         return
@@ -77,7 +77,7 @@ def _secrets(sheet: Sheet, spot: Spot, before: Value, after: Value) -> None:
     if isinstance(before, Marked) != isinstance(after, Marked):
         becomes = "becomes sensitive" if isinstance(after, Marked) else "no longer sensitive"
         spot = spot.noting(becomes, Role.STATE)
-    old, new = unmark_deep(before)[0], unmark_deep(after)[0]
+    old, new = without_marks(before), without_marks(after)
     if same(old, new):
         spot = spot if spot.notes else spot.noting("sensitivity changes inside", Role.STATE)
         sheet.value(spot, Edit.MARKED, _secret(after, Edit.SAME))

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-from iac_core.hcl.tokens import is_identifier
 from iac_core.values.literal import literal_text
 from iac_core.values.marks import unmark
 from iac_core.values.model import (
@@ -16,6 +15,7 @@ from iac_core.values.model import (
     Value,
 )
 from iac_core.values.paths import Index
+from iac_core.values.text import is_identifier
 from iac_tui.present.diff.elements import NAMING_KEYS
 from iac_tui.present.diff.rows import Edit, Spot
 from iac_tui.present.diff.text import INLINE, is_multiline

@@ -5,8 +5,9 @@ import re
 from msgspec.structs import replace
 
 from iac_core.masking.encoded import Decoded, decoded
-from iac_core.values.marks import unmark, unmark_deep
+from iac_core.values.marks import unmark
 from iac_core.values.model import MappingValue, Null, ObjectValue, SequenceValue, Value
+from iac_core.values.rebuild import without_marks
 from iac_tui.present.diff import labels
 from iac_tui.present.diff.documents import Document, document, may_be_json
 from iac_tui.present.diff.rows import Edit, Sheet, Spot
@@ -33,7 +34,7 @@ def decoded_from(sheet: Sheet, spot: Spot, value: Value) -> Decoded | None:
 
 def show(sheet: Sheet, spot: Spot, edit: Edit, value: Value) -> None:
     if spot.place == sheet.view.revealed and spot.revealed is None:
-        spot, value = spot.unveiled(), unmark_deep(value)[0]
+        spot, value = spot.unveiled(), without_marks(value)
     if inside := decoded_from(sheet, spot, value):
         spot, value = spot.noting(f"decoded from {inside.encoding}"), inside.text
     if isinstance(value, str) and not spot.veil.hides(value):

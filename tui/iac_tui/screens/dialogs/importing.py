@@ -10,7 +10,7 @@ from textual.widgets import Input, Label
 
 from iac_core.addresses.resources import Mode, ResourceName
 from iac_core.diagnostics import DiagnosticError
-from iac_core.hcl.tokens import is_identifier
+from iac_core.values.text import is_identifier
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.fitting import clip
 from iac_tui.present.lines import Line, Role, Span
