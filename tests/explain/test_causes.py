@@ -1,7 +1,9 @@
 import pytest
 
-from iac_core.addresses.parsing import parse_instance
+from iac_core.addresses.parsing import parse_instance, parse_target
+from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanMode
+from iac_core.state.editing import remove
 from tests.support.app import data
 
 A, B = "terraform_data.a", "terraform_data.b"
@@ -109,9 +111,12 @@ def test_of_two_changes_only_those_that_cannot_have_been_lost_are_certain(site, 
 
 def test_a_record_of_another_state_is_not_used(site):
     site.applied(takes('"one"') + data("b"))
-    site.run(site.project.edit_state("rm", lambda state: state.objects.popitem()))
+    site.run(site.project.edit_state("rm", lambda state: remove(state, [parse_target(B)])))
     site.edit('"one"', '"two"')
-    assert all(cause.startswith("probably") for cause in site.causes().values())
+    assert site.causes() == {
+        A: f"probably: {A}.input was edited",
+        B: f"{B} is missing from the state",
+    }
 
 
 def test_drift_is_the_cause_of_its_own_undoing_and_of_what_follows(site):
@@ -147,10 +152,13 @@ def test_a_function_is_the_cause_of_an_unknown_in_a_new_object(site):
     assert "id is not known until the object is created" in site.told(f"{A}.id")[1]
 
 
-def test_an_attribute_that_stays_says_so(site):
+def test_an_attribute_that_stays_or_is_not_there_says_so(site):
     site.applied(takes('"one"'))
     site.edit('"one"', '"two"')
     assert site.told(f"{A}.id") == ["id does not change."]
+    assert site.told(f"{A}.input.inside")[0].startswith(f"Because {A}.input was edited")
+    with pytest.raises(DiagnosticError, match='Did you mean "input"'):
+        site.why(f"{A}.inputs")
 
 
 @pytest.mark.parametrize(
@@ -254,3 +262,12 @@ def test_an_ignored_attribute_is_not_blamed_for_a_replacement(site):
     site.applied(data("a", f'triggers_replace = {{ a = "one", b = "one" }}\n{ignoring}'))
     site.edit('"one"', '"two"')
     assert site.told(A)[1:] == ["  triggers_replace.b forces the replacement  main.tf:2"]
+
+
+def test_an_import_leads_to_its_import_block(site):
+    site.write("text", "f.txt")
+    site.init(file("f", '"text"') + 'import {\n to = files_file.f\n id = "f.txt"\n}')
+    assert site.told("files_file.f")[-2:] == [
+        "Because files_file.f has an import block  (an edit)",
+        "  files_file.f  main.tf:5",
+    ]

@@ -1,5 +1,7 @@
 """With real providers, whose decisions no expression shows."""
 
+from iac_core.engine.project import Project
+from iac_core.engine.settings import Settings
 from tests.support import peers
 from tests.support.scripted import Scripted
 
@@ -10,6 +12,14 @@ resource "tls_self_signed_cert" "c" {
   validity_period_hours = 0
   allowed_uses          = []
 }
+"""
+TAGGED = """
+variable "team" { default = "billing" }
+provider "aws" {
+  skip_metadata_api_check = true
+  default_tags { tags = { Team = var.team } }
+}
+resource "aws_sns_topic" "t" { name = "invoices" }
 """
 RULES = """
 variable "ports" { default = [80] }
@@ -36,3 +46,11 @@ def test_a_dynamic_block_is_followed_to_its_collection(site, tmp_path):
     site.applied(RULES, plugin_dirs=(str(Scripted(tmp_path / "s").plugin_dir),))
     site.edit("[80]", "[80, 443]")
     assert site.causes() == {"scripted_thing.a": "var.ports changed"}
+
+
+def test_default_tags_are_traced_to_the_provider_block_and_not_to_drift(site):
+    with peers.local_aws() as endpoint:
+        site.project = Project(Settings(site.folder, peers.environment(endpoint)), lambda _: None)
+        site.applied(TAGGED, plugin_dirs=(str(peers.plugin_dir()),))
+        site.edit("billing", "legal")
+        assert site.causes() == {"aws_sns_topic.t": "probably: var.team changed"}

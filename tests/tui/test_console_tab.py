@@ -5,6 +5,7 @@ import pytest
 from textual import events
 
 from tests.support.app import User, data, make_app
+from tests.support.command import iac_tui
 
 pytestmark = pytest.mark.anyio
 
@@ -84,3 +85,9 @@ async def test_a_configuration_that_does_not_load_is_shown(folder):
     folder.write("locals {")
     async with console(folder) as user:
         await user.sees("not loaded", "main.tf:1")
+
+
+def test_from_a_pipe_each_result_is_printed_until_a_mistake(folder):
+    folder.write(*BLOCKS)
+    done = iac_tui(folder.path, "console", stdin="1\n\nmax(\n2)\nnope\n3\n")
+    assert (done.code, done.out) == (1, "1\n\n2\n")

@@ -1,5 +1,7 @@
+import asyncio
 import contextlib
 import json
+import threading
 
 import pytest
 
@@ -79,3 +81,14 @@ def test_the_command_explains_a_change_or_an_attribute(edited):
     assert whole.out.splitlines()[-1] == "  ← var.size  main.tf:1"
     assert "Because local.zone was edited" in part.out
     assert "Did you mean" in iac_tui(edited.path, "why", "terraform_data.servr").err
+
+
+async def test_an_apply_that_waits_behind_a_question_can_be_stopped(edited):
+    answered = threading.Event()
+    async with edited.opened() as user:
+        user.app.run_worker(user.session.engine.run(lambda _: asyncio.to_thread(answered.wait, 60)))
+        await user.approves()
+        await user.press("q", "y")
+        answered.set()
+        await user.sees("STOPPED")
+    assert "large" not in (edited.path / "terraform.tfstate").read_text()

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ModuleAddress, path_prefix
+from iac_core.addresses.resources import ModuleAddress
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definitions, subject_in
 from iac_core.explain.findings import Finding, ending
@@ -76,11 +76,21 @@ class Arguments:
     def traced(self, change: Change, keys: Keys, note: str = "") -> Steps:
         """What in the configuration has changed that part of the object."""
         label, source = keys_text(str(change.address), keys), self.source(change, keys)
-        after = part(change.after, keys)
-        words = words_of(after) - words_of(part(change.before, keys))
         if source is None:
-            return (yield from self._unwritten(change, keys, note, words))
-        return (yield from self.causes(source, label, note, words, not is_known(after)))
+            return self._unwritten(change, keys, note)
+        unknown = not is_known(part(change.after, keys))
+        return (yield from self.causes(source, label, note, _gained(change, keys), unknown))
+
+    def inherited(self, change: Change, keys: Keys) -> Steps:
+        """From the provider's block, as default tags are: there is no reference to follow."""
+        words, provider = _gained(change, keys), replace(change.provider, key=None)
+        module = self._worlds.module(ModuleAddress(tuple((name, None) for name in provider.path)))
+        for setting in self._definitions.settings.get(provider, ()):
+            source = Source(setting, module, keys[1:]) if module else None
+            if source and words & self._guesser.words(source):
+                found = yield from self.causes(source, source.label, "", words, False)
+                return found.doubted().after(keys_text(str(change.address), keys), change.range)
+        return Finding()
 
     def changed(self, change: Change, keys: Keys, note: str = "") -> Steps:
         """As `traced`, but drift and the provider are blamed where the configuration is not."""
@@ -120,12 +130,9 @@ class Arguments:
             return found
         return _by_provider(change, keys, "changes the sensitivity of", note, certain=False)
 
-    def _unwritten(self, change: Change, keys: Keys, note: str, words: Words) -> Steps:
+    def _unwritten(self, change: Change, keys: Keys, note: str) -> Finding:
         label, instance = keys_text(str(change.address), keys), change.address.instance
         if self.is_computed(change, keys):
-            found = yield from self._provider_settings(change, words)
-            if found.leads:
-                return found.after(label, change.range, note)
             return _by_provider(
                 change, keys, "changes", note, self._baseline.knows(str(instance.config))
             )
@@ -137,20 +144,12 @@ class Arguments:
         cause = Cause(CauseKind.EDIT, subject, "is no longer set", was_set)
         return ending(cause, label, change.range, note)
 
-    def _provider_settings(self, change: Change, words: Words) -> Steps:
-        """Such as default tags, which reach an object with no reference to follow."""
-        node = self._graph.providers.get(replace(change.provider, key=None))
-        for need in node.needs if node else ():
-            module = self._worlds.module(ModuleAddress(tuple((n, None) for n in need.module.path)))
-            name = need.label.removeprefix(path_prefix(need.module.path))
-            source = module and self._routes.named(module, name)
-            if node and source and words & self._guesser.words(source):
-                found = yield from self.causes(source, source.label, "", words, False)
-                return found.doubted().after(node.label, node.range)
-        return Finding()
-
     def _was_set(self, change: Change, keys: Keys) -> bool:
         return self._baseline.knows(keys_text(str(change.address.instance.config), keys[:1]))
+
+
+def _gained(change: Change, keys: Keys) -> Words:
+    return words_of(part(change.after, keys)) - words_of(part(change.before, keys))
 
 
 def _name(change: Change, keys: Keys) -> str:

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping
 from hashlib import blake2b
 
 from iac_core import cache
-from iac_core.addresses.resources import path_prefix
 from iac_core.diagnostics import Range
 from iac_core.explain.definitions import Definition, Definitions
 from iac_core.explain.keys import Keys
@@ -54,9 +53,8 @@ class Baseline:
         return self._hasher.name(label) in self._recorded
 
     def is_blind_to(self, definition: Definition) -> bool:
-        owner = path_prefix(definition.module.path) + definition.block
         withheld = self._recorded.get(self._hasher.name(definition.label)) == _WITHHELD
-        return withheld or not self.knows(owner)
+        return withheld or not self.knows(definition.owner)
 
     def edit(self, definition: Definition, keys: Keys) -> tuple[Keys, Range] | None:
         """The innermost place where that part of the definition is not as it was."""

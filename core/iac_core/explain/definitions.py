@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.addresses.resources import Mode, ModulePath, path_prefix
-from iac_core.config.blocks import Repetition, Resource, Variable
+from iac_core.config.blocks import ProviderBlock, Repetition, Resource, Variable
 from iac_core.config.tree import Configuration, ModuleNode
 from iac_core.config.variables import final_value
 from iac_core.diagnostics import Range
@@ -16,9 +17,11 @@ from iac_core.hcl.nodes import Expression
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.references import Found, expressions
 from iac_core.values.model import Value
-from iac_core.values.paths import Path
+from iac_core.values.paths import Path, path_text
 
 _MAKES_SENSITIVE = re.compile(r"\bsensitive\s*\(")
+_CREDENTIAL = re.compile("key|pass|secret|token|credential")
+"""Providers often leave these arguments of their own unmarked."""
 
 
 class Definition(Struct, frozen=True, eq=False):
@@ -37,7 +40,7 @@ class Definition(Struct, frozen=True, eq=False):
     in_caller: bool = False
     """It is evaluated where its module is called."""
     block: str = ""
-    """The resource that it is part of."""
+    """The resource or provider that it is part of."""
     sensitive: bool = False
 
     @property
@@ -49,6 +52,15 @@ class Definition(Struct, frozen=True, eq=False):
     @property
     def is_input(self) -> bool:
         return self.value is not None and self.module.call is None
+
+    @property
+    def depth(self) -> int:
+        """Of the module that it is written in."""
+        return len(self.module.path) - self.in_caller
+
+    @property
+    def owner(self) -> str:
+        return path_prefix(self.module.path) + self.block
 
     @property
     def label(self) -> str:
@@ -76,10 +88,23 @@ class Definitions:
                 repetition = child.call.repetition if child.call else None
                 self._add_repetition(node, f"module.{name}", repetition)
             self._named.update(((node.path, each.name), each) for each in found)
+        self.settings = {
+            address: list(
+                _settings(
+                    configuration.modules[address.path], block, schemas[address.source].provider
+                )
+            )
+            for address, block in configuration.provider_blocks.items()
+            if address.source in schemas
+        }
+        """The arguments of each provider block."""
+        self.owners += {each.owner for found in self.settings.values() for each in found}
 
     def __iter__(self) -> Iterator[Definition]:
         yield from self._named.values()
         yield from self._repetitions.values()
+        for settings in self.settings.values():
+            yield from settings
 
     def named(self, path: ModulePath, name: str) -> Definition | None:
         return self._named.get((path, name))
@@ -169,6 +194,17 @@ def _arguments(node: ModuleNode, resource: Resource, schema: BlockSchema) -> Ite
         yield Definition(
             node, name, subject_in(node, name), place, written, block=block, sensitive=secret
         )
+
+
+def _settings(
+    node: ModuleNode, provider: ProviderBlock, schema: BlockSchema
+) -> Iterator[Definition]:
+    block = ".".join(filter(None, ("provider", provider.name, provider.alias)))
+    for path, expression, bound in expressions(provider.body, schema):
+        name = f"{block}.{path_text(path)}"
+        secret = _takes_secret(schema, path) or bool(_CREDENTIAL.search(str(path[-1])))
+        found = _expression(node, name, expression, sensitive=secret, block=block)
+        yield replace(found, written=(((), expression, bound),))
 
 
 def _takes_secret(schema: BlockSchema, path: Path) -> bool:

@@ -1,6 +1,6 @@
 """Why an object is created, destroyed, moved or imported, whatever its attributes."""
 
-from iac_core.addresses.resources import Key, Mode, ModuleAddress, path_prefix
+from iac_core.addresses.resources import ConfigAddress, Key, Mode, ModuleAddress, path_prefix
 from iac_core.diagnostics import Range
 from iac_core.explain.arguments import Arguments
 from iac_core.explain.baseline import Baseline
@@ -38,6 +38,10 @@ class Existence:
         self._baseline = baseline
         self._arguments = arguments
         self._configuration = worlds.now.graph.configuration
+        self._imports = {
+            ConfigAddress(tuple(name for name, _ in each.modules), each.resource): each.range
+            for each in self._configuration.root.module.imports
+        }
         self._gone = {drift.address for drift in plan.drift if drift.action is Action.DELETE}
         stored = plan.prior_state.objects if plan.prior_state else ()
         imported = {change.address for change in plan.changes if change.importing}
@@ -63,7 +67,8 @@ class Existence:
         """How an object that exists has come to this address."""
         block, source = change.address.instance.config, change.moved_from
         if change.importing:
-            return _end(change, CauseKind.EDIT, "has an import block", str(block))
+            place = self._imports.get(block)
+            return _end(change, CauseKind.EDIT, "has an import block", str(block), place)
         if source is None:
             return NOTHING
         moved = "has new keys" if source.config == block else f"was moved from {source.config}"

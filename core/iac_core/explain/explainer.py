@@ -6,11 +6,14 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.explain.keys import Keys, keys_of, keys_text, outside_secrets
+from iac_core.diagnostics import did_you_mean, error
+from iac_core.explain.keys import Keys, keys_of, keys_text, outside_secrets, part
 from iac_core.explain.model import Cause, Explanation, Trail
 from iac_core.explain.objects import Objects
 from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import Question, Search, ask
+from iac_core.plans.model import Change
+from iac_core.values.model import MappingValue
 from iac_core.values.paths import Path
 
 
@@ -23,7 +26,7 @@ class Explainer:
     def why(self, address: ObjectAddress, path: Path = ()) -> Explanation:
         """Of the change, or of one of its attributes."""
         objects, change = self._objects, self._objects.changes.get(address)
-        keys = outside_secrets(change, keys_of(path)) if change else ()
+        keys = _attribute_keys(change, path) if change and path else ()
         question = ask(objects.attribute, address, keys) if keys else ask(objects.whole, address)
         trails = self._search.answer(question).leads
         attribute = keys_text("", keys).removeprefix(".")
@@ -63,3 +66,15 @@ class Explainer:
         starts.append(ask(self._objects.attribute, address, keys) if keys else ask(whole, address))
         reached = (q.about[0] for q in self._search.dependents(starts) if q.work == whole)
         return tuple(at for at in reached if isinstance(at, ObjectAddress) and at != address)
+
+
+def _attribute_keys(change: Change, path: Path) -> Keys:
+    """As far as the path leads: a diff also has paths into text, such as JSON."""
+    keys, sides = outside_secrets(change, keys_of(path)), (change.before, change.after)
+    while len(keys) > 1 and all(part(side, keys) is None for side in sides):
+        keys = keys[:-1]
+    names = {name for side in sides if isinstance(side, MappingValue) for name in side.items}
+    if keys and keys[0] not in names:
+        block, name = change.address.instance.config, str(keys[0])
+        raise error("No such attribute", f'{block} has no "{name}".{did_you_mean(name, names)}')
+    return keys

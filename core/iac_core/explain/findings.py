@@ -21,6 +21,13 @@ class Lead(Trail, frozen=True, eq=False):
     """It comes through an object."""
     unknown: bool = False
     """What it brings is not known until apply."""
+    depth: int = 0
+    """How many modules down its cause is written."""
+
+    @property
+    def is_planned(self) -> bool:
+        """Whether evaluating over the stored objects and the planned ones can test it."""
+        return self.carried or self.unknown
 
     def after(self, label: str, range: Range | None, note: str = "") -> "Lead":
         return replace(self, first=Link(label, range, note, self.first))
@@ -45,12 +52,13 @@ class Finding(Struct, frozen=True):
 
     def judged(self, *, unknown: bool = False) -> "Finding":
         """As the causes of a value that did change. A lead is certain if direct, or if alone."""
-        alone = len(self.leads) == 1 and not self.blind
-        alone_unknown = unknown and sum(lead.unknown for lead in self.leads) == 1
+        leads = _distinct(self.leads)
+        alone = len(leads) == 1 and not self.blind
+        alone_unknown = unknown and sum(lead.unknown for lead in leads) == 1
         return Finding(
             tuple(
                 lead if lead.direct or alone or (alone_unknown and lead.unknown) else lead.doubted()
-                for lead in self.leads
+                for lead in leads
             )
         )
 
@@ -58,8 +66,10 @@ class Finding(Struct, frozen=True):
 NOTHING = Finding()
 
 
-def ending(cause: Cause, label: str, range: Range | None, note: str = "") -> Finding:
-    return Finding((Lead(cause, Link(label, range, note)),))
+def ending(
+    cause: Cause, label: str, range: Range | None, note: str = "", depth: int = 0
+) -> Finding:
+    return Finding((Lead(cause, Link(label, range, note), depth=depth),))
 
 
 def merged(findings: Iterable[Finding]) -> Finding:
@@ -67,7 +77,17 @@ def merged(findings: Iterable[Finding]) -> Finding:
     findings = list(findings)
     leads = [lead for finding in findings for lead in finding.leads]
     leads.sort(key=lambda lead: (not lead.unknown, not lead.direct, not lead.cause.certain))
-    best: dict[str, Lead] = {}
+    # A later step may rule out all that is planned, which must not take the rest with it.
+    kinds = (
+        _distinct([lead for lead in leads if lead.is_planned is kind]) for kind in (True, False)
+    )
+    kept = {lead for kind in kinds for lead in kind[:_MOST_LEADS]}
+    blind = any(found.blind for found in findings)
+    return Finding(tuple([lead for lead in leads if lead in kept]), blind)
+
+
+def _distinct(leads: Iterable[Lead]) -> list[Lead]:
+    first: dict[str, Lead] = {}
     for lead in leads:
-        best.setdefault(lead.cause.statement, lead)
-    return Finding(tuple(best.values())[:_MOST_LEADS], any(found.blind for found in findings))
+        first.setdefault(lead.cause.statement, lead)
+    return list(first.values())

@@ -51,6 +51,12 @@ class Guesser:
         shared = words & self.words(best) if best else frozenset()
         texts = (each.range.text for each, _, _ in source.expressions)
         written = words & words_of(" ".join(texts))
+        if (
+            not shared
+            and not written
+            and (given := (yield from self._given(source, suspects))).leads
+        ):
+            return given.after(label, source.range, note)
         is_likeliest = len(written) > len(shared) or (not shared and len(suspects) != 1)
         if is_likeliest and self._baseline.is_blind_to(source.definition):
             return self._tracer.end_at(source, label, source.range, note).doubted()
@@ -59,11 +65,27 @@ class Guesser:
         if isinstance(best, Call):
             subject = f"a file that {source.definition.subject} reads"
             found = ending(
-                Cause(CauseKind.FILE, subject, "changed", False), f"{best.name}()", best.range
+                Cause(CauseKind.FILE, subject, "changed", False),
+                f"{best.name}()",
+                best.range,
+                "",
+                source.definition.depth,
             )
         else:
             found = (yield ask(self._guess, best, shared)) if best else NOTHING
         return found.after(label, source.range, note)
+
+    def _given(self, source: Source, suspects: list[Target]) -> Steps:
+        """What a module is given changes more often than the module does."""
+        for suspect in suspects:
+            found = (
+                NOTHING
+                if isinstance(suspect, Call)
+                else (yield ask(self._guess, suspect, frozenset()))
+            )
+            if any(lead.depth < source.definition.depth for lead in found.leads):
+                return found
+        return NOTHING
 
     def _guess(self, target: Source | Instances, words: Words) -> Steps:
         if isinstance(target, Source):

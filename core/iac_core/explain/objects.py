@@ -4,8 +4,9 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import Mode, ObjectAddress
+from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
 from iac_core.config.inputs import Inputs
+from iac_core.diagnostics import Range
 from iac_core.explain.arguments import Arguments, drifted
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definitions
@@ -35,6 +36,7 @@ from iac_core.values.model import Null
 _MOST_ATTRIBUTES = 12
 """For one change. Any other can be asked about by its path."""
 
+_WHOLE = (Action.NO_OP, Action.CREATE, Action.DELETE, Action.FORGET)
 _FORCES = "forces the replacement"
 _VERBS = {Action.CREATE: "created", Action.UPDATE: "updated", Action.READ: "read"}
 
@@ -141,7 +143,7 @@ class Objects:
         before, after = self._worlds.objects(instance)
         if before is None or after is None or address not in self._stored:
             return NOTHING
-        place = self._worlds.now.graph.resources[instance.config].range
+        place = self._place(instance)
         change = Change(
             address, self._stored[address].provider, Action.READ, before, after, range=place
         )
@@ -153,33 +155,52 @@ class Objects:
             return asked.after(label, place, "is read with other arguments")
         return ending(Cause(CauseKind.DATA, str(instance), "read something new"), label, place)
 
+    def _place(self, instance: InstanceAddress) -> Range | None:
+        return self._worlds.now.graph.resources[instance.config].range
+
     def _awaited(self, change: Change) -> Steps:
         verb = "is replaced along with" if change.action.replaces else "is not read until after"
         found = []
         for source in change.causes[:_MOST_ATTRIBUTES]:
             leads = (yield ask(self.whole, ObjectAddress(source))).leads[:1]
+            if source.resource.mode is Mode.EPHEMERAL:
+                cause = Cause(CauseKind.UNAPPLIED, str(source), "is opened again at apply")
+                leads = ending(cause, str(source), self._place(source)).leads
             carried = Finding(tuple(replace(lead, carried=True) for lead in leads))
             found.append(carried.after(str(change.address), change.range, f"{verb} {source}"))
         return merged(found)
 
     def _differences(self, change: Change) -> Steps:
+        changed = [] if change.action in _WHOLE else changed_keys(change)
         leads: list[Lead] = []
-        for keys in self._telling(change)[:_MOST_ATTRIBUTES]:
+        for keys in self._telling(change, changed)[:_MOST_ATTRIBUTES]:
             if change.action is Action.READ:
                 leads += (yield from self._arguments.unknown(change, keys)).leads
             elif change.marks_only or self._is_configured(change, keys) or change.action.replaces:
                 leads += (yield ask(self.attribute, change.address, keys)).leads
             else:
                 leads += (yield from self._arguments.changed(change, keys)).leads
-        return Finding(tuple(leads))
+        inherited = (yield from self._inherited(change, changed)).leads
+        if not inherited:
+            return Finding(tuple(leads))
+        # With other settings a provider reads the same object differently, which looks like drift.
+        blamed = [
+            lead for lead in leads if lead.cause.kind in (CauseKind.DRIFT, CauseKind.PROVIDER)
+        ]
+        own = [lead for lead in leads if lead not in blamed]
+        return Finding((*own, *inherited, *(lead.doubted() for lead in blamed)))
 
-    def _telling(self, change: Change) -> list[Keys]:
+    def _inherited(self, change: Change, changed: list[Keys]) -> Steps:
+        found = []
+        for keys in changed if change.action is Action.UPDATE else ():
+            if not self._is_configured(change, keys):
+                found.append((yield from self._arguments.inherited(change, keys)))
+        return merged(found)
+
+    def _telling(self, change: Change, changed: list[Keys]) -> list[Keys]:
         """The differences that make the change, rather than follow from it."""
         if change.marks_only:
             return remarked_keys(change)
-        if change.action not in (Action.UPDATE, Action.READ) and not change.action.replaces:
-            return []
-        changed = changed_keys(change)
         configured = [keys for keys in changed if self._is_configured(change, keys)]
         if change.action is Action.UPDATE:
             known = [keys for keys in changed if is_known(part(change.after, keys))]

@@ -34,7 +34,7 @@ class Source(Struct, frozen=True):
     def expressions(self) -> list[tuple[Expression, Keys, frozenset[str]]]:
         """Those that set the part, each with the keys into it and the iterators in scope."""
         if expression := self.definition.expression:
-            return [(expression, self.keys, frozenset())]
+            return [(expression, self.keys, self.definition.written[0][2])]
         names = tuple(key for key in self.keys if isinstance(key, str))
         return [
             (expression, (), bound)

@@ -46,7 +46,7 @@ class Tracer:
         upstream, (before, after) = (yield from self._upstream(source)), self._routes.values(source)
         leads = upstream.leads
         if is_same(before, after):
-            leads = tuple(lead for lead in leads if not lead.carried and not lead.unknown)
+            leads = tuple(lead for lead in leads if not lead.is_planned)
         elif is_known(after):
             leads = tuple(replace(lead, unknown=False) for lead in leads)
         found = Finding(leads, upstream.blind).after(label, source.range, note)
@@ -58,7 +58,7 @@ class Tracer:
         definition = source.definition
         if not definition.is_input:
             cause = Cause(CauseKind.EDIT, definition.subject, "was edited")
-            return ending(cause, label, range, note)
+            return ending(cause, label, range, note, definition.depth)
         cause = Cause(CauseKind.VARIABLE, definition.subject, "changed")
         return ending(cause, label, self._given_at(definition), note)
 

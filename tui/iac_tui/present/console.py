@@ -9,11 +9,16 @@ from iac_core.values.model import MappingValue, Null, SequenceValue, Value, type
 from iac_core.values.text import quoted
 from iac_core.values.types import DYNAMIC, PRIMITIVES, CollectionType, Type
 from iac_tui.present.lines import safe
+from iac_tui.present.types import type_text
 
 
 def value_text(value: Value, secrets: Secrets | None = None) -> str:
     """It may hold newlines and tabs, but no other control character."""
     return _text(value, "", Secrets() if secrets is None else secrets)
+
+
+def result_text(result: Value | Type, secrets: Secrets) -> str:
+    return type_text(result) if isinstance(result, Type) else value_text(result, secrets)
 
 
 def outputs_text(outputs: Mapping[str, StoredOutput], secrets: Secrets | None = None) -> str:

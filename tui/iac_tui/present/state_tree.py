@@ -1,7 +1,6 @@
 """A state as a tree of modules, resources and outputs."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from itertools import groupby
 
 from msgspec import Struct
@@ -48,6 +47,7 @@ class StateTree:
         self.state = state
         self.secrets = secrets
         self._values = values
+        self._dependents = _dependents(state)
         self._texts: dict[str, str] = {}
         self._entries = [*self._modules(), *self._outputs()]
 
@@ -87,17 +87,6 @@ class StateTree:
     def summary(self) -> str:
         state = self.state
         return f"{counted(len(state.objects), 'object')} · serial {state.serial}"
-
-    @cached_property
-    def _dependents(self) -> dict[str, dict[str, None]]:
-        found: dict[str, dict[str, None]] = {}
-        blocks = {
-            (at.instance.config, each.dependencies) for at, each in self.state.objects.items()
-        }
-        for name, dependencies in sorted((str(block), needs) for block, needs in blocks):
-            for dependency in dependencies:
-                found.setdefault(dependency, {})[name] = None
-        return found
 
     def _modules(self) -> Iterator[Entry]:
         addresses = sorted(self.state.objects, key=ObjectAddress.order)
@@ -158,6 +147,16 @@ class StateTree:
             value = self._values[entry.address]
             lines = object_diff(value, value, Veil(self.secrets, marked_parts(value)), _ALL)
         return (plain(each.line) for each in lines)
+
+
+def _dependents(state: State) -> dict[str, dict[str, None]]:
+    """The blocks that need each block, in order."""
+    found: dict[str, dict[str, None]] = {}
+    blocks = {(at.instance.config, stored.dependencies) for at, stored in state.objects.items()}
+    for name, dependencies in sorted((str(block), needs) for block, needs in blocks):
+        for dependency in dependencies:
+            found.setdefault(dependency, {})[name] = None
+    return found
 
 
 def _leaves(entry: Entry) -> Iterator[Entry]:

@@ -5,11 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.values.types import Type
-from iac_tui.present.console import value_text
+from iac_tui.present.console import result_text
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.lines import Line, text_lines
-from iac_tui.present.types import type_text
 
 if TYPE_CHECKING:
     from iac_core.engine.project import Project
@@ -23,10 +21,7 @@ async def answer_lines(project: Project, console: Console, text: str) -> list[Li
         return diagnostics_lines(error.diagnostics)
     if console.may_be_kept(text):
         project.history().add_expression(text)
-    secrets = project.secrets
-    return text_lines(
-        type_text(result) if isinstance(result, Type) else value_text(result, secrets)
-    )
+    return text_lines(result_text(result, project.secrets))
 
 
 async def complete(console: Console, text: str) -> list[str]:

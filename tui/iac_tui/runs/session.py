@@ -252,8 +252,15 @@ class Session:
                 self.last_apply = stages.Failed("Apply", error.diagnostics)
             return self.last_apply
 
+        def begin(project: Project) -> Coroutine[Any, Any, stages.Applied | stages.Failed]:
+            applying = project.apply(review.plan)
+            # The user may have asked to stop while this waited behind another job.
+            if isinstance(self.stage, stages.Applying) and self.stage.stops:
+                project.stop()
+            return ended(applying)
+
         self.last_apply = None
-        ending = await self.engine.run(lambda project: ended(project.apply(review.plan)))
+        ending = await self.engine.run(begin)
         if isinstance(ending, stages.Applied):
             self.choices = self.choices.after(ending.result)
         self._enter(ending)

@@ -11,44 +11,20 @@ from iac_core.engine.errors import MissingVariables
 from iac_core.engine.generated_file import generated_text, write_generated
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
-from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.launching import launch
 from iac_tui.cli.options import parse_attribute, plan_options
 from iac_tui.cli.session import Session, with_session
 from iac_tui.present.lines import Role
 
 _T = TypeVar("_T")
-_PLANNING_FLAGS = (
-    *("refresh-only", "refresh", "replace"),
-    *("target", "exclude", "target-file", "exclude-file"),
-)
-
-
-def open_app(invocation: Invocation) -> int:
-    return launch(invocation, "open") if invocation.wants_app else _plan(invocation)
-
-
-def plan(invocation: Invocation) -> int:
-    # The app writes nothing unasked, and this flag asks for a file.
-    is_plain = not invocation.wants_app or invocation.arguments.text("generate-config-out")
-    return _plan(invocation) if is_plain else launch(invocation, "plan")
-
-
-def apply(invocation: Invocation) -> int:
-    arguments = invocation.arguments
-    if arguments.operands and (flag := next(filter(arguments.all, _PLANNING_FLAGS), None)):
-        raise UsageError(f"-{flag} is for planning, and a saved plan is applied as it is.")
-    return launch(invocation, "apply") if invocation.wants_app else _apply(invocation)
-
-
-def destroy(invocation: Invocation) -> int:
-    if invocation.wants_app:
-        return launch(invocation, "destroy", PlanMode.DESTROY)
-    return with_session(lambda session: _plan_and_apply(session, PlanMode.DESTROY))(invocation)
 
 
 @with_session
-def _plan(session: Session) -> int:
+def destroy(session: Session) -> int:
+    return _plan_and_apply(session, PlanMode.DESTROY)
+
+
+@with_session
+def plan(session: Session) -> int:
     session.stream_if_asked()
     arguments, folder = session.arguments, session.project.settings.folder
     made = _planned(session, plan_options(session.invocation))
@@ -67,7 +43,7 @@ def _plan(session: Session) -> int:
 
 
 @with_session
-def _apply(session: Session) -> int:
+def apply(session: Session) -> int:
     if not session.arguments.operands:
         return _plan_and_apply(session, PlanMode.NORMAL)
     session.stream_if_asked()
@@ -107,10 +83,14 @@ def _ask_for_approval(session: Session, made: Plan) -> None:
 @with_session
 def refresh(session: Session) -> int:
     session.stream_if_asked()
-    options = plan_options(session.invocation, PlanMode.REFRESH_ONLY)
-    made = _planned(session, options, keep_lock=True)
+    # As in OpenTofu, this is the start of a normal plan, not a refresh-only one.
+    made = _planned(session, plan_options(session.invocation, PlanMode.NORMAL), keep_lock=True)
     session.printer.diagnostics(made.diagnostics)
-    return 1 if made.errored else _applied(session, made)
+    if made.errored:
+        return 1
+    result = session.run(session.project.keep_refresh(made))
+    session.printer.result(replace(made, changes=(), outputs=()), result)
+    return 0
 
 
 @with_session
@@ -161,10 +141,13 @@ def why(session: Session) -> int:
     from iac_tui.present.items import item_title
     from iac_tui.present.review import Review
     from iac_tui.present.why import why_lines
+    from iac_tui.runs.choices import Choices
 
     target, path = parse_attribute(session.arguments.operands[0])
     session.printer.hush()
-    made = _planned(session, plan_options(session.invocation))
+    # As the app plans: an import with no block gets one, in memory.
+    options = Choices(plan_options(session.invocation)).whole(session.project.settings.folder)
+    made = _planned(session, options)
     if made.errored:
         raise DiagnosticError(*made.diagnostics)
     review, project = Review(made, session.project.secrets), session.project
@@ -175,7 +158,8 @@ def why(session: Session) -> int:
     for change in changes:
         explanation = session.run(project.why(made, change.address, path))
         lines = (each.line for each in why_lines(explanation, project.secrets))
-        session.printer.lines([item_title(review, change), (), *lines])
+        gap = [()] * (change is not changes[0])
+        session.printer.lines([*gap, item_title(review, change), *lines])
     if not changes:
         session.printer.say(f"{target} does not change.")
     return 0

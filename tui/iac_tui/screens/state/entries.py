@@ -17,16 +17,15 @@ class EntryList(LineList):
         self.rows: list[Entry] = []
         self._search = ""
         self._toggled: frozenset[str] = frozenset()
-        self._key = ""
 
     @property
     def entry(self) -> Entry | None:
         return self.rows[self.cursor] if self.rows else None
 
     def load(self, state: StateTree | None) -> None:
-        self._key = self.entry.key if self.entry else self._key
+        """A search must be made again, and the rows of another state cannot stand in meanwhile."""
         self.state = state
-        self._list([])
+        self._list(state.rows("", self._toggled) if state and not self._search else [])
         self.search(self._search)
 
     def search(self, text: str) -> None:
@@ -56,9 +55,10 @@ class EntryList(LineList):
             self._list(rows)
 
     def _list(self, rows: list[Entry]) -> None:
-        key, state = self.entry.key if self.entry else self._key, self.state
+        key, state = self.entry.key if self.entry else "", self.state
         first = next((i for i, row in enumerate(rows) if not row.children), 0)
-        cursor = next((i for i, row in enumerate(rows) if row.key == key), first)
+        fallback = self.cursor if self.rows and not self._search else first
+        cursor = next((i for i, row in enumerate(rows) if row.key == key), fallback)
         self.rows = rows
         self.show(
             len(rows),
