@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from msgspec import Struct
 
 from iac_core.addresses.resources import Mode, ModuleAddress
-from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.graph import (
+    CheckNode,
     CloseNode,
     Graph,
     Node,
@@ -16,7 +16,7 @@ from iac_core.evaluation.graph import (
     VariableNode,
     ancestry,
 )
-from iac_core.evaluation.targeting import Selection
+from iac_core.evaluation.targeting import Selection, is_an_end
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.values.model import is_wholly_known
 
@@ -46,9 +46,9 @@ def demand_of(
     destroying = options.mode is PlanMode.DESTROY
     selected = [] if destroying else Selection(graph, options.targets, options.excludes).nodes
     opened = [n for n in selected if is_ephemeral(n) and options.mode is PlanMode.NORMAL]
-    outputs = [n for n in selected if _is_root_output(n)]
-    judged = [n for n in selected if conditions_of(n) and not isinstance(n, ResourceNode)]
-    awaited = ancestry([*built, *deleting, *opened, *outputs, *judged, *(selected * everything)])
+    ends = [n for n in selected if is_an_end(n) or isinstance(n, CheckNode)]
+    starts = [*built, *deleting, *opened, *ends]
+    awaited = ancestry(starts + selected if everything else starts)
     users = [*built, *filter(is_ephemeral, awaited)]
     providers = {*deleting, *(need for user in users for need in user.needs)}
     unknown = {output.name for output in plan.outputs if not is_wholly_known(output.after)}
@@ -59,13 +59,7 @@ def demand_of(
         return isinstance(node, ProviderNode) and node not in providers
 
     unkeyed = [node for node, modules in built.items() if any(map(_has_no_keys, modules))]
-    starts = [*built, *deleting, *opened, *outputs]
-    starts += [node for node in judged if not isinstance(node, OutputNode)]
     return Demand(awaited, {n for n in awaited if not is_idle(n)}, _read(graph, starts, unkeyed))
-
-
-def _is_root_output(node: Node) -> bool:
-    return isinstance(node, OutputNode) and not node.module.path
 
 
 def _has_no_keys(module: ModuleAddress) -> bool:

@@ -60,6 +60,13 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
     return result
 
 
+async def keep_refresh(job: Job, plan: Plan) -> ApplyResult:
+    """Stores the state that the plan starts from, and makes none of its changes."""
+    _, state = await _prepare(job, plan)
+    job.store.write(state)
+    return ApplyResult((), state.outputs, job.run.diagnostics, state.checks)
+
+
 async def _prepare(job: Job, plan: Plan) -> tuple[Configuration, State]:
     site = job.site
     if plan.prior_state is None:

@@ -79,6 +79,14 @@ class Project(Runner):
 
         return self.perform(work, providers=True, plan=plan)
 
+    def keep_refresh(self, plan: Plan) -> Pending[ApplyResult]:
+        async def work(job: Job) -> ApplyResult:
+            from iac_core.engine.applying import keep_refresh
+
+            return await keep_refresh(job, plan)
+
+        return self.perform(work, plan=plan)
+
     def import_object(self, address: InstanceAddress, id: str) -> Pending[tuple[Diagnostic, ...]]:
         async def work(job: Job) -> tuple[Diagnostic, ...]:
             from iac_core.engine.planning import import_object

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Target
-from iac_core.evaluation.graph import Graph, Node, OrphanNode, OutputNode, ResourceNode, ancestry
+from iac_core.evaluation.graph import (
+    Graph,
+    Node,
+    OrphanNode,
+    OutputNode,
+    ResourceNode,
+    VariableNode,
+    ancestry,
+)
 
 
 def _touches(target: Target, address: ConfigAddress) -> bool:
@@ -18,6 +26,13 @@ def _touches(target: Target, address: ConfigAddress) -> bool:
 def _covers(target: Target, address: ConfigAddress) -> bool:
     keyless = target.key is None and all(key is None for _, key in target.module.steps)
     return keyless and _touches(target, address)
+
+
+def is_an_end(node: Node) -> bool:
+    """Whether a value is worth evaluating though nothing reads it."""
+    if isinstance(node, VariableNode):
+        return bool(node.block.validations)
+    return isinstance(node, OutputNode) and not node.module.path
 
 
 class Selection:
@@ -61,13 +76,8 @@ class Selection:
         dropped.update(n for n in held if any(_covers(t, n.address) for t in self._excludes))
         wanted = ancestry(self._named if self._targets else resources)
         chosen = ancestry(n for n in resources if n in wanted and n not in dropped)
-        outputs = [
-            node
-            for node in graph.nodes
-            if isinstance(node, OutputNode)
-            and not node.module.path
-            and graph.upstream[node]
-            and graph.upstream[node] <= chosen
-        ]
-        chosen |= ancestry(outputs)
+        upstream = graph.upstream
+        chosen |= ancestry(
+            n for n in graph.nodes if is_an_end(n) and upstream[n] and upstream[n] <= chosen
+        )
         return [node for node in graph.nodes if node in chosen]

@@ -57,7 +57,7 @@ def event_text(event: ObjectChanged, seconds: float) -> str:
     id = f" [id={event.id}]" if event.id else ""
     if event.status is Status.RUNNING:
         return doing and f"{doing}...{id}"
-    if event.status is Status.FAILED:
+    if event.status is Status.FAILED and event.operation is not Operation.PROVISION:
         return doing and f"FAILED after {seconds:.0f}s of {doing.lower()}"
     return done and f"{done} after {seconds:.0f}s{id}"
 
