@@ -99,8 +99,9 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
     if targets and excludes:
         raise UsageError("-target and -exclude cannot go together.")
     replaced = tuple(map(parse_instance, arguments.all("replace")))
-    if any(address.resource.mode is not Mode.MANAGED for address in replaced):
-        raise UsageError("-replace is only for managed resources.")
+    for address in replaced:
+        if address.resource.mode is not Mode.MANAGED:
+            raise UsageError(f"-replace is only for managed resources, which {address} is not.")
     return PlanOptions(
         mode,
         not arguments.is_off("refresh"),
