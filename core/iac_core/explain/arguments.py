@@ -16,6 +16,7 @@ from iac_core.explain.tracing import Tracer
 from iac_core.explain.uses import step_keys
 from iac_core.explain.worlds import Worlds
 from iac_core.plans.model import Change
+from iac_core.values.model import Collection, Value
 
 
 def drifted(change: Change, keys: Keys, note: str = "") -> Finding:
@@ -96,7 +97,9 @@ class Arguments:
         """As `traced`, but drift and the provider are blamed where the configuration is not."""
         before, after = part(change.before, keys), part(change.after, keys)
         stored = part(self._worlds.objects(change.address.instance)[0], keys)
-        has_drifted = not change.importing and not is_equal(stored, before)
+        # Providers read a null back as an empty collection, which nobody has changed.
+        both_empty = _is_empty(stored) and _is_empty(before)
+        has_drifted = not (change.importing or both_empty or is_equal(stored, before))
         if has_drifted and is_equal(stored, after):
             return drifted(change, keys, note)
         if is_equal(before, after):
@@ -146,6 +149,14 @@ class Arguments:
 
     def _was_set(self, change: Change, keys: Keys) -> bool:
         return self._baseline.knows(keys_text(str(change.address.instance.config), keys[:1]))
+
+
+def _is_empty(value: Value | None) -> bool:
+    return (
+        not any(True for _ in value.elements())
+        if isinstance(value, Collection)
+        else is_equal(value, None)
+    )
 
 
 def _gained(change: Change, keys: Keys) -> Words:
