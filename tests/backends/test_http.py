@@ -9,6 +9,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from iac_core.backends.http import HttpSlot
+from iac_core.backends.options import Options
 from iac_core.diagnostics import DiagnosticError
 from tests.support.state_server import state_server
 from tests.support.states import add, names
@@ -71,3 +73,11 @@ def test_both_ends_of_a_tls_connection_are_verified(folder, tmp_path):
         add(store(folder, server.url, client_ca_certificate_pem=certificate, **client), "t.a")
         unverified = store(folder, server.url, skip_cert_verification=True, **client)
         assert names(unverified.read()) == ["t.a"]
+
+
+def test_a_proxy_may_be_named_without_its_scheme():
+    with state_server() as proxy:
+        environ = {"HTTP_PROXY": f"127.0.0.1:{proxy.server_port}"}
+        slot = HttpSlot(Options("http", {"address": "http://127.0.0.2:9/state"}, environ))
+        proxy.state = b"stored"
+        assert slot.get() == b"stored"

@@ -6,7 +6,7 @@ import threading
 import pytest
 from msgspec.structs import replace
 
-from iac_core.backends.locks import StateLocked
+from iac_core.backends.locks import Locking, StateLocked
 from iac_core.backends.workspaces import current_workspace, select_workspace
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.state.file import decode_state
@@ -89,7 +89,7 @@ def test_a_lock_names_its_holder_and_can_be_waited_for(folder):
         second.lock("plan", 600, give_up=lambda: True)
     assert locked.value.holder.operation == "apply"
     threading.Timer(0.1, first.unlock).start()
-    with second.locked("plan", 600), pytest.raises(StateLocked):
+    with second.locked("plan", Locking(timeout=600)), pytest.raises(StateLocked):
         folder.store().lock("plan")
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from iac_core import disk
 from iac_core.backends import recorder as recording
+from iac_core.backends.locks import Locking
 from iac_core.backends.recorder import Recorder
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.state.file import decode_state
@@ -42,7 +43,7 @@ async def create(recorder, name="t.done"):
 
 def plan(folder, lock=True):
     store, diagnostics = folder.store(), Diagnostics()
-    with store.locked("plan", lock=lock):
+    with store.locked("plan", Locking(lock)):
         return names(store.recover(diagnostics)), text(diagnostics)
 
 

@@ -88,3 +88,9 @@ def test_no_cache_holds_a_secret_that_a_file_spells_out(applied, user_folders):
     entries = list((user_folders["XDG_CACHE_HOME"]).glob("iac-tui/parsed/*"))
     assert entries
     assert not any(b"correct-horse" in entry.read_bytes() for entry in entries)
+
+
+def test_an_argument_that_is_not_utf8_is_refused(fresh):
+    finished = iac_tui(fresh, "import", "terraform_data.secret", os.fsdecode(b"\xff"))
+    assert finished.code == 1
+    assert "not UTF-8" in finished.err

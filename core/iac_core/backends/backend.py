@@ -5,6 +5,7 @@ from pathlib import Path
 from iac_core.addresses.resources import Mode
 from iac_core.backends.ciphers import Encryption
 from iac_core.backends.local import LocalSlot
+from iac_core.backends.locks import AT_ONCE, Locking
 from iac_core.backends.protocol import DEFAULT_WORKSPACE, Storage
 from iac_core.backends.store import Places, Store
 from iac_core.backends.workspaces import check_name
@@ -47,12 +48,12 @@ class Backend:
             )
 
     def create_workspace(
-        self, name: str, state: State | None = None, *, lock: bool = True, lock_timeout: float = 0.0
+        self, name: str, state: State | None = None, *, locking: Locking = AT_ONCE
     ) -> None:
         if name in self.workspaces():
             raise error("Workspace already exists", f'There is already a workspace "{name}".')
         store = self.store(name)
-        with store.locked("workspace-new", lock_timeout, lock):
+        with store.locked("workspace-new", locking):
             if state is not None:
                 store.push(state)
             elif self.type == "local":
@@ -62,14 +63,14 @@ class Backend:
                 store.write(store.read())
 
     def delete_workspace(
-        self, name: str, *, force: bool = False, lock: bool = True, lock_timeout: float = 0.0
+        self, name: str, *, force: bool = False, locking: Locking = AT_ONCE
     ) -> None:
         """Without `force`, refuses one that still manages objects."""
         self.require_workspace(name)
         if name == DEFAULT_WORKSPACE:
             raise error("Workspace cannot be deleted", 'The workspace "default" always exists.')
         store = self.store(name)
-        with store.locked("workspace-delete", lock_timeout, lock):
+        with store.locked("workspace-delete", locking):
             if not force:
                 _require_no_objects(name, store.recover(Diagnostics()))
             with reported("delete the workspace", store.description):

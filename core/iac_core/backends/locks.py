@@ -2,6 +2,7 @@
 
 import os
 import pwd
+from collections.abc import Callable
 
 import msgspec
 from msgspec import Struct, field, json
@@ -36,6 +37,17 @@ class LockInfo(Struct, frozen=True, rename="pascal"):
 
     def encode(self) -> bytes:
         return json.encode(self)
+
+
+class Locking(Struct, frozen=True):
+    """Whether to take locks, how long to wait for one, and whether the user has had enough."""
+
+    enabled: bool = True
+    timeout: float = 0.0
+    give_up: Callable[[], bool] = lambda: False
+
+
+AT_ONCE = Locking()
 
 
 class StateLocked(DiagnosticError):

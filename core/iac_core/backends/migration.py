@@ -9,6 +9,7 @@ from iac_core import disk
 from iac_core.backends.backend import Backend
 from iac_core.backends.declaration import Declaration
 from iac_core.backends.local import EmptyState
+from iac_core.backends.locks import AT_ONCE, Locking
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.backends.record import Record, read_record, write_record
 from iac_core.backends.setup import connect, load_encryption, record_path
@@ -34,8 +35,7 @@ def init_backend(
     force_copy: bool = False,
     reconfigure: bool = False,
     confirm: Callable[[str], bool] | None = None,
-    lock: bool = True,
-    lock_timeout: float = 0.0,
+    locking: Locking = AT_ONCE,
     sink: Sink = lambda event: None,
 ) -> Backend:
     if migrate and reconfigure:
@@ -57,7 +57,7 @@ def init_backend(
     backend.workspaces()  # Shows that it can be reached, before anything is recorded.
     copied: list[Store] = []
     if changed:
-        copier = _Copier((lambda _: True) if force_copy else confirm, lock, lock_timeout, sink)
+        copier = _Copier((lambda _: True) if force_copy else confirm, locking, sink)
         source = connect(old, folder, environ, ciphers)
         copied = copier.copy_all(source, backend, current_workspace(folder, environ))
         if not backend.has_workspaces and current_workspace(folder, environ) != DEFAULT_WORKSPACE:
@@ -65,7 +65,7 @@ def init_backend(
     if declared and new:
         write_record(path, declared, new)
         for store in copied if old is None else ():
-            _retire(store, lock_timeout, lock)
+            _retire(store, locking)
         backend.require_workspace(current_workspace(folder, environ))
     else:
         with reported("forget the backend's settings", str(path)):
@@ -90,8 +90,7 @@ def _completed(
 
 class _Copier(Struct, frozen=True):
     confirm: Callable[[str], bool] | None
-    lock: bool
-    lock_timeout: float
+    locking: Locking
     sink: Sink
 
     def copy_all(self, source: Backend, destination: Backend, current: str) -> list[Store]:
@@ -108,8 +107,8 @@ class _Copier(Struct, frozen=True):
         if _recovered(source, Diagnostics()).is_empty:
             return False
         with (
-            source.locked("migration source", self.lock_timeout, self.lock),
-            destination.locked("migration destination", self.lock_timeout, self.lock),
+            source.locked("migration source", self.locking),
+            destination.locked("migration destination", self.locking),
         ):
             diagnostics = Diagnostics()
             state, present = _recovered(source, diagnostics), _recovered(destination, diagnostics)
@@ -145,9 +144,9 @@ def _recovered(store: Store, diagnostics: Diagnostics) -> State:
         return store.read_to_replace()
 
 
-def _retire(store: Store, lock_timeout: float, lock: bool) -> None:
+def _retire(store: Store, locking: Locking) -> None:
     """A local state that has moved becomes its own backup, or the next init would copy it again."""
-    with store.locked("migration source", lock_timeout, lock):
+    with store.locked("migration source", locking):
         if store.places.backup and store.current.data:
             with reported("retire the local state", store.description):
                 disk.write_file(store.places.backup, store.sealed(store.current))

@@ -11,7 +11,7 @@ from msgspec import Struct
 from iac_core import disk
 from iac_core.backends.ciphers import Cipher
 from iac_core.backends.local import EmptyState
-from iac_core.backends.locks import LockInfo, StateLocked
+from iac_core.backends.locks import AT_ONCE, LockInfo, Locking, StateLocked
 from iac_core.backends.protocol import Slot
 from iac_core.diagnostics import Diagnostics, error, reported
 from iac_core.stamps import random_id
@@ -82,9 +82,9 @@ class Store:
                 self._slot.unlock(info)
 
     @contextmanager
-    def locked(self, operation: str, timeout: float = 0.0, lock: bool = True) -> Iterator[None]:
-        if lock:
-            self.lock(operation, timeout)
+    def locked(self, operation: str, locking: Locking = AT_ONCE) -> Iterator[None]:
+        if locking.enabled:
+            self.lock(operation, locking.timeout, locking.give_up)
         try:
             yield
         finally:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -171,8 +172,18 @@ def _read_flag(flag: VariableFlag) -> dict[str, _Text]:
     return {name: _Text(text, True)}
 
 
+def _source(path: Path, name: str) -> Source:
+    """Every plan reads its files anew, but a pipe would then be empty, and defaults take over."""
+    return _piped(path, name, path.stat().st_ino) if path.is_fifo() else read_source(path, name)
+
+
+@cache
+def _piped(path: Path, name: str, inode: int) -> Source:
+    return read_source(path, name)
+
+
 def _read_file(folder: Path, name: str) -> dict[str, Argument]:
-    source = read_source(folder / name, name)
+    source = _source(folder / name, name)
     if not name.endswith((".json", ".tfvars")) and source.text.lstrip().startswith("{"):
         # Such as a pipe, whose name says nothing of its syntax.
         source = Source(f"{name} as .json", source.text)

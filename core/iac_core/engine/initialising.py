@@ -8,7 +8,7 @@ from iac_core.engine.settings import InitOptions
 from iac_core.events import Phase
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.modules import ModuleInstaller
-from iac_core.install.providers import install_providers
+from iac_core.install.providers import install_providers, stoppable
 from iac_core.state.model import State
 
 
@@ -24,7 +24,7 @@ def initialise(job: Job, options: InitOptions) -> None:
                 site.data_dir,
                 cli_config,
                 upgrade=options.upgrade,
-                sink=sink,
+                sink=stoppable(sink, job.stop.is_set),
                 default_host=site.default_host(state),
             )
         try:
@@ -75,8 +75,7 @@ def _backend_state(job: Job, options: InitOptions) -> State:
         force_copy=options.force_copy,
         reconfigure=options.reconfigure,
         confirm=options.confirm,
-        lock=settings.lock,
-        lock_timeout=settings.lock_timeout,
+        locking=job.locking,
         sink=job.run.sink,
     )
     return backend.store(site.workspace).read()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderSource
+from iac_core.backends.locks import Locking
 from iac_core.backends.store import Store
 from iac_core.config.tree import Configuration, Requirement
 from iac_core.diagnostics import DiagnosticError
@@ -39,6 +40,10 @@ class Job(Struct):
     @property
     def store(self) -> Store:
         return self.held or self.site.store
+
+    @property
+    def locking(self) -> Locking:
+        return Locking(self.site.settings.lock, self.site.settings.lock_timeout, self.stop.is_set)
 
     def lock(self, operation: str) -> None:
         """The project releases the lock when the job is over."""

@@ -28,13 +28,16 @@ def save_plan(job: Job, plan: Plan, path: Path) -> None:
 
 def open_plan(job: Job, path: Path) -> Plan:
     """One of ours, or else the `show -json` output of any tool, which can only be read."""
-    data = _read(path)
+    return _plan_in(job, _read(path), path.name)
+
+
+def _plan_in(job: Job, data: bytes, name: str) -> Plan:
     if is_saved_plan(data) or is_sealed(data):
-        return decode_plan(job.site.encryption.plan.open(data), path.name)
+        return decode_plan(job.site.encryption.plan.open(data), name)
 
     from iac_core.plans.json_import import plan_from_json
 
-    return plan_from_json(data, path.name)
+    return plan_from_json(data, name)
 
 
 def read_state(job: Job, data: bytes, name: str) -> State:
@@ -49,6 +52,7 @@ def read_state_file(job: Job, path: Path) -> State:
 
 
 def open_plan_or_state(job: Job, path: Path) -> Plan | State:
-    opening = _read(path)[:_OPENING].lstrip(b"\xef\xbb\xbf \t\r\n")
+    data = _read(path)
+    opening = data[:_OPENING].lstrip(b"\xef\xbb\xbf \t\r\n")
     is_state = opening.startswith(b"{") and (b'"lineage"' in opening or b'"version"' in opening)
-    return read_state_file(job, path) if is_state else open_plan(job, path)
+    return (read_state if is_state else _plan_in)(job, data, path.name)

@@ -69,8 +69,8 @@ class Runner:
                     return await self._do(job, work, providers=providers, keep_lock=keep_lock)
                 except DiagnosticError as failure:
                     raise self._for_user(run, failure) from None
-                except OSError as problem:
-                    raise self._for_user(run, _failed_access(problem)) from None
+                except (OSError, UnicodeEncodeError) as problem:
+                    raise self._for_user(run, _from_the_system(problem)) from None
                 finally:
                     self._stops.discard(stop)
 
@@ -133,6 +133,9 @@ class Runner:
         )
 
 
-def _failed_access(problem: OSError) -> DiagnosticError:
+def _from_the_system(problem: OSError | UnicodeEncodeError) -> DiagnosticError:
+    if isinstance(problem, UnicodeEncodeError):
+        detail = "It is in an argument, an environment variable, or the name of a file or folder."
+        return error("Some text is not UTF-8", detail)
     place = f"{problem.filename}: " if problem.filename else ""
     return error("Cannot read or write", f"{place}{problem.strerror or problem}.")

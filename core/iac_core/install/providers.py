@@ -51,7 +51,7 @@ def install_providers(
         old = LockFile.read(folder)
         diagnostics.extend(override_warnings(cli_config.dev_overrides))
         search = Search(cli_config, [folder / path for path in plugin_dirs if path])
-        report = _reporter(sink, give_up)
+        report = stoppable(sink, give_up)
         installer = _Installer(folder / data_dir / "providers", cli_config, search, upgrade, report)
         new = installer.install_all(requirements, old.providers, diagnostics)
         if new is None:
@@ -177,7 +177,7 @@ class _Installer:
         self._search.registry.download(url, to, progress)
 
 
-def _reporter(sink: Sink, give_up: Callable[[], bool]) -> Sink:
+def stoppable(sink: Sink, give_up: Callable[[], bool]) -> Sink:
     """Each report of progress is also a chance to stop."""
     turn = threading.Lock()
 

@@ -60,8 +60,7 @@ def _move_out(
     other = Site(elsewhere, job.run.secrets).store
     if other.places.stem == own.places.stem:
         raise error("Invalid -state-out", "It must name another file, with the local backend.")
-    timeout, lock = settings.lock_timeout, settings.lock
-    with own.locked("state-mv", timeout, lock), other.locked("state-mv", timeout, lock):
+    with own.locked("state-mv", job.locking), other.locked("state-mv", job.locking):
         state, into = (store.recover(job.site.diagnostics) for store in (own, other))
         moves = editing.move(state, source, destination, into)
         if not session.arguments.on("dry-run"):

@@ -30,7 +30,7 @@ def select(session: Session) -> int:
     def work(job: Job) -> None:
         backend, settings = job.site.backend, job.site.settings
         if session.arguments.on("or-create") and name not in backend.workspaces():
-            backend.create_workspace(name)
+            backend.create_workspace(name, locking=job.locking)
         backend.require_workspace(name)
         select_workspace(settings.folder, settings.environ, name)
 
@@ -45,9 +45,7 @@ def _new(session: Session) -> int:
     def work(job: Job) -> None:
         settings = job.site.settings
         state = read_state_file(job, settings.folder / path) if path else None
-        job.site.backend.create_workspace(
-            name, state, lock=settings.lock, lock_timeout=settings.lock_timeout
-        )
+        job.site.backend.create_workspace(name, state, locking=job.locking)
         select_workspace(settings.folder, settings.environ, name)
 
     session.do(work)
@@ -63,14 +61,10 @@ def delete(session: Session) -> int:
     name = session.arguments.operands[0]
 
     def work(job: Job) -> None:
-        settings = job.site.settings
         if name == job.site.workspace:
             raise error("Workspace is in use", f'Switch away from "{name}" before deleting it.')
         job.site.backend.delete_workspace(
-            name,
-            force=session.arguments.on("force"),
-            lock=settings.lock,
-            lock_timeout=settings.lock_timeout,
+            name, force=session.arguments.on("force"), locking=job.locking
         )
 
     session.do(work)
