@@ -3,8 +3,9 @@ import json
 import pytest
 
 from iac_core.diagnostics import Diagnostics
-from iac_core.schema.decode import decode, range_of
+from iac_core.schema.decode import decode
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
+from iac_core.schema.places import range_of
 from iac_core.schema.references import body_traversals, expressions
 from iac_core.values.literal import literal_text
 from iac_core.values.model import UNKNOWN

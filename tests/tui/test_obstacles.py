@@ -3,7 +3,7 @@
 import pytest
 
 from iac_core.backends.setup import open_backend
-from iac_core.hcl.evaluate import NO_NAMES
+from iac_core.hcl.context import NO_NAMES
 from tests.support.app import data
 
 pytestmark = pytest.mark.anyio

@@ -1,7 +1,8 @@
 import pytest
 
 from iac_core.hcl.constraints import type_constraint
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
+from iac_core.values.errors import ConversionError
 from iac_core.values.unify import unify
 from tests.expressions.answers import describe
 from tests.support.expressions import value_of

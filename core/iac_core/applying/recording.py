@@ -1,12 +1,9 @@
 """Where an apply keeps its results."""
 
-from collections.abc import Mapping
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.state.model import State, StoredObject
-
-Changes: TypeAlias = Mapping[ObjectAddress, StoredObject | None]
+from iac_core.state.model import Changes, State
 
 
 class Recorder(Protocol):

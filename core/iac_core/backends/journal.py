@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 from zlib import crc32
@@ -15,10 +15,9 @@ from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.backends.ciphers import Cipher
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.state.instances import decode_instance, encode_instance
-from iac_core.state.model import StoredObject
+from iac_core.state.model import Changes, StoredObject
 
 VERSION = 1
-Changes: TypeAlias = Mapping[ObjectAddress, StoredObject | None]
 
 
 class _Versioned(Struct):

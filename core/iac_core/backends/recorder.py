@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.backends.batches import Batches
-from iac_core.backends.journal import Changes, Checkpoint, Intent, JournalWriter, Result
+from iac_core.backends.journal import Checkpoint, Intent, JournalWriter, Result
 from iac_core.backends.recovery import apply_changes
 from iac_core.backends.rescue import rescue
 from iac_core.backends.store import Store, Version
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Severity, reported
 from iac_core.state.file import fingerprint
-from iac_core.state.model import State
+from iac_core.state.model import Changes, State
 
 SAVE_SECONDS = 2.0
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.backends.journal import Changes, Checkpoint, Entry, Intent
+from iac_core.backends.journal import Checkpoint, Entry, Intent
 from iac_core.diagnostics import Diagnostics
 from iac_core.state.file import same_object
-from iac_core.state.model import State, StoredObject
+from iac_core.state.model import Changes, State, StoredObject
 
 _MOST_NAMED = 50
 

@@ -14,7 +14,7 @@ from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.constraints import TypeConstraint, type_constraint
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.nodes import Expression
-from iac_core.values.convert import ConversionError
+from iac_core.values.errors import ConversionError
 from iac_core.values.model import UNKNOWN, Null, Value
 from iac_core.values.types import DYNAMIC, PRIMITIVES
 

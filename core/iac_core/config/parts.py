@@ -12,8 +12,9 @@ from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.merge import EMPTY_BODY, combine, override
 from iac_core.hcl.nodes import Expression
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.describe import type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.model import Null, Value
 from iac_core.values.text import is_identifier
 from iac_core.values.types import BOOL, STRING, Type

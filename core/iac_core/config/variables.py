@@ -3,8 +3,8 @@
 from iac_core.config.blocks import Variable
 from iac_core.diagnostics import Range, error
 from iac_core.hcl.constraints import TypeConstraint
-from iac_core.values.convert import ConversionError
 from iac_core.values.describe import type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import EPHEMERAL, MARKS, SENSITIVE, Null, Value, flags_of
 

@@ -8,11 +8,13 @@ from iac_core.config.blocks import Condition
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 from iac_core.evaluation.graph import CheckNode, Node, OutputNode, ResourceNode, VariableNode
 from iac_core.hcl.context import Context
-from iac_core.hcl.evaluate import evaluate, involved
+from iac_core.hcl.evaluate import evaluate
 from iac_core.hcl.nodes import Expression
+from iac_core.hcl.reporting import involved
 from iac_core.state.model import CheckedObject, CheckResult
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.describe import type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import unmark_deep
 from iac_core.values.model import Null, Unknown, Value, type_of
 from iac_core.values.types import BOOL, STRING, Type

@@ -17,10 +17,10 @@ from iac_core.evaluation.run import Run
 from iac_core.evaluation.scope import Frame
 from iac_core.hcl.context import Context
 from iac_core.hcl.evaluate import evaluate
-from iac_core.hcl.nodes import AttributeStep, Expression, Traversal
+from iac_core.hcl.nodes import Expression, path_of
 from iac_core.providers.connection import Connection
-from iac_core.schema.decode import range_of
 from iac_core.schema.marks import misplaced_ephemerals
+from iac_core.schema.places import range_of
 from iac_core.values.describe import type_name
 from iac_core.values.model import EPHEMERAL, Marked, Null, Unknown, Value, flags_of, type_of
 from iac_core.values.paths import Index, Path, path_text
@@ -39,11 +39,6 @@ def instance_key(expression: Expression, context: Context) -> Key:
     else:
         problem = f"must be a string or a whole number, but this is {type_name(type_of(value))}"
     raise error("Invalid instance key", f"The key of an instance {problem}.", expression.range)
-
-
-def traversal_path(traversal: Traversal) -> Path:
-    steps = (s.name if isinstance(s, AttributeStep) else Index(s.key) for s in traversal.steps)
-    return (traversal.root, *steps)
 
 
 class Desired(Struct, frozen=True, eq=False):
@@ -94,7 +89,9 @@ class Desired(Struct, frozen=True, eq=False):
 
     def ignored(self) -> Sequence[Path] | Literal["all"]:
         ignored = self.node.block.ignore_changes
-        return ignored if isinstance(ignored, str) else [traversal_path(t) for t in ignored]
+        return (
+            ignored if isinstance(ignored, str) else [(t.root, *path_of(t.steps)) for t in ignored]
+        )
 
     def triggers(self) -> Iterator[tuple[Trigger, Key]]:
         for trigger in self.node.block.replace_triggered_by:

@@ -9,8 +9,9 @@ from iac_core.config.repetition import for_each_items
 from iac_core.diagnostics import DiagnosticError, Range, error
 from iac_core.hcl.context import Context
 from iac_core.hcl.evaluate import evaluate
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.describe import type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import unmark
 from iac_core.values.model import (
     EPHEMERAL,
@@ -108,4 +109,4 @@ def for_each_instances(value: Value, range: Range) -> Instances | None:
     if items is None:
         return None
     _check_size("for_each", len(items), range)
-    return {key: each for key, each in items.items()}  # noqa: C416 - widens the type of its keys
+    return dict(items.items())

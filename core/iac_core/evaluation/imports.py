@@ -13,7 +13,8 @@ from iac_core.evaluation.scope import Frame, Scope, frame_of
 from iac_core.hcl.evaluate import evaluate
 from iac_core.hcl.nodes import Expression
 from iac_core.schema.model import IdentitySchema
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
+from iac_core.values.errors import ConversionError
 from iac_core.values.model import HAS_UNKNOWN, MARKS, ListValue, Null, TupleValue, Value, flags_of
 from iac_core.values.types import STRING, Type, object_of
 

@@ -14,16 +14,17 @@ from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.schemas import Schemas, resource_schema
 from iac_core.evaluation.scope import Scope, frame_of
-from iac_core.functions.wrapper import Parameter, from_schema
+from iac_core.functions.definitions import Parameter
+from iac_core.functions.wrapper import from_schema
 from iac_core.hcl.body import Body
-from iac_core.hcl.context import Context, Function
-from iac_core.hcl.evaluate import NO_NAMES
+from iac_core.hcl.context import NO_NAMES, Context, Function
 from iac_core.hcl.merge import EMPTY_BODY
 from iac_core.hcl.nodes import Call
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Complaints, Provider
 from iac_core.schema import model
-from iac_core.schema.decode import decode, range_of
+from iac_core.schema.decode import decode
+from iac_core.schema.places import range_of
 from iac_core.values.model import Value
 from iac_core.values.paths import Path
 from iac_core.values.rebuild import without_marks
@@ -85,7 +86,7 @@ class Providers:
         schema = self.host.schemas[source].provider
         instances: Instances = SINGLE
         if block and block.instances is not None:
-            instances = {key: value for key, value in block.instances.items()}  # noqa: C416
+            instances = dict(block.instances.items())
         place = partial(place_in, block.body if block else None, schema, node.range)
         for key, each in instances.items():
             body = block.body if block else EMPTY_BODY

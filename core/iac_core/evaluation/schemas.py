@@ -6,6 +6,7 @@ from typing import TypeAlias
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import Mode, ResourceName
 from iac_core.diagnostics import Range, did_you_mean, error
+from iac_core.providers.protocol import types_of
 from iac_core.schema.model import ProviderSchema, ResourceSchema
 
 Schemas: TypeAlias = Mapping[ProviderSource, ProviderSchema]
@@ -16,12 +17,6 @@ _NOUNS = {
     Mode.EPHEMERAL: "ephemeral resource type",
 }
 _KEYWORDS = {Mode.MANAGED: "resource", Mode.DATA: "data", Mode.EPHEMERAL: "ephemeral"}
-
-
-def types_of(schema: ProviderSchema, mode: Mode) -> Mapping[str, ResourceSchema]:
-    if mode is Mode.MANAGED:
-        return schema.resources
-    return schema.data_sources if mode is Mode.DATA else schema.ephemeral_resources
 
 
 def resource_schema(

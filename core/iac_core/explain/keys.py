@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from iac_core.plans.model import Change
 from iac_core.values.equality import equals
-from iac_core.values.marks import mark, marked_paths, unmark, unmark_deep
+from iac_core.values.marks import mark, marked_paths, unmark
 from iac_core.values.model import (
     NULL,
     MappingValue,
@@ -20,6 +20,7 @@ from iac_core.values.model import (
     same,
 )
 from iac_core.values.paths import Index, Path, at_step, path_text, step_key
+from iac_core.values.rebuild import without_marks
 
 Keys: TypeAlias = tuple[str | int | None, ...]
 """None stands for every element."""
@@ -88,7 +89,7 @@ def is_same(before: Value | None, after: Value | None) -> bool:
 
 def is_equal(before: Value | None, after: Value | None) -> bool:
     """Whatever their marks, and with a null for what is missing."""
-    sides = (NULL if side is None else unmark_deep(side)[0] for side in (before, after))
+    sides = (NULL if side is None else without_marks(side) for side in (before, after))
     return (before is after and is_known(after)) or equals(*sides) is True
 
 

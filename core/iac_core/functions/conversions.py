@@ -5,11 +5,11 @@ from functools import partial
 from iac_core.functions.definitions import Family, Marks, Parameter, anything
 from iac_core.functions.refusals import Refusal
 from iac_core.functions.wrapper import converted
-from iac_core.values.convert import can_convert
 from iac_core.values.describe import a_type_name
 from iac_core.values.model import Value, type_of
 from iac_core.values.numbers import number_text
 from iac_core.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type, list_of, map_of, set_of
+from iac_core.values.unify import can_convert
 
 family = Family()
 

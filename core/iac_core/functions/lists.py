@@ -5,7 +5,8 @@ from iac_core.functions.definitions import ORDERED, SEQUENCE, Family, Marks, Par
 from iac_core.functions.refusals import Refusal, whole
 from iac_core.functions.strings import STRINGS, texts
 from iac_core.functions.wrapper import converted, require
-from iac_core.values.convert import ConversionError, settle
+from iac_core.values.convert import settle
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     UNKNOWN,

@@ -12,8 +12,9 @@ from iac_core.functions.definitions import (
 from iac_core.functions.lists import ANY_LIST, has_unknown_length
 from iac_core.functions.refusals import Refusal, whole
 from iac_core.functions.wrapper import converted, require
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.equality import equals
+from iac_core.values.errors import ConversionError
 from iac_core.values.model import (
     ListValue,
     MappingValue,

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from iac_core.functions.definitions import Definition, Kinds, Marks, Parameter
 from iac_core.functions.refusals import Refusal
 from iac_core.hcl.context import Function, FunctionError
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.describe import a_type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark, unmark_deep
 from iac_core.values.model import (
     MARKS,
@@ -25,8 +26,6 @@ from iac_core.values.model import (
 from iac_core.values.refinements import refine
 from iac_core.values.text import normalise
 from iac_core.values.types import DYNAMIC, Type
-
-__all__ = ["Parameter", "converted", "from_schema", "require", "wrap"]
 
 _LONGEST_REMEMBERED = 12
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from iac_core.hcl.quoting import escape_templates, quote
+from iac_core.hcl.quoting import closing_marker, escape_templates, quote
 from iac_core.values.text import graphemes, is_identifier
 
 _STEP = "  "
@@ -107,9 +107,7 @@ def _list(items: list[Code], indent: str) -> str:
 
 def _heredoc(text: str, indent: str) -> str:
     lines = escape_templates(text).split("\n")[:-1]
-    marker, taken = "EOT", {line.strip() for line in lines}
-    while marker in taken:
-        marker += "_"
+    marker = closing_marker(lines)
     # `<<-` takes off the margin that all lines share, and passes over those of blanks alone.
     if any(map(str.isspace, lines)) or all(line[0].isspace() for line in lines if line):
         return "\n".join([f"<<{marker}", *lines, marker])

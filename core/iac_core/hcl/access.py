@@ -2,8 +2,9 @@
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, did_you_mean
 from iac_core.hcl.frame import mistake
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.describe import a_type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.literal import literal_text
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (

@@ -7,8 +7,9 @@ from iac_core.hcl.frame import Compiled, Frame, Runner, mistake, runner
 from iac_core.hcl.nodes import Conditional, span
 from iac_core.hcl.operands import required
 from iac_core.hcl.operators import Bound, number_bounds
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.describe import a_type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     MARKS,

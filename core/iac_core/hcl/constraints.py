@@ -9,7 +9,8 @@ from iac_core.diagnostics import DiagnosticError, did_you_mean, error
 from iac_core.hcl.analysis import as_keyword, as_list, as_native, as_pairs
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.nodes import Call, Expression
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     ListValue,

@@ -10,18 +10,16 @@ from iac_core.hcl.analysis import as_template
 from iac_core.hcl.calls import compile_call
 from iac_core.hcl.conditionals import compile_conditional
 from iac_core.hcl.constructors import compile_join, compile_object, compile_template, compile_tuple
-from iac_core.hcl.context import NO_NAMES, Context, with_names
+from iac_core.hcl.context import NO_NAMES, Context
 from iac_core.hcl.frame import Compiled, Frame
 from iac_core.hcl.loops import compile_for
 from iac_core.hcl.nodes import Expression, JsonString, Literal, children
 from iac_core.hcl.operators import compile_operation, compile_unary
-from iac_core.hcl.reporting import explain_all, involved
+from iac_core.hcl.reporting import explain_all
 from iac_core.hcl.splats import compile_splat, compile_splat_item
 from iac_core.hcl.traversals import compile_relative, compile_subscript, compile_traversal
 from iac_core.values.model import Value
 from iac_core.values.text import normalise
-
-__all__ = ["NO_NAMES", "constant", "evaluate", "involved", "with_names"]
 
 _COMPILERS: dict[type, Callable[[Any, Sequence[Compiled]], Compiled]] = {
     nodes.Traversal: compile_traversal,

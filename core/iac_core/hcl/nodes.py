@@ -1,9 +1,12 @@
 """The syntax tree of expressions. Nodes compare by identity, so that they can key caches."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from iac_core.diagnostics import Range
 from iac_core.values.model import Null, Value
+from iac_core.values.paths import Index, Path
 
 
 class Expression(Struct, frozen=True, eq=False):
@@ -177,3 +180,7 @@ def keyword_of(literal: Literal) -> str | None:
     if isinstance(value, bool):
         return "true" if value else "false"
     return "null" if isinstance(value, Null) else None
+
+
+def path_of(steps: Iterable[Step]) -> Path:
+    return tuple([s.name if isinstance(s, AttributeStep) else Index(s.key) for s in steps])

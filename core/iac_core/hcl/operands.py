@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from iac_core.hcl.frame import Frame
 from iac_core.hcl.nodes import Expression
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
+from iac_core.values.errors import ConversionError
 from iac_core.values.model import Null, Value
 from iac_core.values.types import Type
 

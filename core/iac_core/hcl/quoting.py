@@ -1,5 +1,7 @@
 """Text written as an HCL string."""
 
+from collections.abc import Iterable
+
 from iac_core.values.text import HCL_ESCAPES, quoted
 
 
@@ -11,3 +13,11 @@ def escape_templates(text: str) -> str:
 def quote(text: str) -> str:
     """A quoted string that reads back as `text`, and holds no control character."""
     return escape_templates(quoted(text, HCL_ESCAPES))
+
+
+def closing_marker(lines: Iterable[str]) -> str:
+    """A word to end a heredoc with, which none of its lines would end it by."""
+    marker, taken = "EOT", {line.strip() for line in lines}
+    while marker in taken:
+        marker += "_"
+    return marker

@@ -8,12 +8,12 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Range
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.context import Context, holds_secrets, is_secret_name, with_names
 from iac_core.hcl.frame import Problem
-from iac_core.hcl.nodes import AttributeStep, Expression, Traversal
+from iac_core.hcl.nodes import Expression, Traversal, path_of
 from iac_core.hcl.traversals import take_step
 from iac_core.values.describe import a_type_name
 from iac_core.values.literal import literal_text
 from iac_core.values.model import Collection, MappingValue, SequenceValue, Unknown, Value, type_of
-from iac_core.values.paths import Index, path_text
+from iac_core.values.paths import path_text
 from iac_core.values.types import DYNAMIC
 
 _MOST_VALUES = 8
@@ -48,8 +48,7 @@ def involved(expression: Expression, context: Context) -> tuple[tuple[str, str],
             value, used = _follow(traversal, context)
         except DiagnosticError:
             continue
-        steps = traversal.steps[:used]
-        path = [step.name if isinstance(step, AttributeStep) else Index(step.key) for step in steps]
+        path = path_of(traversal.steps[:used])
         hidden = is_secret_name(traversal.root, context)
         found[path_text((traversal.root, *path))] = "(sensitive value)" if hidden else _brief(value)
         if len(found) == _MOST_VALUES:

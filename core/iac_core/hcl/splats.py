@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from iac_core.hcl.frame import Compiled, Frame, Runner, runner
 from iac_core.hcl.nodes import Splat, SplatItem
-from iac_core.values.convert import ConversionError, settle
+from iac_core.values.convert import settle
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     UNKNOWN,

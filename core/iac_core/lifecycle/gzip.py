@@ -8,6 +8,7 @@ import binascii
 import zlib
 from collections.abc import Iterator
 
+from iac_core.masking.encoded import GZIP_IN_BASE64
 from iac_core.masking.parts import leaves
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.objects import map_elements
@@ -15,7 +16,6 @@ from iac_core.values.marks import mark, unmark
 from iac_core.values.model import Collection, Marked, Null, SetValue, Value
 from iac_core.values.paths import Step, at_step
 
-_MAGIC = "H4sI"
 _MAX_CONTENT = 64 << 20
 
 
@@ -35,10 +35,10 @@ def _holds_gzip(value: Value) -> bool:
     if isinstance(value, Marked):
         value = value.value
     if not isinstance(value, Collection):
-        return isinstance(value, str) and value.startswith(_MAGIC)
+        return isinstance(value, str) and value.startswith(GZIP_IN_BASE64)
     for item in value.elements():
         if type(item) is str:
-            if item.startswith(_MAGIC):
+            if item.startswith(GZIP_IN_BASE64):
                 return True
         elif type(item) is not Null and _holds_gzip(item):
             return True
@@ -59,12 +59,14 @@ def _swapped(value: Value, by_content: dict[bytes | None, str]) -> Value:
     inner, marks = unmark(value)
     if not isinstance(inner, str):
         return map_elements(value, lambda _, item: _swapped(item, by_content))
-    content = _content(inner) if inner.startswith(_MAGIC) else None
+    content = _content(inner) if inner.startswith(GZIP_IN_BASE64) else None
     return value if content is None else mark(by_content.get(content, inner), marks)
 
 
 def _gzip_strings(value: Value) -> Iterator[str]:
-    return (leaf for leaf in leaves(value) if isinstance(leaf, str) and leaf.startswith(_MAGIC))
+    return (
+        leaf for leaf in leaves(value) if isinstance(leaf, str) and leaf.startswith(GZIP_IN_BASE64)
+    )
 
 
 def _content(text: str) -> bytes | None:

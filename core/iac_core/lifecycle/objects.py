@@ -18,6 +18,7 @@ from iac_core.schema.model import BlockSchema
 from iac_core.state.model import StoredObject
 from iac_core.state.pruning import pruned
 from iac_core.values import json_codec
+from iac_core.values.errors import CodecError
 from iac_core.values.marks import mark_paths, marked_paths, unmark_deep
 from iac_core.values.model import NULL, Null, Value, is_wholly_known
 from iac_core.values.paths import Path, infinite_as_null, unknown_paths
@@ -63,7 +64,7 @@ def _encode(connection: Connection, value: Value) -> bytes:
     type = connection.schema.block.type
     try:
         return json_codec.encode(value, type)
-    except json_codec.CodecError:
+    except CodecError:
         detail = "A state cannot hold one, so it is recorded as null."
         connection.heed([Complaint(Severity.WARNING, "Object has an infinite number", detail)])
         return json_codec.encode(infinite_as_null(value), type)

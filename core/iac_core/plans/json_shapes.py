@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from iac_core.addresses.providers import ProviderSource
-from iac_core.addresses.resources import ROOT, InstanceAddress, Mode, ModuleAddress, ResourceName
+from iac_core.addresses.resources import ROOT, InstanceAddress, ModuleAddress, ResourceName
 from iac_core.diagnostics import error
+from iac_core.providers.protocol import types_of
 from iac_core.schema.marks import sensitive_paths
 from iac_core.schema.model import BlockSchema, ProviderSchema, ResourceSchema
 from iac_core.values.json_codec import to_plain
@@ -34,11 +35,7 @@ def present(**fields: object) -> Json:
 
 
 def resource_schema(schemas: Schemas, source: ProviderSource, name: ResourceName) -> ResourceSchema:
-    provider = schemas(source)
-    if name.mode is Mode.MANAGED:
-        table = provider.resources
-    else:
-        table = provider.data_sources if name.mode is Mode.DATA else provider.ephemeral_resources
+    table = types_of(schemas(source), name.mode)
     if name.type not in table:
         raise error("Unknown resource type", f"The provider {source} has no schema for {name}.")
     return table[name.type]

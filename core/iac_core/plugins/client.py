@@ -24,6 +24,7 @@ from iac_core.providers.protocol import (
     Reply,
     StoredData,
     errors_in,
+    types_of,
 )
 from iac_core.schema.model import ProviderSchema
 from iac_core.values.model import NULL, Null, Value, null
@@ -38,6 +39,11 @@ _Answer: TypeAlias = (
     | wire.Imported
 )
 
+_VALIDATE = {
+    Mode.MANAGED: methods.VALIDATE_RESOURCE,
+    Mode.DATA: methods.VALIDATE_DATA,
+    Mode.EPHEMERAL: methods.VALIDATE_EPHEMERAL,
+}
 _CAPABILITIES = wire.ClientCapabilities(write_only=True)
 
 
@@ -101,16 +107,9 @@ class PluginProvider:
 
     @_complaining
     async def validate(self, mode: Mode, type: str, config: Value) -> Complaints:
-        schema = self._session.schema
-        if mode is Mode.MANAGED:
-            method, types = methods.VALIDATE_RESOURCE, schema.resources
-        elif mode is Mode.DATA:
-            method, types = methods.VALIDATE_DATA, schema.data_sources
-        else:
-            method, types = methods.VALIDATE_EPHEMERAL, schema.ephemeral_resources
-        packed = pack(config, types[type].block.type)
+        packed = pack(config, types_of(self._session.schema, mode)[type].block.type)
         request = wire.ConfigRequest(type=type, config=packed, capabilities=_CAPABILITIES)
-        return complaints_of((await self._session.call(method, request)).complaints)
+        return complaints_of((await self._session.call(_VALIDATE[mode], request)).complaints)
 
     @_replying
     async def upgrade(self, type: str, stored: StoredData) -> Reply:

@@ -1,13 +1,13 @@
 """The one interface to providers, built in or not. Values cross it without marks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Severity
-from iac_core.schema.model import ProviderSchema
+from iac_core.schema.model import ProviderSchema, ResourceSchema
 from iac_core.values.model import NULL, Value
 from iac_core.values.paths import Path
 
@@ -26,6 +26,12 @@ Complaints = Sequence[Complaint]
 
 def errors_in(complaints: Complaints) -> Complaints:
     return complaints and [each for each in complaints if each.severity is Severity.ERROR]
+
+
+def types_of(schema: ProviderSchema, mode: Mode) -> Mapping[str, ResourceSchema]:
+    if mode is Mode.MANAGED:
+        return schema.resources
+    return schema.data_sources if mode is Mode.DATA else schema.ephemeral_resources
 
 
 class RemoteObject(Struct, frozen=True):

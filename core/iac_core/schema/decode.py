@@ -11,8 +11,8 @@ from iac_core.schema.dynamic import Instance, expand, unsuitable
 from iac_core.schema.layout import Blocks, is_legacy, layout_of
 from iac_core.schema.model import BlockSchema, Nested, Nesting
 from iac_core.schema.objects import empty_value
-from iac_core.schema.places import range_of
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
+from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark
 from iac_core.values.model import (
     UNKNOWN,
@@ -25,8 +25,6 @@ from iac_core.values.model import (
 )
 from iac_core.values.sets import make_set
 from iac_core.values.types import Type, list_of, map_of, without_optional
-
-__all__ = ["decode", "range_of"]
 
 _SINGULAR = (Nesting.SINGLE, Nesting.GROUP)
 

@@ -11,7 +11,7 @@ from iac_core.schema.model import (
     ProviderSchema,
     ResourceSchema,
 )
-from iac_core.values.json_codec import type_to_json
+from iac_core.values.type_json import type_to_json
 
 Json = dict[str, object]
 

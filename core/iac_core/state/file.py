@@ -12,7 +12,7 @@ from iac_core.state.model import CheckResult, State, StoredObject
 from iac_core.state.reading import read_document
 from iac_core.state.shapes import DocumentShape, read_shape, write_shape
 from iac_core.state.writing import write_check, write_outputs, write_resources
-from iac_core.values.json_codec import CodecError
+from iac_core.values.errors import CodecError
 from iac_core.values.model import same
 
 FORMAT = 4

@@ -1,6 +1,7 @@
 """What a state holds."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -28,6 +29,10 @@ class StoredObject(Struct, frozen=True):
     """In place of `attributes`, in objects last written before Terraform 0.12."""
     extra: Mapping[str, bytes] = {}
     """The JSON of fields that we do not know."""
+
+
+Changes: TypeAlias = Mapping[ObjectAddress, StoredObject | None]
+"""None for an object that is gone."""
 
 
 class StoredOutput(Struct, frozen=True):

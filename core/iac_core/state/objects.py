@@ -8,6 +8,7 @@ from iac_core.schema.model import BlockSchema
 from iac_core.state.model import StoredObject
 from iac_core.state.pruning import pruned
 from iac_core.values import json_codec
+from iac_core.values.errors import CodecError
 from iac_core.values.marks import mark_paths
 from iac_core.values.model import MappingValue, SequenceValue, Value
 from iac_core.values.paths import Index, Path
@@ -22,7 +23,7 @@ def decode_object(stored: StoredObject, block: BlockSchema) -> Value:
         )
     try:
         value = _decode(stored.attributes, block)
-    except json_codec.CodecError as problem:
+    except CodecError as problem:
         raise error(
             "Object does not match its schema",
             f"The state holds an object that this version of {stored.provider.source} does not "
@@ -37,7 +38,7 @@ def decode_object(stored: StoredObject, block: BlockSchema) -> Value:
 def _decode(attributes: bytes, block: BlockSchema) -> Value:
     try:
         return json_codec.decode(attributes, block.type)
-    except json_codec.CodecError:
+    except CodecError:
         return json_codec.decode(pruned(attributes, block.type), block.type)
 
 

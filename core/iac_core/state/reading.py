@@ -26,6 +26,8 @@ from iac_core.state.shapes import (
     read_shape,
 )
 from iac_core.values import json_codec
+from iac_core.values.errors import CodecError
+from iac_core.values.type_json import type_from_json
 
 _MODES = {mode.value: mode for mode in Mode}
 
@@ -68,10 +70,10 @@ class _Reader:
     def output(self, name: str, data: Raw) -> StoredOutput:
         entry, extra = read_shape(data, OutputShape)
         self._keep("output", name, extra)
-        type = json_codec.type_from_json(json.decode(entry.type))
+        type = type_from_json(json.decode(entry.type))
         try:
             value = json_codec.decode(bytes(entry.value), type)
-        except json_codec.CodecError:
+        except CodecError:
             raise ValueError(f'the value of the output "{name}" is not of its type') from None
         return StoredOutput(value, entry.sensitive, entry.deprecated)
 

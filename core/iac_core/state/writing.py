@@ -25,6 +25,7 @@ from iac_core.state.shapes import (
 )
 from iac_core.values import json_codec
 from iac_core.values.model import type_of
+from iac_core.values.type_json import type_to_json
 
 _Member: TypeAlias = tuple[Key, str, StoredObject]
 
@@ -79,7 +80,7 @@ def write_outputs(state: State) -> dict[str, Raw]:
         type = type_of(output.value)
         entry = OutputShape(
             value=Raw(json_codec.encode(output.value, type)),
-            type=Raw(json.encode(json_codec.type_to_json(type))),
+            type=Raw(json.encode(type_to_json(type))),
             sensitive=output.sensitive,
             deprecated=output.deprecated,
         )

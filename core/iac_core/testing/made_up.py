@@ -8,7 +8,8 @@ from iac_core.providers.in_process import complaint
 from iac_core.providers.protocol import Complaint
 from iac_core.schema.model import Attribute, BlockSchema, Nested
 from iac_core.schema.objects import map_members, members
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
+from iac_core.values.errors import ConversionError
 from iac_core.values.model import (
     ListValue,
     MapValue,

@@ -3,9 +3,8 @@
 from msgspec import Struct
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.backends.journal import Changes
 from iac_core.backends.recovery import apply_changes
-from iac_core.state.model import State
+from iac_core.state.model import Changes, State
 
 
 class MemoryRecorder(Struct):

@@ -8,9 +8,15 @@ from msgspec.structs import replace
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
 from iac_core.addresses.resources import ConfigAddress, Mode
 from iac_core.evaluation.providers import ProviderHost
-from iac_core.evaluation.schemas import types_of
 from iac_core.providers.in_process import answer, refusal
-from iac_core.providers.protocol import Complaints, Provider, RemoteObject, Reply, StoredData
+from iac_core.providers.protocol import (
+    Complaints,
+    Provider,
+    RemoteObject,
+    Reply,
+    StoredData,
+    types_of,
+)
 from iac_core.schema.marks import null_write_only
 from iac_core.schema.model import BlockSchema, ProviderSchema
 from iac_core.testing.blocks import Given, Mock

@@ -50,9 +50,7 @@ from iac_core.values.types import (
     with_element,
     without_optional,
 )
-from iac_core.values.unify import can_convert, conforms, element_for, unify
-
-__all__ = ["ConversionError", "can_convert", "conforms", "convert", "null_attributes", "settle"]
+from iac_core.values.unify import can_convert, element_for, unify
 
 _PRIMITIVE: dict[type, Type] = {str: STRING, bool: BOOL, int: NUMBER, Real: NUMBER}
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}

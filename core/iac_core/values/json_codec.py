@@ -16,23 +16,9 @@ from iac_core.values.numbers import (
 )
 from iac_core.values.reader import Reader, expected
 from iac_core.values.text import normalise
-from iac_core.values.type_json import type_from_json, type_to_bytes, type_to_json
+from iac_core.values.type_json import type_from_json, type_to_bytes
 from iac_core.values.types import DYNAMIC, PRIMITIVES, STRING, Type
 from iac_core.values.writer import Writer
-
-__all__ = [
-    "CodecError",
-    "decode",
-    "decode_implied",
-    "encode",
-    "encode_implied",
-    "from_plain",
-    "from_typed_plain",
-    "parse",
-    "to_plain",
-    "type_from_json",
-    "type_to_json",
-]
 
 _GO_ESCAPES = [(c.encode(), b"\\u%04x" % ord(c)) for c in "<>&\u2028\u2029"]
 

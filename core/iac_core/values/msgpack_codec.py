@@ -21,8 +21,6 @@ from iac_core.values.type_json import type_from_bytes, type_to_bytes
 from iac_core.values.types import DYNAMIC, NUMBER, STRING, CollectionType, Type
 from iac_core.values.writer import INT64, Writer
 
-__all__ = ["CodecError", "decode", "encode"]
-
 _UNKNOWN = Ext(0, b"\0")
 _REFINED = 12
 _IS_NULL, _PREFIX, _LOWER, _UPPER, _MIN_LENGTH, _MAX_LENGTH = range(1, 7)

@@ -14,8 +14,9 @@ from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import StoredOutput
-from iac_core.values.json_codec import to_plain, type_to_json
+from iac_core.values.json_codec import to_plain
 from iac_core.values.model import type_of
+from iac_core.values.type_json import type_to_json
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.json_diagnostics import diagnostic_json
 from iac_tui.cli.printer import Printer

@@ -14,7 +14,7 @@ from iac_core.config.inputs import VariableFlag
 from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.settings import Settings
 from iac_core.hcl.files import read_source
-from iac_core.hcl.nodes import AttributeStep
+from iac_core.hcl.nodes import path_of
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.values import paths
 from iac_tui.cli.flags import Arguments, UsageError
@@ -118,13 +118,8 @@ def parse_attribute(text: str) -> tuple[Target, paths.Path]:
     whole = scan(text)
     for length in reversed(range(len(whole.steps))):
         with suppress(DiagnosticError):
-            target, rest = (
-                target_of(replace(whole, steps=whole.steps[: length + 1])),
-                whole.steps[length + 1 :],
-            )
-            return target, tuple(
-                s.name if isinstance(s, AttributeStep) else paths.Index(s.key) for s in rest
-            )
+            target = target_of(replace(whole, steps=whole.steps[: length + 1]))
+            return target, path_of(whole.steps[length + 1 :])
     return parse_target(text), ()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from iac_core.hcl.quoting import closing_marker
 from iac_core.masking.secrets import Secrets
 from iac_core.state.model import StoredOutput
 from iac_core.values.literal import literal_text
@@ -74,7 +75,5 @@ def _friendly(type: Type) -> str:
 
 def _heredoc(text: str, indent: str) -> str:
     lines = ["\t".join(map(safe, line.split("\t"))) for line in text.split("\n")]
-    taken, marker = {line.strip() for line in lines}, "EOT"
-    while marker in taken:
-        marker += "_"
+    marker = closing_marker(lines)
     return f"\n{indent}".join([f"{'<<-' if indent else '<<'}{marker}", *lines, marker])

@@ -6,8 +6,9 @@ from msgspec import json
 
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.state.model import StoredOutput
-from iac_core.values.convert import ConversionError, convert
+from iac_core.values.convert import convert
 from iac_core.values.describe import type_name
+from iac_core.values.errors import ConversionError
 from iac_core.values.json_codec import to_plain
 from iac_core.values.model import type_of
 from iac_core.values.types import STRING
