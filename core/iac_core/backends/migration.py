@@ -97,7 +97,11 @@ class _Copier(Struct, frozen=True):
         """Returns the stores whose states the destination now has."""
         names = {name: name for name in source.workspaces()}
         if not destination.has_workspaces:
-            names = {current if current in names else DEFAULT_WORKSPACE: DEFAULT_WORKSPACE}
+            chosen = current if current in names else DEFAULT_WORKSPACE
+            if left := ", ".join(name for name in names if name != chosen):
+                detail = f"The new backend holds only one state. These stay in the old one: {left}."
+                self.sink(Progressed(detail))
+            names = {chosen: DEFAULT_WORKSPACE}
         pairs = [(source.store(old), destination.store(new)) for old, new in names.items()]
         return [
             old for old, new in pairs if old.places.stem != new.places.stem and self._copy(old, new)

@@ -4,13 +4,13 @@ import signal
 import traceback
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from concurrent.futures import wait
-from contextlib import contextmanager
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
 from functools import wraps
 from types import FrameType
 from typing import Any, TypeVar
 
-from iac_core.diagnostics import DiagnosticError
+from iac_core.diagnostics import DiagnosticError, error
 from iac_core.engine.job import Job
 from iac_core.engine.project import Project
 from iac_core.engine.settings import Settings
@@ -35,6 +35,7 @@ class Session:
         self.project = Project(settings, self._events.append, remember=False)
         self.printer = Printer(invocation, self.project.secrets)
         self._engine = EngineThread()
+        self._questions: deque[tuple[str, Future[bool]]] = deque()
         self._busy = False
         self._interruptions = 0
 
@@ -48,10 +49,32 @@ class Session:
                 if announced < self._interruptions:
                     announced = self._interruptions
                     self.printer.stopping(hard=announced > 1)
+                if self._questions:
+                    self._put(*self._questions.popleft())
                 if done:
                     return future.result()
         finally:
             self._busy = False
+
+    def choose(self, question: str) -> bool:
+        """For the engine's thread, where going on after a "no" also has consequences."""
+        answer = Future[bool]()
+        self._questions.append((question, answer))
+        return answer.result()
+
+    def _put(self, question: str, answer: Future[bool]) -> None:
+        said = ""
+        try:
+            self._busy = False
+            with suppress(KeyboardInterrupt):
+                said = (self.terminal.ask(f"\n{question}\nAnswer 'yes' or 'no': ") or "").strip()
+        finally:
+            self._busy = True
+            if said in ("yes", "no"):
+                answer.set_result(said == "yes")
+            else:
+                detail = "It takes 'yes' or 'no'. To agree without being asked, add -force-copy."
+                answer.set_exception(error("The question was not answered", detail))
 
     def do(self, work: Callable[[Job], _T]) -> _T:
         """For work that only blocks."""

@@ -29,7 +29,7 @@ def init(session: Session) -> int:
         migrate_state=migrates,
         force_copy=arguments.on("force-copy"),
         reconfigure=arguments.on("reconfigure"),
-        confirm=session.terminal.confirm if session.invocation.may_ask else None,
+        confirm=session.choose if session.invocation.may_ask else None,
     )
     session.printer.diagnostics(session.run(session.project.init(options)))
     session.printer.say("Initialised. Run `iac-tui` to see the plan.", Role.SUCCESS)
