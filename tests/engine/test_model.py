@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from iac_core.state.objects import peek
+from iac_core.values.json_codec import to_plain
 from tests.sequences.editing import Editor
 from tests.sequences.writing import SCRIPTED, files
 from tests.support.bench import errors
@@ -20,14 +21,19 @@ def by_id(state):
     return objects
 
 
-def inject_failures(random, world):
+def inject_failures(random, world, plan):
+    """By name, so that the same calls fail however the steps interleave."""
     world.behave()
     world.on("apply", delay=0.002)
-    for _ in range(random.choice((0, 1, 1, 2))):
-        action = random.choice(("create", "create", "update", "delete"))
+    calls = [
+        (action, to_plain(change.before if action == "delete" else change.after)["name"])
+        for change in plan.changes
+        for action in change.action.value.split("-then-")
+        if action != "no-op"
+    ]
+    for action, name in random.sample(calls, min(len(calls), random.choice((0, 1, 1, 2)))):
         partial = action != "delete" and random.random() < 0.5
-        skip = random.randrange(3)
-        world.on("apply", action=action, fail="Injected", partial=partial, skip=skip, times=1)
+        world.on("apply", name, action=action, fail="Injected", partial=partial)
 
 
 def depends(user, used):
@@ -71,7 +77,7 @@ def test_no_object_is_lost_or_duplicated_and_a_clean_apply_converges(bench, seed
         bench.write_files(files(editor.root, SCRIPTED))
         plan = bench.plan()
         if not plan.errored:
-            inject_failures(random, bench.world)
+            inject_failures(random, bench.world, plan)
             assert set(errors(bench.carry_out(plan))) <= {"Injected"}
             stored = by_id(bench.state())
             assert stored.keys() == bench.world.objects().keys()
