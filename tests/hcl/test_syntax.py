@@ -144,3 +144,9 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
     with (tmp_path / "a").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
     assert refusal(read_source, tmp_path / "a", "a.tf").summary == "File is too large"
+
+
+@pytest.mark.parametrize("text", ["# Ours\ra = 1\r", "a = 1 // one\rb = 2\r\n"])
+def test_a_comment_cannot_swallow_a_file_whose_lines_end_in_carriage_returns(text):
+    with pytest.raises(DiagnosticError, match="carriage return alone"):
+        body(text)

@@ -57,7 +57,17 @@ def _parse_file(source: Source) -> Body:
         return parse_json(source)
     from iac_core.hcl.parser import parse_body
 
-    return parse_body(source)
+    body = parse_body(source)
+    _refuse_carriage_returns(source)
+    return body
+
+
+def _refuse_carriage_returns(source: Source) -> None:
+    """In a file with no other line ends, a comment would hide all that follows it."""
+    text = source.text.rstrip()
+    if "\n" not in text and (at := text.find("\r")) >= 0:
+        detail = f"The lines of {source.name} end with a carriage return alone. Use LF or CRLF."
+        raise error("Invalid line ends", detail, Range(source, at, at + 1))
 
 
 def _parse(text: str, range: Range, *, is_template: bool) -> Expression:
