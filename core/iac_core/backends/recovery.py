@@ -9,6 +9,7 @@ from iac_core.diagnostics import Diagnostics
 from iac_core.state.file import same_object
 from iac_core.state.model import Changes, State, StoredObject
 
+INTERRUPTED = "Operation was interrupted"
 _MOST_NAMED = 50
 
 
@@ -50,7 +51,7 @@ def warn_interrupted(intents: Iterable[Intent], diagnostics: Diagnostics) -> Non
             else "Check the object before you apply."
         )
         diagnostics.warning(
-            "Operation was interrupted",
+            INTERRUPTED,
             f"The last apply ended during the {intent.operation} of {intent.address}, and its "
             f"result is not known. {advice}",
             address=str(intent.address),

@@ -1,13 +1,15 @@
 """An apply, from the checks that the plan still stands to the last write of the state."""
 
+from collections.abc import Sequence
 from time import monotonic
 
 from iac_core.applying.applier import Applier
 from iac_core.backends.recorder import Recorder
+from iac_core.backends.recovery import INTERRUPTED
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
 from iac_core.config.variables import final_value
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.diagnostics import Diagnostic, Diagnostics, error
 from iac_core.engine.generated_file import write_generated
 from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
@@ -16,7 +18,7 @@ from iac_core.explain.baseline import fingerprints
 from iac_core.explain.definitions import Definitions
 from iac_core.plans.history import History
 from iac_core.plans.model import Plan, PlanMode
-from iac_core.plans.results import ApplyResult
+from iac_core.plans.results import ApplyResult, Outcome
 from iac_core.providers.local_exec import LocalExec
 from iac_core.state.file import digest
 from iac_core.state.model import State
@@ -46,8 +48,9 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
             run.report(written)
             job.unlock()
     stopped = job.stop.is_set() and (applier.left_undone or run.failed)
+    diagnostics = _still_true(run.diagnostics, outcomes)
     result = ApplyResult(
-        outcomes, state.outputs, run.diagnostics, state.checks, stopped, monotonic() - began
+        outcomes, state.outputs, diagnostics, state.checks, stopped, monotonic() - began
     )
     history.record(plan, result)
     history.set_protected(_protected(configuration, state, history))
@@ -58,6 +61,14 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
         definitions = Definitions(configuration, job.pool.schemas, plan.variables)
         history.set_baseline(state, fingerprints(definitions, run.secrets))
     return result
+
+
+def _still_true(
+    diagnostics: Sequence[Diagnostic], outcomes: Sequence[Outcome]
+) -> tuple[Diagnostic, ...]:
+    """An import settles what became of an interrupted operation."""
+    imported = {str(outcome.address) for outcome in outcomes if outcome.change.importing}
+    return tuple(d for d in diagnostics if d.summary != INTERRUPTED or d.address not in imported)
 
 
 async def keep_refresh(job: Job, plan: Plan) -> ApplyResult:

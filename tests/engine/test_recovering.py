@@ -1,0 +1,32 @@
+"""What is said after an apply was killed in the middle of a create."""
+
+from iac_core.backends.recovery import INTERRUPTED
+from tests.support.bench import block, thing, warnings
+
+
+def killed_while_creating(bench):
+    """Puts the files back as they were during the call, and returns the id of what it made."""
+    journal = bench.folder / "terraform.tfstate.journal"
+    bench.world.on("apply", "a", gate="a")
+    applying = bench.start_applying(bench.plan(thing("a")))
+    bench.world.wait_for("apply")
+    left = journal.read_bytes()
+    bench.world.open_gate("a")
+    applying.result()
+    id = bench.attributes("a")["id"]
+    for path in bench.folder.glob("terraform.tfstate*"):
+        path.unlink()
+    journal.write_bytes(left)
+    return id
+
+
+def test_the_warning_ends_with_the_apply_that_imports_the_object(bench):
+    id = killed_while_creating(bench)
+    assert warnings(bench.plan()) == [INTERRUPTED]
+    adopting = block("import", "to = scripted_thing.a", f'id = "{id}"')
+    assert warnings(bench.apply(thing("a"), adopting)) == []
+
+
+def test_an_apply_that_creates_it_again_repeats_the_warning(bench):
+    killed_while_creating(bench)
+    assert warnings(bench.apply()) == [INTERRUPTED]
