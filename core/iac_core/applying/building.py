@@ -58,6 +58,10 @@ def _spread_creating_first(steps: Sequence[Step]) -> None:
                 steps[awaited].creates_first = True
 
 
+def _is_in_check(node: Node) -> bool:
+    return isinstance(node, ResourceNode) and bool(node.block.check)
+
+
 class _Builder:
     def __init__(self, graph: Graph, plan: Plan) -> None:
         self._graph = graph
@@ -173,14 +177,17 @@ class _Builder:
             self.steps.add(Step(Task.OPERATE, node, waits, change, operation, address))
 
     def put_checks_last(self) -> None:
-        """A check's data source looks at the world as the rest of the apply leaves it."""
-        operations = [(i, s) for i, s in enumerate(self.steps.all) if s.task is Task.OPERATE]
-        reads = [
-            s for _, s in operations if isinstance(s.node, ResourceNode) and s.node.block.check
-        ]
+        """A check's data source looks at the world once the rest has been created or updated.
+
+        It cannot wait for deletes, since one with `create_before_destroy` waits for it.
+        """
+        steps = self.steps.all
+        reads = [s for s in steps if s.operation is Operation.READ and _is_in_check(s.node)]
         if not reads:
             return
-        late = self._graph.descendants(step.node for step in reads) | {s.node for s in reads}
-        rest = self.steps.join(reads[0].node, [i for i, s in operations if s.node not in late])
+        late = self._graph.descendants(step.node for step in reads)
+        builds = (Operation.CREATE, Operation.UPDATE)
+        earlier = [i for i, s in enumerate(steps) if s.operation in builds and s.node not in late]
+        rest = self.steps.join(reads[0].node, earlier)
         for step in reads:
             step.waits += rest

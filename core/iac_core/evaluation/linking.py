@@ -23,7 +23,7 @@ from iac_core.evaluation.imports import import_target
 from iac_core.evaluation.references import Setting, check_ignored, referent, setting_of
 from iac_core.evaluation.schemas import Schemas
 from iac_core.hcl.analysis import free_traversals
-from iac_core.hcl.nodes import Expression, Traversal
+from iac_core.hcl.nodes import Expression, Literal, Traversal
 from iac_core.providers import local_exec
 from iac_core.schema.references import body_traversals
 
@@ -48,6 +48,11 @@ def _need(node: Node, target: Node, key: Key, range: Range) -> None:
         node.picks.setdefault(target, set()).add(key)
     if node.needs.get(target) is None:
         node.needs[target] = range
+
+
+def _constant_key(expression: Expression | None) -> Key:
+    value = expression.value if isinstance(expression, Literal) else None
+    return value if isinstance(value, str) or type(value) is int else None
 
 
 def _whole_length(named: Reference) -> int:
@@ -135,7 +140,7 @@ class Linker:
             keys = [step for step in trigger.rest if not isinstance(step, str)]
             self._refer(node, names, _within(trigger.key, *keys), setting)
             if target := names.resources.get(trigger.resource):
-                _need(node, target, None, trigger.range)
+                _need(node, target, _constant_key(trigger.key), trigger.range)
             else:
                 detail = f"This module has no resource {trigger.resource}."
                 self._fail(node, error("Reference to undeclared resource", detail, trigger.range))
