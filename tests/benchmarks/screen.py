@@ -1,12 +1,14 @@
 """Times the app on a large plan: `python -m tests.benchmarks.screen [CHANGES]`.
 
-The app runs without a terminal. A key is timed from its arrival until the last frame
+The first frame and the length of an apply are those of the real command in a pseudo-terminal.
+For the keys the app runs without one. A key is timed from its arrival until the last frame
 that follows it. `cpu` is the time of the screen's own thread, which other programs on the
 machine do not inflate; `wall` includes waiting for them, and for the engine's thread.
 """
 
 import asyncio
 import gc
+import os
 import statistics
 import sys
 import tempfile
@@ -17,9 +19,11 @@ from pathlib import Path
 from textual import events
 
 from iac_core.events import Phase
+from iac_core.plans.history import History
 from iac_tui.runs import stages
 from iac_tui.screens.plan.operations import Operations
 from tests.support.app import Folder, User, data, make_app
+from tests.support.program import Program
 
 
 async def last_frame(app, quiet):
@@ -62,6 +66,42 @@ async def time_keys(user, name, keys, *, applying=False):
     print(f"{name:<28}{len(walls):>4} keys  {';  '.join(figures)}")
 
 
+def time_first_frame(folder):
+    folder.write(data("one"))
+    walls = []
+    for _ in range(5):
+        started, program = time.monotonic(), Program(folder)
+        program.shows("History")
+        walls.append(time.monotonic() - started)
+        program.shows("Approve")
+        os.write(program.terminal, b"q")
+        program.finish()
+    print(f"The first frame took {statistics.median(walls):.2f} s (the median of five).")
+
+
+def apply_seconds(folder, changes, *, plain):
+    folder.write(data("many", f"count = {changes}\n input = count.index"))
+    program = Program(folder, "apply", *["-no-tui", "-auto-approve"] * plain)
+    if not plain:
+        program.shows("Approve")
+        os.write(program.terminal, b"a")
+        program.shows("Timeline", key=b"y")
+        program.shows("Apply complete")
+        os.write(program.terminal, b"q")
+    assert program.finish() == 0
+    return History(folder.path / ".terraform", "default").runs()[0].seconds
+
+
+def time_applies(root, changes):
+    app, plain = (
+        min(apply_seconds(Folder(root / f"{plain}-{n}"), changes, plain=plain) for n in range(2))
+        for plain in (False, True)
+    )
+    print(
+        f"An apply took {app:.2f} s in the app and {plain:.2f} s with -no-tui: {app / plain:.2f}x."
+    )
+
+
 async def measure(folder, changes):
     folder.write("".join(f"line {n:07} of a long script\n" for n in range(35_000)), name="big.txt")
     many = f'count = {changes}\n input = {{ name = "server-${{count.index}}" }}'
@@ -76,17 +116,17 @@ async def measure(folder, changes):
         print(f"The review of {changes:,} changes opened {opened:.2f} s after the plan ended.")
         await time_keys(user, "moving in the tree", ["j"] * 40 + ["pagedown", "G", "g"] * 5)
         await time_keys(user, "on and off the 1 MB value", "jk" * 10)
-        await time_keys(user, "grouping", "bbbb")
+        await time_keys(user, "grouping", "bbb" * 7)
         await time_keys(user, "inside the 1 MB value", ["g", "u", "tab", *["pagedown", "j"] * 20])
         await time_keys(user, "searching", ["escape", "slash", *"server-42", "escape"])
-        await time_keys(user, "changing tabs", "2151")
+        await time_keys(user, "changing tabs", "2131512151" * 2)
         await user.approves()
         await user.until(lambda: session.progress.walk)
         await time_keys(user, "during the apply", "Gg" * 500, applying=True)
         await user.settles()
         print(f"The apply took {session.stage.result.seconds:.1f} s.")
         await time_keys(user, "opening the apply's graph", "2G")
-        await time_keys(user, "unfolding it", "kljl")
+        await time_keys(user, "unfolding it", "kljl" + "hl" * 8)
         await time_keys(user, "moving in it", ["j", "pagedown"] * 10)
     session.engine.close()
 
@@ -95,4 +135,6 @@ if __name__ == "__main__":
     gc.set_threshold(200_000, 30, 100)  # As the command line does.
     with tempfile.TemporaryDirectory() as temporary:
         count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
+        time_first_frame(Folder(Path(temporary, "small")))
+        time_applies(Path(temporary), count)
         asyncio.run(measure(Folder(Path(temporary, "large")), count))

@@ -99,7 +99,7 @@ def test_what_is_not_a_change_has_a_section_of_its_own():
     lines = shown(Review(plan))
     assert lines[1::2] == [
         "  ✗ Broken",
-        "  - queue.old",
+        "  ! queue.old | deleted",
         "  ~ output.url",
         "  ✗ check.up",
         "  ! Old",

@@ -1,4 +1,7 @@
+import asyncio
+
 import pytest
+from textual.message_pump import active_app
 
 from tests.support.app import Folder
 
@@ -6,6 +9,28 @@ from tests.support.app import Folder
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+async def caught_up(*_):
+    """Returns once every message has been handled, and what it changed has been drawn."""
+    app, quiet = active_app.get(), 0
+    while quiet < 3 and app.is_running:
+        for _ in range(5):
+            await asyncio.sleep(0)
+        screen = app.screen
+        nodes = [app, *(n for s in app.screen_stack for n in s.walk_children(with_self=True))]
+        if any(node.message_queue_size for node in nodes):
+            quiet = 0
+        else:
+            screen._on_timer_update()
+            quiet += 1
+
+
+@pytest.fixture(autouse=True)
+def pilot_waits_for_messages(monkeypatch):
+    """Textual's pilot sleeps until the processor looks idle, which says nothing on a busy one."""
+    monkeypatch.setattr("textual.app.wait_for_idle", caught_up)
+    monkeypatch.setattr("textual.pilot.wait_for_idle", caught_up)
 
 
 @pytest.fixture

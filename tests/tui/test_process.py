@@ -1,20 +1,15 @@
 """The whole program in a pseudo-terminal, ended in each way that it can be."""
 
 import os
-import pty
-import select
 import signal
-import subprocess
-import sys
-import time
 
 import pytest
 
-from tests.support.app import PATIENCE, data, running, until_exists
+from tests.support.app import data, running, until_exists
+from tests.support.program import Program
 
 SLOW = data("slow", running(f"touch started; {until_exists('go')}"))
 LATER = data("later", "input = terraform_data.slow.id")
-MAIN = "import sys; from iac_tui.cli.main import main; sys.exit(main())"
 BROKEN_HELP = """
 from iac_tui.screens.main import MainScreen
 def broken(self):
@@ -24,59 +19,10 @@ MainScreen.action_help = broken
 """
 
 
-class Program:
-    def __init__(self, folder, prelude=""):
-        self.folder, self.output = folder, b""
-        self.terminal, inside = pty.openpty()
-        environ = {**os.environ, "TERM": "xterm-256color", "COLUMNS": "120", "LINES": "30"}
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", f"{prelude}\n{MAIN}"],
-            stdin=inside,
-            stdout=inside,
-            stderr=inside,
-            cwd=folder.path,
-            env=environ,
-            start_new_session=True,
-        )
-        os.close(inside)
-
-    def until(self, condition, key=b""):
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            assert time.monotonic() < deadline, self.output[-3000:]
-            if not self.read() and key:
-                os.write(self.terminal, key)
-
-    def read(self):
-        if self.terminal is None:
-            time.sleep(0.05)
-        elif select.select([self.terminal], [], [], 0.1)[0]:
-            try:
-                received = os.read(self.terminal, 65536)
-            except OSError:
-                received = b""
-                time.sleep(0.05)
-            self.output += received
-            return bool(received)
-        return False
-
-    def shows(self, text):
-        self.until(lambda: text.encode() in self.output)
-
-    def start_applying(self):
-        self.shows("Approve")
-        os.write(self.terminal, b"a")
-        self.until((self.folder.path / "started").exists, key=b"y")
-
-    def lose_terminal(self):
-        os.close(self.terminal)
-        self.terminal = None
-
-    def finish(self):
-        self.until(lambda: self.process.poll() is not None)
-        while self.read():
-            pass
-        return self.process.returncode
+def start_applying(program):
+    program.shows("Approve")
+    os.write(program.terminal, b"a")
+    program.until((program.folder.path / "started").exists, key=b"y")
 
 
 @pytest.fixture
@@ -84,7 +30,7 @@ def start(folder):
     programs = []
 
     def start(prelude=""):
-        programs.append(Program(folder, prelude))
+        programs.append(Program(folder, prelude=prelude))
         return programs[-1]
 
     folder.write(SLOW, LATER, 'variable "pw" {\n sensitive = true\n default = "hunter2hunter2"\n}')
@@ -99,7 +45,7 @@ def start(folder):
 
 def test_an_apply_leaves_its_result_on_the_terminal(folder, start):
     program = start()
-    program.start_applying()
+    start_applying(program)
     folder.write(name="go")
     program.shows("Apply complete")
     os.write(program.terminal, b"q")
@@ -110,7 +56,7 @@ def test_an_apply_leaves_its_result_on_the_terminal(folder, start):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_lets_what_runs_finish_and_saves_it(folder, start, number):
     program = start()
-    program.start_applying()
+    start_applying(program)
     program.process.send_signal(number)
     program.shows("Stopping")
     folder.write(name="go")
@@ -121,7 +67,7 @@ def test_a_signal_lets_what_runs_finish_and_saves_it(folder, start, number):
 
 def test_a_second_signal_interrupts_what_runs(start):
     program = start()
-    program.start_applying()
+    start_applying(program)
     program.process.send_signal(signal.SIGINT)
     program.shows("Stopping")
     program.process.send_signal(signal.SIGINT)
@@ -130,7 +76,7 @@ def test_a_second_signal_interrupts_what_runs(start):
 
 def test_a_lost_terminal_loses_no_work(folder, start):
     program = start()
-    program.start_applying()
+    start_applying(program)
     program.lose_terminal()
     folder.write(name="go")
     assert program.finish() == 1
@@ -146,7 +92,7 @@ def test_a_lost_terminal_ends_an_idle_app(start):
 
 def test_a_crash_of_the_screen_waits_for_the_engine_and_shows_no_values(folder, start):
     program = start(BROKEN_HELP)
-    program.start_applying()
+    start_applying(program)
     os.write(program.terminal, b"?")
     program.shows("Stopping")
     folder.write(name="go")

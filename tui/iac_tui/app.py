@@ -3,10 +3,9 @@
 import asyncio
 import sys
 import traceback
-from collections.abc import Iterable
 from pathlib import Path
 
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
 
@@ -22,8 +21,6 @@ from iac_tui.runs.session import Session
 from iac_tui.runs.watching import plan_on_saves
 from iac_tui.screens.main import MainScreen
 from iac_tui.terminal import Terminal, hang_up_if_lost, on_signals
-from iac_tui.widgets.commands import MOVING, SECTIONS, bindings
-from iac_tui.widgets.footer import offered
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.themes import DARK, LIGHT
 
@@ -33,7 +30,7 @@ _LONG_RUN_SECONDS = 10
 class IacApp(App[None], inherit_bindings=False):
     TITLE = "iac-tui"
     CSS_PATH = sorted(Path(__file__).parent.rglob("*.tcss"))
-    BINDINGS = bindings("palette")
+    ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, settings: Settings, launch: Launch, preferences: Preferences) -> None:
         # With its own colours, Textual would turn them to greys instead of leaving them out.
@@ -54,14 +51,6 @@ class IacApp(App[None], inherit_bindings=False):
 
     def get_driver_class(self) -> type[Driver]:
         return Terminal
-
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        keys = Keys(self._preferences.keys)
-        for command, run in offered(screen).items():
-            if command not in SECTIONS[MOVING] and command.name != "palette":
-                yield SystemCommand(
-                    command.title, f"{command.help} ({keys.first(command.name)})", run
-                )
 
     def on_ready(self) -> None:
         """The first frame has been drawn."""

@@ -109,17 +109,17 @@ _GRAPHING = (
 _DRY_RUN = Flag("dry-run", "Only say what would be done.")
 _TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_WRITING)
 
-OPEN = Command("", "changing:open_app", "Open the app, and plan.", _PLANNING)
+OPEN = Command("", "opening:open_app", "Open the app, and plan.", _PLANNING)
 _NAMED = (
-    Command("plan", "changing:plan", "Show what would change. Never applies.", _PLANNING),
+    Command("plan", "opening:plan", "Show what would change. Never applies.", _PLANNING),
     Command(
         "apply",
-        "changing:apply",
+        "opening:apply",
         "Plan, ask, and apply; or apply a saved plan.",
         (_APPROVE, *_MODES, *_CHANGING),
         "[PLAN]",
     ),
-    Command("destroy", "changing:destroy", "Plan, ask, and destroy.", (_APPROVE, *_CHANGING)),
+    Command("destroy", "opening:destroy", "Plan, ask, and destroy.", (_APPROVE, *_CHANGING)),
     Command(
         "review",
         "showing:review",

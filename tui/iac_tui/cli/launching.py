@@ -3,11 +3,9 @@
 from typing import Literal
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import PlanMode
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.options import plan_options, settings_of
-from iac_tui.cli.printer import Printer
 from iac_tui.runs.launch import Launch
 
 
@@ -19,6 +17,9 @@ def launch(
     try:
         options = plan_options(invocation, mode)
     except DiagnosticError as failure:
+        from iac_core.masking.secrets import Secrets
+        from iac_tui.cli.printer import Printer
+
         Printer(invocation, Secrets()).diagnostics(failure.diagnostics)
         return 1
 

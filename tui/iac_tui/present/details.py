@@ -12,9 +12,8 @@ from iac_tui.present.code import code_lines
 from iac_tui.present.diagnostics import diagnostic_lines
 from iac_tui.present.diff.whole import named_diff, object_diff
 from iac_tui.present.grouping import Row
-from iac_tui.present.items import item_title
 from iac_tui.present.kinds import kind_of
-from iac_tui.present.lines import Line, Role, Span, plain, text_lines
+from iac_tui.present.lines import Line, Role, Span, text_lines
 from iac_tui.present.review import Drift, Item, Review
 from iac_tui.present.row_text import row_label, row_note
 from iac_tui.present.view import DEFAULT_VIEW, DiffLine, View
@@ -33,8 +32,7 @@ def row_details(review: Review, row: Row, view: View = DEFAULT_VIEW) -> list[Dif
         return prose(lines, view)
     if not row.children:
         return item_lines(review, row.item, view)
-    first = plain(item_title(review, row.item))
-    said = Span(f"The same change to {len(row.items):,} instances. This is {first}.", Role.MUTED)
+    said = Span(f"The same change to {len(row.items):,} instances. This is the first.", Role.MUTED)
     return prose([(said,)], view) + item_lines(review, row.item, view)
 
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import path_prefix
-from iac_core.events import GraphNode, NodeKind
+from iac_core.addresses.resources import Resource, path_prefix
+from iac_core.events import GraphNode, NodeKind, Operation
 
 _VALUES = frozenset({NodeKind.VARIABLE, NodeKind.LOCAL, NodeKind.OUTPUT, NodeKind.MODULE})
 _FITS_UNFOLDED = 40
@@ -35,7 +36,10 @@ class Vertex(Struct):
 def fold_graph(nodes: Sequence[GraphNode], order: Iterable[int], folding: Folding) -> list[Vertex]:
     """`order` has each node after those that it waits for. Edges pass through what is hidden."""
     hidden = {NodeKind.JOIN} if folding.values else {NodeKind.JOIN, *_VALUES}
-    folds = [_folds(node) for node in nodes]
+    folds_of = cache(_folds)
+    folds = [
+        folds_of(n.module, n.address and n.address.instance.resource, n.operation) for n in nodes
+    ]
     shown = [number for number, node in enumerate(nodes) if node.kind not in hidden]
     sizes = Counter(fold for number in shown for fold, _ in folds[number])
     small = len(shown) <= _FITS_UNFOLDED
@@ -72,13 +76,15 @@ def fold_graph(nodes: Sequence[GraphNode], order: Iterable[int], folding: Foldin
     return _reduced([vertices[key] for key in rows])
 
 
-def _folds(node: GraphNode) -> list[tuple[str, str]]:
-    """The key and label of each fold that holds the node, outermost first."""
-    modules = [path_prefix(node.module[:end])[:-1] for end in range(1, len(node.module) + 1)]
-    folds = [(module, module) for module in modules]
-    if node.address is not None and node.operation is not None:
-        block = str(node.address.instance.config)
-        folds.append((f"{block} {node.operation.value}", block))
+def _folds(
+    module: tuple[str, ...], resource: Resource | None, operation: Operation | None
+) -> list[tuple[str, str]]:
+    """The key and label of each fold that holds such a node, outermost first."""
+    names = [path_prefix(module[:end])[:-1] for end in range(1, len(module) + 1)]
+    folds = [(name, name) for name in names]
+    if resource is not None and operation is not None:
+        block = f"{path_prefix(module)}{resource}"
+        folds.append((f"{block} {operation.value}", block))
     return folds
 
 

@@ -1,5 +1,6 @@
 """The full tree of a review's items, before any search or fold."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
@@ -26,7 +27,7 @@ class Grouping(Enum):
 class Row(Struct, frozen=True, eq=False, dict=True):
     """A group or section has a title. Any other row with children collapses identical changes."""
 
-    key: str
+    key: str | ObjectAddress
     """The same for the same thing in the next plan."""
     depth: int
     items: tuple[Item, ...]
@@ -46,14 +47,21 @@ class Row(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def counts(self) -> dict[Kind, int]:
-        return count_kinds(self.changes)
+        if not self.title:
+            return {kind: len(self.changes) for kind in count_kinds(self.changes[:1])}
+        counts: Counter[Kind] = Counter()
+        for child in self.children:
+            counts.update(child.counts)
+        return {kind: counts[kind] for kind in Kind if kind in counts}
 
     @property
     def item(self) -> Item | None:
         return None if self.title else self.items[0]
 
 
-def parent(key: str, depth: int, title: str, children: Sequence[Row], prefix: str = "") -> Row:
+def parent(
+    key: str | ObjectAddress, depth: int, title: str, children: Sequence[Row], prefix: str = ""
+) -> Row:
     items = tuple([item for child in children for item in child.items])
     return Row(key, depth, items, title, tuple(children), bool(title), prefix)
 
@@ -101,8 +109,10 @@ class Grouper:
         # A change that belongs to no group takes its own place among the groups.
         groups: dict[str | int, list[list[Change]]] = {}
         for number, changes in enumerate(self._alike):
-            if grouping is Grouping.CAUSE:
-                parts: dict[str, list[Change]] = {}
+            if grouping is Grouping.CAUSE and not causes:
+                parts = {"Finding the causes…": changes}
+            elif grouping is Grouping.CAUSE:
+                parts = {}
                 for change in changes:
                     parts.setdefault(causes.get(change.address, "Other"), []).append(change)
             elif grouping is Grouping.ACTION:
@@ -125,8 +135,8 @@ class Grouper:
 
 def _collapsed(changes: list[Change], depth: int, prefix: str) -> Row:
     if len(changes) == 1:
-        return Row(str(changes[0].address), depth, (changes[0],), prefix=prefix)
-    children = [Row(str(c.address), depth + 1, (c,), prefix=prefix) for c in changes]
+        return Row(changes[0].address, depth, (changes[0],), prefix=prefix)
+    children = [Row(c.address, depth + 1, (c,), prefix=prefix) for c in changes]
     return parent(f"like {children[0].key}", depth, "", children, prefix)
 
 

@@ -121,6 +121,12 @@ def separated(spans: Iterable[Span], separator: str) -> Line:
     return tuple([part for span in spans for part in (between, span)][1:])
 
 
+def bold(line: Line) -> Line:
+    """The line as a title. Its symbols keep their colours."""
+    quiet = Role.PLAIN, Role.MUTED
+    return tuple([Span(s.text, Role.HEADING) if s.role in quiet else s for s in line])
+
+
 def indented(lines: Iterable[Line], indent: str) -> list[Line]:
     margin = Span(indent)
     return [(margin, *line) if line else line for line in lines]

@@ -10,7 +10,7 @@ def progress_bar(done: int, total: int, width: int, role: Role = Role.ACCENT) ->
 
 def time_bar(start: float, end: float, width: int, role: Role, *, critical: bool) -> Line:
     """A row of a timeline, from and to a fraction of the run. The critical path is drawn heavy."""
-    first = min(int(start * width), width - 1)
+    first = min(round(start * width), width - 1)
     length = max(1, min(round(end * width), width) - first)
     bar = Span("█" * length, role) if critical else Span("━" * length, role)
     return Span(" " * first), bar, Span(" " * (width - first - length))

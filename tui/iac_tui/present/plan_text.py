@@ -35,7 +35,8 @@ def plan_lines(review: Review) -> Iterator[Line]:
     for change in by_importance(review):
         yield from change_lines(review, change, listing)
         yield ()
-    if review.outputs:
+    # A failed plan did not reach all of its outputs, and its errors must not be buried.
+    if review.outputs and not review.plan.errored:
         yield (Span("Outputs", Role.HEADING),)
         for output in review.outputs:
             yield from ((_MARGIN, *line.line) for line in output_diff(review, output, WHOLE))

@@ -6,7 +6,7 @@ from iac_core.masking.secrets import Secrets
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_tui.present.addresses import address_text
 from iac_tui.present.kinds import Kind, kind_of
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.lines import Line, Role, Span, separated
 from iac_tui.present.totals import count_kinds
 
 _DONE = {
@@ -40,12 +40,12 @@ def result_title(result: ApplyResult) -> Line:
     else:
         verdict = Span("Apply complete", Role.SUCCESS)
     done = count_kinds(o.change for o in result.outcomes if o.ending is Ending.DONE)
-    counts = [f"{count:,} {_DONE[kind]}" for kind, count in done.items()]
-    counts += [
-        f"{endings.count(e):,} {e.value}" for e in (Ending.FAILED, Ending.SKIPPED) if e in endings
-    ]
-    summary = ", ".join(counts) or "no resource changed"
-    return verdict, Span(f" after {duration(result.seconds)}: {summary}.")
+    counts = [Span(f"{count:,} {_DONE[kind]}", kind.role) for kind, count in done.items()]
+    for ending, role in (Ending.FAILED, Role.ERROR), (Ending.SKIPPED, Role.WARNING):
+        if ending in endings:
+            counts.append(Span(f"{endings.count(ending):,} {ending.value}", role))
+    summary = separated(counts, ", ") or (Span("no resource changed"),)
+    return verdict, Span(f" after {duration(result.seconds)}: "), *summary, Span(".")
 
 
 def result_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:

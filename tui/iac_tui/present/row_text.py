@@ -3,16 +3,17 @@
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Change, Reason
+from iac_core.plans.model import Action, Change, Reason
 from iac_core.state.model import CheckResult
 from iac_tui.present.grouping import Row
 from iac_tui.present.items import item_kind, item_title
 from iac_tui.present.kinds import Kind, kinds_of
 from iac_tui.present.lines import Line, Role, Span, plain
-from iac_tui.present.review import Item, Review
+from iac_tui.present.review import Drift, Item, Review
 from iac_tui.present.totals import Totals, badges, count_kinds
 
 _NOT_IN_CODE = (Reason.NO_RESOURCE, Reason.NO_MODULE, Reason.NO_MOVE_TARGET)
+_DRIFTED = {Action.DELETE: "deleted", Action.NO_OP: "moved"}
 _SELF_EVIDENT = ((Kind.CREATE,), (Kind.UPDATE,))
 
 
@@ -30,7 +31,7 @@ def row_label(review: Review, row: Row) -> Line:
 
 
 def _symbol(item: Item) -> Span:
-    if isinstance(item, Diagnostic) and not item.is_error:
+    if isinstance(item, Drift) or (isinstance(item, Diagnostic) and not item.is_error):
         return Span("! ", Role.WARNING)
     if isinstance(item, (Diagnostic, CheckResult)):
         return Span("✗ ", Role.ERROR)
@@ -55,6 +56,8 @@ def row_note(review: Review, row: Row) -> Line:
             return (Span(f"{len(row.items):,}", Role.MUTED),)
         counted = (change for change in row.changes if not review.is_held(change))
         return badges(Totals(count_kinds(counted) if review.held else row.counts))
+    if isinstance(row.item, Drift):
+        return (Span(_DRIFTED.get(row.item.change.action, "changed"), Role.WARNING),)
     note = _word(review, row.item) if isinstance(row.item, Change) else ()
     if not row.children:
         return note

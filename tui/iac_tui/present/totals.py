@@ -45,11 +45,11 @@ def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
 
 def badges(totals: Totals) -> Line:
     """Such as `±1  -1  ~2  +3`."""
-    spans = [Span(f"{kind.symbol}{count}", kind.role) for kind, count in totals.counts.items()]
+    spans = [Span(f"{kind.symbol}{count:,}", kind.role) for kind, count in totals.counts.items()]
     if totals.outputs:
         spans.append(Span(counted(totals.outputs, "output"), Role.MUTED))
     if totals.drift:
-        spans.append(Span(f"{totals.drift} drifted", Role.WARNING))
+        spans.append(Span(f"{totals.drift:,} drifted", Role.WARNING))
     return separated(spans, "  ")
 
 

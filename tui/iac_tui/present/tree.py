@@ -27,7 +27,7 @@ class Arrangement(Struct, frozen=True):
     """Words that must all be in an item's masked text, in any case."""
     kinds: frozenset[Kind] = frozenset()
     """If there are any, only changes of these kinds are listed."""
-    toggled: frozenset[str] = frozenset()
+    toggled: frozenset[str | ObjectAddress] = frozenset()
     """The keys of the rows that are not folded as they would be by default."""
 
 
@@ -111,7 +111,7 @@ def _pruned(rows: Iterable[Row], wanted: Callable[[Item], bool]) -> list[Row]:
     return kept
 
 
-def _flatten(tree: Iterable[Row], toggled: frozenset[str], rows: list[Row]) -> None:
+def _flatten(tree: Iterable[Row], toggled: frozenset[str | ObjectAddress], rows: list[Row]) -> None:
     for row in tree:
         if row.children and row.key in toggled:
             row = replace(row, is_open=not row.is_open)

@@ -10,7 +10,7 @@ from iac_core.events import Status
 from iac_tui.present.fitting import spread
 from iac_tui.present.graph_folding import Folding, Vertex, fold_graph
 from iac_tui.present.graph_lanes import Lanes
-from iac_tui.present.lines import Line, Role, Span, counted, separated
+from iac_tui.present.lines import Line, Role, Span, bold, counted, separated
 from iac_tui.present.statuses import MARKS, counts_line
 from iac_tui.runs.session import Session
 from iac_tui.runs.walk import Walk
@@ -129,7 +129,8 @@ class GraphTab(Tab):
             note = counts_line(counts, words=False)
         else:
             name = Span("  "), *self._title(walk, vertex)
-            note = node_note(walk, vertex.members[0], self.session.progress.clock())
+            node, now = vertex.members[0], self.session.progress.clock()
+            note = node_note(walk, node, now)
         return *edges, *spread(name, note, self._graph.text_width - self._lanes.columns * 2 - 1)
 
     def _title(self, walk: Walk, vertex: Vertex) -> Line:
@@ -151,11 +152,11 @@ class GraphTab(Tab):
                 ),
             )
         readers = [other for other, v in enumerate(self._vertices) if row in v.waits_for]
-        for heading, rows in ("After   ", sorted(vertex.waits_for)), ("Before  ", readers):
+        for heading, rows in ("Needs     ", sorted(vertex.waits_for)), ("Leads to  ", readers):
             names = [Span(self._vertices[other].label) for other in rows[:_MOST_NAMED]]
             names += [Span(f"{len(rows) - _MOST_NAMED:,} more")] * (len(rows) > _MOST_NAMED)
             lines += [(Span(heading, Role.MUTED), *separated(names, ", "))] * bool(rows)
         lines += log_lines(walk, walk.logs.get(node, [])[-3:], named=False)
         place = "" if vertex.fold == vertex.label else walk.nodes[node].range or ""
-        self._details.label(self._title(walk, vertex), (Span(str(place), Role.MUTED),))
+        self._details.label(bold(self._title(walk, vertex)), (Span(str(place), Role.MUTED),))
         self._details.write(lines)

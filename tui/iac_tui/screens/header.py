@@ -23,10 +23,10 @@ def header(session: Session, width: int) -> Header:
     totals: Line = ()
     if isinstance(stage, stages.Reviewing | stages.Applying | stages.Applied):
         totals = badges(stage.review.totals)
-    right = _spaced([*steps, totals])
-    if line_width(place) + line_width(right) < width:
-        return Header(place, right)
     tight = tuple(span if span.text.strip() else Span(" ") for span in totals)
+    for right in _spaced([*steps, totals]), _spaced([*steps, tight]):
+        if line_width(place) + line_width(right) < width:
+            return Header(place, right)
     return Header(place, tight, next((s for s in steps[::-1] if s[0].role is not Role.MUTED), ()))
 
 

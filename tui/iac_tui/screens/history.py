@@ -67,9 +67,10 @@ class HistoryTab(Tab):
     @on(LineList.Moved, "#runs")
     def _show_run(self) -> None:
         pane = self._changes
-        pane.shows_cursor = bool(self._runs)
+        pane.display = self._list.shows_cursor = bool(self._runs)
+        self.set_class(not self._runs, "empty")
         if not self._runs:
-            pane.show(1, lambda _: (Span("Nothing has been applied here yet.", Role.MUTED),))
+            self._list.show(1, lambda _: (Span("Nothing has been applied here yet.", Role.MUTED),))
             return
         run = self._runs[self._list.cursor]
         changes = sorted(run.changes, key=lambda c: (c.ending.value == "done", -c.seconds))
@@ -88,7 +89,7 @@ class HistoryTab(Tab):
 
 def _result(run: Run) -> Span:
     if run.stopped:
-        return Span("STOPPED", Role.WARNING)
+        return Span("STOPPED", Role.ERROR)
     return Span("FAILED", Role.ERROR) if run.failed else Span("Applied", Role.SUCCESS)
 
 

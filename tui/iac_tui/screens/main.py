@@ -12,6 +12,7 @@ from iac_tui.runs import stages
 from iac_tui.runs.session import Session
 from iac_tui.screens.console import ConsoleTab
 from iac_tui.screens.dialogs.help import Help
+from iac_tui.screens.dialogs.palette import choose_command, choose_theme
 from iac_tui.screens.dialogs.stopping import Stopping
 from iac_tui.screens.graph import GraphTab
 from iac_tui.screens.header import header
@@ -35,6 +36,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         "workspace",
         "variable_files",
         "next_pane",
+        "palette",
         "theme",
         "stop",
         "leave",
@@ -102,6 +104,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def action_variable_files(self) -> None:
         self.run_worker(choose_variable_files(self.tab))
+
+    def action_palette(self) -> None:
+        self.run_worker(choose_command(self, self._keys))
+
+    def action_theme(self) -> None:
+        self.run_worker(choose_theme(self))
 
     def action_help(self) -> None:
         self.app.push_screen(Help(self._keys))

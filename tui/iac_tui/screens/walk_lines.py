@@ -99,6 +99,10 @@ def _named(walk: Walk, other: int, node: int) -> str:
     label, operation = walk.nodes[other].label, walk.nodes[other].operation
     if operation and label == walk.nodes[node].label:
         return f"its {'destroy' if operation is Operation.DELETE else operation.value}"
+    # Within one module, its name says nothing new.
+    own, theirs = walk.nodes[node].address, walk.nodes[other].address
+    if own and theirs and own.instance.module == theirs.instance.module:
+        return label.removeprefix(f"{own.instance.module}.")
     return label
 
 

@@ -81,10 +81,10 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("history_tab", "5", "History", "Show the History tab", 0, "show('history_tab')"),
         Command("workspace", "W", "Workspace", "Switch to another workspace"),
         Command("variable_files", "V", "Variable files", "Choose the -var-file files"),
-        Command("palette", "ctrl+p", "Commands", "Find a command", 0, "app.command_palette"),
-        Command("theme", "T", "Theme", "Try another theme", 0, "app.change_theme"),
+        Command("palette", "ctrl+p", "Commands", "Find a command"),
+        Command("theme", "T", "Theme", "Try another theme"),
         Command("stop", "q,ctrl+c", "Stop", "Stop the apply, after asking", 9),
-        Command("leave", "q,ctrl+c", "Quit", "Leave the app", 3),
+        Command("leave", "q,ctrl+c", "Quit", "Leave the app", 6),
         Command("help", "question_mark", "Help", "List the keys", 10),
     ),
 }

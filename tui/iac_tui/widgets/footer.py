@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 from textual.screen import Screen
 
@@ -12,7 +13,7 @@ from iac_tui.widgets.commands import COMMANDS, Command
 from iac_tui.widgets.keys import Keys
 
 
-def offered(screen: Screen[object]) -> dict[Command, Callable[[], Awaitable[object]]]:
+def offered(screen: Screen[Any]) -> dict[Command, Callable[[], Awaitable[object]]]:
     """Each command that the focused widget or one around it offers, with a way to run it."""
     active = {a.binding.id: a for a in screen.active_bindings.values() if a.enabled}
     return {
@@ -34,13 +35,15 @@ class Footer(Bar):
         self.sync()
 
     def sync(self) -> None:
+        commands = offered(self.screen)
+        # While text is typed, the letters are not commands, and only the way out is left.
+        worthy = [c for c in commands if c.footer] or [c for c in commands if c.name == "back"]
         parts = {
             command: Part(
                 (Span(self._keys.first(command.name), Role.ACCENT), Span(f" {command.title}  ")),
-                run,
+                commands[command],
             )
-            for command, run in offered(self.screen).items()
-            if command.footer
+            for command in worthy
         }
         room = self.size.width
         for command in sorted(parts, key=lambda command: -command.footer):

@@ -59,7 +59,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self.cursor = 0
         self.shows_cursor = True
         self.text_width = 78
-        """Leaves room for the cursor and a scrollbar, and is kept while the list is hidden."""
+        """Leaves room for the cursor, a gap and a scrollbar. Kept while the list is hidden."""
         self._line_at: Callable[[int], Line] = lambda _: ()
         self._painters: dict[str, Painter] = {}
         self._built: dict[int, Line] = {}
@@ -109,7 +109,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self._painters.clear()
 
     def on_resize(self) -> None:
-        width = self.outer_size.width - self.styles.gutter.width - 2
+        width = self.outer_size.width - self.styles.gutter.width - 3
         if width > 0 and width != self.text_width:
             self.text_width = width
             self.post_message(self.Resized())
@@ -162,7 +162,8 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
             self._built[index] = self._line_at(index)
         if index != self.cursor or not self.shows_cursor:
             return (_GUTTER, *self._built[index]), ""
-        return (_CURSOR, *self._built[index]), f"on $primary {22 if self.has_focus else 8}%"
+        active = self.has_focus or not self.can_focus
+        return (_CURSOR, *self._built[index]), f"on $primary {22 if active else 8}%"
 
     def _redraw(self) -> None:
         """Only the rows that differ, since drawing costs far more than comparing."""
@@ -172,6 +173,6 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
                 self.refresh_line(top + y)
 
     def _fit_labels(self) -> None:
-        title, subtitle = (clip(line, self.text_width - 2) for line in self._labels)
+        title, subtitle = (clip(line, self.text_width - 1) for line in self._labels)
         self.border_title = content(title) if line_width(title) else None
         self.border_subtitle = content(subtitle) if line_width(subtitle) else None

@@ -7,7 +7,7 @@ from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.settings import InitOptions
 from iac_core.plans.model import PlanOptions
 from iac_tui.cli.catalogue import COMMON, OPEN
-from iac_tui.cli.commands.changing import open_app
+from iac_tui.cli.commands.opening import open_app
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.session import Session, with_session

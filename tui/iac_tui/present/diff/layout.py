@@ -29,7 +29,7 @@ def lay_out(rows: Sequence[Row], view: View) -> list[DiffLine]:
     if view.side_by_side and view.width >= _NARROWEST_FOR_TWO:
         laid = [(row, _side_by_side(row, view.width)) for row in rows]
     else:
-        laid = [(row, wrap(line, view.width, _hanging(row))) for row, line in _inline(rows)]
+        laid = [(row, _wrapped(row, line, view.width)) for row, line in _inline(rows)]
     return [
         DiffLine(line, row.spot.path, row.fold, row.is_open, secret)
         for row, lines in laid
@@ -38,8 +38,14 @@ def lay_out(rows: Sequence[Row], view: View) -> list[DiffLine]:
     ]
 
 
-def _hanging(row: Row) -> int:
-    return 2 * row.spot.depth + 4
+def _wrapped(row: Row, line: Line, width: int) -> list[Line]:
+    """What does not fit goes on under the equals sign, unless that wastes too much room."""
+    if not width:
+        return [line]
+    spot = row.spot
+    margin = 2 * spot.depth + 4
+    column = margin - 1 + line_width(spot.label) + spot.padding
+    return wrap(line, width, column if spot.label and column <= width // 3 else margin)
 
 
 def _secret(row: Row) -> Place | None:
@@ -78,10 +84,10 @@ def _inline(rows: Sequence[Row]) -> Iterator[tuple[Row, Line]]:
 
 def _side_by_side(row: Row, width: int) -> list[Line]:
     if row.old is None and row.new is None:
-        return wrap(_line(row, row.edit, row.text), width, _hanging(row))
+        return _wrapped(row, _line(row, row.edit, row.text), width)
     half = (width - len(_DIVIDER.text)) // 2
     was, now = (Edit.REMOVED, Edit.ADDED) if row.edit is Edit.CHANGED else (row.edit, row.edit)
     left = () if row.old is None else _line(row, was, row.old, notes=row.new is None)
     right = () if row.new is None else _line(row, now, row.new)
-    halves = zip_longest(*(wrap(side, half, _hanging(row)) for side in (left, right)), fillvalue=())
+    halves = zip_longest(*(_wrapped(row, side, half) for side in (left, right)), fillvalue=())
     return [(*old, Span(" " * (half - line_width(old))), _DIVIDER, *new) for old, new in halves]

@@ -34,5 +34,10 @@ class Help(Dialog[None]):
         kinds = [Span(f"{k.symbol} {k.word}", k.role) for k in Kind if k is not Kind.NO_OP]
         marks = [Span(f"{mark.text} {status.value}", mark.role) for status, mark in MARKS.items()]
         lines.append((Span("Symbols", Role.HEADING),))
-        lines += [(Span("  "), *separated(row, "  ")) for row in (kinds[:5], kinds[5:], marks)]
+        others = [
+            Span("! warning, or changed outside", Role.WARNING),
+            Span("● differs from the plan before", Role.ACCENT),
+        ]
+        for row in kinds[:5], kinds[5:], marks, others:
+            lines.append((Span("  "), *separated(row, "  ")))
         yield Page(lines)

@@ -9,19 +9,19 @@ from textual.widgets import Input
 
 from iac_tui.present.fitting import clip
 from iac_tui.present.lines import Line, plain
-from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.line_list import LineList
 
 T = TypeVar("T")
 
 
-class Picker(Dialog[T]):
-    AUTO_FOCUS = "Input"
+class Picker(Form[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "move(1)"), Binding("up", "move(-1)")]
 
     def __init__(self, title: str, options: Sequence[tuple[Line, T]], current: int = 0) -> None:
         super().__init__(title, ("↑↓", "move"), ("⏎", "choose"), ("esc", "cancel"))
-        self._options = self._matching = options
+        self._options = options
+        self._matching = list(options)
         self._current = current
         self._list = LineList()
         self._list.can_focus = False
@@ -37,8 +37,9 @@ class Picker(Dialog[T]):
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow(event.value)
 
-    def on_input_submitted(self) -> None:
-        self._choose()
+    def leave_field(self, submitted: bool) -> None:
+        if submitted:
+            self._choose()
 
     def on_line_list_toggled(self) -> None:
         self._choose()
@@ -53,6 +54,7 @@ class Picker(Dialog[T]):
             for option in self._options
             if all(word in plain(option[0]).casefold() for word in words)
         ]
+        self._matching.sort(key=lambda o: not plain(o[0]).casefold().startswith(text.casefold()))
         self._list.show(len(self._matching), self._line, 0 if words else self._current)
 
     def _line(self, index: int) -> Line:

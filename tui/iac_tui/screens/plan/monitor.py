@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 
 from iac_core.events import Phase, Status
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.lines import Line, Role, Span, bold
 from iac_tui.present.meters import progress_bar
 from iac_tui.present.results import duration
 from iac_tui.present.statuses import counts_line
@@ -126,7 +126,7 @@ class Monitor(Pane):
             self._report.label((Span("Result", Role.HEADING),))
             self._report.write(ending_lines(ending))
         elif walk is not None and node is not None:
-            self._report.label(node_name(walk, node))
+            self._report.label(bold(node_name(walk, node)))
             self._report.write(node_details(progress, walk, node))
         else:
             goes_on = " · independent work goes on" * bool(walk and walk.phase is Phase.APPLY)

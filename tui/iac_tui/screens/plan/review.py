@@ -13,7 +13,7 @@ from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.drafts import rename_offer
 from iac_tui.present.items import item_range, item_title
 from iac_tui.present.kinds import Kind
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.lines import Line, Role, Span, bold
 from iac_tui.present.review import Review
 from iac_tui.present.tree import Grouping
 from iac_tui.present.view import DiffLine
@@ -51,7 +51,7 @@ class ReviewPane(Pane):
             placeholder="Search (Enter keeps, Esc clears)", compact=True, id="search"
         )
         self._stage: Reviewing | None = None
-        self._drawn: tuple[Review, str | None] | None = None
+        self._drawn: tuple[Review, object] | None = None
 
     @property
     def stage(self) -> Reviewing:
@@ -166,10 +166,8 @@ class ReviewPane(Pane):
             self.diff.load(lambda _: [_NO_MATCH])
             return
         place = None if row.item is None else item_range(row.item)
-        title = (
-            (Span(row.title, Role.HEADING),) if row.item is None else item_title(review, row.item)
-        )
-        self.diff.label(title, (Span(str(place or ""), Role.MUTED),))
+        title = (Span(row.title),) if row.item is None else item_title(review, row.item)
+        self.diff.label(bold(title), (Span(str(place or ""), Role.MUTED),))
         self.diff.load(
             partial(row_details, review, row), keep_place=bool(earlier and earlier[1] == key)
         )
