@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import Resource, path_prefix
+from iac_core.addresses.resources import ResourceName, path_prefix
 from iac_core.events import GraphNode, NodeKind, Operation
 
 _VALUES = frozenset({NodeKind.VARIABLE, NodeKind.LOCAL, NodeKind.OUTPUT, NodeKind.MODULE})
@@ -77,7 +77,7 @@ def fold_graph(nodes: Sequence[GraphNode], order: Iterable[int], folding: Foldin
 
 
 def _folds(
-    module: tuple[str, ...], resource: Resource | None, operation: Operation | None
+    module: tuple[str, ...], resource: ResourceName | None, operation: Operation | None
 ) -> list[tuple[str, str]]:
     """The key and label of each fold that holds such a node, outermost first."""
     names = [path_prefix(module[:end])[:-1] for end in range(1, len(module) + 1)]
