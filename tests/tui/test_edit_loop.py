@@ -34,6 +34,14 @@ async def test_saving_a_module_plans_again(folder):
         await user.sees("+ terraform_data.after")
 
 
+async def test_saving_a_template_in_a_folder_of_its_own_plans_again(folder):
+    folder.write(data("a", 'input = templatefile("templates/motd.tftpl", {})'))
+    folder.write("first", name="templates/motd.tftpl")
+    async with folder.opened() as user:
+        folder.write("second", name="templates/motd.tftpl")
+        await user.sees('"second"')
+
+
 async def test_an_error_shows_in_place_blocks_approval_and_clears_on_the_next_save(folder):
     folder.write(data("a"))
     async with folder.opened() as user:

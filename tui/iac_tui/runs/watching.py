@@ -6,8 +6,8 @@ from pathlib import Path
 from iac_tui.runs import stages
 from iac_tui.runs.session import Session
 
-_CONFIGURATION = ".tf", ".tofu", ".tfvars", ".json"
-_OFTEN_READ_BY_IT = ".tftpl", ".tpl", ".tmpl", ".yaml", ".yml", ".sh"
+_CONFIGURATION = ".tf", ".tofu", ".tfvars"
+_OFTEN_READ_BY_IT = ".json", ".tftpl", ".tpl", ".tmpl", ".yaml", ".yml", ".sh"
 _CHECK_MILLISECONDS = 200
 
 
@@ -19,10 +19,13 @@ async def plan_on_saves(session: Session) -> None:
 
     def matters(path: Path) -> bool:
         # Editors keep their swap and lock files under hidden names.
-        known = path.suffix in _CONFIGURATION + _OFTEN_READ_BY_IT
+        known = path.suffix in _OFTEN_READ_BY_IT or (
+            path.suffix in _CONFIGURATION and path.parent in modules
+        )
         return (known and not path.name.startswith((".", "#"))) or path in _named(session)
 
     while folders := _folders(session):
+        modules = _modules(session)
         unwatched = [path for folder in folders for path in folder.glob("*") if matters(path)]
         async for changes in awatch(
             *folders,
@@ -42,7 +45,7 @@ async def plan_on_saves(session: Session) -> None:
                 and _is_waiting_for_edits(session.stage)
             ):
                 session.plan(reuse_refresh=True)
-            if _folders(session) != folders:
+            if (_folders(session), _modules(session)) != (folders, modules):
                 break
 
 
@@ -66,9 +69,15 @@ def _named(session: Session) -> set[Path]:
     return {(settings.folder / flag.text).resolve() for flag in settings.variables if flag.is_file}
 
 
+def _modules(session: Session) -> set[Path]:
+    root, project = session.settings.folder, session.engine.project
+    modules = project.configuration.snapshot.folders if project and project.configuration else {}
+    return {folder.resolve() for folder in (root, *(root / each for each in modules.values()))}
+
+
 def _folders(session: Session) -> set[Path]:
     """A file is watched through its folder, since most editors save by replacing it."""
-    root, project, files = session.settings.folder, session.engine.project, _named(session)
-    modules = project.configuration.snapshot.folders if project and project.configuration else {}
-    folders = {root, *(root / folder for folder in modules.values()), *(f.parent for f in files)}
+    modules = _modules(session)
+    below = {folder for module in modules for folder in module.glob("[!.]*/")}
+    folders = modules | below | {file.parent for file in _named(session)}
     return {folder.resolve() for folder in folders if folder.is_dir()}
