@@ -1,6 +1,9 @@
 """What is said after an apply was killed in the middle of a create."""
 
 from iac_core.backends.recovery import INTERRUPTED
+from iac_tui.present.confirmation import confirmation_lines
+from iac_tui.present.lines import joined
+from iac_tui.present.review import Review
 from tests.support.bench import block, thing, warnings
 
 
@@ -30,3 +33,10 @@ def test_the_warning_ends_with_the_apply_that_imports_the_object(bench):
 def test_an_apply_that_creates_it_again_repeats_the_warning(bench):
     killed_while_creating(bench)
     assert warnings(bench.apply()) == [INTERRUPTED]
+
+
+def test_the_confirmation_warns_of_making_it_twice_unless_it_is_imported(bench):
+    id = killed_while_creating(bench)
+    assert "may exist without being" in joined(confirmation_lines(Review(bench.plan())))
+    plan = bench.plan(thing("a"), block("import", "to = scripted_thing.a", f'id = "{id}"'))
+    assert "Warning" not in joined(confirmation_lines(Review(plan)))

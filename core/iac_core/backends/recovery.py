@@ -10,6 +10,7 @@ from iac_core.state.file import same_object
 from iac_core.state.model import Changes, State, StoredObject
 
 INTERRUPTED = "Operation was interrupted"
+OVERTAKEN = "Journal was not folded into the state"
 _MOST_NAMED = 50
 
 
@@ -68,7 +69,7 @@ def warn_recovered(changes: Changes, diagnostics: Diagnostics) -> None:
 
 def warn_overtaken(path: Path, changes: Changes, diagnostics: Diagnostics) -> None:
     diagnostics.warning(
-        "Journal was not folded into the state",
+        OVERTAKEN,
         "An apply ended before it had saved the state, and the state has been changed since. "
         f"The journal is kept in {path}. The state lacks its results for:\n{_listing(changes)}\n"
         "Check these objects, and import any that exist but are not in the state.",

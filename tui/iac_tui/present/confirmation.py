@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from iac_core.plans.model import Action, Change
 from iac_tui.present.kinds import Kind, kinds_of
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.lines import Line, Role, Span, text_lines
 from iac_tui.present.review import Review
 from iac_tui.present.totals import sentence
 from iac_tui.present.wording import dangers, import_source
@@ -20,7 +20,7 @@ _NAMED = {
 
 def confirmation_lines(review: Review) -> list[Line]:
     lines = [sentence(review.totals)]
-    if warnings := list(warning_lines(review)):
+    if warnings := [*_unsettled(review), *warning_lines(review)]:
         lines += [(), *warnings]
     for kind, title in _NAMED.items():
         if kind in review.totals.counts:
@@ -41,6 +41,19 @@ def warning_lines(review: Review) -> Iterator[Line]:
         if change.action.destroys:
             for text in dangers(change):
                 yield Span("Warning: ", Role.WARNING), Span(f"{review.name(change.address)} {text}")
+
+
+def _unsettled(review: Review) -> Iterator[Line]:
+    """What a killed apply may have made already, and this one would make a second time."""
+    if not review.plan.diagnostics:
+        return
+    from iac_core.backends.recovery import INTERRUPTED, OVERTAKEN
+
+    imported = {review.name(change.address) for change in review.changes if change.importing}
+    for each in review.plan.diagnostics:
+        if each.summary in (INTERRUPTED, OVERTAKEN) and each.address not in imported:
+            first, *others = text_lines(each.detail)
+            yield from ((Span("Warning: ", Role.WARNING), *first), *others)
 
 
 def _named(review: Review, kind: Kind, change: Change) -> Line:
