@@ -88,7 +88,7 @@ async def test_the_graph_follows_the_work_and_says_what_a_node_waits_for(folder)
     async with folder.opened() as user:
         await user.approves()
         await user.press("2")
-        await user.sees("Apply graph", "│ working", "Before  terraform_data.later")
+        await user.sees("Apply graph", "│ working", "Leads to  terraform_data.later")
         assert "▌" in user.row("provisioning")
         assert "waits for terraform_data.slow" in user.row("+ terraform_data.later")
 
@@ -103,6 +103,19 @@ async def test_the_graph_folds_modules_and_can_show_values(folder):
         await user.sees("▸ module.m")
         await user.press("l", ".")
         await user.sees("module.m.local.n")
+
+
+async def test_history_tells_an_import_from_a_move(folder):
+    folder.applied(data("old"))
+    folder.applied(
+        data("new"),
+        data("found"),
+        "moved {\n from = terraform_data.old\n to = terraform_data.new\n}",
+        'import {\n to = terraform_data.found\n id = "x"\n}',
+    )
+    async with folder.opened() as user:
+        await user.press("5")
+        await user.sees("→ terraform_data.new", "← terraform_data.found")
 
 
 async def test_history_lists_each_apply_as_it_ends(folder):

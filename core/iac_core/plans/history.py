@@ -35,6 +35,7 @@ class PastChange(Struct, frozen=True, gc=False):
     action: Action
     ending: Ending
     seconds: float
+    imported: bool = False
 
 
 class Run(_File, frozen=True):
@@ -79,7 +80,13 @@ class History:
 
     def record(self, plan: Plan, result: ApplyResult) -> None:
         changes = tuple(
-            PastChange(str(o.address), o.change.action, o.ending, round(o.seconds, 3))
+            PastChange(
+                str(o.address),
+                o.change.action,
+                o.ending,
+                round(o.seconds, 3),
+                bool(o.change.importing),
+            )
             for o in result.outcomes
         )
         mode = plan.options.mode

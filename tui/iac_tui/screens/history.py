@@ -81,8 +81,9 @@ class HistoryTab(Tab):
 
     def _change_line(self, change: PastChange) -> Line:
         status, kind = Status(change.ending.value), action_kind(change.action)
-        symbol = Kind.STATE_ONLY if kind is Kind.NO_OP else kind
-        name = Span(f" {symbol.symbol} ", symbol.role), Span(self.session.mask(change.address))
+        if kind is Kind.NO_OP:
+            kind = Kind.IMPORT if change.imported else Kind.MOVE
+        name = Span(f" {kind.symbol} ", kind.role), Span(self.session.mask(change.address))
         note = duration(change.seconds) if status is Status.DONE else status.value
         return spread((MARKS[status], *name), (Span(note, Role.MUTED),), self._changes.text_width)
 
