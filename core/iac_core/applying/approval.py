@@ -3,20 +3,20 @@
 from iac_core.diagnostics import Severity
 from iac_core.lifecycle.compatibility import result_problems
 from iac_core.lifecycle.deciding import Decision
-from iac_core.lifecycle.objects import plain
 from iac_core.plans.model import Change
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Complaint
 from iac_core.values.model import is_wholly_known
 from iac_core.values.paths import path_text, unknown_paths
+from iac_core.values.rebuild import without_marks
 
 
 def hold_to_plan(
     connection: Connection, approved: Change, decision: Decision, *, creating: bool
 ) -> None:
     """Only what was approved is applied, though an update may shrink to nothing."""
-    block, after = connection.schema.block, plain(decision.planned.value)
-    problems = result_problems(block, plain(approved.after), after)
+    block, after = connection.schema.block, without_marks(decision.planned.value)
+    problems = result_problems(block, without_marks(approved.after), after)
     if not creating and decision.action.replaces:
         problems = [
             (path, "the update would now be a replacement") for path in decision.replace_paths

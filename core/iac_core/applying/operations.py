@@ -23,6 +23,7 @@ from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import StoredObject
 from iac_core.values.marks import mark_paths
 from iac_core.values.model import UNKNOWN, Value, null
+from iac_core.values.rebuild import without_marks
 
 _Changes: TypeAlias = dict[ObjectAddress, StoredObject | None]
 
@@ -63,7 +64,7 @@ class Operations:
         if attempt.step.operation is Operation.UPDATE:
             stored = self._objects[change.address]
             identity = objects.stored_identity(connection, stored)
-            before = mark_paths(objects.plain(change.before), stored.sensitive_paths)
+            before = mark_paths(without_marks(change.before), stored.sensitive_paths)
             prior = RemoteObject(before, stored.private, identity)
         decision = await decide(connection, prior, desired.config(), desired.ignored())
         hold_to_plan(connection, change, decision, creating=prior is None)

@@ -9,11 +9,11 @@ from iac_core.generation.composing import Adopted
 from iac_core.generation.parts import as_written
 from iac_core.generation.repairing import Verdict, repair
 from iac_core.lifecycle.deciding import decide
-from iac_core.lifecycle.objects import plain
 from iac_core.plans.model import Action, Change
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Complaints, RemoteObject, errors_in
 from iac_core.values.model import Value
+from iac_core.values.rebuild import without_marks
 
 
 class _Rejected(Exception):
@@ -47,12 +47,12 @@ class _Judge(Struct, frozen=True):
             return Verdict(rejected.errors)
         changes = decision.action is not Action.NO_OP and not decision.marks_only
         forcing = sorted({str(path[0]) for path in decision.replace_paths if path})
-        return Verdict((), plain(decision.planned.value), changes, forcing)
+        return Verdict((), without_marks(decision.planned.value), changes, forcing)
 
 
 async def adopt(connection: Connection, change: Change) -> Adopted:
     """A difference that no argument cures is left to be seen, unless it forces a replacement."""
-    schema, found = as_written(connection.schema.block), plain(change.before)
+    schema, found = as_written(connection.schema.block), without_marks(change.before)
     judge = _Judge(connection, RemoteObject(found, change.private, change.identity))
     draft = await repair(schema, found, judge)
     if draft.verdict.forcing:

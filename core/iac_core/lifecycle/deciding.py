@@ -9,7 +9,7 @@ from iac_core.addresses.resources import Mode
 from iac_core.lifecycle.blame import blame
 from iac_core.lifecycle.gzip import keep_equivalent_gzip
 from iac_core.lifecycle.ignoring import ignore_changes
-from iac_core.lifecycle.objects import plain, validate, with_marks
+from iac_core.lifecycle.objects import validate, with_marks
 from iac_core.lifecycle.proposal import proposed_new
 from iac_core.lifecycle.validity import plan_problems
 from iac_core.plans.model import Action
@@ -21,6 +21,7 @@ from iac_core.values.equality import equals
 from iac_core.values.marks import mark_paths, marked_paths
 from iac_core.values.model import Null, Value, null, type_of
 from iac_core.values.paths import Path, at_path
+from iac_core.values.rebuild import without_marks
 
 _INVALID_PLAN = "Provider produced an invalid plan"
 
@@ -54,9 +55,9 @@ async def decide(
         return await _create(connection, config, b"")
     written = keep_equivalent_gzip(block, prior.value, config)
     effective = ignore_changes(block, prior.value, written, ignored) if ignored else written
-    before, given = plain(prior.value), plain(written)
+    before, given = without_marks(prior.value), without_marks(written)
     current = RemoteObject(before, prior.private, prior.identity)
-    reply = await _ask(connection, current, plain(effective) if ignored else given)
+    reply = await _ask(connection, current, without_marks(effective) if ignored else given)
     after = reply.object.value
     if reply.legacy and ignored:
         after = ignore_changes(None, before, after, ignored)
@@ -78,7 +79,7 @@ async def decide_delete(connection: Connection, prior: RemoteObject) -> bytes:
     if not connection.plans_destroy:
         return prior.private
     nothing = null(type_of(prior.value))
-    given = RemoteObject(plain(prior.value), prior.private, prior.identity)
+    given = RemoteObject(without_marks(prior.value), prior.private, prior.identity)
     reply = await connection.provider.plan(
         connection.type, given, nothing, nothing, connection.meta
     )
@@ -90,7 +91,7 @@ async def decide_delete(connection: Connection, prior: RemoteObject) -> bytes:
 
 
 async def _create(connection: Connection, config: Value, private: bytes) -> Decision:
-    block, given = connection.schema.block, plain(config)
+    block, given = connection.schema.block, without_marks(config)
     reply = await _ask(connection, RemoteObject(null(block.type), private), given)
     return Decision(Action.CREATE, _planned(block, reply, reply.object.value, config, None), given)
 

@@ -7,11 +7,12 @@ from time import time
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Diagnostic, DiagnosticError
-from iac_core.lifecycle.objects import plain, validate, with_marks
+from iac_core.lifecycle.objects import validate, with_marks
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Reply
 from iac_core.values.marks import mark, marked_paths
 from iac_core.values.model import EPHEMERAL, Value
+from iac_core.values.rebuild import without_marks
 
 
 class Leases:
@@ -21,7 +22,7 @@ class Leases:
 
     async def open(self, connection: Connection, config: Value) -> Value:
         await validate(connection, Mode.EPHEMERAL, config)
-        reply = await connection.provider.open_ephemeral(connection.type, plain(config))
+        reply = await connection.provider.open_ephemeral(connection.type, without_marks(config))
         connection.heed(reply.complaints)
         over = asyncio.Event()
         self._held.append((over, asyncio.create_task(self._hold(connection, reply, over))))

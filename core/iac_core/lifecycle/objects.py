@@ -19,18 +19,15 @@ from iac_core.state.model import StoredObject
 from iac_core.state.pruning import pruned
 from iac_core.values import json_codec
 from iac_core.values.errors import CodecError
-from iac_core.values.marks import mark_paths, marked_paths, unmark_deep
+from iac_core.values.marks import mark_paths, marked_paths
 from iac_core.values.model import NULL, Null, Value, is_wholly_known
 from iac_core.values.paths import Path, infinite_as_null, unknown_paths
-
-
-def plain(value: Value) -> Value:
-    return unmark_deep(value)[0]
+from iac_core.values.rebuild import without_marks
 
 
 def with_marks(block: BlockSchema, value: Value, paths: Iterable[Path]) -> Value:
     """Marks the paths, and whatever the schema calls sensitive."""
-    return mark_paths(value, [*paths, *sensitive_paths(block, plain(value))])
+    return mark_paths(value, [*paths, *sensitive_paths(block, without_marks(value))])
 
 
 def refuse(connection: Connection, summary: str, detail: str) -> None:
@@ -45,7 +42,7 @@ def to_stored(
     given = NULL if current.identity is None else current.identity
     if identity_schema and not isinstance(given, Null) and is_wholly_known(given):
         identity = json_codec.encode(given, identity_schema.block.type)
-    value = null_write_only(schema.block, plain(current.value))
+    value = null_write_only(schema.block, without_marks(current.value))
     return replace(
         like or StoredObject(connection.provider_address, None),
         provider=connection.provider_address,
@@ -119,7 +116,7 @@ async def _upgrade(connection: Connection, data: StoredData) -> Reply:
 
 async def refresh(connection: Connection, current: RemoteObject) -> RemoteObject | None:
     """None if the object is gone."""
-    block, unmarked = connection.schema.block, plain(current.value)
+    block, unmarked = connection.schema.block, without_marks(current.value)
     given = RemoteObject(unmarked, current.private, current.identity)
     reply = await connection.provider.refresh(connection.type, given, connection.meta)
     connection.heed(reply.complaints)
@@ -152,13 +149,17 @@ async def adopt(connection: Connection, id: str, identity: Value | None) -> Remo
 
 
 async def validate(connection: Connection, mode: Mode, config: Value) -> None:
-    connection.heed(await connection.provider.validate(mode, connection.type, plain(config)))
+    connection.heed(
+        await connection.provider.validate(mode, connection.type, without_marks(config))
+    )
 
 
 async def read(connection: Connection, config: Value) -> Value:
     """Reads a data source. It has only the marks of its configuration, as it is to be stored."""
     await validate(connection, Mode.DATA, config)
-    reply = await connection.provider.read_data(connection.type, plain(config), connection.meta)
+    reply = await connection.provider.read_data(
+        connection.type, without_marks(config), connection.meta
+    )
     connection.heed(reply.complaints)
     _require_object(connection, reply.object.value, "read")
     return mark_paths(reply.object.value, marked_paths(config))

@@ -1,15 +1,15 @@
 """How a root output is stored."""
 
 from iac_core.config.blocks import Output
-from iac_core.lifecycle.objects import plain
 from iac_core.state.model import State, StoredOutput
 from iac_core.values.model import Null, Value
 from iac_core.values.paths import unknown_as_null
+from iac_core.values.rebuild import without_marks
 
 
 def store_output(state: State, block: Output, value: Value) -> None:
     """A null output is not stored at all, but one that stays unknown is stored as null."""
-    value = plain(value)
+    value = without_marks(value)
     if isinstance(value, Null):
         state.outputs.pop(block.name, None)
     else:

@@ -4,13 +4,14 @@ from msgspec import Struct
 
 from iac_core.lifecycle.blame import blame
 from iac_core.lifecycle.compatibility import result_problems
-from iac_core.lifecycle.objects import plain, with_marks
+from iac_core.lifecycle.objects import with_marks
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Complaints, RemoteObject, errors_in
 from iac_core.schema.marks import null_write_only
 from iac_core.values.marks import marked_paths
 from iac_core.values.model import Null, Value
 from iac_core.values.paths import Path, unknown_as_null, unknown_paths
+from iac_core.values.rebuild import without_marks
 
 
 class Performance(Struct, frozen=True):
@@ -29,10 +30,10 @@ async def perform(
     connection: Connection, prior: Value, planned: RemoteObject, config: Value
 ) -> Performance:
     """A null `planned` deletes. The object that comes back has marks, and no unknowns."""
-    block, wanted = connection.schema.block, plain(planned.value)
+    block, wanted = connection.schema.block, without_marks(planned.value)
     given = RemoteObject(wanted, planned.private, planned.identity)
     reply = await connection.provider.apply(
-        connection.type, plain(prior), given, config, connection.meta
+        connection.type, without_marks(prior), given, config, connection.meta
     )
     deleting, value = isinstance(wanted, Null), reply.object.value
     result = Performance(None, reply.complaints, reply.lost)

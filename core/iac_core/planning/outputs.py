@@ -1,15 +1,15 @@
 """Plans the root outputs."""
 
 from iac_core.config.blocks import Output
-from iac_core.lifecycle.objects import plain
 from iac_core.plans.model import Action, OutputChange
 from iac_core.state.model import StoredOutput
 from iac_core.values.equality import equals
 from iac_core.values.model import NULL, Null, Value
+from iac_core.values.rebuild import without_marks
 
 
 def output_change(block: Output, value: Value, stored: StoredOutput | None) -> OutputChange:
-    after, old = plain(value), stored or StoredOutput(NULL)
+    after, old = without_marks(value), stored or StoredOutput(NULL)
     as_deprecated = block.deprecated == old.deprecated
     if isinstance(after, Null) and isinstance(old.value, Null) and as_deprecated:
         action = Action.NO_OP

@@ -16,6 +16,7 @@ from iac_core.providers.protocol import RemoteObject
 from iac_core.values.marks import mark, mark_paths, marked_paths
 from iac_core.values.model import EPHEMERAL, UNKNOWN, Value, is_wholly_known, null
 from iac_core.values.paths import unknown_as_null
+from iac_core.values.rebuild import without_marks
 
 
 async def plan_data(session: Session, position: int, desired: Desired) -> None:
@@ -84,7 +85,7 @@ async def plan_ephemeral(session: Session, position: int, desired: Desired) -> N
 
 
 def _unread(desired: Desired, config: Value) -> Value:
-    value = planned_read(desired.node.schema.block, objects.plain(config))
+    value = planned_read(desired.node.schema.block, without_marks(config))
     return mark_paths(value, marked_paths(config))
 
 

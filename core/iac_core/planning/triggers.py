@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.diagnostics import error
 from iac_core.evaluation.desired import Desired
-from iac_core.lifecycle.objects import plain
 from iac_core.planning.ledger import Ledger
 from iac_core.plans.model import Action, Change
 from iac_core.values.model import same
 from iac_core.values.paths import Path, at_path
+from iac_core.values.rebuild import without_marks
 
 
 def triggering_changes(ledger: Ledger, desired: Desired) -> tuple[InstanceAddress, ...]:
@@ -36,5 +36,8 @@ def _fires(change: Change, path: Path) -> bool:
         return False
     if not path:
         return True
-    before, after = at_path(plain(change.before), path), at_path(plain(change.after), path)
+    before, after = (
+        at_path(without_marks(change.before), path),
+        at_path(without_marks(change.after), path),
+    )
     return before is not after if before is None or after is None else not same(before, after)
