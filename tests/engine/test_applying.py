@@ -72,8 +72,9 @@ def test_a_failure_skips_its_dependents_and_nothing_else(bench):
     ]
 
 
-def test_a_provisioner_with_a_secret_shows_none_of_its_output(bench):
-    command = block('provisioner "local-exec"', 'command = "echo ${sensitive("abc")} | rev"')
-    bench.apply(thing("a", command))
+@pytest.mark.parametrize("secret", ['sensitive("abc")', "self.output"])
+def test_a_provisioner_with_a_secret_shows_none_of_its_output(bench, secret):
+    command = block('provisioner "local-exec"', f'command = "echo ${{{secret}}} | rev"')
+    bench.apply(block('resource "terraform_data" "a"', 'input = sensitive("hunter2")', command))
     said = [event.line for event in bench.events if hasattr(event, "line")]
     assert len(said) == 1 and "withheld" in said[0]

@@ -14,6 +14,7 @@ from iac_core.evaluation.providers import decoded
 from iac_core.evaluation.scope import Frame, frame_of
 from iac_core.events import Logged, Operation, Status
 from iac_core.lifecycle.removals import removal_for
+from iac_core.masking.parts import leaves
 from iac_core.plans.model import Change
 from iac_core.providers.local_exec import SCHEMA, LocalExec
 from iac_core.values.marks import unmark_deep
@@ -75,10 +76,13 @@ class Provisioning:
         self, node: int, address: ObjectAddress, provisioner: Provisioner, frame: Frame
     ) -> None:
         run = self._run
-        config, secret = unmark_deep(decoded(provisioner.body, SCHEMA, frame, run))
+        config, marks = unmark_deep(decoded(provisioner.body, SCHEMA, frame, run))
         if not is_wholly_known(config):
             detail = "Its configuration is still not known, so it cannot be run."
             raise error("Invalid provisioner", detail, provisioner.range)
+        # A secret may arrive unmarked, and what a shell makes of it can no longer be masked.
+        texts = (leaf for leaf in leaves(config) if isinstance(leaf, str))
+        secret = bool(marks) or any(map(run.secrets.holds, texts))
 
         def log(line: str) -> None:
             run.sink(Logged(node, address, provisioner.type, run.secrets.mask(line)))
