@@ -39,10 +39,10 @@ def row_details(review: Review, row: Row, view: View = DEFAULT_VIEW) -> list[Dif
 def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[DiffLine]:
     match item:
         case Change():
-            kind = kind_of(item)
-            said = [Span(f"{kind.symbol} {fate(item)}", kind.role)]
+            kind, tense = kind_of(item), "would be" if review.is_held(item) else "will be"
+            said = [Span(f"{kind.symbol} {tense} {fate(item)}", kind.role)]
             if review.is_held(item):
-                said.insert(0, Span("Held back. Otherwise it would be:", Role.WARNING))
+                said.insert(0, Span("Held back.", Role.WARNING))
             head = _remarked(said, remarks(review, item))
             generated = prose(generated_lines(review, item), view)
             return [*prose(head, view), *change_diff(review, item, view), *generated]

@@ -90,7 +90,11 @@ class Grouper:
         review = self._review
         blocks: dict[Hashable, list[Change]] = {}
         held = {change.address for change in review.held}
-        for change in (*(c for c in review.changes if c.address not in held), *review.held):
+        listed = [*(c for c in review.changes if c.address not in held), *review.held]
+        if held:
+            # A row that is held back stays where it was, under the cursor.
+            listed.sort(key=lambda change: change.address.order())
+        for change in listed:
             instance = change.address.instance
             block = (
                 instance.module.path,

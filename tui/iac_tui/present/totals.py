@@ -56,7 +56,7 @@ def badges(totals: Totals) -> Line:
 def sentence(totals: Totals) -> Line:
     spans = [Span(_phrase(kind, count), kind.role) for kind, count in totals.counts.items()]
     if totals.outputs:
-        spans.append(Span(f"{counted(totals.outputs, 'output')} to change"))
+        spans.append(Span(f"{counted(totals.outputs, 'output')} to change", Role.MUTED))
     if totals.drift and totals.refresh_only:
         spans.append(Span(f"{counted(totals.drift, 'outside change')} to record", Role.STATE))
     listed = (*separated(spans, ", "), Span("."))

@@ -32,7 +32,7 @@ def why_lines(explanation: Explanation, secrets: Secrets, width: int = 0) -> lis
         lines += _fitted(_heading(cause, secrets), width, root.range, shown=False)
         for link, lead_in, repeats in _steps(trails):
             label = secrets.mask(link.label.removeprefix(f"{explanation.address}."))
-            note = Span(f" {secrets.mask(link.note)}" * bool(link.note), Role.UPDATE)
+            note = Span(f" {secrets.mask(link.note)}" * bool(link.note), Role.MUTED)
             step = (
                 Span(lead_in, Role.MUTED),
                 Span(label),

@@ -48,7 +48,7 @@ def ending_lines(ending: stages.Applied | stages.Failed) -> list[Line]:
     result, secrets = ending.result, ending.review.secrets
     lines = result_lines(result, secrets)
     if result.diagnostics:
-        lines += [(), *diagnostics_lines(result.diagnostics)]
+        lines += [(), *diagnostics_lines(sorted(result.diagnostics, key=lambda d: not d.is_error))]
     if result.outputs:
         outputs = text_lines(outputs_text(result.outputs, secrets), indent="  ")
         lines += [(), (Span("Outputs", Role.HEADING),), *outputs]

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from iac_core.engine.project import Project
 
 T = TypeVar("T")
-BATCH_SECONDS = 0.1
+_BATCH_SECONDS = 0.1
+_FLOOD_SECONDS = 0.5
+_FLOOD = 100
+"""So many events in a batch mean that the engine is short of processor time, which frames take."""
 
 
 class Engine:
@@ -74,7 +77,11 @@ class Engine:
         self._thread = self._thread or EngineThread()
         self._job = job = self._thread.submit(work)
         result = asyncio.wrap_future(job)
+        count = 0
         while not result.done():
-            await asyncio.wait([result], timeout=BATCH_SECONDS)
-            self._deliver([self._events.popleft() for _ in range(len(self._events))])
+            await asyncio.wait(
+                [result], timeout=_FLOOD_SECONDS if count > _FLOOD else _BATCH_SECONDS
+            )
+            count = len(self._events)
+            self._deliver([self._events.popleft() for _ in range(count)])
         return result.result()

@@ -40,7 +40,7 @@ def lay_out(rows: Sequence[Row], view: View) -> list[DiffLine]:
 
 def _wrapped(row: Row, line: Line, width: int) -> list[Line]:
     """What does not fit goes on under the equals sign, unless that wastes too much room."""
-    if not width:
+    if not width or line_width(line) <= width:
         return [line]
     spot = row.spot
     margin = 2 * spot.depth + 4

@@ -1,16 +1,27 @@
 """The box that every dialog is drawn in."""
 
+from collections.abc import Iterable
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.content import Content
 from textual.screen import ModalScreen
 
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.widgets.themes import content
 
 T = TypeVar("T")
+
+
+def _hints(hints: Iterable[tuple[str, str]]) -> Content:
+    spans = [
+        span
+        for key, does in hints
+        for span in (Span("  "), Span(key, Role.ACCENT), Span(f" {does}", Role.MUTED))
+    ]
+    return content(tuple(spans[1:]))
 
 
 class Dialog(ModalScreen[T | None], inherit_bindings=False):
@@ -33,13 +44,12 @@ class Dialog(ModalScreen[T | None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:
             box.border_title = content(self._heading)
-            hints = [
-                span
-                for key, does in self._hints
-                for span in (Span("  "), Span(key, Role.ACCENT), Span(f" {does}", Role.MUTED))
-            ]
-            box.border_subtitle = content(tuple(hints[1:]))
+            box.border_subtitle = _hints(self._hints)
             yield from self.body()
+
+    def offer(self, *hints: tuple[str, str]) -> None:
+        """For a dialog whose keys depend on what it has found."""
+        self.query_one(".box").border_subtitle = _hints(hints)
 
     def finish(self, result: T | None) -> None:
         """Keys that were already on their way may ask a second time."""

@@ -24,7 +24,7 @@ class RenameDialog(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("w", "write")]
 
     def __init__(self, session: Session, review: Review, file: str) -> None:
-        super().__init__("Move instead of destroying?", ("w", f"write {file}"), ("esc", "cancel"))
+        super().__init__("Move instead of destroying?", ("esc", "cancel"))
         self._session = session
         self._review = review
         self._file = file
@@ -54,4 +54,5 @@ class RenameDialog(Dialog[str]):
             self._page.write(text_lines(_DISPROVED, Role.WARNING))
             return
         self._text, after = renames.text, Review(renames.plan, review.secrets)
+        self.offer(("w", f"write {self._file}"), ("esc", "cancel"))
         self._page.write(proof_lines(after, len(renames.moves), renames.text))

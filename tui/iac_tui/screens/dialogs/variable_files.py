@@ -25,8 +25,7 @@ class VariableFiles(Dialog[list[str]]):
     ]
 
     def __init__(self, folder: Path, chosen: Sequence[str]) -> None:
-        hints = ("space", "use or drop"), ("⏎", "plan"), ("esc", "cancel")
-        super().__init__("Variable files", *hints)
+        super().__init__("Variable files", ("esc", "cancel"))
         self._folder = folder
         self._chosen = list(chosen)
         self._names: list[str] = []
@@ -56,6 +55,8 @@ class VariableFiles(Dialog[list[str]]):
     async def _look(self) -> None:
         automatic, others = await to_thread(_files, self._folder)
         self._names = list(dict.fromkeys([*self._chosen, *others]))
+        if self._names:
+            self.offer(("space", "use or drop"), ("⏎", "plan"), ("esc", "cancel"))
         self._list.styles.height = min(len(self._names), 12)
         self._list.show(len(self._names), self._line, 0)
         notes = ["", "A higher number wins, and -var wins over all."] if self._names else [_NONE]

@@ -10,7 +10,7 @@ from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.widgets.page import Page
 
-_ONLY_ONE = "There is no other workspace. To make one, run: iac-tui workspace new NAME"
+_ONLY_ONE = "There is no other workspace. To make one, run:\n\n  iac-tui workspace new NAME"
 
 
 class Workspaces(Dialog[str]):

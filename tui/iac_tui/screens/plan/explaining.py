@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -98,13 +99,13 @@ class ExplainingPane(DecidingPane):
 
     def _regroup(self) -> None:
         review, found = self.review, self._causes.answer
-        if isinstance(found, dict):
-            titles = {address: str(cause) for address, cause in found.items()}
-        else:
-            failed = isinstance(found, DiagnosticError)
-            title = found.diagnostics[0].summary if failed and found else "Finding the causes…"
-            titles = {change.address: title for change in review.changes}
-        titles.update((change.address, "Held back") for change in review.held)
+        titles: dict[ObjectAddress, str] = {}
+        if isinstance(found, DiagnosticError):
+            titles = {change.address: found.diagnostics[0].summary for change in review.changes}
+        elif found is not None:
+            titles = dict(zip(found, map(cache(str), found.values()), strict=True))
+        if found is not None:
+            titles.update((change.address, "Held back") for change in review.held)
         self.changes.rearrange(replace(self.changes.arrangement, causes=titles))
 
     def _place(self) -> Range | None:

@@ -3,8 +3,9 @@
 from iac_core.addresses.resources import InstanceAddress, Mode
 from iac_core.diagnostics import Range
 from iac_core.plans.model import Action, Change, PlanMode
+from iac_tui.present.fitting import clip
 from iac_tui.present.items import item_range, item_title
-from iac_tui.present.lines import counted, plain
+from iac_tui.present.lines import Span, counted, plain
 from iac_tui.present.plan_text import item_text
 from iac_tui.runs.names import free_name
 from iac_tui.screens.editor import edit, first_place
@@ -71,7 +72,8 @@ class DecidingPane(ReviewPane):
         if row is not None and not names:
             names = [plain(item_title(review, item)) for item in row.items]
         self.app.copy_to_clipboard("\n".join(names))
-        self.say(f"Copied {names[0] if len(names) == 1 else f'{len(names):,} addresses'}")
+        what = names[0] if len(names) == 1 else f"{len(names):,} addresses"
+        self.say(f"Copied {plain(clip((Span(what),), 44))}")
 
     def action_copy_diff(self) -> None:
         items = self.changes.row.items if self.changes.row else ()
