@@ -51,7 +51,12 @@ run "size_{0}" {{
   }}
 }}
 """
-    module = 'variable "size" {}\nresource "null_resource" "disk" {\n  triggers = { size = var.size }\n}\n'
+    module = """
+variable "size" {}
+resource "null_resource" "disk" {
+  triggers = { size = var.size }
+}
+"""
     return {"main.tf": module, "sizes.tftest.hcl": "".join(map(run.format, range(count)))}
 
 
@@ -71,8 +76,9 @@ def large_state(count, size):
         ],
     }
     state = {"version": 4, "terraform_version": "1.11.5", "serial": 1, "lineage": "large"}
+    block = f'resource "terraform_data" "blob" {{\n  count = {count}\n  input = "{text}"\n}}\n'
     return {
-        "main.tf": f'resource "terraform_data" "blob" {{\n  count = {count}\n  input = "{text}"\n}}\n',
+        "main.tf": block,
         "terraform.tfstate": json.dumps(state | {"outputs": {}, "resources": [resource]}),
     }
 

@@ -102,7 +102,8 @@ def main() -> int:
             row, seconds = f"{work:17} {phase:8}", {}
             for tool, results in runs.items():
                 seconds[tool] = statistics.median(r[phase][0] for r, _ in results)
-                row += f" {tool} {seconds[tool]:6.2f} s {max(r[phase][1] for r, _ in results):5.0f} MB |"
+                peak = max(r[phase][1] for r, _ in results)
+                row += f" {tool} {seconds[tool]:6.2f} s {peak:5.0f} MB |"
             if (ours := seconds.pop("ours", None)) and seconds:
                 ratios[f"{work} {phase}"] = min(seconds.values()) / ours
                 row += f" {ratios[f'{work} {phase}']:.2f}x"

@@ -171,7 +171,8 @@ class Applier:
                 return Status.SKIPPED
             run.sink(NodeChanged(position, Status.RUNNING, began))
             if step.operation:
-                run.announce(position, address, step.operation, Status.RUNNING, change.before)
+                subject = None if step.operation is Operation.CREATE else change.before
+                run.announce(position, address, step.operation, Status.RUNNING, subject)
             value = await self._carry_out(attempt)
             if step.operation:
                 run.announce(position, address, step.operation, Status.DONE, value)

@@ -39,7 +39,7 @@ def build_graph(
 ) -> Graph:
     """`stored` has the providers of the objects that exist, whether or not they have a block.
 
-    A node with a mistake is reported and marked broken. A cycle raises, with all found so far.
+    A mistake is reported, and the rest is still built. A cycle raises, with all found so far.
     """
     builder = _Builder(configuration, schemas, diagnostics)
     for module in configuration.modules.values():
@@ -52,7 +52,7 @@ def build_graph(
         linker.link(node)
     if imports:
         linker.link_imports()
-    return Graph(configuration, _ordered(builder.nodes, diagnostics), builder.names)
+    return Graph(configuration, _ordered(builder.nodes, diagnostics), builder.names, linker.refused)
 
 
 class _Builder:
@@ -116,7 +116,6 @@ class _Builder:
                 node.needs[self._provider(replace(provider, key=None), node)] = None
             except DiagnosticError as failure:
                 self._diagnostics.extend(failure.diagnostics)
-                node.broken = True
         self._add(node, names if awaited else self.names[()])
 
     def _add(self, node: Node, names: Names) -> None:

@@ -144,7 +144,7 @@ class Evaluator:
     def visit_values(self) -> None:
         """Evaluates all that needs no provider, over the objects that exist."""
         for node in self.graph.nodes:
-            if not node.broken and not isinstance(node, ProviderNode):
+            if not isinstance(node, ProviderNode):
                 self.visit(node)
 
     def instances(self, repetition: Repetition | None, scope: Scope) -> Instances | None:

@@ -1,6 +1,6 @@
 """The objects of a configuration, and what each needs. A node stands for all its instances."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import ClassVar
 
@@ -12,6 +12,7 @@ from iac_core.config.blocks import Check, Local, Output, ProviderBlock, Resource
 from iac_core.config.tree import Binding, Configuration, ModuleNode
 from iac_core.diagnostics import Range
 from iac_core.events import NodeKind
+from iac_core.hcl.nodes import Traversal
 from iac_core.schema.model import ResourceSchema
 
 
@@ -25,8 +26,6 @@ class Node(Struct, eq=False, kw_only=True):
     """With the place of the first reference to each."""
     picks: "dict[Node, set[Key]]" = field(default_factory=dict)
     """The resources in `needs` that are only ever named with constant keys."""
-    broken: bool = False
-    """It has a mistake that has been reported, and is not evaluated."""
 
     def __repr__(self) -> str:
         return self.label
@@ -117,9 +116,14 @@ def ancestry(nodes: Iterable[Node]) -> set[Node]:
 
 class Graph:
     def __init__(
-        self, configuration: Configuration, nodes: list[Node], names: dict[ModulePath, Names]
+        self,
+        configuration: Configuration,
+        nodes: list[Node],
+        names: dict[ModulePath, Names],
+        refused: Collection[Traversal],
     ) -> None:
-        """Each node comes after all that it needs."""
+        """Each node comes after all that it needs. `refused` references have been reported."""
+        self.refused = refused
         self.configuration = configuration
         self.nodes = nodes
         self.names = names

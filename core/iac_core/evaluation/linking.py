@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from iac_core.addresses.references import Kind, Reference, reference
 from iac_core.addresses.resources import Key, ModulePath
 from iac_core.config.blocks import Condition
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range
 from iac_core.evaluation.graph import (
     CallNode,
     CheckNode,
@@ -69,6 +69,7 @@ class Linker:
         self._names = names
         self._schemas = schemas
         self._diagnostics = diagnostics
+        self.refused: set[Traversal] = set()
 
     def link(self, node: Node) -> None:
         names = self._names[node.module.path]
@@ -143,11 +144,11 @@ class Linker:
                 _need(node, target, _constant_key(trigger.key), trigger.range)
             else:
                 detail = f"This module has no resource {trigger.resource}."
-                self._fail(node, error("Reference to undeclared resource", detail, trigger.range))
+                self._diagnostics.error("Reference to undeclared resource", detail, trigger.range)
         try:
             check_ignored(node, self._diagnostics)
         except DiagnosticError as failure:
-            self._fail(node, failure)
+            self._diagnostics.extend(failure.diagnostics)
         late = list(_within_conditions(block.postconditions))
         for provisioner in block.provisioners:
             late += body_traversals(provisioner.body, local_exec.SCHEMA)
@@ -162,7 +163,7 @@ class Linker:
             targets += found
             if found and len(traversal.steps) > _whole_length(reference(traversal)):
                 detail = "Name a whole object, or one instance of it, not an attribute."
-                self._fail(node, error("Invalid depends_on", detail, traversal.range))
+                self._diagnostics.error("Invalid depends_on", detail, traversal.range)
         return targets
 
     def _refer(
@@ -181,7 +182,8 @@ class Linker:
                 named = reference(traversal)
                 target = referent(named, names, setting, self._diagnostics)
             except DiagnosticError as failure:
-                self._fail(node, failure)
+                self._diagnostics.extend(failure.diagnostics)
+                self.refused.add(traversal)
                 continue
             if itself and target is node:
                 if isinstance(node, ResourceNode) and named.key is not None:
@@ -190,7 +192,3 @@ class Linker:
                 _need(node, target, named.key, traversal.range)
                 targets.append(target)
         return targets
-
-    def _fail(self, node: Node, failure: DiagnosticError) -> None:
-        self._diagnostics.extend(failure.diagnostics)
-        node.broken = True

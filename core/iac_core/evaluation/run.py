@@ -15,6 +15,11 @@ from iac_core.values.model import ObjectValue, Value
 from iac_core.values.paths import Path
 
 
+def _place(diagnostic: Diagnostic) -> tuple[str, int]:
+    range = diagnostic.range
+    return (range.source.name, range.start) if range else ("", 0)
+
+
 class Run:
     def __init__(
         self, sink: Sink, secrets: Secrets, parallelism: int, stop_wanted: Callable[[], bool]
@@ -41,8 +46,8 @@ class Run:
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        """Masked now, since a secret may have come to light after a message was made."""
-        return tuple(map(self.secrets.mask_diagnostic, self._diagnostics))
+        """In the order of the source. Masked now, since a secret may have come to light late."""
+        return tuple(map(self.secrets.mask_diagnostic, sorted(self._diagnostics, key=_place)))
 
     def report(self, diagnostics: Iterable[Diagnostic], address: object = "") -> None:
         for diagnostic in diagnostics:

@@ -41,6 +41,11 @@ class World(Struct):
     references: dict[Traversal, Reference] = field(default_factory=dict)
 
 
+def _nothing(traversal: Traversal) -> Reference:
+    """A local that no module has, and so is unknown: the rest of its block can still be checked."""
+    return Reference(Kind.LOCAL, "", None, None, "", 1, traversal)
+
+
 def _kind(repetition: Repetition | None) -> str:
     return repetition.kind if repetition else ""
 
@@ -99,7 +104,8 @@ class Scope:
         references = self.world.references
         found = references.get(traversal)
         if found is None:
-            found = references[traversal] = reference(traversal)
+            is_refused = traversal in self.world.graph.refused
+            found = references[traversal] = (_nothing if is_refused else reference)(traversal)
         return found
 
     def value_of(self, named: Reference) -> tuple[Value, int]:

@@ -26,7 +26,7 @@ async def validate(
     wanted = _with_inputs(nodes)
     resources, providers = [], []
     for node in graph.nodes:
-        if node not in wanted or (node.broken and node.kind is not NodeKind.MODULE):
+        if node not in wanted:
             continue
         if isinstance(node, ResourceNode):
             resources.append(node)

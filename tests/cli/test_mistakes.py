@@ -1,0 +1,29 @@
+import json
+
+from tests.support.command import iac_tui
+
+MISTAKES = """
+output "o" { value = terraform_data.b.outptu }
+resource "terraform_data" "a" {
+  input = [var.sise, self.id, path.nowhere, module.none.x, each.key, bare]
+  inptu = 1
+}
+resource "terraform_dta" "c" {}
+resource "terraform_data" "b" { count = "many" }
+variable "size" {}
+"""
+
+
+def test_validate_reports_every_mistake_once_and_in_the_order_of_the_file(tmp_path):
+    (tmp_path / "main.tf").write_text(MISTAKES)
+    found = json.loads(iac_tui(tmp_path, "validate", "-json").out)["diagnostics"]
+    assert [each["range"]["start"]["line"] for each in found] == [2, *[4] * 6, 5, 7, 8]
+    assert 'Did you mean "size"?' in found[1]["detail"]
+    assert 'Did you mean "input"?' in found[7]["detail"]
+
+
+def test_the_new_object_of_a_replacement_is_not_given_the_old_id(tmp_path):
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "a" {}\n')
+    iac_tui(tmp_path, "apply", "-auto-approve")
+    said = iac_tui(tmp_path, "apply", "-auto-approve", "-replace=terraform_data.a").out
+    assert "terraform_data.a: Creating...\n" in said
