@@ -6,6 +6,8 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+from msgspec.structs import replace
+
 from iac_core.events import GraphBuilt, NodeChanged, NodeKind, Phase, Status
 from iac_tui.demo.preparing import lay_applied, lay_edits
 from iac_tui.runs import stages
@@ -15,24 +17,26 @@ from tests.support.command import iac_tui
 from tests.support.pictures import hold_still, picture
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-SIZE = 124, 34
+SIZE = 136, 32
 PACE = 1.2
-MOMENT = 7.0
+MOMENT = 7.4
+SERVER_ID = "5f0c2a9e"
 
 
 def replayed(walk):
     """The real apply up to MOMENT, on a clock by which each step takes exactly the demo's pace."""
-    ends, timed = {}, []
+    ends, timed, nodes = {}, [], list(walk.nodes)
     for node in walk.order:
         start = max((ends[other] for other in walk.nodes[node].waits_for), default=0)
         log = walk.logs.get(node, [])
         steps = len(log) or walk.nodes[node].kind is NodeKind.CHANGE
+        nodes[node] = replace(nodes[node], estimate=steps * PACE or None)
         ends[node] = end = start + steps * PACE
         timed.append((start, node, NodeChanged(node, Status.RUNNING, start)))
         timed += [(start + step * PACE, node, line) for step, line in enumerate(log)]
         timed.append((end, node, NodeChanged(node, Status.DONE, end)))
     timed.sort(key=lambda entry: entry[:2])
-    return [GraphBuilt(Phase.APPLY, walk.nodes), *(e for at, _, e in timed if at <= MOMENT)]
+    return [GraphBuilt(Phase.APPLY, tuple(nodes)), *(e for at, _, e in timed if at <= MOMENT)]
 
 
 async def take(folder):
@@ -50,10 +54,11 @@ async def take(folder):
         await user.approves()
         await user.sees("Result")
         events = replayed(session.progress.walk)
-        session.stage = stages.Applying(session.stage.review)
+        session.stage, session.busy = stages.Applying(session.stage.review), True
         session.progress.clock = lambda: MOMENT
         session.progress.phases[Phase.APPLY] = PhaseTime(0)
         session.progress.take(events)
+        await user.press("tab")
         await save("apply")
 
         await user.press("2")
@@ -65,11 +70,14 @@ def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         folder = Path(home, "shop", "prod")
-        environ = {"HOME": home, "PATH": os.environ["PATH"], "TF_VAR_pace": "0"}
+        environ = {"HOME": home, "PATH": os.environ["PATH"]}
         with mock.patch.dict(os.environ, environ, clear=True):
             lay_applied(folder)
-            for words in ["init"], ["apply", "-auto-approve"]:
-                finished = iac_tui(folder, *words)
+            for words in ["init"], ["apply", "-auto-approve", "-var=pace=0"]:
+                with mock.patch(
+                    "iac_core.providers.terraform_data.random_id", return_value=SERVER_ID
+                ):
+                    finished = iac_tui(folder, *words)
                 assert finished.code == 0, finished.text
             lay_edits(folder)
             asyncio.run(take(folder))

@@ -47,7 +47,7 @@ async def hold_still(user):
     phases = user.session.progress.phases
     phases.pop(Phase.INIT, None)
     if plan := phases.get(Phase.PLAN):
-        phases[Phase.PLAN] = PhaseTime(0, plan.ended and 0.4, plan.failed)
+        phases[Phase.PLAN] = PhaseTime(0, 0.4, plan.failed)
     for field in user.app.screen.query("Input, TextArea"):
         field.cursor_blink = False
     user.app.main.sync()

@@ -1,9 +1,12 @@
 import asyncio
+import gc
 
 import pytest
 from textual.message_pump import active_app
 
 from tests.support.app import Folder
+
+gc.set_threshold(200_000, 30, 100)  # As the command line does.
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from iac_tui.preferences import Preferences
 from iac_tui.runs import stages
 from iac_tui.runs.progress import PhaseTime
 from tests.support.app import FILES, User, make_app
+from tests.support.pictures import hold_still
 from tests.support.walks import change, node, ran
 
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots" / Path(__file__).stem
@@ -93,10 +94,7 @@ def picture(folder, snap_compare, monkeypatch):
             user = User(pilot)
             await user.settles()
             await act(user)
-            phases = app.session.progress.phases
-            phases[Phase.PLAN] = PhaseTime(0, 1.2, phases[Phase.PLAN].failed)
-            app.main.sync()
-            await pilot.pause()
+            await hold_still(user)
 
         try:
             return snap_compare(app, terminal_size=size, run_before=prepare)
@@ -125,7 +123,7 @@ KINDS = {
     "forget": ("○ files_file.runbook", "state"),
     "sensitivity": ("◐ files_file.token", "sensitive"),
     "read": ("≤ data.files_file.deployed", "known after apply"),
-    "drift": ("  ~ files_file.motd", "edited by hand"),
+    "drift": ("! files_file.motd", "edited by hand"),
     "output": ("output.database", "postgres.conf"),
 }
 
@@ -159,6 +157,17 @@ def test_held_back_without_colour(picture, monkeypatch):
     assert picture((80, 24), act)
 
 
+def test_long_names_and_wide_characters(picture, folder):
+    name = "settings_of_the_primary_database_cluster_in_the_first_of_the_three_regions"
+    folder.write(file(name, f'"{"東京の店舗 " * 9}"', "東京.conf"), name="long.tf")
+
+    async def act(user):
+        await user.goes_to("three_regions")
+        await user.sees("東京.conf")
+
+    assert picture((80, 24), act)
+
+
 def test_error_in_place(picture, folder):
     async def act(user):
         folder.write('locals { port = "a" + 1 }', name="extra.tf")
@@ -169,7 +178,9 @@ def test_error_in_place(picture, folder):
 
 
 @pytest.mark.parametrize(
-    ("key", "text"), [("a", "Destroyed (1)"), ("?", "Deciding")], ids=["confirmation", "help"]
+    ("key", "text"),
+    [("a", "Destroyed (1)"), ("?", "Deciding"), ("ctrl+p", "Commands")],
+    ids=["confirmation", "help", "palette"],
 )
 def test_dialog(picture, key, text):
     async def act(user):
@@ -259,7 +270,6 @@ def test_import(picture, folder, step, size):
         if step == "type":
             await user.press("i", "f")
             await user.sees("files_folder")
-            user.app.focused.cursor_blink = False
             return
         await user.imports("file", "dns", "dns.json")
         await user.sees("Imported as it is", 'mode = "0600"')
@@ -297,7 +307,5 @@ def test_tool(picture, tool, size):
         await user.press(*keys)
         await user.sees(text)
         await user.until(lambda: not user.session.engine.busy)
-        for field in user.app.screen.query("Input"):
-            field.cursor_blink = False
 
     assert picture(size, act)

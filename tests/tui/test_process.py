@@ -10,6 +10,14 @@ from tests.support.program import Program
 
 SLOW = data("slow", running(f"touch started; {until_exists('go')}"))
 LATER = data("later", "input = terraform_data.slow.id")
+FIRST_FRAME = """
+import os, sys
+from iac_tui.app import IacApp
+def ready(self):
+    os.write(1, f"engine imported: {'iac_core.engine.job' in sys.modules}".encode())
+    os._exit(0)
+IacApp.on_ready = ready
+"""
 BROKEN_HELP = """
 from iac_tui.screens.main import MainScreen
 def broken(self):
@@ -41,6 +49,12 @@ def start(folder):
         program.process.wait()
         if program.terminal is not None:
             program.lose_terminal()
+
+
+def test_the_first_frame_does_not_wait_for_the_engine_to_be_imported(start):
+    program = start(FIRST_FRAME)
+    assert program.finish() == 0
+    assert b"engine imported: False" in program.output
 
 
 def test_an_apply_leaves_its_result_on_the_terminal(folder, start):

@@ -105,6 +105,28 @@ async def test_the_palette_runs_what_the_focused_pane_offers(folder):
         await user.sees("Nothing was changed")
 
 
+async def test_the_palette_puts_a_name_before_a_description(folder):
+    folder.write(data("a"))
+    async with folder.opened() as user:
+        await user.press("ctrl+p", *"plan")
+        await user.sees("▌Plan again", "Confirm the plan")
+
+
+async def test_a_theme_is_chosen_by_name(folder):
+    folder.write(data("a"))
+    async with folder.opened() as user:
+        await user.press("T", *"light", "enter")
+        await user.until(lambda: user.app.theme == "light")
+
+
+async def test_a_row_that_is_held_back_keeps_its_place(folder):
+    folder.write(data("a"), data("b"))
+    async with folder.opened() as user:
+        await user.does("space")
+        await user.sees("held back")
+        assert user.screen.index("+ terraform_data.a") < user.screen.index("+ terraform_data.b")
+
+
 async def test_a_rebound_key_works_and_is_shown(folder):
     folder.write(data("a"))
     async with folder.opened(preferences=Preferences("light", {"reject": "n"})) as user:

@@ -1,6 +1,5 @@
 """The full tree of a review's items, before any search or fold."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
@@ -47,12 +46,7 @@ class Row(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def counts(self) -> dict[Kind, int]:
-        if not self.title:
-            return {kind: len(self.changes) for kind in count_kinds(self.changes[:1])}
-        counts: Counter[Kind] = Counter()
-        for child in self.children:
-            counts.update(child.counts)
-        return {kind: counts[kind] for kind in Kind if kind in counts}
+        return count_kinds(self.changes)
 
     @property
     def item(self) -> Item | None:

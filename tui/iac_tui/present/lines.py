@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum
+from functools import lru_cache
 from typing import TypeAlias
 from unicodedata import combining, east_asian_width
 
@@ -107,8 +108,12 @@ def text_lines(text: str, role: Role = Role.PLAIN, indent: str = "") -> list[Lin
 
 def cells(text: str) -> int:
     """How many columns the text takes in a terminal."""
-    if text.isascii():
-        return len(text)
+    return len(text) if text.isascii() else _wide_cells(text)
+
+
+@lru_cache(256)
+def _wide_cells(text: str) -> int:
+    """Mostly asked about the same few symbols."""
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 

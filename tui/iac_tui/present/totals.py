@@ -28,7 +28,9 @@ def output_changes(output: OutputChange) -> bool:
 
 
 def count_kinds(changes: Iterable[Change]) -> dict[Kind, int]:
-    counts = Counter(kind for change in changes for kind in kinds_of(change))
+    counts: Counter[Kind] = Counter()
+    for kinds, count in Counter(map(kinds_of, changes)).items():
+        counts.update(dict.fromkeys(kinds, count))
     return {kind: counts[kind] for kind in Kind if kind in counts and kind is not Kind.NO_OP}
 
 
@@ -55,7 +57,7 @@ def badges(totals: Totals) -> Line:
 
 def sentence(totals: Totals) -> Line:
     spans = [Span(_phrase(kind, count), kind.role) for kind, count in totals.counts.items()]
-    if totals.outputs:
+    if totals.outputs and not totals.errored:
         spans.append(Span(f"{counted(totals.outputs, 'output')} to change", Role.MUTED))
     if totals.drift and totals.refresh_only:
         spans.append(Span(f"{counted(totals.drift, 'outside change')} to record", Role.STATE))

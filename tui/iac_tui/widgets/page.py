@@ -15,6 +15,7 @@ class Page(LineList):
         self.shows_cursor = False
         self.lines = list(lines)
         self._rows: list[Line] = []
+        self._height = 0
 
     def on_mount(self) -> None:
         self._wrap_all()
@@ -42,6 +43,12 @@ class Page(LineList):
 
     def move_to(self, index: int) -> None:
         """A click has no cursor to move."""
+
+    def on_resize(self) -> None:
+        """Text that is being read at its end stays there when the room for it shrinks."""
+        if self.scroll_offset.y and self.scroll_offset.y >= self.count - self._height:
+            self.scroll_top(self.count - self.size.height)
+        self._height = self.size.height
 
     def on_line_list_resized(self, message: LineList.Resized) -> None:
         message.stop()

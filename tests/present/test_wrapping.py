@@ -1,0 +1,33 @@
+import pytest
+
+from iac_tui.present.lines import Role, Span, plain
+from iac_tui.present.wrapping import wrap
+
+CHANGE = (
+    Span('~ engine = "mysql"'),
+    Span(" → ", Role.MUTED),
+    Span("(known after apply)", Role.UNKNOWN),
+    Span("  # ", Role.MUTED),
+    Span("forces replacement", Role.REPLACE),
+)
+
+
+def rows(line, width):
+    return [plain(row).rstrip() for row in wrap(line, width)]
+
+
+@pytest.mark.parametrize("width", range(24, 62))
+def test_a_phrase_stays_whole_and_with_its_sign(width):
+    text = "\n".join(rows(CHANGE, width))
+    assert "→ (known after apply)" in text
+    assert "# forces replacement" in text
+
+
+def test_later_lines_stand_clear_of_a_label():
+    line = Span("Needs  ", Role.MUTED), Span("first, second, third")
+    assert rows(line, 22) == ["Needs  first, second,", "       third"]
+
+
+def test_a_word_is_split_only_if_no_line_can_hold_it():
+    assert rows((Span("at abcdefghij"),), 11) == ["at", "abcdefghij"]
+    assert rows((Span("at abcdefghijklmn"),), 11) == ["at abcdefgh", "ijklmn"]
