@@ -93,10 +93,11 @@ def apply_seconds(folder, changes, *, plain):
 
 
 def time_applies(root, changes):
-    app, plain = (
-        min(apply_seconds(Folder(root / f"{plain}-{n}"), changes, plain=plain) for n in range(2))
-        for plain in (False, True)
-    )
+    pairs = [
+        [apply_seconds(Folder(root / f"{plain}-{n}"), changes, plain=plain) for plain in (0, 1)]
+        for n in range(3)
+    ]
+    app, plain = map(statistics.median, zip(*pairs, strict=True))
     print(
         f"An apply took {app:.2f} s in the app and {plain:.2f} s with -no-tui: {app / plain:.2f}x."
     )

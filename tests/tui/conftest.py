@@ -20,12 +20,12 @@ async def caught_up(*_):
     while quiet < 3 and app.is_running:
         for _ in range(5):
             await asyncio.sleep(0)
-        screen = app.screen
         nodes = [app, *(n for s in app.screen_stack for n in s.walk_children(with_self=True))]
         if any(node.message_queue_size for node in nodes):
             quiet = 0
         else:
-            screen._on_timer_update()
+            for screen in app.screen_stack:
+                screen._on_timer_update()
             quiet += 1
 
 

@@ -1,8 +1,11 @@
+import asyncio
+import threading
+
 import pytest
 
 from iac_tui.preferences import Preferences
 from iac_tui.screens.plan.changes import ChangeList
-from tests.support.app import data
+from tests.support.app import Folder, data
 
 pytestmark = pytest.mark.anyio
 SECRETS = 'input = { a = sensitive("first-secret"), b = sensitive("second-secret") }'
@@ -125,6 +128,30 @@ async def test_a_row_that_is_held_back_keeps_its_place(folder):
         await user.does("space")
         await user.sees("held back")
         assert user.screen.index("+ terraform_data.a") < user.screen.index("+ terraform_data.b")
+
+
+async def test_a_long_folder_name_gives_way_to_the_totals(tmp_path):
+    folder = Folder(tmp_path / ("company-" * 6) / ("production-" * 4))
+    folder.write(data("a"), 'output "one" { value = 1 }')
+    async with folder.opened(size=(80, 24)) as user:
+        await user.sees("· default · local  +1 1 output")
+
+
+async def test_approving_during_a_plan_is_refused_aloud(folder):
+    folder.write(data("a"))
+    async with folder.opened() as user:
+        gate = threading.Event()
+        holding = asyncio.create_task(
+            user.session.engine.run(lambda _: asyncio.to_thread(gate.wait))
+        )
+        try:
+            await user.press("p", "a")
+            await user.sees("Still planning")
+        finally:
+            gate.set()
+        await holding
+        await user.settles()
+        assert "Apply to workspace" not in user.screen
 
 
 async def test_a_rebound_key_works_and_is_shown(folder):

@@ -77,6 +77,8 @@ class Engine:
         self._thread = self._thread or EngineThread()
         self._job = job = self._thread.submit(work)
         result = asyncio.wrap_future(job)
+        # If the screen goes first, asyncio would print the job's failure as a traceback.
+        result.add_done_callback(lambda done: done.cancelled() or done.exception())
         count = 0
         while not result.done():
             await asyncio.wait(

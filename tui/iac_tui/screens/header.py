@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from iac_core.events import Phase
+from iac_tui.present.fitting import clip
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.results import duration
 from iac_tui.present.totals import badges
@@ -27,7 +28,9 @@ def header(session: Session, width: int) -> Header:
     for right in _spaced([*steps, totals]), _spaced([*steps, tight]):
         if line_width(place) + line_width(right) < width:
             return Header(place, right)
-    return Header(place, tight, next((s for s in steps[::-1] if s[0].role is not Role.MUTED), ()))
+    current = next((step for step in steps[::-1] if step[0].role is not Role.MUTED), ())
+    # The folder's name gives way, since a total that is cut short would mislead.
+    return Header(clip(place, width - line_width(tight) - 2), tight, current)
 
 
 def _spaced(parts: list[Line]) -> Line:

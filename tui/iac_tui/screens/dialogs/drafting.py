@@ -30,8 +30,7 @@ class DraftDialog(Dialog[Draft]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", priority=True)]
 
     def __init__(self, session: Session, draft: Draft, note: str = "") -> None:
-        hints = ("ctrl+s", f"accept and write {draft.file}"), ("tab", "pane"), ("esc", "discard")
-        super().__init__("Import", *hints)
+        super().__init__("Import")
         self._session = session
         self._draft = draft
         self._generated = draft.text
@@ -82,6 +81,8 @@ class DraftDialog(Dialog[Draft]):
 
     def _show(self) -> None:
         review, imports, errors = self._draft.review, self._draft.imports, self._draft.errors
+        accept = [("ctrl+s", f"accept and write {self._draft.file}")] * self._draft.is_worth_writing
+        self.offer(*accept, ("tab", "pane"), ("esc", "discard"))
         self._outcome.set_class(bool(errors), "failed")
         self._outcome.label((verdict(imports, errors),))
         self._outcome.load(lambda view: outcome_lines(review, imports, errors, view))

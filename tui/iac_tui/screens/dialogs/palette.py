@@ -26,4 +26,5 @@ async def choose_theme(screen: Screen[None]) -> None:
     app = screen.app
     names = sorted(app.available_themes, key=lambda name: (name not in ("dark", "light"), name))
     picker = Picker("Theme", [((Span(name),), name) for name in names], names.index(app.theme))
-    app.theme = await app.push_screen_wait(picker) or app.theme
+    chosen = await app.push_screen_wait(picker)
+    app.theme = chosen or app.theme

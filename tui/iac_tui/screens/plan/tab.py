@@ -2,6 +2,7 @@
 
 import time
 
+from textual import events
 from textual.app import ComposeResult
 from textual.widgets import Input
 
@@ -117,6 +118,13 @@ class PlanTab(Tab):
             case "edit":
                 return isinstance(stage, stages.Failed) and bool(first_place(stage.diagnostics))
         return True
+
+    def on_key(self, event: events.Key) -> None:
+        """An approval is never kept for a plan that has not been read, but it is answered."""
+        session = self.session
+        planning = session.busy and session.may_plan and session.launch.may_apply
+        if planning and self.keys.means(event.key, "approve"):
+            self.say("Still planning. Approve once the plan is on the screen.", warning=True)
 
     def action_approve(self) -> None:
         text = "A new refresh changed the plan. Read it again."
