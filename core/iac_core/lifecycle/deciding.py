@@ -19,7 +19,7 @@ from iac_core.schema.marks import is_write_only, null_write_only
 from iac_core.schema.model import BlockSchema
 from iac_core.values.equality import equals
 from iac_core.values.marks import mark_paths, marked_paths
-from iac_core.values.model import Null, Value, null, type_of
+from iac_core.values.model import Null, Value, is_wholly_known, null, type_of
 from iac_core.values.paths import Path, at_path
 from iac_core.values.rebuild import without_marks
 
@@ -38,7 +38,7 @@ class Decision(Struct, frozen=True):
 
 
 def _equal(a: Value, b: Value) -> bool:
-    return equals(a, b) is True
+    return equals(a, b) is True if a is not b else is_wholly_known(a)
 
 
 async def decide(

@@ -16,9 +16,10 @@ from iac_core.plugins.methods import Method, Response
 from iac_core.plugins.process import Endpoint, PluginProcess
 
 # gRPC reads these as it loads. Its fork handlers can hang a child that we spawn, and its log would
-# be drawn over the screen.
+# be drawn over the screen. Its newer client I/O passes each answer through one more thread.
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
 
 import grpc
 

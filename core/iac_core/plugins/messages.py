@@ -8,25 +8,42 @@ from iac_core.plugins.failures import CallError
 from iac_core.providers.protocol import Complaint, Complaints
 from iac_core.values import json_codec, msgpack_codec
 from iac_core.values.errors import CodecError
-from iac_core.values.model import Value, null
+from iac_core.values.model import Value, is_wholly_known, null, type_of
 from iac_core.values.paths import Index, Path
 from iac_core.values.types import Type
 
 _WARNING = 2
+_MOST_REMEMBERED = 256
+
+# An object is sent to several calls in a row, and mostly comes back as it was sent. An entry holds
+# its value, so no other can take that id.
+_sent_by_id: dict[tuple[int, Type], tuple[Value, wire.Packed]] = {}
+_sent_by_bytes: dict[tuple[bytes, Type], Value] = {}
 
 
 def pack(value: Value, type: Type) -> wire.Packed:
+    if sent := _sent_by_id.get((id(value), type)):
+        return sent[1]
     try:
-        return wire.Packed(msgpack=msgpack_codec.encode(value, type))
+        data = msgpack_codec.encode(value, type)
     except CodecError as problem:
         reason = f"cannot be sent a value that does not fit its schema: {problem}"
         raise CallError("Invalid value for provider", reason) from None
+    if len(_sent_by_id) >= _MOST_REMEMBERED:
+        _sent_by_id.clear()
+        _sent_by_bytes.clear()
+    packed = wire.Packed(msgpack=data)
+    _sent_by_id[id(value), type] = value, packed
+    if type_of(value) is type and is_wholly_known(value):
+        _sent_by_bytes[data, type] = value
+    return packed
 
 
 def unpack(packed: wire.Packed, type: Type) -> Value:
     try:
         if data := packed.msgpack:
-            return msgpack_codec.decode(data, type)
+            sent = _sent_by_bytes.get((data, type))
+            return msgpack_codec.decode(data, type) if sent is None else sent
         return json_codec.decode(packed.json, type) if packed.json else null(type)
     except CodecError as problem:
         reason = f"has a bug: it returned a value that does not fit its own schema: {problem}"

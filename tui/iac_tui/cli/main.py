@@ -22,7 +22,8 @@ def main() -> None:
     gc.set_threshold(200_000, 30, 100)
     terminal = Terminal(sys.stdin, sys.stdout, sys.stderr)
     try:
-        code = run(sys.argv[1:], os.environ, terminal)
+        # A copy, so that what is set for our own libraries does not reach the programs we start.
+        code = run(sys.argv[1:], dict(os.environ), terminal)
     except Crash as crash:
         from iac_tui.present.lines import joined, text_lines
 
