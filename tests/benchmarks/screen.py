@@ -16,6 +16,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import iac_tui  # noqa: F401 - sets Textual's frame rate, before Textual loads
+
+# isort: split
 from textual import events
 
 from iac_core.events import Phase
@@ -64,6 +67,7 @@ async def time_keys(user, name, keys, *, applying=False):
         for label, times in (("wall", walls), ("cpu", cpus))
     )
     print(f"{name:<28}{len(walls):>4} keys  {';  '.join(figures)}")
+    return walls
 
 
 def time_first_frame(folder):
@@ -115,14 +119,22 @@ async def measure(folder, changes):
             await asyncio.sleep(0.005)
         opened = await last_frame(app, 0.2) - session.progress.phases[Phase.PLAN].ended
         print(f"The review of {changes:,} changes opened {opened:.2f} s after the plan ended.")
-        await time_keys(user, "moving in the tree", ["j"] * 40 + ["pagedown", "G", "g"] * 5)
-        await time_keys(user, "on and off the 1 MB value", "jk" * 10)
-        await time_keys(user, "grouping", "bbb" * 7)
-        await time_keys(user, "inside the 1 MB value", ["g", "u", "tab", *["pagedown", "j"] * 20])
-        await time_keys(user, "searching", ["escape", "slash", *"server-42", "escape"])
-        await time_keys(user, "changing tabs", "2131512151" * 2)
-        await user.approves()
-        await user.until(lambda: session.progress.walk)
+        walls = await time_keys(user, "moving in the tree", ["j"] * 40 + ["pagedown", "G", "g"] * 5)
+        walls += await time_keys(user, "on and off the 1 MB value", "jk" * 10)
+        walls += await time_keys(user, "grouping", "bbb" * 7)
+        walls += await time_keys(
+            user, "inside the 1 MB value", ["g", "u", "tab", *["pagedown", "j"] * 20]
+        )
+        walls += await time_keys(user, "searching", ["escape", "slash", *"server-42", "escape"])
+        walls += await time_keys(user, "changing tabs", "2131512151" * 2)
+        p95 = statistics.quantiles(walls, n=20, method="inclusive")[-1]
+        print(f"All {len(walls)} keys in the review: wall p95 {p95 * 1000:.0f} ms.")
+        await user.press("a")
+        await user.sees("Apply to workspace")
+        # The pilot would wait until nothing is busy, which is when the apply is over.
+        app.post_message(events.Key("y", "y"))
+        while not any(each.count and each.has_focus for each in app.main.query(Operations)):
+            await asyncio.sleep(0.005)
         await time_keys(user, "during the apply", "Gg" * 500, applying=True)
         await user.settles()
         print(f"The apply took {session.stage.result.seconds:.1f} s.")
