@@ -26,8 +26,9 @@ def test_runs_end_as_they_do_in_opentofu(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", [name for name in SUITES if SUITES[name].get("refused")])
-@pytest.mark.parametrize("command", [peers.init_args(), ["validate"], ["test"]], ids=lambda c: c[0])
+@pytest.mark.parametrize("command", ["init", "validate", "test"])
 def test_a_mistake_in_a_test_file_is_refused_with_its_place(name, command, tmp_path):
-    finished = iac_tui(write(tmp_path, files_of(SUITES[name])), *command)
+    words = peers.init_args() if command == "init" else [command]
+    finished = iac_tui(write(tmp_path, files_of(SUITES[name])), *words)
     assert finished.code == 1
     assert "a.tftest.hcl:" in finished.err
