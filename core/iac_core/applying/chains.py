@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from iac_core.applying.steps import Step, Task
-from iac_core.evaluation.ordering import in_order
 from iac_core.events import GraphNode, NodeKind
+from iac_core.graphs import in_order
 
 _TYPICAL_SECONDS = 1.0
 """Stands in for an operation that has never been timed, when chains are compared."""

@@ -11,8 +11,8 @@ from iac_core.applying.direct import DirectDependencies
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.graph import Graph
-from iac_core.evaluation.ordering import in_order, shortest_loops
 from iac_core.events import Operation
+from iac_core.graphs import in_order, shortest_loops
 from iac_core.state.model import State
 
 _Group: TypeAlias = tuple[str, ModuleAddress | None]

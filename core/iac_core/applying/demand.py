@@ -1,6 +1,7 @@
 """The part of a configuration that an apply calls for. The rest is not evaluated again."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 
 from msgspec import Struct
 
@@ -17,6 +18,7 @@ from iac_core.evaluation.graph import (
     ancestry,
 )
 from iac_core.evaluation.targeting import Selection, is_an_end
+from iac_core.graphs import reachable
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.values.model import is_wholly_known
 
@@ -68,12 +70,8 @@ def _has_no_keys(module: ModuleAddress) -> bool:
 
 def _read(graph: Graph, starts: list[Node], known: list[Node]) -> set[Node]:
     """`known`, and all that `starts` refer to, however indirectly."""
-    found, unvisited = set(known), list(starts)
-    while unvisited:
-        fresh = set(_referents(graph, unvisited.pop())) - found
-        found |= fresh
-        unvisited += fresh
-    return found
+    referents = partial(_referents, graph)
+    return reachable([node for start in starts for node in referents(start)], referents) | {*known}
 
 
 def _referents(graph: Graph, node: Node) -> Iterator[Node]:

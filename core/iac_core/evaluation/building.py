@@ -24,8 +24,8 @@ from iac_core.evaluation.graph import (
     VariableNode,
 )
 from iac_core.evaluation.linking import Linker
-from iac_core.evaluation.ordering import in_order, shortest_loops
 from iac_core.evaluation.schemas import Schemas, resource_schema
+from iac_core.graphs import in_order, shortest_loops
 
 
 def build_graph(

@@ -12,6 +12,7 @@ from iac_core.config.blocks import Check, Local, Output, ProviderBlock, Resource
 from iac_core.config.tree import Binding, Configuration, ModuleNode
 from iac_core.diagnostics import Range
 from iac_core.events import NodeKind
+from iac_core.graphs import reachable
 from iac_core.hcl.nodes import Traversal
 from iac_core.schema.model import ResourceSchema
 
@@ -104,14 +105,7 @@ class Names(Struct):
 
 def ancestry(nodes: Iterable[Node]) -> set[Node]:
     """The nodes, and all that they need."""
-    found = set(nodes)
-    unvisited = list(found)
-    while unvisited:
-        for need in unvisited.pop().needs:
-            if need not in found:
-                found.add(need)
-                unvisited.append(need)
-    return found
+    return reachable(nodes, lambda node: node.needs)
 
 
 class Graph:

@@ -7,9 +7,9 @@ from heapq import heappop, heappush
 from time import monotonic
 from typing import TypeAlias
 
-from iac_core.evaluation.ordering import dependents
 from iac_core.evaluation.run import Run
 from iac_core.events import GraphBuilt, GraphNode, NodeChanged, Phase, Status
+from iac_core.graphs import dependents
 
 Work: TypeAlias = Status | Coroutine[None, None, Status]
 """How a node ended or, if it takes time, the coroutine that will say."""

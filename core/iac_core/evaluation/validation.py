@@ -1,6 +1,6 @@
 """Checks blocks without variables, state or credentials, each once, with all unknown."""
 
-from collections.abc import Callable, Collection, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine
 from functools import partial
 
 from iac_core.diagnostics import DiagnosticError, Diagnostics
@@ -11,6 +11,7 @@ from iac_core.evaluation.providers import decoded, place_in
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import NodeKind
+from iac_core.graphs import reachable
 from iac_core.hcl.body import Body, BodySpec
 from iac_core.hcl.evaluate import evaluate
 from iac_core.providers import local_exec
@@ -23,7 +24,7 @@ async def validate(
     """Reports whatever is wrong with the nodes that the run has not reported already."""
     aside = Run(lambda event: None, run.secrets, run.slots.size, lambda: run.stopping)
     evaluator = Evaluator(graph, aside, surroundings, Purpose.VALIDATE)
-    wanted = _with_inputs(nodes)
+    wanted = reachable(nodes, _inputs)
     resources, providers = [], []
     for node in graph.nodes:
         if node not in wanted:
@@ -45,16 +46,9 @@ async def validate(
     run.report_new(aside.diagnostics)
 
 
-def _with_inputs(nodes: Iterable[Node]) -> set[Node]:
+def _inputs(node: Node) -> list[Node]:
     """A resource is unknown here, so what it needs does not matter to those that read it."""
-    found = set(nodes)
-    unvisited = list(found)
-    while unvisited:
-        for need in unvisited.pop().needs:
-            if need not in found and need.kind is not NodeKind.RESOURCE:
-                found.add(need)
-                unvisited.append(need)
-    return found
+    return [need for need in node.needs if need.kind is not NodeKind.RESOURCE]
 
 
 def _is_empty(body: Body) -> bool:

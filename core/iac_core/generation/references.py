@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Set
 from msgspec import Struct
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress
+from iac_core.graphs import reachable
 from iac_core.plans.model import Action, Change
 from iac_core.values.model import ObjectValue
 
@@ -52,14 +53,10 @@ class References:
         """False if that would close a cycle."""
         if owner in self._needs[user]:
             return True
-        reached, unvisited = {owner}, [owner]
-        while unvisited:
-            further = self._needs[unvisited.pop()] - reached
-            reached |= further
-            unvisited += further
-        if user not in reached:
-            self._needs[user].add(owner)
-        return user not in reached
+        if user in reachable([owner], self._needs.__getitem__):
+            return False
+        self._needs[user].add(owner)
+        return True
 
 
 def _principal(owners: list[_Owner]) -> _Owner | None:

@@ -1,13 +1,14 @@
 """Chooses the objects of a destroy plan, and plans their deletion."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode, ancestry
 from iac_core.evaluation.scheduler import Scheduler, Work
 from iac_core.evaluation.walk import describe, resource_work
 from iac_core.events import GraphNode, NodeKind, Phase
+from iac_core.graphs import reachable
 from iac_core.planning.resources import ResourcePlanner, destroy_resource
 from iac_core.planning.session import Session
 from iac_core.state.model import StoredObject
@@ -22,18 +23,18 @@ def doomed_objects(session: Session) -> set[ObjectAddress]:
     targeted = [a for a in objects if selection.targets(a.instance)]
     excluded = [a for a in objects if selection.excludes(a.instance)]
     needs = _needs(objects)
-    needed_by: dict[object, list[object]] = defaultdict(list)
+    needed_by: defaultdict[object, list[object]] = defaultdict(list)
     for holder, needed in needs.items():
         for other in needed:
             needed_by[other].append(holder)
-    reached = _reach(targeted, needed_by) - _reach(excluded, needs)
-    return managed & reached
+    taken = reachable(targeted, needed_by.__getitem__)
+    return (managed & taken) - reachable(excluded, needs.__getitem__)
 
 
-def _needs(objects: Mapping[ObjectAddress, StoredObject]) -> dict[object, list[object]]:
+def _needs(objects: Mapping[ObjectAddress, StoredObject]) -> defaultdict[object, list[object]]:
     """Each object needs groups, and each group its members: a block, or one module's part of it."""
     paths = {str(a.instance.config): a.instance.module.path for a in objects}
-    needs: dict[object, list[object]] = defaultdict(list)
+    needs: defaultdict[object, list[object]] = defaultdict(list)
     for address, stored in objects.items():
         block, module = str(address.instance.config), address.instance.module
         needs[block, None].append(address)
@@ -42,16 +43,6 @@ def _needs(objects: Mapping[ObjectAddress, StoredObject]) -> dict[object, list[o
             beside = paths.get(dependency) == module.path
             needs[address].append((dependency, module if beside else None))
     return needs
-
-
-def _reach(starts: Iterable[object], edges: Mapping[object, list[object]]) -> set[object]:
-    found = set(starts)
-    unvisited = list(found)
-    while unvisited:
-        fresh = set(edges.get(unvisited.pop(), ())) - found
-        found |= fresh
-        unvisited += fresh
-    return found
 
 
 async def plan_deletions(session: Session, doomed: set[ObjectAddress]) -> None:

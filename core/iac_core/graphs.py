@@ -1,12 +1,30 @@
-"""Questions about a graph given as, for each node, the positions of those that it waits for."""
+"""Questions about directed graphs.
 
-from collections.abc import Sequence
-from typing import TypeAlias
+Only finding loops uses networkx, which takes longer to import than a small plan takes to make.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeAlias, TypeVar
+
+_Node = TypeVar("_Node", bound=Hashable)
 
 Waits: TypeAlias = Sequence[Sequence[int]]
+"""For each node, the positions of those that it waits for."""
 
 _MOST_STARTS = 200
 """How many members of a tangle are tried as the start of its shortest loop."""
+
+
+def reachable(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> set[_Node]:
+    """The starts, and all that follows from them however indirectly."""
+    found = set(starts)
+    unvisited = list(found)
+    while unvisited:
+        for node in following(unvisited.pop()):
+            if node not in found:
+                found.add(node)
+                unvisited.append(node)
+    return found
 
 
 def dependents(waits: Waits) -> list[list[int]]:
@@ -18,11 +36,7 @@ def dependents(waits: Waits) -> list[list[int]]:
 
 
 def in_order(waits: Waits) -> list[int] | None:
-    """Every node after all that it waits for, or None if there is a cycle.
-
-    Every run asks this, so it does without networkx, which takes longer to import than a small
-    plan takes to make.
-    """
+    """Every node after all that it waits for, or None if there is a cycle."""
     remaining = [len(awaited) for awaited in waits]
     order = [node for node, count in enumerate(remaining) if not count]
     waiting = dependents(waits)
