@@ -1,19 +1,19 @@
 """The thread that the engine runs on."""
 
 import asyncio
+import os
 import sys
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import uvloop
 
-_T = TypeVar("_T")
+from iac_core.engine.stack import deep_stacks
 
-# Expressions, values and types are walked by recursion, up to the stated limits on nesting.
-_STACK_BYTES = 256 * 1024 * 1024
-_RECURSION_LIMIT = 20_000
+_T = TypeVar("_T")
 
 
 class EngineThread:
@@ -23,12 +23,11 @@ class EngineThread:
         self._loop = uvloop.new_event_loop()
         self._pending: set[Future[Any]] = set()
         self._thread = threading.Thread(target=self._serve, name="engine")
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-        usual = threading.stack_size(_STACK_BYTES)
-        self._thread.start()
-        threading.stack_size(usual)
+        with deep_stacks():
+            self._thread.start()
 
     def _serve(self) -> None:
+        _take_turns()
         with asyncio.Runner(loop_factory=lambda: self._loop):
             self._loop.run_forever()
 
@@ -44,3 +43,14 @@ class EngineThread:
             wait(list(self._pending))
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
+
+
+def _take_turns() -> None:
+    """Keeps this thread, and the threads and providers that it starts, from preempting each other.
+
+    Each call wakes three of them. They keep their share of the processor, and are switched between
+    a third as often.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
