@@ -150,3 +150,17 @@ def test_the_number_of_modules_has_a_limit(tmp_path, monkeypatch):
     assert [found.summary for found in errors(tmp_path, recursive(30, "a", "b"))] == [
         "Too many modules"
     ]
+
+
+def test_a_module_is_decoded_again_only_when_its_text_changes(tmp_path):
+    def local_of(text):
+        return load(tmp_path, text).root.module.locals["a"]
+
+    first = local_of(local("a"))
+    assert local_of(local("a")) is first
+    assert local_of(local("a", "2")).expression.value == 2
+
+
+def test_a_mistake_is_reported_by_every_load(tmp_path):
+    for _ in range(2):
+        assert [d.summary for d in errors(tmp_path, local("a") * 2)] == ["Duplicate local value"]

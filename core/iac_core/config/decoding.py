@@ -17,7 +17,7 @@ from iac_core.config.provider_blocks import alias_of, decode_provider
 from iac_core.config.refactoring import decode_moved, decode_removed
 from iac_core.config.resources import MODES, decode_check, decode_resource
 from iac_core.config.settings import Settings
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, Source, error
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.files import parse_file
 
@@ -33,22 +33,39 @@ _FILE = BodySpec(
     }
 )
 
+# A folder's module is kept until its text changes: a plan, its saving and its apply all ask for it.
+_latest: dict[str, tuple[list[tuple[str, str]], Module, Diagnostics]] = {}
+
 
 def decode_module(files: Files, folder: str, diagnostics: Diagnostics) -> Module:
     """Raises `DiagnosticError` only if the folder cannot be listed."""
-    names = files.names(folder)
-    own = Diagnostics()
-    gathered = _Declarations(own)
+    names, own = files.names(folder), Diagnostics()
+    sources = []
     for name in sorted(names, key=is_override):
-        if is_override(name) and own.has_errors:
-            # What it overrides may be in a file that could not be read.
-            break
         with collecting(own):
-            blocks = parse_file(files.read(name)).content(_FILE, own).blocks
-            gathered.add_file(blocks, is_override(name))
-    module = gathered.decode(folder)
+            sources.append(files.read(name))
+    texts = [(source.name, source.text) for source in sources]
+    if own.has_errors:
+        module = _decode(sources, folder, own)
+    elif (latest := _latest.get(folder)) and latest[0] == texts:
+        _, module, own = latest
+    else:
+        module = _decode(sources, folder, own)
+        _latest[folder] = texts, module, own
     diagnostics.extend(own)
     return replace(module, is_empty=not names, is_whole=not own.has_errors)
+
+
+def _decode(sources: Iterable[Source], folder: str, diagnostics: Diagnostics) -> Module:
+    gathered = _Declarations(diagnostics)
+    for source in sources:
+        if is_override(source.name) and diagnostics.has_errors:
+            # What it overrides may be in a file that could not be read.
+            break
+        with collecting(diagnostics):
+            blocks = parse_file(source).content(_FILE, diagnostics).blocks
+            gathered.add_file(blocks, is_override(source.name))
+    return gathered.decode(folder)
 
 
 def _duplicate(what: str, name: str, first: Range, second: Range) -> DiagnosticError:
