@@ -6,7 +6,7 @@ from iac_core.engine.project import Project
 from iac_core.engine.settings import InitOptions, Settings
 from iac_core.engine.thread import EngineThread
 from iac_core.plans.model import PlanOptions
-from iac_tui.cli.options import parse_attribute
+from iac_tui.cli.plan_options import parse_attribute
 from iac_tui.present.lines import plain
 from iac_tui.present.why import why_lines
 from tests.support.app import FILES

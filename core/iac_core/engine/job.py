@@ -65,12 +65,7 @@ class Job(Struct):
         return True
 
     def state(self) -> State:
-        """With whatever a killed run left in its journal."""
-        state = self.store.recover(self.site.diagnostics)
-        for output in state.outputs.values():
-            if output.sensitive:
-                self.run.secrets.add_all(output.value)
-        return state
+        return self.site.state(self.store)
 
     async def load(self, state: State, *, standalone: bool = True) -> Configuration:
         """The configuration, with the providers that it and the state need made ready."""

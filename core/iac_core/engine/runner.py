@@ -7,8 +7,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from iac_core.backends.store import Store
 from iac_core.config.tree import Configuration
-from iac_core.diagnostics import DiagnosticError, Diagnostics, error
-from iac_core.engine.errors import CURED_BY_INIT, NotInitialised
+from iac_core.diagnostics import DiagnosticError
+from iac_core.engine.errors import fit_for_users
 from iac_core.engine.job import Job
 from iac_core.engine.pool import ProviderPool
 from iac_core.engine.settings import Settings
@@ -64,13 +64,10 @@ class Runner:
             async with self._turn:
                 run = Run(self._sink, self.secrets, self.settings.parallelism, stop.is_set)
                 try:
-                    site = Site(self.settings, self.secrets, overlay=overlay, plan=plan)
-                    job = Job(site, run, self._pool, stop, self._held)
-                    return await self._do(job, work, providers=providers, keep_lock=keep_lock)
-                except DiagnosticError as failure:
-                    raise self._for_user(run, failure) from None
-                except (OSError, UnicodeEncodeError) as problem:
-                    raise self._for_user(run, _from_the_system(problem)) from None
+                    with fit_for_users(self.secrets, lambda: run.diagnostics):
+                        site = Site(self.settings, self.secrets, overlay=overlay, plan=plan)
+                        job = Job(site, run, self._pool, stop, self._held)
+                        return await self._do(job, work, providers=providers, keep_lock=keep_lock)
                 finally:
                     self._stops.discard(stop)
 
@@ -94,14 +91,6 @@ class Runner:
         if not settled:
             raise DiagnosticError(*job.run.diagnostics)
         return result
-
-    def _for_user(self, run: Run, failure: DiagnosticError) -> DiagnosticError:
-        masked = map(self.secrets.mask_diagnostic, failure.diagnostics)
-        failure.diagnostics = tuple(Diagnostics([*run.diagnostics, *masked]))
-        failure.args = DiagnosticError(*failure.diagnostics).args
-        if any(diagnostic.summary in CURED_BY_INIT for diagnostic in failure.diagnostics):
-            return NotInitialised(*failure.diagnostics)
-        return failure
 
     def stop(self, *, hard: bool = False) -> None:
         """From any thread. Starts nothing new; with `hard`, also ends what is in flight."""
@@ -131,11 +120,3 @@ class Runner:
         return read_remote_state(
             settings.folder, settings.environ, type, config, workspace, encryption, name
         )
-
-
-def _from_the_system(problem: OSError | UnicodeEncodeError) -> DiagnosticError:
-    if isinstance(problem, UnicodeEncodeError):
-        detail = "It is in an argument, an environment variable, or the name of a file or folder."
-        return error("Some text is not UTF-8", detail)
-    place = f"{problem.filename}: " if problem.filename else ""
-    return error("Cannot read or write", f"{place}{problem.strerror or problem}.")

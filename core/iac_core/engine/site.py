@@ -1,7 +1,10 @@
 """A project's folder as one run finds it: its variables, root module, backend and installations."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from iac_core.backends.backend import Backend
@@ -16,11 +19,13 @@ from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics
 from iac_core.engine.errors import MissingVariables
 from iac_core.engine.settings import Settings
-from iac_core.install.installed import InstalledProviders
 from iac_core.masking.secrets import Secrets
-from iac_core.plans.model import Plan
 from iac_core.state.model import State
 from iac_core.values.model import Value
+
+if TYPE_CHECKING:
+    from iac_core.install.installed import InstalledProviders
+    from iac_core.plans.model import Plan
 
 
 class Site:
@@ -45,7 +50,7 @@ class Site:
         self._snapshot = plan.snapshot if plan else None
         self._planned = Inputs.of(plan.variables if plan else {})
 
-    def with_files(self, files: Mapping[str, str], values: Mapping[str, Value] = {}) -> "Site":
+    def with_files(self, files: Mapping[str, str], values: Mapping[str, Value] = {}) -> Site:
         """The same, with more files in memory, and `values` for variables that are given none."""
         site = Site(self.settings, self._secrets, overlay={**self._overlay, **files})
         site.inputs, site.installed = self.inputs.over(Inputs.of(values)), self.installed
@@ -110,8 +115,18 @@ class Site:
     def store(self) -> Store:
         return self.backend.store(self.workspace)
 
+    def state(self, store: Store) -> State:
+        """With whatever a killed run left in its journal."""
+        state = store.recover(self.diagnostics)
+        for output in state.outputs.values():
+            if output.sensitive:
+                self._secrets.add_all(output.value)
+        return state
+
     @cached_property
     def installed(self) -> InstalledProviders:
+        from iac_core.install.installed import InstalledProviders
+
         installed = InstalledProviders(self.settings.folder, self.data_dir, self.settings.environ)
         self.diagnostics.extend(installed.warnings)
         return installed

@@ -220,7 +220,7 @@ _NAMED = (
     Command("untaint", "state:untaint", "Call off such a replacement.", _TAINTING, "ADDRESS"),
     Command(
         "state list",
-        "state:list_",
+        "state_reading:list_",
         "Print the addresses in the state.",
         (Flag("id", "Only objects with this id.", "ID"), _STATE, *_VARIABLES),
         "[ADDRESS...]",
@@ -246,7 +246,9 @@ _NAMED = (
         (_DRY_RUN, *_WRITING),
         "ADDRESS...",
     ),
-    Command("state pull", "state:pull", "Print the whole state, secrets included.", _VARIABLES),
+    Command(
+        "state pull", "state_reading:pull", "Print the whole state, secrets included.", _VARIABLES
+    ),
     Command(
         "state push",
         "state:push",

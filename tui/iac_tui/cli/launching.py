@@ -5,7 +5,8 @@ from typing import Literal
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanMode
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.options import plan_options, settings_of
+from iac_tui.cli.options import settings_of
+from iac_tui.cli.plan_options import plan_options
 from iac_tui.runs.launch import Launch
 
 

@@ -1,22 +1,12 @@
-"""Turns flags into the engine's settings and options."""
+"""Turns flags into the engine's settings."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from iac_core.addresses.parsing import parse_instance, parse_target, target_of
-from iac_core.addresses.resources import Mode, Target
-from iac_core.addresses.scanning import scan
 from iac_core.config.inputs import VariableFlag
-from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.settings import Settings
-from iac_core.hcl.files import read_source
-from iac_core.hcl.nodes import path_of
-from iac_core.plans.model import PlanMode, PlanOptions
-from iac_core.values import paths
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 
@@ -84,50 +74,3 @@ def _provider_log(invocation: Invocation) -> Callable[[str], None] | None:
             os.write(file, f"{line}\n".encode(errors="replace"))
 
     return append
-
-
-def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> PlanOptions:
-    """Raises `DiagnosticError` for an address that is not one."""
-    arguments = invocation.arguments
-    if arguments.on("destroy") and arguments.on("refresh-only"):
-        raise UsageError("-destroy and -refresh-only cannot go together.")
-    if arguments.on("destroy"):
-        mode = PlanMode.DESTROY
-    elif arguments.on("refresh-only"):
-        mode = PlanMode.REFRESH_ONLY
-    targets, excludes = (tuple(_targets(invocation, name)) for name in ("target", "exclude"))
-    if targets and excludes:
-        raise UsageError("-target and -exclude cannot go together.")
-    replaced = tuple(map(parse_instance, arguments.all("replace")))
-    for address in replaced:
-        if address.resource.mode is not Mode.MANAGED:
-            raise UsageError(f"-replace is only for managed resources, which {address} is not.")
-    return PlanOptions(
-        mode,
-        not arguments.is_off("refresh"),
-        targets,
-        excludes,
-        replaced,
-        strict_moves=not invocation.wants_app,
-        generate_into=arguments.text("generate-config-out"),
-    )
-
-
-def parse_attribute(text: str) -> tuple[Target, paths.Path]:
-    """An address, perhaps followed by the way to an attribute."""
-    whole = scan(text)
-    for length in reversed(range(len(whole.steps))):
-        with suppress(DiagnosticError):
-            target = target_of(replace(whole, steps=whole.steps[: length + 1]))
-            return target, path_of(whole.steps[length + 1 :])
-    return parse_target(text), ()
-
-
-def _targets(invocation: Invocation, flag: str) -> Iterator[Target]:
-    yield from map(parse_target, invocation.arguments.all(flag))
-    for name in invocation.arguments.all(f"{flag}-file"):
-        lines = read_source(Path(invocation.folder, name), name).text.splitlines()
-        addresses = [line.strip() for line in lines if line.strip()[:1] not in ("", "#")]
-        if not addresses and flag == "target":
-            raise UsageError(f"{name} names no target, and so would plan everything.")
-        yield from map(parse_target, addresses)

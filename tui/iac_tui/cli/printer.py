@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.backends.workspaces import data_dir
 from iac_core.diagnostics import Diagnostic
-from iac_core.events import Event
 from iac_core.masking.secrets import Secrets
 from iac_core.values.rebuild import without_marks
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.lines import Line, Role, Span, joined, text_lines
-from iac_tui.present.progress import Progress
 from iac_tui.present.revealing import bare_outputs, bare_plan
 
 if TYPE_CHECKING:
+    from iac_core.events import Event
     from iac_core.plans.model import Plan
     from iac_core.plans.results import ApplyResult
     from iac_core.state.model import State, StoredOutput
     from iac_core.values.model import Value
+    from iac_tui.present.progress import Progress
 
 _OF_MODULES = ("Deprecated variable", "Deprecated module output")
 
@@ -42,7 +43,12 @@ class Printer:
         self._terminal = invocation.terminal
         self._secrets = secrets
         self._hushed = False
-        self._progress = Progress(secrets, concise=invocation.arguments.on("concise"))
+
+    @cached_property
+    def _progress(self) -> Progress:
+        from iac_tui.present.progress import Progress
+
+        return Progress(self._secrets, concise=self._arguments.on("concise"))
 
     def hush(self) -> None:
         """Says nothing more of the engine's work."""

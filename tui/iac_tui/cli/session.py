@@ -1,7 +1,6 @@
 """Runs the engine for a command. This, the main thread, owns signals and does all the printing."""
 
 import signal
-import traceback
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future, wait
@@ -16,10 +15,10 @@ from iac_core.engine.project import Project
 from iac_core.engine.settings import Settings
 from iac_core.engine.thread import EngineThread
 from iac_core.events import Event
-from iac_tui.cli.flags import UsageError
-from iac_tui.cli.invocation import Crash, Invocation
+from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.options import settings_of
 from iac_tui.cli.printer import Printer
+from iac_tui.cli.reporting import reporting
 
 _T = TypeVar("_T")
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -85,10 +84,10 @@ class Session:
         return self.perform(blocking)
 
     def perform(self, work: Callable[[Job], Awaitable[_T]]) -> _T:
-        async def reporting(job: Job) -> tuple[_T, Job]:
+        async def with_job(job: Job) -> tuple[_T, Job]:
             return await work(job), job
 
-        result, job = self.run(self.project.perform(reporting))
+        result, job = self.run(self.project.perform(with_job))
         job.run.report(job.site.diagnostics)
         self.printer.diagnostics(job.run.diagnostics, aside=True)
         return result
@@ -142,18 +141,15 @@ def with_session(
 
     @wraps(command)
     def run(invocation: Invocation) -> int:
-        with opened(invocation, settings_of(invocation, state_is_path=state_is_path)) as session:
-            try:
-                code = command(session)
-                session.run(session.project.close())
-            except DiagnosticError as failure:
-                session.printer.diagnostics(failure.diagnostics)
-                return 1
-            except UsageError:
-                raise
-            except Exception as bug:  # its message may hold a value
-                report = "".join(traceback.format_exception(bug))
-                raise Crash(session.project.secrets.mask(report)) from None
+        def work() -> int:
+            code = command(session)
+            session.run(session.project.close())
             return code
+
+        def report(failure: DiagnosticError) -> None:
+            session.printer.diagnostics(failure.diagnostics)
+
+        with opened(invocation, settings_of(invocation, state_is_path=state_is_path)) as session:
+            return reporting(work, report, session.project.secrets)
 
     return run

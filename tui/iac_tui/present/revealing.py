@@ -1,12 +1,17 @@
 """Plans and outputs with nothing marked as sensitive, for `-show-sensitive`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from iac_core.plans.model import Change, Plan
 from iac_core.state.model import StoredOutput
 from iac_core.values.rebuild import without_marks
+
+if TYPE_CHECKING:
+    from iac_core.plans.model import Change, Plan
 
 
 def bare_outputs(outputs: Mapping[str, StoredOutput]) -> dict[str, StoredOutput]:

@@ -11,7 +11,7 @@ from iac_core.engine.errors import MissingVariables
 from iac_core.engine.generated_file import generated_text, write_generated
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
-from iac_tui.cli.options import parse_attribute, plan_options
+from iac_tui.cli.plan_options import parse_attribute, plan_options
 from iac_tui.cli.session import Session, with_session
 from iac_tui.present.lines import Role
 

@@ -1,4 +1,4 @@
-"""The commands that list and edit the state."""
+"""The commands that edit the state."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -11,23 +11,11 @@ from iac_core.diagnostics import error
 from iac_core.engine.job import Job
 from iac_core.engine.site import Site
 from iac_core.state import editing
-from iac_core.state.file import encode_state
 from iac_core.state.model import State
 from iac_tui.cli.session import Session, with_session
-from iac_tui.present.lines import Role, Span, counted
+from iac_tui.present.lines import Role, counted
 
 _T = TypeVar("_T")
-
-
-@with_session
-def list_(session: Session) -> int:
-    targets = [parse_target(text) for text in session.arguments.operands]
-    state = session.do(lambda job: job.state())
-    if not state.lineage:
-        raise error("No state", "Nothing has been applied in this workspace yet.")
-    found = editing.matching(state, targets, session.arguments.text("id"))
-    session.printer.lines((Span(str(address)),) for address in found)
-    return 0
 
 
 def _edit(session: Session, operation: str, edit: Callable[[State], _T]) -> _T:
@@ -130,14 +118,6 @@ def replace_provider(session: Session) -> int:
 
     _edit(session, "state-replace-provider", edit)
     session.printer.say(f"Changed the provider of {counted(len(resources), 'resource')}.")
-    return 0
-
-
-@with_session
-def pull(session: Session) -> int:
-    state = session.do(lambda job: job.state())
-    if state.lineage:
-        session.terminal.write(encode_state(state))
     return 0
 
 

@@ -1,0 +1,34 @@
+"""The short commands load nothing that they do not need."""
+
+import subprocess
+import sys
+
+import pytest
+
+SCRIPT = """
+import os, sys
+from iac_tui.cli.main import Terminal, run
+code = run(sys.argv[1:], os.environ, Terminal(sys.stdin, sys.stderr, sys.stderr))
+print(*sys.modules)
+sys.exit(code)
+"""
+LIBRARIES = ("asyncio", "boto3", "google", "grpc", "lark", "networkx", "rich", "textual", "uvloop")
+ENGINE = ("evaluation", "events", "lifecycle", "planning", "plans", "plugins", "providers")
+
+
+def loaded(folder, line):
+    command = [sys.executable, "-c", SCRIPT, *line.split()]
+    modules = subprocess.check_output(command, cwd=folder, text=True).split()
+    return {name.removeprefix("iac_core.").partition(".")[0] for name in modules}
+
+
+@pytest.mark.parametrize("line", ["output", "output -raw text", "state list", "state pull"])
+def test_reading_the_state_starts_no_engine(applied, line):
+    modules = loaded(applied, line)
+    assert "state" in modules
+    assert not modules & {*LIBRARIES, *ENGINE, "install"}
+
+
+@pytest.mark.parametrize("line", ["-help", "plan -help", "version"])
+def test_help_and_version_load_neither_state_nor_configuration(tmp_path, line):
+    assert not loaded(tmp_path, line) & {*LIBRARIES, *ENGINE, "config", "hcl", "msgspec", "state"}

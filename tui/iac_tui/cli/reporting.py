@@ -1,0 +1,25 @@
+"""What ends a command early, put to the user."""
+
+from collections.abc import Callable
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.masking.secrets import Secrets
+from iac_tui.cli.flags import UsageError
+from iac_tui.cli.invocation import Crash
+
+
+def reporting(
+    work: Callable[[], int], report: Callable[[DiagnosticError], None], secrets: Secrets
+) -> int:
+    """The exit code. A bug becomes a `Crash`, masked because its message may hold a value."""
+    try:
+        return work()
+    except DiagnosticError as failure:
+        report(failure)
+        return 1
+    except UsageError:
+        raise
+    except Exception as bug:
+        import traceback
+
+        raise Crash(secrets.mask("".join(traceback.format_exception(bug)))) from None
