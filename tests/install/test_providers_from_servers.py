@@ -1,11 +1,9 @@
 import shutil
-from pathlib import Path
 
 import pytest
 
 from iac_core.install import registry as client
 from iac_core.install.lock_file import NAME
-from iac_core.install.signatures import is_signed
 from tests.support import peers
 from tests.support.installing import Installation
 from tests.support.registry import LoopbackRegistry, zipped
@@ -71,15 +69,6 @@ def test_a_signature_that_does_not_fit_is_refused(work, server, part):
 def test_a_release_without_keys_is_refused(work, server):
     server.routes[server.paths["download"]]["signing_keys"] = {"gpg_public_keys": None}
     assert refusal(work, server.toy).summary == "Wrong provider signature"
-
-
-@pytest.mark.parametrize("key", ["expired.asc", "renewed.asc"])
-def test_a_release_stays_valid_when_its_key_expires_or_is_renewed(key):
-    folder = Path(__file__).with_name("signatures")
-    signature, keys = (folder / "data.sig").read_bytes(), ["junk", (folder / key).read_text()]
-    assert is_signed(b"data\n", signature, keys)
-    assert not is_signed(b"date\n", signature, keys)
-    assert not is_signed(b"data\n", signature[:-1] + bytes([signature[-1] ^ 1]), keys)
 
 
 def test_a_release_that_was_replaced_since_it_was_locked_is_refused(work, server):

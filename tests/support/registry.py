@@ -5,15 +5,16 @@ import hashlib
 import io
 import ipaddress
 import json
+import random
 import ssl
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import pysequoia
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from openpgp.composed import DetachedSignature, KeyType, SecretKeyParamsBuilder
 
 from iac_core.install.platform import ARCHITECTURE, PLATFORM, SYSTEM
 
@@ -43,7 +44,13 @@ class LoopbackRegistry:
         """Each path asked for, with its Authorization header."""
         services = {"providers.v1": "/v1/providers/", "modules.v1": "/v1/modules/"}
         self.routes = {"/.well-known/terraform.json": services}
-        self._key = pysequoia.Tsk.generate("Test publisher")
+        self._key = (
+            SecretKeyParamsBuilder()
+            .key_type(KeyType.ed25519_legacy())
+            .can_sign(True)
+            .primary_user_id("Test publisher")
+            .generate()
+        )
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.registry = self
         certificate = _certificate(folder)
@@ -73,9 +80,9 @@ class LoopbackRegistry:
         filename = f"{stem}_{version}_{PLATFORM}.zip"
         digest = hashlib.sha256(archive).hexdigest()
         sums = f"{digest}  {filename}\n{'0' * 64}  {stem}_{version}_plan9_mips.zip\n".encode()
-        signature = pysequoia.sign(
-            self._key.signer(), sums, mode=pysequoia.SignatureMode.DETACHED, armor=False
-        )
+        signature = DetachedSignature.sign_binary_data(
+            random.Random(0), self._key, None, "sha256", sums
+        ).to_bytes()
         paths = {
             "download": f"/v1/providers/{name}/{version}/download/{SYSTEM}/{ARCHITECTURE}",
             "archive": f"/files/{filename}",
@@ -84,7 +91,7 @@ class LoopbackRegistry:
         }
         self.routes |= {paths["archive"]: archive, paths["sums"]: sums}
         self.routes[paths["signature"]] = signature
-        public = str(self._key.extract_certificate())
+        public = self._key.to_public_key().to_armored()
         self.routes[paths["download"]] = {
             "protocols": ["5.0"],
             "os": SYSTEM,

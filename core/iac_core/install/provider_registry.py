@@ -88,14 +88,19 @@ class ProviderRegistry:
         """Returns what the user should be warned of."""
         keys = (download.signing_keys or _Keys()).gpg_public_keys or []
         # OpenTofu's registry lists providers whose authors have given it no key.
-        is_lenient = self._registry.environ.get("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true"
-        if not keys and source.host == OPENTOFU_REGISTRY and is_lenient:
+        if not keys and source.host == OPENTOFU_REGISTRY and not self._enforces("VALIDATION"):
             return ["The registry has no key for it, so its signature was not checked."]
         signature = self._fetch(base, download.shasums_signature_url) if keys else b""
-        if not is_signed(listed, signature, [key.ascii_armor for key in keys]):
-            detail = "Its checksums are not signed by any key that the registry lists for it."
+        armored = [key.ascii_armor for key in keys]
+        if not is_signed(
+            listed, signature, armored, allow_expired=not self._enforces("EXPIRATION")
+        ):
+            detail = "Its checksums are not signed by any valid key that the registry lists for it."
             raise error("Wrong provider signature", detail)
         return []
+
+    def _enforces(self, check: str) -> bool:
+        return self._registry.environ.get(f"OPENTOFU_ENFORCE_GPG_{check}") == "true"
 
     def _fetch(self, base: str, url: str) -> bytes:
         return self._registry.get(urljoin(base, url), anonymous=True).checked().data

@@ -1,76 +1,63 @@
-"""OpenPGP signatures on checksums. The keys are trusted because the registry gave them."""
+"""OpenPGP signatures on checksums. The keys are trusted because the registry gave them.
 
+rPGP checks the mathematics, and leaves to us which keys and hashes count. That suits a release,
+which is older than the self-signatures of a key that has been renewed since.
+"""
+
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import padding, rsa
-from pysequoia import Cert, Sig, verify
-from pysequoia.packet import PacketPile, SignatureType, Tag
+from openpgp.composed import DetachedSignature, SignedPublicKey
+from openpgp.errors import Error
+from openpgp.packet import PublicKey, PublicSubkey, Signature
 
-# From RFC 9580: a signature's version, type, key algorithm and hash, as its first four bytes.
-_RSA_SIGNATURES = {
-    bytes([4, 0, 1, 8]): hashes.SHA256(),
-    bytes([4, 0, 1, 9]): hashes.SHA384(),
-    bytes([4, 0, 1, 10]): hashes.SHA512(),
-}
-_REVOCATIONS = (SignatureType.KeyRevocation, SignatureType.SubkeyRevocation)
+_HASHES = ("sha224", "sha256", "sha384", "sha512", "sha3-256", "sha3-512")
+_FEWEST_BITS = 2048
 
 
-def is_signed(document: bytes, signature: bytes, armored_keys: Sequence[str]) -> bool:
-    return any(_is_signed_by(document, signature, key.encode()) for key in armored_keys)
-
-
-def _is_signed_by(document: bytes, signature: bytes, key: bytes) -> bool:
-    # pysequoia raises RuntimeError for whatever it cannot read or verify.
-    with suppress(RuntimeError):
-        certificates = Cert.split_bytes(key)
-        verify(bytes=document, store=lambda _: certificates, signature=Sig.from_bytes(signature))
-        return True
-    with suppress(RuntimeError):
-        return _is_signed_by_renewed_key(document, signature, key)
+def is_signed(
+    document: bytes, signature: bytes, armored_keys: Sequence[str], *, allow_expired: bool = True
+) -> bool:
+    for armored in armored_keys:
+        with suppress(Error):
+            detached = DetachedSignature.from_bytes(signature)
+            for certificate in SignedPublicKey.from_armor_many(armored)[0]:
+                if _counts(detached.signature, certificate, allow_expired):
+                    detached.verify(certificate, document)
+                    return True
     return False
 
 
-def _is_signed_by_renewed_key(document: bytes, signature: bytes, key: bytes) -> bool:
-    """Sequoia wants a self-signature as old as the release, but renewing a key replaces those.
-
-    OpenTofu accepts such a release, so we check the RSA signature itself.
-    """
-    packets = list(PacketPile.from_bytes(key))
-    if any(packet.signature_type in _REVOCATIONS for packet in packets):
+def _counts(made: Signature, certificate: SignedPublicKey, allow_expired: bool) -> bool:
+    primary, details = certificate.primary_key, certificate.details
+    if made.typ() not in ("binary", "text") or made.hash_alg() not in _HASHES:
         return False
-    return any(
-        _rsa_verifies(document, made.body, packet.body)
-        for made in PacketPile.from_bytes(signature)
-        for packet in packets
-        if made.tag == Tag.Signature and packet.tag in (Tag.PublicKey, Tag.PublicSubkey)
+    subkeys = [(s.key, s.signatures) for s in certificate.public_subkeys if _names(made, s.key)]
+    if details.revocation_signatures or not (subkeys or _names(made, primary)):
+        return False
+    about_primary = [*details.direct_signatures, *(s for u in details.users for s in u.signatures)]
+    chain = [(primary, [s for s in about_primary if _names(s, primary)]), *subkeys]
+    return all(
+        _is_sound(key, statements) and (allow_expired or not _has_expired(key, statements))
+        for key, statements in chain
     )
 
 
-def _rsa_verifies(document: bytes, signature: bytes, key: bytes) -> bool:
-    algorithm = _RSA_SIGNATURES.get(signature[:4])
-    if algorithm is None or (key[:1], key[5:6]) != (b"\4", b"\1"):
-        return False
-    modulus, rest = _number(key[6:])
-    exponent, _ = _number(rest)
-    hashed = signature[: 6 + int.from_bytes(signature[4:6])]
-    rest = signature[len(hashed) :]
-    # Past the unhashed subpackets and the first two bytes of the digest.
-    value, _ = _number(rest[2 + int.from_bytes(rest[:2]) + 2 :])
-    signed = document + hashed + b"\4\xff" + len(hashed).to_bytes(4)
-    try:
-        public = rsa.RSAPublicNumbers(
-            int.from_bytes(exponent), int.from_bytes(modulus)
-        ).public_key()
-        public.verify(value.rjust(len(modulus), b"\0"), signed, padding.PKCS1v15(), algorithm)
-    except (InvalidSignature, ValueError):
-        return False
-    return True
+def _names(signature: Signature, key: PublicKey | PublicSubkey) -> bool:
+    """Whether the signature says that this key made it."""
+    return (
+        key.key_id in signature.issuer_key_id() or key.fingerprint in signature.issuer_fingerprint()
+    )
 
 
-def _number(data: bytes) -> tuple[bytes, bytes]:
-    """The bytes of a number that starts with its length in bits, and what follows it."""
-    end = 2 + (int.from_bytes(data[:2]) + 7) // 8
-    return data[2:end], data[end:]
+def _is_sound(key: PublicKey | PublicSubkey, statements: list[Signature]) -> bool:
+    bits = key.public_params.rsa_bits or key.public_params.dsa_bits
+    is_revoked = any(statement.typ() == "subkey-revocation" for statement in statements)
+    return not is_revoked and (bits is None or bits >= _FEWEST_BITS)
+
+
+def _has_expired(key: PublicKey | PublicSubkey, statements: list[Signature]) -> bool:
+    newest = max(statements, key=lambda statement: statement.created() or 0, default=None)
+    lifetime = newest.key_expiration_time() if newest else None
+    return bool(lifetime and key.created_at + lifetime < time.time())
