@@ -1,10 +1,14 @@
 """The proxy that the environment names for an address, and the logins that URLs carry."""
 
+import re
 from collections.abc import Mapping
+from ipaddress import ip_address, ip_network
 from urllib.parse import unquote
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import urllib3
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_PORTS = {"http": 80, "https": 443}
 
 
 def proxy_for(url: urllib3.util.Url, environ: Mapping[str, str]) -> str:
@@ -13,11 +17,24 @@ def proxy_for(url: urllib3.util.Url, environ: Mapping[str, str]) -> str:
     def variable(name: str) -> str:
         return environ.get(name.upper()) or environ.get(name) or ""
 
-    proxy = variable(f"{url.scheme}_proxy")
-    is_local = url.host in ("localhost", "127.0.0.1", "[::1]")
-    if not proxy or is_local or proxy_bypass_environment(url.netloc, {"no": variable("no_proxy")}):
+    proxy, host = variable(f"{url.scheme}_proxy"), (url.host or "").strip("[]")
+    port = url.port or _PORTS.get(url.scheme or "")
+    entries = variable("no_proxy").lower().replace(",", " ").split()
+    if not proxy or host in _LOOPBACK or any(_exempts(entry, host, port) for entry in entries):
         return ""
     return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _exempts(entry: str, host: str, port: int | None) -> bool:
+    """As OpenTofu reads `NO_PROXY`. urllib knows neither address ranges nor `*.`."""
+    if with_port := re.fullmatch(r"(\[.*\]|[^:]*):(\d{1,5})", entry):
+        return int(with_port[2]) == port and _exempts(with_port[1], host, port)
+    try:
+        return ip_address(host) in ip_network(entry.strip("[]"), strict=False)
+    except ValueError:
+        if entry.startswith(("*", ".")):
+            return host.endswith(entry.removeprefix("*"))
+        return f".{host}".endswith(f".{entry}")
 
 
 def login_in(url: str) -> str | None:

@@ -29,3 +29,13 @@ def test_a_table_is_not_created_if_that_is_to_be_skipped(folder, postgres):
     folder.environ |= {"PG_CONN_STR": postgres, "PG_SKIP_TABLE_CREATION": "true"}
     with pytest.raises(DiagnosticError, match="does not exist"):
         folder.configure('backend "pg" { schema_name = "bare" }').init()
+
+
+def test_a_database_without_an_encoding_holds_a_state_too(folder, postgres):
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE plain ENCODING 'SQL_ASCII' TEMPLATE template0")
+    folder.environ["PG_CONN_STR"] = postgres.replace("/postgres?", "/plain?")
+    backend = folder.configure('backend "pg" {}').init()
+    add(backend.store("blue"), "t.café")
+    assert names(backend.store("blue").read()) == ["t.café"]
+    assert backend.workspaces() == ["default", "blue"]

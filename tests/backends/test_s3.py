@@ -85,7 +85,6 @@ def test_requests_are_signed_by_whom_the_settings_name(folder, aws, sent, settin
         ('sse_customer_key = "short"', "32 bytes"),
         (f"{ROLE}\nassume_role = {{ {ROLE} }}", "cannot be set together"),
         ('endpoint = "http://127.0.0.1:9"\nmax_retries = 0', "Could not connect"),
-        ('http_proxy = "http://127.0.0.1:9"\nmax_retries = 0', "proxy"),
     ],
 )
 def test_settings_that_cannot_work_are_refused(folder, aws, settings, complaint):
@@ -93,9 +92,12 @@ def test_settings_that_cannot_work_are_refused(folder, aws, settings, complaint)
         folder.configure(aws.backend(settings)).init()
 
 
-def test_no_proxy_exempts_a_host(folder, aws):
-    folder.configure(aws.backend('http_proxy = "http://127.0.0.1:9"', 'no_proxy = "a, 127.0.0.1"'))
-    assert folder.init().workspaces() == ["default"]
+def test_a_proxy_is_used_unless_no_proxy_exempts_the_host(folder, aws, moto):
+    settings = ('endpoint = "http://127.0.0.2:9"', f'http_proxy = "{moto}"', "max_retries = 0")
+    assert folder.configure(aws.backend(*settings)).init().workspaces() == ["default"]
+    folder.environ["NO_PROXY"] = "a, 127.0.0.0/8"
+    with pytest.raises(DiagnosticError, match="Could not connect"):
+        folder.init().workspaces()
 
 
 def test_a_missing_bucket_is_not_an_empty_state(folder, aws):

@@ -65,6 +65,16 @@ def test_a_mistake_is_placed_without_showing_the_line(load, text):
     assert "hunter2" not in str(failure.value)
 
 
+def test_a_token_may_be_named_in_punycode(load):
+    assert load({}, TF_TOKEN_xn____caf__dma_test="t").tokens == {"café.test": "t"}
+
+
+@pytest.mark.parametrize(("setting", "retries"), [("", 7), ("download_retry_count = 0", 0)])
+def test_a_method_s_retries_win_over_the_environment_s(load, setting, retries):
+    files = {".tofurc": f"provider_installation {{\ndirect {{ {setting} }}\n}}"}
+    assert load(files, TF_PROVIDER_DOWNLOAD_RETRY="7").download_retries == retries
+
+
 def test_a_credentials_helper_is_asked_for_other_hosts(load):
     config = load(
         {

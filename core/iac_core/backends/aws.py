@@ -14,6 +14,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from botocore.utils import is_valid_endpoint_url, is_valid_ipv6_endpoint_url
 
 from iac_core.backends.options import Options
+from iac_core.proxies import proxy_for
 
 Service = Literal["s3", "dynamodb", "sts"]
 _OLD_ENDPOINTS = {"s3": "endpoint", "dynamodb": "dynamodb_endpoint", "sts": "sts_endpoint"}
@@ -96,7 +97,7 @@ class Aws:
             verify = False
             urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
         usual = options.environ.get("AWS_ENDPOINT_URL", f"https://{service}.{region}.amazonaws.com")
-        config = self._config(endpoint or usual)
+        config = self._config(service, urllib3.util.parse_url(endpoint or usual))
         return {"region_name": region, "endpoint_url": endpoint, "verify": verify, "config": config}
 
     def _endpoint(self, service: Service) -> str | None:
@@ -110,12 +111,14 @@ class Aws:
             raise options.invalid(f"the endpoint for {service} is not a URL")
         return url or None
 
-    def _config(self, url: str) -> Config:
+    def _config(self, service: Service, url: urllib3.util.Url) -> Config:
         options = self.options
         mode = options.text("retry_mode", "AWS_RETRY_MODE", default="standard")
         if mode not in ("standard", "adaptive"):
             raise options.invalid('"retry_mode" must be "standard" or "adaptive"')
         by_path = options.flag("use_path_style") or options.flag("force_path_style")
+        if service == "s3" and not by_path and (url.host or "").endswith(".amazonaws.com"):
+            url = url._replace(host=f"{options.text('bucket')}.{url.host}")
         return Config(
             retries={
                 "mode": "adaptive" if mode == "adaptive" else "standard",
@@ -132,21 +135,12 @@ class Aws:
             ),
         )
 
-    def _proxies(self, url: str) -> dict[str, str] | None:
-        """None leaves them to the environment."""
+    def _proxies(self, url: urllib3.util.Url) -> dict[str, str]:
+        """Left to itself, botocore would read `NO_PROXY` in its own way."""
         options = self.options
-        if not any(name in options for name in ("http_proxy", "https_proxy", "no_proxy")):
-            return None
-        proxies = {
-            scheme: proxy
-            for scheme in ("http", "https", "no")
-            if (
-                proxy := options.text(
-                    f"{scheme}_proxy", f"{scheme.upper()}_PROXY", f"{scheme}_proxy"
-                )
-            )
+        named = {
+            name: options.text(name, name.upper(), name)
+            for name in ("http_proxy", "https_proxy", "no_proxy")
         }
-        host = urllib3.util.parse_url(url).host or ""
-        direct = [name.lstrip("*.") for name in proxies.pop("no", "").replace(",", " ").split()]
-        bypassed = any(not name or f".{host}".endswith(f".{name}") for name in direct)
-        return {} if bypassed else proxies
+        proxy = proxy_for(url, named)
+        return {url.scheme or "https": proxy} if proxy else {}

@@ -77,7 +77,8 @@ class PostgresStorage:
             "sslmode": options.environ.get("PGSSLMODE") or "require",
             "connect_timeout": options.environ.get("PGCONNECT_TIMEOUT") or "30",
         }
-        self._conninfo = make_conninfo("", **(defaults | given))
+        # In a database whose encoding is SQL_ASCII, psycopg would otherwise give text as bytes.
+        self._conninfo = make_conninfo("", **(defaults | given | {"client_encoding": "UTF8"}))
         self._place = f"pg://{given.get('host', '')}/{given.get('dbname', '')}"
 
     def connect(self) -> _Session:

@@ -16,7 +16,8 @@ def initialise(job: Job, options: InitOptions) -> None:
     site, settings, sink = job.site, job.site.settings, job.run.sink
     with job.phase(Phase.INIT):
         state = _backend_state(job, options) if options.backend else State()
-        cli_config = CliConfig.load(settings.environ, settings.folder)
+        cli_config = CliConfig.load(settings.environ, settings.folder, settings.original_folder)
+        job.run.report(cli_config.warnings())
         installer = None
         if options.get_modules:
             installer = ModuleInstaller(

@@ -127,7 +127,8 @@ class Site:
     def installed(self) -> InstalledProviders:
         from iac_core.install.installed import InstalledProviders
 
-        installed = InstalledProviders(self.settings.folder, self.data_dir, self.settings.environ)
+        settings = self.settings
+        installed = InstalledProviders(settings.folder, self.data_dir, settings.environ, self.cwd)
         self.diagnostics.extend(installed.warnings)
         return installed
 

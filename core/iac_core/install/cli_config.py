@@ -1,7 +1,8 @@
 """The CLI configuration that OpenTofu and Terraform share: tokens, mirrors and the plugin cache."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,10 +10,10 @@ import msgspec
 
 from iac_core.addresses.parsing import normal_host, parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, ProviderSource
-from iac_core.diagnostics import DiagnosticError, error, raising
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error, raising
 from iac_core.hcl.body import Block, Body, BodySpec
 from iac_core.hcl.evaluate import constant
-from iac_core.install.cli_files import config_files, read_config
+from iac_core.install.cli_files import chosen_file, config_files, read_config
 from iac_core.values.json_codec import encode_implied
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     url: str = ""
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    download_retry_count: int = 0
+    download_retry_count: int | None = None
     repository_template: str = ""
 
     def covers(self, source: ProviderSource) -> bool:
@@ -70,10 +71,12 @@ class _Settings(msgspec.Struct, frozen=True):
 
 
 class CliConfig:
-    def __init__(self, environ: Mapping[str, str], folder: Path) -> None:
+    def __init__(self, environ: Mapping[str, str], folder: Path, launched_in: Path) -> None:
         """With no files read and nothing taken from the environment: see `load`."""
         self.environ = environ
         self.folder = folder
+        self.launched_in = launched_in
+        """Where the command began, before `-chdir`."""
         self.tokens: dict[str, str] = {}
         self.credentials_helper: tuple[str, ...] = ()
         """Its name and arguments."""
@@ -83,14 +86,21 @@ class CliConfig:
         self.dev_overrides: dict[ProviderSource, Path] = {}
         self.plugin_cache: Path | None = None
         self.trusts_plugin_cache = False
-        self.retries = 3
+        self.retries = self.download_retries = 3
         self.timeout = 10
 
     @classmethod
-    def load(cls, environ: Mapping[str, str], folder: Path, *, mentioning: str = "") -> "CliConfig":
+    def load(
+        cls,
+        environ: Mapping[str, str],
+        folder: Path,
+        launched_in: Path | None = None,
+        *,
+        mentioning: str = "",
+    ) -> "CliConfig":
         """Files without the word in `mentioning` are skipped, which spares loading the parser."""
-        config = cls(environ, folder)
-        for path in config_files(environ, folder):
+        config = cls(environ, folder, launched_in or folder)
+        for path in config_files(environ, config.launched_in):
             try:
                 if body := read_config(path, mentioning):
                     config._read(body)
@@ -100,6 +110,11 @@ class CliConfig:
                 raise error(_INVALID, f"{first.range or path}: {first.detail}") from None
         config._read_environment()
         return config
+
+    def warnings(self) -> Iterator[Diagnostic]:
+        if (chosen := chosen_file(self.environ, self.launched_in)) and not chosen.is_file():
+            detail = f"There is no file {chosen}, so no mirror or token is taken from it."
+            yield Diagnostic(Severity.WARNING, "CLI configuration not found", detail)
 
     def _read(self, body: Body) -> None:
         # The rest of the file is about features of other tools, such as update checks.
@@ -138,7 +153,6 @@ class CliConfig:
         with raising() as diagnostics:
             content = block.body.content(_INSTALLATION, diagnostics)
         self.methods = [_method(inner) for inner in content.blocks]
-        self.retries = max([self.retries, *(m.download_retry_count for m in self.methods)])
         if argument := content.arguments.get("dev_overrides"):
             try:
                 given: dict[str, str] | list[dict[str, str]] = msgspec.json.decode(
@@ -156,16 +170,23 @@ class CliConfig:
         for name, token in environ.items():
             if name.startswith("TF_TOKEN_"):
                 written = name.removeprefix("TF_TOKEN_").replace("__", "-").replace("_", ".")
+                with suppress(UnicodeError):
+                    written = written.encode().decode("idna")
                 if host := normal_host(written):
                     self.tokens[host] = token
         if cache := environ.get("TF_PLUGIN_CACHE_DIR"):
             self.plugin_cache = self.folder / cache
         if environ.get("TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE", "") not in ("", "0"):
             self.trusts_plugin_cache = True
-        if (retries := environ.get("TF_REGISTRY_DISCOVERY_RETRY", "")).isdecimal():
-            self.retries = int(retries)
-        if (timeout := environ.get("TF_REGISTRY_CLIENT_TIMEOUT", "")).isdecimal():
-            self.timeout = int(timeout) or self.timeout
+        self.retries = self._number("TF_REGISTRY_DISCOVERY_RETRY", self.retries)
+        self.timeout = self._number("TF_REGISTRY_CLIENT_TIMEOUT", 0) or self.timeout
+        usual = self._number("TF_PROVIDER_DOWNLOAD_RETRY", self.download_retries)
+        counts = (method.download_retry_count for method in self.methods or ())
+        self.download_retries = max((n for n in counts if n is not None), default=usual)
+
+    def _number(self, variable: str, default: int) -> int:
+        text = self.environ.get(variable, "")
+        return int(text) if text.isdecimal() else default
 
     def _expand(self, text: str) -> str:
         return re.sub(r"\$(\w+)|\$\{(\w+)\}", lambda m: self.environ.get(m[1] or m[2], ""), text)

@@ -16,10 +16,15 @@ def home(environ: Mapping[str, str]) -> Path:
     return Path(environ.get("HOME") or Path.home())
 
 
+def chosen_file(environ: Mapping[str, str], folder: Path) -> Path | None:
+    name = environ.get("TF_CLI_CONFIG_FILE") or environ.get("TERRAFORM_CONFIG")
+    return folder / name if name else None
+
+
 def config_files(environ: Mapping[str, str], folder: Path) -> list[Path]:
     """Those that exist. An earlier file wins over a later one, except for hosts and credentials."""
-    if chosen := environ.get("TF_CLI_CONFIG_FILE") or environ.get("TERRAFORM_CONFIG"):
-        return [folder / chosen] if (folder / chosen).is_file() else []
+    if chosen := chosen_file(environ, folder):
+        return [chosen] if chosen.is_file() else []
     user = home(environ)
     mains, folders = [user / ".tofurc", user / ".terraformrc"], [user / ".terraform.d"]
     if xdg := environ.get("XDG_CONFIG_HOME"):

@@ -24,13 +24,20 @@ class Installed(Struct, frozen=True):
 
 
 class InstalledProviders:
-    def __init__(self, folder: Path, data_dir: Path, environ: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        data_dir: Path,
+        environ: Mapping[str, str],
+        launched_in: Path | None = None,
+    ) -> None:
         if environ.get("TF_REATTACH_PROVIDERS"):
             detail = "TF_REATTACH_PROVIDERS is not supported. Unset it, or use dev_overrides."
             raise error("Cannot attach to a running provider", detail)
         self.lock = LockFile.read(folder)
         self._root = folder / data_dir / "providers"
-        self._overrides = CliConfig.load(environ, folder, mentioning="dev_overrides").dev_overrides
+        config = CliConfig.load(environ, folder, launched_in, mentioning="dev_overrides")
+        self._overrides = config.dev_overrides
         self.warnings = override_warnings(self._overrides)
 
     def find(self, source: ProviderSource, requirement: Requirement | None) -> Installed:

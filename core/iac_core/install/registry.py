@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 from urllib.parse import urljoin, urlsplit
 
 import msgspec
@@ -20,6 +20,7 @@ from iac_core.install.credentials import token_for
 from iac_core.proxies import login_in, proxy_for
 
 T = TypeVar("T")
+_Taker: TypeAlias = Callable[[str, urllib3.BaseHTTPResponse], T]
 
 _LONGEST_ANSWER = 64 << 20
 _CHUNK = 1 << 18
@@ -85,7 +86,7 @@ class Registry:
                 raise error("Invalid answer from server", f"{shown(url)} sent too much.")
             return Response(url, response.status, response.headers, data)
 
-        return self._retrying(url, read, anonymous)
+        return self._retrying(url, read, anonymous, self._config.retries)
 
     def download(self, url: str, to: Path, progress: Callable[[int, int], None]) -> None:
         """Sends no token. `progress` gets the bytes so far and the total, or 0 if it is unknown."""
@@ -101,7 +102,7 @@ class Registry:
                         raise error("Download failed", f"{shown(url)} sent too much.")
                     progress(done, total)
 
-        self._retrying(url, save, anonymous=True)
+        self._retrying(url, save, anonymous=True, retries=self._config.download_retries)
 
     def _discover(self, host: str) -> tuple[str, Mapping[str, object]]:
         url = f"https://{host}/.well-known/terraform.json"
@@ -110,16 +111,14 @@ class Registry:
         response = self.get(url)
         return response.url, {} if response.status == 404 else response.json(dict[str, object])
 
-    def _retrying(
-        self, url: str, take: Callable[[str, urllib3.BaseHTTPResponse], T], anonymous: bool
-    ) -> T:
+    def _retrying(self, url: str, take: _Taker[T], anonymous: bool, retries: int) -> T:
         """Retries here, not in urllib3, which would not retry a body that breaks off."""
         attempt = 0
         while True:
             try:
                 return self._follow(url, take, anonymous)
             except (urllib3.exceptions.HTTPError, _PassingTroubleError) as problem:
-                if attempt >= self._config.retries or isinstance(
+                if attempt >= retries or isinstance(
                     problem, urllib3.exceptions.SSLError | urllib3.exceptions.LocationValueError
                 ):
                     reason = shown(str(problem))
@@ -127,9 +126,7 @@ class Registry:
             time.sleep(_FIRST_PAUSE * 2 ** min(attempt, 5))
             attempt += 1
 
-    def _follow(
-        self, url: str, take: Callable[[str, urllib3.BaseHTTPResponse], T], anonymous: bool
-    ) -> T:
+    def _follow(self, url: str, take: _Taker[T], anonymous: bool) -> T:
         for _ in range(_MOST_REDIRECTS):
             headers = {"User-Agent": "iac-tui", "X-Terraform-Version": LANGUAGE_VERSION}
             pool = self._pool(url)

@@ -58,7 +58,7 @@ class Search:
             return [FolderMirror(folder) for folder in self._plugin_dirs]
         if config.methods is not None:
             return [self._origin(method) for method in config.methods if method.covers(source)]
-        folders = [config.folder / "terraform.d/plugins", *plugin_folders(config.environ)]
+        folders = [config.launched_in / "terraform.d/plugins", *plugin_folders(config.environ)]
         local = [mirror for mirror in map(FolderMirror, folders) if mirror.versions(source)]
         return local or [self._origin(Method("direct"))]
 

@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import tempfile
+from abc import abstractmethod
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
@@ -35,18 +36,18 @@ class _OnDisk(ManagedKind):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
+    @abstractmethod
     def inspect(self, path: Path) -> dict[str, Value]:
         """The attributes that can be read from the disk."""
-        raise NotImplementedError
 
-    def create(self, path: Path, wanted: ObjectValue) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def create(self, path: Path, wanted: ObjectValue) -> None: ...
 
-    def update(self, path: Path, prior: ObjectValue, wanted: ObjectValue) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def update(self, path: Path, prior: ObjectValue, wanted: ObjectValue) -> None: ...
 
-    def delete(self, path: Path, prior: ObjectValue) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def delete(self, path: Path, prior: ObjectValue) -> None: ...
 
     def derive(self, wanted: dict[str, Value]) -> dict[str, Value]:
         """The computed attributes that follow from the arguments."""

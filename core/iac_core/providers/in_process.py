@@ -1,5 +1,6 @@
 """What the built-in providers share. Each of their types says only what is particular to it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -51,17 +52,17 @@ class Kind:
             return refusal("Invalid object in the state", f"It cannot be read: {problem}.")
 
 
-class ManagedKind(Kind):
+class ManagedKind(Kind, ABC):
     """None stands for an object that does not exist."""
 
-    def plan(self, prior: ObjectValue | None, proposed: ObjectValue) -> Reply:
-        raise NotImplementedError
+    @abstractmethod
+    def plan(self, prior: ObjectValue | None, proposed: ObjectValue) -> Reply: ...
 
-    async def apply(self, prior: ObjectValue | None, planned: ObjectValue | None) -> Reply:
-        raise NotImplementedError
+    @abstractmethod
+    async def apply(self, prior: ObjectValue | None, planned: ObjectValue | None) -> Reply: ...
 
-    def find(self, id: str) -> Reply:
-        raise NotImplementedError
+    @abstractmethod
+    def find(self, id: str) -> Reply: ...
 
     def adopt(self, source_type: str, stored: StoredData) -> Reply:
         return refusal("Unsupported move between types", f"This cannot be made from {source_type}.")
