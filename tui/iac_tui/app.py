@@ -22,7 +22,7 @@ from iac_tui.runs.watching import plan_on_saves
 from iac_tui.screens.main import MainScreen
 from iac_tui.terminal import Terminal, hang_up_if_lost, on_signals
 from iac_tui.widgets.keys import Keys
-from iac_tui.widgets.themes import DARK, LIGHT
+from iac_tui.widgets.themes import ANSI_DARK, THEMES
 
 _LONG_RUN_SECONDS = 10
 
@@ -37,13 +37,13 @@ class IacApp(App[None], inherit_bindings=False):
         colourless = "NO_COLOR" in settings.environ
         super().__init__(ansi_color=colourless or None)
         self.HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        self.theme = "ansi-dark" if colourless else preferences.theme
+        for theme in THEMES.values():
+            self.register_theme(theme)
+        self.theme = ANSI_DARK.name if colourless else preferences.theme
         self.session = Session(settings, launch, self.run_worker, self._sync)
-        self.main = MainScreen(self.session, Keys(preferences.keys))
+        self._keys = Keys(preferences.keys)
+        self.main = MainScreen(self.session, self._keys)
         self.crash: BaseException | None = None
-        self._preferences = preferences
         self._busy_since: float | None = None
 
     def get_default_screen(self) -> Screen[None]:
@@ -54,7 +54,7 @@ class IacApp(App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         """The first frame has been drawn."""
-        self.set_keymap(self._preferences.keys)
+        self.set_keymap(self._keys.keymap)
         if self.session.launch.command != "console":
             self.session.plan()
         self.run_worker(plan_on_saves(self.session))
@@ -63,11 +63,7 @@ class IacApp(App[None], inherit_bindings=False):
 
     def _sync(self) -> None:
         busy, now = self.session.busy, self.session.progress.clock()
-        if (
-            not busy
-            and self._busy_since is not None
-            and now - self._busy_since >= _LONG_RUN_SECONDS
-        ):
+        if not busy and now - (self._busy_since or now) >= _LONG_RUN_SECONDS:
             self.bell()
         self._busy_since = (self._busy_since or now) if busy else None
         self.main.sync()

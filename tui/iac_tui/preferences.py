@@ -1,20 +1,22 @@
 """The user's settings file: a theme, and keys for commands."""
 
+import re
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from platformdirs import user_config_path
-from textual.keys import Keys, format_key
-from textual.theme import BUILTIN_THEMES
 
-from iac_core.diagnostics import DiagnosticError, did_you_mean, error
+from iac_core.diagnostics import Diagnostics, Range, Source, did_you_mean, error, raising
 from iac_tui.widgets.commands import COMMANDS
-from iac_tui.widgets.themes import DARK, LIGHT
+from iac_tui.widgets.keys import Keys, key_problem
+from iac_tui.widgets.themes import DARK, THEMES
+
+_INVALID = "Invalid settings file"
 
 
-class Preferences(Struct, frozen=True, forbid_unknown_fields=True):
+class Preferences(Struct, frozen=True):
     theme: str = DARK.name
     keys: Mapping[str, str] = {}
     """By command, its keys with commas between."""
@@ -26,40 +28,64 @@ def settings_file() -> Path:
 
 def read_preferences(path: Path) -> Preferences:
     try:
-        preferences = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Preferences)
+        source = Source(str(path), path.read_text("utf-8-sig"))
+        settings = tomllib.loads(source.text)
     except FileNotFoundError:
         return Preferences()
-    except (OSError, UnicodeDecodeError, msgspec.DecodeError) as problem:
-        raise _invalid(path, f"{problem}.") from None
-    themes = [DARK.name, LIGHT.name, *BUILTIN_THEMES]
-    if preferences.theme not in themes:
-        raise _invalid(path, f'There is no theme "{preferences.theme}". Try {", ".join(themes)}.')
-    keys = {name: _key_names(path, name, text) for name, text in preferences.keys.items()}
-    _check_clashes(path, keys)
-    return Preferences(preferences.theme, {name: ",".join(names) for name, names in keys.items()})
+    except OSError as problem:
+        raise error(_INVALID, f"{path}: {problem.strerror}.") from None
+    except UnicodeDecodeError:
+        raise error(_INVALID, f"{path}: Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as problem:
+        raise error(_INVALID, f"{path}: {problem}.") from None
+    with raising() as diagnostics:
+        return _Reader(source, diagnostics).preferences(settings)
 
 
-def _key_names(path: Path, command: str, text: str) -> list[str]:
-    if command not in COMMANDS:
-        raise _invalid(path, f'There is no command "{command}".{did_you_mean(command, COMMANDS)}')
-    names = [name.strip() for name in text.split(",")]
-    for name in names:
-        last = name.rpartition("+")[2] or name
-        if len(format_key(last)) != 1 and last not in {key.value for key in Keys}:
-            raise _invalid(path, f'"{name}", given for "{command}", is not a key.')
-    return names
+class _Reader:
+    def __init__(self, source: Source, diagnostics: Diagnostics) -> None:
+        self._source = source
+        self._diagnostics = diagnostics
 
+    def preferences(self, settings: Mapping[str, object]) -> Preferences:
+        for name in settings:
+            if name in COMMANDS and name not in Preferences.__struct_fields__:
+                self._refuse(name, f'"{name}" is a command. Put this line under [keys].')
+            elif name not in Preferences.__struct_fields__:
+                self._refuse(name, f'There is no setting "{name}", only "theme" and [keys].')
+        theme = str(settings.get("theme", DARK.name))
+        if theme not in THEMES:
+            remedy = did_you_mean(theme, THEMES) or f" Try {', '.join(THEMES)}."
+            self._refuse("theme", f'There is no theme "{theme}".{remedy}')
+        return Preferences(theme, self._keys(settings.get("keys", {})))
 
-def _check_clashes(path: Path, rebound: Mapping[str, list[str]]) -> None:
-    """Commands that share their keys by default are never offered together."""
-    for name, keys in rebound.items():
-        for other in COMMANDS.values():
-            theirs = {format_key(key) for key in rebound.get(other.name, other.keys.split(","))}
-            shared = [key for key in keys if format_key(key) in theirs]
-            if shared and other.keys != COMMANDS[name].keys:
-                detail = f'"{name}" and "{other.name}" both have the key "{shared[0]}".'
-                raise _invalid(path, f"{detail} Give one of them another.")
+    def _keys(self, table: object) -> dict[str, str]:
+        if not isinstance(table, dict):
+            self._refuse("keys", 'Write [keys], and under it lines such as hold = "H".')
+            return {}
+        rebound = {name: keys for name in table if (keys := self._keys_of(name, table[name]))}
+        for name, other, key in Keys(rebound).clashes():
+            detail = f'"{name}" and "{other}" both have the key "{key}". Give one of them another.'
+            self._refuse(name, detail)
+        return rebound
 
+    def _keys_of(self, command: str, text: object) -> str:
+        """Empty after a mistake."""
+        if command not in COMMANDS:
+            problems = [f'There is no command "{command}".{did_you_mean(command, COMMANDS)}']
+        elif not isinstance(text, str):
+            problems = ['Write the keys as one string, such as "H" or "ctrl+a, f5".']
+        else:
+            keys = [key.strip() for key in text.split(",")]
+            if not (problems := list(filter(None, map(key_problem, keys)))):
+                return ",".join(keys)
+        self._refuse(command, problems[0])
+        return ""
 
-def _invalid(path: Path, detail: str) -> DiagnosticError:
-    return error("Invalid settings file", f"{path}: {detail}")
+    def _refuse(self, name: str, detail: str) -> None:
+        """tomllib keeps no positions, so the name is looked for where a key can stand."""
+        key = rf"""^(?:[^#\n]*[\s.{{,\[])??["']?({re.escape(name)})["']?\s*[=.\]]"""
+        if found := re.search(key, self._source.text, re.MULTILINE):
+            self._diagnostics.error(_INVALID, detail, Range(self._source, *found.span(1)))
+        else:
+            self._diagnostics.error(_INVALID, f"{self._source.name}: {detail}")

@@ -1,7 +1,9 @@
 """The app's own themes, and the theme variables that each role is drawn with."""
 
+from dataclasses import replace
+
 from textual.content import Content
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
 
 from iac_tui.present.lines import Line, Role
 
@@ -73,6 +75,22 @@ LIGHT = _theme(
     muted="#636c7a",
     border="#c2c8d2",
 )
+_ANSI = BUILTIN_THEMES["ansi-dark"]
+# As it comes, its borders are black on black, and a replacement is as green as a creation.
+ANSI_DARK = replace(
+    _ANSI,
+    accent="ansi_magenta",
+    variables={**_ANSI.variables, "border-blurred": "ansi_bright_black"},
+)
+THEMES = {
+    theme.name: theme
+    for theme in (
+        DARK,
+        LIGHT,
+        *(BUILTIN_THEMES[name] for name in sorted(BUILTIN_THEMES)),
+        ANSI_DARK,
+    )
+}
 
 
 def content(line: Line) -> Content:
