@@ -78,6 +78,34 @@ def test_an_object_that_mirrors_its_dependents_is_not_blamed_for_their_edits():
     assert "because" not in text
 
 
+HTTPS = {"port": 443, "from": ["0.0.0.0/0"], "self": False}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_listed"),
+    [
+        ({"in": []}, {"in": [HTTPS]}, False),
+        ({"in": [HTTPS, {"port": 80}]}, {"in": [HTTPS]}, False),
+        ({"in": []}, {"in": [HTTPS, {"port": 22}]}, True),
+        ({"in": []}, {"in": [HTTPS | {"from": ["0.0.0.0/0", "::/0"]}]}, True),
+        ({"in": [], "out": []}, {"in": [HTTPS], "out": [HTTPS]}, True),
+        ({"in": [], "name": "a"}, {"in": [HTTPS], "name": "b"}, True),
+        ({"in": [HTTPS]}, {"in": []}, True),
+    ],
+)
+def test_a_list_that_only_mirrors_managed_objects_is_not_drift(before, after, is_listed):
+    rule = {"group": "sg-1", "port": 443, "cidrs": ["0.0.0.0/0"]}
+    drift = change({"id": "sg-1", **before}, {"id": "sg-1", **after}, address="group.web")
+    assert ("outside" in printed(change(rule, rule, Action.NO_OP), drift=(drift,))) is is_listed
+
+
+def test_a_mirrored_list_is_drift_if_the_plan_undoes_it():
+    rule = {"group": "sg-1", "port": 443}
+    stored, found = {"id": "sg-1", "in": []}, {"id": "sg-1", "in": [{"port": 443}]}
+    changes = change(rule, rule, Action.NO_OP), change(found, stored, address="group.web")
+    assert "outside" in printed(*changes, drift=(change(stored, found, address="group.web"),))
+
+
 def test_creating_what_was_deleted_outside_says_so():
     again = change(None, {"ip": UNKNOWN})
     assert "because it was deleted outside" in printed(again, drift=(change({"ip": "a"}, None),))

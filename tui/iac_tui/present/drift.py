@@ -8,18 +8,28 @@ from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.values.marks import unmark
 from iac_core.values.model import NULL, MappingValue, Null, SequenceValue, Value, same
 from iac_tui.present.diff.elements import fingerprint
+from iac_tui.present.mirrors import Mirrors, attributes_of
 
 _SAYS_NOTHING = {None, ..., ""}
 
 
 def notable_drift(plan: Plan) -> Sequence[Change]:
-    """Providers often read back as `{}` what they stored as null, though nobody changed it.
+    """Less what nobody changed: a null read back as `{}`, or a list that mirrors other objects.
 
-    A refresh-only plan lists that too, since recording it is all that the plan does.
+    A refresh-only plan lists those too, since recording them is all that the plan does.
     """
     if plan.options.mode is PlanMode.REFRESH_ONLY:
         return plan.drift
-    return [c for c in plan.drift if c.action is not Action.UPDATE or _changed_outside(c)]
+    if not plan.drift:
+        return ()
+    mirrors, planned = Mirrors(plan.changes), {change.address: change for change in plan.changes}
+
+    def is_notable(drift: Change) -> bool:
+        changed, own = _changed_outside(drift), planned.get(drift.address)
+        is_undone = own is not None and _undoes(own, drift)
+        return bool(changed) and (is_undone or not changed <= mirrors.mirrored(drift))
+
+    return [each for each in plan.drift if each.action is not Action.UPDATE or is_notable(each)]
 
 
 class DriftLinks:
@@ -67,25 +77,20 @@ class DriftLinks:
         self.causes.setdefault(change.address, []).append(drift)
 
 
-def _attributes(value: Value) -> dict[str, Value]:
-    value = unmark(value)[0]
-    return value.items if isinstance(value, MappingValue) else {}
-
-
 def _undoes(change: Change, drift: Change) -> bool:
     """Attributes that are merely recomputed do not count."""
-    new = _attributes(change.after)
+    new = attributes_of(change.after)
     touched = _changed(change) & _changed_outside(drift)
     return any(key in new and fingerprint(new[key]) is not ... for key in touched)
 
 
 def _changed(change: Change) -> set[str]:
-    old, new = _attributes(change.before), _attributes(change.after)
+    old, new = attributes_of(change.before), attributes_of(change.after)
     return {key for key in {**old, **new} if not same(old.get(key, NULL), new.get(key, NULL))}
 
 
 def _changed_outside(drift: Change) -> set[str]:
-    old, new = _attributes(drift.before), _attributes(drift.after)
+    old, new = attributes_of(drift.before), attributes_of(drift.after)
     return {key for key in _changed(drift) if not _alike(old.get(key, NULL), new.get(key, NULL))}
 
 
