@@ -42,6 +42,16 @@ CASES = {
     "a new name": (data("a", "count = 2"), data("b", "count = 2"), ["a b"]),
     "into a module": (INSIDE, call("m"), ["a module.m.a", "b module.m.b"]),
     "a module's new name": (call("m", "count = 2"), call("n", "count = 2"), ["module.m module.n"]),
+    "what differs goes along with its module": (
+        data("a", 'input = "a"') + data("b", 'input = "respelt"'),
+        call("m"),
+        ["a module.m.a", "b module.m.b"],
+    ),
+    "unless it would be replaced there": (
+        data("a", 'input = "a"') + data("b", "triggers_replace = 1"),
+        call("m"),
+        ["a module.m.a"],
+    ),
     "count to for_each": (
         data("a", 'count = 2\n input = ["y", "x"][count.index]'),
         data("a", 'for_each = toset(["x", "y"])\n input = each.key'),

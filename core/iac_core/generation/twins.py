@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, Mode
 from iac_core.generation.documents import document_in, encoded
@@ -38,34 +39,52 @@ def find_twins(changes: Iterable[Change]) -> Moves:
     listed = list(changes)
     groups = list(_alike(listed, _known))
     taken = {address for group in groups for address in (*group.deleted, *group.created)}
-    others = _alike((change for change in listed if change.address.instance not in taken), _given)
+    others = _alike([change for change in listed if change.address.instance not in taken], _given)
     certain = [g for g in (*groups, *others) if len(g.deleted) == len(g.created) == 1]
     moves: Moves = {}
     for group in certain or groups:
         for old, new in _paired(group):
             moves.setdefault(old, new)
-    return moves
+    return moves if certain else moves | _companions(listed, moves)
+
+
+def _companions(changes: Sequence[Change], moves: Moves) -> Moves:
+    """Where one object has gone to another module, the rest are likely to, however they differ."""
+    made = ((change.moved_from, change.address.instance) for change in changes)
+    modules = {
+        old.module: new.module
+        for old, new in (*made, *moves.items())
+        if old and old.module != new.module and old.resource == new.resource
+    }
+    free = {change.address.instance for change in _movable(changes, Action.CREATE)}
+    free -= set(moves.values())
+    found: Moves = {}
+    for old in (change.address.instance for change in _movable(changes, Action.DELETE)):
+        new = replace(old, module=modules.get(old.module, old.module))
+        if old not in moves and new in free:
+            free.remove(new)
+            found[old] = new
+    return found
+
+
+def _movable(changes: Iterable[Change], action: Action) -> Iterator[Change]:
+    return (
+        change
+        for change in changes
+        if change.action is action
+        and change.address.instance.resource.mode is Mode.MANAGED
+        and not (change.address.deposed or change.moved_from)
+    )
 
 
 def _alike(
-    changes: Iterable[Change], compared: Callable[[Value], dict[str, Hashable]]
+    changes: Sequence[Change], compared: Callable[[Value], dict[str, Hashable]]
 ) -> Iterator[_Alike]:
     deleted: dict[Hashable, list[tuple[InstanceAddress, dict[str, Hashable]]]] = defaultdict(list)
-    created: list[Change] = []
-    for change in changes:
-        address = change.address
-        if (
-            address.deposed
-            or change.moved_from
-            or address.instance.resource.mode is not Mode.MANAGED
-        ):
-            continue
-        if change.action is Action.DELETE:
-            deleted[_kind(change)].append((address.instance, _known(change.before)))
-        elif change.action is Action.CREATE:
-            created.append(change)
+    for change in _movable(changes, Action.DELETE):
+        deleted[_kind(change)].append((change.address.instance, _known(change.before)))
     shapes: dict[tuple[Hashable, tuple[str, ...]], dict[Hashable, list[InstanceAddress]]] = {}
-    for change in created:
+    for change in _movable(changes, Action.CREATE):
         if _kind(change) in deleted:
             known = compared(change.after)
             by_values = shapes.setdefault((_kind(change), tuple(known)), defaultdict(list))
