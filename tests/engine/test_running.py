@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from itertools import accumulate
@@ -7,8 +8,10 @@ import pytest
 from msgspec.structs import replace
 
 from iac_core.diagnostics import DiagnosticError
+from iac_core.plans.model import PlanOptions
 from iac_core.plans.results import Ending
-from tests.support.bench import actions, block, errors, thing
+from tests.support.bench import actions, block, errors, thing, warnings
+from tests.support.command import iac_tui
 
 CHAIN = (thing("a"), thing("b", "value = scripted_thing.a.id"))
 
@@ -56,6 +59,17 @@ def test_a_hard_stop_ends_the_calls_in_flight_and_the_next_run_works(either):
     assert (result.stopped, errors(result), list(either.stored())) == (True, ["Stopped"], ["a"])
     either.apply()
     assert list(either.stored()) == ["a", "b"]
+
+
+def test_a_second_hard_stop_ends_a_provider_that_ignores_the_first(bench):
+    bench.world.on("apply", "b", gate="never", times=1)
+    applying = bench.start_applying(bench.plan(*CHAIN))
+    bench.world.wait_for("apply", "b")
+    os.kill(bench.world.calls("apply", "b")[0]["pid"], signal.SIGSTOP)
+    bench.project.stop(hard=True)
+    bench.project.stop(hard=True)
+    assert applying.result(timeout=60).stopped
+    assert (list(bench.stored()), warnings(bench.plan())) == (["a"], ["Operation was interrupted"])
 
 
 def test_a_hard_stop_kills_a_provisioner_and_leaves_its_object_tainted(bench):
@@ -109,6 +123,32 @@ def test_a_plan_that_reuses_the_refresh_asks_only_about_the_edit(bench):
     assert actions(plan) == {"b": "update"}
     assert plan.reused_refresh and first.refreshed_at <= plan.refreshed_at
     assert actions(bench.plan()) == {"a": "update", "b": "update"}
+
+
+def test_an_import_that_found_nothing_looks_again(bench):
+    importing = block("import", "to = scripted_thing.a", 'id = "a"')
+    assert bench.plan(thing("a"), importing).errored
+    bench.world.edit("a")
+    assert not bench.plan(reuse=True).errored
+
+
+def test_a_plan_that_follows_an_edit_takes_no_lock(bench):
+    bench.apply(thing("a"))
+    bench.plan()
+    bench.world.on("plan", "b", gate="b")
+    planning = bench.start_planning(thing("a"), thing("b"), reuse=True)
+    bench.world.wait_for("plan", "b")
+    assert iac_tui(bench.folder, "taint", "scripted_thing.a").code == 0
+    bench.world.open_gate("b")
+    with pytest.raises(DiagnosticError, match="stale"):
+        bench.carry_out(planning.result())
+
+
+def test_a_lock_that_is_kept_for_an_apply_says_so(bench):
+    bench.write(thing("a"))
+    plan = bench.run(bench.project.plan(PlanOptions(), keep_lock=True))
+    assert "OperationTypeApply" in iac_tui(bench.folder, "plan").text
+    bench.carry_out(plan)
 
 
 def test_a_refresh_is_not_reused_across_an_apply_or_a_new_provider_configuration(bench):

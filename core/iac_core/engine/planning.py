@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from iac_core.engine.generating import Generator
 
 
-async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool) -> Plan:
+async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_apply: bool) -> Plan:
+    """One that reuses a refresh follows an edit, which is no reason to keep a team waiting."""
     site = job.site
     with job.phase(Phase.LOAD):
         check_options(options, site.diagnostics)
@@ -32,7 +33,8 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool) -> P
             raise NoConfiguration
         if options.generate_into:
             refuse_existing(site.settings.folder, options.generate_into)
-        job.lock("OperationTypePlan")
+        if to_apply or not reuse_refresh:
+            job.lock("OperationTypeApply" if to_apply else "OperationTypePlan")
         state = job.state()
         if generator := _generator(job, state, options):
             configuration = await generator.load()

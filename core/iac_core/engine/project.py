@@ -65,7 +65,7 @@ class Project(Runner):
         async def work(job: Job) -> Plan:
             from iac_core.engine.planning import make_plan
 
-            return await make_plan(job, options, reuse_refresh=reuse_refresh)
+            return await make_plan(job, options, reuse_refresh=reuse_refresh, to_apply=keep_lock)
 
         return self.perform(work, providers=True, overlay=overlay, keep_lock=keep_lock)
 

@@ -14,7 +14,7 @@ from iac_core.providers.protocol import (
     StoredData,
     errors_in,
 )
-from iac_core.values.model import Value
+from iac_core.values.model import Null, Value
 
 
 class Recollection(Struct):
@@ -59,7 +59,9 @@ class Remembering:
                 self._recollection.oldest = min(self._recollection.oldest or answer[0], answer[0])
             return answer[1]
         asked, reply = time(), await ask()
-        if not errors_in(reply.complaints):
+        # What was missing may have been made since, by someone who is now trying again.
+        is_missing = looks and isinstance(reply.object.value, Null)
+        if not errors_in(reply.complaints) and not is_missing:
             self._answers[question] = asked, reply
         return reply
 

@@ -52,6 +52,7 @@ class Session:
         self._description: _Description | None = None
         self._connection: Connection | None = None
         self._is_set_up = False
+        self._was_asked_to_stop = False
         self._setting_up = asyncio.Lock()
 
     @property
@@ -81,7 +82,11 @@ class Session:
         return connection.call_blocking(method, request)
 
     async def stop(self) -> None:
-        if self._connection:
+        """A provider that has to be asked twice is ended."""
+        was_asked, self._was_asked_to_stop = self._was_asked_to_stop, True
+        if was_asked:
+            await asyncio.to_thread(self._process.kill)
+        elif self._connection:
             with suppress(CallError):
                 await self._connection.call(methods.STOP, wire.Empty())
         elif not self._process.endpoint.done():
