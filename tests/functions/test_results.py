@@ -82,6 +82,9 @@ def test_powers_and_logarithms_round_as_in_go(expression, answer, tmp_path):
         ('replace("ab", "/(?P<x>a)(b)/", "$2$${x}$1x$$")', '"ba$"'),
         ('regex("(a)|(b)", "b")', '[null(string), "b"]'),
         ('regex("(?=a)", "a")', "fails"),
+        (r'regex("\\p{ASCII}+", "abé")', '"ab"'),
+        (r'regex("[x\\P{ASCII}]+", "axé")', '"xé"'),
+        (r'regex("[[:digit:]\\p{ASCII}]+", "a1é")', '"a1"'),
         ('regex("\\\\C", "a")', "fails"),
     ],
 )

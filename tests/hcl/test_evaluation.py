@@ -40,6 +40,7 @@ NAMES = {
         ("true ? 1 : upper(none.a)", "1"),
         ("true ? null : 1", "tonumber(null)"),
         ('true ? "a" : sensitive("b")', 'sensitive("a")'),
+        ("true ? 1 : sensitive(0) / 0", "1"),
         # What is true of both branches is known.
         ("flag ? 1 : 1", "1"),
         ("(flag ? 1 : 2) < 3", "true"),

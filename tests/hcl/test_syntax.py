@@ -133,11 +133,19 @@ def test_a_byte_order_mark_is_dropped(tmp_path):
     assert read_source(tmp_path / "a", "a.tf").text == "a = 1\r\n"
 
 
-def test_text_that_is_not_utf8_is_refused_at_its_line(tmp_path):
-    (tmp_path / "a").write_bytes(b'a = 1\nb = "caf\xe9"\n')
+@pytest.mark.parametrize(
+    "data", [b'# \xe9\nb = "caf\xe9"\n', b"b = <<E\n# \xe9\nE\n", b"a = 1\n\xe9 = )"]
+)
+def test_text_that_is_not_utf8_is_refused_at_its_line(tmp_path, data):
+    (tmp_path / "a").write_bytes(data)
     diagnostic = refusal(read_source, tmp_path / "a", "a.tf")
     assert str(diagnostic.range) == "a.tf:2"
     assert "UTF-8" in diagnostic.detail
+
+
+def test_a_comment_may_be_in_another_encoding(tmp_path):
+    (tmp_path / "a").write_bytes(b"# Gr\xf6\xdfe\na = [1, // \xe9\n/* \xe9 */ 2]\n")
+    assert read_source(tmp_path / "a", "a.tf").text.startswith("# Gr\ufffd\ufffde\na = [1,")
 
 
 def test_a_file_past_the_size_limit_is_refused(tmp_path):

@@ -93,6 +93,7 @@ class Bucket:
         if not options.flag("skip_s3_checksum"):
             request["ChecksumSHA256"] = b64encode(sha256(data).digest()).decode()
         if acl := options.text("acl"):
+            # Other stores than S3 have their own, so the name is left for the server to judge.
             request["ACL"] = cast("ObjectCannedACLType", acl)
         if tags:
             request["Tagging"] = urlencode(tags)

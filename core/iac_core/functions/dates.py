@@ -1,11 +1,11 @@
 """Functions on timestamps."""
 
 import re
-from datetime import UTC, datetime
 
 from iac_core.functions.definitions import Family, Surroundings, text
 from iac_core.functions.moments import SECOND, Moment, moment_of
 from iac_core.functions.refusals import Refusal, shown
+from iac_core.stamps import utc_now
 from iac_core.values.model import Unknown, Value
 from iac_core.values.types import NUMBER, STRING
 
@@ -70,7 +70,7 @@ def timecmp(first: str, second: str) -> int:
 
 @family.define("timestamp", surrounded=True)
 def timestamp(where: Surroundings) -> Value:
-    return Unknown(STRING) if where.pure else f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return Unknown(STRING) if where.pure else utc_now()
 
 
 @family.define("plantimestamp", nullable=True, surrounded=True)

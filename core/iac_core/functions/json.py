@@ -4,12 +4,12 @@ import re
 
 from iac_core.functions.definitions import Family, anything, text
 from iac_core.functions.refusals import Refusal, shown
-from iac_core.functions.strings import WHITE_SPACE
 from iac_core.hcl.limits import MAX_NESTING
 from iac_core.values.errors import CodecError
 from iac_core.values.json_codec import encode_implied, from_plain
 from iac_core.values.model import Refinement, Unknown, Value, is_wholly_known, type_of
 from iac_core.values.numbers import NumberError, parse_number
+from iac_core.values.text import WHITE_SPACE
 from iac_core.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type
 
 family = Family()

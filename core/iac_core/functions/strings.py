@@ -6,18 +6,12 @@ from iac_core.functions.definitions import Family, Parameter, number, text
 from iac_core.functions.refusals import Refusal, check_length, whole
 from iac_core.values.model import ListValue, Unknown, Value, is_wholly_known
 from iac_core.values.numbers import Number
-from iac_core.values.text import graphemes, normalise
+from iac_core.values.text import WHITE_SPACE, graphemes, normalise
 from iac_core.values.types import BOOL, STRING, list_of
 
 family = Family()
 
 STRINGS = list_of(STRING)
-
-# Unicode's White_Space. Python's own idea of it adds four control characters.
-WHITE_SPACE = (
-    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
-    "\u200a\u2028\u2029\u202f\u205f\u3000"
-)
 
 
 def _one_for_one(character: str, *mappings: Callable[[str], str]) -> str:

@@ -1,13 +1,17 @@
 """Reading and parsing source text. The parser is imported only when something must be parsed."""
 
+import re
+from codecs import BOM_UTF8
 from pathlib import Path
 
-from iac_core.diagnostics import Range, Source, error
+from iac_core.diagnostics import DiagnosticError, Range, Source, error
 from iac_core.hcl.body import Body
 from iac_core.hcl.limits import MAX_FILE_BYTES
 from iac_core.hcl.nodes import Expression, JsonString, Literal
 from iac_core.hcl.parse_cache import through_cache
 from iac_core.values.text import normalise
+
+_STRAY_BYTE = "[\udc80-\udcff]"
 
 
 def read_source(path: Path, name: str) -> Source:
@@ -20,14 +24,39 @@ def read_source(path: Path, name: str) -> Source:
     if len(data) > MAX_FILE_BYTES:
         detail = f"{name} is over the size limit of {MAX_FILE_BYTES >> 20} MiB. Split it up."
         raise error("File is too large", detail)
-    try:
+    if name.endswith(".json"):
         # OpenTofu refuses a byte-order mark in JSON, so there it is left for the parser to find.
-        return Source(name, data.decode("utf-8" if name.endswith(".json") else "utf-8-sig"))
-    except UnicodeDecodeError as failure:
-        before = failure.object[: failure.start].decode()
-        place = Range(Source(name, before + "\ufffd"), len(before), len(before) + 1)
-        detail = f"{name} is not UTF-8 text. Save it with the UTF-8 encoding."
-        raise error("Invalid character encoding", detail, place) from None
+        return _decoded(data, name)
+    return _decoded(data.removeprefix(BOM_UTF8), name)
+
+
+def _decoded(data: bytes, name: str) -> Source:
+    try:
+        return Source(name, data.decode())
+    except UnicodeDecodeError:
+        escaped = Source(name, data.decode(errors="surrogateescape"))
+    source = Source(name, re.sub(_STRAY_BYTE, "\ufffd", escaped.text))
+    at = _first_stray_byte(escaped)
+    if at is None:
+        return source
+    detail = f"{name} is not UTF-8 text. Save it with the UTF-8 encoding."
+    raise error("Invalid character encoding", detail, Range(source, at, at + 1))
+
+
+def _first_stray_byte(source: Source) -> int | None:
+    """OpenTofu lets a comment be in any encoding, and published modules have such comments."""
+    from iac_core.hcl.parser import parse_body
+    from iac_core.hcl.scanner import Scanner, Within
+
+    stray = re.compile(_STRAY_BYTE)
+    try:
+        parse_body(source)
+        tokens = Scanner(source.text, Range(source, 0, 0), Within.FILE).tokens()
+        spans = [(t.range.start, t.range.end) for t in tokens if t.type != "NEWLINE"]
+    except DiagnosticError:
+        spans = [(0, len(source.text))]
+    found = (stray.search(source.text, start, end) for start, end in spans)
+    return next((match.start() for match in found if match), None)
 
 
 def parse_file(source: Source, *, cached: bool = True) -> Body:

@@ -105,7 +105,7 @@ def _apply(
     if refuse_nulls(sides, NUMBER, frame):
         return failed
     result = _order(symbol, a, b) if symbol in _ORDERINGS else _calculate(symbol, a, b, node, frame)
-    return mark(result, left_marks | right_marks)
+    return failed if len(frame.problems) > before else mark(result, left_marks | right_marks)
 
 
 def _negated(answer: Value) -> Value:
@@ -119,8 +119,7 @@ def _calculate(symbol: str, a: Value, b: Value, node: Expression, frame: Frame) 
     try:
         return _ARITHMETIC[symbol](a, b)
     except NumberError as failure:
-        frame.fail(node, "Operation failed", f"This has no result: {failure}.")
-        return Unknown(NUMBER)
+        return frame.fail(node, "Operation failed", f"This has no result: {failure}.")
 
 
 def _order(symbol: str, a: Value, b: Value) -> Value:

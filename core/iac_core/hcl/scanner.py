@@ -11,13 +11,12 @@ from iac_core.diagnostics import Range, error
 from iac_core.hcl.limits import MAX_NESTING, too_deep
 from iac_core.hcl.nodes import span
 from iac_core.hcl.tokens import (
-    WHITESPACE,
     Token,
     invalid_character,
     unescape,
     unicode_name,
 )
-from iac_core.values.text import is_identifier
+from iac_core.values.text import WHITE_SPACE, is_identifier
 
 # Letters, digits, "_" and "-", and anything beyond ASCII, which is checked afterwards.
 _WORD = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
@@ -229,7 +228,7 @@ class Scanner:
         for match in _LINE_OF_TEXT.finditer(self._text, self._position):
             line = match[0]
             is_whole = starts_line and line.endswith("\n")
-            if not line or (marker and is_whole and line.strip(WHITESPACE) == marker):
+            if not line or (marker and is_whole and line.strip(WHITE_SPACE) == marker):
                 break
             yield self._raw_text(match.end())
             starts_line = True
@@ -269,7 +268,7 @@ def heredoc_marker(opener: Token) -> str:
 def _unclosed_heredoc(opener: Token, text: str) -> Exception:
     marker = heredoc_marker(opener)
     detail = f"No line holds only {marker}, so this heredoc never ends."
-    if text.rpartition("\n")[2].strip(WHITESPACE) == marker:
+    if text.rpartition("\n")[2].strip(WHITE_SPACE) == marker:
         detail = f"The closing {marker} needs a newline after it, but the file ends without one."
     return error("Unclosed heredoc", detail, opener.range)
 

@@ -17,8 +17,8 @@ from iac_core.hcl.nodes import (
     Template,
     span,
 )
-from iac_core.hcl.tokens import WHITESPACE, Token
-from iac_core.values.text import graphemes, normalise
+from iac_core.hcl.tokens import Token
+from iac_core.values.text import WHITE_SPACE, graphemes, normalise
 
 
 class Loop(Struct, frozen=True):
@@ -70,9 +70,9 @@ def _strip(pieces: Sequence[Piece]) -> None:
     for left, right in pairwise(pieces):
         if isinstance(left, Token):
             if isinstance(right, Insertion) and right.opener.text.endswith("~"):
-                left.text = left.text.rstrip(WHITESPACE)
+                left.text = left.text.rstrip(WHITE_SPACE)
         elif isinstance(right, Token) and left.closer.text.startswith("~"):
-            right.text = right.text.lstrip(WHITESPACE)
+            right.text = right.text.lstrip(WHITE_SPACE)
 
 
 def _unindent(pieces: Sequence[Piece]) -> None:
@@ -82,8 +82,8 @@ def _unindent(pieces: Sequence[Piece]) -> None:
     lines = [start for start in starts if isinstance(start, Token)]
     if len(lines) < len(starts):
         return
-    lines = [line for line in lines if line.text.strip(WHITESPACE) or line.text[-1:] != "\n"]
-    indent = min((len(line.text) - len(line.text.lstrip(WHITESPACE)) for line in lines), default=0)
+    lines = [line for line in lines if line.text.strip(WHITE_SPACE) or line.text[-1:] != "\n"]
+    indent = min((len(line.text) - len(line.text.lstrip(WHITE_SPACE)) for line in lines), default=0)
     for line in lines:
         text = line.text
         line.text = text[indent:] if text.isascii() else "".join(graphemes(text)[indent:])

@@ -8,11 +8,6 @@ from iac_core.diagnostics import Range, error
 from iac_core.values.numbers import Number, parse_number
 from iac_core.values.text import is_identifier, normalise
 
-WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
-    map(chr, range(0x2000, 0x200B))
-)
-"""What templates strip. Python's own idea of whitespace is a little wider."""
-
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)|\$\$\{|%%\{")
 _ESCAPED = {
     "\\n": "\n",

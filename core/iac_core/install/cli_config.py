@@ -112,7 +112,7 @@ class CliConfig:
         return config
 
     def warnings(self) -> Iterator[Diagnostic]:
-        if (chosen := chosen_file(self.environ, self.launched_in)) and not chosen.is_file():
+        if (chosen := chosen_file(self.environ, self.launched_in)) and not chosen.exists():
             detail = f"There is no file {chosen}, so no mirror or token is taken from it."
             yield Diagnostic(Severity.WARNING, "CLI configuration not found", detail)
 

@@ -12,6 +12,8 @@ from openpgp.composed import DetachedSignature, SignedPublicKey
 from openpgp.errors import Error
 from openpgp.packet import PublicKey, PublicSubkey, Signature
 
+_Key = PublicKey | PublicSubkey
+
 _HASHES = ("sha224", "sha256", "sha384", "sha512", "sha3-256", "sha3-512")
 _FEWEST_BITS = 2048
 
@@ -37,6 +39,7 @@ def _counts(made: Signature, certificate: SignedPublicKey, allow_expired: bool) 
     if details.revocation_signatures or not (subkeys or _names(made, primary)):
         return False
     about_primary = [*details.direct_signatures, *(s for u in details.users for s in u.signatures)]
+    chain: list[tuple[_Key, list[Signature]]]
     chain = [(primary, [s for s in about_primary if _names(s, primary)]), *subkeys]
     return all(
         _is_sound(key, statements) and (allow_expired or not _has_expired(key, statements))
@@ -44,20 +47,20 @@ def _counts(made: Signature, certificate: SignedPublicKey, allow_expired: bool) 
     )
 
 
-def _names(signature: Signature, key: PublicKey | PublicSubkey) -> bool:
+def _names(signature: Signature, key: _Key) -> bool:
     """Whether the signature says that this key made it."""
     return (
         key.key_id in signature.issuer_key_id() or key.fingerprint in signature.issuer_fingerprint()
     )
 
 
-def _is_sound(key: PublicKey | PublicSubkey, statements: list[Signature]) -> bool:
+def _is_sound(key: _Key, statements: list[Signature]) -> bool:
     bits = key.public_params.rsa_bits or key.public_params.dsa_bits
     is_revoked = any(statement.typ() == "subkey-revocation" for statement in statements)
     return not is_revoked and (bits is None or bits >= _FEWEST_BITS)
 
 
-def _has_expired(key: PublicKey | PublicSubkey, statements: list[Signature]) -> bool:
+def _has_expired(key: _Key, statements: list[Signature]) -> bool:
     newest = max(statements, key=lambda statement: statement.created() or 0, default=None)
     lifetime = newest.key_expiration_time() if newest else None
     return bool(lifetime and key.created_at + lifetime < time.time())

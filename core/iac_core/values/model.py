@@ -5,6 +5,7 @@ other number a `Real`. Since `True == 1` in Python, test for a number with `type
 and compare with `same`. No value is changed once it is made.
 """
 
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TypeAlias
@@ -77,8 +78,12 @@ class Collection:
             self._flags = flags
         return flags
 
-    def elements(self) -> Iterable["Value"]:
-        return ()
+    @property
+    @abstractmethod
+    def type(self) -> Type: ...
+
+    @abstractmethod
+    def elements(self) -> Iterable["Value"]: ...
 
 
 class SequenceValue(Collection):
@@ -92,7 +97,7 @@ class SequenceValue(Collection):
         return (
             isinstance(other, SequenceValue)
             and type(other) is type(self)
-            and type_of(self) is type_of(other)  # type: ignore[arg-type]
+            and self.type is other.type
             and list(self.items) == list(other.items)
         )
 
@@ -117,7 +122,7 @@ class MappingValue(Collection):
             isinstance(other, MappingValue)
             and type(other) is type(self)
             and self.items == other.items
-            and type_of(self) is type_of(other)  # type: ignore[arg-type]
+            and self.type is other.type
         )
 
     def __hash__(self) -> int:
@@ -129,6 +134,7 @@ class MappingValue(Collection):
 
 class ListValue(SequenceValue):
     __slots__ = ("type",)
+    type: ListType
 
     def __init__(self, type: ListType, items: Sequence["Value"]) -> None:
         self.type = type
@@ -140,6 +146,7 @@ class SetValue(SequenceValue):
     """`items` is distinct, unmarked and in the language's order: build one with `make_set`."""
 
     __slots__ = ("type",)
+    type: SetType
 
     def __init__(self, type: SetType, items: Sequence["Value"]) -> None:
         self.type = type
@@ -164,6 +171,7 @@ class TupleValue(SequenceValue):
 
 class MapValue(MappingValue):
     __slots__ = ("type",)
+    type: MapType
 
     def __init__(self, type: MapType, items: dict[str, "Value"]) -> None:
         self.type = type
@@ -224,6 +232,7 @@ def type_of(value: Value) -> Type:
         return primitive
     if isinstance(value, Marked):
         return type_of(value.value)
+    # The look-up above has ruled out the primitives, faster than a test that mypy could follow.
     return value.type  # type: ignore[union-attr]
 
 

@@ -4,6 +4,12 @@ import unicodedata
 from collections.abc import Mapping
 
 HCL_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
+WHITE_SPACE = (
+    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
+    "\u200a\u2028\u2029\u202f\u205f\u3000"
+)
+"""Unicode's. Python's own idea of it adds four control characters."""
+
 _GO_ESCAPES = {
     **{chr(code): f"\\x{code:02x}" for code in (*range(0x20), 0x7F)},
     "\a": "\\a",
