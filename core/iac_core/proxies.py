@@ -1,4 +1,4 @@
-"""The proxy that the environment names for an address, and the logins that URLs carry."""
+"""What our HTTP clients share: the proxy for an address, logins in URLs, and what to retry."""
 
 import re
 from collections.abc import Mapping
@@ -6,6 +6,8 @@ from ipaddress import ip_address, ip_network
 from urllib.parse import unquote
 
 import urllib3
+
+PASSING_TROUBLE = (429, 500, 502, 503, 504)
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _PORTS = {"http": 80, "https": 443}

@@ -100,6 +100,11 @@ def test_a_proxy_is_used_unless_no_proxy_exempts_the_host(folder, aws, moto):
         folder.init().workspaces()
 
 
+def test_a_missing_lock_table_is_explained(folder, aws):
+    with pytest.raises(DiagnosticError, match='correct "dynamodb_table"'):
+        folder.configure(aws.backend('dynamodb_table = "absent"')).init().store("default").read()
+
+
 def test_a_missing_bucket_is_not_an_empty_state(folder, aws):
     store = folder.configure(aws.backend()).init().store("default")
     aws.s3.delete_bucket(Bucket=aws.name)
@@ -109,7 +114,7 @@ def test_a_missing_bucket_is_not_an_empty_state(folder, aws):
 
 def test_init_names_a_bucket_that_is_missing(folder, aws):
     aws.s3.delete_bucket(Bucket=aws.name)
-    with pytest.raises(DiagnosticError, match=f"s3://{aws.name}/.*NoSuchBucket"):
+    with pytest.raises(DiagnosticError, match=f"s3://{aws.name}: .*NoSuchBucket"):
         folder.configure(aws.backend()).init()
 
 

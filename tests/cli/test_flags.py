@@ -8,7 +8,7 @@ from iac_tui.cli.catalogue import COMMANDS
 from tests.support import peers
 from tests.support.command import iac_tui
 from tests.support.folders import initialised
-from tests.support.module_hosts import module_host
+from tests.support.module_hosts import ModuleHost
 from tests.support.registry import zipped
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "commands.md"
@@ -93,7 +93,7 @@ def test_a_secret_is_shown_only_when_asked_for(applied, line):
 def test_deprecation_chooses_whose_warnings_to_show(tmp_path, level, warnings):
     call = 'module "old" {\n source = "./old"\n v = 1\n}\n'
     old = 'variable "v" { deprecated = "Gone soon." }'
-    with module_host() as host:
+    with ModuleHost() as host:
         url = host.serve(
             "/far.zip", zipped({"main.tf": call.encode(), "old/main.tf": old.encode()})
         )

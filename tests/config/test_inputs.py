@@ -6,7 +6,8 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.values.literal import literal_text
 from iac_core.values.marks import mark
 from iac_core.values.model import EPHEMERAL, NULL, SENSITIVE, Marked
-from tests.support.configurations import block, load, write
+from tests.support.configurations import block, load
+from tests.support.folders import write
 
 
 def var(text):

@@ -1,7 +1,8 @@
 import pytest
 
 from iac_core.plans.results import Ending
-from tests.support.bench import actions, block, errors, thing
+from tests.support.bench import actions, errors, thing
+from tests.support.configurations import block
 from tests.support.scripted import UNKNOWN
 
 

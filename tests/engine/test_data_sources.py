@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.bench import actions, block, errors, lifecycle, lookup, thing, warnings
+from tests.support.bench import actions, errors, lifecycle, lookup, thing, warnings
+from tests.support.configurations import block
 
 LOCAL = block("locals", "name = scripted_thing.a[0].name")
 CONDITION = block("postcondition", 'condition = self.name != ""', 'error_message = "No."')

@@ -4,7 +4,8 @@ import pytest
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanMode
-from tests.support.bench import actions, block, errors, lifecycle, lookup, thing
+from tests.support.bench import actions, errors, lifecycle, lookup, thing
+from tests.support.configurations import block
 
 INNER = block('provider "scripted"', 'alias = "inner"', "label = local.label")
 HOSTED = (

@@ -2,7 +2,8 @@ from msgspec.structs import replace
 
 from iac_core.addresses.parsing import parse_target
 from iac_core.plans.model import PlanOptions
-from tests.support.bench import actions, block, errors, short, thing, warnings
+from tests.support.bench import actions, errors, short, thing, warnings
+from tests.support.configurations import block
 
 
 def moved(old, new):

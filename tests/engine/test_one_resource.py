@@ -3,7 +3,8 @@ import json
 import pytest
 
 from iac_core.engine.settings import InitOptions
-from tests.support.bench import Bench, actions, block, errors, lifecycle, thing
+from tests.support.bench import Bench, actions, errors, lifecycle, thing
+from tests.support.configurations import block
 
 BLAME = "fault in the provider"
 

@@ -1,4 +1,5 @@
-from tests.support.bench import actions, block, errors, lifecycle, lookup, thing
+from tests.support.bench import actions, errors, lifecycle, lookup, thing
+from tests.support.configurations import block
 
 FIRST = lifecycle("create_before_destroy = true")
 ON_A, ON_B = (f"value = scripted_thing.{name}.id" for name in "ab")

@@ -1,9 +1,6 @@
 """Whole life cycles, with real providers and servers on loopback."""
 
-import contextlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import psycopg
@@ -11,6 +8,7 @@ import psycopg
 from tests.support import peers
 from tests.support.command import iac_tui
 from tests.support.postgres import local_postgres
+from tests.support.servers import Handler, Server
 
 REST = """
 variable "uri" {}
@@ -59,37 +57,25 @@ resource "postgresql_grant" "app" {
 """
 
 
-class Things(BaseHTTPRequestHandler):
+class Things(Handler):
     def serve(self):
         things, id = self.server.things, self.path.rpartition("/")[2]
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.body()
         if body:
             id = json.loads(body)["id"]
             things[id] = json.loads(body)
         found = things.pop(id, None) if self.command == "DELETE" else things.get(id)
         if self.command != "GET":
             self.server.changes.append(f"{self.command} {id}")
-        self.send_response(200 if found else 404)
-        self.end_headers()
-        self.wfile.write(json.dumps(found).encode())
+        self.reply(200 if found else 404, {}, json.dumps(found).encode())
 
     do_GET = do_POST = do_PUT = do_DELETE = serve
 
-    def log_message(self, *_):
-        pass
 
-
-@contextlib.contextmanager
 def rest_server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Things) as server:
-        server.things, server.changes = {}, []
-        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-        thread.start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
-            thread.join()
+    server = Server(Things)
+    server.things, server.changes = {}, []
+    return server
 
 
 def project(folder, configuration, *variables):

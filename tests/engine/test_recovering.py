@@ -4,7 +4,8 @@ from iac_core.backends.recovery import INTERRUPTED
 from iac_tui.present.confirmation import confirmation_lines
 from iac_tui.present.lines import joined
 from iac_tui.present.review import Review
-from tests.support.bench import block, thing, warnings
+from tests.support.bench import thing, warnings
+from tests.support.configurations import block
 
 
 def killed_while_creating(bench):

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from tests.support import peers
-from tests.support.bench import block, lifecycle
+from tests.support.bench import lifecycle
 from tests.support.command import iac_tui
+from tests.support.configurations import block
 
 
 def data(name, *lines):

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanOptions
 from iac_core.plans.results import Ending
-from tests.support.bench import actions, block, errors, thing, warnings
+from tests.support.bench import actions, errors, thing, warnings
 from tests.support.command import iac_tui
+from tests.support.configurations import block
 
 CHAIN = (thing("a"), thing("b", "value = scripted_thing.a.id"))
 

@@ -2,7 +2,8 @@ import os
 from pathlib import Path
 
 from iac_core.plans.model import Action
-from tests.support.bench import actions, block, errors, lifecycle, thing
+from tests.support.bench import actions, errors, lifecycle, thing
+from tests.support.configurations import block
 
 LEASE = block('ephemeral "scripted_lease" "l"', 'name = "vault"')
 PASSWORD = "password = ephemeral.scripted_lease.l.token"

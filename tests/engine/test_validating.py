@@ -1,4 +1,5 @@
-from tests.support.bench import block, thing
+from tests.support.bench import thing
+from tests.support.configurations import block
 from tests.support.scripted import UNKNOWN
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from iac_core.diagnostics import Diagnostics
-from iac_core.hcl.analysis import as_keyword, as_pairs, as_traversal, calls, free_traversals
+from iac_core.hcl.analysis import as_keyword, as_pairs, as_traversal, free_traversals
 from iac_core.hcl.body import BodySpec
 from iac_core.hcl.evaluate import constant, evaluate
 from iac_core.hcl.merge import combine, override
@@ -102,7 +102,6 @@ def test_a_json_object_may_not_repeat_a_key():
 def test_free_traversals_leave_out_what_a_loop_binds():
     node = expression('[for k, v in v.all : { key = "${k}${a.b[0][v].c}" } if f(g(z))]')
     assert [t.range.text for t in free_traversals(node)] == ["v.all", "a.b[0]", "z"]
-    assert [call.name for call in calls(node)] == ["f", "g"]
 
 
 def test_static_views_read_both_syntaxes():

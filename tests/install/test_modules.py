@@ -7,8 +7,9 @@ import pytest
 
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from tests.support import peers
-from tests.support.configurations import block, call, init, load_installed, write
-from tests.support.module_hosts import GIT_ENVIRON, commit, git, module_host, tarred
+from tests.support.configurations import block, call, init, load_installed
+from tests.support.folders import write
+from tests.support.module_hosts import GIT_ENVIRON, ModuleHost, commit, git, tarred
 from tests.support.registry import LoopbackRegistry, zipped
 
 NET = "modules.test/acme/net/any"
@@ -21,7 +22,7 @@ def marked(label, path="main.tf"):
 
 @pytest.fixture
 def host():
-    with module_host() as server:
+    with ModuleHost() as server:
         yield server
 
 
@@ -149,7 +150,7 @@ def test_what_terraform_installed_from_its_own_registry_is_accepted(folder, host
 
 def test_a_token_goes_to_its_registry_and_not_to_the_archives_host(folder, host):
     folder.environ["TF_TOKEN_modules_test"] = "t0ken"
-    with module_host() as other:
+    with ModuleHost() as other:
         host.publish("acme/net/any", "1.0.0", other.serve("/net.zip", zipped(marked("net"))))
         assert folder.init(NET) == "net"
     assert {authorization for _, authorization in host.requests} == {"Bearer t0ken"}

@@ -82,7 +82,7 @@ def test_moves_rewrite_the_state_in_chain_and_nesting_order(tmp_path, files, exp
     state, diagnostics = state_of(*expected), Diagnostics()
     moves = apply_moves(load(tmp_path, files), state, diagnostics)
     assert {o.attributes.decode(): str(a) for a, o in state.objects.items()} == expected
-    assert {str(old): str(new) for new, old in moves.origins.items()} == {
+    assert {str(old): str(new) for new, old in moves.items()} == {
         old: new for old, new in expected.items() if old != new
     }
     assert list(diagnostics) == []
@@ -105,10 +105,11 @@ def test_a_deposed_object_moves_with_its_instance(tmp_path):
 )
 def test_an_occupied_destination_blocks_a_move_with_a_warning(tmp_path, move, stored):
     state, diagnostics = state_of(*stored), Diagnostics()
-    moves = apply_moves(load(tmp_path, moved(move)), state, diagnostics)
+    assert apply_moves(load(tmp_path, moved(move)), state, diagnostics) == {}
     assert state == state_of(*stored)
-    assert moves.blocked == [tuple(move.split(" > "))]
-    assert [found.is_error for found in diagnostics] == [False]
+    (warning,) = diagnostics
+    assert not warning.is_error
+    assert warning.detail.startswith(move.replace(">", "cannot move to"))
 
 
 def test_a_ring_of_moves_is_refused_and_moves_nothing(tmp_path):

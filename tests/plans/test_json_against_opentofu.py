@@ -10,7 +10,7 @@ from iac_tui.present.plan_text import plan_lines
 from iac_tui.present.review import Review
 from tests.support import peers
 from tests.support.command import iac_tui
-from tests.support.configurations import write
+from tests.support.folders import write
 
 CHILD = """
 variable "n" {

@@ -11,13 +11,10 @@ from iac_core.engine.thread import EngineThread
 from iac_core.plans.model import Action, PlanMode, PlanOptions
 from iac_core.state.objects import peek
 from iac_core.values.json_codec import to_plain
+from tests.support.configurations import block
 from tests.support.scripted import Scripted
 
 _KEPT = (".terraform", ".terraform.lock.hcl")
-
-
-def block(header, *lines):
-    return "\n".join([f"{header} {{", *lines, "}\n"])
 
 
 def thing(name, *lines, label=None):

@@ -6,13 +6,7 @@ from iac_core.config.loader import Loader
 from iac_core.diagnostics import Diagnostics
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.modules import InstalledModules, ModuleInstaller
-
-
-def write(folder, files):
-    """`files` is text by path, or only the text of main.tf."""
-    for name, text in ({"main.tf": files} if isinstance(files, str) else files).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
+from tests.support.folders import write
 
 
 def loader_of(folder, inputs=None, **options):

@@ -7,9 +7,10 @@ from tests.support.command import iac_tui
 
 
 def write(folder, files):
-    for name, text in files.items():
+    """`files` is text by path, or only the text of main.tf."""
+    for name, text in ({"main.tf": files} if isinstance(files, str) else files).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_bytes(text.encode())
     return folder
 
 

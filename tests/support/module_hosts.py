@@ -1,15 +1,13 @@
 """A module registry and file server on loopback, and git repositories on disk."""
 
-import contextlib
 import io
 import json
 import os
 import subprocess
 import tarfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.configurations import write
+from tests.support.folders import write
+from tests.support.servers import Handler, Server
 
 GIT_ENVIRON = {
     "PATH": os.environ["PATH"],
@@ -46,24 +44,15 @@ def tarred(files):
     return buffer.getvalue()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers.get("Authorization")))
-        status, headers, body = self.server.pages.get(self.path.partition("?")[0], (404, {}, b""))
-        self.send_response(status)
-        for name, value in {**headers, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
+        self.reply(*self.server.pages.get(self.path.partition("?")[0], (404, {}, b"")))
 
 
-class ModuleHost(ThreadingHTTPServer):
+class ModuleHost(Server):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.pages, self.requests, self._versions = {}, [], {}
 
     def serve(self, path, body=b"", headers=None, status=200):
@@ -84,13 +73,3 @@ class ModuleHost(ThreadingHTTPServer):
         """CLI configuration that sends the hosts' module requests here."""
         services = f'services = {{ "modules.v1" = "{self.url}/v1/" }}'
         return "".join(f'host "{host}" {{\n  {services}\n}}\n' for host in hosts)
-
-
-@contextlib.contextmanager
-def module_host():
-    with ModuleHost() as host:
-        threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield host
-        finally:
-            host.shutdown()

@@ -7,9 +7,7 @@ import ipaddress
 import json
 import random
 import ssl
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -17,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from openpgp.composed import DetachedSignature, KeyType, SecretKeyParamsBuilder
 
 from iac_core.install.platform import ARCHITECTURE, PLATFORM, SYSTEM
+from tests.support.servers import Handler, Server
 
 
 def zipped(files):
@@ -30,7 +29,7 @@ def zipped(files):
     return data.getvalue()
 
 
-class LoopbackRegistry:
+class LoopbackRegistry(Server):
     """Use it in a `with`, and add `environ` to the client's so that it trusts the certificate.
 
     `routes` maps a path to bytes, to data for JSON, to (status, headers, bytes), or to a list of
@@ -51,24 +50,12 @@ class LoopbackRegistry:
             .primary_user_id("Test publisher")
             .generate()
         )
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.registry = self
         certificate = _certificate(folder)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(certificate)
-        self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.host = f"127.0.0.1:{self._server.server_port}"
-        self.url = f"https://{self.host}"
+        super().__init__(_Handler, tls)
         self.mirror_url = f"{self.url}/mirror/"
         self.environ = {"SSL_CERT_FILE": str(certificate)}
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def publish(self, name, version, binary):
         """Offers `binary`, as bytes, as `<host>/<name>`, where name is "namespace/type".
@@ -124,19 +111,9 @@ class LoopbackRegistry:
         return found if isinstance(found, tuple) else (200, {}, found)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_GET(self):
-        status, headers, body = self.server.registry.answer(
-            self.path, self.headers["Authorization"]
-        )
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | headers).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        """Tests read `requests` instead."""
+        self.reply(*self.server.answer(self.path, self.headers["Authorization"]))
 
 
 def _certificate(folder):

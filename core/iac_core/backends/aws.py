@@ -10,7 +10,7 @@ import boto3
 import botocore.session
 import urllib3
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.utils import is_valid_endpoint_url, is_valid_ipv6_endpoint_url
 
 from iac_core.backends.options import Options
@@ -18,6 +18,12 @@ from iac_core.proxies import proxy_for
 
 Service = Literal["s3", "dynamodb", "sts"]
 _OLD_ENDPOINTS = {"s3": "endpoint", "dynamodb": "dynamodb_endpoint", "sts": "sts_endpoint"}
+_REMEDIES = {
+    "NoSuchBucket": 'there is no such bucket (NoSuchBucket). Create it, or correct "bucket".',
+    "ResourceNotFoundException": "there is no such DynamoDB table (ResourceNotFoundException). "
+    'Create it, or correct "dynamodb_table" or "region".',
+}
+_NO_CREDENTIALS = "no AWS credentials were found. Log in, or set AWS_PROFILE or AWS_ACCESS_KEY_ID."
 
 
 class ClientArguments(TypedDict):
@@ -31,7 +37,11 @@ class ClientArguments(TypedDict):
 def as_os_error() -> Iterator[None]:
     try:
         yield
-    except (BotoCoreError, ClientError) as problem:
+    except ClientError as problem:
+        raise OSError(_REMEDIES.get(error_code(problem)) or str(problem)) from None
+    except NoCredentialsError:
+        raise OSError(_NO_CREDENTIALS) from None
+    except BotoCoreError as problem:
         raise OSError(str(problem)) from None
 
 

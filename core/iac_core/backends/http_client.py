@@ -9,10 +9,9 @@ from hashlib import md5
 import urllib3
 
 from iac_core.backends.options import Options
-from iac_core.proxies import login_in, proxy_for
+from iac_core.proxies import PASSING_TROUBLE, login_in, proxy_for
 
 _TIMEOUT = urllib3.Timeout(connect=30, read=300)
-_PASSING_FAULTS = (429, 500, 502, 503, 504)
 
 
 def setting(options: Options, name: str, default: str = "") -> str:
@@ -37,7 +36,7 @@ class HttpClient:
             other=0,
             redirect=10,
             allowed_methods=None,
-            status_forcelist=_PASSING_FAULTS,
+            status_forcelist=PASSING_TROUBLE,
             backoff_factor=shortest,
             backoff_max=options.number("retry_wait_max", "TF_HTTP_RETRY_WAIT_MAX", default=30),
             raise_on_status=False,

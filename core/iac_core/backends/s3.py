@@ -44,7 +44,7 @@ class S3Storage:
 
     def workspaces(self) -> list[str]:
         prefix = f"{self._prefix}/" if self._prefix else ""
-        with reported("list the workspaces", f"s3://{self._bucket.name}/{prefix}"):
+        with reported("list the workspaces", f"s3://{self._bucket.name}"):
             keys = list(self._bucket.keys(prefix))
         parts = (key.removeprefix(prefix).partition("/") for key in keys)
         return [name for name, _, rest in parts if rest == self._key]

@@ -80,7 +80,7 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> None:
     if ObjectAddress(address) in state.objects:
         detail = f"The state has {address} already. To import another, first `state rm` that one."
         raise error("Resource is already managed", detail)
-    if origin := apply_moves(configuration, state.copy(), Diagnostics()).origins.get(address):
+    if origin := apply_moves(configuration, state.copy(), Diagnostics()).get(address):
         detail = f"The state has {origin}, which the next apply moves to {address}."
         raise error("Resource is already managed", detail)
     if not id:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from iac_core.diagnostics import DiagnosticError
 from iac_core.hcl.files import parse_json_string
 from iac_core.hcl.nodes import (
-    Call,
     Expression,
     For,
     JsonString,
@@ -39,18 +38,6 @@ def _find_free(node: Expression, bound: frozenset[str | None], found: list[Trave
         for child in _inside(node):
             if not isinstance(child, Literal):
                 _find_free(child, bound, found)
-
-
-def calls(expression: Expression) -> list[Call]:
-    found = []
-    pending = [expression]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Call):
-            found.append(node)
-        if not isinstance(node, Literal):
-            pending += reversed(_inside(node))
-    return found
 
 
 def _inside(node: Expression) -> tuple[Expression, ...]:

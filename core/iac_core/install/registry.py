@@ -17,7 +17,7 @@ from iac_core.diagnostics import DiagnosticError, error
 from iac_core.install.archives import MAX_BYTES
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.credentials import token_for
-from iac_core.proxies import login_in, proxy_for
+from iac_core.proxies import PASSING_TROUBLE, login_in, proxy_for
 
 T = TypeVar("T")
 _Taker: TypeAlias = Callable[[str, urllib3.BaseHTTPResponse], T]
@@ -25,7 +25,6 @@ _Taker: TypeAlias = Callable[[str, urllib3.BaseHTTPResponse], T]
 _LONGEST_ANSWER = 64 << 20
 _CHUNK = 1 << 18
 _MOST_REDIRECTS = 10
-_PASSING_TROUBLE = (429, 500, 502, 503, 504)
 _FIRST_PAUSE = 0.25
 
 
@@ -136,7 +135,7 @@ class Registry:
             with pool.request(
                 "GET", url, headers=headers, redirect=False, retries=False, preload_content=False
             ) as response:
-                if response.status in _PASSING_TROUBLE:
+                if response.status in PASSING_TROUBLE:
                     raise _PassingTroubleError(f"it answered with status {response.status}.")
                 location = response.get_redirect_location()
                 if not location:

@@ -4,11 +4,9 @@ Our compressor and OpenTofu's give different bytes for the same text. Left alone
 or replace every resource whose state the other wrote.
 """
 
-import binascii
-import zlib
 from collections.abc import Iterator
 
-from iac_core.masking.encoded import GZIP_IN_BASE64
+from iac_core.masking.encoded import GZIP_IN_BASE64, gunzipped
 from iac_core.masking.parts import leaves
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.objects import map_elements
@@ -70,10 +68,4 @@ def _gzip_strings(value: Value) -> Iterator[str]:
 
 
 def _content(text: str) -> bytes | None:
-    """What the text holds, if it is base64 of exactly one whole gzip stream."""
-    stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
-    try:
-        content = stream.decompress(binascii.a2b_base64(text, strict_mode=True), _MAX_CONTENT)
-    except (ValueError, zlib.error):
-        return None
-    return content if stream.eof and not stream.unused_data else None
+    return gunzipped(text, _MAX_CONTENT)

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Protocol
 
-from msgspec import Struct, field
-
 from iac_core.addresses.resources import (
     InstanceAddress,
     Key,
@@ -29,13 +27,6 @@ from iac_core.state.model import State
 _Resources = dict[ResourceName, dict[Key, InstanceAddress]]
 
 
-class Moves(Struct, frozen=True):
-    origins: dict[InstanceAddress, InstanceAddress] = field(default_factory=dict)
-    """The old address of each instance that moved, by its new one."""
-    blocked: list[tuple[str, str]] = field(default_factory=list)
-    """What stayed where it was, and the occupied address that it should have gone to."""
-
-
 class Declared(Protocol):
     """What the walk found in the configuration."""
 
@@ -45,22 +36,26 @@ class Declared(Protocol):
         """None if the resource is not declared, or was not walked."""
 
 
-def apply_moves(configuration: Configuration, state: State, diagnostics: Diagnostics) -> Moves:
-    """Changes the keys of `state.objects`. Deposed objects go with their instance."""
+def apply_moves(
+    configuration: Configuration, state: State, diagnostics: Diagnostics
+) -> dict[InstanceAddress, InstanceAddress]:
+    """Gives the old address of each instance that moved, by its new one.
+
+    Changes the keys of `state.objects`. Deposed objects go with their instance.
+    """
     stored = dict.fromkeys([address.instance for address in state.objects])
     statements = explicit_statements(configuration)
     statements += implied_statements(configuration, stored, statements)
     if not statements:
-        return Moves()
+        return {}
     try:
         statements = in_order(statements)
     except DiagnosticError as cycle:
         diagnostics.extend(cycle.diagnostics)
-        return Moves()
-    layout, blocked = _Layout(stored), []
+        return {}
+    layout = _Layout(stored)
     for statement in statements:
         for actual, wanted in layout.move(statement):
-            blocked.append((str(actual), str(wanted)))
             diagnostics.warning(
                 "Move is blocked",
                 f"{actual} cannot move to {wanted}, where the state already has an object. It "
@@ -70,7 +65,7 @@ def apply_moves(configuration: Configuration, state: State, diagnostics: Diagnos
             )
     origins = layout.origins()
     _rewrite(state, {old: new for new, old in origins.items()})
-    return Moves(origins, blocked)
+    return origins
 
 
 def _rewrite(state: State, destinations: dict[InstanceAddress, InstanceAddress]) -> None:

@@ -16,15 +16,22 @@ class Decoded(Struct, frozen=True):
 
 def decoded(text: str) -> Decoded | None:
     """None unless it is base64, perhaps of gzip, of readable text of up to `MAX_BYTES`."""
+    compact = text.replace("\r", "").replace("\n", "")
     try:
-        data = a2b_base64(text.replace("\r", "").replace("\n", ""), strict_mode=True)
-        if not text.startswith(GZIP_IN_BASE64):
-            inside = data.decode()
-            readable = inside and "".join(inside.split()).isprintable()
-            return Decoded(inside, "base64") if readable else None
-        gzip = zlib.decompressobj(wbits=31)
-        data = gzip.decompress(data, MAX_BYTES)
-        complete = gzip.eof and not gzip.unused_data
-        return Decoded(data.decode(), "gzip in base64") if complete else None
+        if text.startswith(GZIP_IN_BASE64):
+            data = gunzipped(compact, MAX_BYTES)
+            return None if data is None else Decoded(data.decode(), "gzip in base64")
+        inside = a2b_base64(compact, strict_mode=True).decode()
+    except ValueError:
+        return None
+    return Decoded(inside, "base64") if inside and "".join(inside.split()).isprintable() else None
+
+
+def gunzipped(text: str, most: int) -> bytes | None:
+    """What the text holds, if it is base64 of exactly one gzip stream of up to `most` bytes."""
+    stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
+    try:
+        content = stream.decompress(a2b_base64(text, strict_mode=True), most)
     except (ValueError, zlib.error):
         return None
+    return content if stream.eof and not stream.unused_data else None

@@ -20,8 +20,8 @@ def doomed_objects(session: Session) -> set[ObjectAddress]:
     managed = {address for address in objects if address.instance.resource.mode is Mode.MANAGED}
     if not selection.is_partial:
         return managed
-    targeted = [a for a in objects if selection.targets(a.instance)]
-    excluded = [a for a in objects if selection.excludes(a.instance)]
+    targeted: list[object] = [a for a in objects if selection.targets(a.instance)]
+    excluded: list[object] = [a for a in objects if selection.excludes(a.instance)]
     needs = _needs(objects)
     needed_by: defaultdict[object, list[object]] = defaultdict(list)
     for holder, needed in needs.items():

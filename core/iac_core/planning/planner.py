@@ -73,10 +73,10 @@ class Planner:
         self._checks: tuple[CheckResult, ...] = ()
         self._checked: set[Node] = set()
         state, diagnostics = stored.copy(), Diagnostics()
-        moves = apply_moves(configuration, state, diagnostics)
+        origins = apply_moves(configuration, state, diagnostics)
         if not options.strict_moves:
-            hold_back_moves(options, moves.origins, state)
-        check_targeted_moves(options, moves.origins, diagnostics)
+            hold_back_moves(options, origins, state)
+        check_targeted_moves(options, origins, diagnostics)
         if options.mode is PlanMode.NORMAL:
             check_imports(configuration, diagnostics)
         self.graph: Graph = build_graph(
@@ -87,7 +87,7 @@ class Planner:
             imports=options.mode is PlanMode.NORMAL,
         )
         run.report(diagnostics)
-        self._ledger = Ledger(run, state, moves.origins)
+        self._ledger = Ledger(run, state, origins)
         self._selection = Selection(self.graph, options.targets, options.excludes)
 
     async def plan(self, commanded: Sequence[ImportRequest] = ()) -> Plan:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from iac_core.addresses.providers import FILES_PROVIDER, TERRAFORM_PROVIDER, ProviderSource
-from iac_core.diagnostics import Range, error
+from iac_core.diagnostics import error
 from iac_core.providers.in_process import InProcessProvider
 from iac_core.providers.protocol import Provider, Reply
 from iac_core.providers.remote_state import OutputReader, RemoteState
@@ -49,10 +49,10 @@ class _TerraformProvider(InProcessProvider):
         return functions[name](arguments)
 
 
-def check_built_in(source: ProviderSource, range: Range | None = None) -> None:
+def check_built_in(source: ProviderSource) -> None:
     if source not in (TERRAFORM_PROVIDER, FILES_PROVIDER):
         detail = f"There is no {source}. The built-in providers are terraform and files."
-        raise error("Unknown built-in provider", detail, range)
+        raise error("Unknown built-in provider", detail)
 
 
 def built_in(source: ProviderSource, folder: Path, read_remote_state: OutputReader) -> Provider:

@@ -14,12 +14,13 @@ from typing import ClassVar
 from iac_core.providers.in_process import Kind, ManagedKind, answer, complaint, refusal
 from iac_core.providers.protocol import Complaints, RemoteObject, Reply
 from iac_core.schema.model import Attribute, BlockSchema
-from iac_core.values.model import Null, ObjectValue, Refinement, Unknown, Value, null, same
+from iac_core.values.model import Null, ObjectValue, Value, null, same
+from iac_core.values.refinements import not_null
 from iac_core.values.text import normalise
 from iac_core.values.types import STRING
 
 _LARGEST_FILE = 16 << 20
-_LATER = Unknown(STRING, Refinement(not_null=True))
+_LATER = not_null(STRING)
 _ID = Attribute(STRING, computed=True, description="The same as path.")
 _PATH = Attribute(STRING, required=True, description="Changing it replaces the object.")
 _MODE = Attribute(STRING, optional=True, computed=True, description='Permissions, such as "0644".')

@@ -9,9 +9,10 @@ from iac_core.diagnostics import Severity
 from iac_core.hcl.context import FunctionError
 from iac_core.providers.protocol import Complaint, Complaints, RemoteObject, Reply, StoredData
 from iac_core.schema.model import BlockSchema, FunctionSchema, ProviderSchema, ResourceSchema
+from iac_core.schema.objects import empty_value
 from iac_core.values import json_codec
 from iac_core.values.errors import CodecError
-from iac_core.values.model import ObjectValue, Value, null
+from iac_core.values.model import ObjectValue, Value
 from iac_core.values.paths import Path
 
 
@@ -41,9 +42,7 @@ class Kind:
 
     def build(self, **attributes: Value) -> ObjectValue:
         """An object in which whatever is not given is null."""
-        shape = self.block.type
-        nulls: dict[str, Value] = {name: null(type) for name, type in shape.attributes.items()}
-        return ObjectValue(nulls | attributes)
+        return ObjectValue(empty_value(self.block).items | attributes)
 
     def load(self, stored: StoredData) -> Reply:
         try:

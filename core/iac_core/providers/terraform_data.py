@@ -8,15 +8,15 @@ from iac_core.values.model import (
     MapValue,
     Null,
     ObjectValue,
-    Refinement,
     Unknown,
     null,
     same,
     type_of,
 )
+from iac_core.values.refinements import not_null
 from iac_core.values.types import DYNAMIC, STRING, map_of
 
-_NEW_ID = Unknown(STRING, Refinement(not_null=True))
+_NEW_ID = not_null(STRING)
 
 
 class _NullResource(Kind):

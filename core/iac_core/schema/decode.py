@@ -10,7 +10,7 @@ from iac_core.hcl.evaluate import evaluate
 from iac_core.schema.dynamic import Instance, expand, unsuitable
 from iac_core.schema.layout import Blocks, is_legacy, layout_of
 from iac_core.schema.model import BlockSchema, Nested, Nesting
-from iac_core.schema.objects import empty_value
+from iac_core.schema.objects import SINGULAR, empty_value
 from iac_core.values.convert import convert
 from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark
@@ -25,8 +25,6 @@ from iac_core.values.model import (
 )
 from iac_core.values.sets import make_set
 from iac_core.values.types import Type, list_of, map_of, without_optional
-
-_SINGULAR = (Nesting.SINGLE, Nesting.GROUP)
 
 
 def decode(body: Body, block: BlockSchema, context: Context, diagnostics: Diagnostics) -> Value:
@@ -75,7 +73,7 @@ def _blocks(name: str, blocks: Blocks, parent: Instance, diagnostics: Diagnostic
     instances, failed = _instances(blocks, parent, diagnostics)
     values = [_decode(i, nested.schema, blocks.legacy, diagnostics) for i in instances]
     # As in OpenTofu, only a plain collection of blocks becomes unknown with its for_each.
-    is_collection = nested.nesting not in _SINGULAR and not blocks.is_attribute
+    is_collection = nested.nesting not in SINGULAR and not blocks.is_attribute
     if failed or (is_collection and any(instance.unknown for instance in instances)):
         return Unknown(nested.block_type)
     if complaint := _miscount(name, nested, instances):
@@ -118,7 +116,7 @@ def _miscount(name: str, nested: Nested, instances: Sequence[Instance]) -> tuple
         if len({instance.labels for instance in instances}) < count:
             return f"Duplicate {name} block", f'No two "{name}" blocks may have the same label.'
         return None
-    most = 1 if nested.nesting in _SINGULAR else nested.max_items
+    most = 1 if nested.nesting in SINGULAR else nested.max_items
     if count < nested.min_items:
         detail = f'The fewest "{name}" blocks allowed here is {nested.min_items}, not {count}.'
         return f"Too few {name} blocks", detail
@@ -134,7 +132,7 @@ def _where(blocks: Blocks, parent: Instance, *, too_few: bool) -> Range:
 
 def _collect(blocks: Blocks, values: list[Value], instances: Sequence[Instance]) -> Value:
     nesting, element = blocks.nested.nesting, blocks.nested.schema.type
-    if nesting in _SINGULAR:
+    if nesting in SINGULAR:
         return values[0]
     if nesting is Nesting.MAP:
         items = {i.labels[0]: value for i, value in zip(instances, values, strict=True)}

@@ -48,23 +48,23 @@ def marked_paths(value: Value, mark: int = SENSITIVE) -> list[Path]:
     return paths
 
 
-def mark_paths(value: Value, paths: Iterable[Path], mark: int = SENSITIVE) -> Value:
-    """A path that leads nowhere is skipped, and a path into a set marks the set."""
+def mark_paths(value: Value, paths: Iterable[Path]) -> Value:
+    """Makes them sensitive. A path that leads nowhere is skipped, and a path into a set marks the set."""
     paths = list(paths)
-    return _mark_from(value, paths, 0, mark) if paths else value
+    return _mark_from(value, paths, 0) if paths else value
 
 
-def _mark_from(value: Value, paths: list[Path], depth: int, wanted: int) -> Value:
+def _mark_from(value: Value, paths: list[Path], depth: int) -> Value:
     value, marks = unmark(value)
     below: dict[Value, list[Path]] = {}
     for path in paths:
         if len(path) == depth or (isinstance(value, SetValue) and value.items):
-            marks |= wanted
+            marks |= SENSITIVE
         elif at_step(value, path[depth]) is not None:
             below.setdefault(step_key(path[depth]), []).append(path)
 
     def marked(key: Value, item: Value) -> Value:
-        return _mark_from(item, below[key], depth + 1, wanted) if key in below else item
+        return _mark_from(item, below[key], depth + 1) if key in below else item
 
     if below and isinstance(value, (MapValue, ObjectValue)):
         changed = {key: marked(key, value.items[key]) for key in below if isinstance(key, str)}
