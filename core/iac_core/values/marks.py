@@ -49,7 +49,7 @@ def marked_paths(value: Value, mark: int = SENSITIVE) -> list[Path]:
 
 
 def mark_paths(value: Value, paths: Iterable[Path]) -> Value:
-    """Makes them sensitive. A path that leads nowhere is skipped, and a path into a set marks the set."""
+    """As sensitive. A path that leads nowhere is skipped, and one into a set marks the set."""
     paths = list(paths)
     return _mark_from(value, paths, 0) if paths else value
 
