@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from time import monotonic
 
+from iac_core.addresses.resources import Mode
 from iac_core.applying.applier import Applier
 from iac_core.backends.recorder import Recorder
 from iac_core.backends.recovery import INTERRUPTED
@@ -14,7 +15,7 @@ from iac_core.engine.generated_file import write_generated
 from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
 from iac_core.events import Phase
-from iac_core.explain.baseline import fingerprints
+from iac_core.explain.baseline import Baseline, fingerprints
 from iac_core.explain.definitions import Definitions
 from iac_core.plans.history import History
 from iac_core.plans.model import Plan, PlanMode
@@ -55,12 +56,22 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
     history.record(plan, result)
     history.set_protected(_protected(configuration, state, history))
     options = plan.options
-    if options.mode is PlanMode.NORMAL and not (
-        result.failed or options.targets or options.excludes
-    ):
+    is_partial = result.failed or options.targets or options.excludes
+    is_whole = options.mode is PlanMode.NORMAL and not is_partial
+    earlier = None if is_whole else _earlier_fingerprints(history, plan)
+    if is_whole or (earlier is not None and state.objects):
         definitions = Definitions(configuration, job.pool.schemas, plan.variables)
-        history.set_baseline(state, fingerprints(definitions, run.secrets))
+        history.set_baseline(state, fingerprints(definitions, run.secrets, earlier))
     return result
+
+
+def _earlier_fingerprints(history: History, plan: Plan) -> dict[str, int] | None:
+    """None if there were objects already, and no telling what they were applied with."""
+    before = plan.prior_state or State()
+    if all(address.instance.resource.mode is not Mode.MANAGED for address in before.objects):
+        return {}
+    recorded = history.baseline(before)
+    return recorded if Baseline(recorded).exists else None
 
 
 def _still_true(

@@ -36,4 +36,4 @@ async def explainer_of(job: Job, plan: Plan) -> Explainer:
     settings = site.settings
     inputs = Inputs.collect(settings.folder, settings.environ, settings.variables)
     objects = Objects(plan, Worlds(plan, stored, evaluator), definitions, baseline, inputs)
-    return Explainer(objects, on_record=baseline.exists)
+    return Explainer(objects, on_record=baseline.exists and not baseline.is_partial)

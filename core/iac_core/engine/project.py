@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from iac_core.engine.renaming import Renames
     from iac_core.evaluation.console import Console
     from iac_core.explain.explainer import Explainer
-    from iac_core.explain.model import Cause, Explanation
+    from iac_core.explain.model import Cause, Explanation, Subject
     from iac_core.plans.model import Plan, PlanOptions
     from iac_core.plans.results import ApplyResult
     from iac_core.values.model import Value
@@ -182,7 +182,7 @@ class Project(Runner):
 
         return self.perform(work, providers=True)
 
-    def why(self, plan: Plan, address: ObjectAddress, path: ValuePath = ()) -> Pending[Explanation]:
+    def why(self, plan: Plan, address: Subject, path: ValuePath = ()) -> Pending[Explanation]:
         """Of a change, or of one attribute of it."""
         return self._explain(plan, lambda explainer: explainer.why(address, path))
 

@@ -1,15 +1,19 @@
 """Why one argument of an object differs from what is stored."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ModuleAddress
+from iac_core.config.inputs import Inputs
+from iac_core.diagnostics import Range
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definitions, subject_in
 from iac_core.explain.findings import Finding, ending
 from iac_core.explain.guessing import Guesser, Words, words_of
 from iac_core.explain.keys import Keys, is_equal, is_known, keys_text, part
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import Routes, Source
+from iac_core.explain.routes import ObjectPart, Routes, Source
 from iac_core.explain.search import Steps
 from iac_core.explain.sensitivity import Sensitivity, is_sensitive
 from iac_core.explain.tracing import Tracer
@@ -24,21 +28,26 @@ def drifted(change: Change, keys: Keys, note: str = "") -> Finding:
     return ending(cause, keys_text(str(change.address), keys), change.range, note)
 
 
+def left_behind(label: str, range: Range | None, note: str = "") -> Finding:
+    cause = Cause(CauseKind.EARLIER_RUN, "the last apply", "left some work undone", certain=False)
+    return ending(cause, label, range, note)
+
+
 class Arguments:
     def __init__(
         self,
         worlds: Worlds,
         definitions: Definitions,
         baseline: Baseline,
-        routes: Routes,
-        tracer: Tracer,
+        inputs: Inputs,
+        into_object: Callable[[ObjectPart], Steps],
     ) -> None:
+        routes = Routes(worlds, definitions)
         self._worlds = worlds
         self._definitions = definitions
         self._baseline = baseline
-        self._routes = routes
-        self._tracer = tracer
-        self._guesser = Guesser(routes, baseline, tracer)
+        self._tracer = Tracer(routes, baseline, inputs, into_object)
+        self._guesser = Guesser(routes, baseline, self._tracer)
         self._sensitivity = Sensitivity(routes, worlds)
         self._graph = worlds.now.graph
 
@@ -72,7 +81,9 @@ class Arguments:
         found = yield from self._tracer.within(source, label, note)
         if found.blind and not found.leads:
             return (yield from self._guesser.within(source, words, label, note))
-        return found.judged(unknown=unknown)
+        # An object that has been applied since may be the cause, and shows no change any more.
+        blind = found.blind or self._baseline.is_partial
+        return Finding(found.leads, blind).judged(unknown=unknown)
 
     def traced(self, change: Change, keys: Keys, note: str = "") -> Steps:
         """What in the configuration has changed that part of the object."""
@@ -95,6 +106,7 @@ class Arguments:
 
     def changed(self, change: Change, keys: Keys, note: str = "") -> Steps:
         """As `traced`, but drift and the provider are blamed where the configuration is not."""
+        label = keys_text(str(change.address), keys)
         before, after = part(change.before, keys), part(change.after, keys)
         stored = part(self._worlds.objects(change.address.instance)[0], keys)
         # Providers read a null back as an empty collection, which nobody has changed.
@@ -107,11 +119,13 @@ class Arguments:
         if change.importing:
             subject = str(change.address.instance.config)
             cause = Cause(CauseKind.EDIT, subject, "differs from the object that it imports")
-            return ending(cause, keys_text(str(change.address), keys), change.range, note)
+            return ending(cause, label, change.range, note)
         if (found := (yield from self.traced(change, keys, note))).leads:
             return found
         if has_drifted:
             return drifted(change, keys, note)
+        if self._baseline.is_partial:
+            return left_behind(label, change.range, note)
         return _by_provider(change, keys, "sees a difference in", note, certain=False)
 
     def unknown(self, change: Change, keys: Keys) -> Steps:
@@ -135,12 +149,11 @@ class Arguments:
 
     def _unwritten(self, change: Change, keys: Keys, note: str) -> Finding:
         label, instance = keys_text(str(change.address), keys), change.address.instance
+        is_on_record = self._baseline.knows(str(instance.config))
         if self.is_computed(change, keys):
-            return _by_provider(
-                change, keys, "changes", note, self._baseline.knows(str(instance.config))
-            )
+            return _by_provider(change, keys, "changes", note, is_on_record)
         was_set = self._was_set(change, keys)
-        if not was_set and self._baseline.knows(str(instance.config)):
+        if is_on_record and not was_set:
             return Finding()
         node = self._graph.configuration.modules[instance.module.path]
         subject = subject_in(node, _name(change, keys))
@@ -152,11 +165,9 @@ class Arguments:
 
 
 def _is_empty(value: Value | None) -> bool:
-    return (
-        not any(True for _ in value.elements())
-        if isinstance(value, Collection)
-        else is_equal(value, None)
-    )
+    if isinstance(value, Collection):
+        return not any(True for _ in value.elements())
+    return is_equal(value, None)
 
 
 def _gained(change: Change, keys: Keys) -> Words:

@@ -17,18 +17,32 @@ from iac_core.explain.secrecy import secret_definitions
 from iac_core.masking.secrets import Secrets
 
 _WITHHELD = 0
+_UNSETTLED = -1
+"""Some objects may have been applied with one text, and some with another."""
+_PARTLY = "(partly applied)"
 
 
-def fingerprints(definitions: Definitions, secrets: Secrets) -> dict[str, int]:
+def fingerprints(
+    definitions: Definitions, secrets: Secrets, earlier: Mapping[str, int] | None = None
+) -> dict[str, int]:
+    """With `earlier`, of an apply that may have left some objects as those describe them."""
     hasher, secret = _Hasher(_key() or _new_key()), secret_definitions(definitions)
     found = {hasher.name(owner): _WITHHELD for owner in definitions.owners}
     for definition in definitions:
         label, whole = definition.label, None if definition in secret else outline(definition)
         if whole is None or secrets.holds(whole.text):
             found[hasher.name(label)] = _WITHHELD
-        else:
-            found.update((hasher.name(label, k), hasher.number(text)) for k, text in _texts(whole))
-    return found
+            continue
+        own = {hasher.name(label, keys): hasher.number(text) for keys, text in _texts(whole)}
+        if earlier and hasher.name(definition.owner) in earlier:
+            own = {name: n if earlier.get(name) == n else _UNSETTLED for name, n in own.items()}
+        found |= own
+    if earlier is None:
+        return found
+    # What is gone may still be in the objects, but must not outlast its becoming part of a secret.
+    keeps = not any(earlier.get(name) for name, number in found.items() if number == _WITHHELD)
+    gone = dict.fromkeys(earlier if keeps else (), _UNSETTLED)
+    return gone | found | {hasher.name(_PARTLY): _WITHHELD}
 
 
 def _texts(whole: Outline, keys: Keys = ()) -> Iterator[tuple[Keys, str]]:
@@ -47,6 +61,7 @@ class Baseline:
         self._recorded = recorded or {}
         self._outlines: dict[Definition, Outline] = {}
         self.exists = self.knows("")
+        self.is_partial = self.knows(_PARTLY)
 
     def knows(self, label: str) -> bool:
         """Whether that module, resource or definition was there."""
@@ -55,6 +70,10 @@ class Baseline:
     def is_blind_to(self, definition: Definition) -> bool:
         withheld = self._recorded.get(self._hasher.name(definition.label)) == _WITHHELD
         return withheld or not self.knows(definition.owner)
+
+    def is_unsettled(self, definition: Definition, keys: Keys) -> bool:
+        """Whether that part was edited before an apply that did not reach every object."""
+        return self._recorded.get(self._hasher.name(definition.label, keys)) == _UNSETTLED
 
     def edit(self, definition: Definition, keys: Keys) -> tuple[Keys, Range] | None:
         """The innermost place where that part of the definition is not as it was."""
@@ -70,11 +89,8 @@ class Baseline:
         if keys and (key := keys[0]) is not None:
             if part := whole.parts.get(key):
                 return self._edit(label, part, (*at, key), keys[1:])
-            return (
-                (at, whole.range)
-                if self._hasher.name(label, (*at, key)) in self._recorded
-                else None
-            )
+            was_there = self._hasher.name(label, (*at, key)) in self._recorded
+            return (at, whole.range) if was_there else None
         edits = (self._edit(label, part, (*at, k), keys[1:]) for k, part in whole.parts.items())
         reshaped = not self._matches(label, (*at, None), whole.shape)
         return next(filter(None, edits), (at, whole.range) if reshaped else None)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.explain.keys import Keys, keys_of, keys_text, outside_secrets, part
-from iac_core.explain.model import Cause, Explanation, Trail
+from iac_core.explain.model import Cause, Explanation, Subject, Trail
 from iac_core.explain.objects import Objects
 from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import Question, Search, ask
@@ -23,8 +23,11 @@ class Explainer:
         self._on_record = on_record
         self._search = Search()
 
-    def why(self, address: ObjectAddress, path: Path = ()) -> Explanation:
-        """Of the change, or of one of its attributes."""
+    def why(self, address: Subject, path: Path = ()) -> Explanation:
+        """Of the change, or of one of its attributes. An output is explained as a whole."""
+        if isinstance(address, str):
+            found = self._search.answer(ask(self._objects.outputs.whole, address))
+            return Explanation(address, found.leads, (), on_record=self._on_record)
         objects, change = self._objects, self._objects.changes.get(address)
         keys = _attribute_keys(change, path) if change and path else ()
         question = ask(objects.attribute, address, keys) if keys else ask(objects.whole, address)

@@ -9,6 +9,7 @@ from functools import cache
 from typing import TypeAlias
 
 from iac_core.explain.baseline import Baseline
+from iac_core.explain.definitions import Definition
 from iac_core.explain.findings import NOTHING, Finding, ending
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Instances, Routes, Source, Target
@@ -38,6 +39,12 @@ def _texts(value: Value | None) -> Iterator[str]:
         yield value if isinstance(value, str) else literal_text(value)
 
 
+def _read_by(definition: Definition, call: Call) -> Finding:
+    subject = f"a file that {definition.subject} reads"
+    cause = Cause(CauseKind.FILE, subject, "changed", certain=False)
+    return ending(cause, f"{call.name}()", call.range, depth=definition.depth)
+
+
 class Guesser:
     def __init__(self, routes: Routes, baseline: Baseline, tracer: Tracer) -> None:
         self._routes = routes
@@ -51,38 +58,25 @@ class Guesser:
         shared = words & self.words(best) if best else frozenset()
         texts = (each.range.text for each, _, _ in source.expressions)
         written = words & words_of(" ".join(texts))
-        if (
-            not shared
-            and not written
-            and (given := (yield from self._given(source, suspects))).leads
-        ):
-            return given.after(label, source.range, note)
+        if not shared and not written:
+            given = yield from self._given(source, suspects)
+            if given.leads:
+                return given.after(label, source.range, note)
         is_likeliest = len(written) > len(shared) or (not shared and len(suspects) != 1)
         if is_likeliest and self._baseline.is_blind_to(source.definition):
             return self._tracer.end_at(source, label, source.range, note).doubted()
         if not shared:
             best = next((target for target in suspects if isinstance(target, Call)), best)
         if isinstance(best, Call):
-            subject = f"a file that {source.definition.subject} reads"
-            found = ending(
-                Cause(CauseKind.FILE, subject, "changed", False),
-                f"{best.name}()",
-                best.range,
-                "",
-                source.definition.depth,
-            )
+            found = _read_by(source.definition, best)
         else:
             found = (yield ask(self._guess, best, shared)) if best else NOTHING
         return found.after(label, source.range, note)
 
     def _given(self, source: Source, suspects: list[Target]) -> Steps:
         """What a module is given changes more often than the module does."""
-        for suspect in suspects:
-            found = (
-                NOTHING
-                if isinstance(suspect, Call)
-                else (yield ask(self._guess, suspect, frozenset()))
-            )
+        for suspect in (each for each in suspects if not isinstance(each, Call)):
+            found = yield ask(self._guess, suspect, frozenset())
             if any(lead.depth < source.definition.depth for lead in found.leads):
                 return found
         return NOTHING

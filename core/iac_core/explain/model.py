@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 from enum import Enum
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Range
+
+Subject: TypeAlias = ObjectAddress | str
+"""An object, or an output of the root module, as in `output.name`."""
 
 
 class CauseKind(Enum):
@@ -58,7 +62,7 @@ class Trail(Struct, frozen=True, eq=False):
 
 
 class Explanation(Struct, frozen=True):
-    address: ObjectAddress
+    address: Subject
     trails: tuple[Trail, ...]
     """The weightiest first. Empty if nothing changes there."""
     leads_to: tuple[ObjectAddress, ...]

@@ -25,10 +25,10 @@ from iac_core.explain.keys import (
     remarked_keys,
 )
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import ObjectPart, Routes
+from iac_core.explain.outputs import Outputs
+from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import Steps, ask
 from iac_core.explain.sensitivity import is_sensitive
-from iac_core.explain.tracing import Tracer
 from iac_core.explain.worlds import Worlds
 from iac_core.plans.model import Action, Change, Plan, Reason
 from iac_core.values.model import Null
@@ -54,9 +54,8 @@ class Objects:
         self._stored = plan.prior_state.objects if plan.prior_state else {}
         self._drift = {c.address: c for c in plan.drift if c.action is not Action.NO_OP}
         self._worlds = worlds
-        routes = Routes(worlds, definitions)
-        tracer = Tracer(routes, baseline, inputs, self.seen)
-        self._arguments = Arguments(worlds, definitions, baseline, routes, tracer)
+        self._arguments = Arguments(worlds, definitions, baseline, inputs, self.seen)
+        self.outputs = Outputs(plan, worlds, definitions, baseline, self._arguments)
         self._existence = Existence(plan, worlds, definitions, baseline, self._arguments)
 
     def whole(self, address: ObjectAddress) -> Steps:
@@ -188,7 +187,9 @@ class Objects:
             lead for lead in leads if lead.cause.kind in (CauseKind.DRIFT, CauseKind.PROVIDER)
         ]
         own = [lead for lead in leads if lead not in blamed]
-        return Finding((*own, *inherited, *(lead.doubted() for lead in blamed)))
+        told = {lead.first.label for lead in inherited}
+        untold = (lead.doubted() for lead in blamed if lead.first.label not in told)
+        return Finding((*own, *inherited, *untold))
 
     def _inherited(self, change: Change, changed: list[Keys]) -> Steps:
         found = []

@@ -86,6 +86,8 @@ class Tracer:
         if label == source.label and keys != source.keys[: len(keys)]:
             label = replace(source, keys=keys).label
         found = self.end_at(source, label, range, note)
+        if baseline.is_unsettled(definition, keys):
+            return found.doubted()
         return found if _is_whole_value(source, keys) else found.indirect()
 
 
@@ -97,14 +99,10 @@ def _is_whole_value(source: Source, edited: Keys) -> bool:
     return literal and len(edited) >= len(source.keys)
 
 
-def reads_files(call: Call) -> bool:
-    return call.name.removeprefix("core::").startswith(("file", "templatefile"))
-
-
 def _called(call: Call) -> Finding:
     name = call.name.removeprefix("core::")
     if name not in (*_UNKNOWN_UNTIL_APPLY, "plantimestamp"):
-        return Finding(blind=reads_files(call))
+        return Finding(blind=name.startswith(("file", "templatefile")))
     cause = Cause(CauseKind.FUNCTION, f"{name}()", "is new on every run")
     return Finding(
         (Lead(cause, Link(cause.subject, call.range), unknown=name in _UNKNOWN_UNTIL_APPLY),)

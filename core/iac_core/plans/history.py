@@ -128,7 +128,7 @@ class History:
         _write(self._timings, _Timings())
 
     def baseline(self, state: State) -> dict[str, int] | None:
-        """The fingerprints of the configuration, if its last whole apply left this very state."""
+        """The fingerprints of the configuration, if its last apply left this very state."""
         found = _read_quietly(self._baseline, _Baseline())
         fits = state.lineage and (found.lineage, found.serial) == (state.lineage, state.serial)
         return found.fingerprints if fits else None

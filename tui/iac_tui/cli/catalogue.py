@@ -129,8 +129,8 @@ _NAMED = (
     ),
     Command(
         "why",
-        "changing:why",
-        "Plan, and say why a resource, or one of its attributes, changes.",
+        "why:why",
+        "Plan, and say why a resource, an attribute or an output changes.",
         (*_MODES, *_SELECTING, _REFRESH, *_WALKING),
         "ADDRESS",
     ),

@@ -30,12 +30,17 @@ Item: TypeAlias = Change | OutputChange | Drift | CheckResult | Diagnostic
 
 
 class Review:
-    """`held` are changes of an earlier plan that the user holds back: listed, but not counted."""
+    """`held` are changes of the `whole` plan that the user holds back: listed, but not counted."""
 
     def __init__(
-        self, plan: Plan, secrets: Secrets | None = None, held: Sequence[Change] = ()
+        self,
+        plan: Plan,
+        secrets: Secrets | None = None,
+        held: Sequence[Change] = (),
+        whole: Plan | None = None,
     ) -> None:
         self.plan = plan
+        self.whole = whole or plan
         self.secrets = Secrets() if secrets is None else secrets
         self.held = held
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]

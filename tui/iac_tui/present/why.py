@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from iac_core.addresses.resources import ConfigAddress, ObjectAddress
 from iac_core.diagnostics import Range
-from iac_core.explain.model import Cause, Explanation, Link, Trail
+from iac_core.explain.model import Cause, Explanation, Link, Subject, Trail
 from iac_core.masking.secrets import Secrets
+from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.addresses import address_text
 from iac_tui.present.fitting import spread
 from iac_tui.present.lines import Line, Role, Span
@@ -19,6 +20,10 @@ _NO_RECORD = "No whole apply from this folder left this state, so edits can only
 class WhyLine(Struct, frozen=True):
     line: Line
     range: Range | None = None
+
+
+def subject_of(item: Change | OutputChange) -> Subject:
+    return item.address if isinstance(item, Change) else f"output.{item.name}"
 
 
 def why_lines(explanation: Explanation, secrets: Secrets, width: int = 0) -> list[WhyLine]:

@@ -35,7 +35,8 @@ async def review_plan(project: Project, choices: Choices, *, reuse_refresh: bool
         # An edit has left nothing to hold, and the hold would still keep its dependents back.
         return await review_plan(project, choices.releasing(idle), reuse_refresh=reuse_refresh)
     reached = {change.address for change in plan.changes}
-    return Review(plan, project.secrets, [c for a, c in changes.items() if a not in reached])
+    held = [change for address, change in changes.items() if address not in reached]
+    return Review(plan, project.secrets, held, whole)
 
 
 async def _plan(

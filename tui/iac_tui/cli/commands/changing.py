@@ -6,12 +6,12 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from iac_core.addresses.parsing import parse_instance
-from iac_core.diagnostics import DiagnosticError, did_you_mean, error
-from iac_core.engine.errors import MissingVariables
+from iac_core.diagnostics import error
+from iac_core.engine.errors import MissingVariables, NoConfiguration
 from iac_core.engine.generated_file import generated_text, write_generated
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
-from iac_tui.cli.plan_options import parse_attribute, plan_options
+from iac_tui.cli.plan_options import plan_options
 from iac_tui.cli.session import Session, with_session
 from iac_tui.present.lines import Role
 
@@ -27,7 +27,7 @@ def destroy(session: Session) -> int:
 def plan(session: Session) -> int:
     session.stream_if_asked()
     arguments, folder = session.arguments, session.project.settings.folder
-    made = _planned(session, plan_options(session.invocation))
+    made = planned(session, plan_options(session.invocation))
     write_generated(folder, made)
     if out := arguments.text("out"):
         session.run(session.project.save_plan(made, folder / out))
@@ -61,7 +61,7 @@ def _plan_and_apply(session: Session, mode: PlanMode) -> int:
     if session.arguments.on("json") and not approved:
         raise UsageError("-json cannot ask for approval. Add -auto-approve, or give a saved plan.")
     session.stream_if_asked()
-    made = _planned(session, plan_options(session.invocation, mode), keep_lock=True)
+    made = planned(session, plan_options(session.invocation, mode), keep_lock=True)
     session.printer.plan(made)
     if made.errored:
         return 1
@@ -84,7 +84,12 @@ def _ask_for_approval(session: Session, made: Plan) -> None:
 def refresh(session: Session) -> int:
     session.stream_if_asked()
     # As in OpenTofu, this is the start of a normal plan, not a refresh-only one.
-    made = _planned(session, plan_options(session.invocation, PlanMode.NORMAL), keep_lock=True)
+    options = plan_options(session.invocation)
+    try:
+        made = planned(session, options, keep_lock=True)
+    except NoConfiguration:
+        # Nothing of the plan is applied, and only this kind needs no files.
+        made = planned(session, replace(options, mode=PlanMode.DESTROY), keep_lock=True)
     session.printer.diagnostics(made.diagnostics)
     if made.errored:
         return 1
@@ -102,7 +107,7 @@ def import_(session: Session) -> int:
     return 0
 
 
-def _planned(session: Session, options: PlanOptions, *, keep_lock: bool = False) -> Plan:
+def planned(session: Session, options: PlanOptions, *, keep_lock: bool = False) -> Plan:
     project = session.project
     return _answering(session, lambda: session.run(project.plan(options, keep_lock=keep_lock)))
 
@@ -134,32 +139,3 @@ def _answering(session: Session, work: Callable[[], _T]) -> _T:
                     raise
                 answers[variable.name] = answer
             session.project.settings = replace(settings, answers=answers)
-
-
-@with_session
-def why(session: Session) -> int:
-    from iac_tui.present.items import item_title
-    from iac_tui.present.review import Review
-    from iac_tui.present.why import why_lines
-    from iac_tui.runs.choices import Choices
-
-    target, path = parse_attribute(session.arguments.operands[0])
-    session.printer.hush()
-    # As the app plans: an import with no block gets one, in memory.
-    options = Choices(plan_options(session.invocation)).whole(session.project.settings.folder)
-    made = _planned(session, options)
-    if made.errored:
-        raise DiagnosticError(*made.diagnostics)
-    review, project = Review(made, session.project.secrets), session.project
-    if not any(target.contains(change.address.instance) for change in made.changes):
-        remedy = did_you_mean(str(target), (str(change.address) for change in made.changes))
-        raise error("Not in the plan", f"The plan has nothing at {target}.{remedy}")
-    changes = [change for change in review.changes if target.contains(change.address.instance)]
-    for change in changes:
-        explanation = session.run(project.why(made, change.address, path))
-        lines = (each.line for each in why_lines(explanation, project.secrets))
-        gap = [()] * (change is not changes[0])
-        session.printer.lines([*gap, item_title(review, change), *lines])
-    if not changes:
-        session.printer.say(f"{target} does not change.")
-    return 0

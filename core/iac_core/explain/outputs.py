@@ -1,0 +1,60 @@
+"""Why an output of the root module changes."""
+
+from iac_core.addresses.resources import ModuleAddress
+from iac_core.explain.arguments import Arguments, left_behind
+from iac_core.explain.baseline import Baseline
+from iac_core.explain.definitions import Definitions
+from iac_core.explain.findings import NOTHING, ending
+from iac_core.explain.guessing import words_of
+from iac_core.explain.keys import is_equal, is_known
+from iac_core.explain.model import Cause, CauseKind
+from iac_core.explain.routes import Source
+from iac_core.explain.search import Steps
+from iac_core.explain.worlds import Worlds
+from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
+
+
+class Outputs:
+    def __init__(
+        self,
+        plan: Plan,
+        worlds: Worlds,
+        definitions: Definitions,
+        baseline: Baseline,
+        arguments: Arguments,
+    ) -> None:
+        self._changes = {f"output.{output.name}": output for output in plan.outputs}
+        self._destroys = plan.options.mode is PlanMode.DESTROY
+        self._root = worlds.module(ModuleAddress())
+        self._definitions = definitions
+        self._baseline = baseline
+        self._arguments = arguments
+
+    def whole(self, label: str) -> Steps:
+        output, definition = self._changes.get(label), self._definitions.named((), label)
+        if output is None:
+            return NOTHING
+        if cause := self._own_cause(output, label, is_declared=definition is not None):
+            return ending(cause, label, output.range)
+        if output.action is Action.NO_OP or definition is None or self._root is None:
+            return NOTHING
+        source, words = Source(definition, self._root), words_of(output.after)
+        found = yield from self._arguments.causes(
+            source, label, "", words - words_of(output.before), not is_known(output.after)
+        )
+        return found if found.leads else left_behind(label, output.range)
+
+    def _own_cause(self, output: OutputChange, label: str, *, is_declared: bool) -> Cause | None:
+        """One that lies in the block, whatever its value is made of."""
+        if self._destroys:
+            return Cause(CauseKind.REQUEST, "a destroy", "was asked for")
+        if not is_declared:
+            return Cause(CauseKind.EDIT, label, "was taken out")
+        if output.action is Action.CREATE and not self._baseline.knows(label):
+            if self._baseline.exists:
+                return Cause(CauseKind.EDIT, label, "is new")
+            return Cause(CauseKind.UNAPPLIED, label, "is missing from the state")
+        if output.sensitive != output.was_sensitive and is_equal(output.before, output.after):
+            happening = "is now sensitive" if output.sensitive else "is no longer sensitive"
+            return Cause(CauseKind.EDIT, label, happening)
+        return None

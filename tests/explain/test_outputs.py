@@ -1,0 +1,29 @@
+"""`why output.NAME`."""
+
+import pytest
+
+from tests.support.app import data
+from tests.support.command import iac_tui
+
+OUTPUT = 'output "o" {\n value = [terraform_data.a.output, "own"]\n}\n'
+CASES = {
+    "through an object": ('"one"', '"two"', "Because var.x changed"),
+    "its own text": ('"own"', '"other"', "Because output.o was edited"),
+    "gone": (OUTPUT, "", "Because output.o was taken out"),
+    "sensitive": (" value =", " sensitive = true\n value =", "output.o is now sensitive"),
+    "unchanged": ("\n", "\n\n", "output.o does not change."),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "said"), CASES.values(), ids=CASES)
+def test_an_output_is_followed_to_its_cause(site, old, new, said):
+    site.applied('variable "x" { default = "one" }\n' + data("a", "input = var.x") + OUTPUT)
+    site.edit(old, new)
+    assert said in iac_tui(site.folder, "why", "output.o").out
+
+
+def test_a_new_output_is_its_own_cause_and_a_misspelt_one_is_named(site):
+    site.applied(data("a"))
+    site.write(OUTPUT, "outputs.tf")
+    assert "Because output.o is new" in iac_tui(site.folder, "why", "output.o").out
+    assert 'Did you mean "output.o"?' in iac_tui(site.folder, "why", "output.oo").text

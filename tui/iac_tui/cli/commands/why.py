@@ -1,0 +1,43 @@
+"""Plans, and says why something changes."""
+
+from iac_core.diagnostics import DiagnosticError, did_you_mean, error
+from iac_core.plans.model import Change, OutputChange
+from iac_tui.cli.commands.changing import planned
+from iac_tui.cli.plan_options import parse_attribute, plan_options
+from iac_tui.cli.session import Session, with_session
+from iac_tui.present.items import item_title
+from iac_tui.present.review import Review
+from iac_tui.present.why import subject_of, why_lines
+from iac_tui.runs.choices import Choices
+
+
+@with_session
+def why(session: Session) -> int:
+    project, (target, path) = session.project, parse_attribute(session.arguments.operands[0])
+    session.printer.hush()
+    # As the app plans: an import with no block gets one, in memory.
+    options = Choices(plan_options(session.invocation)).whole(project.settings.folder)
+    plan = planned(session, options)
+    if plan.errored:
+        raise DiagnosticError(*plan.diagnostics)
+
+    def is_meant(item: Change | OutputChange) -> bool:
+        if isinstance(item, Change):
+            return target.contains(item.address.instance)
+        return subject_of(item) == str(target).partition("[")[0]
+
+    everything: list[Change | OutputChange] = [*plan.changes, *plan.outputs]
+    if not any(map(is_meant, everything)):
+        remedy = did_you_mean(str(target), (str(subject_of(item)) for item in everything))
+        raise error("Not in the plan", f"The plan has nothing at {target}.{remedy}")
+    review = Review(plan, project.secrets)
+    changing: list[Change | OutputChange] = [*review.changes, *review.outputs]
+    items = list(filter(is_meant, changing))
+    for item in items:
+        explanation = session.run(project.why(plan, subject_of(item), path))
+        lines = (each.line for each in why_lines(explanation, project.secrets))
+        gap = [()] * (item is not items[0])
+        session.printer.lines([*gap, item_title(review, item), *lines])
+    if not items:
+        session.printer.say(f"{target} does not change.")
+    return 0
