@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.command import iac_tui
 
 MISTAKES = """
@@ -27,3 +29,23 @@ def test_the_new_object_of_a_replacement_is_not_given_the_old_id(tmp_path):
     iac_tui(tmp_path, "apply", "-auto-approve")
     said = iac_tui(tmp_path, "apply", "-auto-approve", "-replace=terraform_data.a").out
     assert "terraform_data.a: Creating...\n" in said
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["plan -nonsense", "apply", "destroy a", "plan -destroy -refresh-only", "refresh -lock=x"],
+)
+def test_a_mistake_in_the_command_line_goes_into_the_json_stream(tmp_path, words):
+    ran = iac_tui(tmp_path, *words.split(), "-json")
+    version, mistake = map(json.loads, ran.text.splitlines())
+    assert (ran.code, version["type"], mistake["@level"]) == (1, "version", "error")
+
+
+def test_refresh_needs_no_configuration_and_removes_nothing(tmp_path):
+    assert iac_tui(tmp_path, "refresh").code == 0
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "a" {}\noutput "o" { value = 1 }')
+    iac_tui(tmp_path, "apply", "-auto-approve")
+    (tmp_path / "main.tf").unlink()
+    assert iac_tui(tmp_path, "refresh").code == 0
+    assert iac_tui(tmp_path, "state", "list").out == "terraform_data.a\n"
+    assert iac_tui(tmp_path, "output").out == "o = 1\n"

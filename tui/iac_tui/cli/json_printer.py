@@ -66,7 +66,8 @@ class JsonPrinter(Printer):
         self._stopwatches = Stopwatches()
         self.labels: dict[str, str] = {}
         """Put on every message, to say what it is part of."""
-        self._emit("version", f"iac-tui {VERSION}", tofu=LANGUAGE_VERSION, ui="1.2")
+        if not self._terminal.has_output:
+            self._emit("version", f"iac-tui {VERSION}", tofu=LANGUAGE_VERSION, ui="1.2")
 
     def _emit(self, type: str, message: str, level: str = "info", **fields: object) -> None:
         document = {

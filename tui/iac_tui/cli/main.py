@@ -14,6 +14,8 @@ from iac_tui.cli.terminal import Terminal
 
 _HELP = ("-help", "--help", "-h", "help")
 _VERSION = ("-version", "--version", "-v")
+_JSON = frozenset(("-json", "--json", "-json=true", "--json=true"))
+_STREAMING = ("", "plan", "apply", "destroy", "refresh")
 _BY_NAME = {command.name: command for command in COMMANDS}
 
 
@@ -61,13 +63,19 @@ def _run(words: Sequence[str], environ: Mapping[str, str], terminal: Terminal) -
         terminal.write(command_help(command))
         return 0
     try:
-        arguments = Arguments((*command.flags, *COMMON), [*_extra_words(command, environ), *rest])
+        rest = [*_extra_words(command, environ), *rest]
+        arguments = Arguments((*command.flags, *COMMON), rest)
         _check_operands(command, arguments.operands)
         terminal.colour = not (arguments.on("no-color") or environ.get("NO_COLOR"))
         module, _, name = command.code.partition(":")
         code = getattr(import_module(f"iac_tui.cli.commands.{module}"), name)
         return int(code(Invocation(arguments, folder, original, environ, terminal)))
     except UsageError as mistake:
+        if command.name in _STREAMING and not _JSON.isdisjoint(rest):
+            streamed = Arguments(command.flags, ["-json"])
+            return _refuse_in_json(
+                Invocation(streamed, folder, original, environ, terminal), mistake
+            )
         return _refuse(terminal, str(mistake), f"{usage(command)}\nSee -help for more.\n")
     except KeyboardInterrupt:
         return _refuse(terminal, "Interrupted. Nothing more was done.")
@@ -119,6 +127,17 @@ def _not_a_command(words: Sequence[str], terminal: Terminal) -> int:
 
     message = f'There is no command "{name}".{did_you_mean(name, _BY_NAME)}'
     return _refuse(terminal, message, "`iac-tui -help` lists them.\n")
+
+
+def _refuse_in_json(invocation: Invocation, mistake: UsageError) -> int:
+    """A program that reads the stream does not look at standard error."""
+    from iac_core.diagnostics import error
+    from iac_core.masking.secrets import Secrets
+    from iac_tui.cli.json_printer import JsonPrinter
+
+    failure = error("Invalid command line", str(mistake))
+    JsonPrinter(invocation, Secrets()).diagnostics(failure.diagnostics)
+    return 1
 
 
 def _refuse(terminal: Terminal, message: str, advice: str = "") -> int:

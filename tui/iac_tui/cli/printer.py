@@ -29,7 +29,7 @@ _OF_MODULES = ("Deprecated variable", "Deprecated module output")
 
 def stopping_text(*, hard: bool) -> str:
     if hard:
-        return "Stopping at once: the providers have been asked to give up what is running."
+        return "Stopping at once: the providers are asked to give up. Interrupt again to kill them."
     return (
         "Stopping: nothing new starts, and what is running may finish. Interrupt again to end it."
     )

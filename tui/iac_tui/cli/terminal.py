@@ -13,6 +13,7 @@ class Terminal:
         self.stdout = stdout
         self._stderr = stderr
         self.colour = True
+        self.has_output = False
         self.lost_output = ""
         """Why standard output is incomplete, if a reader may be relying on it."""
 
@@ -25,6 +26,7 @@ class Terminal:
         return self.colour and stream is not None and stream.isatty()
 
     def write(self, text: str | bytes) -> None:
+        self.has_output |= bool(text)
         try:
             _send(self.stdout, text)
         except OSError as problem:

@@ -16,8 +16,7 @@ def open_app(invocation: Invocation) -> int:
 
 
 def plan(invocation: Invocation) -> int:
-    # The app writes nothing unasked, and this flag asks for a file.
-    if invocation.wants_app and not invocation.arguments.text("generate-config-out"):
+    if invocation.wants_app:
         return launch(invocation, "plan")
 
     from iac_tui.cli.commands import changing
