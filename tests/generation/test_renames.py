@@ -85,3 +85,11 @@ CASES = {
 def test_moves(tmp_path, case):
     before, after, moves = CASES[case]
     assert renames(tmp_path, before, after) == moves
+
+
+def test_a_plain_plan_points_out_a_rename(tmp_path):
+    folder = Folder(tmp_path / "shop")
+    folder.applied(data("a"))
+    folder.write(data("b"))
+    said = iac_tui(folder.path, "plan").out
+    assert "Renamed? terraform_data.a looks the same as terraform_data.b." in said

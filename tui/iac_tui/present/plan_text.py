@@ -48,7 +48,16 @@ def plan_lines(review: Review) -> Iterator[Line]:
         yield ()
     if warnings := list(warning_lines(review)):
         yield from (*warnings, ())
+    if review.twins:
+        yield from (*_rename_lines(review), ())
     yield sentence(review.totals)
+
+
+def _rename_lines(review: Review) -> Iterator[Line]:
+    old, new = map(review.name, next(iter(review.twins.items())))
+    more = f" ({len(review.twins) - 1:,} more like it)" if len(review.twins) > 1 else ""
+    yield Span("Renamed? ", Role.WARNING), Span(f"{old} looks the same as {new}{more}.")
+    yield _MARGIN, Span("A moved block keeps an object. The app offers to write those that work.")
 
 
 def by_importance(review: Review) -> list[Change]:
