@@ -249,3 +249,13 @@ def test_a_value_nested_very_deeply_is_still_shown():
     lines = object_diff(value({"a": old}), value({"a": new}), Veil(Secrets()), View())
     assert "[7]" in text_of(lines)
     assert "[8]" in text_of(lines)
+
+
+def test_the_end_of_a_huge_value_opens_only_by_its_own_fold():
+    text, view = "".join(f"line {n}\n" for n in range(5000)), View(unfold_all=True)
+    lines = lines_of(null(STRING), text, view)
+    assert [plain(each.line).strip("+ │") for each in lines[-2:]] == [
+        "line 1999",
+        "… 3,000 more lines",
+    ]
+    assert text_of(lines_of(null(STRING), text, view.toggle(lines[-1].fold))).count("│") == 5000

@@ -5,10 +5,11 @@ from iac_core.plans.model import Action, OutputChange, Reason
 from iac_core.state.model import CheckResult
 from iac_core.values.model import UNKNOWN
 from iac_tui.present.details import row_details
+from iac_tui.present.grouping import Grouping
 from iac_tui.present.kinds import Kind
 from iac_tui.present.lines import joined, plain
 from iac_tui.present.review import Review
-from iac_tui.present.tree import Arrangement, ChangeTree, Grouping
+from iac_tui.present.tree import Arrangement, ChangeTree
 from tests.support.changes import change, plan_of, replacement
 
 APPS = [

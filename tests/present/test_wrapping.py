@@ -1,5 +1,7 @@
 import pytest
+from rich.cells import cell_len
 
+from iac_tui.present.fitting import last_steps, spread
 from iac_tui.present.lines import Role, Span, plain
 from iac_tui.present.wrapping import wrap
 
@@ -31,3 +33,16 @@ def test_later_lines_stand_clear_of_a_label():
 def test_a_word_is_split_only_if_no_line_can_hold_it():
     assert rows((Span("at abcdefghij"),), 11) == ["at", "abcdefghij"]
     assert rows((Span("at abcdefghijklmn"),), 11) == ["at abcdefgh", "ijklmn"]
+
+
+@pytest.mark.parametrize("text", ["東京", "cafe\u0301", "สวัสดี", "हिंदी", "⚠\ufe0f", "👍🏽"])
+def test_a_row_is_as_wide_as_the_screen_draws_it(text):
+    assert cell_len(plain(spread((Span(text),), (Span("note"),), 20))) == 20
+
+
+@pytest.mark.parametrize(
+    ("width", "shown"),
+    [(30, 'module.a["x.y"].file.b'), (20, '…a["x.y"].file.b'), (12, "…file.b"), (0, "…b")],
+)
+def test_an_address_is_shortened_by_whole_steps(width, shown):
+    assert last_steps('module.a["x.y"].file.b', width) == shown

@@ -70,9 +70,9 @@ async def test_history_outlasts_the_session_but_holds_no_secret(folder):
         await pastes(user, "\n".join([*kept, *dropped, 'upper("end")', ""]))
         await user.sees('"END"')
         await user.press("x", "up", "up", "down")
-        assert user.screen.splitlines()[-2].strip() == 'upper("end")'
+        assert user.screen.splitlines()[-3].strip("│ ") == 'upper("end")'
         await user.press("down")
-        assert user.screen.splitlines()[-2].strip() == "x"
+        assert user.screen.splitlines()[-3].strip("│ ") == "x"
     assert (
         json.loads((folder.path / ".terraform/iac-tui/console.json").read_text())["lines"] == kept
     )

@@ -139,3 +139,13 @@ async def test_a_rename_is_offered_proved_and_written_on_a_key(folder):
     assert (folder.path / "moved.tf").read_text() == (
         "moved {\n  from = terraform_data.old\n  to   = terraform_data.new\n}\n"
     )
+
+
+async def test_a_trial_plan_does_not_pass_for_the_run_on_the_screen(folder):
+    folder.write(FILES, data("a"))
+    async with folder.opened() as user:
+        await user.approves()
+        await user.sees("Apply complete")
+        await user.imports("files_file", "absent", "absent.txt")
+        await user.sees("Error:", "Timeline")
+        assert "FAILED" not in user.screen

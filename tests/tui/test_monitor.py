@@ -11,7 +11,7 @@ async def test_the_monitor_shows_what_runs_what_waits_and_the_log(folder):
     folder.write(SLOW, LATER)
     async with folder.opened() as user:
         await user.approves()
-        await user.sees("provisioning", "slow │ working", "1 running", "time left: unknown")
+        await user.sees("provisioning", "│ working", "1 running", "time left: unknown")
         assert "waits for terraform_data.slow" in user.row("terraform_data.later")
         await user.press("j", "j")
         await user.sees("Waits for")

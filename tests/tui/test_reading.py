@@ -115,11 +115,16 @@ async def test_the_palette_puts_a_name_before_a_description(folder):
         await user.sees("▌Plan again", "Confirm the plan")
 
 
-async def test_a_theme_is_chosen_by_name(folder):
+async def test_a_theme_is_tried_under_the_cursor_and_kept_only_by_enter(folder):
     folder.write(data("a"))
     async with folder.opened() as user:
-        await user.press("T", *"light", "enter")
-        await user.until(lambda: user.app.theme == "light")
+        await user.press("T", "down")
+        assert user.app.theme == "light"
+        await user.press("escape")
+        assert user.app.theme == "dark"
+        await user.press("T", *"nord", "enter")
+        await user.sees('put theme = "nord" in')
+        assert user.app.theme == "nord"
 
 
 async def test_a_row_that_is_held_back_keeps_its_place(folder):
@@ -134,7 +139,7 @@ async def test_a_long_folder_name_gives_way_to_the_totals(tmp_path):
     folder = Folder(tmp_path / ("company-" * 6) / ("production-" * 4))
     folder.write(data("a"), 'output "one" { value = 1 }')
     async with folder.opened(size=(80, 24)) as user:
-        await user.sees("· default · local  +1 1 output")
+        await user.sees("· default · local  +1  1 output")
 
 
 async def test_approving_during_a_plan_is_refused_aloud(folder):

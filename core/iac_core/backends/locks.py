@@ -63,6 +63,7 @@ class StateLocked(DiagnosticError):
             detail += f' If that run is dead, run "iac-tui force-unlock {holder.id or "ID"}".'
         super().__init__(Diagnostic(Severity.ERROR, "State is locked", detail))
         self.holder = holder
+        self.outlives_holder = outlives_holder
 
 
 def check_holder(holder: LockInfo | None, id: str) -> None:

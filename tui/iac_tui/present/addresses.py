@@ -7,8 +7,6 @@ from iac_core.masking.secrets import Secrets
 from iac_core.values.paths import Index, Path, Step, path_text, step_key
 from iac_tui.present.diff.veil import Veil
 
-_NAMED_IN_A_SENTENCE = 5
-
 
 def address_text(address: ObjectAddress | InstanceAddress, secrets: Secrets) -> str:
     """Only keys are masked. Names are in the code, and people must see what they destroy."""
@@ -37,9 +35,9 @@ def path_name(path: Path, veil: Veil) -> str:
     return path_text((*path[:1], *map(masked, path[1:]))) or "the whole object"
 
 
-def some_of(names: Sequence[str]) -> str:
+def some_of(names: Sequence[str], most: int = 5) -> str:
     """A list for a sentence, where the rest can be found close by."""
-    rest = len(names) - _NAMED_IN_A_SENTENCE
+    rest = len(names) - most
     if rest < 2:
         return ", ".join(names)
-    return f"{', '.join(names[:_NAMED_IN_A_SENTENCE])} and {rest:,} more"
+    return f"{', '.join(names[:most])} and {rest:,} more"

@@ -1,6 +1,8 @@
 """All that there is to say about one item of a review."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
 
 from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import Action, Change, OutputChange
@@ -18,22 +20,32 @@ from iac_tui.present.review import Drift, Item, Review
 from iac_tui.present.row_text import row_label, row_note
 from iac_tui.present.view import DEFAULT_VIEW, DiffLine, View
 from iac_tui.present.wording import drift_fate, fate, remarks
-from iac_tui.present.wrapping import wrap
+from iac_tui.present.wrapping import line_width, wrap
 
+T = TypeVar("T")
 _LISTED = 200
 
 
 def row_details(review: Review, row: Row, view: View = DEFAULT_VIEW) -> list[DiffLine]:
     if row.item is None:
-        listed = row.children[:_LISTED]
-        lines = [(*row_label(review, r)[1:], Span("  "), *row_note(review, r)) for r in listed]
-        if len(row.children) > _LISTED:
-            lines.append((Span(f"… {len(row.children) - _LISTED:,} more", Role.MUTED),))
-        return prose(lines, view)
+        return listing(row.children, partial(_child_line, review, view.width), view)
     if not row.children:
         return item_lines(review, row.item, view)
     said = Span(f"The same change to {len(row.items):,} instances. This is the first.", Role.MUTED)
     return prose([(said,)], view) + item_lines(review, row.item, view)
+
+
+def listing(members: Sequence[T], line_of: Callable[[T], Line], view: View) -> list[DiffLine]:
+    """The first members of a group. The tree has them all."""
+    lines = [line_of(member) for member in members[:_LISTED]]
+    if len(members) > _LISTED:
+        lines.append((Span(f"… {len(members) - _LISTED:,} more", Role.MUTED),))
+    return prose(lines, view)
+
+
+def _child_line(review: Review, width: int, row: Row) -> Line:
+    label, note = row_label(review, row)[1:], row_note(review, row)
+    return *label, Span(" " * max(2, width - line_width(label + note)) * bool(note)), *note
 
 
 def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[DiffLine]:

@@ -1,5 +1,7 @@
 """Makes a line exactly as wide as its place."""
 
+import re
+
 from iac_tui.present.lines import Line, Span, cells
 from iac_tui.present.wrapping import line_width
 
@@ -22,6 +24,13 @@ def spread(left: Line, right: Line, width: int) -> Line:
     room = width - line_width(right)
     left = clip(left, room - bool(right))
     return (*left, Span(" " * (room - line_width(left))), *right)
+
+
+def last_steps(address: str, width: int) -> str:
+    """As many whole steps from the end of an address as fit, and always one."""
+    starts = [dot.end() for dot in re.finditer(r'"(?:[^"\\]|\\.)*"|\.', address) if dot[0] == "."]
+    choices = [address, *(f"…{address[start:]}" for start in starts)]
+    return next((text for text in choices if cells(text) <= width), choices[-1])
 
 
 def _elided(text: str, width: int) -> str:

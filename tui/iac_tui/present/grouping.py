@@ -36,10 +36,6 @@ class Row(Struct, frozen=True, eq=False, dict=True):
     prefix: str = ""
     """The start of its address, which its group has said already."""
 
-    @property
-    def foldable(self) -> bool:
-        return bool(self.children)
-
     @cached_property
     def changes(self) -> tuple[Change, ...]:
         return tuple([item for item in self.items if isinstance(item, Change)])

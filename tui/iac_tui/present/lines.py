@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum
-from functools import lru_cache
 from typing import TypeAlias
-from unicodedata import combining, east_asian_width
 
 from msgspec import Struct
 from msgspec.structs import force_setattr
@@ -107,14 +105,12 @@ def text_lines(text: str, role: Role = Role.PLAIN, indent: str = "") -> list[Lin
 
 
 def cells(text: str) -> int:
-    """How many columns the text takes in a terminal."""
-    return len(text) if text.isascii() else _wide_cells(text)
+    """How many columns the text takes, by the rules that the screen is drawn with."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
 
-
-@lru_cache(256)
-def _wide_cells(text: str) -> int:
-    """Mostly asked about the same few symbols."""
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    return cell_len(text)
 
 
 def counted(count: int, noun: str) -> str:

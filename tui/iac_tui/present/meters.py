@@ -1,5 +1,8 @@
 """Bars that show how far something has got, and when it ran."""
 
+import time
+from datetime import datetime
+
 from iac_tui.present.lines import Line, Role, Span
 
 
@@ -14,6 +17,14 @@ def time_bar(start: float, end: float, width: int, role: Role, *, critical: bool
     length = max(1, min(round(end * width), width) - first)
     bar = Span("█" * length, role) if critical else Span("━" * length, role)
     return Span(" " * first), bar, Span(" " * (width - first - length))
+
+
+def age_of(stamp: str) -> str:
+    """Empty if the text is no time: another program may have written it."""
+    try:
+        return age(time.time() - datetime.fromisoformat(stamp).timestamp())
+    except ValueError:
+        return ""
 
 
 def age(seconds: float) -> str:

@@ -21,16 +21,25 @@ def object_lines(
     value: Value,
     secrets: Secrets,
     view: View = DEFAULT_VIEW,
-    dependents: Sequence[str] = (),
+) -> list[DiffLine]:
+    body = object_body(stored, value, secrets, view)
+    return prose([object_title(address, stored, secrets)], view) + body
+
+
+def object_title(address: ObjectAddress, stored: StoredObject, secrets: Secrets) -> Line:
+    name = Span(address_text(address, secrets), Role.HEADING)
+    tainted = Span("  tainted: the next apply replaces it", Role.WARNING)
+    return (name, tainted) if stored.tainted else (name,)
+
+
+def object_body(
+    stored: StoredObject, value: Value, secrets: Secrets, view: View, dependents: Sequence[str] = ()
 ) -> list[DiffLine]:
     secrets.collect(value)
-    title: Line = (Span(address_text(address, secrets), Role.HEADING),)
-    if stored.tainted:
-        title += (Span("  tainted: the next apply replaces it", Role.WARNING),)
     facts = [secrets.mask(str(stored.provider))]
     if stored.dependencies:
         facts.append(f"depends on {', '.join(stored.dependencies)}")
     if dependents:
         facts.append(f"needed by {', '.join(dependents)}")
-    head = [title, *((Span(f"  {fact}", Role.MUTED),) for fact in facts), ()]
+    head: list[Line] = [*((Span(f"  {fact}", Role.MUTED),) for fact in facts), ()]
     return prose(head, view) + object_diff(value, value, Veil(secrets, marked_parts(value)), view)

@@ -50,18 +50,28 @@ def result_title(result: ApplyResult) -> Line:
 
 def result_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
     """What is gone and was meant to come back is last, where it cannot scroll away."""
-    unfinished = [o for o in result.outcomes if o.ending is not Ending.DONE]
-    intact = [outcome for outcome in unfinished if not outcome.not_recreated]
-    lines = [result_title(result)]
-    for title, role, outcomes in (
-        ("Failed", Role.ERROR, [o for o in intact if o.ending is Ending.FAILED]),
-        ("Skipped", Role.WARNING, [o for o in intact if o.ending is Ending.SKIPPED]),
-        ("Now missing", Role.ERROR, [o for o in unfinished if o.not_recreated]),
-    ):
-        if outcomes:
-            heading = (Span(f"{title} ({len(outcomes):,})", role),)
-            lines += [(), heading, *_outcome_lines(outcomes, secrets)]
-    return lines
+    return [result_title(result), *undone_lines(result, secrets), *missing_lines(result, secrets)]
+
+
+def undone_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
+    intact = [outcome for outcome in result.outcomes if not outcome.not_recreated]
+    failed, skipped = (
+        [o for o in intact if o.ending is e] for e in (Ending.FAILED, Ending.SKIPPED)
+    )
+    return [
+        *_section("Failed", Role.ERROR, failed, secrets),
+        *_section("Skipped", Role.WARNING, skipped, secrets),
+    ]
+
+
+def missing_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
+    missing = [o for o in result.outcomes if o.ending is not Ending.DONE and o.not_recreated]
+    return _section("Now missing", Role.ERROR, missing, secrets)
+
+
+def _section(title: str, role: Role, outcomes: list[Outcome], secrets: Secrets) -> list[Line]:
+    heading = (Span(f"{title} ({len(outcomes):,})", role),)
+    return [(), heading, *_outcome_lines(outcomes, secrets)] if outcomes else []
 
 
 def _outcome_lines(outcomes: Iterable[Outcome], secrets: Secrets) -> Iterable[Line]:

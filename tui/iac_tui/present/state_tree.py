@@ -13,14 +13,13 @@ from iac_core.state.model import State
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE, Value
 from iac_tui.present.addresses import address_text
-from iac_tui.present.details import prose
+from iac_tui.present.details import listing
 from iac_tui.present.diff.veil import Veil
 from iac_tui.present.diff.whole import named_diff, object_diff
 from iac_tui.present.lines import Line, Role, Span, counted, plain
-from iac_tui.present.objects import object_lines
+from iac_tui.present.objects import object_body, object_title
 from iac_tui.present.view import DiffLine, View
 
-_LISTED = 200
 _ALL = View(unfold_all=True, whole=True)
 
 
@@ -75,13 +74,16 @@ class StateTree:
             value = mark(stored.value, SENSITIVE * stored.sensitive)
             return named_diff(entry.output, value, value, Veil(self.secrets), view)
         if entry.address is None:
-            names = [leaf.name for leaf in _leaves(entry)]
-            rest = [f"… {len(names) - _LISTED:,} more"] * (len(names) > _LISTED)
-            return prose([(Span(name),) for name in (*names[:_LISTED], *rest)], view)
+            return listing(list(_leaves(entry)), lambda leaf: (Span(leaf.name),), view)
         address = entry.address
         needers = self._dependents.get(str(address.instance.config), ())
         stored_object, value = self.state.objects[address], self._values[address]
-        return object_lines(address, stored_object, value, self.secrets, view, list(needers))
+        return object_body(stored_object, value, self.secrets, view, list(needers))
+
+    def title(self, entry: Entry) -> Line:
+        if entry.address is None:
+            return (Span(entry.name, Role.HEADING),)
+        return object_title(entry.address, self.state.objects[entry.address], self.secrets)
 
     @property
     def summary(self) -> str:

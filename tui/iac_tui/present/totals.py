@@ -45,14 +45,15 @@ def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
     )
 
 
-def badges(totals: Totals) -> Line:
-    """Such as `±1  -1  ~2  +3`."""
+def badges(totals: Totals, gap: str = "  ") -> Line:
+    """Such as `±1  -1  ~2  +3`. A count with a word always stands well clear of the one before."""
     spans = [Span(f"{kind.symbol}{count:,}", kind.role) for kind, count in totals.counts.items()]
+    line = separated(spans, gap)
     if totals.outputs:
-        spans.append(Span(counted(totals.outputs, "output"), Role.MUTED))
+        line += Span("  "), Span(counted(totals.outputs, "output"), Role.MUTED)
     if totals.drift:
-        spans.append(Span(f"{totals.drift:,} drifted", Role.WARNING))
-    return separated(spans, "  ")
+        line += Span("  "), Span(f"{totals.drift:,} drifted", Role.WARNING)
+    return line if spans else line[1:]
 
 
 def sentence(totals: Totals) -> Line:

@@ -17,8 +17,6 @@ from iac_tui.present.plan_text import change_lines, item_text
 from iac_tui.present.review import Item, Review
 from iac_tui.present.row_text import row_label, row_note
 
-__all__ = ["Arrangement", "ChangeTree", "Grouping", "Row"]
-
 
 class Arrangement(Struct, frozen=True):
     grouping: Grouping = Grouping.MODULE

@@ -3,7 +3,7 @@
 from iac_tui.present.console import outputs_text
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.lines import Line, Role, Span, text_lines
-from iac_tui.present.results import result_lines
+from iac_tui.present.results import missing_lines, result_title, undone_lines
 from iac_tui.runs import stages
 from iac_tui.runs.session import Session
 
@@ -42,13 +42,17 @@ def parting_lines(session: Session) -> list[Line]:
 
 
 def ending_lines(ending: stages.Applied | stages.Failed) -> list[Line]:
+    """A pane is read from its top, so what is worst comes first."""
     if isinstance(ending, stages.Failed):
         title = (Span(f"{ending.run} FAILED", Role.ERROR),)
         return [title, (), *diagnostics_lines(ending.diagnostics)]
     result, secrets = ending.result, ending.review.secrets
-    lines = result_lines(result, secrets)
-    if result.diagnostics:
-        lines += [(), *diagnostics_lines(sorted(result.diagnostics, key=lambda d: not d.is_error))]
+    lines = [result_title(result), *missing_lines(result, secrets)]
+    if errors := [each for each in result.diagnostics if each.is_error]:
+        lines += [(), *diagnostics_lines(errors)]
+    lines += undone_lines(result, secrets)
+    if warnings := [each for each in result.diagnostics if not each.is_error]:
+        lines += [(), *diagnostics_lines(warnings)]
     if result.outputs:
         outputs = text_lines(outputs_text(result.outputs, secrets), indent="  ")
         lines += [(), (Span("Outputs", Role.HEADING),), *outputs]

@@ -16,19 +16,23 @@ if TYPE_CHECKING:
     from iac_core.engine.project import Project
 
 T = TypeVar("T")
+Listener = Callable[[Sequence[Event]], None]
 _BATCH_SECONDS = 0.1
 _FLOOD_SECONDS = 0.5
 _FLOOD = 100
 """So many events in a batch mean that the engine is short of processor time, which frames take."""
 
 
+def _unheard(events: Sequence[Event]) -> None:
+    """A trial plan or a question is no part of the run that the screen follows."""
+
+
 class Engine:
     """Runs one job at a time. A job goes on when its caller is cancelled, until `close`."""
 
-    def __init__(self, settings: Settings, deliver: Callable[[Sequence[Event]], None]) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.project: Project | None = None
         self.settings = settings
-        self._deliver = deliver
         self._events: deque[Event] = deque()
         self._thread: EngineThread | None = None
         self._job: Future[Any] | None = None
@@ -42,14 +46,16 @@ class Engine:
         if self.project is not None:
             return self.project
         async with self._turn:
-            return self.project or await self._wait(self._open())
+            return self.project or await self._wait(self._open(), _unheard)
 
-    async def run(self, job: Callable[[Project], Coroutine[Any, Any, T]]) -> T:
-        """Runs a job on the engine's thread, delivering its events in batches until it ends."""
+    async def run(
+        self, job: Callable[[Project], Coroutine[Any, Any, T]], listener: Listener = _unheard
+    ) -> T:
+        """Runs a job on the engine's thread. `listener` is given its events, in batches."""
         project = await self.opened()
         async with self._turn:
             project.settings = self.settings
-            return await self._wait(job(project))
+            return await self._wait(job(project), listener)
 
     def stop(self, *, hard: bool = False) -> None:
         if self.project is not None and self.busy:
@@ -73,7 +79,7 @@ class Engine:
         self.project = Project(self.settings, self._events.append)
         return self.project
 
-    async def _wait(self, work: Coroutine[Any, Any, T]) -> T:
+    async def _wait(self, work: Coroutine[Any, Any, T], listener: Listener) -> T:
         self._thread = self._thread or EngineThread()
         self._job = job = self._thread.submit(work)
         result = asyncio.wrap_future(job)
@@ -85,5 +91,5 @@ class Engine:
                 [result], timeout=_FLOOD_SECONDS if count > _FLOOD else _BATCH_SECONDS
             )
             count = len(self._events)
-            self._deliver([self._events.popleft() for _ in range(count)])
+            listener([self._events.popleft() for _ in range(count)])
         return result.result()

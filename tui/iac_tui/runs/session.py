@@ -24,6 +24,7 @@ from iac_tui.runs.progress import Progress
 from iac_tui.runs.reviews import review_file, review_plan
 
 if TYPE_CHECKING:
+    from iac_core.backends.locks import LockInfo
     from iac_core.config.blocks import Variable
     from iac_core.engine.project import Project
     from iac_core.plans.history import Run
@@ -42,12 +43,14 @@ class Session:
         changed: Callable[[], object],
     ) -> None:
         self.launch = launch
-        self.engine = Engine(settings, self._take)
+        self.engine = Engine(settings)
         self.progress = Progress(time.monotonic)
         self.stage: stages.Stage = stages.Planning()
         self.choices = Choices(launch.options)
         self.asked: dict[str, Variable] = {}
         """The variables that only the user can give a value."""
+        self.lock_in_the_way: LockInfo | None = None
+        """One that stopped the latest run, and that its holder's death would not have released."""
         self.last_apply: stages.Applied | stages.Failed | None = None
         self.busy = False
         self.runs = 0
@@ -166,7 +169,7 @@ class Session:
             self._changed()
             then()
 
-        self.busy = True
+        self.busy, self.lock_in_the_way = True, None
         self._spawn(run())
         self._changed()
 
@@ -191,7 +194,9 @@ class Session:
         self.progress.begin(Phase.INIT)
         self._enter(stages.Initialising())
         try:
-            diagnostics = await self.engine.run(lambda project: project.init(InitOptions()))
+            diagnostics = await self.engine.run(
+                lambda project: project.init(InitOptions()), self._take
+            )
         except DiagnosticError as error:
             diagnostics = error.diagnostics
         if any(diagnostic.is_error for diagnostic in diagnostics):
@@ -204,6 +209,7 @@ class Session:
         earlier = earlier or self.stage
         self.progress.begin(Phase.LOAD)
         self.read_files_at = time.time()
+        self.asked = {name: v for name, v in self.asked.items() if name in self.settings.answers}
         self._enter(self.stage if isinstance(self.stage, stages.Reviewing) else stages.Planning())
         choices, plan_file = self.choices, self.launch.plan_file
 
@@ -218,7 +224,7 @@ class Session:
             return stages.Reviewing(review)
 
         try:
-            reviewing = await self.engine.run(job)
+            reviewing = await self.engine.run(job, self._take)
         except DiagnosticError as error:
             self._enter(self._refusal(error))
             return
@@ -227,21 +233,29 @@ class Session:
         self._enter(reviewing)
 
     def _refusal(self, error: DiagnosticError) -> stages.Stage:
-        # Loaded with the engine by now, and too slow to load before the first frame.
-        from iac_core.backends.locks import StateLocked
-
+        holder = self._note_lock(error)
         if isinstance(error, NoConfiguration):
             return stages.Empty()
         if isinstance(error, NotInitialised):
             return stages.Uninitialised(error.diagnostics)
         if isinstance(error, MissingVariables):
             self.asked.update({variable.name: variable for variable in error.variables})
-            return stages.Asking()
+            return stages.Asking(tuple(variable.name for variable in error.variables))
         if isinstance(self.stage, stages.Reviewing):
             return stages.Reviewing(self.stage.review, problems=error.diagnostics)
-        if isinstance(error, StateLocked):
-            return stages.Locked(error.diagnostics)
+        if holder is not None:
+            return stages.Locked(error.diagnostics, holder.created)
         return stages.Failed("Plan", error.diagnostics)
+
+    def _note_lock(self, error: DiagnosticError) -> LockInfo | None:
+        # Loaded with the engine by now, and too slow to load before the first frame.
+        from iac_core.backends.locks import StateLocked
+
+        if not isinstance(error, StateLocked):
+            return None
+        if error.outlives_holder and error.holder.id and self.launch.may_apply:
+            self.lock_in_the_way = error.holder
+        return error.holder
 
     async def _apply(self, review: Review) -> None:
         async def ended(applying: Awaitable[ApplyResult]) -> stages.Applied | stages.Failed:
@@ -249,6 +263,7 @@ class Session:
             try:
                 self.last_apply = stages.Applied(review, await applying)
             except DiagnosticError as error:
+                self._note_lock(error)
                 self.last_apply = stages.Failed("Apply", error.diagnostics)
             return self.last_apply
 
@@ -260,7 +275,7 @@ class Session:
             return ended(applying)
 
         self.last_apply = None
-        ending = await self.engine.run(begin)
+        ending = await self.engine.run(begin, self._take)
         if isinstance(ending, stages.Applied):
             self.choices = self.choices.after(ending.result)
         self._enter(ending)

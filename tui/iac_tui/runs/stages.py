@@ -30,9 +30,12 @@ class Uninitialised(Struct, frozen=True):
 class Asking(Struct, frozen=True):
     """Required variables have no value."""
 
+    missing: tuple[str, ...]
+
 
 class Locked(Struct, frozen=True):
     diagnostics: tuple[Diagnostic, ...]
+    since: str
 
 
 class Failed(Struct, frozen=True):

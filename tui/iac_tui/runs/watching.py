@@ -61,7 +61,7 @@ def _is_waiting_for_edits(stage: stages.Stage) -> bool:
     """How an apply ended stays on the screen until the user moves on."""
     if isinstance(stage, stages.Failed):
         return stage.run != "Apply"
-    return not isinstance(stage, stages.Applying | stages.Applied | stages.Rejected | stages.Asking)
+    return not isinstance(stage, stages.Applying | stages.Applied | stages.Rejected)
 
 
 def _named(session: Session) -> set[Path]:

@@ -19,7 +19,7 @@ from iac_tui.runs.consoles import answer_lines, complete, earlier_lines
 from iac_tui.runs.following import Follower
 from iac_tui.runs.prompt import Recall, is_unfinished
 from iac_tui.runs.session import Session
-from iac_tui.screens.pane import Tab
+from iac_tui.screens.pane import Pane
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.page import Page
@@ -36,8 +36,7 @@ _PLACEHOLDER = "Expression"
 _MOST_OFFERED = 60
 
 
-class ConsoleTab(Tab):
-    COMMAND = "console_tab"
+class ConsoleTab(Pane):
     BINDINGS = bindings("complete", "earlier", "later", "leave_prompt")
 
     def __init__(self, session: Session, keys: Keys) -> None:
@@ -45,7 +44,7 @@ class ConsoleTab(Tab):
         self._page = Page(text_lines(_WELCOME, Role.MUTED), id="transcript", classes="pane")
         self._offers = Page(id="offers")
         self._offers.can_focus = self._offers.display = False
-        self._input = Prompt(classes="first")
+        self._input = Prompt(classes="pane first")
         self._input.placeholder = _PLACEHOLDER
         self._follower: Follower[Console] = Follower(session.engine, self.run_worker, self._opened)
         self._recall = Recall()

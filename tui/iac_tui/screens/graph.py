@@ -7,16 +7,17 @@ from textual import on
 from textual.app import ComposeResult
 
 from iac_core.events import Status
+from iac_tui.present.addresses import some_of
 from iac_tui.present.fitting import spread
 from iac_tui.present.graph_folding import Folding, Vertex, fold_graph
 from iac_tui.present.graph_lanes import Lanes
-from iac_tui.present.lines import Line, Role, Span, bold, counted, separated
+from iac_tui.present.lines import Line, Role, Span, bold, counted
 from iac_tui.present.statuses import MARKS, counts_line
 from iac_tui.runs.session import Session
 from iac_tui.runs.walk import Walk
 from iac_tui.screens.editor import edit
-from iac_tui.screens.pane import Tab
-from iac_tui.screens.walk_lines import log_lines, node_details, node_name, node_note
+from iac_tui.screens.pane import Pane
+from iac_tui.screens.walk_lines import log_line, node_details, node_name, node_row
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
@@ -24,15 +25,15 @@ from iac_tui.widgets.page import Page
 
 _URGENCY = Status.FAILED, Status.RUNNING, Status.QUEUED, Status.WAITING, Status.SKIPPED, Status.DONE
 _MOST_NAMED = 8
+_NO_GRAPH = "A plan or an apply draws its graph here."
 
 
-class GraphTab(Tab):
-    COMMAND = "graph_tab"
+class GraphTab(Pane):
     BINDINGS = bindings("values", "follow", "edit")
 
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
-        self._graph = LineList(id="graph", classes="pane first")
+        self._graph = LineList(id="graph", classes="pane first", placeholder=_NO_GRAPH)
         self._details = Page(id="node", classes="pane")
         self._walk: Walk | None = None
         self._folding = Folding()
@@ -52,9 +53,7 @@ class GraphTab(Tab):
         self._details.display = bool(self._vertices)
         if walk is None or not self._vertices:
             self._graph.label((Span("Graph", Role.HEADING),))
-            self._graph.show(
-                1, lambda _: (Span("A plan or an apply draws its graph here.", Role.MUTED),)
-            )
+            self._graph.clear()
             return
         if self._following:
             active = (n for s in (Status.RUNNING, Status.FAILED) for n in walk.listed[s])
@@ -70,9 +69,9 @@ class GraphTab(Tab):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "follow":
             return self.session.busy and not self._following
-        if action == "edit":
-            return not self.session.busy and bool(self._vertices)
-        return True
+        return self._walk is not None and (
+            action != "edit" or (not self.session.busy and bool(self._vertices))
+        )
 
     def action_values(self) -> None:
         self._refold(replace(self._folding, values=not self._folding.values))
@@ -124,14 +123,13 @@ class GraphTab(Tab):
         vertex = self._vertices[row]
         counts = Counter(map(walk.status.__getitem__, vertex.members))
         edges = self._lanes.draw(row, MARKS[next(filter(counts.get, _URGENCY))], self._graph.cursor)
+        name = Span("▸ " if vertex.fold else "  ", Role.MUTED), *self._title(walk, vertex)
+        width = self._graph.text_width - self._lanes.columns * 2 - 1
         if vertex.fold:
-            name: Line = Span("▸ ", Role.MUTED), *self._title(walk, vertex)
-            note = counts_line(counts, words=False)
-        else:
-            name = Span("  "), *self._title(walk, vertex)
-            node, now = vertex.members[0], self.session.progress.clock()
-            note = node_note(walk, node, now)
-        return *edges, *spread(name, note, self._graph.text_width - self._lanes.columns * 2 - 1)
+            return *edges, *spread(name, counts_line(counts, words=False), width)
+        return *edges, *node_row(
+            walk, vertex.members[0], name, self.session.progress.clock(), width
+        )
 
     def _title(self, walk: Walk, vertex: Vertex) -> Line:
         if vertex.fold == vertex.label:
@@ -144,19 +142,14 @@ class GraphTab(Tab):
         node = min(vertex.members, key=lambda member: _URGENCY.index(walk.status[member]))
         lines = node_details(self.session.progress, walk, node)
         if vertex.fold:
-            lines.insert(
-                0,
-                (
-                    Span(f"{counted(len(vertex.members), 'node')}, such as ", Role.MUTED),
-                    *node_name(walk, node),
-                ),
-            )
+            such_as = Span(f"{counted(len(vertex.members), 'node')}, such as ", Role.MUTED)
+            lines.insert(0, (such_as, *node_name(walk, node)))
         readers = [other for other, v in enumerate(self._vertices) if row in v.waits_for]
         for heading, rows in ("Needs     ", sorted(vertex.waits_for)), ("Leads to  ", readers):
-            names = [Span(self._vertices[other].label) for other in rows[:_MOST_NAMED]]
-            names += [Span(f"{len(rows) - _MOST_NAMED:,} more")] * (len(rows) > _MOST_NAMED)
-            lines += [(Span(heading, Role.MUTED), *separated(names, ", "))] * bool(rows)
-        lines += log_lines(walk, walk.logs.get(node, [])[-3:], named=False)
+            if rows:
+                names = some_of([self._vertices[other].label for other in rows], _MOST_NAMED)
+                lines.append((Span(heading, Role.MUTED), Span(names)))
+        lines += map(log_line, walk.logs.get(node, [])[-3:])
         place = "" if vertex.fold == vertex.label else walk.nodes[node].range or ""
         self._details.label(bold(self._title(walk, vertex)), (Span(str(place), Role.MUTED),))
         self._details.write(lines)

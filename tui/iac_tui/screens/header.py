@@ -1,6 +1,7 @@
 """The top line: where we are, how far the run has got, and the totals."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.events import Phase
 from iac_tui.present.fitting import clip
@@ -21,11 +22,15 @@ class Header(Struct, frozen=True):
 
 def header(session: Session, width: int) -> Header:
     place, stage, steps = _place(session), session.stage, _steps(session)
-    totals: Line = ()
+    wide: Line = ()
+    tight: Line = ()
     if isinstance(stage, stages.Reviewing | stages.Applying | stages.Applied):
-        totals = badges(stage.review.totals)
-    tight = tuple(span if span.text.strip() else Span(" ") for span in totals)
-    for right in _spaced([*steps, totals]), _spaced([*steps, tight]):
+        totals = stage.review.totals
+        if isinstance(stage, stages.Applied) and not totals.refresh_only:
+            totals = replace(totals, drift=0)
+        wide, tight = badges(totals), badges(totals, " ")
+    for counts in wide, tight:
+        right = _spaced([*steps, (Span("│ ", Role.MUTED), *counts) if counts else ()])
         if line_width(place) + line_width(right) < width:
             return Header(place, right)
     current = next((step for step in steps[::-1] if step[0].role is not Role.MUTED), ())

@@ -18,23 +18,23 @@ from iac_tui.present.lines import Line, Role, Span, counted
 from iac_tui.present.results import duration
 from iac_tui.present.statuses import MARKS
 from iac_tui.runs.session import Session
-from iac_tui.screens.pane import Tab
+from iac_tui.screens.pane import Pane
 from iac_tui.widgets.keys import Keys
-from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.line_list import LineList, SideList
 
 if TYPE_CHECKING:
     from iac_core.plans.history import PastChange, Run
 
+_NO_RUNS = "Nothing has been applied here yet."
 
-class HistoryTab(Tab):
-    COMMAND = "history_tab"
 
+class HistoryTab(Pane):
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
-        self._list = LineList(id="runs", classes="pane first")
-        self._changes = LineList(id="past", classes="pane")
+        self._list = LineList(id="runs", classes="pane first", placeholder=_NO_RUNS)
+        self._changes = SideList(id="past", classes="pane")
         self._runs: list[Run] = []
-        self._read_after: object = self
+        self._read_after: tuple[int, str | None] | None = None
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -45,7 +45,7 @@ class HistoryTab(Tab):
 
     def sync(self) -> None:
         project = self.session.engine.project
-        now = id(self.session.last_apply), project and project.workspace
+        now = id(self.session.last_apply), project.workspace if project else None
         if now != self._read_after:
             self._read_after = now
             self.run_worker(self._read(), exclusive=True)
@@ -62,15 +62,15 @@ class HistoryTab(Tab):
 
     @on(LineList.Toggled)
     def _toggled(self, event: LineList.Toggled) -> None:
-        self.screen.set_focus(self._list if event.opening is False else self._changes)
+        if self._runs:
+            self.screen.set_focus(self._list if event.opening is False else self._changes)
 
     @on(LineList.Moved, "#runs")
     def _show_run(self) -> None:
         pane = self._changes
-        pane.display = self._list.shows_cursor = bool(self._runs)
+        pane.display = bool(self._runs)
         self.set_class(not self._runs, "empty")
         if not self._runs:
-            self._list.show(1, lambda _: (Span("Nothing has been applied here yet.", Role.MUTED),))
             return
         run = self._runs[self._list.cursor]
         changes = sorted(run.changes, key=lambda c: (c.ending.value == "done", -c.seconds))
@@ -96,4 +96,5 @@ def _result(run: Run) -> Span:
 
 def _run_line(run: Run, width: int) -> Line:
     when = time.strftime("%Y-%m-%d %H:%M  ", time.localtime(run.finished_at))
-    return spread((Span(when), _result(run)), (Span(f"{len(run.changes):,}", Role.MUTED),), width)
+    size = Span(counted(len(run.changes), "change"), Role.MUTED)
+    return spread((Span(when), _result(run)), (size,), width)

@@ -17,7 +17,7 @@ from iac_tui.screens.dialogs.stopping import Stopping
 from iac_tui.screens.graph import GraphTab
 from iac_tui.screens.header import header
 from iac_tui.screens.history import HistoryTab
-from iac_tui.screens.pane import Tab
+from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.tab import PlanTab
 from iac_tui.screens.state.tab import StateTab
 from iac_tui.screens.switching import choose_variable_files, choose_workspace
@@ -26,13 +26,20 @@ from iac_tui.widgets.commands import COMMANDS, bindings
 from iac_tui.widgets.footer import Footer
 from iac_tui.widgets.keys import Keys
 
-TABS: tuple[type[Tab], ...] = (PlanTab, GraphTab, StateTab, ConsoleTab, HistoryTab)
+TABS: dict[str, type[Pane]] = {
+    "plan_tab": PlanTab,
+    "graph_tab": GraphTab,
+    "state_tab": StateTab,
+    "console_tab": ConsoleTab,
+    "history_tab": HistoryTab,
+}
+"""By the command that shows each, which also gives its title and its key."""
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = None
     BINDINGS = bindings(
-        *(tab.COMMAND for tab in TABS),
+        *TABS,
         "workspace",
         "variable_files",
         "next_pane",
@@ -49,9 +56,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._keys = keys
         self._header, self._tab_bar = Bar(id="header"), Bar(id="tabs")
         self._footer = Footer(keys)
-        self._tabs = {tab.COMMAND: tab(session, keys) for tab in TABS}
-        first = ConsoleTab if session.launch.command == "console" else PlanTab
-        self.tab = self._tabs[first.COMMAND]
+        self._tabs = {command: tab(session, keys) for command, tab in TABS.items()}
+        self.tab = self._tabs["console_tab" if session.launch.command == "console" else "plan_tab"]
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self._tab_bar, self.tab, self._footer)
@@ -86,6 +92,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("workspace", "variable_files"):
             return self._session.may_plan
+        if action == "theme":
+            return not self.app.no_color
         return {"stop": self._is_applying, "leave": not self._is_applying}.get(action, True)
 
     async def action_show(self, command: str) -> None:
@@ -109,7 +117,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.run_worker(choose_command(self, self._keys))
 
     def action_theme(self) -> None:
-        self.run_worker(choose_theme(self))
+        self.run_worker(choose_theme(self.tab))
 
     def action_help(self) -> None:
         self.app.push_screen(Help(self._keys))

@@ -1,7 +1,5 @@
 """What a tab, and each view within one, has in common."""
 
-from typing import ClassVar
-
 from textual.widget import Widget
 
 from iac_tui.present.lines import Line, safe
@@ -31,8 +29,3 @@ class Pane(Widget):
     def say(self, text: str, *, warning: bool = False) -> None:
         message = safe(self.session.mask(text))
         self.notify(message, severity="warning" if warning else "information", markup=False)
-
-
-class Tab(Pane):
-    COMMAND: ClassVar[str]
-    """The command that shows it, which also gives its title and its key."""

@@ -3,6 +3,8 @@
 from msgspec.structs import replace
 
 from iac_core.diagnostics import DiagnosticError
+from iac_tui.present.lines import Role, Span
+from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.dialogs.variable_files import VariableFiles
 from iac_tui.screens.dialogs.workspaces import Workspaces
@@ -11,8 +13,14 @@ from iac_tui.screens.pane import Pane
 
 async def choose_workspace(pane: Pane) -> None:
     session = pane.session
-    name = await pane.app.push_screen_wait(Workspaces(session))
-    if name is None:
+    names = await pane.app.push_screen_wait(Workspaces(session))
+    if names is None:
+        return
+    current = (await session.engine.opened()).workspace
+    options = [((Span(n), Span("  current" * (n == current), Role.MUTED)), n) for n in names]
+    picker = Picker("Workspace", options, names.index(current) if current in names else 0)
+    name = await pane.app.push_screen_wait(picker)
+    if name is None or name == current:
         return
     try:
         await session.engine.run(lambda project: project.select_workspace(name))

@@ -1,13 +1,16 @@
 """What the monitor and the graph say about a node."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from sys import maxsize
 
 from iac_core.events import Logged, NodeKind, Operation, Phase, Status
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.fitting import last_steps, spread
 from iac_tui.present.kinds import Kind
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.lines import Line, Role, Span, cells
 from iac_tui.present.results import duration
 from iac_tui.present.statuses import MARKS
+from iac_tui.present.wrapping import line_width
 from iac_tui.runs.progress import Progress
 from iac_tui.runs.walk import ENDED, Walk
 
@@ -43,20 +46,27 @@ def node_name(walk: Walk, number: int, label: str = "") -> Line:
     return (name,) if kind is None else (Span(f"{kind.symbol} ", kind.role), name)
 
 
-def node_note(walk: Walk, node: int, now: float) -> Line:
+def node_row(walk: Walk, node: int, name: Line, now: float, width: int) -> Line:
+    """Where two addresses do not fit, that of the other node gives way first."""
+    return spread(name, _note(walk, node, now, width - line_width(name) - 2), width)
+
+
+def _note(walk: Walk, node: int, now: float, room: int = maxsize) -> Line:
     """What it is doing, has done, or waits for."""
     status = walk.status[node]
     if status is Status.QUEUED:
         return (Span("waits for a free slot", Role.MUTED),)
     if status is Status.WAITING:
         awaited = walk.awaited(node, 2)
-        more = " and more" if len(awaited) > 1 else ""
-        text = f"waits for {_named(walk, awaited[0], node)}{more}" if awaited else "waiting"
-        return (Span(text, Role.MUTED),)
+        if not awaited:
+            return (Span("waiting", Role.MUTED),)
+        first = _named(walk, awaited[0], node)
+        more = len(awaited) > 1 and cells(f"waits for {first} and more") <= room
+        return _around("waits for ", first, " and more" * more, room)
     if status is Status.SKIPPED:
-        cause = walk.blocked_by.get(node)
-        why = "the run was stopped" if cause is None else f"{_named(walk, cause, node)} failed"
-        return (Span(f"skipped: {why}", Role.MUTED),)
+        if (cause := walk.blocked_by.get(node)) is None:
+            return (Span("skipped: the run was stopped", Role.MUTED),)
+        return _around("skipped: ", _named(walk, cause, node), " failed", room)
     seconds = walk.seconds(node, now)
     parts = [_tally(walk, node), "" if seconds is None else duration(seconds)]
     figures = " ".join(filter(None, parts))
@@ -68,7 +78,7 @@ def node_note(walk: Walk, node: int, now: float) -> Line:
 
 
 def node_details(progress: Progress, walk: Walk, node: int) -> list[Line]:
-    """Its errors, what it waits for, and its log."""
+    """Its errors, or what it waits for."""
     label, lines = walk.nodes[node].label, list[Line]()
     if walk.status[node] is Status.WAITING and (awaited := walk.awaited(node, _MOST_NAMED + 1)):
         lines.append((Span("Waits for", Role.HEADING),))
@@ -76,23 +86,29 @@ def node_details(progress: Progress, walk: Walk, node: int) -> list[Line]:
         lines[_MOST_NAMED + 1 :] = [(Span("and more", Role.MUTED),)] * (len(awaited) > _MOST_NAMED)
     else:
         done = " done " if walk.status[node] is Status.DONE else " "
-        lines.append(
-            (MARKS[walk.status[node]], Span(done), *node_note(walk, node, progress.clock()))
-        )
+        lines.append((MARKS[walk.status[node]], Span(done), *_note(walk, node, progress.clock())))
     if walk.status[node] is Status.FAILED:
         own = [d for d in progress.diagnostics if label in (d.address, d.address.partition("[")[0])]
         lines += diagnostics_lines(own or [d for d in progress.diagnostics if d.is_error])
     return lines
 
 
-def log_lines(walk: Walk, events: Iterable[Logged], *, named: bool) -> list[Line]:
-    return [
-        (
-            Span(f"{walk.nodes[e.node].label} │ " if named else "│ ", Role.MUTED),
-            Span(e.line.expandtabs()),
-        )
-        for e in events
-    ]
+def log_line(event: Logged) -> Line:
+    return Span("│ ", Role.MUTED), Span(event.line.expandtabs())
+
+
+def shared_log_lines(walk: Walk, start: int, stop: int) -> Iterator[Line]:
+    """A stretch of the log of all nodes, with a name wherever another of them begins to speak."""
+    speaker = walk.log[start - 1].node if start else None
+    for event in walk.log[start:stop]:
+        if event.node != speaker:
+            speaker = event.node
+            yield (Span(walk.nodes[speaker].label, Role.HEADING),)
+        yield log_line(event)
+
+
+def _around(before: str, address: str, after: str, room: int) -> Line:
+    return (Span(before + last_steps(address, room - len(before + after)) + after, Role.MUTED),)
 
 
 def _named(walk: Walk, other: int, node: int) -> str:

@@ -27,9 +27,10 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("replace_other", "R", "Replace another", "Choose any resource to replace"),
         Command("import", "i", "Import", "Adopt an existing object, and generate its code", 4),
         Command("rename", "M", "Move", "Keep renamed objects, by writing moved blocks", 8),
-        Command("mode", "m", "Mode", "Switch between normal, refresh-only and destroy", 1),
         Command("initialise", "I", "Initialise", "Install providers and modules, then plan", 9),
         Command("answer", "A", "Give values", "Type in the variables that have no value", 9),
+        Command("unlock", "U", "Unlock", "Release a lock that a dead run left behind", 9),
+        Command("mode", "m", "Mode", "Switch between normal, refresh-only and destroy", 1),
     ),
     "Reading": (
         Command("why", "w", "Why", "Trace this change or attribute to its cause", 6),

@@ -12,6 +12,8 @@ from iac_tui.widgets.bar import Bar, Part
 from iac_tui.widgets.commands import COMMANDS, Command
 from iac_tui.widgets.keys import Keys
 
+_GAP = "  "
+
 
 def offered(screen: Screen[Any]) -> dict[Command, Callable[[], Awaitable[object]]]:
     """Each command that the focused widget or one around it offers, with a way to run it."""
@@ -40,15 +42,17 @@ class Footer(Bar):
         worthy = [c for c in commands if c.footer] or [c for c in commands if c.name == "back"]
         parts = {
             command: Part(
-                (Span(self._keys.first(command.name), Role.ACCENT), Span(f" {command.title}  ")),
+                (
+                    Span(self._keys.first(command.name), Role.ACCENT),
+                    Span(f" {command.title}{_GAP}"),
+                ),
                 commands[command],
             )
             for command in worthy
         }
         room = self.size.width
         for command in sorted(parts, key=lambda command: -command.footer):
-            if (width := line_width(parts[command].line)) <= room:
-                room -= width
-            else:
+            room -= line_width(parts[command].line)
+            if room < -len(_GAP):
                 del parts[command]
         self.show_parts(list(parts.values()))

@@ -11,7 +11,7 @@ from textual.strip import Strip
 
 from iac_tui.present.fitting import clip
 from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.wrapping import line_width
+from iac_tui.present.wrapping import line_width, wrap
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.painter import Painter
 from iac_tui.widgets.themes import content
@@ -53,8 +53,12 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
     class Resized(Message):
         """The room for text has changed."""
 
-    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+    def __init__(
+        self, *, id: str | None = None, classes: str | None = None, placeholder: str = ""
+    ) -> None:
         super().__init__(id=id, classes=classes)
+        self.placeholder = placeholder
+        """What it says while it has no lines."""
         self.count = 0
         self.cursor = 0
         self.shows_cursor = True
@@ -69,11 +73,14 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
     def show(self, count: int, line_at: Callable[[int], Line], cursor: int | None = None) -> None:
         """`line_at` is asked for each line as it comes into view."""
         self.count, self._line_at, self._built = count, line_at, {}
-        self.virtual_size = Size(0, count)
+        self.virtual_size = Size(0, count or len(self._placeholder_lines()))
         self.cursor = max(0, min(self.cursor if cursor is None else cursor, count - 1))
         if cursor is not None:
             self.bring_into_view(self.cursor)
         self._redraw()
+
+    def clear(self) -> None:
+        self.show(0, lambda _: ())
 
     def label(self, title: Line, subtitle: Line = ()) -> None:
         if (title, subtitle) != self._labels:
@@ -157,13 +164,23 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
     def _look(self, index: int) -> tuple[Line, str]:
         """A line with its gutter, and the backdrop for it."""
         if index >= self.count:
-            return (), ""
+            lines = [] if self.count else self._placeholder_lines()
+            return (_GUTTER, *lines[index]) if index < len(lines) else (), ""
         if index not in self._built:
             self._built[index] = self._line_at(index)
         if index != self.cursor or not self.shows_cursor:
             return (_GUTTER, *self._built[index]), ""
+        return (_CURSOR, *self._built[index]), self._highlight()
+
+    def _highlight(self) -> str:
         active = self.has_focus or not self.can_focus
-        return (_CURSOR, *self._built[index]), f"on $primary {22 if active else 8}%"
+        if self.app.native_ansi_color:
+            # The terminal's own colours cannot be mixed.
+            return "reverse" if active else ""
+        return f"on $primary {22 if active else 8}%"
+
+    def _placeholder_lines(self) -> list[Line]:
+        return wrap((Span(self.placeholder, Role.MUTED),), self.text_width)
 
     def _redraw(self) -> None:
         """Only the rows that differ, since drawing costs far more than comparing."""
@@ -176,3 +193,16 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         title, subtitle = (clip(line, self.text_width - 1) for line in self._labels)
         self.border_title = content(title) if line_width(title) else None
         self.border_subtitle = content(subtitle) if line_width(subtitle) else None
+
+
+class SideList(LineList):
+    """It is read from another list, so it has a cursor only while it has the focus."""
+
+    def on_mount(self) -> None:
+        self.shows_cursor = False
+
+    def on_focus(self) -> None:
+        self.shows_cursor = True
+
+    def on_blur(self) -> None:
+        self.shows_cursor = False

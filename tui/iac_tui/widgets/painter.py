@@ -11,7 +11,7 @@ from textual.style import Style as TextualStyle
 from textual.widget import Widget
 
 from iac_tui.present.lines import Line, Role
-from iac_tui.widgets.themes import STYLES
+from iac_tui.widgets.themes import ANSI_STYLES, STYLES
 
 
 def _parsed(style: str, variables: Mapping[str, str]) -> TextualStyle:
@@ -25,8 +25,9 @@ class Painter:
     def __init__(self, widget: Widget, backdrop: str = "") -> None:
         variables = widget.app.theme_variables
         base = widget.visual_style + _parsed(backdrop, variables)
+        styles = ANSI_STYLES if widget.app.native_ansi_color else STYLES
         self._styles: dict[Role, Style] = {
-            role: (base + _parsed(style, variables)).rich_style for role, style in STYLES.items()
+            role: (base + _parsed(style, variables)).rich_style for role, style in styles.items()
         }
 
     def strip(self, line: Line, width: int) -> Strip:

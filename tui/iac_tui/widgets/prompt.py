@@ -15,7 +15,7 @@ class Prompt(Input):
         line: str
 
     def __init__(self, *, classes: str) -> None:
-        super().__init__(compact=True, select_on_focus=False, classes=classes)
+        super().__init__(select_on_focus=False, classes=classes)
 
     def put(self, before: str, after: str = "") -> None:
         """Replaces the text, with the cursor between the two parts."""

@@ -26,6 +26,12 @@ STYLES = {
     Role.WARNING: "bold $text-warning",
     Role.ERROR: "bold $text-error",
 }
+ANSI_STYLES = STYLES | {
+    Role.MUTED: "dim",
+    Role.ADDED_WORD: "bold underline $text-success",
+    Role.REMOVED_WORD: "bold underline $text-error",
+}
+"""For the terminal's own colours, or none: there is no grey, and no shade to stand on."""
 
 
 def _theme(name: str, *, dark: bool, muted: str, border: str, **colours: str) -> Theme:

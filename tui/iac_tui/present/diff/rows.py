@@ -15,6 +15,8 @@ from iac_tui.present.view import Place, View
 
 _Item = TypeVar("_Item")
 _SHOWN_AT_FIRST = 60
+_SHOWN_UNFOLDED = 2_000
+"""So that no key has to wait for a megabyte to be laid out, but the one that asks for just that."""
 
 FORCES = Span("forces replacement", Role.REPLACE)
 HERE = None
@@ -130,10 +132,13 @@ class Sheet:
         self.rows.append(Row(spot, edit, text=text, fold=spot.place, is_open=is_open))
         return is_open
 
-    def fold(self, parent: Spot, key: object, text: str) -> bool:
-        """Stands for rows that are left out at first. True if they are wanted."""
+    def fold(self, parent: Spot, key: object, text: str, *, alone: bool = False) -> bool:
+        """Stands for rows that are left out at first. True if they are wanted.
+
+        A fold that opens `alone` stays closed when all are opened.
+        """
         fold = (*parent.place, ("fold", key))
-        is_open = self.view.is_open(fold)
+        is_open = fold in self.view.toggled if alone else self.view.is_open(fold)
         line = (Span(f"{'▾' if is_open else '…'} {text}", Role.MUTED),)
         self.rows.append(Row(parent.below(), Edit.SAME, text=line, fold=fold, is_open=is_open))
         return is_open
@@ -142,10 +147,11 @@ class Sheet:
         self, parent: Spot, items: Sequence[_Item], noun: str, add: Callable[[_Item], None]
     ) -> None:
         """Adds the rows of each item. If there are very many, the later ones are behind a fold."""
-        folds = not self.view.whole and len(items) > _SHOWN_AT_FIRST * 3 // 2
+        limits = () if self.view.whole else (_SHOWN_AT_FIRST, _SHOWN_UNFOLDED)
+        folds = [limit for limit in limits if len(items) > limit * 3 // 2]
         for position, item in enumerate(items):
-            if folds and position == _SHOWN_AT_FIRST:
+            if position in folds:
                 more = counted(len(items) - position, f"more {noun}")
-                if not self.fold(parent, ("more", noun), more):
+                if not self.fold(parent, (position, noun), more, alone=position > _SHOWN_AT_FIRST):
                     return
             add(item)

@@ -1,4 +1,4 @@
-"""The last question before an apply."""
+"""The last question before an apply, or another step that cannot be undone."""
 
 from math import inf
 
@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 
 from iac_tui.present.confirmation import confirmation_lines
-from iac_tui.present.lines import Role, Span
+from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.review import Review
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.bar import Bar
@@ -17,15 +17,14 @@ _WORD = "yes"
 
 
 class Confirmation(Dialog[bool]):
-    """A plan that destroys something takes a word and Enter; any other takes `y`."""
+    """With a `risk` it takes a word and Enter; without, it takes `y`."""
 
-    def __init__(self, review: Review) -> None:
-        self.review = review
-        self._destroys = review.totals.destroys
-        approve = (f"{_WORD} ⏎" if self._destroys else "y", "apply")
-        title = f"Apply to workspace {review.plan.workspace}?"
-        super().__init__(title, approve, ("esc", "back to the review"), danger=self._destroys)
-        self._page = Page(confirmation_lines(review))
+    def __init__(self, title: str, lines: list[Line], verb: str, risk: str) -> None:
+        agree = (f"{_WORD} ⏎" if risk else "y", verb)
+        super().__init__(title, agree, ("esc", "go back"), danger=bool(risk))
+        self._verb = verb
+        self._risk = risk
+        self._page = Page(lines)
         self._prompt = Bar(id="prompt")
         self._typed = ""
         self._drawn_at = inf
@@ -41,7 +40,7 @@ class Confirmation(Dialog[bool]):
     def on_key(self, event: events.Key) -> None:
         if event.time < self._drawn_at:
             return
-        if not self._destroys:
+        if not self._risk:
             if event.key == "y":
                 self.finish(True)
         elif event.key == "enter" and self._typed == _WORD:
@@ -60,9 +59,21 @@ class Confirmation(Dialog[bool]):
 
     def _show_prompt(self) -> None:
         more = (Span("↑↓ scroll for more", Role.WARNING),) * self._page.show_vertical_scrollbar
-        if self._destroys:
-            ask = Span("This destroys. Type "), Span(_WORD, Role.ERROR), Span(" and Enter: ")
+        if self._risk:
+            ask = Span(f"{self._risk} Type "), Span(_WORD, Role.ERROR), Span(" and Enter: ")
             self._prompt.show((*ask, Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT)), more)
         else:
-            ask = Span("Nothing is destroyed. Press "), Span("y", Role.ACCENT), Span(" to apply.")
+            ask = (
+                Span("Nothing is destroyed. Press "),
+                Span("y", Role.ACCENT),
+                Span(f" to {self._verb}."),
+            )
             self._prompt.show(ask, more)
+
+
+class Approval(Confirmation):
+    def __init__(self, review: Review) -> None:
+        title = f"Apply to workspace {review.plan.workspace}?"
+        risk = "This destroys." if review.totals.destroys else ""
+        super().__init__(title, confirmation_lines(review), "apply", risk)
+        self.review = review

@@ -1,6 +1,7 @@
 """Generated configuration to edit, beside the plan that it gives."""
 
 import asyncio
+from functools import partial
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from iac_tui.present.lines import Role, Span, text_lines
 from iac_tui.runs.drafts import Draft, planned
 from iac_tui.runs.session import Session
 from iac_tui.screens.dialogs.dialog import Dialog
-from iac_tui.screens.plan.diff import DiffPane
+from iac_tui.widgets.diff_pane import DiffPane
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 from iac_tui.widgets.themes import content
@@ -26,7 +27,6 @@ _SECRET_ID = "The id is a secret: no import block is written, so apply before yo
 
 class DraftDialog(Dialog[Draft]):
     AUTO_FOCUS = "TextArea"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]  # noqa: RUF012 - as Screen declares it
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", priority=True)]
 
     def __init__(self, session: Session, draft: Draft, note: str = "") -> None:
@@ -81,8 +81,9 @@ class DraftDialog(Dialog[Draft]):
 
     def _show(self) -> None:
         review, imports, errors = self._draft.review, self._draft.imports, self._draft.errors
-        accept = [("ctrl+s", f"accept and write {self._draft.file}")] * self._draft.is_worth_writing
+        accept = [("^s", f"accept and write {self._draft.file}")] * self._draft.is_worth_writing
         self.offer(*accept, ("tab", "pane"), ("esc", "discard"))
         self._outcome.set_class(bool(errors), "failed")
-        self._outcome.label((verdict(imports, errors),))
-        self._outcome.load(lambda view: outcome_lines(review, imports, errors, view))
+        self._outcome.load(
+            partial(outcome_lines, review, imports, errors), (verdict(imports, errors),)
+        )

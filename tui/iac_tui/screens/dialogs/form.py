@@ -1,6 +1,7 @@
 """A dialog of several fields, in which keys that are typed ahead reach the right one."""
 
 import asyncio
+from abc import abstractmethod
 from typing import ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
@@ -19,8 +20,9 @@ class Form(Dialog[T]):
         Binding("tab", "leave_field(False)", priority=True),
     ]
 
+    @abstractmethod
     def leave_field(self, submitted: bool) -> None:
-        raise NotImplementedError
+        """Answers Enter, which submits, or Tab."""
 
     async def action_leave_field(self, submitted: bool) -> None:
         """Waits until what was typed before has reached the field, and the form has heard of it."""

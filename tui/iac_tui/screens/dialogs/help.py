@@ -1,17 +1,21 @@
 """Lists every command with its keys."""
 
+from itertools import chain
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from iac_tui.present.diff.rows import Edit
 from iac_tui.present.kinds import Kind
-from iac_tui.present.lines import Line, Role, Span, separated
+from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.statuses import MARKS
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.commands import SECTIONS
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.page import Page
+
+_COLUMNS = 4
 
 
 class Help(Dialog[None]):
@@ -19,25 +23,29 @@ class Help(Dialog[None]):
 
     def __init__(self, keys: Keys) -> None:
         super().__init__(
-            "Keys", (f"{keys.first('down')} {keys.first('up')}", "scroll"), ("esc", "close")
+            "Help", (f"{keys.first('down')} {keys.first('up')}", "scroll"), ("esc", "close")
         )
         self._keys = keys
 
     def body(self) -> ComposeResult:
-        lines: list[Line] = []
+        """The symbols come first: nothing else explains them."""
+        lines = _symbol_lines()
         for section, commands in SECTIONS.items():
-            lines.append((Span(section, Role.HEADING),))
+            lines += [(), (Span(section, Role.HEADING),)]
             for command in commands:
                 keys = " ".join(self._keys.of(command.name))
                 lines.append((Span(f"  {keys:<9} ", Role.ACCENT), Span(command.help)))
-            lines.append(())
-        kinds = [Span(f"{k.symbol} {k.word}", k.role) for k in Kind if k is not Kind.NO_OP]
-        marks = [Span(f"{mark.text} {status.value}", mark.role) for status, mark in MARKS.items()]
-        lines.append((Span("Symbols", Role.HEADING),))
-        others = [
-            Span("! warning, or changed outside", Role.WARNING),
-            Span("● differs from the plan before", Role.ACCENT),
-        ]
-        for row in kinds[:5], kinds[5:], marks, others:
-            lines.append((Span("  "), *separated(row, "  ")))
         yield Page(lines)
+
+
+def _symbol_lines() -> list[Line]:
+    kinds = [(Span(k.symbol, k.role), k.word) for k in Kind if k is not Kind.NO_OP]
+    kinds.append((Span(Edit.MOVED.symbol, Edit.MOVED.role), "reordered"))
+    marks = [(mark, status.value) for status, mark in MARKS.items()]
+    marks += [(Span("!", Role.WARNING), "warning/drift"), (Span("●", Role.ACCENT), "newly differs")]
+    lines: list[Line] = [(Span("Symbols", Role.HEADING),)]
+    for group in kinds, marks:
+        for start in range(0, len(group), _COLUMNS):
+            row = ((mark, Span(f" {word:<14}")) for mark, word in group[start : start + _COLUMNS])
+            lines.append((Span("  "), *chain.from_iterable(row)))
+    return lines

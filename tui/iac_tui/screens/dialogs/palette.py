@@ -4,11 +4,14 @@ from collections.abc import Awaitable, Callable
 
 from textual.screen import Screen
 
+from iac_tui.preferences import settings_file
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.screens.dialogs.picker import Picker
+from iac_tui.screens.pane import Pane
 from iac_tui.widgets.commands import MOVING, SECTIONS
 from iac_tui.widgets.footer import offered
 from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.themes import THEMES
 
 
 async def choose_command(screen: Screen[None], keys: Keys) -> None:
@@ -22,9 +25,14 @@ async def choose_command(screen: Screen[None], keys: Keys) -> None:
         screen.app.call_later(chosen)
 
 
-async def choose_theme(screen: Screen[None]) -> None:
-    app = screen.app
-    names = sorted(app.available_themes, key=lambda name: (name not in ("dark", "light"), name))
-    picker = Picker("Theme", [((Span(name),), name) for name in names], names.index(app.theme))
-    chosen = await app.push_screen_wait(picker)
-    app.theme = chosen or app.theme
+async def choose_theme(pane: Pane) -> None:
+    app, before, names = pane.app, pane.app.theme, list(THEMES)
+
+    def use(name: str) -> None:
+        app.theme = name
+
+    options = [((Span(name),), name) for name in names]
+    chosen = await app.push_screen_wait(Picker("Theme", options, names.index(before), use))
+    use(chosen or before)
+    if app.theme != before:
+        pane.say(f'To keep it, put theme = "{app.theme}" in {settings_file()}')

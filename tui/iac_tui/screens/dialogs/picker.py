@@ -1,6 +1,6 @@
 """Chooses one of any number of things, narrowed by typing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -18,12 +18,20 @@ T = TypeVar("T")
 class Picker(Form[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "move(1)"), Binding("up", "move(-1)")]
 
-    def __init__(self, title: str, options: Sequence[tuple[Line, T]], current: int = 0) -> None:
+    def __init__(
+        self,
+        title: str,
+        options: Sequence[tuple[Line, T]],
+        current: int = 0,
+        preview: Callable[[T], object] = lambda _: None,
+    ) -> None:
+        """`preview` hears of each option that the cursor comes to."""
         super().__init__(title, ("↑↓", "move"), ("⏎", "choose"), ("esc", "cancel"))
         self._options = options
         self._matching = list(options)
         self._current = current
-        self._list = LineList()
+        self._preview = preview
+        self._list = LineList(placeholder="Nothing matches.")
         self._list.can_focus = False
 
     def body(self) -> ComposeResult:
@@ -44,6 +52,10 @@ class Picker(Form[T]):
     def on_line_list_toggled(self) -> None:
         self._choose()
 
+    def on_line_list_moved(self) -> None:
+        if self._matching:
+            self._preview(self._matching[self._list.cursor][1])
+
     def action_move(self, lines: int) -> None:
         self._list.move_by(lines)
 
@@ -56,6 +68,7 @@ class Picker(Form[T]):
         ]
         self._matching.sort(key=lambda o: not plain(o[0]).casefold().startswith(text.casefold()))
         self._list.show(len(self._matching), self._line, 0 if words else self._current)
+        self.on_line_list_moved()
 
     def _line(self, index: int) -> Line:
         return clip(self._matching[index][0], self._list.text_width)

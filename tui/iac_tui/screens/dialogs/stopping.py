@@ -1,13 +1,7 @@
 """Asks before an apply is stopped."""
 
-from typing import ClassVar
-
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-
 from iac_tui.present.lines import text_lines
-from iac_tui.screens.dialogs.dialog import Dialog
-from iac_tui.widgets.page import Page
+from iac_tui.screens.dialogs.question import Question
 
 _FIRST = (
     "Nothing new will start. What is running will finish, and everything that is done is kept "
@@ -19,17 +13,8 @@ _AGAIN = (
 )
 
 
-class Stopping(Dialog[bool]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree"), Binding("n", "cancel")]
-
+class Stopping(Question):
     def __init__(self, *, again: bool) -> None:
         title = "Interrupt what is running?" if again else "Stop the apply?"
-        hints = ("y", "interrupt" if again else "stop"), ("esc", "keep going")
-        super().__init__(title, *hints, danger=again)
-        self._text = _AGAIN if again else _FIRST
-
-    def body(self) -> ComposeResult:
-        yield Page(text_lines(self._text))
-
-    def action_agree(self) -> None:
-        self.finish(True)
+        lines = text_lines(_AGAIN if again else _FIRST)
+        super().__init__(title, lines, "interrupt" if again else "stop", "keep going", danger=again)

@@ -60,5 +60,5 @@ def _write(pane: Pane, file: str, text: str) -> str:
 
 
 def _plan_again(pane: Pane) -> None:
-    """Even after a discard, since the graph would go on showing what was only tried."""
+    """Even after a discard, since the engine has last read files that were only tried."""
     pane.session.plan(reuse_refresh=True)

@@ -1,13 +1,16 @@
 """What the reader should know about this plan before reading it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_tui.present.addresses import some_of
 from iac_tui.present.lines import Line, Role, Span, counted
 from iac_tui.present.review import Review
 from iac_tui.runs.choices import Choices
+from iac_tui.runs.comparing import Differences
 from iac_tui.runs.stages import Reviewing
+
+_NEWS = Span("● ", Role.ACCENT)
 
 
 def banner_lines(stage: Reviewing, choices: Choices) -> list[Line]:
@@ -23,14 +26,24 @@ def banner_lines(stage: Reviewing, choices: Choices) -> list[Line]:
             line += Span(", and so also: ", Role.WARNING), Span(_names(review, others))
         lines.append(line)
     if differences := stage.differences:
-        if altered := len(differences.altered) + len(differences.outputs):
-            text = f"{counted(altered, 'change')} new or different since the previous plan"
-            lines.append((Span("● ", Role.ACCENT), Span(text)))
-        unlisted = set(held)
-        if gone := [address for address in differences.gone if address not in unlisted]:
-            lines.append((Span("● ", Role.ACCENT), Span(f"No longer: {_names(review, gone)}")))
+        lines += _news(review, differences)
     return lines
 
 
+def _news(review: Review, differences: Differences) -> Iterator[Line]:
+    """What a hold takes out of the plan is no news."""
+    listed = {output.name for output in review.outputs}
+    if altered := len(differences.altered) + len(differences.outputs & listed):
+        yield _NEWS, Span(f"{counted(altered, 'change')} new or different since the previous plan")
+    held = {change.address for change in review.held}
+    gone = [review.name(address) for address in differences.gone if address not in held]
+    if not held:
+        gone += [f"output.{name}" for name in sorted(differences.outputs - listed)]
+    if gone:
+        yield _NEWS, Span(f"No longer: {some_of(gone, 2)}")
+
+
 def _names(review: Review, addresses: Sequence[ObjectAddress]) -> str:
-    return some_of([review.name(address) for address in addresses])
+    """The tree marks each of them, so one name will do."""
+    more = f" and {len(addresses) - 1:,} more" if len(addresses) > 1 else ""
+    return review.name(addresses[0]) + more

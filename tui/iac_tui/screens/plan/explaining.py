@@ -11,8 +11,8 @@ from textual import on
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import DiagnosticError, Range
 from iac_core.plans.model import Change
+from iac_tui.present.grouping import Grouping
 from iac_tui.present.lines import Role, Span
-from iac_tui.present.tree import Grouping
 from iac_tui.runs.following import Follower
 from iac_tui.runs.session import Session
 from iac_tui.screens.plan.selection import DecidingPane
@@ -46,7 +46,7 @@ class ExplainingPane(DecidingPane):
 
     def action_why(self) -> None:
         if self._why.has_focus:
-            self._go_to(self.changes)
+            self.go_to(self.changes)
         self.remove_class("only-tree")
         self.toggle_class("explaining")
         self._follow()
@@ -63,18 +63,19 @@ class ExplainingPane(DecidingPane):
 
     def action_back(self) -> None:
         if self._why.has_focus:
-            self._go_to(self.changes)
+            self.go_to(self.changes)
         else:
             super().action_back()
 
     @on(LineList.Toggled, "WhyPane")
     def _step_chosen(self, event: LineList.Toggled) -> None:
         if event.opening is False:
-            self._go_to(self.changes)
+            self.go_to(self.changes)
 
     def on_descendant_focus(self) -> None:
         if not self._why.has_focus:
             self.remove_class("only-why")
+            self.set_class(self.diff.has_focus, "in-diff")
             self._follow()
 
     @on(LineList.Moved)

@@ -19,7 +19,7 @@ from iac_tui.runs.session import Session
 from iac_tui.runs.walk import Walk
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.operations import Operations
-from iac_tui.screens.walk_lines import log_lines, node_details, node_name
+from iac_tui.screens.walk_lines import log_line, node_details, node_name, shared_log_lines
 from iac_tui.widgets.bar import Bar
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
@@ -56,6 +56,7 @@ class Monitor(Pane):
         if just_ended:
             self._operations.follow()
         self.set_class(ended, "ended")
+        self.set_class(isinstance(stage, stages.Applied) and stage.result.failed, "failed")
         self._operations.sync()
         self._show_meter(walk)
         self._show_report(walk)
@@ -139,8 +140,12 @@ class Monitor(Pane):
         if node is None and self._report.has_class("failed"):
             return
         log = walk.log if node is None else walk.logs.get(node, [])
-        if batch := log[self._logged : self._logged + _LINES_A_BATCH]:
-            self._report.extend(log_lines(walk, batch, named=node is None))
-            self._logged += len(batch)
+        start, self._logged = self._logged, min(len(log), self._logged + _LINES_A_BATCH)
+        if start < self._logged and node is None:
+            self._report.extend(shared_log_lines(walk, start, self._logged))
+            speaker = walk.nodes[log[self._logged - 1].node].label
+            self._report.label((Span("Log", Role.HEADING),), (Span(speaker, Role.MUTED),))
+        elif start < self._logged:
+            self._report.extend(map(log_line, log[start : self._logged]))
         if self._logged < len(log):
             self.call_after_refresh(self.sync)

@@ -7,7 +7,7 @@ from iac_core.plans.model import PlanMode
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.fitting import clip
 from iac_tui.present.lines import Line, Role, Span, counted, text_lines
-from iac_tui.present.meters import progress_bar
+from iac_tui.present.meters import age_of, progress_bar
 from iac_tui.runs import stages
 from iac_tui.runs.session import Session
 from iac_tui.screens.editor import first_place
@@ -47,6 +47,11 @@ class Notice(Pane):
         if isinstance(stage, stages.Initialising):
             self._page.move_by(self._page.count)
 
+    def status(self) -> Line:
+        stage = self.session.stage
+        since = age_of(stage.since) if isinstance(stage, stages.Locked) else ""
+        return (Span(f"locked {since}", Role.WARNING),) if since else ()
+
     def _text(self, stage: stages.Stage) -> tuple[Span, list[Line]]:
         match stage:
             case stages.Initialising():
@@ -61,9 +66,9 @@ class Notice(Pane):
             case stages.Uninitialised():
                 return Span("Not initialised", Role.WARNING), diagnostics_lines(stage.diagnostics)
             case stages.Asking():
-                needed = counted(len(self.session.asked), "variable")
-                names = [(Span(f"  var.{name}", Role.HEADING),) for name in self.session.asked]
-                text = "Set them with -var, -var-file or TF_VAR_name, or type them in."
+                needed = counted(len(stage.missing), "variable")
+                names = [(Span(f"  var.{name}", Role.HEADING),) for name in stage.missing]
+                text = "Type them in, or save them in terraform.tfvars."
                 lines = [(Span(f"No value for {needed}:"),), *names, (), (Span(text),)]
                 return Span("Values needed", Role.WARNING), lines
             case stages.Locked():
@@ -73,9 +78,8 @@ class Notice(Pane):
             case stages.Reviewing():
                 text = _NO_CHANGES[stage.mode]
                 return Span("No changes", Role.SUCCESS), [(Span("✓ ", Role.SUCCESS), Span(text))]
-        return Span("Rejected", Role.WARNING), text_lines(
-            "Nothing was changed, and no lock is held."
-        )
+        text = "Nothing was changed, and no lock is held."
+        return Span("Rejected", Role.WARNING), text_lines(text)
 
     def _next_steps(self, stage: stages.Stage) -> list[tuple[str, str]]:
         if isinstance(stage, stages.Initialising):
@@ -85,6 +89,10 @@ class Notice(Pane):
             steps.append(("initialise", "Install what is missing, then plan"))
         if isinstance(stage, stages.Asking | stages.Failed) and self.session.asked:
             steps.append(("answer", "Type in the values of variables"))
+        if isinstance(stage, stages.Asking) and self.session.may_plan:
+            steps.append(("variable_files", "Choose a variable file"))
+        if self.session.lock_in_the_way:
+            steps.append(("unlock", "Release the lock, if that run is dead"))
         if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
             steps.append(("edit", f"Edit {place}; saving plans again"))
         if self.session.may_plan:

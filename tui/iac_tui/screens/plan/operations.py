@@ -1,14 +1,13 @@
 """The nodes of a walk: what has ended, then what runs, then what waits."""
 
 from iac_core.events import Phase, Status
-from iac_tui.present.fitting import spread
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.meters import time_bar
 from iac_tui.present.statuses import MARKS
 from iac_tui.runs.forecast import critical_path
 from iac_tui.runs.progress import Progress
 from iac_tui.runs.walk import Walk
-from iac_tui.screens.walk_lines import node_name, node_note
+from iac_tui.screens.walk_lines import node_name, node_row
 from iac_tui.widgets.line_list import LineList
 
 _ORDER = Status.DONE, Status.FAILED, Status.RUNNING, Status.QUEUED, Status.WAITING, Status.SKIPPED
@@ -48,7 +47,7 @@ class Operations(LineList):
             self.follow()
         if walk is None:
             self._rows = []
-            self.show(0, lambda _: ())
+            self.clear()
             return
         applying = walk.phase is Phase.APPLY
         self._rows = [node for status in _ORDER for node in walk.listed[status]]
@@ -68,14 +67,13 @@ class Operations(LineList):
         progress, width = self._progress, self.text_width
         now, status = progress.clock(), walk.status[node]
         name = MARKS[status], Span(" "), *node_name(walk, node)
-        note = node_note(walk, node, now)
         if walk.phase is not Phase.APPLY or node not in walk.started:
-            return spread(name, note, width)
-        room, critical = width // 3, node in self._critical
+            return node_row(walk, node, name, now, width)
+        room, critical = width // (3 if width > 100 else 5), node in self._critical
         origin, length = progress.phases[Phase.APPLY].started, progress.seconds(Phase.APPLY) or 1
         start, end = (
             (at - origin) / length for at in (walk.started[node], walk.ended.get(node, now))
         )
         role = Role.ERROR if status is Status.FAILED else Role.ACCENT if critical else Role.MUTED
         bar = time_bar(start, end, room, role, critical=critical)
-        return *spread(name, note, width - room - 2), Span(" ▕", Role.MUTED), *bar
+        return *node_row(walk, node, name, now, width - room - 2), Span(" ▕", Role.MUTED), *bar

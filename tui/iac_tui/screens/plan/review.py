@@ -3,53 +3,43 @@
 from functools import partial
 
 from msgspec.structs import replace
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.widgets import Input
 
 from iac_tui.present.details import row_details
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.drafts import rename_offer
+from iac_tui.present.grouping import Grouping
 from iac_tui.present.items import item_range, item_title
 from iac_tui.present.kinds import Kind
 from iac_tui.present.lines import Line, Role, Span, bold
 from iac_tui.present.review import Review
-from iac_tui.present.tree import Grouping
-from iac_tui.present.view import DiffLine
 from iac_tui.runs.session import Session
 from iac_tui.runs.stages import Reviewing
+from iac_tui.screens.browser import Browser
 from iac_tui.screens.dialogs.picker import Picker
-from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.banner import banner_lines
 from iac_tui.screens.plan.changes import ChangeList
-from iac_tui.screens.plan.diff import DiffPane
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 
 _GROUPINGS = tuple(Grouping)
-_NO_MATCH = DiffLine((Span("Nothing matches. Esc lists everything again.", Role.MUTED),))
 
 
-class ReviewPane(Pane):
+class ReviewPane(Browser):
     """Its commands only change how the plan is looked at."""
 
-    BINDINGS = bindings(
-        "reveal", "search", "filter", "group", "unfold", "side_by_side", "decode", "zoom", "back"
-    )
+    BINDINGS = bindings("filter", "group", "side_by_side", "decode")
 
     def __init__(self, session: Session, keys: Keys) -> None:
-        super().__init__(session, keys)
-        self.changes = ChangeList(classes="pane first")
-        self.diff = DiffPane(classes="pane")
+        self.changes = ChangeList()
+        super().__init__(session, keys, self.changes)
+        self.changes.placeholder = self.no_match
         self._banner = Page(id="banner")
         self._banner.can_focus = False
         self._problems = Page(id="problems", classes="pane failed")
-        self._search = Input(
-            placeholder="Search (Enter keeps, Esc clears)", compact=True, id="search"
-        )
         self._stage: Reviewing | None = None
         self._drawn: tuple[Review, object] | None = None
 
@@ -64,11 +54,7 @@ class ReviewPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield from (self._problems, self._banner)
-        with Horizontal():
-            with Vertical(id="left"):
-                yield from (self.changes, self._search)
-            with Vertical(id="right"):
-                yield self.diff
+        yield from super().compose()
 
     def sync(self) -> None:
         stage = self.session.stage
@@ -88,31 +74,11 @@ class ReviewPane(Pane):
         self._banner.write(lines)
         self._banner.display = bool(self._banner.lines) and not stage.problems
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "search":
-            return not self._search.has_focus
-        if action == "reveal":
-            revealed = self.diff.view.revealed is not None
-            return revealed or any(line.secret is not None for line in self.diff.lines)
-        return True
-
-    def action_reveal(self) -> None:
-        self.diff.reveal()
-
-    def action_unfold(self) -> None:
-        view = self.diff.view
-        self.diff.look(replace(view, unfold_all=not view.unfold_all, toggled=frozenset()))
-
     def action_side_by_side(self) -> None:
         self.diff.look(replace(self.diff.view, side_by_side=not self.diff.view.side_by_side))
 
     def action_decode(self) -> None:
         self.diff.look(replace(self.diff.view, decode=not self.diff.view.decode))
-
-    def action_zoom(self) -> None:
-        zoomed = self.has_class("only-diff") or self.has_class("only-tree")
-        self.set_class(not zoomed and self.diff.has_focus, "only-diff")
-        self.set_class(not zoomed and not self.diff.has_focus, "only-tree")
 
     def action_group(self) -> None:
         now = self.changes.arrangement
@@ -127,32 +93,10 @@ class ReviewPane(Pane):
             options.append(((name, Span(f"{counts[kind]:,}", Role.MUTED)), frozenset({kind})))
         self.app.push_screen(Picker("List only", options), self._filter)
 
-    def action_search(self) -> None:
-        self.remove_class("only-diff")
-        self._search.display = True
-        self.screen.set_focus(self._search)
-
     def action_back(self) -> None:
         if not self.diff.has_focus:
-            self._search.clear()
-            self.changes.rearrange(replace(self.changes.arrangement, search="", kinds=frozenset()))
-        self._go_to(self.changes)
-
-    @on(Input.Changed)
-    @work(exclusive=True)
-    async def _searched(self, event: Input.Changed) -> None:
-        await self.changes.search(event.value)
-
-    @on(Input.Submitted)
-    def _search_ended(self) -> None:
-        self._go_to(self.changes)
-
-    @on(LineList.Toggled)
-    def _toggled(self, event: LineList.Toggled) -> None:
-        if event.lines is self.changes and not self.changes.fold(event.opening):
-            self._go_to(self.diff)
-        elif event.lines is self.diff and not self.diff.fold(event.opening):
-            self._go_to(self.changes if event.opening is False else self.diff)
+            self._filter(frozenset())
+        super().action_back()
 
     @on(LineList.Moved)
     def _show_row(self) -> None:
@@ -162,22 +106,18 @@ class ReviewPane(Pane):
             return
         self._drawn = review, key
         if row is None:
-            self.diff.label(())
-            self.diff.load(lambda _: [_NO_MATCH])
+            self.diff.load(lambda _: [])
             return
         place = None if row.item is None else item_range(row.item)
         title = (Span(row.title),) if row.item is None else item_title(review, row.item)
-        self.diff.label(bold(title), (Span(str(place or ""), Role.MUTED),))
         self.diff.load(
-            partial(row_details, review, row), keep_place=bool(earlier and earlier[1] == key)
+            partial(row_details, review, row),
+            bold(title),
+            (Span(str(place or ""), Role.MUTED),),
+            keep_place=bool(earlier and earlier[1] == key),
         )
         self.refresh_bindings()
 
     def _filter(self, kinds: frozenset[Kind] | None) -> None:
         if kinds is not None:
             self.changes.rearrange(replace(self.changes.arrangement, kinds=kinds))
-
-    def _go_to(self, pane: LineList) -> None:
-        self.remove_class("only-tree" if pane is self.diff else "only-diff")
-        self.screen.set_focus(pane)
-        self._search.display = False

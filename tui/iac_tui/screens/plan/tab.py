@@ -13,11 +13,11 @@ from iac_tui.present.meters import age
 from iac_tui.present.review import Review
 from iac_tui.runs import stages
 from iac_tui.runs.session import Session
-from iac_tui.screens.dialogs.confirmation import Confirmation
+from iac_tui.screens.dialogs.confirmation import Approval
 from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.dialogs.variables import VariablesDialog
 from iac_tui.screens.editor import edit, first_place
-from iac_tui.screens.pane import Pane, Tab
+from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.explaining import ExplainingPane
 from iac_tui.screens.plan.monitor import Monitor
 from iac_tui.screens.plan.notice import Notice
@@ -32,8 +32,7 @@ _MODES = {
 }
 
 
-class PlanTab(Tab):
-    COMMAND = "plan_tab"
+class PlanTab(Pane):
     BINDINGS = bindings(
         "approve",
         "reject",
@@ -43,6 +42,7 @@ class PlanTab(Tab):
         "import",
         "initialise",
         "answer",
+        "unlock",
         "edit",
     )
 
@@ -52,7 +52,8 @@ class PlanTab(Tab):
         self._notice = Notice(session, keys)
         self._review = ExplainingPane(session, keys)
         self.view: Pane = self._monitor
-        self._asked: stages.Stage | None = None
+        self._missing: tuple[str, ...] = ()
+        self._asking: VariablesDialog | None = None
 
     def compose(self) -> ComposeResult:
         self._notice.display = self._review.display = False
@@ -66,12 +67,10 @@ class PlanTab(Tab):
             self.view, view.display = view, True
         view.sync()
         dialog = self.app.screen
-        if isinstance(dialog, Confirmation) and dialog.review is not self.session.approvable:
+        if isinstance(dialog, Approval) and dialog.review is not self.session.approvable:
             dialog.finish(None)
             self.say("The files changed. Read the new plan first.", warning=True)
-        if isinstance(stage, stages.Asking) and stage is not self._asked:
-            self._asked = stage
-            self.action_answer()
+        self._follow_missing_values(stage)
 
     def take_focus(self) -> None:
         self.view.take_focus()
@@ -115,6 +114,8 @@ class PlanTab(Tab):
                 return idle and isinstance(stage, stages.Uninitialised)
             case "answer":
                 return bool(session.asked) and isinstance(stage, stages.Asking | stages.Failed)
+            case "unlock":
+                return idle and session.lock_in_the_way is not None
             case "edit":
                 return isinstance(stage, stages.Failed) and bool(first_place(stage.diagnostics))
         return True
@@ -144,6 +145,12 @@ class PlanTab(Tab):
     def action_initialise(self) -> None:
         self.session.initialise()
 
+    def action_unlock(self) -> None:
+        from iac_tui.screens.plan.unlocking import unlock
+
+        if holder := self.session.lock_in_the_way:
+            self.run_worker(unlock(self, holder))
+
     def action_edit(self) -> None:
         stage = self.session.stage
         if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
@@ -151,8 +158,8 @@ class PlanTab(Tab):
 
     def action_answer(self) -> None:
         session = self.session
-        dialog = VariablesDialog(list(session.asked.values()), session.settings.answers)
-        self.app.push_screen(dialog, lambda given: session.answer(given) if given else None)
+        self._asking = VariablesDialog(list(session.asked.values()), session.settings.answers)
+        self.app.push_screen(self._asking, lambda given: session.answer(given) if given else None)
 
     def action_mode(self) -> None:
         def chosen(mode: PlanMode | None) -> None:
@@ -184,11 +191,27 @@ class PlanTab(Tab):
         else:
             self.say("Nothing exists yet that could be replaced.")
 
+    def _follow_missing_values(self, stage: stages.Stage) -> None:
+        """A save may give values while they are asked for. The same question is not put twice."""
+        if isinstance(stage, stages.Asking):
+            missing = stage.missing
+        elif isinstance(stage, stages.Reviewing):
+            missing = ()
+        else:
+            return
+        if missing == self._missing:
+            return
+        self._missing = missing
+        if self._asking is not None:
+            self._asking.finish(None)
+        if missing:
+            self.action_answer()
+
     def _confirm(self, review: Review) -> None:
         # During a refresh the user may have moved on, and their next key is not an answer.
         if not self.display or not self.screen.is_active or isinstance(self.screen.focused, Input):
             return
-        dialog = Confirmation(review)
+        dialog = Approval(review)
         self.app.push_screen(dialog, lambda yes: self.session.apply(review) if yes else None)
 
     def _view_for(self, stage: stages.Stage) -> Pane:

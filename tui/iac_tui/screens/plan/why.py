@@ -15,7 +15,7 @@ from iac_tui.present.why import WhyLine, why_lines
 from iac_tui.present.wrapping import wrap
 from iac_tui.runs.following import Follower
 from iac_tui.runs.session import Session
-from iac_tui.widgets.line_list import LineList
+from iac_tui.widgets.line_list import SideList
 
 if TYPE_CHECKING:
     from iac_core.explain.model import Explanation
@@ -24,10 +24,9 @@ _NO_CHANGE = "Put the cursor on the change of a resource."
 _HELD = "It is held back, so this plan does not change it."
 
 
-class WhyPane(LineList):
+class WhyPane(SideList):
     def __init__(self, session: Session) -> None:
         super().__init__(classes="pane")
-        self.shows_cursor = False
         self.hint: Line = ()
         self.address: ObjectAddress | None = None
         self.path: Path = ()
@@ -54,12 +53,6 @@ class WhyPane(LineList):
             question = review, address, path
             self._follower.want(question, lambda project: project.why(review.plan, address, path))
         self._draw()
-
-    def on_focus(self) -> None:
-        self.shows_cursor = True
-
-    def on_blur(self) -> None:
-        self.shows_cursor = False
 
     def on_line_list_resized(self) -> None:
         self._draw()

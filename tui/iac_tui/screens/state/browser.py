@@ -2,56 +2,44 @@
 
 from functools import partial
 
-from msgspec.structs import replace
 from textual import on
-from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.widgets import Input
 
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.details import prose
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Line, Role, Span, text_lines
+from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.state_tree import StateTree
 from iac_tui.runs import stages
 from iac_tui.runs.following import Follower
 from iac_tui.runs.session import Session
 from iac_tui.runs.state_edits import read_state
-from iac_tui.screens.pane import Tab
-from iac_tui.screens.plan.diff import DiffPane
+from iac_tui.screens.browser import Browser
 from iac_tui.screens.state.entries import EntryList
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
 
-_EMPTY = "The state is empty. Apply a plan, or import an object, and it is listed here."
+_READING = "Reading the state…"
+_EMPTY = "The state is empty. What you apply or import is listed here."
 
 
-class StateBrowser(Tab):
+class StateBrowser(Browser):
     """Its commands only change how the state is looked at."""
 
-    BINDINGS = bindings("reveal", "search", "unfold", "copy_address", "back")
+    BINDINGS = bindings("copy_address")
 
     def __init__(self, session: Session, keys: Keys) -> None:
-        super().__init__(session, keys)
-        self.entries = EntryList(classes="pane first")
-        self.details = DiffPane(classes="pane")
-        self._search = Input(placeholder="Search addresses and values", compact=True, id="search")
+        self.entries = EntryList()
+        super().__init__(session, keys, self.entries)
         self._follower: Follower[StateTree] = Follower(session.engine, self.run_worker, self._load)
         self._drawn = ""
         self._edits = 0
-
-    def compose(self) -> ComposeResult:
-        with Horizontal():
-            with Vertical(id="left"):
-                yield from (self.entries, self._search)
-            yield self.details
 
     def sync(self) -> None:
         """Any run may have changed the state, so it is read again after each."""
         session, shown = self.session, self.entries.state
         if shown and session.engine.project and shown.workspace != session.engine.project.workspace:
-            self.entries.load(None)
+            self._list(None, _READING, blank=True)
         if not session.busy or shown is None:
             self._follower.want((session.runs, self._edits), read_state)
 
@@ -66,74 +54,46 @@ class StateBrowser(Tab):
         return (Span(state.summary, Role.MUTED),) if state else ()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "reveal":
-            revealed = self.details.view.revealed is not None
-            return revealed or any(line.secret is not None for line in self.details.lines)
-        return action in ("search", "back") or self.entries.entry is not None
-
-    def action_reveal(self) -> None:
-        self.details.reveal()
-
-    def action_unfold(self) -> None:
-        view = self.details.view
-        self.details.look(replace(view, unfold_all=not view.unfold_all, toggled=frozenset()))
+        if self.entries.row is None and action != "back":
+            return action == "search" and not self.has_class("blank")
+        return super().check_action(action, parameters)
 
     def action_copy_address(self) -> None:
-        if entry := self.entries.entry:
+        if entry := self.entries.row:
             self.app.copy_to_clipboard(entry.name)
             self.say(f"Copied {entry.name}")
 
-    def action_search(self) -> None:
-        self._search.display = True
-        self.screen.set_focus(self._search)
-
-    def action_back(self) -> None:
-        if not self.details.has_focus:
-            self._search.clear()
-        self._go_to(self.entries)
-
-    @on(Input.Changed)
-    def _searched(self, event: Input.Changed) -> None:
-        self.entries.search(event.value)
-
-    @on(Input.Submitted)
-    def _search_ended(self) -> None:
-        self._go_to(self.entries)
-
-    @on(LineList.Toggled)
-    def _toggled(self, event: LineList.Toggled) -> None:
-        if event.lines is self.entries and not self.entries.fold(event.opening):
-            self._go_to(self.details)
-        elif event.lines is self.details and not self.details.fold(event.opening):
-            self._go_to(self.entries if event.opening is False else self.details)
-
     @on(LineList.Moved, "EntryList")
     def _show_entry(self) -> None:
-        state, entry = self.entries.state, self.entries.entry
-        self.details.set_class(isinstance(self._follower.answer, DiagnosticError), "failed")
-        if state and entry:
-            self.details.load(partial(state.details, entry), keep_place=entry.key == self._drawn)
+        state, entry, answer = self.entries.state, self.entries.row, self._follower.answer
+        self.diff.set_class(isinstance(answer, DiagnosticError), "failed")
+        if isinstance(answer, DiagnosticError):
+            self.diff.load(partial(prose, diagnostics_lines(answer.diagnostics)))
+        elif state and entry:
+            title = state.title(entry)
+            self.diff.load(
+                partial(state.details, entry), title, keep_place=entry.key == self._drawn
+            )
             self._drawn = entry.key
         else:
-            self.details.load(partial(prose, self._excuse()))
+            self.diff.load(lambda _: [])
         self.refresh_bindings()
-
-    def _excuse(self) -> list[Line]:
-        answer, state = self._follower.answer, self.entries.state
-        if isinstance(answer, DiagnosticError):
-            return diagnostics_lines(answer.diagnostics)
-        if state is None:
-            return text_lines("Reading the state…", Role.MUTED)
-        text = _EMPTY if state.state.is_empty else "Nothing matches. Esc lists everything again."
-        return text_lines(text, Role.MUTED)
 
     def _load(self) -> None:
         answer = self._follower.answer
-        if answer is not None or self.entries.state is None:
-            self.entries.load(answer if isinstance(answer, StateTree) else None)
+        if isinstance(answer, DiagnosticError):
+            self._list(None, "The state cannot be read.", blank=False)
+        elif answer is not None:
+            empty = answer.state.is_empty
+            self._list(answer, _EMPTY if empty else self.no_match, blank=empty)
+        elif self.entries.state is None:
+            self._list(None, _READING, blank=True)
         if answer is not None:
             self.session.redraw()
 
-    def _go_to(self, pane: LineList) -> None:
-        self.screen.set_focus(pane)
-        self._search.display = False
+    def _list(self, state: StateTree | None, placeholder: str, *, blank: bool) -> None:
+        self.set_class(blank, "blank")
+        self.entries.placeholder = placeholder
+        if blank and self.diff.has_focus:
+            self.go_to(self.entries)
+        self.entries.load(state)

@@ -4,24 +4,38 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from iac_tui.present.lines import Line, Role, Span, plain
 from iac_tui.present.view import DiffLine, View
-from iac_tui.widgets.line_list import LineList
+from iac_tui.present.wrapping import line_width, wrap
+from iac_tui.widgets.line_list import SideList
 
 
-class DiffPane(LineList):
+class DiffPane(SideList):
     def __init__(self, *, classes: str) -> None:
         super().__init__(classes=classes)
         self.view = View()
         self.lines: list[DiffLine] = []
-        self.shows_cursor = False
         self._draw: Callable[[View], list[DiffLine]] = lambda _: []
+        self._title: Line = ()
 
     @property
     def line(self) -> DiffLine | None:
         return self.lines[self.cursor] if self.lines else None
 
-    def load(self, draw: Callable[[View], list[DiffLine]], *, keep_place: bool = False) -> None:
-        self._draw = draw
+    @property
+    def has_secret(self) -> bool:
+        return self.view.revealed is not None or any(line.secret is not None for line in self.lines)
+
+    def load(
+        self,
+        draw: Callable[[View], list[DiffLine]],
+        title: Line = (),
+        subtitle: Line = (),
+        *,
+        keep_place: bool = False,
+    ) -> None:
+        self._draw, self._title = draw, title
+        self.label(title, subtitle)
         if not keep_place:
             self.cursor = 0
             self.scroll_top(0)
@@ -29,9 +43,17 @@ class DiffPane(LineList):
         self.look(replace(self.view, toggled=toggled, revealed=None))
 
     def look(self, view: View) -> None:
+        """A title that the border cuts short is given whole, above the diff."""
         self.view = replace(view, width=self.text_width)
-        self.lines = lines = self._draw(self.view)
+        lines = self._draw(self.view)
+        if line_width(self._title) >= self.text_width:
+            whole = (Span(plain(self._title), Role.MUTED),)
+            lines = [*map(DiffLine, wrap(whole, self.text_width)), *lines]
+        self.lines = lines
         self.show(len(lines), lambda index: lines[index].line)
+
+    def unfold_all(self) -> None:
+        self.look(replace(self.view, unfold_all=not self.view.unfold_all, toggled=frozenset()))
 
     def fold(self, opening: bool | None) -> bool:
         """Whether the line under the cursor could be opened or closed as asked."""
@@ -63,11 +85,7 @@ class DiffPane(LineList):
         self.conceal()
         super().move_to(index)
 
-    def on_focus(self) -> None:
-        self.shows_cursor = True
-
     def on_blur(self) -> None:
-        self.shows_cursor = False
         self.conceal()
 
     def on_line_list_resized(self) -> None:
