@@ -158,3 +158,17 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
 def test_a_comment_cannot_swallow_a_file_whose_lines_end_in_carriage_returns(text):
     with pytest.raises(DiagnosticError, match="carriage return alone"):
         body(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.tf", "a = [\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> b\n]\n", "Git left this marker"),
+        ("a.tf.json", '{"a": [\n1,\n]}', "no comma after the last"),
+        ("a.tf.json", '{"a":\n1,\n}', "no comma after the last"),
+        ("a.tf.json", '{"a":\nTrue}', "true, false and null"),
+    ],
+)
+def test_a_common_accident_is_named(name, text, cause):
+    diagnostic = refusal(body, text, name)
+    assert (diagnostic.range.line, cause in diagnostic.detail) == (2, True)

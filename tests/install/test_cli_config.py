@@ -86,3 +86,10 @@ def test_a_credentials_helper_is_asked_for_other_hosts(load):
         TF_TOKEN_b_test="set",
     )
     assert (token_for("a.test", config), token_for("b.test", config)) == ("x-get-a.test", "set")
+
+
+def test_a_credentials_helper_that_fails_is_quoted(load):
+    helper = '#!/bin/sh\necho "The vault is sealed." >&2; exit 1'
+    files = {".terraform.d/plugins/terraform-credentials-x": helper}
+    with pytest.raises(DiagnosticError, match="The vault is sealed"):
+        token_for("a.test", load(files | {".tofurc": 'credentials_helper "x" {}'}))

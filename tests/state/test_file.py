@@ -188,3 +188,8 @@ def test_the_digest_follows_content_and_serial_but_not_order():
     assert digest(State()) == ""
     assert digest(state) == digest(state_of("t.b", "t.a"))
     assert len({digest(state), digest(replace(state, serial=1)), digest(state_of("t.a"))}) == 3
+
+
+def test_malformed_json_is_placed_by_its_line():
+    with pytest.raises(DiagnosticError, match="trailing comma in object on line 4"):
+        decode_state(b'{\n  "version": 4,\n  "serial": 1,\n}\n', "a.tfstate")

@@ -103,9 +103,7 @@ class _Copier(Struct, frozen=True):
                 self.sink(Progressed(detail))
             names = {chosen: DEFAULT_WORKSPACE}
         pairs = [(source.store(old), destination.store(new)) for old, new in names.items()]
-        return [
-            old for old, new in pairs if old.places.stem != new.places.stem and self._copy(old, new)
-        ]
+        return [old for old, new in pairs if not _is_one_place(old, new) and self._copy(old, new)]
 
     def _copy(self, source: Store, destination: Store) -> bool:
         if _recovered(source, Diagnostics()).is_empty:
@@ -138,6 +136,14 @@ class _Copier(Struct, frozen=True):
                 f"{question}? There is no terminal to ask on. To agree, add -force-copy.",
             )
         return self.confirm(f"{question}?")
+
+
+def _is_one_place(a: Store, b: Store) -> bool:
+    """Descriptions leave out ports, endpoints and queries, so alike ones may be two places."""
+    if a.places.stem != b.places.stem:
+        return False
+    first, second = a.read_to_replace(), b.read_to_replace()
+    return first.lineage == second.lineage and same_content(first, second)
 
 
 def _recovered(store: Store, diagnostics: Diagnostics) -> State:

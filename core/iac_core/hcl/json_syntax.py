@@ -24,6 +24,8 @@ _CAUSES = {
     "": "the file ends here",
     '"': "this string is not closed on its line, or holds a bad escape or a control character",
     "\ufeff": "the file starts with a byte-order mark (BOM), which JSON does not allow",
+    "`": "this is a Markdown fence, which is no part of the JSON",
+    "<": "this may be left from a merge conflict",
     "'": "JSON strings are written in double quotes",
     "/": 'JSON has no comments: use a property named "//"',
     "#": 'JSON has no comments: use a property named "//"',
@@ -82,7 +84,7 @@ class _Reader:
         items: list[Expression] = []
         while self._text != "]":
             if items:
-                self.take(",", "a comma or ]")
+                self._comma("]")
             items.append(self.value(depth))
         return TupleConstructor(span(opener, self._advance()), tuple(items))
 
@@ -91,12 +93,19 @@ class _Reader:
         items: list[tuple[JsonString, Expression]] = []
         while self._text != "}":
             if items:
-                self.take(",", "a comma or }")
+                self._comma("}")
             key = self._string("a property name in double quotes")
             self.take(":", "a colon")
             items.append((key, self.value(depth)))
         return JsonObject(span(opener, self._advance()), tuple(items))
 
+    def _comma(self, closer: str) -> None:
+        comma = self.take(",", f"a comma or {closer}")
+        if self._text == closer:
+            raise error("Invalid JSON", "JSON allows no comma after the last item.", comma)
+
     def _expected(self, wanted: str) -> DiagnosticError:
         cause = f", but {_CAUSES[self._text]}" if self._text in _CAUSES else ""
+        if len(self._text) == 1 and self._text.isalpha():
+            cause = ", but the only words that JSON has without quotes are true, false and null"
         return error("Invalid JSON", f"Expected {wanted}{cause}.", self._advance())

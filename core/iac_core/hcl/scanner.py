@@ -281,6 +281,9 @@ def _refuse_broken_splat(index: Range) -> None:
 def _stray(token: Token) -> Exception:
     if token.text == "/*":
         return error("Unclosed comment", "No */ ends this comment.", token.range)
+    if token.range.source.text.startswith("<<<<<<< ", token.range.start):
+        detail = "Git left this marker. Keep one side, and remove the markers."
+        return error("Unresolved merge conflict", detail, token.range)
     if token.text == "<<":
         detail = "A heredoc starts with << or <<-, then a name such as EOT, then the line's end."
         return error("Invalid heredoc", detail, token.range)

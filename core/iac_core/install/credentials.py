@@ -45,6 +45,9 @@ def _ask_helper(host: str, config: CliConfig) -> str:
             check=True,
         )
         return msgspec.json.decode(finished.stdout, type=_Credentials).token
-    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError, UnicodeDecodeError):
-        detail = f'"{program} get {host}" gave no credentials. Run it to see why.'
-        raise error("Credentials helper failed", detail) from None
+    except subprocess.CalledProcessError as failure:
+        # By the protocol, what it prints there is a message for the user.
+        said = failure.stderr.decode(errors="replace").strip() or "It did not say why."
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+        said = "Run it to see why."
+    raise error("Credentials helper failed", f'"{program} get {host}" gave no credentials. {said}')

@@ -32,7 +32,16 @@ def decode_state(data: bytes, name: str) -> State:
             data = json.format(data, indent=-1)
         return _read(data, name)
     except (msgspec.DecodeError, ValueError, CodecError, RecursionError) as problem:
-        raise _damaged(name, str(problem)) from None
+        raise _damaged(name, _by_line(str(problem), data)) from None
+
+
+def _by_line(reason: str, data: bytes) -> str:
+    """msgspec places a mistake by its byte, and an editor goes by lines."""
+    start, found, offset = reason.rpartition(" (byte ")
+    if not found or not offset[:-1].isdecimal():
+        return reason
+    line = data.count(b"\n", 0, int(offset[:-1])) + 1
+    return f"{start} on line {line}"
 
 
 def _read(data: bytes, name: str) -> State:

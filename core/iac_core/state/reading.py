@@ -1,16 +1,12 @@
 """From the JSON of format 4 to a state. Raises what its decoders raise."""
 
-from functools import cache
-
 from msgspec import Raw, json
 
 from iac_core.addresses.parsing import parse_module
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import (
-    ROOT,
     InstanceAddress,
     Mode,
-    ModuleAddress,
     ObjectAddress,
     ResourceName,
 )
@@ -43,11 +39,6 @@ def read_document(document: DocumentShape, extra: Extra) -> State:
     return state
 
 
-@cache
-def _module(text: str) -> ModuleAddress:
-    return parse_module(text) if text else ROOT
-
-
 class _Reader:
     def __init__(self) -> None:
         self.extra: dict[tuple[str, str], Extra] = {}
@@ -55,7 +46,7 @@ class _Reader:
 
     def add_resource(self, data: Raw, state: State) -> None:
         entry, extra = read_shape(data, ResourceShape)
-        module = _module(entry.module)
+        module = parse_module(entry.module)
         name = ResourceName(_MODES[entry.mode], entry.type, entry.name)
         if extra:
             self.extra["resource", f"{module.prefix}{name}"] = extra
