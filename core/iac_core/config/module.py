@@ -1,8 +1,10 @@
 """One folder of configuration files, decoded."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
-from iac_core.addresses.resources import ResourceName
+from iac_core.addresses.resources import ModulePath, ResourceName
 from iac_core.config.blocks import (
     Check,
     Import,
@@ -19,7 +21,7 @@ from iac_core.config.blocks import (
 from iac_core.hcl.body import Block, Body
 
 
-class Module(Struct, frozen=True, eq=False):
+class Module(Struct, frozen=True, eq=False, dict=True):
     folder: str
     """Relative to the root module, as `path.module` gives it."""
     variables: dict[str, Variable] = {}
@@ -42,3 +44,9 @@ class Module(Struct, frozen=True, eq=False):
     """Whether the folder has no configuration files."""
     is_whole: bool = True
     """False if a mistake, which has been reported, may have left something out."""
+
+    @cached_property
+    def removed_at(self) -> dict[tuple[ModulePath, ResourceName | None], int]:
+        """For each target, the position of the last `removed` block that names it."""
+        targets = (block.target for block in self.removed)
+        return {(t.module.path, t.resource): position for position, t in enumerate(targets)}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from iac_core.hcl.frame import Compiled, Frame, Runner, runner
-from iac_core.hcl.nodes import Splat, SplatItem
+from iac_core.hcl.nodes import RelativeTraversal, Splat, SplatItem
 from iac_core.values.convert import settle
 from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
@@ -33,12 +33,19 @@ def compile_splat_item(_: SplatItem, _parts: Sequence[Compiled]) -> Runner:
 
 def compile_splat(node: Splat, parts: Sequence[Compiled]) -> Runner:
     source_of, each_of = map(runner, parts)
+    # With constant steps the result follows from the source, which is often the same for each
+    # instance of a block, as in `element(a[*].id, count.index)`.
+    is_constant = isinstance(node.each, RelativeTraversal) and type(node.each.source) is SplatItem
+    latest: tuple[Value, Value] | None = None
 
     def run(frame: Frame) -> Value:
+        nonlocal latest
         before = len(frame.problems)
         source, marks = unmark(source_of(frame))
         if len(frame.problems) > before:
             return UNKNOWN
+        if (known := latest) and known[0] is source:
+            return mark(known[1], marks)
         outer, was_secret = frame.bound, frame.secret
         frame.bound, frame.secret = outer.copy(), was_secret or bool(marks)
 
@@ -48,6 +55,8 @@ def compile_splat(node: Splat, parts: Sequence[Compiled]) -> Runner:
 
         result = _splat(node, source, each, frame)
         frame.bound, frame.secret = outer, was_secret
+        if is_constant and len(frame.problems) == before:
+            latest = source, result
         return mark(result, marks)
 
     return run

@@ -14,11 +14,8 @@ def removal_for(
         node = configuration.modules.get(path[:depth])
         if node is None:
             break
-        for removed in node.module.removed:
-            resource = removed.target.resource
-            if resource is not None and resource != address.resource:
-                continue
-            named, below = removed.target.module.path, path[depth:]
-            if named == (below if resource else below[: len(named)]):
-                found = removed, node.path
+        below, positions = path[depth:], node.module.removed_at
+        targets = [(below, address.resource), *((below[:n], None) for n in range(len(below) + 1))]
+        if named := [positions[target] for target in targets if target in positions]:
+            found = node.module.removed[max(named)], node.path
     return found
