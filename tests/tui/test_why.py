@@ -60,9 +60,17 @@ async def test_changes_are_grouped_by_cause_and_again_after_a_new_plan(edited):
         assert "±1  ~1" in user.row("▾ var.size changed")
         await user.goes_to("terraform_data.record")
         await user.does("space")
-        await user.sees("▾ Held back", "It is held back")
+        await user.sees("▾ Held back", "It is held back", "Because var.size changed")
         edited.write(*configuration("small", "south"))
         await user.sees("▾ local.zone was edited")
+
+
+async def test_why_explains_an_output(folder):
+    folder.applied("locals { x = 1 }", 'output "o" { value = local.x }')
+    folder.write("locals { x = 2 }", 'output "o" { value = local.x }')
+    async with folder.opened() as user:
+        await user.press("w", "G")
+        await user.sees("Because local.x was edited")
 
 
 async def test_a_plan_read_from_json_says_that_it_cannot_tell(edited):

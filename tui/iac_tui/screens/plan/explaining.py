@@ -10,9 +10,10 @@ from textual import on
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import DiagnosticError, Range
-from iac_core.plans.model import Change
+from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.grouping import Grouping
 from iac_tui.present.lines import Role, Span
+from iac_tui.present.why import subject_of
 from iac_tui.runs.following import Follower
 from iac_tui.runs.session import Session
 from iac_tui.screens.plan.selection import DecidingPane
@@ -93,9 +94,9 @@ class ExplainingPane(DecidingPane):
             self._causes.want(review, lambda project: project.causes(review.plan))
         if not self.has_class("explaining"):
             return
-        change = row.item if row and isinstance(row.item, Change) else None
+        change = row.item if row and isinstance(row.item, Change | OutputChange) else None
         line = self.diff.line if self.diff.has_focus else None
-        stays = self._why.has_focus and change and change.address == self._why.address
+        stays = self._why.has_focus and change and subject_of(change) == self._why.subject
         self._why.explain(review, change, self._why.path if stays else line.path if line else ())
 
     def _regroup(self) -> None:
