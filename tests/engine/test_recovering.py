@@ -1,5 +1,6 @@
 """What is said after an apply was killed in the middle of a create."""
 
+from iac_core.addresses.parsing import parse_instance
 from iac_core.backends.recovery import INTERRUPTED
 from iac_tui.present.confirmation import confirmation_lines
 from iac_tui.present.lines import joined
@@ -41,3 +42,9 @@ def test_the_confirmation_warns_of_making_it_twice_unless_it_is_imported(bench):
     assert "may exist without being" in joined(confirmation_lines(Review(bench.plan())))
     plan = bench.plan(thing("a"), block("import", "to = scripted_thing.a", f'id = "{id}"'))
     assert "Warning" not in joined(confirmation_lines(Review(plan)))
+
+
+def test_the_import_command_ends_the_warning_too(bench):
+    id = killed_while_creating(bench)
+    assert bench.run(bench.project.import_object(parse_instance("scripted_thing.a"), id)) == ()
+    assert warnings(bench.plan()) == []

@@ -1,9 +1,11 @@
 """The life of one state's journal: begun by an apply, folded in after a crash, then retired."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from iac_core import disk
+from iac_core.addresses.resources import ObjectAddress
 from iac_core.backends.ciphers import Cipher
 from iac_core.backends.journal import (
     Checkpoint,
@@ -71,6 +73,13 @@ class JournalKeeper:
             JournalWriter(self._path, self._header, in_flight, self._cipher).close()
         else:
             self._path.unlink(missing_ok=True)
+
+    def settle(self, address: ObjectAddress) -> None:
+        """Stops naming an operation whose object has been accounted for since."""
+        with suppress(JournalInUse):
+            leftovers = self._leftovers()
+            if not leftovers.changes and leftovers.in_flight.pop(address, None):
+                self.retire(list(leftovers.in_flight.values()))
 
     def make_room(self, state: State, diagnostics: Diagnostics) -> None:
         """Sets aside a journal that holds results which `state` lacks."""

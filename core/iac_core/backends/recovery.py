@@ -5,7 +5,7 @@ from pathlib import Path
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.backends.journal import Checkpoint, Entry, Intent
-from iac_core.diagnostics import Diagnostics
+from iac_core.diagnostics import Diagnostic, Diagnostics
 from iac_core.state.file import same_object
 from iac_core.state.model import Changes, State, StoredObject
 
@@ -57,6 +57,14 @@ def warn_interrupted(intents: Iterable[Intent], diagnostics: Diagnostics) -> Non
             f"result is not known. {advice}",
             address=str(intent.address),
         )
+
+
+def after_importing(
+    addresses: Iterable[ObjectAddress], diagnostics: Iterable[Diagnostic]
+) -> tuple[Diagnostic, ...]:
+    """Those that are still true: an import settles what became of an interrupted operation."""
+    imported = set(map(str, addresses))
+    return tuple(d for d in diagnostics if d.summary != INTERRUPTED or d.address not in imported)
 
 
 def warn_recovered(changes: Changes, diagnostics: Diagnostics) -> None:

@@ -1,16 +1,15 @@
 """An apply, from the checks that the plan still stands to the last write of the state."""
 
-from collections.abc import Sequence
 from time import monotonic
 
 from iac_core.addresses.resources import Mode
 from iac_core.applying.applier import Applier
 from iac_core.backends.recorder import Recorder
-from iac_core.backends.recovery import INTERRUPTED
+from iac_core.backends.recovery import after_importing
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
 from iac_core.config.variables import final_value
-from iac_core.diagnostics import Diagnostic, Diagnostics, error
+from iac_core.diagnostics import Diagnostics, error
 from iac_core.engine.generated_file import write_generated
 from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
@@ -19,7 +18,7 @@ from iac_core.explain.baseline import Baseline, fingerprints
 from iac_core.explain.definitions import Definitions
 from iac_core.plans.history import History
 from iac_core.plans.model import Plan, PlanMode
-from iac_core.plans.results import ApplyResult, Outcome
+from iac_core.plans.results import ApplyResult
 from iac_core.providers.local_exec import LocalExec
 from iac_core.state.file import digest
 from iac_core.state.model import State
@@ -49,7 +48,9 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
             run.report(written)
             job.unlock()
     stopped = job.stop.is_set() and (applier.left_undone or run.failed)
-    diagnostics = _still_true(run.diagnostics, outcomes)
+    diagnostics = after_importing(
+        (o.address for o in outcomes if o.change.importing), run.diagnostics
+    )
     result = ApplyResult(
         outcomes, state.outputs, diagnostics, state.checks, stopped, monotonic() - began
     )
@@ -72,14 +73,6 @@ def _earlier_fingerprints(history: History, plan: Plan) -> dict[str, int] | None
         return {}
     recorded = history.baseline(before)
     return recorded if Baseline(recorded).exists else None
-
-
-def _still_true(
-    diagnostics: Sequence[Diagnostic], outcomes: Sequence[Outcome]
-) -> tuple[Diagnostic, ...]:
-    """An import settles what became of an interrupted operation."""
-    imported = {str(outcome.address) for outcome in outcomes if outcome.change.importing}
-    return tuple(d for d in diagnostics if d.summary != INTERRUPTED or d.address not in imported)
 
 
 async def keep_refresh(job: Job, plan: Plan) -> ApplyResult:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
-from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, error
 from iac_core.engine.errors import NoConfiguration
 from iac_core.engine.generated_file import refuse_existing
 from iac_core.engine.job import Job
@@ -68,7 +68,7 @@ def _generator(job: Job, state: State, options: PlanOptions) -> Generator | None
     return Generator(job, state, options)
 
 
-async def import_object(job: Job, address: InstanceAddress, id: str) -> None:
+async def import_object(job: Job, address: InstanceAddress, id: str) -> tuple[Diagnostic, ...]:
     """Writes the object, and the outputs that read it, to the state at once."""
     job.lock("import")
     state = job.state()
@@ -93,3 +93,8 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> None:
     state.objects[imported] = plan.prior_state.objects[imported]
     state.outputs = plan.prior_state.outputs
     job.store.write(state)
+    job.store.keeper.settle(imported)
+
+    from iac_core.backends.recovery import after_importing
+
+    return after_importing([imported], job.run.diagnostics)

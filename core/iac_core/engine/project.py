@@ -91,8 +91,7 @@ class Project(Runner):
         async def work(job: Job) -> tuple[Diagnostic, ...]:
             from iac_core.engine.planning import import_object
 
-            await import_object(job, address, id)
-            return job.run.diagnostics
+            return await import_object(job, address, id)
 
         return self.perform(work, providers=True)
 
