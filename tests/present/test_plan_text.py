@@ -106,6 +106,16 @@ def test_a_mirrored_list_is_drift_if_the_plan_undoes_it():
     assert "outside" in printed(*changes, drift=(change(stored, found, address="group.web"),))
 
 
+@pytest.mark.parametrize(("new", "is_named"), [(UNKNOWN, True), ("edited", False)])
+def test_a_replacement_names_the_pending_change_that_puts_off_its_read(new, is_named):
+    why = {"reason": Reason.DEPENDENCY_PENDING, "causes": (DRIFT.address.instance,)}
+    read = change(None, {"text": UNKNOWN}, Action.READ, "data.file.f", **why)
+    user = replacement({"key": "old"}, {"key": new}, "key")
+    stored = StoredObject(PROVIDER, b"{}", dependencies=("data.file.f",))
+    text = printed(user, read, prior_state=State(objects={user.address: stored}))
+    assert ("uses data.file.f, which is not read until after vm.web" in text) is is_named
+
+
 def test_creating_what_was_deleted_outside_says_so():
     again = change(None, {"ip": UNKNOWN})
     assert "because it was deleted outside" in printed(again, drift=(change({"ip": "a"}, None),))

@@ -10,7 +10,7 @@ from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.diagnostics import Diagnostic
 from iac_core.masking.parts import secret_parts
 from iac_core.masking.secrets import Secrets
-from iac_core.plans.model import Action, Change, OutputChange, Plan
+from iac_core.plans.model import Action, Change, OutputChange, Plan, Reason
 from iac_core.state.model import CheckResult
 from iac_core.values.model import MARKS, flags_of
 from iac_tui.present.addresses import address_text
@@ -56,8 +56,8 @@ class Review:
     def _collect_secrets(self) -> None:
         for change in (*self.plan.changes, *self.plan.drift, *self.held):
             if has_marks(change):
-                for part in secret_parts(change.before, change.after):
-                    self.secrets.add_all(part)
+                for secret in secret_parts(change.before, change.after):
+                    self.secrets.add_all(secret)
         for output in self.plan.outputs:
             if output.was_sensitive or output.sensitive:
                 self.secrets.add_all(output.before)
@@ -75,6 +75,24 @@ class Review:
         if change is None or not has_marks(change):
             return self._common_veil
         return Veil(self.secrets, secret_parts(change.before, change.after))
+
+    def awaited_reads(self, change: Change) -> list[Change]:
+        """Those put off by `depends_on` that it uses, if it is replaced over an unknown value."""
+        state = self.plan.prior_state
+        stored = state.objects.get(change.address) if state and self._put_off else None
+        if stored is None:
+            return []
+
+        from iac_core.explain.keys import is_known, keys_of, part
+
+        if all(is_known(part(change.after, keys_of(path))) for path in change.replace_paths):
+            return []
+        return [self._put_off[block] for block in stored.dependencies if block in self._put_off]
+
+    @cached_property
+    def _put_off(self) -> dict[str, Change]:
+        reads = (c for c in self.changes if c.reason is Reason.DEPENDENCY_PENDING and c.causes)
+        return {str(read.address.instance.config): read for read in reads}
 
     @cached_property
     def drift_links(self) -> DriftLinks:

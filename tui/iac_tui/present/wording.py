@@ -85,6 +85,9 @@ def _reasons(review: Review, change: Change) -> Iterator[str]:
         veil = review.veil(change)
         names = list(dict.fromkeys(path_name(path, veil) for path in change.replace_paths))
         yield f"{some_of(names)} {'forces' if len(names) == 1 else 'force'} replacement"
+        for read in review.awaited_reads(change):
+            pending = some_of([review.name(cause) for cause in read.causes])
+            yield f"it uses {review.name(read.address)}, which is not read until after {pending}"
     elif change.reason is Reason.CANNOT_UPDATE:
         yield "its provider cannot update it in place"
 
