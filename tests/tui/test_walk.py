@@ -64,6 +64,12 @@ def test_time_left_is_the_longest_chain_or_the_work_for_each_slot(estimates, slo
     assert Forecast(walk, slots).remaining(4) == left
 
 
+def test_no_time_is_promised_while_an_operation_is_far_overdue():
+    walk = walk_of(change("t.a", estimate=1))
+    take(walk, *ran(0, 0))
+    assert [Forecast(walk, 1).remaining(now) for now in (2, 60)] == [0, None]
+
+
 def test_the_critical_path_goes_through_whatever_ended_last():
     walk = walk_of(change("t.quick"), change("t.slow"), change("t.both", 0, 1), change("t.aside"))
     take(walk, *ran(0, 0, 1), *ran(3, 0, 2), *ran(1, 0, 5), *ran(2, 5, 6))

@@ -5,6 +5,8 @@ from statistics import fmean
 from iac_core.events import NodeKind, Status
 from iac_tui.runs.walk import ENDED, Walk
 
+_SLACK_SECONDS = 5
+
 
 class Forecast:
     """An operation with no past timing is taken to be as long as the average of the others."""
@@ -27,14 +29,20 @@ class Forecast:
                 self._after[other] = max(self._after[other], chain)
 
     def remaining(self, now: float) -> float | None:
-        """The longest chain that is left, or all that is left shared among the slots."""
+        """The longest chain that is left, or all that is left shared among the slots.
+
+        There is no saying, while an operation is far beyond its estimate.
+        """
         if not self._costs:
             return None
         longest = total = 0.0
         for node, cost in self._costs.items():
             status = self._walk.status[node]
             if status is Status.RUNNING:
-                cost = max(0.0, cost - (self._walk.seconds(node, now) or 0.0))
+                taken = self._walk.seconds(node, now) or 0.0
+                if taken > 2 * cost + _SLACK_SECONDS:
+                    return None
+                cost = max(0.0, cost - taken)
             elif status in ENDED:
                 continue
             total += cost

@@ -9,7 +9,7 @@ _FIRST = (
 )
 _AGAIN = (
     "The providers will be told to stop, and provisioners killed. An object that is half made "
-    "may be left tainted, or missing from the state."
+    "may be left tainted, or missing from the state. A provider that was told before is killed."
 )
 
 
