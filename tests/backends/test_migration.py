@@ -160,3 +160,15 @@ def test_other_settings_for_the_same_place_copy_nothing(folder):
     before = (folder.path / "a").read_bytes()
     folder.configure(local("./a")).init(migrate=True)
     assert (folder.path / "a").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "line", ['pasword = "hunter2"', 'password = "hunter2', "password = hunter2"]
+)
+def test_a_mistake_in_a_file_of_settings_does_not_show_its_values(folder, line):
+    (folder.path / "login").write_text(f"{line}\n")
+    with pytest.raises(DiagnosticError) as failure:
+        folder.configure('backend "http" {}').init(overrides=["login"])
+    (diagnostic,) = failure.value.diagnostics
+    assert str(diagnostic.range) == "login:1"
+    assert "hunter2" not in f"{diagnostic} {diagnostic.range.source.text}"

@@ -141,6 +141,7 @@ def test_text_that_is_not_utf8_is_refused_at_its_line(tmp_path, data):
     diagnostic = refusal(read_source, tmp_path / "a", "a.tf")
     assert str(diagnostic.range) == "a.tf:2"
     assert "UTF-8" in diagnostic.detail
+    assert "caf" not in diagnostic.range.source.text
 
 
 def test_a_comment_may_be_in_another_encoding(tmp_path):

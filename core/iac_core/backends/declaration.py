@@ -14,6 +14,7 @@ from iac_core.hcl.body import Argument, Block, Body, BodySpec
 from iac_core.hcl.context import Context
 from iac_core.hcl.evaluate import evaluate
 from iac_core.hcl.files import parse_expression, parse_file, read_source
+from iac_core.masking.outlines import outlined
 from iac_core.values.model import HAS_UNKNOWN, MARKS, ObjectValue, Value, flags_of
 from iac_core.values.types import PRIMITIVES, ObjectType
 
@@ -41,8 +42,9 @@ class Declaration(Struct, frozen=True):
             if equals:
                 settings[name.strip()] = _flag_value(name.strip(), text, arguments, context)
             else:
-                body = parse_file(read_source(folder / override, override), cached=False)
-                settings |= _evaluate_body(body, arguments, context)
+                source = read_source(folder / override, override)
+                with outlined(source):
+                    settings |= _evaluate_body(parse_file(source, cached=False), arguments, context)
         return Declaration.of(self.type, settings, self.range)
 
     def same_as(self, other: "Declaration") -> bool:

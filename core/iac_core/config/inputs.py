@@ -1,28 +1,27 @@
 """Values for the root module's variables, from every source in its precedence."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from iac_core.config.blocks import Variable
 from iac_core.config.module import Module
 from iac_core.config.parts import collecting
 from iac_core.diagnostics import (
-    Diagnostic,
     DiagnosticError,
     Diagnostics,
     Range,
     Source,
     did_you_mean,
     error,
+    raising,
 )
 from iac_core.hcl.body import Argument
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.files import parse_expression, parse_file, read_source
+from iac_core.masking.outlines import outlined
 from iac_core.values.model import Value
 from iac_core.values.text import normalise
 
@@ -30,7 +29,6 @@ _PREFIX = "TF_VAR_"
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _SUFFIXES = (".tfvars", ".tfvars.json")
 _AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
-_NAME_OR_CONTENT = re.compile(r'(?m)(^[ \t]*[\w-]+[ \t]*=)|[^\s"\[\]{}(),=]')
 
 
 class VariableFlag(Struct, frozen=True):
@@ -187,17 +185,5 @@ def _read_file(folder: Path, name: str) -> dict[str, Argument]:
     if not name.endswith((".json", ".tfvars")) and source.text.lstrip().startswith("{"):
         # Such as a pipe, whose name says nothing of its syntax.
         source = Source(f"{name} as .json", source.text)
-    diagnostics = Diagnostics()
-    arguments: dict[str, Argument] = {}
-    with collecting(diagnostics):
-        arguments = parse_file(source, cached=False).just_arguments(diagnostics)
-    if diagnostics.has_errors:
-        # Which values are secret is not known yet, so only the file's outline may be shown.
-        outline = Source(source.name, _NAME_OR_CONTENT.sub(lambda m: m[1] or "*", source.text))
-        raise DiagnosticError(*(_within(outline, each) for each in diagnostics))
-    return arguments
-
-
-def _within(source: Source, diagnostic: Diagnostic) -> Diagnostic:
-    range = diagnostic.range and replace(diagnostic.range, source=source)
-    return replace(diagnostic, range=range, related=())
+    with outlined(source), raising() as diagnostics:
+        return parse_file(source, cached=False).just_arguments(diagnostics)

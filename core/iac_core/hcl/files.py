@@ -35,12 +35,13 @@ def _decoded(data: bytes, name: str) -> Source:
         return Source(name, data.decode())
     except UnicodeDecodeError:
         escaped = Source(name, data.decode(errors="surrogateescape"))
-    source = Source(name, re.sub(_STRAY_BYTE, "\ufffd", escaped.text))
     at = _first_stray_byte(escaped)
     if at is None:
-        return source
+        return Source(name, re.sub(_STRAY_BYTE, "\ufffd", escaped.text))
+    # The line may hold a secret, so only the place in it is shown.
+    blanked = Source(name, re.sub(r"\S", "*", escaped.text[:at]) + "\ufffd")
     detail = f"{name} is not UTF-8 text. Save it with the UTF-8 encoding."
-    raise error("Invalid character encoding", detail, Range(source, at, at + 1))
+    raise error("Invalid character encoding", detail, Range(blanked, at, at + 1))
 
 
 def _first_stray_byte(source: Source) -> int | None:

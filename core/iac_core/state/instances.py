@@ -1,16 +1,12 @@
 """One object, to and from its entry in a state file."""
 
-import re
 from functools import cache, lru_cache
 
 from msgspec import Raw, json
 
-from iac_core.addresses.parsing import parse_config_address, parse_module, parse_provider_address
+from iac_core.addresses.parsing import parse_config_address, parse_provider_address
 from iac_core.addresses.providers import (
-    OPENTOFU_REGISTRY,
-    TERRAFORM_PROVIDER,
     ProviderAddress,
-    ProviderSource,
 )
 from iac_core.addresses.resources import Key
 from iac_core.state.model import StoredObject
@@ -33,7 +29,7 @@ def decode_instance(data: Raw, provider: str) -> tuple[Key, str, StoredObject]:
         raise ValueError(f'"{entry.deposed}" is not the key of a deposed object')
     attributes, identity = _present(entry.attributes), _present(entry.identity)
     stored = StoredObject(
-        provider=decode_provider(provider or entry.provider),
+        provider=parse_provider_address(provider or entry.provider),
         attributes=attributes or (b"{}" if entry.attributes_flat is None else None),
         schema_version=entry.schema_version or 0,
         sensitive_paths=_decode_paths(bytes(entry.sensitive_attributes)),
@@ -72,18 +68,6 @@ def encode_instance(key: Key, deposed: str, stored: StoredObject, *, with_provid
 @cache
 def provider_text(provider: ProviderAddress) -> str:
     return str(provider)
-
-
-@cache
-def decode_provider(text: str) -> ProviderAddress:
-    # Terraform 0.12 named a provider by its type alone.
-    old = "[" not in text and re.fullmatch(r"(?:(.+)\.)?provider\.([\w-]+)(?:\.([\w-]+))?", text)
-    if not old:
-        return parse_provider_address(text)
-    module, name, alias = old.groups("")
-    built_in = name == TERRAFORM_PROVIDER.type
-    source = TERRAFORM_PROVIDER if built_in else ProviderSource(OPENTOFU_REGISTRY, "-", name)
-    return ProviderAddress(source, parse_module(module).path if module else (), alias)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from msgspec import Raw, json
 
-from iac_core.addresses.parsing import parse_module
+from iac_core.addresses.parsing import parse_module, parse_provider_address
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import (
     InstanceAddress,
@@ -10,7 +10,7 @@ from iac_core.addresses.resources import (
     ObjectAddress,
     ResourceName,
 )
-from iac_core.state.instances import decode_instance, decode_provider
+from iac_core.state.instances import decode_instance
 from iac_core.state.model import CheckedObject, CheckResult, State, StoredOutput
 from iac_core.state.shapes import (
     CheckedShape,
@@ -51,7 +51,7 @@ class _Reader:
         if extra:
             self.extra["resource", f"{module.prefix}{name}"] = extra
         if entry.provider and not entry.instances:
-            self.vacant[InstanceAddress(module, name)] = decode_provider(entry.provider)
+            self.vacant[InstanceAddress(module, name)] = parse_provider_address(entry.provider)
         for instance in entry.instances or ():
             key, deposed, stored = decode_instance(instance, entry.provider)
             address = ObjectAddress(InstanceAddress(module, name, key), deposed)

@@ -1,0 +1,26 @@
+"""Mistakes in a file of values, which may be secret before anything has said so."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Source
+
+_NAME_OR_CONTENT = r'(?m)(^[ \t]*[\w-]+[ \t]*=)|[^\s"\[\]{}(),=]'
+
+
+@contextmanager
+def outlined(source: Source) -> Iterator[None]:
+    """Errors show the file's names and punctuation, and stars for the rest."""
+    try:
+        yield
+    except DiagnosticError as failure:
+        outline = Source(source.name, re.sub(_NAME_OR_CONTENT, lambda m: m[1] or "*", source.text))
+        raise DiagnosticError(*(_within(outline, each) for each in failure.diagnostics)) from None
+
+
+def _within(source: Source, diagnostic: Diagnostic) -> Diagnostic:
+    range = diagnostic.range and replace(diagnostic.range, source=source)
+    return replace(diagnostic, range=range, related=())
