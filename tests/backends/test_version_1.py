@@ -27,4 +27,4 @@ def test_a_history_of_version_1_still_opens(stored):
     (run,) = history.runs()
     assert [change.address for change in run.changes] == ["terraform_data.first"]
     assert history.protected() == {"terraform_data.first"}
-    assert history.estimate("terraform_data", "create") is not None
+    assert history.estimate("terraform_data", "create") > 0

@@ -136,3 +136,8 @@ def test_damaged_data_is_read_or_refused_but_never_crashes(codec):
         except CodecError:
             refused += 1
     assert refused > 500
+
+
+@pytest.mark.parametrize("code", [0, 13])
+def test_any_other_extension_is_an_unknown_whatever_it_holds(code):
+    assert msgpack_codec.decode(bytes([0xD5, code, 1, 2]), STRING) == Unknown(STRING)

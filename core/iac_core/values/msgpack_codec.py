@@ -84,10 +84,9 @@ def _number(data: float | str) -> Number:
 
 
 def _unknown(extension: Ext, type: Type) -> Value:
-    if len(bytes(extension.data)) <= 1:
+    """By the protocol, every extension is an unknown, and only one has contents to read."""
+    if extension.code != _REFINED or len(bytes(extension.data)) <= 1:
         return Unknown(type)
-    if extension.code != _REFINED:
-        raise CodecError(f"MessagePack extension {extension.code} is not supported")
     facts = msgspec.msgpack.decode(extension.data, type=dict[int, object])
     if facts.get(_IS_NULL) is True and type is not DYNAMIC:
         return null(type)
