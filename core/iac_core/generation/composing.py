@@ -1,10 +1,11 @@
 """The text for each imported resource."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from iac_core.addresses.resources import Key
 from iac_core.generation.merging import counted_blocks, for_each_block
 from iac_core.generation.names import Namespace, Variables
 from iac_core.generation.references import References
@@ -36,20 +37,23 @@ class Composer(Struct, frozen=True):
         """Its block, after whatever that refers to and is new."""
         labels = resource.name.type, resource.name.name
         declared: list[Block] = []
-        blocks: dict[str, Block] = {}
+        blocks: dict[Key, Block] = {}
         for each in instances:
             speller = Speller(each.change, self.references, self.variables, self.secrets)
-            block = speller.block("resource", labels, each.schema, each.config)
-            blocks[str(each.change.address.instance.key)] = block
+            key = each.change.address.instance.key
+            blocks[key] = speller.block("resource", labels, each.schema, each.config)
             declared += speller.declared
-        key = instances[0].change.address.instance.key
-        if isinstance(key, str):
-            block = for_each_block(blocks)
-        elif key is not None:
-            *tables, block = counted_blocks(list(blocks.values()), self.locals.free(labels[1]))
-            declared += tables
+        *tables, block = self._merged(blocks, resource.name.name)
         inner = list(block.blocks)
         if ignored := sorted({name for each in instances for name in each.ignored}):
             inner.append(Block("lifecycle", (), {"ignore_changes": [*ignored]}))
         meta = {**resource.provider, **block.meta}
-        return blocks_text([*declared, replace(block, meta=meta, blocks=inner)])
+        return blocks_text([*declared, *tables, replace(block, meta=meta, blocks=inner)])
+
+    def _merged(self, blocks: Mapping[Key, Block], name: str) -> list[Block]:
+        """One block for all the instances, after the table that it reads, if there is one."""
+        if None in blocks:
+            return [blocks[None]]
+        if named := {key: block for key, block in blocks.items() if isinstance(key, str)}:
+            return [for_each_block(named)]
+        return counted_blocks(list(blocks.values()), self.locals.free(name))
