@@ -143,7 +143,9 @@ def test_a_plan_is_described_as_opentofu_describes_it(folder, flags):
     theirs(folder, "plan", "-out=same.plan", *flags)
     mine = json.loads(ours(folder, "show", "-json", "ours.plan"))
     expected = json.loads(theirs(folder, "show", "-json", "same.plan"))
-    del expected["relevant_attributes"], expected["timestamp"], mine["timestamp"]
+    del expected["timestamp"], mine["timestamp"]
+    for plan in (mine, expected):
+        plan["relevant_attributes"] = set(map(json.dumps, plan.get("relevant_attributes", ())))
     assert list(mine) == list(expected)
     for part in expected:
         assert mine[part] == expected[part], part

@@ -6,7 +6,7 @@ from iac_core.diagnostics import Diagnostics
 from iac_core.schema.decode import decode
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
 from iac_core.schema.places import range_of
-from iac_core.schema.references import body_traversals, expressions
+from iac_core.schema.references import expressions
 from iac_core.values.literal import literal_text
 from iac_core.values.model import UNKNOWN
 from iac_core.values.paths import Index
@@ -165,11 +165,10 @@ def test_a_path_leads_to_where_it_was_written(path, text):
     assert range_of(source, LEGACY, path).text == text
 
 
-def test_references_leave_out_iterators_in_scope():
+def test_expressions_come_with_their_places_and_the_iterators_in_scope():
     source = body("name = rule.a\nstray = b\n" + dynamic("rule", "rule.c", "port = rule.value + d"))
-    assert [t.range.text for t in body_traversals(source, LEGACY)] == ["rule.a", "rule.c", "d"]
-    assert [path for path, *_ in expressions(source, LEGACY)] == [
-        ("name",),
-        ("rule",),
-        ("rule", "port"),
+    assert [(path, iterators) for path, _, iterators in expressions(source, LEGACY)] == [
+        (("name",), set()),
+        (("rule",), set()),
+        (("rule", "port"), {"rule"}),
     ]

@@ -32,13 +32,17 @@ def current_workspace(folder: Path, environ: Mapping[str, str]) -> str:
     return check_name(name or DEFAULT_WORKSPACE)
 
 
-def select_workspace(folder: Path, environ: Mapping[str, str], name: str) -> None:
-    """Records the choice, whether or not the workspace exists."""
+def check_selectable(environ: Mapping[str, str], name: str) -> None:
     if environ.get("TF_WORKSPACE") not in (None, "", name):
         raise error(
             "Workspace is set by TF_WORKSPACE",
             f'It selects "{environ["TF_WORKSPACE"]}". Unset it to select "{name}".',
         )
+
+
+def select_workspace(folder: Path, environ: Mapping[str, str], name: str) -> None:
+    """Records the choice, whether or not the workspace exists."""
+    check_selectable(environ, name)
     path = data_dir(folder, environ) / "environment"
     with reported("select the workspace", str(path)):
         disk.write_file(path, check_name(name).encode())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from iac_core.config.addressing import depends_on, provider_reference
 from iac_core.config.blocks import ModuleCall, ProviderReference
+from iac_core.config.discarded import check_discarded
 from iac_core.config.module import Module
 from iac_core.config.parts import ESCAPE, Parts, check_name, collecting
 from iac_core.config.repetition import repetition
@@ -67,13 +68,16 @@ def passed_providers(
 def check_arguments(call: ModuleCall, called: Module, diagnostics: Diagnostics) -> None:
     unset = [name for name in called.variables if name not in call.arguments]
     for name, argument in call.arguments.items():
-        if name not in called.variables:
+        variable = called.variables.get(name)
+        if variable is None:
             diagnostics.error(
                 "Unsupported argument",
                 f'The module in {called.folder} has no variable "{name}".'
                 + did_you_mean(name, unset),
                 argument.name_range,
             )
+        elif not (variable.sensitive or variable.ephemeral):
+            check_discarded(argument.expression, variable.constraint.type, diagnostics)
     for name in unset:
         if called.variables[name].default is None:
             diagnostics.error(

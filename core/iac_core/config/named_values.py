@@ -7,6 +7,7 @@ from iac_core.config.addressing import depends_on
 from iac_core.config.blocks import Condition, Output, Variable
 from iac_core.config.calls import RESERVED_INPUTS
 from iac_core.config.conditions import conditions, references_in
+from iac_core.config.discarded import check_discarded
 from iac_core.config.parts import Parts, check_name, collecting, flag_of, text_of
 from iac_core.config.variables import mismatch
 from iac_core.diagnostics import Diagnostics, error
@@ -73,6 +74,8 @@ def _default(parts: Parts, constraint: TypeConstraint, nullable: bool, secret: b
             f"{subject} {mismatch(problem, constraint, secret)}",
             parts.range if secret else expression.range,
         ) from None
+    if not secret:
+        check_discarded(expression, constraint.type, parts.diagnostics)
     if isinstance(value, Null) and not nullable:
         raise error(
             "Invalid default value for variable",

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.hcl.analysis import as_list
 from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.merge import EMPTY_BODY, combine, override
@@ -130,11 +131,12 @@ class Parts:
     def _override(self, block: Block, spec: BodySpec) -> None:
         content, rest = self._split(block, spec)
         self.rest = override(self.rest, rest)
-        self.arguments |= content.arguments
+        self.arguments |= {n: a for n, a in content.arguments.items() if n != "depends_on"}
         self._layers.append(content)
         refused = [(b.type, b.header) for b in content.blocks if b.type in _NOT_OVERRIDABLE]
-        if "depends_on" in content.arguments:
-            refused.append(("depends_on", content.arguments["depends_on"].name_range))
+        depends_on = content.arguments.get("depends_on")
+        if depends_on and as_list(depends_on.expression) != ():
+            refused.append(("depends_on", depends_on.name_range))
         for name, range in refused:
             self.diagnostics.error(
                 "Unsupported override",

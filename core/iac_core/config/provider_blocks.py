@@ -1,23 +1,27 @@
 """`provider` blocks and the entries of `required_providers`."""
 
+import re
 from collections.abc import Sequence
 
 from iac_core.addresses.parsing import parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY
 from iac_core.config.addressing import chain_of, check_local_name, items_of
 from iac_core.config.blocks import ProviderBlock, RequiredProvider
-from iac_core.config.parts import ESCAPE, Parts, check_name, constraints_of, text_of
+from iac_core.config.parts import ESCAPE, Parts, as_constraints, check_name, text_of
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostics, did_you_mean, error
 from iac_core.hcl.analysis import as_list, as_native, as_pairs
 from iac_core.hcl.body import Argument, Block, BodySpec
+from iac_core.hcl.evaluate import constant
 from iac_core.hcl.nodes import Expression
+from iac_core.values.model import Null
 
 _SPEC = BodySpec(
     frozenset({"alias", "version", "for_each", "count", "depends_on", "source"}),
     blocks={ESCAPE: (), "lifecycle": (), "locals": ()},
 )
 _ALIAS = BodySpec(frozenset({"alias"}))
+_V_PREFIX = re.compile(r"(?:^|[\s,=<>])v[0-9]")
 _ENTRY_KEYS = ("source", "version", "configuration_aliases")
 
 
@@ -53,7 +57,7 @@ def decode_provider(layers: Sequence[Block], diagnostics: Diagnostics) -> Provid
         parts.rest,
         alias,
         for_each=parts.expression("for_each"),
-        constraints=parts.get("version", constraints_of, Constraints()),
+        constraints=parts.get("version", _constraints, Constraints()),
         is_empty=not list(contents),
     )
 
@@ -63,7 +67,7 @@ def decode_required_provider(argument: Argument) -> RequiredProvider:
     pairs = as_pairs(expression)
     if pairs is None and as_list(expression) is None:
         check_local_name(name.lower(), argument.name_range)
-        return RequiredProvider(name, argument.range, constraints=constraints_of(expression))
+        return RequiredProvider(name, argument.range, constraints=_constraints(expression))
     check_local_name(name, argument.name_range)
     if pairs is None:
         raise error(
@@ -79,9 +83,20 @@ def decode_required_provider(argument: Argument) -> RequiredProvider:
         name,
         argument.range,
         text_of(source) if source else "",
-        constraints_of(version) if version else Constraints(),
+        _constraints(version, quoted=True) if version else Constraints(),
         tuple(_alias(name, item) for item in items_of(aliases)) if aliases else (),
     )
+
+
+def _constraints(expression: Expression, *, quoted: bool = False) -> Constraints:
+    """Those of providers are stricter than those of modules and of the language."""
+    value = constant(expression)
+    if isinstance(value, Null) or (quoted and not isinstance(value, str)):
+        raise error("Invalid version constraint", "This must be a string.", expression.range)
+    if isinstance(value, str) and _V_PREFIX.search(value):
+        detail = 'Write the version of a provider without a "v" before it.'
+        raise error("Invalid version constraint", detail, expression.range)
+    return as_constraints(value, expression.range)
 
 
 def _entry_key(expression: Expression) -> str:

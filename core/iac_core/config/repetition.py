@@ -30,11 +30,13 @@ def repetition(parts: Parts, lifecycle: Parts | None) -> Repetition | None:
             found.append(Repetition("enabled", enabled))
     if len(found) > 1:
         kinds = " and ".join(f'"{each.kind}"' for each in found)
-        parts.diagnostics.error(
-            "Conflicting meta-arguments",
-            f"This block has {kinds}, but only one of them may say how many instances there are.",
-            found[1].expression.range,
-        )
+        detail = f"This block has {kinds}, but only one may say how many instances there are."
+        range = found[1].expression.range
+        if count and len({each.expression.range.source.name for each in found}) == len(found):
+            detail += ' An override cannot take one away, and "count" is the one that counts.'
+            parts.diagnostics.warning("Conflicting meta-arguments", detail, range)
+        else:
+            parts.diagnostics.error("Conflicting meta-arguments", detail, range)
     return found[0] if found else None
 
 

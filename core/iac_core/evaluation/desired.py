@@ -30,6 +30,8 @@ def instance_key(expression: Expression, context: Context) -> Key:
     value = evaluate(expression, context)
     if isinstance(value, str) or type(value) is int:
         return value
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, Marked):
         problem = "cannot be sensitive or ephemeral"
     elif isinstance(value, Unknown):

@@ -208,7 +208,8 @@ class Evaluator:
             given, range = self._root_input(node), self._inputs.range(block)
         elif scope.caller and (argument := call.arguments.get(block.name)):
             given, range = evaluate(argument.expression, scope.caller), argument.expression.range
-        if block.deprecated and given is not None and not isinstance(given, Unknown):
+        is_set = given is not None and (call is not None or not isinstance(given, Unknown))
+        if block.deprecated and is_set and not self._world.applying:
             detail = f'The variable "{block.name}" is deprecated: {block.deprecated}'
             self.run.warn("Deprecated variable", detail, range)
         value = scope.variables[block.name] = final_value(block, given, range)
@@ -236,6 +237,9 @@ class Evaluator:
         self._judge(node, scope, "Output precondition failed", self.output_severity)
         value = evaluate(block.expression, scope)
         flags = flags_of(value)
+        if block.ephemeral and not node.module.path:
+            detail = "The state keeps the root module's outputs. Remove `ephemeral = true`."
+            raise error("Root output cannot be ephemeral", detail, block.range)
         if flags & EPHEMERAL and not block.ephemeral:
             remedy = "Add `ephemeral = true`." if node.module.path else "Use ephemeralasnull()."
             detail = f'The output "{block.name}" would hold an ephemeral value. {remedy}'

@@ -14,13 +14,11 @@ from iac_core.values.describe import type_name
 from iac_core.values.errors import ConversionError
 from iac_core.values.marks import unmark
 from iac_core.values.model import (
-    EPHEMERAL,
     NULL,
-    SENSITIVE,
+    Marked,
     Null,
     Unknown,
     Value,
-    flags_of,
     type_of,
 )
 from iac_core.values.types import (
@@ -62,19 +60,9 @@ def _invalid(argument: str, problem: str, range: Range) -> DiagnosticError:
     return error(f"Invalid {argument} argument", f'"{argument}" {problem}.', range)
 
 
-def _plain(argument: str, value: Value, range: Range, *, sensitive: bool = False) -> Value:
-    if flags_of(value) & EPHEMERAL:
-        raise _invalid(argument, "cannot be ephemeral, since the instances are stored", range)
-    value, marks = unmark(value)
-    if marks & SENSITIVE and not sensitive:
-        problem = "cannot be sensitive, since the addresses of its instances would give it away"
-        raise _invalid(argument, problem, range)
+def _converted(argument: str, value: Value, type: Type, range: Range) -> Value:
     if isinstance(value, Null):
         raise _invalid(argument, "cannot be null", range)
-    return value
-
-
-def _converted(argument: str, value: Value, type: Type, range: Range) -> Value:
     try:
         return convert(value, type)
     except ConversionError:
@@ -88,7 +76,7 @@ def _check_size(argument: str, size: int, range: Range) -> None:
 
 
 def _count(value: Value, at: Range) -> Instances | None:
-    count = _converted("count", _plain("count", value, at, sensitive=True), NUMBER, at)
+    count = _converted("count", unmark(value)[0], NUMBER, at)
     if isinstance(count, Unknown):
         return None
     if type(count) is not int or count < 0:
@@ -98,7 +86,10 @@ def _count(value: Value, at: Range) -> Instances | None:
 
 
 def _enabled(value: Value, range: Range) -> Instances | None:
-    enabled = _converted("enabled", _plain("enabled", value, range), BOOL, range)
+    if isinstance(value, Marked):
+        problem = "cannot be sensitive or ephemeral, since the plan would give it away"
+        raise _invalid("enabled", problem, range)
+    enabled = _converted("enabled", value, BOOL, range)
     if isinstance(enabled, Unknown):
         return None
     return SINGLE if enabled else {}

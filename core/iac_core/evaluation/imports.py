@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import ROOT, ConfigAddress, InstanceAddress, Key
+from iac_core.addresses.resources import ROOT, InstanceAddress, Key
 from iac_core.config.blocks import Import
 from iac_core.diagnostics import Range, error
 from iac_core.evaluation.desired import instance_key
@@ -15,8 +15,18 @@ from iac_core.hcl.nodes import Expression
 from iac_core.schema.model import IdentitySchema
 from iac_core.values.convert import convert
 from iac_core.values.errors import ConversionError
-from iac_core.values.model import HAS_UNKNOWN, MARKS, ListValue, Null, TupleValue, Value, flags_of
-from iac_core.values.types import STRING, Type, object_of
+from iac_core.values.model import (
+    HAS_UNKNOWN,
+    MARKS,
+    UNKNOWN,
+    Null,
+    TupleValue,
+    Unknown,
+    Value,
+    flags_of,
+    is_wholly_known,
+)
+from iac_core.values.types import STRING, TupleType, Type, object_of
 
 
 class ImportRequest(Struct, frozen=True):
@@ -24,10 +34,6 @@ class ImportRequest(Struct, frozen=True):
     id: str = ""
     identity: Value | None = None
     range: Range | None = None
-
-
-def import_target(block: Import) -> ConfigAddress:
-    return ConfigAddress(tuple(name for name, _ in block.modules), block.resource)
 
 
 def requests(
@@ -43,19 +49,30 @@ def requests(
     return found
 
 
+def check_import(block: Import, root: Scope) -> None:
+    """Raises if its `for_each` or its `id` is wrong, whatever the unknowns turn out to be."""
+    _instances(block, root)
+    frame = Frame(root, UNKNOWN, UNKNOWN)
+    if block.id is not None and is_wholly_known(evaluate(block.id, frame)):
+        _argument("id", block.id, frame, STRING)
+
+
+def _instances(block: Import, root: Scope) -> Instances | None:
+    if block.for_each is None:
+        return SINGLE
+    value = evaluate(block.for_each, root)
+    if isinstance(value, TupleValue):
+        return dict(enumerate(value.items))
+    if isinstance(value, Unknown) and isinstance(value.type, TupleType):
+        return None
+    return for_each_instances(value, block.for_each.range)
+
+
 def _frames(block: Import, root: Scope) -> Iterator[Frame]:
-    instances: Instances | None = SINGLE
-    if block.for_each is not None:
-        range = block.for_each.range
-        value = evaluate(block.for_each, root)
-        if isinstance(value, ListValue | TupleValue):
-            instances = dict(enumerate(value.items))
-        else:
-            instances = for_each_instances(value, range)
-        if instances is None:
-            raise not_known("for_each", range)
-    for key, each in (instances or {}).items():
-        yield frame_of(root, key, each)
+    instances = _instances(block, root)
+    if instances is None:
+        raise not_known("for_each", (block.for_each or block).range)
+    return (frame_of(root, key, each) for key, each in instances.items())
 
 
 def _request(block: Import, frame: Frame, schema: IdentitySchema | None) -> ImportRequest:

@@ -49,7 +49,7 @@ def referent(
             return _declared("local value", reference, names.locals, names)
         case Kind.MODULE:
             child = _declared("module call", reference, names.children, names)
-            return _module(reference, child, diagnostics)
+            return _module(reference, child)
         case Kind.RESOURCE:
             return _resource(reference, names, setting, diagnostics)
         case Kind.SELF if setting.self_node:
@@ -93,17 +93,11 @@ def _check_built_in(reference: Reference, setting: Setting) -> None:
         )
 
 
-def _module(reference: Reference, child: Names, diagnostics: Diagnostics) -> Node | None:
+def _module(reference: Reference, child: Names) -> Node | None:
     call = child.module.call
     repeated = call and call.repetition and call.repetition.kind != "enabled"
     if bool(repeated) != (reference.key is not None) or reference.output not in child.outputs:
         return child.close
-    if message := child.module.module.outputs[reference.output].deprecated:
-        diagnostics.warning(
-            "Deprecated module output",
-            f'The output "{reference.output}" is deprecated: {message}',
-            reference.traversal.range,
-        )
     return child.outputs[reference.output]
 
 

@@ -151,9 +151,8 @@ class Scope:
                 return mark(UNKNOWN, EPHEMERAL) if name.mode is Mode.EPHEMERAL else UNKNOWN
             type = node.schema.block.type
             kind = _kind(node.block.repetition)
-            self._wholes[name] = _gather(
-                kind, objects, Unknown(type) if kind else UNKNOWN, null(type)
-            )
+            whole = _gather(kind, objects, Unknown(type) if kind else UNKNOWN, null(type))
+            self._wholes[name] = mark(whole, EPHEMERAL * (name.mode is Mode.EPHEMERAL))
         return self._wholes[name]
 
     def _module(self, named: Reference) -> tuple[Value, int]:

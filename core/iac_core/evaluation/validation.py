@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Coroutine
 from functools import partial
 
+from iac_core.config.imports import imported_block
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings, unknown_frame
 from iac_core.evaluation.graph import CheckNode, Graph, Node, ProviderNode, ResourceNode
+from iac_core.evaluation.imports import check_import
 from iac_core.evaluation.providers import decoded, place_in
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.walk import in_slots
@@ -42,6 +44,10 @@ async def validate(
             work = evaluator.visit(provider)
             if isinstance(work, Coroutine):
                 await work
+    for block in graph.configuration.root.module.imports:
+        target = graph.resources.get(imported_block(block))
+        if target and target in nodes:
+            _reporting(aside, target, partial(check_import, block, evaluator.root))
     await in_slots(aside, resources, partial(_resource, evaluator))
     run.report_new(aside.diagnostics)
 

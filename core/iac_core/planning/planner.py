@@ -31,6 +31,7 @@ from iac_core.planning.resources import ResourcePlanner
 from iac_core.planning.session import Session
 from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.providers.connection import Connection
+from iac_core.schema.layout import is_legacy, is_well_formed
 from iac_core.state.model import CheckResult, State
 from iac_core.state.values import StoredValues
 from iac_core.values.model import is_wholly_known
@@ -48,6 +49,11 @@ def stored_providers(state: State) -> dict[ConfigAddress, set[ProviderAddress]]:
 
 def _in_order(changes: Iterable[Change]) -> tuple[Change, ...]:
     return tuple(sorted(changes, key=lambda change: change.address.order()))
+
+
+def _is_well_formed(node: ResourceNode) -> bool:
+    schema = node.schema.block
+    return is_well_formed(node.block.body, schema, is_legacy(schema))
 
 
 class Planner:
@@ -136,7 +142,7 @@ class Planner:
             reached = await walk(evaluator, self._selection.nodes, resources)
         finally:
             await session.leases.close()
-        self._checked = session.checked | {
+        self._checked = set(filter(_is_well_formed, session.checked)) | {
             node
             for node in reached
             if not isinstance(node, ResourceNode | OrphanNode)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress
+from iac_core.config.imports import imported_block
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics
-from iac_core.evaluation.imports import import_target
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.state.model import State
 
@@ -73,7 +73,7 @@ def check_targeted_moves(
 
 def check_imports(configuration: Configuration, diagnostics: Diagnostics) -> None:
     for block in configuration.root.module.imports:
-        target = import_target(block)
+        target = imported_block(block)
         if configuration.resource(target) is None:
             remedy = "" if target.path else ", or have it written with -generate-config-out"
             diagnostics.error(

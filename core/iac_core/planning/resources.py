@@ -16,10 +16,11 @@ from iac_core.addresses.resources import (
     ResourceName,
 )
 from iac_core.config.blocks import Import
+from iac_core.config.imports import imported_block
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.desired import Desired
 from iac_core.evaluation.graph import OrphanNode, ResourceNode
-from iac_core.evaluation.imports import ImportRequest, import_target, requests
+from iac_core.evaluation.imports import ImportRequest, requests
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import ObjectsFound, Operation, Status
 from iac_core.planning.managed import plan_managed
@@ -70,7 +71,7 @@ class ResourcePlanner:
         self._imports: dict[ConfigAddress, list[Import]] = defaultdict(list)
         if session.options.mode is PlanMode.NORMAL:
             for block in session.graph.configuration.root.module.imports:
-                self._imports[import_target(block)].append(block)
+                self._imports[imported_block(block)].append(block)
         self._keys: dict[tuple[ModuleAddress, ResourceName], list[Key]] = {}
 
     def module_instances(self, path: ModulePath) -> Sequence[ModuleAddress]:

@@ -28,7 +28,7 @@ class Session(Struct):
     """The blocks that had `prevent_destroy` when they were last applied."""
     unwritten: dict[ConfigAddress, list[Connection]]
     """Blocks that only stand in for configuration to be generated, with what is imported there."""
-    checked: set[Node] = field(default_factory=set)
+    checked: set[ResourceNode] = field(default_factory=set)
     """The blocks that have been tried in full with real values, and so need no validation."""
     awaited: dict[Node, list[ConfigAddress]] = field(default_factory=dict)
 

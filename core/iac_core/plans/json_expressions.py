@@ -19,7 +19,7 @@ def expression_json(expression: Expression) -> Json:
     fields: Json = {}
     with suppress(DiagnosticError):
         fields["constant_value"] = to_plain(constant(expression))
-    names = [name for found in _references(free_traversals(expression)) for name in _names(found)]
+    names = [name for found in references(free_traversals(expression)) for name in _names(found)]
     return fields | present(references=names)
 
 
@@ -43,10 +43,10 @@ def body_json(body: Body, schema: BlockSchema) -> Json:
 
 
 def depends_on_json(traversals: Iterable[Traversal]) -> list[str]:
-    return [_prefixes(found.traversal)[_subject(found)] for found in _references(traversals)]
+    return [_prefixes(found.traversal)[_subject(found)] for found in references(traversals)]
 
 
-def _references(traversals: Iterable[Traversal]) -> Iterator[Reference]:
+def references(traversals: Iterable[Traversal]) -> Iterator[Reference]:
     for traversal in traversals:
         with suppress(DiagnosticError):
             yield reference(traversal)

@@ -10,6 +10,7 @@ from iac_core.addresses.resources import ModuleAddress
 from iac_core.config.tree import Configuration
 from iac_core.plans.json_checks import checks_json
 from iac_core.plans.json_config import configuration_json
+from iac_core.plans.json_relevance import relevant_attributes
 from iac_core.plans.json_shapes import (
     Json,
     Schemas,
@@ -49,6 +50,7 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
         output_changes={output.name: _output_change(output) for output in outputs},
         prior_state=_prior_state(plan.prior_state, schemas),
         configuration=configuration_json(configuration, schemas),
+        relevant_attributes=relevant_attributes(plan, configuration, schemas),
         checks=checks_json(plan.checks),
         timestamp=plan.timestamp,
     )

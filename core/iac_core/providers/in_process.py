@@ -12,7 +12,7 @@ from iac_core.schema.model import BlockSchema, FunctionSchema, ProviderSchema, R
 from iac_core.schema.objects import empty_value
 from iac_core.values import json_codec
 from iac_core.values.errors import CodecError
-from iac_core.values.model import ObjectValue, Value
+from iac_core.values.model import Null, ObjectValue, Value
 from iac_core.values.paths import Path
 
 
@@ -96,7 +96,15 @@ class InProcessProvider:
 
     async def validate(self, mode: Mode, type: str, config: Value) -> Complaints:
         kind = self._resources[type] if mode is Mode.MANAGED else self._data_sources[type]
-        return kind.validate(config) if isinstance(config, ObjectValue) else ()
+        if not isinstance(config, ObjectValue):
+            return ()
+        read_only = [
+            complaint("Read-only attribute", f'Only the provider sets "{name}".', (name,))
+            for name, attribute in kind.block.attributes.items()
+            if attribute.computed
+            and not (attribute.optional or isinstance(config.items[name], Null))
+        ]
+        return read_only or kind.validate(config)
 
     async def upgrade(self, type: str, stored: StoredData) -> Reply:
         return self._resources[type].load(stored)

@@ -70,6 +70,16 @@ def layout_of(body: Body, schema: BlockSchema, legacy: bool) -> Layout:
     return Layout(arguments, blocks, tuple(diagnostics))
 
 
+def is_well_formed(body: Body, schema: BlockSchema, legacy: bool) -> bool:
+    """Down to the content of `dynamic` blocks, which decoding skips if they give no blocks."""
+    layout = layout_of(body, schema, legacy)
+    return not layout.diagnostics and all(
+        is_well_formed(entry.body, blocks.nested.schema, blocks.legacy)
+        for blocks in layout.blocks.values()
+        for entry in blocks.written
+    )
+
+
 def _entry(block: Block, spec: BodySpec, diagnostics: Diagnostics) -> Block | Dynamic | None:
     if block.type != "dynamic":
         return block

@@ -1,10 +1,9 @@
-"""The expressions in a body, and what they refer to. Mistakes are left for decoding to report."""
+"""The expressions in a body. Mistakes are left for decoding to report."""
 
 from collections.abc import Iterator
 
-from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Body
-from iac_core.hcl.nodes import Expression, Traversal
+from iac_core.hcl.nodes import Expression
 from iac_core.schema.dynamic import Dynamic
 from iac_core.schema.layout import is_legacy, layout_of
 from iac_core.schema.model import BlockSchema
@@ -16,15 +15,6 @@ Found = tuple[Path, Expression, frozenset[str]]
 
 def expressions(body: Body, block: BlockSchema) -> list[Found]:
     return list(_expressions(body, block, is_legacy(block), (), frozenset()))
-
-
-def body_traversals(body: Body, block: BlockSchema) -> list[Traversal]:
-    return [
-        traversal
-        for _, expression, iterators in expressions(body, block)
-        for traversal in free_traversals(expression)
-        if traversal.root not in iterators
-    ]
 
 
 def _expressions(

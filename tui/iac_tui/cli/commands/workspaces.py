@@ -1,6 +1,6 @@
 """`workspace`."""
 
-from iac_core.backends.workspaces import select_workspace
+from iac_core.backends.workspaces import check_selectable, select_workspace
 from iac_core.diagnostics import error
 from iac_core.engine.job import Job
 from iac_core.engine.plan_files import read_state_file
@@ -29,6 +29,7 @@ def select(session: Session) -> int:
 
     def work(job: Job) -> None:
         backend, settings = job.site.backend, job.site.settings
+        check_selectable(settings.environ, name)
         if session.arguments.on("or-create") and name not in backend.workspaces():
             backend.create_workspace(name, locking=job.locking)
         backend.require_workspace(name)
@@ -44,6 +45,7 @@ def _new(session: Session) -> int:
 
     def work(job: Job) -> None:
         settings = job.site.settings
+        check_selectable(settings.environ, name)
         state = read_state_file(job, settings.folder / path) if path else None
         job.site.backend.create_workspace(name, state, locking=job.locking)
         select_workspace(settings.folder, settings.environ, name)
