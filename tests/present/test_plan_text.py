@@ -99,6 +99,17 @@ def test_a_list_that_only_mirrors_managed_objects_is_not_drift(before, after, is
     assert ("outside" in printed(change(rule, rule, Action.NO_OP), drift=(drift,))) is is_listed
 
 
+@pytest.mark.parametrize(
+    ("ranges", "count", "is_listed"), [("ab", 2, False), ("abc", 2, True), ("ab", 3, True)]
+)
+def test_mirrored_objects_may_be_merged_or_counted(ranges, count, is_listed):
+    rules = {cidr: {"group": "sg-1", "port": 443, "cidr": cidr} for cidr in "ab"}
+    kept = (change(rule, rule, Action.NO_OP, f"group_rule.{name}") for name, rule in rules.items())
+    found = {"id": "sg-1", "in": [{"port": 443, "from": [*ranges]}], "rule_count": count}
+    drift = change({"id": "sg-1", "in": [], "rule_count": 0}, found, address="group.web")
+    assert ("outside" in printed(*kept, drift=(drift,))) is is_listed
+
+
 def test_a_mirrored_list_is_drift_if_the_plan_undoes_it():
     rule = {"group": "sg-1", "port": 443}
     stored, found = {"id": "sg-1", "in": []}, {"id": "sg-1", "in": [{"port": 443}]}

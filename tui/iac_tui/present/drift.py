@@ -1,6 +1,6 @@
 """Which planned changes answer a change that was made outside, judged by their values."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.masking.parts import leaves
@@ -13,7 +13,7 @@ from iac_tui.present.mirrors import Mirrors, attributes_of
 _SAYS_NOTHING = {None, ..., ""}
 
 
-def notable_drift(plan: Plan) -> Sequence[Change]:
+def notable_drift(plan: Plan, whole: Plan) -> Sequence[Change]:
     """Less what nobody changed: a null read back as `{}`, or a list that mirrors other objects.
 
     A refresh-only plan lists those too, since recording them is all that the plan does.
@@ -22,7 +22,7 @@ def notable_drift(plan: Plan) -> Sequence[Change]:
         return plan.drift
     if not plan.drift:
         return ()
-    mirrors, planned = Mirrors(plan.changes), {change.address: change for change in plan.changes}
+    mirrors, planned = Mirrors(whole.changes), {change.address: change for change in whole.changes}
 
     def is_notable(drift: Change) -> bool:
         changed, own = _changed_outside(drift), planned.get(drift.address)
@@ -38,10 +38,10 @@ class DriftLinks:
     that gains what its dependent had first only mirrors it, as a security group does its rules.
     """
 
-    def __init__(self, plan: Plan, changes: Sequence[Change]) -> None:
+    def __init__(self, plan: Plan, changes: Sequence[Change], notable: Iterable[Change]) -> None:
         self.effects: dict[ObjectAddress, list[Change]] = {}
         self.causes: dict[ObjectAddress, list[Change]] = {}
-        drifted = {d.address: d for d in notable_drift(plan) if d.action is not Action.NO_OP}
+        drifted = {d.address: d for d in notable if d.action is not Action.NO_OP}
         by_value: dict[tuple[str, Hashable], list[Change]] = {}
         for drift in drifted.values():
             for value in _values_moved(drift):

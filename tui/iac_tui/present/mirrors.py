@@ -35,19 +35,27 @@ class Mirrors:
         return found
 
     def mirrored(self, drift: Change) -> set[str]:
-        """The lists that have gained nothing but objects which refer to this one by its id."""
+        """The attributes that only list or count the objects which refer to this one by its id."""
         old, new = attributes_of(drift.before), attributes_of(drift.after)
         id = new.get("id")
         holders = self._holders.get(id, ()) if isinstance(id, str) else ()
-        children = [each.before for each in holders if each.address != drift.address]
-        found = set()
+        children = [each for each in holders if each.address != drift.address]
+        found = {name for name, value in new.items() if _counts(name, value, children)}
+        unused = [child.before for child in children]
         for name, value in new.items() if children else ():
             known = set(map(fingerprint, _elements(old.get(name, NULL))))
             elements = _elements(value)
-            strays = [each for each in elements if not _take(each, children)]
+            strays = [each for each in elements if not _take(each, unused)]
             if len(strays) < len(elements) and known.issuperset(map(fingerprint, strays)):
                 found.add(name)
         return found
+
+
+def _counts(name: str, value: Value, children: list[Change]) -> bool:
+    """As a policy's `attachment_count` does its attachments."""
+    kind, _, last = name.rpartition("_")
+    types = (child.address.instance.resource.type for child in children)
+    return last == "count" and value != 0 and value == sum(t.endswith(f"_{kind}") for t in types)
 
 
 def _elements(value: Value) -> list[Value]:
@@ -55,20 +63,33 @@ def _elements(value: Value) -> list[Value]:
     return list(value.items) if isinstance(value, SequenceValue) else []
 
 
-def _take(element: Value, children: list[Value]) -> bool:
-    """A child accounts for one element, so that a rule copied by hand still shows."""
-    for index, child in enumerate(children):
-        if _describes(element, child):
-            del children[index]
-            return True
-    return False
+def _take(element: Value, unused: list[Value]) -> bool:
+    """Whether some of the children have all its values between them, as merged rules do.
+
+    Each accounts for only one element, so that a rule copied by hand still shows.
+    """
+    missing, taken = _said(element), []
+    for child in unused:
+        if _is_part_of(child, element) and not missing.isdisjoint(_said(child)):
+            missing -= _said(child)
+            taken.append(child)
+    if missing or not taken:
+        return False
+    for child in taken:
+        unused.remove(child)
+    return True
 
 
-def _describes(element: Value, child: Value) -> bool:
-    """The child has all its values, and under the same names where they share those."""
-    ours, theirs = attributes_of(element), attributes_of(child)
-    agree = all(_said(ours[name]) == _said(theirs[name]) for name in ours.keys() & theirs.keys())
-    return agree and set() < _said(element) <= _said(child)
+def _is_part_of(child: Value, element: Value) -> bool:
+    """It has the element's single values, and puts nothing else under the element's names."""
+    theirs = attributes_of(child)
+    for name, value in attributes_of(element).items():
+        is_list = isinstance(unmark(value)[0], SequenceValue)
+        if name in theirs and not _said(theirs[name]) <= _said(value):
+            return False
+        if not is_list and not _said(value) <= _said(theirs.get(name, child)):
+            return False
+    return True
 
 
 def _said(value: Value) -> set[Hashable]:

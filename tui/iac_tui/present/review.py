@@ -45,7 +45,7 @@ class Review:
         self.held = held
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
-        drift = notable_drift(plan)
+        drift = notable_drift(plan, self.whole)
         self.drift = [Drift(c) for c in drift if c.action is not Action.NO_OP or not plan.changes]
         self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
         self.totals = totals_of(plan, drift)
@@ -96,7 +96,7 @@ class Review:
 
     @cached_property
     def drift_links(self) -> DriftLinks:
-        return DriftLinks(self.plan, self.changes)
+        return DriftLinks(self.plan, self.changes, (each.change for each in self.drift))
 
     @cached_property
     def twins(self) -> dict[InstanceAddress, InstanceAddress]:
