@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Source:
@@ -128,6 +129,24 @@ def raising() -> Iterator[Diagnostics]:
     diagnostics = Diagnostics()
     yield diagnostics
     diagnostics.raise_errors()
+
+
+@contextmanager
+def collecting(diagnostics: Diagnostics) -> Iterator[None]:
+    """Goes on after a mistake, so that one run reports them all."""
+    try:
+        yield
+    except DiagnosticError as failure:
+        diagnostics.extend(failure.diagnostics)
+
+
+@contextmanager
+def pointing_at(range: Range) -> Iterator[None]:
+    """Gives this place to the errors of work that knows none."""
+    try:
+        yield
+    except DiagnosticError as failure:
+        raise DiagnosticError(*(replace(d, range=range) for d in failure.diagnostics)) from None
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from iac_core.addresses.parsing import is_provider_name
 from iac_core.addresses.scanning import scan
 from iac_core.config.blocks import ProviderReference
-from iac_core.config.parts import Parts, collecting
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.config.parts import Parts
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, collecting, error
 from iac_core.hcl.analysis import as_keyword, as_list, as_native, as_traversal
 from iac_core.hcl.nodes import (
     AttributeStep,

@@ -6,9 +6,9 @@ from iac_core.config.addressing import depends_on, provider_reference
 from iac_core.config.blocks import ModuleCall, ProviderReference
 from iac_core.config.discarded import check_discarded
 from iac_core.config.module import Module
-from iac_core.config.parts import ESCAPE, Parts, check_name, collecting
+from iac_core.config.parts import ESCAPE, Parts, check_name
 from iac_core.config.repetition import repetition
-from iac_core.diagnostics import Diagnostics, did_you_mean, error
+from iac_core.diagnostics import Diagnostics, collecting, did_you_mean, error
 from iac_core.hcl.analysis import as_pairs
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.nodes import Expression

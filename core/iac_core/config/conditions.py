@@ -2,7 +2,8 @@
 
 from iac_core.addresses.references import Reference, reference
 from iac_core.config.blocks import Condition
-from iac_core.config.parts import Parts, collecting
+from iac_core.config.parts import Parts
+from iac_core.diagnostics import collecting
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import BodySpec
 from iac_core.hcl.nodes import Expression

@@ -12,12 +12,12 @@ from iac_core.config.files import Files, is_override
 from iac_core.config.imports import check_distinct, decode_import
 from iac_core.config.module import Module
 from iac_core.config.named_values import decode_output, decode_variable
-from iac_core.config.parts import check_name, collecting
+from iac_core.config.parts import check_name
 from iac_core.config.provider_blocks import alias_of, decode_provider
 from iac_core.config.refactoring import decode_moved, decode_removed
 from iac_core.config.resources import MODES, decode_check, decode_resource
 from iac_core.config.settings import Settings
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, Source, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, Source, collecting, error
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.files import parse_file
 
@@ -105,10 +105,8 @@ class _Declarations:
         if overrides:
             self._settings.append([])
         for block in blocks:
-            try:
+            with collecting(self._diagnostics):
                 self._add(block, overrides)
-            except DiagnosticError as failure:
-                self._diagnostics.extend(failure.diagnostics)
 
     def _add(self, block: Block, overrides: bool) -> None:
         if block.type == "terraform":
@@ -163,10 +161,8 @@ class _Declarations:
     def _each(self, written: Iterable[S], decode: Callable[[S, Diagnostics], T]) -> list[T]:
         decoded = []
         for each in written:
-            try:
+            with collecting(self._diagnostics):
                 decoded.append(decode(each, self._diagnostics))
-            except DiagnosticError as failure:
-                self._diagnostics.extend(failure.diagnostics)
         return decoded
 
     def _layers(self, *types: str) -> list[Sequence[Block]]:

@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from iac_core.config.blocks import Variable
 from iac_core.config.module import Module
-from iac_core.config.parts import collecting
 from iac_core.diagnostics import (
     DiagnosticError,
     Diagnostics,
     Range,
     Source,
+    collecting,
     did_you_mean,
     error,
     raising,

@@ -16,13 +16,13 @@ from iac_core.config.files import Files
 from iac_core.config.inputs import Inputs
 from iac_core.config.module import Module
 from iac_core.config.nesting import LimitExceeded, check_limits, check_recursion
-from iac_core.config.parts import as_constraints, as_text, collecting
+from iac_core.config.parts import as_constraints, as_text
 from iac_core.config.repetition import for_each_items
 from iac_core.config.snapshot import Snapshot
 from iac_core.config.tree import Configuration, ModuleNode
 from iac_core.config.variables import final_value
 from iac_core.config.versions import Constraints
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.diagnostics import Diagnostics, Range, collecting, error, pointing_at
 from iac_core.functions.library import Library
 from iac_core.values.model import Null, Value
 
@@ -161,11 +161,8 @@ class Loader:
         return locator.locate(path, source, version, parent.module.folder, call.source.range)
 
     def _called_module(self, folder: str, call: ModuleCall, diagnostics: Diagnostics) -> Module:
-        try:
+        with pointing_at(call.source.range):
             return self._module(folder, diagnostics)
-        except DiagnosticError as failure:
-            placed = (replace(each, range=call.source.range) for each in failure.diagnostics)
-            raise DiagnosticError(*placed) from None
 
 
 def _with_instances(module: Module, context: EarlyContext, diagnostics: Diagnostics) -> Module:

@@ -8,9 +8,9 @@ from iac_core.config.blocks import Condition, Output, Variable
 from iac_core.config.calls import RESERVED_INPUTS
 from iac_core.config.conditions import conditions, references_in
 from iac_core.config.discarded import check_discarded
-from iac_core.config.parts import Parts, check_name, collecting, flag_of, text_of
+from iac_core.config.parts import Parts, check_name, flag_of, text_of
 from iac_core.config.variables import mismatch
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.diagnostics import Diagnostics, collecting, error
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.constraints import TypeConstraint, type_constraint
 from iac_core.hcl.evaluate import constant

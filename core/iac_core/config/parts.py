@@ -1,13 +1,12 @@
 """What the language itself reads in a block, with the block's overrides applied."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from iac_core.config.versions import Constraints
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, collecting, error
 from iac_core.hcl.analysis import as_list
 from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
 from iac_core.hcl.evaluate import constant
@@ -24,15 +23,6 @@ T = TypeVar("T")
 ESCAPE = "_"
 """The block whose arguments go to the provider or module even if they look like meta-arguments."""
 _NOT_OVERRIDABLE = ("precondition", "postcondition", "validation")
-
-
-@contextmanager
-def collecting(diagnostics: Diagnostics) -> Iterator[None]:
-    """Goes on after a mistake, so that one run reports them all."""
-    try:
-        yield
-    except DiagnosticError as failure:
-        diagnostics.extend(failure.diagnostics)
 
 
 def check_name(name: str, what: str, range: Range, diagnostics: Diagnostics) -> None:

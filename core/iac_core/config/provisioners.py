@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from iac_core.config.addressing import chain_of, unquoted
 from iac_core.config.blocks import Provisioner
-from iac_core.config.parts import ESCAPE, Parts, collecting
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.config.parts import ESCAPE, Parts
+from iac_core.diagnostics import Diagnostics, collecting, error
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Argument, Block, BodySpec
 

@@ -15,11 +15,11 @@ from iac_core.config.addressing import (
 )
 from iac_core.config.blocks import Check, Condition, ProviderReference, Resource
 from iac_core.config.conditions import conditions, references_in
-from iac_core.config.parts import ESCAPE, Parts, check_name, collecting, flag_of
+from iac_core.config.parts import ESCAPE, Parts, check_name, flag_of
 from iac_core.config.provisioners import provisioners
 from iac_core.config.repetition import repetition
 from iac_core.config.triggers import triggers
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.diagnostics import Diagnostics, collecting, error
 from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.nodes import Traversal

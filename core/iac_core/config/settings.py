@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from iac_core.config.addressing import check_local_name
 from iac_core.config.blocks import RequiredProvider
-from iac_core.config.parts import at_most_one, collecting, constraints_of
+from iac_core.config.parts import at_most_one, constraints_of
 from iac_core.config.provider_blocks import decode_required_provider
 from iac_core.config.versions import LANGUAGE_VERSION
-from iac_core.diagnostics import Diagnostics, error
+from iac_core.diagnostics import Diagnostics, collecting, error
 from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, Body, BodySpec, Content
 from iac_core.hcl.evaluate import constant

@@ -3,8 +3,8 @@
 from iac_core.addresses.references import reference
 from iac_core.config.addressing import chain_of, items_of, take_key
 from iac_core.config.blocks import Trigger
-from iac_core.config.parts import Parts, collecting
-from iac_core.diagnostics import error
+from iac_core.config.parts import Parts
+from iac_core.diagnostics import collecting, error
 from iac_core.hcl.analysis import as_native, free_traversals
 from iac_core.hcl.nodes import Expression, Literal
 from iac_core.values.paths import Index

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
-from iac_core.diagnostics import DiagnosticError, Diagnostics
+from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting
 from iac_core.engine.remembering import Recollection, Remembering
 from iac_core.engine.settings import Settings
 from iac_core.install.installed import Installed, InstalledProviders
@@ -73,11 +73,9 @@ class ProviderPool:
         """Has an instance and the schema of each provider ready."""
         diagnostics = Diagnostics()
         for source, requirement in wanted.items():
-            try:
+            with collecting(diagnostics):
                 if not source.is_built_in:
                     await self._use(source, installed.find(source, requirement))
-            except DiagnosticError as failure:
-                diagnostics.extend(failure.diagnostics)
         diagnostics.raise_errors()
         await self._close([instance for instance in self._instances if instance.is_spent])
         running = {instance.source for instance in self._instances}

@@ -8,7 +8,14 @@ from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ConfigAddress, ModulePath, path_prefix
 from iac_core.config.blocks import Resource
 from iac_core.config.tree import Configuration, ModuleNode
-from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Severity, error
+from iac_core.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Diagnostics,
+    Severity,
+    collecting,
+    error,
+)
 from iac_core.evaluation.graph import (
     CallNode,
     CheckNode,
@@ -92,10 +99,8 @@ class _Builder:
         for node in (*names.variables.values(), *names.locals.values(), *names.outputs.values()):
             self._add(node, names)
         for resource in blocks.resources.values():
-            try:
+            with collecting(self._diagnostics):
                 self._add_resource(resource, names)
-            except DiagnosticError as failure:
-                self._diagnostics.extend(failure.diagnostics)
         for name, check in blocks.checks.items():
             names.checks[name] = CheckNode(
                 label=f"{prefix}check.{name}", module=module, range=check.range, block=check
@@ -112,10 +117,8 @@ class _Builder:
         names = self.names[path]
         node = OrphanNode(label=str(address), module=names.module, range=None, address=address)
         for provider in providers:
-            try:
+            with collecting(self._diagnostics):
                 node.needs[self._provider(replace(provider, key=None), node)] = None
-            except DiagnosticError as failure:
-                self._diagnostics.extend(failure.diagnostics)
         self._add(node, names if awaited else self.names[()])
 
     def _add(self, node: Node, names: Names) -> None:

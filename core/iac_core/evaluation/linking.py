@@ -8,7 +8,7 @@ from iac_core.addresses.references import Kind, Reference, reference
 from iac_core.addresses.resources import Key, ModulePath
 from iac_core.config.blocks import Condition
 from iac_core.config.imports import imported_block
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, collecting
 from iac_core.evaluation.deprecation import calls_deprecated_outputs, check_deprecated
 from iac_core.evaluation.graph import (
     CallNode,
@@ -139,10 +139,8 @@ class Linker:
             else:
                 detail = f"This module has no resource {trigger.resource}."
                 self._diagnostics.error("Reference to undeclared resource", detail, trigger.range)
-        try:
+        with collecting(self._diagnostics):
             check_ignored(node, self._diagnostics)
-        except DiagnosticError as failure:
-            self._diagnostics.extend(failure.diagnostics)
         late = replace(setting, self_node=node)
         self._refer(node, names, _parts(block.postconditions), late, itself=True)
         for provisioner in block.provisioners:

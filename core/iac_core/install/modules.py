@@ -2,18 +2,14 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from iac_core.addresses.resources import ModulePath, path_prefix
 from iac_core.config.versions import Constraints, Version
-from iac_core.diagnostics import DiagnosticError, Range, error
+from iac_core.diagnostics import Range, error, pointing_at
 from iac_core.events import Progressed, Sink
 from iac_core.install.module_manifest import Record, read_manifest, write_manifest
 from iac_core.install.module_sources import (
@@ -28,14 +24,6 @@ from iac_core.install.module_sources import (
 if TYPE_CHECKING:
     from iac_core.install.cli_config import CliConfig
     from iac_core.install.module_packages import Packages
-
-
-@contextmanager
-def _pointing_at(range: Range) -> Iterator[None]:
-    try:
-        yield
-    except DiagnosticError as failure:
-        raise DiagnosticError(*(replace(d, range=range) for d in failure.diagnostics)) from None
 
 
 def _parse(text: str, version: Constraints | None, default_host: str) -> ModuleSource:
@@ -88,7 +76,7 @@ class InstalledModules:
         range: Range,
     ) -> str:
         key = ".".join(path)
-        with _pointing_at(range):
+        with pointing_at(range):
             _parse(source, version, OPENTOFU_REGISTRY)
             if fault := _fault(self._records.get(key), source, version, self._folder):
                 name = path_prefix(path)[:-1]
@@ -133,7 +121,7 @@ class ModuleInstaller:
         range: Range,
     ) -> str:
         key = ".".join(path)
-        with _pointing_at(range):
+        with pointing_at(range):
             parsed = _parse(source, version, self._default_host)
             if isinstance(parsed, LocalSource):
                 folder = self._local_folder(parent_folder, parsed)

@@ -3,8 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.config.parts import collecting
-from iac_core.diagnostics import Diagnostics, Range
+from iac_core.diagnostics import Diagnostics, Range, collecting
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Argument, Body, BodySpec, Content
 from iac_core.hcl.evaluate import evaluate

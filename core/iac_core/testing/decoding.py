@@ -9,8 +9,8 @@ from iac_core.addresses.resources import InstanceAddress, Mode, Target, key_text
 from iac_core.config.addressing import traversals_of
 from iac_core.config.calls import passed_providers
 from iac_core.config.conditions import conditions
-from iac_core.config.parts import Parts, check_name, collecting, constraints_of, flag_of, text_of
-from iac_core.diagnostics import Diagnostics, Range, error
+from iac_core.config.parts import Parts, check_name, constraints_of, flag_of, text_of
+from iac_core.diagnostics import Diagnostics, Range, collecting, error
 from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.files import parse_file, read_source

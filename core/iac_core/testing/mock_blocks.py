@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from iac_core.addresses.parsing import target_of
 from iac_core.addresses.resources import ConfigAddress, Mode, ModulePath, Target
 from iac_core.config.addressing import unquoted
-from iac_core.config.parts import Parts, collecting
+from iac_core.config.parts import Parts
 from iac_core.config.provider_blocks import decode_provider
-from iac_core.diagnostics import Diagnostics, Range, error
+from iac_core.diagnostics import Diagnostics, Range, collecting, error
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.merge import EMPTY_BODY

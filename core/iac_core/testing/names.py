@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from iac_core.config.inputs import Inputs
 from iac_core.config.module import Module
-from iac_core.config.parts import collecting
-from iac_core.diagnostics import Diagnostics, did_you_mean, error
+from iac_core.diagnostics import Diagnostics, collecting, did_you_mean, error
 from iac_core.functions.library import Library
 from iac_core.hcl.context import Function
 from iac_core.hcl.evaluate import evaluate

@@ -3,7 +3,7 @@
 import posixpath
 
 from iac_core.config.early import refuse_provider_function
-from iac_core.diagnostics import DiagnosticError, Diagnostics
+from iac_core.diagnostics import Diagnostics, collecting
 from iac_core.functions.library import Library
 from iac_core.plans.model import Plan
 from iac_core.state.model import State
@@ -67,7 +67,7 @@ class _FilePlayer:
     async def _run(self, block: RunBlock) -> RunResult:
         self._bench.tell(RunStarted(self._file.name, block.name))
         diagnostics, verdict, evidence = Diagnostics(block.mistakes), Verdict.ERROR, None
-        try:
+        with collecting(diagnostics):
             variables, trial = self._prepare(block, diagnostics)
             subject = await self._carry_out(block, trial, diagnostics)
             diagnostics.raise_errors()
@@ -79,8 +79,6 @@ class _FilePlayer:
                 if self._bench.verbose:
                     schemas = self._bench.surroundings.host.schemas
                     evidence = Evidence(subject, trial.configuration, schemas)
-        except DiagnosticError as failure:
-            diagnostics.extend(failure.diagnostics)
         masked = tuple(map(self._bench.run.secrets.mask_diagnostic, diagnostics))
         return RunResult(block.name, verdict, masked, evidence)
 

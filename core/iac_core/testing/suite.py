@@ -8,10 +8,9 @@ from msgspec import Struct
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import ModulePath
 from iac_core.config.loader import Loader, ModuleLocator
-from iac_core.config.parts import collecting
 from iac_core.config.tree import Configuration, Requirement
 from iac_core.config.versions import Constraints
-from iac_core.diagnostics import Diagnostics, Range
+from iac_core.diagnostics import Diagnostics, Range, collecting
 from iac_core.testing.blocks import RunBlock, SuiteFile
 from iac_core.testing.decoding import decode_file
 
