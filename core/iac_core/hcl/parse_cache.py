@@ -63,5 +63,5 @@ class _Loader(pickle.Unpickler):
         self._source = source
 
     def find_class(self, module: str, name: str) -> object:
-        found = super().find_class(module, name)
-        return (lambda: self._source) if found is Source else found
+        found, source = super().find_class(module, name), self._source
+        return (lambda: source) if found is Source else found
