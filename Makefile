@@ -27,10 +27,9 @@ $(BIN)/python:
 
 .venv/.app: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e .
-	$(BIN)/python -m compileall -q core tui
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e '.[dev]'
-	$(BIN)/python -m compileall -q core tui tests
+	$(BIN)/python -m compileall -q tests
 	touch $@ .venv/.app
