@@ -78,7 +78,8 @@ class JournalKeeper:
         """Stops naming an operation whose object has been accounted for since."""
         with suppress(JournalInUse):
             leftovers = self._leftovers()
-            if not leftovers.changes and leftovers.in_flight.pop(address, None):
+            if not leftovers.changes and address in leftovers.in_flight:
+                del leftovers.in_flight[address]
                 self.retire(list(leftovers.in_flight.values()))
 
     def make_room(self, state: State, diagnostics: Diagnostics) -> None:
