@@ -153,7 +153,7 @@ def test_the_quick_listing_prints_what_the_full_diff_does():
     objects = [{key: some_value(chance) for key in ("a", "long_name", "é x")} for _ in range(300)]
     changes = [change(*[None, item][:: chance.choice([1, -1])]) for item in objects]
     review = Review(plan_of(*changes))
-    blocks = joined(plan_lines(review)).split("\n\n")[:-1]
+    blocks = joined(plan_lines(review)).split("\n\n")[: len(changes)]
     assert sorted(blocks) == sorted(joined(change_lines(review, c))[:-1] for c in changes)
 
 

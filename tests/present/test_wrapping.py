@@ -1,7 +1,7 @@
 import pytest
 from rich.cells import cell_len
 
-from iac_tui.present.fitting import last_steps, spread
+from iac_tui.present.fitting import clip, last_steps, spread
 from iac_tui.present.lines import Role, Span, plain
 from iac_tui.present.wrapping import wrap
 
@@ -46,3 +46,10 @@ def test_a_row_is_as_wide_as_the_screen_draws_it(text):
 )
 def test_an_address_is_shortened_by_whole_steps(width, shown):
     assert last_steps('module.a["x.y"].file.b', width) == shown
+
+
+@pytest.mark.parametrize("width", range(1, 60))
+def test_a_clipped_address_keeps_the_key_of_its_module(width):
+    text = plain(clip((Span('module.service["東京"].module.role[0].aws_iam_policy.this'),), width))
+    assert cell_len(text) <= width
+    assert width < 21 or ('["東京"]' in text and text.endswith("this"))

@@ -157,6 +157,15 @@ def test_held_back_without_colour(picture, monkeypatch):
     assert picture((80, 24), act)
 
 
+def test_a_form_without_colour(picture, monkeypatch):
+    async def act(user):
+        await user.press("i", "f")
+        await user.sees("Type  │ f", "files_folder")
+
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert picture((80, 24), act)
+
+
 def test_long_names_and_wide_characters(picture, folder):
     name = "settings_of_the_primary_database_cluster_in_the_first_of_the_three_regions"
     folder.write(file(name, f'"{"東京の店舗 " * 9}"', "東京.conf"), name="long.tf")

@@ -2,6 +2,7 @@ import asyncio
 import threading
 
 import pytest
+from textual import events
 
 from iac_tui.preferences import Preferences
 from iac_tui.screens.plan.changes import ChangeList
@@ -166,3 +167,16 @@ async def test_a_rebound_key_works_and_is_shown(folder):
         await user.sees("n Reject")
         await user.press("n")
         await user.sees("Nothing was changed")
+
+
+async def test_the_focus_stays_where_it_was_while_another_window_is_used(folder):
+    folder.write(data("a", "input = 1"))
+    async with folder.opened() as user:
+        await user.press("l")
+        diff = user.app.focused
+        user.app.post_message(events.AppBlur())
+        folder.write(data("a", "input = 4711"))
+        await user.sees("4711")
+        user.app.post_message(events.AppFocus())
+        await user.settles()
+        assert user.app.focused is diff

@@ -82,14 +82,14 @@ async def test_an_empty_list_says_so_where_its_rows_would_be(folder):
         await user.sees("Nothing matches")
 
 
-async def test_without_colour_the_cursor_and_the_workspace_stay_in_sight(folder, monkeypatch):
+async def test_without_colour_the_cursor_and_empty_fields_can_be_seen(folder, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     folder.write(data("a"), data("b"))
     async with folder.opened(size=SMALL) as user:
         rows = (user.app.screen.get_style_at(10, y) for y in (3, 4))
         assert [bool(style.reverse) for style in rows] == [True, False]
-        await user.press("a")
-        await user.sees("Apply to workspace", "shop/prod")
+        await user.press("i")
+        await user.sees("Name  │")
 
 
 async def test_every_theme_can_be_drawn(folder):
@@ -107,3 +107,12 @@ async def test_a_long_address_is_edited_at_its_end(folder):
         await user.sees("1 object")
         await user.press("M")
         await user.until(lambda: user.app.focused.scroll_x > 0)
+
+
+async def test_the_footer_drops_whole_commands_at_any_width(folder):
+    folder.write(data("a"))
+    async with folder.opened() as user:
+        for width in range(20, 90, 7):
+            await user.pilot.resize_terminal(width, 8)
+            await user.sees("? Help")
+            assert "…" not in user.row("? Help")

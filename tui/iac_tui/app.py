@@ -5,6 +5,7 @@ import sys
 import traceback
 from pathlib import Path
 
+from textual import events
 from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
@@ -22,7 +23,7 @@ from iac_tui.runs.watching import plan_on_saves
 from iac_tui.screens.main import MainScreen
 from iac_tui.terminal import Terminal, hang_up_if_lost, on_signals
 from iac_tui.widgets.keys import Keys
-from iac_tui.widgets.themes import ANSI_DARK, THEMES
+from iac_tui.widgets.themes import THEMES
 
 _LONG_RUN_SECONDS = 10
 
@@ -39,7 +40,7 @@ class IacApp(App[None], inherit_bindings=False):
         self.HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]
         for theme in THEMES.values():
             self.register_theme(theme)
-        self.theme = ANSI_DARK.name if colourless else preferences.theme
+        self.theme = "ansi-dark" if colourless else preferences.theme
         self.session = Session(settings, launch, self.run_worker, self._sync)
         self._keys = Keys(preferences.keys)
         self.main = MainScreen(self.session, self._keys)
@@ -60,6 +61,10 @@ class IacApp(App[None], inherit_bindings=False):
         self.run_worker(plan_on_saves(self.session))
         if not self.is_headless:
             self.set_interval(1, hang_up_if_lost)
+
+    def on_app_blur(self, event: events.AppBlur) -> None:
+        """Textual would drop the focus, and so the reader's place, while they edit elsewhere."""
+        event.prevent_default()
 
     def _sync(self) -> None:
         busy, now = self.session.busy, self.session.progress.clock()

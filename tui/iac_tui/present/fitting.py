@@ -5,6 +5,9 @@ import re
 from iac_tui.present.lines import Line, Span, cells
 from iac_tui.present.wrapping import line_width
 
+_MODULE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]\.')
+_LEAST_AFTER_KEY = 12
+
 
 def clip(line: Line, width: int) -> Line:
     """Shortens the longest spans in the middle, since both ends of an address tell most."""
@@ -34,10 +37,22 @@ def last_steps(address: str, width: int) -> str:
 
 
 def _elided(text: str, width: int) -> str:
+    """A module's key is kept if it can be, since it may be all that tells two rows apart."""
     if width < 1:
         return ""
-    head = _start(text, (width - 1) // 3)
-    return f"{head}…{_start(text[::-1], width - 1 - cells(head))[::-1]}"
+    key = _MODULE_KEY.search(text)
+    if key is None or cells(key[0]) + _LEAST_AFTER_KEY > width:
+        head = _start(text, (width - 1) // 3)
+        return f"{head}…{_end(text, width - 1 - cells(head))}"
+    before, after = text[: key.start()], text[key.end() :]
+    room = width - cells(key[0])
+    lead = before and f"…{_end(before, max(0, room - cells(after) - 1))}"
+    room -= cells(lead)
+    return lead + key[0] + (after if cells(after) <= room else _elided(after, room))
+
+
+def _end(text: str, width: int) -> str:
+    return _start(text[::-1], width)[::-1]
 
 
 def _start(text: str, width: int) -> str:

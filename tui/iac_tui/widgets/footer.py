@@ -12,8 +12,6 @@ from iac_tui.widgets.bar import Bar, Part
 from iac_tui.widgets.commands import COMMANDS, Command
 from iac_tui.widgets.keys import Keys
 
-_GAP = "  "
-
 
 def offered(screen: Screen[Any]) -> dict[Command, Callable[[], Awaitable[object]]]:
     """Each command that the focused widget or one around it offers, with a way to run it."""
@@ -44,7 +42,7 @@ class Footer(Bar):
             command: Part(
                 (
                     Span(self._keys.first(command.name), Role.ACCENT),
-                    Span(f" {command.title}{_GAP}"),
+                    Span(f" {command.title}  "),
                 ),
                 commands[command],
             )
@@ -53,6 +51,6 @@ class Footer(Bar):
         room = self.size.width
         for command in sorted(parts, key=lambda command: -command.footer):
             room -= line_width(parts[command].line)
-            if room < -len(_GAP):
+            if room < 0:
                 del parts[command]
         self.show_parts(list(parts.values()))

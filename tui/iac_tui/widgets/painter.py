@@ -29,6 +29,10 @@ class Painter:
         self._styles: dict[Role, Style] = {
             role: (base + _parsed(style, variables)).rich_style for role, style in styles.items()
         }
+        if base.reverse:
+            # Each colour or shade would become a patch of background.
+            even = Style(dim=False)
+            self._styles = {role: s.without_color + even for role, s in self._styles.items()}
 
     def strip(self, line: Line, width: int) -> Strip:
         segments = [Segment(span.text, self._styles[span.role]) for span in line]

@@ -81,21 +81,25 @@ LIGHT = _theme(
     muted="#636c7a",
     border="#c2c8d2",
 )
-_ANSI = BUILTIN_THEMES["ansi-dark"]
-# As it comes, its borders are black on black, and a replacement is as green as a creation.
-ANSI_DARK = replace(
-    _ANSI,
-    accent="ansi_magenta",
-    variables={**_ANSI.variables, "border-blurred": "ansi_bright_black"},
-)
-THEMES = {
-    theme.name: theme
-    for theme in (
-        DARK,
-        LIGHT,
-        *(BUILTIN_THEMES[name] for name in sorted(BUILTIN_THEMES)),
-        ANSI_DARK,
-    )
+
+
+def _fitted(theme: Theme) -> Theme:
+    """Textual's themes all but hide a border without focus, and leave a title's grey white."""
+    muted = "#a3a7ae" if theme.dark else "#62666d"
+    if not theme.ansi:
+        variables = {"border-blurred": "#808080 45%", "text-muted": muted}
+        return replace(theme, variables=theme.variables | variables)
+    variables = {
+        "border-blurred": "ansi_bright_black",
+        "input-cursor-foreground": "ansi_black",
+        "input-cursor-background": "ansi_white",
+    }
+    # As it comes, the dark one has a replacement as green as a creation.
+    return replace(theme, accent="ansi_magenta", variables=theme.variables | variables)
+
+
+THEMES = {DARK.name: DARK, LIGHT.name: LIGHT} | {
+    name: _fitted(BUILTIN_THEMES[name]) for name in sorted(BUILTIN_THEMES)
 }
 
 

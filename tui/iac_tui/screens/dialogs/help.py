@@ -42,10 +42,13 @@ def _symbol_lines() -> list[Line]:
     kinds = [(Span(k.symbol, k.role), k.word) for k in Kind if k is not Kind.NO_OP]
     kinds.append((Span(Edit.MOVED.symbol, Edit.MOVED.role), "reordered"))
     marks = [(mark, status.value) for status, mark in MARKS.items()]
-    marks += [(Span("!", Role.WARNING), "warning/drift"), (Span("●", Role.ACCENT), "newly differs")]
     lines: list[Line] = [(Span("Symbols", Role.HEADING),)]
     for group in kinds, marks:
         for start in range(0, len(group), _COLUMNS):
             row = ((mark, Span(f" {word:<14}")) for mark, word in group[start : start + _COLUMNS])
             lines.append((Span("  "), *chain.from_iterable(row)))
-    return lines
+    drift = Span("!", Role.WARNING), Span(f" {'warning, or changed outside':<30}")
+    return [
+        *lines,
+        (Span("  "), *drift, Span("●", Role.ACCENT), Span(" differs from the plan before")),
+    ]

@@ -77,6 +77,7 @@ class ExplainingPane(DecidingPane):
         if not self._why.has_focus:
             self.remove_class("only-why")
             self.set_class(self.diff.has_focus, "in-diff")
+            self.set_class(not self.diff.has_focus, "in-tree")
             self._follow()
 
     @on(LineList.Moved)
