@@ -49,3 +49,14 @@ def test_refresh_needs_no_configuration_and_removes_nothing(tmp_path):
     assert iac_tui(tmp_path, "refresh").code == 0
     assert iac_tui(tmp_path, "state", "list").out == "terraform_data.a\n"
     assert iac_tui(tmp_path, "output").out == "o = 1\n"
+
+
+@pytest.mark.parametrize("flag", ["-target", "-exclude"])
+def test_an_address_that_matches_nothing_is_pointed_out(tmp_path, flag):
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "gone" {}')
+    iac_tui(tmp_path, "apply", "-auto-approve")
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "server" { count = 0 }')
+    names = "terraform_data.gone", "terraform_data.server[1]", "terraform_data.servr", "module.m"
+    said = iac_tui(tmp_path, "plan", *(f"{flag}={name}" for name in names)).out
+    assert said.count("Neither the configuration nor the state") == 2
+    assert 'Did you mean "terraform_data.server"?' in said

@@ -17,6 +17,7 @@ from iac_core.evaluation.imports import ImportRequest
 from iac_core.events import Phase
 from iac_core.lifecycle.moves import apply_moves
 from iac_core.planning.preflight import check_options
+from iac_core.planning.unmatched import unmatched
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.state.model import State
 
@@ -41,6 +42,8 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_a
         else:
             configuration = await job.load(state)
             site.require_variables()
+        if named := (*options.targets, *options.excludes):
+            job.run.report(unmatched(named, configuration, state))
     with job.phase(Phase.PLAN):
         recollection, began = job.pool.recall(reuse=reuse_refresh), time()
         if generator:
