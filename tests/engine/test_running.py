@@ -69,7 +69,7 @@ def test_a_second_hard_stop_ends_a_provider_that_ignores_the_first(bench):
     os.kill(bench.world.calls("apply", "b")[0]["pid"], signal.SIGSTOP)
     bench.project.stop(hard=True)
     bench.project.stop(hard=True)
-    assert applying.result(timeout=60).stopped
+    assert errors(applying.result(timeout=60)) == ["Provider was stopped"]
     assert (list(bench.stored()), warnings(bench.plan())) == (["a"], ["Operation was interrupted"])
 
 

@@ -13,7 +13,7 @@ from google.protobuf.message import DecodeError, Message
 
 from iac_core.plugins.failures import CallError, UnimplementedError
 from iac_core.plugins.methods import Method, Response
-from iac_core.plugins.process import Endpoint, PluginProcess
+from iac_core.plugins.process import SHUT_DOWN, Endpoint, PluginProcess
 
 # gRPC reads these as it loads. Its fork handlers can hang a child that we spawn, and its log would
 # be drawn over the screen. Its newer client I/O passes each answer through one more thread.
@@ -70,7 +70,7 @@ class Connection:
             raise self._explain(method.name, problem) from None
 
     async def close(self) -> None:
-        self._ending = "was shut down."
+        self._ending = SHUT_DOWN
         patience = _SHUTDOWN_SECONDS if await self._ask_to_shut_down() else 0
         await self._open().close()
         self._blocking_channel.close()
@@ -111,7 +111,8 @@ class Connection:
             return UnimplementedError("Provider is too old", f"does not implement {name}.")
         if code is not grpc.StatusCode.UNKNOWN and (ending := self._process.last_words()):
             self._ending = ending
-            return CallError("Provider crashed", ending, lost=True)
+            summary = "Provider was stopped" if ending == SHUT_DOWN else "Provider crashed"
+            return CallError(summary, ending, lost=True)
         reason = f"failed in {name} ({code.name}): {problem.details()}"
         return CallError("Provider call failed", reason, lost=True)
 

@@ -29,6 +29,7 @@ _LONGEST_TEMPORARY_FOLDER = 64
 _WATCHDOG = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"'
 _LONGEST_LINE = 65536
 _PANIC_LINES = 40
+SHUT_DOWN = "was shut down."
 HANDSHAKE_SECONDS = 60
 
 
@@ -87,7 +88,7 @@ class PluginProcess:
     def last_words(self) -> str:
         """How the process ended, with its panic if any; empty if it still runs. Blocks briefly."""
         running = self._running
-        return running.last_words() if running else "was shut down."
+        return running.last_words() if running else SHUT_DOWN
 
     def _launch(self, *, move_temporary_folder: bool) -> None:
         try:

@@ -45,7 +45,7 @@ class Session:
             while True:
                 done = wait([future], _SECONDS_BETWEEN_PRINTS).done
                 self.printer.events([self._events.popleft() for _ in range(len(self._events))])
-                if announced < self._interruptions:
+                if announced < min(self._interruptions, 2):
                     announced = self._interruptions
                     self.printer.stopping(hard=announced > 1)
                 if self._questions:
