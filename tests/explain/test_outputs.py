@@ -1,4 +1,4 @@
-"""`why output.NAME`."""
+"""What the `why` command can be asked about, beyond one object."""
 
 import pytest
 
@@ -27,3 +27,9 @@ def test_a_new_output_is_its_own_cause_and_a_misspelt_one_is_named(site):
     site.write(OUTPUT, "outputs.tf")
     assert "Because output.o is new" in iac_tui(site.folder, "why", "output.o").out
     assert 'Did you mean "output.o"?' in iac_tui(site.folder, "why", "output.oo").text
+
+
+def test_a_block_stands_for_its_objects_in_every_instance_of_its_module(site):
+    site.write(data("a"), "m/m.tf")
+    site.init('module "m" {\n source = "./m"\n count = 2\n}')
+    assert iac_tui(site.folder, "why", "module.m.terraform_data.a").out.count("Because") == 2

@@ -21,14 +21,18 @@ def why(session: Session) -> int:
     if plan.errored:
         raise DiagnosticError(*plan.diagnostics)
 
+    name = str(target)
+
     def is_meant(item: Change | OutputChange) -> bool:
         if isinstance(item, Change):
-            return target.contains(item.address.instance)
-        return subject_of(item) == str(target).partition("[")[0]
+            instance = item.address.instance
+            return target.contains(instance) or str(instance.config) == name
+        return subject_of(item) == name.partition("[")[0]
 
     everything: list[Change | OutputChange] = [*plan.changes, *plan.outputs]
     if not any(map(is_meant, everything)):
-        remedy = did_you_mean(str(target), (str(subject_of(item)) for item in everything))
+        remedy = did_you_mean(name, (str(subject_of(item)) for item in everything))
+        remedy = remedy or " Name a resource, a module, an attribute, or output.NAME."
         raise error("Not in the plan", f"The plan has nothing at {target}.{remedy}")
     review = Review(plan, project.secrets)
     changing: list[Change | OutputChange] = [*review.changes, *review.outputs]
