@@ -16,7 +16,7 @@ async def test_an_empty_folder_is_planned_once_it_has_a_file(folder):
     async with folder.opened() as user:
         await user.sees("no .tf or .tofu files", "iac-tui demo")
         folder.write(data("a"))
-        await user.sees("+ terraform_data.a")
+        await user.sees("+ terraform_data.a", "default · local")
 
 
 @pytest.mark.parametrize("command", ["open", "apply"])
@@ -116,7 +116,7 @@ def lock(id):
 async def test_a_dead_runs_lock_is_released_after_a_typed_yes(folder, server):
     server.lock = lock("dead")
     async with folder.opened() as user:
-        await user.sees("Release the lock, if that run is dead", "d ago")
+        await user.sees("Release the lock, if that run is dead", "d ago", "default · http")
         await user.press("U")
         await user.sees("Release the lock?", "Since")
         await user.press("y", "enter")

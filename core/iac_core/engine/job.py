@@ -34,12 +34,15 @@ class Job(Struct):
     """A store that an earlier job left locked for this one."""
     configuration: Configuration | None = None
     backend_type: str = ""
-    """Known once this job has taken the lock."""
+    """Known once this job has turned to the store."""
     on_hard_stop: Callable[[], None] = lambda: None
 
     @property
     def store(self) -> Store:
-        return self.held or self.site.store
+        if self.held is not None:
+            return self.held
+        self.backend_type = self.site.backend.type
+        return self.site.store
 
     @property
     def locking(self) -> Locking:
@@ -50,8 +53,8 @@ class Job(Struct):
         settings = self.site.settings
         if self.held is None:
             if settings.lock:
-                self.site.store.lock(operation, settings.lock_timeout, self.stop.is_set)
-            self.held, self.backend_type = self.site.store, self.site.backend.type
+                self.store.lock(operation, settings.lock_timeout, self.stop.is_set)
+            self.held = self.store
 
     def unlock(self) -> bool:
         """A failure is reported, not raised, so that it hides nothing else that the job found."""

@@ -68,7 +68,7 @@ class Notice(Pane):
             case stages.Asking():
                 needed = counted(len(stage.missing), "variable")
                 names = [(Span(f"  var.{name}", Role.HEADING),) for name in stage.missing]
-                text = "Type them in, or save them in terraform.tfvars."
+                text = "Type them in, save them in terraform.tfvars, or set TF_VAR_name first."
                 lines = [(Span(f"No value for {needed}:"),), *names, (), (Span(text),)]
                 return Span("Values needed", Role.WARNING), lines
             case stages.Locked():
