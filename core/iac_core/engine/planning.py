@@ -16,6 +16,7 @@ from iac_core.engine.passes import plan_once
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.events import Phase
 from iac_core.lifecycle.moves import apply_moves
+from iac_core.lifecycle.outputs import store_output
 from iac_core.planning.preflight import check_options
 from iac_core.planning.unmatched import unmatched
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
@@ -72,7 +73,7 @@ def _generator(job: Job, state: State, options: PlanOptions) -> Generator | None
 
 
 async def import_object(job: Job, address: InstanceAddress, id: str) -> tuple[Diagnostic, ...]:
-    """Writes the object, and the outputs that read it, to the state at once."""
+    """Writes the object, with the data sources and the outputs, to the state at once."""
     job.lock("import")
     state = job.state()
     configuration = await job.load(state)
@@ -93,8 +94,13 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> tuple[Di
     if job.run.failed or plan.prior_state is None:
         raise DiagnosticError(*job.run.diagnostics)
     imported = ObjectAddress(address)
-    state.objects[imported] = plan.prior_state.objects[imported]
-    state.outputs = plan.prior_state.outputs
+    for found, stored in plan.prior_state.objects.items():
+        if found == imported or found.instance.resource.mode is Mode.DATA:
+            state.objects[found] = stored
+    blocks = configuration.root.module.outputs
+    for output in plan.outputs:
+        if output.name in blocks:
+            store_output(state, blocks[output.name], output.after)
     job.store.write(state)
     job.store.keeper.settle(imported)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from iac_core.functions.definitions import Family, text
+from iac_core.functions.re2_syntax import ESCAPE, for_re2
 from iac_core.functions.refusals import Refusal, check_length, shown
 from iac_core.values.model import ListValue, ObjectValue, TupleValue, Unknown, Value, null
 from iac_core.values.text import normalise
@@ -17,23 +18,6 @@ _Match: TypeAlias = "re.Match[bytes]"
 """The matches of `re2` have the interface of those of `re`."""
 
 _REFERENCE = re.compile(r"\$(?:(\$)|(\w+)|\{(\w+)\})")
-_ESCAPE = r"(?s:\\Q.*?(?:\\E|$)|\\[pP]\{\^?\w+\}|\\.)"
-_CLASS = rf"\[\^?+\]?+(?:{_ESCAPE}|\[:\^?\w+:\]|[^\]])*+\]"
-_ASCII = {
-    **dict.fromkeys((r"\p{ASCII}", r"\P{^ASCII}"), "[:ascii:]"),
-    **dict.fromkeys((r"\P{ASCII}", r"\p{^ASCII}"), "[:^ascii:]"),
-}
-
-
-def _for_re2(pattern: str) -> str:
-    """Go knows the property ASCII, which AWS's published patterns use. RE2 has it as a class."""
-
-    def respell(part: re.Match[str]) -> str:
-        if part[0].startswith("["):
-            return re.sub(_ESCAPE, lambda escape: _ASCII.get(escape[0], escape[0]), part[0])
-        return f"[{_ASCII[part[0]]}]" if part[0] in _ASCII else part[0]
-
-    return re.sub(f"{_ESCAPE}|{_CLASS}", respell, pattern) if "ASCII}" in pattern else pattern
 
 
 class _Pattern:
@@ -44,11 +28,11 @@ class _Pattern:
         options.log_errors = False
         options.max_mem = 1 << 26
         try:
-            self._compiled: re.Pattern[bytes] = re2.compile(_for_re2(pattern).encode(), options)
+            self._compiled: re.Pattern[bytes] = re2.compile(for_re2(pattern).encode(), options)
         except re2.error as problem:
             reason = shown(problem.args[0].decode(errors="replace"))
             raise Refusal("the pattern is not valid RE2: {}", reason, argument=argument) from None
-        if r"\C" in re.findall(_ESCAPE, pattern):
+        if r"\C" in re.findall(ESCAPE, pattern):
             raise Refusal(r"\C could match part of a character", argument=argument)
         self.groups = self._compiled.groups
         self.names = {_text(name): n for name, n in self._compiled.groupindex.items()}

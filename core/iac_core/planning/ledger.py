@@ -107,7 +107,7 @@ class Ledger:
             self.run.secrets.collect(shown)
             self.run.announce(position, address, Operation.REFRESH, Status.RUNNING, shown)
             after = await objects.refresh(connection, before)
-            self.run.announce(position, address, Operation.REFRESH, Status.DONE, shown)
+            self.run.announce(position, address, Operation.REFRESH, Status.DONE, after and shown)
         if after is None:
             self.drop(address)
         else:

@@ -17,6 +17,9 @@ def check_options(options: PlanOptions, diagnostics: Diagnostics) -> None:
         diagnostics.error("Incompatible options", "-refresh-only with -refresh=false does nothing.")
     if options.replace and options.mode is not PlanMode.NORMAL:
         diagnostics.error("Incompatible options", f"-replace cannot go with -{options.mode.value}.")
+    if options.generate_into and options.mode is not PlanMode.NORMAL:
+        detail = f"-generate-config-out cannot go with -{options.mode.value}."
+        diagnostics.error("Incompatible options", detail)
     if options.targets or options.excludes:
         diagnostics.warning(
             "This plan is partial",

@@ -29,6 +29,7 @@ from iac_core.planning.removing import plan_destroy, plan_orphan
 from iac_core.planning.session import Session
 from iac_core.plans.model import PlanMode
 from iac_core.state.objects import decode_object
+from iac_core.values.model import Unknown
 
 _Job: TypeAlias = tuple[ObjectAddress, Callable[[], Awaitable[None]]]
 
@@ -104,7 +105,20 @@ class ResourcePlanner:
         status = await _do(session, position, jobs)
         if isinstance(node, ResourceNode) and (selection.is_partial or not session.plans_changes):
             self._publish_untouched(node, wanted)
+        if self._commanded and isinstance(node, ResourceNode):
+            self._hide_unmade(node)
         return status
+
+    def _hide_unmade(self, node: ResourceNode) -> None:
+        """To an import, a resource with no objects yet is unknown, so any key of it may be read."""
+        name, repetition = node.address.resource, node.block.repetition
+        for scope in self._session.evaluator.scopes(node.module.path):
+            if scope.objects(name):
+                continue
+            if repetition and repetition.kind != "enabled":
+                scope.start_resource(name, known=False)
+            else:
+                scope.set_object(name, None, Unknown(node.schema.block.type))
 
     def _publish_untouched(self, node: ResourceNode, wanted: Collection[InstanceAddress]) -> None:
         """Expressions see the stored objects that this plan neither changes nor deletes."""

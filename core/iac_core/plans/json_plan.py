@@ -34,7 +34,6 @@ from iac_core.values.type_json import type_to_json
 
 
 def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> bytes:
-    drift, changes = _reported(plan)
     outputs = sorted(plan.outputs, key=lambda output: output.name)
     planned_outputs = {o.name: _planned_output(o) for o in outputs if o.action is not Action.DELETE}
     document = present(
@@ -45,8 +44,8 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
             **present(outputs=planned_outputs),
             "root_module": module_tree(_planned_resources(plan, schemas)),
         },
-        resource_drift=[_resource_change(change, schemas) for change in drift],
-        resource_changes=[_resource_change(change, schemas) for change in changes],
+        resource_drift=[_resource_change(change, schemas) for change in plan.reported_drift],
+        resource_changes=[_resource_change(change, schemas) for change in _reported(plan)],
         output_changes={output.name: _output_change(output) for output in outputs},
         prior_state=_prior_state(plan.prior_state, schemas),
         configuration=configuration_json(configuration, schemas),
@@ -57,13 +56,11 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
     return msgspec.json.encode(document | {"errored": plan.errored})
 
 
-def _reported(plan: Plan) -> tuple[Sequence[Change], Sequence[Change]]:
-    """Drift and changes. OpenTofu's destroy plan starts after the refresh and the moves."""
-    if plan.options.mode is PlanMode.REFRESH_ONLY:
-        return plan.drift, plan.changes
+def _reported(plan: Plan) -> Sequence[Change]:
+    """OpenTofu's destroy plan starts after the refresh and the moves."""
     if plan.options.mode is PlanMode.DESTROY and plan.options.refresh:
-        return (), [replace(change, moved_from=None) for change in plan.changes]
-    return [change for change in plan.drift if change.action is not Action.NO_OP], plan.changes
+        return [replace(change, moved_from=None) for change in plan.changes]
+    return plan.changes
 
 
 def _prior_state(state: State | None, schemas: Schemas) -> Json | None:

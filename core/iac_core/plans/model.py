@@ -1,6 +1,6 @@
 """What a plan holds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum
 
 from msgspec import Struct
@@ -146,6 +146,15 @@ class Plan(Struct, frozen=True, eq=False):
     @property
     def errored(self) -> bool:
         return any(diagnostic.is_error for diagnostic in self.diagnostics)
+
+    @property
+    def reported_drift(self) -> Sequence[Change]:
+        """For programs, as OpenTofu has it: a mere move is drift only in a refresh-only plan."""
+        if self.options.mode is PlanMode.REFRESH_ONLY:
+            return self.drift
+        if self.options.mode is PlanMode.DESTROY and self.options.refresh:
+            return ()
+        return [change for change in self.drift if change.action is not Action.NO_OP]
 
     @property
     def is_empty(self) -> bool:

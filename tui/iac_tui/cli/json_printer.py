@@ -135,7 +135,7 @@ class JsonPrinter(Printer):
             self._emit("diagnostic", message, level, diagnostic=diagnostic_json(each))
 
     def plan(self, plan: Plan) -> None:
-        for change in plan.drift:
+        for change in plan.reported_drift:
             self._change("resource_drift", "Drift detected", change)
         for change in plan.changes:
             if change.action is not Action.NO_OP or change.moved_from or change.importing:

@@ -9,7 +9,7 @@ from iac_core.addresses.parsing import parse_instance
 from iac_core.diagnostics import error
 from iac_core.engine.errors import MissingVariables, NoConfiguration
 from iac_core.engine.generated_file import generated_text, write_generated
-from iac_core.plans.model import Plan, PlanMode, PlanOptions
+from iac_core.plans.model import Action, Plan, PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.plan_options import plan_options
 from iac_tui.cli.session import Session, with_session
@@ -39,7 +39,8 @@ def plan(session: Session) -> int:
         return 1
     if out and not made.is_empty:
         session.printer.say(f"\nSaved to {out}. `iac-tui apply` with that file does exactly this.")
-    return 2 if arguments.on("detailed-exitcode") and not made.is_empty else 0
+    has_work = not made.is_empty or any(c.action is Action.READ for c in made.changes)
+    return 2 if arguments.on("detailed-exitcode") and has_work else 0
 
 
 @with_session

@@ -1,0 +1,41 @@
+"""Respells for RE2 the names of character properties that only Go's regular expressions know."""
+
+import re
+
+ESCAPE = r"(?s:\\Q.*?(?:\\E|$)|\\[pP]\{\^?[\w -]+\}|\\.)"
+_CLASS = rf"\[\^?+\]?+(?:{ESCAPE}|\[:\^?\w+:\]|[^\]])*+\]"
+_PROPERTY = re.compile(r"\\([pP])\{(\^?)([\w -]+)\}")
+_LONG_NAMES = """
+    L=letter Lu=uppercaseletter Ll=lowercaseletter Lt=titlecaseletter Lm=modifierletter
+    Lo=otherletter M=mark M=combiningmark Mn=nonspacingmark Mc=spacingmark Me=enclosingmark N=number
+    Nd=decimalnumber Nd=digit Nl=letternumber No=othernumber P=punctuation P=punct
+    Pc=connectorpunctuation Pd=dashpunctuation Ps=openpunctuation Pe=closepunctuation
+    Pi=initialpunctuation Pf=finalpunctuation Po=otherpunctuation S=symbol Sm=mathsymbol
+    Sc=currencysymbol Sk=modifiersymbol So=othersymbol Z=separator Zs=spaceseparator
+    Zl=lineseparator Zp=paragraphseparator C=other Cc=control Cc=cntrl Cf=format Cs=surrogate
+    Co=privateuse
+"""
+_CATEGORIES = {long: short for short, long in re.findall(r"(\w+)=(\w+)", _LONG_NAMES)}
+
+
+def for_re2(pattern: str) -> str:
+    return re.sub(f"{ESCAPE}|{_CLASS}", _respell, pattern) if "{" in pattern else pattern
+
+
+def _respell(part: re.Match[str]) -> str:
+    if part[0].startswith("["):
+        return re.sub(ESCAPE, lambda escape: _in_class(escape[0]), part[0])
+    return f"[{_in_class(part[0])}]" if _PROPERTY.fullmatch(part[0]) else part[0]
+
+
+def _in_class(escape: str) -> str:
+    """Go ignores case, spaces, dashes and underscores in a name."""
+    found = _PROPERTY.fullmatch(escape)
+    if found is None:
+        return escape
+    sign = "^" * ((found[1] == "P") != bool(found[2]))
+    name = re.sub("[ _-]", "", found[3]).lower()
+    if name == "ascii":
+        return f"[:{sign}ascii:]"
+    script = found[3].title() if found[3].islower() else found[3]
+    return rf"\p{{{sign}{_CATEGORIES.get(name, script)}}}"
