@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from iac_core.addresses.parsing import parse_instance
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanMode
 from tests.support.bench import actions, errors, lifecycle, lookup, thing
@@ -56,6 +57,13 @@ def test_a_resource_that_configures_a_provider_outlives_its_objects(bench):
 def test_an_orphan_needs_the_provider_configuration_that_its_state_names(bench):
     bench.apply(*HOSTED)
     assert errors(bench.plan(thing("host"))) == ["Provider configuration not present"]
+
+
+def test_the_import_command_refuses_a_provider_that_is_configured_with_unknowns(bench):
+    bench.write(*HOSTED)
+    with pytest.raises(DiagnosticError, match="Provider configuration is not known"):
+        bench.run(bench.project.import_object(parse_instance("scripted_thing.guest"), "guest-1"))
+    assert bench.world.calls("import") == []
 
 
 def test_a_provider_that_nothing_uses_is_not_configured(bench):

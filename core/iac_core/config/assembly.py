@@ -1,8 +1,10 @@
 """What can be said of a configuration only once all its modules are loaded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from iac_core.addresses.providers import ProviderAddress
+from msgspec.structs import replace
+
+from iac_core.addresses.providers import ProviderAddress, ProviderSource
 from iac_core.addresses.resources import ConfigAddress, ModulePath, path_prefix
 from iac_core.config.addressing import implied_provider
 from iac_core.config.calls import check_arguments
@@ -23,16 +25,24 @@ def assemble(modules: dict[ModulePath, ModuleNode], snapshot: Snapshot) -> Confi
         for (source, alias), block in node.provider_blocks.items()
     }
     configuration = Configuration(modules[()], modules, snapshot, {}, blocks)
-    requirements = configuration.requirements
-    for node in modules.values():
-        for name, constraints, range in _wanted(node, configuration):
-            source = node.provider_source(name)
-            known = requirements.get(source)
-            if known is None:
-                requirements[source] = Requirement(constraints, range)
-            elif constraints:
-                requirements[source] = Requirement(known.constraints & constraints, known.range)
-    return configuration
+    wanted = (
+        (node.provider_source(name), Requirement(constraints, range))
+        for node in modules.values()
+        for name, constraints, range in _wanted(node, configuration)
+    )
+    return replace(configuration, requirements=merged(wanted))
+
+
+def merged(
+    wanted: Iterable[tuple[ProviderSource, Requirement]],
+) -> dict[ProviderSource, Requirement]:
+    """Each provider with all its constraints, and the first place that asks for it."""
+    found: dict[ProviderSource, Requirement] = {}
+    for source, each in wanted:
+        known = found.setdefault(source, each)
+        if each.constraints:
+            found[source] = Requirement(known.constraints & each.constraints, known.range)
+    return found
 
 
 def _wanted(

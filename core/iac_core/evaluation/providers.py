@@ -25,7 +25,7 @@ from iac_core.providers.protocol import Complaints, Provider
 from iac_core.schema import model
 from iac_core.schema.decode import decode
 from iac_core.schema.places import range_of
-from iac_core.values.model import Value
+from iac_core.values.model import Value, is_wholly_known
 from iac_core.values.paths import Path
 from iac_core.values.rebuild import without_marks
 
@@ -77,6 +77,8 @@ class Providers:
         self._substitutes = substitutes
         self._run = run
         self._configured: dict[ProviderAddress, Provider] = {}
+        self.unsettled: set[ProviderAddress] = set()
+        """Those that were configured with unknown values."""
         self._functions: dict[tuple[ProviderSource, str], Function] = {}
 
     async def configure(self, node: ProviderNode, scope: Scope, *, check_only: bool) -> None:
@@ -92,6 +94,8 @@ class Providers:
             body = block.body if block else EMPTY_BODY
             config = without_marks(decoded(body, schema, frame_of(scope, key, each), self._run))
             address = replace(node.address, key=key)
+            if not is_wholly_known(config):
+                self.unsettled.add(address)
             if check_only:
                 complaints = await self.host.any_instance(source).validate_configuration(config)
             else:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Coroutine
 from functools import partial
 
 from iac_core.config.imports import imported_block
-from iac_core.diagnostics import DiagnosticError, Diagnostics
+from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings, unknown_frame
 from iac_core.evaluation.graph import CheckNode, Graph, Node, ProviderNode, ResourceNode
@@ -14,7 +14,6 @@ from iac_core.evaluation.run import Run
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import NodeKind
 from iac_core.graphs import reachable
-from iac_core.hcl.body import Body, BodySpec
 from iac_core.hcl.evaluate import evaluate
 from iac_core.providers import local_exec
 from iac_core.values.rebuild import without_marks
@@ -40,7 +39,8 @@ async def validate(
         else:
             evaluator.visit(node)
     for provider in providers:
-        if provider in nodes and provider.block and not _is_empty(provider.block.body):
+        # An empty provider block may be completed from the environment, so it is not judged.
+        if provider in nodes and provider.block and not provider.block.is_empty:
             work = evaluator.visit(provider)
             if isinstance(work, Coroutine):
                 await work
@@ -55,13 +55,6 @@ async def validate(
 def _inputs(node: Node) -> list[Node]:
     """A resource is unknown here, so what it needs does not matter to those that read it."""
     return [need for need in node.needs if need.kind is not NodeKind.RESOURCE]
-
-
-def _is_empty(body: Body) -> bool:
-    """An empty provider block may be completed from the environment, so it is not judged."""
-    leftovers = Diagnostics()
-    body.content(BodySpec(), leftovers)
-    return not leftovers.has_errors
 
 
 def _reporting(run: Run, node: Node, check: Callable[[], object]) -> None:

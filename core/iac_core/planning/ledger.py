@@ -107,7 +107,8 @@ class Ledger:
             self.run.secrets.collect(shown)
             self.run.announce(position, address, Operation.REFRESH, Status.RUNNING, shown)
             after = await objects.refresh(connection, before)
-            self.run.announce(position, address, Operation.REFRESH, Status.DONE, after and shown)
+            left = shown if after else None
+            self.run.announce(position, address, Operation.REFRESH, Status.DONE, left)
         if after is None:
             self.drop(address)
         else:

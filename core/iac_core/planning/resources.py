@@ -151,6 +151,8 @@ class ResourcePlanner:
             address = ObjectAddress(each.address)
             if mode is Mode.MANAGED:
                 request = imports.get(each.address)
+                if request in self._commanded:
+                    self._check_settled(each)
                 jobs.append((address, partial(plan_managed, session, position, each, request)))
             else:
                 plan = plan_data if mode is Mode.DATA else plan_ephemeral
@@ -176,6 +178,17 @@ class ResourcePlanner:
                     request.range or node.range,
                 )
         return found
+
+    def _check_settled(self, desired: Desired) -> None:
+        """A provider may take an unknown as unset, and so look in the wrong place."""
+        provider = desired.provider()
+        if provider in self._session.evaluator.providers.unsettled:
+            raise error(
+                "Provider configuration is not known",
+                f"{provider} depends on something that does not exist yet. Apply or import that "
+                f"first, then import {desired.address}.",
+                desired.node.range,
+            )
 
     def _check_replace(self, node: ResourceNode, wanted: Collection[InstanceAddress]) -> None:
         for address in self._session.options.replace:

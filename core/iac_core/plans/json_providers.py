@@ -2,6 +2,7 @@
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import path_prefix
+from iac_core.config.addressing import implied_provider
 from iac_core.config.tree import Configuration, ModuleNode
 from iac_core.config.versions import Constraints
 from iac_core.plans.json_expressions import body_json
@@ -33,22 +34,30 @@ class ProviderTable:
             name = f"{block.name}.{block.alias}" if block.alias else block.name
             source = node.provider_source(block.name)
             self._inherited.pop(f"{node}:{name}", None)
-            self._own[self.key(node, name)] = _entry(node, block.name) | present(
+            self._own[self.key(node, name)] = _entry(node, block.name, source) | present(
                 alias=block.alias,
                 expressions=body_json(block.body, self._schemas(source).provider),
             )
         for name, required in module.required_providers.items():
             for alias in filter(None, required.aliases):
                 self._name(node, f"{name}.{alias}", "")
-        used = [resource.provider.name for resource in module.resources.values()]
-        for name in dict.fromkeys([*module.required_providers, *used]):
             self._name(node, name, name)
+        names = [*module.required_providers, *(block.name for block in module.providers.values())]
+        names += [resource.provider.name for resource in module.resources.values()]
+        names += [
+            (i.provider or implied_provider(i.resource.type, i.range)).name for i in module.imports
+        ]
+        for source in map(node.provider_source, dict.fromkeys(names)):
+            self._name(node, source.type, source.type, source)
 
-    def _name(self, node: ModuleNode, name: str, in_caller: str) -> None:
+    def _name(
+        self, node: ModuleNode, name: str, in_caller: str, source: ProviderSource | None = None
+    ) -> None:
         key = self.key(node, name)
         if key in self._own:
             return
-        entry = _entry(node, name.partition(".")[0])
+        local_name = name.partition(".")[0]
+        entry = _entry(node, local_name, source or node.provider_source(local_name))
         above = self.key(node.parent, in_caller) if node.parent else ""
         if self._own.get(above, {}).get("full_name") == entry["full_name"]:
             self._inherited[key] = above
@@ -56,8 +65,7 @@ class ProviderTable:
             self._own[key] = entry
 
 
-def _entry(node: ModuleNode, name: str) -> Json:
-    source = node.provider_source(name)
+def _entry(node: ModuleNode, name: str, source: ProviderSource) -> Json:
     return present(
         name=name,
         full_name=str(source),

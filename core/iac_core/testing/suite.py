@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import ModulePath
+from iac_core.config.assembly import merged
 from iac_core.config.loader import Loader, ModuleLocator
 from iac_core.config.tree import Configuration, Requirement
 from iac_core.config.versions import Constraints
@@ -25,12 +26,7 @@ class Suite(Struct, frozen=True):
 
     def requirements(self) -> dict[ProviderSource, Requirement]:
         """Of the root module, the helpers and the files' own provider blocks."""
-        merged: dict[ProviderSource, Requirement] = {}
-        for source, wanted in self._wanted():
-            known = merged.setdefault(source, wanted)
-            if known is not wanted and wanted.constraints:
-                merged[source] = Requirement(known.constraints & wanted.constraints, known.range)
-        return merged
+        return merged(self._wanted())
 
     def _wanted(self) -> Iterator[tuple[ProviderSource, Requirement]]:
         configurations = (self.root, *self.helpers.values())
