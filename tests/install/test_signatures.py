@@ -23,6 +23,8 @@ def sample(key, signature):
         ("subkey-expired", "subkey", True),
         ("subkey-renewed", "subkey", False),
         ("curve", "curve", True),
+        ("both", "both-primary", False),
+        ("both", "both-subkey", False),
     ],
 )
 def test_a_release_stays_valid_when_its_key_expires_or_is_renewed(key, signature, has_expired):
@@ -46,4 +48,17 @@ def test_a_release_stays_valid_when_its_key_expires_or_is_renewed(key, signature
     ],
 )
 def test_a_foreign_revoked_or_weak_key_or_a_weak_hash_vouches_for_nothing(key, signature):
+    assert not is_signed(b"data\n", *sample(key, signature))
+
+
+@pytest.mark.parametrize(
+    ("key", "signature"),
+    [
+        ("both-unbound", "both-subkey"),
+        ("both-misbound", "both-subkey"),
+        ("both-not-for-signing", "both-subkey"),
+        ("both-not-for-signing", "both-primary"),
+    ],
+)
+def test_a_key_counts_only_if_its_owner_has_bound_it_for_signing(key, signature):
     assert not is_signed(b"data\n", *sample(key, signature))

@@ -1,7 +1,7 @@
 """OpenPGP signatures on checksums. The keys are trusted because the registry gave them.
 
-rPGP checks the mathematics, and leaves to us which keys and hashes count. That suits a release,
-which is older than the self-signatures of a key that has been renewed since.
+rPGP checks the mathematics and a subkey's binding, and leaves to us which keys and hashes count.
+That suits a release, which is older than the self-signatures of a key that has been renewed since.
 """
 
 import time
@@ -38,10 +38,12 @@ def _counts(made: Signature, certificate: SignedPublicKey, allow_expired: bool) 
     subkeys = [(s.key, s.signatures) for s in certificate.public_subkeys if _names(made, s.key)]
     if details.revocation_signatures or not (subkeys or _names(made, primary)):
         return False
-    about_primary = [*details.direct_signatures, *(s for u in details.users for s in u.signatures)]
+    about_users = [s for user in details.users for s in user.signatures]
+    # A key's flags and lifetime are stated with its users' names, until version 6 of the format.
+    about_primary = about_users if certificate.version < 6 else details.direct_signatures
     chain: list[tuple[_Key, list[Signature]]]
     chain = [(primary, [s for s in about_primary if _names(s, primary)]), *subkeys]
-    return all(
+    return _may_sign(chain[-1][1]) and all(
         _is_sound(key, statements) and (allow_expired or not _has_expired(key, statements))
         for key, statements in chain
     )
@@ -60,7 +62,18 @@ def _is_sound(key: _Key, statements: list[Signature]) -> bool:
     return not is_revoked and (bits is None or bits >= _FEWEST_BITS)
 
 
+def _newest(statements: list[Signature]) -> Signature | None:
+    """That a user's name has been withdrawn says nothing of the key."""
+    about_key = (s for s in statements if s.typ() != "cert-revocation")
+    return max(about_key, key=lambda statement: statement.created() or 0, default=None)
+
+
+def _may_sign(statements: list[Signature]) -> bool:
+    newest = _newest(statements)
+    return newest is not None and newest.key_flags().sign
+
+
 def _has_expired(key: _Key, statements: list[Signature]) -> bool:
-    newest = max(statements, key=lambda statement: statement.created() or 0, default=None)
+    newest = _newest(statements)
     lifetime = newest.key_expiration_time() if newest else None
     return bool(lifetime and key.created_at + lifetime < time.time())
