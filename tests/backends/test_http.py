@@ -40,10 +40,13 @@ def test_a_server_error_is_tried_again_as_often_as_is_set(folder, server):
     assert len(server.requests) == 4
 
 
-def test_a_redirected_write_is_not_taken_for_success(folder, server):
-    server.faults["POST"] = 303
-    with pytest.raises(DiagnosticError, match="303"):
-        add(store(folder, server.url), "t.a")
+@pytest.mark.parametrize("method", ["POST", "LOCK", "UNLOCK"])
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_a_redirected_write_is_not_taken_for_success(folder, server, method, status):
+    server.faults[method] = status
+    with pytest.raises(DiagnosticError, match=f"{method} with {status}"):
+        add(store(folder, server.url, lock_address=server.url, unlock_address=server.url), "t.a")
+    assert not any("elsewhere" in path for _, path, _ in server.requests)
 
 
 def self_signed():

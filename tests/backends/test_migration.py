@@ -8,7 +8,6 @@ from iac_core.diagnostics import DiagnosticError
 from iac_core.state.file import decode_state
 from iac_core.state.model import State, StoredOutput
 from iac_core.values.model import ObjectValue
-from tests.support.servers import Handler, Server
 from tests.support.states import add, mode, names
 
 
@@ -136,23 +135,6 @@ def test_remote_state_gives_outputs_and_refuses_a_state_that_is_missing(folder):
     assert read_remote_state(folder.path, {}, "local", config, "default") == {"o": 1}
     with pytest.raises(DiagnosticError, match='"side"'):
         read_remote_state(folder.path, {}, "local", config, "side")
-
-
-class StateByQuery(Handler):
-    def do_GET(self):
-        self.reply(200, {}, self.server.states.get(self.path, b""))
-
-    def do_POST(self):
-        self.server.states[self.path] = self.body()
-        self.reply(200, {}, b"")
-
-
-def test_places_that_are_described_alike_are_still_two(folder):
-    with Server(StateByQuery) as server:
-        server.states = {}
-        old, new = (f'backend "http" {{ address = "{server.url}/?name={n}" }}' for n in "ab")
-        add(folder.configure(old).init().store("default"), "t.a")
-        assert names(folder.configure(new).init(force_copy=True).store("default").read()) == ["t.a"]
 
 
 def test_other_settings_for_the_same_place_copy_nothing(folder):

@@ -1,6 +1,8 @@
 import psycopg
 import pytest
 
+from iac_core.backends.options import Options
+from iac_core.backends.postgres import PostgresStorage
 from iac_core.diagnostics import DiagnosticError
 from tests.support.states import add, names, state_of
 
@@ -39,3 +41,12 @@ def test_a_database_without_an_encoding_holds_a_state_too(folder, postgres):
     add(backend.store("blue"), "t.café")
     assert names(backend.store("blue").read()) == ["t.café"]
     assert backend.workspaces() == ["default", "blue"]
+
+
+def test_databases_that_the_environment_names_are_told_apart():
+    def whereabouts(**environ):
+        return PostgresStorage(Options("pg", {}, environ)).slot("default").whereabouts
+
+    others = [{"PGHOST": "b"}, {"PGPORT": "1"}, {"PGDATABASE": "b"}, {"PG_CONN_STR": "port=2"}]
+    assert len({whereabouts(), *(whereabouts(**each) for each in others)}) == 5
+    assert whereabouts(PGDATABASE="a", PGUSER="b", PGPORT="5432") == whereabouts(PGDATABASE="a")

@@ -136,3 +136,12 @@ def test_of_two_locks_neither_is_kept_if_one_is_taken(folder, aws):
     with pytest.raises(StateLocked):
         both.store("default").lock("apply")
     assert "Contents" not in aws.s3.list_objects_v2(Bucket=aws.name)
+
+
+def test_one_bucket_name_at_two_endpoints_is_two_places(folder, aws, moto):
+    def store(endpoint):
+        block = aws.backend(f'endpoint = "{endpoint}"')
+        return folder.configure(block).init(reconfigure=True).store("default")
+
+    first, second = store(moto), store(moto.replace("127.0.0.1", "localhost"))
+    assert first.description == second.description and first.whereabouts != second.whereabouts

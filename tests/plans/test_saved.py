@@ -96,6 +96,7 @@ PLAN = Plan(
     timestamp="2030-01-01T00:00:00Z",
     refreshed_at=1.5,
     reused_refresh=True,
+    whereabouts="port",
 )
 
 

@@ -56,7 +56,9 @@ class HttpSlot:
         )
         self._client = HttpClient(options)
         self._lock_id = ""
-        self.description = urllib3.util.parse_url(self._address)._replace(auth=None, query=None).url
+        url = urllib3.util.parse_url(self._address)
+        self.description = url._replace(auth=None, query=None).url
+        self.whereabouts = url.query or ""
 
     def get(self) -> bytes:
         response = self._client.send("GET", self._address, b"", (200, 204, 404))

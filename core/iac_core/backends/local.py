@@ -61,6 +61,8 @@ class LocalStorage:
 class LocalSlot:
     """Reads `source` until it has written `target`. They differ only with -state-out."""
 
+    whereabouts = ""
+
     def __init__(self, description: str, source: Path, target: Path, backup: Path | None) -> None:
         self.description = description
         self.path = target.resolve()

@@ -14,6 +14,7 @@ from iac_core.backends.options import Options
 from iac_core.diagnostics import error
 
 _TERRAFORM_CREATION_LOCK = -1
+_WHEREABOUTS = ("host", "PGHOST"), ("port", "PGPORT"), ("dbname", "PGDATABASE"), ("user", "PGUSER")
 
 
 def _fnv32(data: bytes) -> int:
@@ -80,6 +81,10 @@ class PostgresStorage:
         # In a database whose encoding is SQL_ASCII, psycopg would otherwise give text as bytes.
         self._conninfo = make_conninfo("", **(defaults | given | {"client_encoding": "UTF8"}))
         self._place = f"pg://{given.get('host', '')}/{given.get('dbname', '')}"
+        host, port, database, user = (
+            given.get(name) or options.environ.get(variable, "") for name, variable in _WHEREABOUTS
+        )
+        self.whereabouts = f"{host}:{port or 5432}/{database or user}"
 
     def connect(self) -> _Session:
         names = {
@@ -141,6 +146,7 @@ class PostgresStorage:
 class PostgresSlot:
     def __init__(self, storage: PostgresStorage, workspace: str, description: str) -> None:
         self.description = description
+        self.whereabouts = storage.whereabouts
         self._storage = storage
         self._workspace = workspace
         self._locked: _Session | None = None

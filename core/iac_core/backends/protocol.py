@@ -14,6 +14,10 @@ class Slot(Protocol):
     def description(self) -> str:
         """Holds no credentials."""
 
+    @property
+    def whereabouts(self) -> str:
+        """What the description leaves out, such as a query or a port. It may hold a token."""
+
     def get(self) -> bytes:
         """Empty if there is no state."""
 

@@ -25,11 +25,13 @@ def apply_changes(state: State, changes: Changes) -> None:
 class Leftovers:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.fingerprints: set[str] = set()
+        self._lineage = ""
         self.changes: dict[ObjectAddress, StoredObject | None] = {}
         self.in_flight: dict[ObjectAddress, Intent] = {}
         for entry in entries:
             if isinstance(entry, Checkpoint):
                 self.fingerprints.add(entry.sha256)
+                self._lineage = entry.lineage
             elif isinstance(entry, Intent):
                 self.in_flight[entry.address] = entry
             else:
@@ -38,9 +40,12 @@ class Leftovers:
                     self.in_flight.pop(entry.settles, None)
 
     def missing_from(self, state: State) -> Changes:
-        objects = state.objects
+        """A state of another lineage has not seen a deletion just because it lacks the object."""
+        is_own = state.lineage == self._lineage
         return {
-            at: new for at, new in self.changes.items() if not same_object(objects.get(at), new)
+            at: new
+            for at, new in self.changes.items()
+            if not ((new or is_own) and same_object(state.objects.get(at), new))
         }
 
 
@@ -78,8 +83,9 @@ def warn_recovered(changes: Changes, diagnostics: Diagnostics) -> None:
 def warn_overtaken(path: Path, changes: Changes, diagnostics: Diagnostics) -> None:
     diagnostics.warning(
         OVERTAKEN,
-        "An apply ended before it had saved the state, and the state has been changed since. "
-        f"The journal is kept in {path}. The state lacks its results for:\n{_listing(changes)}\n"
+        "An apply ended before it had saved the state, and the state or the backend has been "
+        f"changed since. The journal is kept in {path}. The state lacks its results for:\n"
+        f"{_listing(changes)}\n"
         "Check these objects, and import any that exist but are not in the state.",
     )
 

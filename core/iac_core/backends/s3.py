@@ -81,6 +81,10 @@ class S3Slot(Struct, frozen=True):
     def description(self) -> str:
         return f"s3://{self.bucket.name}/{self.key}"
 
+    @property
+    def whereabouts(self) -> str:
+        return self.bucket.endpoint
+
     def get(self) -> bytes:
         pauses = iter(DIGEST_PAUSES)
         while True:

@@ -44,6 +44,7 @@ def _customer_key(options: Options) -> _CustomerKey:
 class Bucket:
     def __init__(self, client: "S3Client", options: Options) -> None:
         self.name = options.required("bucket")
+        self.endpoint = client.meta.endpoint_url
         self._client = client
         self._options = options
         self._customer_key = _customer_key(options)

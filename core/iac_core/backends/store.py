@@ -15,7 +15,7 @@ from iac_core.backends.locks import AT_ONCE, LockInfo, Locking, StateLocked
 from iac_core.backends.protocol import Slot
 from iac_core.diagnostics import Diagnostics, error, reported
 from iac_core.stamps import random_id
-from iac_core.state.file import decode_state, encode_state, same_content
+from iac_core.state.file import decode_state, encode_state, fingerprint, same_content
 from iac_core.state.model import State
 
 if TYPE_CHECKING:
@@ -58,6 +58,11 @@ class Store:
         self._current: Version | None = None
         self._backed_up = False
         self._keeper: JournalKeeper | None = None
+
+    @property
+    def whereabouts(self) -> str:
+        """Tells apart two places that are described alike, and gives nothing of them away."""
+        return self._slot.whereabouts and fingerprint(self._slot.whereabouts.encode())
 
     def lock(
         self, operation: str, timeout: float = 0.0, give_up: Callable[[], bool] = lambda: False

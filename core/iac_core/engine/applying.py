@@ -6,6 +6,7 @@ from iac_core.addresses.resources import Mode
 from iac_core.applying.applier import Applier
 from iac_core.backends.recorder import Recorder
 from iac_core.backends.recovery import after_importing
+from iac_core.backends.store import Store
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
 from iac_core.config.variables import final_value
@@ -88,12 +89,7 @@ async def _prepare(job: Job, plan: Plan) -> tuple[Configuration, State]:
         raise error("This plan can only be read", "Apply it with the tool that made it.")
     if plan.errored:
         raise error("Cannot apply an incomplete plan", "Planning failed. Fix that, and plan again.")
-    if (plan.workspace, plan.backend) != (site.workspace, job.store.description):
-        raise error(
-            "Plan is for another state",
-            f'It was made in the workspace "{plan.workspace}" for {plan.backend}, but this is '
-            f'"{site.workspace}" with {job.store.description}.',
-        )
+    _check_place(job.store, plan)
     _check_variables(site, plan)
     job.lock("OperationTypeApply")
     stored = job.state()
@@ -113,6 +109,19 @@ async def _prepare(job: Job, plan: Plan) -> tuple[Configuration, State]:
                 "installed. Plan again.",
             )
     return configuration, plan.prior_state.copy()
+
+
+def _check_place(store: Store, plan: Plan) -> None:
+    if (plan.workspace, plan.backend) != (store.workspace, store.description):
+        here = f'this is "{store.workspace}" with {store.description}'
+    elif plan.whereabouts not in ("", store.whereabouts):
+        here = "the backend now has another server, port, database or query"
+    else:
+        return
+    raise error(
+        "Plan is for another state",
+        f'It was made in the workspace "{plan.workspace}" for {plan.backend}, but {here}.',
+    )
 
 
 def _check_variables(site: Site, plan: Plan) -> None:

@@ -53,6 +53,7 @@ async def plan_once(
         workspace=site.workspace,
         backend=job.store.description,
         timestamp=timestamp,
+        whereabouts="" if state.lineage else job.store.whereabouts,
     )
     return plan, planner
 

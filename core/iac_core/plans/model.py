@@ -142,6 +142,8 @@ class Plan(Struct, frozen=True, eq=False):
     refreshed_at: float = 0.0
     """When its oldest refresh was made, in seconds since the epoch."""
     reused_refresh: bool = False
+    whereabouts: str = ""
+    """The store's, if there was no state yet whose digest could tell it from another."""
 
     @property
     def errored(self) -> bool:

@@ -106,3 +106,4 @@ class SavedPlan(Struct, array_like=True, frozen=True):
     timestamp: str
     refreshed_at: float
     reused_refresh: bool
+    whereabouts: str = ""

@@ -43,6 +43,7 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         timestamp=record.timestamp,
         refreshed_at=record.refreshed_at,
         reused_refresh=record.reused_refresh,
+        whereabouts=record.whereabouts,
     )
 
 

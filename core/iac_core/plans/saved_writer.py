@@ -36,6 +36,7 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
         timestamp=plan.timestamp,
         refreshed_at=plan.refreshed_at,
         reused_refresh=plan.reused_refresh,
+        whereabouts=plan.whereabouts,
     )
 
 
