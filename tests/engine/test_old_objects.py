@@ -81,3 +81,24 @@ def test_the_keys_in_an_old_states_dependencies_are_dropped(tmp_path):
     state = decode_state(path.read_text().replace('"attributes":', old).encode(), "old")
     (stored,) = state.objects.values()
     assert stored.dependencies == ("module.m.terraform_data.b",)
+
+
+@pytest.mark.parametrize(
+    ("address", "code"), [("terraform_data.new", 0), ("module.b.terraform_data.new", 1)]
+)
+def test_an_import_never_blocks_a_move_that_is_pending(tmp_path, address, code):
+    new = 'resource "terraform_data" "new" {}\n'
+    module = (
+        'resource "terraform_data" "kept" {}\n'
+        'data "terraform_remote_state" "d" {\n backend = "local"\n config = { path = "other" }\n}\n'
+    )
+    write(tmp_path, {"other": '{"version":4,"lineage":"l"}', "m/main.tf": module})
+    old = 'module "a" { source = "./m" }'
+    iac_tui(write(tmp_path, {"main.tf": old}), "init")
+    applied(tmp_path, old)
+    root = 'module "b" { source = "./m" }\nmoved {\n from = module.a\n to = module.b\n}\n'
+    iac_tui(write(tmp_path, {"main.tf": root + new, "m/main.tf": module + new}), "init")
+    finished = iac_tui(tmp_path, "import", address, "id")
+    assert (finished.code, "would block a move" in finished.err) == (code, bool(code))
+    plan = iac_tui(tmp_path, "plan")
+    assert plan.code == 0 and "destroy" not in plan.text

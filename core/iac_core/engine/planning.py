@@ -23,6 +23,7 @@ from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.state.model import State
 
 if TYPE_CHECKING:
+    from iac_core.config.tree import Configuration
     from iac_core.engine.generating import Generator
 
 
@@ -84,7 +85,8 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> tuple[Di
     if ObjectAddress(address) in state.objects:
         detail = f"The state has {address} already. To import another, first `state rm` that one."
         raise error("Resource is already managed", detail)
-    if origin := apply_moves(configuration, state.copy(), Diagnostics()).get(address):
+    pending = _pending_moves(configuration, state)
+    if origin := pending.get(address):
         detail = f"The state has {origin}, which the next apply moves to {address}."
         raise error("Resource is already managed", detail)
     if not id:
@@ -95,8 +97,15 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> tuple[Di
         raise DiagnosticError(*job.run.diagnostics)
     imported = ObjectAddress(address)
     for found, stored in plan.prior_state.objects.items():
-        if found == imported or found.instance.resource.mode is Mode.DATA:
+        # A data source stored at its new address would stand in the way of its module's move.
+        if found == imported or (found.instance.resource.mode is Mode.DATA and not pending):
             state.objects[found] = stored
+    if blocked := set(pending.values()) - set(_pending_moves(configuration, state).values()):
+        raise error(
+            "Import would block a move",
+            f"With {address} in the state, {min(blocked, key=InstanceAddress.order)} could no "
+            "longer move. Apply the move first, or use an import block, which is planned with it.",
+        )
     blocks = configuration.root.module.outputs
     for output in plan.outputs:
         if output.name in blocks:
@@ -107,3 +116,9 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> tuple[Di
     from iac_core.backends.recovery import after_importing
 
     return after_importing([imported], job.run.diagnostics)
+
+
+def _pending_moves(
+    configuration: Configuration, state: State
+) -> dict[InstanceAddress, InstanceAddress]:
+    return apply_moves(configuration, state.copy(), Diagnostics())
