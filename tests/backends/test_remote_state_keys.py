@@ -40,3 +40,14 @@ def test_a_remote_state_is_opened_with_the_key_named_for_its_data_source(tmp_pat
 
     assert '"north"' in plan("network").out
     assert "encrypted" in plan("other").err
+
+
+def test_a_test_reads_a_remote_state_without_its_own_backend(tmp_path):
+    (tmp_path / "other").write_text('{"version":4,"lineage":"l"}')
+    (tmp_path / "a.tftest.hcl").write_text('run "a" {}')
+    (tmp_path / "main.tf").write_text(
+        'terraform {\nbackend "local" {}\n}\n'
+        'data "terraform_remote_state" "d" {\nbackend = "local"\nconfig = { path = "other" }\n}\n'
+    )
+    assert iac_tui(tmp_path, "init", "-backend=false").code == 0
+    assert "1 passed, 0 failed" in iac_tui(tmp_path, "test").out

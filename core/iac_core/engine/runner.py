@@ -115,7 +115,7 @@ class Runner:
     ) -> Mapping[str, Value]:
         from iac_core.backends.remote_state import read_remote_state
 
-        encryption = self._running[1].site.backend.encryption if self._running else None
+        encryption = self._running[1].site.encryption if self._running else None
         settings = self.settings
         return read_remote_state(
             settings.folder, settings.environ, type, config, workspace, encryption, name

@@ -5,9 +5,7 @@ from functools import cache, lru_cache
 from msgspec import Raw, json
 
 from iac_core.addresses.parsing import parse_config_address, parse_provider_address
-from iac_core.addresses.providers import (
-    ProviderAddress,
-)
+from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import Key
 from iac_core.state.model import StoredObject
 from iac_core.state.shapes import ABSENT, InstanceShape, StepShape, read_shape, write_shape

@@ -40,10 +40,7 @@ class Footer(Bar):
         worthy = [c for c in commands if c.footer] or [c for c in commands if c.name == "back"]
         parts = {
             command: Part(
-                (
-                    Span(self._keys.first(command.name), Role.ACCENT),
-                    Span(f" {command.title}  "),
-                ),
+                (Span(self._keys.first(command.name), Role.ACCENT), Span(f" {command.title}  ")),
                 commands[command],
             )
             for command in worthy
