@@ -131,3 +131,11 @@ def test_a_value_that_does_not_suit_is_refused(tmp_path, line, given, summary):
     variable = declare(tmp_path, line)
     with pytest.raises(DiagnosticError, match=summary):
         final_value(variable, given, variable.range)
+
+
+@pytest.mark.parametrize("padding", ["=", "==", "=\r"])
+def test_a_pasted_token_is_not_shown_as_a_name(tmp_path, padding):
+    write(tmp_path, {"terraform.tfvars": f"a=1\nhunter2{padding}\n"})
+    with pytest.raises(DiagnosticError) as failure:
+        Inputs.collect(tmp_path, {}, [])
+    assert "*******=" in shown(failure) and "hunter2" not in shown(failure)

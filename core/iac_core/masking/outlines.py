@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Source
 
-_NAME_OR_CONTENT = r'(?m)(^[ \t]*[\w-]+[ \t]*=)|[^\s"\[\]{}(),=]'
+# A word that ends its line in "=" is more likely padded base64 than a name.
+_NAME_OR_CONTENT = r'(?m)(^[ \t]*[\w-]+(?:[ \t]+=|=(?![= \t\r]*$)))|[^\s"\[\]{}(),=]'
 
 
 @contextmanager
