@@ -85,7 +85,11 @@ HTTPS = {"port": 443, "from": ["0.0.0.0/0"], "self": False}
     ("before", "after", "is_listed"),
     [
         ({"in": []}, {"in": [HTTPS]}, False),
-        ({"in": [HTTPS, {"port": 80}]}, {"in": [HTTPS]}, False),
+        ({"in": [HTTPS, {"port": 80}]}, {"in": [HTTPS]}, True),
+        ({"in": [{"port": 80}]}, {"in": [{"port": 80}, HTTPS]}, False),
+        ({"egress": [], "in": [HTTPS]}, {"egress": [HTTPS], "in": [HTTPS]}, True),
+        ({"in": [{"port": 443}]}, {"in": [HTTPS]}, False),
+        ({"one_count": 2}, {"one_count": 1}, True),
         ({"in": []}, {"in": [HTTPS, {"port": 22}]}, True),
         ({"in": []}, {"in": [HTTPS | {"from": ["0.0.0.0/0", "::/0"]}]}, True),
         ({"in": [], "out": []}, {"in": [HTTPS], "out": [HTTPS]}, True),
@@ -96,7 +100,28 @@ HTTPS = {"port": 443, "from": ["0.0.0.0/0"], "self": False}
 def test_a_list_that_only_mirrors_managed_objects_is_not_drift(before, after, is_listed):
     rule = {"group": "sg-1", "port": 443, "cidrs": ["0.0.0.0/0"]}
     drift = change({"id": "sg-1", **before}, {"id": "sg-1", **after}, address="group.web")
-    assert ("outside" in printed(change(rule, rule, Action.NO_OP), drift=(drift,))) is is_listed
+    kept = change(rule, rule, Action.NO_OP, "group_one.a")
+    assert ("outside" in printed(kept, drift=(drift,))) is is_listed
+
+
+def test_a_mirror_that_has_shrunk_may_be_the_work_of_an_apply():
+    rule = {"group": "sg-1", "port": 443}
+    sides = ({"id": "sg-1", "in": [{"port": n} for n in ports]} for ports in ([443, 80], [443]))
+    text = printed(change(rule, rule, Action.NO_OP), drift=(change(*sides, address="group.web"),))
+    assert "or by an earlier apply" in text
+
+
+@pytest.mark.parametrize(
+    ("attribute", "uses", "is_listed"),
+    [("role", ("role.a",), False), ("name", ("role.a",), True), ("description", (), True)],
+)
+def test_a_namesake_is_not_mirrored(attribute, uses, is_listed):
+    held = {attribute: "worker", "arn": "arn:p"}
+    other = change(held, held, Action.NO_OP)
+    sides = ({"id": "worker", "policies": arns} for arns in ([], ["arn:p"]))
+    state = State(objects={other.address: StoredObject(PROVIDER, b"{}", dependencies=uses)})
+    text = printed(other, drift=(change(*sides, address="role.a"),), prior_state=state)
+    assert ("outside" in text) is is_listed
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from iac_tui.present.addresses import some_of
 from iac_tui.present.code import code_lines
 from iac_tui.present.diagnostics import diagnostic_lines
 from iac_tui.present.diff.whole import named_diff, object_diff
+from iac_tui.present.drift import may_only_mirror
 from iac_tui.present.grouping import Row
 from iac_tui.present.kinds import kind_of
 from iac_tui.present.lines import Line, Role, Span, text_lines
@@ -97,6 +98,8 @@ def generated_lines(review: Review, change: Change) -> list[Line]:
 
 def drift_remarks(review: Review, drift: Change) -> list[Span]:
     said = [Span(f"from {review.name(drift.moved_from)}", Role.STATE)] if drift.moved_from else []
+    if may_only_mirror(drift, review.mirrors):
+        said.append(Span("or by an earlier apply, of objects that it only lists", Role.MUTED))
     effects = [
         f"{'this object' if change.address == drift.address else review.name(change.address)} "
         f"({kind_of(change).word})"

@@ -8,12 +8,12 @@ from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.values.marks import unmark
 from iac_core.values.model import NULL, MappingValue, Null, SequenceValue, Value, same
 from iac_tui.present.diff.elements import fingerprint
-from iac_tui.present.mirrors import Mirrors, attributes_of
+from iac_tui.present.mirrors import Mirrors, attributes_of, has_lost
 
 _SAYS_NOTHING = {None, ..., ""}
 
 
-def notable_drift(plan: Plan, whole: Plan) -> Sequence[Change]:
+def notable_drift(plan: Plan, whole: Plan, mirrors: Mirrors) -> Sequence[Change]:
     """Less what nobody changed: a null read back as `{}`, or a list that mirrors other objects.
 
     A refresh-only plan lists those too, since recording them is all that the plan does.
@@ -22,14 +22,21 @@ def notable_drift(plan: Plan, whole: Plan) -> Sequence[Change]:
         return plan.drift
     if not plan.drift:
         return ()
-    mirrors, planned = Mirrors(whole.changes), {change.address: change for change in whole.changes}
+    planned = {change.address: change for change in whole.changes}
 
     def is_notable(drift: Change) -> bool:
         changed, own = _changed_outside(drift), planned.get(drift.address)
         is_undone = own is not None and _undoes(own, drift)
-        return bool(changed) and (is_undone or not changed <= mirrors.mirrored(drift))
+        if is_undone or any(has_lost(drift, name) for name in changed):
+            return True
+        return bool(changed) and not may_only_mirror(drift, mirrors)
 
     return [each for each in plan.drift if each.action is not Action.UPDATE or is_notable(each)]
+
+
+def may_only_mirror(drift: Change, mirrors: Mirrors) -> bool:
+    changed = _changed_outside(drift)
+    return bool(changed) and changed <= mirrors.mirrored(drift)
 
 
 class DriftLinks:

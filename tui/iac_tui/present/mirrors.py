@@ -4,15 +4,16 @@ Each apply of the others then leaves the list out of date, though nobody has tou
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import cached_property
 
 from iac_core.masking.parts import leaves
-from iac_core.plans.model import Change
+from iac_core.plans.model import Change, Plan
 from iac_core.values.marks import unmark
 from iac_core.values.model import NULL, MappingValue, SequenceValue, Value
 from iac_tui.present.diff.elements import fingerprint
 
+_OWN_NAMES = ("id", "name")
 _UNSET = {None, "", fingerprint(False)}
 
 
@@ -22,33 +23,59 @@ def attributes_of(value: Value) -> dict[str, Value]:
 
 
 class Mirrors:
-    def __init__(self, changes: Iterable[Change]) -> None:
-        self._changes = changes
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
 
     @cached_property
     def _holders(self) -> dict[str, list[Change]]:
-        """The objects that have each string as an attribute."""
+        """The objects that have each string as an attribute, other than as their own name."""
         found = defaultdict(list)
-        for change in self._changes:
-            for text in {v for v in attributes_of(change.before).values() if isinstance(v, str)}:
+        for change in self._plan.changes:
+            values = (v for k, v in attributes_of(change.before).items() if k not in _OWN_NAMES)
+            for text in {value for value in values if isinstance(value, str)}:
                 found[text].append(change)
         return found
 
+    def _children(self, parent: Change) -> list[Change]:
+        """Those that refer to it by its id. An id can be a word that others use by chance."""
+        id = attributes_of(parent.after).get("id")
+        block, state = str(parent.address.instance.config), self._plan.prior_state
+        stored = state.objects if state else {}
+        return [
+            each
+            for each in (self._holders.get(id, ()) if isinstance(id, str) else ())
+            if each.address != parent.address
+            and (each.address not in stored or block in stored[each.address].dependencies)
+        ]
+
     def mirrored(self, drift: Change) -> set[str]:
-        """The attributes that only list or count the objects which refer to this one by its id."""
+        """The attributes that list or count its children, and have gained nothing else."""
         old, new = attributes_of(drift.before), attributes_of(drift.after)
-        id = new.get("id")
-        holders = self._holders.get(id, ()) if isinstance(id, str) else ()
-        children = [each for each in holders if each.address != drift.address]
-        found = {name for name, value in new.items() if _counts(name, value, children)}
+        children = self._children(drift)
         unused = [child.before for child in children]
+        listing, gained = set[str](), list[tuple[str, Value]]()
+        # What was there already has the first claim, or its copy in another list would pass.
         for name, value in new.items() if children else ():
             known = set(map(fingerprint, _elements(old.get(name, NULL))))
-            elements = _elements(value)
-            strays = [each for each in elements if not _take(each, unused)]
-            if len(strays) < len(elements) and known.issuperset(map(fingerprint, strays)):
-                found.add(name)
-        return found
+            for element in _elements(value):
+                if fingerprint(element) not in known:
+                    gained.append((name, element))
+                elif _take(element, unused):
+                    listing.add(name)
+        strayed = {name for name, element in gained if not _take(element, unused)}
+        counting = {name for name, value in new.items() if _counts(name, value, children)}
+        return listing.union(name for name, _ in gained) - strayed | counting
+
+
+def has_lost(drift: Change, name: str) -> bool:
+    """Whether a list or a count has shrunk. Nothing shows whether what has gone was managed."""
+    old, new = (attributes_of(side).get(name, NULL) for side in (drift.before, drift.after))
+    if isinstance(old, int) and isinstance(new, int):
+        return new < old
+    was, now = ({fingerprint(each): _said(each) for each in _elements(v)} for v in (old, new))
+    # A merged element is another once it has grown.
+    gained = [now[key] for key in now.keys() - was.keys()]
+    return not all(any(was[key] < grown for grown in gained) for key in was.keys() - now.keys())
 
 
 def _counts(name: str, value: Value, children: list[Change]) -> bool:

@@ -17,6 +17,7 @@ from iac_tui.present.addresses import address_text
 from iac_tui.present.diff.veil import Veil
 from iac_tui.present.drift import DriftLinks, notable_drift
 from iac_tui.present.kinds import Kind, kind_of
+from iac_tui.present.mirrors import Mirrors
 from iac_tui.present.totals import output_changes, totals_of
 
 
@@ -45,7 +46,8 @@ class Review:
         self.held = held
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
-        drift = notable_drift(plan, self.whole)
+        self.mirrors = Mirrors(self.whole)
+        drift = notable_drift(plan, self.whole, self.mirrors)
         self.drift = [Drift(c) for c in drift if c.action is not Action.NO_OP or not plan.changes]
         self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
         self.totals = totals_of(plan, drift)
