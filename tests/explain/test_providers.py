@@ -54,3 +54,13 @@ def test_default_tags_are_traced_to_the_provider_block_and_not_to_drift(site):
         site.applied(TAGGED, plugin_dirs=(str(peers.plugin_dir()),))
         site.edit("billing", "legal")
         assert site.causes() == {"aws_sns_topic.t": "probably: var.team changed"}
+
+
+def test_what_starts_afresh_with_a_replacement_is_no_cause_of_it(site):
+    with peers.local_aws() as endpoint:
+        site.project = Project(Settings(site.folder, peers.environment(endpoint)), lambda _: None)
+        site.applied(TAGGED, plugin_dirs=(str(peers.plugin_dir()),))
+        site.edit("invoices", "bills")
+        for subject in "aws_sns_topic.t", "aws_sns_topic.t.display_name":
+            (heading,) = (line for line in site.told(subject) if "ecause" in line)
+            assert heading.startswith("Because aws_sns_topic.t.name was edited")

@@ -105,7 +105,10 @@ class Arguments:
         return Finding()
 
     def changed(self, change: Change, keys: Keys, note: str = "") -> Steps:
-        """As `traced`, but drift and the provider are blamed where the configuration is not."""
+        """As `traced`, but drift and the provider are blamed where the configuration is not.
+
+        What is not set, and does not force a replacement, merely starts afresh with it.
+        """
         label = keys_text(str(change.address), keys)
         before, after = part(change.before, keys), part(change.after, keys)
         stored = part(self._worlds.objects(change.address.instance)[0], keys)
@@ -124,6 +127,8 @@ class Arguments:
             return found
         if has_drifted:
             return drifted(change, keys, note)
+        if change.action.replaces and not note and not self.source(change, keys):
+            return Finding()
         if self._baseline.is_partial:
             return left_behind(label, change.range, note)
         return _by_provider(change, keys, "sees a difference in", note, certain=False)

@@ -78,17 +78,16 @@ class Objects:
         """Why the plan shows a difference there."""
         change = self.changes[address]
         before, after = part(change.before, keys), part(change.after, keys)
-        forces = change.action.replaces and any(
-            keys[: len(path)] == keys_of(path)[: len(keys)] for path in change.replace_paths
-        )
-        forces = forces and not self._arguments.is_ignored(change, keys)
+        forces = self._forces(change, keys)
         if is_equal(before, after) and not forces:
             remarked = is_sensitive(before) != is_sensitive(after) or change.marks_only
             changes = remarked and not is_same(before, after)
             return (yield from self._arguments.remarked(change, keys)) if changes else NOTHING
         exists = not isinstance(change.before, Null) and not isinstance(change.after, Null)
         if exists and (forces or self._is_configured(change, keys)):
-            return (yield from self._arguments.changed(change, keys, _FORCES * forces))
+            found = yield from self._arguments.changed(change, keys, _FORCES * forces)
+            if found.leads:
+                return found
         if (
             not is_known(after)
             and (found := (yield from self._arguments.unknown(change, keys))).leads
@@ -175,6 +174,8 @@ class Objects:
         for keys in self._telling(change, changed)[:_MOST_ATTRIBUTES]:
             if change.action is Action.READ:
                 leads += (yield from self._arguments.unknown(change, keys)).leads
+            elif self._starts_afresh(change, keys):
+                leads += (yield from self._arguments.changed(change, keys)).leads
             elif change.marks_only or self._is_configured(change, keys) or change.action.replaces:
                 leads += (yield ask(self.attribute, change.address, keys)).leads
             else:
@@ -212,6 +213,18 @@ class Objects:
             [k for k in heeded if k[: len(keys)] == keys] or [keys] for keys in forcing if keys
         )
         return list(dict.fromkeys([*chain.from_iterable(inside), *configured]))
+
+    def _forces(self, change: Change, keys: Keys) -> bool:
+        return (
+            change.action.replaces
+            and any(keys[: len(p)] == keys_of(p)[: len(keys)] for p in change.replace_paths)
+            and not self._arguments.is_ignored(change, keys)
+        )
+
+    def _starts_afresh(self, change: Change, keys: Keys) -> bool:
+        """It is not set, so unless it was until now, it follows from the replacement."""
+        is_unset = self._is_configured(change, keys) and not self._arguments.source(change, keys)
+        return change.action.replaces and is_unset and not self._forces(change, keys)
 
     def _is_configured(self, change: Change, keys: Keys) -> bool:
         """Whether the configuration, by a value or by the lack of one, decides that part."""
