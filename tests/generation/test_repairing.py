@@ -5,7 +5,7 @@ import asyncio
 from iac_core.diagnostics import Severity
 from iac_core.generation.repairing import Verdict, repair
 from iac_core.providers.protocol import Complaint
-from iac_core.schema.model import Attribute, BlockSchema
+from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
 from iac_core.values.json_codec import from_plain, to_plain
 from iac_core.values.types import BOOL, NUMBER, STRING
 
@@ -94,3 +94,34 @@ def test_what_cannot_be_repaired_is_kept_with_its_errors():
     config, verdict, _ = repaired(lambda _: "filename is needed", size=20)
     assert (config["name"], config["size"]) == ("web", 20)
     assert [error.summary for error in verdict.errors] == ["filename is needed"]
+
+
+def test_what_only_a_new_object_needs_stays_and_nothing_with_it():
+    class Indexed(Provider):
+        def plan(self, config, prior):
+            given = set_in(config)
+            if "size" not in given or not (prior["zone"] or "zone" in given):
+                return Verdict([Complaint(Severity.ERROR, "a size must go with a zone")])
+            return super().plan(config, prior)
+
+    provider = Indexed(FOUND | {"zone_id": None}, lambda _: "")
+    draft = asyncio.run(repair(SCHEMA, from_plain(provider.found, SCHEMA.type), provider))
+    assert set_in(draft.config) == LEAST | {"size": 8}
+
+
+def test_a_block_that_only_a_new_object_needs_stays():
+    column = Nested(
+        nesting=Nesting.LIST, schema=BlockSchema({"key": Attribute(STRING, required=True)})
+    )
+    schema = BlockSchema({"region": CHOSEN}, {"column": column})
+    found = from_plain({"region": "north", "column": [{"key": "id"}]}, schema.type)
+
+    class Table:
+        async def keeping(self, config):
+            return Verdict((), found)
+
+        async def creating(self, config):
+            errors = [] if set_in(config)["column"] else [Complaint(Severity.ERROR, "no column")]
+            return Verdict(errors, found)
+
+    assert set_in(asyncio.run(repair(schema, found, Table())).config) == {"column": [{"key": "id"}]}

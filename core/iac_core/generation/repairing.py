@@ -184,8 +184,14 @@ class _Search:
             named = {part for part in kept if part.names[0] in words}
             if named - computed:
                 trial = await self._toggle(best, named & computed & best.chosen)
-                best = trial if trial.faults <= best.faults else best
+                if trial.faults <= best.faults and await self._creates_as_well(trial, best):
+                    best = trial
         return best
+
+    async def _creates_as_well(self, trial: _Trial, best: _Trial) -> bool:
+        """An object that exists supplies its own computed values, but its successor would not."""
+        errors = (await self._judge.creating(trial.draft.config)).errors
+        return not errors or errors == (await self._judge.creating(best.draft.config)).errors
 
     async def _not_implied(self, trial: _Trial, group: list[Part]) -> set[Part]:
         """A name that the provider would make up can go unnoticed, and yet is no default."""
@@ -199,7 +205,10 @@ class _Search:
             return telling
         created = await self._judge.creating(trial.draft.config)
         if created.errors:
-            return {part for part in telling if self._traits[part].computed}
+            # A schema cannot say of a block that it is computed.
+            computed = {p for p in telling if self._traits[p].computed or self._nests(p)}
+            words = _words(created.errors)
+            return {part for part in computed if part.names[-1] in words} or computed
         return telling - tally(self._block, created.planned).keys()
 
     def _nests(self, part: Part) -> bool:
