@@ -42,7 +42,7 @@ def test_a_row_is_as_wide_as_the_screen_draws_it(text):
 
 @pytest.mark.parametrize(
     ("width", "shown"),
-    [(30, 'module.a["x.y"].file.b'), (20, '…a["x.y"].file.b'), (12, "…file.b"), (0, "…b")],
+    [(30, 'module.a["x.y"].file.b'), (20, '…a["x.y"].file.b'), (12, "…file.b"), (0, "file.b")],
 )
 def test_an_address_is_shortened_by_whole_steps(width, shown):
     assert last_steps('module.a["x.y"].file.b', width) == shown

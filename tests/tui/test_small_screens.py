@@ -2,6 +2,10 @@
 
 import pytest
 
+from iac_core.events import GraphBuilt, GraphNode, NodeKind, Phase
+from iac_tui.present.lines import plain
+from iac_tui.runs.walk import Walk
+from iac_tui.screens.walk_lines import node_row
 from iac_tui.widgets.themes import THEMES
 from tests.support.app import data, running, until_exists
 
@@ -48,7 +52,7 @@ async def test_a_waiting_step_keeps_its_own_name_whole(folder):
     async with folder.opened(size=SMALL) as user:
         await user.approves()
         await user.sees("1 running")
-        assert "waits for …" in user.row(f"terraform_data.{second}")
+        assert "waits for terr" in user.row(f"terraform_data.{second}")
 
 
 async def test_a_failed_apply_shows_its_error_without_scrolling(folder):
@@ -116,3 +120,13 @@ async def test_the_footer_drops_whole_commands_at_any_width(folder):
             await user.pilot.resize_terminal(width, 8)
             await user.sees("? Help")
             assert "…" not in user.row("? Help")
+
+
+def test_a_provider_that_is_waited_for_goes_by_its_short_name():
+    label = 'provider["registry.opentofu.org/hashicorp/aws"].west'
+    nodes = (
+        GraphNode(NodeKind.PROVIDER, label, (), ()),
+        GraphNode(NodeKind.RESOURCE, "a.b", (), [0]),
+    )
+    row = node_row(Walk(GraphBuilt(Phase.PLAN, nodes)), 1, (), 0, 40)
+    assert plain(row).strip() == "waits for provider aws.west"

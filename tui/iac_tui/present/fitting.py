@@ -30,10 +30,11 @@ def spread(left: Line, right: Line, width: int) -> Line:
 
 
 def last_steps(address: str, width: int) -> str:
-    """As many whole steps from the end of an address as fit, and always one."""
+    """As many whole steps from the end of an address as fit, and always its type and name."""
     starts = [dot.end() for dot in re.finditer(r'"(?:[^"\\]|\\.)*"|\.', address) if dot[0] == "."]
-    choices = [address, *(f"…{address[start:]}" for start in starts)]
-    return next((text for text in choices if cells(text) <= width), choices[-1])
+    choices = [address, *(f"…{address[start:]}" for start in starts[:-1])]
+    fitting = (text for text in choices if cells(text) <= width)
+    return next(fitting, choices[-1].removeprefix("…"))
 
 
 def _elided(text: str, width: int) -> str:

@@ -1,11 +1,12 @@
 """What the monitor and the graph say about a node."""
 
+import re
 from collections.abc import Iterator
 from sys import maxsize
 
 from iac_core.events import Logged, NodeKind, Operation, Phase, Status
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.fitting import last_steps, spread
+from iac_tui.present.fitting import clip, last_steps, spread
 from iac_tui.present.kinds import Kind
 from iac_tui.present.lines import Line, Role, Span, cells
 from iac_tui.present.results import duration
@@ -35,6 +36,9 @@ _DOING = {
     Operation.PROVISION: "provisioning",
 }
 _MOST_NAMED = 12
+_LEAST_ADDRESS = 12
+
+_PROVIDER = re.compile(r'provider\["[^"]*/([^"]*)"\]')
 
 
 def node_name(walk: Walk, number: int, label: str = "") -> Line:
@@ -108,13 +112,17 @@ def shared_log_lines(walk: Walk, start: int, stop: int) -> Iterator[Line]:
 
 
 def _around(before: str, address: str, after: str, room: int) -> Line:
-    return (Span(before + last_steps(address, room - len(before + after)) + after, Role.MUTED),)
+    width = max(room - len(before + after), _LEAST_ADDRESS)
+    (name,) = clip((Span(last_steps(address, width)),), width)
+    return (Span(before + name.text + after, Role.MUTED),)
 
 
 def _named(walk: Walk, other: int, node: int) -> str:
     label, operation = walk.nodes[other].label, walk.nodes[other].operation
     if operation and label == walk.nodes[node].label:
         return f"its {'destroy' if operation is Operation.DELETE else operation.value}"
+    if walk.nodes[other].kind is NodeKind.PROVIDER:
+        return _PROVIDER.sub(r"provider \1", label)
     # Within one module, its name says nothing new.
     own, theirs = walk.nodes[node].address, walk.nodes[other].address
     if own and theirs and own.instance.module == theirs.instance.module:
