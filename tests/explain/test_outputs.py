@@ -33,3 +33,10 @@ def test_a_block_stands_for_its_objects_in_every_instance_of_its_module(site):
     site.write(data("a"), "m/m.tf")
     site.init('module "m" {\n source = "./m"\n count = 2\n}')
     assert iac_tui(site.folder, "why", "module.m.terraform_data.a").out.count("Because") == 2
+
+
+def test_a_change_leads_to_the_outputs_that_it_changes(site):
+    others = 'output "same" { value = terraform_data.a.id }\noutput "own" { value = "one" }\n'
+    site.applied(data("a", 'input = "one"') + OUTPUT + others)
+    site.edit('"one"', '"two"')
+    assert site.told("terraform_data.a")[-2:] == ["Leads to", "  → output.o"]

@@ -54,7 +54,9 @@ class Explainer:
     @cached_property
     def _looks(self) -> dict[ObjectAddress, list[tuple[Keys, Question]]]:
         """The parts of each object in which others have seen a change."""
-        found = defaultdict(list)
+        found, outputs = defaultdict(list), self._objects.outputs
+        for label in outputs.changed if self._trails else ():
+            self._search.answer(ask(outputs.whole, label))
         for question, answer in self._search.answers.items() if self._trails else ():
             if question.work == self._objects.seen and answer.leads:
                 (target,) = question.about
@@ -62,13 +64,14 @@ class Explainer:
                 found[target.address].append((target.keys, question))
         return found
 
-    def _leads_to(self, address: ObjectAddress, keys: Keys) -> tuple[ObjectAddress, ...]:
+    def _leads_to(self, address: ObjectAddress, keys: Keys) -> tuple[Subject, ...]:
         looks = self._looks.get(address, ())
         starts = [look for seen, look in looks if seen[: len(keys)] == keys[: len(seen)]]
         whole = self._objects.whole
         starts.append(ask(self._objects.attribute, address, keys) if keys else ask(whole, address))
-        reached = (q.about[0] for q in self._search.dependents(starts) if q.work == whole)
-        return tuple(at for at in reached if isinstance(at, ObjectAddress) and at != address)
+        wholes = whole, self._objects.outputs.whole
+        reached = (q.about[0] for q in self._search.dependents(starts) if q.work in wholes)
+        return tuple(at for at in reached if isinstance(at, ObjectAddress | str) and at != address)
 
 
 def _attribute_keys(change: Change, path: Path) -> Keys:

@@ -65,7 +65,7 @@ class Explanation(Struct, frozen=True):
     address: Subject
     trails: tuple[Trail, ...]
     """The weightiest first. Empty if nothing changes there."""
-    leads_to: tuple[ObjectAddress, ...]
+    leads_to: tuple[Subject, ...]
     attribute: str = ""
     """The attribute that it is about, if not the whole change."""
     on_record: bool = True

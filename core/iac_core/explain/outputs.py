@@ -24,6 +24,7 @@ class Outputs:
         arguments: Arguments,
     ) -> None:
         self._changes = {f"output.{output.name}": output for output in plan.outputs}
+        self.changed = [k for k, each in self._changes.items() if each.action is not Action.NO_OP]
         self._destroys = plan.options.mode is PlanMode.DESTROY
         self._root = worlds.module(ModuleAddress())
         self._definitions = definitions

@@ -76,14 +76,20 @@ def _steps(trails: list[Trail]) -> Iterator[tuple[Link, str, bool]]:
 
 def _consequences(explanation: Explanation, secrets: Secrets) -> Iterator[Line]:
     blocks: dict[ConfigAddress, list[ObjectAddress]] = {}
+    outputs: list[str] = []
     for address in explanation.leads_to:
-        blocks.setdefault(address.instance.config, []).append(address)
-    if blocks:
+        if isinstance(address, str):
+            outputs.append(address)
+        else:
+            blocks.setdefault(address.instance.config, []).append(address)
+    if explanation.leads_to:
         yield (Span("Leads to"),)
     for block, (first, *others) in blocks.items():
         name = str(block) if others else address_text(first, secrets)
         count = f" ×{len(others) + 1:,}" if others else ""
         yield Span("  → ", Role.MUTED), Span(name), Span(count, Role.MUTED)
+    for name in sorted(outputs):
+        yield Span("  → ", Role.MUTED), Span(name)
 
 
 def _fitted(
