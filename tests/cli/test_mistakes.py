@@ -60,3 +60,14 @@ def test_an_address_that_matches_nothing_is_pointed_out(tmp_path, flag):
     said = iac_tui(tmp_path, "plan", *(f"{flag}={name}" for name in names)).out
     assert said.count("Neither the configuration nor the state") == 2
     assert 'Did you mean "terraform_data.server"?' in said
+
+
+def test_a_target_with_a_misspelt_key_is_pointed_out(tmp_path):
+    block = 'resource "terraform_data" "a" {{ for_each = toset(["{}"]) }}'
+    (tmp_path / "main.tf").write_text(block.format("old"))
+    iac_tui(tmp_path, "apply", "-auto-approve")
+    (tmp_path / "main.tf").write_text(block.format("new"))
+    targets = (f'-target=terraform_data.a["{key}"]' for key in ("old", "new", "nwe"))
+    said = iac_tui(tmp_path, "plan", *targets).out
+    assert said.count("There is nothing at") == 1
+    assert 'There is nothing at terraform_data.a["nwe"].' in said
