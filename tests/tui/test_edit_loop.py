@@ -80,6 +80,18 @@ async def test_a_new_refresh_that_changes_the_plan_goes_back_to_the_review(folde
         assert (folder.path / "note.txt").read_text() == "ours"
 
 
+async def test_a_refresh_that_fails_is_not_said_to_change_the_plan(folder):
+    note = 'resource "files_file" "note" {\n path = "note.txt"\n content = "ours"\n}'
+    folder.applied(FILES, note)
+    async with folder.opened() as user:
+        folder.write(FILES, note, data("a"))
+        await user.sees("+ terraform_data.a")
+        (folder.path / "terraform.tfstate").write_text("{")
+        await user.does("a")
+        await user.sees("Plan FAILED")
+        assert "Read it again" not in user.screen
+
+
 @pytest.mark.parametrize(
     ("environ", "command"),
     [

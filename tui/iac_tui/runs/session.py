@@ -134,6 +134,8 @@ class Session:
             return
 
         def compare() -> None:
+            if not isinstance(self.stage, stages.Reviewing) or self.stage.problems:
+                return
             fresh = self.approvable
             if fresh is None or fresh.plan.reused_refresh or differences(read, fresh):
                 reread()
