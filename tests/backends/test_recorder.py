@@ -94,6 +94,16 @@ def test_a_journal_is_kept_and_not_folded_into_a_state_that_another_has_changed(
     assert kept.read_bytes() == before and kept.name in said
 
 
+@pytest.mark.parametrize("torn", [b'0badc0de [{"ty', b'\0\0\0\0ent"}]\n'])
+def test_a_line_torn_in_the_room_at_the_end_is_left_out(killed, torn):
+    data = journal(killed).read_bytes()
+    lines = data.rstrip(b"\0")
+    assert lines != data
+    journal(killed).write_bytes((lines + torn).ljust(len(data), b"\0"))
+    objects, said = plan(killed)
+    assert objects == ["t.done"] and "create of t.running" in said
+
+
 def newer(data):
     header = b'{"journal":2}'
     return b"%08x %b\n" % (crc32(header), header)

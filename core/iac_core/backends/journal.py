@@ -3,6 +3,7 @@
 import fcntl
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 from zlib import crc32
@@ -18,6 +19,7 @@ from iac_core.state.instances import decode_instance, encode_instance
 from iac_core.state.model import Changes, StoredObject
 
 VERSION = 1
+_ROOM_BYTES = 64 << 10
 
 
 class _Versioned(Struct):
@@ -81,7 +83,7 @@ class JournalWriter:
         self._cipher = cipher
         data = _line(json.encode(header)) + self._batch(first)
         self._descriptor = disk.install(path, data, self._prepare)
-        self._synced = self._written = len(data)
+        self._synced = self._written = self._size = len(data)
         try:
             disk.sync_folder(path.parent)
         except OSError:
@@ -101,6 +103,11 @@ class JournalWriter:
         data = self._batch(entries)
         disk.write_at(self._descriptor, data, self._synced)
         self._written = self._synced + len(data)
+        if self._written > self._size:
+            # A sync that does not lengthen the file takes far less time. Readers skip the zeros.
+            self._size = self._written + _ROOM_BYTES
+            with suppress(OSError):
+                disk.write_at(self._descriptor, bytes(_ROOM_BYTES), self._written)
 
     def sync(self) -> None:
         disk.sync(self._descriptor)
