@@ -30,6 +30,7 @@ _OPTIONS = (
     ("grpc.enable_retries", 0),
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_channelz", 0),
+    ("grpc.minimal_stack", 1),
     ("grpc.http2.bdp_probe", 0),
     ("grpc.http2.lookahead_bytes", 16 << 20),
     ("grpc.default_authority", "localhost"),

@@ -1,6 +1,6 @@
 """Values, paths and complaints, to and from the wire."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from iac_core.diagnostics import Severity
 from iac_core.plugins import wire_pb2 as wire
@@ -60,7 +60,9 @@ def _step(step: wire.Step) -> str | Index:
     return Index(step.key if step.HasField("key") else step.index)
 
 
-def complaints_of(complaints: Iterable[wire.Complaint]) -> Complaints:
+def complaints_of(complaints: Sequence[wire.Complaint]) -> Complaints:
+    if not complaints:
+        return ()
     return [
         Complaint(
             Severity.WARNING if complaint.severity == _WARNING else Severity.ERROR,
