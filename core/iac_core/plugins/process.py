@@ -21,7 +21,7 @@ _HANDSHAKE = {
 # These would make the provider expect TLS, share its socket or multiplex it.
 _WITHHELD = ("PLUGIN_CLIENT_CERT", "PLUGIN_UNIX_SOCKET_GROUP", "PLUGIN_MULTIPLEX_GRPC")
 _LOGGERS = ("SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "SDK_MUX")
-# Go collects garbage less often, which saves a quarter of a provider's time, until memory gets dear.
+# Go collects garbage less often, saving a quarter of a provider's time, until memory gets dear.
 _COLLECTOR = {"GOGC": "800", "GOMEMLIMIT": "1536MiB"}
 # A socket's path has at most 104 bytes, of which our folder and the provider's name take 35.
 _LONGEST_TEMPORARY_FOLDER = 64
