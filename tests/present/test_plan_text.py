@@ -95,6 +95,7 @@ HTTPS = {"port": 443, "from": ["0.0.0.0/0"], "self": False}
         ({"in": [], "out": []}, {"in": [HTTPS], "out": [HTTPS]}, True),
         ({"in": [], "name": "a"}, {"in": [HTTPS], "name": "b"}, True),
         ({"in": [HTTPS]}, {"in": []}, True),
+        ({"in": [HTTPS, {"port": 80}]}, {"in": [{"port": 80}, HTTPS]}, True),
     ],
 )
 def test_a_list_that_only_mirrors_managed_objects_is_not_drift(before, after, is_listed):
@@ -102,6 +103,20 @@ def test_a_list_that_only_mirrors_managed_objects_is_not_drift(before, after, is
     drift = change({"id": "sg-1", **before}, {"id": "sg-1", **after}, address="group.web")
     kept = change(rule, rule, Action.NO_OP, "group_one.a")
     assert ("outside" in printed(kept, drift=(drift,))) is is_listed
+
+
+def test_an_object_does_not_mirror_the_rules_of_another_that_point_at_it():
+    rule = {"group_id": "sg-2", "source_group_id": "sg-1", "port": 5432}
+    sides = ({"id": "sg-1", "out": out} for out in ([], [{"port": 5432, "groups": ["sg-2"]}]))
+    drift = change(*sides, address="group.web")
+    assert "outside" in printed(change(rule, rule, Action.NO_OP), drift=(drift,))
+
+
+def test_a_rule_that_is_listed_beside_unmanaged_ranges_does_not_cover_its_copy():
+    rule = {"group": "sg-1", "port": 443, "cidr": "0.0.0.0/0"}
+    stored = {"id": "sg-1", "in": [], "out": [HTTPS | {"from": ["0.0.0.0/0", "::/0"]}]}
+    drift = change(stored, stored | {"in": [HTTPS]}, address="group.web")
+    assert "outside" in printed(change(rule, rule, Action.NO_OP), drift=(drift,))
 
 
 def test_a_mirror_that_has_shrunk_may_be_the_work_of_an_apply():

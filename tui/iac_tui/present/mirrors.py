@@ -3,6 +3,7 @@
 Each apply of the others then leaves the list out of date, though nobody has touched anything.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable
 from functools import cached_property
@@ -13,7 +14,6 @@ from iac_core.values.marks import unmark
 from iac_core.values.model import NULL, MappingValue, SequenceValue, Value
 from iac_tui.present.diff.elements import fingerprint
 
-_OWN_NAMES = ("id", "name")
 _UNSET = {None, "", fingerprint(False)}
 
 
@@ -27,13 +27,13 @@ class Mirrors:
         self._plan = plan
 
     @cached_property
-    def _holders(self) -> dict[str, list[Change]]:
-        """The objects that have each string as an attribute, other than as their own name."""
+    def _holders(self) -> dict[str, list[tuple[str, Change]]]:
+        """The objects that have each string as an attribute, with the attribute's name."""
         found = defaultdict(list)
         for change in self._plan.changes:
-            values = (v for k, v in attributes_of(change.before).items() if k not in _OWN_NAMES)
-            for text in {value for value in values if isinstance(value, str)}:
-                found[text].append(change)
+            for name, value in attributes_of(change.before).items():
+                if isinstance(value, str):
+                    found[value].append((name, change))
         return found
 
     def _children(self, parent: Change) -> list[Change]:
@@ -41,9 +41,12 @@ class Mirrors:
         id = attributes_of(parent.after).get("id")
         block, state = str(parent.address.instance.config), self._plan.prior_state
         stored = state.objects if state else {}
+        holders = self._holders.get(id, ()) if isinstance(id, str) else ()
+        type = parent.address.instance.resource.type
+        owned = {each.address: each for name, each in holders if _names_owner(name, type)}
         return [
             each
-            for each in (self._holders.get(id, ()) if isinstance(id, str) else ())
+            for each in owned.values()
             if each.address != parent.address
             and (each.address not in stored or block in stored[each.address].dependencies)
         ]
@@ -68,14 +71,22 @@ class Mirrors:
 
 
 def has_lost(drift: Change, name: str) -> bool:
-    """Whether a list or a count has shrunk. Nothing shows whether what has gone was managed."""
+    """Whether a list or a count has lost an element or its order. Nothing shows who did that."""
     old, new = (attributes_of(side).get(name, NULL) for side in (drift.before, drift.after))
     if isinstance(old, int) and isinstance(new, int):
         return new < old
     was, now = ({fingerprint(each): _said(each) for each in _elements(v)} for v in (old, new))
+    if [key for key in was if key in now] != [key for key in now if key in was]:
+        return True
     # A merged element is another once it has grown.
     gained = [now[key] for key in now.keys() - was.keys()]
     return not all(any(was[key] < grown for grown in gained) for key in was.keys() - now.keys())
+
+
+def _names_owner(attribute: str, type: str) -> bool:
+    """As a rule's `security_group_id` does, and its `source_security_group_id` does not."""
+    kind = re.sub(r"(^|_)(id|arn|name)$", "", attribute)
+    return f"_{type}".endswith(f"_{kind}")
 
 
 def _counts(name: str, value: Value, children: list[Change]) -> bool:
@@ -100,11 +111,9 @@ def _take(element: Value, unused: list[Value]) -> bool:
         if _is_part_of(child, element) and not missing.isdisjoint(_said(child)):
             missing -= _said(child)
             taken.append(child)
-    if missing or not taken:
-        return False
     for child in taken:
         unused.remove(child)
-    return True
+    return bool(taken) and not missing
 
 
 def _is_part_of(child: Value, element: Value) -> bool:
