@@ -62,12 +62,34 @@ def test_an_address_that_matches_nothing_is_pointed_out(tmp_path, flag):
     assert 'Did you mean "terraform_data.server"?' in said
 
 
-def test_a_target_with_a_misspelt_key_is_pointed_out(tmp_path):
-    block = 'resource "terraform_data" "a" {{ for_each = toset(["{}"]) }}'
-    (tmp_path / "main.tf").write_text(block.format("old"))
+@pytest.mark.parametrize("flag", ["-target", "-exclude"])
+@pytest.mark.parametrize("mode", [(), ("-destroy",), ("-refresh-only",)])
+@pytest.mark.parametrize(
+    ("block", "address"),
+    [
+        ('resource "terraform_data" "a" {', 'terraform_data.a["KEY"]'),
+        ('module "m" {\n source = "./m"', 'module.m["KEY"]'),
+    ],
+)
+def test_a_misspelt_key_is_pointed_out(tmp_path, flag, mode, block, address):
+    (tmp_path / "m").mkdir()
+    (tmp_path / "m/main.tf").write_text('resource "terraform_data" "a" {}')
+    (tmp_path / "main.tf").write_text(block + '\n for_each = toset(["old"])\n}')
+    iac_tui(tmp_path, "init")
     iac_tui(tmp_path, "apply", "-auto-approve")
-    (tmp_path / "main.tf").write_text(block.format("new"))
-    targets = (f'-target=terraform_data.a["{key}"]' for key in ("old", "new", "nwe"))
-    said = iac_tui(tmp_path, "plan", *targets).out
-    assert said.count("There is nothing at") == 1
-    assert 'There is nothing at terraform_data.a["nwe"].' in said
+    (tmp_path / "main.tf").write_text(block + '\n for_each = toset(["new"])\n}')
+    named = [address.replace("KEY", key) for key in ("old", "new", "nwe")]
+    said = iac_tui(tmp_path, "plan", *mode, *(f"{flag}={each}" for each in named)).out
+    assert [f"There is nothing at {each}." in said for each in named] == [False, False, True]
+
+
+def test_a_key_of_a_block_that_is_left_out_whole_is_not_judged(tmp_path):
+    (tmp_path / "main.tf").write_text("""
+        resource "terraform_data" "a" {}
+        resource "terraform_data" "b" {
+          count = 1
+          input = terraform_data.a.id
+        }""")
+    said = iac_tui(tmp_path, "plan", "-exclude=terraform_data.a", "-exclude=terraform_data.b[0]")
+    assert "This plan is partial" in said.out
+    assert "There is nothing at" not in said.out

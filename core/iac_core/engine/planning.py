@@ -18,7 +18,7 @@ from iac_core.events import Phase
 from iac_core.lifecycle.moves import apply_moves
 from iac_core.lifecycle.outputs import store_output
 from iac_core.planning.preflight import check_options
-from iac_core.planning.unmatched import unmatched, unmatched_keys
+from iac_core.planning.unmatched import unmatched
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.state.model import State
 
@@ -52,8 +52,6 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_a
             plan = await generator.plan(configuration)
         else:
             plan, _ = await plan_once(job, configuration, state, options)
-        if not job.run.failed:
-            job.run.report(unmatched_keys(plan, state))
     return replace(
         plan,
         diagnostics=job.run.diagnostics,

@@ -15,7 +15,7 @@ from iac_core.evaluation.graph import (
 )
 
 
-def _touches(target: Target, address: ConfigAddress) -> bool:
+def touches(target: Target, address: ConfigAddress) -> bool:
     """Whether the target may hold any instance of the block."""
     path = target.module.path
     if target.resource is None:
@@ -23,9 +23,12 @@ def _touches(target: Target, address: ConfigAddress) -> bool:
     return address == ConfigAddress(path, target.resource)
 
 
+def has_key(target: Target) -> bool:
+    return target.key is not None or any(key is not None for _, key in target.module.steps)
+
+
 def _covers(target: Target, address: ConfigAddress) -> bool:
-    keyless = target.key is None and all(key is None for _, key in target.module.steps)
-    return keyless and _touches(target, address)
+    return not has_key(target) and touches(target, address)
 
 
 def is_an_end(node: Node) -> bool:
@@ -70,8 +73,8 @@ class Selection:
 
     def _select(self, graph: Graph) -> list[Node]:
         resources = [n for n in graph.nodes if isinstance(n, ResourceNode | OrphanNode)]
-        self._named = {n for n in resources if any(_touches(t, n.address) for t in self._targets)}
-        held = [n for n in resources if any(_touches(t, n.address) for t in self._excludes)]
+        self._named = {n for n in resources if any(touches(t, n.address) for t in self._targets)}
+        held = [n for n in resources if any(touches(t, n.address) for t in self._excludes)]
         dropped = graph.descendants(held)
         dropped.update(n for n in held if any(_covers(t, n.address) for t in self._excludes))
         wanted = ancestry(self._named if self._targets else resources)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from iac_core.addresses.providers import ProviderAddress
-from iac_core.addresses.resources import ConfigAddress, Mode
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, Severity
 from iac_core.evaluation.building import build_graph
@@ -29,6 +29,7 @@ from iac_core.planning.preflight import (
 )
 from iac_core.planning.resources import ResourcePlanner
 from iac_core.planning.session import Session
+from iac_core.planning.unmatched import unmatched_keys
 from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.providers.connection import Connection
 from iac_core.schema.layout import is_legacy, is_well_formed
@@ -95,6 +96,9 @@ class Planner:
         run.report(diagnostics)
         self._ledger = Ledger(run, state, origins)
         self._selection = Selection(self.graph, options.targets, options.excludes)
+        self._known: list[InstanceAddress] = []
+        if self._selection.is_partial:
+            self._known += [*origins, *(address.instance for address in stored.objects)]
 
     async def plan(self, commanded: Sequence[ImportRequest] = ()) -> Plan:
         """With `commanded` imports, what is unknown is tolerated, as it is in a console."""
@@ -104,6 +108,10 @@ class Planner:
             await self._walk(commanded)
         if not run.failed and destroying:
             await self._destroy()
+        if self._selection.is_partial and not run.failed and not run.stopping:
+            # A destroy chooses from the state, so it needs no walk to know its instances.
+            nodes = self.graph.nodes if destroying else self._selection.nodes
+            run.report(unmatched_keys((*options.targets, *options.excludes), nodes, self._known))
         if not run.stopping:
             # An instance has been checked with its real values. What had none is checked without.
             self._checked.update(n for a, n in self.graph.resources.items() if a in self.unwritten)
@@ -152,6 +160,8 @@ class Planner:
         if not self._run.failed and not self._run.stopping:
             check_moves(self.graph.configuration, resources, diagnostics)
         self._run.report(diagnostics)
+        if self._selection.is_partial:
+            self._known += resources.instances()
         self._plan_outputs(evaluator)
         self._checks = evaluator.check_results()
 

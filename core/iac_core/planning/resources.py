@@ -81,6 +81,10 @@ class ResourcePlanner:
     def resource_keys(self, module: ModuleAddress, name: ResourceName) -> Sequence[Key] | None:
         return self._keys.get((module, name))
 
+    def instances(self) -> list[InstanceAddress]:
+        """All that the walked blocks declare, even those that the plan leaves out."""
+        return [InstanceAddress(*block, key) for block, keys in self._keys.items() for key in keys]
+
     async def __call__(
         self, position: int, node: ResourceNode | OrphanNode, desired: Sequence[Desired] | None
     ) -> Status:

@@ -1,11 +1,18 @@
 """A misspelt `-target` plans nothing, and a misspelt `-exclude` everything."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from iac_core.addresses.resources import ConfigAddress, Mode, ModulePath, Target, path_prefix
+from iac_core.addresses.resources import (
+    ConfigAddress,
+    InstanceAddress,
+    ModulePath,
+    Target,
+    path_prefix,
+)
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, did_you_mean
-from iac_core.plans.model import Plan, PlanMode
+from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
+from iac_core.evaluation.targeting import has_key, touches
 from iac_core.state.model import State
 
 
@@ -26,23 +33,17 @@ def unmatched(targets: Iterable[Target], configuration: Configuration, state: St
     return found
 
 
-def unmatched_keys(plan: Plan, state: State) -> Diagnostics:
-    """A warning for each target whose keys lead to no object, now that the walk has shown them."""
+def unmatched_keys(
+    targets: Iterable[Target], nodes: Iterable[Node], known: Collection[InstanceAddress]
+) -> Diagnostics:
+    """A warning for each whose keys lead to no instance. Only those of `nodes` are all known."""
+    blocks = [node.address for node in nodes if isinstance(node, ResourceNode | OrphanNode)]
     found = Diagnostics()
-    keyed = [target for target in plan.options.targets if _has_key(target)]
-    if not keyed or plan.prior_state is None or plan.options.mode is not PlanMode.NORMAL:
-        return found
-    known = {*state.objects, *plan.prior_state.objects, *(each.address for each in plan.changes)}
-    for target in keyed:
-        if not any(target.contains(address.instance) for address in known):
-            found.warning("Target matches no object", f"There is nothing at {target}.")
+    for target in targets:
+        is_judged = has_key(target) and any(touches(target, block) for block in blocks)
+        if is_judged and not any(map(target.contains, known)):
+            found.warning("Address matches no object", f"There is nothing at {target}.")
     return found
-
-
-def _has_key(target: Target) -> bool:
-    if target.resource and target.resource.mode is Mode.EPHEMERAL:
-        return False
-    return target.key is not None or any(key is not None for _, key in target.module.steps)
 
 
 def _module_name(path: ModulePath) -> str:
