@@ -1,6 +1,8 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from iac_core.plans.model import Action
 from tests.support.bench import actions, errors, lifecycle, thing
 from tests.support.configurations import block
@@ -75,6 +77,16 @@ def test_ephemeral_and_write_only_values_reach_no_file(either):
 def test_an_ephemeral_value_is_refused_where_it_would_be_stored(bench):
     plan = bench.plan(LEASE, thing("a", "value = ephemeral.scripted_lease.l.token"))
     assert errors(plan) == ["Ephemeral value would be stored"]
+
+
+@pytest.mark.parametrize("attribute", ["", ".token"])
+def test_an_ephemeral_resource_triggers_no_replacement(bench, attribute):
+    triggers = f"replace_triggered_by = [ephemeral.scripted_lease.l{attribute}, scripted_thing.a]"
+    follower = thing("b", lifecycle(triggers))
+    bench.apply(LEASE, thing("a"), follower)
+    assert actions(bench.plan()) == {}
+    plan = bench.plan(LEASE, thing("a", 'value = "new"'), follower)
+    assert actions(plan) == {"a": "update", "b": "delete-then-create"}
 
 
 def test_a_write_only_value_reaches_an_update_though_its_changes_are_ignored(bench):

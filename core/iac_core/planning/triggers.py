@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from iac_core.addresses.resources import InstanceAddress, ObjectAddress
+from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
 from iac_core.diagnostics import error
 from iac_core.evaluation.desired import Desired
 from iac_core.planning.ledger import Ledger
@@ -16,6 +16,9 @@ def triggering_changes(ledger: Ledger, desired: Desired) -> tuple[InstanceAddres
     """The first change, in its own module instance, that calls for a replacement, if any."""
     module = desired.address.module
     for trigger, key in desired.triggers():
+        if trigger.resource.mode is Mode.EPHEMERAL:
+            # It is only ever opened, which is no change.
+            continue
         instance = InstanceAddress(module, trigger.resource, key)
         changes: Sequence[Change]
         if key is None and not trigger.path:
