@@ -157,8 +157,6 @@ class PluginProvider:
     async def plan(
         self, type: str, prior: RemoteObject, proposed: Value, config: Value, meta: Value | None
     ) -> Reply:
-        if isinstance(proposed, Null) and not self._session.schema.plans_destroy:
-            return Reply(RemoteObject(proposed, prior.private, prior.identity))
         shape = self._type(type)
         request = wire.PlanRequest(
             type=type,
