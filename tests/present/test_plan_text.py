@@ -81,80 +81,72 @@ def test_an_object_that_mirrors_its_dependents_is_not_blamed_for_their_edits():
 HTTPS = {"port": 443, "from": ["0.0.0.0/0"], "self": False}
 
 
+def by_hand(text):
+    assert "was changed outside" in text
+    return "or by an earlier apply" not in text
+
+
 @pytest.mark.parametrize(
-    ("before", "after", "is_listed"),
+    ("before", "after", "is_by_hand"),
     [
         ({"in": []}, {"in": [HTTPS]}, False),
-        ({"in": [HTTPS, {"port": 80}]}, {"in": [HTTPS]}, True),
+        ({"in": [HTTPS, {"port": 80}]}, {"in": [HTTPS]}, False),
         ({"in": [{"port": 80}]}, {"in": [{"port": 80}, HTTPS]}, False),
         ({"egress": [], "in": [HTTPS]}, {"egress": [HTTPS], "in": [HTTPS]}, True),
         ({"in": [{"port": 443}]}, {"in": [HTTPS]}, False),
-        ({"one_count": 2}, {"one_count": 1}, True),
+        ({"one_count": 2}, {"one_count": 1}, False),
         ({"in": []}, {"in": [HTTPS, {"port": 22}]}, True),
         ({"in": []}, {"in": [HTTPS | {"from": ["0.0.0.0/0", "::/0"]}]}, True),
         ({"in": [], "out": []}, {"in": [HTTPS], "out": [HTTPS]}, True),
         ({"in": [], "name": "a"}, {"in": [HTTPS], "name": "b"}, True),
         ({"in": [HTTPS]}, {"in": []}, True),
-        ({"in": [HTTPS, {"port": 80}]}, {"in": [{"port": 80}, HTTPS]}, True),
     ],
 )
-def test_a_list_that_only_mirrors_managed_objects_is_not_drift(before, after, is_listed):
+def test_a_list_that_only_mirrors_managed_objects_is_listed_with_a_remark(
+    before, after, is_by_hand
+):
     rule = {"group": "sg-1", "port": 443, "cidrs": ["0.0.0.0/0"]}
     drift = change({"id": "sg-1", **before}, {"id": "sg-1", **after}, address="group.web")
     kept = change(rule, rule, Action.NO_OP, "group_one.a")
-    assert ("outside" in printed(kept, drift=(drift,))) is is_listed
+    assert by_hand(printed(kept, drift=(drift,))) is is_by_hand
 
 
 def test_an_object_does_not_mirror_the_rules_of_another_that_point_at_it():
     rule = {"group_id": "sg-2", "source_group_id": "sg-1", "port": 5432}
     sides = ({"id": "sg-1", "out": out} for out in ([], [{"port": 5432, "groups": ["sg-2"]}]))
     drift = change(*sides, address="group.web")
-    assert "outside" in printed(change(rule, rule, Action.NO_OP), drift=(drift,))
+    assert by_hand(printed(change(rule, rule, Action.NO_OP), drift=(drift,)))
 
 
-def test_a_rule_that_is_listed_beside_unmanaged_ranges_does_not_cover_its_copy():
+def test_a_rule_that_is_by_hand_beside_unmanaged_ranges_does_not_cover_its_copy():
     rule = {"group": "sg-1", "port": 443, "cidr": "0.0.0.0/0"}
     stored = {"id": "sg-1", "in": [], "out": [HTTPS | {"from": ["0.0.0.0/0", "::/0"]}]}
     drift = change(stored, stored | {"in": [HTTPS]}, address="group.web")
-    assert "outside" in printed(change(rule, rule, Action.NO_OP), drift=(drift,))
-
-
-def test_a_mirror_that_has_shrunk_may_be_the_work_of_an_apply():
-    rule = {"group": "sg-1", "port": 443}
-    sides = ({"id": "sg-1", "in": [{"port": n} for n in ports]} for ports in ([443, 80], [443]))
-    text = printed(change(rule, rule, Action.NO_OP), drift=(change(*sides, address="group.web"),))
-    assert "or by an earlier apply" in text
+    assert by_hand(printed(change(rule, rule, Action.NO_OP), drift=(drift,)))
 
 
 @pytest.mark.parametrize(
-    ("attribute", "uses", "is_listed"),
+    ("attribute", "uses", "is_by_hand"),
     [("role", ("role.a",), False), ("name", ("role.a",), True), ("description", (), True)],
 )
-def test_a_namesake_is_not_mirrored(attribute, uses, is_listed):
+def test_a_namesake_is_not_mirrored(attribute, uses, is_by_hand):
     held = {attribute: "worker", "arn": "arn:p"}
     other = change(held, held, Action.NO_OP)
     sides = ({"id": "worker", "policies": arns} for arns in ([], ["arn:p"]))
     state = State(objects={other.address: StoredObject(PROVIDER, b"{}", dependencies=uses)})
     text = printed(other, drift=(change(*sides, address="role.a"),), prior_state=state)
-    assert ("outside" in text) is is_listed
+    assert by_hand(text) is is_by_hand
 
 
 @pytest.mark.parametrize(
-    ("ranges", "count", "is_listed"), [("ab", 2, False), ("abc", 2, True), ("ab", 3, True)]
+    ("ranges", "count", "is_by_hand"), [("ab", 2, False), ("abc", 2, True), ("ab", 3, True)]
 )
-def test_mirrored_objects_may_be_merged_or_counted(ranges, count, is_listed):
+def test_mirrored_objects_may_be_merged_or_counted(ranges, count, is_by_hand):
     rules = {cidr: {"group": "sg-1", "port": 443, "cidr": cidr} for cidr in "ab"}
     kept = (change(rule, rule, Action.NO_OP, f"group_rule.{name}") for name, rule in rules.items())
     found = {"id": "sg-1", "in": [{"port": 443, "from": [*ranges]}], "rule_count": count}
     drift = change({"id": "sg-1", "in": [], "rule_count": 0}, found, address="group.web")
-    assert ("outside" in printed(*kept, drift=(drift,))) is is_listed
-
-
-def test_a_mirrored_list_is_drift_if_the_plan_undoes_it():
-    rule = {"group": "sg-1", "port": 443}
-    stored, found = {"id": "sg-1", "in": []}, {"id": "sg-1", "in": [{"port": 443}]}
-    changes = change(rule, rule, Action.NO_OP), change(found, stored, address="group.web")
-    assert "outside" in printed(*changes, drift=(change(stored, found, address="group.web"),))
+    assert by_hand(printed(*kept, drift=(drift,))) is is_by_hand
 
 
 @pytest.mark.parametrize(("new", "is_named"), [(UNKNOWN, True), ("edited", False)])

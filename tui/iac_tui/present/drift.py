@@ -8,30 +8,19 @@ from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.values.marks import unmark
 from iac_core.values.model import NULL, MappingValue, Null, SequenceValue, Value, same
 from iac_tui.present.diff.elements import fingerprint
-from iac_tui.present.mirrors import Mirrors, attributes_of, has_lost
+from iac_tui.present.mirrors import Mirrors, attributes_of
 
 _SAYS_NOTHING = {None, ..., ""}
 
 
-def notable_drift(plan: Plan, whole: Plan, mirrors: Mirrors) -> Sequence[Change]:
-    """Less what nobody changed: a null read back as `{}`, or a list that mirrors other objects.
+def notable_drift(plan: Plan) -> Sequence[Change]:
+    """Less what nobody changed: a null that was read back as `{}`.
 
     A refresh-only plan lists those too, since recording them is all that the plan does.
     """
     if plan.options.mode is PlanMode.REFRESH_ONLY:
         return plan.drift
-    if not plan.drift:
-        return ()
-    planned = {change.address: change for change in whole.changes}
-
-    def is_notable(drift: Change) -> bool:
-        changed, own = _changed_outside(drift), planned.get(drift.address)
-        is_undone = own is not None and _undoes(own, drift)
-        if is_undone or any(has_lost(drift, name) for name in changed):
-            return True
-        return bool(changed) and not may_only_mirror(drift, mirrors)
-
-    return [each for each in plan.drift if each.action is not Action.UPDATE or is_notable(each)]
+    return [d for d in plan.drift if d.action is not Action.UPDATE or _changed_outside(d)]
 
 
 def may_only_mirror(drift: Change, mirrors: Mirrors) -> bool:

@@ -1,6 +1,7 @@
 """Objects that list others which are managed apart, as a security group lists its rules.
 
 Each apply of the others then leaves the list out of date, though nobody has touched anything.
+This is a guess from values, so it may add a remark to a change but must never hide one.
 """
 
 import re
@@ -68,19 +69,6 @@ class Mirrors:
         strayed = {name for name, element in gained if not _take(element, unused)}
         counting = {name for name, value in new.items() if _counts(name, value, children)}
         return listing.union(name for name, _ in gained) - strayed | counting
-
-
-def has_lost(drift: Change, name: str) -> bool:
-    """Whether a list or a count has lost an element or its order. Nothing shows who did that."""
-    old, new = (attributes_of(side).get(name, NULL) for side in (drift.before, drift.after))
-    if isinstance(old, int) and isinstance(new, int):
-        return new < old
-    was, now = ({fingerprint(each): _said(each) for each in _elements(v)} for v in (old, new))
-    if [key for key in was if key in now] != [key for key in now if key in was]:
-        return True
-    # A merged element is another once it has grown.
-    gained = [now[key] for key in now.keys() - was.keys()]
-    return not all(any(was[key] < grown for grown in gained) for key in was.keys() - now.keys())
 
 
 def _names_owner(attribute: str, type: str) -> bool:

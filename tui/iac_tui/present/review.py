@@ -47,7 +47,7 @@ class Review:
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
         self.mirrors = Mirrors(self.whole)
-        drift = notable_drift(plan, self.whole, self.mirrors)
+        drift = notable_drift(plan)
         self.drift = [Drift(c) for c in drift if c.action is not Action.NO_OP or not plan.changes]
         self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
         self.totals = totals_of(plan, drift)
