@@ -5,7 +5,7 @@ from iac_core.backends.recovery import INTERRUPTED
 from iac_tui.present.confirmation import confirmation_lines
 from iac_tui.present.lines import joined
 from iac_tui.present.review import Review
-from tests.support.bench import thing, warnings
+from tests.support.bench import actions, errors, thing, warnings
 from tests.support.configurations import block
 
 
@@ -48,3 +48,20 @@ def test_the_import_command_ends_the_warning_too(bench):
     id = killed_while_creating(bench)
     assert bench.run(bench.project.import_object(parse_instance("scripted_thing.a"), id)) == ()
     assert warnings(bench.plan()) == []
+
+
+def test_a_change_that_fails_while_it_is_planned_again_is_not_called_interrupted(bench):
+    plan = bench.plan(thing("a"))
+    bench.world.on("plan", "a", fail="No")
+    assert errors(bench.carry_out(plan)) == ["No"]
+    assert not list(bench.folder.glob("*.journal"))
+
+
+def test_nor_is_an_update_that_turns_out_to_change_nothing(bench):
+    def blocks(force):
+        known_later = 'value = scripted_thing.a.id == "" ? "never" : "same"'
+        return thing("a", f'force = "{force}"'), thing("b", known_later)
+
+    bench.apply(*blocks("old"))
+    assert actions(bench.plan(*blocks("new")))["b"] == "update"
+    assert warnings(bench.apply()) == [] and not list(bench.folder.glob("*.journal"))

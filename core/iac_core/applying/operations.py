@@ -66,15 +66,19 @@ class Operations:
             identity = objects.stored_identity(connection, stored)
             before = mark_paths(without_marks(change.before), stored.sensitive_paths)
             prior = RemoteObject(before, stored.private, identity)
-        decision = await decide(connection, prior, desired.config(), desired.ignored())
-        hold_to_plan(connection, change, decision, creating=prior is None)
+        config = desired.config()
+        # The disk works while the provider plans.
+        self._recorder.foresee(connection.subject, "update" if prior else "create")
+        try:
+            decision = await decide(connection, prior, config, desired.ignored())
+            hold_to_plan(connection, change, decision, creating=prior is None)
+        except DiagnosticError:
+            await self._conclude(attempt, {})
+            raise
         if prior and (decision.action is Action.NO_OP or decision.marks_only):
-            value = decision.planned.value
-            if decision.marks_only:
-                kept = objects.to_stored(
-                    connection, replace(prior, value=value), self._like(desired, stored)
-                )
-                await self._conclude(attempt, {change.address: kept})
+            value, like = decision.planned.value, self._like(desired, stored)
+            kept = objects.to_stored(connection, replace(prior, value=value), like)
+            await self._conclude(attempt, {change.address: kept} if decision.marks_only else {})
         else:
             value = await self._perform(attempt, desired, connection, prior, decision)
         desired.publish(value)

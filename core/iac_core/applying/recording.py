@@ -13,6 +13,9 @@ class Recorder(Protocol):
     def broken(self) -> bool:
         """Whether a write has failed, so that nothing new may start."""
 
+    def foresee(self, address: ObjectAddress, operation: str) -> None:
+        """Gives `intend` a head start. If that is not called after all, `record` must settle it."""
+
     async def intend(self, address: ObjectAddress, operation: str) -> None:
         """Returns once a crash would leave a record that the operation may have started."""
 

@@ -31,6 +31,7 @@ class Recorder:
         self._diagnostics = diagnostics
         self._failure: Diagnostic | None = None
         self._in_flight: dict[ObjectAddress, Intent] = {}
+        self._foreseen: dict[ObjectAddress, asyncio.Future[None]] = {}
         self._changed = False
         self._finishing = asyncio.Event()
         self._saver: asyncio.Task[None] | None = None
@@ -51,11 +52,17 @@ class Recorder:
             store.write(self.state)
             return store.keeper.begin(_checkpoint(store.current))
 
-    async def intend(self, address: ObjectAddress, operation: str) -> None:
+    def foresee(self, address: ObjectAddress, operation: str) -> None:
         if not self.broken:
             self._in_flight[address] = intent = Intent(address, operation)
             self._journal.add(intent)
-            await self._journal.synced()
+            self._foreseen[address] = self._journal.synced()
+
+    async def intend(self, address: ObjectAddress, operation: str) -> None:
+        if address not in self._foreseen:
+            self.foresee(address, operation)
+        if synced := self._foreseen.pop(address, None):
+            await synced
             if self.broken:
                 self._settle({}, address)
         if self._failure:
@@ -74,6 +81,7 @@ class Recorder:
         self._journal.add(Result.of(changes, settles))
         if settles:
             self._in_flight.pop(settles, None)
+            self._foreseen.pop(settles, None)
 
     def _journal_failed(self, problem: OSError) -> None:
         self._fail(f"{self._store.places.journal}: {problem.strerror or problem}")

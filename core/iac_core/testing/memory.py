@@ -11,6 +11,9 @@ class MemoryRecorder(Struct):
     state: State
     broken: bool = False
 
+    def foresee(self, address: ObjectAddress, operation: str) -> None:
+        """There is no disk to wait for."""
+
     async def intend(self, address: ObjectAddress, operation: str) -> None:
         """No later run could read of it."""
 
