@@ -76,9 +76,13 @@ class Operations:
             await self._conclude(attempt, {})
             raise
         if prior and (decision.action is Action.NO_OP or decision.marks_only):
-            value, like = decision.planned.value, self._like(desired, stored)
-            kept = objects.to_stored(connection, replace(prior, value=value), like)
-            await self._conclude(attempt, {change.address: kept} if decision.marks_only else {})
+            value = decision.planned.value
+            changes: _Changes = {}
+            if decision.marks_only:
+                changes[change.address] = objects.to_stored(
+                    connection, replace(prior, value=value), self._like(desired, stored)
+                )
+            await self._conclude(attempt, changes)
         else:
             value = await self._perform(attempt, desired, connection, prior, decision)
         desired.publish(value)
