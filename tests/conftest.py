@@ -10,6 +10,8 @@ import tests.support.peers  # noqa: F401 - finds the real providers before HOME 
 # The engine's thread sets this for itself; some tests call into it directly.
 sys.setrecursionlimit(20_000)
 
+_DEAD_PORT = "http://127.0.0.1:9"
+
 
 @pytest.fixture(scope="session")
 def user_folders(tmp_path_factory):
@@ -24,7 +26,12 @@ def isolated(monkeypatch, user_folders):
     for name, folder in user_folders.items():
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", _DEAD_PORT)
+    # An endpoint setting does not cover every call that a provider makes.
+    for name in ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"):
+        monkeypatch.setenv(name, _DEAD_PORT)
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.setenv(name, "127.0.0.1,localhost")
 
 
 def pytest_sessionfinish(session):
