@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from iac_core.config.loader import ModuleLocator
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics
@@ -32,4 +34,6 @@ async def validate_tests(job: Job, root: Configuration, names: Sequence[str]) ->
         await job.pool.load(job.site.installed, helper.requirements)
         graph = build_graph(helper, job.pool.schemas, diagnostics)
         job.run.report(diagnostics)
-        await validate(graph, job.run, job.surroundings(), set(graph.nodes))
+        await validate(
+            graph, job.run, replace(job.surroundings(), under_test=True), set(graph.nodes)
+        )

@@ -59,7 +59,8 @@ def build_graph(
         linker.link(node)
     if imports:
         linker.link_imports()
-    return Graph(configuration, _ordered(builder.nodes, diagnostics), builder.names, linker.refused)
+    nodes = _ordered(builder.nodes, diagnostics)
+    return Graph(configuration, nodes, builder.names, linker.refused, linker.latent)
 
 
 class _Builder:

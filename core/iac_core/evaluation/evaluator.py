@@ -1,6 +1,6 @@
 """Gives values to the nodes of a graph, in every instance of their modules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -66,6 +66,10 @@ class Surroundings(Struct, frozen=True):
     substitutes: Substitutes | None = None
     witness: Callable[[Scope], None] | None = None
     """Is handed the root scope of each plan and apply, whose values fill in as that goes on."""
+    under_test: bool = False
+    """The root module is written to be called, so it may have ephemeral outputs."""
+    planned_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
+    """The modules' outputs that the plan knew, which its apply does not evaluate again."""
 
 
 def unknown_frame(scope: Scope, repetition: Repetition | None) -> Frame:
@@ -91,6 +95,8 @@ class Evaluator:
         self.output_severity = Severity.ERROR
         self._purpose = purpose
         self._inputs = surroundings.inputs
+        self._under_test = surroundings.under_test
+        self._planned_outputs = surroundings.planned_outputs
         self._instances = 0
         pure = not applying and purpose is not Purpose.CONSOLE
         self._library = Library(surroundings.folder, pure=pure, plan_time=surroundings.plan_time)
@@ -235,11 +241,19 @@ class Evaluator:
     def _output(self, node: OutputNode, scope: Scope) -> None:
         block = node.block
         self._judge(node, scope, "Output precondition failed", self.output_severity)
-        value = evaluate(block.expression, scope)
+        planned = self._planned_outputs
+        value = planned.get((scope.address, block.name)) if planned else None
+        if value is None:
+            value = evaluate(block.expression, scope)
         flags = flags_of(value)
+        marks = SENSITIVE * block.sensitive | EPHEMERAL * block.ephemeral
         if block.ephemeral and not node.module.path:
-            detail = "The state keeps the root module's outputs. Remove `ephemeral = true`."
-            raise error("Root output cannot be ephemeral", detail, block.range)
+            if not self._under_test:
+                detail = "The state keeps the root module's outputs. Remove `ephemeral = true`."
+                raise error("Root output cannot be ephemeral", detail, block.range)
+            value = scope.ephemeral_outputs[block.name] = mark(value, marks)
+            self.run.secrets.collect(value)
+            return
         if flags & EPHEMERAL and not block.ephemeral:
             remedy = "Add `ephemeral = true`." if node.module.path else "Use ephemeralasnull()."
             detail = f'The output "{block.name}" would hold an ephemeral value. {remedy}'
@@ -254,7 +268,6 @@ class Evaluator:
         if not node.module.path and any(type(n) is Real and is_infinite(n) for n in leaves(value)):
             detail = f'The output "{block.name}" would hold one, which a state cannot store.'
             raise error("Output has an infinite number", detail, block.range)
-        marks = SENSITIVE * block.sensitive | EPHEMERAL * block.ephemeral
         value = scope.outputs[block.name] = mark(value, marks)
         self.run.secrets.collect(value)
 

@@ -14,6 +14,7 @@ from iac_core.diagnostics import Range
 from iac_core.events import NodeKind
 from iac_core.graphs import reachable
 from iac_core.hcl.nodes import Traversal
+from iac_core.schema.decode import Latent
 from iac_core.schema.model import ResourceSchema
 
 
@@ -115,9 +116,11 @@ class Graph:
         nodes: list[Node],
         names: dict[ModulePath, Names],
         refused: Collection[Traversal],
+        latent: Latent,
     ) -> None:
         """Each node comes after all that it needs. `refused` references have been reported."""
         self.refused = refused
+        self.latent = latent
         self.configuration = configuration
         self.nodes = nodes
         self.names = names

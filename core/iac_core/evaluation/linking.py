@@ -8,7 +8,14 @@ from iac_core.addresses.references import Kind, Reference, reference
 from iac_core.addresses.resources import Key, ModulePath
 from iac_core.config.blocks import Condition
 from iac_core.config.imports import imported_block
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, collecting
+from iac_core.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Diagnostics,
+    Range,
+    Severity,
+    collecting,
+)
 from iac_core.evaluation.deprecation import calls_deprecated_outputs, check_deprecated
 from iac_core.evaluation.graph import (
     CallNode,
@@ -28,7 +35,7 @@ from iac_core.hcl.body import Body
 from iac_core.hcl.nodes import Expression, Literal, Traversal
 from iac_core.providers import local_exec
 from iac_core.schema.model import BlockSchema
-from iac_core.schema.references import expressions
+from iac_core.schema.references import arguments, expressions
 
 _PLAIN = Setting()
 
@@ -59,6 +66,11 @@ def _whole_length(named: Reference) -> int:
     return named.used
 
 
+def _not_yet(mistake: Diagnostic) -> Diagnostic:
+    detail = f"{mistake.detail} This is an error as soon as its dynamic block makes a block."
+    return replace(mistake, severity=Severity.WARNING, detail=detail)
+
+
 class Linker:
     def __init__(
         self, names: Mapping[ModulePath, Names], schemas: Schemas, diagnostics: Diagnostics
@@ -68,6 +80,7 @@ class Linker:
         self._diagnostics = diagnostics
         self._wary = {n.module for n in names.values() if calls_deprecated_outputs(n.module)}
         self.refused: set[Traversal] = set()
+        self.latent: dict[Expression, list[Diagnostic]] = {}
 
     def link(self, node: Node) -> None:
         names = self._names[node.module.path]
@@ -151,7 +164,9 @@ class Linker:
         """Links a `depends_on` list, and gives the nodes that it names."""
         targets = []
         for traversal in traversals:
-            target = self._link(node, names, traversal, _PLAIN, itself=True)
+            target = None
+            with collecting(self._diagnostics):
+                target = self._link(node, names, traversal, _PLAIN, itself=True)
             if target and target is not node:
                 targets.append(target)
                 if len(traversal.steps) > _whole_length(reference(traversal)):
@@ -164,7 +179,12 @@ class Linker:
     ) -> None:
         itself = setting.self_node is not None
         for _, expression, iterators in expressions(body, schema):
-            self._refer(node, names, [expression], setting, itself=itself, iterators=iterators)
+            mistakes = self._references(node, names, expression, setting, itself, iterators)
+            if mistakes and iterators and expression in arguments(body, schema):
+                # OpenTofu looks only into the blocks that are made, and modules rely on that.
+                self.latent[expression] = mistakes
+                mistakes = list(map(_not_yet, mistakes))
+            self._diagnostics.extend(mistakes)
 
     def _refer(
         self,
@@ -174,14 +194,30 @@ class Linker:
         setting: Setting = _PLAIN,
         *,
         itself: bool = False,
-        iterators: Collection[str] = (),
     ) -> None:
         for expression in filter(None, written):
-            for traversal in free_traversals(expression):
-                if traversal.root not in iterators:
+            self._diagnostics.extend(self._references(node, names, expression, setting, itself))
+
+    def _references(
+        self,
+        node: Node,
+        names: Names,
+        expression: Expression,
+        setting: Setting,
+        itself: bool,
+        iterators: Collection[str] = (),
+    ) -> list[Diagnostic]:
+        """Links the references of one expression, and gives the errors of those that fail."""
+        mistakes: list[Diagnostic] = []
+        for traversal in free_traversals(expression):
+            if traversal.root not in iterators:
+                try:
                     self._link(node, names, traversal, setting, itself=itself)
-            if names.module in self._wary:
-                check_deprecated(expression, names.module, self._diagnostics)
+                except DiagnosticError as failure:
+                    mistakes += failure.diagnostics
+        if names.module in self._wary:
+            check_deprecated(expression, names.module, self._diagnostics)
+        return mistakes
 
     def _link(
         self, node: Node, names: Names, traversal: Traversal, setting: Setting, *, itself: bool
@@ -190,10 +226,9 @@ class Linker:
         try:
             named = reference(traversal)
             target = referent(named, names, setting, self._diagnostics)
-        except DiagnosticError as failure:
-            self._diagnostics.extend(failure.diagnostics)
+        except DiagnosticError:
             self.refused.add(traversal)
-            return None
+            raise
         if itself and target is node:
             if isinstance(node, ResourceNode) and named.key is not None:
                 node.leaders.add(named.key)

@@ -13,7 +13,7 @@ from iac_core.evaluation.expansion import SINGLE, Instances
 from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.schemas import Schemas, resource_schema
-from iac_core.evaluation.scope import Scope, frame_of
+from iac_core.evaluation.scope import Frame, Scope, frame_of
 from iac_core.functions.definitions import Parameter
 from iac_core.functions.wrapper import from_schema
 from iac_core.hcl.body import Body
@@ -58,7 +58,8 @@ class Substitutes(Protocol):
 def decoded(body: Body, schema: model.BlockSchema, context: Context, run: Run) -> Value:
     """The body's value, with marks. Raises all its errors at once."""
     diagnostics = Diagnostics()
-    value = decode(body, schema, context, diagnostics)
+    latent = context.scope.world.graph.latent if isinstance(context, Frame) else {}
+    value = decode(body, schema, context, diagnostics, latent)
     run.secrets.collect(value)
     diagnostics.raise_errors()
     run.report(diagnostics)

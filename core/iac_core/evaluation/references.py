@@ -11,8 +11,9 @@ from iac_core.config.blocks import Repetition
 from iac_core.diagnostics import DiagnosticError, Diagnostics, did_you_mean, error
 from iac_core.evaluation.graph import Names, Node, ResourceNode
 from iac_core.hcl.access import get_attribute, get_index
-from iac_core.hcl.nodes import AttributeStep, Step
-from iac_core.schema.model import BlockSchema
+from iac_core.hcl.nodes import AttributeStep, IndexStep, Step
+from iac_core.schema.model import BlockSchema, Nesting
+from iac_core.schema.objects import SINGULAR
 from iac_core.values.model import Unknown, Value
 
 _T = TypeVar("_T")
@@ -147,7 +148,15 @@ def check_ignored(node: ResourceNode, diagnostics: Diagnostics) -> None:
     """Raises if `ignore_changes` names something that the resource does not have."""
     ignored, schema = node.block.ignore_changes, node.schema.block
     for traversal in () if isinstance(ignored, str) else ignored:
-        _check_steps(schema, (AttributeStep(traversal.range, traversal.root), *traversal.steps))
+        steps = (AttributeStep(traversal.range, traversal.root), *traversal.steps)
+        if key := _check_steps(schema, steps):
+            effect = "all of those blocks are" if key is steps[-1] else "nothing is"
+            diagnostics.warning(
+                "String key on a list of blocks",
+                f"A list of blocks is indexed by number, so {effect} ignored here. To ignore one "
+                "argument of the first block, write BLOCK[0].ARGUMENT.",
+                key.range,
+            )
         attribute = schema.attributes.get(traversal.root)
         if attribute and attribute.computed and not attribute.optional:
             diagnostics.warning(
@@ -157,11 +166,26 @@ def check_ignored(node: ResourceNode, diagnostics: Diagnostics) -> None:
             )
 
 
-def _check_steps(schema: BlockSchema, steps: Iterable[Step]) -> None:
-    """Raises if no object of the schema could have such a part."""
+def _check_steps(schema: BlockSchema, steps: Iterable[Step]) -> IndexStep | None:
+    """Raises if no object of the schema could have such a part.
+
+    As in OpenTofu, a list of blocks takes any key here. The first string among those is returned.
+    """
     value: Value = Unknown(schema.type)
+    blocks, nesting, stray = schema.blocks, Nesting.SINGLE, None
     for step in steps:
+        name = step.name if isinstance(step, AttributeStep) else step.key
         if isinstance(step, AttributeStep):
             value = get_attribute(value, step.name, step.range)
+        elif nesting is Nesting.LIST:
+            value = get_index(value, 0, step.range)
+            stray = stray or (step if isinstance(name, str) else None)
         else:
             value = get_index(value, step.key, step.range)
+        if nesting not in SINGULAR:
+            nesting = Nesting.SINGLE
+        elif isinstance(name, str) and name in blocks:
+            blocks, nesting = blocks[name].schema.blocks, blocks[name].nesting
+        else:
+            blocks = {}
+    return stray

@@ -78,6 +78,8 @@ class Scope:
         self.variables: dict[str, Value] = {}
         self.locals: dict[str, Value] = {}
         self.outputs: dict[str, Value] = {}
+        self.ephemeral_outputs: dict[str, Value] = {}
+        """Those of a root module under test, kept apart so that no plan or state gets them."""
         self.children: dict[str, dict[Key, Scope]] = {}
         """Has no entry for a call whose instances are unknown."""
         self._objects: dict[ResourceName, dict[Key, Value] | None] = {}

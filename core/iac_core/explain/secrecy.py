@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from iac_core.addresses.references import Kind, reference
+from iac_core.addresses.references import Kind
 from iac_core.explain.definitions import Definition, Definitions
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.nodes import AttributeStep
+from iac_core.plans.json_expressions import references
 
 
 def secret_definitions(definitions: Definitions) -> set[Definition]:
@@ -23,7 +24,7 @@ def secret_definitions(definitions: Definitions) -> set[Definition]:
 def _sources(definition: Definition, definitions: Definitions) -> Iterator[Definition | None]:
     module = (definition.module.parent if definition.in_caller else None) or definition.module
     for _, expression, bound in definition.written:
-        for named in (reference(t) for t in free_traversals(expression) if t.root not in bound):
+        for named in references(t for t in free_traversals(expression) if t.root not in bound):
             if named.kind in (Kind.LOCAL, Kind.VARIABLE):
                 yield definitions.named(module.path, f"{named.kind.value}.{named.name}")
             elif named.kind is Kind.EACH and named.name == "value":

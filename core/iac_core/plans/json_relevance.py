@@ -93,11 +93,12 @@ class _Tracer(Struct, frozen=True):
         at, node = read.module, self.configuration.modules[read.module.path]
         if named.resource:
             return self.arguments(at, named.resource, _path(named))
-        if named.kind is Kind.LOCAL:
+        # A dynamic block that makes no blocks may name what is not declared.
+        if named.kind is Kind.LOCAL and named.name in node.module.locals:
             return [_Read(at, node.module.locals[named.name].expression)]
         if named.kind is Kind.VARIABLE and node.call and named.name in node.call.arguments:
             return [_Read(at.parent, node.call.arguments[named.name].expression)]
-        if named.kind is Kind.MODULE:
+        if named.kind is Kind.MODULE and named.name in node.children:
             child, outputs = (
                 at.child(named.name, named.key),
                 node.children[named.name].module.outputs,

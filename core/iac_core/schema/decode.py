@@ -1,12 +1,15 @@
 """Evaluates a body to an object of its schema's type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from types import MappingProxyType
+from typing import TypeAlias
 
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Range
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Range
 from iac_core.hcl.body import Argument, Block, Body
 from iac_core.hcl.context import Context, holds_secrets
 from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.nodes import Expression
 from iac_core.schema.dynamic import Instance, expand, unsuitable
 from iac_core.schema.layout import Blocks, is_legacy, layout_of
 from iac_core.schema.model import BlockSchema, Nested, Nesting
@@ -26,26 +29,38 @@ from iac_core.values.model import (
 from iac_core.values.sets import make_set
 from iac_core.values.types import Type, list_of, map_of, without_optional
 
+Latent: TypeAlias = Mapping[Expression, Sequence[Diagnostic]]
+"""The errors of arguments in dynamic blocks, which count only once a block is made."""
+NONE_LATENT: Latent = MappingProxyType({})
 
-def decode(body: Body, block: BlockSchema, context: Context, diagnostics: Diagnostics) -> Value:
+
+def decode(
+    body: Body,
+    block: BlockSchema,
+    context: Context,
+    diagnostics: Diagnostics,
+    latent: Latent = NONE_LATENT,
+) -> Value:
     """Reports every mistake, and leaves unknown whatever a mistake has spoiled."""
-    return _decode(Instance(body, context), block, is_legacy(block), diagnostics)
+    return _decode(Instance(body, context), block, is_legacy(block), diagnostics, latent)
 
 
 def _decode(
-    instance: Instance, schema: BlockSchema, legacy: bool, diagnostics: Diagnostics
+    instance: Instance, schema: BlockSchema, legacy: bool, diagnostics: Diagnostics, latent: Latent
 ) -> Value:
     layout = layout_of(instance.body, schema, legacy)
     diagnostics.extend(layout.diagnostics)
     items = _absent(schema).copy()
     for name, (argument, type) in layout.arguments.items():
+        if latent and not instance.unknown:
+            diagnostics.extend(latent.get(argument.expression, ()))
         try:
             items[name] = _argument(argument, type, instance)
         except DiagnosticError as failure:
             diagnostics.extend(failure.diagnostics)
             items[name] = Unknown(without_optional(type))
     for name, blocks in layout.blocks.items():
-        value = _blocks(name, blocks, instance, diagnostics)
+        value = _blocks(name, blocks, instance, diagnostics, latent)
         if value is not None:
             items[name] = value
     return ObjectValue(items, None if schema.type.has_dynamic else schema.type)
@@ -67,11 +82,13 @@ def _argument(argument: Argument, type: Type, instance: Instance) -> Value:
         raise unsuitable("Incorrect attribute value type", detail, expression, context) from None
 
 
-def _blocks(name: str, blocks: Blocks, parent: Instance, diagnostics: Diagnostics) -> Value | None:
+def _blocks(
+    name: str, blocks: Blocks, parent: Instance, diagnostics: Diagnostics, latent: Latent
+) -> Value | None:
     """The value of all the blocks of one type, or None if there turn out to be none."""
     nested = blocks.nested
     instances, failed = _instances(blocks, parent, diagnostics)
-    values = [_decode(i, nested.schema, blocks.legacy, diagnostics) for i in instances]
+    values = [_decode(i, nested.schema, blocks.legacy, diagnostics, latent) for i in instances]
     # As in OpenTofu, only a plain collection of blocks becomes unknown with its for_each.
     is_collection = nested.nesting not in SINGULAR and not blocks.is_attribute
     if failed or (is_collection and any(instance.unknown for instance in instances)):

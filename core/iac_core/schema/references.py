@@ -17,6 +17,19 @@ def expressions(body: Body, block: BlockSchema) -> list[Found]:
     return list(_expressions(body, block, is_legacy(block), (), frozenset()))
 
 
+def arguments(body: Body, block: BlockSchema) -> Iterator[Expression]:
+    """The expressions of arguments, without the `for_each` and `labels` of dynamic blocks."""
+    return _arguments(body, block, is_legacy(block))
+
+
+def _arguments(body: Body, schema: BlockSchema, legacy: bool) -> Iterator[Expression]:
+    layout = layout_of(body, schema, legacy)
+    yield from (argument.expression for argument, _ in layout.arguments.values())
+    for blocks in layout.blocks.values():
+        for entry in blocks.written:
+            yield from _arguments(entry.body, blocks.nested.schema, blocks.legacy)
+
+
 def _expressions(
     body: Body, schema: BlockSchema, legacy: bool, path: Path, iterators: frozenset[str]
 ) -> Iterator[Found]:

@@ -55,12 +55,13 @@ def witnessed(subject: Plan | State, scope: Scope, file: FileContext) -> Witness
     """A state holds no null output. What a partial plan has left out is as the state has it."""
     declared = scope.module.module.outputs
     if isinstance(subject, State):
-        return Witnessed(scope, dict.fromkeys(declared, NULL) | _outputs(subject), file)
+        outputs = dict.fromkeys(declared, NULL) | _outputs(subject)
+        return Witnessed(scope, outputs | scope.ephemeral_outputs, file)
     state = subject.prior_state or State()
     stored = StoredValues(state)
     scope.world.existing = lambda node, at: stored.of(at, node.block.name, node.schema) or None
     outputs = dict.fromkeys(declared, UNKNOWN) | _outputs(state) | scope.outputs
-    return Witnessed(scope, outputs, file)
+    return Witnessed(scope, outputs | scope.ephemeral_outputs, file)
 
 
 def _outputs(state: State) -> dict[str, Value]:

@@ -120,5 +120,7 @@ class _FilePlayer:
             diagnostics.extend(found)
             return None
         diagnostics.extend(unexpected(found, state.checks, block.expected))
-        self._outputs[block.name] = ObjectValue({n: o.value for n, o in state.outputs.items()})
+        outputs = {name: output.value for name, output in state.outputs.items()}
+        ephemeral = trial.scope.ephemeral_outputs if trial.scope else {}
+        self._outputs[block.name] = ObjectValue(outputs | ephemeral)
         return state

@@ -1,11 +1,11 @@
 """One run's configuration and variables, and the plans and applies made with them."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import Mode, ObjectAddress
+from iac_core.addresses.resources import Mode, ModuleAddress, ObjectAddress
 from iac_core.applying.applier import Applier
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
@@ -15,14 +15,14 @@ from iac_core.evaluation.run import Run
 from iac_core.evaluation.scope import Scope
 from iac_core.planning.planner import Planner
 from iac_core.planning.preflight import check_options
-from iac_core.plans.model import Plan, PlanOptions
+from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.providers.local_exec import LocalExec
 from iac_core.stamps import utc_now
 from iac_core.state.model import State, StoredObject
 from iac_core.testing.memory import MemoryRecorder
 from iac_core.testing.results import News
 from iac_core.testing.stand_ins import StandIns
-from iac_core.values.model import Value
+from iac_core.values.model import EPHEMERAL, Value, flags_of, is_wholly_known
 
 Stopping = Callable[[], bool]
 
@@ -44,6 +44,16 @@ class Bench(Struct, frozen=True):
     verbose: bool = False
 
 
+def _known_outputs(scope: Scope) -> Iterator[tuple[tuple[ModuleAddress, str], Value]]:
+    """The outputs of the modules below that keep their planned values, as the root's outputs do."""
+    for instances in scope.children.values():
+        for child in instances.values():
+            yield from _known_outputs(child)
+            for name, value in child.outputs.items():
+                if is_wholly_known(value) and not flags_of(value) & EPHEMERAL:
+                    yield (child.address, name), value
+
+
 class Trial:
     def __init__(
         self,
@@ -63,6 +73,7 @@ class Trial:
             inputs=Inputs.of(variables),
             substitutes=stand_ins,
             witness=self._witness,
+            under_test=True,
         )
 
     def _witness(self, scope: Scope) -> None:
@@ -96,7 +107,9 @@ class Trial:
     async def apply(self, plan: Plan, state: State, stopping: Stopping) -> tuple[Diagnostic, ...]:
         """Changes `state`, a copy of the plan's, as it goes: whatever happens, nothing is lost."""
         run = self._run(stopping)
-        surroundings = replace(self._surroundings, plan_time=plan.timestamp)
+        planned = self.scope if plan.options.mode is not PlanMode.DESTROY else None
+        known = dict(_known_outputs(planned)) if planned else {}
+        surroundings = replace(self._surroundings, plan_time=plan.timestamp, planned_outputs=known)
         recorder, local_exec = MemoryRecorder(state), self._bench.local_exec
         try:
             applier = Applier(self.configuration, plan, run, surroundings, recorder, local_exec)
