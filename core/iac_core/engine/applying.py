@@ -23,6 +23,7 @@ from iac_core.plans.results import ApplyResult
 from iac_core.providers.local_exec import LocalExec
 from iac_core.state.file import digest
 from iac_core.state.model import State
+from iac_core.state.secrets import collect_output_secrets
 from iac_core.values.model import same
 
 
@@ -64,6 +65,7 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
     if is_whole or (earlier is not None and state.objects):
         definitions = Definitions(configuration, job.pool.schemas, plan.variables)
         history.set_baseline(state, fingerprints(definitions, run.secrets, earlier))
+    collect_output_secrets(state, run.secrets)
     return result
 
 
@@ -80,6 +82,7 @@ async def keep_refresh(job: Job, plan: Plan) -> ApplyResult:
     """Stores the state that the plan starts from, and makes none of its changes."""
     _, state = await _prepare(job, plan)
     job.store.write(state)
+    collect_output_secrets(state, job.run.secrets)
     return ApplyResult((), state.outputs, job.run.diagnostics, state.checks)
 
 

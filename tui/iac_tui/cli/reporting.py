@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Crash
 
 
 def reporting(
-    work: Callable[[], int], report: Callable[[DiagnosticError], None], secrets: Secrets
+    work: Callable[[], int], report: Callable[[DiagnosticError], None], secrets: Mask
 ) -> int:
     """The exit code. A bug becomes a `Crash`, masked because its message may hold a value."""
     try:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from iac_core.addresses.resources import InstanceAddress, Key, ModuleAddress, ObjectAddress
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.values.paths import Index, Path, Step, path_text, step_key
 from iac_tui.present.diff.veil import Veil
 
 
-def address_text(address: ObjectAddress | InstanceAddress, secrets: Secrets) -> str:
+def address_text(address: ObjectAddress | InstanceAddress, secrets: Mask) -> str:
     """Only keys are masked. Names are in the code, and people must see what they destroy."""
     text = str(address)
     if '"' not in text or not secrets.holds(text):

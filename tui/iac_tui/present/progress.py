@@ -5,7 +5,7 @@ from time import monotonic
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_tui.present.lines import Line, Role, Span
 
 REMINDER_SECONDS = 10
@@ -67,7 +67,7 @@ def reminder_text(event: ObjectChanged, seconds: int) -> str:
 
 
 class Progress:
-    def __init__(self, secrets: Secrets, *, concise: bool) -> None:
+    def __init__(self, secrets: Mask, *, concise: bool) -> None:
         self._secrets = secrets
         self._concise = concise
         self._stopwatches = Stopwatches()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_tui.present.addresses import address_text
 from iac_tui.present.kinds import Kind, kind_of
@@ -48,12 +48,12 @@ def result_title(result: ApplyResult) -> Line:
     return verdict, Span(f" after {duration(result.seconds)}: "), *summary, Span(".")
 
 
-def result_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
+def result_lines(result: ApplyResult, secrets: Mask) -> list[Line]:
     """What is gone and was meant to come back is last, where it cannot scroll away."""
     return [result_title(result), *undone_lines(result, secrets), *missing_lines(result, secrets)]
 
 
-def undone_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
+def undone_lines(result: ApplyResult, secrets: Mask) -> list[Line]:
     intact = [outcome for outcome in result.outcomes if not outcome.not_recreated]
     failed, skipped = (
         [o for o in intact if o.ending is e] for e in (Ending.FAILED, Ending.SKIPPED)
@@ -64,24 +64,24 @@ def undone_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
     ]
 
 
-def missing_lines(result: ApplyResult, secrets: Secrets) -> list[Line]:
+def missing_lines(result: ApplyResult, secrets: Mask) -> list[Line]:
     missing = [o for o in result.outcomes if o.ending is not Ending.DONE and o.not_recreated]
     return _section("Now missing", Role.ERROR, missing, secrets)
 
 
-def _section(title: str, role: Role, outcomes: list[Outcome], secrets: Secrets) -> list[Line]:
+def _section(title: str, role: Role, outcomes: list[Outcome], secrets: Mask) -> list[Line]:
     heading = (Span(f"{title} ({len(outcomes):,})", role),)
     return [(), heading, *_outcome_lines(outcomes, secrets)] if outcomes else []
 
 
-def _outcome_lines(outcomes: Iterable[Outcome], secrets: Secrets) -> Iterable[Line]:
+def _outcome_lines(outcomes: Iterable[Outcome], secrets: Mask) -> Iterable[Line]:
     for outcome in outcomes:
         kind = kind_of(outcome.change)
         name = Span(address_text(outcome.address, secrets))
         yield Span(f"  {kind.symbol} ", kind.role), name, Span(f"  {_story(outcome, secrets)}")
 
 
-def _story(outcome: Outcome, secrets: Secrets) -> str:
+def _story(outcome: Outcome, secrets: Mask) -> str:
     if outcome.ending is Ending.FAILED:
         why = f"failed after {duration(outcome.seconds)}"
     elif outcome.blocked_by:

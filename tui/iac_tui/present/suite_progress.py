@@ -6,7 +6,7 @@ from itertools import islice
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.events import Event, ObjectChanged, Status
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.testing.results import (
     CleanedUp,
     FileResult,
@@ -31,7 +31,7 @@ _OPERATIONS_SHOWN = 6
 
 
 class SuiteProgress:
-    def __init__(self, secrets: Secrets) -> None:
+    def __init__(self, secrets: Mask) -> None:
         self._secrets = secrets
         self._runs: Mapping[str, Sequence[str]] = {}
         self._counts: Counter[Status] = Counter()

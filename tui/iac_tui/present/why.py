@@ -7,7 +7,7 @@ from msgspec import Struct
 from iac_core.addresses.resources import ConfigAddress, ObjectAddress
 from iac_core.diagnostics import Range
 from iac_core.explain.model import Cause, Explanation, Link, Subject, Trail
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.addresses import address_text
 from iac_tui.present.fitting import spread
@@ -26,7 +26,7 @@ def subject_of(item: Change | OutputChange) -> Subject:
     return item.address if isinstance(item, Change) else f"output.{item.name}"
 
 
-def why_lines(explanation: Explanation, secrets: Secrets, width: int = 0) -> list[WhyLine]:
+def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[WhyLine]:
     """With a width, lines are wrapped to it and their places stand at its edge."""
     by_cause: dict[Cause, list[Trail]] = {}
     for trail in explanation.trails:
@@ -56,7 +56,7 @@ def why_lines(explanation: Explanation, secrets: Secrets, width: int = 0) -> lis
     return lines
 
 
-def _heading(cause: Cause, secrets: Secrets) -> Line:
+def _heading(cause: Cause, secrets: Mask) -> Line:
     because = Span("Because ") if cause.certain else Span("Probably because ", Role.WARNING)
     statement = Span(secrets.mask(cause.statement), Role.HEADING)
     return because, statement, Span(f"  ({cause.kind.value})", Role.MUTED)
@@ -74,7 +74,7 @@ def _steps(trails: list[Trail]) -> Iterator[tuple[Link, str, bool]]:
             told.add(link)
 
 
-def _consequences(explanation: Explanation, secrets: Secrets) -> Iterator[Line]:
+def _consequences(explanation: Explanation, secrets: Mask) -> Iterator[Line]:
     blocks: dict[ConfigAddress, list[ObjectAddress]] = {}
     outputs: list[str] = []
     for address in explanation.leads_to:

@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import NO_SECRETS
 from iac_core.values.paths import Path, Step, step_key
 from iac_tui.present.diff.veil import Veil
 from iac_tui.present.lines import Line, Role, Span, counted
@@ -93,7 +93,7 @@ class Spot(Struct, frozen=True, gc=False):
         return replace(self, notes=(*self.notes, Span(text, role))) if text else self
 
     def unveiled(self) -> "Spot":
-        return replace(self, veil=Veil(Secrets()), revealed=self.place)
+        return replace(self, veil=Veil(NO_SECRETS), revealed=self.place)
 
 
 class Row(Struct, frozen=True, gc=False):

@@ -6,8 +6,9 @@ from collections.abc import Hashable, Iterable
 from itertools import count
 
 from iac_core.masking.encoded import GZIP_IN_BASE64, decoded
+from iac_core.masking.mask import Mask
 from iac_core.masking.parts import leaves
-from iac_core.masking.secrets import MASK, Secrets
+from iac_core.masking.secrets import MASK
 from iac_core.masking.spellings import SHORTEST
 from iac_core.values.model import Collection, Marked, Null, Unknown, Value
 from iac_core.values.numbers import Real, number_text
@@ -22,7 +23,7 @@ STAND_IN = re.compile("[\ud800-\udfff]+")
 class Veil:
     """Hides the run's secrets wherever they occur, and this object's own however short they are."""
 
-    def __init__(self, secrets: Secrets, own: Iterable[Value] = ()) -> None:
+    def __init__(self, secrets: Mask, own: Iterable[Value] = ()) -> None:
         self._secrets = secrets
         self._stand_ins: dict[str, str] = {}
         self._numbers = count()

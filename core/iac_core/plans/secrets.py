@@ -1,0 +1,23 @@
+"""Finds the secrets in a plan, so that they are masked wherever else they occur."""
+
+from iac_core.masking.parts import secret_parts
+from iac_core.masking.secrets import Secrets
+from iac_core.plans.model import Change, Plan
+from iac_core.values.model import MARKS, flags_of
+
+
+def collect_plan_secrets(plan: Plan, secrets: Secrets) -> None:
+    """What is sensitive on one side of a change is a secret on the other side too."""
+    for change in filter(has_marks, (*plan.changes, *plan.drift)):
+        for secret in secret_parts(change.before, change.after):
+            secrets.add_all(secret)
+    for output in plan.outputs:
+        if output.was_sensitive or output.sensitive:
+            secrets.add_all(output.before)
+            secrets.add_all(output.after)
+    for value in plan.variables.values():
+        secrets.collect(value)
+
+
+def has_marks(change: Change) -> bool:
+    return bool((flags_of(change.before) | flags_of(change.after)) & MARKS)
