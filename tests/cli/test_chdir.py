@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from iac_core.install.platform import PLATFORM
 from tests.support.command import iac_tui
 
@@ -26,3 +28,25 @@ def test_so_is_the_implied_mirror_and_a_missing_configuration_is_named(tmp_path)
     finished = init(tmp_path, "terraform.d/plugins", TF_CLI_CONFIG_FILE="typo.tfrc")
     assert finished.code == 0
     assert "typo.tfrc" in finished.text
+
+
+@pytest.mark.parametrize(
+    ("pwd", "options", "cwd", "absolute"),
+    [
+        ("link", [], "link", "link"),
+        ("link/./", [], "link", "link"),
+        ("link", ["-chdir=."], "link", "link"),
+        ("link", ["-chdir=inner"], "link", "real/inner"),
+        ("link/inner", [], "real", "real"),
+        ("gone", [], "real", "real"),
+    ],
+)
+def test_paths_keep_the_links_in_pwd_while_it_names_the_directory(
+    tmp_path, pwd, options, cwd, absolute
+):
+    (tmp_path / "real/inner").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("real")
+    environ = {**os.environ, "PWD": f"{tmp_path}/{pwd}"}
+    line = '"${path.cwd} ${abspath(path.root)}"'
+    finished = iac_tui(tmp_path / "link", *options, "console", stdin=line, environ=environ)
+    assert finished.out.strip() == f'"{tmp_path / cwd} {tmp_path / absolute}"'

@@ -14,6 +14,7 @@ from iac_core.values.model import Value
 from iac_core.values.sets import make_set
 from iac_core.values.text import normalise
 from iac_core.values.types import BOOL, STRING, set_of
+from iac_core.working_directory import as_the_shell_names
 
 family = Family()
 
@@ -38,7 +39,8 @@ def dirname(path: str) -> str:
 
 @family.define("abspath", text("path"), surrounded=True)
 def abspath(where: Surroundings, path: str) -> str:
-    return _clean(os.path.join(where.folder.absolute(), path))
+    folder = as_the_shell_names(str(where.folder.absolute()), os.environ)
+    return _clean(os.path.join(folder, path))
 
 
 @family.define("pathexpand", text("path"))
@@ -115,9 +117,10 @@ def fileexists(where: Surroundings, path: str) -> bool:
     "fileset", _PATH, text("pattern", Marks.OUTER), returns=set_of(STRING), surrounded=True
 )
 def fileset(where: Surroundings, path: str, pattern: str) -> Value:
-    base = abspath(where, path)
+    folder = str(where.folder.absolute())
+    base = _clean(os.path.join(folder, path))
     try:
-        found = matching_files(str(where.folder.absolute()), _clean(f"{path or '.'}/{pattern}"))
+        found = matching_files(folder, _clean(f"{path or '.'}/{pattern}"))
         names = [os.fsencode(os.path.relpath(each, base)) for each in found]
     except OSError as problem:
         raise _unreadable(problem.filename, problem) from None

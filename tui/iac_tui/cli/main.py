@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 
+from iac_core.working_directory import as_the_shell_names
 from iac_tui.cli.catalogue import COMMANDS, COMMON, OPEN, UNSUPPORTED, Command
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.help import command_help, overview, usage
@@ -43,9 +44,10 @@ def run(words: Sequence[str], environ: Mapping[str, str], terminal: Terminal) ->
 
 def _run(words: Sequence[str], environ: Mapping[str, str], terminal: Terminal) -> int:
     try:
-        folder = original = os.getcwd()
+        folder = os.getcwd()
     except OSError as problem:
         return _refuse(terminal, f"The current folder cannot be used: {problem.strerror}.")
+    original = as_the_shell_names(folder, environ)
     if words and words[0].lstrip("-").startswith("chdir="):
         chosen, words = words[0].partition("=")[2], words[1:]
         folder = os.path.realpath(chosen)
