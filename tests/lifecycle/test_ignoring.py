@@ -1,5 +1,6 @@
 import base64
 import gzip
+import json
 
 import pytest
 
@@ -106,3 +107,32 @@ def test_gzip_of_the_same_content_keeps_the_prior_bytes(nesting, config, expecte
 
 def test_gzip_is_not_taken_from_another_attribute():
     assert keep_equivalent_gzip(RULE, rule(zone=THEIRS), rule(name=OURS)) == rule(name=OURS)
+
+
+def in_base64(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        lambda inner: f'"content": "{inner}"\n',
+        lambda inner: json.dumps({"script": f"cat <<E\n{inner}\nE"}),
+        lambda inner: f"https://example.com/{inner}/{inner}end",
+        lambda inner: in_base64(f"content: {inner}"),
+        lambda inner: json.dumps("\n" + in_base64(in_base64(f"a {inner}"))),
+        lambda inner: packed(f"content: {inner}\n", 6),
+    ],
+)
+def test_gzip_inside_other_text_is_compared_by_its_content(around):
+    prior = rule(name=around(THEIRS))
+    assert keep_equivalent_gzip(RULE, prior, rule(name=around(OURS))) == prior
+    for changed in (around(EDITED), around(OURS) + " ", around(f"{OURS}x"), around("a" * 50)):
+        assert keep_equivalent_gzip(RULE, prior, rule(name=changed)) == rule(name=changed)
+
+
+@pytest.mark.parametrize(
+    "changed", [in_base64("a" * 50), base64.b64encode(gzip.compress(b"a" * 50, mtime=7)).decode()]
+)
+def test_another_encoding_or_a_gzip_files_own_time_is_a_change(changed):
+    assert keep_equivalent_gzip(RULE, rule(name=THEIRS), rule(name=changed)) == rule(name=changed)

@@ -16,6 +16,7 @@ from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.events import Operation
 from iac_core.lifecycle import objects
 from iac_core.lifecycle.deciding import Decision, decide, decide_delete
+from iac_core.lifecycle.gzip import keep_equivalent_gzip
 from iac_core.lifecycle.performing import perform
 from iac_core.plans.model import Action
 from iac_core.providers.connection import Connection
@@ -66,7 +67,8 @@ class Operations:
             identity = objects.stored_identity(connection, stored)
             before = mark_paths(without_marks(change.before), stored.sensitive_paths)
             prior = RemoteObject(before, stored.private, identity)
-        config = desired.config()
+        # A saved plan may hold the bytes of another compressor.
+        config = keep_equivalent_gzip(connection.schema.block, change.after, desired.config())
         # The disk works while the provider plans.
         self._recorder.foresee(connection.subject, "update" if prior else "create")
         try:

@@ -2,6 +2,7 @@
 
 import re
 from binascii import a2b_base64, b2a_base64
+from functools import lru_cache
 
 from iac_core.functions.definitions import Family, Marks, text
 from iac_core.functions.refusals import MAX_TEXT, Refusal, check_length
@@ -9,8 +10,6 @@ from iac_core.functions.refusals import MAX_TEXT, Refusal, check_length
 family = Family()
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
-_GZIP = 31
-"""zlib's name for its largest window, inside a gzip header and trailer."""
 
 
 def to_base64(data: bytes) -> str:
@@ -39,12 +38,12 @@ def base64decode(text: str) -> str:
 
 
 @family.define("base64gzip", text("text"))
+@lru_cache(maxsize=256)
 def base64gzip(text: str) -> str:
-    import zlib
+    """Results are remembered, since each instance asks again in each walk."""
+    from iac_core.functions.deflate.stream import gzipped
 
-    # A fixed header: zlib's own names the operating system, so results would differ by machine.
-    header = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
-    return to_base64(header + zlib.compress(text.encode(), wbits=_GZIP)[len(header) :])
+    return to_base64(gzipped(text.encode()))
 
 
 @family.define("base64gunzip", text("text", Marks.OUTER))
