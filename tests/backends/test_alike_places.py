@@ -72,5 +72,6 @@ def test_the_journal_of_one_outlasts_a_plan_for_the_other(use, changes, expected
     journal = store.keeper.begin(base)
     journal.write([Result.of(changes, None)])
     journal.close()
-    assert plan("b") == (["t.b"], ["Journal was not folded into the state"])
+    assert plan("b") == (["t.b"], ["Journal of another backend is left"])
+    assert use("b").places.journal != store.places.journal
     assert plan("a")[0] == expected

@@ -12,8 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from iac_core.backends.http import HttpSlot
 from iac_core.backends.options import Options
 from iac_core.diagnostics import DiagnosticError
+from tests.support.servers import Handler, Server
 from tests.support.state_server import state_server
-from tests.support.states import add, names
+from tests.support.states import add, names, state_of
 
 
 def store(folder, url, **settings):
@@ -41,12 +42,42 @@ def test_a_server_error_is_tried_again_as_often_as_is_set(folder, server):
 
 
 @pytest.mark.parametrize("method", ["POST", "LOCK", "UNLOCK"])
-@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+@pytest.mark.parametrize("status", [301, 302, 303])
 def test_a_redirected_write_is_not_taken_for_success(folder, server, method, status):
     server.faults[method] = status
     with pytest.raises(DiagnosticError, match=f"{method} with {status}"):
         add(store(folder, server.url, lock_address=server.url, unlock_address=server.url), "t.a")
     assert not any("elsewhere" in path for _, path, _ in server.requests)
+
+
+class Moved(Handler):
+    def do_POST(self):
+        self.body()
+        self.reply(self.server.status, {"Location": self.server.target + self.path}, b"")
+
+    do_GET = do_LOCK = do_UNLOCK = do_POST
+
+
+@pytest.mark.parametrize(
+    ("status", "host", "team"), [(307, "127.0.0.1", "shop"), (308, "localhost", None)]
+)
+def test_a_write_is_repeated_where_a_redirect_asks_with_headers_only_for_the_same_host(
+    folder, server, status, host, team
+):
+    with Server(Moved) as old:
+        old.status, old.target = status, server.url.replace("127.0.0.1", host)
+        locking = {"lock_address": old.url, "unlock_address": old.url}
+        add(store(folder, old.url, headers={"X-Team": "shop"}, **locking), "t.a")
+    assert b'"name":"a"' in server.state and not server.lock
+    assert {h["X-Team"] for method, _, h in server.requests if method != "GET"} == {team}
+
+
+def test_a_server_may_give_a_state_back_in_its_own_spelling(folder, server):
+    ours = store(folder, server.url)
+    ours.write(state_of("t.a"))
+    server.state = json.dumps(json.loads(server.state), indent=1, sort_keys=True).encode()
+    ours.write(state_of("t.b"))
+    assert names(ours.read()) == ["t.b"]
 
 
 def self_signed():

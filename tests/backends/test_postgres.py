@@ -1,24 +1,82 @@
+import os
+import socket
+
 import psycopg
 import pytest
 
+from iac_core.backends.conflicts import WriteConflict
+from iac_core.backends.locks import StateLocked
 from iac_core.backends.options import Options
 from iac_core.backends.postgres import PostgresStorage
 from iac_core.diagnostics import DiagnosticError
 from tests.support.states import add, names, state_of
 
 
-def test_a_run_that_has_lost_its_lock_with_its_connection_does_not_write(folder, postgres):
-    folder.environ |= {"PG_CONN_STR": f"{postgres}&application_name=lost", "PG_SCHEMA_NAME": "lost"}
-    add(store := folder.configure('backend "pg" {}').init().store("default"), "t.a")
-    with store.locked("apply"), psycopg.connect(postgres) as other:
+@pytest.fixture
+def drop(folder, postgres):
+    """Ends the sessions of the folder's backend."""
+    name = f"lost_{os.urandom(4).hex()}"
+    folder.environ |= {"PG_CONN_STR": f"{postgres}&application_name={name}", "PG_SCHEMA_NAME": name}
+    folder.configure('backend "pg" {}').init()
+    query = (
+        "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE application_name = %s"
+    )
+    with psycopg.connect(postgres, autocommit=True) as other:
+        yield lambda: other.execute(query, [name])
+
+
+def test_a_dropped_connection_is_made_and_locked_again(folder, drop):
+    store = folder.store()
+    with store.locked("apply"):
+        for name in ("t.first", "t.second"):
+            drop()
+            store.read()
+            drop()
+            store.write(state_of(name))
+            with pytest.raises(StateLocked):
+                folder.store().lock("plan")
+        drop()
+    assert names(add(folder.store(), "t.third")) == ["t.second", "t.third"]
+
+
+def test_a_state_written_while_the_connection_was_down_is_not_replaced(folder, drop):
+    add(store := folder.store(), "t.a")
+    with store.locked("apply"):
         store.read()
-        other.execute(
-            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
-            " WHERE application_name = 'lost'"
-        )
-        with pytest.raises(DiagnosticError, match="Cannot write the state"):
+        drop()
+        add(folder.store(), "t.theirs")
+        with pytest.raises(WriteConflict, match="has changed the state"):
             store.write(state_of("t.b"))
-    assert names(store.read()) == ["t.a"]
+    assert names(store.read()) == ["t.a", "t.theirs"]
+
+
+def test_a_lock_taken_while_the_connection_was_down_stays_taken(folder, drop, monkeypatch):
+    monkeypatch.setattr("iac_core.backends.postgres.RECONNECT_PAUSES", (0,))
+    add(store := folder.store(), "t.a")
+    store.lock("apply")
+    store.read()
+    drop()
+    with folder.store().locked("apply"):
+        with pytest.raises(WriteConflict, match="no longer holds the lock"):
+            store.write(state_of("t.b"))
+        store.unlock()
+        with pytest.raises(StateLocked):
+            folder.store().lock("plan")
+
+
+def test_a_session_that_the_server_still_keeps_does_not_lock_its_own_run_out(folder, drop):
+    add(store := folder.store(), "t.a")
+    with store.locked("apply"):
+        store.read()
+        own = store._slot._locked._connection.fileno()
+        # The copy keeps the server's end open, while the run's end meets a closed peer.
+        with socket.socket(fileno=os.dup(own)):
+            near, far = socket.socketpair()
+            os.dup2(near.fileno(), own)
+            near.close()
+            far.close()
+            store.write(state_of("t.b"))
+    assert names(store.read()) == ["t.b"]
 
 
 def test_tls_is_required_unless_the_connection_string_says_otherwise(folder, postgres):

@@ -80,7 +80,6 @@ def test_requests_are_signed_by_whom_the_settings_name(folder, aws, sent, settin
     [
         ('allowed_account_ids = ["1"]', "123456789012, is not allowed"),
         ('forbidden_account_ids = ["123456789012"]', "is not allowed"),
-        ('shared_config_files = ["a", "b"]', "only one file"),
         ('profile = "missing"', "missing"),
         ('sse_customer_key = "short"', "32 bytes"),
         (f"{ROLE}\nassume_role = {{ {ROLE} }}", "cannot be set together"),
@@ -145,3 +144,27 @@ def test_one_bucket_name_at_two_endpoints_is_two_places(folder, aws, moto):
 
     first, second = store(moto), store(moto.replace("127.0.0.1", "localhost"))
     assert first.description == second.description and first.whereabouts != second.whereabouts
+
+
+def before_each_upload(store, action):
+    events = store._slot.bucket._client.meta.events
+    events.register("provide-client-params.s3.PutObject", lambda params, **_: action(params))
+
+
+def test_a_state_written_between_the_check_and_the_upload_is_not_replaced(folder, aws):
+    add(store := folder.configure(aws.backend()).init().store("default"), "t.a")
+    before_each_upload(store, lambda _: add(folder.store(), "t.theirs") and None)
+    with pytest.raises(DiagnosticError, match="has changed the state"):
+        add(store, "t.ours")
+    assert names(store.read()) == ["t.a", "t.theirs"]
+
+
+def test_a_store_that_refuses_every_condition_is_still_written_to(folder, aws):
+    def misread(request):
+        if "IfMatch" in request:
+            request["IfMatch"] = '"never"'
+
+    add(store := folder.configure(aws.backend()).init().store("default"), "t.a")
+    before_each_upload(store, misread)
+    add(store, "t.b")
+    assert names(store.read()) == ["t.a", "t.b"]

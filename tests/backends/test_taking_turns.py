@@ -4,9 +4,10 @@ import os
 
 import pytest
 
+from iac_core.backends.conflicts import WriteConflict
 from iac_core.backends.locks import StateLocked
 from iac_core.diagnostics import DiagnosticError
-from tests.support.states import add, names
+from tests.support.states import add, names, state_of
 
 LASTING = ["s3-lock-file", "s3-dynamodb", "http"]
 WITH_WORKSPACES = ["local", "s3-dynamodb", "pg"]
@@ -81,6 +82,52 @@ def test_a_dead_runs_lock_is_released_by_its_id_alone_and_by_either_tool(shared)
     shared.store().force_unlock(id)
     shared.tofu("force-unlock", "-force", abandon_a_lock())
     add(shared.store(), "terraform_data.ours")
+
+
+@each(LASTING)
+def test_a_run_whose_lock_was_forced_neither_writes_nor_releases_the_next_lock(shared):
+    add(ours := shared.store(), "t.a")
+    ours.lock("apply")
+    ours.read()
+    with pytest.raises(StateLocked) as locked:
+        shared.store().lock("test")
+    shared.store().force_unlock(locked.value.holder.id)
+    with shared.store().locked("theirs"):
+        with pytest.raises(WriteConflict, match="no longer holds the lock"):
+            ours.write(state_of("t.ours"))
+        ours.unlock()
+        with pytest.raises(StateLocked, match="theirs"):
+            shared.store().lock("test")
+    assert names(ours.read()) == ["t.a"]
+
+
+@each(["local", "pg", *LASTING])
+@pytest.mark.parametrize("before", [[], ["t.a"]])
+def test_a_state_that_another_run_has_written_is_never_replaced(shared, before):
+    if before:
+        add(shared.store(), *before)
+    (ours := shared.store()).read()
+    shared.store().write(state_of("t.theirs"))
+    with pytest.raises(WriteConflict, match="has changed the state"):
+        ours.write(state_of("t.ours"))
+    assert names(ours.read()) == ["t.theirs"]
+
+
+@each(["local", "pg", *LASTING])
+def test_a_write_whose_answer_was_lost_is_not_taken_for_another_runs(shared, monkeypatch):
+    store = shared.store()
+    put = type(store._slot).put
+
+    def unanswered(*arguments):
+        put(*arguments)
+        raise OSError("timed out")
+
+    with store.locked("apply"):
+        with monkeypatch.context() as patch, pytest.raises(DiagnosticError, match="timed out"):
+            patch.setattr(type(store._slot), "put", unanswered)
+            store.write(state_of("t.a"))
+        store.write(state_of("t.a", "t.b"))
+    assert names(store.read()) == ["t.a", "t.b"]
 
 
 @each(WITH_WORKSPACES)

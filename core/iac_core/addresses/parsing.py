@@ -5,6 +5,7 @@ from collections import deque
 from functools import lru_cache
 
 from iac_core.addresses.providers import (
+    LEGACY_NAMESPACE,
     OPENTOFU_REGISTRY,
     TERRAFORM_PROVIDER,
     ProviderAddress,
@@ -26,7 +27,6 @@ from iac_core.hcl.nodes import AttributeStep, IndexStep, Step, Traversal
 
 _PART = re.compile(r"[^\W_]+(-[^\W_]+)*")
 _HOST = re.compile(r"[^\W_]([\w-]*[^\W_])?(\.[^\W_]([\w-]*[^\W_])?)*(:[0-9]{1,5})?")
-_LEGACY_NAMESPACE = "-"
 
 
 def key_of(step: IndexStep) -> int | str:
@@ -144,7 +144,7 @@ def _legacy_source(type: str) -> ProviderSource:
     """What `provider.aws`, in a state from before Terraform 0.13, stands for."""
     if type == "terraform":
         return TERRAFORM_PROVIDER
-    return ProviderSource(OPENTOFU_REGISTRY, _LEGACY_NAMESPACE, type)
+    return ProviderSource(OPENTOFU_REGISTRY, LEGACY_NAMESPACE, type)
 
 
 def is_provider_name(text: str) -> bool:
@@ -171,7 +171,7 @@ def parse_provider_source(
     if host is None:
         raise invalid("does not start with a valid host name")
     if not is_provider_name(type) or not (
-        is_provider_name(namespace) or namespace == _LEGACY_NAMESPACE
+        is_provider_name(namespace) or namespace == LEGACY_NAMESPACE
     ):
         raise invalid("may have only letters, digits and single dashes in its namespace and type")
     if type.startswith(("terraform-", "opentofu-")):

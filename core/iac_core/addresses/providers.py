@@ -6,6 +6,7 @@ from iac_core.addresses.resources import Key, ModulePath, key_text, path_prefix
 
 OPENTOFU_REGISTRY = "registry.opentofu.org"
 TERRAFORM_REGISTRY = "registry.terraform.io"
+LEGACY_NAMESPACE = "-"
 
 
 class ProviderSource(Struct, frozen=True, cache_hash=True, order=True):
@@ -16,6 +17,10 @@ class ProviderSource(Struct, frozen=True, cache_hash=True, order=True):
     @property
     def is_built_in(self) -> bool:
         return (self.host, self.namespace) == ("terraform.io", "builtin")
+
+    @property
+    def is_legacy(self) -> bool:
+        return self.namespace == LEGACY_NAMESPACE
 
     def __str__(self) -> str:
         return f"{self.host}/{self.namespace}/{self.type}"

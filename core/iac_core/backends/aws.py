@@ -1,18 +1,21 @@
 """An AWS session and its clients, as the s3 backend's settings describe them."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 import boto3
 import botocore.session
 import urllib3
 from botocore.config import Config
+from botocore.credentials import CredentialProvider, CredentialResolver, Credentials
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.utils import is_valid_endpoint_url, is_valid_ipv6_endpoint_url
 
+from iac_core.backends.aws_profiles import SharedFiles, read_shared_files
 from iac_core.backends.options import Options
 from iac_core.proxies import proxy_for
 
@@ -49,53 +52,75 @@ def error_code(problem: ClientError) -> str:
     return problem.response.get("Error", {}).get("Code", "")
 
 
+class _Session(botocore.session.Session):
+    """Takes its profiles from us, since botocore reads the shared files by other rules."""
+
+    def __init__(self, profile: str, files: SharedFiles) -> None:
+        self._shared: dict[str, Any] = {
+            "profiles": {profile: {}} | files.profiles,
+            "sso_sessions": files.sso_sessions,
+            "services": files.services,
+        }
+        super().__init__(profile=profile)
+
+    @property
+    def full_config(self) -> dict[str, Any]:
+        return self._shared
+
+
+class _Chosen(CredentialProvider):
+    def __init__(self, credentials: Credentials | None) -> None:
+        super().__init__()
+        self._credentials = credentials
+
+    def load(self) -> Credentials | None:
+        return self._credentials
+
+
 class Aws:
     def __init__(self, options: Options, folder: Path) -> None:
         options.at_most_one("shared_credentials_file", "shared_credentials_files")
         options.at_most_one("force_path_style", "use_path_style")
         self.options = options
-        self._folder = folder
+        self.folder = folder
         self._region = options.required("region", "AWS_REGION", "AWS_DEFAULT_REGION")
+        config = self.variable("AWS_SHARED_CONFIG_FILE", "AWS_CONFIG_FILE") or "~/.aws/config"
+        # In OpenTofu the variable wins over this one argument, which is deprecated.
+        credentials = self.variable("AWS_SHARED_CREDENTIALS_FILE") or options.text(
+            "shared_credentials_file", default="~/.aws/credentials"
+        )
+        self.files = read_shared_files(
+            map(self._shared_file, options.texts("shared_config_files") or [config]),
+            map(self._shared_file, options.texts("shared_credentials_files") or [credentials]),
+        )
+        named = options.text("profile") or self.variable("AWS_PROFILE")
+        if named and named not in self.files.profiles:
+            raise options.invalid(f'the AWS profile "{named}" is in none of the shared files')
+        self.profile = named or self.variable("AWS_DEFAULT_PROFILE") or "default"
+
+    def variable(self, *names: str) -> str:
+        """The first of these environment variables that is not empty."""
+        return next(filter(None, map(self.options.environ.get, names)), "")
 
     def path(self, name: str) -> str:
-        return str(self._folder / os.path.expanduser(name))
+        if name.startswith("~/") and (home := self.variable("HOME")):
+            name = home + name[1:]
+        return str(self.folder / os.path.expanduser(name))
 
-    def core_session(self) -> botocore.session.Session:
-        """Knows the profile and the shared files."""
-        options = self.options
-        session = botocore.session.Session(profile=options.text("profile") or None)
-        credentials = self._one_file("shared_credentials_files") or options.text(
-            "shared_credentials_file", "AWS_SHARED_CREDENTIALS_FILE"
-        )
-        config = self._one_file("shared_config_files") or options.text(
-            "shared_config_file", "AWS_SHARED_CONFIG_FILE", "AWS_CONFIG_FILE"
-        )
-        for name, value in (("credentials_file", credentials), ("config_file", config)):
-            if value:
-                session.set_config_variable(name, self.path(value))
-        for name in ("ec2_metadata_service_endpoint", "ec2_metadata_service_endpoint_mode"):
-            if name in options:
-                session.set_config_variable(name, options.text(name))
+    def _shared_file(self, name: str) -> Path:
+        expanded = re.sub(r"\$(\w+|\{\w+\})", lambda m: self.variable(m[1].strip("{}")), name)
+        return Path(self.path(expanded))
+
+    def core_session(self, credentials: Credentials | None = None) -> botocore.session.Session:
+        """Knows the profile and the shared files, and looks for no credentials of its own."""
+        session = _Session(self.profile, self.files)
         session.set_config_variable("region", self._region)
+        resolver = CredentialResolver([_Chosen(credentials)])
+        session.register_component("credential_provider", resolver)
         return session
 
-    def _one_file(self, name: str) -> str:
-        files = self.options.texts(name)
-        if len(files) > 1:
-            raise self.options.invalid(f'iac-tui supports only one file in "{name}"')
-        return files[0] if files else ""
-
-    def base_session(self) -> boto3.Session:
-        """With the keys that are given, or else the usual chain of credentials."""
-        options, session = self.options, self.core_session()
-        key, secret = options.text("access_key"), options.text("secret_key")
-        if bool(key) != bool(secret):
-            raise options.invalid('"access_key" and "secret_key" go together')
-        if key:
-            session.set_credentials(key, secret, options.text("token") or None)
-        if options.flag("skip_metadata_api_check"):
-            session.get_component("credential_provider").remove("iam-role")
-        return boto3.Session(botocore_session=session)
+    def session(self, credentials: Credentials | None) -> boto3.Session:
+        return boto3.Session(botocore_session=self.core_session(credentials))
 
     def client_arguments(self, service: Service) -> ClientArguments:
         options = self.options

@@ -6,12 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import boto3
-from botocore.credentials import (
-    CredentialProvider,
-    CredentialResolver,
-    Credentials,
-    DeferredRefreshableCredentials,
-)
+from botocore.credentials import Credentials, DeferredRefreshableCredentials
 
 from iac_core.backends.aws import Aws
 from iac_core.backends.options import Options
@@ -36,21 +31,16 @@ _OLD_NAMES = {
 }
 
 
-def authorised_session(aws: Aws) -> boto3.Session:
-    options, session = aws.options, aws.base_session()
+def role_in(options: Options) -> Options | None:
+    """The role that the backend's settings name, in a block or in the deprecated arguments."""
     for name in _OLD_NAMES:
         options.at_most_one("assume_role", name)
-    if "assume_role_with_web_identity" in options:
-        session = _with_web_identity(aws, session, options.nested("assume_role_with_web_identity"))
     if "assume_role" in options:
-        session = _with_role(aws, session, options.nested("assume_role"))
-    elif options.text("role_arn"):
-        session = _with_role(aws, session, options.renamed(_OLD_NAMES))
-    _check_account(aws, session)
-    return session
+        return options.nested("assume_role")
+    return options.renamed(_OLD_NAMES) if options.text("role_arn") else None
 
 
-def _with_role(aws: Aws, base: boto3.Session, role: Options) -> boto3.Session:
+def assumed_role(aws: Aws, base: Credentials | None, role: Options) -> Credentials:
     request: AssumeRoleRequestTypeDef = {
         "RoleArn": role.required("role_arn"),
         "RoleSessionName": role.text("session_name") or _session_name(),
@@ -63,11 +53,11 @@ def _with_role(aws: Aws, base: boto3.Session, role: Options) -> boto3.Session:
     if keys := role.texts("transitive_tag_keys"):
         request["TransitiveTagKeys"] = keys
     _limit(request, role)
-    sts = base.client("sts", **aws.client_arguments("sts"))
-    return _renewing(aws, lambda: sts.assume_role(**request)["Credentials"])
+    sts = aws.session(base).client("sts", **aws.client_arguments("sts"))
+    return _renewing(lambda: sts.assume_role(**request)["Credentials"])
 
 
-def _with_web_identity(aws: Aws, base: boto3.Session, role: Options) -> boto3.Session:
+def web_identity(aws: Aws, role: Options) -> Credentials:
     role.at_most_one("web_identity_token", "web_identity_token_file")
     token = role.text("web_identity_token", "AWS_WEB_IDENTITY_TOKEN")
     file = "" if token else role.required("web_identity_token_file", "AWS_WEB_IDENTITY_TOKEN_FILE")
@@ -78,13 +68,13 @@ def _with_web_identity(aws: Aws, base: boto3.Session, role: Options) -> boto3.Se
         "WebIdentityToken": token,
     }
     _limit(request, role)
-    sts = base.client("sts", **aws.client_arguments("sts"))
+    sts = aws.session(None).client("sts", **aws.client_arguments("sts"))
 
     def assume() -> "CredentialsTypeDef":
         request["WebIdentityToken"] = token or Path(aws.path(file)).read_text().strip()
         return sts.assume_role_with_web_identity(**request)["Credentials"]
 
-    return _renewing(aws, assume)
+    return _renewing(assume)
 
 
 def _limit(
@@ -111,16 +101,9 @@ def _seconds(role: Options) -> int:
         raise role.invalid('"duration" must be such as "1h30m"') from None
 
 
-class _Renewing(CredentialProvider):
-    def __init__(self, assume: Callable[[], "CredentialsTypeDef"]) -> None:
-        super().__init__()
-        self._assume = assume
-
-    def load(self) -> Credentials:
-        return DeferredRefreshableCredentials(self._fetch, "assume-role")
-
-    def _fetch(self) -> dict[str, str]:
-        granted = self._assume()
+def _renewing(assume: Callable[[], "CredentialsTypeDef"]) -> Credentials:
+    def fetch() -> dict[str, str]:
+        granted = assume()
         return {
             "access_key": granted["AccessKeyId"],
             "secret_key": granted["SecretAccessKey"],
@@ -128,14 +111,10 @@ class _Renewing(CredentialProvider):
             "expiry_time": granted["Expiration"].isoformat(),
         }
 
-
-def _renewing(aws: Aws, assume: Callable[[], "CredentialsTypeDef"]) -> boto3.Session:
-    session = aws.core_session()
-    session.register_component("credential_provider", CredentialResolver([_Renewing(assume)]))
-    return boto3.Session(botocore_session=session)
+    return DeferredRefreshableCredentials(fetch, "assume-role")
 
 
-def _check_account(aws: Aws, session: boto3.Session) -> None:
+def check_account(aws: Aws, session: boto3.Session) -> None:
     options = aws.options
     options.at_most_one("allowed_account_ids", "forbidden_account_ids")
     allowed, forbidden = map(options.texts, ("allowed_account_ids", "forbidden_account_ids"))

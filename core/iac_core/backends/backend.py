@@ -1,17 +1,21 @@
 """A configured backend: its workspaces and their stores."""
 
+import os
+from functools import partial
 from pathlib import Path
 
 from iac_core.addresses.resources import Mode
 from iac_core.backends.ciphers import Encryption
-from iac_core.backends.local import LocalSlot
+from iac_core.backends.local import STATE_FILE, WORKSPACE_DIR, LocalSlot
 from iac_core.backends.locks import AT_ONCE, Locking
-from iac_core.backends.protocol import DEFAULT_WORKSPACE, Storage
+from iac_core.backends.protocol import DEFAULT_WORKSPACE, Slot, Storage
 from iac_core.backends.store import Places, Store
 from iac_core.backends.workspaces import check_name
 from iac_core.diagnostics import Diagnostics, did_you_mean, error, reported
 from iac_core.state.file import fingerprint
 from iac_core.state.model import State
+
+_JOURNAL = f"{STATE_FILE}.journal"
 
 
 class Backend:
@@ -23,7 +27,7 @@ class Backend:
         self.encryption = encryption
         self._storage = storage
         self._folder = folder
-        self._data_dir = data_dir
+        self._own_dir = data_dir / "iac-tui"
 
     def workspaces(self) -> list[str]:
         with reported("list the workspaces", f"The {self.type} backend"):
@@ -31,13 +35,47 @@ class Backend:
         return [DEFAULT_WORKSPACE, *sorted(names - {DEFAULT_WORKSPACE})]
 
     def store(self, workspace: str) -> Store:
-        slot, rescue = self._storage.slot(check_name(workspace)), self._folder / "errored.tfstate"
+        slot = self._storage.slot(check_name(workspace))
+        places = self._places(slot, workspace)
+        return Store(slot, workspace, self.encryption.state, places, self.find_journals)
+
+    def _places(self, slot: Slot, workspace: str) -> Places:
+        rescue = self._folder / "errored.tfstate"
         if isinstance(slot, LocalSlot):
-            places = Places(slot.path, slot.backup, rescue)
-        else:
-            name = f"{workspace}-{fingerprint(slot.description.encode())[:12]}.tfstate"
-            places = Places(self._data_dir / "iac-tui" / name, None, rescue)
-        return Store(slot, workspace, self.encryption.state, places)
+            journal, link = slot.path.with_name(f"{slot.path.name}.journal"), None
+            usual = "" if workspace == DEFAULT_WORKSPACE else f"{WORKSPACE_DIR}/{workspace}"
+            if journal != self._folder.resolve() / usual / _JOURNAL:
+                link = self._own_dir / f"{workspace}-{_short_hash(str(journal))}.tfstate.journal"
+            return Places(slot.path, journal, slot.backup, rescue, link)
+        name = f"{workspace}-{_short_hash(slot.description)}"
+        place = f"-{_short_hash(slot.whereabouts)}" if slot.whereabouts else ""
+        journal = self._own_dir / f"{name}{place}.tfstate.journal"
+        return Places(self._own_dir / f"{name}.tfstate", journal, None, rescue)
+
+    def find_journals(self, store: Store, diagnostics: Diagnostics) -> None:
+        """Warns of the journals in this folder that no workspace of this backend would read."""
+        found = (
+            self._folder / _JOURNAL,
+            *(self._folder / WORKSPACE_DIR).glob(f"*/{_JOURNAL}"),
+            *self._own_dir.glob("*.tfstate.journal"),
+        )
+        others = {path.resolve() for path in found if path.exists()}
+        own = store.places.journal
+        if not others or not (others := others - {own.resolve()}):
+            return
+        from iac_core.backends.stray_journals import adopt, warn_if_stray
+
+        if self.type != "local" and not own.exists():
+            alike = (path for path in others if path.name.startswith(store.places.stem.stem))
+            adopt(own, alike, store.cipher, store.current.data)
+        for path in sorted(filter(Path.exists, others)):
+            is_own = partial(self._keeps_journal_at, path)
+            warn_if_stray(path, is_own, store.cipher, lambda: store.current.state, diagnostics)
+
+    def _keeps_journal_at(self, path: Path, workspace: str) -> bool:
+        if workspace != DEFAULT_WORKSPACE and not self.has_workspaces:
+            return False
+        return self._places(self._storage.slot(workspace), workspace).journal.resolve() == path
 
     def require_workspace(self, name: str) -> None:
         if name not in (names := self.workspaces()):
@@ -76,6 +114,10 @@ class Backend:
             with reported("delete the workspace", store.description):
                 self._storage.delete(name)
                 store.places.journal.unlink(missing_ok=True)
+
+
+def _short_hash(text: str) -> str:
+    return fingerprint(os.fsencode(text))[:12]
 
 
 def _require_no_objects(workspace: str, state: State) -> None:

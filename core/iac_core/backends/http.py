@@ -1,9 +1,12 @@
 """The http backend: one state behind a URL, with optional URLs that lock and unlock it."""
 
+from contextlib import suppress
 from urllib.parse import urlencode, urlsplit
 
+import msgspec
 import urllib3
 
+from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.http_client import HttpClient, setting
 from iac_core.backends.locks import LockInfo, StateLocked
 from iac_core.backends.options import Options
@@ -44,6 +47,19 @@ def _no_workspaces() -> DiagnosticError:
     return error("No workspaces", 'The http backend holds one state, in the workspace "default".')
 
 
+class _Revision(msgspec.Struct):
+    lineage: str
+    serial: int
+
+
+def _same_revision(a: bytes, b: bytes) -> bool:
+    """A server may parse a state, and give it back in a spelling of its own."""
+    try:
+        return msgspec.json.decode(a, type=_Revision) == msgspec.json.decode(b, type=_Revision)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
+
+
 class HttpSlot:
     def __init__(self, options: Options) -> None:
         options.required("address", "TF_HTTP_ADDRESS")
@@ -55,7 +71,7 @@ class HttpSlot:
             _url(options, "unlock_address"),
         )
         self._client = HttpClient(options)
-        self._lock_id = ""
+        self._lock: LockInfo | None = None
         url = urllib3.util.parse_url(self._address)
         self.description = url._replace(auth=None, query=None).url
         self.whereabouts = url.query or ""
@@ -64,27 +80,43 @@ class HttpSlot:
         response = self._client.send("GET", self._address, b"", (200, 204, 404))
         return response.data if response.status == 200 else b""
 
-    def put(self, data: bytes) -> None:
+    def put(self, data: bytes, expected: Expected) -> None:
+        if self._lock and (holder := self._successor(self._lock)):
+            raise lock_lost(self.description, holder)
+        stored = self.get()
+        if not expected.matches(stored) and not _same_revision(stored, expected.seen):
+            raise state_changed(self.description)
         url = urlsplit(self._address)
-        if self._lock_id:
-            query = "&".join(filter(None, (url.query, urlencode({"ID": self._lock_id}))))
+        if self._lock:
+            query = "&".join(filter(None, (url.query, urlencode({"ID": self._lock.id}))))
             url = url._replace(query=query)
         self._client.send(self._update_method, url.geturl(), data, (200, 201, 204))
 
     def lock(self, info: LockInfo) -> None:
-        method, url = self._locking
-        if not url:
+        if not self._locking[1]:
             return
-        response = self._client.send(method, url, info.encode(), (200, 409, 423))
         # A request that was sent again may find the lock that it took the first time.
-        if response.status != 200 and (holder := LockInfo.decode(response.data)).id != info.id:
+        if (holder := self._request_lock(info)).id != info.id:
             raise StateLocked(holder, outlives_holder=True)
-        self._lock_id = info.id
+        self._lock = info
+
+    def _request_lock(self, info: LockInfo) -> LockInfo:
+        """Returns whoever holds the lock afterwards."""
+        response = self._client.send(*self._locking, info.encode(), (200, 409, 423))
+        return info if response.status == 200 else LockInfo.decode(response.data)
+
+    def _successor(self, info: LockInfo) -> LockInfo | None:
+        """Another run that holds the lock now. The protocol only tells those who ask for it."""
+        # A server that names no holder is left to judge the ID that each request carries.
+        with suppress(OSError):
+            if (holder := self._request_lock(info)).id not in ("", info.id):
+                return holder
+        return None
 
     def unlock(self, info: LockInfo) -> None:
+        held, self._lock = self._lock, None
         method, url = self._unlocking
-        self._lock_id = ""
-        if url:
+        if url and not (held and self._successor(held)):
             self._client.send(method, url, info.encode(), (200,))
 
     def force_unlock(self, id: str) -> None:

@@ -5,6 +5,7 @@ import ssl
 import tempfile
 from base64 import b64encode
 from hashlib import md5
+from urllib.parse import urljoin
 
 import urllib3
 
@@ -12,6 +13,7 @@ from iac_core.backends.options import Options
 from iac_core.proxies import PASSING_TROUBLE, login_in, proxy_for
 
 _TIMEOUT = urllib3.Timeout(connect=30, read=300)
+_MOST_REDIRECTS = 10
 
 
 def setting(options: Options, name: str, default: str = "") -> str:
@@ -34,7 +36,7 @@ class HttpClient:
             read=attempts,
             status=attempts,
             other=0,
-            redirect=10,
+            redirect=_MOST_REDIRECTS,
             allowed_methods=None,
             status_forcelist=PASSING_TROUBLE,
             backoff_factor=shortest,
@@ -54,16 +56,33 @@ class HttpClient:
     def send(
         self, method: str, address: str, body: bytes, expected: tuple[int, ...]
     ) -> urllib3.BaseHTTPResponse:
-        url = urllib3.util.parse_url(address)
         headers = urllib3.HTTPHeaderDict(_basic(login_in(address)))
         headers.update(self._headers)
+        for _ in range(_MOST_REDIRECTS):
+            response = self._request(method, address, body, headers.copy())
+            # Only these two ask for the same request again. Others may turn a write into a GET.
+            if response.status not in (307, 308) or "Location" not in response.headers:
+                break
+            old, new = _parsed(address), _parsed(address, response.headers["Location"])
+            if new.scheme not in ("https", old.scheme):
+                break
+            if new.host != old.host:
+                headers.clear()
+            address = new.url
+        if response.status not in expected:
+            raise OSError(f"the server answered {method} with {response.status} {response.reason}")
+        return response
+
+    def _request(
+        self, method: str, address: str, body: bytes, headers: urllib3.HTTPHeaderDict
+    ) -> urllib3.BaseHTTPResponse:
+        url = _parsed(address)
         if body:
             headers["Content-Type"] = "application/json"
             headers["Content-MD5"] = b64encode(md5(body, usedforsecurity=False).digest()).decode()
         try:
             with self._pool(url) as pool:
-                # A redirect may turn a write into a GET, whose success would mean nothing.
-                response = pool.request(
+                return pool.request(
                     method,
                     url._replace(auth=None).url,
                     body=body or None,
@@ -75,9 +94,13 @@ class HttpClient:
         except urllib3.exceptions.HTTPError as problem:
             # Its own text quotes the URL, whose query may hold a token.
             raise OSError(f"{method} failed: {getattr(problem, 'reason', problem)}") from None
-        if response.status not in expected:
-            raise OSError(f"the server answered {method} with {response.status} {response.reason}")
-        return response
+
+
+def _parsed(address: str, location: str = "") -> urllib3.util.Url:
+    try:
+        return urllib3.util.parse_url(urljoin(address, location))
+    except ValueError:
+        raise OSError("the server redirected to an address that is not a URL") from None
 
 
 def _basic(login: str | None) -> dict[str, str]:

@@ -142,6 +142,15 @@ def read_journal(path: Path, cipher: Cipher) -> tuple[Header, list[Entry]]:
         raise _damaged(path) from None
 
 
+def read_header(path: Path) -> Header | None:
+    """The first line, which is never encrypted. None if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return json.decode(_payload(file.readline()) or b"", type=Header)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
 def _payload(line: bytes) -> bytes | None:
     payload = line[9:].removesuffix(b"\n")
     return payload if payload and line[:9] == b"%08x " % crc32(payload) else None

@@ -28,8 +28,11 @@ from iac_core.state.model import State
 
 
 class JournalKeeper:
-    def __init__(self, path: Path, backend: str, workspace: str, cipher: Cipher) -> None:
+    def __init__(
+        self, path: Path, link: Path | None, backend: str, workspace: str, cipher: Cipher
+    ) -> None:
         self._path = path
+        self._link = link
         self._header = Header(backend, workspace)
         self._cipher = cipher
         self._folded: Leftovers | None = None
@@ -73,6 +76,8 @@ class JournalKeeper:
             JournalWriter(self._path, self._header, in_flight, self._cipher).close()
         else:
             self._path.unlink(missing_ok=True)
+            if self._link:
+                self._link.unlink(missing_ok=True)
 
     def settle(self, address: ObjectAddress) -> None:
         """Stops naming an operation whose object has been accounted for since."""
@@ -96,4 +101,9 @@ class JournalKeeper:
             warn_overtaken(kept, missing, diagnostics)
 
     def begin(self, base: Checkpoint) -> JournalWriter:
+        if self._link:
+            # The link may be there already, and a folder that takes none is no reason to stop.
+            with suppress(OSError):
+                self._link.parent.mkdir(parents=True, exist_ok=True)
+                self._link.symlink_to(self._path)
         return JournalWriter(self._path, self._header, [base], self._cipher)

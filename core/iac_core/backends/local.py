@@ -11,11 +11,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from iac_core import disk
+from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 
 STATE_FILE = "terraform.tfstate"
+WORKSPACE_DIR = "terraform.tfstate.d"
 _SPOILED = b"This state file was replaced while you waited for its lock. Run the command again.\n"
 
 
@@ -38,7 +40,7 @@ class LocalStorage:
         self.flags = PathFlags()
         self._folder = folder
         self._path = path or STATE_FILE
-        self._workspace_dir = workspace_dir or "terraform.tfstate.d"
+        self._workspace_dir = workspace_dir or WORKSPACE_DIR
 
     def workspaces(self) -> list[str]:
         parent = self._folder / self._workspace_dir
@@ -91,7 +93,12 @@ class LocalSlot:
             )
             raise EmptyState(Diagnostic(Severity.ERROR, "State is empty", detail))
 
-    def put(self, data: bytes) -> None:
+    def put(self, data: bytes, expected: Expected) -> None:
+        self._keep_lock()
+        stored = _read(self.path) if self._source == self.path else None
+        # A file that was deleted or emptied holds nothing that a write could lose.
+        if stored and not stored.isspace() and not expected.matches(stored):
+            raise state_changed(self.description)
         replaced = self._held
         descriptor = disk.install(self.path, data, self._prepare)
         self._source, self._made_for_lock = self.path, False
@@ -104,6 +111,18 @@ class LocalSlot:
         finally:
             if replaced is not None:
                 _abandon(replaced)
+
+    def _keep_lock(self) -> None:
+        """A lock stays with its file, so a file that has taken its place is locked too."""
+        while (held := self._held) is not None and not _is_at(held, self.path):
+            if not self.path.exists():
+                return
+            try:
+                self._try_lock()
+            except StateLocked as locked:
+                raise lock_lost(self.description, locked.holder) from None
+            if self._held != held:
+                _abandon(held)
 
     def _prepare(self, descriptor: int) -> None:
         disk.sync(descriptor)
@@ -142,7 +161,8 @@ class LocalSlot:
         if held is None:
             return
         try:
-            self._lock_info.unlink(missing_ok=True)
+            if _is_at(held, self.path) or not self.path.exists():
+                self._lock_info.unlink(missing_ok=True)
             if self._made_for_lock and _is_at(held, self.path) and not os.fstat(held).st_size:
                 self.path.unlink()
         finally:

@@ -16,7 +16,7 @@ from iac_core.backends.setup import connect, load_encryption, record_path
 from iac_core.backends.store import Store
 from iac_core.backends.workspaces import current_workspace, select_workspace
 from iac_core.diagnostics import Diagnostics, error, reported
-from iac_core.events import Diagnosed, Progressed, Sink
+from iac_core.events import Progressed, Sink
 from iac_core.hcl.body import Block
 from iac_core.hcl.context import Context
 from iac_core.state.file import same_content
@@ -37,6 +37,7 @@ def init_backend(
     confirm: Callable[[str], bool] | None = None,
     locking: Locking = AT_ONCE,
     sink: Sink = lambda event: None,
+    report: Callable[[Diagnostics], None] = lambda diagnostics: None,
 ) -> Backend:
     if migrate and reconfigure:
         raise error("Conflicting flags", "Give -migrate-state or -reconfigure, not both.")
@@ -57,7 +58,7 @@ def init_backend(
     backend.workspaces()  # Shows that it can be reached, before anything is recorded.
     copied: list[Store] = []
     if changed:
-        copier = _Copier((lambda _: True) if force_copy else confirm, locking, sink)
+        copier = _Copier((lambda _: True) if force_copy else confirm, locking, sink, report)
         source = connect(old, folder, environ, ciphers)
         copied = copier.copy_all(source, backend, current_workspace(folder, environ))
         if not backend.has_workspaces and current_workspace(folder, environ) != DEFAULT_WORKSPACE:
@@ -70,6 +71,9 @@ def init_backend(
     else:
         with reported("forget the backend's settings", str(path)):
             path.unlink(missing_ok=True)
+    diagnostics = Diagnostics()
+    backend.find_journals(backend.store(current_workspace(folder, environ)), diagnostics)
+    report(diagnostics)
     return backend
 
 
@@ -92,6 +96,7 @@ class _Copier(Struct, frozen=True):
     confirm: Callable[[str], bool] | None
     locking: Locking
     sink: Sink
+    report: Callable[[Diagnostics], None]
 
     def copy_all(self, source: Backend, destination: Backend, current: str) -> list[Store]:
         """Returns the stores whose states the destination now has."""
@@ -114,8 +119,7 @@ class _Copier(Struct, frozen=True):
         ):
             diagnostics = Diagnostics()
             state, present = _recovered(source, diagnostics), _recovered(destination, diagnostics)
-            for diagnostic in diagnostics:
-                self.sink(Diagnosed(diagnostic))
+            self.report(diagnostics)
             if state.lineage == present.lineage and same_content(state, present):
                 return True
             if not self._agreed(source, destination, present):

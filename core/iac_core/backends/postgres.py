@@ -1,18 +1,26 @@
 """The pg backend: a row for each workspace, under OpenTofu's advisory locks."""
 
-from collections.abc import Iterator
+import os
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import LiteralString
+from typing import LiteralString, TypeVar
 
 import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import TupleRow
 
+from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked
 from iac_core.backends.options import Options
 from iac_core.diagnostics import error
+from iac_core.state.file import fingerprint
 
+RECONNECT_PAUSES = (0.0, 0.1, 0.5, 1.0, 2.0, 4.0, 8.0)
+"""Long enough for a restart of the server, or for another run's plan."""
+
+_T = TypeVar("_T")
 _TERRAFORM_CREATION_LOCK = -1
 _WHEREABOUTS = ("host", "PGHOST"), ("port", "PGPORT"), ("dbname", "PGDATABASE"), ("user", "PGUSER")
 
@@ -25,7 +33,7 @@ def _fnv32(data: bytes) -> int:
 
 
 class _Session:
-    """A connection. Its advisory locks end with it, so one that is lost is never replaced."""
+    """A connection. Its advisory locks end with it."""
 
     def __init__(self, conninfo: str, names: dict[str, sql.Identifier]) -> None:
         self._names = names
@@ -42,6 +50,10 @@ class _Session:
 
     def holds(self, query: LiteralString, *parameters: object) -> bool:
         return bool(self.run(query, *parameters)[0][0])
+
+    @property
+    def is_lost(self) -> bool:
+        return self._connection.closed
 
     def close(self) -> None:
         self._connection.close()
@@ -129,8 +141,18 @@ class PostgresStorage:
             session.run("CREATE UNIQUE INDEX IF NOT EXISTS {index} ON {table} (name)")
 
     def run(self, query: LiteralString, *parameters: object) -> list[TupleRow]:
+        return self.in_new_session(lambda session: session.run(query, *parameters))
+
+    def in_new_session(self, action: Callable[[_Session], _T]) -> _T:
+        """Tries once more if the connection drops, so `action` must bear repeating."""
         with closing(self.connect()) as session:
-            return session.run(query, *parameters)
+            try:
+                return action(session)
+            except OSError:
+                if not session.is_lost:
+                    raise
+        with closing(self.connect()) as session:
+            return action(session)
 
     def workspaces(self) -> list[str]:
         return [name for (name,) in self.run("SELECT name FROM {table}")]
@@ -151,33 +173,83 @@ class PostgresSlot:
         self._workspace = workspace
         self._locked: _Session | None = None
         self._creating = False
+        self._token = [int.from_bytes(os.urandom(4)) >> 1 for _ in range(2)]
+        """The key of an advisory lock by which this run knows a session as its own."""
 
     def get(self) -> bytes:
         query = "SELECT data FROM {table} WHERE name = $1"
-        rows = (self._locked or self._storage).run(query, self._workspace)
+        rows = self._in_session(lambda session: session.run(query, self._workspace))
         return str(rows[0][0] or "").encode() if rows else b""
 
-    def put(self, data: bytes) -> None:
-        rows = (self._locked or self._storage).run(
-            "INSERT INTO {table} (name, data) VALUES ($1, $2)"
-            " ON CONFLICT (name) DO UPDATE SET data = EXCLUDED.data RETURNING id",
+    def put(self, data: bytes, expected: Expected) -> None:
+        self._in_session(lambda session: self._put(session, data, expected))
+
+    def _put(self, session: _Session, data: bytes, expected: Expected) -> None:
+        # An attempt whose connection dropped may have stored these very bytes.
+        replaceable = [fingerprint(expected.seen), fingerprint(data), *expected.unconfirmed]
+        rows = session.run(
+            "UPDATE {table} SET data = $2 WHERE name = $1 AND"
+            " encode(sha256(convert_to(coalesce(data, ''), 'UTF8')), 'hex') = ANY($3) RETURNING id",
             self._workspace,
             data.decode(),
+            replaceable,
         )
+        if not rows and not expected.seen:
+            rows = session.run(
+                "INSERT INTO {table} (name, data) VALUES ($1, $2)"
+                " ON CONFLICT (name) DO NOTHING RETURNING id",
+                self._workspace,
+                data.decode(),
+            )
+        if not rows:
+            raise state_changed(self.description)
         if self._locked and self._creating:
             # The lock for creating a row keeps every other workspace waiting too.
-            self._locked.run("SELECT pg_advisory_lock($1)", rows[0][0])
-            self._locked.run("SELECT pg_advisory_unlock($1)", self._storage.creation_lock)
-            self._release_guards(self._locked)
+            session.run("SELECT pg_advisory_lock($1)", rows[0][0])
+            session.run("SELECT pg_advisory_unlock($1)", self._storage.creation_lock)
+            self._release_guards(session)
             self._creating = False
 
+    def _in_session(self, action: Callable[[_Session], _T]) -> _T:
+        """Where the lock's connection has dropped, connects and locks again first."""
+        if self._locked is None:
+            return self._storage.in_new_session(action)
+        pauses = iter(RECONNECT_PAUSES)
+        while True:
+            try:
+                if self._locked.is_lost:
+                    self._locked = self._locked_session(again=True)
+                return action(self._locked)
+            except StateLocked as locked:
+                if (pause := next(pauses, None)) is None:
+                    raise lock_lost(self.description, locked.holder) from None
+            except OSError:
+                if not self._locked.is_lost or (pause := next(pauses, None)) is None:
+                    raise
+            time.sleep(pause)
+
     def lock(self, info: LockInfo) -> None:
+        self._locked = self._locked_session(again=False)
+
+    def _locked_session(self, *, again: bool) -> _Session:
         with ExitStack() as on_failure:
             session = on_failure.enter_context(closing(self._storage.connect()))
+            if again:
+                self._end_lost_session(session)
             if not self._take(session):
                 raise StateLocked(LockInfo(), outlives_holder=False)
+            session.run("SELECT pg_try_advisory_lock($1::int, $2::int)", *self._token)
             on_failure.pop_all()
-        self._locked = session
+        return session
+
+    def _end_lost_session(self, session: _Session) -> None:
+        """A server that has not noticed the drop keeps this run's old session, and its lock."""
+        with suppress(OSError):
+            session.run(
+                "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'"
+                " AND objsubid = 2 AND classid::bigint = $1 AND objid::bigint = $2",
+                *self._token,
+            )
 
     def _take(self, session: _Session) -> bool:
         """Locks the row or, if there is none yet, the right to create it."""
@@ -202,9 +274,13 @@ class PostgresSlot:
     def unlock(self, info: LockInfo) -> None:
         session, self._locked = self._locked, None
         if session:
-            # Closing releases them too, but only after it has returned.
-            with closing(session), suppress(OSError):
-                session.run("SELECT pg_advisory_unlock_all()")
+            with closing(session):
+                try:
+                    # Closing releases them too, but only after it has returned.
+                    session.run("SELECT pg_advisory_unlock_all()")
+                except OSError:
+                    with suppress(OSError):
+                        self._storage.in_new_session(self._end_lost_session)
 
     def force_unlock(self, id: str) -> None:
         raise error(

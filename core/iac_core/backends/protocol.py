@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from iac_core.backends.conflicts import Expected
 from iac_core.backends.locks import LockInfo
 
 DEFAULT_WORKSPACE = "default"
@@ -21,12 +22,14 @@ class Slot(Protocol):
     def get(self) -> bytes:
         """Empty if there is no state."""
 
-    def put(self, data: bytes) -> None: ...
+    def put(self, data: bytes, expected: Expected) -> None:
+        """Raises `WriteConflict` if this slot's lock is lost, or other bytes are stored."""
 
     def lock(self, info: LockInfo) -> None:
         """Tries once, and raises `StateLocked`."""
 
-    def unlock(self, info: LockInfo) -> None: ...
+    def unlock(self, info: LockInfo) -> None:
+        """Never releases a lock that another run has taken since."""
 
     def force_unlock(self, id: str) -> None: ...
 

@@ -128,8 +128,7 @@ class Recorder:
         try:
             await self._save()
         except DiagnosticError as problem:
-            reason = problem.diagnostics[0].detail
-            self._diagnostics.add(await asyncio.to_thread(rescue, self._store, self.state, reason))
+            self._diagnostics.add(await asyncio.to_thread(rescue, self._store, self.state, problem))
         else:
             # A journal that cannot be retired does no harm: the state has all that it holds.
             with suppress(OSError):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.backends.journal import Checkpoint, Entry, Intent
+from iac_core.backends.journal import Checkpoint, Entry, Header, Intent
 from iac_core.diagnostics import Diagnostic, Diagnostics
 from iac_core.state.file import same_object
 from iac_core.state.model import Changes, State, StoredObject
@@ -83,11 +83,34 @@ def warn_recovered(changes: Changes, diagnostics: Diagnostics) -> None:
 def warn_overtaken(path: Path, changes: Changes, diagnostics: Diagnostics) -> None:
     diagnostics.warning(
         OVERTAKEN,
-        "An apply ended before it had saved the state, and the state or the backend has been "
+        "An apply ended before it had saved the state, and the state has been "
         f"changed since. The journal is kept in {path}. The state lacks its results for:\n"
         f"{_listing(changes)}\n"
         "Check these objects, and import any that exist but are not in the state.",
     )
+
+
+def warn_stray(
+    path: Path,
+    header: Header | None,
+    missing: Changes,
+    in_flight: Iterable[Intent],
+    diagnostics: Diagnostics,
+) -> None:
+    owner = f'the workspace "{header.workspace}" in {header.backend}' if header else "a state"
+    parts = [
+        f"An apply to {owner} ended early, and this folder has since changed its backend or the "
+        f"backend's address. Its journal is kept in {path}."
+    ]
+    if missing:
+        parts.append(f"The present state lacks its results for:\n{_listing(missing)}")
+    if running := "\n".join(f"  {each.address} ({each.operation})" for each in in_flight):
+        parts.append(f"These operations were interrupted:\n{running}")
+    parts.append(
+        "To recover results, go back to that backend and plan there before you apply here. Or "
+        "check these objects, import any that the state lacks, and delete the journal."
+    )
+    diagnostics.warning("Journal of another backend is left", "\n".join(parts))
 
 
 def _listing(changes: Changes) -> str:

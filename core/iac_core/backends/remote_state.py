@@ -26,9 +26,9 @@ def read_remote_state(
     encryption = encryption or Encryption()
     cipher = encryption.remote.get(name.removeprefix("module."), encryption.remote_default)
     store = connect(declaration, folder, environ, Encryption(state=cipher)).store(workspace)
-    if not store.current.data:
+    if (outputs := store.outputs()) is None:
         raise error(
             "Remote state not found",
             f'There is no state for the workspace "{workspace}" at {store.description}.',
         )
-    return {output: stored.value for output, stored in store.current.state.outputs.items()}
+    return {output: stored.value for output, stored in outputs.items()}

@@ -6,15 +6,23 @@ from pathlib import Path
 
 from iac_core import disk
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.backends.conflicts import WriteConflict
 from iac_core.backends.store import Store
-from iac_core.diagnostics import Diagnostic, Severity
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
 from iac_core.state.model import State
 
 
-def rescue(store: Store, state: State, reason: str) -> Diagnostic:
+def rescue(store: Store, state: State, failure: DiagnosticError) -> Diagnostic:
     version = store.next_version(state) or store.current
     path = keep_copy(store.sealed(version), store.places.rescue)
-    if path:
+    if path and isinstance(failure, WriteConflict):
+        advice = (
+            f"This run's results are kept in {path} and in the journal, {store.places.journal}. "
+            "Do not push that copy, which lacks the other run's results. When that run has ended, "
+            "plan here again. That takes in this run's results if the state is unchanged, and "
+            "otherwise lists the objects to import."
+        )
+    elif path:
         import shlex
 
         advice = (
@@ -33,6 +41,7 @@ def rescue(store: Store, state: State, reason: str) -> Diagnostic:
             f"the journal, {store.places.journal}, and names the operations whose results did "
             "not: check those objects, and import any that were created."
         )
+    reason = failure.diagnostics[0].detail
     return Diagnostic(Severity.ERROR, "Cannot save the state", f"{reason}\n\n{advice}")
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from iac_core.backends.aws import Aws, as_os_error
-from iac_core.backends.aws_roles import authorised_session
+from iac_core.backends.aws_credentials import authorised_session
+from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked, check_holder
 from iac_core.backends.options import Options
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
@@ -70,12 +71,13 @@ def _md5(data: bytes) -> str:
     return md5(data, usedforsecurity=False).hexdigest() if data else ""
 
 
-class S3Slot(Struct, frozen=True):
+class S3Slot(Struct):
     bucket: Bucket
     key: str
     tags: dict[str, str]
     locks: list[Lock]
     digest: Item | None
+    held: LockInfo | None = None
 
     @property
     def description(self) -> str:
@@ -100,8 +102,12 @@ class S3Slot(Struct, frozen=True):
                 )
             time.sleep(pause)
 
-    def put(self, data: bytes) -> None:
-        self.bucket.put(self.key, data, self.tags)
+    def put(self, data: bytes, expected: Expected) -> None:
+        for lock in self.locks:
+            if self.held and ((holder := lock.holder()) is None or holder.id != self.held.id):
+                raise lock_lost(self.description, holder)
+        if not self.bucket.replace(self.key, data, self.tags, expected.matches):
+            raise state_changed(self.description)
         if self.digest:
             self.digest.put(_md5(data))
 
@@ -118,21 +124,24 @@ class S3Slot(Struct, frozen=True):
                     raise StateLocked(holder, outlives_holder=True)
                 on_failure.callback(lock.release)
             on_failure.pop_all()
+        self.held = info
 
     def unlock(self, info: LockInfo) -> None:
+        self.held = None
         # Each is tried, whatever becomes of the other.
         with ExitStack() as stack:
             for lock in self.locks:
-                stack.callback(_release, lock, info.id)
+                stack.callback(_release_if_held, lock, info.id)
 
     def force_unlock(self, id: str) -> None:
         held = [lock for lock in self.locks if lock.holder()]
         if not held:
             check_holder(None, id)
         for lock in held:
-            _release(lock, id)
+            check_holder(lock.holder(), id)
+            lock.release()
 
 
-def _release(lock: Lock, id: str) -> None:
-    check_holder(lock.holder(), id)
-    lock.release()
+def _release_if_held(lock: Lock, id: str) -> None:
+    if (holder := lock.holder()) and holder.id == id:
+        lock.release()

@@ -1,7 +1,8 @@
 """The objects of the s3 backend's bucket, encrypted and labelled as its settings say."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from typing import TYPE_CHECKING, TypedDict, cast
 from urllib.parse import urlencode
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from mypy_boto3_s3.type_defs import PutObjectRequestTypeDef
 
 _CUSTOMER_KEY_BYTES = 32
+_CONDITION_REFUSED = (400, 404, 412, 501)
 
 
 class _CustomerKey(TypedDict, total=False):
@@ -48,6 +50,7 @@ class Bucket:
         self._client = client
         self._options = options
         self._customer_key = _customer_key(options)
+        self._etags: dict[str, tuple[str, bytes]] = {}
 
     def get(self, key: str) -> bytes | None:
         with as_os_error():
@@ -55,13 +58,51 @@ class Bucket:
                 response = self._client.get_object(Bucket=self.name, Key=key, **self._customer_key)
             except ClientError as problem:
                 if error_code(problem) == "NoSuchKey":
+                    self._etags.pop(key, None)
                     return None
                 raise
-            return response["Body"].read()
+            data = response["Body"].read()
+        self._etags[key] = (response.get("ETag", ""), data)
+        return data
 
-    def put(self, key: str, data: bytes, tags: Mapping[str, str]) -> None:
+    def replace(
+        self, key: str, data: bytes, tags: Mapping[str, str], may_replace: Callable[[bytes], bool]
+    ) -> bool:
+        """False if `may_replace` refuses what is stored, which is empty if there is no object."""
+        # Some stores ignore a condition, so the object is looked at first.
+        if not may_replace(self._current(key)):
+            return False
+        request = self._upload(key, data, tags)
+        conditional = request.copy()
+        if key not in self._etags:
+            conditional["IfNoneMatch"] = "*"
+        elif etag := self._etags[key][0]:
+            conditional["IfMatch"] = etag
         with as_os_error():
-            self._client.put_object(**self._upload(key, data, tags))
+            try:
+                response = self._client.put_object(**conditional)
+            except ClientError as problem:
+                if problem.response["ResponseMetadata"]["HTTPStatusCode"] not in _CONDITION_REFUSED:
+                    raise
+                # A request that was sent again may find what it stored the first time.
+                if (stored := self.get(key) or b"") == data:
+                    return True
+                if not may_replace(stored):
+                    return False
+                # The condition held, so this store does not support conditions.
+                response = self._client.put_object(**request)
+        self._etags[key] = (response.get("ETag", ""), data)
+        return True
+
+    def _current(self, key: str) -> bytes:
+        """Downloads the object only if its ETag is not the one that was last seen."""
+        etag, data = self._etags.get(key, ("", b""))
+        with as_os_error(), suppress(ClientError):
+            if etag:
+                head = self._client.head_object(Bucket=self.name, Key=key, **self._customer_key)
+                if head.get("ETag") == etag:
+                    return data
+        return self.get(key) or b""
 
     def create(self, key: str, data: bytes, tags: Mapping[str, str]) -> bool:
         """False if there is already such an object."""

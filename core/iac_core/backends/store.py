@@ -10,13 +10,20 @@ from msgspec import Struct
 
 from iac_core import disk
 from iac_core.backends.ciphers import Cipher
+from iac_core.backends.conflicts import Expected
 from iac_core.backends.local import EmptyState
 from iac_core.backends.locks import AT_ONCE, LockInfo, Locking, StateLocked
 from iac_core.backends.protocol import Slot
 from iac_core.diagnostics import Diagnostics, error, reported
 from iac_core.stamps import random_id
-from iac_core.state.file import decode_state, encode_state, fingerprint, same_content
-from iac_core.state.model import State
+from iac_core.state.file import (
+    decode_outputs,
+    decode_state,
+    encode_state,
+    fingerprint,
+    same_content,
+)
+from iac_core.state.model import State, StoredOutput
 
 if TYPE_CHECKING:
     from iac_core.backends.keeper import JournalKeeper
@@ -29,14 +36,13 @@ class Places(Struct, frozen=True):
     """The local files that go with a state."""
 
     stem: Path
-    """The journal and dated backups are named after this."""
+    """Dated backups are named after this."""
+    journal: Path
     backup: Path | None
     rescue: Path
     """For a state that could not be stored."""
-
-    @property
-    def journal(self) -> Path:
-        return self.stem.with_name(f"{self.stem.name}.journal")
+    link: Path | None = None
+    """Points to a journal that a later backend would not otherwise find."""
 
 
 class Version(Struct, frozen=True):
@@ -48,7 +54,15 @@ class Version(Struct, frozen=True):
 
 
 class Store:
-    def __init__(self, slot: Slot, workspace: str, cipher: Cipher, places: Places) -> None:
+    def __init__(
+        self,
+        slot: Slot,
+        workspace: str,
+        cipher: Cipher,
+        places: Places,
+        find_journals: "Callable[[Store, Diagnostics], None]",
+    ) -> None:
+        """`find_journals` deals with the folder's other journals before this one is read."""
         self.description = slot.description
         self.workspace = workspace
         self.cipher = cipher
@@ -56,6 +70,8 @@ class Store:
         self._slot = slot
         self._lock: LockInfo | None = None
         self._current: Version | None = None
+        self._expected = Expected()
+        self._find_journals = find_journals
         self._backed_up = False
         self._keeper: JournalKeeper | None = None
 
@@ -105,15 +121,22 @@ class Store:
         return self._current or self._fetch()
 
     def _fetch(self) -> Version:
-        with reported("read the state", self.description):
-            data = self._slot.get()
-        if data:
-            data, needs_sealing = self.cipher.open_noting_fallback(data)
+        if stored := self._get():
+            data, needs_sealing = self.cipher.open_noting_fallback(stored)
             self._current = Version(decode_state(data, self.description), data, needs_sealing)
         else:
             self._current = Version(State(), b"")
-        self._backed_up = False
+        self._expected, self._backed_up = Expected(stored), False
         return self._current
+
+    def _get(self) -> bytes:
+        with reported("read the state", self.description):
+            return self._slot.get()
+
+    def outputs(self) -> dict[str, StoredOutput] | None:
+        """Reads them from a state of any format. None if there is no state."""
+        stored = self._get()
+        return decode_outputs(self.cipher.open(stored), self.description) if stored else None
 
     def read(self) -> State:
         return self._fetch().state.copy()
@@ -123,13 +146,16 @@ class Store:
         if self._keeper is None:
             from iac_core.backends.keeper import JournalKeeper
 
-            journal = self.places.journal
-            self._keeper = JournalKeeper(journal, self.description, self.workspace, self.cipher)
+            journal, link = self.places.journal, self.places.link
+            self._keeper = JournalKeeper(
+                journal, link, self.description, self.workspace, self.cipher
+            )
         return self._keeper
 
     def recover(self, diagnostics: Diagnostics) -> State:
         """The state with the results of a killed run. They are stored only under the lock."""
         state = self.read()
+        self._find_journals(self, diagnostics)
         if self.places.journal.exists():
             with reported("read the state's journal", str(self.places.journal)):
                 folded = self.keeper.fold(state, self.current.data, diagnostics)
@@ -162,9 +188,14 @@ class Store:
             with reported("back up the state", str(backup)):
                 disk.write_file(backup, self.sealed(previous))
         self._backed_up = True
+        data = self.sealed(version)
         with reported("write the state", self.description):
-            self._slot.put(self.sealed(version))
-        self._current = version
+            try:
+                self._slot.put(data, self._expected)
+            except OSError:
+                self._expected = self._expected.after_failure_of(data)
+                raise
+        self._current, self._expected = version, Expected(data)
 
     def sealed(self, version: Version) -> bytes:
         public = {"serial": version.state.serial, "lineage": version.state.lineage}
@@ -175,7 +206,7 @@ class Store:
         try:
             return self.read()
         except EmptyState:
-            self._current = Version(State(), b"")
+            self._current, self._expected = Version(State(), b""), Expected()
             return State()
 
     def push(self, state: State, *, force: bool = False) -> None:

@@ -78,5 +78,6 @@ def _backend_state(job: Job, options: InitOptions) -> State:
         confirm=options.confirm,
         locking=job.locking,
         sink=job.run.sink,
+        report=job.run.report,
     )
     return backend.store(site.workspace).read()

@@ -19,6 +19,7 @@ from iac_core.engine.pool import ProviderPool
 from iac_core.engine.site import Site
 from iac_core.evaluation.run import Run
 from iac_core.events import Phase, PhaseFinished, PhaseStarted
+from iac_core.state.legacy_providers import refuse_legacy_providers
 from iac_core.state.model import State
 
 if TYPE_CHECKING:
@@ -100,4 +101,5 @@ def providers_needed(
     configuration: Configuration | None, state: State
 ) -> Mapping[ProviderSource, Requirement | None]:
     stored = dict.fromkeys(stored.provider.source for stored in state.objects.values())
+    refuse_legacy_providers(stored)
     return stored | (configuration.requirements if configuration else {})

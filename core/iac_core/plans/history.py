@@ -3,6 +3,7 @@
 It is a convenience: what cannot be written is dropped, and what is damaged is passed over.
 """
 
+import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterable
@@ -72,9 +73,10 @@ F = TypeVar("F", bound=_File)
 class History:
     def __init__(self, data_dir: Path, workspace: str) -> None:
         own = data_dir / "iac-tui"
-        self._runs = own / "history" / workspace / "runs"
-        self._protected = own / "history" / workspace / "protected.json"
-        self._baseline = own / "history" / workspace / "baseline.json"
+        self._folder = own / "history" / workspace
+        self._runs = self._folder / "runs"
+        self._protected = self._folder / "protected.json"
+        self._baseline = self._folder / "baseline.json"
         self._timings = own / "timings.json"
         self._expressions = own / "console.json"
 
@@ -96,6 +98,10 @@ class History:
             for path in self._run_files()[KEPT_RUNS:]:
                 path.unlink()
         self._learn(result.outcomes)
+
+    def delete(self) -> None:
+        """Removes this workspace's records. The timings and the console's lines are shared."""
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def _learn(self, outcomes: Iterable[Outcome]) -> None:
         samples = defaultdict(list)

@@ -1,6 +1,8 @@
 """State files: reading, writing and comparing them."""
 
 import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import msgspec
 from msgspec import Raw, Struct, json
@@ -8,7 +10,7 @@ from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION
 from iac_core.diagnostics import DiagnosticError, error
-from iac_core.state.model import CheckResult, State, StoredObject
+from iac_core.state.model import CheckResult, State, StoredObject, StoredOutput
 from iac_core.state.reading import read_document
 from iac_core.state.shapes import DocumentShape, read_shape, write_shape
 from iac_core.state.writing import write_check, write_outputs, write_resources
@@ -25,12 +27,35 @@ class _Versioned(Struct):
 
 
 def decode_state(data: bytes, name: str) -> State:
-    try:
-        data = data.removeprefix(codecs.BOM_UTF8)
+    data = data.removeprefix(codecs.BOM_UTF8)
+    with _decoding(data, name):
         if not data.startswith(b'{"version":4,'):
             _check_format(json.decode(data, type=_Versioned).version, name)
             data = json.format(data, indent=-1)
         return _read(data, name)
+
+
+def decode_outputs(data: bytes, name: str) -> dict[str, StoredOutput]:
+    """The root outputs, which can also be read from the formats before ours."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    with _decoding(data, name):
+        if 0 < (version := json.decode(data, type=_Versioned).version) < FORMAT:
+            from iac_core.state.old_formats import read_old_outputs
+
+            return read_old_outputs(data, version)
+    return decode_state(data, name).outputs
+
+
+@contextmanager
+def _decoding(data: bytes, name: str) -> Iterator[None]:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise error(
+            "State is not UTF-8",
+            f'The state in {name} is in UTF-16, which the ">" of Windows PowerShell writes. It '
+            "was left untouched. Save it in the UTF-8 encoding.",
+        )
+    try:
+        yield
     except (msgspec.DecodeError, ValueError, CodecError, RecursionError) as problem:
         raise _damaged(name, _by_line(str(problem), data)) from None
 
@@ -55,7 +80,7 @@ def _damaged(name: str, reason: str) -> DiagnosticError:
     return error(
         "State is damaged",
         f"The state in {name} cannot be read ({reason.rstrip('.')}). It was left untouched. "
-        "Repair it, or restore it from a backup.",
+        "Repair it, or restore it from a backup. A state is JSON in the UTF-8 encoding.",
     )
 
 

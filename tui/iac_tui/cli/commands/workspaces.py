@@ -4,6 +4,7 @@ from iac_core.backends.workspaces import check_selectable, select_workspace
 from iac_core.diagnostics import error
 from iac_core.engine.job import Job
 from iac_core.engine.plan_files import read_state_file
+from iac_core.plans.history import History
 from iac_tui.cli.session import Session, with_session
 from iac_tui.present.lines import Role
 
@@ -68,6 +69,7 @@ def delete(session: Session) -> int:
         job.site.backend.delete_workspace(
             name, force=session.arguments.on("force"), locking=job.locking
         )
+        History(job.site.data_dir, name).delete()
 
     session.do(work)
     session.printer.say(f'Deleted the workspace "{name}".', Role.SUCCESS)

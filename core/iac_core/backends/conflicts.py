@@ -1,0 +1,42 @@
+"""What a write checks first, so that it never replaces another run's work."""
+
+from msgspec import Struct
+
+from iac_core.backends.locks import LockInfo
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
+from iac_core.state.file import fingerprint
+
+
+class WriteConflict(DiagnosticError):
+    """A write was refused, because the lock or the stored state is now another run's."""
+
+
+def lock_lost(description: str, holder: LockInfo | None) -> WriteConflict:
+    now = "It was released by force."
+    if holder:
+        now = f"{holder.who} holds it now." if holder.who else "Another run holds it now."
+    detail = f"This run no longer holds the lock on {description}, so it wrote nothing more. {now}"
+    return WriteConflict(Diagnostic(Severity.ERROR, "State lock was lost", detail))
+
+
+def state_changed(description: str) -> WriteConflict:
+    detail = (
+        f"Something else has changed the state in {description} since this run last read or "
+        "wrote it. That state was left as it is."
+    )
+    return WriteConflict(Diagnostic(Severity.ERROR, "State was changed by another run", detail))
+
+
+class Expected(Struct, frozen=True):
+    """The stored bytes that a write may replace."""
+
+    seen: bytes = b""
+    """What this run last read or wrote. Empty if there was no state."""
+    unconfirmed: frozenset[str] = frozenset()
+    """The fingerprints of later writes that failed, but may have arrived all the same."""
+
+    def matches(self, stored: bytes) -> bool:
+        return stored == self.seen or fingerprint(stored) in self.unconfirmed
+
+    def after_failure_of(self, data: bytes) -> "Expected":
+        return Expected(self.seen, self.unconfirmed | {fingerprint(data)})
