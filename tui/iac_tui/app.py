@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 import traceback
 from pathlib import Path
 
@@ -10,22 +11,27 @@ from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
 
+from iac_core.children.terminal import Prompts, attended_prompts, attending, own_terminal
 from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.settings import Settings
 from iac_tui.preferences import Preferences, read_preferences, settings_file
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.lines import Line, Role, Span, joined, text_lines
+from iac_tui.relay import Relay
 from iac_tui.runs import stages
 from iac_tui.runs.ending import exit_code, parting_lines
 from iac_tui.runs.launch import Launch
 from iac_tui.runs.session import Session
 from iac_tui.runs.watching import plan_on_saves
+from iac_tui.screens.dialogs.child_prompt import show_prompts
 from iac_tui.screens.main import MainScreen
-from iac_tui.terminal import Terminal, hang_up_if_lost, on_signals
+from iac_tui.signals import Interrupts
+from iac_tui.terminal import Terminal, drop_if_lost, hang_up_if_lost
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.themes import THEMES
 
 _LONG_RUN_SECONDS = 10
+_SECONDS_BETWEEN_PROMPTS = 0.1
 
 
 class IacApp(App[None], inherit_bindings=False):
@@ -61,6 +67,10 @@ class IacApp(App[None], inherit_bindings=False):
         self.run_worker(plan_on_saves(self.session))
         if not self.is_headless:
             self.set_interval(1, hang_up_if_lost)
+        if prompts := attended_prompts():
+            self.set_interval(
+                _SECONDS_BETWEEN_PROMPTS, lambda: show_prompts(self, prompts, self.session.mask)
+            )
 
     def on_app_blur(self, event: events.AppBlur) -> None:
         """Textual would drop the focus, and so the reader's place, while they edit elsewhere."""
@@ -86,26 +96,27 @@ def run_app(settings: Settings, launch: Launch) -> int:
     except DiagnosticError as error:
         _print(diagnostics_lines(error.diagnostics), settings)
         return 1
-    session, loop, signalled = app.session, asyncio.new_event_loop(), False
+    session, loop = app.session, asyncio.new_event_loop()
 
     def stop(hard: bool) -> None:
-        nonlocal signalled
-        signalled = True
+        drop_if_lost()
         session.engine.stop(hard=hard)
         if not loop.is_closed():
             loop.call_soon_threadsafe(app.exit)
 
-    with on_signals(stop):
+    interrupts = Interrupts(stop)
+    # The app cannot go on without its terminal.
+    with interrupts.heeded(despite_nohup=True), attending() as prompts:
         try:
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
                 runner.run(app.run_async())
         finally:
-            _wind_down(session)
+            _wind_down(session, prompts)
         _print(parting_lines(session) + _crash_lines(app), settings)
-    return 1 if signalled or app.return_code else exit_code(session)
+    return 1 if interrupts.steps or app.return_code else exit_code(session)
 
 
-def _wind_down(session: Session) -> None:
+def _wind_down(session: Session, prompts: Prompts) -> None:
     applying = isinstance(session.stage, stages.Applying)
     # A plan changes nothing, so its calls need not be waited for.
     session.engine.stop(hard=not applying)
@@ -115,8 +126,19 @@ def _wind_down(session: Session) -> None:
             _print([(Span(text, Role.WARNING),)], session.settings)
         elif isinstance(session.stage, stages.Initialising) and session.engine.busy:
             _print(text_lines("Waiting for init to end."), session.settings)
+        _relay_while_busy(session, prompts)
     finally:
         session.engine.close()
+
+
+def _relay_while_busy(session: Session, prompts: Prompts) -> None:
+    """What is still running may yet prompt, and the screen has gone."""
+    with own_terminal() as terminal:
+        relay = Relay(prompts, terminal)
+        while session.engine.busy:
+            relay.exchange()
+            time.sleep(relay.pause)
+        relay.release_keyboard()
 
 
 def _crash_lines(app: IacApp) -> list[Line]:

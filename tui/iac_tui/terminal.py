@@ -1,10 +1,7 @@
-"""Signals, and a terminal that goes away."""
+"""The app's terminal, which may go away."""
 
 import os
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import FrameType
 
 from textual.drivers.linux_driver import LinuxDriver
 
@@ -21,6 +18,11 @@ def _drop_terminal() -> None:
 
 def _is_lost() -> bool:
     return not os.isatty(_STDIN)
+
+
+def drop_if_lost() -> None:
+    if _is_lost():
+        _drop_terminal()
 
 
 def hang_up_if_lost() -> None:
@@ -40,25 +42,3 @@ class Terminal(LinuxDriver):
         except OSError:
             _drop_terminal()
             signal.raise_signal(signal.SIGHUP)
-
-
-@contextmanager
-def on_signals(stop: Callable[[bool], None]) -> Iterator[None]:
-    """Calls `stop(hard)`. A hang-up often comes twice, so only the others insist when repeated."""
-    asked = False
-
-    def handle(number: int, frame: FrameType | None) -> None:
-        nonlocal asked
-        deliberate = number != signal.SIGHUP
-        if _is_lost():
-            _drop_terminal()
-        hard, asked = asked and deliberate, asked or deliberate
-        stop(hard)
-
-    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-    before = {number: signal.signal(number, handle) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

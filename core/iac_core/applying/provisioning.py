@@ -89,7 +89,9 @@ class Provisioning:
 
         if secret:
             log(_WITHHELD)
-        complaints = await self._local_exec.run(config, (lambda line: None) if secret else log)
+        complaints = await self._local_exec.run(
+            config, (lambda line: None) if secret else log, f"The provisioner of {address}"
+        )
         if secret:
             complaints = [replace(complaint, detail=_WITHHELD) for complaint in complaints]
         if provisioner.continues:

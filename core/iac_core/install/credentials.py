@@ -4,6 +4,7 @@ import subprocess
 
 import msgspec
 
+from iac_core.children.process import run_helper
 from iac_core.diagnostics import error
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.cli_files import plugin_folders
@@ -37,13 +38,8 @@ def _ask_helper(host: str, config: CliConfig) -> str:
     if not found:
         raise error("Credentials helper not found", f"Put {program} in ~/.terraform.d/plugins.")
     try:
-        finished = subprocess.run(
-            [found[0], *arguments, "get", host],
-            env=config.environ,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-        )
+        finished = run_helper(program, [found[0], *arguments, "get", host], config.environ)
+        finished.check_returncode()
         return msgspec.json.decode(finished.stdout, type=_Credentials).token
     except subprocess.CalledProcessError as failure:
         # By the protocol, what it prints there is a message for the user.

@@ -1,10 +1,10 @@
 """Modules from git repositories, fetched with the user's own git and its credentials."""
 
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
+from iac_core.children.process import run_helper
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.install.module_sources import Package, without_credentials
 
@@ -40,20 +40,10 @@ def clone(package: Package, into: Path, environ: Mapping[str, str]) -> None:
 
 def _git(folder: Path, environ: Mapping[str, str], *arguments: str) -> None:
     environment = {name: value for name, value in environ.items() if name not in _LOCATING}
-    # Nobody would see the question behind the app's screen.
-    environment.setdefault("GIT_TERMINAL_PROMPT", "0")
     try:
-        result = subprocess.run(
-            ["git", *arguments],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
+        result = run_helper("git", ["git", *arguments], environment, folder)
     except FileNotFoundError:
         raise error("Cannot run git", "This module needs git, which is not on the PATH.") from None
     if result.returncode:
-        said = without_credentials(result.stderr.strip())
+        said = without_credentials(result.stderr.decode(errors="replace").strip())
         raise error("Cannot fetch module", f"git {arguments[0]} failed: {said}")

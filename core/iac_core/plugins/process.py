@@ -14,6 +14,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from iac_core.children.process import Child
+
 _HANDSHAKE = {
     "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
     "PLUGIN_PROTOCOL_VERSIONS": "5,6",
@@ -25,8 +27,6 @@ _LOGGERS = ("SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "SDK_MUX")
 _COLLECTOR = {"GOGC": "800", "GOMEMLIMIT": "1536MiB"}
 # A socket's path has at most 104 bytes, of which our folder and the provider's name take 35.
 _LONGEST_TEMPORARY_FOLDER = 64
-# Its input is a pipe that only we hold, so `read` returns when we die, however that happens.
-_WATCHDOG = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"'
 _LONGEST_LINE = 65536
 _PANIC_LINES = 40
 SHUT_DOWN = "was shut down."
@@ -127,7 +127,7 @@ class PluginProcess:
 
 
 class _Running:
-    """One run of the binary, in a session of its own so that Ctrl-C reaches only us."""
+    """One run of the binary."""
 
     def __init__(
         self,
@@ -146,26 +146,17 @@ class _Running:
         if self.moved_temporary_folder:
             places["TMPDIR"] = self.sockets
         try:
-            self._child = subprocess.Popen(
+            self._child = Child(
+                f"The provider {_provider_name(executable)}",
                 [executable.absolute()],
-                cwd=folder,
-                env={**environ, **places},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
+                folder,
+                {**environ, **places},
+                scratch_folder=self.sockets,
             )
         except OSError:
             os.rmdir(self.sockets)
             raise
-        self._watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG, "watchdog", str(self._child.pid), self.sockets],
-            env={"PATH": os.defpath},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._process = self._child.process
         self._panic: list[str] = []
         self._reader = threading.Thread(target=self._read_log, args=(log,), daemon=True)
         self._reader.start()
@@ -173,15 +164,15 @@ class _Running:
     @property
     def is_running(self) -> bool:
         # Something that it started may keep its output open after it has died.
-        return self._reader.is_alive() and self._child.poll() is None
+        return self._reader.is_alive() and self._process.poll() is None
 
     def handshake(self) -> Endpoint:
-        assert self._child.stdout
+        assert self._process.stdout
         output = select.poll()
-        output.register(self._child.stdout, select.POLLIN)
+        output.register(self._process.stdout, select.POLLIN)
         if not output.poll(HANDSHAKE_SECONDS * 1000):
             raise StartError(f"gave no handshake within {HANDSHAKE_SECONDS} seconds.")
-        line = self._child.stdout.readline(_LONGEST_LINE)
+        line = self._process.stdout.readline(_LONGEST_LINE)
         if not line:
             raise StartError(self.last_words() or "closed its output without a handshake.")
         match os.fsdecode(line).strip().split("|"):
@@ -194,14 +185,14 @@ class _Running:
         raise StartError("printed something other than a provider's handshake.")
 
     def discard_output(self) -> None:
-        assert self._child.stdout
-        with self._child.stdout as output:
+        assert self._process.stdout
+        with self._process.stdout as output:
             while output.read(_LONGEST_LINE):
                 pass
 
     def _read_log(self, log: Callable[[str], None] | None) -> None:
-        assert self._child.stderr
-        with self._child.stderr as errors:
+        assert self._process.stderr
+        with self._process.stderr as errors:
             while line := errors.readline(_LONGEST_LINE):
                 if log:
                     log(line.decode(errors="replace").rstrip())
@@ -213,33 +204,36 @@ class _Running:
     def last_words(self) -> str:
         self._reader.join(1)
         try:
-            code = self._child.wait(1)
+            code = self._process.wait(1)
         except subprocess.TimeoutExpired:
             return ""
-        self._dismiss_watchdog()
+        self._release()
         ending = f"was killed by signal {-code}." if code < 0 else f"exited with status {code}."
         return "\n".join([ending, "", *self._panic]).rstrip()
 
     def end(self, patience: float) -> None:
         self._reader.join(patience)
-        self._child.kill()
-        self._dismiss_watchdog()
-        self._child.wait()
+        if self.is_running:
+            self._child.kill()
+        else:
+            # What a provider leaves behind on purpose, such as a tunnel, may serve the next one.
+            self._process.kill()
+        self._release()
+        self._process.wait()
 
-    def _dismiss_watchdog(self) -> None:
-        """It must not outlast the process that it names, whose id may be given to another."""
-        assert self._watchdog.stdin
-        self._watchdog.kill()
-        self._watchdog.wait()
-        self._watchdog.stdin.close()
+    def _release(self) -> None:
+        self._child.release()
         shutil.rmtree(self.sockets, ignore_errors=True)
+
+
+def _provider_name(executable: Path) -> str:
+    return re.sub(r"^terraform-provider-|_v\d.*", "", executable.name)
 
 
 def _environment(executable: Path, environ: Mapping[str, str], *, quiet: bool) -> dict[str, str]:
     kept = {name: value for name, value in environ.items() if name not in _WITHHELD}
     if quiet:
         # Unless told otherwise a provider formats a trace of every call, which doubles its work.
-        name = re.sub(r"^terraform-provider-|_v\d.*", "", executable.name)
-        own = f"PROVIDER_{name.upper().replace('-', '_')}"
+        own = f"PROVIDER_{_provider_name(executable).upper().replace('-', '_')}"
         kept |= {f"TF_LOG_{logger}": "off" for logger in (*_LOGGERS, own)}
     return _COLLECTOR | kept | _HANDSHAKE

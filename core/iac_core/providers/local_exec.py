@@ -2,13 +2,11 @@
 
 import asyncio
 import os
-import signal
-import subprocess
 from collections import deque
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
+from iac_core.children.process import Child
 from iac_core.providers.in_process import complaint
 from iac_core.providers.protocol import Complaints
 from iac_core.schema.model import Attribute, BlockSchema
@@ -30,8 +28,8 @@ _LONGEST_LINE = 1 << 20
 _LINES_IN_ERROR = 40
 
 
-class _Run(asyncio.SubprocessProtocol):
-    """Ends when the command has, and whatever it left running has let go of its output."""
+class _Output:
+    """Ends when the command, and whatever it left running, have let go of their pipe."""
 
     def __init__(self, log: Callable[[str], None]) -> None:
         self.ended = asyncio.Event()
@@ -39,14 +37,17 @@ class _Run(asyncio.SubprocessProtocol):
         self._log = log
         self._unfinished = b""
 
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
+    def read(self, pipe: int) -> None:
+        data = os.read(pipe, 65536)
         *lines, self._unfinished = (self._unfinished + data).split(b"\n")
         for line in lines:
             self._say(line)
-        if len(self._unfinished) > _LONGEST_LINE:
+        if not data:
+            self.end()
+        elif len(self._unfinished) > _LONGEST_LINE:
             self._flush()
 
-    def connection_lost(self, exc: Exception | None) -> None:
+    def end(self) -> None:
         self._flush()
         self.ended.set()
 
@@ -65,10 +66,12 @@ class LocalExec:
     def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
         self._folder = folder
         self._environ = environ
-        self._running: set[asyncio.SubprocessTransport] = set()
+        self._running: dict[Child, _Output] = {}
         self._stops = 0
 
-    async def run(self, config: Value, log: Callable[[str], None]) -> Complaints:
+    async def run(
+        self, config: Value, log: Callable[[str], None], name: str = "A provisioner"
+    ) -> Complaints:
         """Only a complaint's detail repeats the command and the end of its output."""
         assert isinstance(config, ObjectValue)
         command = config.items["command"]
@@ -78,9 +81,9 @@ class LocalExec:
         quiet = config.items["quiet"] is True
         shown = "a quiet command" if quiet else f"[{' '.join(map(quoted, words))}]"
         log(f"Executing: {shown}")
-        output, stops = _Run(log), self._stops
+        output, stops = _Output(log), self._stops
         try:
-            code = await self._execute(words, config, output)
+            code = await self._execute(name, words, config, output)
         except (OSError, ValueError) as problem:
             return [complaint("local-exec could not start its command", f"{problem}.")]
         if stops != self._stops:
@@ -94,42 +97,51 @@ class LocalExec:
     def stop(self) -> None:
         """Kills the commands that are running, and all that they started. Call it on their loop."""
         self._stops += 1
-        for transport in self._running:
-            _kill(transport)
+        for child, output in self._running.items():
+            child.kill()
+            # A daemon that has left the group may still hold the pipe open.
+            output.end()
 
-    async def _execute(self, words: list[str], config: ObjectValue, output: _Run) -> int:
+    async def _execute(
+        self, name: str, words: list[str], config: ObjectValue, output: _Output
+    ) -> int:
         place, added = config.items["working_dir"], config.items["environment"]
         variables = added.items if isinstance(added, MapValue) else {}
-        stops = self._stops
-        transport, _ = await asyncio.get_running_loop().subprocess_exec(
-            lambda: output,
-            *words,
-            cwd=self._folder / place if isinstance(place, str) else self._folder,
-            env={**self._environ, **{k: v for k, v in variables.items() if isinstance(v, str)}},
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-        self._running.add(transport)
+        folder = self._folder / place if isinstance(place, str) else self._folder
+        environ = {**self._environ, **{k: v for k, v in variables.items() if isinstance(v, str)}}
+        child = Child(name, words, folder, environ, merge_output=True)
+        self._running[child] = output
         try:
-            if stops != self._stops:
-                _kill(transport)
+            await _read_to_end(child, output)
+            return await _exit_status(child)
+        finally:
+            del self._running[child]
+            if child.process.returncode is None:
+                child.kill()
+            child.release()
+
+
+async def _read_to_end(child: Child, output: _Output) -> None:
+    assert child.process.stdout
+    loop = asyncio.get_running_loop()
+    with child.process.stdout as pipe:
+        loop.add_reader(pipe.fileno(), output.read, pipe.fileno())
+        try:
             await output.ended.wait()
         finally:
-            self._running.discard(transport)
-            transport.close()
-        return transport.get_returncode() or 0
+            loop.remove_reader(pipe.fileno())
+
+
+async def _exit_status(child: Child) -> int:
+    """Polls, since a command that has redirected its output would hold a thread for long."""
+    pause = 0.001
+    while (status := child.process.poll()) is None:
+        await asyncio.sleep(pause)
+        pause = min(pause * 2, 0.1)
+    return status
 
 
 def _interpreter(given: Value) -> list[str]:
     if isinstance(given, ListValue) and given.items:
         return [word for word in given.items if isinstance(word, str)]
     return ["/bin/sh", "-c"]
-
-
-def _kill(transport: asyncio.SubprocessTransport) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(transport.get_pid(), signal.SIGKILL)
-    # A daemon that has left the group may still hold the output open.
-    if output := transport.get_pipe_transport(1):
-        output.close()

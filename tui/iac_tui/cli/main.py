@@ -17,10 +17,12 @@ _HELP = ("-help", "--help", "-h", "help")
 _VERSION = ("-version", "--version", "-v")
 _JSON = frozenset(("-json", "--json", "-json=true", "--json=true"))
 _STREAMING = ("", "plan", "apply", "destroy", "refresh")
+_STDERR = 2
 _BY_NAME = {command.name: command for command in COMMANDS}
 
 
 def main() -> None:
+    _fill_closed_streams()
     # A run makes millions of small objects that live until its end, and hardly any cycles.
     gc.set_threshold(200_000, 30, 100)
     terminal = Terminal(sys.stdin, sys.stdout, sys.stderr)
@@ -33,6 +35,13 @@ def main() -> None:
         code = _refuse(terminal, "iac-tui crashed. This is a bug:", joined(text_lines(str(crash))))
     # All is flushed and closed by now, and freeing those objects one by one would take long.
     os._exit(code)
+
+
+def _fill_closed_streams() -> None:
+    """Otherwise a file that we open would get the number of a closed standard stream."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= _STDERR:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
 
 
 def run(words: Sequence[str], environ: Mapping[str, str], terminal: Terminal) -> int:

@@ -1,12 +1,10 @@
 """Runs the engine for a command. This, the main thread, owns signals and does all the printing."""
 
-import signal
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from functools import wraps
-from types import FrameType
 from typing import Any, TypeVar
 
 from iac_core.diagnostics import DiagnosticError, error
@@ -19,14 +17,14 @@ from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.options import settings_of
 from iac_tui.cli.printer import Printer
 from iac_tui.cli.reporting import reporting
+from iac_tui.relay import Relay, relaying
+from iac_tui.signals import Interrupts
 
 _T = TypeVar("_T")
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_SECONDS_BETWEEN_PRINTS = 0.1
 
 
 class Session:
-    def __init__(self, invocation: Invocation, settings: Settings) -> None:
+    def __init__(self, invocation: Invocation, settings: Settings, relay: Relay) -> None:
         self.invocation = invocation
         self.arguments = invocation.arguments
         self.terminal = invocation.terminal
@@ -36,23 +34,27 @@ class Session:
         self._engine = EngineThread()
         self._questions: deque[tuple[str, Future[bool]]] = deque()
         self._busy = False
-        self._interruptions = 0
+        self._relay = relay
+        self.interrupts = Interrupts(self._stop)
 
     def run(self, coroutine: Coroutine[Any, Any, _T]) -> _T:
         self._busy = True
         try:
-            future, announced = self._engine.submit(coroutine), self._interruptions
+            future, announced = self._engine.submit(coroutine), self.interrupts.steps
             while True:
-                done = wait([future], _SECONDS_BETWEEN_PRINTS).done
+                done = wait([future], self._relay.pause).done
                 self.printer.events([self._events.popleft() for _ in range(len(self._events))])
-                if announced < min(self._interruptions, 2):
-                    announced = self._interruptions
+                if announced < min(self.interrupts.steps, 2):
+                    announced = self.interrupts.steps
                     self.printer.stopping(hard=announced > 1)
+                self._relay.exchange()
                 if self._questions:
+                    self._relay.release_keyboard()
                     self._put(*self._questions.popleft())
                 if done:
                     return future.result()
         finally:
+            self._relay.release_keyboard()
             self._busy = False
 
     def choose(self, question: str) -> bool:
@@ -101,15 +103,12 @@ class Session:
 
     @property
     def interrupted(self) -> bool:
-        return bool(self._interruptions)
+        return bool(self.interrupts.steps)
 
-    def interrupt(self, number: int, frame: FrameType | None) -> None:
-        """A lost terminal may signal twice, and is never a wish to cut operations short."""
+    def _stop(self, hard: bool) -> None:
         if not self._busy:
             raise KeyboardInterrupt
-        if number != signal.SIGHUP or not self._interruptions:
-            self._interruptions += 1
-            self.project.stop(hard=self._interruptions > 1)
+        self.project.stop(hard=hard)
 
     def close(self) -> None:
         try:
@@ -123,15 +122,13 @@ class Session:
 
 @contextmanager
 def opened(invocation: Invocation, settings: Settings) -> Iterator[Session]:
-    session = Session(invocation, settings)
-    heeded = [number for number in _SIGNALS if signal.getsignal(number) is not signal.SIG_IGN]
-    before = {number: signal.signal(number, session.interrupt) for number in heeded}
-    try:
-        yield session
-    finally:
-        session.close()
-        for number, handler in before.items():
-            signal.signal(number, handler)
+    with relaying() as relay:
+        session = Session(invocation, settings, relay)
+        with session.interrupts.heeded():
+            try:
+                yield session
+            finally:
+                session.close()
 
 
 def with_session(

@@ -1,0 +1,1 @@
+"""The programs that we start: providers, provisioners, git and credential helpers."""

@@ -1,0 +1,175 @@
+"""Terminals for children to prompt on.
+
+Each child has a pseudo-terminal of its own, and the front end passes its prompts to the user. On
+the user's own terminal, a child would be killed by the first Ctrl-C if it ran in the foreground,
+be stopped at its first read if it did not, and draw over the app in either case.
+"""
+
+import fcntl
+import os
+import select
+import shutil
+import signal
+import termios
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_LONGEST_PROMPT = 4096
+_END_OF_INPUT = b"\x04"
+
+
+class ChildTerminal:
+    """The engine opens and closes it, and the front end uses it from another thread."""
+
+    def __init__(self, owner: str) -> None:
+        self.owner = owner
+        """Who prompts, in words that can begin a sentence."""
+        self.prompt = b""
+        """What the child has written since it was last answered."""
+        self.is_open = True
+        self._ours, self._theirs = os.openpty()
+        self._lock = threading.RLock()
+        self._unshown = b""
+        self._awaits_echo = self._was_declined = False
+        for end in (self._ours, self._theirs):
+            os.set_blocking(end, False)
+        termios.tcsetwinsize(self._theirs, shutil.get_terminal_size()[::-1])
+
+    def adopt(self) -> None:
+        """Runs in the child, which leads a new session, just before it becomes its program."""
+        fcntl.ioctl(self._theirs, termios.TIOCSCTTY, 0)
+        # When a session's leader ends, what it left running in the background is sent this.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+    @property
+    def echoes(self) -> bool:
+        """False while the child asks for a password."""
+        with self._lock:
+            return self.is_open and bool(termios.tcgetattr(self._theirs)[3] & termios.ECHO)
+
+    @property
+    def is_being_read(self) -> bool:
+        """Finds a child that waits without a prompt: Linux refuses a second reader at once."""
+        with self._lock:
+            try:
+                if self.is_open:
+                    os.read(self._theirs, 0)
+            except BlockingIOError:
+                unread = select.poll()
+                unread.register(self._theirs, select.POLLIN)
+                return not unread.poll(0)
+            except OSError:
+                pass
+            return False
+
+    @property
+    def is_asking(self) -> bool:
+        return self.is_open and (bool(self.prompt.strip()) or self.is_being_read)
+
+    def take_output(self) -> bytes:
+        with self._lock:
+            if self._was_declined and self.is_open:
+                # If nobody was reading, the refusal must not answer a later prompt.
+                termios.tcflush(self._theirs, termios.TCIFLUSH)
+            output, self._unshown, self._was_declined = self._unshown + self._read(), b"", False
+        said = output
+        if self._awaits_echo:
+            _, newline, said = output.partition(b"\n")
+            self._awaits_echo = not newline
+        self.prompt = (self.prompt + said)[-_LONGEST_PROMPT:]
+        return output
+
+    def type(self, keys: bytes) -> None:
+        with self._lock, suppress(OSError):
+            if keys.endswith((b"\n", _END_OF_INPUT)):
+                self.prompt, self._awaits_echo = b"", keys.endswith(b"\n") and self.echoes
+            if self.is_open:
+                os.write(self._ours, keys)
+
+    def decline(self) -> None:
+        self.type(_END_OF_INPUT)
+        self._was_declined = True
+
+    def close(self) -> None:
+        with self._lock:
+            if self.is_open:
+                self._unshown, self.is_open = self._read(), False
+                os.close(self._theirs)
+                os.close(self._ours)
+
+    def _read(self) -> bytes:
+        with suppress(OSError):
+            if self.is_open:
+                return os.read(self._ours, 65536)
+        return b""
+
+
+class Prompts:
+    """Gives the user's attention to one child at a time, so that no answer goes to another."""
+
+    def __init__(self) -> None:
+        self.asking: ChildTerminal | None = None
+        self._terminals: list[ChildTerminal] = []
+
+    def new_terminal(self, owner: str) -> ChildTerminal:
+        terminal = ChildTerminal(owner)
+        self._terminals.append(terminal)
+        return terminal
+
+    def poll(self) -> bytes:
+        """Updates `asking`, and returns what children have written that may be shown now."""
+        if (asking := self.asking) and asking.is_asking:
+            if asking.is_being_read or not asking.prompt.endswith(b"\n"):
+                return asking.take_output()
+        else:
+            self.asking = None
+        output = b""
+        for terminal in list(self._terminals):
+            if not terminal.is_open:
+                self._terminals.remove(terminal)
+            output += (written := terminal.take_output())
+            if terminal.is_asking and (written or terminal.is_being_read):
+                self.asking = terminal
+                return output
+        self.asking = self.asking or next((t for t in self._terminals if t.is_asking), None)
+        return output
+
+
+# A process has one user, so this is not handed down to each place that starts a child.
+_attended: list[Prompts] = []
+
+
+@contextmanager
+def attending() -> Iterator[Prompts]:
+    """Children that start meanwhile get terminals. The caller must keep polling for prompts."""
+    _attended.append(prompts := Prompts())
+    try:
+        yield prompts
+    finally:
+        _attended.remove(prompts)
+
+
+def attended_prompts() -> Prompts | None:
+    return _attended[-1] if _attended else None
+
+
+@contextmanager
+def own_terminal() -> Iterator[int | None]:
+    """A descriptor of this process's controlling terminal, or None if it has none."""
+    try:
+        descriptor = os.open("/dev/tty", os.O_RDWR)
+    except OSError:
+        descriptor = None
+    try:
+        yield descriptor
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+
+
+def is_in_foreground(terminal: int) -> bool:
+    try:
+        return os.tcgetpgrp(terminal) == os.getpgrp()
+    except OSError:
+        return False

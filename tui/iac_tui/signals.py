@@ -1,0 +1,68 @@
+"""What signals do to a run, with plain output and in the app alike.
+
+A person at a terminal can interrupt again, so each Ctrl-C takes the stop one step further. A
+pipeline signals once and kills about ten seconds later, so after any other signal a timer does.
+"""
+
+import signal
+import termios
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+from iac_core.children.process import kill_helpers
+from iac_core.children.terminal import is_in_foreground, own_terminal
+
+_SECONDS_A_STEP = 3
+_LAST_STEP = 3
+"""The steps: start nothing new; send the providers `Stop`; kill them."""
+
+
+class Interrupts:
+    def __init__(self, stop: Callable[[bool], None]) -> None:
+        """`stop(hard)` is called at each step, on the main thread, as a signal's handler."""
+        self.steps = 0
+        self._stop = stop
+        self._is_timed = False
+        # A shell hands SIGINT as ignored to what a script starts in the background.
+        self._is_background_job = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+
+    @contextmanager
+    def heeded(self, *, despite_nohup: bool = False) -> Iterator[None]:
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if despite_nohup or signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+            numbers.append(signal.SIGHUP)
+        before = {number: signal.signal(number, self._handle) for number in numbers}
+        before[signal.SIGALRM] = signal.signal(signal.SIGALRM, lambda *_: self._step())
+        try:
+            yield
+        finally:
+            if self._is_timed:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def _handle(self, number: int, frame: FrameType | None) -> None:
+        if number == signal.SIGINT and not self._is_background_job and _keyboard_can_interrupt():
+            self._step()
+        elif not self._is_timed:
+            # One cancellation often arrives twice, for the process and for its group.
+            self._is_timed = True
+            signal.setitimer(signal.ITIMER_REAL, _SECONDS_A_STEP, _SECONDS_A_STEP)
+            if not self.steps:
+                self._step()
+
+    def _step(self) -> None:
+        self.steps += 1
+        if self.steps >= _LAST_STEP and self._is_timed:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        if self.steps > 1:
+            kill_helpers()
+        self._stop(self.steps > 1)
+
+
+def _keyboard_can_interrupt() -> bool:
+    with own_terminal() as terminal, suppress(termios.error):
+        if terminal is not None and is_in_foreground(terminal):
+            return bool(termios.tcgetattr(terminal)[3] & termios.ISIG)
+    return False
