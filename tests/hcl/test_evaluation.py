@@ -102,7 +102,7 @@ def test_unknown_results(text, expected):
         (
             "true ? { a = 1 } : { a = [] }",
             "{ a = 1 } : { a = [] }",
-            'in "a", the first is a number',
+            ".a in the true result is a number",
         ),
         ("{ name = 1 }.nmae", ".nmae", 'Did you mean "name"'),
         ("[{ id = 1 }].id", ".id", "[*].id"),

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from iac_core.diagnostics import Diagnostic
 from iac_core.hcl.frame import Compiled, Frame, Runner, mistake, runner
-from iac_core.hcl.nodes import Conditional, span
+from iac_core.hcl.nodes import Conditional, Expression, span
 from iac_core.hcl.operands import required
 from iac_core.hcl.operators import Bound, number_bounds
+from iac_core.values.clashes import clash
 from iac_core.values.convert import convert
-from iac_core.values.describe import a_type_name
 from iac_core.values.errors import ConversionError
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
@@ -24,7 +24,7 @@ from iac_core.values.model import (
 )
 from iac_core.values.numbers import compare
 from iac_core.values.refinements import length_bounds, refine
-from iac_core.values.types import BOOL, DYNAMIC, NUMBER, CollectionType, ObjectType, TupleType, Type
+from iac_core.values.types import BOOL, DYNAMIC, NUMBER, CollectionType, Type
 from iac_core.values.unify import unify
 
 _PLAIN = frozenset({str, int, bool})
@@ -71,9 +71,19 @@ def _choose(
     try:
         return mark(result if type_of(result) is type else convert(result, type), marks), taken
     except ConversionError as failure:
-        detail = f"This result must take a type that suits both, and {failure.message}."
-        frame.fail(node.if_true if taken else node.if_false, _INCONSISTENT, detail)
+        _fail_conversion(
+            node.if_true if taken else node.if_false, failure, marks | flags_of(result), frame
+        )
         return mark(Unknown(type), marks), taken
+
+
+def _fail_conversion(node: Expression, failure: ConversionError, flags: int, frame: Frame) -> None:
+    def explain(secret: bool) -> list[Diagnostic]:
+        reason = failure.message if secret or flags & MARKS else failure
+        detail = f"This result must take a type that suits both, and {reason}."
+        return [mistake(_INCONSISTENT, detail, node.range)]
+
+    frame.defer(node, explain)
 
 
 def _result_type(a: Value, b: Value) -> Type | None:
@@ -127,29 +137,6 @@ def _outermost(bounds: Sequence[Bound], side: int) -> Bound:
 
 def _inconsistent(node: Conditional, a: Value, b: Value, secret: bool) -> Diagnostic:
     secret = secret or bool((flags_of(a) | flags_of(b)) & MARKS)
-    difference = _difference(type_of(a), type_of(b), name_parts=not secret)
+    difference = clash(type_of(a), type_of(b), name_parts=not secret)
     detail = f"Both results must convert to one type, but {difference}."
     return mistake(_INCONSISTENT, detail, span(node.if_true.range, node.if_false.range))
-
-
-def _difference(a: Type, b: Type, *, name_parts: bool) -> str:
-    if isinstance(a, TupleType) and isinstance(b, TupleType):
-        if len(a.elements) != len(b.elements):
-            return "the tuples differ in length, and their elements have no type in common"
-        parts = [
-            (f"element {i}", *p) for i, p in enumerate(zip(a.elements, b.elements, strict=True))
-        ]
-    elif isinstance(a, ObjectType) and isinstance(b, ObjectType) and name_parts:
-        if lone := a.attributes.keys() ^ b.attributes.keys():
-            return f'only one of the objects has the attribute "{min(lone)}"'
-        parts = [(f'"{name}"', type, b.attributes[name]) for name, type in a.attributes.items()]
-    elif isinstance(a, CollectionType) and isinstance(b, CollectionType) and a.name == b.name:
-        parts = [("the elements", a.element, b.element)]
-    else:
-        parts = []
-    for place, ours, theirs in parts:
-        if unify((ours, theirs)) is None:
-            return f"in {place}, {_difference(ours, theirs, name_parts=name_parts)}"
-    if a.name == b.name:
-        return f"the parts of the two {a.name}s differ"
-    return f"the first is {a_type_name(a)} and the second {a_type_name(b)}"
