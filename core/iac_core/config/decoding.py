@@ -19,7 +19,7 @@ from iac_core.config.resources import MODES, decode_check, decode_resource
 from iac_core.config.settings import Settings
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, Source, collecting, error
 from iac_core.hcl.body import Block, BodySpec
-from iac_core.hcl.files import parse_file
+from iac_core.hcl.files import parse_configuration
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -63,7 +63,7 @@ def _decode(sources: Iterable[Source], folder: str, diagnostics: Diagnostics) ->
             # What it overrides may be in a file that could not be read.
             break
         with collecting(diagnostics):
-            blocks = parse_file(source).content(_FILE, diagnostics).blocks
+            blocks = parse_configuration(source, diagnostics).content(_FILE, diagnostics).blocks
             gathered.add_file(blocks, is_override(source.name))
     return gathered.decode(folder)
 

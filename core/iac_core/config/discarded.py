@@ -1,26 +1,53 @@
 """Warns of attributes that are written out for a variable, and that its type drops."""
 
+from collections.abc import Iterator
 from itertools import repeat
 
-from iac_core.diagnostics import Diagnostics, did_you_mean
+from iac_core.diagnostics import Diagnostics, Range, did_you_mean
 from iac_core.hcl.analysis import as_list, as_pairs
-from iac_core.hcl.nodes import Expression, Literal
+from iac_core.hcl.nodes import Expression, Group, JsonString, Literal
+from iac_core.values.text import normalise, quoted
 from iac_core.values.types import CollectionType, MapType, ObjectType, TupleType, Type
+
+_SUMMARY = "Object attribute is ignored"
 
 
 def check_discarded(expression: Expression, type: Type, diagnostics: Diagnostics) -> None:
     """Not for a secret's value, since a warning shows its line."""
+    for name, range, holder in _discarded(expression, type):
+        hint = did_you_mean(name, holder.attributes)
+        diagnostics.warning(_SUMMARY, f'The variable\'s type has no "{name}" here.{hint}', range)
+
+
+def check_discarded_input(
+    variable: str, expression: Expression, type: Type, diagnostics: Diagnostics, *, secret: bool
+) -> None:
+    """The warnings have no range, since any line of a variable file may hold a secret."""
+    for name, range, holder in _discarded(expression, type):
+        what = "an attribute" if secret else f"the attribute {quoted(name)}"
+        advice = did_you_mean(name, holder.attributes) or " Remove it, or add it to the type."
+        detail = f"{range} sets {what}, which the type of var.{variable} does not have there."
+        diagnostics.warning(_SUMMARY, detail + advice)
+
+
+def _discarded(expression: Expression, type: Type) -> Iterator[tuple[str, Range, ObjectType]]:
+    while isinstance(expression, Group):
+        expression = expression.inner
     if isinstance(type, CollectionType | TupleType):
         types = type.elements if isinstance(type, TupleType) else repeat(type.element)
         for item, item_type in zip(as_list(expression) or (), types, strict=False):
-            check_discarded(item, item_type, diagnostics)
+            yield from _discarded(item, item_type)
     for key, value in as_pairs(expression) or ():
         if isinstance(type, MapType):
-            check_discarded(value, type.element, diagnostics)
-        elif isinstance(type, ObjectType) and isinstance(key, Literal):
-            name, known = str(key.value), type.attributes
-            if name in known:
-                check_discarded(value, known[name], diagnostics)
+            yield from _discarded(value, type.element)
+        elif isinstance(type, ObjectType) and (name := _name(key)) is not None:
+            if name in type.attributes:
+                yield from _discarded(value, type.attributes[name])
             else:
-                detail = f'The variable\'s type has no "{name}" here.{did_you_mean(name, known)}'
-                diagnostics.warning("Object attribute is ignored", detail, key.range)
+                yield name, key.range, type
+
+
+def _name(key: Expression) -> str | None:
+    if isinstance(key, JsonString):
+        return None if "{" in key.text else normalise(key.text)
+    return str(key.value) if isinstance(key, Literal) else None

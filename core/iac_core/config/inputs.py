@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from iac_core.config.blocks import Variable
+from iac_core.config.discarded import check_discarded_input
 from iac_core.config.module import Module
 from iac_core.diagnostics import (
     DiagnosticError,
@@ -21,6 +22,8 @@ from iac_core.diagnostics import (
 from iac_core.hcl.body import Argument
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.files import parse_expression, parse_file, read_source
+from iac_core.hcl.nodes import Expression
+from iac_core.hcl.repeated_keys import repeated_keys
 from iac_core.masking.outlines import outlined
 from iac_core.values.model import Value
 from iac_core.values.text import normalise
@@ -123,6 +126,7 @@ class Inputs:
     def check_declared(self, module: Module, diagnostics: Diagnostics) -> None:
         for name, given in self._given.items():
             if name in module.variables:
+                _check_written(module.variables[name], given, diagnostics)
                 continue
             summary = "Value for undeclared variable"
             lacking = f"but the root module declares no variable {name!r}."
@@ -133,6 +137,25 @@ class Inputs:
             elif isinstance(given, _Text) and given.from_flag:
                 hint = did_you_mean(name, module.variables)
                 diagnostics.error(summary, f"A -var option sets it, {lacking}{hint}")
+
+
+def _check_written(
+    variable: Variable, given: _Text | Argument | Value, diagnostics: Diagnostics
+) -> None:
+    """Warns of the parts of a written value that have no effect."""
+    if isinstance(given, Argument):
+        expression = given.expression
+    elif isinstance(given, _Text) and variable.parses_text:
+        try:
+            expression = _expression_of(variable, given.text)
+        except DiagnosticError:
+            # Reading the value reports this, without showing a secret.
+            return
+    else:
+        return
+    secret, type = variable.sensitive or variable.ephemeral, variable.constraint.type
+    diagnostics.extend(key.warning() for key in repeated_keys(expression, secret=secret))
+    check_discarded_input(variable.name, expression, type, diagnostics, secret=secret)
 
 
 def variable_files(folder: Path) -> list[str]:
@@ -148,6 +171,17 @@ def automatic_files(folder: Path, inside: str = "") -> list[VariableFlag]:
 
 
 def _parse_text(variable: Variable, text: str) -> Value:
+    if variable.parses_text:
+        return constant(_expression_of(variable, text))
+    return normalise(_valid_text(variable, text))
+
+
+def _expression_of(variable: Variable, text: str) -> Expression:
+    name = f"<value for var.{variable.name}>"
+    return parse_expression(Source(name, _valid_text(variable, text)))
+
+
+def _valid_text(variable: Variable, text: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -156,9 +190,7 @@ def _parse_text(variable: Variable, text: str) -> Value:
             f"The value for var.{variable.name} is not UTF-8 text.",
             variable.range,
         ) from None
-    if not variable.parses_text:
-        return normalise(text)
-    return constant(parse_expression(Source(f"<value for var.{variable.name}>", text)))
+    return text
 
 
 def _read_flag(flag: VariableFlag) -> dict[str, _Text]:

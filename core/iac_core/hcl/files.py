@@ -4,9 +4,10 @@ import re
 from codecs import BOM_UTF8
 from pathlib import Path
 
-from iac_core.diagnostics import DiagnosticError, Range, Source, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, Source, error
 from iac_core.hcl.body import Body
 from iac_core.hcl.limits import MAX_FILE_BYTES
+from iac_core.hcl.native_body import NativeBody
 from iac_core.hcl.nodes import Expression, JsonString, Literal
 from iac_core.hcl.parse_cache import through_cache
 from iac_core.values.text import normalise
@@ -65,6 +66,14 @@ def parse_file(source: Source, *, cached: bool = True) -> Body:
     return through_cache(source, _parse_file) if cached else _parse_file(source)
 
 
+def parse_configuration(source: Source, diagnostics: Diagnostics) -> Body:
+    """Parses a file of a module, and warns of the keys that its objects repeat."""
+    body = parse_file(source)
+    if isinstance(body, NativeBody):
+        diagnostics.extend(key.warning() for key in body.repeated_keys)
+    return body
+
+
 def parse_expression(source: Source) -> Expression:
     return _parse(source.text, Range(source, 0, len(source.text)), is_template=False)
 
@@ -89,7 +98,7 @@ def _parse_file(source: Source) -> Body:
 
     body = parse_body(source)
     _refuse_carriage_returns(source)
-    return body
+    return body.with_repeated_keys()
 
 
 def _refuse_carriage_returns(source: Source) -> None:

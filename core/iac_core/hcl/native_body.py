@@ -1,8 +1,9 @@
 """Bodies in the native syntax."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Range
 from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
@@ -12,12 +13,15 @@ from iac_core.hcl.body_errors import (
     unsupported_argument,
     unsupported_block,
 )
+from iac_core.hcl.repeated_keys import RepeatedKey, repeated_keys
 
 
 class NativeBody(Struct, frozen=True, eq=False):
     arguments: dict[str, Argument]
     blocks: list[Block]
     range: Range
+    repeated_keys: tuple[RepeatedKey, ...] = ()
+    """For the body of a file, those anywhere in it, so that they are cached with it."""
 
     @staticmethod
     def of(items: Iterable[Argument | Block], range: Range) -> "NativeBody":
@@ -31,6 +35,17 @@ class NativeBody(Struct, frozen=True, eq=False):
         if repeats:
             raise DiagnosticError(*repeats)
         return body
+
+    def with_repeated_keys(self) -> "NativeBody":
+        return replace(self, repeated_keys=tuple(self._find_repeated_keys(secret=False)))
+
+    def _find_repeated_keys(self, *, secret: bool) -> Iterator[RepeatedKey]:
+        secret = secret or "sensitive" in self.arguments or "ephemeral" in self.arguments
+        for argument in self.arguments.values():
+            yield from repeated_keys(argument.expression, secret=secret)
+        for block in self.blocks:
+            if isinstance(block.body, NativeBody):
+                yield from block.body._find_repeated_keys(secret=secret)
 
     def content(self, spec: BodySpec, diagnostics: Diagnostics) -> Content:
         content, rest = self._split(spec, diagnostics)
