@@ -6,7 +6,7 @@ from math import prod
 
 from iac_core.functions.definitions import SEQUENCE, Family, Marks, Parameter
 from iac_core.functions.lists import has_unknown_length, list_holding
-from iac_core.functions.refusals import Refusal
+from iac_core.functions.refusals import Refusal, check_length
 from iac_core.functions.wrapper import converted
 from iac_core.values.model import (
     Refinement,
@@ -20,6 +20,7 @@ from iac_core.values.model import (
 )
 from iac_core.values.refinements import length_bounds
 from iac_core.values.sets import make_set
+from iac_core.values.size import size_of
 from iac_core.values.types import (
     DYNAMIC,
     CollectionType,
@@ -99,8 +100,10 @@ def setproduct(*factors: Value) -> Value:
     ordered = not any(isinstance(type_of(factor), SetType) for factor in factors)
     if any(map(has_unknown_length, factors)):
         return Unknown(list_of(row) if ordered else set_of(row), _length_bounds(factors))
-    if prod(len(_members(factor)) for factor in factors) > MAX_PRODUCT:
+    count = prod(len(_members(factor)) for factor in factors)
+    if count > MAX_PRODUCT:
         raise Refusal(f"the result would pass the limit of {MAX_PRODUCT:,} combinations")
+    check_length(sum(count * size_of(each) // len(_members(each)) for each in factors if count))
     columns = [
         [converted(member, element, None) for member in _members(factor)]
         for factor, element in zip(factors, elements, strict=True)

@@ -19,6 +19,7 @@ from iac_core.values.model import (
     is_wholly_known,
 )
 from iac_core.values.refinements import not_null, safe_prefix
+from iac_core.values.size import size_of
 from iac_core.values.text import normalise
 from iac_core.values.types import STRING, TupleType, list_of
 
@@ -101,10 +102,12 @@ def formatlist(spec: str, *values: Value) -> Value:
     if count is None:
         return Unknown(list_of(STRING))
     results: list[Value] = []
+    size = 0
     for index in range(count):
         row = [each.items[index] if isinstance(each, SequenceValue) else each for each in values]
         known = all(map(is_wholly_known, row))
         results.append(normalise(_formatter(spec)(row)) if known else not_null(STRING))
+        check_length(size := size + size_of(results[-1]))
     return ListValue(list_of(STRING), results)
 
 

@@ -3,8 +3,9 @@
 from iac_core.hcl.context import FunctionError
 from iac_core.hcl.quoting import quote
 from iac_core.values.numbers import Number
+from iac_core.values.size import MAX_SIZE, TooLargeError
 
-MAX_TEXT = 1 << 27
+MAX_TEXT = MAX_SIZE
 """The most characters that a function may make out of a short argument."""
 
 _LONGEST_SHOWN = 200
@@ -48,4 +49,4 @@ def whole(number: Number, argument: int) -> int:
 
 def check_length(characters: int) -> None:
     if characters > MAX_TEXT:
-        raise Refusal(f"the result would pass the limit of {MAX_TEXT:,} characters")
+        raise TooLargeError

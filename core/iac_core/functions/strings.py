@@ -6,6 +6,7 @@ from iac_core.functions.definitions import Family, Parameter, number, text
 from iac_core.functions.refusals import Refusal, check_length, whole
 from iac_core.values.model import ListValue, Unknown, Value, is_wholly_known
 from iac_core.values.numbers import Number
+from iac_core.values.size import ELEMENT_SIZE
 from iac_core.values.text import WHITE_SPACE, graphemes, normalise
 from iac_core.values.types import BOOL, STRING, list_of
 
@@ -107,6 +108,7 @@ def indent(spaces: Number, text: str) -> str:
 
 @family.define("split", text("separator"), text("text"), returns=STRINGS)
 def split(separator: str, text: str) -> Value:
+    check_length(ELEMENT_SIZE * text.count(separator))
     parts = text.split(separator) if separator else list(text)
     return ListValue(STRINGS, parts if text.isascii() else list(map(normalise, parts)))
 
@@ -118,7 +120,7 @@ def join(separator: str, *lists: ListValue) -> Value:
     if not all(map(is_wholly_known, lists)):
         return Unknown(STRING)
     parts = [part for position, each in enumerate(lists, 1) for part in texts(each, position)]
-    check_length(len(separator) * len(parts))
+    check_length(len(separator) * len(parts) + sum(map(len, parts)))
     return separator.join(parts)
 
 

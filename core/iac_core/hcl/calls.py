@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.hcl.context import NO_NAMES, FunctionError
 from iac_core.hcl.frame import Compiled, Frame, Problem, Runner, mistake, runner
+from iac_core.hcl.limits import too_large
 from iac_core.hcl.nodes import Call, Expression
 from iac_core.hcl.reporting import explain_all
 from iac_core.values.describe import a_type_name
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import (
     UNKNOWN,
+    Marked,
     Null,
     SequenceValue,
     Unknown,
@@ -20,6 +22,7 @@ from iac_core.values.model import (
     is_wholly_known,
     type_of,
 )
+from iac_core.values.size import MAX_SIZE, TooLargeError
 from iac_core.values.types import BOOL, DYNAMIC, ListType, SetType, TupleType
 
 _WITHHELD = "The reason is not shown, since it could reveal a sensitive value."
@@ -47,9 +50,15 @@ def compile_call(node: Call, parts: Sequence[Compiled]) -> Runner:
             return UNKNOWN
         values += more
         try:
-            return function(values)
+            result = function(values)
+        except TooLargeError:
+            raise too_large(node) from None
         except (FunctionError, DiagnosticError) as failure:
             return _refused(node, failure, frame)
+        text = result.value if type(result) is Marked else result
+        if type(text) is str and len(text) > MAX_SIZE:
+            raise too_large(node)
+        return result
 
     return run
 

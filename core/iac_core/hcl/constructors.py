@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from iac_core.diagnostics import Diagnostic
 from iac_core.hcl.frame import Compiled, Frame, Runner, mistake, runner
+from iac_core.hcl.limits import too_large
 from iac_core.hcl.nodes import (
     Expression,
     Join,
@@ -19,6 +20,7 @@ from iac_core.values.marks import mark, unmark
 from iac_core.values.model import UNKNOWN, Null, ObjectValue, Refinement, TupleValue, Unknown, Value
 from iac_core.values.numbers import number_text
 from iac_core.values.refinements import safe_prefix
+from iac_core.values.size import MAX_SIZE, size_of
 from iac_core.values.text import normalise
 from iac_core.values.types import STRING
 
@@ -98,9 +100,13 @@ def compile_template(node: Template, parts: Sequence[Compiled]) -> Runner:
 
     def run(frame: Frame) -> Value:
         values = start.copy()
+        size = 0
         before = len(frame.problems)
         for index, part in computed:
-            values[index] = part(frame)
+            values[index] = value = part(frame)
+            size += len(value) if type(value) is str else size_of(value)
+            if size > MAX_SIZE:
+                raise too_large(node)
         texts = []
         for value in values:
             if type(value) is str:

@@ -12,6 +12,7 @@ from iac_core.hcl.conditionals import compile_conditional
 from iac_core.hcl.constructors import compile_join, compile_object, compile_template, compile_tuple
 from iac_core.hcl.context import NO_NAMES, Context
 from iac_core.hcl.frame import Compiled, Frame
+from iac_core.hcl.limits import too_large
 from iac_core.hcl.loops import compile_for
 from iac_core.hcl.nodes import Expression, JsonString, Literal, children
 from iac_core.hcl.operators import compile_operation, compile_unary
@@ -19,6 +20,7 @@ from iac_core.hcl.reporting import explain_all
 from iac_core.hcl.splats import compile_splat, compile_splat_item
 from iac_core.hcl.traversals import compile_relative, compile_subscript, compile_traversal
 from iac_core.values.model import Value
+from iac_core.values.size import MAX_SIZE, size_of
 from iac_core.values.text import normalise
 
 _COMPILERS: dict[type, Callable[[Any, Sequence[Compiled]], Compiled]] = {
@@ -46,21 +48,24 @@ def evaluate(expression: Expression, context: Context) -> Value:
     """Raises `DiagnosticError` with every mistake in the expression."""
     if isinstance(expression, Literal):
         return expression.value
-    return _run(_compiled(expression), context)
+    return _run(expression, _compiled(expression), context)
 
 
 def constant(expression: Expression) -> Value:
     """The value of an expression that may use no names or functions. JSON strings are text."""
-    return _run(_compile(expression, json_is_text=True), NO_NAMES)
+    return _run(expression, _compile(expression, json_is_text=True), NO_NAMES)
 
 
-def _run(compiled: Compiled, context: Context) -> Value:
+def _run(expression: Expression, compiled: Compiled, context: Context) -> Value:
     if not callable(compiled):
         return compiled
     frame = Frame(context)
     value = compiled(frame)
     if frame.problems:
         raise DiagnosticError(*explain_all(frame.problems, context))
+    # A reference makes nothing new, and may be to every instance of a large resource.
+    if not isinstance(expression, nodes.Traversal) and size_of(value) > MAX_SIZE:
+        raise too_large(expression)
     return value
 
 

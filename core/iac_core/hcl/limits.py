@@ -1,7 +1,8 @@
-"""How large and how deep a source file may be."""
+"""How large and how deep a source file may be, and how large a value."""
 
 from iac_core.diagnostics import DiagnosticError, Range, error
 from iac_core.hcl.nodes import Expression, children
+from iac_core.values.size import ELEMENT_SIZE, MAX_SIZE
 
 MAX_FILE_BYTES = 64 << 20
 MAX_NESTING = 1000
@@ -13,6 +14,17 @@ def too_deep(range: Range) -> DiagnosticError:
         f"Blocks and expressions may be nested at most {MAX_NESTING:,} levels deep. "
         "Move some of the inner parts into local values.",
         range,
+    )
+
+
+def too_large(node: Expression) -> DiagnosticError:
+    """This is raised at once, so that `try` cannot put another result in the value's place."""
+    return error(
+        "Value is too large",
+        f"The result would pass the limit of {MAX_SIZE:,} characters, where each element of a "
+        f"collection counts as {ELEMENT_SIZE}. Look for a value that is repeated inside itself at "
+        "each step.",
+        node.range,
     )
 
 

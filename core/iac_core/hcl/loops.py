@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from iac_core.hcl.constructors import fail_duplicate
 from iac_core.hcl.frame import Compiled, Frame, Runner, runner
-from iac_core.hcl.nodes import Expression, For
+from iac_core.hcl.limits import too_large
+from iac_core.hcl.nodes import Expression, For, Traversal
 from iac_core.hcl.operands import required
 from iac_core.values.describe import a_type_name
 from iac_core.values.marks import mark, unmark
@@ -20,6 +21,7 @@ from iac_core.values.model import (
     Value,
     type_of,
 )
+from iac_core.values.size import ELEMENT_SIZE, MAX_SIZE, size_of
 from iac_core.values.types import BOOL, PRIMITIVES, STRING, Type
 
 _GROUPING = "To collect the values for each key, write ... after the value."
@@ -48,6 +50,7 @@ def compile_for(node: For, parts: Sequence[Compiled]) -> Runner:
     condition = (node.condition, inner.pop()) if node.condition else None
     value_of = inner.pop()
     key = (node.key, inner.pop()) if node.key else None
+    is_made_here = not isinstance(node.collection, Traversal)
 
     def run(frame: Frame) -> Value:
         collection, marks = unmark(collection_of(frame))
@@ -55,6 +58,8 @@ def compile_for(node: For, parts: Sequence[Compiled]) -> Runner:
             return frame.fail(node.collection, "Invalid for collection", detail)
         if collection == UNKNOWN:
             return UNKNOWN
+        if is_made_here and size_of(collection) > MAX_SIZE:
+            raise too_large(node.collection)
         outer, was_secret = frame.bound, frame.secret
         frame.bound, frame.secret = outer.copy(), was_secret or bool(marks)
         loop = _Loop(node, condition, frame, marks)
@@ -86,10 +91,10 @@ class _Loop:
             return UNKNOWN
         if not isinstance(collection, (SequenceValue, MappingValue)):
             return mark(UNKNOWN, self.marks | condition_marks)
-        frame, rounds = self.frame, self._rounds(collection)
+        rounds = self._rounds(collection)
         result: Value
         if key is None:
-            result = TupleValue([value_of(frame) for _ in rounds])
+            result = self._tuple(rounds, value_of)
         else:
             result = self._object(rounds, key, value_of)
         return mark(result if self.known else UNKNOWN, self.marks)
@@ -120,10 +125,22 @@ class _Loop:
             return condition
         return self._primitive(condition, BOOL, "for condition", node) is True
 
+    def _tuple(self, rounds: Iterator[None], value_of: Runner) -> Value:
+        frame, items, size = self.frame, [], 0
+        for _ in rounds:
+            items.append(value := value_of(frame))
+            size += ELEMENT_SIZE + (len(value) if type(value) is str else size_of(value))
+            if size > MAX_SIZE:
+                raise too_large(self.node)
+        result = TupleValue(items)
+        result.size = size
+        return result
+
     def _object(self, rounds: Iterator[None], key: Clause, value_of: Runner) -> Value:
         frame, (key_node, key_of), grouped = self.frame, key, self.node.grouped
         items: dict[str, Value] = {}
         groups: dict[str, list[Value]] = {}
+        size = 0
         for _ in rounds:
             name = key_of(frame)
             if type(name) is not str:
@@ -131,6 +148,9 @@ class _Loop:
             if not isinstance(name, str):
                 continue
             value = value_of(frame)
+            size += ELEMENT_SIZE + len(name) + size_of(value)
+            if size > MAX_SIZE:
+                raise too_large(self.node)
             if grouped:
                 groups.setdefault(name, []).append(value)
             elif name in items:

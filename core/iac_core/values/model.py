@@ -64,8 +64,10 @@ class Marked(Struct, frozen=True):
 class Collection:
     """Any value with elements. What it holds at any depth is worked out once, in `flags`."""
 
-    __slots__ = ("_flags",)
+    __slots__ = ("_flags", "size")
     _flags: int
+    size: int
+    """What `size_of` has worked out, or else -1."""
 
     @property
     def flags(self) -> int:
@@ -139,7 +141,7 @@ class ListValue(SequenceValue):
     def __init__(self, type: ListType, items: Sequence["Value"]) -> None:
         self.type = type
         self.items = items
-        self._flags = -1
+        self._flags = self.size = -1
 
 
 class SetValue(SequenceValue):
@@ -151,7 +153,7 @@ class SetValue(SequenceValue):
     def __init__(self, type: SetType, items: Sequence["Value"]) -> None:
         self.type = type
         self.items = items
-        self._flags = -1
+        self._flags = self.size = -1
 
 
 class TupleValue(SequenceValue):
@@ -160,7 +162,7 @@ class TupleValue(SequenceValue):
     def __init__(self, items: Sequence["Value"], type: TupleType | None = None) -> None:
         self._type = type
         self.items = items
-        self._flags = -1
+        self._flags = self.size = -1
 
     @property
     def type(self) -> TupleType:
@@ -176,7 +178,7 @@ class MapValue(MappingValue):
     def __init__(self, type: MapType, items: dict[str, "Value"]) -> None:
         self.type = type
         self.items = items
-        self._flags = -1
+        self._flags = self.size = -1
 
 
 class ObjectValue(MappingValue):
@@ -185,7 +187,7 @@ class ObjectValue(MappingValue):
     def __init__(self, items: dict[str, "Value"], type: ObjectType | None = None) -> None:
         self._type = type
         self.items = items
-        self._flags = -1
+        self._flags = self.size = -1
 
     @property
     def type(self) -> ObjectType:

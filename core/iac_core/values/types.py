@@ -6,13 +6,16 @@ from typing import overload
 
 
 class Type:
-    __slots__ = ("has_dynamic", "has_optional", "name")
+    __slots__ = ("has_dynamic", "has_optional", "name", "part_count")
 
     def __init__(self, name: str, parts: Iterable["Type"] = ()) -> None:
         self.name = name
         self.has_dynamic = name == "dynamic"
         self.has_optional = False
+        self.part_count: int = 0
+        """At every depth, as if the type were written out."""
         for part in parts:
+            self.part_count += 1 + part.part_count
             self.has_dynamic |= part.has_dynamic
             self.has_optional |= part.has_optional
 
