@@ -115,7 +115,7 @@ def test_remote_state_uses_the_method_for_its_name_or_else_the_default(folder):
     remotes = "\n".join(["remote_state_data_sources {", *targets, "}"])
     ciphers = folder.configure(encryption(keyed("a"), keyed("b"), remotes)).open().encryption
     arguments = folder.path, {}, "local", NULL, "default", ciphers
-    assert read_remote_state(*arguments, "module.m.net") == {"o": "x"}
+    assert read_remote_state(*arguments, "module.m.net")["o"].value == "x"
     with pytest.raises(DiagnosticError, match="No configured key"):
         read_remote_state(*arguments, "other")
 

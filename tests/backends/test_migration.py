@@ -132,7 +132,7 @@ def test_what_is_not_supported_is_refused_by_name(folder, settings, overrides, c
 def test_remote_state_gives_outputs_and_refuses_a_state_that_is_missing(folder):
     folder.open(state_path="other").store("default").write(State(outputs={"o": StoredOutput(1)}))
     config = ObjectValue({"path": "other"})
-    assert read_remote_state(folder.path, {}, "local", config, "default") == {"o": 1}
+    assert read_remote_state(folder.path, {}, "local", config, "default") == {"o": StoredOutput(1)}
     with pytest.raises(DiagnosticError, match='"side"'):
         read_remote_state(folder.path, {}, "local", config, "side")
 

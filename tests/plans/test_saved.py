@@ -97,6 +97,7 @@ PLAN = Plan(
     refreshed_at=1.5,
     reused_refresh=True,
     whereabouts="port",
+    remote_secrets=("from elsewhere", 7),
 )
 
 

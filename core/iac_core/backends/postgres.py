@@ -19,6 +19,8 @@ from iac_core.state.file import fingerprint
 
 RECONNECT_PAUSES = (0.0, 0.1, 0.5, 1.0, 2.0, 4.0, 8.0)
 """Long enough for a restart of the server, or for another run's plan."""
+_LONGEST_RECONNECT_SECONDS = 120
+"""An attempt on a server that does not answer takes the whole of `connect_timeout`."""
 
 _T = TypeVar("_T")
 _TERRAFORM_CREATION_LOCK = -1
@@ -89,6 +91,10 @@ class PostgresStorage:
         defaults = {
             "sslmode": options.environ.get("PGSSLMODE") or "require",
             "connect_timeout": options.environ.get("PGCONNECT_TIMEOUT") or "30",
+            # These keep an idle session's route open, and notice within a minute that it is gone.
+            "keepalives_idle": "30",
+            "keepalives_interval": "10",
+            "keepalives_count": "3",
         }
         # In a database whose encoding is SQL_ASCII, psycopg would otherwise give text as bytes.
         self._conninfo = make_conninfo("", **(defaults | given | {"client_encoding": "UTF8"}))
@@ -214,7 +220,8 @@ class PostgresSlot:
         """Where the lock's connection has dropped, connects and locks again first."""
         if self._locked is None:
             return self._storage.in_new_session(action)
-        pauses = iter(RECONNECT_PAUSES)
+        deadline = time.monotonic() + _LONGEST_RECONNECT_SECONDS
+        pauses = (pause for pause in RECONNECT_PAUSES if time.monotonic() < deadline)
         while True:
             try:
                 if self._locked.is_lost:

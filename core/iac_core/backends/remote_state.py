@@ -7,6 +7,7 @@ from iac_core.backends.ciphers import Encryption
 from iac_core.backends.declaration import Declaration
 from iac_core.backends.setup import connect
 from iac_core.diagnostics import error
+from iac_core.state.model import StoredOutput
 from iac_core.values.model import MappingValue, Null, Value
 
 
@@ -18,8 +19,8 @@ def read_remote_state(
     workspace: str,
     encryption: Encryption | None = None,
     name: str = "",
-) -> Mapping[str, Value]:
-    """`name` is the data source's, after the path of its module. As in OpenTofu, no marks."""
+) -> Mapping[str, StoredOutput]:
+    """`name` is the data source's, after the path of its module."""
     if not isinstance(config, MappingValue | Null):
         raise error("Invalid settings", '"config" must be an object of the backend\'s arguments.')
     declaration = Declaration.of(type, config.items if isinstance(config, MappingValue) else {})
@@ -31,4 +32,4 @@ def read_remote_state(
             "Remote state not found",
             f'There is no state for the workspace "{workspace}" at {store.description}.',
         )
-    return {output: stored.value for output, stored in outputs.items()}
+    return outputs

@@ -1,5 +1,7 @@
 """Looks at a project without changing it: validation, the console, stored objects, the graph."""
 
+import asyncio
+
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostics, error
 from iac_core.engine.job import Job, providers_needed
@@ -34,6 +36,7 @@ async def validate_all(job: Job) -> None:
 
 async def open_console(job: Job) -> Console:
     state = job.state()
+    await asyncio.to_thread(job.site.remote_secrets.learn_stored, state)
     graph, stored = await graph_of(job, state), StoredValues(state)
     job.site.inputs.check_declared(job.site.root, job.site.diagnostics)
     job.site.diagnostics.raise_errors()
@@ -54,8 +57,11 @@ async def schemas_of(job: Job, state: State) -> Schemas:
     return job.pool.schemas
 
 
-async def object_values(job: Job, state: State) -> dict[ObjectAddress, Value]:
+async def object_values(
+    job: Job, state: State, *, trusted: bool = True
+) -> dict[ObjectAddress, Value]:
     """With marks. An object stored by another version of its provider is read as it lies."""
+    await asyncio.to_thread(job.site.remote_secrets.learn_stored, state, trusted=trusted)
     schemas, values = await schemas_of(job, state), {}
     for address, stored in state.objects.items():
         schema = resource_schema(schemas, stored.provider.source, address.instance.resource, None)

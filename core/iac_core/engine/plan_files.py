@@ -33,7 +33,10 @@ def open_plan(job: Job, path: Path) -> Plan:
 
 def _plan_in(job: Job, data: bytes, name: str) -> Plan:
     if is_saved_plan(data) or is_sealed(data):
-        return decode_plan(job.site.encryption.plan.open(data), name)
+        plan = decode_plan(job.site.encryption.plan.open(data), name)
+        for secret in plan.remote_secrets:
+            job.run.secrets.add_unmarked(secret)
+        return plan
 
     from iac_core.plans.json_import import plan_from_json
 

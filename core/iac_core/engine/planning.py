@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from time import time
 from typing import TYPE_CHECKING
 
@@ -52,8 +53,10 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_a
             plan = await generator.plan(configuration)
         else:
             plan, _ = await plan_once(job, configuration, state, options)
+    await asyncio.to_thread(site.remote_secrets.learn_stored, state)
     return replace(
         plan,
+        remote_secrets=tuple(site.remote_secrets.found),
         diagnostics=job.run.diagnostics,
         refreshed_at=recollection.oldest or began,
         reused_refresh=recollection.oldest is not None,

@@ -138,11 +138,15 @@ class Project(Runner):
 
         return self.perform(work)
 
-    def state_values(self, state: State) -> Pending[dict[ObjectAddress, Value]]:
+    def state_values(
+        self, state: State, *, trusted: bool = True
+    ) -> Pending[dict[ObjectAddress, Value]]:
+        """Also reads the states that a `trusted` one has read, to learn their secrets."""
+
         async def work(job: Job) -> dict[ObjectAddress, Value]:
             from iac_core.engine.inspecting import object_values
 
-            return await object_values(job, state)
+            return await object_values(job, state, trusted=trusted)
 
         return self.perform(work)
 

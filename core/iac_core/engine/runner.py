@@ -113,10 +113,5 @@ class Runner:
     def _read_remote_state(
         self, type: str, config: Value, workspace: str, name: str
     ) -> Mapping[str, Value]:
-        from iac_core.backends.remote_state import read_remote_state
-
-        encryption = self._running[1].site.encryption if self._running else None
-        settings = self.settings
-        return read_remote_state(
-            settings.folder, settings.environ, type, config, workspace, encryption, name
-        )
+        assert self._running, "only a job reads a data source"
+        return self._running[1].site.remote_secrets.read(type, config, workspace, name)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from iac_core.backends.backend import Backend
 from iac_core.backends.ciphers import Encryption
+from iac_core.backends.remote_secrets import Outputs, RemoteSecrets
 from iac_core.backends.setup import load_encryption, open_backend
 from iac_core.backends.store import Store
 from iac_core.backends.workspaces import current_workspace, data_dir
@@ -54,6 +55,7 @@ class Site:
         """The same, with more files in memory, and `values` for variables that are given none."""
         site = Site(self.settings, self._secrets, overlay={**self._overlay, **files})
         site.inputs, site.installed = self.inputs.over(Inputs.of(values)), self.installed
+        site.remote_secrets = self.remote_secrets
         # What was said of a place in a file is said again when that file is read.
         site.diagnostics.extend(each for each in self.diagnostics if each.range is None)
         return site
@@ -122,6 +124,18 @@ class Site:
             if output.sensitive:
                 self._secrets.add_all(output.value)
         return state
+
+    @cached_property
+    def remote_secrets(self) -> RemoteSecrets:
+        def read(type: str, config: Value, workspace: str, name: str) -> Outputs:
+            from iac_core.backends.remote_state import read_remote_state
+
+            folder, environ = self.settings.folder, self.settings.environ
+            return read_remote_state(
+                folder, environ, type, config, workspace, self.encryption, name
+            )
+
+        return RemoteSecrets(read, self._secrets)
 
     @cached_property
     def installed(self) -> InstalledProviders:

@@ -9,6 +9,7 @@ from iac_core.diagnostics import Diagnostic, Range, Source
 from iac_core.masking.parts import leaves, marked_parts
 from iac_core.masking.spellings import SHORTEST, spellings
 from iac_core.values.model import MARKS, Value, flags_of
+from iac_core.values.numbers import Real, number_text
 
 MASK = "(sensitive value)"
 
@@ -22,13 +23,14 @@ class Secrets:
     def __init__(self) -> None:
         self._lock = Lock()
         self._added: set[str] = set()
+        self._short: frozenset[str] = frozenset()
         self._unindexed: list[str] = []
         self._spellings: set[str] = set()
         self._lengths: dict[str, set[int]] = {}
 
     @property
     def is_empty(self) -> bool:
-        return not self._added
+        return not self._added and not self._short
 
     def add(self, text: str) -> None:
         if len(text) >= SHORTEST and text not in self._added:
@@ -48,12 +50,24 @@ class Secrets:
             if type(leaf) is str or type(leaf) is int:
                 self.add(str(leaf))
 
+    def add_unmarked(self, value: Value) -> None:
+        """Adds a secret that no mark hides, so short parts are masked where they stand alone."""
+        for leaf in leaves(value):
+            if isinstance(leaf, (str, int, Real)) and not isinstance(leaf, bool):
+                text = leaf if isinstance(leaf, str) else number_text(leaf)
+                self.add(text)
+                if 0 < len(text) < SHORTEST:
+                    with self._lock:
+                        self._short |= {text}
+
     def holds(self, text: str) -> bool:
         """Whether a secret occurs anywhere in the text."""
-        return bool(self.find(text))
+        return len(text) >= SHORTEST and bool(self.find(text))
 
     def find(self, text: str) -> list[tuple[int, int]]:
         """The start and end of each stretch of secret text, in order and not touching."""
+        if text in self._short:
+            return [(0, len(text))]
         if not self._added or len(text) < SHORTEST:
             return []
         with self._lock:
@@ -76,17 +90,25 @@ class Secrets:
 
     def mask_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
         """Masks its text, and the source lines that it points at."""
-        if not self._added:
+        if self.is_empty:
             return diagnostic
         return replace(
             diagnostic,
             summary=self.mask(diagnostic.summary),
-            detail=self.mask(diagnostic.detail),
+            detail=self._mask_message(diagnostic.detail),
             range=diagnostic.range and self.mask_range(diagnostic.range),
             address=self.mask(diagnostic.address),
-            values=tuple((self.mask(name), self.mask(text)) for name, text in diagnostic.values),
+            values=tuple(
+                (self.mask(name), self._mask_message(text)) for name, text in diagnostic.values
+            ),
             related=tuple((self.mask_range(at), self.mask(say)) for at, say in diagnostic.related),
         )
+
+    def _mask_message(self, text: str) -> str:
+        """In a message, a short secret stands alone between quotes."""
+        for secret in self._short:
+            text = text.replace(f'"{secret}"', MASK)
+        return self.mask(text)
 
     def mask_range(self, range: Range) -> Range:
         """The same place, in a copy of the source with the secrets on its lines starred out."""

@@ -144,6 +144,8 @@ class Plan(Struct, frozen=True, eq=False):
     reused_refresh: bool = False
     whereabouts: str = ""
     """The store's, if there was no state yet whose digest could tell it from another."""
+    remote_secrets: tuple[Value, ...] = ()
+    """Other states' sensitive outputs, which have no mark and must be masked all the same."""
 
     @property
     def errored(self) -> bool:

@@ -107,3 +107,4 @@ class SavedPlan(Struct, array_like=True, frozen=True):
     refreshed_at: float
     reused_refresh: bool
     whereabouts: str = ""
+    remote_secrets: tuple[SavedValue, ...] = ()

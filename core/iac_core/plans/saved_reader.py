@@ -44,6 +44,7 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         refreshed_at=record.refreshed_at,
         reused_refresh=record.reused_refresh,
         whereabouts=record.whereabouts,
+        remote_secrets=tuple(map(reader.value, record.remote_secrets)),
     )
 
 

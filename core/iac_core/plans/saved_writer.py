@@ -25,6 +25,7 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
         outputs=[writer.output(output) for output in plan.outputs],
         checks=[_check(check) for check in plan.checks],
         diagnostics=[writer.diagnostic(diagnostic) for diagnostic in plan.diagnostics],
+        remote_secrets=tuple(map(writer.value, plan.remote_secrets)),
         variables={name: writer.value(value) for name, value in plan.variables.items()},
         types=[type_to_bytes(type) for type in writer.types],
         prior_state=encode_state(plan.prior_state) if plan.prior_state else None,

@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
+from msgspec import Struct
+
 from iac_core.diagnostics import DiagnosticError
 from iac_core.providers.in_process import Kind, answer, complaint, refusal
 from iac_core.providers.protocol import Complaint, Complaints, Reply
 from iac_core.schema.model import Attribute, BlockSchema
-from iac_core.values.model import NULL, MappingValue, ObjectValue, Value, type_of
+from iac_core.values.model import NULL, MappingValue, ObjectValue, Value, same, type_of
 from iac_core.values.types import DYNAMIC, STRING, MapType, ObjectType
 
 OutputReader: TypeAlias = Callable[[str, Value, str, str], Mapping[str, Value]]
@@ -43,16 +45,12 @@ class RemoteState(Kind):
         ]
 
     async def read(self, known: ObjectValue, address: str = "") -> Reply:
-        backend, workspace = known.items["backend"], known.items["workspace"]
-        if not isinstance(backend, str):
+        if not isinstance(known.items["backend"], str):
             return refusal("Invalid remote state argument", "backend is null.", ("backend",))
+        wanted = reading_of(known, address)
         try:
             outputs = await asyncio.to_thread(
-                self._read_outputs,
-                backend,
-                ObjectValue(_entries(known.items["config"])),
-                workspace if isinstance(workspace, str) else "default",
-                address.replace("data.terraform_remote_state.", "", 1),
+                self._read_outputs, wanted.backend, wanted.config, wanted.workspace, wanted.name
             )
         except DiagnosticError as failure:
             found = [Complaint(d.severity, d.summary, d.detail) for d in failure.diagnostics]
@@ -63,6 +61,32 @@ class RemoteState(Kind):
             "outputs": ObjectValue({**_entries(defaults), **outputs}),
         }
         return answer(ObjectValue(known.items | results))
+
+
+class Reading(Struct, frozen=True):
+    """Which state a data source reads, and the outputs that it has from there."""
+
+    backend: str
+    config: Value
+    workspace: str
+    name: str
+    outputs: Mapping[str, Value]
+
+
+def reading_of(data_source: Value, address: str) -> Reading:
+    items = _entries(data_source)
+    workspace, defaults = items["workspace"], _entries(items["defaults"])
+    return Reading(
+        str(items["backend"]),
+        ObjectValue(_entries(items["config"])),
+        workspace if isinstance(workspace, str) else "default",
+        address.replace("data.terraform_remote_state.", "", 1),
+        {
+            name: value
+            for name, value in _entries(items["outputs"]).items()
+            if name not in defaults or not same(value, defaults[name])
+        },
+    )
 
 
 def _entries(value: Value) -> dict[str, Value]:

@@ -20,8 +20,8 @@ class Reading:
         self.printer = Printer(invocation, self.secrets)
         self._settings = settings_of(invocation)
 
-    def state(self) -> State:
-        state, warnings = stored_state(self._settings, self.secrets)
+    def state(self, *, to_show: bool = False) -> State:
+        state, warnings = stored_state(self._settings, self.secrets, to_show=to_show)
         self.printer.diagnostics(warnings, aside=True)
         return state
 

@@ -7,6 +7,7 @@ from iac_core.masking.secrets import Secrets
 from iac_core.state.model import StoredOutput
 from iac_core.values.literal import literal_text
 from iac_core.values.model import MappingValue, Null, SequenceValue, Value, type_of
+from iac_core.values.numbers import Real
 from iac_core.values.text import quoted
 from iac_core.values.types import DYNAMIC, PRIMITIVES, CollectionType, Type
 from iac_tui.present.lines import safe
@@ -50,7 +51,8 @@ def _text(value: Value, indent: str, secrets: Secrets) -> str:
             "{}",
         )
     else:
-        return secrets.mask(literal_text(value)) if type(value) is int else literal_text(value)
+        is_number = type(value) in (int, Real)
+        return secrets.mask(literal_text(value)) if is_number else literal_text(value)
     inside = "".join(f"\n{inner}{part}" for part in parts) + (f"\n{indent}" if parts else "")
     text = brackets[0] + inside + brackets[1]
     kind = type_of(value)

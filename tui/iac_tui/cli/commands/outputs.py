@@ -22,7 +22,7 @@ def output(reading: Reading) -> int:
     arguments, write = reading.arguments, reading.terminal.write
     if arguments.on("raw") and (arguments.on("json") or not arguments.operands):
         raise UsageError("-raw needs the name of one output, and cannot go with -json.")
-    outputs = reading.state().outputs
+    outputs = reading.state(to_show=not arguments.operands and not arguments.on("json")).outputs
     if arguments.operands and (outputs or arguments.on("json")):
         _one(reading, arguments.operands[0], outputs)
     elif arguments.on("json"):

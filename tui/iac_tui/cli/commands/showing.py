@@ -40,7 +40,7 @@ def _show(session: Session) -> int:
     elif arguments.on("json"):
         session.terminal.write(session.perform(lambda job: state_as_json(job, found)) + b"\n")
     else:
-        session.printer.state(found, session.run(project.state_values(found)))
+        session.printer.state(found, session.run(project.state_values(found, trusted=not name)))
     return 0
 
 

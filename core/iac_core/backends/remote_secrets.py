@@ -1,0 +1,69 @@
+"""Keeps other states' sensitive outputs out of text, though OpenTofu gives them no mark.
+
+A mark would show in plans and states. Without one, the reader's state does not say which outputs
+were sensitive, so only the state that they came from can tell.
+"""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TypeAlias
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.diagnostics import DiagnosticError
+from iac_core.masking.secrets import Secrets
+from iac_core.state.model import State, StoredOutput
+from iac_core.values.model import Value, same
+from iac_core.values.rebuild import without_marks
+
+Outputs: TypeAlias = Mapping[str, StoredOutput]
+StateReader: TypeAlias = Callable[[str, Value, str, str], Outputs]
+"""From a backend's type, its arguments, a workspace and the data source's name."""
+
+
+class RemoteSecrets:
+    """Lasts for one job. Its calls block."""
+
+    def __init__(self, read: StateReader, secrets: Secrets) -> None:
+        self.found: list[Value] = []
+        self._read = read
+        self._secrets = secrets
+        self._outputs: dict[str, Outputs] = {}
+
+    def read(self, type: str, config: Value, workspace: str, name: str) -> dict[str, Value]:
+        """Reads the outputs for a data source, and learns those that are sensitive."""
+        outputs = self._outputs[name] = self._read(type, config, workspace, name)
+        for output in outputs.values():
+            if output.sensitive:
+                self._add(output.value)
+        return {key: output.value for key, output in outputs.items()}
+
+    def learn_stored(self, state: State, *, trusted: bool = True) -> None:
+        """Takes each output that `state` holds for a secret, unless its origin shows it now.
+
+        A state that is not `trusted` cannot make this run send its credentials to a server.
+        """
+        for address in filter(_is_remote_state, state.objects):
+            from iac_core.providers.remote_state import RemoteState, reading_of
+            from iac_core.state.objects import decode_object
+
+            with suppress(DiagnosticError):
+                stored = decode_object(state.objects[address], RemoteState.block)
+                reading = reading_of(without_marks(stored), str(address))
+                if reading.name not in self._outputs and (trusted or reading.backend == "local"):
+                    with suppress(DiagnosticError, OSError):
+                        self.read(reading.backend, reading.config, reading.workspace, reading.name)
+                self._add_unless_shown(reading.outputs, self._outputs.get(reading.name, {}))
+
+    def _add_unless_shown(self, stored: Mapping[str, Value], present: Outputs) -> None:
+        shown = {name: output.value for name, output in present.items() if not output.sensitive}
+        for name, value in stored.items():
+            if name not in shown and not any(same(value, other) for other in shown.values()):
+                self._add(value)
+
+    def _add(self, value: Value) -> None:
+        self.found.append(value)
+        self._secrets.add_unmarked(value)
+
+
+def _is_remote_state(address: ObjectAddress) -> bool:
+    return address.instance.resource.type == "terraform_remote_state"
