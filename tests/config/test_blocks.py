@@ -96,6 +96,25 @@ def test_overrides_apply_argument_by_argument_in_name_order(tmp_path):
     assert configuration.modules["m",].module.folder == "n"
 
 
+def test_a_stray_module_argument_in_an_override_is_only_a_warning(tmp_path):
+    files = {"main.tf": call(), "m/main.tf": "", "override.tf": block('module "m"', "stray = 1")}
+    _, (warning,) = attempt(tmp_path, files)
+    assert (warning.summary, warning.is_error) == ("Unsupported argument", False)
+
+
+def test_enabled_wins_over_an_overriding_for_each_in_a_resource_but_not_in_a_module(tmp_path):
+    enabled, each = block("lifecycle", "enabled = true"), "for_each = {}"
+    files = {
+        "main.tf": resource(enabled) + call(enabled),
+        "m/main.tf": "",
+        "override.tf": resource(each) + block('module "m"', each),
+    }
+    configuration, warnings = attempt(tmp_path, files)
+    assert [warning.is_error for warning in warnings] == [False, False]
+    assert configuration.resource(A).repetition.kind == "enabled"
+    assert configuration.modules["m",].call.repetition.kind == "for_each"
+
+
 def test_an_overridden_type_converts_the_default(tmp_path):
     files = {
         "main.tf": block('variable "v"', "type = string", 'default = "80"', "nullable = false"),

@@ -1,5 +1,7 @@
 from tests.support.bench import thing
+from tests.support.command import iac_tui
 from tests.support.configurations import block
+from tests.support.folders import initialised
 from tests.support.scripted import UNKNOWN
 
 
@@ -45,3 +47,13 @@ def test_the_shape_of_a_resource_comes_from_the_configuration(bench):
     keys = block('output "keys"', "value = jsonencode(keys(scripted_thing.a))")
     result = bench.apply(thing("a", "for_each = {}"), keys, mode="refresh-only")
     assert result.outputs["keys"].value == "[]"
+
+
+def test_a_module_that_expects_an_alias_validates_as_the_root_but_is_not_planned(tmp_path):
+    wanted = 'null = { source = "hashicorp/null", configuration_aliases = [null.far] }'
+    main = block("terraform", block("required_providers", wanted))
+    main += block('resource "null_resource" "a"', "provider = null.far")
+    main += block('module "m"', 'source = "./m"', "providers = { null = null.far }")
+    initialised(tmp_path, {"main.tf": main, "m/main.tf": block('resource "null_resource" "b"')})
+    assert iac_tui(tmp_path, "validate").code == 0
+    assert "Provider configuration not present" in iac_tui(tmp_path, "plan").err

@@ -33,7 +33,7 @@ def decode_call(layers: Sequence[Block], diagnostics: Diagnostics) -> ModuleCall
         parts.required("source"),
         parts.expression("version"),
         parts.rest.just_arguments(diagnostics),
-        repetition(parts, parts.merged("lifecycle", _LIFECYCLE)),
+        repetition(parts, parts.merged("lifecycle", _LIFECYCLE), module=True),
         depends_on(parts),
         parts.get("providers", lambda written: passed_providers(written, diagnostics), None),
     )
@@ -70,7 +70,9 @@ def check_arguments(call: ModuleCall, called: Module, diagnostics: Diagnostics) 
     for name, argument in call.arguments.items():
         variable = called.variables.get(name)
         if variable is None:
-            diagnostics.error(
+            # OpenTofu passes over such an argument in an override file.
+            overrides = argument.name_range.source.name != call.range.source.name
+            (diagnostics.warning if overrides else diagnostics.error)(
                 "Unsupported argument",
                 f'The module in {called.folder} has no variable "{name}".'
                 + did_you_mean(name, unset),

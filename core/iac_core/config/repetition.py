@@ -18,7 +18,8 @@ from iac_core.values.model import (
 from iac_core.values.types import DYNAMIC, STRING, MapType, ObjectType, SetType
 
 
-def repetition(parts: Parts, lifecycle: Parts | None) -> Repetition | None:
+def repetition(parts: Parts, lifecycle: Parts | None, *, module: bool = False) -> Repetition | None:
+    """Where an override brings a second kind, the one that OpenTofu obeys is returned."""
     found = []
     if count := parts.expression("count"):
         found.append(Repetition("count", count))
@@ -27,13 +28,13 @@ def repetition(parts: Parts, lifecycle: Parts | None) -> Repetition | None:
     if lifecycle:
         lifecycle.keep_original("enabled")
         if enabled := lifecycle.expression("enabled"):
-            found.append(Repetition("enabled", enabled))
+            found.insert(len(found) if module else int(bool(count)), Repetition("enabled", enabled))
     if len(found) > 1:
         kinds = " and ".join(f'"{each.kind}"' for each in found)
         detail = f"This block has {kinds}, but only one may say how many instances there are."
         range = found[1].expression.range
-        if count and len({each.expression.range.source.name for each in found}) == len(found):
-            detail += ' An override cannot take one away, and "count" is the one that counts.'
+        if len({each.expression.range.source.name for each in found}) == len(found):
+            detail += f' An override cannot take one away, and "{found[0].kind}" is the one obeyed.'
             parts.diagnostics.warning("Conflicting meta-arguments", detail, range)
         else:
             parts.diagnostics.error("Conflicting meta-arguments", detail, range)

@@ -148,7 +148,8 @@ class _Builder:
         """Made on first use, since a provider that nothing uses is not configured."""
         if address not in self._providers:
             block = self._configuration.provider_blocks.get(address)
-            if block is None and (address.path or address.alias):
+            # A block's alias has been checked already, and may be one that a caller is to pass.
+            if block is None and (address.path or (address.alias and isinstance(user, OrphanNode))):
                 raise error(
                     "Provider configuration not present",
                     f"{user.label} needs {address}, which the configuration does not have. Put "
