@@ -1,13 +1,12 @@
 import asyncio
 import time
-from pathlib import Path
 
 import pytest
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import DiagnosticError, Severity
 from iac_core.hcl.context import FunctionError
-from iac_core.plugins import session
+from iac_core.plugins import schema_cache
 from iac_core.providers.protocol import StoredData
 from iac_core.values.json_codec import to_plain
 from iac_core.values.model import Unknown
@@ -146,15 +145,13 @@ async def test_neither_noise_nor_size_blocks_a_call(tmp_path):
 async def test_a_cached_schema_is_asked_for_again_only_if_the_provider_needs_that(
     tmp_path, optional, questions
 ):
-    world = Scripted(tmp_path, schema_optional=optional)
+    world = Scripted(tmp_path, schema_optional=optional, large_schema=True)
     for _ in range(2):
-        session._described.clear()
+        schema_cache._by_digest.clear()
         async with running(world.executable, tmp_path, checksum=str(tmp_path)) as provider:
             plans = await asyncio.gather(*(planned(provider, THING, name=n) for n in "abc"))
             assert [plain(plan)["name"] for plan in plans] == list("abc")
     assert len(world.calls("schema")) == questions
-    async with running(Path("/absent"), tmp_path, checksum=str(tmp_path)) as provider:
-        assert THING in (await provider.schema()).resources
 
 
 @in_loop

@@ -1,6 +1,7 @@
 """What the scripted provider says of itself."""
 
 import json
+import os
 
 from iac_core.plugins import wire_pb2 as wire
 
@@ -46,7 +47,14 @@ def empty_thing(options):
     return dict.fromkeys(names) | {"rule": []}
 
 
+def _label():
+    """Required while a variable is set, or a file of that name is in the provider's folder."""
+    is_required = "LABEL_REQUIRED" in os.environ or os.path.exists("LABEL_REQUIRED")
+    return _attribute("label", required=is_required, optional=not is_required)
+
+
 def schemas(options):
+    padding = "x" * (1 << 20) * options.large_schema
     name = _attribute("name", required=True)
     found = _schema(name, _attribute("id", computed=True), _attribute("value", computed=True))
     lease = _schema(
@@ -58,10 +66,8 @@ def schemas(options):
         returns=wire.Returns(type=b'"string"'),
     )
     return wire.SchemaResponse(
-        provider=_schema(
-            _attribute("label", optional=True), _attribute("token", optional=True, sensitive=True)
-        ),
-        provider_meta=_schema(_attribute("note", optional=True)),
+        provider=_schema(_label(), _attribute("token", optional=True, sensitive=True)),
+        provider_meta=_schema(_attribute("note", optional=True, description=padding)),
         resources=dict.fromkeys(RESOURCES, _thing(options).SerializeToString()),
         data_sources={"scripted_thing": found.SerializeToString()},
         ephemeral_resources={"scripted_lease": lease.SerializeToString()},

@@ -21,6 +21,8 @@ class Options(msgspec.Struct, frozen=True):
     moves: bool = True
     socket_in_tmpdir: bool = False
     """As providers did before they could be told where to listen."""
+    large_schema: bool = False
+    """Large enough to be cached."""
 
 
 class Rule(msgspec.Struct, frozen=True):

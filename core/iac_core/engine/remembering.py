@@ -24,6 +24,9 @@ class Recollection(Struct):
     oldest: float | None = None
     """When the oldest look at the real world that was reused was taken."""
 
+    def note_reuse(self, taken_at: float) -> None:
+        self.oldest = min(self.oldest or taken_at, taken_at)
+
 
 class Remembering:
     """Answers from memory only a question that is the same in every part."""
@@ -56,7 +59,7 @@ class Remembering:
     ) -> Reply:
         if self._earlier and (answer := self._earlier.get(question)):
             if looks:
-                self._recollection.oldest = min(self._recollection.oldest or answer[0], answer[0])
+                self._recollection.note_reuse(answer[0])
             return answer[1]
         asked, reply = time(), await ask()
         # What was missing may have been made since, by someone who is now trying again.

@@ -60,14 +60,34 @@ class Runner:
         stop = Event()
         self._stops.add(stop)
 
+        async def attempt(may_repeat: bool) -> _T:
+            """A cached schema never has the last word on an error."""
+            run = Run(self._sink, self.secrets, self.settings.parallelism, stop.is_set)
+
+            async def must_repeat(job: Job) -> bool:
+                used_schemas = job.configuration is not None and not stop.is_set()
+                return may_repeat and used_schemas and await self._pool.correct_schemas()
+
+            with (
+                fit_for_users(self.secrets, lambda: run.diagnostics),
+                self._pool.serving(self.settings, apply_follows=keep_lock, may_repeat=may_repeat),
+            ):
+                site = Site(self.settings, self.secrets, overlay=overlay, plan=plan)
+                job = Job(site, run, self._pool, stop, self._held)
+                try:
+                    result = await self._do(job, work, providers=providers, keep_lock=keep_lock)
+                    if not (run.failed and await must_repeat(job)):
+                        return result
+                except DiagnosticError as failure:
+                    # The errors with a class of their own, such as a held lock, need no schema.
+                    if type(failure) is not DiagnosticError or not await must_repeat(job):
+                        raise
+            return await attempt(may_repeat=False)
+
         async def in_turn() -> _T:
             async with self._turn:
-                run = Run(self._sink, self.secrets, self.settings.parallelism, stop.is_set)
                 try:
-                    with fit_for_users(self.secrets, lambda: run.diagnostics):
-                        site = Site(self.settings, self.secrets, overlay=overlay, plan=plan)
-                        job = Job(site, run, self._pool, stop, self._held)
-                        return await self._do(job, work, providers=providers, keep_lock=keep_lock)
+                    return await attempt(may_repeat=providers and plan is None)
                 finally:
                     self._stops.discard(stop)
 

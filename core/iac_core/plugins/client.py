@@ -74,10 +74,21 @@ def _complaining(
 
 
 class PluginProvider:
-    def __init__(self, source: ProviderSource, process: PluginProcess, checksum: str | None):
+    def __init__(
+        self,
+        source: ProviderSource,
+        process: PluginProcess,
+        checksum: str | None,
+        *,
+        use_cache: bool = True,
+    ) -> None:
         """Without a `checksum` of the binary, its schema is never cached."""
         self._source = source
-        self._session = Session(process, checksum)
+        self._session = Session(process, checksum, use_cache)
+
+    @property
+    def has_cached_schema(self) -> bool:
+        return not self._session.was_asked_for_schema
 
     def blame(self, problem: CallError) -> Complaint:
         detail = f"The provider {self._source} {problem.reason}"

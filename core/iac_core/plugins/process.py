@@ -52,7 +52,7 @@ class PluginProcess:
     ) -> None:
         self._executable = executable
         self._folder = folder
-        self._environ = _environment(executable, environ, quiet=log is None)
+        self.environ = _environment(executable, environ, quiet=log is None)
         self._log = log
         self._lock = threading.RLock()
         self._running: _Running | None = None
@@ -93,7 +93,7 @@ class PluginProcess:
     def _launch(self, *, move_temporary_folder: bool) -> None:
         try:
             running = self._running = _Running(
-                self._executable, self._folder, self._environ, self._log, move_temporary_folder
+                self._executable, self._folder, self.environ, self._log, move_temporary_folder
             )
         except OSError as problem:
             reason = f"could not be run: {self._executable}: {problem.strerror}."

@@ -1,0 +1,58 @@
+"""No process keeps its first login, and no old schema decides a result."""
+
+import pytest
+from msgspec.structs import replace
+
+from iac_core.plans.model import PlanOptions
+from tests.support.bench import Bench, errors, thing
+
+
+def configured(bench):
+    (call,) = bench.world.calls("configure")
+    return call["pid"]
+
+
+def test_each_plan_that_refreshes_and_each_apply_configures_a_new_process(bench):
+    bench.write(thing("a"))
+    bench.plan()
+    first = configured(bench)
+    plan = bench.run(bench.project.plan(PlanOptions(), keep_lock=True))
+    second = bench.world.calls("configure")[-1]["pid"]
+    bench.carry_out(plan)
+    assert len({first, second, configured(bench)}) == 3
+    assert {call["pid"] for call in bench.world.calls("apply")} == {configured(bench)}
+
+
+def test_a_plan_that_keeps_a_process_says_that_it_reused_the_refresh(bench):
+    bench.plan(thing("a"))
+    plan = bench.plan(thing("b"), reuse=True)
+    assert not bench.world.calls("configure")
+    assert plan.reused_refresh
+
+
+@pytest.mark.parametrize("large", [False, True], ids=["asked", "cached"])
+def test_a_schema_follows_the_environment_both_ways(benches, large):
+    bench = benches(large_schema=large)
+    usual = bench.project.settings
+    strict = replace(usual, environ={**usual.environ, "LABEL_REQUIRED": "1"})
+    bench.write(thing("a"))
+    for settings in (strict, usual, strict):
+        bench.project.settings = settings
+        assert bool(errors(bench.plan())) == (settings is strict)
+
+
+def test_an_error_from_a_cached_schema_is_checked_with_the_provider(tmp_path):
+    bench = Bench(tmp_path, large_schema=True)
+    try:
+        bench.write_files({"main.tf": thing("a"), "LABEL_REQUIRED": ""})
+        assert errors(bench.plan())
+        (bench.folder / "LABEL_REQUIRED").unlink()
+        assert not errors(bench.plan())
+    finally:
+        bench.close()
+
+
+def test_a_long_lived_project_notices_that_an_argument_has_become_required(bench):
+    assert not errors(bench.plan(thing("a")))
+    (bench.folder / "LABEL_REQUIRED").touch()
+    assert errors(bench.plan()) == ["Missing required argument"]
