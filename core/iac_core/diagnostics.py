@@ -66,6 +66,8 @@ class Diagnostic(Struct, frozen=True):
     """Each reference involved, with a description of its value that is safe to show."""
     related: tuple[tuple[Range, str], ...] = ()
     """Other places that take part, such as the steps of a cycle."""
+    sensitive_detail: str = ""
+    """Takes the place of `detail` if the user asks. It is never masked, and never stored."""
 
     @property
     def is_error(self) -> bool:

@@ -1,10 +1,12 @@
 """The whole program in a pseudo-terminal."""
 
+import fcntl
 import os
 import pty
 import select
 import subprocess
 import sys
+import termios
 import time
 
 from tests.support.app import PATIENCE
@@ -13,7 +15,8 @@ MAIN = "import sys; from iac_tui.cli.main import main; sys.exit(main())"
 
 
 class Program:
-    def __init__(self, folder, *words, prelude=""):
+    def __init__(self, folder, *words, prelude="", controlling=False):
+        """With `controlling`, the terminal is the program's /dev/tty, and Ctrl-C signals it."""
         self.folder, self.output = folder, b""
         self.terminal, inside = pty.openpty()
         environ = {**os.environ, "TERM": "xterm-256color", "COLUMNS": "120", "LINES": "30"}
@@ -25,6 +28,7 @@ class Program:
             cwd=folder.path,
             env=environ,
             start_new_session=True,
+            preexec_fn=(lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)) if controlling else None,
         )
         os.close(inside)
 

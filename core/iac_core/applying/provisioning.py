@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import Key, ObjectAddress
 from iac_core.config.blocks import Provisioner
-from iac_core.diagnostics import DiagnosticError, Severity, error
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 from iac_core.evaluation.desired import Desired
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import OrphanNode, ResourceNode
@@ -21,6 +21,10 @@ from iac_core.values.marks import unmark_deep
 from iac_core.values.model import UNKNOWN, Value, is_wholly_known
 
 _WITHHELD = "(output withheld, since the provisioner's configuration holds a secret)"
+_HOW_TO_READ = (
+    "The command's output is withheld, since the provisioner's configuration holds a secret. "
+    "To read it, apply with -show-sensitive, or press v in the app."
+)
 
 
 def provisioners_of(node: ResourceNode | OrphanNode, *, on_destroy: bool) -> list[Provisioner]:
@@ -92,8 +96,12 @@ class Provisioning:
         complaints = await self._local_exec.run(
             config, (lambda line: None) if secret else log, f"The provisioner of {address}"
         )
+        severity = Severity.WARNING if provisioner.continues else Severity.ERROR
+        failures = [
+            Diagnostic(severity, c.summary, c.detail, provisioner.range) for c in complaints
+        ]
         if secret:
-            complaints = [replace(complaint, detail=_WITHHELD) for complaint in complaints]
-        if provisioner.continues:
-            complaints = [replace(complaint, severity=Severity.WARNING) for complaint in complaints]
-        run.heed(address, lambda path: provisioner.range, complaints)
+            failures = [
+                replace(f, detail=_HOW_TO_READ, sensitive_detail=f.detail) for f in failures
+            ]
+        run.settle(failures, address)

@@ -14,7 +14,7 @@ from iac_core.masking.secrets import Secrets
 from iac_core.values.rebuild import without_marks
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.lines import Line, Role, Span, joined, text_lines
-from iac_tui.present.revealing import bare_outputs, bare_plan
+from iac_tui.present.revealing import bare_diagnostic, bare_outputs, bare_plan
 
 if TYPE_CHECKING:
     from iac_core.events import Event
@@ -72,7 +72,8 @@ class Printer:
 
     def wanted(self, diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
         """Masked, and less the warnings that `-deprecation` turns off."""
-        return tuple(self._secrets.mask_diagnostic(d) for d in diagnostics if not self._is_muted(d))
+        masked = (self._secrets.mask_diagnostic(d) for d in diagnostics if not self._is_muted(d))
+        return tuple(map(bare_diagnostic, masked) if self._reveals else masked)
 
     def _is_muted(self, diagnostic: Diagnostic) -> bool:
         level = self._arguments.text("deprecation")

@@ -1,4 +1,4 @@
-"""Plans and outputs with nothing marked as sensitive, for `-show-sensitive`."""
+"""Plans, outputs and errors with nothing marked as sensitive, for `-show-sensitive`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,12 @@ from iac_core.state.model import StoredOutput
 from iac_core.values.rebuild import without_marks
 
 if TYPE_CHECKING:
+    from iac_core.diagnostics import Diagnostic
     from iac_core.plans.model import Change, Plan
+
+
+def bare_diagnostic(diagnostic: Diagnostic) -> Diagnostic:
+    return replace(diagnostic, detail=diagnostic.sensitive_detail or diagnostic.detail)
 
 
 def bare_outputs(outputs: Mapping[str, StoredOutput]) -> dict[str, StoredOutput]:

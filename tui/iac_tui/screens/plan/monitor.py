@@ -5,11 +5,13 @@ from math import ceil
 from textual import on
 from textual.app import ComposeResult
 
+from iac_core.diagnostics import Diagnostic
 from iac_core.events import Phase, Status
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.lines import Line, Role, Span, bold
 from iac_tui.present.meters import progress_bar
 from iac_tui.present.results import duration
+from iac_tui.present.revealing import bare_diagnostic
 from iac_tui.present.statuses import counts_line
 from iac_tui.present.wrapping import line_width
 from iac_tui.runs import stages
@@ -17,6 +19,7 @@ from iac_tui.runs.ending import ending_lines
 from iac_tui.runs.forecast import Forecast
 from iac_tui.runs.session import Session
 from iac_tui.runs.walk import Walk
+from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.operations import Operations
 from iac_tui.screens.walk_lines import log_line, node_details, node_name, shared_log_lines
@@ -31,7 +34,7 @@ _LINES_A_BATCH = 500
 
 
 class Monitor(Pane):
-    BINDINGS = bindings("follow", "back")
+    BINDINGS = bindings("follow", "reveal", "back")
 
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
@@ -75,7 +78,16 @@ class Monitor(Pane):
         return Span("time left: ", Role.MUTED), Span(text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "reveal":
+            return bool(self._withheld())
         return self._operations.selected is not None
+
+    def _withheld(self) -> list[Diagnostic]:
+        return [each for each in self.session.progress.diagnostics if each.sensitive_detail]
+
+    def action_reveal(self) -> None:
+        revealed = map(bare_diagnostic, self._withheld())
+        self.app.push_screen(Refusal("Output that may hold secrets", revealed))
 
     def action_follow(self) -> None:
         self._operations.follow()
@@ -112,6 +124,7 @@ class Monitor(Pane):
         if subject != self._reported:
             self._reported, self._logged = subject, 0
             self._begin_report(walk, node, ending)
+            self.refresh_bindings()
         if walk is not None and ending is None:
             self._extend_log(walk, node)
         self._report.display = bool(self._report.lines)
