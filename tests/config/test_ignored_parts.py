@@ -5,6 +5,7 @@ import pytest
 from tests.support.command import iac_tui
 from tests.support.configurations import attempt, block
 from tests.support.folders import write
+from tests.support.hcl import value
 
 TYPE = "type = map(list(object({ size = optional(number, 1), key = optional(string) })))"
 
@@ -59,3 +60,21 @@ def test_the_warnings_show_nothing_of_a_secret(tmp_path):
     assert "Duplicate object key" in text
     assert "Object attribute is ignored" in text
     assert [word for word in ("tulip", "rose", "daisy", "iris") if word in text] == []
+
+
+def test_an_override_changes_a_type_but_keeps_the_original_optional_defaults(tmp_path):
+    def typed(word, *lines):
+        attributes = f'a = optional(string, "{word}"), {word} = optional(number, 1)'
+        return block('variable "v"', f"type = object({{ {attributes} }})", *lines)
+
+    files = {"main.tf": typed("old"), "override.tf": typed("new", "default = {}")}
+    configuration, diagnostics = attempt(tmp_path, files)
+    variable = configuration.root.module.variables["v"]
+    assert variable.constraint.apply(value("{}")) == value('{ a = "old", new = tonumber(null) }')
+    assert variable.default == value('{ a = "new", new = 1 }')
+    assert [d.summary for d in diagnostics] == ["Override has no effect"]
+
+
+def test_a_count_of_negative_zero_makes_no_instances(tmp_path):
+    main = block('resource "terraform_data" "a"', "count = 0 * -1")
+    assert "No changes" in plan(tmp_path, {"main.tf": main})

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from iac_core.addresses.references import Kind
 from iac_core.config.addressing import depends_on
 from iac_core.config.blocks import Condition, Output, Variable
@@ -40,6 +42,9 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
             parts.range,
         )
     constraint = parts.get("type", type_constraint, _ANY)
+    beside_default = _ANY
+    if len(layers) > 1:
+        constraint, beside_default = _overridden(layers, constraint, diagnostics)
     nullable = parts.get("nullable", flag_of, True)
     sensitive = parts.get("sensitive", flag_of, False)
     ephemeral = parts.get("ephemeral", flag_of, False)
@@ -47,7 +52,7 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
     if "default" in parts.arguments:
         default = UNKNOWN
         with collecting(diagnostics):
-            default = _default(parts, constraint, nullable, secret=sensitive or ephemeral)
+            default = _default(parts, constraint, beside_default, nullable, sensitive or ephemeral)
     return Variable(
         name,
         parts.range,
@@ -63,11 +68,36 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
     )
 
 
-def _default(parts: Parts, constraint: TypeConstraint, nullable: bool, secret: bool) -> Value:
+def _overridden(
+    layers: Sequence[Block], last: TypeConstraint, diagnostics: Diagnostics
+) -> tuple[TypeConstraint, TypeConstraint]:
+    """The variable's constraint, and that of the block which gives its default.
+
+    As in OpenTofu, an override brings its type, but the `optional()` defaults stay the original's.
+    """
+    constraints, beside_default = [], _ANY
+    for layer in layers:
+        parts = Parts([layer], _VARIABLE, Diagnostics())
+        constraints.append(own := parts.get("type", type_constraint, _ANY))
+        beside_default = own if "default" in parts.arguments else beside_default
+        if (own.defaults or own.parts) and own != replace(constraints[0], type=own.type):
+            diagnostics.warning(
+                "Override has no effect",
+                "OpenTofu does not take optional() defaults from an override file for a value that "
+                "is given, and so that both tools plan alike, neither do we. Set them in the "
+                "original block.",
+                parts.arguments["type"].name_range,
+            )
+    return replace(constraints[0], type=last.type), beside_default
+
+
+def _default(
+    parts: Parts, constraint: TypeConstraint, beside: TypeConstraint, nullable: bool, secret: bool
+) -> Value:
     expression = parts.required("default")
     subject = f"The default of var.{parts.labels[0]}"
     try:
-        value = constraint.apply(constant(expression))
+        value = constraint.apply(beside.fill(constant(expression)))
     except ConversionError as problem:
         raise error(
             "Invalid default value for variable",

@@ -21,6 +21,7 @@ from iac_core.values.model import (
     Value,
     type_of,
 )
+from iac_core.values.numbers import NEGATIVE_ZERO
 from iac_core.values.types import (
     BOOL,
     NUMBER,
@@ -79,6 +80,8 @@ def _count(value: Value, at: Range) -> Instances | None:
     count = _converted("count", unmark(value)[0], NUMBER, at)
     if isinstance(count, Unknown):
         return None
+    if count == NEGATIVE_ZERO:
+        return {}
     if type(count) is not int or count < 0:
         raise _invalid("count", "must be a whole number, zero or more", at)
     _check_size("count", count, at)

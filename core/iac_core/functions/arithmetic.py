@@ -32,16 +32,18 @@ _DIGITS = digits + ascii_lowercase + ascii_uppercase
 
 @family.define("abs", number("number", Marks.OUTER), returns=NUMBER)
 def abs_(number: Number) -> Number:
-    return negate(number) if compare(number, 0) < 0 else number
+    return negate(number) if compare(number, 0) < 0 else 0 if number == 0 else number
 
 
 @family.define("ceil", number("number"), returns=NUMBER)
 def ceil(number: Number) -> Number:
-    return negate(floor(negate(number)))
+    return 0 if (below := floor(negate(number))) == 0 else negate(below)
 
 
 @family.define("floor", number("number"), returns=NUMBER)
 def floor(number: Number) -> Number:
+    if number == 0:
+        return 0
     return number if number.denominator <= 1 else number.numerator // number.denominator
 
 

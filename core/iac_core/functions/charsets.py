@@ -3,6 +3,7 @@
 import codecs
 import re
 from contextlib import suppress
+from functools import cache
 
 from iac_core.functions.definitions import Family, text
 from iac_core.functions.encodings import from_base64, to_base64
@@ -37,6 +38,7 @@ _NAMES = {
     "iso8859_15": "ISO-8859-15 ISO_8859-15 Latin-9 csISO885915",
     "iso8859_16": "ISO-8859-16 ISO_8859-16 ISO_8859-16:2001 iso-ir-226 latin10 l10",
     "cp037": "IBM037 cp037 ebcdic-cp-us ebcdic-cp-ca ebcdic-cp-wt ebcdic-cp-nl csIBM037",
+    "cp1047": "IBM1047 IBM-1047 csIBM1047",
     "cp858": "IBM00858 CCSID00858 CP00858 csIBM00858",
     "cp1140": "IBM01140 CCSID01140 CP01140 csIBM01140",
     "koi8_r": "KOI8-R csKOI8R",
@@ -55,6 +57,48 @@ _NAMES = {
 }
 _CODECS = {name: codec for codec, names in _NAMES.items() for name in names.lower().split()}
 
+# Where OpenTofu's table of bytes departs from the nearest one of Python's.
+_AMENDED = {
+    "koi8_u": ("koi8_u", b"\xae\xbe", "\u045e\u040e"),
+    "cp1255": ("cp1255", b"\xca", "\u05ba"),
+    "cp1047": ("cp037", b"\x5f\xad\xb0\xba\xbb\xbd", "^[\xac\xdd\xa8]"),
+}
+_CHINESE_CHARACTER = re.compile(rb"(?s)[\x81-\xfe](?:[0-9]..|.)|.")
+_CHINESE_EXTRAS = {b"\x80": "\u20ac", b"\xa3\xa0": "\u3000"}
+
+
+@cache
+def _table(codec: str) -> str:
+    """The character of each byte, with U+FFFD for a byte that has none."""
+    nearest, places, characters = _AMENDED[codec]
+    amended = dict(zip(places, characters, strict=True))
+    table = bytes(range(256)).decode(nearest, errors="replace")
+    return "".join(amended.get(byte, character) for byte, character in enumerate(table))
+
+
+def _encoded(text: str, codec: str) -> bytes:
+    """Raises `ValueError` for a character that the encoding lacks."""
+    if codec in _AMENDED:
+        return bytes(map(_table(codec).index, text))
+    if codec != "gbk":
+        return text.encode(codec)
+    # OpenTofu's GBK has every two-byte character of GB18030.
+    units = [b"\x80" if each == "\u20ac" else each.encode("gb18030") for each in text]
+    if any(len(unit) > 2 for unit in units):
+        raise ValueError(codec)
+    return b"".join(units)
+
+
+def _decoded(data: bytes, codec: str) -> str:
+    if codec in _AMENDED:
+        return data.decode("latin_1").translate(_table(codec))
+    if codec not in ("gbk", "gb18030"):
+        return data.decode(codec, errors="replace")
+    units = _CHINESE_CHARACTER.findall(data)
+    if codec == "gbk" and any(len(unit) > 2 for unit in units):
+        return "\ufffd"
+    return "".join(_CHINESE_EXTRAS.get(unit) or unit.decode("gb18030", "replace") for unit in units)
+
 
 def _codec(name: str) -> str:
     codec = _CODECS.get(name.strip().lower())
@@ -67,7 +111,9 @@ def _has_undefined(text: str, codec: str) -> bool:
     """Python fills some gaps in these encodings with control or private characters."""
     if codec.startswith("iso8859") and codec not in ("iso8859_1", "iso8859_9"):
         return bool(re.search("[\x80-\x9f]", text))
-    return codec == "cp932" and bool(re.search("[\ue000-\uf8ff]", text))
+    if codec in _AMENDED:
+        return "\ufffd" in text
+    return codec in ("cp932", "gbk") and bool(re.search("[\ue000-\uf8ff]", text))
 
 
 @family.define("textencodebase64", text("text"), text("encoding"))
@@ -76,8 +122,8 @@ def textencodebase64(text: str, encoding: str) -> str:
     if codec == "utf_16":
         codec, text = "utf_16_be", "\ufeff" + text
     if not _has_undefined(text, codec):
-        with suppress(UnicodeEncodeError):
-            return to_base64(text.encode(codec))
+        with suppress(ValueError):
+            return to_base64(_encoded(text, codec))
     raise Refusal("{} lacks a character of the text", shown(encoding), argument=0)
 
 
@@ -86,7 +132,7 @@ def textdecodebase64(text: str, encoding: str) -> str:
     codec, data = _codec(encoding), from_base64(text)
     if codec == "utf_16" and not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
         codec = "utf_16_be"
-    decoded = data.decode(codec, errors="replace")
+    decoded = _decoded(data, codec)
     if "\ufffd" in decoded or _has_undefined(decoded, codec):
         raise Refusal("the decoded bytes are not text in {}", shown(encoding), argument=0)
     return decoded

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from iac_core.functions.definitions import Family, text
-from iac_core.functions.re2_syntax import ESCAPE, for_re2
+from iac_core.functions.re2_syntax import ESCAPE, for_re2, group_names
 from iac_core.functions.refusals import Refusal, check_length, shown
 from iac_core.values.model import ListValue, ObjectValue, TupleValue, Unknown, Value, null
 from iac_core.values.text import normalise
@@ -35,7 +35,12 @@ class _Pattern:
         if r"\C" in re.findall(ESCAPE, pattern):
             raise Refusal(r"\C could match part of a character", argument=argument)
         self.groups = self._compiled.groups
-        self.names = {_text(name): n for name, n in self._compiled.groupindex.items()}
+        self.names = {_text(name): [n] for name, n in self._compiled.groupindex.items()}
+        if len(self.names) < self.groups == len(written := group_names(pattern)):
+            # RE2 lists only the first group of each name.
+            self.names = {}
+            for number, name in enumerate(written, 1):
+                self.names.setdefault(name, []).append(number)
 
     def matches(self, data: bytes) -> Iterator[_Match]:
         """An empty match counts only if no other match ends where it is."""
@@ -54,27 +59,31 @@ class _Pattern:
     def result_type(self) -> Type:
         if not self.names:
             return tuple_of((STRING,) * self.groups) if self.groups else STRING
-        if len(self.names) < self.groups:
+        if sum(map(len, self.names.values())) < self.groups:
             raise Refusal("either every group must have its own name, or none", argument=0)
         return object_of(dict.fromkeys(self.names, STRING))
 
     def result(self, match: _Match) -> Value:
         if self.names:
-            return ObjectValue({name: _captured(match, n) for name, n in self.names.items()})
+            return ObjectValue({name: _captured(match, n[-1]) for name, n in self.names.items()})
         if self.groups:
             return TupleValue([_captured(match, n + 1) for n in range(self.groups)])
         return _captured(match, 0)
 
-    def parts(self, replacement: str) -> list[bytes | int]:
-        """Literal text and group numbers. A reference to no group stands for nothing."""
+    def parts(self, replacement: str) -> list[bytes | list[int]]:
+        """Literal text, and groups of which the first that matched is used.
+
+        A reference to no group stands for nothing.
+        """
         pieces = _REFERENCE.split(replacement)
-        parts: list[bytes | int] = [pieces[0].encode()]
+        parts: list[bytes | list[int]] = [pieces[0].encode()]
         for start in range(1, len(pieces), 4):
             dollar, bare, braced, literal = pieces[start : start + 4]
             name = bare or braced or ""
-            group = int(name) if re.fullmatch("0|[1-9][0-9]{0,7}", name) else self.names.get(name)
-            if group is not None and group <= self.groups:
-                parts.append(group)
+            numbered = re.fullmatch("0|[1-9][0-9]{0,7}", name)
+            groups = [int(name)] if numbered else self.names.get(name)
+            if groups and groups[0] <= self.groups:
+                parts.append(groups)
             parts.append(((dollar or "") + literal).encode())
         return parts
 
@@ -93,6 +102,10 @@ def _text(name: str | bytes) -> str:
 def _captured(match: _Match, group: int) -> Value:
     found = match.group(group)
     return null(STRING) if found is None else normalise(found.decode(errors="replace"))
+
+
+def _first_matched(match: _Match, groups: list[int]) -> bytes:
+    return next((found for found in map(match.group, groups) if found is not None), b"")
 
 
 def _match_type(pattern: str | Unknown, _: Value) -> Type:
@@ -136,7 +149,7 @@ def _substitute(pattern: _Pattern, data: bytes, replacement: str) -> str:
     for match in pattern.matches(data):
         result += data[position : match.start()]
         for part in parts:
-            result += part if isinstance(part, bytes) else match.group(part) or b""
+            result += part if isinstance(part, bytes) else _first_matched(match, part)
             check_length(len(result))
         position = match.end()
     return (result + data[position:]).decode(errors="replace")

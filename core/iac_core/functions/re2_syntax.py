@@ -1,6 +1,8 @@
 """Respells for RE2 the names of character properties that only Go's regular expressions know."""
 
 import re
+import sys
+from functools import cache
 
 ESCAPE = r"(?s:\\Q.*?(?:\\E|$)|\\[pP]\{\^?[\w -]+\}|\\.)"
 _CLASS = rf"\[\^?+\]?+(?:{ESCAPE}|\[:\^?\w+:\]|[^\]])*+\]"
@@ -13,9 +15,23 @@ _LONG_NAMES = """
     Pi=initialpunctuation Pf=finalpunctuation Po=otherpunctuation S=symbol Sm=mathsymbol
     Sc=currencysymbol Sk=modifiersymbol So=othersymbol Z=separator Zs=spaceseparator
     Zl=lineseparator Zp=paragraphseparator C=other Cc=control Cc=cntrl Cf=format Cs=surrogate
-    Co=privateuse
+    Co=privateuse LC=casedletter LC=lc Cn=unassigned Cn=cn C=c
 """
 _CATEGORIES = {long: short for short, long in re.findall(r"(\w+)=(\w+)", _LONG_NAMES)}
+_VISIBLE = r"\pL\pM\pN\pP\pS\pZ"
+_COMPOSED = {
+    "LC": (r"\p{Lu}\p{Ll}\p{Lt}", False),
+    "Assigned": (rf"{_VISIBLE}\pC", False),
+    "Cn": (rf"{_VISIBLE}\pC", True),
+    "C": (_VISIBLE, True),
+}
+"""Each is a class of RE2's, or all that is outside it. Go's C includes what is unassigned."""
+_GROUP_NAME = re.compile(rf"{ESCAPE}|{_CLASS}|\(\?P?<(\w+)>")
+
+
+def group_names(pattern: str) -> list[str]:
+    """The names of the named groups in order, repeats included."""
+    return [name for name in _GROUP_NAME.findall(pattern) if name]
 
 
 def for_re2(pattern: str) -> str:
@@ -38,4 +54,18 @@ def _in_class(escape: str) -> str:
     if name == "ascii":
         return f"[:{sign}ascii:]"
     script = found[3].title() if found[3].islower() else found[3]
-    return rf"\p{{{sign}{_CATEGORIES.get(name, script)}}}"
+    category = "Assigned" if name == "assigned" else _CATEGORIES.get(name, script)
+    if category in _COMPOSED:
+        members, outside = _COMPOSED[category]
+        return _all_but(members) if outside != bool(sign) else members
+    return rf"\p{{{sign}{category}}}"
+
+
+@cache
+def _all_but(members: str) -> str:
+    """The ranges outside a class, since one class cannot be negated inside another."""
+    import re2
+
+    characters = "".join(map(chr, [*range(0xD800), *range(0xE000, sys.maxunicode + 1)]))
+    runs = [run.decode() for run in re2.findall(f"[^{members}]+".encode(), characters.encode())]
+    return "".join(rf"\x{{{ord(run[0]):x}}}-\x{{{ord(run[-1]):x}}}" for run in runs)

@@ -1,5 +1,6 @@
 """`yamldecode`: builds a value from libyaml's events."""
 
+import re
 from collections.abc import Iterator
 
 import yaml
@@ -16,6 +17,9 @@ family = Family()
 MAX_DEPTH = 100
 MAX_ALIASED = 1_000_000
 """The most values that aliases may add to a document."""
+
+_COLON = "\U0010fffd"
+"""A private character that stands in for a colon which libyaml would refuse."""
 
 
 class _Reader:
@@ -102,9 +106,37 @@ class _Reader:
         return ObjectValue(items)
 
 
+def _events(source: str) -> Iterator[yaml.Event]:
+    """libyaml's events, but with `\\'` and `[a:, b]` read as OpenTofu reads them."""
+    if "\\'" in source:
+        source = _without_escaped_apostrophes(source.removeprefix("\ufeff"))
+    hidden = 0
+    if _COLON not in source:
+        source, hidden = re.subn(r":(?<=\w:)(?=[,\]}])", _COLON, source)
+    for event in yaml.parse(source, Loader=yaml.CBaseLoader):
+        if hidden and isinstance(event, yaml.ScalarEvent):
+            event.value = event.value.replace(_COLON, ":")
+        yield event
+
+
+def _without_escaped_apostrophes(source: str) -> str:
+    """Only double quotes have escapes. A copy that libyaml accepts shows where they are."""
+    pieces: list[str] = []
+    position = 0
+    for token in yaml.scan(source.replace("\\'", "_'"), Loader=yaml.CBaseLoader):
+        if isinstance(token, yaml.ScalarToken) and token.style == '"':
+            assert token.start_mark is not None
+            assert token.end_mark is not None
+            start, end = token.start_mark.index, token.end_mark.index
+            quoted = re.sub(r"\\(')|(\\.)", r"\1\2", source[start:end])
+            pieces += source[position:start], quoted
+            position = end
+    return "".join(pieces) + source[position:]
+
+
 @family.define("yamldecode", text("text"), returns=DYNAMIC, nullable=True)
 def yamldecode(source: str) -> Value:
-    reader = _Reader(yaml.parse(source, Loader=yaml.CBaseLoader))
+    reader = _Reader(_events(source))
     try:
         return reader.document()
     except Refusal as refusal:

@@ -99,7 +99,9 @@ def _as_key(key: Value, type: Type) -> Value | None:
 
 def _look_up(value: Value, key: Value) -> Value | None:
     if not isinstance(value, Unknown) and not isinstance(key, Unknown):
-        return None if isinstance(key, Real) else find_element(value, key)
+        if isinstance(key, Real):
+            return find_element(value, 0) if key == 0 else None
+        return find_element(value, key)
     type = type_of(value)
     if isinstance(type, (ListType, MapType)):
         return Unknown(type.element)

@@ -24,6 +24,7 @@ class Real(Struct, frozen=True, eq=False):
     """`numerator / denominator` in lowest terms. The denominator is a power of two above one, or
     zero for an infinity. A number that came from a 64-bit float keeps that float's `precision`.
     So does a whole one past 2**53, whose denominator is one: it prints fewer digits than an `int`.
+    The only other whole one is `NEGATIVE_ZERO`, which equals zero and prints its sign.
     """
 
     numerator: int
@@ -52,10 +53,20 @@ Number: TypeAlias = int | Real
 
 INFINITY = Real(1, 0)
 NEGATIVE_INFINITY = Real(-1, 0)
+NEGATIVE_ZERO = Real(0, 1)
 
 
 def is_infinite(number: Number) -> bool:
     return isinstance(number, Real) and not number.denominator
+
+
+def _is_negative(number: Number) -> bool:
+    return number.numerator < 0 or (not number.numerator and isinstance(number, Real))
+
+
+def _zero_from(a: Number, b: Number) -> Number:
+    """The zero that is the product or the quotient of these."""
+    return NEGATIVE_ZERO if _is_negative(a) != _is_negative(b) else 0
 
 
 def ratio(number: Number) -> tuple[int, int]:
@@ -101,7 +112,7 @@ def parse_number(text: str) -> Number:
     sign, whole, fraction, letter, power = match.groups("")
     digits = (whole + fraction).lstrip("0")
     if not digits:
-        return 0
+        return NEGATIVE_ZERO if sign == "-" else 0
     twos, tens = (int(power), 0) if letter in ("p", "P") else (0, int(power or 0))
     # Digits this far down lie well beyond the precision.
     kept = digits[:_MAX_DIGITS]
@@ -139,6 +150,8 @@ def number_text(number: Number) -> str:
     """The fewest decimal digits that read back as the number, with no exponent."""
     if isinstance(number, int) and -_EXACT <= number <= _EXACT:
         return str(number)
+    if not number.numerator:
+        return "-0"
     if not number.denominator:
         return "+Inf" if number.numerator > 0 else "-Inf"
     digits, tens = _shortest(abs(number.numerator), number.denominator, _precision(number))
@@ -151,7 +164,9 @@ def number_text(number: Number) -> str:
 
 def negate(number: Number) -> Number:
     if isinstance(number, int):
-        return -number
+        return -number or NEGATIVE_ZERO
+    if not number.numerator:
+        return 0
     return Real(-number.numerator, number.denominator, number.precision)
 
 
@@ -162,20 +177,26 @@ def add(a: Number, b: Number) -> Number:
         if a == negate(b):
             raise NumberError("opposite infinities have no sum")
         return a if is_infinite(a) else b
+    if not a.numerator and not b.numerator:
+        return NEGATIVE_ZERO if _is_negative(a) and _is_negative(b) else 0
     numerator = a.numerator * b.denominator + b.numerator * a.denominator
     return from_ratio(numerator, a.denominator * b.denominator, _wider(a, b))
 
 
 def subtract(a: Number, b: Number) -> Number:
+    if isinstance(a, int) and isinstance(b, int):
+        return from_int(a - b)
     return add(a, negate(b))
 
 
 def multiply(a: Number, b: Number) -> Number:
     if isinstance(a, int) and isinstance(b, int):
-        return from_int(a * b)
+        return from_int(a * b) or _zero_from(a, b)
     numerator, denominator = a.numerator * b.numerator, a.denominator * b.denominator
     if not denominator:
         return _infinity(numerator, "zero cannot be multiplied by infinity")
+    if not numerator:
+        return _zero_from(a, b)
     # A product of narrow numbers widens as far as it must to stay exact.
     precision = min(PRECISION, max(_wider(a, b), numerator.bit_length()))
     return from_ratio(numerator, denominator, precision)
@@ -185,9 +206,9 @@ def divide(a: Number, b: Number) -> Number:
     """Anything but zero, divided by zero, is an infinity."""
     numerator, denominator = a.numerator * b.denominator, a.denominator * b.numerator
     if not denominator:
-        signed = -numerator if b.numerator < 0 else numerator
+        signed = -numerator if _is_negative(b) else numerator
         return _infinity(signed, "zero cannot be divided by zero, nor infinity by infinity")
-    return from_ratio(numerator, denominator, _wider(a, b))
+    return from_ratio(numerator, denominator, _wider(a, b)) or _zero_from(a, b)
 
 
 def modulo(a: Number, b: Number) -> Number:
@@ -198,6 +219,8 @@ def modulo(a: Number, b: Number) -> Number:
         return a
     if isinstance(a, int) and isinstance(b, int) and a.bit_length() < PRECISION // 2:
         return a % abs(b) if a >= 0 else -(-a % abs(b))
+    if not a.numerator:
+        return 0 if _is_negative(b) else a
     precision = _precision(a)
     taken = from_ratio(b.numerator * truncate(divide(a, b)), b.denominator, precision)
     numerator = a.numerator * taken.denominator - taken.numerator * a.denominator

@@ -19,6 +19,24 @@ _GO_ESCAPES = {
     **HCL_ESCAPES,
 }
 
+# Names may hold these letters, which Python leaves out because NFKC changes them.
+_UNSTABLE_LETTERS = dict.fromkeys(
+    (
+        0x37A,
+        0xE33,
+        0xEB3,
+        0x309B,
+        0x309C,
+        0xFDFA,
+        0xFDFB,
+        0xFF9E,
+        0xFF9F,
+        *range(0xFC5E, 0xFC64),
+        *range(0xFE70, 0xFE7F, 2),
+    ),
+    "_",
+)
+
 # OpenTofu follows Unicode 15.0. Later versions join the consonants of an Indic conjunct.
 _CONJUNCT = r"(?=\p{InCB=Consonant})(?<=\p{InCB=Linker}\p{InCB=Extend}*)"
 
@@ -28,6 +46,8 @@ def normalise(text: str) -> str:
 
 
 def is_identifier(text: str) -> bool:
+    if not text.isascii():
+        text = text.translate(_UNSTABLE_LETTERS)
     return not text.startswith("-") and text.replace("-", "_").isidentifier()
 
 
