@@ -78,3 +78,15 @@ def test_an_override_changes_a_type_but_keeps_the_original_optional_defaults(tmp
 def test_a_count_of_negative_zero_makes_no_instances(tmp_path):
     main = block('resource "terraform_data" "a"', "count = 0 * -1")
     assert "No changes" in plan(tmp_path, {"main.tf": main})
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["type = object({ a = optional(object({ size = optional(number) }), { siz = 1 }) })"],
+        [TYPE, "sensitive = true", "default = { a = [{ siz = 1 }] }"],
+    ],
+)
+def test_an_attribute_that_a_default_drops_is_warned_of(tmp_path, lines):
+    (warning,) = attempt(tmp_path, block('variable "v"', *lines))[1]
+    assert warning.detail.endswith('Did you mean "size"?')

@@ -5,7 +5,8 @@ from itertools import repeat
 
 from iac_core.diagnostics import Diagnostics, Range, did_you_mean
 from iac_core.hcl.analysis import as_list, as_pairs
-from iac_core.hcl.nodes import Expression, Group, JsonString, Literal
+from iac_core.hcl.constraints import type_constraint
+from iac_core.hcl.nodes import Call, Expression, Group, JsonString, Literal, children
 from iac_core.values.text import normalise, quoted
 from iac_core.values.types import CollectionType, MapType, ObjectType, TupleType, Type
 
@@ -22,12 +23,20 @@ def check_discarded(expression: Expression, type: Type, diagnostics: Diagnostics
 def check_discarded_input(
     variable: str, expression: Expression, type: Type, diagnostics: Diagnostics, *, secret: bool
 ) -> None:
-    """The warnings have no range, since any line of a variable file may hold a secret."""
+    """The warnings have no range, since the line that they would show may hold a secret."""
     for name, range, holder in _discarded(expression, type):
         what = "an attribute" if secret else f"the attribute {quoted(name)}"
         advice = did_you_mean(name, holder.attributes) or " Remove it, or add it to the type."
         detail = f"{range} sets {what}, which the type of var.{variable} does not have there."
         diagnostics.warning(_SUMMARY, detail + advice)
+
+
+def check_optional_defaults(type: Expression, diagnostics: Diagnostics) -> None:
+    """Checks the defaults that are written inside a valid type constraint."""
+    if isinstance(type, Call) and type.name == "optional" and len(type.arguments) == 2:
+        check_discarded(type.arguments[1], type_constraint(type.arguments[0]).type, diagnostics)
+    for part in children(type):
+        check_optional_defaults(part, diagnostics)
 
 
 def _discarded(expression: Expression, type: Type) -> Iterator[tuple[str, Range, ObjectType]]:

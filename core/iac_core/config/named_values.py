@@ -9,7 +9,11 @@ from iac_core.config.addressing import depends_on
 from iac_core.config.blocks import Condition, Output, Variable
 from iac_core.config.calls import RESERVED_INPUTS
 from iac_core.config.conditions import conditions, references_in
-from iac_core.config.discarded import check_discarded
+from iac_core.config.discarded import (
+    check_discarded,
+    check_discarded_input,
+    check_optional_defaults,
+)
 from iac_core.config.parts import Parts, check_name, flag_of, text_of
 from iac_core.config.variables import mismatch
 from iac_core.diagnostics import Diagnostics, collecting, error
@@ -48,6 +52,9 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
     nullable = parts.get("nullable", flag_of, True)
     sensitive = parts.get("sensitive", flag_of, False)
     ephemeral = parts.get("ephemeral", flag_of, False)
+    if (constraint.defaults or constraint.parts) and not (sensitive or ephemeral):
+        with collecting(diagnostics):
+            check_optional_defaults(parts.required("type"), diagnostics)
     default: Value | None = None
     if "default" in parts.arguments:
         default = UNKNOWN
@@ -104,7 +111,10 @@ def _default(
             f"{subject} {mismatch(problem, constraint, secret)}",
             parts.range if secret else expression.range,
         ) from None
-    if not secret:
+    if secret:
+        name = parts.labels[0]
+        check_discarded_input(name, expression, constraint.type, parts.diagnostics, secret=True)
+    else:
         check_discarded(expression, constraint.type, parts.diagnostics)
     if isinstance(value, Null) and not nullable:
         raise error(

@@ -16,6 +16,8 @@ class TooLargeError(Exception):
 def size_of(value: Value) -> int:
     if type(value) is str:
         return len(value)
+    if type(value) is int:
+        return value.bit_length() + 1 >> 2
     if isinstance(value, Collection):
         if value.size < 0:
             value.size = _measure(value)
