@@ -15,11 +15,11 @@ from iac_core.hcl.body import Body
 from iac_core.values.types import Type
 
 _FOLDER = "parsed"
-_PARSER_SOURCE = ("diagnostics.py", "hcl/*.*", "values/*.py")
+_PARSER_SOURCE = ("diagnostics.py", "hcl/*.*", "hcl/*/*.py", "values/*.py")
 
 
 def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
-    digest = sha512(_stamp())
+    digest = sha512(code_stamp())
     digest.update(f"{source.name.endswith('.json')} {source.text}".encode())
     key, secret = digest.hexdigest()[:64], digest.digest()[32:]
     if saved := user_cache.read(_FOLDER, key):
@@ -37,8 +37,8 @@ def _scrambled(data: bytes, secret: bytes) -> bytes:
 
 
 @cache
-def _stamp() -> bytes:
-    """Changes with any code that could change what a file is parsed to."""
+def code_stamp() -> bytes:
+    """Changes with any code that could change what a file is parsed or formatted to."""
     root = Path(iac_core.__file__).parent
     digest = sha256(sys.version.encode())
     for pattern in _PARSER_SOURCE:
