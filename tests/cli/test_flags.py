@@ -59,7 +59,6 @@ def test_exit_codes_are_opentofus_and_none_of_these_changes_the_state(applied):
 @pytest.mark.parametrize(
     ("words", "named"),
     [
-        (["fmt"], '"fmt"'),
         (["init", "-from-module=x"], "-from-module"),
         (["plan", "-outt=p"], '"-out"'),
     ],

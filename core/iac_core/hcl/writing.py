@@ -26,7 +26,7 @@ def _plain(value: Value) -> str:
     if isinstance(value, SequenceValue):
         return f"[{', '.join([_plain(item) for item in value.items])}]"
     if isinstance(value, MappingValue):
-        entries = []
+        entries: list[str] = []
         for key in sorted(value.items):
             # A bare `for` just after the brace would start a for expression.
             bare = is_identifier(key) and (key != "for" or bool(entries))

@@ -151,6 +151,19 @@ _NAMED = (
         (_JSON, _TESTS, Flag("no-tests", "Leave out the test files."), *_VARIABLES, *_WARNINGS),
     ),
     Command(
+        "fmt",
+        "fmt:fmt",
+        "Rewrite configuration files in the canonical format; - is standard input.",
+        (
+            Flag("check", "Write nothing, and exit with 3 if a file is not formatted."),
+            Flag("diff", "Print the changes."),
+            Flag("list", "Do not list the files that change.", default=True),
+            Flag("write", "Leave the files as they are.", default=True),
+            Flag("recursive", "Format subdirectories too."),
+        ),
+        "[TARGET...]",
+    ),
+    Command(
         "test",
         "testing:test",
         "Play the test files, and destroy what they make.",
@@ -318,4 +331,4 @@ COMMANDS = (
     *_NAMED,
     *(c._replace(name=_ALIASES[c.name], is_alias=True) for c in _NAMED if c.name in _ALIASES),
 )
-UNSUPPORTED = ("fmt", "login", "logout", "metadata", "providers lock", "providers mirror")
+UNSUPPORTED = ("login", "logout", "metadata", "providers lock", "providers mirror")

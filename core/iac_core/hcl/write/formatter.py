@@ -14,14 +14,15 @@ from iac_core.values.text import graphemes
 
 INDENT = "  "
 _LINE = re.compile(r"[^\n#]*+[\n#]|.+")
+_TEXT_BOUNDARY = re.compile(r'(^ *"|[$%])')
+"""OpenTofu counts a combining mark after one of these as a character of its own."""
 
 
 def format_file(text: str) -> str:
     """Lays out a whole file and rewrites its outdated forms, as `tofu fmt` does."""
-    text = text.removeprefix("\ufeff")
-    code = text.rstrip(" \t")
+    code = text.removeprefix("\ufeff").rstrip(" \t")
     tokens = tokenise(code)
-    blanks = text[len(code) :]
+    blanks = text[len(text.rstrip(" \t")) :] if code else " " * len(text.encode())
     # Blanks at the very end belong to a comment if there is one, and otherwise become spaces.
     in_comment = tokens.kinds.endswith("#") and not code.endswith("\n")
     return _laid_out(rewrite(tokens)) + (blanks if in_comment else " " * len(blanks))
@@ -85,9 +86,7 @@ def _width(line: _Line, count: int) -> int:
     text = "".join(pieces)
     if text.isascii():
         return len(text) - text.count("\r\n")
-    return sum(
-        piece.index('"') + len(graphemes(piece.lstrip()[1:-1])) + 2
-        if kind == "s"
-        else len(graphemes(piece))
-        for kind, piece in zip(line.kinds, pieces, strict=False)
-    )
+    parts: list[str] = []
+    for kind, piece in zip(line.kinds, pieces, strict=False):
+        parts += _TEXT_BOUNDARY.split(piece) if kind in "st" else [piece]
+    return sum(len(graphemes(part)) for part in parts)

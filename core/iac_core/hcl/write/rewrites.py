@@ -18,7 +18,7 @@ _TYPES = {
     '"list"': "list(string)",
     '"map"': "map(string)",
 }
-_ITEM = re.compile(r"[\n#c]*+(?:(?P<end>\})|(?P<name>[wi])c*+(?:=c*+|(?P<labels>[wisc]*+)\{))")
+_ITEM = re.compile(r"[\n#c]*+(?:(?P<end>\})|(?P<name>[wi])(?:c*+=c*+|(?P<labels>[wisc]*+)\{))")
 _BRACKET_OR_BREAK = re.compile(rf"[{re.escape(OPENERS + CLOSERS)}\n#]")
 
 
@@ -44,7 +44,7 @@ def _edits(tokens: Tokens) -> Iterator[tuple[int, int, Tokens]]:
             blocks.pop()
         elif (labels := item["labels"]) is not None:
             blocks.append(texts[item.start("name")])
-            if labels:
+            if labels.strip("c"):
                 start = item.start("labels")
                 end = start + len(labels.rstrip("c"))
                 quoted = [_label(texts[at]) for at in range(start, end) if kinds[at] != "c"]
@@ -58,7 +58,7 @@ def _edits(tokens: Tokens) -> Iterator[tuple[int, int, Tokens]]:
                     yield start, end, tokenise(_TYPES[texts[start]])
             elif shape.startswith("q$") and _is_one_interpolation(shape):
                 inside = Tokens(shape[2:-2], texts[start + 2 : end - 2])
-                yield start, end, _unwrapped(inside, ends_line=kinds.startswith("\n", end))
+                yield start, end, _unwrapped(inside, kinds[end : position + 1])
 
 
 def _end_of_line(kinds: str, start: int) -> int:
@@ -92,17 +92,17 @@ def _is_one_interpolation(shape: str) -> bool:
     return shape.endswith("eQ")
 
 
-def _unwrapped(inside: Tokens, *, ends_line: bool) -> Tokens:
+def _unwrapped(inside: Tokens, rest_of_line: str) -> Tokens:
     """An expression of several lines gets parentheses, unless it already has them."""
     kinds = inside.kinds.strip("\n")
     start = inside.kinds.index(kinds)
-    texts = inside.texts[start : start + len(kinds)]
-    # In two cases OpenTofu's result no longer parses: the argument would end too early, or
-    # something would follow the last line of a heredoc.
-    is_cut_short = bool(kinds[_end_of_line(kinds, 0) :].strip("#c\n"))
-    is_cut_short |= "#" in kinds[_end_of_line(kinds, 0) :] and not ends_line
-    needs_parentheses = is_cut_short or ("\n" in kinds and kinds[0] + kinds[-1] != "()")
-    if kinds.endswith("H") and (needs_parentheses or not ends_line):
-        kinds, texts = f"{kinds}\n", inside.texts[start : start + len(kinds) + 1]
+    needs_parentheses = "\n" in kinds and kinds[0] + kinds[-1] != "()"
+    # OpenTofu's result does not parse if a line end cuts the argument or its one-line block
+    # short, or if anything follows a heredoc on its last line. Parentheses mend both.
+    overflow = kinds[_end_of_line(kinds, 0) :]
+    if overflow.strip("#c\n") or (overflow and rest_of_line.endswith("}")):
         needs_parentheses = True
+    if kinds.endswith("H") and (needs_parentheses or rest_of_line != "\n"):
+        kinds, needs_parentheses = f"{kinds}\n", True
+    texts = inside.texts[start : start + len(kinds)]
     return Tokens(f"({kinds})", ["(", *texts, ")"]) if needs_parentheses else Tokens(kinds, texts)

@@ -1,6 +1,6 @@
 """Decides where the tokens of one line have a space between them, and where it has columns."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from iac_core.hcl.write.tokens import CLOSERS, OPENERS, depth_change
@@ -36,7 +36,7 @@ def plan_line(kinds: str) -> LinePlan:
     return LinePlan(opens, equals, comment, tuple(gaps))
 
 
-@lru_cache(maxsize=None)
+@cache
 def _gap(earlier: str, left: str, right: str) -> str:
     return " " if _is_spaced(earlier, left, right) else ""
 
