@@ -17,11 +17,19 @@ _STRAY_BYTE = "[\udc80-\udcff]"
 
 def read_source(path: Path, name: str) -> Source:
     """`name` is what messages call the file."""
+    return decode_source(read_bytes(path, name), name)
+
+
+def read_bytes(path: Path, name: str) -> bytes:
+    """Reads no more of a file than `decode_source` needs to refuse it as too large."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as failure:
         raise error("Cannot read file", f"{name}: {failure.strerror}.") from None
+
+
+def decode_source(data: bytes, name: str) -> Source:
     if len(data) > MAX_FILE_BYTES:
         detail = f"{name} is over the size limit of {MAX_FILE_BYTES >> 20} MiB. Split it up."
         raise error("File is too large", detail)

@@ -5,7 +5,6 @@ import os
 import signal
 import stat
 import sys
-from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
@@ -17,8 +16,7 @@ from msgspec.structs import replace
 
 from iac_core import cache, disk
 from iac_core.diagnostics import Diagnostic, DiagnosticError, error, reported
-from iac_core.hcl.files import _decoded, parse_file
-from iac_core.hcl.limits import MAX_FILE_BYTES
+from iac_core.hcl.files import decode_source, parse_file, read_bytes
 from iac_core.hcl.parse_cache import code_stamp
 from iac_core.hcl.write.formatter import format_file
 from iac_core.masking.outlines import outlined
@@ -130,8 +128,7 @@ def _walk(directory: str, request: FormatRequest) -> Iterator[FormattedFile]:
 
 def _read(name: str, folder: Path) -> FormattedFile:
     try:
-        with reported("read file", name), open(os.path.join(folder, name), "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+        data = read_bytes(folder / name, name)
     except DiagnosticError as failure:
         return _failed(FormattedFile(name), failure)
     return FormattedFile(name, data, data)
@@ -186,9 +183,7 @@ def _format(file: FormattedFile, *, verify: bool) -> FormattedFile:
 
 
 def _parse(data: bytes, name: str) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        raise error("File is too large", f"{name} is over {MAX_FILE_BYTES >> 20} MiB. Split it up.")
-    source = _decoded(data.removeprefix(BOM_UTF8), name)
+    source = decode_source(data, name)
     with outlined(source) if name.endswith(".tfvars") else nullcontext():
         parse_file(source, cached=False)
 
