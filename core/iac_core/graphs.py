@@ -48,6 +48,17 @@ def in_order(waits: Waits) -> list[int] | None:
     return order if len(order) == len(waits) else None
 
 
+def cycle_groups(waits: Waits) -> list[set[int]]:
+    """The groups of two or more nodes in which each waits, however indirectly, for every other."""
+    if in_order(waits) is not None:
+        return []
+
+    import networkx
+
+    graph: networkx.DiGraph[int] = networkx.DiGraph(dict(enumerate(map(list, waits))))
+    return [group for group in networkx.strongly_connected_components(graph) if len(group) > 1]
+
+
 def shortest_loops(waits: Waits) -> list[list[int]]:
     """One loop for each tangle, the same on every run. Each node in it waits for the next."""
     import networkx

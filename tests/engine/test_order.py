@@ -1,3 +1,4 @@
+from iac_core.events import GraphBuilt
 from tests.support.bench import actions, errors, lifecycle, lookup, thing
 from tests.support.configurations import block
 
@@ -137,3 +138,37 @@ def test_a_reference_to_a_whole_module_waits_for_all_of_it(bench):
     bench.slow_down()
     bench.apply()
     assert bench.ran_in_order("create z", "create b")
+
+
+def test_a_create_waits_for_the_plain_destroys_of_its_type(bench):
+    bench.apply(thing("old", "count = 3", label="old${count.index}"))
+    bench.slow_down()
+    bench.apply(thing("new", "count = 3", label="new${count.index}"))
+    assert all(bench.ran_in_order(f"delete old{a}", f"create new{b}") for a in "012" for b in "012")
+    nodes = next(event.nodes for event in bench.events if isinstance(event, GraphBuilt))
+    (join,) = (n for n, node in enumerate(nodes) if node.label == "all destroys of scripted_thing")
+    assert sum(join in node.waits_for for node in nodes) == len(nodes[join].waits_for) == 3
+
+
+def test_a_failed_destroy_does_not_skip_the_creates_that_only_follow_it(bench):
+    bench.apply(thing("old"))
+    bench.world.on("apply", "old", action="delete", fail="Busy")
+    assert errors(bench.attempt(thing("new"))) == ["Busy"]
+    assert set(bench.stored()) == {"old", "new"}
+
+
+def test_a_create_does_not_wait_for_an_object_that_has_create_before_destroy(bench):
+    bench.apply(thing("a", FIRST), thing("user", ON_A))
+    bench.slow_down()
+    bench.apply(thing("b"), thing("user", ON_B))
+    assert bench.ran_in_order("create b", "update user", "delete a")
+
+
+def test_a_create_waits_only_for_the_destroys_that_make_no_cycle(bench):
+    inner = block('provider "scripted"', 'alias = "inner"', "label = local.label")
+    fixed = block("locals", 'label = "host"')
+    bench.apply(inner, fixed, thing("guest", "provider = scripted.inner"), thing("old"))
+    bench.slow_down()
+    hosted = block("locals", "label = scripted_thing.host.name")
+    bench.apply(inner, hosted, thing("host"), thing("new"))
+    assert bench.ran_in_order("delete old", "create host", "delete guest", "create new")

@@ -146,6 +146,12 @@ def test_a_plan_is_described_as_opentofu_describes_it(folder, flags):
     del expected["timestamp"], mine["timestamp"]
     for plan in (mine, expected):
         plan["relevant_attributes"] = set(map(json.dumps, plan.get("relevant_attributes", ())))
+    # OpenTofu lists an object that it forgets among those that will exist.
+    changes = expected.get("resource_changes", ())
+    forgotten = {c["address"] for c in changes if c["change"]["actions"] == ["forget"]}
+    assert bool(forgotten) == (not flags)
+    planned = expected["planned_values"]["root_module"].get("resources", [])
+    planned[:] = [resource for resource in planned if resource["address"] not in forgotten]
     assert list(mine) == list(expected)
     for part in expected:
         assert mine[part] == expected[part], part

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from iac_core.diagnostics import Diagnostic, Severity
 from iac_core.plans.model import Action, Importing, OutputChange, PlanMode, PlanOptions, Reason
-from iac_core.state.model import State, StoredObject
+from iac_core.state.model import CheckResult, State, StoredObject
 from iac_core.values.model import UNKNOWN
 from iac_tui.present.markdown import plan_markdown
 from iac_tui.present.review import Review
@@ -195,3 +195,14 @@ def test_plain_output_loads_no_heavy_library():
         "print({'rich', 'textual', 'yaml', 'lark', 'difflib'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("status", ["pass", "fail"])
+def test_the_data_of_a_check_is_shown_only_when_a_check_fails(status):
+    read = change(
+        None, {"body": "a long page"}, Action.READ, "data.http.up", reason=Reason.IN_CHECK
+    )
+    plan = plan_of(read, checks=(CheckResult("check", "check.up", status),))
+    for text in printed(read, checks=plan.checks), plan_markdown(Review(plan)):
+        assert "data.http.up" in text
+        assert ("a long page" in text) == (status == "fail")

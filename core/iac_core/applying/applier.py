@@ -88,7 +88,8 @@ class Applier:
         """`estimate` gives the seconds that an operation on a type of resource has taken before."""
         nodes = [describe(step, estimate) for step in self._steps]
         self._urgency = longest_chains(nodes)
-        scheduler = Scheduler(self._run, nodes, self._start, self._urgency)
+        ordering = {position for position, step in enumerate(self._steps) if step.orders_only}
+        scheduler = Scheduler(self._run, nodes, self._start, self._urgency, ordering)
         for output in self._plan.outputs:
             if output.action is Action.DELETE:
                 self._recorder.state.outputs.pop(output.name, None)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ConfigAddress, Key, ModuleAddress, ObjectAddress
 from iac_core.applying.deletions import order_deletions
 from iac_core.applying.demand import demand_of, is_ephemeral
+from iac_core.applying.destroy_first import destroy_first
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.graph import (
@@ -47,6 +48,7 @@ def build_steps(graph: Graph, plan: Plan, prior: State, *, everything: bool = Fa
     order_deletions(
         builder.steps, graph, prior, droppable=plan.options.mode is not PlanMode.DESTROY
     )
+    destroy_first(builder.steps, prior)
     return Schedule(builder.steps.all, builder.expansions)
 
 

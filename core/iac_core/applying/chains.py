@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from iac_core.applying.steps import Step, Task
+from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.events import GraphNode, NodeKind
 from iac_core.graphs import in_order
 
@@ -14,6 +15,8 @@ def describe(step: Step, estimate: Callable[[str, str], float | None]) -> GraphN
     node = step.node
     if step.address is None or step.operation is None:
         kind = node.kind if step.task is Task.EVALUATE else NodeKind.JOIN
+        if step.orders_only and isinstance(node, ResourceNode | OrphanNode):
+            return GraphNode(kind, f"all destroys of {node.address.resource.type}", (), step.waits)
         return GraphNode(kind, node.label, node.module.path, step.waits, node.range)
     instance = step.address.instance
     return GraphNode(

@@ -67,7 +67,7 @@ def _rules(steps: Sequence[Step], graph: Graph, prior: State) -> Iterator[_Rule]
         (step, _dependencies(step, change.address, graph, prior)) for _, step, change in operating
     )
     for position, step, change in operating:
-        instance, late = change.address.instance, _is_late(step, prior)
+        instance, late = change.address.instance, is_late(step, prior)
         instances[instance].add(position, step, late=late)
         for module in (None, instance.module):
             groups[step.node.label, module].add(position, step, late=late)
@@ -93,7 +93,8 @@ def _group(block: str, path: ModulePath, seen_from: ModuleAddress) -> _Group:
     return block, seen_from if path == seen_from.path else None
 
 
-def _is_late(step: Step, prior: State) -> bool:
+def is_late(step: Step, prior: State) -> bool:
+    """Whether the step deletes an object that has `create_before_destroy`."""
     if step.operation is not Operation.DELETE or step.address is None:
         return False
     return bool(step.address.deposed) or prior.objects[step.address].create_before_destroy

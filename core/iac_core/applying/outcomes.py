@@ -38,4 +38,5 @@ def outcomes(
             str(blockers[0].address or blockers[0].node.label) if blockers else "",
             created=Operation.CREATE in effects,
             destroyed=Operation.DELETE in effects,
+            delete_seconds=sum(a.seconds for a in made if a.step.operation is Operation.DELETE),
         )

@@ -31,6 +31,8 @@ class Step(Struct, eq=False):
     """Where a create leaves the object that it replaces."""
     creates_first: bool = False
     """The `create_before_destroy` that is stored with the object that it builds."""
+    orders_only: bool = False
+    """A join that passes no failure on to the steps that wait for it."""
 
 
 class Steps:

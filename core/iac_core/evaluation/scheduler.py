@@ -1,7 +1,7 @@
 """Runs the nodes of a graph, each once all that it waits for are done."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Container, Coroutine, Sequence
 from functools import partial
 from heapq import heappop, heappush
 from time import monotonic
@@ -24,7 +24,10 @@ class Scheduler:
         nodes: Sequence[GraphNode],
         start: Callable[[int], Work],
         urgency: Sequence[float] | None = None,
+        orders_only: Container[int] = (),
     ) -> None:
+        """A node in `orders_only` starts once all that it waits for have ended, even in failure."""
+        self._orders_only = orders_only
         self._urgency = urgency or [0.0] * len(nodes)
         self._run = run
         self._nodes = nodes
@@ -91,7 +94,7 @@ class Scheduler:
         if status is Status.FAILED:
             blocker = node
         for dependent in self._dependents[node]:
-            if blocker is not None:
+            if blocker is not None and dependent not in self._orders_only:
                 self.blockers.setdefault(dependent, blocker)
             self._remaining[dependent] -= 1
             if not self._remaining[dependent]:

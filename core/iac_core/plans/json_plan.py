@@ -129,7 +129,7 @@ def _planned_resources(plan: Plan, schemas: Schemas) -> Iterator[tuple[ModuleAdd
     kept = {
         str(change.address): change
         for change in plan.changes
-        if change.action is not Action.DELETE and not change.address.deposed
+        if change.action not in (Action.DELETE, Action.FORGET) and not change.address.deposed
     }
     for address, change in sorted(kept.items()):
         instance, source = change.address.instance, change.provider.source

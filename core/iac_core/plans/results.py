@@ -25,6 +25,8 @@ class Outcome(Struct, frozen=True):
     """The failure that it was skipped for; empty if the run was stopped."""
     created: bool = False
     destroyed: bool = False
+    delete_seconds: float = 0.0
+    """The part of `seconds` that went to deleting."""
 
     @property
     def address(self) -> ObjectAddress:

@@ -8,7 +8,7 @@ from iac_tui.present.details import check_lines, output_diff
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.kinds import Kind, kind_of
 from iac_tui.present.lines import Line, Role, Span, plain
-from iac_tui.present.plan_text import change_lines, drift_lines
+from iac_tui.present.plan_text import drift_lines, listed_lines
 from iac_tui.present.review import Review
 from iac_tui.present.view import WHOLE
 
@@ -28,7 +28,7 @@ def plan_markdown(review: Review) -> str:
         lines = [line for check in review.failed_checks for line in check_lines(review, check)]
         parts += ["#### Failed checks", _fenced(map(plain, lines), "text")]
     for kind in Kind:
-        blocks = [change_lines(review, c) for c in review.changes if kind_of(c) is kind]
+        blocks = [listed_lines(review, c) for c in review.changes if kind_of(c) is kind]
         parts += _section(kind.word.capitalize(), blocks, kind in (Kind.REPLACE, Kind.DELETE))
     parts += _section("Changed outside", [drift_lines(review, drift) for drift in review.drift])
     outputs = [[line.line for line in output_diff(review, o, WHOLE)] for o in review.outputs]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
-from iac_core.plans.model import Change
+from iac_core.addresses.resources import path_prefix
+from iac_core.plans.model import Change, Reason
 from iac_tui.present.confirmation import warning_lines
 from iac_tui.present.details import (
     change_diff,
@@ -33,7 +34,7 @@ def plan_lines(review: Review) -> Iterator[Line]:
         yield ()
     listing = FlatListing(review.veil(), _MARGIN)
     for change in by_importance(review):
-        yield from change_lines(review, change, listing)
+        yield from listed_lines(review, change, listing)
         yield ()
     # A failed plan did not reach all of its outputs, and its errors must not be buried.
     if review.outputs and not review.plan.errored:
@@ -70,6 +71,17 @@ def item_text(review: Review, item: Item) -> str:
     if isinstance(item, Drift):
         return joined(drift_lines(review, item))
     return joined(line.line for line in item_lines(review, item, WHOLE))
+
+
+def listed_lines(review: Review, change: Change, listing: FlatListing | None = None) -> list[Line]:
+    """A check reads its data source in every plan, so the data is shown only if a check fails."""
+    lines = change_lines(review, change, listing)
+    if change.reason is not Reason.IN_CHECK:
+        return lines
+    checks = f"{path_prefix(change.address.instance.module.path)}check."
+    if any(check.address.startswith(checks) for check in review.failed_checks):
+        return lines
+    return lines[: 1 + len(list(remarks(review, change)))]
 
 
 def change_lines(review: Review, change: Change, listing: FlatListing | None = None) -> list[Line]:
