@@ -54,3 +54,20 @@ def test_a_damaged_file_is_replaced_and_a_newer_one_is_refused_and_left(tmp_path
         assert past.protected() == protected
     with pytest.raises(DiagnosticError, match="version 2"):
         past.runs()
+
+
+def test_a_replacement_teaches_the_times_of_its_create_and_its_delete(tmp_path):
+    change = Change(at("t.a"), thing().provider, Action.DELETE_THEN_CREATE, "old", "new")
+    result = ApplyResult((Outcome(change, Ending.DONE, 10, delete_seconds=3),), {}, ())
+    History(tmp_path, "default").record(Plan(PlanOptions()), result)
+    past = History(tmp_path, "default")
+    assert (past.estimate("t", "create"), past.estimate("t", "delete")) == (7, 3)
+
+
+def test_the_stored_time_of_a_whole_replacement_is_shared_between_its_halves(tmp_path):
+    (tmp_path / "iac-tui").mkdir()
+    seconds = '{"t delete-then-create": 10, "t create": 8, "u create-then-delete": 6}'
+    (tmp_path / "iac-tui/timings.json").write_text(f'{{"version": 1, "seconds": {seconds}}}')
+    past = History(tmp_path, "default")
+    assert [past.estimate(type, "delete") for type in "tu"] == [2, 3]
+    assert past.estimate("t", "update") is None

@@ -44,7 +44,7 @@ async def test_both_ends_of_a_move_are_held_together(folder):
         assert folder.stored() == {"old", "other"}
 
 
-async def test_a_hold_ends_when_an_edit_leaves_nothing_to_hold(folder):
+async def test_a_hold_with_nothing_to_hold_rests_until_its_change_comes_back(folder):
     folder.applied(data("base", "input = 1"))
     folder.write(data("base", "input = 2"), *CHAIN[1:])
     async with folder.opened() as user:
@@ -52,7 +52,23 @@ async def test_a_hold_ends_when_an_edit_leaves_nothing_to_hold(folder):
         await user.does("space")
         folder.write(data("base", "input = 1"), *CHAIN[1:])
         await user.no_longer_sees("held back")
-        assert not user.session.choices.holds
+        folder.write("<<<<<<< Updated upstream\n")
+        await user.sees("main.tf")
+        folder.write(data("base", "input = 2"), *CHAIN[1:])
+        await user.sees("Held back: terraform_data.base")
+
+
+async def test_a_hold_keeps_all_that_the_held_object_still_uses(folder):
+    disk = data("disk", "input = terraform_data.pool.id")
+    folder.applied(data("pool"), disk, data("vm", "input = terraform_data.disk.id"), data("junk"))
+    folder.write(data("vm", "input = 0"))
+    async with folder.opened() as user:
+        await user.goes_to("terraform_data.vm")
+        await user.does("space")
+        await user.sees("Still in use, so not destroyed: terraform_data.disk and 1 more")
+        await user.approves()
+        await user.sees("Apply complete")
+        assert folder.stored() == {"pool", "disk", "vm"}
 
 
 async def test_a_change_can_be_marked_for_replacement_and_unmarked(folder):

@@ -8,6 +8,7 @@ from iac_core.addresses.resources import Key, ModuleAddress
 from iac_core.applying.attempt import Attempt
 from iac_core.applying.building import build_steps
 from iac_core.applying.chains import describe, longest_chains
+from iac_core.applying.lost_triggers import lost_triggers
 from iac_core.applying.operations import Operations
 from iac_core.applying.outcomes import outcomes
 from iac_core.applying.provisioning import Provisioning
@@ -18,6 +19,7 @@ from iac_core.config.tree import Configuration
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
 from iac_core.evaluation.building import build_graph
 from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.destroy_inputs import root_variables
 from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings
 from iac_core.evaluation.expansion import Instances
 from iac_core.evaluation.graph import Node, OrphanNode, OutputNode, ResourceNode
@@ -84,6 +86,10 @@ class Applier:
         self._urgency: list[float] = []
         self.left_undone = False
 
+    def variables(self) -> set[str]:
+        """The root variables that this apply evaluates."""
+        return root_variables(step.node for step in self._steps if step.task is Task.EVALUATE)
+
     async def apply(self, estimate: Callable[[str, str], float | None]) -> tuple[Outcome, ...]:
         """`estimate` gives the seconds that an operation on a type of resource has taken before."""
         nodes = [describe(step, estimate) for step in self._steps]
@@ -99,7 +105,10 @@ class Applier:
             await self._leases.close()
         self.left_undone = Status.SKIPPED in scheduler.statuses
         self._tidy(scheduler)
-        return tuple(outcomes(self._plan.changes, self._steps, scheduler, self._attempts))
+        ended = tuple(outcomes(self._plan.changes, self._steps, scheduler, self._attempts))
+        if prior := self._plan.prior_state:
+            self._run.report(lost_triggers(ended, prior, self._recorder.state))
+        return ended
 
     def _tidy(self, scheduler: Scheduler) -> None:
         options, state, evaluator = self._plan.options, self._recorder.state, self._evaluator

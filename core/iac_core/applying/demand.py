@@ -6,6 +6,7 @@ from functools import partial
 from msgspec import Struct
 
 from iac_core.addresses.resources import Mode, ModuleAddress
+from iac_core.evaluation.destroy_inputs import provider_inputs
 from iac_core.evaluation.graph import (
     CheckNode,
     CloseNode,
@@ -61,7 +62,10 @@ def demand_of(
         return isinstance(node, ProviderNode) and node not in providers
 
     unkeyed = [node for node, modules in built.items() if any(map(_has_no_keys, modules))]
-    return Demand(awaited, {n for n in awaited if not is_idle(n)}, _read(graph, starts, unkeyed))
+    evaluated = {n for n in awaited if not is_idle(n)}
+    if destroying:
+        evaluated &= provider_inputs(graph, deleting)
+    return Demand(awaited, evaluated, _read(graph, starts, unkeyed))
 
 
 def _has_no_keys(module: ModuleAddress) -> bool:

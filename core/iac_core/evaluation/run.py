@@ -1,6 +1,8 @@
 """What all the parts of one run share: its messages, its limit, and the wish to stop."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from time import monotonic
 
 from msgspec.structs import replace
@@ -13,6 +15,19 @@ from iac_core.masking.secrets import Secrets
 from iac_core.providers.protocol import Complaints
 from iac_core.values.model import ObjectValue, Value
 from iac_core.values.paths import Path
+
+_withheld: ContextVar[list[Diagnostic] | None] = ContextVar("withheld", default=None)
+
+
+@contextmanager
+def withholding_errors() -> Iterator[list[Diagnostic]]:
+    """Collects the errors that this task, and those it starts, report. They fail no run."""
+    errors: list[Diagnostic] = []
+    token = _withheld.set(errors)
+    try:
+        yield errors
+    finally:
+        _withheld.reset(token)
 
 
 def _place(diagnostic: Diagnostic) -> tuple[str, int]:
@@ -53,6 +68,9 @@ class Run:
         for diagnostic in diagnostics:
             if address and not diagnostic.address:
                 diagnostic = replace(diagnostic, address=str(address))
+            if diagnostic.is_error and (withheld := _withheld.get()) is not None:
+                withheld.append(diagnostic)
+                continue
             if diagnostic.range:
                 self._places.add((diagnostic.summary, diagnostic.range))
             if diagnostic not in self._diagnostics:
@@ -90,6 +108,8 @@ class Run:
         value: Value | None = None,
     ) -> None:
         """`value` is the object with its marks, for the sake of its id."""
+        if status is Status.FAILED and _withheld.get() is not None:
+            status = Status.DONE
         id = value.items.get("id") if isinstance(value, ObjectValue) else None
         shown = id if isinstance(id, str) and not self.secrets.holds(id) else ""
         self.sink(ObjectChanged(node, address, operation, status, monotonic(), shown))

@@ -11,6 +11,7 @@ from iac_core.evaluation.graph import CheckNode, Graph, Node, ProviderNode, Reso
 from iac_core.evaluation.imports import check_import
 from iac_core.evaluation.providers import decoded, place_in
 from iac_core.evaluation.run import Run
+from iac_core.evaluation.trigger_paths import misspelt_triggers
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import NodeKind
 from iac_core.graphs import reachable
@@ -50,6 +51,7 @@ async def validate(
             _reporting(aside, target, partial(check_import, block, evaluator.root))
     await in_slots(aside, resources, partial(_resource, evaluator))
     run.report_new(aside.diagnostics)
+    run.report(misspelt_triggers(graph))
 
 
 def _inputs(node: Node) -> list[Node]:

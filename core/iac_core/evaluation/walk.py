@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from time import monotonic
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.conditions import conditions_of
@@ -37,7 +37,13 @@ def describe(nodes: Sequence[Node]) -> list[GraphNode]:
     ]
 
 
-async def walk(evaluator: Evaluator, nodes: Sequence[Node], work: ResourceWork) -> set[Node]:
+Around: TypeAlias = Callable[[int, Node, Callable[[int], Work]], Work]
+"""Is given a node, after its position, and the usual way to start it."""
+
+
+async def walk(
+    evaluator: Evaluator, nodes: Sequence[Node], work: ResourceWork, around: Around | None = None
+) -> set[Node]:
     """Gives the nodes that were reached, whether or not they then failed."""
 
     def start(position: int) -> Work:
@@ -46,7 +52,8 @@ async def walk(evaluator: Evaluator, nodes: Sequence[Node], work: ResourceWork) 
             return resource_work(evaluator, work, position, node)
         return evaluator.visit(node)
 
-    scheduler = Scheduler(evaluator.run, describe(nodes), start)
+    begin = (lambda position: around(position, nodes[position], start)) if around else start
+    scheduler = Scheduler(evaluator.run, describe(nodes), begin)
     await scheduler.walk(Phase.PLAN)
     endings = zip(nodes, scheduler.statuses, strict=True)
     return {node for node, status in endings if status is not Status.SKIPPED}

@@ -1,7 +1,7 @@
 """Which `removed` block, if any, speaks for an object that is no longer declared."""
 
 from iac_core.addresses.resources import InstanceAddress, ModulePath
-from iac_core.config.blocks import Removed
+from iac_core.config.blocks import Provisioner, Removed
 from iac_core.config.tree import Configuration
 
 
@@ -19,3 +19,13 @@ def removal_for(
         if named := [positions[target] for target in targets if target in positions]:
             found = node.module.removed[max(named)], node.path
     return found
+
+
+def destroy_provisioners(
+    configuration: Configuration, address: InstanceAddress
+) -> tuple[list[Provisioner], ModulePath]:
+    """Those of its block or, if that is gone, of its `removed` block, with their module."""
+    if block := configuration.resource(address.config):
+        return [each for each in block.provisioners if each.on_destroy], address.module.path
+    removal = removal_for(configuration, address)
+    return (list(removal[0].provisioners), removal[1]) if removal else ([], ())

@@ -1,28 +1,38 @@
 """Chooses the objects of a destroy plan, and plans their deletion."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from iac_core.addresses.resources import Mode, ObjectAddress
-from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode, ancestry
+from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.destroy_inputs import provider_inputs
+from iac_core.evaluation.graph import Graph, Node, OrphanNode, ProviderNode, ResourceNode, ancestry
+from iac_core.evaluation.providers import decoded
 from iac_core.evaluation.scheduler import Scheduler, Work
+from iac_core.evaluation.scope import frame_of
+from iac_core.evaluation.targeting import Selection
 from iac_core.evaluation.walk import describe, resource_work
-from iac_core.events import GraphNode, NodeKind, Phase
+from iac_core.events import GraphNode, NodeKind, Phase, Status
 from iac_core.graphs import reachable
+from iac_core.lifecycle.removals import destroy_provisioners
+from iac_core.planning.excusing import Excuses
 from iac_core.planning.resources import ResourcePlanner, destroy_resource
 from iac_core.planning.session import Session
-from iac_core.state.model import StoredObject
+from iac_core.plans.in_use import stored_needs
+from iac_core.providers import local_exec
+from iac_core.state.model import State
+from iac_core.values.model import UNKNOWN
 
 
-def doomed_objects(session: Session) -> set[ObjectAddress]:
+def doomed_objects(state: State, selection: Selection) -> set[ObjectAddress]:
     """A target takes its dependents with it. What is excluded keeps its dependencies."""
-    objects, selection = session.ledger.state.objects, session.selection
+    objects = state.objects
     managed = {address for address in objects if address.instance.resource.mode is Mode.MANAGED}
     if not selection.is_partial:
         return managed
     targeted: list[object] = [a for a in objects if selection.targets(a.instance)]
     excluded: list[object] = [a for a in objects if selection.excludes(a.instance)]
-    needs = _needs(objects)
+    needs = stored_needs(objects)
     needed_by: defaultdict[object, list[object]] = defaultdict(list)
     for holder, needed in needs.items():
         for other in needed:
@@ -31,21 +41,15 @@ def doomed_objects(session: Session) -> set[ObjectAddress]:
     return (managed & taken) - reachable(excluded, needs.__getitem__)
 
 
-def _needs(objects: Mapping[ObjectAddress, StoredObject]) -> defaultdict[object, list[object]]:
-    """Each object needs groups, and each group its members: a block, or one module's part of it."""
-    paths = {str(a.instance.config): a.instance.module.path for a in objects}
-    needs: defaultdict[object, list[object]] = defaultdict(list)
-    for address, stored in objects.items():
-        block, module = str(address.instance.config), address.instance.module
-        needs[block, None].append(address)
-        needs[block, module].append(address)
-        for dependency in stored.dependencies:
-            beside = paths.get(dependency) == module.path
-            needs[address].append((dependency, module if beside else None))
-    return needs
+def inputs_of(graph: Graph, objects: Iterable[ObjectAddress]) -> set[Node]:
+    """What it takes to configure the providers of those objects that are managed."""
+    blocks = {a.instance.config for a in objects if a.instance.resource.mode is Mode.MANAGED}
+    users = (n for n in graph.nodes if isinstance(n, ResourceNode | OrphanNode))
+    needs = (need for user in users if user.address in blocks for need in user.needs)
+    return provider_inputs(graph, (need for need in needs if isinstance(need, ProviderNode)))
 
 
-async def plan_deletions(session: Session, doomed: set[ObjectAddress]) -> None:
+async def plan_deletions(session: Session, doomed: set[ObjectAddress], excuses: Excuses) -> None:
     """Walks only what the providers need, with every stored object still in sight."""
     graph, evaluator = session.graph, session.evaluator
     blocks = {address.instance.config for address in doomed}
@@ -67,12 +71,36 @@ async def plan_deletions(session: Session, doomed: set[ObjectAddress]) -> None:
         for node in resources
     ]
 
+    inputs = inputs_of(graph, doomed)
+
     def start(position: int) -> Work:
         if position >= len(nodes):
             return destroy_resource(session, doomed, position, resources[position - len(nodes)])
+        if nodes[position] in inputs:
+            return visit(position)
+        if isinstance(nodes[position], ResourceNode | ProviderNode):
+            return Status.DONE
+        # It is evaluated for the sake of its conditions, whose results the plan lists.
+        return excuses.attempt(position, nodes[position], visit)
+
+    def visit(position: int) -> Work:
         node = nodes[position]
         if isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL:
             return resource_work(evaluator, ResourcePlanner(session), position, node)
         return evaluator.visit(node)
 
     await Scheduler(session.run, described, start).walk(Phase.PLAN)
+    _check_provisioners(session, doomed)
+
+
+def _check_provisioners(session: Session, doomed: Iterable[ObjectAddress]) -> None:
+    """A file that a destroy provisioner lacks must be missed before anything is destroyed."""
+    configuration, run = session.graph.configuration, session.run
+    for instance in {address.instance.config: address.instance for address in doomed}.values():
+        provisioners, path = destroy_provisioners(configuration, instance)
+        for provisioner in provisioners:
+            scope = session.evaluator.new_scope(configuration.modules[path], instance.module)
+            try:
+                decoded(provisioner.body, local_exec.SCHEMA, frame_of(scope, None, UNKNOWN), run)
+            except DiagnosticError as failure:
+                run.report(failure.diagnostics, instance.config)

@@ -4,13 +4,14 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.graph import ResourceNode
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.events import Operation, Status
 from iac_core.lifecycle import objects
 from iac_core.lifecycle.deciding import Decision, decide
 from iac_core.planning.session import Session
-from iac_core.planning.triggers import triggering_changes
-from iac_core.plans.model import Action, Change, Importing, Reason
+from iac_core.planning.triggers import recreated_trigger, triggering_changes
+from iac_core.plans.model import Action, Change, Importing, PlanMode, Reason
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.values.marks import marked_paths
@@ -27,8 +28,9 @@ async def plan_managed(
         importing = Importing(request.id, request.identity)
     else:
         prior = await ledger.current(position, connection, refresh=session.options.refresh)
+    earlier_dependencies = ledger.state.objects[address].dependencies if prior else ()
     if prior:
-        _note_configuration(session, desired, address, merge=session.options.refresh)
+        note_configuration(session, desired.node, address)
     if desired.node.address in session.unwritten:
         _adopt_as_it_is(session, desired, connection, prior, importing)
         return
@@ -47,7 +49,11 @@ async def plan_managed(
         ledger.keep(connection, prior)
     change = await _change(session, desired, connection, prior, config)
     ledger.add(replace(change, importing=importing) if importing else change)
-    session.guard(desired.node, change)
+    if session.options.mode is PlanMode.NORMAL:
+        session.guard(desired.node, change)
+    kept = desired.node.block.replace_triggered_by and not change.action.replaces
+    if kept and (trigger := recreated_trigger(ledger, desired, earlier_dependencies)):
+        session.recreated.setdefault(desired.node, []).append((desired.address, trigger))
     if change.action is Action.NO_OP and prior:
         dependencies = session.graph.dependencies(desired.node)
         stored = ledger.state.objects[address]
@@ -86,18 +92,16 @@ def _adopt_as_it_is(
         desired.publish(value)
 
 
-def _note_configuration(
-    session: Session, desired: Desired, address: ObjectAddress, *, merge: bool
-) -> None:
+def note_configuration(session: Session, node: ResourceNode, address: ObjectAddress) -> None:
     """Stores what a later destroy must know, when the block may be gone."""
     stored, graph = session.ledger.state.objects[address], session.graph
-    dependencies, configured = stored.dependencies, graph.dependencies(desired.node)
-    if merge and dependencies != configured:
+    dependencies, configured = stored.dependencies, graph.dependencies(node)
+    if session.options.refresh and dependencies != configured:
         dependencies = tuple(sorted({*dependencies, *configured}))
     session.ledger.state.objects[address] = replace(
         stored,
         dependencies=dependencies,
-        create_before_destroy=desired.node in session.selection.creating_first,
+        create_before_destroy=node in session.selection.creating_first,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode
@@ -19,8 +20,10 @@ from iac_core.evaluation.walk import walk
 from iac_core.lifecycle.leases import Leases
 from iac_core.lifecycle.moves import apply_moves, check_moves
 from iac_core.lifecycle.outputs import store_output
-from iac_core.planning.destroying import doomed_objects, plan_deletions
+from iac_core.planning.destroying import doomed_objects, inputs_of, plan_deletions
+from iac_core.planning.excusing import Excuses
 from iac_core.planning.ledger import Ledger
+from iac_core.planning.left_out import destroys_in_use
 from iac_core.planning.outputs import output_change, output_deletion
 from iac_core.planning.preflight import (
     check_imports,
@@ -29,7 +32,9 @@ from iac_core.planning.preflight import (
 )
 from iac_core.planning.resources import ResourcePlanner
 from iac_core.planning.session import Session
-from iac_core.planning.unmatched import unmatched_keys
+from iac_core.planning.skipped_provisioners import skipped_provisioners
+from iac_core.planning.triggers import warn_of_lost_triggers
+from iac_core.planning.unmatched import unmatched_keys, unmatched_replacements
 from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.providers.connection import Connection
 from iac_core.schema.layout import is_legacy, is_well_formed
@@ -79,6 +84,7 @@ class Planner:
         self._outputs: dict[str, OutputChange] = {}
         self._checks: tuple[CheckResult, ...] = ()
         self._checked: set[Node] = set()
+        self._excuses = Excuses()
         state, diagnostics = stored.copy(), Diagnostics()
         origins = apply_moves(configuration, state, diagnostics)
         if not options.strict_moves:
@@ -100,6 +106,17 @@ class Planner:
         if self._selection.is_partial:
             self._known += [*origins, *(address.instance for address in stored.objects)]
 
+    def destroy_inputs(self) -> set[Node]:
+        """What configures the providers of the objects that a destroy refreshes or destroys."""
+        state, selection = self._ledger.state, self._selection
+        objects = doomed_objects(state, selection)
+        if self._options.refresh:
+            walked = {
+                n.address for n in selection.nodes if isinstance(n, ResourceNode | OrphanNode)
+            }
+            objects.update(a for a in state.objects if a.instance.config in walked)
+        return inputs_of(self.graph, objects)
+
     async def plan(self, commanded: Sequence[ImportRequest] = ()) -> Plan:
         """With `commanded` imports, what is unknown is tolerated, as it is in a console."""
         run, options, ledger = self._run, self._options, self._ledger
@@ -116,7 +133,12 @@ class Planner:
             # An instance has been checked with its real values. What had none is checked without.
             self._checked.update(n for a, n in self.graph.resources.items() if a in self.unwritten)
             unchecked = {node for node in self.graph.nodes if node not in self._checked}
+            if destroying:
+                # A destroy needs no values, but a misspelt `lifecycle` must not pass unnoticed.
+                unchecked = {n for n in self.graph.resources.values() if not _is_well_formed(n)}
             await validate(self.graph, run, self._surroundings, unchecked)
+        if not run.failed and not run.stopping:
+            self._warn()
         return Plan(
             options,
             _in_order(ledger.changes.values()),
@@ -125,6 +147,17 @@ class Planner:
             self._checks,
             prior_state=ledger.state,
         )
+
+    def _warn(self) -> None:
+        """Of what the plan does not do, though its reader may expect it to."""
+        run, options, ledger = self._run, self._options, self._ledger
+        if options.mode is PlanMode.REFRESH_ONLY:
+            return
+        run.report(self._excuses.warnings())
+        run.report(skipped_provisioners(self.graph, ledger))
+        run.report(unmatched_replacements(options.replace, ledger.changes, ledger.state))
+        if self._selection.is_partial:
+            run.report(destroys_in_use(ledger))
 
     def _session(self, purpose: Purpose, existing: Existing) -> Session:
         evaluator = Evaluator(self.graph, self._run, self._surroundings, purpose, existing)
@@ -146,19 +179,26 @@ class Planner:
     async def _walk(self, commanded: Sequence[ImportRequest]) -> None:
         session = self._session(Purpose.INSPECT if commanded else Purpose.CHANGE, lambda *_: None)
         evaluator, resources = session.evaluator, ResourcePlanner(session, commanded)
+        excuses, around = self._excuses, None
+        if self._options.mode is PlanMode.DESTROY:
+            around = partial(excuses.in_destroy, session, self.destroy_inputs())
+        elif commanded:
+            around = partial(excuses.in_import, resources.unfinished)
         try:
-            reached = await walk(evaluator, self._selection.nodes, resources)
+            reached = await walk(evaluator, self._selection.nodes, resources, around)
         finally:
             await session.leases.close()
         self._checked = set(filter(_is_well_formed, session.checked)) | {
             node
-            for node in reached
+            for node in reached - excuses.nodes
             if not isinstance(node, ResourceNode | OrphanNode)
             and evaluator.scopes(node.module.path)
         }
         diagnostics = Diagnostics()
         if not self._run.failed and not self._run.stopping:
             check_moves(self.graph.configuration, resources, diagnostics)
+            if self._options.mode is PlanMode.NORMAL:
+                warn_of_lost_triggers(session)
         self._run.report(diagnostics)
         if self._selection.is_partial:
             self._known += resources.instances()
@@ -183,7 +223,7 @@ class Planner:
             Purpose.INSPECT, lambda node, module: stored.of(module, node.block.name, node.schema)
         )
         try:
-            await plan_deletions(session, doomed_objects(session))
+            await plan_deletions(session, doomed_objects(state, self._selection), self._excuses)
         finally:
             await session.leases.close()
         outputs = {} if self._selection.is_partial else state.outputs

@@ -8,6 +8,7 @@ from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.lifecycle import objects
 from iac_core.lifecycle.deciding import decide_delete
 from iac_core.lifecycle.removals import removal_for
+from iac_core.planning.managed import note_configuration
 from iac_core.planning.session import Session
 from iac_core.plans.model import Action, Change, Reason
 from iac_core.providers.connection import Connection
@@ -48,6 +49,16 @@ async def plan_destroy(
         session.ledger.add(change)
         if not address.deposed:
             session.guard(node, change)
+
+
+async def refresh_stored(
+    session: Session, position: int, node: ResourceNode, address: ObjectAddress
+) -> None:
+    """For an object that is to be destroyed, and whose block cannot be evaluated."""
+    connection = _connect(session, node, address)
+    prior = await session.ledger.current(position, connection, refresh=session.options.refresh)
+    if prior and not address.deposed:
+        note_configuration(session, node, address)
 
 
 def _connect(

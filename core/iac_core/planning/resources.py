@@ -19,13 +19,13 @@ from iac_core.config.blocks import Import
 from iac_core.config.imports import imported_block
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.desired import Desired
-from iac_core.evaluation.graph import OrphanNode, ResourceNode
+from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
 from iac_core.evaluation.imports import ImportRequest, requests
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import ObjectsFound, Operation, Status
 from iac_core.planning.managed import plan_managed
 from iac_core.planning.reading import plan_data, plan_ephemeral
-from iac_core.planning.removing import plan_destroy, plan_orphan
+from iac_core.planning.removing import plan_destroy, plan_orphan, refresh_stored
 from iac_core.planning.session import Session
 from iac_core.plans.model import PlanMode
 from iac_core.state.objects import decode_object
@@ -64,6 +64,27 @@ async def destroy_resource(
     return await _do(session, position, jobs)
 
 
+async def refresh_resource(session: Session, position: int, node: ResourceNode) -> Status:
+    """Refreshes and publishes the stored objects of a block that cannot be evaluated."""
+    for scope in session.evaluator.scopes(node.module.path):
+        scope.start_resource(node.address.resource)
+    stored = session.ledger.stored(node.address)
+    included = [a for a in stored if session.selection.includes(node, a.instance)]
+    jobs: list[_Job] = [(a, partial(refresh_stored, session, position, node, a)) for a in included]
+    status = await _do(session, position, jobs)
+    for address in session.ledger.stored(node.address):
+        _publish_stored(session, node, address)
+    return status
+
+
+def _publish_stored(session: Session, node: ResourceNode, address: ObjectAddress) -> None:
+    instance = address.instance
+    if not address.deposed and (scope := session.evaluator.scope_at.get(instance.module)):
+        value = decode_object(session.ledger.state.objects[address], node.schema.block)
+        session.run.secrets.collect(value)
+        scope.set_object(instance.resource, instance.key, value)
+
+
 class ResourcePlanner:
     def __init__(self, session: Session, commanded: Sequence[ImportRequest] = ()) -> None:
         """`commanded` are imports that no block asks for."""
@@ -74,6 +95,8 @@ class ResourcePlanner:
             for block in session.graph.configuration.root.module.imports:
                 self._imports[imported_block(block)].append(block)
         self._keys: dict[tuple[ModuleAddress, ResourceName], list[Key]] = {}
+        self.unfinished: set[Node] = set()
+        """In an import, the blocks that declare an instance which has no object yet."""
 
     def module_instances(self, path: ModulePath) -> Sequence[ModuleAddress]:
         return [scope.address for scope in self._session.evaluator.scopes(path)]
@@ -111,6 +134,8 @@ class ResourcePlanner:
             self._publish_untouched(node, wanted)
         if self._commanded and isinstance(node, ResourceNode):
             self._hide_unmade(node)
+            if any(ObjectAddress(each) not in session.ledger.state.objects for each in wanted):
+                self.unfinished.add(node)
         return status
 
     def _hide_unmade(self, node: ResourceNode) -> None:
@@ -129,14 +154,9 @@ class ResourcePlanner:
         session = self._session
         for address in session.ledger.stored(node.address):
             instance = address.instance
-            scope = session.evaluator.scope_at.get(instance.module)
             planned = session.plans_changes or instance in wanted
-            if address.deposed or (planned and session.selection.includes(node, instance)):
-                continue
-            if scope:
-                value = decode_object(session.ledger.state.objects[address], node.schema.block)
-                session.run.secrets.collect(value)
-                scope.set_object(instance.resource, instance.key, value)
+            if not (planned and session.selection.includes(node, instance)):
+                _publish_stored(session, node, address)
 
     def _wanted_jobs(
         self,
@@ -147,7 +167,6 @@ class ResourcePlanner:
     ) -> list[_Job]:
         session, mode = self._session, node.address.resource.mode
         imports = self._requests(node, wanted)
-        self._check_replace(node, wanted)
         included = [each for each in desired if session.selection.includes(node, each.address)]
         session.ledger.occupy(each.address for each in included)
         jobs: list[_Job] = []
@@ -193,13 +212,3 @@ class ResourcePlanner:
                 f"first, then import {desired.address}.",
                 desired.node.range,
             )
-
-    def _check_replace(self, node: ResourceNode, wanted: Collection[InstanceAddress]) -> None:
-        for address in self._session.options.replace:
-            if address.config == node.address and address not in wanted:
-                self._session.run.warn(
-                    "Nothing to replace",
-                    f"-replace names {address}, which is not an instance of this resource. Name "
-                    "each instance with its key.",
-                    node.range,
-                )

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct, field
 
-from iac_core.addresses.resources import ConfigAddress
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress
 from iac_core.diagnostics import Severity, error
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import Graph, Node, ResourceNode
@@ -31,6 +31,10 @@ class Session(Struct):
     checked: set[ResourceNode] = field(default_factory=set)
     """The blocks that have been tried in full with real values, and so need no validation."""
     awaited: dict[Node, list[ConfigAddress]] = field(default_factory=dict)
+    recreated: dict[ResourceNode, list[tuple[InstanceAddress, InstanceAddress]]] = field(
+        default_factory=dict
+    )
+    """The instances that are kept, each with its trigger that is created again."""
 
     @property
     def plans_changes(self) -> bool:

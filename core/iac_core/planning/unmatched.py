@@ -1,11 +1,13 @@
-"""A misspelt `-target` plans nothing, and a misspelt `-exclude` everything."""
+"""A misspelt `-target` or `-replace` plans nothing, and a misspelt `-exclude` everything."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from iac_core.addresses.resources import (
     ConfigAddress,
     InstanceAddress,
+    Mode,
     ModulePath,
+    ObjectAddress,
     Target,
     path_prefix,
 )
@@ -13,7 +15,10 @@ from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, did_you_mean
 from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
 from iac_core.evaluation.targeting import has_key, touches
+from iac_core.plans.model import Action, Change
 from iac_core.state.model import State
+
+_UNREPLACEABLE = (Action.DELETE, Action.FORGET, Action.READ)
 
 
 def unmatched(targets: Iterable[Target], configuration: Configuration, state: State) -> Diagnostics:
@@ -44,6 +49,42 @@ def unmatched_keys(
         if is_judged and not any(map(target.contains, known)):
             found.warning("Address matches no object", f"There is nothing at {target}.")
     return found
+
+
+def unmatched_replacements(
+    addresses: Iterable[InstanceAddress], changes: Mapping[ObjectAddress, Change], state: State
+) -> Diagnostics:
+    """A warning for each `-replace` that names no instance that the plan keeps or creates."""
+    found = Diagnostics()
+    for address in addresses:
+        change = changes.get(ObjectAddress(address))
+        if change is None or change.action in _UNREPLACEABLE:
+            advice = _advice(address, changes, state)
+            found.warning("Nothing to replace", f"-replace names {address}, {advice}")
+    return found
+
+
+def _advice(address: InstanceAddress, changes: Mapping[ObjectAddress, Change], state: State) -> str:
+    if address.resource.mode is not Mode.MANAGED:
+        return "but only a managed resource can be replaced."
+    if ObjectAddress(address) in changes:
+        return "which the configuration no longer has."
+    if ObjectAddress(address) in state.objects:
+        return "which this plan leaves out. Target it too, or stop excluding it."
+    kept = [c for c in changes.values() if c.action not in _UNREPLACEABLE]
+    if moved := next((c for c in kept if c.moved_from == address), None):
+        return f"which moves to {moved.address}. Name it by its new address."
+    instances = sorted((change.address.instance for change in kept), key=InstanceAddress.order)
+    namesakes = [each for each in instances if each.resource == address.resource]
+    if same_block := [each for each in namesakes if each.config == address.config]:
+        return (
+            "which is not an instance of this resource. Name each instance with its keys, as in "
+            f"{same_block[0]}."
+        )
+    if namesakes:
+        return f'which is not in this plan. Did you mean "{namesakes[0]}"?'
+    blocks = {str(each.config) for each in instances}
+    return f"which is not in this plan.{did_you_mean(str(address.config), blocks)}"
 
 
 def _module_name(path: ModulePath) -> str:

@@ -25,6 +25,7 @@ VERSION = 1
 KEPT_RUNS = 100
 KEPT_EXPRESSIONS = 500
 _NEW_TIMING_WEIGHT = 0.5
+_OTHER_HALF = {"create": "delete", "delete": "create"}
 
 
 class _File(Struct, frozen=True, kw_only=True):
@@ -108,7 +109,11 @@ class History:
         for outcome in outcomes:
             if outcome.ending is Ending.DONE and not outcome.change.marks_only:
                 type = outcome.address.instance.resource.type
-                samples[f"{type} {outcome.change.action.value}"].append(outcome.seconds)
+                if outcome.change.action.replaces:
+                    samples[f"{type} delete"].append(outcome.delete_seconds)
+                    samples[f"{type} create"].append(outcome.seconds - outcome.delete_seconds)
+                else:
+                    samples[f"{type} {outcome.change.action.value}"].append(outcome.seconds)
         for key, seconds in samples.items():
             median = sorted(seconds)[len(seconds) // 2]
             before = self._estimates.get(key, median)
@@ -128,7 +133,15 @@ class History:
         return _read_quietly(self._timings, _Timings()).seconds
 
     def estimate(self, resource_type: str, operation: str) -> float | None:
-        return self._estimates.get(f"{resource_type} {operation}")
+        """A file may time only whole replacements of a type. Each half then has its share."""
+        seconds = self._estimates.get(f"{resource_type} {operation}")
+        if seconds is not None or operation not in _OTHER_HALF:
+            return seconds
+        for action in (Action.DELETE_THEN_CREATE, Action.CREATE_THEN_DELETE):
+            if whole := self._estimates.get(f"{resource_type} {action.value}"):
+                other = self._estimates.get(f"{resource_type} {_OTHER_HALF[operation]}", whole)
+                return whole - other if other < whole else whole / 2
+        return None
 
     def forget_timings(self) -> None:
         _write(self._timings, _Timings())

@@ -55,7 +55,9 @@ def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[Di
             kind, tense = kind_of(item), "would be" if review.is_held(item) else "will be"
             said = [Span(f"{kind.symbol} {tense} {fate(item)}", kind.role)]
             if review.is_held(item):
-                said.insert(0, Span("Held back.", Role.WARNING))
+                used = item.address in review.in_use
+                why = ", since an object that is held back still uses it" if used else ""
+                said.insert(0, Span(f"Held back{why}.", Role.WARNING))
             head = _remarked(said, remarks(review, item))
             generated = prose(generated_lines(review, item), view)
             return [*prose(head, view), *change_diff(review, item, view), *generated]

@@ -1,6 +1,6 @@
 """One plan, made ready to be shown: what is worth listing, and what must be masked."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -39,11 +39,14 @@ class Review:
         secrets: Secrets | None = None,
         held: Sequence[Change] = (),
         whole: Plan | None = None,
+        in_use: Collection[ObjectAddress] = (),
     ) -> None:
         self.plan = plan
         self.whole = whole or plan
         self.secrets = Secrets() if secrets is None else secrets
         self.held = held
+        self.in_use = in_use
+        """The objects whose destruction is held back only because a held object uses them."""
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
         self.mirrors = Mirrors(self.whole)

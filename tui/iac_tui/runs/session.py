@@ -230,8 +230,6 @@ class Session:
         except DiagnosticError as error:
             self._enter(self._refusal(error))
             return
-        held = {change.address for change in reviewing.review.held}
-        self.choices = self.choices.releasing(c for a, c in choices.holds.items() if a not in held)
         self._enter(reviewing)
 
     def _refusal(self, error: DiagnosticError) -> stages.Stage:

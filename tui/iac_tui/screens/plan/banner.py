@@ -22,9 +22,12 @@ def banner_lines(stage: Reviewing, choices: Choices) -> list[Line]:
     held = [change.address for change in review.held]
     if chosen := [address for address in held if address in choices.holds]:
         line: Line = Span("Held back: ", Role.WARNING), Span(_names(review, chosen))
-        if others := [address for address in held if address not in choices.holds]:
+        if others := [a for a in held if a not in choices.holds and a not in review.in_use]:
             line += Span(", and so also: ", Role.WARNING), Span(_names(review, others))
         lines.append(line)
+        if in_use := [address for address in held if address in review.in_use]:
+            said = Span("Still in use, so not destroyed: ", Role.WARNING)
+            lines.append((said, Span(_names(review, in_use))))
     if differences := stage.differences:
         lines += _news(review, differences)
     return lines

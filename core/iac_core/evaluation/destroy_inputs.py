@@ -1,0 +1,31 @@
+"""The part of a configuration that a destroy cannot do without.
+
+A destroy provisioner sees only its own object, so that part is what configures the providers.
+"""
+
+from collections.abc import Iterable
+from functools import partial
+
+from iac_core.addresses.resources import Mode
+from iac_core.evaluation.graph import CloseNode, Graph, Node, ResourceNode, VariableNode
+from iac_core.graphs import reachable
+
+
+def provider_inputs(graph: Graph, providers: Iterable[Node]) -> set[Node]:
+    """The providers, and what they read. A managed resource is read from the state instead."""
+    return reachable(providers, partial(_inputs, graph))
+
+
+def root_variables(nodes: Iterable[Node]) -> set[str]:
+    return {n.block.name for n in nodes if isinstance(n, VariableNode) and not n.module.path}
+
+
+def is_managed(node: Node) -> bool:
+    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.MANAGED
+
+
+def _inputs(graph: Graph, node: Node) -> list[Node]:
+    if isinstance(node, CloseNode):
+        names = graph.names[node.module.path]
+        return [*filter(None, [names.call]), *names.outputs.values()]
+    return [n for n in node.needs if not is_managed(n)]

@@ -1,0 +1,86 @@
+"""Lets a destroy or an import go on past the failure of a block that it does not need."""
+
+from collections.abc import Callable, Container
+
+from msgspec.structs import replace
+
+from iac_core.diagnostics import Diagnostic, Severity
+from iac_core.evaluation.destroy_inputs import is_managed
+from iac_core.evaluation.graph import (
+    LocalNode,
+    Node,
+    OrphanNode,
+    OutputNode,
+    ResourceNode,
+    VariableNode,
+)
+from iac_core.evaluation.run import withholding_errors
+from iac_core.evaluation.scheduler import Work
+from iac_core.events import Status
+from iac_core.planning.resources import refresh_resource
+from iac_core.planning.session import Session
+
+
+class Excuses:
+    def __init__(self) -> None:
+        self.nodes: set[Node] = set()
+        """Those that failed, or that need one that did."""
+        self._errors: list[Diagnostic] = []
+
+    def warnings(self) -> list[Diagnostic]:
+        """One for each place, however many instances failed there."""
+        places = {(error.summary, error.range): error for error in reversed(self._errors)}
+        remark = "The destroy does not need this, and goes on without it."
+        return [
+            replace(error, severity=Severity.WARNING, detail=f"{error.detail} {remark}".lstrip())
+            for error in places.values()
+        ]
+
+    async def attempt(self, position: int, node: Node, start: Callable[[int], Work]) -> Status:
+        """Does the work of a node. If that fails, its value is left unknown."""
+        with withholding_errors() as errors:
+            work = start(position)
+            status = work if isinstance(work, Status) else await work
+        if status is not Status.FAILED:
+            return status
+        self.nodes.add(node)
+        self._errors += errors
+        return Status.DONE
+
+    def in_destroy(
+        self,
+        session: Session,
+        needed: Container[Node],
+        position: int,
+        node: Node,
+        start: Callable[[int], Work],
+    ) -> Work:
+        """What follows from a failure is not evaluated, so that no provider is given a guess."""
+        if node in needed or isinstance(node, OrphanNode):
+            return start(position)
+        if not self.nodes.isdisjoint(node.needs):
+            self.nodes.add(node)
+
+        async def work() -> Status:
+            status = (
+                Status.DONE if node in self.nodes else await self.attempt(position, node, start)
+            )
+            if node in self.nodes and isinstance(node, ResourceNode) and is_managed(node):
+                return await refresh_resource(session, position, node)
+            return status
+
+        return work()
+
+    def in_import(
+        self, unfinished: set[Node], position: int, node: Node, start: Callable[[int], Work]
+    ) -> Work:
+        """A value may name an instance that is still to be imported, and is then unknown.
+
+        `unfinished` has the blocks that lack such an instance, and gains all that need them.
+        """
+        if unfinished.isdisjoint(node.needs):
+            return start(position)
+        unfinished.add(node)
+        is_value = isinstance(node, LocalNode | OutputNode | VariableNode)
+        is_read = isinstance(node, ResourceNode) and not is_managed(node)
+        return self.attempt(position, node, start) if is_value or is_read else start(position)
