@@ -2,6 +2,7 @@
 
 import pytest
 
+from iac_core.engine.errors import MissingVariables
 from tests.support.bench import actions, errors, lifecycle, lookup, thing, warnings
 from tests.support.configurations import block
 
@@ -53,12 +54,36 @@ def test_a_block_that_cannot_be_evaluated_is_still_refreshed_and_ordered(bench):
     assert bench.ran_in_order("delete b", "delete a")
 
 
-def test_a_destroy_goes_on_without_a_data_source_but_not_without_a_refresh(bench):
+def test_a_refused_read_fails_only_the_refresh_and_the_plan_says_so(bench):
     bench.apply(lookup("d"), thing("a", "value = data.scripted_thing.d.name"))
     bench.world.on("read_data", fail="Not found")
-    assert errors(bench.plan(mode="destroy")) == []
+    plan = bench.plan(mode="destroy")
+    assert errors(plan) == ["Not found"]
+    assert warnings(plan) == ["Destroy can go on without a refresh"]
+    bench.apply(mode="destroy", refresh=False)
+    assert bench.world.objects() == {}
+
+
+def test_an_object_that_cannot_be_refreshed_fails_a_destroy(bench):
+    bench.apply(thing("a"))
     bench.world.on("refresh", fail="Denied")
     assert errors(bench.plan(mode="destroy")) == ["Denied"]
+
+
+@pytest.mark.parametrize("options", [{}, {"refresh": False}, {"targets": ["a"]}])
+def test_a_destroy_asks_only_for_the_variables_that_providers_use(bench, options):
+    blocks = (
+        thing("a", "value = var.size", "provider = scripted.inner"),
+        thing("b", "value = var.size"),
+        provider("var.region"),
+    )
+    region, size = (block(f'variable "{name}"', 'default = "x"') for name in ("region", "size"))
+    bench.apply(*blocks, region, size)
+    with pytest.raises(MissingVariables) as missing:
+        bench.plan(*blocks, 'variable "region" {}\nvariable "size" {}', mode="destroy", **options)
+    assert [variable.name for variable in missing.value.variables] == ["region"]
+    bench.apply(*blocks, region, 'variable "size" {}', mode="destroy", **options)
+    assert set(bench.stored()) == ({"b"} if "targets" in options else set())
 
 
 def test_a_provider_reads_the_stored_object_of_a_block_that_cannot_be_evaluated(bench):

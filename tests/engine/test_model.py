@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from iac_core.plans.model import Action
 from iac_core.state.objects import peek
 from iac_core.values.json_codec import to_plain
 from tests.sequences.editing import Editor
@@ -64,6 +65,24 @@ def check_order(log, before, after):
             assert ended[used] < started[user], f"{user} was created before {used}"
 
 
+def check_destroys_come_first(log, plan):
+    """All have one type here, and without `create_before_destroy` no wait can make a cycle."""
+    plain = {
+        to_plain(change.before)["id"]
+        for change in plan.changes
+        if change.action is Action.DELETE
+        and not change.address.deposed
+        and not any(stored.create_before_destroy for stored in plan.prior_state.objects.values())
+    }
+    has_created = False
+    for entry in log:
+        if entry["call"] in ("apply", "applied"):
+            has_created |= entry["action"] == "create"
+            assert not (
+                has_created and entry["action"] == "delete" and entry["prior"]["id"] in plain
+            )
+
+
 def check_values(world):
     """The provider is never asked to build from a value that is not known."""
     assert all("(unknown)" not in repr(call["config"]) for call in world.calls("apply"))
@@ -82,6 +101,7 @@ def test_no_object_is_lost_or_duplicated_and_a_clean_apply_converges(bench, seed
             stored = by_id(bench.state())
             assert stored.keys() == bench.world.objects().keys()
             check_order(bench.world.calls(), by_id(plan.prior_state), stored)
+            check_destroys_come_first(bench.world.calls(), plan)
             check_values(bench.world)
         else:
             assert set(errors(plan)) == {"Dependency cycle"}

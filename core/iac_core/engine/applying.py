@@ -41,6 +41,7 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
         job.on_hard_stop = local_exec.stop
         surroundings = job.surroundings(plan.timestamp)
         applier = Applier(configuration, plan, run, surroundings, recorder, local_exec)
+        site.require_variables(applier.variables())
         history = History(site.data_dir, site.workspace)
         try:
             await recorder.start()
@@ -129,7 +130,7 @@ def _check_place(store: Store, plan: Plan) -> None:
 
 def _check_variables(site: Site, plan: Plan) -> None:
     """Only ephemeral variables, which a plan does not hold, may be given anew."""
-    site.require_variables()
+    site.require_variables(() if plan.options.mode is PlanMode.DESTROY else None)
     flagged = Inputs.of_flags(site.settings.folder, site.settings.variables)
     for name, variable in site.root.variables.items():
         given = flagged.given(variable)

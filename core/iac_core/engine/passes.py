@@ -9,11 +9,12 @@ from iac_core.config.tree import Configuration
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
+from iac_core.evaluation.destroy_inputs import root_variables
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.evaluation.run import Run
 from iac_core.planning.planner import Planner
 from iac_core.plans.history import History
-from iac_core.plans.model import Plan, PlanOptions
+from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.stamps import utc_now
 from iac_core.state.file import digest
 from iac_core.state.model import State
@@ -35,6 +36,8 @@ async def plan_once(
     protected = History(site.data_dir, site.workspace).protected()
     surroundings = job.surroundings(timestamp)
     planner = Planner(configuration, state, options, run, surroundings, protected, unwritten)
+    if options.mode is PlanMode.DESTROY and not run.failed:
+        site.require_variables(root_variables(planner.destroy_inputs()))
     plan = await planner.plan(imports)
     report_stop(run)
     if not run.failed and plan.prior_state and any(c.action.destroys for c in plan.changes):

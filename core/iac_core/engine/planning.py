@@ -44,7 +44,7 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_a
             configuration = await generator.load()
         else:
             configuration = await job.load(state)
-            site.require_variables()
+            site.require_variables(() if options.mode is PlanMode.DESTROY else None)
         if named := (*options.targets, *options.excludes):
             job.run.report(unmatched(named, configuration, state))
     with job.phase(Phase.PLAN):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -152,10 +152,10 @@ class Site:
         directory = self.settings.test_directory
         return [] if directory is None else find_test_files(self.settings.folder, directory)
 
-    def require_variables(self) -> None:
+    def require_variables(self, only: Container[str] | None = None) -> None:
         self.inputs.check_declared(self.root, self.diagnostics)
         self.diagnostics.raise_errors()
-        if missing := self.inputs.missing(self.root):
+        if missing := [v for v in self.inputs.missing(self.root) if only is None or v.name in only]:
             raise MissingVariables(missing)
 
     def configuration(

@@ -1,6 +1,6 @@
 """Lets a destroy or an import go on past the failure of a block that it does not need."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Set
 
 from msgspec.structs import replace
 
@@ -20,16 +20,23 @@ from iac_core.events import Status
 from iac_core.planning.resources import refresh_resource
 from iac_core.planning.session import Session
 
+_SKIP_THE_REFRESH = (
+    "No provider configuration needs what has failed. To destroy without it, use -refresh=false."
+)
+
 
 class Excuses:
     def __init__(self) -> None:
-        self.nodes: set[Node] = set()
+        self._errors: dict[Node, list[Diagnostic]] = {}
+
+    @property
+    def nodes(self) -> Set[Node]:
         """Those that failed, or that need one that did."""
-        self._errors: list[Diagnostic] = []
+        return self._errors.keys()
 
     def warnings(self) -> list[Diagnostic]:
         """One for each place, however many instances failed there."""
-        places = {(error.summary, error.range): error for error in reversed(self._errors)}
+        places = {(e.summary, e.range): e for found in self._errors.values() for e in found[::-1]}
         remark = "The destroy does not need this, and goes on without it."
         return [
             replace(error, severity=Severity.WARNING, detail=f"{error.detail} {remark}".lstrip())
@@ -43,8 +50,7 @@ class Excuses:
             status = work if isinstance(work, Status) else await work
         if status is not Status.FAILED:
             return status
-        self.nodes.add(node)
-        self._errors += errors
+        self._errors[node] = errors
         return Status.DONE
 
     def in_destroy(
@@ -58,14 +64,18 @@ class Excuses:
         """What follows from a failure is not evaluated, so that no provider is given a guess."""
         if node in needed or isinstance(node, OrphanNode):
             return start(position)
-        if not self.nodes.isdisjoint(node.needs):
-            self.nodes.add(node)
+        if any(need in self._errors for need in node.needs):
+            self._errors[node] = []
 
         async def work() -> Status:
-            status = (
-                Status.DONE if node in self.nodes else await self.attempt(position, node, start)
-            )
-            if node in self.nodes and isinstance(node, ResourceNode) and is_managed(node):
+            status = Status.DONE
+            if node not in self._errors:
+                status = await self.attempt(position, node, start)
+            if self._errors.get(node) and _fails_the_refresh(session, node):
+                session.run.report(self._errors[node])
+                session.run.warn("Destroy can go on without a refresh", _SKIP_THE_REFRESH)
+                return Status.FAILED
+            if node in self._errors and isinstance(node, ResourceNode) and is_managed(node):
                 return await refresh_resource(session, position, node)
             return status
 
@@ -84,3 +94,10 @@ class Excuses:
         is_value = isinstance(node, LocalNode | OutputNode | VariableNode)
         is_read = isinstance(node, ResourceNode) and not is_managed(node)
         return self.attempt(position, node, start) if is_value or is_read else start(position)
+
+
+def _fails_the_refresh(session: Session, node: Node) -> bool:
+    """As in OpenTofu: a read that a provider refuses, or a value that its variable refuses."""
+    if isinstance(node, VariableNode) and not node.module.path:
+        return node.block.name in session.evaluator.root.variables
+    return node in session.unreadable

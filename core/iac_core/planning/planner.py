@@ -190,7 +190,7 @@ class Planner:
             await session.leases.close()
         self._checked = set(filter(_is_well_formed, session.checked)) | {
             node
-            for node in reached - excuses.nodes
+            for node in reached.difference(excuses.nodes)
             if not isinstance(node, ResourceNode | OrphanNode)
             and evaluator.scopes(node.module.path)
         }

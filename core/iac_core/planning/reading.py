@@ -56,6 +56,7 @@ async def _read(
         value = await objects.read(connection, config)
     except DiagnosticError as failure:
         if not desired.node.block.check:
+            session.unreadable.add(desired.node)
             raise
         desired.fail_check(failure.diagnostics)
         value = _unread(desired, config)

@@ -30,6 +30,8 @@ class Session(Struct):
     """Blocks that only stand in for configuration to be generated, with what is imported there."""
     checked: set[ResourceNode] = field(default_factory=set)
     """The blocks that have been tried in full with real values, and so need no validation."""
+    unreadable: set[Node] = field(default_factory=set)
+    """The data sources that their providers have failed to read."""
     awaited: dict[Node, list[ConfigAddress]] = field(default_factory=dict)
     recreated: dict[ResourceNode, list[tuple[InstanceAddress, InstanceAddress]]] = field(
         default_factory=dict
