@@ -85,7 +85,12 @@ def concat(*sequences: Value) -> Value:
         else:
             require(ORDERED, alike, position)
     if not isinstance(common, ListType):
-        return TupleValue(items)
+        joined = TupleValue(items)
+        sizes = [each.size for each in sequences if isinstance(each, SequenceValue)]
+        if common is None and min(sizes) >= 0:
+            # Measuring every element again would make a list that doubles slow to refuse.
+            joined.size = sum(sizes)
+        return joined
     return list_holding(common, items)
 
 
