@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.applying.approval import hold_to_plan
 from iac_core.applying.attempt import Attempt
-from iac_core.applying.provisioning import Provisioning, provisioners_of
+from iac_core.applying.provisioning import Provisioning, creation_provisioners
 from iac_core.applying.recording import Recorder
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.desired import Desired
@@ -100,7 +100,7 @@ class Operations:
         decision: Decision,
     ) -> Value:
         recorder, address = self._recorder, connection.subject
-        provisioners = [] if prior else provisioners_of(desired.node, on_destroy=False)
+        provisioners = [] if prior else creation_provisioners(desired.node)
         await recorder.intend(address, "update" if prior else "create")
         attempt.reached_provider = True
         before = prior.value if prior else null(connection.schema.block.type)

@@ -13,7 +13,7 @@ from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.evaluation.providers import decoded
 from iac_core.evaluation.scope import Frame, frame_of
 from iac_core.events import Logged, Operation, Status
-from iac_core.lifecycle.removals import removal_for
+from iac_core.lifecycle.removals import destroy_provisioners
 from iac_core.masking.parts import leaves
 from iac_core.plans.model import Change
 from iac_core.providers.local_exec import SCHEMA, LocalExec
@@ -27,9 +27,8 @@ _HOW_TO_READ = (
 )
 
 
-def provisioners_of(node: ResourceNode | OrphanNode, *, on_destroy: bool) -> list[Provisioner]:
-    written = node.block.provisioners if isinstance(node, ResourceNode) else ()
-    return [provisioner for provisioner in written if provisioner.on_destroy == on_destroy]
+def creation_provisioners(node: ResourceNode) -> list[Provisioner]:
+    return [provisioner for provisioner in node.block.provisioners if not provisioner.on_destroy]
 
 
 def _visible_key(node: ResourceNode | OrphanNode, key: Key) -> Key:
@@ -45,7 +44,7 @@ class Provisioning:
         self._local_exec = local_exec
 
     async def after_create(self, position: int, desired: Desired, value: Value) -> None:
-        provisioners = provisioners_of(desired.node, on_destroy=False)
+        provisioners = creation_provisioners(desired.node)
         address = ObjectAddress(desired.address)
         await self._each(position, address, provisioners, desired.frame.with_object(value))
 
@@ -54,11 +53,9 @@ class Provisioning:
     ) -> None:
         """These see only their own object and key, so its module instance need not exist."""
         configuration, instance = self._evaluator.graph.configuration, change.address.instance
-        module, provisioners = node.module, provisioners_of(node, on_destroy=True)
-        if isinstance(node, OrphanNode) and (removal := removal_for(configuration, instance)):
-            module, provisioners = configuration.modules[removal[1]], list(removal[0].provisioners)
+        provisioners, path = destroy_provisioners(configuration, instance)
         if provisioners:
-            scope = self._evaluator.new_scope(module, instance.module)
+            scope = self._evaluator.new_scope(configuration.modules[path], instance.module)
             frame = frame_of(scope, _visible_key(node, instance.key), UNKNOWN)
             await self._each(
                 position, change.address, provisioners, frame.with_object(change.before)
