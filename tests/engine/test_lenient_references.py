@@ -76,3 +76,22 @@ def test_a_plan_with_such_references_can_be_shown_as_json_and_explained(tmp_path
     initialised(tmp_path, {"main.tf": "\n".join([key, request, output])})
     for words in (["plan", "-out=p"], ["show", "-json", "p"], ["why", "output.o"]):
         assert iac_tui(tmp_path, *words).code == 0
+
+
+def test_a_dynamic_block_that_always_makes_a_block_is_refused_by_validate(bench):
+    bench.write(thing("a", rules("[1]", "var.gone")))
+    assert "error" in severities(bench.run(bench.project.validate()))
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_the_wrong_kind_of_key_in_a_module_call_is_an_error_only_with_an_instance(bench, count):
+    call = block('module "m"', 'source = "./m"', f"count = {count}", "v = try(each.key, 1)")
+    bench.write(call, m=block('variable "v"'))
+    assert severities(bench.plan().diagnostics) == ["warning", *["error"] * count]
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_an_undeclared_trigger_is_an_error_only_with_an_instance(bench, count):
+    lifecycle = block("lifecycle", "replace_triggered_by = [scripted_other.gone]")
+    plan = bench.plan(thing("a", f"count = {count}", lifecycle))
+    assert severities(plan.diagnostics) == ["warning", *["error"] * count]

@@ -13,6 +13,7 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 from iac_core.evaluation.conditions import CheckBook, judge
 from iac_core.evaluation.graph import ResourceNode
 from iac_core.evaluation.providers import Providers, decoded
+from iac_core.evaluation.references import undeclared_trigger
 from iac_core.evaluation.run import Run
 from iac_core.evaluation.scope import Frame
 from iac_core.hcl.context import Context
@@ -104,6 +105,9 @@ class Desired(Struct, frozen=True, eq=False):
             yield replace(trigger, path=(*trigger.path, *rest), rest=()), key
 
     def check_before(self, severity: Severity = Severity.ERROR) -> None:
+        for trigger in self.node.block.replace_triggered_by:
+            if trigger.resource not in self.node.module.module.resources:
+                raise DiagnosticError(undeclared_trigger(trigger))
         if conditions := self.node.block.preconditions:
             self._check(conditions, self.frame, "precondition", severity)
 

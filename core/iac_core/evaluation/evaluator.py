@@ -213,6 +213,8 @@ class Evaluator:
         if call is None:
             given, range = self._root_input(node), self._inputs.range(block)
         elif scope.caller and (argument := call.arguments.get(block.name)):
+            if self._purpose is Purpose.CHANGE and argument.expression in self.graph.latent:
+                raise DiagnosticError(*self.graph.latent[argument.expression])
             given, range = evaluate(argument.expression, scope.caller), argument.expression.range
         is_set = given is not None and (call is not None or not isinstance(given, Unknown))
         if block.deprecated and is_set and not self._world.applying:

@@ -28,7 +28,13 @@ from iac_core.evaluation.graph import (
     ResourceNode,
     VariableNode,
 )
-from iac_core.evaluation.references import Setting, check_ignored, referent, setting_of
+from iac_core.evaluation.references import (
+    Setting,
+    check_ignored,
+    referent,
+    setting_of,
+    undeclared_trigger,
+)
 from iac_core.evaluation.schemas import Schemas
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Body
@@ -66,9 +72,10 @@ def _whole_length(named: Reference) -> int:
     return named.used
 
 
-def _not_yet(mistake: Diagnostic) -> Diagnostic:
-    detail = f"{mistake.detail} This is an error as soon as its dynamic block makes a block."
-    return replace(mistake, severity=Severity.WARNING, detail=detail)
+def _not_yet(mistake: Diagnostic, event: str) -> Diagnostic:
+    """OpenTofu looks only into the blocks and instances that are made, and modules rely on that."""
+    detail = f"{mistake.detail} This is an error as soon as {event}."
+    return Diagnostic(Severity.WARNING, "Reference that cannot work", detail, mistake.range)
 
 
 class Linker:
@@ -121,7 +128,13 @@ class Linker:
         call = node.module.call
         if call and (argument := call.arguments.get(node.block.name)):
             parent = self._names[node.module.path[:-1]]
-            self._refer(node, parent, [argument.expression], setting_of(call.repetition))
+            expression, setting = argument.expression, setting_of(call.repetition)
+            mistakes = self._references(node, parent, expression, setting, itself=False)
+            keys = {t.range for t in free_traversals(expression) if t.root in ("count", "each")}
+            if mistakes and call.repetition and all(each.range in keys for each in mistakes):
+                self.latent[expression] = mistakes
+                mistakes = [_not_yet(each, "the module has an instance") for each in mistakes]
+            self._diagnostics.extend(mistakes)
         self._refer(node, names, _parts(node.block.validations), itself=True)
 
     def _call(self, node: CallNode) -> None:
@@ -150,8 +163,10 @@ class Linker:
             if target := names.resources.get(trigger.resource):
                 _need(node, target, _constant_key(trigger.key), trigger.range)
             else:
-                detail = f"This module has no resource {trigger.resource}."
-                self._diagnostics.error("Reference to undeclared resource", detail, trigger.range)
+                mistake = undeclared_trigger(trigger)
+                if block.repetition:
+                    mistake = _not_yet(mistake, "the resource has an instance")
+                self._diagnostics.add(mistake)
         with collecting(self._diagnostics):
             check_ignored(node, self._diagnostics)
         late = replace(setting, self_node=node)
@@ -181,9 +196,8 @@ class Linker:
         for _, expression, iterators in expressions(body, schema):
             mistakes = self._references(node, names, expression, setting, itself, iterators)
             if mistakes and iterators and expression in arguments(body, schema):
-                # OpenTofu looks only into the blocks that are made, and modules rely on that.
                 self.latent[expression] = mistakes
-                mistakes = list(map(_not_yet, mistakes))
+                mistakes = [_not_yet(each, "its dynamic block makes a block") for each in mistakes]
             self._diagnostics.extend(mistakes)
 
     def _refer(

@@ -7,8 +7,15 @@ from msgspec import Struct
 
 from iac_core.addresses.references import Kind, Reference
 from iac_core.addresses.resources import Mode
-from iac_core.config.blocks import Repetition
-from iac_core.diagnostics import DiagnosticError, Diagnostics, did_you_mean, error
+from iac_core.config.blocks import Repetition, Trigger
+from iac_core.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Diagnostics,
+    Severity,
+    did_you_mean,
+    error,
+)
 from iac_core.evaluation.graph import Names, Node, ResourceNode
 from iac_core.hcl.access import get_attribute, get_index
 from iac_core.hcl.nodes import AttributeStep, IndexStep, Step
@@ -142,6 +149,11 @@ def _check_use(node: ResourceNode, steps: Sequence[Step], diagnostics: Diagnosti
                 f'The provider has deprecated "{steps[0].name}" of {node.address.resource.type}.',
                 steps[0].range,
             )
+
+
+def undeclared_trigger(trigger: Trigger) -> Diagnostic:
+    detail = f"This module has no resource {trigger.resource}."
+    return Diagnostic(Severity.ERROR, "Reference to undeclared resource", detail, trigger.range)
 
 
 def check_ignored(node: ResourceNode, diagnostics: Diagnostics) -> None:

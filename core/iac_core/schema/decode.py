@@ -30,7 +30,7 @@ from iac_core.values.sets import make_set
 from iac_core.values.types import Type, list_of, map_of, without_optional
 
 Latent: TypeAlias = Mapping[Expression, Sequence[Diagnostic]]
-"""The errors of arguments in dynamic blocks, which count only once a block is made."""
+"""The errors of arguments that count only once their block, or module instance, is made."""
 NONE_LATENT: Latent = MappingProxyType({})
 
 
