@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from iac_core.plans.model import PlanOptions
 from tests.support.bench import Bench, errors, thing
+from tests.support.command import iac_tui
 
 
 def configured(bench):
@@ -21,6 +22,14 @@ def test_each_plan_that_refreshes_and_each_apply_configures_a_new_process(bench)
     bench.carry_out(plan)
     assert len({first, second, configured(bench)}) == 3
     assert {call["pid"] for call in bench.world.calls("apply")} == {configured(bench)}
+
+
+def test_each_plan_and_apply_of_a_test_configures_a_new_process(bench):
+    bench.write_files({"main.tf": thing("a"), "a.tftest.hcl": 'run "one" {}'})
+    assert iac_tui(bench.folder, "test").code == 0
+    planned, applied = (bench.world.calls(call)[0]["pid"] for call in ("plan", "apply"))
+    processes = [call["pid"] for call in bench.world.calls("configure")]
+    assert planned != applied and len(set(processes)) == len(processes) >= 4
 
 
 def test_a_plan_that_keeps_a_process_says_that_it_reused_the_refresh(bench):

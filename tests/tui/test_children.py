@@ -78,6 +78,20 @@ def test_what_a_command_leaves_in_the_background_goes_on(folder, start):
     program.until((folder.path / "late").exists)
 
 
+def test_a_credential_process_asks_on_its_standard_streams(folder, monkeypatch):
+    asks = "printf 'Token: ' >&2; read x; echo refused-$x >&2; exit 1"
+    folder.write(f"[default]\ncredential_process = {asks}\n", name="aws")
+    settings = 'bucket = "b"\nkey = "k"\nregion = "eu-west-1"'
+    folder.write(f'terraform {{\nbackend "s3" {{\n{settings}\n}}\n}}')
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(folder.path / "aws"))
+    program = Program(folder, "init", controlling=True)
+    program.shows("Token:")
+    os.write(program.terminal, b"123\r")
+    assert program.finish() == 1
+    program.lose_terminal()
+    assert b"refused-123" in program.output.partition(b"exited with status 1")[2]
+
+
 def files_holding(folder, text):
     return [p for p in folder.path.rglob("*") if p.is_file() and text.encode() in p.read_bytes()]
 

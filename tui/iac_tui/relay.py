@@ -26,6 +26,12 @@ class Relay:
         """How many seconds may pass before the next `exchange`."""
         return _TYPING_SECONDS if self._usual_mode else _IDLE_SECONDS
 
+    @property
+    def is_mid_prompt(self) -> bool:
+        """Progress that was printed now would bury a prompt, or be drawn over it."""
+        asking = self._prompts.asking
+        return bool(self._usual_mode and asking and asking.is_mid_prompt)
+
     def exchange(self) -> None:
         if (terminal := self._terminal) is None:
             return

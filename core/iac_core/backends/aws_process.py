@@ -9,6 +9,8 @@ import msgspec
 from botocore.credentials import Credentials, RefreshableCredentials
 from msgspec import Struct, json
 
+from iac_core.children.process import run_helper
+
 _TIMEOUT_SECONDS = 60
 
 
@@ -43,13 +45,13 @@ def process_credentials(command: str, folder: Path, environ: Mapping[str, str]) 
 
 def _run(command: str, folder: Path, environ: Mapping[str, str]) -> _Printed:
     try:
-        done = subprocess.run(
+        done = run_helper(
+            "The profile's credential_process",
             ["/bin/sh", "-c", command],
-            cwd=folder,
-            env=environ,
-            capture_output=True,
+            environ,
+            folder,
+            is_interactive=True,
             timeout=_TIMEOUT_SECONDS,
-            check=False,
         )
     except subprocess.TimeoutExpired:
         raise OSError(f"credential_process did not end in {_TIMEOUT_SECONDS} seconds") from None

@@ -24,25 +24,33 @@ class Child:
         environ: Mapping[str, str],
         *,
         merge_output: bool = False,
+        is_interactive: bool = False,
         scratch_folder: str = "",
     ) -> None:
-        """`name` heads its prompts. If we are killed, `scratch_folder` is removed."""
+        """`name` heads its prompts. If we are killed, `scratch_folder` is removed.
+
+        One that `is_interactive` has its terminal, if any, as standard input and standard error.
+        """
         prompts = attended_prompts()
         self._terminal = prompts.new_terminal(name) if prompts else None
+        stream = self._terminal.open_stream() if self._terminal and is_interactive else None
         try:
             self.process = subprocess.Popen(
                 command,
                 cwd=folder,
                 env=environ,
-                stdin=subprocess.DEVNULL,
+                stdin=stream or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if merge_output else subprocess.PIPE,
+                stderr=stream or (subprocess.STDOUT if merge_output else subprocess.PIPE),
                 start_new_session=True,
                 preexec_fn=self._terminal.adopt if self._terminal else None,
             )
         except (OSError, ValueError):
             self._close_terminal()
             raise
+        finally:
+            if stream:
+                os.close(stream)
         try:
             self._watchdog = subprocess.Popen(
                 ["/bin/sh", "-c", _WATCHDOG, "watchdog", str(self.process.pid), scratch_folder],
@@ -70,6 +78,11 @@ class Child:
         self._watchdog.stdin.close()
         self._close_terminal()
 
+    @property
+    def last_said(self) -> bytes:
+        """What it wrote on its terminal after its last answer, once it has been released."""
+        return self._terminal.last_said if self._terminal else b""
+
     def _close_terminal(self) -> None:
         if self._terminal:
             self._terminal.close()
@@ -79,26 +92,42 @@ _helpers: set[Child] = set()
 
 
 def run_helper(
-    name: str, command: Sequence[str | Path], environ: Mapping[str, str], folder: Path | None = None
+    name: str,
+    command: Sequence[str | Path],
+    environ: Mapping[str, str],
+    folder: Path | None = None,
+    *,
+    is_interactive: bool = False,
+    timeout: float | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Runs a program such as git to its end, and captures its output."""
+    """Runs a program such as git to its end, and captures its output, as `subprocess.run` does."""
     with own_terminal() as terminal:
         # Where nobody passes prompts on, the helper can only ask on our own terminal.
         shares_terminal = terminal is not None and attended_prompts() is None
     if shares_terminal:
-        return subprocess.run(
-            command, cwd=folder, env=environ, stdin=subprocess.DEVNULL, capture_output=True
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=environ,
+            stdin=None if is_interactive else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=None if is_interactive else subprocess.PIPE,
+            timeout=timeout,
         )
-    _helpers.add(child := Child(name, command, folder, environ))
+        return subprocess.CompletedProcess(
+            command, done.returncode, done.stdout, done.stderr or b""
+        )
+    _helpers.add(child := Child(name, command, folder, environ, is_interactive=is_interactive))
     try:
-        output, errors = child.process.communicate()
-    except KeyboardInterrupt:
+        output, errors = child.process.communicate(timeout=timeout)
+    except (KeyboardInterrupt, subprocess.TimeoutExpired):
         child.kill()
         raise
     finally:
         _helpers.discard(child)
         child.release()
-    return subprocess.CompletedProcess(command, child.process.returncode, output, errors)
+    status = child.process.returncode
+    return subprocess.CompletedProcess(command, status, output, errors or child.last_said)
 
 
 def kill_helpers() -> None:

@@ -27,6 +27,8 @@ class ChildTerminal:
         """Who prompts, in words that can begin a sentence."""
         self.prompt = b""
         """What the child has written since it was last answered."""
+        self.last_said = b""
+        """The prompt as it stood at the end, with whatever had not been shown."""
         self.is_open = True
         self._ours, self._theirs = os.openpty()
         self._lock = threading.RLock()
@@ -41,6 +43,10 @@ class ChildTerminal:
         fcntl.ioctl(self._theirs, termios.TIOCSCTTY, 0)
         # When a session's leader ends, what it left running in the background is sent this.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+    def open_stream(self) -> int:
+        """A new descriptor for the child's standard streams, which must block as ours does not."""
+        return os.open(os.ttyname(self._theirs), os.O_RDWR | os.O_NOCTTY)
 
     @property
     def echoes(self) -> bool:
@@ -66,6 +72,11 @@ class ChildTerminal:
     @property
     def is_asking(self) -> bool:
         return self.is_open and (bool(self.prompt.strip()) or self.is_being_read)
+
+    @property
+    def is_mid_prompt(self) -> bool:
+        """Whether it surely waits for an answer, and has not just written a notice."""
+        return self.is_asking and (not self.prompt.endswith(b"\n") or self.is_being_read)
 
     def take_output(self) -> bytes:
         with self._lock:
@@ -95,6 +106,7 @@ class ChildTerminal:
         with self._lock:
             if self.is_open:
                 self._unshown, self.is_open = self._read(), False
+                self.last_said = self.prompt + self._unshown
                 os.close(self._theirs)
                 os.close(self._ours)
 
@@ -119,10 +131,9 @@ class Prompts:
 
     def poll(self) -> bytes:
         """Updates `asking`, and returns what children have written that may be shown now."""
-        if (asking := self.asking) and asking.is_asking:
-            if asking.is_being_read or not asking.prompt.endswith(b"\n"):
-                return asking.take_output()
-        else:
+        if self.asking and self.asking.is_mid_prompt:
+            return self.asking.take_output()
+        if self.asking and not self.asking.is_asking:
             self.asking = None
         output = b""
         for terminal in list(self._terminals):

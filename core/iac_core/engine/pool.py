@@ -109,9 +109,8 @@ class ProviderPool:
                     found = installed.find(source, None)
                     self._spares[source] = found, self._spawn(found)
 
-    def renew(self, *, more_follow: bool = False) -> None:
+    def _renew(self) -> None:
         """Keeps no process that has been configured. Their successors start at once."""
-        self._keeps_spares |= more_follow
         self._asked.clear()
         for instance in self._instances:
             instance.config = None
@@ -171,7 +170,7 @@ class ProviderPool:
         """Says whether what follows may be answered from memory."""
         self._recollection = Recollection(reuse)
         if not reuse:
-            self.renew()
+            self._renew()
         for instance in self._instances:
             if isinstance(instance.provider, Remembering):
                 instance.provider.begin(self._recollection)
@@ -187,6 +186,8 @@ class ProviderPool:
         old = [instance for instance in self._instances if instance.address == address]
         if old and self._keeps(old[0], config):
             return old[0].provider, ()
+        # A job that configures a provider twice is a test, and will do so again.
+        self._keeps_spares |= any(not instance.is_inherited for instance in old)
         unused = [i for i in self._instances if i.source == source and i.address is None]
         instance = next((i for i in unused if not i.is_inherited), None)
         instance = instance or await self._start(source, address)
@@ -206,12 +207,15 @@ class ProviderPool:
     def _keeps(self, instance: _Instance, config: Value) -> bool:
         if instance.config is None or not same(instance.config, config):
             return False
-        if instance.process and instance.is_inherited:
-            if not self._recollection.reuse:
-                return False
+        if instance.process is None:
+            return True
+        if not instance.is_inherited:
+            # The walks of one plan share a process. Those of a test are plans and applies.
+            return self._may_repeat or self._recollection.reuse
+        if self._recollection.reuse:
             # Its login is as old as that, even if no answer of its is reused.
             self._recollection.note_reuse(instance.configured_at)
-        return True
+        return self._recollection.reuse
 
     async def _check_schema(self, instance: _Instance) -> None:
         if not (self._may_repeat and instance.process):

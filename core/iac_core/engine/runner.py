@@ -51,11 +51,13 @@ class Runner:
         overlay: Mapping[str, str] = {},
         plan: Plan | None = None,
         keep_lock: bool = False,
+        repeatable: bool = True,
     ) -> Pending[_T]:
         """Does any job. With `plan`, on the configuration and variables that it was made from.
 
         `providers` says that it will need them, so that they can start at once. It can be stopped
-        from the moment of this call.
+        from the moment of this call. One that needs providers and has no `plan` is done again if an
+        outdated schema made it fail, unless it is not `repeatable`.
         """
         stop = Event()
         self._stops.add(stop)
@@ -87,7 +89,7 @@ class Runner:
         async def in_turn() -> _T:
             async with self._turn:
                 try:
-                    return await attempt(may_repeat=providers and plan is None)
+                    return await attempt(may_repeat=providers and repeatable and plan is None)
                 finally:
                     self._stops.discard(stop)
 

@@ -43,7 +43,8 @@ class Session:
             future, announced = self._engine.submit(coroutine), self.interrupts.steps
             while True:
                 done = wait([future], self._relay.pause).done
-                self.printer.events([self._events.popleft() for _ in range(len(self._events))])
+                if done or not self._relay.is_mid_prompt:
+                    self.printer.events([self._events.popleft() for _ in range(len(self._events))])
                 if announced < min(self.interrupts.steps, 2):
                     announced = self.interrupts.steps
                     self.printer.stopping(hard=announced > 1)

@@ -20,7 +20,9 @@ def test(session: Session) -> int:
     options = SuiteOptions(tuple(arguments.all("filter")), arguments.on("verbose"))
     result = session.run(
         session.project.perform(
-            lambda job: run_tests(job, options, report.inbox.append), providers=True
+            lambda job: run_tests(job, options, report.inbox.append),
+            providers=True,
+            repeatable=False,
         )
     )
     report.diagnostics(result.warnings)
