@@ -104,7 +104,8 @@ def compile_template(node: Template, parts: Sequence[Compiled]) -> Runner:
         before = len(frame.problems)
         for index, part in computed:
             values[index] = value = part(frame)
-            size += len(value) if type(value) is str else size_of(value)
+            if type(value) is not int:
+                size += len(value) if type(value) is str else size_of(value)
             if size > MAX_SIZE:
                 raise too_large(node)
         texts = []

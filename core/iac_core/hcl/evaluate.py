@@ -63,8 +63,13 @@ def _run(expression: Expression, compiled: Compiled, context: Context) -> Value:
     value = compiled(frame)
     if frame.problems:
         raise DiagnosticError(*explain_all(frame.problems, context))
-    # A reference makes nothing new, and may be to every instance of a large resource.
-    if not isinstance(expression, nodes.Traversal) and size_of(value) > MAX_SIZE:
+    # Text is checked as it is made. A reference makes nothing new, and may be to every
+    # instance of a large resource.
+    if (
+        type(value) is not str
+        and type(expression) is not nodes.Traversal
+        and size_of(value) > MAX_SIZE
+    ):
         raise too_large(expression)
     return value
 

@@ -1,6 +1,6 @@
 """How large a value is when written out. Its parts may be shared, so memory does not tell."""
 
-from iac_core.values.model import Collection, MappingValue, Marked, Null, Unknown, Value
+from iac_core.values.model import Collection, Marked, Null, Unknown, Value
 from iac_core.values.numbers import Real
 
 MAX_SIZE = 1 << 27
@@ -14,29 +14,34 @@ class TooLargeError(Exception):
 
 
 def size_of(value: Value) -> int:
-    if type(value) is str:
-        return len(value)
-    if type(value) is int:
-        return value.bit_length() + 1 >> 2
-    if isinstance(value, Collection):
-        if value.size < 0:
-            value.size = _measure(value)
-        return value.size
+    """The value's characters, and `ELEMENT_SIZE` for each element. Keys and digits count too."""
+    if not isinstance(value, Collection):
+        return len(value) if type(value) is str else _size_of_leaf(value)
+    if (size := value.size) >= 0:
+        return size
+    items = value.items
+    size = ELEMENT_SIZE * len(items)
+    if type(items) is dict:
+        for key in items:
+            size += len(key)
+    for item in items.values() if type(items) is dict else items:
+        if type(item) is str:
+            size += len(item)
+        elif type(item) is int:
+            size += item.bit_length() >> 2
+        elif type(item) is not bool:
+            size += size_of(item)
+    value.size = size = size or _size_of_empty(value)
+    return size
+
+
+def _size_of_leaf(value: Value) -> int:
     if isinstance(value, (Null, Unknown)):
         return _size_of_empty(value)
     if isinstance(value, Marked):
         return size_of(value.value)
     assert isinstance(value, (int, Real))
     return value.numerator.bit_length() + value.denominator.bit_length() >> 2
-
-
-def _measure(value: Collection) -> int:
-    size = 0
-    for item in value.elements():
-        size += ELEMENT_SIZE + (len(item) if type(item) is str else size_of(item))
-    if isinstance(value, MappingValue):
-        size += sum(map(len, value.items))
-    return size or _size_of_empty(value)
 
 
 def _size_of_empty(value: Collection | Null | Unknown) -> int:
