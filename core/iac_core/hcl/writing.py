@@ -24,7 +24,7 @@ def _plain(value: Value) -> str:
     if isinstance(value, Marked):
         return _plain(value.value)
     if isinstance(value, SequenceValue):
-        return f"[{', '.join([_plain(item) for item in value.items])}]"
+        return f"[{', '.join(map(_plain, value.items))}]"
     if isinstance(value, MappingValue):
         entries: list[str] = []
         for key in sorted(value.items):

@@ -5,14 +5,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from iac_core.diagnostics import Diagnostic
+from iac_core.masking.secrets import Secrets
 from iac_core.operations.fmt import FormatRequest, FormattedFile, format_files, format_input
 from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.reporting import reporting
 from iac_tui.present.lines import joined, safe
 
 _FAILED, _NOT_FORMATTED = 2, 3
 
 
 def fmt(invocation: Invocation) -> int:
+    return reporting(
+        lambda: _run(invocation),
+        lambda failure: _report(failure.diagnostics, invocation),
+        Secrets(),
+    )
+
+
+def _run(invocation: Invocation) -> int:
     arguments = invocation.arguments
     checks, diffs = arguments.on("check"), arguments.on("diff")
     is_piped = arguments.operands[:1] == ["-"]
