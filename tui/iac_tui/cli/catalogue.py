@@ -106,6 +106,10 @@ _GRAPHING = (
     Flag("module-depth", "As in OpenTofu, it has no effect.", "N"),
     *_VARIABLES,
 )
+_ROOTS = (
+    Flag("root", "Only the roots whose names match. May be repeated.", "GLOB"),
+    Flag("changed", "Only the roots that edits since then reach, and their readers.", "GIT_REF"),
+)
 _DRY_RUN = Flag("dry-run", "Only say what would be done.")
 _TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_WRITING)
 
@@ -305,6 +309,12 @@ _NAMED = (
         "Release a lock that a dead run left behind.",
         (Flag("force", "Do not ask."), *_VARIABLES),
         "LOCK_ID",
+    ),
+    Command(
+        "roots",
+        "roots:roots",
+        "List the roots below this folder, in groups that can run together.",
+        (_JSON, *_ROOTS, *_VARIABLES),
     ),
     Command("graph", "graph:graph", "Print the dependency graph for Graphviz.", _GRAPHING),
     Command(

@@ -1,0 +1,180 @@
+"""`iac-tui.toml`: what a repository says of its roots beyond what can be found."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from iac_core.backends.workspaces import check_name
+from iac_core.config.files import Files
+from iac_core.diagnostics import (
+    DiagnosticError,
+    Diagnostics,
+    Source,
+    collecting,
+    did_you_mean,
+    error,
+    pointing_at,
+    raising,
+)
+from iac_core.hcl.files import read_source
+from iac_core.hcl.quoting import quote
+from iac_core.repository.model import MANIFEST
+from iac_core.repository.toml_places import Keys, TomlFile
+
+_SECRET_KEYS = frozenset({"env", "backend_config"})
+
+
+class RootEntry(Struct, frozen=True):
+    """One table under `roots`, or the defaults of a root that has none."""
+
+    name: str
+    folder: Path
+    after: tuple[str, ...] = ()
+    var_files: tuple[str, ...] = ()
+    workspace: str = ""
+    backend_config: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+
+
+class Manifest(Struct, frozen=True):
+    file: TomlFile
+    exclude: tuple[str, ...] = ()
+    roots: dict[str, RootEntry] = {}
+
+
+class _Table:
+    """Decodes one table. A new key is a field of its struct and a row in its table of decoders."""
+
+    def __init__(self, file: TomlFile, keys: Keys, folder: Path, diagnostics: Diagnostics) -> None:
+        self.file = file
+        self.keys = keys
+        self.folder = folder
+        """Where the table's relative paths start."""
+        self.diagnostics = diagnostics
+
+    def decode(self, table: Mapping[str, object], decoders: "_Decoders") -> dict[str, Any]:
+        fields = {}
+        for key, value in table.items():
+            with collecting(self.diagnostics):
+                if key not in decoders:
+                    hint = did_you_mean(key, decoders) or f" It takes {', '.join(decoders)}."
+                    raise self.mistake(key, f"is not a setting.{hint}")
+                fields[key] = decoders[key](self, key, value)
+        return fields
+
+    def mistake(self, key: str, predicate: str) -> DiagnosticError:
+        owner = f' of the root "{self.keys[1]}"' if len(self.keys) > 1 else ""
+        detail = f'"{key}"{owner} {predicate}'
+        return error(f"Mistake in {MANIFEST}", detail, self.file.place(*self.keys, key))
+
+    def text(self, key: str, value: object) -> str:
+        if not _is_text(value) or not value:
+            raise self.mistake(key, "must be a string that is not empty.")
+        return str(value)
+
+    def texts(self, key: str, value: object) -> tuple[str, ...]:
+        if not isinstance(value, list) or not all(_is_text(item) and item for item in value):
+            raise self.mistake(key, "must be a list of strings that are not empty.")
+        return tuple(value)
+
+    def files(self, key: str, value: object) -> tuple[str, ...]:
+        names = self.texts(key, value)
+        for name in names:
+            if not os.path.isfile(self.folder / name):
+                missing = f'names "{name}", but there is no such file from the root\'s folder.'
+                raise self.mistake(key, missing)
+        return names
+
+    def workspace(self, key: str, value: object) -> str:
+        name = self.text(key, value)
+        try:
+            return check_name(name)
+        except DiagnosticError:
+            # Finding lines costs a second parse, which only a mistake is worth.
+            with pointing_at(self.file.place(*self.keys, key)):
+                raise
+
+    def backend_config(self, key: str, value: object) -> tuple[str, ...]:
+        if isinstance(value, list):
+            return self.files(key, value)
+        if not isinstance(value, dict):
+            raise self.mistake(key, "must be a table of settings, or a list of files.")
+        return tuple(f"{n}={v if isinstance(v, str) else _as_hcl(v)}" for n, v in value.items())
+
+    def env(self, key: str, value: object) -> dict[str, str]:
+        if not isinstance(value, dict):
+            raise self.mistake(key, "must be a table of strings.")
+        inner = _Table(self.file, (*self.keys, key), self.folder, self.diagnostics)
+        for name, text in value.items():
+            if not name or "=" in name or not _is_text(name):
+                raise inner.mistake(name, "cannot name an environment variable.")
+            if not _is_text(text):
+                raise inner.mistake(name, "must be a string, since it is an environment variable.")
+        return value
+
+    def roots(self, key: str, value: object) -> dict[str, RootEntry]:
+        if not isinstance(value, dict):
+            raise self.mistake(key, 'must hold a table for each root, as in [roots."NAME"].')
+        entries = {}
+        all_roots = _Table(self.file, (key,), self.folder, self.diagnostics)
+        for name, table in value.items():
+            with collecting(self.diagnostics):
+                entries[name] = all_roots._root(name, table)
+        return entries
+
+    def _root(self, name: str, table: object) -> RootEntry:
+        if not isinstance(table, dict):
+            raise self.mistake(name, f'must be a table, as in [roots."{name}"].')
+        if not name or not name.isprintable():
+            raise self.mistake(name, "cannot name a root.")
+        own = _Table(self.file, (*self.keys, name), self.folder, self.diagnostics)
+        path = own.text("path", table.get("path", name))
+        own.folder = Path(os.path.realpath(self.folder / path))
+        if not os.path.isdir(own.folder):
+            raise own.mistake("path", f'is "{path}", but there is no such folder.')
+        if not Files(own.folder, {}).names("."):
+            raise own.mistake("path", f'is "{path}", which holds no configuration files.')
+        fields = own.decode(table, _ROOT)
+        fields.pop("path", None)
+        entry = RootEntry(name, own.folder, **fields)
+        if entry.workspace and entry.env.get("TF_WORKSPACE", entry.workspace) != entry.workspace:
+            raise own.mistake("workspace", 'differs from TF_WORKSPACE in its "env".')
+        return entry
+
+
+_Decoders: TypeAlias = Mapping[str, Callable[[_Table, str, object], object]]
+_TOP: _Decoders = {"exclude": _Table.texts, "roots": _Table.roots}
+_ROOT: _Decoders = {
+    "path": _Table.text,
+    "after": _Table.texts,
+    "var_files": _Table.files,
+    "workspace": _Table.workspace,
+    "backend_config": _Table.backend_config,
+    "env": _Table.env,
+}
+
+
+def read_manifest(top: Path) -> Manifest:
+    """An empty one if there is no file. Raises `DiagnosticError` with every mistake."""
+    path = top / MANIFEST
+    source = read_source(path, MANIFEST) if os.path.lexists(path) else Source(MANIFEST, "")
+    file = TomlFile(source, _SECRET_KEYS)
+    with raising() as diagnostics:
+        fields = _Table(file, (), top, diagnostics).decode(file.parse(), _TOP)
+    return Manifest(file, **fields)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value
+
+
+def _as_hcl(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{quote(k)} = {_as_hcl(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_hcl, value))}]"
+    return json.dumps(value) if isinstance(value, int | float) else quote(str(value))

@@ -1,0 +1,131 @@
+"""A repository's roots and the states that they read. It is light to import."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from iac_core.backends.identity import StateIdentity
+    from iac_core.diagnostics import Diagnostic, Range
+
+MANIFEST = "iac-tui.toml"
+
+
+class FilesRead(Struct, frozen=True):
+    """What a root reads beside its configuration files. Paths are absolute."""
+
+    paths: frozenset[Path] = frozenset()
+    """Files, and folders of which everything counts."""
+    patterns: frozenset[tuple[Path, str]] = frozenset()
+    """The folder and the pattern of each `fileset`."""
+    is_complete: bool = True
+    """False if some path cannot be worked out before planning."""
+
+
+class RootSpec(Struct, frozen=True):
+    name: str
+    """Its path from the top, or the name that `iac-tui.toml` gives."""
+    folder: Path
+    var_files: tuple[str, ...] = ()
+    """As for `-var-file` in the root's folder. The command's own flags come after them."""
+    workspace: str = "default"
+    backend_config: tuple[str, ...] = ()
+    """As for `init -backend-config` in the root's folder."""
+    environment: dict[str, str] = {}
+    """Goes over the command's own. It has `TF_WORKSPACE` and `TF_DATA_DIR` where they are due."""
+    after: tuple[str, ...] = ()
+    identity: StateIdentity | None = None
+    """None if a mistake or a partial backend leaves the state's place open."""
+    description: str = ""
+    """Where its state is, for people."""
+    modules: tuple[Path, ...] = ()
+    """The folders of the modules that it calls, however indirectly."""
+    files: FilesRead = FilesRead()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """The mistakes in its files. A root that has any may have more reads than were found."""
+
+
+class Read(Struct, frozen=True):
+    """One instance of a `terraform_remote_state`."""
+
+    reader: str
+    address: str
+    """Without the keys that are not known before planning."""
+    range: Range
+    outputs: frozenset[str] | Literal["all"]
+    identity: StateIdentity | None = None
+    """None if the state's place is not known before planning."""
+    description: str = ""
+    """Where the state is, for people. Unlike `identity`, it shows nothing sensitive."""
+    root: str | None = None
+    """None if the state belongs to no root here, or is not known."""
+
+
+class Repository(Struct, frozen=True, dict=True):
+    top: Path
+    roots: dict[str, RootSpec]
+    """Each comes after all that it needs."""
+    reads: tuple[Read, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+    configuration_folders: frozenset[Path] = frozenset()
+    """Those of roots and of modules, whether or not anything uses them."""
+
+    def needs(self, name: str) -> tuple[str, ...]:
+        """The other roots that this one reads directly, or is set to come `after`."""
+        return self._needs[name]
+
+    def readers(self, name: str) -> tuple[str, ...]:
+        """The roots that need this one directly."""
+        return tuple(self._readers[name])
+
+    def reads_of(self, name: str) -> tuple[Read, ...]:
+        return tuple(self._reads[name])
+
+    def root_of(self, identity: StateIdentity) -> RootSpec | None:
+        return self._by_identity.get(identity)
+
+    def groups(self, only: frozenset[str] | None = None) -> tuple[tuple[str, ...], ...]:
+        """Roots that can run together, once all earlier groups are done.
+
+        Roots outside `only` are left out, but the order that passes through them is kept.
+        """
+        groups: dict[int, list[str]] = {}
+        done_after: dict[str, int] = {}
+        for name in self.roots:
+            start = max((done_after[other] for other in self.needs(name)), default=0)
+            is_chosen = only is None or name in only
+            done_after[name] = start + is_chosen
+            if is_chosen:
+                groups.setdefault(start, []).append(name)
+        return tuple(tuple(sorted(groups[start])) for start in sorted(groups))
+
+    @cached_property
+    def _reads(self) -> dict[str, list[Read]]:
+        found: dict[str, list[Read]] = {name: [] for name in self.roots}
+        for read in self.reads:
+            found[read.reader].append(read)
+        return found
+
+    @cached_property
+    def _needs(self) -> dict[str, tuple[str, ...]]:
+        found = {}
+        for name, root in self.roots.items():
+            read = {each.root for each in self._reads[name] if each.root not in (None, name)}
+            found[name] = tuple(sorted({*filter(None, read), *root.after}))
+        return found
+
+    @cached_property
+    def _readers(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {name: [] for name in self.roots}
+        for name in self.roots:
+            for other in self.needs(name):
+                found[other].append(name)
+        return found
+
+    @cached_property
+    def _by_identity(self) -> dict[StateIdentity, RootSpec]:
+        return {root.identity: root for root in self.roots.values() if root.identity}
