@@ -1,5 +1,8 @@
 import json
+import signal
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -7,6 +10,7 @@ from iac_core.testing import runner
 from iac_tui.cli.invocation import Crash
 from tests.support.command import iac_tui
 from tests.support.folders import initialised, messages, write
+from tests.support.program import MAIN
 
 LOGGED = """
 resource "terraform_data" "logged" {
@@ -111,4 +115,80 @@ def test_a_real_object_is_destroyed_though_a_later_run_overrides_it(tmp_path):
       override_resource { target = local_file.f }
     }"""
     assert iac_tui(initialised(tmp_path, {"main.tf": main, "a.tftest.hcl": runs}), "test").code == 0
+    assert not (tmp_path / "real").exists()
+
+
+def test_a_killed_test_leaves_a_state_that_the_next_one_names(tmp_path):
+    write(tmp_path, {"main.tf": running("sleep 1; kill -KILL $PPID"), "a.tftest.hcl": TWO_RUNS})
+    killed = subprocess.run(
+        [sys.executable, "-c", MAIN, "test"], cwd=tmp_path, capture_output=True, check=False
+    )
+    assert killed.returncode == -signal.SIGKILL
+    (saved,) = tmp_path.glob(".terraform/iac-tui/tests/*.tfstate")
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    finished = iac_tui(write(tmp_path, {"a.tftest.hcl": 'run "r" { command = plan }'}), "test")
+    assert saved.name in finished.out + finished.err
+    assert iac_tui(tmp_path, "destroy", "-auto-approve", f"-state={saved}").code == 0
+    assert (tmp_path / "log").read_text() == "destroyed\n"
+
+
+ENCRYPTED = """
+variable "phrase" {}
+terraform {
+  encryption {
+    key_provider "pbkdf2" "k" {
+      passphrase = var.phrase
+      iterations = 200000
+    }
+    method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+    state { method = method.aes_gcm.m }
+  }
+}
+"""
+PHRASE = "a phrase that is long enough"
+
+
+def test_what_is_left_is_encrypted_as_the_configuration_asks(tmp_path):
+    write(tmp_path, {"main.tf": ENCRYPTED + STUCK, "a.tftest.hcl": TWO_RUNS})
+    iac_tui(tmp_path, "test", f"-var=phrase={PHRASE}")
+    assert "terraform_data" not in (tmp_path / "errored_test.tfstate").read_text()
+    listed = iac_tui(
+        tmp_path, "state", "list", "-state=errored_test.tfstate", f"-var=phrase={PHRASE}"
+    )
+    assert listed.out == "terraform_data.stuck\n"
+
+
+def test_what_is_left_is_saved_with_a_warning_if_there_is_no_key(tmp_path):
+    runs = f'variables {{ phrase = "{PHRASE}" }}\n{TWO_RUNS}'
+    finished = iac_tui(
+        write(tmp_path, {"main.tf": ENCRYPTED + STUCK, "a.tftest.hcl": runs}), "test"
+    )
+    assert "not encrypted" in finished.out + finished.err
+    assert "terraform_data" in (tmp_path / "errored_test.tfstate").read_text()
+
+
+def test_the_objects_of_an_overridden_module_wait_for_later_runs(tmp_path):
+    runs = """
+    run "real" {}
+    run "overridden" {
+      override_module { target = module.m }
+    }
+    run "again" {
+      assert {
+        condition     = output.id == run.real.id && !fileexists("log")
+        error_message = "It was destroyed."
+      }
+    }"""
+    main = 'module "m" { source = "./m" }\noutput "id" { value = module.m.id }'
+    child = LOGGED + 'output "id" { value = terraform_data.logged.id }'
+    initialised(tmp_path, {"main.tf": main, "m/main.tf": child, "a.tftest.hcl": runs})
+    assert iac_tui(tmp_path, "test").code == 0
+    assert (tmp_path / "log").read_text() == "destroyed\n"
+
+
+def test_the_objects_of_a_module_that_the_last_run_overrides_are_destroyed(tmp_path):
+    runs = 'run "real" {}\nrun "overridden" {\noverride_module { target = module.m }\n}'
+    child = 'resource "local_file" "f" {\n filename = "real"\n content = "c"\n}'
+    files = {"main.tf": 'module "m" { source = "./m" }', "m/main.tf": child, "a.tftest.hcl": runs}
+    assert iac_tui(initialised(tmp_path, files), "test").code == 0
     assert not (tmp_path / "real").exists()

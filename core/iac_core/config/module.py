@@ -44,6 +44,8 @@ class Module(Struct, frozen=True, eq=False, dict=True):
     """Whether the folder has no configuration files."""
     is_whole: bool = True
     """False if a mistake, which has been reported, may have left something out."""
+    is_overridden: bool = False
+    """Whether a test's `override_module` has put it in place of the real one."""
 
     @cached_property
     def removed_at(self) -> dict[tuple[ModulePath, ResourceName | None], int]:

@@ -5,18 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from threading import Event
 
-from msgspec.structs import replace
-
-from iac_core.backends.rescue import keep_copy
 from iac_core.config.inputs import Inputs, automatic_files
 from iac_core.diagnostics import did_you_mean
 from iac_core.engine.job import Job
 from iac_core.engine.settings import SuiteOptions
 from iac_core.engine.site import Site
 from iac_core.engine.testing_files import suite_of
+from iac_core.engine.testing_states import StateFiles
 from iac_core.providers.local_exec import LocalExec
-from iac_core.stamps import random_id
-from iac_core.state.file import encode_state
 from iac_core.state.model import State
 from iac_core.testing.results import News, SuiteResult
 from iac_core.testing.runner import play_suite
@@ -40,13 +36,15 @@ async def run_tests(job: Job, options: SuiteOptions, tell: Callable[[News], None
         local_exec.stop()
 
     job.on_hard_stop = abandon
+    files = StateFiles(site, job.run)
+    files.warn_of_earlier()
     bench = Bench(
         job.run,
         job.surroundings(),
         local_exec,
         revive,
         abandoned.is_set,
-        partial(_keep, site),
+        files,
         tell,
         options.verbose,
     )
@@ -61,10 +59,3 @@ def _chosen(site: Site, options: SuiteOptions) -> list[str]:
             detail = f"-filter names {name}, which is not a test file.{did_you_mean(name, names)}"
             site.diagnostics.warning("Unknown test file", detail)
     return [name for name in names if name in wanted or not wanted]
-
-
-def _keep(site: Site, state: State) -> str:
-    folder = site.settings.folder
-    data = encode_state(replace(state, lineage=random_id(), serial=1))
-    path = keep_copy(data, folder / "errored_test.tfstate")
-    return str(path.relative_to(folder) if path.parent == folder else path) if path else ""

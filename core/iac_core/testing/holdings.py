@@ -2,22 +2,28 @@
 
 from contextlib import AsyncExitStack
 
-from msgspec import Struct
-
 from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.state.model import State
+from iac_core.testing.checkpoints import Checkpoint, StateKeeper
 from iac_core.testing.results import CleanedUp, RunStarted
 from iac_core.testing.trial import Bench, Trial
 
 
-class _Holding(Struct, eq=False):
+class _Holding:
     """A state, with the run that last changed it, whose configuration is the one to destroy it."""
 
-    run: str
-    trial: Trial
-    state: State
+    def __init__(self, run: str, trial: Trial, state: State, keeper: StateKeeper) -> None:
+        self.run = run
+        self.trial = trial
+        self.state = state
+        self.checkpoint = Checkpoint(keeper, self._real)
+        trial.on_result = self.checkpoint.write_soon
+
+    def _real(self) -> State:
+        objects = self.state.objects.items()
+        return State(objects={at: o for at, o in objects if self.trial.really_manages(at, o)})
 
     @property
     def managed(self) -> list[ObjectAddress]:
@@ -43,6 +49,8 @@ class Holdings:
         A stand-in only pretends to destroy, so a real object that passes to one is also kept with
         the run that had it.
         """
+        new = _Holding(run, trial, state, self._bench.keeper)
+        new.checkpoint.write()
         if old := self._current.get(source):
             hidden = {
                 address: stored
@@ -51,8 +59,9 @@ class Holdings:
                 and not trial.really_manages(address, stored)
             }
             old.state = State(objects=hidden)
-        self._current[source] = _Holding(run, trial, state)
-        self._to_destroy.append(self._current[source])
+            old.checkpoint.write()
+        self._current[source] = new
+        self._to_destroy.append(new)
 
     async def clean_up(self) -> None:
         """Latest first. Even a fault of ours in one state leaves none unsaved."""
@@ -60,6 +69,8 @@ class Holdings:
             for holding in self._to_destroy:
                 if holding.managed:
                     stack.push_async_callback(self._clean_up, holding)
+                else:
+                    holding.checkpoint.remove()
 
     async def _clean_up(self, holding: _Holding) -> None:
         diagnostics: tuple[Diagnostic, ...] = ()
@@ -67,7 +78,9 @@ class Holdings:
             diagnostics = await self._destroy(holding)
         finally:
             left = holding.managed
-            saved_in = self._bench.keep(holding.state) if left else ""
+            saved_in = self._bench.keeper.rescue(holding.state) if left else ""
+            if saved_in or not left:
+                holding.checkpoint.remove()
             self._bench.tell(CleanedUp(self._file, holding.run, diagnostics, left, saved_in))
 
     async def _destroy(self, holding: _Holding) -> tuple[Diagnostic, ...]:

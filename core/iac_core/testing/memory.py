@@ -1,4 +1,6 @@
-"""Takes the results of an apply into a state that is never stored."""
+"""Takes the results of an apply into a state that has no backend."""
+
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -9,6 +11,7 @@ from iac_core.state.model import Changes, State
 
 class MemoryRecorder(Struct):
     state: State
+    on_result: Callable[[], None]
     broken: bool = False
 
     def foresee(self, address: ObjectAddress, operation: str) -> None:
@@ -19,6 +22,7 @@ class MemoryRecorder(Struct):
 
     async def record(self, changes: Changes, settles: ObjectAddress | None = None) -> None:
         self.note(changes)
+        self.on_result()
 
     def note(self, changes: Changes) -> None:
         apply_changes(self.state, changes)

@@ -112,6 +112,7 @@ def _hollow(module: Module, given: Given) -> Module:
         outputs=outputs,
         providers=module.providers,
         required_providers=module.required_providers,
+        is_overridden=True,
     )
 
 

@@ -19,6 +19,7 @@ from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.providers.local_exec import LocalExec
 from iac_core.stamps import utc_now
 from iac_core.state.model import State, StoredObject
+from iac_core.testing.checkpoints import StateKeeper
 from iac_core.testing.memory import MemoryRecorder
 from iac_core.testing.results import News
 from iac_core.testing.stand_ins import StandIns
@@ -38,8 +39,7 @@ class Bench(Struct, frozen=True):
     """Starts again any provider that has died."""
     abandoned: Stopping
     """Whether the user has asked to give up cleaning up too."""
-    keep: Callable[[State], str]
-    """Saves a state, and gives the file's name, or nothing if it cannot."""
+    keeper: StateKeeper
     tell: Callable[[News], None]
     verbose: bool = False
 
@@ -65,9 +65,12 @@ class Trial:
         self.configuration = configuration
         self.scope: Scope | None = None
         """The root module in the latest plan or apply."""
+        self.on_result: Callable[[], None] = lambda: None
+        """Is called whenever an apply has changed an object in its state."""
         self._bench = bench
         self._stand_ins = stand_ins
         self._variables = variables
+        self._overridden = [p for p, n in configuration.modules.items() if n.module.is_overridden]
         self._surroundings = replace(
             bench.surroundings,
             inputs=Inputs.of(variables),
@@ -84,6 +87,11 @@ class Trial:
         stand_in = self._stand_ins.provider_for(block, stored.provider)
         return block.resource.mode is Mode.MANAGED and stand_in is None
 
+    def _is_set_aside(self, address: ObjectAddress) -> bool:
+        """An overridden module's objects wait, untouched, for a later run or the cleaning up."""
+        path = address.instance.module.path
+        return any(path[: len(module)] == module for module in self._overridden)
+
     def _run(self, stopping: Stopping) -> Run:
         outer = self._bench.run
         return Run(outer.sink, outer.secrets, outer.slots.size, stopping)
@@ -92,6 +100,11 @@ class Trial:
         run, plan, diagnostics = self._run(stopping), Plan(options), Diagnostics()
         timestamp = utc_now()
         surroundings = replace(self._surroundings, plan_time=timestamp)
+        aside = {}
+        if options.mode is not PlanMode.DESTROY:
+            aside = {at: each for at, each in state.objects.items() if self._is_set_aside(at)}
+            rest = {at: each for at, each in state.objects.items() if at not in aside}
+            state = replace(state, objects=rest)
         try:
             check_options(options, diagnostics)
             diagnostics.raise_errors()
@@ -100,6 +113,8 @@ class Trial:
             plan = await Planner(self.configuration, state, options, run, surroundings).plan()
         except DiagnosticError as failure:
             run.report(failure.diagnostics)
+        if plan.prior_state is not None:
+            plan.prior_state.objects |= aside
         declared = self.configuration.root.module.variables
         variables = {n: v for n, v in self._variables.items() if not declared[n].ephemeral}
         return replace(plan, diagnostics=run.diagnostics, timestamp=timestamp, variables=variables)
@@ -110,7 +125,7 @@ class Trial:
         planned = self.scope if plan.options.mode is not PlanMode.DESTROY else None
         known = dict(_known_outputs(planned)) if planned else {}
         surroundings = replace(self._surroundings, plan_time=plan.timestamp, planned_outputs=known)
-        recorder, local_exec = MemoryRecorder(state), self._bench.local_exec
+        recorder, local_exec = MemoryRecorder(state, self.on_result), self._bench.local_exec
         try:
             applier = Applier(self.configuration, plan, run, surroundings, recorder, local_exec)
             await applier.apply(lambda type, operation: None)
