@@ -67,3 +67,12 @@ def test_a_removed_block_forgets_without_deleting(bench):
     bench.apply(thing("a"))
     bench.apply(block("removed", "from = scripted_thing.a", block("lifecycle", "destroy = false")))
     assert (bench.stored(), list(bench.world.objects())) == ({}, ["a-1"])
+
+
+def test_a_refresh_only_plan_lists_the_move_of_an_object_that_it_skips(bench):
+    uses = "value = scripted_thing.base.id"
+    bench.apply(thing("base"), thing("a", uses))
+    blocks = thing("base"), thing("b", uses, label="a"), moved("a", "b")
+    plan = bench.plan(*blocks, mode="refresh-only", excludes=["base"])
+    assert [(short(c.moved_from), short(c.address)) for c in plan.drift] == [("a", "b")]
+    assert bench.world.calls("refresh") == []

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -11,6 +12,8 @@ from iac_core.addresses.resources import (
     ModuleAddress,
     ObjectAddress,
 )
+from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.graph import ResourceNode
 from iac_core.evaluation.run import Run
 from iac_core.events import Operation, Status
 from iac_core.lifecycle import objects
@@ -18,7 +21,8 @@ from iac_core.plans.model import Action, Change
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import State
-from iac_core.values.model import null, same
+from iac_core.state.objects import decode_object
+from iac_core.values.model import Value, null, same
 
 
 class Ledger:
@@ -116,6 +120,21 @@ class Ledger:
         if not address.deposed and stored_type == connection.type:
             self._note_drift(connection, before, after, origin)
         return after
+
+    def note_unvisited_moves(self, resources: Mapping[ConfigAddress, ResourceNode]) -> None:
+        """A refresh-only plan stores every move, so it lists those that it did not refresh too."""
+        for instance, origin in self.origins.items():
+            address, node = ObjectAddress(instance), resources.get(instance.config)
+            stored = self.state.objects.get(address)
+            if node is None or stored is None or address in self._current:
+                continue
+            # An object of an earlier schema cannot be read until its provider has upgraded it.
+            value: Value = null(node.schema.block.type)
+            with suppress(DiagnosticError):
+                value = decode_object(stored, node.schema.block)
+            self.drift[address] = Change(
+                address, stored.provider, Action.NO_OP, value, value, moved_from=origin
+            )
 
     def _note_drift(
         self,

@@ -123,6 +123,8 @@ class Planner:
         destroying = options.mode is PlanMode.DESTROY
         if not run.failed and (not destroying or (options.refresh and not ledger.state.is_empty)):
             await self._walk(commanded)
+        if options.mode is PlanMode.REFRESH_ONLY and options.excludes:
+            ledger.note_unvisited_moves(self.graph.resources)
         if not run.failed and destroying:
             await self._destroy()
         if self._selection.is_partial and not run.failed and not run.stopping:

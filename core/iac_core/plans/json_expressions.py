@@ -1,16 +1,20 @@
 """Expressions in a plan's JSON: the value of each constant one, and what the others refer to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from iac_core.addresses.references import Kind, Reference, reference
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.hcl.analysis import free_traversals
-from iac_core.hcl.body import Body, BodySpec
+from iac_core.hcl.body import Block, Body, BodySpec
+from iac_core.hcl.context import NO_NAMES
 from iac_core.hcl.evaluate import constant
 from iac_core.hcl.nodes import AttributeStep, Expression, Traversal
 from iac_core.plans.json_shapes import Json, present
+from iac_core.schema.decode import decode
+from iac_core.schema.layout import is_legacy, layout_of
 from iac_core.schema.model import BlockSchema, Nesting
+from iac_core.schema.references import expressions
 from iac_core.values.json_codec import to_plain
 from iac_core.values.literal import literal_text
 
@@ -19,8 +23,11 @@ def expression_json(expression: Expression) -> Json:
     fields: Json = {}
     with suppress(DiagnosticError):
         fields["constant_value"] = to_plain(constant(expression))
-    names = [name for found in references(free_traversals(expression)) for name in _names(found)]
-    return fields | present(references=names)
+    return fields | _references_json(free_traversals(expression))
+
+
+def _references_json(traversals: Iterable[Traversal]) -> Json:
+    return present(references=[name for found in references(traversals) for name in _names(found)])
 
 
 def body_json(body: Body, schema: BlockSchema) -> Json:
@@ -39,7 +46,26 @@ def body_json(body: Body, schema: BlockSchema) -> Json:
             fields[name] = {b.labels[0]: inside for b, inside in zip(blocks, bodies, strict=True)}
         else:
             fields[name] = bodies if nested.nesting in (Nesting.LIST, Nesting.SET) else bodies[-1]
+    for name, written in layout_of(body, schema, is_legacy(schema)).blocks.items():
+        static = [entry.body for entry in written.written if isinstance(entry, Block)]
+        if written.is_attribute and static:
+            fields[name] = _attribute_json(static, written.nested.schema)
     return dict(sorted(fields.items()))
+
+
+def _attribute_json(bodies: Sequence[Body], schema: BlockSchema) -> Json:
+    """An attribute that is written as blocks counts as one expression: the list of them."""
+    diagnostics = Diagnostics()
+    values = [decode(body, schema, NO_NAMES, diagnostics) for body in bodies]
+    if not diagnostics.has_errors:
+        return {"constant_value": [to_plain(value) for value in values]}
+    return _references_json(
+        traversal
+        for body in bodies
+        for _, expression, iterators in expressions(body, schema)
+        for traversal in free_traversals(expression)
+        if traversal.root not in iterators
+    )
 
 
 def depends_on_json(traversals: Iterable[Traversal]) -> list[str]:
