@@ -17,6 +17,8 @@ from iac_core.values.text import normalise
 Parts: TypeAlias = list[Any]
 """What matched each symbol of a rule; the grammar gives their types."""
 
+_Item: TypeAlias = tuple[Expression, Expression]
+
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "null": NULL}
 _PRECEDENCE = (("||",), ("&&",), ("==", "!="), ("<", ">", "<=", ">="), ("+", "-"), ("*", "/", "%"))
 
@@ -45,9 +47,10 @@ class Lowering:
         items += parts[1:]
         return items
 
-    def start(self, parts: Parts) -> Parts:
-        items: Parts = parts[0]
-        return items
+    def _only(self, parts: Parts) -> Any:
+        return parts[0]
+
+    start = identifier = string_part = _only
 
     def lone_expression(self, parts: Parts) -> Parts:
         check_depth(parts[0])
@@ -77,7 +80,7 @@ class Lowering:
         chain = parts[0]
         return _operation(chain[::2], [token.text for token in chain[1::2]])
 
-    def unary(self, parts: Parts) -> Expression:
+    def unary_op(self, parts: Parts) -> Expression:
         operator, operand = parts
         return nodes.Unary(span(operator.range, operand.range), operator.text, operand)
 
@@ -123,15 +126,15 @@ class Lowering:
             return nodes.IndexStep(range, key.value)
         return Key(range, key)
 
-    def tuple_constructor(self, parts: Parts) -> Expression:
-        items = tuple(parts[1]) if len(parts) > 2 else ()
+    def tuple(self, parts: Parts) -> Expression:
+        items = tuple(parts[1:-1:2])
         return nodes.TupleConstructor(span(parts[0].range, parts[-1].range), items)
 
-    def object_constructor(self, parts: Parts) -> Expression:
+    def object(self, parts: Parts) -> Expression:
         items = tuple(parts[1]) if len(parts) > 2 else ()
         return nodes.ObjectConstructor(span(parts[0].range, parts[-1].range), items)
 
-    def object_elem(self, parts: Parts) -> tuple[Expression, Expression]:
+    def object_elem(self, parts: Parts) -> _Item:
         key, _, value = parts
         if isinstance(key, nodes.Traversal):
             if not key.steps:
@@ -141,33 +144,38 @@ class Lowering:
         return key, value
 
     def function_call(self, parts: Parts) -> Expression:
-        names = parts[0]
+        names, arguments = parts[0], parts[2] if len(parts) > 3 else []
         return nodes.Call(
             span(names[0].range, parts[-1].range),
             "::".join([name.text for name in names]),
             span(names[0].range, names[-1].range),
-            tuple(parts[2]) if len(parts) > 3 else (),
-            len(parts) > 4 and parts[3].type == "ELLIPSIS",
+            tuple(arguments[::2]),
+            len(arguments) > 1 and isinstance(last := arguments[-1], Token) and last.text == "...",
         )
 
-    def for_intro(self, parts: Parts) -> Loop:
-        return Loop(parts[1].text if len(parts) > 4 else None, parts[-3].text, parts[-1])
+    arguments = begin
 
-    def for_cond(self, parts: Parts) -> Expression | None:
-        return parts[1] if parts else None
+    def for_intro(self, parts: Parts) -> Loop:
+        return _loop(parts[1:-1])
+
+    def for_cond(self, parts: Parts) -> Expression:
+        condition: Expression = parts[1]
+        return condition
 
     def for_tuple_expr(self, parts: Parts) -> Expression:
-        opener, loop, _, value, condition, closer = parts
+        opener, loop, value, *rest, closer = parts
         head = span(opener.range, closer.range), loop.key_name, loop.value_name, loop.collection
-        return nodes.For(*head, None, value, condition)
+        return nodes.For(*head, None, value, rest[0] if rest else None)
 
     def for_object_expr(self, parts: Parts) -> Expression:
-        opener, loop, _, key, _, value, *ellipsis, condition, closer = parts
+        opener, loop, key, _, value, *rest, closer = parts
+        groups = bool(rest) and isinstance(rest[0], Token)
+        condition = rest[-1] if len(rest) > groups else None
         head = span(opener.range, closer.range), loop.key_name, loop.value_name, loop.collection
-        return nodes.For(*head, key, value, condition, bool(ellipsis))
+        return nodes.For(*head, key, value, condition, groups)
 
     def string(self, parts: Parts) -> Expression:
-        opener, pieces, closer = parts
+        opener, *pieces, closer = parts
         range = span(opener.range, closer.range)
         return build_template(pieces, range, unindent=opener.text.startswith("<<-"))
 
@@ -175,11 +183,19 @@ class Lowering:
         opener, expression, closer = parts
         return Insertion(opener, closer, "", expression)
 
-    def directive(self, parts: Parts) -> Insertion:
-        opener, first, *rest, closer = parts
-        if isinstance(first, Loop):
-            return Insertion(opener, closer, "for", first)
-        return Insertion(opener, closer, first.text, rest[0] if rest else None)
+    def template_if_start(self, parts: Parts) -> Insertion:
+        opener, keyword, *condition, closer = parts
+        return Insertion(opener, closer, keyword.text, condition[0] if condition else None)
+
+    template_else = template_endif = template_endfor = template_if_start
+
+    def template_for_start(self, parts: Parts) -> Insertion:
+        return Insertion(parts[0], parts[-1], "for", _loop(parts[2:-1]))
+
+
+def _loop(parts: Parts) -> Loop:
+    """The parts are those of `key, value in collection`, where the key is optional."""
+    return Loop(parts[0].text if len(parts) > 3 else None, parts[-3].text, parts[-1])
 
 
 def _literal_value(token: Token) -> Value:

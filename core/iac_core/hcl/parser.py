@@ -75,5 +75,7 @@ def _grammar() -> str:
     package = find_spec("hcl2")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("python-hcl2 is not installed")
-    files = Path(package.origin).with_name("hcl2.lark"), Path(__file__).with_name("overrides.lark")
-    return "\n".join(file.read_text("utf-8") for file in files)
+    library = Path(package.origin).with_name("hcl2.lark").read_text("utf-8")
+    overrides = Path(__file__).with_name("overrides.lark").read_text("utf-8")
+    # The scanner gives no such token, and allowing for it makes the tables many times larger.
+    return f"{library.replace('new_line_or_comment?', '')}\n{overrides}"

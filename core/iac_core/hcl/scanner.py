@@ -51,11 +51,9 @@ _SYMBOLS = {
     "...": "ELLIPSIS",
     "=>": "FOR_OBJECT_ARROW",
 }
-_CLOSERS = {")": "RPAR", "]": "RSQB", "}": "RBRACE", "~}": "SEQUENCE_END"}
+_CLOSERS = {")": "RPAR", "]": "RSQB", "}": "RBRACE", "~}": "STRIP_MARKER"}
 _KEYWORDS = frozenset({"for", "in", "if", "else", "endif", "endfor"})
-_ENDS_OPERAND = frozenset(
-    {"NAME", "LITERAL", "TEMPLATE_END", "RPAR", "RSQB", "RBRACE", "ATTR_SPLAT"}
-)
+_ENDS_OPERAND = frozenset({"NAME", "LITERAL", "DBLQUOTE", "RPAR", "RSQB", "RBRACE", "ATTR_SPLAT"})
 _SWALLOWS_NEWLINE = frozenset({"NEWLINE", "LBRACE", "COMMA"})
 
 
@@ -99,7 +97,7 @@ class Scanner:
     def tokens(self) -> Iterator[Token]:
         """A token's effect on `frames` comes after it is yielded if it opens or closes one."""
         if self.frames[0].is_text:
-            yield Token("TEMPLATE_START", "", self._range(0, 0))
+            yield Token("DBLQUOTE", "", self._range(0, 0))
         while not self._finished:
             yield from self._template() if self.frames[-1].is_text else self._code()
         yield Token("$END", "", self._range(len(self._text), len(self._text)))
@@ -165,8 +163,8 @@ class Scanner:
 
     def _bracket(self, kind: str, token: Token) -> Iterator[Token]:
         if kind == "closer":
-            closes_sequence = token.text == "}" and self.frames[-1].within is Within.SEQUENCE
-            token.type = "SEQUENCE_END" if closes_sequence else _CLOSERS[token.text]
+            closes_sequence = token.text == "~}" and self.frames[-1].within is Within.SEQUENCE
+            token.type = "RBRACE" if closes_sequence else _CLOSERS[token.text]
             yield token
             frame = self.frames.pop()
             if frame.within is Within.INDEX and self.frames[-1].counts_newlines:
@@ -190,7 +188,7 @@ class Scanner:
                 is_block = self._follows_operand()
                 token.type = "BLOCK_START" if is_block else "LBRACE"
                 return Frame(Within.BLOCK if is_block else Within.OBJECT, token, True)
-        token.type = "TEMPLATE_START"
+        token.type = "DBLQUOTE"
         if token.text == '"':
             return Frame(Within.QUOTES, token, is_text=True)
         if not is_identifier(heredoc_marker(token)):
@@ -209,7 +207,7 @@ class Scanner:
             self._open(Frame(Within.SEQUENCE, token))
         else:
             self._position = self._end_of_template(frame)
-            token = Token("TEMPLATE_END", "", self._range(start, self._position))
+            token = Token("DBLQUOTE", "", self._range(start, self._position))
             self.frames.pop()
             self._finished = not self.frames
         yield token
@@ -219,7 +217,7 @@ class Scanner:
         if match := _QUOTED_TEXT.match(self._text, self._position):
             self._position = match.end()
             range = self._range(*match.span())
-            yield Token("TEXT", unescape(match[0], range), range)
+            yield Token("STRING_CHARS", unescape(match[0], range), range)
 
     def _lines(self, frame: Frame) -> Iterator[Token]:
         """One token a line, since a strip marker reaches no further than that."""
@@ -239,7 +237,7 @@ class Scanner:
     def _raw_text(self, end: int) -> Token:
         start, self._position = self._position, end
         text = self._text[start:end].replace("$${", "${").replace("%%{", "%{")
-        return Token("TEXT", text, self._range(start, end))
+        return Token("STRING_CHARS", text, self._range(start, end))
 
     def _end_of_template(self, frame: Frame) -> int:
         text, position = self._text, self._position

@@ -34,7 +34,7 @@ _AFTER_OPERAND = {
 
 def unexpected(token: Token, expected: Set[str], scanner: Scanner) -> DiagnosticError:
     frame = scanner.frames[-1]
-    if not token.text and token.type != "TEMPLATE_END" and len(scanner.frames) > 1:
+    if not token.text and token.type != "DBLQUOTE" and len(scanner.frames) > 1:
         opener = frame.opener.text.rstrip("~")
         detail = f"The text ends before a {_CLOSING.get(opener, '}')} closes this {opener}."
         kind = "block" if frame.within is Within.BLOCK else "bracket"
@@ -99,6 +99,6 @@ def _describe(token: Token) -> str:
         return "the end of the line"
     if token.type == "NAME":
         return "a name"
-    if token.type == "TEMPLATE_START" or token.text.startswith('"'):
+    if token.type == "DBLQUOTE" or token.text.startswith('"'):
         return "a string"
     return "a number" if token.type == "LITERAL" else f'"{token.text}"'
