@@ -5,10 +5,9 @@ from typing import Any
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 from textual.widgets import Input
 
-from iac_tui.runs.session import Session
-from iac_tui.screens.pane import Pane
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.diff_pane import DiffPane
 from iac_tui.widgets.keys import Keys
@@ -16,24 +15,32 @@ from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.tree_list import TreeList
 
 
-class Browser(Pane):
+class Browser(Widget):
     """Its commands only change how the rows are looked at."""
 
     BINDINGS = bindings("reveal", "search", "unfold", "zoom", "back")
 
-    def __init__(self, session: Session, keys: Keys, tree: TreeList[Any]) -> None:
-        super().__init__(session, keys)
+    def __init__(
+        self, keys: Keys, tree: TreeList[Any], *, aside: LineList | None = None, needs_row: bool
+    ) -> None:
+        """`aside` goes under the details. With `needs_row`, an empty tree offers only a search."""
+        super().__init__()
         self.diff = DiffPane(classes="pane")
         self.no_match = f"Nothing matches. Press {keys.first('back')} to list everything again."
         self._rows = tree
+        self._aside = aside
+        self._needs_row = needs_row
         hint = f"Search: ⏎ keeps it, {keys.first('back')} clears it"
         self._search = Input(placeholder=hint, compact=True, id="search")
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self._rows, Vertical(self.diff, id="right"))
+        right = [self.diff] if self._aside is None else [self.diff, self._aside]
+        yield Horizontal(self._rows, Vertical(*right, id="right"))
         yield self._search
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self._needs_row and self._rows.row is None and action != "back":
+            return action == "search" and not self.has_class("blank")
         if action == "reveal":
             return self.diff.has_secret
         return action != "search" or not self._search.has_focus
@@ -46,6 +53,9 @@ class Browser(Pane):
         self.diff.unfold_all()
 
     def action_zoom(self) -> None:
+        if self._in_aside:
+            self.toggle_class("only-aside")
+            return
         zoomed = self.has_class("only-diff") or self.has_class("only-tree")
         self.set_class(not zoomed and self.diff.has_focus, "only-diff")
         self.set_class(not zoomed and not self.diff.has_focus, "only-tree")
@@ -56,9 +66,24 @@ class Browser(Pane):
         self.screen.set_focus(self._search)
 
     def action_back(self) -> None:
-        if not self.diff.has_focus:
+        if not self.diff.has_focus and not self._in_aside:
+            self._rows.clear_filter()
             self._search.clear()
         self.go_to(self._rows)
+
+    def toggle_aside(self) -> None:
+        if self._in_aside:
+            self.go_to(self._rows)
+        self.remove_class("only-tree")
+        self.toggle_class("with-aside")
+
+    @property
+    def shows_aside(self) -> bool:
+        return self.has_class("with-aside")
+
+    @property
+    def _in_aside(self) -> bool:
+        return self._aside is not None and self._aside.has_focus
 
     def go_to(self, pane: LineList) -> None:
         self.remove_class("only-tree" if pane is self.diff else "only-diff")
@@ -66,6 +91,10 @@ class Browser(Pane):
 
     def on_descendant_focus(self) -> None:
         self._search.display = self.screen.focused is self._search
+        if self._aside is not None and not self._in_aside:
+            self.remove_class("only-aside")
+            self.set_class(self.diff.has_focus, "in-diff")
+            self.set_class(not self.diff.has_focus, "in-tree")
 
     @on(Input.Changed)
     def _searched(self, event: Input.Changed) -> None:
@@ -81,3 +110,5 @@ class Browser(Pane):
             self.go_to(self.diff)
         elif event.lines is self.diff and not self.diff.fold(event.opening):
             self.go_to(self._rows if event.opening is False else self.diff)
+        elif event.lines is self._aside and event.opening is False:
+            self.go_to(self._rows)

@@ -8,8 +8,8 @@ from iac_tui.widgets.keys import Keys
 
 
 class Pane(Widget):
-    def __init__(self, session: Session, keys: Keys) -> None:
-        super().__init__()
+    def __init__(self, session: Session, keys: Keys, *children: Widget) -> None:
+        super().__init__(*children)
         self.session = session
         self.keys = keys
 

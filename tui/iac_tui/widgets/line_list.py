@@ -100,7 +100,11 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self.cursor = max(0, min(index, self.count - 1))
         self.bring_into_view(self.cursor)
         self._redraw()
-        self.post_message(self.Moved(self))
+        self.report_move()
+
+    def report_move(self) -> None:
+        # A message bubbles no further than its sender, which is by default whoever is running.
+        self.post_message(self.Moved(self).set_sender(self))
 
     def move_by(self, lines: int) -> None:
         self.move_to(self.cursor + lines)

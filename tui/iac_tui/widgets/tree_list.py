@@ -43,6 +43,9 @@ class TreeList(LineList, Generic[R]):
     def toggle(self, row: R) -> None:
         """Folds or unfolds a row that has children."""
 
+    def clear_filter(self) -> None:
+        """Lists again whatever is left out by other means than the search."""
+
     def fold(self, opening: bool | None) -> bool:
         """Whether there was anything to do here: closing a leaf goes to its parent."""
         row = self.row
@@ -61,4 +64,4 @@ class TreeList(LineList, Generic[R]):
         cursor = next((i for i, row in enumerate(rows) if row.key == key), otherwise)
         self.rows = rows
         self.show(len(rows), lambda index: line_of(rows[index]), cursor)
-        self.post_message(self.Moved(self))
+        self.report_move()

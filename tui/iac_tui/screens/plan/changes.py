@@ -10,7 +10,6 @@ from iac_tui.present.fitting import spread
 from iac_tui.present.grouping import Grouping, Row
 from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.tree import Arrangement, ChangeTree
-from iac_tui.runs.comparing import Differences
 from iac_tui.runs.stages import Reviewing
 from iac_tui.widgets.tree_list import TreeList
 
@@ -22,11 +21,16 @@ class ChangeList(TreeList[Row]):
         super().__init__()
         self.arrangement = Arrangement()
         self._changes: ChangeTree | None = None
-        self._differences: Differences | None = None
+        self._stage: Reviewing | None = None
         self._reading: Task[None] | None = None
 
+    @property
+    def stage(self) -> Reviewing:
+        assert self._stage is not None, "loaded before it is shown"
+        return self._stage
+
     def load(self, stage: Reviewing) -> None:
-        self._changes, self._differences = ChangeTree(stage.review), stage.differences
+        self._changes, self._stage = ChangeTree(stage.review), stage
         self._reading = None
         self.rearrange(self.arrangement)
         if stage.differences and not stage.problems and self.row and not self._differs(self.row):
@@ -45,6 +49,9 @@ class ChangeList(TreeList[Row]):
     def search(self, text: str) -> None:
         self.run_worker(self._find(text), exclusive=True)
 
+    def clear_filter(self) -> None:
+        self.rearrange(replace(self.arrangement, kinds=frozenset()))
+
     def toggle(self, row: Row) -> None:
         self.rearrange(replace(self.arrangement, toggled=self.arrangement.toggled ^ {row.key}))
 
@@ -62,7 +69,7 @@ class ChangeList(TreeList[Row]):
         return spread(label, note, self.text_width)
 
     def _differs(self, row: Row) -> bool:
-        differences = self._differences
+        differences = self.stage.differences
         if not differences or (row.children and row.is_open):
             return False
         return any(

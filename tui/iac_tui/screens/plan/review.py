@@ -18,8 +18,12 @@ from iac_tui.runs.session import Session
 from iac_tui.runs.stages import Reviewing
 from iac_tui.screens.browser import Browser
 from iac_tui.screens.dialogs.picker import Picker
+from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.banner import banner_lines
+from iac_tui.screens.plan.cause_grouping import CauseGrouping
 from iac_tui.screens.plan.changes import ChangeList
+from iac_tui.screens.plan.selection import ChangeCommands
+from iac_tui.screens.plan.why import WhyPane
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
@@ -28,33 +32,28 @@ from iac_tui.widgets.page import Page
 _GROUPINGS = tuple(Grouping)
 
 
-class ReviewPane(Browser):
+class ReviewPane(Pane):
     """Its commands only change how the plan is looked at."""
 
-    BINDINGS = bindings("filter", "group", "side_by_side", "decode")
+    BINDINGS = bindings("filter", "group", "side_by_side", "decode", "why")
 
     def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
         self.changes = ChangeList()
-        super().__init__(session, keys, self.changes)
-        self.changes.placeholder = self.no_match
+        self._why = WhyPane(session, keys)
+        self._browser = Browser(keys, self.changes, aside=self._why, needs_row=False)
+        self._causes = CauseGrouping(self, self.changes)
+        self.diff = self._browser.diff
+        self.changes.placeholder = self._browser.no_match
         self._banner = Page(id="banner")
         self._banner.can_focus = False
         self._problems = Page(id="problems", classes="pane failed")
         self._stage: Reviewing | None = None
         self._drawn: tuple[Review, object] | None = None
 
-    @property
-    def stage(self) -> Reviewing:
-        assert self._stage is not None, "loaded before it is shown"
-        return self._stage
-
-    @property
-    def review(self) -> Review:
-        return self.stage.review
-
     def compose(self) -> ComposeResult:
         yield from (self._problems, self._banner)
-        yield from super().compose()
+        yield ChangeCommands(self.session, self.keys, self._browser, self.changes, self._why)
 
     def sync(self) -> None:
         stage = self.session.stage
@@ -63,6 +62,7 @@ class ReviewPane(Browser):
         self._stage = stage
         self.changes.load(stage)
         self._show_row()
+        self._explain()
         self._problems.label(
             (Span("Plan FAILED", Role.ERROR),), (Span("the plan below is out of date", Role.MUTED),)
         )
@@ -84,23 +84,44 @@ class ReviewPane(Browser):
         now = self.changes.arrangement
         grouping = _GROUPINGS[(_GROUPINGS.index(now.grouping) + 1) % len(_GROUPINGS)]
         self.changes.rearrange(replace(now, grouping=grouping))
+        self._explain()
+
+    def action_why(self) -> None:
+        self._browser.toggle_aside()
+        self._explain()
 
     def action_filter(self) -> None:
-        counts = self.review.totals.counts
+        counts = self.changes.stage.review.totals.counts
         options: list[tuple[Line, frozenset[Kind]]] = [((Span("  everything"),), frozenset())]
         for kind in filter(counts.get, Kind):
             name = Span(f"{kind.symbol} {kind.word:<12}", kind.role)
             options.append(((name, Span(f"{counts[kind]:,}", Role.MUTED)), frozenset({kind})))
         self.app.push_screen(Picker("List only", options), self._filter)
 
-    def action_back(self) -> None:
-        if not self.diff.has_focus:
-            self._filter(frozenset())
-        super().action_back()
+    def on_descendant_focus(self) -> None:
+        if not self._why.has_focus:
+            self._explain()
 
     @on(LineList.Moved)
+    def _moved(self, event: LineList.Moved) -> None:
+        if event.lines is self._why:
+            self.refresh_bindings()
+        else:
+            self._show_row()
+            self._explain()
+
+    def _explain(self) -> None:
+        if self._stage is None:
+            return
+        self._causes.follow()
+        if self._browser.shows_aside:
+            row, line = self.changes.row, self.diff.line if self.diff.has_focus else None
+            self._why.explain(
+                self._stage.review, row.item if row else None, line.path if line else ()
+            )
+
     def _show_row(self) -> None:
-        review, row = self.review, self.changes.row
+        review, row = self.changes.stage.review, self.changes.row
         key, earlier = row.key if row else None, self._drawn
         if earlier and earlier[0] is review and earlier[1] == key:
             return

@@ -18,9 +18,9 @@ from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.dialogs.variables import VariablesDialog
 from iac_tui.screens.editor import edit, first_place
 from iac_tui.screens.pane import Pane
-from iac_tui.screens.plan.explaining import ExplainingPane
 from iac_tui.screens.plan.monitor import Monitor
 from iac_tui.screens.plan.notice import Notice
+from iac_tui.screens.plan.review import ReviewPane
 from iac_tui.screens.plan.selection import is_replaceable
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
@@ -50,7 +50,7 @@ class PlanTab(Pane):
         super().__init__(session, keys)
         self._monitor = Monitor(session, keys)
         self._notice = Notice(session, keys)
-        self._review = ExplainingPane(session, keys)
+        self._review = ReviewPane(session, keys)
         self.view: Pane = self._monitor
         self._missing: tuple[str, ...] = ()
         self._asking: VariablesDialog | None = None

@@ -9,11 +9,12 @@ from iac_core.plans.model import Change, OutputChange
 from iac_core.values.paths import Path
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.review import Review
+from iac_tui.present.review import Item, Review
 from iac_tui.present.why import WhyLine, subject_of, why_lines
 from iac_tui.present.wrapping import wrap
 from iac_tui.runs.following import Follower
 from iac_tui.runs.session import Session
+from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import SideList
 
 if TYPE_CHECKING:
@@ -25,11 +26,12 @@ _BROKEN = "It is held back, and the whole plan has an error."
 
 
 class WhyPane(SideList):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(classes="pane")
-        self.hint: Line = ()
-        self.subject: Subject | None = None
-        self.path: Path = ()
+        hint = f"{keys.first('next_pane')} to a step, {keys.first('edit')} to edit it"
+        self._hint = (Span(hint, Role.MUTED),)
+        self._subject: Subject | None = None
+        self._path: Path = ()
         self._follower: Follower[Explanation] = Follower(
             session.engine, self.run_worker, self._draw
         )
@@ -42,13 +44,17 @@ class WhyPane(SideList):
     def place(self) -> Range | None:
         return self._lines[self.cursor].range if self._lines else None
 
-    def explain(self, review: Review, item: Change | OutputChange | None, path: Path) -> None:
+    def explain(self, review: Review, chosen: Item | None, path: Path) -> None:
+        """While it has the focus, it stays with the attribute that it was explaining."""
+        item = chosen if isinstance(chosen, Change | OutputChange) else None
         subject = subject_of(item) if item else None
-        if (review, subject, path) == (self._review, self.subject, self.path):
+        if self.has_focus and subject and subject == self._subject:
+            path = self._path
+        if (review, subject, path) == (self._review, self._subject, self._path):
             return
-        if (subject, path) != (self.subject, self.path):
+        if (subject, path) != (self._subject, self._path):
             self.cursor = 0
-        self._review, self.subject, self.path = review, subject, path
+        self._review, self._subject, self._path = review, subject, path
         self._is_held = isinstance(item, Change) and review.is_held(item)
         plan = review.whole if self._is_held else review.plan
         self._excuse = _NO_CHANGE if item is None else _BROKEN * (self._is_held and plan.errored)
@@ -71,7 +77,7 @@ class WhyPane(SideList):
             lines += why_lines(answer, review.secrets, self.text_width)
             about = f" {review.secrets.mask(answer.attribute)}".rstrip()
         self._lines, has_steps = lines, any(line.range for line in lines)
-        self.label((Span("Why", Role.HEADING), Span(about)), self.hint if has_steps else ())
+        self.label((Span("Why", Role.HEADING), Span(about)), self._hint if has_steps else ())
         self.show(len(lines), lambda index: lines[index].line, self.cursor)
 
     def _prose(self, lines: list[Line]) -> list[WhyLine]:

@@ -1,58 +1,92 @@
-"""The State tab, with the commands that change the state."""
+"""The State tab: the tree beside what is stored for the entry under its cursor."""
 
-from iac_core.addresses.resources import Mode
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+
 from iac_core.diagnostics import DiagnosticError
-from iac_core.state.model import State
+from iac_tui.present.details import prose
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.lines import Line, Role, Span
 from iac_tui.present.state_tree import StateTree
-from iac_tui.runs.state_edits import StateEdit, carry_out, forgetting, tainting
-from iac_tui.screens.dialogs.refusal import Refusal
-from iac_tui.screens.dialogs.state_edits import Destination, edit_question
-from iac_tui.screens.state.browser import StateBrowser
-from iac_tui.widgets.commands import bindings
+from iac_tui.runs import stages
+from iac_tui.runs.following import Follower
+from iac_tui.runs.session import Session
+from iac_tui.runs.state_edits import read_state
+from iac_tui.screens.browser import Browser
+from iac_tui.screens.pane import Pane
+from iac_tui.screens.state.commands import StateCommands
+from iac_tui.screens.state.entries import EntryList
+from iac_tui.widgets.keys import Keys
+from iac_tui.widgets.line_list import LineList
+
+_READING = "Reading the state…"
+_EMPTY = "The state is empty. What you apply or import is listed here."
 
 
-class StateTab(StateBrowser):
-    BINDINGS = bindings("move", "forget", "taint")
+class StateTab(Pane):
+    def __init__(self, session: Session, keys: Keys) -> None:
+        super().__init__(session, keys)
+        self.entries = EntryList()
+        self._browser = Browser(keys, self.entries, needs_row=True)
+        self.diff = self._browser.diff
+        self._follower: Follower[StateTree] = Follower(session.engine, self.run_worker, self._load)
+        self._drawn = ""
+        self._edits = 0
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action not in ("move", "forget", "taint"):
-            return super().check_action(action, parameters)
-        session, entry = self.session, self.entries.row
-        if not (session.launch.may_apply and session.may_plan and entry and entry.target):
-            return False
-        managed = entry.address is not None and entry.address.instance.resource.mode is Mode.MANAGED
-        return managed or action != "taint"
+    def compose(self) -> ComposeResult:
+        yield StateCommands(self.session, self.keys, self._browser, self.entries, self._read_again)
 
-    def action_move(self) -> None:
-        tree, entry = self.entries.state, self.entries.row
-        if tree and entry and entry.target:
-            dialog = Destination(tree, entry.target)
-            self.app.push_screen(dialog, lambda edit: self._confirm(tree, edit) if edit else None)
+    def sync(self) -> None:
+        """Any run may have changed the state, so it is read again after each."""
+        session, shown = self.session, self.entries.state
+        if shown and session.engine.project and shown.workspace != session.engine.project.workspace:
+            self._list(None, _READING, blank=True)
+        if not session.busy or shown is None:
+            self._follower.want((session.runs, self._edits), read_state)
 
-    def action_forget(self) -> None:
-        tree, entry = self.entries.state, self.entries.row
-        if tree and entry and entry.target:
-            self._confirm(tree, forgetting(tree.state, entry.target))
+    def _read_again(self) -> None:
+        self._edits += 1
+        self._follower.want((self.session.runs, self._edits), read_state)
 
-    def action_taint(self) -> None:
-        tree, entry = self.entries.state, self.entries.row
-        if tree and entry and entry.address:
-            self._confirm(tree, tainting(tree.state, entry.address.instance))
+    def status(self) -> Line:
+        state = self.entries.state
+        if isinstance(self.session.stage, stages.Applying):
+            return (Span("read again when the apply ends", Role.WARNING),)
+        return (Span(state.summary, Role.MUTED),) if state else ()
 
-    def _confirm(self, tree: StateTree, edit: StateEdit) -> None:
-        def answered(yes: bool | None) -> None:
-            if yes:
-                self.run_worker(self._carry_out(tree.state, edit))
-
-        self.app.push_screen(edit_question(edit, tree), answered)
-
-    async def _carry_out(self, shown: State, edit: StateEdit) -> None:
-        try:
-            await self.session.engine.run(lambda project: carry_out(project, shown, edit))
-        except DiagnosticError as error:
-            self.app.push_screen(Refusal(f"{edit.verb} FAILED", error.diagnostics))
-            self.read_again()
+    @on(LineList.Moved, "EntryList")
+    def _show_entry(self) -> None:
+        state, entry, answer = self.entries.state, self.entries.row, self._follower.answer
+        self.diff.set_class(isinstance(answer, DiagnosticError), "failed")
+        if isinstance(answer, DiagnosticError):
+            self.diff.load(partial(prose, diagnostics_lines(answer.diagnostics)))
+        elif state and entry:
+            title = state.title(entry)
+            self.diff.load(
+                partial(state.details, entry), title, keep_place=entry.key == self._drawn
+            )
+            self._drawn = entry.key
         else:
-            self.say(f"{edit.done}. The state before is backed up.")
-            self.read_again()
-            self.session.plan(reuse_refresh=True)
+            self.diff.load(lambda _: [])
+        self.refresh_bindings()
+
+    def _load(self) -> None:
+        answer = self._follower.answer
+        if isinstance(answer, DiagnosticError):
+            self._list(None, "The state cannot be read.", blank=False)
+        elif answer is not None:
+            empty = answer.state.is_empty
+            self._list(answer, _EMPTY if empty else self._browser.no_match, blank=empty)
+        elif self.entries.state is None:
+            self._list(None, _READING, blank=True)
+        if answer is not None:
+            self.session.redraw()
+
+    def _list(self, state: StateTree | None, placeholder: str, *, blank: bool) -> None:
+        self._browser.set_class(blank, "blank")
+        self.entries.placeholder = placeholder
+        if blank and self.diff.has_focus:
+            self._browser.go_to(self.entries)
+        self.entries.load(state)

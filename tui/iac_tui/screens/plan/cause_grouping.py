@@ -1,0 +1,42 @@
+"""Asks the engine for the root cause of each change, while the tree is grouped by them."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.diagnostics import DiagnosticError
+from iac_tui.present.grouping import Grouping
+from iac_tui.runs.following import Follower
+from iac_tui.screens.pane import Pane
+from iac_tui.screens.plan.changes import ChangeList
+
+if TYPE_CHECKING:
+    from iac_core.explain.model import Cause
+
+
+class CauseGrouping:
+    def __init__(self, pane: Pane, changes: ChangeList) -> None:
+        self._changes = changes
+        self._causes: Follower[dict[ObjectAddress, Cause]] = Follower(
+            pane.session.engine, pane.run_worker, self._regroup
+        )
+
+    def follow(self) -> None:
+        review = self._changes.stage.review
+        if self._changes.arrangement.grouping is Grouping.CAUSE:
+            self._causes.want(review, lambda project: project.causes(review.plan))
+
+    def _regroup(self) -> None:
+        review, found = self._changes.stage.review, self._causes.answer
+        titles: dict[ObjectAddress, str] = {}
+        if isinstance(found, DiagnosticError):
+            titles = {change.address: found.diagnostics[0].summary for change in review.changes}
+        elif found is not None:
+            titles = dict(zip(found, map(cache(str), found.values()), strict=True))
+        if found is not None:
+            titles.update((change.address, "Held back") for change in review.held)
+        self._changes.rearrange(replace(self._changes.arrangement, causes=titles))
