@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from iac_core.addresses.resources import path_prefix
-from iac_core.plans.model import Change, Reason
+from iac_core.plans.model import Action, Change, Reason
+from iac_core.plans.secrets import has_marks
+from iac_core.values.model import Null, ObjectValue
 from iac_tui.present.confirmation import warning_lines
 from iac_tui.present.details import (
     change_diff,
@@ -14,11 +16,12 @@ from iac_tui.present.details import (
     item_lines,
     output_diff,
 )
-from iac_tui.present.diff.flat import FlatListing
+from iac_tui.present.diff.rows import Edit
+from iac_tui.present.diff.whole import ListingCache
 from iac_tui.present.items import item_title
 from iac_tui.present.kinds import Kind, kind_of
 from iac_tui.present.lines import Line, Role, Span, indented, joined
-from iac_tui.present.review import Drift, Item, Review, has_marks
+from iac_tui.present.review import Drift, Item, Review
 from iac_tui.present.totals import sentence
 from iac_tui.present.view import WHOLE
 from iac_tui.present.wording import drift_fate, fate, remarks
@@ -32,7 +35,7 @@ def plan_lines(review: Review) -> Iterator[Line]:
     for drift in review.drift:
         yield from drift_lines(review, drift)
         yield ()
-    listing = FlatListing(review.veil(), _MARGIN)
+    listing = ListingCache(review.veil(), _MARGIN)
     for change in by_importance(review):
         yield from listed_lines(review, change, listing)
         yield ()
@@ -73,7 +76,7 @@ def item_text(review: Review, item: Item) -> str:
     return joined(line.line for line in item_lines(review, item, WHOLE))
 
 
-def listed_lines(review: Review, change: Change, listing: FlatListing | None = None) -> list[Line]:
+def listed_lines(review: Review, change: Change, listing: ListingCache | None = None) -> list[Line]:
     """A check reads its data source in every plan, so the data is shown only if a check fails."""
     lines = change_lines(review, change, listing)
     if change.reason is not Reason.IN_CHECK:
@@ -84,13 +87,25 @@ def listed_lines(review: Review, change: Change, listing: FlatListing | None = N
     return lines[: 1 + len(list(remarks(review, change)))]
 
 
-def change_lines(review: Review, change: Change, listing: FlatListing | None = None) -> list[Line]:
+def change_lines(review: Review, change: Change, listing: ListingCache | None = None) -> list[Line]:
     symbol, ending = _around_name(kind_of(change), fate(change))
     lines: list[Line] = [(symbol, Span(review.name(change.address), Role.HEADING), ending)]
     lines += [(_MARGIN, span) for span in remarks(review, change)]
-    quick = listing and not has_marks(change) and listing.lines(change)
-    lines += quick or [(_MARGIN, *line.line) for line in change_diff(review, change, WHOLE)]
+    cached = listing and _cached_lines(change, listing)
+    lines += cached or [(_MARGIN, *line.line) for line in change_diff(review, change, WHOLE)]
     return lines + indented(generated_lines(review, change), _INDENT) if change.generated else lines
+
+
+def _cached_lines(change: Change, listing: ListingCache) -> list[Line]:
+    if change.action is Action.CREATE and isinstance(change.before, Null):
+        edit, value = Edit.ADDED, change.after
+    elif change.action is Action.DELETE:
+        edit, value = Edit.REMOVED, change.before
+    else:
+        return []
+    return (
+        listing.lines(edit, value) if type(value) is ObjectValue and not has_marks(change) else []
+    )
 
 
 @cache

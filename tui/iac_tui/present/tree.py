@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.plans.model import Change
-from iac_tui.present.diff.flat import FlatListing
+from iac_tui.present.diff.whole import ListingCache
 from iac_tui.present.grouping import Grouper, Grouping, Row, parent
 from iac_tui.present.items import item_title
 from iac_tui.present.kinds import Kind, kinds_of
@@ -80,8 +80,8 @@ class ChangeTree:
         return self._narrowed[2]
 
     @cached_property
-    def _listing(self) -> FlatListing:
-        return FlatListing(self._review.veil(), Span(""))
+    def _listing(self) -> ListingCache:
+        return ListingCache(self._review.veil(), Span(""))
 
     def _text(self, item: Item) -> str:
         text = self._texts.get(id(item))

@@ -16,12 +16,12 @@ _NARROWEST_FOR_TWO = 40
 
 
 @cache
-def sign(edit: Edit, depth: int) -> Span:
+def _sign(edit: Edit, depth: int) -> Span:
     return Span(f"{'  ' * depth}{edit.symbol} ", edit.role)
 
 
 @cache
-def equals(padding: int) -> Span:
+def _equals(padding: int) -> Span:
     return Span(" " * padding + " = ", Role.MUTED)
 
 
@@ -57,9 +57,9 @@ def _secret(row: Row) -> Place | None:
 
 def _line(row: Row, edit: Edit, value: Line, *, notes: bool = True) -> Line:
     spot = row.spot
-    line = (sign(edit, spot.depth), *spot.label)
+    line = (_sign(edit, spot.depth), *spot.label)
     if spot.label and value:
-        line += (Span(" ") if row.text and row.fold else equals(spot.padding),)
+        line += (Span(" ") if row.text and row.fold else _equals(spot.padding),)
     said = (FORCES, *spot.notes) if spot.forcing else spot.notes
     return (
         (*line, *value, _BEFORE_NOTES, *separated(said, ", ")) if notes and said else line + value

@@ -5,13 +5,15 @@ import re
 from msgspec.structs import replace
 
 from iac_core.masking.encoded import Decoded, decoded
-from iac_core.values.marks import unmark
-from iac_core.values.model import MappingValue, Null, ObjectValue, SequenceValue, Value
+from iac_core.values.model import MappingValue, Marked, Null, ObjectValue, SequenceValue, Value
 from iac_core.values.rebuild import without_marks
 from iac_tui.present.diff import labels
 from iac_tui.present.diff.documents import Document, document, may_be_json
 from iac_tui.present.diff.rows import Edit, Sheet, Spot
 from iac_tui.present.diff.text import show_text
+from iac_tui.present.diff.veil import Veil
+from iac_tui.present.diff.words import LONG, escaped
+from iac_tui.present.lines import Line, Span
 
 DEEPEST = 32
 """Below this many levels a value is written on one line, since indenting has stopped helping."""
@@ -32,11 +34,21 @@ def decoded_from(sheet: Sheet, spot: Spot, value: Value) -> Decoded | None:
     return None if spot.veil.secrets_in(value) and not spot.veil.secrets_in(inside.text) else inside
 
 
+def plain_string(veil: Veil, edit: Edit, value: str) -> Line | None:
+    """The commonest value: a short string with nothing to mask, parse or break into lines."""
+    if len(value) > LONG or "\n" in value or may_be_json(value):
+        return None
+    return None if veil.secrets_in(value) else (Span(f'"{escaped(value)}"', edit.role),)
+
+
 def show(sheet: Sheet, spot: Spot, edit: Edit, value: Value) -> None:
     if spot.place == sheet.view.revealed and spot.revealed is None:
         spot, value = spot.unveiled(), without_marks(value)
     if inside := decoded_from(sheet, spot, value):
         spot, value = spot.noting(f"decoded from {inside.encoding}"), inside.text
+    if type(value) is str and (line := plain_string(spot.veil, edit, value)):
+        sheet.value(spot, edit, line)
+        return
     if isinstance(value, str) and not spot.veil.hides(value):
         found = document_in(spot, value) if may_be_json(value) else None
         if found is None:
@@ -60,15 +72,20 @@ def show_parts(sheet: Sheet, spot: Spot, edit: Edit, value: SequenceValue | Mapp
             lambda n: show(sheet, labels.element_spot(spot, value, n), edit, value.items[n]),
         )
         return
-    keys, unset = sorted(value.items), []
-    if isinstance(value, ObjectValue) and not spot.in_document:
-        unset = [key for key in keys if is_null(value.items[key])]
-        keys = [key for key in keys if not is_null(value.items[key])]
+    keys = listed_keys(spot, value)
+    unset = sorted(value.items.keys() - keys) if len(keys) < len(value.items) else []
     show_entries(sheet, spot, edit, value, keys, "attribute")
     # Where nothing can be unfolded, nulls are listed only in a nested object that has no more.
     wanted = unset and not (sheet.view.whole and (keys or spot.depth < 0))
     if wanted and (sheet.view.whole or sheet.fold(spot, "null", f"{len(unset):,} null")):
         show_entries(sheet, spot, edit, value, unset, "null")
+
+
+def listed_keys(spot: Spot, value: MappingValue) -> list[str]:
+    """An object's null attributes are left out at first."""
+    if isinstance(value, ObjectValue) and not spot.in_document:
+        return sorted([key for key, item in value.items.items() if not is_null(item)])
+    return sorted(value.items)
 
 
 def show_entries(
@@ -83,4 +100,4 @@ def show_entries(
 
 
 def is_null(value: Value) -> bool:
-    return isinstance(unmark(value)[0], Null)
+    return type(value.value if type(value) is Marked else value) is Null

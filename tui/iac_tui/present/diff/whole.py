@@ -1,16 +1,18 @@
 """The diff of a whole object or output."""
 
 from collections.abc import Iterable
+from functools import cache
 
-from iac_core.values.model import MappingValue, Null, Value
+from iac_core.values.model import MappingValue, Null, ObjectValue, Value
 from iac_core.values.paths import Path
+from iac_tui.present.diff import labels
 from iac_tui.present.diff.compare import compare, compare_entries
 from iac_tui.present.diff.layout import lay_out
-from iac_tui.present.diff.listing import show, show_parts
+from iac_tui.present.diff.listing import listed_keys, plain_string, show, show_parts
 from iac_tui.present.diff.rows import Edit, Sheet, Spot, forcing_tree
 from iac_tui.present.diff.veil import Veil
-from iac_tui.present.lines import Span
-from iac_tui.present.view import DiffLine, View
+from iac_tui.present.lines import Line, Span
+from iac_tui.present.view import WHOLE, DiffLine, View
 
 
 def object_diff(
@@ -44,3 +46,32 @@ def named_diff(
     elif after is not None:
         show(sheet, spot, Edit.ADDED, after)
     return lay_out(sheet.rows, view)
+
+
+class ListingCache:
+    """Remembers the lines of attributes, since the objects of a plan mostly repeat each other."""
+
+    def __init__(self, veil: Veil, margin: Span) -> None:
+        self._root = Spot(veil, depth=-1)
+        self._margin = margin
+        self._width = cache(labels.name_width)
+        self._known: dict[tuple[object, ...], list[Line]] = {}
+
+    def lines(self, edit: Edit, value: ObjectValue) -> list[Line]:
+        """The whole view of an object with no marks that is added or removed."""
+        keys, veil = tuple(listed_keys(self._root, value)), self._root.veil
+        width = self._width(keys)
+        lines: list[Line] = []
+        for key in keys:
+            item = value.items[key]
+            # Plain strings are often all different, but what stands before them is the same.
+            text = plain_string(veil, edit, item) if type(item) is str else None
+            signature = (edit, key, width) if text else (edit, key, width, type(item), item)
+            known = self._known.get(signature)
+            if known is None:
+                sheet = Sheet(WHOLE)
+                show(sheet, labels.entry_spot(self._root, value, key, width), edit, item)
+                laid = [(self._margin, *line.line) for line in lay_out(sheet.rows, WHOLE)]
+                known = self._known[signature] = [laid[0][: -len(text)]] if text else laid
+            lines += [known[0] + text] if text else known
+        return lines

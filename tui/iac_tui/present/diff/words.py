@@ -79,9 +79,13 @@ def spans(pieces: Pieces, edit: Edit, *, quoted: bool, shorten: bool = False) ->
     return (quote, *line, quote) if quoted else tuple(line)
 
 
+def escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"')
+
+
 def _written(text: str, role: Role, quoted: bool, changed: bool) -> Line:
     if quoted:
-        text = text.replace("\\", "\\\\").replace('"', '\\"')
+        text = escaped(text)
     elif not changed:
         text = text.replace("\t", "    ")
     return uncovered(text.replace(" ", "·") if changed and text.isspace() else text, role)
