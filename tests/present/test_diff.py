@@ -13,15 +13,14 @@ from iac_tui.present.details import change_diff
 from iac_tui.present.diff.veil import Veil
 from iac_tui.present.diff.whole import object_diff
 from iac_tui.present.lines import Role, joined, plain
-from iac_tui.present.review import Review
 from iac_tui.present.view import View
 from iac_tui.present.wrapping import line_width
-from tests.support.changes import change, plan_of, secret, set_of_items, value
+from tests.support.changes import change, plan_of, review_of, secret, set_of_items, value
 
 
 def lines_of(before, after, view=None):
     planned = change({"a": before}, {"a": after})
-    return change_diff(Review(plan_of(planned)), planned, view or View())
+    return change_diff(review_of(plan_of(planned)), planned, view or View())
 
 
 def text_of(lines):

@@ -33,10 +33,9 @@ from iac_tui.present.diff.matching import common
 from iac_tui.present.lines import Role, joined, plain
 from iac_tui.present.markdown import plan_markdown
 from iac_tui.present.plan_text import change_lines, item_text, plan_lines
-from iac_tui.present.review import Review
 from iac_tui.present.tree import Arrangement, ChangeTree
 from iac_tui.present.view import View
-from tests.support.changes import change, plan_of, replacement, secret, value
+from tests.support.changes import change, plan_of, replacement, review_of, secret, value
 
 BITS = [
     "a",
@@ -140,7 +139,7 @@ def test_any_two_different_values_give_a_visible_difference(seed):
         before = some_value(chance)
         after = nudged(chance, before)
         planned = change({"a": before}, {"a": after})
-        lines = change_diff(Review(plan_of(planned)), planned, View(whole=True))
+        lines = change_diff(review_of(plan_of(planned)), planned, View(whole=True))
         text = joined(line.line for line in lines)
         assert text.replace("\n", "").isprintable()
         assert tells_a_difference(lines) != same(before, after), (before, after, text)
@@ -148,11 +147,11 @@ def test_any_two_different_values_give_a_visible_difference(seed):
     assert compared > 1_000
 
 
-def test_the_quick_listing_prints_what_the_full_diff_does():
+def test_the_cached_listing_prints_what_the_full_diff_does():
     chance = random.Random(5)
     objects = [{key: some_value(chance) for key in ("a", "long_name", "é x")} for _ in range(300)]
     changes = [change(*[None, item][:: chance.choice([1, -1])]) for item in objects]
-    review = Review(plan_of(*changes))
+    review = review_of(plan_of(*changes))
     blocks = joined(plan_lines(review)).split("\n\n")[: len(changes)]
     assert sorted(blocks) == sorted(joined(change_lines(review, c))[:-1] for c in changes)
 
@@ -227,6 +226,6 @@ def test_no_secret_appears_in_anything_meant_for_people(seed):
             ),
             diagnostics=(Diagnostic(Severity.WARNING, f"Saw {old}", new),),
         )
-        for text in everything_people_see(Review(plan)):
+        for text in everything_people_see(review_of(plan)):
             assert "QZX" not in text, (old, new)
             assert "H4sI" not in text, (old, new)

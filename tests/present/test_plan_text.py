@@ -9,8 +9,7 @@ from iac_core.plans.model import Action, Importing, OutputChange, PlanMode, Plan
 from iac_core.state.model import CheckResult, State, StoredObject
 from iac_core.values.model import UNKNOWN
 from iac_tui.present.markdown import plan_markdown
-from iac_tui.present.review import Review
-from tests.support.changes import PROVIDER, change, plan_of, printed, replacement, secret
+from tests.support.changes import PROVIDER, change, plan_of, printed, replacement, review_of, secret
 
 DRIFT = change({"ip": "10.0.0.1"}, {"ip": "10.0.0.2"}, address="vm.web")
 MARKED = change(
@@ -64,7 +63,7 @@ def test_null_that_is_read_back_as_empty_is_not_called_a_change_outside():
     respelt = change({"tags": None, "rule": [{"to": None}]}, {"tags": {}, "rule": [{"to": []}]})
     tagged = change({"tags": {}}, {"tags": {"Tier": "app"}})
     assert "outside" not in printed(tagged, drift=(respelt,))
-    assert Review(plan_of(drift=(respelt,))).totals.drift == 0
+    assert review_of(plan_of(drift=(respelt,))).totals.drift == 0
     assert "outside" in printed(drift=(respelt,), options=PlanOptions(PlanMode.REFRESH_ONLY))
     assert "outside" in printed(drift=(change({"tags": None}, {"tags": {"a": ""}}),))
 
@@ -175,7 +174,7 @@ def test_user_text_cannot_break_out_of_markdown():
         change(None, {"a": hostile}, address='thing.one["``` <b>"]', importing=Importing(hostile)),
         diagnostics=(Diagnostic(Severity.WARNING, hostile, hostile),),
     )
-    tokens = MarkdownIt().parse(plan_markdown(Review(plan)))
+    tokens = MarkdownIt().parse(plan_markdown(review_of(plan)))
     outside = "".join(token.content for token in tokens if token.type != "fence")
     assert outside == (
         "Plan: 1 to create, 1 to import.Errors and warnings"
@@ -184,7 +183,7 @@ def test_user_text_cannot_break_out_of_markdown():
 
 
 def test_markdown_colours_lines_by_their_sign_and_not_by_their_text():
-    text = plan_markdown(Review(plan_of(change({"y": "- kept\n# a"}, {"y": "- kept\n# b"}))))
+    text = plan_markdown(review_of(plan_of(change({"y": "- kept\n# a"}, {"y": "- kept\n# b"}))))
     first_columns = {line.split("│ ")[1]: line[0] for line in text.splitlines() if "│" in line}
     assert first_columns == {"- kept": " ", "# a": "-", "# b": "+"}
 
@@ -203,6 +202,6 @@ def test_the_data_of_a_check_is_shown_only_when_a_check_fails(status):
         None, {"body": "a long page"}, Action.READ, "data.http.up", reason=Reason.IN_CHECK
     )
     plan = plan_of(read, checks=(CheckResult("check", "check.up", status),))
-    for text in printed(read, checks=plan.checks), plan_markdown(Review(plan)):
+    for text in printed(read, checks=plan.checks), plan_markdown(review_of(plan)):
         assert "data.http.up" in text
         assert ("a long page" in text) == (status == "fail")

@@ -12,12 +12,11 @@ from iac_tui.present.confirmation import confirmation_lines
 from iac_tui.present.details import item_lines
 from iac_tui.present.lines import Role, joined
 from iac_tui.present.results import result_lines
-from iac_tui.present.review import Review
-from tests.support.changes import change, plan_of, printed, replacement, secret
+from tests.support.changes import change, plan_of, printed, replacement, review_of, secret
 
 
 def confirmation(*changes):
-    return joined(confirmation_lines(Review(plan_of(*changes))))
+    return joined(confirmation_lines(review_of(plan_of(*changes))))
 
 
 def signed(text):
@@ -146,6 +145,6 @@ def test_imports_moves_and_forgets_are_in_the_confirmation():
 
 def test_an_unchanged_line_that_begins_with_a_dash_is_not_a_deletion():
     planned = change({"y": "# one\n- kept\n"}, {"y": "# two\n- kept\n"})
-    lines = [line.line for line in item_lines(Review(plan_of(planned)), planned)]
+    lines = [line.line for line in item_lines(review_of(plan_of(planned)), planned)]
     [kept] = [line for line in lines if "- kept" in joined([line])]
     assert Role.DELETE not in {span.role for span in kept}

@@ -2,7 +2,8 @@ import pytest
 
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.results import ApplyResult, Ending, Outcome
-from iac_core.state.model import StoredObject, StoredOutput
+from iac_core.state.model import State, StoredObject, StoredOutput
+from iac_core.state.secrets import collect_output_secrets
 from iac_core.values.model import UNKNOWN, MapValue, null
 from iac_core.values.types import NUMBER, STRING, list_of, map_of, object_of, set_of
 from iac_tui.present.console import outputs_text, value_text
@@ -32,7 +33,9 @@ def test_values_print_as_the_console_of_opentofu_prints_them(given, expected):
 
 def test_a_sensitive_output_is_masked_in_the_others_too():
     outputs = {"url": StoredOutput("db://hunter-two@x"), "key": StoredOutput("hunter-two", True)}
-    assert outputs_text(outputs) == 'key = <sensitive>\nurl = "db://(sensitive value)@x"'
+    secrets = Secrets()
+    collect_output_secrets(State(outputs=outputs), secrets)
+    assert outputs_text(outputs, secrets) == 'key = <sensitive>\nurl = "db://(sensitive value)@x"'
 
 
 def test_an_object_of_the_state_is_listed_with_its_secrets_masked():

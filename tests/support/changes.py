@@ -3,7 +3,9 @@
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Action, Change, Plan, PlanOptions
+from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.values.model import NULL, SENSITIVE, Marked, ObjectValue, TupleValue, type_of
 from iac_core.values.sets import make_set
 from iac_tui.present.lines import joined
@@ -47,5 +49,12 @@ def plan_of(*changes, options=None, **fields):
     return Plan(options or PlanOptions(), changes, **fields)
 
 
+def review_of(plan):
+    """With the plan's secrets collected, as the engine returns it."""
+    secrets = Secrets()
+    collect_plan_secrets(plan, secrets)
+    return Review(plan, secrets)
+
+
 def printed(*changes, **fields):
-    return joined(plan_lines(Review(plan_of(*changes, **fields))))
+    return joined(plan_lines(review_of(plan_of(*changes, **fields))))

@@ -8,8 +8,10 @@ from iac_core.diagnostics import reported
 from iac_core.engine.job import Job
 from iac_core.plans.model import Plan
 from iac_core.plans.saved import decode_plan, encode_plan, is_saved_plan
+from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.state.file import decode_state
 from iac_core.state.model import State
+from iac_core.state.secrets import collect_output_secrets
 
 _OPENING = 400
 """How far into a JSON file the keys are that tell what it is."""
@@ -34,20 +36,21 @@ def open_plan(job: Job, path: Path) -> Plan:
 def _plan_in(job: Job, data: bytes, name: str) -> Plan:
     if is_saved_plan(data) or is_sealed(data):
         plan = decode_plan(job.site.encryption.plan.open(data), name)
-        for secret in plan.remote_secrets:
-            job.run.secrets.add_unmarked(secret)
-        return plan
+    else:
+        from iac_core.plans.json_import import plan_from_json
 
-    from iac_core.plans.json_import import plan_from_json
-
-    return plan_from_json(data, name)
+        plan = plan_from_json(data, name)
+    collect_plan_secrets(plan, job.run.secrets)
+    return plan
 
 
 def read_state(job: Job, data: bytes, name: str) -> State:
     """A state that the user hands over may be in the clear, even where states are encrypted."""
     if is_sealed(data):
         data = job.site.encryption.state.open(data)
-    return decode_state(data, name)
+    state = decode_state(data, name)
+    collect_output_secrets(state, job.run.secrets)
+    return state
 
 
 def read_state_file(job: Job, path: Path) -> State:

@@ -21,6 +21,7 @@ from iac_core.lifecycle.outputs import store_output
 from iac_core.planning.preflight import check_options
 from iac_core.planning.unmatched import unmatched
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
+from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.state.model import State
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_a
         else:
             plan, _ = await plan_once(job, configuration, state, options)
     await asyncio.to_thread(site.remote_secrets.learn_stored, state)
+    collect_plan_secrets(plan, job.run.secrets)
     return replace(
         plan,
         remote_secrets=tuple(site.remote_secrets.found),

@@ -22,6 +22,7 @@ from iac_core.engine.errors import MissingVariables
 from iac_core.engine.settings import Settings
 from iac_core.masking.secrets import Secrets
 from iac_core.state.model import State
+from iac_core.state.secrets import collect_output_secrets
 from iac_core.values.model import Value
 
 if TYPE_CHECKING:
@@ -120,9 +121,7 @@ class Site:
     def state(self, store: Store) -> State:
         """With whatever a killed run left in its journal."""
         state = store.recover(self.diagnostics)
-        for output in state.outputs.values():
-            if output.sensitive:
-                self._secrets.add_all(output.value)
+        collect_output_secrets(state, self._secrets)
         return state
 
     @cached_property

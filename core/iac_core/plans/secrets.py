@@ -17,6 +17,8 @@ def collect_plan_secrets(plan: Plan, secrets: Secrets) -> None:
             secrets.add_all(output.after)
     for value in plan.variables.values():
         secrets.collect(value)
+    for secret in plan.remote_secrets:
+        secrets.add_unmarked(secret)
 
 
 def has_marks(change: Change) -> bool:

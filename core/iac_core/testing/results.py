@@ -10,9 +10,14 @@ from msgspec import Struct
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostic
-from iac_core.evaluation.schemas import Schemas
+from iac_core.evaluation.schemas import Schemas, resource_schema
+from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Plan
+from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.state.model import State
+from iac_core.state.objects import decode_object
+from iac_core.state.secrets import collect_output_secrets
+from iac_core.values.model import Value
 
 
 class Verdict(Enum):
@@ -34,6 +39,22 @@ class Evidence(Struct, frozen=True):
     subject: Plan | State
     configuration: Configuration
     schemas: Schemas
+
+    def collect_secrets(self, secrets: Secrets) -> None:
+        if isinstance(self.subject, Plan):
+            collect_plan_secrets(self.subject, secrets)
+            return
+        collect_output_secrets(self.subject, secrets)
+        for value in self.values_of(self.subject).values():
+            secrets.collect(value)
+
+    def values_of(self, state: State) -> dict[ObjectAddress, Value]:
+        values = {}
+        for at, stored in state.objects.items():
+            name = at.instance.resource
+            schema = resource_schema(self.schemas, stored.provider.source, name, None)
+            values[at] = decode_object(stored, schema.block)
+        return values
 
 
 class RunResult(Struct, frozen=True):

@@ -79,6 +79,7 @@ class _FilePlayer:
                 if self._bench.verbose:
                     schemas = self._bench.surroundings.host.schemas
                     evidence = Evidence(subject, trial.configuration, schemas)
+                    evidence.collect_secrets(self._bench.run.secrets)
         masked = tuple(map(self._bench.run.secrets.mask_diagnostic, diagnostics))
         return RunResult(block.name, verdict, masked, evidence)
 

@@ -10,7 +10,7 @@ from iac_core import LANGUAGE_VERSION, VERSION
 from iac_core.addresses.resources import InstanceAddress, Mode
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import StoredOutput
@@ -61,7 +61,7 @@ def _action(action: Action) -> str:
 
 
 class JsonPrinter(Printer):
-    def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
         super().__init__(invocation, secrets)
         self._stopwatches = Stopwatches()
         self.labels: dict[str, str] = {}

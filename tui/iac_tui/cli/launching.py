@@ -18,10 +18,10 @@ def launch(
     try:
         options = plan_options(invocation, mode)
     except DiagnosticError as failure:
-        from iac_core.masking.secrets import Secrets
+        from iac_core.masking.mask import NO_SECRETS
         from iac_tui.cli.printer import Printer
 
-        Printer(invocation, Secrets()).diagnostics(failure.diagnostics)
+        Printer(invocation, NO_SECRETS).diagnostics(failure.diagnostics)
         return 1
 
     from iac_tui.app import run_app

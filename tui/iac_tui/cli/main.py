@@ -143,11 +143,11 @@ def _not_a_command(words: Sequence[str], terminal: Terminal) -> int:
 def _refuse_in_json(invocation: Invocation, mistake: UsageError) -> int:
     """A program that reads the stream does not look at standard error."""
     from iac_core.diagnostics import error
-    from iac_core.masking.secrets import Secrets
+    from iac_core.masking.mask import NO_SECRETS
     from iac_tui.cli.json_printer import JsonPrinter
 
     failure = error("Invalid command line", str(mistake))
-    JsonPrinter(invocation, Secrets()).diagnostics(failure.diagnostics)
+    JsonPrinter(invocation, NO_SECRETS).diagnostics(failure.diagnostics)
     return 1
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.backends.workspaces import data_dir
 from iac_core.diagnostics import Diagnostic
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import NO_SECRETS, Mask
 from iac_core.values.rebuild import without_marks
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.lines import Line, Role, Span, joined, text_lines
@@ -36,7 +36,7 @@ def stopping_text(*, hard: bool) -> str:
 
 
 class Printer:
-    def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
         self._invocation = invocation
         self._reveals = invocation.arguments.on("show-sensitive")
         self._arguments = invocation.arguments
@@ -137,7 +137,7 @@ class Printer:
         from iac_tui.present.objects import object_lines
         from iac_tui.present.view import WHOLE
 
-        secrets = Secrets() if self._reveals else self._secrets
+        secrets = NO_SECRETS if self._reveals else self._secrets
         for at in shown:
             value = without_marks(values[at]) if self._reveals else values[at]
             title, *rest = object_lines(at, state.objects[at], value, secrets, WHOLE)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from iac_core.hcl.quoting import closing_marker
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import NO_SECRETS, Mask
 from iac_core.state.model import StoredOutput
 from iac_core.values.literal import literal_text
 from iac_core.values.model import MappingValue, Null, SequenceValue, Value, type_of
@@ -14,28 +14,24 @@ from iac_tui.present.lines import safe
 from iac_tui.present.types import type_text
 
 
-def value_text(value: Value, secrets: Secrets | None = None) -> str:
+def value_text(value: Value, secrets: Mask = NO_SECRETS) -> str:
     """It may hold newlines and tabs, but no other control character."""
-    return _text(value, "", Secrets() if secrets is None else secrets)
+    return _text(value, "", secrets)
 
 
-def result_text(result: Value | Type, secrets: Secrets) -> str:
+def result_text(result: Value | Type, secrets: Mask) -> str:
     return type_text(result) if isinstance(result, Type) else value_text(result, secrets)
 
 
-def outputs_text(outputs: Mapping[str, StoredOutput], secrets: Secrets | None = None) -> str:
+def outputs_text(outputs: Mapping[str, StoredOutput], secrets: Mask = NO_SECRETS) -> str:
     """With no final newline."""
-    secrets = Secrets() if secrets is None else secrets
-    for output in outputs.values():
-        if output.sensitive:
-            secrets.add_all(output.value)
     return "\n".join(
         f"{safe(name)} = {'<sensitive>' if output.sensitive else value_text(output.value, secrets)}"
         for name, output in sorted(outputs.items())
     )
 
 
-def _text(value: Value, indent: str, secrets: Secrets) -> str:
+def _text(value: Value, indent: str, secrets: Mask) -> str:
     inner = indent + "  "
     if isinstance(value, str):
         text = secrets.mask(value)

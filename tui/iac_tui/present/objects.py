@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.masking.mask import Mask
 from iac_core.masking.parts import marked_parts
-from iac_core.masking.secrets import Secrets
 from iac_core.state.model import StoredObject
 from iac_core.values.model import Value
 from iac_tui.present.addresses import address_text
@@ -19,23 +19,22 @@ def object_lines(
     address: ObjectAddress,
     stored: StoredObject,
     value: Value,
-    secrets: Secrets,
+    secrets: Mask,
     view: View = DEFAULT_VIEW,
 ) -> list[DiffLine]:
     body = object_body(stored, value, secrets, view)
     return prose([object_title(address, stored, secrets)], view) + body
 
 
-def object_title(address: ObjectAddress, stored: StoredObject, secrets: Secrets) -> Line:
+def object_title(address: ObjectAddress, stored: StoredObject, secrets: Mask) -> Line:
     name = Span(address_text(address, secrets), Role.HEADING)
     tainted = Span("  tainted: the next apply replaces it", Role.WARNING)
     return (name, tainted) if stored.tainted else (name,)
 
 
 def object_body(
-    stored: StoredObject, value: Value, secrets: Secrets, view: View, dependents: Sequence[str] = ()
+    stored: StoredObject, value: Value, secrets: Mask, view: View, dependents: Sequence[str] = ()
 ) -> list[DiffLine]:
-    secrets.collect(value)
     facts = [secrets.mask(str(stored.provider))]
     if stored.dependencies:
         facts.append(f"depends on {', '.join(stored.dependencies)}")

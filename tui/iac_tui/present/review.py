@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.diagnostics import Diagnostic
+from iac_core.masking.mask import NO_SECRETS, Mask
 from iac_core.masking.parts import secret_parts
-from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Action, Change, OutputChange, Plan, Reason
+from iac_core.plans.secrets import has_marks
 from iac_core.state.model import CheckResult
-from iac_core.values.model import MARKS, flags_of
 from iac_tui.present.addresses import address_text
 from iac_tui.present.diff.veil import Veil
 from iac_tui.present.drift import DriftLinks, notable_drift
@@ -36,14 +36,14 @@ class Review:
     def __init__(
         self,
         plan: Plan,
-        secrets: Secrets | None = None,
+        secrets: Mask = NO_SECRETS,
         held: Sequence[Change] = (),
         whole: Plan | None = None,
         in_use: Collection[ObjectAddress] = (),
     ) -> None:
         self.plan = plan
         self.whole = whole or plan
-        self.secrets = Secrets() if secrets is None else secrets
+        self.secrets = secrets
         self.held = held
         self.in_use = in_use
         """The objects whose destruction is held back only because a held object uses them."""
@@ -56,19 +56,6 @@ class Review:
         self.totals = totals_of(plan, drift)
         self._held = {id(change) for change in held}
         self._common_veil = Veil(self.secrets)
-        self._collect_secrets()
-
-    def _collect_secrets(self) -> None:
-        for change in (*self.plan.changes, *self.plan.drift, *self.held):
-            if has_marks(change):
-                for secret in secret_parts(change.before, change.after):
-                    self.secrets.add_all(secret)
-        for output in self.plan.outputs:
-            if output.was_sensitive or output.sensitive:
-                self.secrets.add_all(output.before)
-                self.secrets.add_all(output.after)
-        for value in self.plan.variables.values():
-            self.secrets.collect(value)
 
     def name(self, address: ObjectAddress | InstanceAddress) -> str:
         return address_text(address, self.secrets)
@@ -121,7 +108,3 @@ class Review:
             for cause in change.causes:
                 found.setdefault(cause, []).append(change)
         return found
-
-
-def has_marks(change: Change) -> bool:
-    return bool((flags_of(change.before) | flags_of(change.after)) & MARKS)

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ROOT, ObjectAddress, Target
+from iac_core.masking.mask import Mask
 from iac_core.masking.parts import marked_parts
-from iac_core.masking.secrets import Secrets
 from iac_core.state.model import State
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE, Value
@@ -40,7 +40,7 @@ class Entry(Struct, frozen=True, eq=False):
 
 class StateTree:
     def __init__(
-        self, state: State, values: Mapping[ObjectAddress, Value], secrets: Secrets, workspace: str
+        self, state: State, values: Mapping[ObjectAddress, Value], secrets: Mask, workspace: str
     ) -> None:
         self.workspace = workspace
         self.state = state

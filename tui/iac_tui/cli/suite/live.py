@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.text import Text
 
 from iac_core.events import Event
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.testing.results import CleanedUp, FileResult, News
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.suite.plain import PlainReport
@@ -24,7 +24,7 @@ class _Console(Console):
 
 
 class LiveReport(PlainReport):
-    def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
         super().__init__(invocation, secrets)
         self._suite = SuiteProgress(secrets)
         self._shown: list[Line] = []

@@ -3,11 +3,9 @@
 from collections import deque
 from collections.abc import Sequence
 
-from iac_core.evaluation.schemas import resource_schema
 from iac_core.events import Event
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.plans.model import Plan
-from iac_core.state.objects import decode_object
 from iac_core.testing.results import CleanedUp, Evidence, FileResult, News, SuiteResult
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.printer import Printer
@@ -22,7 +20,7 @@ def stopping_text(*, hard: bool) -> str:
 
 
 class PlainReport(Printer):
-    def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
         super().__init__(invocation, secrets)
         self.inbox: deque[News] = deque()
         """Filled by the engine's thread."""
@@ -60,13 +58,8 @@ class PlainReport(Printer):
 
             self.lines([(), *plan_lines(Review(subject, self._secrets))])
             return
-        values = {}
-        for at, stored in subject.objects.items():
-            name = at.instance.resource
-            schema = resource_schema(evidence.schemas, stored.provider.source, name, None)
-            values[at] = decode_object(stored, schema.block)
         self.lines([()])
-        self.state(subject, values)
+        self.state(subject, evidence.values_of(subject))
 
     def _cleaned_up(self, cleaned: CleanedUp) -> None:
         self.diagnostics(cleaned.diagnostics)

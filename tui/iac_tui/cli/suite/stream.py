@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import json
 
 from iac_core.events import Event
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.mask import Mask
 from iac_core.plans.model import Plan
 from iac_core.testing.results import (
     CleanedUp,
@@ -32,7 +32,7 @@ _COUNTS = {
 
 
 class JsonReport(JsonPrinter):
-    def __init__(self, invocation: Invocation, secrets: Secrets) -> None:
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
         super().__init__(invocation, secrets)
         self.inbox: deque[News] = deque()
 
