@@ -7,8 +7,8 @@ import pytest
 from iac_core.plans.json_import import plan_from_json
 from iac_tui.present.lines import joined
 from iac_tui.present.plan_text import plan_lines
-from iac_tui.present.review import Review
 from tests.support import peers
+from tests.support.changes import review_of
 from tests.support.command import iac_tui
 from tests.support.folders import write
 
@@ -169,7 +169,7 @@ def test_outputs_are_printed_as_opentofu_prints_them(folder, words):
 
 def test_the_json_of_opentofu_can_be_reviewed(folder):
     plan = plan_from_json(theirs(folder, "show", "-json", "theirs.plan").encode(), "plan.json")
-    text = joined(plan_lines(Review(plan)))
+    text = joined(plan_lines(review_of(plan)))
     assert text.endswith(
         "Plan: 1 to replace, 1 to destroy, 1 to update, 1 to create, 1 to import, 1 to move, "
         "1 to forget, 1 to change in sensitivity only, 1 to read, 4 outputs to change.\n"
