@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -69,6 +71,7 @@ def test_a_read_that_is_not_known_is_reported_and_not_guessed(tmp_path, folder):
     (warning,) = repository.warnings
     assert str(warning.range) == "a/main.tf:4"
     assert '"after"' in warning.detail
+    assert "no value yet: unset" in warning.detail
     assert repository.needs("a") == ()
     repository = loaded(tmp_path, {"iac-tui.toml": 'roots.a.after = ["y"]'})
     assert (repository.needs("a"), repository.warnings) == (("y",), ())
@@ -116,3 +119,16 @@ def test_two_roots_on_one_state_are_refused_by_name_and_line(tmp_path):
     other = LOCAL.replace("{}", '{ path = "../x/terraform.tfstate" }')
     detail = refusal(tmp_path, TWO | {"y/main.tf": other}).detail
     assert '"x" (x/main.tf:2) and "y" (y/main.tf:2)' in detail
+
+
+def test_a_backend_that_is_not_supported_is_a_mistake_of_that_root(tmp_path):
+    roots = loaded(tmp_path, TWO | {"y/main.tf": LOCAL.replace("local", "gcs")}).roots
+    assert [str(each.range) for each in roots["y"].diagnostics] == ["y/main.tf:2"]
+    assert roots["x"].identity
+
+
+def test_expressions_may_be_nested_as_deeply_as_in_a_plan(tmp_path):
+    write(tmp_path, LOCAL + "locals { a = " + "[" * 900 + 'file("x")' + "]" * 900 + " }")
+    code = "from iac_tui.cli.main import main; main()"
+    out = subprocess.check_output([sys.executable, "-c", code, "roots", "-json"], cwd=tmp_path)
+    assert json.loads(out)["roots"][0]["diagnostics"] == []

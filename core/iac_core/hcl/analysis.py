@@ -35,12 +35,13 @@ def _find_free(node: Expression, bound: frozenset[str | None], found: list[Trave
         for child in rest:
             _find_free(child, bound | {node.key_name, node.value_name}, found)
     else:
-        for child in _inside(node):
+        for child in parts_of(node):
             if not isinstance(child, Literal):
                 _find_free(child, bound, found)
 
 
-def _inside(node: Expression) -> tuple[Expression, ...]:
+def parts_of(node: Expression) -> tuple[Expression, ...]:
+    """The expressions directly inside one, with a JSON string read as a template."""
     if not isinstance(node, JsonString):
         return children(node)
     try:

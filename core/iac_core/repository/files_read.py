@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from iac_core.diagnostics import DiagnosticError, Source
-from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.analysis import free_traversals, parts_of
 from iac_core.hcl.context import Context, WithNames, with_names
 from iac_core.hcl.files import parse_template, read_source
 from iac_core.hcl.nodes import Call, Expression, For, Template
-from iac_core.repository.folders import Folder, parts_of
+from iac_core.repository.folders import Folder
 from iac_core.repository.model import FilesRead
 from iac_core.repository.reads import REMOTE_STATE
 from iac_core.repository.scope import Scope, instances, text_of, value_or_unknown

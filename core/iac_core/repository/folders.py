@@ -13,12 +13,11 @@ from iac_core.config.files import Files
 from iac_core.config.module import Module
 from iac_core.config.resources import MODES
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Source, collecting
-from iac_core.hcl.analysis import as_template
 from iac_core.hcl.body import Block, Body, BodySpec
 from iac_core.hcl.files import parse_file
 from iac_core.hcl.json_body import JsonBody
 from iac_core.hcl.native_body import NativeBody
-from iac_core.hcl.nodes import Expression, JsonString, children
+from iac_core.hcl.nodes import Expression
 
 _REPEATED = BodySpec(blocks={"module": ("name",), **dict.fromkeys(MODES, ("type", "name"))})
 
@@ -76,16 +75,6 @@ class Folders:
 def called_folder(caller: Path, source: str) -> Path:
     """The folder that a local source names, with links followed."""
     return Path(os.path.realpath(os.path.normpath(caller / source.replace("\\", "/"))))
-
-
-def parts_of(node: Expression) -> tuple[Expression, ...]:
-    """The expressions directly inside one, with a JSON string read as a template."""
-    if not isinstance(node, JsonString):
-        return children(node)
-    try:
-        return (as_template(node),)
-    except DiagnosticError:
-        return ()
 
 
 def _written(body: Body) -> Iterator[Expression]:

@@ -18,7 +18,7 @@ from iac_core.repository.folders import Folders
 from iac_core.repository.manifest import Manifest, RootEntry, read_manifest
 from iac_core.repository.model import MANIFEST, Read, Repository, RootSpec
 from iac_core.repository.ordering import ordered
-from iac_core.repository.own_state import SettingsRefused, own_identity
+from iac_core.repository.own_state import SettingsRefused, declared_backend, own_identity
 from iac_core.repository.reads import Reader, describe
 from iac_core.repository.scope import root_scope
 from iac_core.repository.survey import Survey
@@ -36,7 +36,8 @@ def load_repository(
     """`variables` go to every root; a relative file among them is found from each root's folder.
 
     Raises `DiagnosticError` for a loop, for two roots on one state, and for a mistake in
-    `iac-tui.toml` or in a flag. A mistake in a root's files stays with that root.
+    `iac-tui.toml` or in a flag. A mistake in a root's files stays with that root. Expressions are
+    walked by recursion, so the caller gives its thread the room that planning needs.
     """
     top = top.resolve()
     Inputs.of_flags(top, [f for f in variables if not f.is_file or os.path.isabs(f.text)])
@@ -110,20 +111,16 @@ def _load_root(
     scope = root_scope(module, entry.folder, inputs, workspace or DEFAULT_WORKSPACE)
     survey.walk(scope)
     try:
-        identity = own_identity(entry, manifest, folder, scope, environ, workspace)
+        if (backend := declared_backend(entry, manifest, folder, scope, environ)) and workspace:
+            identity = own_identity(entry, backend, environ, workspace, warnings)
     except SettingsRefused:
         raise
     except DiagnosticError as failure:
-        if not survey.errors.has_errors:
-            warnings.warning(
-                "State not located",
-                f'It cannot be told where the root "{entry.name}" keeps its state, so no read is '
-                f"matched to it. {failure.diagnostics[0].detail} Settings that a backend leaves "
-                f'out come from "iac-tui init", or from "backend_config" in {MANIFEST}.',
-                failure.diagnostics[0].range,
-            )
+        survey.errors.extend(failure.diagnostics)
     if not entry.after:
-        warnings.extend(survey.unresolved)
+        unset = [variable.name for variable in inputs.missing(module)] if inputs else []
+        hint = f" Some of its variables have no value yet: {', '.join(unset)}." if unset else ""
+        warnings.extend(replace(each, detail=each.detail + hint) for each in survey.unresolved)
     named = [flag.text for flag in (*automatic_files(entry.folder), *flags) if flag.is_file]
     for name in (*named, *(each for each in entry.backend_config if "=" not in each)):
         survey.files.add(name)

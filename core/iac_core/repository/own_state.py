@@ -6,7 +6,7 @@ from iac_core.backends.declaration import Declaration
 from iac_core.backends.identity import StateIdentity, state_identity
 from iac_core.backends.record import read_record
 from iac_core.backends.setup import record_path
-from iac_core.diagnostics import DiagnosticError, error, pointing_at
+from iac_core.diagnostics import DiagnosticError, Diagnostics, error
 from iac_core.repository.discovery import declares_backend
 from iac_core.repository.folders import Folder
 from iac_core.repository.manifest import Manifest, RootEntry
@@ -18,39 +18,55 @@ class SettingsRefused(DiagnosticError):
     """The `backend_config` that `iac-tui.toml` gives does not fit the root's backend."""
 
 
-def own_identity(
-    entry: RootEntry,
-    manifest: Manifest,
-    folder: Folder,
-    scope: Scope,
-    environ: Mapping[str, str],
-    workspace: str,
-) -> StateIdentity:
-    """Raises `DiagnosticError` if that cannot be told."""
+def declared_backend(
+    entry: RootEntry, manifest: Manifest, folder: Folder, scope: Scope, environ: Mapping[str, str]
+) -> Declaration | None:
+    """With the settings that its block leaves out. None if it is in a file that does not parse.
+
+    Raises `DiagnosticError` for a mistake in the block.
+    """
     block = folder.module.backend
     if block is None:
-        if declares_backend(folder):
-            raise error("State not located", "Its backend is in a file that has a mistake.")
         if entry.backend_config and folder.module.is_whole:
             detail = f'The root "{entry.name}" has "backend_config", but no backend block.'
             raise _refusal(entry, manifest, detail)
-        return state_identity("local", {}, folder.path, environ, workspace)
+        return None if declares_backend(folder) else Declaration.of("local", {})
     declared = Declaration.read(block, scope)
-    if entry.backend_config:
-        try:
-            declared = declared.overridden(entry.backend_config, folder.path, scope)
-        except DiagnosticError as failure:
-            first = failure.diagnostics[0]
-            at = f" at {first.range}" if first.range else ""
-            detail = f'In "backend_config" of the root "{entry.name}"{at}: {first.detail}'
-            raise _refusal(entry, manifest, detail) from None
-    elif (record := read_record(record_path(folder.path, environ))) and record.was_made_from(
-        declared
-    ):
-        declared = record.declaration
-    with pointing_at(block.header):
-        settings = declared.settings.items
-        return state_identity(declared.type, settings, folder.path, environ, workspace)
+    if not entry.backend_config:
+        record = read_record(record_path(folder.path, environ))
+        if record and record.was_made_from(declared):
+            return Declaration(declared.type, record.declaration.settings, declared.range)
+        return declared
+    try:
+        return declared.overridden(entry.backend_config, folder.path, scope)
+    except DiagnosticError as failure:
+        first = failure.diagnostics[0]
+        at = f" at {first.range}" if first.range else ""
+        detail = f'In "backend_config" of the root "{entry.name}"{at}: {first.detail}'
+        raise _refusal(entry, manifest, detail) from None
+
+
+def own_identity(
+    entry: RootEntry,
+    backend: Declaration,
+    environ: Mapping[str, str],
+    workspace: str,
+    warnings: Diagnostics,
+) -> StateIdentity | None:
+    """None, with a warning, if the settings do not say where the state is."""
+    try:
+        return state_identity(
+            backend.type, backend.settings.items, entry.folder, environ, workspace
+        )
+    except DiagnosticError as failure:
+        warnings.warning(
+            "State not located",
+            f'It cannot be told where the root "{entry.name}" keeps its state, so no read is '
+            f"matched to it. {failure.diagnostics[0].detail} Settings that a backend leaves "
+            f'out come from "iac-tui init", or from "backend_config" in {MANIFEST}.',
+            backend.range,
+        )
+        return None
 
 
 def _refusal(entry: RootEntry, manifest: Manifest, detail: str) -> SettingsRefused:

@@ -13,6 +13,7 @@ from iac_core.backends.identity import LOCATING, StateIdentity, state_identity
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.config.blocks import Resource
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
+from iac_core.hcl.analysis import parts_of
 from iac_core.hcl.body import BodySpec
 from iac_core.hcl.context import Context
 from iac_core.hcl.nodes import (
@@ -25,7 +26,7 @@ from iac_core.hcl.nodes import (
     Subscript,
     Traversal,
 )
-from iac_core.repository.folders import Folder, parts_of
+from iac_core.repository.folders import Folder
 from iac_core.repository.model import Read
 from iac_core.repository.scope import Scope, instances, value_or_unknown
 from iac_core.values.marks import unmark

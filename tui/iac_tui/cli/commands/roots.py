@@ -3,11 +3,13 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from iac_core.config.inputs import VariableFlag
+from iac_core.engine.stack import deep_stacks
 from iac_core.masking.secrets import Secrets
 from iac_core.repository.loading import load_repository
 from iac_core.repository.model import Read, Repository
@@ -39,7 +41,9 @@ def _list(invocation: Invocation, printer: Printer) -> int:
         for name, text in arguments.given
         if name in ("var", "var-file")
     ]
-    repository = load_repository(top_for_command(folder), invocation.environ, variables)
+    with deep_stacks(), ThreadPoolExecutor(1) as thread:
+        top = top_for_command(folder)
+        repository = thread.submit(load_repository, top, invocation.environ, variables).result()
     names = select_roots(
         repository,
         invocation.environ,
