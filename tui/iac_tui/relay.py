@@ -20,6 +20,7 @@ class Relay:
         self._prompts = prompts
         self._terminal = terminal
         self._usual_mode: list[Any] | None = None
+        self._awaits_echo = False
 
     @property
     def pause(self) -> float:
@@ -30,12 +31,13 @@ class Relay:
     def is_mid_prompt(self) -> bool:
         """Progress that was printed now would bury a prompt, or be drawn over it."""
         asking = self._prompts.asking
-        return bool(self._usual_mode and asking and asking.is_mid_prompt)
+        return self._awaits_echo or bool(self._usual_mode and asking and asking.is_mid_prompt)
 
     def exchange(self) -> None:
         if (terminal := self._terminal) is None:
             return
         output, asking = self._prompts.poll(), self._prompts.asking
+        self._awaits_echo = False
         # The terminal may have been lost, which is no reason to abandon an apply.
         with suppress(OSError, termios.error):
             if asking and is_in_foreground(terminal):
@@ -48,6 +50,7 @@ class Relay:
             while asking and self._usual_mode and select.select([terminal], [], [], 0)[0]:
                 asking.type(key := os.read(terminal, 1))
                 if key in (b"", b"\n"):
+                    self._awaits_echo = bool(key)
                     break
 
     def release_keyboard(self) -> None:

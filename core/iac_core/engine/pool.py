@@ -194,14 +194,14 @@ class ProviderPool:
         instance.address = address
         self._retire(old + [i for i in unused if i.is_inherited])
         await self._check_schema(instance)
+        if self._keeps_spares and instance.process:
+            self._start_spare(source)
         instance.configured_at = time()
         complaints = list(await instance.provider.validate_configuration(config))
         if not errors_in(complaints):
             complaints += await instance.provider.configure(config)
         if not errors_in(complaints) and not instance.stopped:
             instance.config = config
-            if self._keeps_spares and instance.process:
-                self._start_spare(source)
         return instance.provider, complaints
 
     def _keeps(self, instance: _Instance, config: Value) -> bool:
