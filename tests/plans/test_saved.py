@@ -111,7 +111,8 @@ def comparable(part):
 
 @pytest.mark.parametrize("record", [PLAN, PLAN.options, CHANGE, *PLAN.outputs, *PLAN.diagnostics])
 def test_the_example_sets_every_field_so_that_none_can_go_unsaved(record):
-    assert [f.name for f in fields(record) if getattr(record, f.name) in (f.default, {})] == []
+    saved = [f for f in fields(record) if f.name != "module_outputs"]
+    assert [f.name for f in saved if getattr(record, f.name) in (f.default, {})] == []
 
 
 def test_a_plan_comes_back_as_it_was_saved():

@@ -76,6 +76,7 @@ class Applier:
         self._evaluator = Evaluator(
             graph, run, surroundings, purpose, self._existing, applying=True
         )
+        self._evaluator.planned_outputs = plan.module_outputs
         self._operations = Operations(
             self._evaluator, recorder, Provisioning(self._evaluator, local_exec)
         )

@@ -37,7 +37,15 @@ from iac_core.hcl.evaluate import evaluate
 from iac_core.masking.parts import leaves
 from iac_core.state.model import CheckResult
 from iac_core.values.marks import mark
-from iac_core.values.model import EPHEMERAL, SENSITIVE, UNKNOWN, Unknown, Value, flags_of
+from iac_core.values.model import (
+    EPHEMERAL,
+    SENSITIVE,
+    UNKNOWN,
+    Unknown,
+    Value,
+    flags_of,
+    is_wholly_known,
+)
 from iac_core.values.numbers import Real, is_infinite
 from iac_core.values.types import NUMBER, STRING
 
@@ -68,8 +76,6 @@ class Surroundings(Struct, frozen=True):
     """Is handed the root scope of each plan and apply, whose values fill in as that goes on."""
     under_test: bool = False
     """The root module is written to be called, so it may have ephemeral outputs."""
-    planned_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
-    """The modules' outputs that the plan knew, which its apply does not evaluate again."""
 
 
 def unknown_frame(scope: Scope, repetition: Repetition | None) -> Frame:
@@ -96,7 +102,8 @@ class Evaluator:
         self._purpose = purpose
         self._inputs = surroundings.inputs
         self._under_test = surroundings.under_test
-        self._planned_outputs = surroundings.planned_outputs
+        self.planned_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
+        """The modules' outputs that the plan knew, which its apply does not evaluate again."""
         self._instances = 0
         pure = not applying and purpose is not Purpose.CONSOLE
         self._library = Library(surroundings.folder, pure=pure, plan_time=surroundings.plan_time)
@@ -174,6 +181,15 @@ class Evaluator:
         address = InstanceAddress(frame.scope.address, node.address.resource, key)
         return Desired(node, address, frame, self.run, self.providers, self.checks)
 
+    def known_outputs(self) -> dict[tuple[ModuleAddress, str], Value]:
+        """The outputs of the modules below the root that are final, and may be kept."""
+        return {
+            (address, name): value
+            for address, scope in self.scope_at.items()
+            for name, value in scope.outputs.items()
+            if address.steps and is_wholly_known(value) and not flags_of(value) & EPHEMERAL
+        }
+
     def check_results(self) -> tuple[CheckResult, ...]:
         results = self.checks.results(self.graph.nodes, self.run.secrets.mask)
         return tuple(sorted(results, key=lambda result: result.address))
@@ -243,7 +259,7 @@ class Evaluator:
     def _output(self, node: OutputNode, scope: Scope) -> None:
         block = node.block
         self._judge(node, scope, "Output precondition failed", self.output_severity)
-        planned = self._planned_outputs
+        planned = self.planned_outputs
         value = planned.get((scope.address, block.name)) if planned else None
         if value is None:
             value = evaluate(block.expression, scope)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from iac_core.addresses.providers import ProviderAddress
-from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ModuleAddress
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, Severity
 from iac_core.evaluation.building import build_graph
@@ -40,7 +40,7 @@ from iac_core.providers.connection import Connection
 from iac_core.schema.layout import is_legacy, is_well_formed
 from iac_core.state.model import CheckResult, State
 from iac_core.state.values import StoredValues
-from iac_core.values.model import is_wholly_known
+from iac_core.values.model import Value, is_wholly_known
 
 
 def stored_providers(state: State) -> dict[ConfigAddress, set[ProviderAddress]]:
@@ -82,6 +82,7 @@ class Planner:
         self._surroundings = surroundings
         self._protected = protected
         self._outputs: dict[str, OutputChange] = {}
+        self._module_outputs: dict[tuple[ModuleAddress, str], Value] = {}
         self._checks: tuple[CheckResult, ...] = ()
         self._checked: set[Node] = set()
         self._excuses = Excuses()
@@ -148,6 +149,7 @@ class Planner:
             tuple(self._outputs[name] for name in sorted(self._outputs)),
             self._checks,
             prior_state=ledger.state,
+            module_outputs=self._module_outputs,
         )
 
     def _warn(self) -> None:
@@ -205,6 +207,8 @@ class Planner:
         if self._selection.is_partial:
             self._known += resources.instances()
         self._plan_outputs(evaluator)
+        if self._options.mode is PlanMode.NORMAL:
+            self._module_outputs = evaluator.known_outputs()
         self._checks = evaluator.check_results()
 
     def _plan_outputs(self, evaluator: Evaluator) -> None:

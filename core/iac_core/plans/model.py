@@ -6,7 +6,7 @@ from enum import Enum
 from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderAddress
-from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
+from iac_core.addresses.resources import InstanceAddress, ModuleAddress, ObjectAddress, Target
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Diagnostic, Range
 from iac_core.state.model import CheckResult, State
@@ -146,6 +146,8 @@ class Plan(Struct, frozen=True, eq=False):
     """The store's, if there was no state yet whose digest could tell it from another."""
     remote_secrets: tuple[Value, ...] = ()
     """Other states' sensitive outputs, which have no mark and must be masked all the same."""
+    module_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
+    """Those that are known, for the apply to keep. As in OpenTofu, a saved plan has none."""
 
     @property
     def errored(self) -> bool:

@@ -1,11 +1,11 @@
 """One run's configuration and variables, and the plans and applies made with them."""
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import Mode, ModuleAddress, ObjectAddress
+from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.applying.applier import Applier
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
@@ -23,7 +23,7 @@ from iac_core.testing.checkpoints import StateKeeper
 from iac_core.testing.memory import MemoryRecorder
 from iac_core.testing.results import News
 from iac_core.testing.stand_ins import StandIns
-from iac_core.values.model import EPHEMERAL, Value, flags_of, is_wholly_known
+from iac_core.values.model import Value
 
 Stopping = Callable[[], bool]
 
@@ -42,16 +42,6 @@ class Bench(Struct, frozen=True):
     keeper: StateKeeper
     tell: Callable[[News], None]
     verbose: bool = False
-
-
-def _known_outputs(scope: Scope) -> Iterator[tuple[tuple[ModuleAddress, str], Value]]:
-    """The outputs of the modules below that keep their planned values, as the root's outputs do."""
-    for instances in scope.children.values():
-        for child in instances.values():
-            yield from _known_outputs(child)
-            for name, value in child.outputs.items():
-                if is_wholly_known(value) and not flags_of(value) & EPHEMERAL:
-                    yield (child.address, name), value
 
 
 class Trial:
@@ -122,9 +112,7 @@ class Trial:
     async def apply(self, plan: Plan, state: State, stopping: Stopping) -> tuple[Diagnostic, ...]:
         """Changes `state`, a copy of the plan's, as it goes: whatever happens, nothing is lost."""
         run = self._run(stopping)
-        planned = self.scope if plan.options.mode is not PlanMode.DESTROY else None
-        known = dict(_known_outputs(planned)) if planned else {}
-        surroundings = replace(self._surroundings, plan_time=plan.timestamp, planned_outputs=known)
+        surroundings = replace(self._surroundings, plan_time=plan.timestamp)
         recorder, local_exec = MemoryRecorder(state, self.on_result), self._bench.local_exec
         try:
             applier = Applier(self.configuration, plan, run, surroundings, recorder, local_exec)
