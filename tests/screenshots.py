@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from iac_core.events import GraphBuilt, NodeChanged, NodeKind, Phase, Status
 from iac_tui.demo.preparing import lay_applied, lay_edits
-from iac_tui.runs import stages
-from iac_tui.runs.progress import PhaseTime
+from iac_tui.session import stages
+from iac_tui.session.progress import PhaseTime
 from tests.support.app import opened
 from tests.support.command import iac_tui
 from tests.support.pictures import hold_still, picture
@@ -75,7 +75,7 @@ def main():
             lay_applied(folder)
             for words in ["init"], ["apply", "-auto-approve", "-var=pace=0"]:
                 with mock.patch(
-                    "iac_core.providers.terraform_data.random_id", return_value=SERVER_ID
+                    "iac_core.providers.builtin.terraform_data.random_id", return_value=SERVER_ID
                 ):
                     finished = iac_tui(folder, *words)
                 assert finished.code == 0, finished.text

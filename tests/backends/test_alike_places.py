@@ -2,9 +2,9 @@
 
 import pytest
 
-from iac_core.backends.journal import Checkpoint, Result
 from iac_core.diagnostics import Diagnostics
-from iac_core.state.file import fingerprint
+from iac_core.state.file.codec import fingerprint
+from iac_core.state.journal.file import Checkpoint, Result
 from tests.support.command import iac_tui
 from tests.support.servers import Handler, Server
 from tests.support.states import add, at, names, thing
@@ -69,7 +69,7 @@ def test_the_journal_of_one_outlasts_a_plan_for_the_other(use, changes, expected
     add(use("b"), "t.b")
     state = add(store := use("a"), "t.a")
     base = Checkpoint(state.lineage, state.serial, fingerprint(store.current.data))
-    journal = store.keeper.begin(base)
+    journal = store.journal.begin(base)
     journal.write([Result.of(changes, None)])
     journal.close()
     assert plan("b") == (["t.b"], ["Journal of another backend is left"])

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from iac_core.backends import recorder as recording
-from iac_core.backends.recorder import Recorder
+from iac_core.backends.recorder import StateRecorder
 from iac_core.diagnostics import Diagnostics
 from tests.support.states import Folder, add, at, thing
 
@@ -100,7 +100,7 @@ class Script:
         return dict(self._intended), dict(self._recorded)
 
     async def run(self, store):
-        recorder = Recorder(store, store.read(), Diagnostics())
+        recorder = StateRecorder(store, store.read(), Diagnostics())
         await recorder.start()
         slots = asyncio.Semaphore(4)
         await asyncio.gather(*(self._step(recorder, slots, *step) for step in self.steps()))

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from iac_core.backends.recorder import Recorder
+from iac_core.backends.recorder import StateRecorder
 from iac_core.backends.remote_state import read_remote_state
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.state.model import State, StoredOutput
@@ -55,7 +55,7 @@ def test_nothing_that_an_apply_writes_is_in_the_clear(folder, tmp_path):
     store = folder.configure(encryption(*parts)).store()
 
     async def apply():
-        recorder = Recorder(store, store.read(), Diagnostics())
+        recorder = StateRecorder(store, store.read(), Diagnostics())
         await recorder.start()
         await recorder.record({at("t.clearer"): thing("clearest")})
         store.back_up()
@@ -88,9 +88,9 @@ def test_a_fallback_changes_the_key_even_if_nothing_else_changes(folder):
     ],
     ids=["no key", "no fallback", "wrong key"],
 )
-def test_a_state_that_the_settings_do_not_fit_is_refused(folder, written, read, complaint):
+def test_a_state_that_the_settings_do_not_fit_is_refused(folder, written, read, provider_error):
     add(folder.configure(written).store(), "t.a")
-    with pytest.raises(DiagnosticError, match=complaint):
+    with pytest.raises(DiagnosticError, match=provider_error):
         folder.configure(read).store().read()
 
 
@@ -138,8 +138,8 @@ def test_remote_state_uses_the_method_for_its_name_or_else_the_default(folder):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_mistake_is_refused_without_quoting_the_passphrase(folder, parts, complaint):
-    with pytest.raises(DiagnosticError, match=complaint) as refusal:
+def test_a_mistake_is_refused_without_quoting_the_passphrase(folder, parts, provider_error):
+    with pytest.raises(DiagnosticError, match=provider_error) as refusal:
         folder.configure(encryption(*parts)).open()
     assert "backend.tf:" in str(refusal.value) and PASSPHRASE not in str(refusal.value)
     assert not any(diagnostic.range for diagnostic in refusal.value.diagnostics)

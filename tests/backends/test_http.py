@@ -9,7 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from iac_core.backends.http import HttpSlot
+from iac_core.backends.http.storage import HttpStateClient
 from iac_core.backends.options import Options
 from iac_core.diagnostics import DiagnosticError
 from tests.support.servers import Handler, Server
@@ -112,6 +112,6 @@ def test_both_ends_of_a_tls_connection_are_verified(folder, tmp_path):
 def test_a_proxy_may_be_named_without_its_scheme():
     with state_server() as proxy:
         environ = {"HTTP_PROXY": f"127.0.0.1:{proxy.server_port}"}
-        slot = HttpSlot(Options("http", {"address": "http://127.0.0.2:9/state"}, environ))
+        slot = HttpStateClient(Options("http", {"address": "http://127.0.0.2:9/state"}, environ))
         proxy.state = b"stored"
         assert slot.get() == b"stored"

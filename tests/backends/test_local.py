@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from iac_core.backends.locks import Locking, StateLocked
 from iac_core.backends.workspaces import current_workspace, select_workspace
 from iac_core.diagnostics import DiagnosticError, Diagnostics
-from iac_core.state.file import decode_state
+from iac_core.state.file.codec import decode_state
 from tests.support.states import add, mode, names, state_of, wait_until
 
 
@@ -65,12 +65,15 @@ def test_a_linked_state_stays_a_link_and_a_hard_link_keeps_its_content(folder, t
         (lambda data: data.replace(b'"version":4', b'"version":5'), "too new"),
     ],
 )
-def test_a_bad_state_is_refused_and_left_untouched(folder, damage, complaint):
+def test_a_bad_state_is_refused_and_left_untouched(folder, damage, provider_error):
     add(folder.store(), "t.a"), add(folder.store(), "t.b")
     path = folder.path / "terraform.tfstate"
     path.write_bytes(damage(path.read_bytes()))
     before = files(folder)
-    with pytest.raises(DiagnosticError, match=complaint), (store := folder.store()).locked("apply"):
+    with (
+        pytest.raises(DiagnosticError, match=provider_error),
+        (store := folder.store()).locked("apply"),
+    ):
         store.write(state_of("t.c"))
     assert files(folder) == before
 
@@ -122,9 +125,9 @@ def test_state_out_leaves_the_state_that_was_read(folder):
     ("change", "complaint"),
     [({"lineage": "elm"}, "elm"), ({"serial": 0}, "newer"), ({"objects": {}}, "same serial")],
 )
-def test_a_push_that_could_lose_something_needs_force(folder, change, complaint):
+def test_a_push_that_could_lose_something_needs_force(folder, change, provider_error):
     pushed = replace(add(store := folder.store(), "t.a"), **change)
-    with pytest.raises(DiagnosticError, match=complaint):
+    with pytest.raises(DiagnosticError, match=provider_error):
         store.push(pushed)
     store.push(pushed, force=True)
     assert (store.read().lineage, store.read().objects) == (pushed.lineage, pushed.objects)
@@ -152,4 +155,6 @@ def test_reading_a_local_state_imports_no_more_than_it_needs(folder):
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=folder.path, text=True)
     heavy = {"asyncio", "boto3", "cryptography", "hashlib", "lark", "psycopg", "urllib3"}
-    assert not {*heavy, "iac_core.hcl.evaluate", "iac_core.backends.journal"} & set(loaded.split())
+    assert not {*heavy, "iac_core.hcl.eval.evaluate", "iac_core.state.journal.file"} & set(
+        loaded.split()
+    )

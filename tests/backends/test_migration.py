@@ -5,7 +5,7 @@ import pytest
 from iac_core.backends.remote_state import read_remote_state
 from iac_core.backends.workspaces import current_workspace, select_workspace
 from iac_core.diagnostics import DiagnosticError
-from iac_core.state.file import decode_state
+from iac_core.state.file.codec import decode_state
 from iac_core.state.model import State, StoredOutput
 from iac_core.values.model import ObjectValue
 from tests.support.states import add, mode, names
@@ -123,8 +123,8 @@ def test_the_empty_file_that_opentofus_migration_leaves_is_no_obstacle(folder):
         ('backend "pg" { conn_str = "hunter2" }', [], "conn_str"),
     ],
 )
-def test_what_is_not_supported_is_refused_by_name(folder, settings, overrides, complaint):
-    with pytest.raises(DiagnosticError, match=complaint) as refusal:
+def test_what_is_not_supported_is_refused_by_name(folder, settings, overrides, provider_error):
+    with pytest.raises(DiagnosticError, match=provider_error) as refusal:
         folder.configure(settings).init(overrides=overrides)
     assert "hunter2" not in str(refusal.value) and not (folder.path / ".terraform").exists()
 

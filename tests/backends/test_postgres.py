@@ -7,7 +7,7 @@ import pytest
 from iac_core.backends.conflicts import WriteConflict
 from iac_core.backends.locks import StateLocked
 from iac_core.backends.options import Options
-from iac_core.backends.postgres import PostgresStorage
+from iac_core.backends.pg.storage import PostgresStorage
 from iac_core.diagnostics import DiagnosticError
 from tests.support.states import add, names, state_of
 
@@ -51,7 +51,7 @@ def test_a_state_written_while_the_connection_was_down_is_not_replaced(folder, d
 
 
 def test_a_lock_taken_while_the_connection_was_down_stays_taken(folder, drop, monkeypatch):
-    monkeypatch.setattr("iac_core.backends.postgres.RECONNECT_PAUSES", (0,))
+    monkeypatch.setattr("iac_core.backends.pg.storage.RECONNECT_PAUSES", (0,))
     add(store := folder.store(), "t.a")
     store.lock("apply")
     store.read()
@@ -102,9 +102,9 @@ def test_a_database_without_an_encoding_holds_a_state_too(folder, postgres):
 
 
 def test_databases_that_the_environment_names_are_told_apart():
-    def whereabouts(**environ):
-        return PostgresStorage(Options("pg", {}, environ)).slot("default").whereabouts
+    def location_id(**environ):
+        return PostgresStorage(Options("pg", {}, environ)).slot("default").location_id
 
     others = [{"PGHOST": "b"}, {"PGPORT": "1"}, {"PGDATABASE": "b"}, {"PG_CONN_STR": "port=2"}]
-    assert len({whereabouts(), *(whereabouts(**each) for each in others)}) == 5
-    assert whereabouts(PGDATABASE="a", PGUSER="b", PGPORT="5432") == whereabouts(PGDATABASE="a")
+    assert len({location_id(), *(location_id(**each) for each in others)}) == 5
+    assert location_id(PGDATABASE="a", PGUSER="b", PGPORT="5432") == location_id(PGDATABASE="a")

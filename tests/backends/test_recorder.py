@@ -9,9 +9,9 @@ import pytest
 from iac_core import disk
 from iac_core.backends import recorder as recording
 from iac_core.backends.locks import Locking
-from iac_core.backends.recorder import Recorder
+from iac_core.backends.recorder import StateRecorder
 from iac_core.diagnostics import DiagnosticError, Diagnostics
-from iac_core.state.file import decode_state
+from iac_core.state.file.codec import decode_state
 from tests.support.states import Folder, add, at, mode, names, thing, wait_until
 
 
@@ -19,7 +19,7 @@ def apply(store, steps):
     """Returns the text of the run's diagnostics."""
 
     async def run():
-        recorder = Recorder(store, store.recover(diagnostics), diagnostics)
+        recorder = StateRecorder(store, store.recover(diagnostics), diagnostics)
         await recorder.start()
         try:
             await steps(recorder)
@@ -113,9 +113,9 @@ def newer(data):
     ("damage", "complaint"),
     [(newer, "version 2"), (lambda data: data.replace(b"result", b"resolt"), "damaged")],
 )
-def test_a_newer_or_damaged_journal_is_refused_and_left(killed, damage, complaint):
+def test_a_newer_or_damaged_journal_is_refused_and_left(killed, damage, provider_error):
     journal(killed).write_bytes(data := damage(journal(killed).read_bytes()))
-    with pytest.raises(DiagnosticError, match=complaint):
+    with pytest.raises(DiagnosticError, match=provider_error):
         plan(killed)
     assert journal(killed).read_bytes() == data
 
@@ -126,7 +126,7 @@ def test_the_journal_of_a_living_run_is_left_to_it(folder):
         assert plan(folder, lock=False) == ([], "")
         other = folder.store()
         with pytest.raises(DiagnosticError, match="Another apply"):
-            await Recorder(other, other.read(), Diagnostics()).start()
+            await StateRecorder(other, other.read(), Diagnostics()).start()
 
     assert apply(folder.store(), steps) == ""
 

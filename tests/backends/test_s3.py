@@ -3,8 +3,8 @@ import base64
 import botocore.endpoint
 import pytest
 
-from iac_core.backends import s3
 from iac_core.backends.locks import StateLocked
+from iac_core.backends.s3 import storage as s3
 from iac_core.diagnostics import DiagnosticError
 from tests.support.states import add, names
 
@@ -86,8 +86,8 @@ def test_requests_are_signed_by_whom_the_settings_name(folder, aws, sent, settin
         ('endpoint = "http://127.0.0.1:9"\nmax_retries = 0', "Could not connect"),
     ],
 )
-def test_settings_that_cannot_work_are_refused(folder, aws, settings, complaint):
-    with pytest.raises(DiagnosticError, match=complaint):
+def test_settings_that_cannot_work_are_refused(folder, aws, settings, provider_error):
+    with pytest.raises(DiagnosticError, match=provider_error):
         folder.configure(aws.backend(settings)).init()
 
 
@@ -143,7 +143,7 @@ def test_one_bucket_name_at_two_endpoints_is_two_places(folder, aws, moto):
         return folder.configure(block).init(reconfigure=True).store("default")
 
     first, second = store(moto), store(moto.replace("127.0.0.1", "localhost"))
-    assert first.description == second.description and first.whereabouts != second.whereabouts
+    assert first.description == second.description and first.location_id != second.location_id
 
 
 def before_each_upload(store, action):

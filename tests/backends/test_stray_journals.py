@@ -2,8 +2,8 @@
 
 import pytest
 
-from iac_core.backends.journal import Checkpoint, Intent, Result
-from iac_core.state.file import fingerprint
+from iac_core.state.file.codec import fingerprint
+from iac_core.state.journal.file import Checkpoint, Intent, Result
 from tests.support.command import iac_tui
 from tests.support.states import add, at, names, thing
 
@@ -23,7 +23,7 @@ def run(folder, *words):
 def leave_a_journal(store):
     state = add(store, "terraform_data.old")
     base = Checkpoint(state.lineage, state.serial, fingerprint(store.current.data))
-    journal = store.keeper.begin(base)
+    journal = store.journal.begin(base)
     done = Result.of({at("terraform_data.done"): thing()}, None)
     journal.write([done, Intent(at("terraform_data.running"), "create")])
     journal.close()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from iac_core.plans.history import History
+from iac_core.history.store import History
 from tests.support.command import iac_tui
 
 

@@ -22,9 +22,9 @@ import iac_tui  # noqa: F401 - sets Textual's frame rate, before Textual loads
 from textual import events
 
 from iac_core.events import Phase
-from iac_core.plans.history import History
-from iac_tui.runs import stages
+from iac_core.history.store import History
 from iac_tui.screens.plan.operations import Operations
+from iac_tui.session import stages
 from tests.support.app import Folder, User, data, make_app
 from tests.support.program import Program
 

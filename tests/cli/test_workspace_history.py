@@ -1,4 +1,4 @@
-from iac_core.plans.history import History
+from iac_core.history.store import History
 from tests.support.command import iac_tui
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from iac_core.config import nesting
+from iac_core.config import module_limits as nesting
 from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import Diagnostics
 from tests.support.configurations import (

@@ -1,8 +1,8 @@
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.plugins import wire_pb2 as wire
-from iac_core.plugins.schemas import provider_schema
+from iac_core.providers.plugin import wire_pb2 as wire
+from iac_core.providers.plugin.schemas import provider_schema
 from tests.support.bench import errors, thing
 from tests.support.scripted import UNKNOWN
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from iac_core.state.file import decode_state
-from iac_core.state.pruning import pruned
+from iac_core.state.file.codec import decode_state
+from iac_core.state.removed_attributes import pruned
 from iac_core.values.types import DYNAMIC, NUMBER, list_of, map_of, object_of, set_of
 from tests.support.command import iac_tui
 from tests.support.folders import write

@@ -1,10 +1,10 @@
 """What is said after an apply was killed in the middle of a create."""
 
 from iac_core.addresses.parsing import parse_instance
-from iac_core.backends.recovery import INTERRUPTED
-from iac_tui.present.confirmation import confirmation_lines
-from iac_tui.present.lines import joined
-from iac_tui.present.review import Review
+from iac_core.state.journal.recovery import INTERRUPTED
+from iac_tui.present.plan.confirmation import confirmation_lines
+from iac_tui.present.plan.review import Review
+from iac_tui.present.text.lines import joined
 from tests.support.bench import actions, errors, thing, warnings
 from tests.support.configurations import block
 

@@ -5,7 +5,7 @@ from tests.support.folders import initialised
 from tests.support.scripted import UNKNOWN
 
 
-def complaints(bench):
+def diagnostics(bench):
     return [f"{d.summary}: {d.detail}" for d in bench.run(bench.project.validate())]
 
 
@@ -14,7 +14,7 @@ def test_every_block_is_checked_once_with_its_expansion_unknown(bench):
         thing("none", "count = 0", "value = count.index"),
         thing("many", 'for_each = toset(["x", "y"])', "value = each.key"),
     )
-    assert complaints(bench) == []
+    assert diagnostics(bench) == []
     asked = sorted(
         (call["name"], call["config"]["value"]) for call in bench.world.calls("validate")
     )
@@ -30,16 +30,16 @@ def test_a_misspelt_output_of_an_expanded_module_is_caught(bench):
     call = block('module "m"', 'source = "./m"', "count = 0")
     reader = thing("a", "count = 0", "value = module.m[count.index].adress")
     bench.write(call, reader, m=block('output "address"', "value = 1"))
-    (complaint,) = complaints(bench)
-    assert 'Did you mean "address"' in complaint
+    (provider_error,) = diagnostics(bench)
+    assert 'Did you mean "address"' in provider_error
 
 
 def test_only_direct_references_are_checked_against_the_schema(bench):
     local = block("locals", "whole = scripted_thing.a")
     bench.write(thing("a"), local, thing("b", "value = local.whole.nonesuch"))
-    assert complaints(bench) == []
+    assert diagnostics(bench) == []
     bench.write(thing("a"), thing("b", "value = scripted_thing.a.nonesuch"))
-    assert "nonesuch" in complaints(bench)[0]
+    assert "nonesuch" in diagnostics(bench)[0]
 
 
 def test_the_shape_of_a_resource_comes_from_the_configuration(bench):

@@ -7,8 +7,8 @@ from iac_core.engine.settings import InitOptions, Settings
 from iac_core.engine.thread import EngineThread
 from iac_core.plans.model import PlanOptions
 from iac_tui.cli.plan_options import parse_attribute
-from iac_tui.present.lines import plain
-from iac_tui.present.why import why_lines
+from iac_tui.present.plan.why import why_lines
+from iac_tui.present.text.lines import plain
 from tests.support.app import FILES
 
 

@@ -1,6 +1,6 @@
 """The leaves of generated expressions, by kind. Each is source text."""
 
-from iac_core.hcl.quoting import quote
+from iac_core.values.quoting import quote
 
 FILES = {
     "docs/a.txt": "alpha\r\n",

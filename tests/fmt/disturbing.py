@@ -1,7 +1,7 @@
 """Disturbs the spacing of native syntax, without using the formatter's own tokens."""
 
 from iac_core.diagnostics import DiagnosticError, Range, Source
-from iac_core.hcl.scanner import Scanner, Within
+from iac_core.hcl.syntax.scanner import Scanner, Within
 
 BLANKS = ["", " ", " ", "  ", "\t", "     "]
 COMMENTS = [" /* c */ ", " /* 店 e\u0301 */", " /* two\n lines */ "]

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from iac_core.diagnostics import Source, raising
-from iac_core.hcl.evaluate import constant
-from iac_core.hcl.files import parse_file
+from iac_core.hcl.eval.evaluate import constant
+from iac_core.hcl.syntax.files import parse_file
 from iac_core.hcl.write.formatter import format_file, lay_out
 from tests.fmt.disturbing import disturbed
 from tests.support import peers

@@ -8,7 +8,7 @@ import pytest
 
 from iac_core.diagnostics import DiagnosticError, Source
 from iac_core.functions.library import Library
-from iac_core.hcl.files import parse_expression
+from iac_core.hcl.syntax.files import parse_expression
 from iac_core.values.model import Unknown
 from tests.support.expressions import value_of
 

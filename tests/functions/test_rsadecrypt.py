@@ -5,7 +5,7 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.hcl.quoting import quote
+from iac_core.values.quoting import quote
 from tests.support.expressions import value_of
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from iac_core.functions.tfvars import decode_tfvars, encode_expr, encode_tfvars
-from iac_core.hcl.context import FunctionError
-from iac_core.hcl.writing import value_text
+from iac_core.hcl.eval.context import FunctionError
+from iac_core.hcl.write.values import value_text
 from tests.support.expressions import value_of
 
 

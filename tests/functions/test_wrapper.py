@@ -2,7 +2,7 @@ import pytest
 
 from iac_core.functions.definitions import Parameter
 from iac_core.functions.wrapper import from_schema
-from iac_core.hcl.context import FunctionError
+from iac_core.hcl.eval.context import FunctionError
 from iac_core.values.model import (
     EPHEMERAL,
     NULL,

@@ -5,7 +5,7 @@ import pytest
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.generation.references import References
+from iac_core.genconfig.references import References
 from iac_core.plans.model import Action, Change
 from iac_core.values.model import ObjectValue
 from tests.support.scripted import SOURCE

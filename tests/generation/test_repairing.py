@@ -3,8 +3,8 @@
 import asyncio
 
 from iac_core.diagnostics import Severity
-from iac_core.generation.repairing import Verdict, repair
-from iac_core.providers.protocol import Complaint
+from iac_core.genconfig.repair import Verdict, repair
+from iac_core.providers.protocol import ProviderDiagnostic
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
 from iac_core.values.json_codec import from_plain, to_plain
 from iac_core.values.types import BOOL, NUMBER, STRING
@@ -42,7 +42,7 @@ class Provider:
         self.calls += 1
         given = set_in(config)
         if problem := self.rule(given) or self.check(given):
-            return Verdict([Complaint(Severity.ERROR, problem)])
+            return Verdict([ProviderDiagnostic(Severity.ERROR, problem)])
         planned = prior | DEFAULTS | given
         if planned["policy"].replace(" ", "") == self.found["policy"].replace(" ", ""):
             planned["policy"] = self.found["policy"]
@@ -101,7 +101,7 @@ def test_what_only_a_new_object_needs_stays_and_nothing_with_it():
         def plan(self, config, prior):
             given = set_in(config)
             if "size" not in given or not (prior["zone"] or "zone" in given):
-                return Verdict([Complaint(Severity.ERROR, "a size must go with a zone")])
+                return Verdict([ProviderDiagnostic(Severity.ERROR, "a size must go with a zone")])
             return super().plan(config, prior)
 
     provider = Indexed(FOUND | {"zone_id": None}, lambda _: "")
@@ -121,7 +121,11 @@ def test_a_block_that_only_a_new_object_needs_stays():
             return Verdict((), found)
 
         async def creating(self, config):
-            errors = [] if set_in(config)["column"] else [Complaint(Severity.ERROR, "no column")]
+            errors = (
+                []
+                if set_in(config)["column"]
+                else [ProviderDiagnostic(Severity.ERROR, "no column")]
+            )
             return Verdict(errors, found)
 
     assert set_in(asyncio.run(repair(schema, found, Table())).config) == {"column": [{"key": "id"}]}

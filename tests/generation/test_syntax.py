@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from iac_core.generation.syntax import Block, Call, blocks_text, string_code
-from iac_core.hcl.quoting import quote
+from iac_core.hcl.write.blocks import Block, Call, blocks_text, string_code
+from iac_core.values.quoting import quote
 from tests.support import peers
 from tests.support.command import iac_tui
 

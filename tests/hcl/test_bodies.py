@@ -3,7 +3,7 @@ import pytest
 from iac_core.diagnostics import Diagnostics
 from iac_core.hcl.analysis import as_keyword, as_pairs, as_traversal, free_traversals
 from iac_core.hcl.body import BodySpec
-from iac_core.hcl.evaluate import constant, evaluate
+from iac_core.hcl.eval.evaluate import constant, evaluate
 from iac_core.hcl.merge import combine, override
 from tests.support.hcl import body, context, expression, refusal
 

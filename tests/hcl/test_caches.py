@@ -6,8 +6,8 @@ import pytest
 
 from iac_core import cache
 from iac_core.diagnostics import Source
-from iac_core.hcl.evaluate import constant
-from iac_core.hcl.files import parse_file
+from iac_core.hcl.eval.evaluate import constant
+from iac_core.hcl.syntax.files import parse_file
 from iac_core.values.model import same
 from tests.support.hcl import value
 
@@ -31,7 +31,7 @@ def test_a_cached_file_has_the_same_values_and_belongs_to_its_own_source():
 def test_a_cached_file_needs_no_parser():
     script = (
         "import sys; from iac_core.diagnostics import Source;"
-        "from iac_core.hcl.files import parse_file;"
+        "from iac_core.hcl.syntax.files import parse_file;"
         "parse_file(Source('a.tf', 'a = 1')); print('lark' in sys.modules, 'hcl2' in sys.modules)"
     )
     runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]

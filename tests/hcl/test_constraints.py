@@ -1,6 +1,6 @@
 import pytest
 
-from iac_core.hcl.constraints import type_constraint
+from iac_core.hcl.eval.type_constraints import type_constraint
 from iac_core.values.model import Unknown, same
 from iac_core.values.types import NUMBER
 from tests.support.hcl import expression, refusal, value

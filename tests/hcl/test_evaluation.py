@@ -1,7 +1,7 @@
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.hcl.evaluate import constant
+from iac_core.hcl.eval.evaluate import constant
 from iac_core.values.model import (
     NULL,
     SENSITIVE,

@@ -1,6 +1,6 @@
 """A splat remembers its latest result, which must never show."""
 
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE
 from tests.support.hcl import context, expression, refusal, value

@@ -10,9 +10,9 @@ import pytest
 
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Source
 from iac_core.hcl.body import BodySpec
-from iac_core.hcl.evaluate import constant, evaluate
-from iac_core.hcl.files import parse_template, read_source
-from iac_core.hcl.limits import MAX_FILE_BYTES, MAX_NESTING
+from iac_core.hcl.eval.evaluate import constant, evaluate
+from iac_core.hcl.syntax.files import parse_template, read_source
+from iac_core.hcl.syntax.limits import MAX_FILE_BYTES, MAX_NESTING
 from iac_core.values.json_codec import encode_implied
 from tests.support.hcl import body, context, refusal, value
 

@@ -1,7 +1,7 @@
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.install.module_sources import parse_module_source
+from iac_core.install.modules.sources import parse_module_source
 
 RECORDED = {
     "./a/../b/": "./b",

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.install import checksums
-from iac_core.install.lock_file import NAME, LockFile
 from iac_core.install.platform import PLATFORM
+from iac_core.install.providers import checksums
+from iac_core.install.providers.lock_file import NAME, LockFile
 from tests.support import peers
 from tests.support.installing import Installation, source
 from tests.support.registry import zipped

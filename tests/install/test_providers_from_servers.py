@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from iac_core.install import registry as client
-from iac_core.install.lock_file import NAME
+from iac_core.install import registry_client as client
+from iac_core.install.providers.lock_file import NAME
 from tests.support import peers
 from tests.support.installing import Installation
 from tests.support.registry import LoopbackRegistry, zipped

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from iac_core.install.signatures import is_signed
+from iac_core.install.providers.signatures import is_signed
 
 SAMPLES = Path(__file__).with_name("signatures")
 

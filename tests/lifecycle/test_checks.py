@@ -1,8 +1,8 @@
 import pytest
 
 from iac_core.lifecycle.compatibility import result_problems
-from iac_core.lifecycle.legacy import normalise_legacy
-from iac_core.lifecycle.validity import plan_problems
+from iac_core.lifecycle.legacy_sdk import normalise_legacy
+from iac_core.lifecycle.plan_validity import plan_problems
 from iac_core.schema.model import Attribute, BlockSchema, Nesting
 from iac_core.values.model import Refinement, Unknown, null
 from iac_core.values.paths import path_text

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from iac_core.lifecycle.gzip import keep_equivalent_gzip
-from iac_core.lifecycle.ignoring import ignore_changes
+from iac_core.lifecycle.ignore_changes import ignore_changes
 from iac_core.schema.model import Attribute, BlockSchema, Nesting
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE, Unknown, null

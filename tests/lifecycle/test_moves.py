@@ -4,8 +4,8 @@ from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress
 from iac_core.addresses.resources import ROOT, ObjectAddress
 from iac_core.diagnostics import Diagnostics
-from iac_core.lifecycle.moves import apply_moves, check_moves
-from iac_core.lifecycle.removals import removal_for
+from iac_core.refactoring.moves import apply_moves, check_moves
+from iac_core.refactoring.removed_blocks import removal_for
 from iac_core.state.model import State, StoredObject
 from tests.support.configurations import block, call, load
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from iac_core.lifecycle.compatibility import result_problems
-from iac_core.lifecycle.proposal import planned_read, proposed_new
-from iac_core.lifecycle.validity import plan_problems
+from iac_core.lifecycle.plan_validity import plan_problems
+from iac_core.lifecycle.proposed_state import planned_read, proposed_new
 from iac_core.schema.model import Attribute, BlockSchema, Nesting
 from iac_core.values.model import Unknown, null
 from iac_core.values.types import DYNAMIC, STRING

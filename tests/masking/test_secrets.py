@@ -7,8 +7,8 @@ from urllib.parse import quote_plus
 import pytest
 
 from iac_core.diagnostics import Diagnostic, Range, Severity, Source
-from iac_core.masking.encoded import MAX_BYTES, decoded
 from iac_core.masking.secrets import MASK, Secrets
+from iac_core.values.encoded import MAX_BYTES, decoded
 from iac_core.values.model import EPHEMERAL, Marked
 from tests.support.changes import secret, value
 

@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.plans import history
-from iac_core.plans.history import History
+from iac_core.history import store as history
+from iac_core.history.store import History
 from iac_core.plans.model import Action, Change, Plan, PlanOptions
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_core.state.model import State

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from iac_core.plans.json_import import plan_from_json
-from iac_tui.present.lines import joined
-from iac_tui.present.plan_text import plan_lines
+from iac_core.plans.json.reader import plan_from_json
+from iac_tui.present.plan.plain import plan_lines
+from iac_tui.present.text.lines import joined
 from tests.support import peers
 from tests.support.changes import review_of
 from tests.support.command import iac_tui

@@ -1,4 +1,4 @@
-from iac_core.plans.json_expressions import body_json
+from iac_core.plans.json.expressions import body_json
 from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.types import NUMBER, STRING, object_of, set_of
 from tests.support.hcl import body

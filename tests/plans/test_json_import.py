@@ -3,7 +3,7 @@ import json
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.plans.json_import import plan_from_json
+from iac_core.plans.json.reader import plan_from_json
 from iac_core.plans.model import Action
 from iac_core.values.model import UNKNOWN
 from iac_core.values.paths import Index

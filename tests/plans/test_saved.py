@@ -17,7 +17,7 @@ from iac_core.plans.model import (
     PlanOptions,
     Reason,
 )
-from iac_core.plans.saved import decode_plan, encode_plan, is_saved_plan
+from iac_core.plans.saved.file import decode_plan, encode_plan, is_saved_plan
 from iac_core.state.model import CheckedObject, CheckResult, State, StoredObject, StoredOutput
 from iac_core.values.model import NULL, UNKNOWN, MapValue, Refinement, Unknown, null
 from iac_core.values.numbers import divide
@@ -96,7 +96,7 @@ PLAN = Plan(
     timestamp="2030-01-01T00:00:00Z",
     refreshed_at=1.5,
     reused_refresh=True,
-    whereabouts="port",
+    location_id="port",
     remote_secrets=("from elsewhere", 7),
 )
 

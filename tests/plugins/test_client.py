@@ -5,8 +5,8 @@ import pytest
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import DiagnosticError, Severity
-from iac_core.hcl.context import FunctionError
-from iac_core.plugins import schema_cache
+from iac_core.hcl.eval.context import FunctionError
+from iac_core.providers.plugin import schema_cache
 from iac_core.providers.protocol import StoredData
 from iac_core.values.json_codec import to_plain
 from iac_core.values.model import Unknown
@@ -94,7 +94,7 @@ async def test_a_providers_complaints_and_mistakes_come_back_as_complaints(tmp_p
     world.on("apply", "partial", fail="Half done", partial=True)
     world.on("apply", "misshapen", returns={"tags": 1})
     async with running(world.executable, tmp_path) as provider:
-        (warning,) = (await planned(provider, THING, name="warned")).complaints
+        (warning,) = (await planned(provider, THING, name="warned")).diagnostics
         assert (warning.severity, warning.path) == (Severity.WARNING, ("rule", Index(0), "port"))
         assert "deferred" in said(await planned(provider, THING, name="deferred"))
         partial = await applied(provider, THING, name="partial")
@@ -115,7 +115,7 @@ async def test_a_crash_shows_the_panic_but_not_the_log_before_it(tmp_path):
         assert "panic: scripted crash" in said(crashed)
         assert "hunter2" not in said(crashed)
         later = await planned(provider, THING, name="b")
-        assert later.complaints
+        assert later.diagnostics
         assert not later.lost
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from iac_core.plugins.client import PluginProvider
-from iac_core.plugins.process import PluginProcess, StartError
+from iac_core.providers.plugin.client import PluginProvider
+from iac_core.providers.plugin.process import PluginProcess, StartError
 from tests.support.providers import in_loop, running
 from tests.support.scripted import SOURCE, Scripted
 
@@ -58,7 +58,7 @@ def test_a_provider_has_its_own_group_and_a_private_folder_that_goes_with_it(tmp
 
 def test_a_provider_dies_when_we_are_killed(tmp_path):
     code = (
-        "import os, pathlib, sys; from iac_core.plugins.process import PluginProcess\n"
+        "import os, pathlib, sys; from iac_core.providers.plugin.process import PluginProcess\n"
         "process = PluginProcess.start(pathlib.Path(sys.argv[1]), pathlib.Path(), os.environ)\n"
         "print(process.endpoint.result().socket, flush=True); os.kill(os.getpid(), 9)"
     )
@@ -94,7 +94,7 @@ async def test_an_older_provider_is_made_to_listen_in_private(tmp_path, is_long)
 
 
 def test_a_program_that_stays_silent_is_not_waited_for_for_ever(tmp_path, monkeypatch):
-    monkeypatch.setattr("iac_core.plugins.process.HANDSHAKE_SECONDS", 0.05)
+    monkeypatch.setattr("iac_core.providers.plugin.process.HANDSHAKE_SECONDS", 0.05)
     process = PluginProcess.start(script(tmp_path, "exec sleep 60"), tmp_path, os.environ)
     with pytest.raises(StartError, match="no handshake"):
         process.endpoint.result(30)

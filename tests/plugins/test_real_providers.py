@@ -7,7 +7,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 
 import iac_core
 from iac_core.addresses.resources import Mode
-from iac_core.plugins import wire_pb2
+from iac_core.providers.plugin import wire_pb2
 from iac_core.providers.protocol import StoredData
 from iac_core.values import json_codec
 from tests.support import peers

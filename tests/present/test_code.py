@@ -1,5 +1,5 @@
-from iac_tui.present.code import code_lines
-from iac_tui.present.lines import Role, joined
+from iac_tui.present.text.hcl_highlighting import code_lines
+from iac_tui.present.text.lines import Role, joined
 
 CODE = """resource "a" "b" {
   n1 = [1, true] # note

@@ -1,6 +1,6 @@
 from iac_core.diagnostics import Diagnostic, Range, Severity, Source
 from iac_tui.present.diagnostics import diagnostic_lines, diagnostics_lines
-from iac_tui.present.lines import joined
+from iac_tui.present.text.lines import joined
 
 SOURCE = Source("main.tf", 'locals {\r\n\ta = "日本" + var.n\r\n}\r\n')
 

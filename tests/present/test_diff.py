@@ -9,12 +9,12 @@ from iac_core.masking.secrets import Secrets
 from iac_core.values.model import UNKNOWN, ListValue, null
 from iac_core.values.paths import Index
 from iac_core.values.types import NUMBER, STRING, list_of
-from iac_tui.present.details import change_diff
-from iac_tui.present.diff.veil import Veil
+from iac_tui.present.diff.redaction import Redaction
+from iac_tui.present.diff.view import View
 from iac_tui.present.diff.whole import object_diff
-from iac_tui.present.lines import Role, joined, plain
-from iac_tui.present.view import View
-from iac_tui.present.wrapping import line_width
+from iac_tui.present.plan.details import change_diff
+from iac_tui.present.text.lines import Role, joined, plain
+from iac_tui.present.text.wrapping import line_width
 from tests.support.changes import change, plan_of, review_of, secret, set_of_items, value
 
 
@@ -245,7 +245,7 @@ def test_many_edits_among_many_lines_keep_the_lines_between_them():
 
 def test_a_value_nested_very_deeply_is_still_shown():
     old, new = (value(json.loads("[" * 120 + str(n) + "]" * 120)) for n in (7, 8))
-    lines = object_diff(value({"a": old}), value({"a": new}), Veil(Secrets()), View())
+    lines = object_diff(value({"a": old}), value({"a": new}), Redaction(Secrets()), View())
     assert "[7]" in text_of(lines)
     assert "[8]" in text_of(lines)
 

@@ -27,14 +27,14 @@ from iac_core.values.model import (
 from iac_core.values.numbers import parse_number
 from iac_core.values.sets import make_set
 from iac_core.values.types import NUMBER, STRING, list_of, map_of
-from iac_tui.present.confirmation import confirmation_lines
-from iac_tui.present.details import change_diff, row_details
 from iac_tui.present.diff.matching import common
-from iac_tui.present.lines import Role, joined, plain
-from iac_tui.present.markdown import plan_markdown
-from iac_tui.present.plan_text import change_lines, item_text, plan_lines
-from iac_tui.present.tree import Arrangement, ChangeTree
-from iac_tui.present.view import View
+from iac_tui.present.diff.view import View
+from iac_tui.present.plan.confirmation import confirmation_lines
+from iac_tui.present.plan.details import change_diff, row_details
+from iac_tui.present.plan.markdown import plan_markdown
+from iac_tui.present.plan.plain import change_lines, item_text, plan_lines
+from iac_tui.present.plan.tree import Arrangement, ChangeTree
+from iac_tui.present.text.lines import Role, joined, plain
 from tests.support.changes import change, plan_of, replacement, review_of, secret, value
 
 BITS = [

@@ -8,7 +8,7 @@ from iac_core.diagnostics import Diagnostic, Severity
 from iac_core.plans.model import Action, Importing, OutputChange, PlanMode, PlanOptions, Reason
 from iac_core.state.model import CheckResult, State, StoredObject
 from iac_core.values.model import UNKNOWN
-from iac_tui.present.markdown import plan_markdown
+from iac_tui.present.plan.markdown import plan_markdown
 from tests.support.changes import PROVIDER, change, plan_of, printed, replacement, review_of, secret
 
 DRIFT = change({"ip": "10.0.0.1"}, {"ip": "10.0.0.2"}, address="vm.web")
@@ -190,7 +190,7 @@ def test_markdown_colours_lines_by_their_sign_and_not_by_their_text():
 
 def test_plain_output_loads_no_heavy_library():
     code = (
-        "import sys, iac_tui.present.plan_text, iac_tui.present.results\n"
+        "import sys, iac_tui.present.plan.plain, iac_tui.present.results\n"
         "print({'rich', 'textual', 'yaml', 'lark', 'difflib'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

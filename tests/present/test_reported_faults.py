@@ -8,10 +8,10 @@ from iac_core.plans.model import Action, Importing, Reason
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_core.values.model import UNKNOWN
 from iac_core.values.paths import Index
-from iac_tui.present.confirmation import confirmation_lines
-from iac_tui.present.details import item_lines
-from iac_tui.present.lines import Role, joined
+from iac_tui.present.plan.confirmation import confirmation_lines
+from iac_tui.present.plan.details import item_lines
 from iac_tui.present.results import result_lines
+from iac_tui.present.text.lines import Role, joined
 from tests.support.changes import change, plan_of, printed, replacement, review_of, secret
 
 

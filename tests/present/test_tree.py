@@ -4,12 +4,12 @@ from iac_core.diagnostics import Diagnostic, Severity
 from iac_core.plans.model import Action, OutputChange, Reason
 from iac_core.state.model import CheckResult
 from iac_core.values.model import UNKNOWN
-from iac_tui.present.details import row_details
-from iac_tui.present.grouping import Grouping
-from iac_tui.present.kinds import Kind
-from iac_tui.present.lines import joined, plain
-from iac_tui.present.review import Review
-from iac_tui.present.tree import Arrangement, ChangeTree
+from iac_tui.present.plan.details import row_details
+from iac_tui.present.plan.grouping import Grouping
+from iac_tui.present.plan.kinds import Kind
+from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.tree import Arrangement, ChangeTree
+from iac_tui.present.text.lines import joined, plain
 from tests.support.changes import change, plan_of, replacement
 
 APPS = [

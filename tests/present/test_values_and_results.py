@@ -7,9 +7,9 @@ from iac_core.state.secrets import collect_output_secrets
 from iac_core.values.model import UNKNOWN, MapValue, null
 from iac_core.values.types import NUMBER, STRING, list_of, map_of, object_of, set_of
 from iac_tui.present.console import outputs_text, value_text
-from iac_tui.present.lines import joined
 from iac_tui.present.objects import object_lines
 from iac_tui.present.results import duration, result_lines
+from iac_tui.present.text.lines import joined
 from tests.support.changes import PROVIDER, change, replacement, secret, set_of_items, value
 
 

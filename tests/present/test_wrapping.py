@@ -1,9 +1,9 @@
 import pytest
 from rich.cells import cell_len
 
-from iac_tui.present.fitting import clip, last_steps, spread
-from iac_tui.present.lines import Role, Span, plain
-from iac_tui.present.wrapping import wrap
+from iac_tui.present.text.fitting import clip, last_steps, spread
+from iac_tui.present.text.lines import Role, Span, plain
+from iac_tui.present.text.wrapping import wrap
 
 CHANGE = (
     Span('~ engine = "mysql"'),

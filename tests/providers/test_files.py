@@ -4,7 +4,7 @@ import hashlib
 import pytest
 
 from iac_core.addresses.resources import Mode
-from iac_core.providers.files import FilesProvider
+from iac_core.providers.builtin.files import FilesProvider
 from tests.support.providers import applied, deleted, filled, in_loop, plain, planned, said
 
 FILE, FOLDER = "files_file", "files_folder"
@@ -47,7 +47,7 @@ async def test_what_changed_since_the_plan_is_kept(provider, tmp_path):
     (tmp_path / "a").write_text("precious")
     assert "Plan again" in said(await applied(provider, FILE, made.object, path="a", content="x"))
     refused = await deleted(provider, FILE, made.object)
-    assert refused.complaints
+    assert refused.diagnostics
     assert refused.object.value == made.object.value
     assert (tmp_path / "a").read_text() == "precious"
 
@@ -78,8 +78,8 @@ async def test_a_link_is_read_as_data_but_not_managed(provider, tmp_path):
 @in_loop
 async def test_bad_arguments_are_pointed_at(provider, given):
     config = filled((await provider.schema()).resources[FILE].block, **{"path": "a"} | given)
-    (complaint,) = await provider.validate(Mode.MANAGED, FILE, config)
-    assert complaint.path == tuple(given)
+    (provider_error,) = await provider.validate(Mode.MANAGED, FILE, config)
+    assert provider_error.path == tuple(given)
 
 
 @in_loop

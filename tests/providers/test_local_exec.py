@@ -3,14 +3,14 @@ import os
 
 import pytest
 
-from iac_core.providers.local_exec import SCHEMA, LocalExec
+from iac_core.provisioners.local_exec import SCHEMA, LocalExec
 from tests.support.providers import filled, in_loop
 
 
 async def run(folder, **given):
     lines = []
-    complaints = await LocalExec(folder, os.environ).run(filled(SCHEMA, **given), lines.append)
-    return lines, complaints
+    diagnostics = await LocalExec(folder, os.environ).run(filled(SCHEMA, **given), lines.append)
+    return lines, diagnostics
 
 
 @in_loop
@@ -18,10 +18,10 @@ async def test_both_outputs_are_logged_by_line_in_order(tmp_path):
     (tmp_path / "inner").mkdir()
     command = r'echo "$A"; basename "$PWD" >&2; cat; printf "\377\r\nlast"'
     environment = {"A": "set", "B": None}
-    lines, complaints = await run(
+    lines, diagnostics = await run(
         tmp_path, command=command, working_dir="inner", environment=environment
     )
-    assert (lines[1:], complaints) == (["set", "inner", "\ufffd", "last"], ())
+    assert (lines[1:], diagnostics) == (["set", "inner", "\ufffd", "last"], ())
 
 
 @in_loop
@@ -32,10 +32,10 @@ async def test_an_interpreter_gets_the_command_as_one_word(tmp_path):
 
 @in_loop
 async def test_a_failure_gives_the_status_and_output_but_not_a_quiet_command(tmp_path):
-    lines, (complaint,) = await run(tmp_path, command="echo oh; exit 3 # hunter2", quiet=True)
-    assert "status 3" in complaint.summary
-    assert complaint.detail.endswith("\noh")
-    assert "hunter2" not in f"{lines} {complaint}"
+    lines, (provider_error,) = await run(tmp_path, command="echo oh; exit 3 # hunter2", quiet=True)
+    assert "status 3" in provider_error.summary
+    assert provider_error.detail.endswith("\noh")
+    assert "hunter2" not in f"{lines} {provider_error}"
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,8 @@ async def test_a_failure_gives_the_status_and_output_but_not_a_quiet_command(tmp
 )
 @in_loop
 async def test_a_command_that_cannot_start_is_a_complaint(tmp_path, given):
-    _, complaints = await run(tmp_path, **{"command": "true"} | given)
-    assert len(complaints) == 1
+    _, diagnostics = await run(tmp_path, **{"command": "true"} | given)
+    assert len(diagnostics) == 1
 
 
 @pytest.mark.parametrize("ending", ["wait", "exit 0"])
@@ -55,6 +55,6 @@ async def test_stop_kills_the_command_and_what_it_started(tmp_path, ending):
     provisioner = LocalExec(tmp_path, os.environ)
     config = filled(SCHEMA, command=f"(exec 3>held; echo ready; sleep 600) & {ending}")
     reading = asyncio.create_task(asyncio.to_thread((tmp_path / "held").read_text))
-    complaints = await provisioner.run(config, lambda line: line == "ready" and provisioner.stop())
+    diagnostics = await provisioner.run(config, lambda line: line == "ready" and provisioner.stop())
     assert await reading == ""
-    assert "stopped" in complaints[0].summary
+    assert "stopped" in diagnostics[0].summary

@@ -5,7 +5,7 @@ import pytest
 from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderSource
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import DiagnosticError, error
-from iac_core.providers.builtin import built_in
+from iac_core.providers.builtin.table import built_in
 from iac_core.providers.protocol import StoredData
 from iac_core.values.json_codec import from_plain
 from iac_core.values.model import Unknown

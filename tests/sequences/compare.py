@@ -104,8 +104,8 @@ def _facts(step, tool, folder, known_ids):
     objects = facts["state"]["objects"]
     # The keys of deposed objects are random, and so is their order.
     for name in [name for name in objects if name.endswith("(deposed)")]:
-        twins = [objects.pop(other) for other in list(objects) if other.rstrip("'") == name]
-        objects[name] = sorted(twins, key=json.dumps)
+        renames = [objects.pop(other) for other in list(objects) if other.rstrip("'") == name]
+        objects[name] = sorted(renames, key=json.dumps)
     return facts
 
 

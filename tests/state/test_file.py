@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.parsing import parse_provider_address
 from iac_core.diagnostics import DiagnosticError
-from iac_core.state.file import decode_state, digest, encode_state, same_content
+from iac_core.state.file.codec import decode_state, digest, encode_state, same_content
 from iac_core.state.model import State, StoredOutput
 from tests.support.states import Folder, at, state_of, thing
 
@@ -159,8 +159,8 @@ def twice():
     ],
     ids=lambda value: value[-12:],
 )
-def test_what_cannot_be_read_is_refused_by_name(data, complaint):
-    with pytest.raises(DiagnosticError, match=complaint) as refusal:
+def test_what_cannot_be_read_is_refused_by_name(data, provider_error):
+    with pytest.raises(DiagnosticError, match=provider_error) as refusal:
         decode_state(data.encode(), "s.tfstate")
     assert "s.tfstate" in str(refusal.value) and "hunter2" not in str(refusal.value)
 

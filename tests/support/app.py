@@ -12,8 +12,8 @@ from iac_core.engine.settings import Settings
 from iac_core.plans.model import PlanOptions
 from iac_tui.app import IacApp
 from iac_tui.preferences import Preferences
-from iac_tui.runs.ending import exit_code
-from iac_tui.runs.launch import Launch
+from iac_tui.session.ending import exit_code
+from iac_tui.session.launch import Launch
 from tests.support.command import iac_tui
 
 PATIENCE = 60

@@ -8,9 +8,9 @@ from iac_core.plans.model import Action, Change, Plan, PlanOptions
 from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.values.model import NULL, SENSITIVE, Marked, ObjectValue, TupleValue, type_of
 from iac_core.values.sets import make_set
-from iac_tui.present.lines import joined
-from iac_tui.present.plan_text import plan_lines
-from iac_tui.present.review import Review
+from iac_tui.present.plan.plain import plan_lines
+from iac_tui.present.plan.review import Review
+from iac_tui.present.text.lines import joined
 
 PROVIDER = ProviderAddress(TERRAFORM_PROVIDER)
 

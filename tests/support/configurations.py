@@ -5,7 +5,7 @@ from iac_core.config.inputs import Inputs
 from iac_core.config.loader import Loader
 from iac_core.diagnostics import Diagnostics
 from iac_core.install.cli_config import CliConfig
-from iac_core.install.modules import InstalledModules, ModuleInstaller
+from iac_core.install.modules.installer import InstalledModules, ModuleInstaller
 from tests.support.folders import write
 
 

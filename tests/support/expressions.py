@@ -4,8 +4,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from iac_core.functions.library import Library
-from iac_core.hcl.context import NO_NAMES, with_names
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.context import NO_NAMES, with_names
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.values.model import EPHEMERAL, Marked, ObjectValue, Unknown
 from iac_core.values.types import STRING
 from tests.support.hcl import expression

@@ -6,9 +6,9 @@ import pytest
 
 from iac_core.diagnostics import DiagnosticError, Source
 from iac_core.functions.library import Library
-from iac_core.hcl.context import NO_NAMES, with_names
-from iac_core.hcl.evaluate import evaluate
-from iac_core.hcl.files import parse_expression, parse_file
+from iac_core.hcl.eval.context import NO_NAMES, with_names
+from iac_core.hcl.eval.evaluate import evaluate
+from iac_core.hcl.syntax.files import parse_expression, parse_file
 
 
 class _Functions:

@@ -8,9 +8,9 @@ from iac_core.config.tree import Requirement
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostics
 from iac_core.install.cli_config import CliConfig
-from iac_core.install.installed import InstalledProviders
-from iac_core.install.lock_file import LockFile
-from iac_core.install.providers import install_providers
+from iac_core.install.providers.installed import InstalledProviders
+from iac_core.install.providers.installer import install_providers
+from iac_core.install.providers.lock_file import LockFile
 
 
 def source(text):

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
 from iac_core.events import Phase
-from iac_tui.runs.progress import PhaseTime
+from iac_tui.session.progress import PhaseTime
 
 _FRAME = """\
 <svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" xml:space="preserve">

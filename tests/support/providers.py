@@ -5,9 +5,9 @@ import contextlib
 import functools
 import os
 
-from iac_core.lifecycle.proposal import proposed_new
-from iac_core.plugins.client import PluginProvider
-from iac_core.plugins.process import PluginProcess
+from iac_core.lifecycle.proposed_state import proposed_new
+from iac_core.providers.plugin.client import PluginProvider
+from iac_core.providers.plugin.process import PluginProcess
 from iac_core.providers.protocol import RemoteObject
 from iac_core.schema.objects import empty_value
 from iac_core.values.convert import convert
@@ -24,12 +24,14 @@ def filled(block, **given):
 
 
 def plain(reply):
-    assert not reply.complaints
+    assert not reply.diagnostics
     return to_plain(reply.object.value)
 
 
 def said(reply):
-    return " ".join(f"{complaint.summary}: {complaint.detail}" for complaint in reply.complaints)
+    return " ".join(
+        f"{provider_error.summary}: {provider_error.detail}" for provider_error in reply.diagnostics
+    )
 
 
 @contextlib.asynccontextmanager
@@ -53,7 +55,7 @@ async def planned(provider, type, prior=None, **given):
 async def applied(provider, type, prior=None, **given):
     block = (await provider.schema()).resources[type].block
     plan = await planned(provider, type, prior, **given)
-    assert not plan.complaints
+    assert not plan.diagnostics
     before = prior.value if prior else null(block.type)
     return await provider.apply(type, before, plan.object, filled(block, **given), None)
 

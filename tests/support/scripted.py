@@ -26,7 +26,7 @@ import msgspec
 
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, ProviderSource
 from iac_core.config.versions import Version
-from iac_core.install.packages import package_folder
+from iac_core.install.providers.packages import package_folder
 from tests.support.scripted_world import UNKNOWN, Options, Rule, World
 
 __all__ = ["REQUIRED", "SOURCE", "UNKNOWN", "Scripted"]

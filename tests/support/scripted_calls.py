@@ -5,7 +5,7 @@ import time
 
 import msgspec
 
-from iac_core.plugins import wire_pb2 as wire
+from iac_core.providers.plugin import wire_pb2 as wire
 from tests.support.scripted_schema import empty_thing, schemas
 from tests.support.scripted_world import UNKNOWN
 
@@ -26,9 +26,9 @@ def pack(data):
     return wire.Packed(msgpack=msgspec.msgpack.encode(with_unknowns(data)))
 
 
-def complaint(summary, *, warning=False, path=()):
+def provider_error(summary, *, warning=False, path=()):
     steps = [wire.Step(index=s) if isinstance(s, int) else wire.Step(attribute=s) for s in path]
-    return wire.Complaint(
+    return wire.ProviderDiagnostic(
         severity=2 if warning else 1, summary=summary, path=wire.Path(steps=steps)
     )
 

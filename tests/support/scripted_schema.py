@@ -3,7 +3,7 @@
 import json
 import os
 
-from iac_core.plugins import wire_pb2 as wire
+from iac_core.providers.plugin import wire_pb2 as wire
 
 RESOURCES = ("scripted_thing", "scripted_other")
 _SINGLE, _LIST = 1, 2

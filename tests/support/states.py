@@ -13,8 +13,8 @@ from iac_core.backends.migration import init_backend
 from iac_core.backends.setup import open_backend
 from iac_core.diagnostics import Diagnostics, Source
 from iac_core.hcl.body import BodySpec
-from iac_core.hcl.context import NO_NAMES
-from iac_core.hcl.files import parse_file
+from iac_core.hcl.eval.context import NO_NAMES
+from iac_core.hcl.syntax.files import parse_file
 from iac_core.state.model import State, StoredObject
 from tests.support import peers
 

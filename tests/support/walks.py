@@ -3,7 +3,7 @@
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.events import GraphBuilt, GraphNode, NodeChanged, NodeKind, Operation, Phase, Status
-from iac_tui.runs.walk import Walk
+from iac_tui.session.walk import Walk
 
 
 def change(label, *waits_for, operation=Operation.CREATE, estimate=None):

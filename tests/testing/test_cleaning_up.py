@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from iac_core.testing import runner
+from iac_core.moduletest import runner
 from iac_tui.cli.invocation import Crash
 from tests.support.command import iac_tui
 from tests.support.folders import initialised, messages, write

@@ -4,11 +4,11 @@ import networkx
 import pytest
 
 from iac_core.events import NodeKind
-from iac_tui.present.fitting import clip, spread
-from iac_tui.present.graph_folding import Folding, fold_graph
-from iac_tui.present.graph_lanes import Lanes
-from iac_tui.present.lines import Span, plain
-from iac_tui.present.wrapping import line_width
+from iac_tui.present.graph.folding import Folding, fold_graph
+from iac_tui.present.graph.lanes import Lanes
+from iac_tui.present.text.fitting import clip, spread
+from iac_tui.present.text.lines import Span, plain
+from iac_tui.present.text.wrapping import line_width
 from tests.support.walks import change, node, walk_of
 
 

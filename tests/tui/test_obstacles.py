@@ -4,7 +4,7 @@ import pytest
 
 from iac_core.backends.locks import LockInfo
 from iac_core.backends.setup import open_backend
-from iac_core.hcl.context import NO_NAMES
+from iac_core.hcl.eval.context import NO_NAMES
 from tests.support.app import data
 from tests.support.command import iac_tui
 from tests.support.state_server import state_server

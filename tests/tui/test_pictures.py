@@ -21,8 +21,8 @@ from iac_core.events import (
 )
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_tui.preferences import Preferences
-from iac_tui.runs import stages
-from iac_tui.runs.progress import PhaseTime
+from iac_tui.session import stages
+from iac_tui.session.progress import PhaseTime
 from tests.support.app import FILES, User, make_app
 from tests.support.pictures import hold_still
 from tests.support.walks import change, node, ran

@@ -3,9 +3,9 @@
 import pytest
 
 from iac_core.events import GraphBuilt, GraphNode, NodeKind, Phase
-from iac_tui.present.lines import plain
-from iac_tui.runs.walk import Walk
+from iac_tui.present.text.lines import plain
 from iac_tui.screens.walk_lines import node_row
+from iac_tui.session.walk import Walk
 from iac_tui.widgets.themes import THEMES
 from tests.support.app import data, running, until_exists
 

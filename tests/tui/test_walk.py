@@ -9,7 +9,7 @@ from iac_core.events import (
     Phase,
     Status,
 )
-from iac_tui.runs.forecast import Forecast, critical_path
+from iac_tui.session.forecast import Forecast, critical_path
 from tests.support.walks import change, node, ran, walk_of
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from iac_core.hcl.constraints import type_constraint
+from iac_core.hcl.eval.type_constraints import type_constraint
 from iac_core.values.convert import convert
 from iac_core.values.errors import ConversionError
 from iac_core.values.unify import unify

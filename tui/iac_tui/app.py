@@ -16,15 +16,15 @@ from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.settings import Settings
 from iac_tui.preferences import Preferences, read_preferences, settings_file
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Line, Role, Span, joined, text_lines
+from iac_tui.present.text.lines import Line, Role, Span, joined, text_lines
 from iac_tui.relay import Relay
-from iac_tui.runs import stages
-from iac_tui.runs.ending import exit_code, parting_lines
-from iac_tui.runs.launch import Launch
-from iac_tui.runs.session import Session
-from iac_tui.runs.watching import plan_on_saves
 from iac_tui.screens.dialogs.child_prompt import show_prompts
 from iac_tui.screens.main import MainScreen
+from iac_tui.session import stages
+from iac_tui.session.ending import exit_code, parting_lines
+from iac_tui.session.launch import Launch
+from iac_tui.session.session import Session
+from iac_tui.session.watching import plan_on_saves
 from iac_tui.signals import Interrupts
 from iac_tui.terminal import Terminal, drop_if_lost, hang_up_if_lost
 from iac_tui.widgets.keys import Keys

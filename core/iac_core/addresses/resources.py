@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from iac_core.hcl.quoting import quote
+from iac_core.values.quoting import quote
 
 Key: TypeAlias = int | str | None
 ModulePath: TypeAlias = tuple[str, ...]

@@ -5,35 +5,35 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 
 from iac_core.addresses.resources import Key, ModuleAddress
+from iac_core.applying.apply_graph import build_steps
 from iac_core.applying.attempt import Attempt
-from iac_core.applying.building import build_steps
-from iac_core.applying.chains import describe, longest_chains
+from iac_core.applying.cleanup import latest_checks, spent_data, vacancies
+from iac_core.applying.critical_path import describe, longest_chains
 from iac_core.applying.lost_triggers import lost_triggers
 from iac_core.applying.operations import Operations
 from iac_core.applying.outcomes import outcomes
 from iac_core.applying.provisioning import Provisioning
-from iac_core.applying.recording import Recorder
+from iac_core.applying.recorder import Recorder
 from iac_core.applying.steps import Step, Task
-from iac_core.applying.tidying import latest_checks, spent_data, vacancies
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
-from iac_core.evaluation.building import build_graph
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.destroy_inputs import root_variables
-from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings
+from iac_core.evaluation.evaluator import EvalEnvironment, Evaluator, Purpose
 from iac_core.evaluation.expansion import Instances
 from iac_core.evaluation.graph import Node, OrphanNode, OutputNode, ResourceNode
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.graph_builder import build_graph
+from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scheduler import Scheduler, Work
-from iac_core.evaluation.scope import frame_of
+from iac_core.evaluation.scope import instance_scope
 from iac_core.evaluation.targeting import Selection
 from iac_core.evaluation.walk import in_slots, resource_work
 from iac_core.events import NodeChanged, Operation, Phase, Status
-from iac_core.lifecycle.leases import Leases
+from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.lifecycle.outputs import store_output
 from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.plans.results import Outcome
-from iac_core.providers.local_exec import LocalExec
+from iac_core.provisioners.local_exec import LocalExec
 from iac_core.state.values import StoredValues
 from iac_core.values.model import Value, is_wholly_known
 
@@ -45,8 +45,8 @@ class Applier:
         self,
         configuration: Configuration,
         plan: Plan,
-        run: Run,
-        surroundings: Surroundings,
+        run: RunContext,
+        environment: EvalEnvironment,
         recorder: Recorder,
         local_exec: LocalExec,
     ) -> None:
@@ -61,7 +61,7 @@ class Applier:
         diagnostics = Diagnostics()
         graph = build_graph(
             configuration,
-            surroundings.host.schemas,
+            environment.host.schemas,
             diagnostics,
             stored=removed,
             imports=False,
@@ -69,18 +69,16 @@ class Applier:
         )
         diagnostics.raise_errors()
         self._schedule = build_steps(
-            graph, plan, recorder.state, everything=surroundings.witness is not None
+            graph, plan, recorder.state, everything=environment.witness is not None
         )
         self._steps = self._schedule.steps
         purpose = Purpose.CHANGE if plan.options.mode is PlanMode.NORMAL else Purpose.INSPECT
-        self._evaluator = Evaluator(
-            graph, run, surroundings, purpose, self._existing, applying=True
-        )
+        self._evaluator = Evaluator(graph, run, environment, purpose, self._existing, applying=True)
         self._evaluator.planned_outputs = plan.module_outputs
         self._operations = Operations(
             self._evaluator, recorder, Provisioning(self._evaluator, local_exec)
         )
-        self._leases = Leases(run.report)
+        self._ephemerals = EphemeralResources(run.report)
         self._instances: dict[tuple[Node, ModuleAddress], Instances] = {}
         self._attempts: dict[int, Attempt] = {}
         self._unknown_outputs = {o.name for o in plan.outputs if not is_wholly_known(o.after)}
@@ -103,7 +101,7 @@ class Applier:
         try:
             await scheduler.walk(Phase.APPLY)
         finally:
-            await self._leases.close()
+            await self._ephemerals.close()
         self.left_undone = Status.SKIPPED in scheduler.statuses
         self._tidy(scheduler)
         ended = tuple(outcomes(self._plan.changes, self._steps, scheduler, self._attempts))
@@ -155,12 +153,15 @@ class Applier:
             store_output(self._recorder.state, node.block, self._evaluator.root.outputs[name])
 
     async def _open(
-        self, position: int, node: ResourceNode | OrphanNode, desired: Sequence[Desired] | None
+        self,
+        position: int,
+        node: ResourceNode | OrphanNode,
+        desired: Sequence[DesiredInstance] | None,
     ) -> Status:
-        async def attempt(each: Desired) -> bool:
+        async def attempt(each: DesiredInstance) -> bool:
             try:
                 each.check_before()
-                value = await self._leases.open(each.connect(), each.config())
+                value = await self._ephemerals.open(each.connect(), each.config())
                 each.publish(value)
                 each.check_after(value)
             except DiagnosticError as failure:
@@ -215,7 +216,7 @@ class Applier:
             desired.check_after(change.after)
         return None
 
-    def _desired(self, node: Node, change: Change) -> Desired:
+    def _desired(self, node: Node, change: Change) -> DesiredInstance:
         assert isinstance(node, ResourceNode)
         address = change.address.instance
         scope = self._evaluator.scope_at.get(address.module)
@@ -230,4 +231,4 @@ class Applier:
                 node.range,
             )
         each = self._instances[node, address.module][address.key]
-        return self._evaluator.desired(node, frame_of(scope, address.key, each), address.key)
+        return self._evaluator.desired(node, instance_scope(scope, address.key, each), address.key)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from iac_core.applying.steps import Step
-from iac_core.evaluation.slots import Slots
+from iac_core.parallelism import Slots
 from iac_core.plans.model import Change
 
 

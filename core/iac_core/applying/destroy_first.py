@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from iac_core.addresses.providers import ProviderSource
-from iac_core.applying.deletions import is_late
+from iac_core.applying.destroy_order import is_late
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.events import Operation
 from iac_core.graphs import cycle_groups, dependents, reachable

@@ -5,19 +5,19 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.applying.approval import hold_to_plan
 from iac_core.applying.attempt import Attempt
+from iac_core.applying.plan_consistency import hold_to_plan
 from iac_core.applying.provisioning import Provisioning, creation_provisioners
-from iac_core.applying.recording import Recorder
+from iac_core.applying.recorder import Recorder
 from iac_core.diagnostics import DiagnosticError
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.events import Operation
 from iac_core.lifecycle import objects
-from iac_core.lifecycle.deciding import Decision, decide, decide_delete
+from iac_core.lifecycle.apply_change import apply_change
 from iac_core.lifecycle.gzip import keep_equivalent_gzip
-from iac_core.lifecycle.performing import perform
+from iac_core.lifecycle.plan_change import PlannedChange, plan_change, plan_delete
 from iac_core.plans.model import Action
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
@@ -38,7 +38,7 @@ class Operations:
         self._provisioning = provisioning
         self._objects = recorder.state.objects
 
-    async def read(self, desired: Desired) -> Value | None:
+    async def read(self, desired: DesiredInstance) -> Value | None:
         connection = desired.connect()
         desired.check_before()
         config = desired.config()
@@ -57,7 +57,7 @@ class Operations:
         desired.check_after(value)
         return value
 
-    async def build(self, attempt: Attempt, desired: Desired) -> Value:
+    async def build(self, attempt: Attempt, desired: DesiredInstance) -> Value:
         """Creates or updates, after planning again with the values that are now known."""
         connection, change = desired.connect(), attempt.change
         desired.check_before()
@@ -72,7 +72,7 @@ class Operations:
         # The disk works while the provider plans.
         self._recorder.foresee(connection.subject, "update" if prior else "create")
         try:
-            decision = await decide(connection, prior, config, desired.ignored())
+            decision = await plan_change(connection, prior, config, desired.ignored())
             hold_to_plan(connection, change, decision, creating=prior is None)
         except DiagnosticError:
             await self._conclude(attempt, {})
@@ -94,17 +94,17 @@ class Operations:
     async def _perform(
         self,
         attempt: Attempt,
-        desired: Desired,
+        desired: DesiredInstance,
         connection: Connection,
         prior: RemoteObject | None,
-        decision: Decision,
+        decision: PlannedChange,
     ) -> Value:
         recorder, address = self._recorder, connection.subject
         provisioners = [] if prior else creation_provisioners(desired.node)
         await recorder.intend(address, "update" if prior else "create")
         attempt.reached_provider = True
         before = prior.value if prior else null(connection.schema.block.type)
-        result = await perform(connection, before, decision.planned, decision.config)
+        result = await apply_change(connection, before, decision.planned, decision.config)
         changes: _Changes = {}
         if result.object:
             desired.run.secrets.collect(result.object.value)
@@ -126,7 +126,7 @@ class Operations:
             await self._conclude(attempt, changes, lost=result.lost)
         else:
             await recorder.record(changes)
-        connection.heed(result.complaints)
+        connection.report(result.diagnostics)
         assert result.object is not None
         value = result.object.value
         if provisioners:
@@ -139,7 +139,7 @@ class Operations:
             await self._conclude(attempt, {address: stored})
         return value
 
-    def _like(self, desired: Desired, earlier: StoredObject) -> StoredObject:
+    def _like(self, desired: DesiredInstance, earlier: StoredObject) -> StoredObject:
         """With the dependencies that its block has now."""
         return replace(earlier, dependencies=self._evaluator.graph.dependencies(desired.node))
 
@@ -159,7 +159,7 @@ class Operations:
         stored = self._objects[address]
         private, identity = change.private, objects.stored_identity(connection, stored)
         if address != change.address:
-            private = await decide_delete(
+            private = await plan_delete(
                 connection, RemoteObject(change.before, stored.private, identity)
             )
         await self._recorder.intend(address, "delete")
@@ -170,7 +170,7 @@ class Operations:
                 await self._conclude(attempt, {})
                 raise
         nothing = null(connection.schema.block.type)
-        result = await perform(
+        result = await apply_change(
             connection, change.before, RemoteObject(nothing, private, identity), nothing
         )
         changes: _Changes = {}
@@ -183,4 +183,4 @@ class Operations:
             changes[address] = None
             attempt.took_effect = True
         await self._conclude(attempt, changes, lost=result.lost)
-        connection.heed(result.complaints)
+        connection.report(result.diagnostics)

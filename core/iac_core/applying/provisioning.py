@@ -7,18 +7,18 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import Key, ObjectAddress
 from iac_core.config.blocks import Provisioner
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import OrphanNode, ResourceNode
 from iac_core.evaluation.providers import decoded
-from iac_core.evaluation.scope import Frame, frame_of
+from iac_core.evaluation.scope import InstanceScope, instance_scope
 from iac_core.events import Logged, Operation, Status
-from iac_core.lifecycle.removals import destroy_provisioners
-from iac_core.masking.parts import leaves
 from iac_core.plans.model import Change
-from iac_core.providers.local_exec import SCHEMA, LocalExec
+from iac_core.provisioners.local_exec import SCHEMA, LocalExec
+from iac_core.refactoring.removed_blocks import destroy_provisioners
 from iac_core.values.marks import unmark_deep
 from iac_core.values.model import UNKNOWN, Value, is_wholly_known
+from iac_core.values.parts import leaves
 
 _WITHHELD = "(output withheld, since the provisioner's configuration holds a secret)"
 _HOW_TO_READ = (
@@ -43,7 +43,7 @@ class Provisioning:
         self._run = evaluator.run
         self._local_exec = local_exec
 
-    async def after_create(self, position: int, desired: Desired, value: Value) -> None:
+    async def after_create(self, position: int, desired: DesiredInstance, value: Value) -> None:
         provisioners = creation_provisioners(desired.node)
         address = ObjectAddress(desired.address)
         await self._each(position, address, provisioners, desired.frame.with_object(value))
@@ -56,13 +56,17 @@ class Provisioning:
         provisioners, path = destroy_provisioners(configuration, instance)
         if provisioners:
             scope = self._evaluator.new_scope(configuration.modules[path], instance.module)
-            frame = frame_of(scope, _visible_key(node, instance.key), UNKNOWN)
+            frame = instance_scope(scope, _visible_key(node, instance.key), UNKNOWN)
             await self._each(
                 position, change.address, provisioners, frame.with_object(change.before)
             )
 
     async def _each(
-        self, node: int, address: ObjectAddress, provisioners: Iterable[Provisioner], frame: Frame
+        self,
+        node: int,
+        address: ObjectAddress,
+        provisioners: Iterable[Provisioner],
+        frame: InstanceScope,
     ) -> None:
         for provisioner in provisioners:
             self._run.announce(node, address, Operation.PROVISION, Status.RUNNING)
@@ -74,7 +78,7 @@ class Provisioning:
             self._run.announce(node, address, Operation.PROVISION, Status.DONE)
 
     async def _one(
-        self, node: int, address: ObjectAddress, provisioner: Provisioner, frame: Frame
+        self, node: int, address: ObjectAddress, provisioner: Provisioner, frame: InstanceScope
     ) -> None:
         run = self._run
         config, marks = unmark_deep(decoded(provisioner.body, SCHEMA, frame, run))
@@ -90,12 +94,12 @@ class Provisioning:
 
         if secret:
             log(_WITHHELD)
-        complaints = await self._local_exec.run(
+        diagnostics = await self._local_exec.run(
             config, (lambda line: None) if secret else log, f"The provisioner of {address}"
         )
         severity = Severity.WARNING if provisioner.continues else Severity.ERROR
         failures = [
-            Diagnostic(severity, c.summary, c.detail, provisioner.range) for c in complaints
+            Diagnostic(severity, c.summary, c.detail, provisioner.range) for c in diagnostics
         ]
         if secret:
             failures = [

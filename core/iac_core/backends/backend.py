@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from iac_core.addresses.resources import Mode
-from iac_core.backends.ciphers import Encryption
-from iac_core.backends.local import STATE_FILE, WORKSPACE_DIR, LocalSlot
+from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR, LocalStateClient
 from iac_core.backends.locks import AT_ONCE, Locking
-from iac_core.backends.protocol import DEFAULT_WORKSPACE, Slot, Storage
-from iac_core.backends.store import Places, Store
+from iac_core.backends.protocol import DEFAULT_WORKSPACE, StateClient, Storage
+from iac_core.backends.state_manager import LocalPaths, StateManager
 from iac_core.backends.workspaces import check_name
 from iac_core.diagnostics import Diagnostics, did_you_mean, error, reported
-from iac_core.state.file import fingerprint
+from iac_core.encryption.cipher import Encryption
+from iac_core.state.file.codec import fingerprint
 from iac_core.state.model import State
 
 _JOURNAL = f"{STATE_FILE}.journal"
@@ -34,25 +34,25 @@ class Backend:
             names = set(self._storage.workspaces())
         return [DEFAULT_WORKSPACE, *sorted(names - {DEFAULT_WORKSPACE})]
 
-    def store(self, workspace: str) -> Store:
+    def store(self, workspace: str) -> StateManager:
         slot = self._storage.slot(check_name(workspace))
         places = self._places(slot, workspace)
-        return Store(slot, workspace, self.encryption.state, places, self.find_journals)
+        return StateManager(slot, workspace, self.encryption.state, places, self.find_journals)
 
-    def _places(self, slot: Slot, workspace: str) -> Places:
+    def _places(self, slot: StateClient, workspace: str) -> LocalPaths:
         rescue = self._folder / "errored.tfstate"
-        if isinstance(slot, LocalSlot):
+        if isinstance(slot, LocalStateClient):
             journal, link = slot.path.with_name(f"{slot.path.name}.journal"), None
             usual = "" if workspace == DEFAULT_WORKSPACE else f"{WORKSPACE_DIR}/{workspace}"
             if journal != self._folder.resolve() / usual / _JOURNAL:
                 link = self._own_dir / f"{workspace}-{_short_hash(str(journal))}.tfstate.journal"
-            return Places(slot.path, journal, slot.backup, rescue, link)
+            return LocalPaths(slot.path, journal, slot.backup, rescue, link)
         name = f"{workspace}-{_short_hash(slot.description)}"
-        place = f"-{_short_hash(slot.whereabouts)}" if slot.whereabouts else ""
+        place = f"-{_short_hash(slot.location_id)}" if slot.location_id else ""
         journal = self._own_dir / f"{name}{place}.tfstate.journal"
-        return Places(self._own_dir / f"{name}.tfstate", journal, None, rescue)
+        return LocalPaths(self._own_dir / f"{name}.tfstate", journal, None, rescue)
 
-    def find_journals(self, store: Store, diagnostics: Diagnostics) -> None:
+    def find_journals(self, store: StateManager, diagnostics: Diagnostics) -> None:
         """Warns of the journals in this folder that no workspace of this backend would read."""
         found = (
             self._folder / _JOURNAL,

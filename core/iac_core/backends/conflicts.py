@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from iac_core.backends.locks import LockInfo
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
-from iac_core.state.file import fingerprint
+from iac_core.state.file.codec import fingerprint
 
 
 class WriteConflict(DiagnosticError):

@@ -6,14 +6,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from iac_core.backends.arguments import arguments_of
-from iac_core.backends.local import LocalStorage
+from iac_core.backends.local.storage import LocalStorage
 from iac_core.backends.options import Options, conform, conform_all
 from iac_core.backends.protocol import Storage
 from iac_core.diagnostics import Range, Source, error, raising
 from iac_core.hcl.body import Argument, Block, Body, BodySpec
-from iac_core.hcl.context import Context
-from iac_core.hcl.evaluate import evaluate
-from iac_core.hcl.files import parse_expression, parse_file, read_source
+from iac_core.hcl.eval.context import Context
+from iac_core.hcl.eval.evaluate import evaluate
+from iac_core.hcl.syntax.files import parse_expression, parse_file, read_source
 from iac_core.masking.outlines import outlined
 from iac_core.values.model import HAS_UNKNOWN, MARKS, ObjectValue, Value, flags_of
 from iac_core.values.types import PRIMITIVES, ObjectType
@@ -54,15 +54,15 @@ class Declaration(Struct, frozen=True):
         options = Options(f"the {self.type} backend", self.settings.items, environ, self.range)
         match self.type:
             case "s3":
-                from iac_core.backends.s3 import S3Storage
+                from iac_core.backends.s3.storage import S3Storage
 
                 return S3Storage(options, folder)
             case "pg":
-                from iac_core.backends.postgres import PostgresStorage
+                from iac_core.backends.pg.storage import PostgresStorage
 
                 return PostgresStorage(options)
             case "http":
-                from iac_core.backends.http import HttpStorage
+                from iac_core.backends.http.storage import HttpStorage
 
                 return HttpStorage(options)
         return LocalStorage(folder, options.text("path"), options.text("workspace_dir"))

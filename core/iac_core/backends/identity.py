@@ -11,11 +11,11 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urls
 from msgspec import Struct
 
 from iac_core.backends.arguments import arguments_of
-from iac_core.backends.local import STATE_FILE, WORKSPACE_DIR
+from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR
 from iac_core.backends.options import Options, conform_all
-from iac_core.backends.postgres_address import connection_parameters
+from iac_core.backends.pg.address import connection_parameters
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
-from iac_core.backends.s3_endpoint import configured_endpoint
+from iac_core.backends.s3.endpoint import configured_endpoint
 from iac_core.backends.workspaces import check_name
 from iac_core.diagnostics import error
 from iac_core.values.marks import unmark_deep

@@ -8,18 +8,18 @@ from msgspec import Struct
 from iac_core import disk
 from iac_core.backends.backend import Backend
 from iac_core.backends.declaration import Declaration
-from iac_core.backends.local import EmptyState
+from iac_core.backends.init_record import InitRecord, read_record, write_record
+from iac_core.backends.local.storage import EmptyState
 from iac_core.backends.locks import AT_ONCE, Locking
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
-from iac_core.backends.record import Record, read_record, write_record
 from iac_core.backends.setup import connect, load_encryption, record_path
-from iac_core.backends.store import Store
+from iac_core.backends.state_manager import StateManager
 from iac_core.backends.workspaces import current_workspace, select_workspace
 from iac_core.diagnostics import Diagnostics, error, reported
 from iac_core.events import Progressed, Sink
 from iac_core.hcl.body import Block
-from iac_core.hcl.context import Context
-from iac_core.state.file import same_content
+from iac_core.hcl.eval.context import Context
+from iac_core.state.file.codec import same_content
 from iac_core.state.model import State
 
 
@@ -56,7 +56,7 @@ def init_backend(
         )
     backend = connect(new, folder, environ, ciphers)
     backend.workspaces()  # Shows that it can be reached, before anything is recorded.
-    copied: list[Store] = []
+    copied: list[StateManager] = []
     if changed:
         copier = _Copier((lambda _: True) if force_copy else confirm, locking, sink, report)
         source = connect(old, folder, environ, ciphers)
@@ -79,7 +79,7 @@ def init_backend(
 
 def _completed(
     declared: Declaration | None,
-    record: Record | None,
+    record: InitRecord | None,
     overrides: Sequence[str],
     folder: Path,
     context: Context,
@@ -98,7 +98,7 @@ class _Copier(Struct, frozen=True):
     sink: Sink
     report: Callable[[Diagnostics], None]
 
-    def copy_all(self, source: Backend, destination: Backend, current: str) -> list[Store]:
+    def copy_all(self, source: Backend, destination: Backend, current: str) -> list[StateManager]:
         """Returns the stores whose states the destination now has."""
         names = {name: name for name in source.workspaces()}
         if not destination.has_workspaces:
@@ -110,7 +110,7 @@ class _Copier(Struct, frozen=True):
         pairs = [(source.store(old), destination.store(new)) for old, new in names.items()]
         return [old for old, new in pairs if not _is_one_place(old, new) and self._copy(old, new)]
 
-    def _copy(self, source: Store, destination: Store) -> bool:
+    def _copy(self, source: StateManager, destination: StateManager) -> bool:
         if _recovered(source, Diagnostics()).is_empty:
             return False
         with (
@@ -130,7 +130,7 @@ class _Copier(Struct, frozen=True):
         self.sink(Progressed(f"Copied {source.description} to {destination.description}"))
         return True
 
-    def _agreed(self, source: Store, destination: Store, present: State) -> bool:
+    def _agreed(self, source: StateManager, destination: StateManager, present: State) -> bool:
         question = f"Copy the state in {source.description} to {destination.description}"
         if not present.is_empty:
             question += f", REPLACING the one there, which has {len(present.objects)} objects"
@@ -142,7 +142,7 @@ class _Copier(Struct, frozen=True):
         return self.confirm(f"{question}?")
 
 
-def _is_one_place(a: Store, b: Store) -> bool:
+def _is_one_place(a: StateManager, b: StateManager) -> bool:
     """Descriptions leave out ports, endpoints and queries, so alike ones may be two places."""
     if a.places.stem != b.places.stem:
         return False
@@ -150,7 +150,7 @@ def _is_one_place(a: Store, b: Store) -> bool:
     return first.lineage == second.lineage and same_content(first, second)
 
 
-def _recovered(store: Store, diagnostics: Diagnostics) -> State:
+def _recovered(store: StateManager, diagnostics: Diagnostics) -> State:
     try:
         return store.recover(diagnostics)
     except EmptyState:
@@ -158,7 +158,7 @@ def _recovered(store: Store, diagnostics: Diagnostics) -> State:
         return store.read_to_replace()
 
 
-def _retire(store: Store, locking: Locking) -> None:
+def _retire(store: StateManager, locking: Locking) -> None:
     """A local state that has moved becomes its own backup, or the next init would copy it again."""
     with store.locked("migration source", locking):
         if store.places.backup and store.current.data:

@@ -8,7 +8,7 @@ from iac_core.backends.locks import LockInfo
 DEFAULT_WORKSPACE = "default"
 
 
-class Slot(Protocol):
+class StateClient(Protocol):
     """The place for the bytes of one workspace's state."""
 
     @property
@@ -16,7 +16,7 @@ class Slot(Protocol):
         """Holds no credentials."""
 
     @property
-    def whereabouts(self) -> str:
+    def location_id(self) -> str:
         """What the description leaves out, such as a query or a port. It may hold a token."""
 
     def get(self) -> bytes:
@@ -40,6 +40,6 @@ class Storage(Protocol):
     def workspaces(self) -> list[str]:
         """The names of those that exist, in any order. The default one may be left out."""
 
-    def slot(self, workspace: str) -> Slot: ...
+    def slot(self, workspace: str) -> StateClient: ...
 
     def delete(self, workspace: str) -> None: ...

@@ -4,28 +4,28 @@ import asyncio
 from contextlib import suppress
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.backends.batches import Batches
-from iac_core.backends.journal import Checkpoint, Intent, JournalWriter, Result
-from iac_core.backends.recovery import apply_changes
-from iac_core.backends.rescue import rescue
-from iac_core.backends.store import Store, Version
+from iac_core.backends.errored_state import rescue
+from iac_core.backends.state_manager import StateManager, StateSnapshot
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Severity, reported
-from iac_core.state.file import fingerprint
+from iac_core.state.file.codec import fingerprint
+from iac_core.state.journal.batches import Batches
+from iac_core.state.journal.file import Checkpoint, Intent, JournalWriter, Result
+from iac_core.state.journal.recovery import apply_changes
 from iac_core.state.model import Changes, State
 
 SAVE_SECONDS = 2.0
 
 
-def _checkpoint(version: Version) -> Checkpoint:
+def _checkpoint(version: StateSnapshot) -> Checkpoint:
     return Checkpoint(version.state.lineage, version.state.serial, fingerprint(version.data))
 
 
-class Recorder:
+class StateRecorder:
     """Used on one event loop. If `start` raises, nothing else may be called but `finish`."""
 
     _journal: Batches
 
-    def __init__(self, store: Store, state: State, diagnostics: Diagnostics) -> None:
+    def __init__(self, store: StateManager, state: State, diagnostics: Diagnostics) -> None:
         self.state = state
         self._store = store
         self._diagnostics = diagnostics
@@ -48,9 +48,9 @@ class Recorder:
     def _begin(self) -> JournalWriter:
         store = self._store
         with reported("write the state's journal", str(store.places.journal)):
-            store.keeper.make_room(store.current.state, self._diagnostics)
+            store.journal.make_room(store.current.state, self._diagnostics)
             store.write(self.state)
-            return store.keeper.begin(_checkpoint(store.current))
+            return store.journal.begin(_checkpoint(store.current))
 
     def foresee(self, address: ObjectAddress, operation: str) -> None:
         if not self.broken:
@@ -115,7 +115,7 @@ class Recorder:
             await asyncio.to_thread(self._store.commit, version)
             self.state.serial = version.state.serial
 
-    def _prepare(self, state: State) -> tuple[Version, Checkpoint] | None:
+    def _prepare(self, state: State) -> tuple[StateSnapshot, Checkpoint] | None:
         version = self._store.next_version(state)
         return (version, _checkpoint(version)) if version else None
 
@@ -132,7 +132,7 @@ class Recorder:
         else:
             # A journal that cannot be retired does no harm: the state has all that it holds.
             with suppress(OSError):
-                await asyncio.to_thread(self._store.keeper.retire, list(self._in_flight.values()))
+                await asyncio.to_thread(self._store.journal.retire, list(self._in_flight.values()))
             if self._failure:
                 self._diagnostics.add(self._failure)
                 self._diagnostics.warning(

@@ -43,7 +43,7 @@ class RemoteSecrets:
         A state that is not `trusted` cannot make this run send its credentials to a server.
         """
         for address in filter(_is_remote_state, state.objects):
-            from iac_core.providers.remote_state import RemoteState, reading_of
+            from iac_core.providers.builtin.remote_state import RemoteState, reading_of
             from iac_core.state.objects import decode_object
 
             with suppress(DiagnosticError):

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from iac_core.backends.ciphers import Encryption
 from iac_core.backends.declaration import Declaration
 from iac_core.backends.setup import connect
 from iac_core.diagnostics import error
+from iac_core.encryption.cipher import Encryption
 from iac_core.state.model import StoredOutput
 from iac_core.values.model import MappingValue, Null, Value
 

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iac_core.backends.backend import Backend
-from iac_core.backends.ciphers import Encryption
-from iac_core.backends.local import STATE_FILE, LocalStorage, PathFlags
+from iac_core.backends.local.storage import STATE_FILE, LocalStorage, PathFlags
 from iac_core.backends.protocol import Storage
 from iac_core.backends.workspaces import data_dir
 from iac_core.diagnostics import error
+from iac_core.encryption.cipher import Encryption
 
 if TYPE_CHECKING:
     from iac_core.backends.declaration import Declaration
     from iac_core.hcl.body import Block
-    from iac_core.hcl.context import Context
+    from iac_core.hcl.eval.context import Context
 
 
 def record_path(folder: Path, environ: Mapping[str, str]) -> Path:
@@ -44,7 +44,7 @@ def load_encryption(
     text = environ.get("TF_ENCRYPTION", "").strip()
     if block is None and not text:
         return Encryption()
-    from iac_core.backends.encryption_block import read_encryption
+    from iac_core.encryption.block import read_encryption
 
     return read_encryption(block, text, context)
 
@@ -70,7 +70,7 @@ def connect(
 
 def _initialised(block: "Block | None", context: "Context", path: Path) -> "Declaration | None":
     from iac_core.backends.declaration import Declaration
-    from iac_core.backends.record import read_record
+    from iac_core.backends.init_record import read_record
 
     declared = Declaration.read(block, context) if block else None
     record = read_record(path)

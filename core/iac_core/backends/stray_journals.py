@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from iac_core.backends.ciphers import Cipher
-from iac_core.backends.journal import JournalInUse, read_header, read_journal
-from iac_core.backends.recovery import Leftovers, warn_stray
 from iac_core.diagnostics import DiagnosticError, Diagnostics
-from iac_core.state.file import fingerprint
+from iac_core.encryption.cipher import Cipher
+from iac_core.state.file.codec import fingerprint
+from iac_core.state.journal.file import JournalInUse, read_header, read_journal
+from iac_core.state.journal.recovery import Leftovers, warn_stray
 from iac_core.state.model import State
 
 

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
 from iac_core.addresses.resources import ConfigAddress, ModulePath, path_prefix
-from iac_core.config.addressing import implied_provider
-from iac_core.config.calls import check_arguments
 from iac_core.config.imports import imported_block
+from iac_core.config.meta_arguments import implied_provider
+from iac_core.config.module_calls import check_arguments
+from iac_core.config.provider_checks import check_bindings, check_declarations
 from iac_core.config.snapshot import Snapshot
 from iac_core.config.tree import Configuration, ModuleNode, Requirement
 from iac_core.config.versions import Constraints
-from iac_core.config.wiring import check_bindings, check_declarations
 from iac_core.diagnostics import Diagnostics, Range
 
 _ANY_VERSION = Constraints()

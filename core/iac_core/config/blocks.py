@@ -8,7 +8,7 @@ from iac_core.addresses.resources import ResourceName, Target
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Range
 from iac_core.hcl.body import Argument, Body
-from iac_core.hcl.constraints import TypeConstraint
+from iac_core.hcl.eval.type_constraints import TypeConstraint
 from iac_core.hcl.nodes import Expression, Traversal
 from iac_core.values.model import Value
 from iac_core.values.paths import Path

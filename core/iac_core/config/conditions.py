@@ -1,8 +1,8 @@
 """Preconditions, postconditions, validations and assertions."""
 
 from iac_core.addresses.references import Reference, reference
+from iac_core.config.block_reader import BlockReader
 from iac_core.config.blocks import Condition
-from iac_core.config.parts import Parts
 from iac_core.diagnostics import collecting
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import BodySpec
@@ -16,11 +16,11 @@ def references_in(expression: Expression) -> list[Reference]:
     return [reference(traversal) for traversal in free_traversals(expression)]
 
 
-def conditions(owner: Parts, type: str) -> tuple[Condition, ...]:
+def conditions(owner: BlockReader, type: str) -> tuple[Condition, ...]:
     found = []
     for block in owner.blocks(type):
         with collecting(owner.diagnostics):
-            parts = Parts([block], _SPEC, owner.diagnostics)
+            parts = BlockReader([block], _SPEC, owner.diagnostics)
             test = parts.required("condition")
             if not free_traversals(test):
                 owner.diagnostics.error(

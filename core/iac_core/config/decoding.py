@@ -6,20 +6,20 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from iac_core.config.block_reader import check_name
 from iac_core.config.blocks import Check, Local
-from iac_core.config.calls import decode_call
 from iac_core.config.files import Files, is_override
 from iac_core.config.imports import check_distinct, decode_import
 from iac_core.config.module import Module
-from iac_core.config.named_values import decode_output, decode_variable
-from iac_core.config.parts import check_name
+from iac_core.config.module_calls import decode_call
+from iac_core.config.moved_and_removed import decode_moved, decode_removed
 from iac_core.config.provider_blocks import alias_of, decode_provider
-from iac_core.config.refactoring import decode_moved, decode_removed
 from iac_core.config.resources import MODES, decode_check, decode_resource
-from iac_core.config.settings import Settings
+from iac_core.config.terraform_block import TerraformSettings
+from iac_core.config.variables_and_outputs import decode_output, decode_variable
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, Source, collecting, error
 from iac_core.hcl.body import Block, BodySpec
-from iac_core.hcl.files import parse_configuration
+from iac_core.hcl.syntax.files import parse_configuration
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -169,7 +169,7 @@ class _Declarations:
         return [layers for type in types for layers in self._named[type].values()]
 
     def decode(self, folder: str) -> Module:
-        settings = Settings(self._settings, self._diagnostics)
+        settings = TerraformSettings(self._settings, self._diagnostics)
         resources = self._each(
             self._layers(*MODES),
             lambda layers, into: decode_resource(layers, into, self._check_of.get(layers[0], "")),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from iac_core.diagnostics import Source, error
-from iac_core.hcl.files import read_source
+from iac_core.hcl.syntax.files import read_source
 
 _SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from iac_core.addresses.resources import ConfigAddress, Mode, ResourceName
-from iac_core.config.addressing import chain_of, provider_reference, take_key
+from iac_core.config.block_reader import BlockReader
 from iac_core.config.blocks import Import
-from iac_core.config.parts import Parts
+from iac_core.config.meta_arguments import chain_of, provider_reference, take_key
 from iac_core.diagnostics import Diagnostics, error
 from iac_core.hcl.analysis import as_native
 from iac_core.hcl.body import Block, BodySpec
@@ -15,7 +15,7 @@ _SPEC = BodySpec(frozenset({"to", "id", "identity", "for_each", "provider"}), fr
 
 
 def decode_import(block: Block, diagnostics: Diagnostics) -> Import:
-    parts = Parts([block], _SPEC, diagnostics)
+    parts = BlockReader([block], _SPEC, diagnostics)
     to = parts.required("to")
     modules, resource, key = _destination(to)
     if ("id" in parts.arguments) == ("identity" in parts.arguments):

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from iac_core.config.blocks import Variable
-from iac_core.config.discarded import check_discarded_input
+from iac_core.config.dropped_attributes import check_discarded_input
 from iac_core.config.module import Module
 from iac_core.diagnostics import (
     DiagnosticError,
@@ -20,10 +20,10 @@ from iac_core.diagnostics import (
     raising,
 )
 from iac_core.hcl.body import Argument
-from iac_core.hcl.evaluate import constant
-from iac_core.hcl.files import parse_expression, parse_file, read_source
+from iac_core.hcl.eval.evaluate import constant
+from iac_core.hcl.eval.repeated_keys import repeated_keys
 from iac_core.hcl.nodes import Expression
-from iac_core.hcl.repeated_keys import repeated_keys
+from iac_core.hcl.syntax.files import parse_expression, parse_file, read_source
 from iac_core.masking.outlines import outlined
 from iac_core.values.model import Value
 from iac_core.values.text import normalise

@@ -9,18 +9,22 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ModulePath
 from iac_core.config.assembly import assemble, check_structure, check_uses
+from iac_core.config.block_reader import as_constraints, as_text
 from iac_core.config.blocks import ModuleCall, Variable
 from iac_core.config.decoding import decode_module
-from iac_core.config.early import EarlyContext, Surroundings, refuse_provider_function
 from iac_core.config.files import Files
 from iac_core.config.inputs import Inputs
 from iac_core.config.module import Module
-from iac_core.config.nesting import LimitExceeded, check_limits, check_recursion
-from iac_core.config.parts import as_constraints, as_text
+from iac_core.config.module_limits import LimitExceeded, check_limits, check_recursion
 from iac_core.config.repetition import for_each_items
 from iac_core.config.snapshot import Snapshot
+from iac_core.config.static_evaluation import (
+    EarlyContext,
+    StaticEnvironment,
+    refuse_provider_function,
+)
 from iac_core.config.tree import Configuration, ModuleNode
-from iac_core.config.variables import final_value
+from iac_core.config.variable_values import final_value
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostics, Range, collecting, error, pointing_at
 from iac_core.functions.library import Library
@@ -61,7 +65,7 @@ class Loader:
         self._snapshot = snapshot
         self._inputs = inputs
         library = Library(folder, pure=False, plan_time=None, outer=refuse_provider_function)
-        self._surroundings = Surroundings(library, workspace, str(original_folder))
+        self._environment = StaticEnvironment(library, workspace, str(original_folder))
         self._decoded: dict[str, tuple[Module, Diagnostics]] = {}
         self.wanted: list[Variable] = []
         """Required variables that early evaluation needed, and that had no value."""
@@ -107,7 +111,7 @@ class Loader:
 
     @cached_property
     def _root_context(self) -> EarlyContext:
-        return EarlyContext(self.root(Diagnostics()), self._root_value, self._surroundings)
+        return EarlyContext(self.root(Diagnostics()), self._root_value, self._environment)
 
     def _root_value(self, variable: Variable) -> Value:
         given = self._inputs.given(variable)

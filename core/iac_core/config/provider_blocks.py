@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from iac_core.addresses.parsing import parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY
-from iac_core.config.addressing import chain_of, check_local_name, items_of
+from iac_core.config.block_reader import ESCAPE, BlockReader, as_constraints, check_name, text_of
 from iac_core.config.blocks import ProviderBlock, RequiredProvider
-from iac_core.config.parts import ESCAPE, Parts, as_constraints, check_name, text_of
+from iac_core.config.meta_arguments import chain_of, check_local_name, items_of
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostics, did_you_mean, error
 from iac_core.hcl.analysis import as_list, as_native, as_pairs
 from iac_core.hcl.body import Argument, Block, BodySpec
-from iac_core.hcl.evaluate import constant
+from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.nodes import Expression
 from iac_core.values.model import Null
 
@@ -35,7 +35,7 @@ def alias_of(block: Block, diagnostics: Diagnostics) -> str:
 
 
 def decode_provider(layers: Sequence[Block], diagnostics: Diagnostics) -> ProviderBlock:
-    parts = Parts(layers, _SPEC, diagnostics)
+    parts = BlockReader(layers, _SPEC, diagnostics)
     (name,) = parts.labels
     check_local_name(name, parts.range)
     parts.reserve("count", "depends_on", "source", "lifecycle", "locals")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from iac_core.config.addressing import chain_of, unquoted
+from iac_core.config.block_reader import ESCAPE, BlockReader
 from iac_core.config.blocks import Provisioner
-from iac_core.config.parts import ESCAPE, Parts
+from iac_core.config.meta_arguments import chain_of, unquoted
 from iac_core.diagnostics import Diagnostics, collecting, error
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Argument, Block, BodySpec
@@ -26,7 +26,7 @@ _CONNECTION = BodySpec(
 )
 
 
-def provisioners(owner: Parts) -> tuple[Provisioner, ...]:
+def provisioners(owner: BlockReader) -> tuple[Provisioner, ...]:
     shared = owner.single("connection")
     found = []
     for block in owner.blocks("provisioner"):
@@ -43,7 +43,7 @@ def _provisioner(block: Block, shared: Block | None, diagnostics: Diagnostics) -
             f'The "{type}" provisioner is not supported: only "local-exec" is.',
             block.header,
         )
-    parts = Parts([block], _SPEC, diagnostics)
+    parts = BlockReader([block], _SPEC, diagnostics)
     parts.reserve("lifecycle")
     on_destroy = _chooses(parts, "when", "destroy", otherwise="create")
     continues = _chooses(parts, "on_failure", "continue", otherwise="fail")
@@ -56,7 +56,7 @@ def _provisioner(block: Block, shared: Block | None, diagnostics: Diagnostics) -
     return Provisioner(type, parts.range, parts.rest, on_destroy, continues, expressions)
 
 
-def _chooses(parts: Parts, name: str, keyword: str, otherwise: str) -> bool:
+def _chooses(parts: BlockReader, name: str, keyword: str, otherwise: str) -> bool:
     expression = parts.expression(name)
     if expression is None:
         return False

@@ -1,7 +1,7 @@
 """`count`, `for_each` and `enabled`."""
 
+from iac_core.config.block_reader import BlockReader
 from iac_core.config.blocks import Repetition
-from iac_core.config.parts import Parts
 from iac_core.diagnostics import DiagnosticError, Range, error
 from iac_core.values.describe import type_name
 from iac_core.values.model import (
@@ -18,7 +18,9 @@ from iac_core.values.model import (
 from iac_core.values.types import DYNAMIC, STRING, MapType, ObjectType, SetType
 
 
-def repetition(parts: Parts, lifecycle: Parts | None, *, module: bool = False) -> Repetition | None:
+def repetition(
+    parts: BlockReader, lifecycle: BlockReader | None, *, module: bool = False
+) -> Repetition | None:
     """Where an override brings a second kind, the one that OpenTofu obeys is returned."""
     found = []
     if count := parts.expression("count"):

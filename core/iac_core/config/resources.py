@@ -6,16 +6,16 @@ from typing import Literal
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import Mode, ResourceName
-from iac_core.config.addressing import (
+from iac_core.config.block_reader import ESCAPE, BlockReader, check_name, flag_of
+from iac_core.config.blocks import Check, Condition, ProviderReference, Resource
+from iac_core.config.conditions import conditions, references_in
+from iac_core.config.meta_arguments import (
     check_local_name,
     depends_on,
     implied_provider,
     provider_reference,
     traversals_of,
 )
-from iac_core.config.blocks import Check, Condition, ProviderReference, Resource
-from iac_core.config.conditions import conditions, references_in
-from iac_core.config.parts import ESCAPE, Parts, check_name, flag_of
 from iac_core.config.provisioners import provisioners
 from iac_core.config.repetition import repetition
 from iac_core.config.triggers import triggers
@@ -42,7 +42,7 @@ _CHECK = BodySpec(blocks={"data": ("type", "name"), "assert": ()})
 
 def decode_resource(layers: Sequence[Block], diagnostics: Diagnostics, check: str = "") -> Resource:
     mode = MODES[layers[0].type]
-    parts = Parts(layers, _DATA if mode is Mode.DATA else _RESOURCE, diagnostics)
+    parts = BlockReader(layers, _DATA if mode is Mode.DATA else _RESOURCE, diagnostics)
     name = ResourceName(mode, *parts.labels)
     check_name(name.type, "resource type", parts.range, diagnostics)
     check_name(name.name, "resource name", parts.range, diagnostics)
@@ -65,7 +65,7 @@ def decode_resource(layers: Sequence[Block], diagnostics: Diagnostics, check: st
     return _with_lifecycle(resource, lifecycle) if lifecycle else resource
 
 
-def _provider(parts: Parts) -> ProviderReference:
+def _provider(parts: BlockReader) -> ProviderReference:
     if written := parts.expression("provider"):
         return provider_reference(written, parts.diagnostics)
     implied = implied_provider(parts.labels[0], parts.range)
@@ -73,7 +73,7 @@ def _provider(parts: Parts) -> ProviderReference:
     return implied
 
 
-def _with_lifecycle(resource: Resource, parts: Parts) -> Resource:
+def _with_lifecycle(resource: Resource, parts: BlockReader) -> Resource:
     if resource.name.mode is not Mode.MANAGED:
         parts.refuse("is only for managed resources", *_MANAGED_ONLY)
     return replace(
@@ -87,7 +87,7 @@ def _with_lifecycle(resource: Resource, parts: Parts) -> Resource:
     )
 
 
-def _ignored(parts: Parts) -> tuple[Traversal, ...] | Literal["all"]:
+def _ignored(parts: BlockReader) -> tuple[Traversal, ...] | Literal["all"]:
     """An override can change the list, but can neither empty it nor narrow `all`."""
     ignored: tuple[Traversal, ...] = ()
     for expression in parts.each_layer("ignore_changes"):
@@ -98,7 +98,7 @@ def _ignored(parts: Parts) -> tuple[Traversal, ...] | Literal["all"]:
     return ignored
 
 
-def _conditions(parts: Parts, type: str, owner: ResourceName) -> tuple[Condition, ...]:
+def _conditions(parts: BlockReader, type: str, owner: ResourceName) -> tuple[Condition, ...]:
     found = conditions(parts, type)
     for each in found:
         with collecting(parts.diagnostics):
@@ -114,7 +114,7 @@ def _conditions(parts: Parts, type: str, owner: ResourceName) -> tuple[Condition
 
 def decode_check(block: Block, diagnostics: Diagnostics) -> tuple[Check, Block | None]:
     """The check, and the block of its data source."""
-    parts = Parts([block], _CHECK, diagnostics)
+    parts = BlockReader([block], _CHECK, diagnostics)
     (name,) = parts.labels
     check_name(name, "check name", parts.range, diagnostics)
     if not parts.blocks("assert"):

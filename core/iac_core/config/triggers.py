@@ -1,9 +1,9 @@
 """`replace_triggered_by`."""
 
 from iac_core.addresses.references import reference
-from iac_core.config.addressing import chain_of, items_of, take_key
+from iac_core.config.block_reader import BlockReader
 from iac_core.config.blocks import Trigger
-from iac_core.config.parts import Parts
+from iac_core.config.meta_arguments import chain_of, items_of, take_key
 from iac_core.diagnostics import collecting, error
 from iac_core.hcl.analysis import as_native, free_traversals
 from iac_core.hcl.nodes import Expression, Literal
@@ -12,7 +12,7 @@ from iac_core.values.paths import Index
 _KEYS = (["count", "index"], ["each", "key"])
 
 
-def triggers(lifecycle: Parts) -> tuple[Trigger, ...]:
+def triggers(lifecycle: BlockReader) -> tuple[Trigger, ...]:
     lifecycle.keep_original("replace_triggered_by")
     found = []
     for item in lifecycle.get("replace_triggered_by", items_of, list[Expression]()):

@@ -4,12 +4,11 @@ from time import monotonic
 
 from iac_core.addresses.resources import Mode
 from iac_core.applying.applier import Applier
-from iac_core.backends.recorder import Recorder
-from iac_core.backends.recovery import after_importing
-from iac_core.backends.store import Store
+from iac_core.backends.recorder import StateRecorder
+from iac_core.backends.state_manager import StateManager
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
-from iac_core.config.variables import final_value
+from iac_core.config.variable_values import final_value
 from iac_core.diagnostics import Diagnostics, error
 from iac_core.engine.generated_file import write_generated
 from iac_core.engine.job import Job, providers_needed
@@ -17,11 +16,12 @@ from iac_core.engine.site import Site
 from iac_core.events import Phase
 from iac_core.explain.baseline import Baseline, fingerprints
 from iac_core.explain.definitions import Definitions
-from iac_core.plans.history import History
+from iac_core.history.store import History
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.plans.results import ApplyResult
-from iac_core.providers.local_exec import LocalExec
-from iac_core.state.file import digest
+from iac_core.provisioners.local_exec import LocalExec
+from iac_core.state.file.codec import digest
+from iac_core.state.journal.recovery import after_importing
 from iac_core.state.model import State
 from iac_core.state.secrets import collect_output_secrets
 from iac_core.values.model import same
@@ -36,11 +36,11 @@ async def apply_plan(job: Job, plan: Plan) -> ApplyResult:
             run.secrets.collect(change.before)
             run.secrets.collect(change.after)
         written = Diagnostics()
-        recorder = Recorder(job.store, state, written)
+        recorder = StateRecorder(job.store, state, written)
         local_exec = LocalExec(site.settings.folder, site.settings.environ)
         job.on_hard_stop = local_exec.stop
-        surroundings = job.surroundings(plan.timestamp)
-        applier = Applier(configuration, plan, run, surroundings, recorder, local_exec)
+        environment = job.environment(plan.timestamp)
+        applier = Applier(configuration, plan, run, environment, recorder, local_exec)
         site.require_variables(applier.variables())
         history = History(site.data_dir, site.workspace)
         try:
@@ -115,10 +115,10 @@ async def _prepare(job: Job, plan: Plan) -> tuple[Configuration, State]:
     return configuration, plan.prior_state.copy()
 
 
-def _check_place(store: Store, plan: Plan) -> None:
+def _check_place(store: StateManager, plan: Plan) -> None:
     if (plan.workspace, plan.backend) != (store.workspace, store.description):
         here = f'this is "{store.workspace}" with {store.description}'
-    elif plan.whereabouts not in ("", store.whereabouts):
+    elif plan.location_id not in ("", store.location_id):
         here = "the backend now has another server, port, database or query"
     else:
         return

@@ -14,16 +14,16 @@ from iac_core.config.tree import Configuration
 from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.generated_file import name_in_memory
 from iac_core.engine.job import Job
-from iac_core.engine.judging import adopt
 from iac_core.engine.passes import plan_once, report_stop
 from iac_core.evaluation.graph import Graph, OrphanNode, ResourceNode
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import Diagnosed, Event, ObjectChanged, Operation
-from iac_core.generation.composing import Adopted, Composer
-from iac_core.generation.names import Namespace, Variables
-from iac_core.generation.references import References
-from iac_core.generation.unwritten import StandIns, unwritten_resources
+from iac_core.genconfig.import_probe import adopt
+from iac_core.genconfig.names import Namespace, Variables
+from iac_core.genconfig.placeholders import Placeholders, unwritten_resources
+from iac_core.genconfig.references import References
+from iac_core.genconfig.resource_text import Adopted, Composer
 from iac_core.planning.planner import Planner
 from iac_core.plans.model import Change, Plan, PlanOptions
 from iac_core.providers.connection import Connection
@@ -40,16 +40,18 @@ class Generator:
         self._state = state
         self._options = options
         self._sink = job.run.sink
-        self._stand_ins = StandIns(unwritten_resources(job.site.root))
+        self._mock_providers = Placeholders(unwritten_resources(job.site.root))
         self._first = job
 
     async def load(self) -> Configuration:
         """With the stand-ins, for a run whose messages are kept back."""
         job = self._job
         job.pool.remember()
-        run = Run(self._without_messages, job.run.secrets, job.run.slots.size, job.stop.is_set)
-        self._first = replace(job, site=job.site.with_files(self._stand_ins.files), run=run)
-        with self._stand_ins.blaming_imports():
+        run = RunContext(
+            self._without_messages, job.run.secrets, job.run.slots.size, job.stop.is_set
+        )
+        self._first = replace(job, site=job.site.with_files(self._mock_providers.files), run=run)
+        with self._mock_providers.blaming_imports():
             job.configuration = await self._first.load(self._state)
             self._first.site.require_variables()
         return job.configuration
@@ -57,8 +59,8 @@ class Generator:
     async def plan(self, configuration: Configuration) -> Plan:
         """What was generated is kept, even if the plan then fails."""
         imported, planner = await self._first_pass(configuration)
-        if counted := self._stand_ins.counted(self._first.run.diagnostics):
-            self._stand_ins = counted
+        if counted := self._mock_providers.counted(self._first.run.diagnostics):
+            self._mock_providers = counted
             self._job.pool.recall(reuse=True)
             imported, planner = await self._first_pass(await self.load())
         run, variables = self._first.run, Variables(configuration.root.module.variables)
@@ -71,7 +73,7 @@ class Generator:
             except DiagnosticError as failure:
                 run.report(failure.diagnostics)
         if plan is None:
-            self._job.run.report(self._stand_ins.relocated(run.diagnostics))
+            self._job.run.report(self._mock_providers.relocated(run.diagnostics))
             plan = self._with_file(replace(imported, options=self._options), texts)
         secrets = {name: mark(value, SENSITIVE) for name, value in variables.values.items()}
         changes = {change.address: change for change in plan.changes}
@@ -84,9 +86,9 @@ class Generator:
         )
 
     async def _first_pass(self, configuration: Configuration) -> tuple[Plan, Planner]:
-        blocks = self._stand_ins.resources
+        blocks = self._mock_providers.resources
         options = _with_whole_blocks(self._options, blocks)
-        with self._stand_ins.blaming_imports():
+        with self._mock_providers.blaming_imports():
             return await plan_once(self._first, configuration, self._state, options, (), blocks)
 
     async def _compose(self, plan: Plan, planner: Planner, variables: Variables) -> _Texts:
@@ -109,14 +111,16 @@ class Generator:
         composer, texts = Composer(references, variables, locals, run.secrets), {}
         for block, instances in found.items():
             addresses = sorted((each.subject for each in instances), key=ObjectAddress.order)
-            resource = self._stand_ins.resources[block]
+            resource = self._mock_providers.resources[block]
             texts[block] = composer.text(resource, [adopted[each] for each in addresses])
         return texts
 
     async def _second_pass(self, texts: _Texts, variables: Variables) -> Plan:
         """A resource that the plan leaves out keeps its stand-in."""
         job = self._job
-        left = StandIns([r for b, r in self._stand_ins.resources.items() if b not in texts])
+        left = Placeholders(
+            [r for b, r in self._mock_providers.resources.items() if b not in texts]
+        )
         job.site = job.site.with_files(self._files(texts) | left.files, variables.values)
         job.site.require_variables()
         configuration = await job.load(self._state)

@@ -7,8 +7,8 @@ from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.settings import InitOptions
 from iac_core.events import Phase
 from iac_core.install.cli_config import CliConfig
-from iac_core.install.modules import ModuleInstaller
-from iac_core.install.providers import install_providers, stoppable
+from iac_core.install.modules.installer import ModuleInstaller
+from iac_core.install.providers.installer import install_providers, stoppable
 from iac_core.state.model import State
 
 

@@ -5,10 +5,10 @@ import asyncio
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostics, error
 from iac_core.engine.job import Job, providers_needed
-from iac_core.evaluation.building import build_graph
-from iac_core.evaluation.console import Console
+from iac_core.evaluation.console import ConsoleScope
 from iac_core.evaluation.evaluator import Evaluator, Purpose
 from iac_core.evaluation.graph import Graph
+from iac_core.evaluation.graph_builder import build_graph
 from iac_core.evaluation.schemas import Schemas, resource_schema
 from iac_core.evaluation.validation import validate
 from iac_core.plans.model import Plan
@@ -27,24 +27,24 @@ async def graph_of(job: Job, state: State, *, standalone: bool = True) -> Graph:
 
 async def validate_all(job: Job) -> None:
     graph = await graph_of(job, State(), standalone=False)
-    await validate(graph, job.run, job.surroundings(), set(graph.nodes))
+    await validate(graph, job.run, job.environment(), set(graph.nodes))
     if tests := job.site.test_files():
         from iac_core.engine.testing_files import validate_tests
 
         await validate_tests(job, graph.configuration, tests)
 
 
-async def open_console(job: Job) -> Console:
+async def open_console(job: Job) -> ConsoleScope:
     state = job.state()
     await asyncio.to_thread(job.site.remote_secrets.learn_stored, state)
     graph, stored = await graph_of(job, state), StoredValues(state)
     job.site.inputs.check_declared(job.site.root, job.site.diagnostics)
     job.site.diagnostics.raise_errors()
-    return Console(
+    return ConsoleScope(
         Evaluator(
             graph,
             job.run,
-            job.surroundings(),
+            job.environment(),
             Purpose.CONSOLE,
             lambda node, module: stored.of(module, node.block.name, node.schema) or None,
         )
@@ -72,13 +72,13 @@ async def object_values(
 
 
 async def state_as_json(job: Job, state: State) -> bytes:
-    from iac_core.plans.json_state import state_json
+    from iac_core.plans.json.state import state_json
 
     return state_json(state, (await schemas_of(job, state)).__getitem__)
 
 
 async def plan_as_json(job: Job, plan: Plan) -> bytes:
-    from iac_core.plans.json_plan import plan_json
+    from iac_core.plans.json.plan import plan_json
 
     if plan.prior_state is None:
         raise error("This plan is JSON already", "It is the output of `show -json`.")

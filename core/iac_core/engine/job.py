@@ -12,26 +12,26 @@ from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.backends.locks import Locking
-from iac_core.backends.store import Store
+from iac_core.backends.state_manager import StateManager
 from iac_core.config.tree import Configuration, Requirement
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.pool import ProviderPool
 from iac_core.engine.site import Site
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.events import Phase, PhaseFinished, PhaseStarted
+from iac_core.runtime.provider_pool import ProviderPool
 from iac_core.state.legacy_providers import refuse_legacy_providers
 from iac_core.state.model import State
 
 if TYPE_CHECKING:
-    from iac_core.evaluation.evaluator import Surroundings
+    from iac_core.evaluation.evaluator import EvalEnvironment
 
 
 class Job(Struct):
     site: Site
-    run: Run
+    run: RunContext
     pool: ProviderPool
     stop: Event
-    held: Store | None = None
+    held: StateManager | None = None
     """A store that an earlier job left locked for this one."""
     configuration: Configuration | None = None
     backend_type: str = ""
@@ -39,7 +39,7 @@ class Job(Struct):
     on_hard_stop: Callable[[], None] = lambda: None
 
     @property
-    def store(self) -> Store:
+    def store(self) -> StateManager:
         if self.held is not None:
             return self.held
         self.backend_type = self.site.backend.type
@@ -78,11 +78,11 @@ class Job(Struct):
         self.run.report(self.site.diagnostics)
         return configuration
 
-    def surroundings(self, plan_time: str | None = None) -> Surroundings:
-        from iac_core.evaluation.evaluator import Surroundings
+    def environment(self, plan_time: str | None = None) -> EvalEnvironment:
+        from iac_core.evaluation.evaluator import EvalEnvironment
 
         site = self.site
-        return Surroundings(
+        return EvalEnvironment(
             site.settings.folder, site.cwd, site.workspace, site.inputs, self.pool, plan_time
         )
 

@@ -11,12 +11,12 @@ from iac_core.engine.job import Job, providers_needed
 from iac_core.engine.site import Site
 from iac_core.evaluation.destroy_inputs import root_variables
 from iac_core.evaluation.imports import ImportRequest
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
+from iac_core.history.store import History
 from iac_core.planning.planner import Planner
-from iac_core.plans.history import History
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.stamps import utc_now
-from iac_core.state.file import digest
+from iac_core.state.file.codec import digest
 from iac_core.state.model import State
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE, Value
@@ -34,14 +34,14 @@ async def plan_once(
     run.report(site.diagnostics)
     timestamp = utc_now()
     protected = History(site.data_dir, site.workspace).protected()
-    surroundings = job.surroundings(timestamp)
-    planner = Planner(configuration, state, options, run, surroundings, protected, unwritten)
+    environment = job.environment(timestamp)
+    planner = Planner(configuration, state, options, run, environment, protected, unwritten)
     if options.mode is PlanMode.DESTROY and not run.failed:
         site.require_variables(root_variables(planner.destroy_inputs()))
     plan = await planner.plan(imports)
     report_stop(run)
     if not run.failed and plan.prior_state and any(c.action.destroys for c in plan.changes):
-        from iac_core.applying.building import build_steps
+        from iac_core.applying.apply_graph import build_steps
 
         try:
             build_steps(planner.graph, plan, plan.prior_state)
@@ -56,12 +56,12 @@ async def plan_once(
         workspace=site.workspace,
         backend=job.store.description,
         timestamp=timestamp,
-        whereabouts="" if state.lineage else job.store.whereabouts,
+        location_id="" if state.lineage else job.store.location_id,
     )
     return plan, planner
 
 
-def report_stop(run: Run) -> None:
+def report_stop(run: RunContext) -> None:
     if run.stopping and not run.failed:
         run.report(error("Planning was stopped", "The plan is not complete.").diagnostics)
 

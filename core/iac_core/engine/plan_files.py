@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from iac_core import disk
-from iac_core.backends.ciphers import is_sealed
 from iac_core.diagnostics import reported
+from iac_core.encryption.cipher import is_sealed
 from iac_core.engine.job import Job
 from iac_core.plans.model import Plan
-from iac_core.plans.saved import decode_plan, encode_plan, is_saved_plan
+from iac_core.plans.saved.file import decode_plan, encode_plan, is_saved_plan
 from iac_core.plans.secrets import collect_plan_secrets
-from iac_core.state.file import decode_state
+from iac_core.state.file.codec import decode_state
 from iac_core.state.model import State
 from iac_core.state.secrets import collect_output_secrets
 
@@ -37,7 +37,7 @@ def _plan_in(job: Job, data: bytes, name: str) -> Plan:
     if is_saved_plan(data) or is_sealed(data):
         plan = decode_plan(job.site.encryption.plan.open(data), name)
     else:
-        from iac_core.plans.json_import import plan_from_json
+        from iac_core.plans.json.reader import plan_from_json
 
         plan = plan_from_json(data, name)
     collect_plan_secrets(plan, job.run.secrets)

@@ -16,12 +16,12 @@ from iac_core.engine.job import Job
 from iac_core.engine.passes import plan_once
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.events import Phase
-from iac_core.lifecycle.moves import apply_moves
 from iac_core.lifecycle.outputs import store_output
 from iac_core.planning.preflight import check_options
-from iac_core.planning.unmatched import unmatched
+from iac_core.planning.unmatched_targets import unmatched
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.plans.secrets import collect_plan_secrets
+from iac_core.refactoring.moves import apply_moves
 from iac_core.state.model import State
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_a
         if named := (*options.targets, *options.excludes):
             job.run.report(unmatched(named, configuration, state))
     with job.phase(Phase.PLAN):
-        recollection, began = job.pool.recall(reuse=reuse_refresh), time()
+        cache_use, began = job.pool.recall(reuse=reuse_refresh), time()
         if generator:
             plan = await generator.plan(configuration)
         else:
@@ -60,8 +60,8 @@ async def make_plan(job: Job, options: PlanOptions, *, reuse_refresh: bool, to_a
         plan,
         remote_secrets=tuple(site.remote_secrets.found),
         diagnostics=job.run.diagnostics,
-        refreshed_at=recollection.oldest or began,
-        reused_refresh=recollection.oldest is not None,
+        refreshed_at=cache_use.oldest or began,
+        reused_refresh=cache_use.oldest is not None,
     )
 
 
@@ -116,9 +116,9 @@ async def import_object(job: Job, address: InstanceAddress, id: str) -> tuple[Di
         if output.name in blocks:
             store_output(state, blocks[output.name], output.after)
     job.store.write(state)
-    job.store.keeper.settle(imported)
+    job.store.journal.settle(imported)
 
-    from iac_core.backends.recovery import after_importing
+    from iac_core.state.journal.recovery import after_importing
 
     return after_importing([imported], job.run.diagnostics)
 

@@ -11,14 +11,14 @@ from iac_core.diagnostics import Diagnostic
 from iac_core.engine.job import Job
 from iac_core.engine.runner import Pending, Runner
 from iac_core.engine.settings import InitOptions
-from iac_core.plans.history import History
+from iac_core.history.store import History
 from iac_core.state.model import State
 
 if TYPE_CHECKING:
     from iac_core.addresses.resources import InstanceAddress, ObjectAddress
     from iac_core.config.tree import Configuration
     from iac_core.engine.renaming import Renames
-    from iac_core.evaluation.console import Console
+    from iac_core.evaluation.console import ConsoleScope
     from iac_core.explain.explainer import Explainer
     from iac_core.explain.model import Cause, Explanation, Subject
     from iac_core.plans.model import Plan, PlanOptions
@@ -177,8 +177,8 @@ class Project(Runner):
 
         return self.perform(work)
 
-    def console(self) -> Pending[Console]:
-        async def work(job: Job) -> Console:
+    def console(self) -> Pending[ConsoleScope]:
+        async def work(job: Job) -> ConsoleScope:
             from iac_core.engine.inspecting import open_console
 
             return await open_console(job)

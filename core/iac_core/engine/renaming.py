@@ -7,9 +7,9 @@ from msgspec import Struct
 from iac_core.addresses.resources import Mode
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import DiagnosticError
-from iac_core.generation.moving import moved_text
-from iac_core.generation.twins import Moves, find_twins
 from iac_core.plans.model import Plan
+from iac_core.plans.rename_detection import Moves, likely_renames
+from iac_core.refactoring.moved_blocks import moved_text
 
 
 class Renames(Struct, frozen=True):
@@ -39,7 +39,9 @@ async def prove_renames(
 
     current, asked = Renames({}, "", plan), Moves()
 
-    while found := find_twins(c for c in current.plan.changes if c.address.instance not in asked):
+    while found := likely_renames(
+        c for c in current.plan.changes if c.address.instance not in asked
+    ):
         asked |= found
         current = await attempt(asked)
     # A move that fails may only have been waiting for a later one, so none is dropped till now.

@@ -5,18 +5,18 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from threading import Event
 from typing import Any, TypeAlias, TypeVar
 
-from iac_core.backends.store import Store
+from iac_core.backends.state_manager import StateManager
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.errors import fit_for_users
 from iac_core.engine.job import Job
-from iac_core.engine.pool import ProviderPool
 from iac_core.engine.settings import Settings
 from iac_core.engine.site import Site
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.events import Sink
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Plan
+from iac_core.runtime.provider_pool import ProviderPool
 from iac_core.values.model import Value
 
 _T = TypeVar("_T")
@@ -41,7 +41,7 @@ class Runner:
         self._turn = asyncio.Lock()
         self._stops: set[Event] = set()
         self._running: tuple[asyncio.AbstractEventLoop, Job] | None = None
-        self._held: Store | None = None
+        self._held: StateManager | None = None
 
     def perform(
         self,
@@ -64,7 +64,7 @@ class Runner:
 
         async def attempt(may_repeat: bool) -> _T:
             """A cached schema never has the last word on an error."""
-            run = Run(self._sink, self.secrets, self.settings.parallelism, stop.is_set)
+            run = RunContext(self._sink, self.secrets, self.settings.parallelism, stop.is_set)
 
             async def must_repeat(job: Job) -> bool:
                 used_schemas = job.configuration is not None and not stop.is_set()

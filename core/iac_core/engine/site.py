@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from iac_core.backends.backend import Backend
-from iac_core.backends.ciphers import Encryption
 from iac_core.backends.remote_secrets import Outputs, RemoteSecrets
 from iac_core.backends.setup import load_encryption, open_backend
-from iac_core.backends.store import Store
+from iac_core.backends.state_manager import StateManager
 from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.config.inputs import Inputs
 from iac_core.config.loader import Loader, ModuleLocator
 from iac_core.config.module import Module
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics
+from iac_core.encryption.cipher import Encryption
 from iac_core.engine.errors import MissingVariables
 from iac_core.engine.settings import Settings
 from iac_core.masking.secrets import Secrets
@@ -26,7 +26,7 @@ from iac_core.state.secrets import collect_output_secrets
 from iac_core.values.model import Value
 
 if TYPE_CHECKING:
-    from iac_core.install.installed import InstalledProviders
+    from iac_core.install.providers.installed import InstalledProviders
     from iac_core.plans.model import Plan
 
 
@@ -115,10 +115,10 @@ class Site:
         return load_encryption(block, self.settings.environ, self.loader.static_context())
 
     @cached_property
-    def store(self) -> Store:
+    def store(self) -> StateManager:
         return self.backend.store(self.workspace)
 
-    def state(self, store: Store) -> State:
+    def state(self, store: StateManager) -> State:
         """With whatever a killed run left in its journal."""
         state = store.recover(self.diagnostics)
         collect_output_secrets(state, self._secrets)
@@ -138,7 +138,7 @@ class Site:
 
     @cached_property
     def installed(self) -> InstalledProviders:
-        from iac_core.install.installed import InstalledProviders
+        from iac_core.install.providers.installed import InstalledProviders
 
         settings = self.settings
         installed = InstalledProviders(settings.folder, self.data_dir, settings.environ, self.cwd)
@@ -146,7 +146,7 @@ class Site:
         return installed
 
     def test_files(self) -> list[str]:
-        from iac_core.testing.discovery import find_test_files
+        from iac_core.moduletest.discovery import find_test_files
 
         directory = self.settings.test_directory
         return [] if directory is None else find_test_files(self.settings.folder, directory)
@@ -160,7 +160,7 @@ class Site:
     def configuration(
         self, state: State, modules: ModuleLocator | None = None, *, standalone: bool = True
     ) -> Configuration:
-        from iac_core.install.modules import InstalledModules
+        from iac_core.install.modules.installer import InstalledModules
 
         _ = self.root  # Learns the secrets among its variables first.
         configuration = self.loader.load(

@@ -11,12 +11,12 @@ from iac_core.engine.job import Job
 from iac_core.engine.settings import SuiteOptions
 from iac_core.engine.site import Site
 from iac_core.engine.testing_files import suite_of
-from iac_core.engine.testing_states import StateFiles
-from iac_core.providers.local_exec import LocalExec
+from iac_core.moduletest.results import News, SuiteResult
+from iac_core.moduletest.runner import play_suite
+from iac_core.moduletest.test_run import SuiteContext
+from iac_core.operations.test_states import StateFiles
+from iac_core.provisioners.local_exec import LocalExec
 from iac_core.state.model import State
-from iac_core.testing.results import News, SuiteResult
-from iac_core.testing.runner import play_suite
-from iac_core.testing.trial import Bench
 
 
 async def run_tests(job: Job, options: SuiteOptions, tell: Callable[[News], None]) -> SuiteResult:
@@ -38,9 +38,9 @@ async def run_tests(job: Job, options: SuiteOptions, tell: Callable[[News], None
     job.on_hard_stop = abandon
     files = StateFiles(site, job.run)
     files.warn_of_earlier()
-    bench = Bench(
+    bench = SuiteContext(
         job.run,
-        job.surroundings(),
+        job.environment(),
         local_exec,
         revive,
         abandoned.is_set,

@@ -9,10 +9,10 @@ from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics
 from iac_core.engine.job import Job
 from iac_core.engine.site import Site
-from iac_core.evaluation.building import build_graph
+from iac_core.evaluation.graph_builder import build_graph
 from iac_core.evaluation.validation import validate
-from iac_core.install.modules import InstalledModules
-from iac_core.testing.suite import Suite, load_suite
+from iac_core.install.modules.installer import InstalledModules
+from iac_core.moduletest.suite import Suite, load_suite
 
 
 def suite_of(
@@ -35,5 +35,5 @@ async def validate_tests(job: Job, root: Configuration, names: Sequence[str]) ->
         graph = build_graph(helper, job.pool.schemas, diagnostics)
         job.run.report(diagnostics)
         await validate(
-            graph, job.run, replace(job.surroundings(), under_test=True), set(graph.nodes)
+            graph, job.run, replace(job.environment(), under_test=True), set(graph.nodes)
         )

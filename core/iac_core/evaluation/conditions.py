@@ -7,10 +7,10 @@ from msgspec import Struct, field
 from iac_core.config.blocks import Condition
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 from iac_core.evaluation.graph import CheckNode, Node, OutputNode, ResourceNode, VariableNode
-from iac_core.hcl.context import Context
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.context import Context
+from iac_core.hcl.eval.evaluate import evaluate
+from iac_core.hcl.eval.reporting import involved
 from iac_core.hcl.nodes import Expression
-from iac_core.hcl.reporting import involved
 from iac_core.state.model import CheckedObject, CheckResult
 from iac_core.values.convert import convert
 from iac_core.values.describe import type_name
@@ -53,7 +53,7 @@ class Verdicts(Struct):
         return _worst([*self.statuses.values(), *unheard])
 
 
-class CheckBook:
+class CheckResults:
     def __init__(self) -> None:
         self._objects: dict[Node, dict[str, Verdicts]] = {}
         self.quiet = False

@@ -8,11 +8,11 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics, Source
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.references import Setting, referent
 from iac_core.hcl.analysis import free_traversals
-from iac_core.hcl.evaluate import evaluate
-from iac_core.hcl.files import parse_expression
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Call
-from iac_core.hcl.quoting import quote
+from iac_core.hcl.syntax.files import parse_expression
 from iac_core.values.model import ListValue, MappingValue, Marked, TupleValue, Value, type_of
+from iac_core.values.quoting import quote
 from iac_core.values.text import is_identifier
 from iac_core.values.types import Type
 
@@ -20,7 +20,7 @@ _LAST_TERM = re.compile(r'(?:[\w.-]|\[(?:\d+|"[^"]*")\])*(\[(?:\d*|"[^"]*))?$')
 _MAY_SPELL_A_SECRET = re.compile(r'["{#\n]|<<|//|/\*|\d{4}')
 
 
-class Console:
+class ConsoleScope:
     def __init__(self, evaluator: Evaluator) -> None:
         self._scope = evaluator.root
         self._secrets = evaluator.run.secrets

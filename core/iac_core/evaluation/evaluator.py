@@ -11,10 +11,10 @@ from iac_core.addresses.resources import ROOT, InstanceAddress, Key, ModuleAddre
 from iac_core.config.blocks import Repetition
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import ModuleNode
-from iac_core.config.variables import final_value
+from iac_core.config.variable_values import final_value
 from iac_core.diagnostics import DiagnosticError, Severity, error
-from iac_core.evaluation.conditions import CheckBook, conditions_of, judge, undecided
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.conditions import CheckResults, conditions_of, judge, undecided
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.expansion import MOST_INSTANCES, Instances, expand, not_known
 from iac_core.evaluation.graph import (
     CallNode,
@@ -27,14 +27,13 @@ from iac_core.evaluation.graph import (
     ResourceNode,
     VariableNode,
 )
-from iac_core.evaluation.providers import ProviderHost, Providers, Substitutes
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.providers import ProviderHost, ProviderMocks, Providers
+from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scheduler import Work
-from iac_core.evaluation.scope import Existing, Frame, Scope, World, frame_of
+from iac_core.evaluation.scope import Existing, InstanceScope, Scope, WalkState, instance_scope
 from iac_core.events import Status
 from iac_core.functions.library import Library
-from iac_core.hcl.evaluate import evaluate
-from iac_core.masking.parts import leaves
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.state.model import CheckResult
 from iac_core.values.marks import mark
 from iac_core.values.model import (
@@ -47,6 +46,7 @@ from iac_core.values.model import (
     is_wholly_known,
 )
 from iac_core.values.numbers import Real, is_infinite
+from iac_core.values.parts import leaves
 from iac_core.values.types import NUMBER, STRING
 
 MOST_IN_ALL = 5 * MOST_INSTANCES
@@ -64,31 +64,31 @@ class Purpose(Enum):
     """Every variable and expansion must be known."""
 
 
-class Surroundings(Struct, frozen=True):
+class EvalEnvironment(Struct, frozen=True):
     folder: Path
     cwd: Path
     workspace: str
     inputs: Inputs
     host: ProviderHost
     plan_time: str | None = None
-    substitutes: Substitutes | None = None
+    mocks: ProviderMocks | None = None
     witness: Callable[[Scope], None] | None = None
     """Is handed the root scope of each plan and apply, whose values fill in as that goes on."""
     under_test: bool = False
     """The root module is written to be called, so it may have ephemeral outputs."""
 
 
-def unknown_frame(scope: Scope, repetition: Repetition | None) -> Frame:
+def unknown_instance(scope: Scope, repetition: Repetition | None) -> InstanceScope:
     counted = repetition is not None and repetition.kind == "count"
-    return Frame(scope, Unknown(NUMBER if counted else STRING), UNKNOWN)
+    return InstanceScope(scope, Unknown(NUMBER if counted else STRING), UNKNOWN)
 
 
 class Evaluator:
     def __init__(
         self,
         graph: Graph,
-        run: Run,
-        surroundings: Surroundings,
+        run: RunContext,
+        environment: EvalEnvironment,
         purpose: Purpose,
         existing: Existing = lambda node, module: None,
         *,
@@ -96,31 +96,31 @@ class Evaluator:
     ) -> None:
         self.graph = graph
         self.run = run
-        self.providers = Providers(surroundings.host, run, surroundings.substitutes)
-        self.checks = CheckBook()
+        self.providers = Providers(environment.host, run, environment.mocks)
+        self.checks = CheckResults()
         self.output_severity = Severity.ERROR
         self._purpose = purpose
-        self._inputs = surroundings.inputs
-        self._under_test = surroundings.under_test
+        self._inputs = environment.inputs
+        self._under_test = environment.under_test
         self.planned_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
         """The modules' outputs that the plan knew, which its apply does not evaluate again."""
         self._instances = 0
         pure = not applying and purpose is not Purpose.CONSOLE
-        self._library = Library(surroundings.folder, pure=pure, plan_time=surroundings.plan_time)
+        self._library = Library(environment.folder, pure=pure, plan_time=environment.plan_time)
         self._libraries: dict[ModulePath, Library] = {}
-        self._world = World(
+        self._world = WalkState(
             graph,
             existing,
-            surroundings.workspace,
-            surroundings.cwd.as_posix(),
+            environment.workspace,
+            environment.cwd.as_posix(),
             applying,
         )
         self.root = self.new_scope(graph.configuration.root, ROOT)
         self._scopes: dict[ModulePath, list[Scope]] = {(): [self.root]}
         self.scope_at = {ROOT: self.root}
         self._unexpanded: set[ModulePath] = set()
-        if surroundings.witness and purpose is not Purpose.VALIDATE:
-            surroundings.witness(self.root)
+        if environment.witness and purpose is not Purpose.VALIDATE:
+            environment.witness(self.root)
 
     def scopes(self, path: ModulePath) -> Sequence[Scope]:
         return self._scopes.get(path, ())
@@ -129,7 +129,7 @@ class Evaluator:
         return not any(path[: len(unknown)] == unknown for unknown in self._unexpanded)
 
     def new_scope(
-        self, module: ModuleNode, address: ModuleAddress, caller: Frame | None = None
+        self, module: ModuleNode, address: ModuleAddress, caller: InstanceScope | None = None
     ) -> Scope:
         if module.path not in self._libraries:
             functions = partial(self.providers.function, module)
@@ -177,9 +177,9 @@ class Evaluator:
             )
         return instances
 
-    def desired(self, node: ResourceNode, frame: Frame, key: Key) -> Desired:
+    def desired(self, node: ResourceNode, frame: InstanceScope, key: Key) -> DesiredInstance:
         address = InstanceAddress(frame.scope.address, node.address.resource, key)
-        return Desired(node, address, frame, self.run, self.providers, self.checks)
+        return DesiredInstance(node, address, frame, self.run, self.providers, self.checks)
 
     def known_outputs(self) -> dict[tuple[ModuleAddress, str], Value]:
         """The outputs of the modules below the root that are final, and may be kept."""
@@ -299,7 +299,7 @@ class Evaluator:
     def _call(self, node: CallNode, parent: Scope) -> None:
         call = node.module.call
         assert call is not None
-        frames: dict[Key, Frame] = {None: unknown_frame(parent, call.repetition)}
+        frames: dict[Key, InstanceScope] = {None: unknown_instance(parent, call.repetition)}
         validating = self._purpose is Purpose.VALIDATE
         if validating:
             self._add_children(node, parent, frames, visible=False)
@@ -307,11 +307,11 @@ class Evaluator:
         if instances is None:
             self._unexpanded.add(node.module.path)
         elif not validating:
-            frames = {key: frame_of(parent, key, each) for key, each in instances.items()}
+            frames = {key: instance_scope(parent, key, each) for key, each in instances.items()}
             self._add_children(node, parent, frames, visible=True)
 
     def _add_children(
-        self, node: CallNode, parent: Scope, frames: dict[Key, Frame], *, visible: bool
+        self, node: CallNode, parent: Scope, frames: dict[Key, InstanceScope], *, visible: bool
     ) -> None:
         name = node.module.path[-1]
         children = {

@@ -7,8 +7,8 @@ from iac_core.addresses.resources import Key
 from iac_core.config.blocks import Repetition
 from iac_core.config.repetition import for_each_items
 from iac_core.diagnostics import DiagnosticError, Range, error
-from iac_core.hcl.context import Context
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.context import Context
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.values.convert import convert
 from iac_core.values.describe import type_name
 from iac_core.values.errors import ConversionError

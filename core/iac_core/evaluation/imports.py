@@ -7,10 +7,10 @@ from msgspec import Struct
 from iac_core.addresses.resources import ROOT, InstanceAddress, Key
 from iac_core.config.blocks import Import
 from iac_core.diagnostics import Range, error
-from iac_core.evaluation.desired import instance_key
+from iac_core.evaluation.desired_instance import instance_key
 from iac_core.evaluation.expansion import SINGLE, Instances, for_each_instances, not_known
-from iac_core.evaluation.scope import Frame, Scope, frame_of
-from iac_core.hcl.evaluate import evaluate
+from iac_core.evaluation.scope import InstanceScope, Scope, instance_scope
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Expression
 from iac_core.schema.model import IdentitySchema
 from iac_core.values.convert import convert
@@ -52,7 +52,7 @@ def requests(
 def check_import(block: Import, root: Scope) -> None:
     """Raises if its `for_each` or its `id` is wrong, whatever the unknowns turn out to be."""
     _instances(block, root)
-    frame = Frame(root, UNKNOWN, UNKNOWN)
+    frame = InstanceScope(root, UNKNOWN, UNKNOWN)
     if block.id is not None and is_wholly_known(evaluate(block.id, frame)):
         _argument("id", block.id, frame, STRING)
 
@@ -68,14 +68,14 @@ def _instances(block: Import, root: Scope) -> Instances | None:
     return for_each_instances(value, block.for_each.range)
 
 
-def _frames(block: Import, root: Scope) -> Iterator[Frame]:
+def _frames(block: Import, root: Scope) -> Iterator[InstanceScope]:
     instances = _instances(block, root)
     if instances is None:
         raise not_known("for_each", (block.for_each or block).range)
-    return (frame_of(root, key, each) for key, each in instances.items())
+    return (instance_scope(root, key, each) for key, each in instances.items())
 
 
-def _request(block: Import, frame: Frame, schema: IdentitySchema | None) -> ImportRequest:
+def _request(block: Import, frame: InstanceScope, schema: IdentitySchema | None) -> ImportRequest:
     def key(expression: Expression | None) -> Key:
         return None if expression is None else instance_key(expression, frame)
 
@@ -95,7 +95,7 @@ def _request(block: Import, frame: Frame, schema: IdentitySchema | None) -> Impo
 
 
 def _identity(
-    block: Import, expression: Expression, frame: Frame, schema: IdentitySchema | None
+    block: Import, expression: Expression, frame: InstanceScope, schema: IdentitySchema | None
 ) -> Value:
     if schema is None:
         detail = f'The provider has no identity for {block.resource.type}. Import it by "id".'
@@ -106,7 +106,7 @@ def _identity(
     )
 
 
-def _argument(name: str, expression: Expression, frame: Frame, type: Type) -> Value:
+def _argument(name: str, expression: Expression, frame: InstanceScope, type: Type) -> Value:
     value = evaluate(expression, frame)
     if flags_of(value) & MARKS:
         problem = "cannot be sensitive or ephemeral, since the plan shows it"

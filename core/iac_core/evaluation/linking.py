@@ -39,7 +39,7 @@ from iac_core.evaluation.schemas import Schemas
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Body
 from iac_core.hcl.nodes import Expression, Literal, Traversal
-from iac_core.providers import local_exec
+from iac_core.provisioners import local_exec
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.references import arguments, expressions
 

@@ -11,17 +11,17 @@ from iac_core.config.tree import ModuleNode
 from iac_core.diagnostics import Diagnostics, Range, did_you_mean, error
 from iac_core.evaluation.expansion import SINGLE, Instances
 from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.schemas import Schemas, resource_schema
-from iac_core.evaluation.scope import Frame, Scope, frame_of
+from iac_core.evaluation.scope import InstanceScope, Scope, instance_scope
 from iac_core.functions.definitions import Parameter
 from iac_core.functions.wrapper import from_schema
 from iac_core.hcl.body import Body
-from iac_core.hcl.context import NO_NAMES, Context, Function
+from iac_core.hcl.eval.context import NO_NAMES, Context, Function
 from iac_core.hcl.merge import EMPTY_BODY
 from iac_core.hcl.nodes import Call
 from iac_core.providers.connection import Connection
-from iac_core.providers.protocol import Complaints, Provider
+from iac_core.providers.protocol import Provider, ProviderDiagnostics
 from iac_core.schema import model
 from iac_core.schema.decode import decode
 from iac_core.schema.places import range_of
@@ -41,11 +41,11 @@ class ProviderHost(Protocol):
 
     async def configured(
         self, address: ProviderAddress, config: Value
-    ) -> tuple[Provider, Complaints]:
+    ) -> tuple[Provider, ProviderDiagnostics]:
         """A provider with that configuration, validated first."""
 
 
-class Substitutes(Protocol):
+class ProviderMocks(Protocol):
     """Providers that a test puts in place of the real ones."""
 
     def replaces(self, address: ProviderAddress) -> bool:
@@ -55,10 +55,10 @@ class Substitutes(Protocol):
         """None if the real one serves the block."""
 
 
-def decoded(body: Body, schema: model.BlockSchema, context: Context, run: Run) -> Value:
+def decoded(body: Body, schema: model.BlockSchema, context: Context, run: RunContext) -> Value:
     """The body's value, with marks. Raises all its errors at once."""
     diagnostics = Diagnostics()
-    latent = context.scope.world.graph.latent if isinstance(context, Frame) else {}
+    latent = context.scope.world.graph.latent if isinstance(context, InstanceScope) else {}
     value = decode(body, schema, context, diagnostics, latent)
     run.secrets.collect(value)
     diagnostics.raise_errors()
@@ -73,9 +73,9 @@ def place_in(
 
 
 class Providers:
-    def __init__(self, host: ProviderHost, run: Run, substitutes: Substitutes | None) -> None:
+    def __init__(self, host: ProviderHost, run: RunContext, mocks: ProviderMocks | None) -> None:
         self.host = host
-        self._substitutes = substitutes
+        self._mocks = mocks
         self._run = run
         self._configured: dict[ProviderAddress, Provider] = {}
         self.unsettled: set[ProviderAddress] = set()
@@ -83,7 +83,7 @@ class Providers:
         self._functions: dict[tuple[ProviderSource, str], Function] = {}
 
     async def configure(self, node: ProviderNode, scope: Scope, *, check_only: bool) -> None:
-        if self._substitutes and self._substitutes.replaces(node.address):
+        if self._mocks and self._mocks.replaces(node.address):
             return
         block, source = node.block, node.address.source
         schema = self.host.schemas[source].provider
@@ -93,22 +93,24 @@ class Providers:
         place = partial(place_in, block.body if block else None, schema, node.range)
         for key, each in instances.items():
             body = block.body if block else EMPTY_BODY
-            config = without_marks(decoded(body, schema, frame_of(scope, key, each), self._run))
+            config = without_marks(
+                decoded(body, schema, instance_scope(scope, key, each), self._run)
+            )
             address = replace(node.address, key=key)
             if not is_wholly_known(config):
                 self.unsettled.add(address)
             if check_only:
-                complaints = await self.host.any_instance(source).validate_configuration(config)
+                diagnostics = await self.host.any_instance(source).validate_configuration(config)
             else:
-                self._configured[address], complaints = await self.host.configured(address, config)
-            self._run.heed(address, place, complaints)
+                self._configured[address], diagnostics = await self.host.configured(address, config)
+            self._run.report_from_provider(address, place, diagnostics)
 
     def connect(
         self, node: ResourceNode | OrphanNode, subject: ObjectAddress, address: ProviderAddress
     ) -> Connection:
         provider = self._configured.get(address)
-        if self._substitutes:
-            provider = self._substitutes.provider_for(node.address, address) or provider
+        if self._mocks:
+            provider = self._mocks.provider_for(node.address, address) or provider
         if provider is None:
             raise error(
                 "Provider instance not present",
@@ -132,7 +134,11 @@ class Providers:
             str(subject)
             if address.source == TERRAFORM_PROVIDER
             else self._meta(node, address.source),
-            partial(self._run.heed, subject, partial(place_in, body, schema.block, node.range)),
+            partial(
+                self._run.report_from_provider,
+                subject,
+                partial(place_in, body, schema.block, node.range),
+            ),
         )
 
     def _meta(self, node: ResourceNode | OrphanNode, source: ProviderSource) -> Value | None:

@@ -17,7 +17,7 @@ from iac_core.diagnostics import (
     error,
 )
 from iac_core.evaluation.graph import Names, Node, ResourceNode
-from iac_core.hcl.access import get_attribute, get_index
+from iac_core.hcl.eval.access import get_attribute, get_index
 from iac_core.hcl.nodes import AttributeStep, IndexStep, Step
 from iac_core.schema.model import BlockSchema, Nesting
 from iac_core.schema.objects import SINGULAR

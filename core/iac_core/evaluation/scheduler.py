@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from time import monotonic
 from typing import TypeAlias
 
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.events import GraphBuilt, GraphNode, NodeChanged, Phase, Status
 from iac_core.graphs import dependents
 
@@ -20,7 +20,7 @@ class Scheduler:
 
     def __init__(
         self,
-        run: Run,
+        run: RunContext,
         nodes: Sequence[GraphNode],
         start: Callable[[int], Work],
         urgency: Sequence[float] | None = None,

@@ -11,7 +11,7 @@ from iac_core.config.blocks import Repetition
 from iac_core.config.tree import ModuleNode
 from iac_core.evaluation.graph import Graph, ResourceNode
 from iac_core.functions.library import Library
-from iac_core.hcl.context import Function
+from iac_core.hcl.eval.context import Function
 from iac_core.hcl.nodes import Call, Traversal
 from iac_core.values.marks import mark
 from iac_core.values.model import (
@@ -30,7 +30,7 @@ Existing: TypeAlias = Callable[[ResourceNode, ModuleAddress], dict[Key, Value] |
 """The objects of a resource that the walk has not given values. None if they are unknown."""
 
 
-class World(Struct):
+class WalkState(Struct):
     """What is the same for every scope of a walk."""
 
     graph: Graph
@@ -63,11 +63,11 @@ def _gather(kind: str, values: dict[Key, Value], missing: Value, disabled: Value
 class Scope:
     def __init__(
         self,
-        world: World,
+        world: WalkState,
         module: ModuleNode,
         address: ModuleAddress,
         library: Library,
-        caller: "Frame | None" = None,
+        caller: "InstanceScope | None" = None,
     ) -> None:
         self.world = world
         self.module = module
@@ -187,7 +187,7 @@ class Scope:
         )
 
 
-class Frame(Struct, frozen=True):
+class InstanceScope(Struct, frozen=True):
     """A scope as seen from one instance of a block in it."""
 
     scope: Scope
@@ -207,9 +207,9 @@ class Frame(Struct, frozen=True):
             return self.object, 0
         return self.scope.value_of(named)
 
-    def with_object(self, value: Value) -> "Frame":
-        return Frame(self.scope, self.key, self.each, value)
+    def with_object(self, value: Value) -> "InstanceScope":
+        return InstanceScope(self.scope, self.key, self.each, value)
 
 
-def frame_of(scope: Scope, key: Key, each: Value) -> Frame:
-    return Frame(scope, UNKNOWN if key is None else key, each)
+def instance_scope(scope: Scope, key: Key, each: Value) -> InstanceScope:
+    return InstanceScope(scope, UNKNOWN if key is None else key, each)

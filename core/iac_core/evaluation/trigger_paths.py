@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from iac_core.config.blocks import Trigger
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
 from iac_core.evaluation.graph import Graph, ResourceNode
-from iac_core.hcl.access import get_attribute, get_index
+from iac_core.hcl.eval.access import get_attribute, get_index
 from iac_core.values.model import UNKNOWN, Unknown, Value
 from iac_core.values.paths import Index
 

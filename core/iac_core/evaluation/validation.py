@@ -6,26 +6,26 @@ from functools import partial
 from iac_core.config.imports import imported_block
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.conditions import conditions_of
-from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings, unknown_frame
+from iac_core.evaluation.evaluator import EvalEnvironment, Evaluator, Purpose, unknown_instance
 from iac_core.evaluation.graph import CheckNode, Graph, Node, ProviderNode, ResourceNode
 from iac_core.evaluation.imports import check_import
 from iac_core.evaluation.providers import decoded, place_in
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.trigger_paths import misspelt_triggers
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import NodeKind
 from iac_core.graphs import reachable
-from iac_core.hcl.evaluate import evaluate
-from iac_core.providers import local_exec
+from iac_core.hcl.eval.evaluate import evaluate
+from iac_core.provisioners import local_exec
 from iac_core.values.rebuild import without_marks
 
 
 async def validate(
-    graph: Graph, run: Run, surroundings: Surroundings, nodes: Collection[Node]
+    graph: Graph, run: RunContext, environment: EvalEnvironment, nodes: Collection[Node]
 ) -> None:
     """Reports whatever is wrong with the nodes that the run has not reported already."""
-    aside = Run(lambda event: None, run.secrets, run.slots.size, lambda: run.stopping)
-    evaluator = Evaluator(graph, aside, surroundings, Purpose.VALIDATE)
+    aside = RunContext(lambda event: None, run.secrets, run.slots.size, lambda: run.stopping)
+    evaluator = Evaluator(graph, aside, environment, Purpose.VALIDATE)
     wanted = reachable(nodes, _inputs)
     resources, providers = [], []
     for node in graph.nodes:
@@ -59,7 +59,7 @@ def _inputs(node: Node) -> list[Node]:
     return [need for need in node.needs if need.kind is not NodeKind.RESOURCE]
 
 
-def _reporting(run: Run, node: Node, check: Callable[[], object]) -> None:
+def _reporting(run: RunContext, node: Node, check: Callable[[], object]) -> None:
     try:
         check()
     except DiagnosticError as failure:
@@ -76,7 +76,7 @@ async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
     """Its conditions must make sense, but need not hold: it may have no instances."""
     run, block = evaluator.run, node.block
     for scope in evaluator.scopes(node.module.path):
-        frame = unknown_frame(scope, block.repetition)
+        frame = unknown_instance(scope, block.repetition)
         _reporting(run, node, partial(evaluator.instances, block.repetition, scope))
         for condition in conditions_of(node):
             for expression in (condition.condition, condition.error_message):
@@ -86,9 +86,9 @@ async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
         try:
             config = without_marks(evaluator.desired(node, frame, None).config())
             provider = evaluator.providers.host.any_instance(node.binding.address.source)
-            complaints = await provider.validate(block.name.mode, block.name.type, config)
+            diagnostics = await provider.validate(block.name.mode, block.name.type, config)
             place = partial(place_in, block.body, node.schema.block, node.range)
-            run.heed(node.label, place, complaints)
+            run.report_from_provider(node.label, place, diagnostics)
         except DiagnosticError as failure:
             run.report(failure.diagnostics, node.label)
     return True

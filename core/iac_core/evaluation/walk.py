@@ -7,12 +7,12 @@ from typing import Protocol, TypeAlias, TypeVar
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.conditions import conditions_of
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scheduler import Scheduler, Work
-from iac_core.evaluation.scope import Scope, frame_of
+from iac_core.evaluation.scope import Scope, instance_scope
 from iac_core.events import GraphNode, NodeChanged, Phase, Status
 
 _T = TypeVar("_T")
@@ -20,7 +20,10 @@ _T = TypeVar("_T")
 
 class ResourceWork(Protocol):
     async def __call__(
-        self, position: int, node: ResourceNode | OrphanNode, desired: Sequence[Desired] | None
+        self,
+        position: int,
+        node: ResourceNode | OrphanNode,
+        desired: Sequence[DesiredInstance] | None,
     ) -> Status:
         """Deals with all the objects of a resource, and publishes those that are wanted.
 
@@ -67,7 +70,7 @@ async def resource_work(
     if isinstance(node, OrphanNode):
         return await work(position, node, ())
     evaluator.checks.open(node)
-    desired: list[Desired] = []
+    desired: list[DesiredInstance] = []
     known = evaluator.knows_instances(node.module.path)
     for scope in evaluator.scopes(node.module.path):
         try:
@@ -88,17 +91,22 @@ async def resource_work(
         return Status.FAILED
 
 
-def _desired(evaluator: Evaluator, node: ResourceNode, scope: Scope) -> list[Desired] | None:
+def _desired(
+    evaluator: Evaluator, node: ResourceNode, scope: Scope
+) -> list[DesiredInstance] | None:
     instances = evaluator.instances(node.block.repetition, scope)
     scope.start_resource(node.address.resource, known=instances is not None)
     if instances is None:
         return None
     return [
-        evaluator.desired(node, frame_of(scope, key, each), key) for key, each in instances.items()
+        evaluator.desired(node, instance_scope(scope, key, each), key)
+        for key, each in instances.items()
     ]
 
 
-async def in_slots(run: Run, items: Sequence[_T], work: Callable[[_T], Awaitable[bool]]) -> Status:
+async def in_slots(
+    run: RunContext, items: Sequence[_T], work: Callable[[_T], Awaitable[bool]]
+) -> Status:
     """Does the work on each item, as many at once as the run allows. False means that it failed."""
     endings: set[Status] = set()
 

@@ -8,18 +8,18 @@ from iac_core.addresses.resources import ModuleAddress
 from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import Range
 from iac_core.explain.baseline import Baseline
+from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import Definitions, subject_in
 from iac_core.explain.findings import Finding, ending
 from iac_core.explain.guessing import Guesser, Words, words_of
-from iac_core.explain.keys import Keys, is_equal, is_known, keys_text, part
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import ObjectPart, Routes, Source
 from iac_core.explain.search import Steps
 from iac_core.explain.sensitivity import Sensitivity, is_sensitive
 from iac_core.explain.tracing import Tracer
 from iac_core.explain.uses import step_keys
-from iac_core.explain.worlds import Worlds
 from iac_core.plans.model import Change
+from iac_core.values.keys import Keys, is_equal, is_known, keys_text, part
 from iac_core.values.model import Collection, Value
 
 
@@ -36,7 +36,7 @@ def left_behind(label: str, range: Range | None, note: str = "") -> Finding:
 class Arguments:
     def __init__(
         self,
-        worlds: Worlds,
+        worlds: BeforeAfter,
         definitions: Definitions,
         baseline: Baseline,
         inputs: Inputs,

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import Mode, ModulePath, path_prefix
 from iac_core.config.blocks import ProviderBlock, Repetition, Resource, Variable
 from iac_core.config.tree import Configuration, ModuleNode
-from iac_core.config.variables import final_value
+from iac_core.config.variable_values import final_value
 from iac_core.diagnostics import Range
 from iac_core.evaluation.schemas import Schemas, resource_schema
 from iac_core.hcl.nodes import Expression

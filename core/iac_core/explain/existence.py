@@ -4,16 +4,16 @@ from iac_core.addresses.resources import ConfigAddress, Key, Mode, ModuleAddress
 from iac_core.diagnostics import Range
 from iac_core.explain.arguments import Arguments
 from iac_core.explain.baseline import Baseline
+from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import Definitions, subject_in
 from iac_core.explain.findings import NOTHING, Finding, ending
 from iac_core.explain.guessing import words_of
-from iac_core.explain.keys import MEMBERSHIP
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Source
 from iac_core.explain.search import Steps
-from iac_core.explain.worlds import Worlds
-from iac_core.lifecycle.removals import removal_for
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
+from iac_core.refactoring.removed_blocks import removal_for
+from iac_core.values.keys import MEMBERSHIP
 
 _SAID_OF_REASON = {
     Reason.TAINTED: (CauseKind.EARLIER_RUN, "is tainted: it failed part-way, or was marked so"),
@@ -27,7 +27,7 @@ class Existence:
     def __init__(
         self,
         plan: Plan,
-        worlds: Worlds,
+        worlds: BeforeAfter,
         definitions: Definitions,
         baseline: Baseline,
         arguments: Arguments,

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
-from iac_core.explain.keys import Keys, keys_of, keys_text, outside_secrets, part
 from iac_core.explain.model import Cause, Explanation, Subject, Trail
 from iac_core.explain.objects import Objects
 from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import Question, Search, ask
 from iac_core.plans.model import Change
+from iac_core.values.keys import Keys, keys_of, keys_text, outside_secrets, part
 from iac_core.values.model import MappingValue
 from iac_core.values.paths import Path
 

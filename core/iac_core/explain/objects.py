@@ -9,10 +9,17 @@ from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import Range
 from iac_core.explain.arguments import Arguments, drifted
 from iac_core.explain.baseline import Baseline
+from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import Definitions
 from iac_core.explain.existence import Existence
 from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
-from iac_core.explain.keys import (
+from iac_core.explain.model import Cause, CauseKind
+from iac_core.explain.outputs import Outputs
+from iac_core.explain.routes import ObjectPart
+from iac_core.explain.search import Steps, ask
+from iac_core.explain.sensitivity import is_sensitive
+from iac_core.plans.model import Action, Change, Plan, Reason
+from iac_core.values.keys import (
     Keys,
     changed_keys,
     is_equal,
@@ -24,13 +31,6 @@ from iac_core.explain.keys import (
     part,
     remarked_keys,
 )
-from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.outputs import Outputs
-from iac_core.explain.routes import ObjectPart
-from iac_core.explain.search import Steps, ask
-from iac_core.explain.sensitivity import is_sensitive
-from iac_core.explain.worlds import Worlds
-from iac_core.plans.model import Action, Change, Plan, Reason
 from iac_core.values.model import Null
 
 _MOST_ATTRIBUTES = 12
@@ -45,7 +45,7 @@ class Objects:
     def __init__(
         self,
         plan: Plan,
-        worlds: Worlds,
+        worlds: BeforeAfter,
         definitions: Definitions,
         baseline: Baseline,
         inputs: Inputs,

@@ -3,22 +3,22 @@
 from iac_core.addresses.resources import ModuleAddress
 from iac_core.explain.arguments import Arguments, left_behind
 from iac_core.explain.baseline import Baseline
+from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import Definitions
 from iac_core.explain.findings import NOTHING, ending
 from iac_core.explain.guessing import words_of
-from iac_core.explain.keys import is_equal, is_known
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Source
 from iac_core.explain.search import Steps
-from iac_core.explain.worlds import Worlds
 from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
+from iac_core.values.keys import is_equal, is_known
 
 
 class Outputs:
     def __init__(
         self,
         plan: Plan,
-        worlds: Worlds,
+        worlds: BeforeAfter,
         definitions: Definitions,
         baseline: Baseline,
         arguments: Arguments,

@@ -9,13 +9,13 @@ from msgspec import Struct
 from iac_core.addresses.references import Kind
 from iac_core.addresses.resources import InstanceAddress, Key, ObjectAddress, ResourceName
 from iac_core.diagnostics import DiagnosticError, Range
-from iac_core.evaluation.scope import Frame
+from iac_core.evaluation.scope import InstanceScope
+from iac_core.explain.before_after import BeforeAfter, Spot
 from iac_core.explain.definitions import Definition, Definitions
-from iac_core.explain.keys import MEMBERSHIP, Keys, keys_text, part
 from iac_core.explain.uses import Reader, Use, narrowed, step_keys
-from iac_core.explain.worlds import Spot, Worlds
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Call, Expression
+from iac_core.values.keys import MEMBERSHIP, Keys, keys_text, part
 from iac_core.values.model import UNKNOWN, Value
 
 
@@ -68,7 +68,7 @@ Hops: TypeAlias = dict[Target, bool]
 
 
 class Routes:
-    def __init__(self, worlds: Worlds, definitions: Definitions) -> None:
+    def __init__(self, worlds: BeforeAfter, definitions: Definitions) -> None:
         self._worlds = worlds
         self._definitions = definitions
         self.onward = cache(self._onward)
@@ -142,7 +142,7 @@ class Routes:
                     yield source
 
 
-def _value(expression: Expression, frame: Frame) -> Value | None:
+def _value(expression: Expression, frame: InstanceScope) -> Value | None:
     try:
         return evaluate(expression, frame)
     except DiagnosticError:

@@ -6,7 +6,7 @@ from iac_core.addresses.references import Kind
 from iac_core.explain.definitions import Definition, Definitions
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.nodes import AttributeStep
-from iac_core.plans.json_expressions import references
+from iac_core.plans.json.expressions import references
 
 
 def secret_definitions(definitions: Definitions) -> set[Definition]:

@@ -1,12 +1,12 @@
 """Finds what makes a value sensitive."""
 
+from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.findings import NOTHING, Finding, ending
-from iac_core.explain.keys import keys_text, part
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Instances, ObjectPart, Routes, Source, Target
 from iac_core.explain.search import Steps, ask
-from iac_core.explain.worlds import Worlds
 from iac_core.hcl.nodes import Call
+from iac_core.values.keys import keys_text, part
 from iac_core.values.model import SENSITIVE, Value, flags_of
 
 
@@ -15,7 +15,7 @@ def is_sensitive(value: Value | None) -> bool:
 
 
 class Sensitivity:
-    def __init__(self, routes: Routes, worlds: Worlds) -> None:
+    def __init__(self, routes: Routes, worlds: BeforeAfter) -> None:
         self._routes = routes
         self._worlds = worlds
 

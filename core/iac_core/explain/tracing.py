@@ -9,12 +9,12 @@ from iac_core.diagnostics import Range
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definition
 from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
-from iac_core.explain.keys import Keys, is_known, is_same
 from iac_core.explain.model import Cause, CauseKind, Link
 from iac_core.explain.routes import Instances, ObjectPart, Routes, Source, Target
 from iac_core.explain.search import Steps, ask
 from iac_core.explain.uses import narrowed
 from iac_core.hcl.nodes import Call, Literal
+from iac_core.values.keys import Keys, is_known, is_same
 
 _UNKNOWN_UNTIL_APPLY = ("bcrypt", "timestamp", "uuid")
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.evaluation.scope import Frame
-from iac_core.explain.keys import MEMBERSHIP, Keys
+from iac_core.evaluation.scope import InstanceScope
 from iac_core.explain.outlines import entries
 from iac_core.hcl.analysis import as_template, free_traversals
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import (
     AttributeStep,
     Call,
@@ -27,6 +26,7 @@ from iac_core.hcl.nodes import (
     Traversal,
     children,
 )
+from iac_core.values.keys import MEMBERSHIP, Keys
 from iac_core.values.model import Collection, SequenceValue, Value
 
 _PASSING = frozenset({"coalesce", "merge", "nonsensitive", "sensitive", "tomap", "try"})
@@ -66,7 +66,7 @@ class Reader:
     """Reads expressions in one frame, where it can tell which branches and elements they take."""
 
     def __init__(
-        self, frame: Frame, bound: "Mapping[str, tuple[Reader, Expression] | None]"
+        self, frame: InstanceScope, bound: "Mapping[str, tuple[Reader, Expression] | None]"
     ) -> None:
         """`bound` has the names that loops give, each with the collection that it is from."""
         self._frame = frame

@@ -3,7 +3,7 @@
 import re
 import uuid
 
-from iac_core.functions.definitions import Family, Surroundings, number, text
+from iac_core.functions.definitions import Family, FunctionEnvironment, number, text
 from iac_core.functions.encodings import from_base64
 from iac_core.functions.refusals import Refusal, shown, whole
 from iac_core.values.model import Unknown, Value
@@ -26,7 +26,7 @@ _USUAL_COST = 10
 
 
 @family.define("uuid", surrounded=True)
-def random_uuid(where: Surroundings) -> Value:
+def random_uuid(where: FunctionEnvironment) -> Value:
     return Unknown(STRING) if where.pure else str(uuid.uuid4())
 
 
@@ -40,7 +40,7 @@ def uuidv5(namespace: str, name: str) -> str:
 
 
 @family.define("bcrypt", text("password"), variadic=number("cost"), surrounded=True)
-def bcrypt(where: Surroundings, password: str, *costs: Number) -> Value:
+def bcrypt(where: FunctionEnvironment, password: str, *costs: Number) -> Value:
     if where.pure:
         return Unknown(STRING)
     from bcrypt import gensalt, hashpw

@@ -31,8 +31,8 @@ def _records(source: str) -> Iterator[tuple[int, list[str]]]:
         yield start, fields
 
 
-def _bad_line(source: str, offset: int, complaint: str) -> Refusal:
-    return Refusal(f"line {{}} of the CSV {complaint}", source.count("\n", 0, offset) + 1)
+def _bad_line(source: str, offset: int, provider_error: str) -> Refusal:
+    return Refusal(f"line {{}} of the CSV {provider_error}", source.count("\n", 0, offset) + 1)
 
 
 @family.define("csvdecode", text("text"), returns=DYNAMIC)

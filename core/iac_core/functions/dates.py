@@ -2,7 +2,7 @@
 
 import re
 
-from iac_core.functions.definitions import Family, Surroundings, text
+from iac_core.functions.definitions import Family, FunctionEnvironment, text
 from iac_core.functions.moments import SECOND, Moment, moment_of
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.stamps import utc_now
@@ -69,12 +69,12 @@ def timecmp(first: str, second: str) -> int:
 
 
 @family.define("timestamp", surrounded=True)
-def timestamp(where: Surroundings) -> Value:
+def timestamp(where: FunctionEnvironment) -> Value:
     return Unknown(STRING) if where.pure else utc_now()
 
 
 @family.define("plantimestamp", nullable=True, surrounded=True)
-def plantimestamp(where: Surroundings) -> Value:
+def plantimestamp(where: FunctionEnvironment) -> Value:
     return where.plan_time or Unknown(STRING)
 
 

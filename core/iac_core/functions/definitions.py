@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
-from iac_core.hcl.context import Function
+from iac_core.hcl.eval.context import Function
 from iac_core.hcl.nodes import Call
 from iac_core.values.model import Value
 from iac_core.values.types import (
@@ -67,7 +67,7 @@ def anything(name: str, marks: Marks = Marks.ALL) -> Parameter:
     return Parameter(name, allow_null=True, allow_unknown=True, allow_untyped=True, marks=marks)
 
 
-class Surroundings(Protocol):
+class FunctionEnvironment(Protocol):
     """What the few functions that depend on more than their arguments are given first."""
 
     folder: Path

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 
-from iac_core.functions.definitions import Family, Marks, Surroundings, text
+from iac_core.functions.definitions import Family, FunctionEnvironment, Marks, text
 from iac_core.functions.encodings import to_base64
 from iac_core.functions.globs import matching_files
 from iac_core.functions.refusals import MAX_TEXT, Refusal, shown
@@ -38,7 +38,7 @@ def dirname(path: str) -> str:
 
 
 @family.define("abspath", text("path"), surrounded=True)
-def abspath(where: Surroundings, path: str) -> str:
+def abspath(where: FunctionEnvironment, path: str) -> str:
     folder = as_the_shell_names(str(where.folder.absolute()), os.environ)
     return _clean(os.path.join(folder, path))
 
@@ -52,7 +52,7 @@ def pathexpand(path: str) -> str:
     return _clean(f"{os.path.expanduser('~')}/{path[1:]}")
 
 
-def _located(where: Surroundings, path: str) -> str:
+def _located(where: FunctionEnvironment, path: str) -> str:
     if "\0" in path:
         raise Refusal("a path cannot hold a null character", argument=0)
     return os.path.join(where.folder, _clean(pathexpand(path)))
@@ -63,7 +63,7 @@ def _unreadable(path: str, problem: OSError) -> Refusal:
 
 
 @contextmanager
-def opened(where: Surroundings, path: str) -> Iterator[BufferedReader]:
+def opened(where: FunctionEnvironment, path: str) -> Iterator[BufferedReader]:
     try:
         with open(_located(where, path), "rb") as file:
             yield file
@@ -77,7 +77,7 @@ def opened(where: Surroundings, path: str) -> Iterator[BufferedReader]:
         raise _unreadable(path, problem) from None
 
 
-def _content(where: Surroundings, path: str) -> bytes:
+def _content(where: FunctionEnvironment, path: str) -> bytes:
     with opened(where, path) as file:
         content = file.read(MAX_TEXT + 1)
     if len(content) > MAX_TEXT:
@@ -86,7 +86,7 @@ def _content(where: Surroundings, path: str) -> bytes:
 
 
 @family.define("file", _PATH, surrounded=True)
-def file(where: Surroundings, path: str) -> str:
+def file(where: FunctionEnvironment, path: str) -> str:
     try:
         return _content(where, path).decode()
     except UnicodeDecodeError:
@@ -95,12 +95,12 @@ def file(where: Surroundings, path: str) -> str:
 
 
 @family.define("filebase64", _PATH, surrounded=True)
-def filebase64(where: Surroundings, path: str) -> str:
+def filebase64(where: FunctionEnvironment, path: str) -> str:
     return to_base64(_content(where, path))
 
 
 @family.define("fileexists", _PATH, returns=BOOL, surrounded=True)
-def fileexists(where: Surroundings, path: str) -> bool:
+def fileexists(where: FunctionEnvironment, path: str) -> bool:
     try:
         mode = os.stat(_located(where, path)).st_mode
     except FileNotFoundError:
@@ -116,7 +116,7 @@ def fileexists(where: Surroundings, path: str) -> bool:
 @family.define(
     "fileset", _PATH, text("pattern", Marks.OUTER), returns=set_of(STRING), surrounded=True
 )
-def fileset(where: Surroundings, path: str, pattern: str) -> Value:
+def fileset(where: FunctionEnvironment, path: str, pattern: str) -> Value:
     folder = str(where.folder.absolute())
     base = _clean(os.path.join(folder, path))
     try:

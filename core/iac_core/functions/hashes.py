@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import partial
 
-from iac_core.functions.definitions import Family, Surroundings, text
+from iac_core.functions.definitions import Family, FunctionEnvironment, text
 from iac_core.functions.encodings import to_base64
 from iac_core.functions.files import opened
 
@@ -24,7 +24,9 @@ def _of_text(algorithm: str, spell: Callable[[bytes], str], text: str) -> str:
     return spell(hashlib.new(algorithm, text.encode(), usedforsecurity=False).digest())
 
 
-def _of_file(algorithm: str, spell: Callable[[bytes], str], where: Surroundings, path: str) -> str:
+def _of_file(
+    algorithm: str, spell: Callable[[bytes], str], where: FunctionEnvironment, path: str
+) -> str:
     digest = hashlib.new(algorithm, usedforsecurity=False)
     with opened(where, path) as file:
         return spell(hashlib.file_digest(file, lambda: digest).digest())

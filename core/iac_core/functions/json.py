@@ -4,7 +4,7 @@ import re
 
 from iac_core.functions.definitions import Family, anything, text
 from iac_core.functions.refusals import Refusal, shown
-from iac_core.hcl.limits import MAX_NESTING
+from iac_core.hcl.syntax.limits import MAX_NESTING
 from iac_core.values.errors import CodecError
 from iac_core.values.json_codec import encode_implied, from_plain
 from iac_core.values.model import Refinement, Unknown, Value, is_wholly_known, type_of

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.functions.definitions import Definition
 from iac_core.functions.wrapper import wrap
-from iac_core.hcl.context import Function
+from iac_core.hcl.eval.context import Function
 from iac_core.hcl.nodes import Call
 
 _FAMILIES = {

@@ -1,8 +1,8 @@
 """How a function refuses its arguments without showing a secret."""
 
-from iac_core.hcl.context import FunctionError
-from iac_core.hcl.quoting import quote
+from iac_core.hcl.eval.context import FunctionError
 from iac_core.values.numbers import Number
+from iac_core.values.quoting import quote
 from iac_core.values.size import MAX_SIZE, TooLargeError
 
 MAX_TEXT = MAX_SIZE

@@ -7,18 +7,18 @@ from iac_core.diagnostics import DiagnosticError, Source, did_you_mean, error
 from iac_core.functions.definitions import (
     MAPPING,
     Family,
+    FunctionEnvironment,
     Marks,
     Parameter,
-    Surroundings,
     text,
 )
 from iac_core.functions.files import file
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.hcl.analysis import free_traversals
-from iac_core.hcl.context import Function
-from iac_core.hcl.evaluate import evaluate
-from iac_core.hcl.files import parse_template
+from iac_core.hcl.eval.context import Function
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Call, Expression, Traversal
+from iac_core.hcl.syntax.files import parse_template
 from iac_core.values.model import MappingValue, Value
 from iac_core.values.text import is_identifier, normalise
 from iac_core.values.types import DYNAMIC
@@ -50,7 +50,7 @@ _NESTING: ContextVar[_Nesting | None] = ContextVar("nesting", default=None)
 
 
 class _TemplateContext:
-    def __init__(self, where: Surroundings, variables: dict[str, Value]) -> None:
+    def __init__(self, where: FunctionEnvironment, variables: dict[str, Value]) -> None:
         self._where = where
         self._variables = variables
 
@@ -71,7 +71,7 @@ def _parsed(name: str, template: str) -> tuple[Expression, list[Traversal]]:
     return expression, free_traversals(expression)
 
 
-def _render(where: Surroundings, name: str, template: str, variables: Value) -> Value:
+def _render(where: FunctionEnvironment, name: str, template: str, variables: Value) -> Value:
     if not isinstance(variables, MappingValue):
         raise Refusal(f"{MAPPING.description} is needed", argument=1)
     for variable in variables.items:
@@ -93,7 +93,7 @@ def _render(where: Surroundings, name: str, template: str, variables: Value) -> 
         raise Refusal(f"at {{}}:{line}: {first.summary}. {{}}", name, detail) from None
 
 
-def _render_nested(where: Surroundings, name: str, template: str, variables: Value) -> Value:
+def _render_nested(where: FunctionEnvironment, name: str, template: str, variables: Value) -> Value:
     nesting = _NESTING.get() or _Nesting()
     if nesting.depth >= MAX_DEPTH:
         raise nesting.overrun()
@@ -116,7 +116,7 @@ def _render_nested(where: Surroundings, name: str, template: str, variables: Val
     nullable=True,
     surrounded=True,
 )
-def templatefile(where: Surroundings, path: str, variables: Value) -> Value:
+def templatefile(where: FunctionEnvironment, path: str, variables: Value) -> Value:
     return _render_nested(where, path, normalise(file(where, path)), variables)
 
 
@@ -128,5 +128,5 @@ def templatefile(where: Surroundings, path: str, variables: Value) -> Value:
     nullable=True,
     surrounded=True,
 )
-def templatestring(where: Surroundings, template: str, variables: Value) -> Value:
+def templatestring(where: FunctionEnvironment, template: str, variables: Value) -> Value:
     return _render_nested(where, "template", template, variables)

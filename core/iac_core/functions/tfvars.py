@@ -4,9 +4,9 @@ from iac_core.diagnostics import DiagnosticError, Source, raising
 from iac_core.functions.definitions import Definition, Parameter, text
 from iac_core.functions.refusals import Refusal, shown
 from iac_core.functions.wrapper import wrap
-from iac_core.hcl.evaluate import constant
-from iac_core.hcl.files import parse_file
-from iac_core.hcl.writing import arguments_text, value_text
+from iac_core.hcl.eval.evaluate import constant
+from iac_core.hcl.syntax.files import parse_file
+from iac_core.hcl.write.values import arguments_text, value_text
 from iac_core.values.model import ObjectValue, Unknown, Value, is_wholly_known
 from iac_core.values.text import is_identifier
 from iac_core.values.types import DYNAMIC, STRING

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from iac_core.functions.definitions import Definition, Kinds, Marks, Parameter
 from iac_core.functions.refusals import Refusal
-from iac_core.hcl.context import Function, FunctionError
+from iac_core.hcl.eval.context import Function, FunctionError
 from iac_core.values.convert import convert
 from iac_core.values.describe import a_type_name
 from iac_core.values.errors import ConversionError

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.hcl.files import parse_json_string
 from iac_core.hcl.nodes import (
     Expression,
     For,
@@ -16,6 +15,7 @@ from iac_core.hcl.nodes import (
     children,
     keyword_of,
 )
+from iac_core.hcl.syntax.files import parse_json_string
 
 
 def free_traversals(expression: Expression) -> list[Traversal]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from iac_core.diagnostics import Diagnostics, Range, Severity, Source
 from iac_core.hcl.body import Argument, Block, Body, BodySpec, Content
 from iac_core.hcl.body_errors import repeated_argument, report_missing
-from iac_core.hcl.native_body import NativeBody
+from iac_core.hcl.syntax.native_body import NativeBody
 
 EMPTY_BODY: Body = NativeBody({}, [], Range(Source("(no file)", ""), 0, 0))
 

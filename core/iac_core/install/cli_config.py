@@ -12,7 +12,7 @@ from iac_core.addresses.parsing import normal_host, parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, ProviderSource
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error, raising
 from iac_core.hcl.body import Block, Body, BodySpec
-from iac_core.hcl.evaluate import constant
+from iac_core.hcl.eval.evaluate import constant
 from iac_core.install.cli_files import chosen_file, config_files, read_config
 from iac_core.values.json_codec import encode_implied
 

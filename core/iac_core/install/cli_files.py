@@ -6,7 +6,7 @@ from pathlib import Path
 
 from iac_core.diagnostics import Source
 from iac_core.hcl.body import Body
-from iac_core.hcl.files import parse_file, read_source
+from iac_core.hcl.syntax.files import parse_file, read_source
 
 # That dialect lets a block's arguments have quoted names, which ours allows only in an object.
 _QUOTED_NAMES = re.compile(r"\b(dev_overrides|services)(?=\s*\{)")

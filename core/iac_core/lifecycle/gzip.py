@@ -10,11 +10,11 @@ from binascii import a2b_base64, b2a_base64
 from collections.abc import Iterator
 from hashlib import sha256
 
-from iac_core.masking.parts import leaves
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.objects import map_elements
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import Collection, Marked, Null, SetValue, Value
+from iac_core.values.parts import leaves
 from iac_core.values.paths import Step, at_step
 
 _MAX_BYTES = 256 << 20

@@ -9,14 +9,20 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Severity
-from iac_core.lifecycle.blame import blame
-from iac_core.lifecycle.legacy import normalise_legacy
+from iac_core.lifecycle.legacy_sdk import normalise_legacy
+from iac_core.lifecycle.provider_faults import blame
 from iac_core.providers.connection import Connection
-from iac_core.providers.protocol import Complaint, RemoteObject, Reply, StoredData, errors_in
+from iac_core.providers.protocol import (
+    ProviderDiagnostic,
+    RemoteObject,
+    Reply,
+    StoredData,
+    errors_in,
+)
 from iac_core.schema.marks import null_write_only, sensitive_paths
 from iac_core.schema.model import BlockSchema
 from iac_core.state.model import StoredObject
-from iac_core.state.pruning import pruned
+from iac_core.state.removed_attributes import pruned
 from iac_core.values import json_codec
 from iac_core.values.errors import CodecError
 from iac_core.values.marks import mark_paths, marked_paths
@@ -31,7 +37,7 @@ def with_marks(block: BlockSchema, value: Value, paths: Iterable[Path]) -> Value
 
 
 def refuse(connection: Connection, summary: str, detail: str) -> None:
-    connection.heed([Complaint(Severity.ERROR, summary, detail)])
+    connection.report([ProviderDiagnostic(Severity.ERROR, summary, detail)])
 
 
 def to_stored(
@@ -63,7 +69,9 @@ def _encode(connection: Connection, value: Value) -> bytes:
         return json_codec.encode(value, type)
     except CodecError:
         detail = "A state cannot hold one, so it is recorded as null."
-        connection.heed([Complaint(Severity.WARNING, "Object has an infinite number", detail)])
+        connection.report(
+            [ProviderDiagnostic(Severity.WARNING, "Object has an infinite number", detail)]
+        )
         return json_codec.encode(infinite_as_null(value), type)
 
 
@@ -97,7 +105,7 @@ async def load(connection: Connection, stored: StoredObject, stored_type: str) -
                 "than the one installed. Upgrade the provider to work with it.",
             )
         reply, private = await _upgrade(connection, data), stored.private
-    connection.heed(reply.complaints)
+    connection.report(reply.diagnostics)
     _require_object(connection, reply.object.value, "upgrade")
     value = normalise_legacy(block, reply.object.value)
     return RemoteObject(mark_paths(value, stored.sensitive_paths), private, reply.object.identity)
@@ -107,7 +115,7 @@ async def _upgrade(connection: Connection, data: StoredData) -> Reply:
     """Most providers drop what their schema has lost, so it is done only for one that objects."""
     schema = connection.schema
     reply = await connection.provider.upgrade(connection.type, data)
-    if errors_in(reply.complaints) and not reply.lost and data.version == schema.version:
+    if errors_in(reply.diagnostics) and not reply.lost and data.version == schema.version:
         kept = data.json and pruned(data.json, schema.block.type)
         if kept != data.json:
             return await connection.provider.upgrade(connection.type, replace(data, json=kept))
@@ -119,7 +127,7 @@ async def refresh(connection: Connection, current: RemoteObject) -> RemoteObject
     block, unmarked = connection.schema.block, without_marks(current.value)
     given = RemoteObject(unmarked, current.private, current.identity)
     reply = await connection.provider.refresh(connection.type, given, connection.meta)
-    connection.heed(reply.complaints)
+    connection.report(reply.diagnostics)
     found = reply.object
     if isinstance(found.value, Null):
         return None
@@ -133,7 +141,7 @@ async def refresh(connection: Connection, current: RemoteObject) -> RemoteObject
 async def adopt(connection: Connection, id: str, identity: Value | None) -> RemoteObject:
     """Imports an object, and refreshes it once."""
     reply = await connection.provider.import_object(connection.type, id, identity)
-    connection.heed(reply.complaints)
+    connection.report(reply.diagnostics)
     found = None
     if not isinstance(reply.object.value, Null):
         found = await refresh(connection, reply.object)
@@ -149,7 +157,7 @@ async def adopt(connection: Connection, id: str, identity: Value | None) -> Remo
 
 
 async def validate(connection: Connection, mode: Mode, config: Value) -> None:
-    connection.heed(
+    connection.report(
         await connection.provider.validate(mode, connection.type, without_marks(config))
     )
 
@@ -160,7 +168,7 @@ async def read(connection: Connection, config: Value) -> Value:
     reply = await connection.provider.read_data(
         connection.type, without_marks(config), connection.meta
     )
-    connection.heed(reply.complaints)
+    connection.report(reply.diagnostics)
     _require_object(connection, reply.object.value, "read")
     return mark_paths(reply.object.value, marked_paths(config))
 
@@ -171,4 +179,4 @@ def _require_object(connection: Connection, value: Value, call: str) -> None:
     ]
     if isinstance(value, Null):
         problems.append(((), f"the {call} gave no object"))
-    connection.heed(blame(connection, "Provider produced an invalid object", problems))
+    connection.report(blame(connection, "Provider produced an invalid object", problems))

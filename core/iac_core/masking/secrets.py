@@ -6,10 +6,10 @@ from threading import Lock
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, Range, Source
-from iac_core.masking.parts import leaves, marked_parts
 from iac_core.masking.spellings import SHORTEST, spellings
 from iac_core.values.model import MARKS, Value, flags_of
 from iac_core.values.numbers import Real, number_text
+from iac_core.values.parts import leaves, marked_parts
 
 MASK = "(sensitive value)"
 

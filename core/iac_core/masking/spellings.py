@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from iac_core.masking.encoded import decoded
+from iac_core.values.encoded import decoded
 
 SHORTEST = 6
 

@@ -16,8 +16,8 @@ from msgspec.structs import replace
 
 from iac_core import cache, disk
 from iac_core.diagnostics import Diagnostic, DiagnosticError, error, reported
-from iac_core.hcl.files import decode_source, parse_file, read_bytes
-from iac_core.hcl.parse_cache import code_stamp
+from iac_core.hcl.syntax.files import decode_source, parse_file, read_bytes
+from iac_core.hcl.syntax.parse_cache import code_stamp
 from iac_core.hcl.write.formatter import format_file
 from iac_core.masking.outlines import outlined
 

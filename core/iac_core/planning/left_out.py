@@ -2,15 +2,15 @@
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Diagnostics
-from iac_core.planning.ledger import Ledger
+from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.plans.in_use import destroyed_in_use
 
 
-def destroys_in_use(ledger: Ledger) -> Diagnostics:
-    managed = (a for a in ledger.state.objects if a.instance.resource.mode is Mode.MANAGED)
-    left_out = [address for address in managed if address not in ledger.changes]
+def destroys_in_use(builder: PlanBuilder) -> Diagnostics:
+    managed = (a for a in builder.state.objects if a.instance.resource.mode is Mode.MANAGED)
+    left_out = [address for address in managed if address not in builder.changes]
     found = Diagnostics()
-    if changes := destroyed_in_use(ledger.changes.values(), ledger.state, left_out):
+    if changes := destroyed_in_use(builder.changes.values(), builder.state, left_out):
         blocks = sorted({str(change.address.instance.config) for change in changes})
         found.warning(
             "Destroying what may be in use",

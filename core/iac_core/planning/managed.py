@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.graph import ResourceNode
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.events import Operation, Status
 from iac_core.lifecycle import objects
-from iac_core.lifecycle.deciding import Decision, decide
-from iac_core.planning.session import Session
+from iac_core.lifecycle.plan_change import PlannedChange, plan_change
+from iac_core.planning.context import PlanContext
 from iac_core.planning.triggers import recreated_trigger, triggering_changes
 from iac_core.plans.model import Action, Change, Importing, PlanMode, Reason
 from iac_core.providers.connection import Connection
@@ -19,16 +19,16 @@ from iac_core.values.model import UNKNOWN, Value, null
 
 
 async def plan_managed(
-    session: Session, position: int, desired: Desired, request: ImportRequest | None
+    session: PlanContext, position: int, desired: DesiredInstance, request: ImportRequest | None
 ) -> None:
-    connection, ledger = desired.connect(), session.ledger
+    connection, builder = desired.connect(), session.builder
     address, importing = connection.subject, None
-    if request and address not in ledger.state.objects:
+    if request and address not in builder.state.objects:
         prior: RemoteObject | None = await _import(session, position, connection, request)
         importing = Importing(request.id, request.identity)
     else:
-        prior = await ledger.current(position, connection, refresh=session.options.refresh)
-    earlier_dependencies = ledger.state.objects[address].dependencies if prior else ()
+        prior = await builder.current(position, connection, refresh=session.options.refresh)
+    earlier_dependencies = builder.state.objects[address].dependencies if prior else ()
     if prior:
         note_configuration(session, desired.node, address)
     if desired.node.address in session.unwritten:
@@ -46,40 +46,41 @@ async def plan_managed(
     if importing and prior:
         marked = objects.with_marks(connection.schema.block, prior.value, marked_paths(config))
         prior = replace(prior, value=marked)
-        ledger.keep(connection, prior)
+        builder.keep(connection, prior)
     change = await _change(session, desired, connection, prior, config)
-    ledger.add(replace(change, importing=importing) if importing else change)
+    builder.add(replace(change, importing=importing) if importing else change)
     if session.options.mode is PlanMode.NORMAL:
         session.guard(desired.node, change)
     kept = desired.node.block.replace_triggered_by and not change.action.replaces
-    if kept and (trigger := recreated_trigger(ledger, desired, earlier_dependencies)):
+    if kept and (trigger := recreated_trigger(builder, desired, earlier_dependencies)):
         session.recreated.setdefault(desired.node, []).append((desired.address, trigger))
     if change.action is Action.NO_OP and prior:
         dependencies = session.graph.dependencies(desired.node)
-        stored = ledger.state.objects[address]
-        ledger.state.objects[address] = replace(stored, dependencies=dependencies)
+        stored = builder.state.objects[address]
+        builder.state.objects[address] = replace(stored, dependencies=dependencies)
     desired.publish(change.after)
     desired.check_after(change.after, session.severity)
 
 
 async def _import(
-    session: Session, position: int, connection: Connection, request: ImportRequest
+    session: PlanContext, position: int, connection: Connection, request: ImportRequest
 ) -> RemoteObject:
     """The id is not announced until the object shows whether it is a secret."""
     run, address = session.run, connection.subject
     run.announce(position, address, Operation.IMPORT, Status.RUNNING)
     at_block = replace(
-        connection, heed=lambda said: run.heed(address, lambda _: request.range, said)
+        connection,
+        report=lambda said: run.report_from_provider(address, lambda _: request.range, said),
     )
     found = await objects.adopt(at_block, request.id, request.identity)
-    session.ledger.keep(connection, found)
+    session.builder.keep(connection, found)
     run.announce(position, address, Operation.IMPORT, Status.DONE, found.value)
     return found
 
 
 def _adopt_as_it_is(
-    session: Session,
-    desired: Desired,
+    session: PlanContext,
+    desired: DesiredInstance,
     connection: Connection,
     found: RemoteObject | None,
     importing: Importing | None,
@@ -88,17 +89,17 @@ def _adopt_as_it_is(
         address, provider, value = connection.subject, connection.provider_address, found.value
         session.unwritten[desired.node.address].append(connection)
         change = Change(address, provider, Action.NO_OP, value, value, importing=importing)
-        session.ledger.add(replace(change, private=found.private, identity=found.identity))
+        session.builder.add(replace(change, private=found.private, identity=found.identity))
         desired.publish(value)
 
 
-def note_configuration(session: Session, node: ResourceNode, address: ObjectAddress) -> None:
+def note_configuration(session: PlanContext, node: ResourceNode, address: ObjectAddress) -> None:
     """Stores what a later destroy must know, when the block may be gone."""
-    stored, graph = session.ledger.state.objects[address], session.graph
+    stored, graph = session.builder.state.objects[address], session.graph
     dependencies, configured = stored.dependencies, graph.dependencies(node)
     if session.options.refresh and dependencies != configured:
         dependencies = tuple(sorted({*dependencies, *configured}))
-    session.ledger.state.objects[address] = replace(
+    session.builder.state.objects[address] = replace(
         stored,
         dependencies=dependencies,
         create_before_destroy=node in session.selection.creating_first,
@@ -106,17 +107,17 @@ def note_configuration(session: Session, node: ResourceNode, address: ObjectAddr
 
 
 async def _change(
-    session: Session,
-    desired: Desired,
+    session: PlanContext,
+    desired: DesiredInstance,
     connection: Connection,
     prior: RemoteObject | None,
     config: Value,
 ) -> Change:
     address, block = connection.subject, connection.schema.block
-    tainted = prior is not None and session.ledger.state.objects[address].tainted
-    causes = triggering_changes(session.ledger, desired)
+    tainted = prior is not None and session.builder.state.objects[address].tainted
+    causes = triggering_changes(session.builder, desired)
     requested = prior is not None and desired.address in session.options.replace
-    decision = await decide(
+    decision = await plan_change(
         connection,
         None if tainted else prior,
         config,
@@ -143,7 +144,7 @@ async def _change(
     )
 
 
-def _reason(decision: Decision, *, tainted: bool, triggered: bool, requested: bool) -> Reason:
+def _reason(decision: PlannedChange, *, tainted: bool, triggered: bool, requested: bool) -> Reason:
     if triggered:
         return Reason.TRIGGERED
     if tainted:

@@ -8,35 +8,35 @@ from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ModuleAddress
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, Severity
-from iac_core.evaluation.building import build_graph
-from iac_core.evaluation.evaluator import Evaluator, Purpose, Surroundings
+from iac_core.evaluation.evaluator import EvalEnvironment, Evaluator, Purpose
 from iac_core.evaluation.graph import Graph, Node, OrphanNode, ResourceNode
+from iac_core.evaluation.graph_builder import build_graph
 from iac_core.evaluation.imports import ImportRequest
-from iac_core.evaluation.run import Run
+from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scope import Existing
 from iac_core.evaluation.targeting import Selection
 from iac_core.evaluation.validation import validate
 from iac_core.evaluation.walk import walk
-from iac_core.lifecycle.leases import Leases
-from iac_core.lifecycle.moves import apply_moves, check_moves
+from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.lifecycle.outputs import store_output
-from iac_core.planning.destroying import doomed_objects, inputs_of, plan_deletions
-from iac_core.planning.excusing import Excuses
-from iac_core.planning.ledger import Ledger
+from iac_core.planning.context import PlanContext
+from iac_core.planning.destroy_mode import inputs_of, objects_to_destroy, plan_deletions
 from iac_core.planning.left_out import destroys_in_use
 from iac_core.planning.outputs import output_change, output_deletion
+from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.planning.preflight import (
     check_imports,
     check_targeted_moves,
     hold_back_moves,
 )
 from iac_core.planning.resources import ResourcePlanner
-from iac_core.planning.session import Session
 from iac_core.planning.skipped_provisioners import skipped_provisioners
+from iac_core.planning.tolerated_errors import ToleratedErrors
 from iac_core.planning.triggers import warn_of_lost_triggers
-from iac_core.planning.unmatched import unmatched_keys, unmatched_replacements
+from iac_core.planning.unmatched_targets import unmatched_keys, unmatched_replacements
 from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.providers.connection import Connection
+from iac_core.refactoring.moves import apply_moves, check_moves
 from iac_core.schema.layout import is_legacy, is_well_formed
 from iac_core.state.model import CheckResult, State
 from iac_core.state.values import StoredValues
@@ -70,8 +70,8 @@ class Planner:
         configuration: Configuration,
         stored: State,
         options: PlanOptions,
-        run: Run,
-        surroundings: Surroundings,
+        run: RunContext,
+        environment: EvalEnvironment,
         protected: Collection[str] = (),
         unwritten: Collection[ConfigAddress] = (),
     ) -> None:
@@ -79,13 +79,13 @@ class Planner:
         self.unwritten: dict[ConfigAddress, list[Connection]] = {block: [] for block in unwritten}
         self._options = options
         self._run = run
-        self._surroundings = surroundings
+        self._environment = environment
         self._protected = protected
         self._outputs: dict[str, OutputChange] = {}
         self._module_outputs: dict[tuple[ModuleAddress, str], Value] = {}
         self._checks: tuple[CheckResult, ...] = ()
         self._checked: set[Node] = set()
-        self._excuses = Excuses()
+        self._tolerated = ToleratedErrors()
         state, diagnostics = stored.copy(), Diagnostics()
         origins = apply_moves(configuration, state, diagnostics)
         if not options.strict_moves:
@@ -95,13 +95,13 @@ class Planner:
             check_imports(configuration, diagnostics)
         self.graph: Graph = build_graph(
             configuration,
-            surroundings.host.schemas,
+            environment.host.schemas,
             diagnostics,
             stored=stored_providers(state),
             imports=options.mode is PlanMode.NORMAL,
         )
         run.report(diagnostics)
-        self._ledger = Ledger(run, state, origins)
+        self._builder = PlanBuilder(run, state, origins)
         self._selection = Selection(self.graph, options.targets, options.excludes)
         self._known: list[InstanceAddress] = []
         if self._selection.is_partial:
@@ -109,8 +109,8 @@ class Planner:
 
     def destroy_inputs(self) -> set[Node]:
         """What configures the providers of the objects that a destroy refreshes or destroys."""
-        state, selection = self._ledger.state, self._selection
-        objects = doomed_objects(state, selection)
+        state, selection = self._builder.state, self._selection
+        objects = objects_to_destroy(state, selection)
         if self._options.refresh:
             walked = {
                 n.address for n in selection.nodes if isinstance(n, ResourceNode | OrphanNode)
@@ -120,12 +120,12 @@ class Planner:
 
     async def plan(self, commanded: Sequence[ImportRequest] = ()) -> Plan:
         """With `commanded` imports, what is unknown is tolerated, as it is in a console."""
-        run, options, ledger = self._run, self._options, self._ledger
+        run, options, builder = self._run, self._options, self._builder
         destroying = options.mode is PlanMode.DESTROY
-        if not run.failed and (not destroying or (options.refresh and not ledger.state.is_empty)):
+        if not run.failed and (not destroying or (options.refresh and not builder.state.is_empty)):
             await self._walk(commanded)
         if options.mode is PlanMode.REFRESH_ONLY and options.excludes:
-            ledger.note_unvisited_moves(self.graph.resources)
+            builder.note_unvisited_moves(self.graph.resources)
         if not run.failed and destroying:
             await self._destroy()
         if self._selection.is_partial and not run.failed and not run.stopping:
@@ -139,41 +139,41 @@ class Planner:
             if destroying:
                 # A destroy needs no values, but a misspelt `lifecycle` must not pass unnoticed.
                 unchecked = {n for n in self.graph.resources.values() if not _is_well_formed(n)}
-            await validate(self.graph, run, self._surroundings, unchecked)
+            await validate(self.graph, run, self._environment, unchecked)
         if not run.failed and not run.stopping:
             self._warn()
         return Plan(
             options,
-            _in_order(ledger.changes.values()),
-            _in_order(ledger.drift.values()),
+            _in_order(builder.changes.values()),
+            _in_order(builder.drift.values()),
             tuple(self._outputs[name] for name in sorted(self._outputs)),
             self._checks,
-            prior_state=ledger.state,
+            prior_state=builder.state,
             module_outputs=self._module_outputs,
         )
 
     def _warn(self) -> None:
         """Of what the plan does not do, though its reader may expect it to."""
-        run, options, ledger = self._run, self._options, self._ledger
+        run, options, builder = self._run, self._options, self._builder
         if options.mode is PlanMode.REFRESH_ONLY:
             return
-        run.report(self._excuses.warnings())
-        run.report(skipped_provisioners(self.graph, ledger))
-        run.report(unmatched_replacements(options.replace, ledger.changes, ledger.state))
+        run.report(self._tolerated.warnings())
+        run.report(skipped_provisioners(self.graph, builder))
+        run.report(unmatched_replacements(options.replace, builder.changes, builder.state))
         if self._selection.is_partial:
-            run.report(destroys_in_use(ledger))
+            run.report(destroys_in_use(builder))
 
-    def _session(self, purpose: Purpose, existing: Existing) -> Session:
-        evaluator = Evaluator(self.graph, self._run, self._surroundings, purpose, existing)
+    def _session(self, purpose: Purpose, existing: Existing) -> PlanContext:
+        evaluator = Evaluator(self.graph, self._run, self._environment, purpose, existing)
         evaluator.checks.quiet = self._options.mode is PlanMode.DESTROY
         if self._options.mode is not PlanMode.NORMAL:
             evaluator.output_severity = Severity.WARNING
-        return Session(
+        return PlanContext(
             evaluator,
             self.graph,
             self._run,
-            self._ledger,
-            Leases(self._run.report),
+            self._builder,
+            EphemeralResources(self._run.report),
             self._selection,
             self._options,
             self._protected,
@@ -183,18 +183,18 @@ class Planner:
     async def _walk(self, commanded: Sequence[ImportRequest]) -> None:
         session = self._session(Purpose.INSPECT if commanded else Purpose.CHANGE, lambda *_: None)
         evaluator, resources = session.evaluator, ResourcePlanner(session, commanded)
-        excuses, around = self._excuses, None
+        tolerated, around = self._tolerated, None
         if self._options.mode is PlanMode.DESTROY:
-            around = partial(excuses.in_destroy, session, self.destroy_inputs())
+            around = partial(tolerated.in_destroy, session, self.destroy_inputs())
         elif commanded:
-            around = partial(excuses.in_import, resources.unfinished)
+            around = partial(tolerated.in_import, resources.unfinished)
         try:
             reached = await walk(evaluator, self._selection.nodes, resources, around)
         finally:
-            await session.leases.close()
+            await session.ephemerals.close()
         self._checked = set(filter(_is_well_formed, session.checked)) | {
             node
-            for node in reached.difference(excuses.nodes)
+            for node in reached.difference(tolerated.nodes)
             if not isinstance(node, ResourceNode | OrphanNode)
             and evaluator.scopes(node.module.path)
         }
@@ -212,7 +212,7 @@ class Planner:
         self._checks = evaluator.check_results()
 
     def _plan_outputs(self, evaluator: Evaluator) -> None:
-        state, blocks = self._ledger.state, self.graph.configuration.root.module.outputs
+        state, blocks = self._builder.state, self.graph.configuration.root.module.outputs
         for name, value in evaluator.root.outputs.items():
             self._outputs[name] = output_change(blocks[name], value, state.outputs.get(name))
             if is_wholly_known(value):
@@ -222,16 +222,18 @@ class Planner:
                 self._outputs[name] = output_deletion(name, state.outputs[name])
 
     async def _destroy(self) -> None:
-        state = self._ledger.state
-        self._ledger.forget_changes()
+        state = self._builder.state
+        self._builder.forget_changes()
         stored = StoredValues(state)
         session = self._session(
             Purpose.INSPECT, lambda node, module: stored.of(module, node.block.name, node.schema)
         )
         try:
-            await plan_deletions(session, doomed_objects(state, self._selection), self._excuses)
+            await plan_deletions(
+                session, objects_to_destroy(state, self._selection), self._tolerated
+            )
         finally:
-            await session.leases.close()
+            await session.ephemerals.close()
         outputs = {} if self._selection.is_partial else state.outputs
         self._outputs = {name: output_deletion(name, output) for name, output in outputs.items()}
         self._checks = session.evaluator.check_results()

@@ -18,15 +18,15 @@ from iac_core.addresses.resources import (
 from iac_core.config.blocks import Import
 from iac_core.config.imports import imported_block
 from iac_core.diagnostics import DiagnosticError, error
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
 from iac_core.evaluation.imports import ImportRequest, requests
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import ObjectsFound, Operation, Status
+from iac_core.planning.context import PlanContext
+from iac_core.planning.data_sources import plan_data, plan_ephemeral
 from iac_core.planning.managed import plan_managed
-from iac_core.planning.reading import plan_data, plan_ephemeral
-from iac_core.planning.removing import plan_destroy, plan_orphan, refresh_stored
-from iac_core.planning.session import Session
+from iac_core.planning.orphans import plan_destroy, plan_orphan, refresh_stored
 from iac_core.plans.model import PlanMode
 from iac_core.state.objects import decode_object
 from iac_core.values.model import Unknown
@@ -34,7 +34,7 @@ from iac_core.values.model import Unknown
 _Job: TypeAlias = tuple[ObjectAddress, Callable[[], Awaitable[None]]]
 
 
-async def _do(session: Session, position: int, jobs: Sequence[_Job]) -> Status:
+async def _do(session: PlanContext, position: int, jobs: Sequence[_Job]) -> Status:
     run = session.run
 
     async def attempt(job: _Job) -> bool:
@@ -54,39 +54,41 @@ async def _do(session: Session, position: int, jobs: Sequence[_Job]) -> Status:
 
 
 async def destroy_resource(
-    session: Session,
-    doomed: Collection[ObjectAddress],
+    session: PlanContext,
+    to_destroy: Collection[ObjectAddress],
     position: int,
     node: ResourceNode | OrphanNode,
 ) -> Status:
-    addresses = [address for address in session.ledger.stored(node.address) if address in doomed]
+    addresses = [
+        address for address in session.builder.stored(node.address) if address in to_destroy
+    ]
     jobs: list[_Job] = [(a, partial(plan_destroy, session, position, node, a)) for a in addresses]
     return await _do(session, position, jobs)
 
 
-async def refresh_resource(session: Session, position: int, node: ResourceNode) -> Status:
+async def refresh_resource(session: PlanContext, position: int, node: ResourceNode) -> Status:
     """Refreshes and publishes the stored objects of a block that cannot be evaluated."""
     for scope in session.evaluator.scopes(node.module.path):
         scope.start_resource(node.address.resource)
-    stored = session.ledger.stored(node.address)
+    stored = session.builder.stored(node.address)
     included = [a for a in stored if session.selection.includes(node, a.instance)]
     jobs: list[_Job] = [(a, partial(refresh_stored, session, position, node, a)) for a in included]
     status = await _do(session, position, jobs)
-    for address in session.ledger.stored(node.address):
+    for address in session.builder.stored(node.address):
         _publish_stored(session, node, address)
     return status
 
 
-def _publish_stored(session: Session, node: ResourceNode, address: ObjectAddress) -> None:
+def _publish_stored(session: PlanContext, node: ResourceNode, address: ObjectAddress) -> None:
     instance = address.instance
     if not address.deposed and (scope := session.evaluator.scope_at.get(instance.module)):
-        value = decode_object(session.ledger.state.objects[address], node.schema.block)
+        value = decode_object(session.builder.state.objects[address], node.schema.block)
         session.run.secrets.collect(value)
         scope.set_object(instance.resource, instance.key, value)
 
 
 class ResourcePlanner:
-    def __init__(self, session: Session, commanded: Sequence[ImportRequest] = ()) -> None:
+    def __init__(self, session: PlanContext, commanded: Sequence[ImportRequest] = ()) -> None:
         """`commanded` are imports that no block asks for."""
         self._session = session
         self._commanded = commanded
@@ -109,7 +111,10 @@ class ResourcePlanner:
         return [InstanceAddress(*block, key) for block, keys in self._keys.items() for key in keys]
 
     async def __call__(
-        self, position: int, node: ResourceNode | OrphanNode, desired: Sequence[Desired] | None
+        self,
+        position: int,
+        node: ResourceNode | OrphanNode,
+        desired: Sequence[DesiredInstance] | None,
     ) -> Status:
         if desired is None:
             return Status.DONE
@@ -122,7 +127,7 @@ class ResourcePlanner:
         jobs: list[_Job] = []
         if isinstance(node, ResourceNode):
             jobs = self._wanted_jobs(position, node, desired, wanted)
-        for address in session.ledger.stored(node.address):
+        for address in session.builder.stored(node.address):
             instance = address.instance
             included = selection.includes(node, instance)
             if address.deposed:
@@ -134,7 +139,7 @@ class ResourcePlanner:
             self._publish_untouched(node, wanted)
         if self._commanded and isinstance(node, ResourceNode):
             self._hide_unmade(node)
-            if any(ObjectAddress(each) not in session.ledger.state.objects for each in wanted):
+            if any(ObjectAddress(each) not in session.builder.state.objects for each in wanted):
                 self.unfinished.add(node)
         return status
 
@@ -152,7 +157,7 @@ class ResourcePlanner:
     def _publish_untouched(self, node: ResourceNode, wanted: Collection[InstanceAddress]) -> None:
         """Expressions see the stored objects that this plan neither changes nor deletes."""
         session = self._session
-        for address in session.ledger.stored(node.address):
+        for address in session.builder.stored(node.address):
             instance = address.instance
             planned = session.plans_changes or instance in wanted
             if not (planned and session.selection.includes(node, instance)):
@@ -162,13 +167,13 @@ class ResourcePlanner:
         self,
         position: int,
         node: ResourceNode,
-        desired: Sequence[Desired],
+        desired: Sequence[DesiredInstance],
         wanted: Collection[InstanceAddress],
     ) -> list[_Job]:
         session, mode = self._session, node.address.resource.mode
         imports = self._requests(node, wanted)
         included = [each for each in desired if session.selection.includes(node, each.address)]
-        session.ledger.occupy(each.address for each in included)
+        session.builder.occupy(each.address for each in included)
         jobs: list[_Job] = []
         for each in included:
             address = ObjectAddress(each.address)
@@ -202,7 +207,7 @@ class ResourcePlanner:
                 )
         return found
 
-    def _check_settled(self, desired: Desired) -> None:
+    def _check_settled(self, desired: DesiredInstance) -> None:
         """A provider may take an unknown as unset, and so look in the wrong place."""
         provider = desired.provider()
         if provider in self._session.evaluator.providers.unsettled:

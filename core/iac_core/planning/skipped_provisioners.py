@@ -8,9 +8,9 @@ from iac_core.addresses.resources import ObjectAddress
 from iac_core.config.blocks import Provisioner
 from iac_core.diagnostics import Diagnostic, Severity
 from iac_core.evaluation.graph import Graph
-from iac_core.lifecycle.removals import destroy_provisioners
-from iac_core.planning.ledger import Ledger
+from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.plans.model import Action, Change
+from iac_core.refactoring.removed_blocks import destroy_provisioners
 
 _BY_HAND = "Run its command yourself"
 
@@ -26,11 +26,11 @@ class _Cause(Enum):
     GONE = f"it was deleted outside this configuration. {_BY_HAND}, if there is more to clean up"
 
 
-def skipped_provisioners(graph: Graph, ledger: Ledger) -> Iterator[Diagnostic]:
+def skipped_provisioners(graph: Graph, builder: PlanBuilder) -> Iterator[Diagnostic]:
     """One warning for each block and cause."""
     skipped: dict[tuple[Provisioner, _Cause], list[ObjectAddress]] = defaultdict(list)
-    gone = [(c.address, _Cause.GONE) for c in ledger.drift.values() if c.action is Action.DELETE]
-    for address, cause in (*_passed_over(ledger), *gone):
+    gone = [(c.address, _Cause.GONE) for c in builder.drift.values() if c.action is Action.DELETE]
+    for address, cause in (*_passed_over(builder), *gone):
         if provisioners := destroy_provisioners(graph.configuration, address.instance)[0]:
             skipped[provisioners[0], cause].append(address)
     for (provisioner, cause), addresses in skipped.items():
@@ -40,20 +40,20 @@ def skipped_provisioners(graph: Graph, ledger: Ledger) -> Iterator[Diagnostic]:
         )
 
 
-def _passed_over(ledger: Ledger) -> Iterator[tuple[ObjectAddress, _Cause]]:
-    for change in ledger.changes.values():
-        if cause := _cause(change, ledger):
+def _passed_over(builder: PlanBuilder) -> Iterator[tuple[ObjectAddress, _Cause]]:
+    for change in builder.changes.values():
+        if cause := _cause(change, builder):
             yield change.address, cause
 
 
-def _cause(change: Change, ledger: Ledger) -> _Cause | None:
+def _cause(change: Change, builder: PlanBuilder) -> _Cause | None:
     if change.action is Action.FORGET:
         return _Cause.FORGOTTEN
     if not change.action.destroys:
         return None
     if change.address.deposed:
         return _Cause.DEPOSED
-    if ledger.state.objects[change.address].tainted:
+    if builder.state.objects[change.address].tainted:
         return _Cause.TAINTED
     return _Cause.CREATES_FIRST if change.action is Action.CREATE_THEN_DELETE else None
 

@@ -7,21 +7,23 @@ from contextlib import suppress
 from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
 from iac_core.config.blocks import Trigger
 from iac_core.diagnostics import DiagnosticError, error
-from iac_core.evaluation.desired import Desired
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.graph import ResourceNode
-from iac_core.evaluation.scope import frame_of
+from iac_core.evaluation.scope import instance_scope
 from iac_core.lifecycle.lost_replacements import lost_replacement
-from iac_core.planning.ledger import Ledger
-from iac_core.planning.session import Session
+from iac_core.planning.context import PlanContext
+from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.plans.model import Action, Change
 from iac_core.values.model import UNKNOWN, same
 from iac_core.values.paths import Path, at_path
 from iac_core.values.rebuild import without_marks
 
 
-def triggering_changes(ledger: Ledger, desired: Desired) -> tuple[InstanceAddress, ...]:
+def triggering_changes(
+    builder: PlanBuilder, desired: DesiredInstance
+) -> tuple[InstanceAddress, ...]:
     """The first change, in its own module instance, that calls for a replacement, if any."""
-    for trigger, instance, changes in _watched(ledger, desired):
+    for trigger, instance, changes in _watched(builder, desired):
         if not changes:
             detail = f"{instance} is not in this plan, so it cannot trigger a replacement."
             raise error("Invalid replace_triggered_by", detail, trigger.range)
@@ -32,21 +34,21 @@ def triggering_changes(ledger: Ledger, desired: Desired) -> tuple[InstanceAddres
 
 
 def recreated_trigger(
-    ledger: Ledger, desired: Desired, dependencies: Sequence[str]
+    builder: PlanBuilder, desired: DesiredInstance, dependencies: Sequence[str]
 ) -> InstanceAddress | None:
     """A trigger that was there when the instance got these `dependencies`, and is created again."""
-    for _, instance, changes in _watched(ledger, desired):
+    for _, instance, changes in _watched(builder, desired):
         if str(instance.config) not in dependencies:
             continue
         created = [change.address for change in changes if change.action is Action.CREATE]
         for address in created:
             # A new instance beside old ones is the block growing, unless the refresh missed it.
-            if len(created) == len(changes) or address in ledger.drift:
+            if len(created) == len(changes) or address in builder.drift:
                 return address.instance
     return None
 
 
-def warn_of_lost_triggers(session: Session) -> None:
+def warn_of_lost_triggers(session: PlanContext) -> None:
     """Once for each block that this plan does not replace, though its trigger is not the same."""
     for node, pairs in session.recreated.items():
         pairs.sort(key=lambda pair: pair[0].order())
@@ -61,7 +63,7 @@ def warn_of_lost_triggers(session: Session) -> None:
     for desired in _left_out_followers(session):
         # A key that cannot be worked out is an error of the plan that takes the block in.
         with suppress(DiagnosticError):
-            for trigger, _, changes in _watched(session.ledger, desired):
+            for trigger, _, changes in _watched(session.builder, desired):
                 if fired := next((c for c in changes if _fires(c, trigger.path)), None):
                     left_out[desired.node].setdefault(desired.address, fired.address.instance)
     for node, causes in left_out.items():
@@ -72,18 +74,18 @@ def warn_of_lost_triggers(session: Session) -> None:
         session.run.report([lost_replacement(causes, cause, node.range)])
 
 
-def _left_out_followers(session: Session) -> Iterator[Desired]:
-    ledger, evaluator = session.ledger, session.evaluator
+def _left_out_followers(session: PlanContext) -> Iterator[DesiredInstance]:
+    builder, evaluator = session.builder, session.evaluator
     for node in session.graph.resources.values():
-        for address in ledger.stored(node.address) if node.block.replace_triggered_by else ():
+        for address in builder.stored(node.address) if node.block.replace_triggered_by else ():
             key, scope = address.instance.key, evaluator.scope_at.get(address.instance.module)
-            is_replaced_later = address.deposed or ledger.state.objects[address].tainted
-            if scope and address not in ledger.changes and not is_replaced_later:
-                yield evaluator.desired(node, frame_of(scope, key, UNKNOWN), key)
+            is_replaced_later = address.deposed or builder.state.objects[address].tainted
+            if scope and address not in builder.changes and not is_replaced_later:
+                yield evaluator.desired(node, instance_scope(scope, key, UNKNOWN), key)
 
 
 def _watched(
-    ledger: Ledger, desired: Desired
+    builder: PlanBuilder, desired: DesiredInstance
 ) -> Iterator[tuple[Trigger, InstanceAddress, Sequence[Change]]]:
     """Each trigger of the instance, with what it names and the changes that are planned there."""
     module = desired.address.module
@@ -93,9 +95,9 @@ def _watched(
             continue
         instance = InstanceAddress(module, trigger.resource, key)
         if key is None and not trigger.path:
-            yield trigger, instance, ledger.planned(instance.config, module)
+            yield trigger, instance, builder.planned(instance.config, module)
         else:
-            change = ledger.changes.get(ObjectAddress(instance))
+            change = builder.changes.get(ObjectAddress(instance))
             yield trigger, instance, [change] if change else []
 
 

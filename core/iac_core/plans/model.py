@@ -142,7 +142,7 @@ class Plan(Struct, frozen=True, eq=False):
     refreshed_at: float = 0.0
     """When its oldest refresh was made, in seconds since the epoch."""
     reused_refresh: bool = False
-    whereabouts: str = ""
+    location_id: str = ""
     """The store's, if there was no state yet whose digest could tell it from another."""
     remote_secrets: tuple[Value, ...] = ()
     """Other states' sensitive outputs, which have no mark and must be masked all the same."""

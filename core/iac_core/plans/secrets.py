@@ -1,9 +1,9 @@
 """Finds the secrets in a plan, so that they are masked wherever else they occur."""
 
-from iac_core.masking.parts import secret_parts
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Change, Plan
 from iac_core.values.model import MARKS, flags_of
+from iac_core.values.parts import secret_parts
 
 
 def collect_plan_secrets(plan: Plan, secrets: Secrets) -> None:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.providers.protocol import Complaints, Provider
+from iac_core.providers.protocol import Provider, ProviderDiagnostics
 from iac_core.schema.model import IdentitySchema, ResourceSchema
 from iac_core.values.model import Value
 
@@ -20,5 +20,5 @@ class Connection(Struct, frozen=True):
     identity_schema: IdentitySchema | None
     plans_destroy: bool
     meta: Value | None
-    heed: Callable[[Complaints], None]
+    report: Callable[[ProviderDiagnostics], None]
     """Reports warnings, and raises errors, each at its place in the source."""

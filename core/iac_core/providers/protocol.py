@@ -12,7 +12,7 @@ from iac_core.values.model import NULL, Value
 from iac_core.values.paths import Path
 
 
-class Complaint(Struct, frozen=True):
+class ProviderDiagnostic(Struct, frozen=True):
     """A provider's error or warning. The engine adds the place in the source, and masks it."""
 
     severity: Severity
@@ -21,11 +21,11 @@ class Complaint(Struct, frozen=True):
     path: Path = ()
 
 
-Complaints = Sequence[Complaint]
+ProviderDiagnostics = Sequence[ProviderDiagnostic]
 
 
-def errors_in(complaints: Complaints) -> Complaints:
-    return complaints and [each for each in complaints if each.severity is Severity.ERROR]
+def errors_in(diagnostics: ProviderDiagnostics) -> ProviderDiagnostics:
+    return diagnostics and [each for each in diagnostics if each.severity is Severity.ERROR]
 
 
 def types_of(schema: ProviderSchema, mode: Mode) -> Mapping[str, ResourceSchema]:
@@ -46,7 +46,7 @@ class Reply(Struct, frozen=True):
     """A call that failed without a result has a null object."""
 
     object: RemoteObject = RemoteObject(NULL)
-    complaints: Complaints = ()
+    diagnostics: ProviderDiagnostics = ()
     requires_replace: Sequence[Path] = ()
     legacy: bool = False
     """The provider is built on the legacy SDK, whose inconsistencies are tolerated."""
@@ -73,11 +73,11 @@ class Provider(Protocol):
     async def schema(self) -> ProviderSchema:
         """Raises `DiagnosticError`, unlike the rest. It is awaited before any other call."""
 
-    async def validate_configuration(self, config: Value) -> Complaints: ...
+    async def validate_configuration(self, config: Value) -> ProviderDiagnostics: ...
 
-    async def configure(self, config: Value) -> Complaints: ...
+    async def configure(self, config: Value) -> ProviderDiagnostics: ...
 
-    async def validate(self, mode: Mode, type: str, config: Value) -> Complaints: ...
+    async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics: ...
 
     async def upgrade(self, type: str, stored: StoredData) -> Reply:
         """The object, and its identity, in the current schema."""
@@ -104,7 +104,7 @@ class Provider(Protocol):
 
     async def renew_ephemeral(self, type: str, private: bytes) -> Reply: ...
 
-    async def close_ephemeral(self, type: str, private: bytes) -> Complaints: ...
+    async def close_ephemeral(self, type: str, private: bytes) -> ProviderDiagnostics: ...
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         """Blocks, since expressions are evaluated synchronously. Raises `FunctionError`."""

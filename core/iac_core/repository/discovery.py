@@ -8,14 +8,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from iac_core.backends.local import STATE_FILE, WORKSPACE_DIR
+from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR
 from iac_core.config.files import is_configuration_file
 from iac_core.config.inputs import Inputs
-from iac_core.config.nesting import is_local
+from iac_core.config.module_limits import is_local
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.hcl.body import BodySpec
-from iac_core.hcl.context import NO_NAMES
-from iac_core.hcl.files import parse_file, read_source
+from iac_core.hcl.eval.context import NO_NAMES
+from iac_core.hcl.syntax.files import parse_file, read_source
 from iac_core.repository.folders import Folder, Folders, called_folder
 from iac_core.repository.gitignore import IgnoreRules
 from iac_core.repository.globs import matches

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from iac_core.diagnostics import DiagnosticError, Source
 from iac_core.hcl.analysis import free_traversals, parts_of
-from iac_core.hcl.context import Context, WithNames, with_names
-from iac_core.hcl.files import parse_template, read_source
+from iac_core.hcl.eval.context import Context, WithNames, with_names
 from iac_core.hcl.nodes import Call, Expression, For, Template
+from iac_core.hcl.syntax.files import parse_template, read_source
 from iac_core.repository.folders import Folder
 from iac_core.repository.model import FilesRead
 from iac_core.repository.reads import REMOTE_STATE

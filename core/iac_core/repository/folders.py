@@ -14,10 +14,10 @@ from iac_core.config.module import Module
 from iac_core.config.resources import MODES
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Source, collecting
 from iac_core.hcl.body import Block, Body, BodySpec
-from iac_core.hcl.files import parse_file
-from iac_core.hcl.json_body import JsonBody
-from iac_core.hcl.native_body import NativeBody
 from iac_core.hcl.nodes import Expression
+from iac_core.hcl.syntax.files import parse_file
+from iac_core.hcl.syntax.json_body import JsonBody
+from iac_core.hcl.syntax.native_body import NativeBody
 
 _REPEATED = BodySpec(blocks={"module": ("name",), **dict.fromkeys(MODES, ("type", "name"))})
 

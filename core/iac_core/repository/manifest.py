@@ -20,10 +20,10 @@ from iac_core.diagnostics import (
     pointing_at,
     raising,
 )
-from iac_core.hcl.files import read_source
-from iac_core.hcl.quoting import quote
+from iac_core.hcl.syntax.files import read_source
 from iac_core.repository.model import MANIFEST
 from iac_core.repository.toml_places import Keys, TomlFile
+from iac_core.values.quoting import quote
 
 _SECRET_KEYS = frozenset({"env", "backend_config"})
 

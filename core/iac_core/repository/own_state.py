@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from iac_core.backends.declaration import Declaration
 from iac_core.backends.identity import StateIdentity, state_identity
-from iac_core.backends.record import read_record
+from iac_core.backends.init_record import read_record
 from iac_core.backends.setup import record_path
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
 from iac_core.repository.discovery import declares_backend

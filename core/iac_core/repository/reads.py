@@ -15,7 +15,7 @@ from iac_core.config.blocks import Resource
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
 from iac_core.hcl.analysis import parts_of
 from iac_core.hcl.body import BodySpec
-from iac_core.hcl.context import Context
+from iac_core.hcl.eval.context import Context
 from iac_core.hcl.nodes import (
     AttributeStep,
     Expression,

@@ -7,15 +7,15 @@ from pathlib import Path
 from iac_core.addresses.references import Reference
 from iac_core.addresses.resources import Key
 from iac_core.config.blocks import Repetition, Variable
-from iac_core.config.early import EarlyContext, Surroundings
 from iac_core.config.inputs import Inputs
 from iac_core.config.module import Module
 from iac_core.config.repetition import for_each_items
-from iac_core.config.variables import final_value
+from iac_core.config.static_evaluation import EarlyContext, StaticEnvironment
+from iac_core.config.variable_values import final_value
 from iac_core.diagnostics import DiagnosticError
 from iac_core.functions.library import Library
-from iac_core.hcl.context import Context, with_names
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.context import Context, with_names
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Expression, Traversal
 from iac_core.values.convert import convert
 from iac_core.values.errors import ConversionError
@@ -54,7 +54,7 @@ class Scope(EarlyContext):
             given = None if argument is None else value_or_unknown(argument, caller)
             return final_value(variable, given, variable.range)
 
-        return Scope(module, value_of, self._surroundings)
+        return Scope(module, value_of, self._environment)
 
 
 def root_scope(module: Module, folder: Path, inputs: Inputs | None, workspace: str) -> Scope:
@@ -66,7 +66,7 @@ def root_scope(module: Module, folder: Path, inputs: Inputs | None, workspace: s
         return final_value(variable, inputs.given(variable), variable.range)
 
     library = Library(folder, pure=True, plan_time=None, outer=lambda _: lambda _: UNKNOWN)
-    return Scope(module, value_of, Surroundings(library, workspace, os.fspath(folder)))
+    return Scope(module, value_of, StaticEnvironment(library, workspace, os.fspath(folder)))
 
 
 def value_or_unknown(expression: Expression, context: Context) -> Value:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ROOT, ModuleAddress
 from iac_core.backends.workspaces import data_dir
 from iac_core.config.blocks import ModuleCall
-from iac_core.config.nesting import MAX_DEPTH, MAX_MODULES, is_local
+from iac_core.config.module_limits import MAX_DEPTH, MAX_MODULES, is_local
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range
-from iac_core.install.modules import InstalledModules
+from iac_core.install.modules.installer import InstalledModules
 from iac_core.repository.files_read import FileFinder, may_read_files
 from iac_core.repository.folders import Folder, Folders, called_folder
 from iac_core.repository.model import MANIFEST, Read

@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Range
 from iac_core.hcl.body import Argument, Block, Body
-from iac_core.hcl.context import Context, holds_secrets
-from iac_core.hcl.evaluate import evaluate
+from iac_core.hcl.eval.context import Context, holds_secrets
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Expression
 from iac_core.schema.dynamic import Instance, expand, unsuitable
 from iac_core.schema.layout import Blocks, is_legacy, layout_of
@@ -93,9 +93,9 @@ def _blocks(
     is_collection = nested.nesting not in SINGULAR and not blocks.is_attribute
     if failed or (is_collection and any(instance.unknown for instance in instances)):
         return Unknown(nested.block_type)
-    if complaint := _miscount(name, nested, instances):
+    if provider_error := _miscount(name, nested, instances):
         diagnostics.error(
-            *complaint, _where(blocks, parent, too_few=len(values) < nested.min_items)
+            *provider_error, _where(blocks, parent, too_few=len(values) < nested.min_items)
         )
         return Unknown(nested.block_type)
     if is_collection and not blocks.legacy:

@@ -7,11 +7,11 @@ from msgspec import Struct
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Range, Severity
 from iac_core.hcl.analysis import as_keyword, as_list
 from iac_core.hcl.body import Block, Body, BodySpec
-from iac_core.hcl.context import Context, with_names
-from iac_core.hcl.evaluate import evaluate
-from iac_core.hcl.loops import entries, why_not_iterable
+from iac_core.hcl.eval.context import Context, with_names
+from iac_core.hcl.eval.evaluate import evaluate
+from iac_core.hcl.eval.for_expressions import entries, why_not_iterable
+from iac_core.hcl.eval.reporting import involved
 from iac_core.hcl.nodes import Expression
-from iac_core.hcl.reporting import involved
 from iac_core.values.convert import convert
 from iac_core.values.marks import unmark
 from iac_core.values.model import UNKNOWN, MappingValue, ObjectValue, SequenceValue, Value

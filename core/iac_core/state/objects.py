@@ -6,7 +6,7 @@ from iac_core.diagnostics import error
 from iac_core.schema.marks import sensitive_paths
 from iac_core.schema.model import BlockSchema
 from iac_core.state.model import StoredObject
-from iac_core.state.pruning import pruned
+from iac_core.state.removed_attributes import pruned
 from iac_core.values import json_codec
 from iac_core.values.errors import CodecError
 from iac_core.values.marks import mark_paths

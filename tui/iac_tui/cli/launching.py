@@ -7,7 +7,7 @@ from iac_core.plans.model import PlanMode
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.options import settings_of
 from iac_tui.cli.plan_options import plan_options
-from iac_tui.runs.launch import Launch
+from iac_tui.session.launch import Launch
 
 
 def launch(
@@ -19,7 +19,7 @@ def launch(
         options = plan_options(invocation, mode)
     except DiagnosticError as failure:
         from iac_core.masking.mask import NO_SECRETS
-        from iac_tui.cli.printer import Printer
+        from iac_tui.cli.output.printer import Printer
 
         Printer(invocation, NO_SECRETS).diagnostics(failure.diagnostics)
         return 1

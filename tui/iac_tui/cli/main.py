@@ -30,7 +30,7 @@ def main() -> None:
         # A copy, so that what is set for our own libraries does not reach the programs we start.
         code = run(sys.argv[1:], dict(os.environ), terminal)
     except Crash as crash:
-        from iac_tui.present.lines import joined, text_lines
+        from iac_tui.present.text.lines import joined, text_lines
 
         code = _refuse(terminal, "iac-tui crashed. This is a bug:", joined(text_lines(str(crash))))
     # All is flushed and closed by now, and freeing those objects one by one would take long.
@@ -144,7 +144,7 @@ def _refuse_in_json(invocation: Invocation, mistake: UsageError) -> int:
     """A program that reads the stream does not look at standard error."""
     from iac_core.diagnostics import error
     from iac_core.masking.mask import NO_SECRETS
-    from iac_tui.cli.json_printer import JsonPrinter
+    from iac_tui.cli.output.json_printer import JsonPrinter
 
     failure = error("Invalid command line", str(mistake))
     JsonPrinter(invocation, NO_SECRETS).diagnostics(failure.diagnostics)
@@ -152,7 +152,7 @@ def _refuse_in_json(invocation: Invocation, mistake: UsageError) -> int:
 
 
 def _refuse(terminal: Terminal, message: str, advice: str = "") -> int:
-    from iac_tui.present.lines import safe
+    from iac_tui.present.text.lines import safe
 
     terminal.write_error(f"Error: {safe(message)}\n{advice}")
     return 1

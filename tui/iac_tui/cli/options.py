@@ -46,7 +46,7 @@ def _test_directory(arguments: Arguments) -> str | None:
 
 def _seconds(text: str) -> float:
     from iac_core.functions.dates import nanoseconds
-    from iac_core.hcl.context import FunctionError
+    from iac_core.hcl.eval.context import FunctionError
 
     with suppress(FunctionError):
         if not text.startswith("-"):
@@ -60,7 +60,7 @@ def _provider_log(invocation: Invocation) -> Callable[[str], None] | None:
     if (environ.get("TF_LOG_PROVIDER") or environ.get("TF_LOG") or "off").lower() == "off":
         return None
 
-    from iac_tui.present.lines import safe
+    from iac_tui.present.text.lines import safe
 
     if not (path := environ.get("TF_LOG_PATH")):
         return lambda line: invocation.terminal.write_error(f"{safe(line)}\n")

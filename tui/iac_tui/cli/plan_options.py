@@ -10,8 +10,8 @@ from iac_core.addresses.parsing import parse_instance, parse_target, target_of
 from iac_core.addresses.resources import Mode, Target
 from iac_core.addresses.scanning import scan
 from iac_core.diagnostics import DiagnosticError
-from iac_core.hcl.files import read_source
 from iac_core.hcl.nodes import path_of
+from iac_core.hcl.syntax.files import read_source
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.values import paths
 from iac_tui.cli.flags import UsageError

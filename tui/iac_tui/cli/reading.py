@@ -8,7 +8,7 @@ from iac_core.masking.secrets import Secrets
 from iac_core.state.model import State
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.options import settings_of
-from iac_tui.cli.printer import Printer
+from iac_tui.cli.output.printer import Printer
 from iac_tui.cli.reporting import reporting
 
 

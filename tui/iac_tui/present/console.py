@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from iac_core.hcl.quoting import closing_marker
 from iac_core.masking.mask import NO_SECRETS, Mask
 from iac_core.state.model import StoredOutput
 from iac_core.values.literal import literal_text
 from iac_core.values.model import MappingValue, Null, SequenceValue, Value, type_of
 from iac_core.values.numbers import Real
+from iac_core.values.quoting import closing_marker
 from iac_core.values.text import quoted
 from iac_core.values.types import DYNAMIC, PRIMITIVES, CollectionType, Type
-from iac_tui.present.lines import safe
+from iac_tui.present.text.lines import safe
 from iac_tui.present.types import type_text
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from iac_core.diagnostics import Diagnostic, Range
-from iac_tui.present.addresses import some_of
-from iac_tui.present.lines import Line, Role, Span, cells, safe, text_lines
+from iac_tui.present.text.addresses import some_of
+from iac_tui.present.text.lines import Line, Role, Span, cells, safe, text_lines
 
 _MOST_LINES = 6
 _WIDEST = 160

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.masking.mask import Mask
-from iac_core.masking.parts import marked_parts
 from iac_core.state.model import StoredObject
 from iac_core.values.model import Value
-from iac_tui.present.addresses import address_text
-from iac_tui.present.details import prose
-from iac_tui.present.diff.veil import Veil
+from iac_core.values.parts import marked_parts
+from iac_tui.present.diff.redaction import Redaction
+from iac_tui.present.diff.view import DEFAULT_VIEW, DiffLine, View
 from iac_tui.present.diff.whole import object_diff
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.view import DEFAULT_VIEW, DiffLine, View
+from iac_tui.present.plan.details import prose
+from iac_tui.present.text.addresses import address_text
+from iac_tui.present.text.lines import Line, Role, Span
 
 
 def object_lines(
@@ -41,4 +41,6 @@ def object_body(
     if dependents:
         facts.append(f"needed by {', '.join(dependents)}")
     head: list[Line] = [*((Span(f"  {fact}", Role.MUTED),) for fact in facts), ()]
-    return prose(head, view) + object_diff(value, value, Veil(secrets, marked_parts(value)), view)
+    return prose(head, view) + object_diff(
+        value, value, Redaction(secrets, marked_parts(value)), view
+    )

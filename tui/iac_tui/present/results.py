@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from iac_core.masking.mask import Mask
 from iac_core.plans.results import ApplyResult, Ending, Outcome
-from iac_tui.present.addresses import address_text
-from iac_tui.present.kinds import Kind, kind_of
-from iac_tui.present.lines import Line, Role, Span, separated
-from iac_tui.present.totals import count_kinds
+from iac_tui.present.plan.kinds import Kind, kind_of
+from iac_tui.present.plan.totals import count_kinds
+from iac_tui.present.text.addresses import address_text
+from iac_tui.present.text.lines import Line, Role, Span, separated
 
 _DONE = {
     Kind.REPLACE: "replaced",

@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ROOT, ObjectAddress, Target
 from iac_core.masking.mask import Mask
-from iac_core.masking.parts import marked_parts
 from iac_core.state.model import State
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE, Value
-from iac_tui.present.addresses import address_text
-from iac_tui.present.details import listing
-from iac_tui.present.diff.veil import Veil
+from iac_core.values.parts import marked_parts
+from iac_tui.present.diff.redaction import Redaction
+from iac_tui.present.diff.view import DiffLine, View
 from iac_tui.present.diff.whole import named_diff, object_diff
-from iac_tui.present.lines import Line, Role, Span, counted, plain
 from iac_tui.present.objects import object_body, object_title
-from iac_tui.present.view import DiffLine, View
+from iac_tui.present.plan.details import listing
+from iac_tui.present.text.addresses import address_text
+from iac_tui.present.text.lines import Line, Role, Span, counted, plain
 
 _ALL = View(unfold_all=True, whole=True)
 
@@ -72,7 +72,7 @@ class StateTree:
         if entry.output:
             stored = self.state.outputs[entry.output]
             value = mark(stored.value, SENSITIVE * stored.sensitive)
-            return named_diff(entry.output, value, value, Veil(self.secrets), view)
+            return named_diff(entry.output, value, value, Redaction(self.secrets), view)
         if entry.address is None:
             return listing(list(_leaves(entry)), lambda leaf: (Span(leaf.name),), view)
         address = entry.address
@@ -147,7 +147,7 @@ class StateTree:
             lines = self.details(entry, _ALL)
         else:
             value = self._values[entry.address]
-            lines = object_diff(value, value, Veil(self.secrets, marked_parts(value)), _ALL)
+            lines = object_diff(value, value, Redaction(self.secrets, marked_parts(value)), _ALL)
         return (plain(each.line) for each in lines)
 
 

@@ -1,7 +1,7 @@
 """A type as the console's `type()` prints it."""
 
 from iac_core.values.types import CollectionType, ObjectType, TupleType, Type
-from iac_tui.present.lines import safe
+from iac_tui.present.text.lines import safe
 
 
 def type_text(type: Type, indent: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The Console tab: expressions, evaluated against the configuration and the state."""
+"""The ConsoleScope tab: expressions, evaluated against the configuration and the state."""
 
 from __future__ import annotations
 
@@ -13,20 +13,20 @@ from textual.widgets import Input
 
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Line, Role, Span, text_lines
-from iac_tui.runs import stages
-from iac_tui.runs.consoles import answer_lines, complete, earlier_lines
-from iac_tui.runs.following import Follower
-from iac_tui.runs.prompt import Recall, is_unfinished
-from iac_tui.runs.session import Session
+from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.pane import Pane
+from iac_tui.session import stages
+from iac_tui.session.consoles import answer_lines, complete, earlier_lines
+from iac_tui.session.following import Follower
+from iac_tui.session.prompt import Recall, is_unfinished
+from iac_tui.session.session import Session
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.page import Page
 from iac_tui.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
-    from iac_core.evaluation.console import Console
+    from iac_core.evaluation.console import ConsoleScope
 
 _WELCOME = (
     "Type an expression, such as a local, a resource or an output of a module.\n"
@@ -46,7 +46,9 @@ class ConsoleTab(Pane):
         self._offers.can_focus = self._offers.display = False
         self._input = Prompt(classes="pane first")
         self._input.placeholder = _PLACEHOLDER
-        self._follower: Follower[Console] = Follower(session.engine, self.run_worker, self._opened)
+        self._follower: Follower[ConsoleScope] = Follower(
+            session.engine, self.run_worker, self._opened
+        )
         self._recall = Recall()
         self._pending = ""
         self._typed: asyncio.Queue[str] = asyncio.Queue()
@@ -57,7 +59,7 @@ class ConsoleTab(Pane):
         yield from (self._page, self._offers, self._input)
 
     def on_mount(self) -> None:
-        self._page.label((Span("Console", Role.HEADING),))
+        self._page.label((Span("ConsoleScope", Role.HEADING),))
         self._input.focus()
         self.run_worker(self._serve())
 
@@ -127,7 +129,7 @@ class ConsoleTab(Pane):
             echo = text_lines(self.session.mask(text), Role.HEADING)
             self._write([*((Span("> ", Role.ACCENT), *line) for line in echo), *lines])
 
-    async def _complete(self, console: Console, text: str, at: int) -> None:
+    async def _complete(self, console: ConsoleScope, text: str, at: int) -> None:
         found = await self.session.engine.run(lambda _: complete(console, text[:at]))
         if self._input.value != text:
             return

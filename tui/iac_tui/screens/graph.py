@@ -7,17 +7,17 @@ from textual import on
 from textual.app import ComposeResult
 
 from iac_core.events import Status
-from iac_tui.present.addresses import some_of
-from iac_tui.present.fitting import spread
-from iac_tui.present.graph_folding import Folding, Vertex, fold_graph
-from iac_tui.present.graph_lanes import Lanes
-from iac_tui.present.lines import Line, Role, Span, bold, counted
-from iac_tui.present.statuses import MARKS, counts_line
-from iac_tui.runs.session import Session
-from iac_tui.runs.walk import Walk
+from iac_tui.present.graph.folding import Folding, Vertex, fold_graph
+from iac_tui.present.graph.lanes import Lanes
+from iac_tui.present.graph.statuses import MARKS, counts_line
+from iac_tui.present.text.addresses import some_of
+from iac_tui.present.text.fitting import spread
+from iac_tui.present.text.lines import Line, Role, Span, bold, counted
 from iac_tui.screens.editor import edit
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.walk_lines import log_line, node_details, node_name, node_row
+from iac_tui.session.session import Session
+from iac_tui.session.walk import Walk
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList

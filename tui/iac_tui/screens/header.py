@@ -4,13 +4,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.events import Phase
-from iac_tui.present.fitting import clip
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.plan.totals import badges
 from iac_tui.present.results import duration
-from iac_tui.present.totals import badges
-from iac_tui.present.wrapping import line_width
-from iac_tui.runs import stages
-from iac_tui.runs.session import Session
+from iac_tui.present.text.fitting import clip
+from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.present.text.wrapping import line_width
+from iac_tui.session import stages
+from iac_tui.session.session import Session
 
 
 class Header(Struct, frozen=True):

@@ -12,18 +12,18 @@ from textual.containers import Horizontal
 from iac_core.diagnostics import DiagnosticError
 from iac_core.events import Status
 from iac_core.plans.model import PlanMode
-from iac_tui.present.fitting import spread
-from iac_tui.present.kinds import Kind, action_kind
-from iac_tui.present.lines import Line, Role, Span, counted
+from iac_tui.present.graph.statuses import MARKS
+from iac_tui.present.plan.kinds import Kind, action_kind
 from iac_tui.present.results import duration
-from iac_tui.present.statuses import MARKS
-from iac_tui.runs.session import Session
+from iac_tui.present.text.fitting import spread
+from iac_tui.present.text.lines import Line, Role, Span, counted
 from iac_tui.screens.pane import Pane
+from iac_tui.session.session import Session
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList, SideList
 
 if TYPE_CHECKING:
-    from iac_core.plans.history import PastChange, Run
+    from iac_core.history.store import PastApply, PastChange
 
 _NO_RUNS = "Nothing has been applied here yet."
 
@@ -33,7 +33,7 @@ class HistoryTab(Pane):
         super().__init__(session, keys)
         self._list = LineList(id="runs", classes="pane first", placeholder=_NO_RUNS)
         self._changes = SideList(id="past", classes="pane")
-        self._runs: list[Run] = []
+        self._runs: list[PastApply] = []
         self._read_after: tuple[int, str | None] | None = None
 
     def compose(self) -> ComposeResult:
@@ -88,13 +88,13 @@ class HistoryTab(Pane):
         return spread((MARKS[status], *name), (Span(note, Role.MUTED),), self._changes.text_width)
 
 
-def _result(run: Run) -> Span:
+def _result(run: PastApply) -> Span:
     if run.stopped:
         return Span("STOPPED", Role.ERROR)
     return Span("FAILED", Role.ERROR) if run.failed else Span("Applied", Role.SUCCESS)
 
 
-def _run_line(run: Run, width: int) -> Line:
+def _run_line(run: PastApply, width: int) -> Line:
     when = time.strftime("%Y-%m-%d %H:%M  ", time.localtime(run.finished_at))
     size = Span(counted(len(run.changes), "change"), Role.MUTED)
     return spread((Span(when), _result(run)), (size,), width)

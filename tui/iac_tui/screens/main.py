@@ -5,11 +5,9 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from iac_tui.present.fitting import clip
-from iac_tui.present.lines import Role, Span
-from iac_tui.present.wrapping import line_width
-from iac_tui.runs import stages
-from iac_tui.runs.session import Session
+from iac_tui.present.text.fitting import clip
+from iac_tui.present.text.lines import Role, Span
+from iac_tui.present.text.wrapping import line_width
 from iac_tui.screens.console import ConsoleTab
 from iac_tui.screens.dialogs.help import Help
 from iac_tui.screens.dialogs.palette import choose_command, choose_theme
@@ -21,6 +19,8 @@ from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.tab import PlanTab
 from iac_tui.screens.state.tab import StateTab
 from iac_tui.screens.switching import choose_variable_files, choose_workspace
+from iac_tui.session import stages
+from iac_tui.session.session import Session
 from iac_tui.widgets.bar import Bar, Part
 from iac_tui.widgets.commands import COMMANDS, bindings
 from iac_tui.widgets.footer import Footer

@@ -2,8 +2,8 @@
 
 from textual.widget import Widget
 
-from iac_tui.present.lines import Line, safe
-from iac_tui.runs.session import Session
+from iac_tui.present.text.lines import Line, safe
+from iac_tui.session.session import Session
 from iac_tui.widgets.keys import Keys
 
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from iac_core.diagnostics import DiagnosticError
-from iac_tui.present.lines import Role, Span
+from iac_tui.present.text.lines import Role, Span
 from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.dialogs.variable_files import VariableFiles

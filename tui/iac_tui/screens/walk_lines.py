@@ -6,14 +6,14 @@ from sys import maxsize
 
 from iac_core.events import Logged, NodeKind, Operation, Phase, Status
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.fitting import clip, last_steps, spread
-from iac_tui.present.kinds import Kind
-from iac_tui.present.lines import Line, Role, Span, cells
+from iac_tui.present.graph.statuses import MARKS
+from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.results import duration
-from iac_tui.present.statuses import MARKS
-from iac_tui.present.wrapping import line_width
-from iac_tui.runs.progress import Progress
-from iac_tui.runs.walk import ENDED, Walk
+from iac_tui.present.text.fitting import clip, last_steps, spread
+from iac_tui.present.text.lines import Line, Role, Span, cells
+from iac_tui.present.text.wrapping import line_width
+from iac_tui.session.progress import Progress
+from iac_tui.session.walk import ENDED, Walk
 
 _KINDS = {
     Operation.CREATE: Kind.CREATE,

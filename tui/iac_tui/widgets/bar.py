@@ -8,9 +8,9 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
-from iac_tui.present.fitting import spread
-from iac_tui.present.lines import Line
-from iac_tui.present.wrapping import line_width
+from iac_tui.present.text.fitting import spread
+from iac_tui.present.text.lines import Line
+from iac_tui.present.text.wrapping import line_width
 from iac_tui.widgets.painter import Painter
 
 

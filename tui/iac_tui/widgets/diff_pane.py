@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from iac_tui.present.lines import Line, Role, Span, plain
-from iac_tui.present.view import DiffLine, View
-from iac_tui.present.wrapping import line_width, wrap
+from iac_tui.present.diff.view import DiffLine, View
+from iac_tui.present.text.lines import Line, Role, Span, plain
+from iac_tui.present.text.wrapping import line_width, wrap
 from iac_tui.widgets.line_list import SideList
 
 

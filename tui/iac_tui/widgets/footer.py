@@ -6,8 +6,8 @@ from typing import Any
 
 from textual.screen import Screen
 
-from iac_tui.present.lines import Role, Span
-from iac_tui.present.wrapping import line_width
+from iac_tui.present.text.lines import Role, Span
+from iac_tui.present.text.wrapping import line_width
 from iac_tui.widgets.bar import Bar, Part
 from iac_tui.widgets.commands import COMMANDS, Command
 from iac_tui.widgets.keys import Keys

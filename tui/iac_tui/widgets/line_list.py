@@ -9,9 +9,9 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from iac_tui.present.fitting import clip
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.wrapping import line_width, wrap
+from iac_tui.present.text.fitting import clip
+from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.present.text.wrapping import line_width, wrap
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.painter import Painter
 from iac_tui.widgets.themes import content

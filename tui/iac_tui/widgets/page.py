@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from iac_tui.present.lines import Line
-from iac_tui.present.wrapping import wrap
+from iac_tui.present.text.lines import Line
+from iac_tui.present.text.wrapping import wrap
 from iac_tui.widgets.line_list import LineList
 
 

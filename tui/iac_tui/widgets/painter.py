@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.style import Style as TextualStyle
 from textual.widget import Widget
 
-from iac_tui.present.lines import Line, Role
+from iac_tui.present.text.lines import Line, Role
 from iac_tui.widgets.themes import ANSI_STYLES, STYLES
 
 

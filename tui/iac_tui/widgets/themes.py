@@ -5,7 +5,7 @@ from dataclasses import replace
 from textual.content import Content
 from textual.theme import BUILTIN_THEMES, Theme
 
-from iac_tui.present.lines import Line, Role
+from iac_tui.present.text.lines import Line, Role
 
 STYLES = {
     Role.PLAIN: "",

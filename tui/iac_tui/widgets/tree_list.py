@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar
 
-from iac_tui.present.lines import Line
+from iac_tui.present.text.lines import Line
 from iac_tui.widgets.line_list import LineList
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from iac_core.diagnostics import Range, Source
-from iac_core.hcl.quoting import quote
-from iac_core.hcl.tokens import unescape
+from iac_core.hcl.syntax.tokens import unescape
 from iac_core.hcl.write.tokens import CLOSERS, OPENERS, Tokens, tokenise
+from iac_core.values.quoting import quote
 from iac_core.values.text import normalise
 
 _TYPES = {

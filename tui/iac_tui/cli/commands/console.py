@@ -1,19 +1,19 @@
 """`console`: the app's tab on a terminal, and otherwise a line at a time."""
 
 from iac_core.diagnostics import DiagnosticError
+from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.launching import launch
-from iac_tui.cli.session import Session, with_session
 from iac_tui.present.console import result_text
-from iac_tui.runs.prompt import is_unfinished
+from iac_tui.session.prompt import is_unfinished
 
 
 def console(invocation: Invocation) -> int:
     return launch(invocation, "console") if invocation.wants_app else _by_lines(invocation)
 
 
-@with_session
-def _by_lines(session: Session) -> int:
+@with_engine
+def _by_lines(session: CommandRun) -> int:
     """From a pipe, a mistake ends it."""
     opened, terminal = session.run(session.project.console()), session.terminal
     session.printer.diagnostics(opened.diagnostics, aside=True)

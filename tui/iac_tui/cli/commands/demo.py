@@ -7,12 +7,12 @@ from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.settings import InitOptions
 from iac_core.plans.model import PlanOptions
 from iac_tui.cli.catalogue import COMMON, OPEN
-from iac_tui.cli.commands.opening import open_app
+from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.cli.commands.app_or_plain import open_app
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.session import Session, with_session
 from iac_tui.demo.preparing import lay_applied, lay_edits
-from iac_tui.present.lines import safe
+from iac_tui.present.text.lines import safe
 
 
 def demo(invocation: Invocation) -> int:
@@ -45,8 +45,8 @@ def _new_folder(invocation: Invocation) -> Path:
     return folder
 
 
-@with_session
-def _apply_quietly(session: Session) -> int:
+@with_engine
+def _apply_quietly(session: CommandRun) -> int:
     project = session.project
     session.printer.hush()
     session.run(project.init(InitOptions()))

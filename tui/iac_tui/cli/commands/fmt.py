@@ -9,7 +9,7 @@ from iac_core.masking.secrets import Secrets
 from iac_core.operations.fmt import FormatRequest, FormattedFile, format_files, format_input
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.reporting import reporting
-from iac_tui.present.lines import joined, safe
+from iac_tui.present.text.lines import joined, safe
 
 _FAILED, _NOT_FORMATTED = 2, 3
 

@@ -7,18 +7,18 @@ import networkx
 from iac_core.engine.inspecting import graph_of
 from iac_core.engine.job import Job
 from iac_core.evaluation.graph import Node, ProviderNode, ResourceNode, ancestry
-from iac_core.hcl.quoting import quote
 from iac_core.plans.model import Action, Plan, PlanMode
+from iac_core.values.quoting import quote
+from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
-from iac_tui.cli.session import Session, with_session
 
 _TYPES = ("plan", "plan-refresh-only", "plan-destroy", "apply")
 _NOTE = "note"
 _SHAPES: dict[type[Node], str] = {ResourceNode: "box", ProviderNode: "diamond"}
 
 
-@with_session
-def graph(session: Session) -> int:
+@with_engine
+def graph(session: CommandRun) -> int:
     arguments, project = session.arguments, session.project
     path = arguments.text("plan")
     type = arguments.text("type") or ("apply" if path else "plan")

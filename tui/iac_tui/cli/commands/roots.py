@@ -16,10 +16,10 @@ from iac_core.repository.model import Read, Repository
 from iac_core.repository.selection import select_roots
 from iac_core.repository.top import top_for_command
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.json_diagnostics import diagnostic_json
-from iac_tui.cli.printer import Printer
+from iac_tui.cli.output.json_diagnostics import diagnostic_json
+from iac_tui.cli.output.printer import Printer
 from iac_tui.cli.reporting import reporting
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.text.lines import Line, Role, Span
 
 Groups = Sequence[Sequence[str]]
 

@@ -12,20 +12,20 @@ from iac_core.engine.job import Job
 from iac_core.engine.site import Site
 from iac_core.state import editing
 from iac_core.state.model import State
-from iac_tui.cli.session import Session, with_session
-from iac_tui.present.lines import Role, counted
+from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.present.text.lines import Role, counted
 
 _T = TypeVar("_T")
 
 
-def _edit(session: Session, operation: str, edit: Callable[[State], _T]) -> _T:
+def _edit(session: CommandRun, operation: str, edit: Callable[[State], _T]) -> _T:
     if session.arguments.on("dry-run"):
         return edit(session.do(lambda job: job.state()))
     return session.run(session.project.edit_state(operation, edit))
 
 
-@with_session
-def move(session: Session) -> int:
+@with_engine
+def move(session: CommandRun) -> int:
     source, destination = map(parse_target, session.arguments.operands)
     dry = session.arguments.on("dry-run")
     if session.arguments.text("state-out"):
@@ -38,7 +38,7 @@ def move(session: Session) -> int:
 
 
 def _move_out(
-    job: Job, session: Session, source: Target, destination: Target
+    job: Job, session: CommandRun, source: Target, destination: Target
 ) -> list[tuple[Target, Target]]:
     """The other state is written first, so that a failure leaves two records, never none."""
     settings = job.site.settings
@@ -58,8 +58,8 @@ def _move_out(
     return moves
 
 
-@with_session
-def remove(session: Session) -> int:
+@with_engine
+def remove(session: CommandRun) -> int:
     targets = [parse_target(text) for text in session.arguments.operands]
     verb = "Would forget" if session.arguments.on("dry-run") else "Forgot"
     if session.arguments.on("dry-run"):
@@ -72,7 +72,7 @@ def remove(session: Session) -> int:
     return 0
 
 
-def _set_tainted(session: Session, tainted: bool) -> int:
+def _set_tainted(session: CommandRun, tainted: bool) -> int:
     address = parse_instance(session.arguments.operands[0])
 
     def edit(state: State) -> bool:
@@ -88,18 +88,18 @@ def _set_tainted(session: Session, tainted: bool) -> int:
     return 0
 
 
-@with_session
-def taint(session: Session) -> int:
+@with_engine
+def taint(session: CommandRun) -> int:
     return _set_tainted(session, True)
 
 
-@with_session
-def untaint(session: Session) -> int:
+@with_engine
+def untaint(session: CommandRun) -> int:
     return _set_tainted(session, False)
 
 
-@with_session
-def replace_provider(session: Session) -> int:
+@with_engine
+def replace_provider(session: CommandRun) -> int:
     state, host = session.do(lambda job: (job.state(), job.site.default_host(job.state())))
     old, new = (parse_provider_source(text, host) for text in session.arguments.operands)
     resources = editing.replace_provider(state, old, new)
@@ -121,8 +121,8 @@ def replace_provider(session: Session) -> int:
     return 0
 
 
-@with_session
-def push(session: Session) -> int:
+@with_engine
+def push(session: CommandRun) -> int:
     from iac_core.engine.plan_files import read_state, read_state_file
 
     name = session.arguments.operands[0]
@@ -140,8 +140,8 @@ def push(session: Session) -> int:
     return 0
 
 
-@with_session
-def force_unlock(session: Session) -> int:
+@with_engine
+def force_unlock(session: CommandRun) -> int:
     question = "If the run that holds this lock is still alive, the state may be damaged. Unlock?"
     if not session.arguments.on("force") and not session.terminal.confirm(question):
         raise error("The state was not unlocked", "Nothing was changed.")

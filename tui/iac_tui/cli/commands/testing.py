@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 from iac_core.engine.settings import SuiteOptions
 from iac_core.engine.testing import run_tests
-from iac_core.testing.results import Verdict
-from iac_tui.cli.session import Session, with_session
-from iac_tui.cli.suite.plain import PlainReport
+from iac_core.moduletest.results import Verdict
+from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.cli.output.test_plain import PlainReport
 
 if TYPE_CHECKING:
-    from iac_tui.cli.suite.stream import JsonReport
+    from iac_tui.cli.output.test_json import JsonReport
 
 
-@with_session
-def test(session: Session) -> int:
+@with_engine
+def test(session: CommandRun) -> int:
     """As in OpenTofu, objects that could not be destroyed are named, but fail no test."""
     arguments = session.arguments
     session.printer = report = _report(session)
@@ -30,14 +30,14 @@ def test(session: Session) -> int:
     return int(result.stopped or result.verdict is not Verdict.PASS)
 
 
-def _report(session: Session) -> "PlainReport | JsonReport":
+def _report(session: CommandRun) -> "PlainReport | JsonReport":
     invocation, secrets = session.invocation, session.project.secrets
     if session.arguments.on("json"):
-        from iac_tui.cli.suite.stream import JsonReport
+        from iac_tui.cli.output.test_json import JsonReport
 
         return JsonReport(invocation, secrets)
     if invocation.wants_app:
-        from iac_tui.cli.suite.live import LiveReport
+        from iac_tui.cli.output.test_live import LiveReport
 
         return LiveReport(invocation, secrets)
     return PlainReport(invocation, secrets)

@@ -35,7 +35,7 @@ def _locked(folder: str) -> dict[str, str]:
     from pathlib import Path
 
     from iac_core.diagnostics import DiagnosticError
-    from iac_core.install.lock_file import LockFile
+    from iac_core.install.providers.lock_file import LockFile
 
     try:
         providers = LockFile.read(Path(folder)).providers

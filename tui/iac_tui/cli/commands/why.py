@@ -2,17 +2,17 @@
 
 from iac_core.diagnostics import DiagnosticError, did_you_mean, error
 from iac_core.plans.model import Change, OutputChange
-from iac_tui.cli.commands.changing import planned
+from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.cli.commands.plan_apply import planned
 from iac_tui.cli.plan_options import parse_attribute, plan_options
-from iac_tui.cli.session import Session, with_session
-from iac_tui.present.items import item_title
-from iac_tui.present.review import Review
-from iac_tui.present.why import subject_of, why_lines
-from iac_tui.runs.choices import Choices
+from iac_tui.present.plan.items import item_title
+from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.why import subject_of, why_lines
+from iac_tui.session.choices import Choices
 
 
-@with_session
-def why(session: Session) -> int:
+@with_engine
+def why(session: CommandRun) -> int:
     project, (target, path) = session.project, parse_attribute(session.arguments.operands[0])
     session.printer.hush()
     # As the app plans: an import with no block gets one, in memory.

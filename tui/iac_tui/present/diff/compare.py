@@ -35,7 +35,7 @@ from iac_tui.present.diff.listing import (
 from iac_tui.present.diff.rows import Edit, Row, Sheet, Spot
 from iac_tui.present.diff.text import compare_text
 from iac_tui.present.diff.words import only_whitespace_differs
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.text.lines import Line, Role, Span
 
 Entries = MapValue | ObjectValue
 Elements = ListValue | SetValue | TupleValue
@@ -53,7 +53,7 @@ def compare(sheet: Sheet, spot: Spot, before: Value, after: Value) -> None:
         spot, before, after = spot.noting(f"decoded from {encodings}"), old.text, new.text
     elif old and new:
         spot = spot.noting("encoding only", Role.WARNING)
-    hidden = spot.veil.hides(before), spot.veil.hides(after)
+    hidden = spot.redaction.hides(before), spot.redaction.hides(after)
     if isinstance(before, Marked) or isinstance(after, Marked) or all(hidden):
         _secrets(sheet, spot, before, after)
     elif any(hidden) or spot.depth >= DEEPEST:
@@ -100,8 +100,8 @@ def _replaced(sheet: Sheet, spot: Spot, before: Value, after: Value) -> None:
     """One value takes the place of another, with which it has no parts to compare."""
     if _content(before) == _content(after):
         spot = _noting_types(spot, before, after, "type only")
-    old = labels.short(spot.veil, Edit.REMOVED, before)
-    new = labels.short(spot.veil, Edit.ADDED, after)
+    old = labels.short(spot.redaction, Edit.REMOVED, before)
+    new = labels.short(spot.redaction, Edit.ADDED, after)
     if old and new:
         sheet.rows.append(Row(spot, Edit.CHANGED, old, new))
     elif isinstance(before, Null):
@@ -129,7 +129,7 @@ def _noting_types(spot: Spot, before: Value, after: Value, note: str) -> Spot:
     if old is new:
         return spot
     name = repr if type_name(old) == type_name(new) else type_name
-    return spot.noting(spot.veil.mask(f"{note}: {name(old)} → {name(new)}"), Role.WARNING)
+    return spot.noting(spot.redaction.mask(f"{note}: {name(old)} → {name(new)}"), Role.WARNING)
 
 
 def _strings(sheet: Sheet, spot: Spot, before: str, after: str) -> None:
@@ -144,7 +144,7 @@ def _strings(sheet: Sheet, spot: Spot, before: str, after: str) -> None:
             reordered = sorted("".join(before.split())) == sorted("".join(after.split()))
             what = "order of keys" if reordered else "formatting"
             spot = spot.noting(f"the same {new.language}: {what} only", Role.WARNING)
-    compare_text(sheet, spot, spot.veil.cover(before), spot.veil.cover(after))
+    compare_text(sheet, spot, spot.redaction.cover(before), spot.redaction.cover(after))
 
 
 def _heading(sheet: Sheet, spot: Spot, after: MappingValue | SequenceValue, forces: bool) -> bool:

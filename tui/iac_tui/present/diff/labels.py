@@ -17,11 +17,11 @@ from iac_core.values.model import (
 from iac_core.values.paths import Index
 from iac_core.values.text import is_identifier
 from iac_tui.present.diff.elements import NAMING_KEYS
+from iac_tui.present.diff.redaction import MASKED, Redaction
 from iac_tui.present.diff.rows import Edit, Spot
 from iac_tui.present.diff.text import INLINE, is_multiline
-from iac_tui.present.diff.veil import MASKED, Veil
 from iac_tui.present.diff.words import spans
-from iac_tui.present.lines import Line, Role, Span, cells, plain
+from iac_tui.present.text.lines import Line, Role, Span, cells, plain
 
 UNKNOWN = Span("(known after apply)", Role.UNKNOWN)
 WIDEST_NAME = 32
@@ -39,38 +39,38 @@ def masked(value: Value) -> Span:
     )
 
 
-def written(veil: Veil, edit: Edit, value: Value) -> Iterator[Span]:
+def written(redaction: Redaction, edit: Edit, value: Value) -> Iterator[Span]:
     """The whole value on one line, however long."""
-    if veil.hides(value):
+    if redaction.hides(value):
         yield masked(value)
     elif isinstance(value, str):
-        yield from spans([(veil.cover(value), False)], edit, quoted=True)
+        yield from spans([(redaction.cover(value), False)], edit, quoted=True)
     elif isinstance(value, Unknown):
         yield UNKNOWN
     elif isinstance(value, SequenceValue) and value.items:
         for position, item in enumerate(value.items):
             yield Span(", " if position else "[", edit.role)
-            yield from written(veil, edit, item)
+            yield from written(redaction, edit, item)
         yield Span("]", edit.role)
     elif isinstance(value, MappingValue) and value.items:
         for position, key in enumerate(sorted(value.items)):
-            yield Span(f"{', ' if position else '{ '}{plain(name(veil, key))} = ", edit.role)
-            yield from written(veil, edit, value.items[key])
+            yield Span(f"{', ' if position else '{ '}{plain(name(redaction, key))} = ", edit.role)
+            yield from written(redaction, edit, value.items[key])
         yield Span(" }", edit.role)
     else:
         yield Span(literal_text(value.value if isinstance(value, Marked) else value), edit.role)
 
 
-def short(veil: Veil, edit: Edit, value: Value) -> Line | None:
+def short(redaction: Redaction, edit: Edit, value: Value) -> Line | None:
     """The value on one line, if it fits beside a name."""
-    if veil.hides(value):
+    if redaction.hides(value):
         return (masked(value),)
     if isinstance(value, str) and (len(value) > INLINE or is_multiline(value)):
         return None
     if not isinstance(value, (SequenceValue, MappingValue)):
-        return tuple(written(veil, edit, value))
+        return tuple(written(redaction, edit, value))
     line, length = [], 0
-    for span in written(veil, edit, value):
+    for span in written(redaction, edit, value):
         line.append(span)
         length += len(span.text)
         # Each secret gets a row of its own, so that it can be revealed alone.
@@ -79,8 +79,8 @@ def short(veil: Veil, edit: Edit, value: Value) -> Line | None:
     return tuple(line)
 
 
-def name(veil: Veil, key: str) -> Line:
-    covered = veil.cover(key)
+def name(redaction: Redaction, key: str) -> Line:
+    covered = redaction.cover(key)
     if is_identifier(covered):
         return (Span(covered),)
     return spans([(covered, False)], Edit.SAME, quoted=True)
@@ -93,7 +93,7 @@ def name_width(keys: Collection[str]) -> int:
 
 def entry_spot(spot: Spot, holder: MappingValue, key: str, width: int) -> Spot:
     """An object's own attributes are named by its provider, so their names are never secret."""
-    label = (Span(key),) if spot.depth < 0 and is_identifier(key) else name(spot.veil, key)
+    label = (Span(key),) if spot.depth < 0 and is_identifier(key) else name(spot.redaction, key)
     step = Index(key) if isinstance(holder, MapValue) else key
     return spot.inside(key, step, label, max(0, width - cells(plain(label))))
 
@@ -113,6 +113,6 @@ def summary(spot: Spot, value: SequenceValue | MappingValue) -> Line:
         return (Span("[…]", Role.MUTED),)
     for key in NAMING_KEYS:
         item = value.items.get(key)
-        if isinstance(item, str) and item and (line := short(spot.veil, Edit.SAME, item)):
+        if isinstance(item, str) and item and (line := short(spot.redaction, Edit.SAME, item)):
             return (Span(f"{{ {key} = {plain(line)}, … }}", Role.MUTED),)
     return (Span("{…}", Role.MUTED),)

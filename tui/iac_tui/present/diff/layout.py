@@ -5,9 +5,9 @@ from functools import cache
 from itertools import groupby, zip_longest
 
 from iac_tui.present.diff.rows import FORCES, Edit, Row
-from iac_tui.present.lines import Line, Role, Span, separated
-from iac_tui.present.view import DiffLine, Place, View
-from iac_tui.present.wrapping import line_width, wrap
+from iac_tui.present.diff.view import DiffLine, Place, View
+from iac_tui.present.text.lines import Line, Role, Span, separated
+from iac_tui.present.text.wrapping import line_width, wrap
 
 _ARROW = Span(" → ", Role.MUTED)
 _BEFORE_NOTES = Span("  # ", Role.MUTED)

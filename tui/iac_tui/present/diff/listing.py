@@ -4,16 +4,16 @@ import re
 
 from msgspec.structs import replace
 
-from iac_core.masking.encoded import Decoded, decoded
+from iac_core.values.encoded import Decoded, decoded
 from iac_core.values.model import MappingValue, Marked, Null, ObjectValue, SequenceValue, Value
 from iac_core.values.rebuild import without_marks
 from iac_tui.present.diff import labels
 from iac_tui.present.diff.documents import Document, document, may_be_json
+from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.diff.rows import Edit, Sheet, Spot
 from iac_tui.present.diff.text import show_text
-from iac_tui.present.diff.veil import Veil
 from iac_tui.present.diff.words import LONG, escaped
-from iac_tui.present.lines import Line, Span
+from iac_tui.present.text.lines import Line, Span
 
 DEEPEST = 32
 """Below this many levels a value is written on one line, since indenting has stopped helping."""
@@ -24,21 +24,25 @@ _SYNTAX = re.compile(r"""[\s"'{}\[\]:,#\\]""")
 def document_in(spot: Spot, text: str) -> Document | None:
     """None also if parsing might take a secret apart, and so unmask its pieces."""
     found = document(text)
-    return None if found and any(map(_SYNTAX.search, spot.veil.secrets_in(text))) else found
+    return None if found and any(map(_SYNTAX.search, spot.redaction.secrets_in(text))) else found
 
 
 def decoded_from(sheet: Sheet, spot: Spot, value: Value) -> Decoded | None:
     """With the reader's leave. Any secret in the encoded text must be masked in the result too."""
     if not sheet.view.decode or not isinstance(value, str) or not (inside := decoded(value)):
         return None
-    return None if spot.veil.secrets_in(value) and not spot.veil.secrets_in(inside.text) else inside
+    return (
+        None
+        if spot.redaction.secrets_in(value) and not spot.redaction.secrets_in(inside.text)
+        else inside
+    )
 
 
-def plain_string(veil: Veil, edit: Edit, value: str) -> Line | None:
+def plain_string(redaction: Redaction, edit: Edit, value: str) -> Line | None:
     """The commonest value: a short string with nothing to mask, parse or break into lines."""
     if len(value) > LONG or "\n" in value or may_be_json(value):
         return None
-    return None if veil.secrets_in(value) else (Span(f'"{escaped(value)}"', edit.role),)
+    return None if redaction.secrets_in(value) else (Span(f'"{escaped(value)}"', edit.role),)
 
 
 def show(sheet: Sheet, spot: Spot, edit: Edit, value: Value) -> None:
@@ -46,21 +50,21 @@ def show(sheet: Sheet, spot: Spot, edit: Edit, value: Value) -> None:
         spot, value = spot.unveiled(), without_marks(value)
     if inside := decoded_from(sheet, spot, value):
         spot, value = spot.noting(f"decoded from {inside.encoding}"), inside.text
-    if type(value) is str and (line := plain_string(spot.veil, edit, value)):
+    if type(value) is str and (line := plain_string(spot.redaction, edit, value)):
         sheet.value(spot, edit, line)
         return
-    if isinstance(value, str) and not spot.veil.hides(value):
+    if isinstance(value, str) and not spot.redaction.hides(value):
         found = document_in(spot, value) if may_be_json(value) else None
         if found is None:
-            show_text(sheet, spot, edit, spot.veil.cover(value))
+            show_text(sheet, spot, edit, spot.redaction.cover(value))
             return
         spot, value = replace(spot.noting(found.language), in_document=True), found.value
-    line = labels.short(spot.veil, edit, value)
+    line = labels.short(spot.redaction, edit, value)
     if line is None and spot.depth < DEEPEST and isinstance(value, (SequenceValue, MappingValue)):
         if sheet.heading(spot, edit, labels.summary(spot, value)):
             show_parts(sheet, replace(spot, forcing=None), edit, value)
     else:
-        sheet.value(spot, edit, line or tuple(labels.written(spot.veil, edit, value)))
+        sheet.value(spot, edit, line or tuple(labels.written(spot.redaction, edit, value)))
 
 
 def show_parts(sheet: Sheet, spot: Spot, edit: Edit, value: SequenceValue | MappingValue) -> None:

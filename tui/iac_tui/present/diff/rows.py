@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from iac_core.masking.mask import NO_SECRETS
 from iac_core.values.paths import Path, Step, step_key
-from iac_tui.present.diff.veil import Veil
-from iac_tui.present.lines import Line, Role, Span, counted
-from iac_tui.present.view import Place, View
+from iac_tui.present.diff.redaction import Redaction
+from iac_tui.present.diff.view import Place, View
+from iac_tui.present.text.lines import Line, Role, Span, counted
 
 _Item = TypeVar("_Item")
 _SHOWN_AT_FIRST = 60
@@ -50,7 +50,7 @@ class Edit(Enum):
 
 
 class Spot(Struct, frozen=True, gc=False):
-    veil: Veil
+    redaction: Redaction
     label: Line = ()
     padding: int = 0
     """What lines its value up with those of its siblings."""
@@ -73,7 +73,7 @@ class Spot(Struct, frozen=True, gc=False):
         place = (*self.place, key)
         depth = self.depth + 1
         return Spot(
-            self.veil,
+            self.redaction,
             label,
             padding,
             depth,
@@ -93,7 +93,7 @@ class Spot(Struct, frozen=True, gc=False):
         return replace(self, notes=(*self.notes, Span(text, role))) if text else self
 
     def unveiled(self) -> "Spot":
-        return replace(self, veil=Veil(NO_SECRETS), revealed=self.place)
+        return replace(self, redaction=Redaction(NO_SECRETS), revealed=self.place)
 
 
 class Row(Struct, frozen=True, gc=False):

@@ -3,8 +3,9 @@
 from itertools import zip_longest
 
 from iac_tui.present.diff.matching import common, gaps
+from iac_tui.present.diff.redaction import STAND_IN
 from iac_tui.present.diff.rows import Edit, Row, Sheet, Spot
-from iac_tui.present.diff.veil import STAND_IN
+from iac_tui.present.diff.view import Place
 from iac_tui.present.diff.words import (
     Pieces,
     changed_words,
@@ -12,8 +13,7 @@ from iac_tui.present.diff.words import (
     only_whitespace_differs,
     spans,
 )
-from iac_tui.present.lines import Role, Span, counted, plain
-from iac_tui.present.view import Place
+from iac_tui.present.text.lines import Role, Span, counted, plain
 
 INLINE = 64
 """The most characters that a value, or both sides of a change, may take beside a name."""

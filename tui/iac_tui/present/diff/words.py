@@ -5,9 +5,9 @@ from bisect import bisect_left
 from typing import TypeAlias
 
 from iac_tui.present.diff.matching import common, gaps
+from iac_tui.present.diff.redaction import STAND_IN, uncovered
 from iac_tui.present.diff.rows import Edit
-from iac_tui.present.diff.veil import STAND_IN, uncovered
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.text.lines import Line, Role, Span
 
 Pieces: TypeAlias = list[tuple[str, bool]]
 """Text, and whether it is part of the change."""

@@ -6,9 +6,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.message import Message
 
-from iac_tui.present.confirmation import confirmation_lines
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.review import Review
+from iac_tui.present.plan.confirmation import confirmation_lines
+from iac_tui.present.plan.review import Review
+from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.bar import Bar
 from iac_tui.widgets.page import Page

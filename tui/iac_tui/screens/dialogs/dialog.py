@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.widgets.themes import content
 
 T = TypeVar("T")

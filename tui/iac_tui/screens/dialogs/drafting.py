@@ -10,11 +10,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import TextArea
 
-from iac_tui.present.drafts import outcome_lines, verdict
-from iac_tui.present.lines import Role, Span, text_lines
-from iac_tui.runs.drafts import Draft, planned
-from iac_tui.runs.session import Session
+from iac_tui.present.plan.drafts import outcome_lines, verdict
+from iac_tui.present.text.lines import Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.session.drafts import Draft, planned
+from iac_tui.session.session import Session
 from iac_tui.widgets.diff_pane import DiffPane
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page

@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from iac_tui.present.diff.rows import Edit
-from iac_tui.present.kinds import Kind
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.statuses import MARKS
+from iac_tui.present.graph.statuses import MARKS
+from iac_tui.present.plan.kinds import Kind
+from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.commands import SECTIONS
 from iac_tui.widgets.keys import Keys

@@ -12,11 +12,11 @@ from iac_core.addresses.resources import Mode, ResourceName
 from iac_core.diagnostics import DiagnosticError
 from iac_core.values.text import is_identifier
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.fitting import clip
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.runs.drafts import Draft, draft_import
-from iac_tui.runs.session import Session
+from iac_tui.present.text.fitting import clip
+from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.form import Form
+from iac_tui.session.drafts import Draft, draft_import
+from iac_tui.session.session import Session
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 

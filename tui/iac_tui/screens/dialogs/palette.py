@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from textual.screen import Screen
 
 from iac_tui.preferences import settings_file
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.pane import Pane
 from iac_tui.widgets.commands import MOVING, SECTIONS

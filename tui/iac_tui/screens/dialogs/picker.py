@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from iac_tui.present.fitting import clip
-from iac_tui.present.lines import Line, plain
+from iac_tui.present.text.fitting import clip
+from iac_tui.present.text.lines import Line, plain
 from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.line_list import LineList
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from iac_tui.present.lines import Line
+from iac_tui.present.text.lines import Line
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.page import Page
 

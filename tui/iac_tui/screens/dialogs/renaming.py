@@ -7,11 +7,11 @@ from textual.binding import Binding, BindingType
 
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.drafts import proof_lines
-from iac_tui.present.lines import Role, Span, text_lines
-from iac_tui.present.review import Review
-from iac_tui.runs.session import Session
+from iac_tui.present.plan.drafts import proof_lines
+from iac_tui.present.plan.review import Review
+from iac_tui.present.text.lines import Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.session.session import Session
 from iac_tui.widgets.page import Page
 
 _DISPROVED = "Planned again with a moved block, the object is still replaced: this is no rename."

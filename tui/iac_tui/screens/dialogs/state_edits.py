@@ -5,11 +5,11 @@ from textual.widgets import Input
 
 from iac_core.addresses.resources import Target
 from iac_core.diagnostics import DiagnosticError
-from iac_tui.present.lines import Role, Span, text_lines
 from iac_tui.present.state_tree import StateTree
-from iac_tui.runs.state_edits import StateEdit, moving
+from iac_tui.present.text.lines import Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.screens.dialogs.question import Question
+from iac_tui.session.state_edits import StateEdit, moving
 from iac_tui.widgets.page import Page
 
 

@@ -1,6 +1,6 @@
 """Asks before an apply is stopped."""
 
-from iac_tui.present.lines import text_lines
+from iac_tui.present.text.lines import text_lines
 from iac_tui.screens.dialogs.question import Question
 
 _FIRST = (

@@ -8,8 +8,8 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from iac_tui.present.fitting import spread
-from iac_tui.present.lines import Line, Role, Span, text_lines
+from iac_tui.present.text.fitting import spread
+from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page

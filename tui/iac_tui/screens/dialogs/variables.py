@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
 
-from iac_tui.present.lines import Role, Span
+from iac_tui.present.text.lines import Role, Span
 from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.themes import content
 

@@ -4,9 +4,9 @@ from textual.app import ComposeResult
 
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Role, text_lines
-from iac_tui.runs.session import Session
+from iac_tui.present.text.lines import Role, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.session.session import Session
 from iac_tui.widgets.page import Page
 
 _ONLY_ONE = "There is no other workspace. To make one, run:\n\n  iac-tui workspace new NAME"

@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.generated_file import write_new
-from iac_tui.present.review import Review
-from iac_tui.runs.drafts import Draft, draft_generated
-from iac_tui.runs.names import free_name
+from iac_tui.present.plan.review import Review
 from iac_tui.screens.dialogs.drafting import DraftDialog
 from iac_tui.screens.dialogs.importing import ImportDialog
 from iac_tui.screens.dialogs.renaming import RenameDialog
 from iac_tui.screens.pane import Pane
+from iac_tui.session.drafts import Draft, draft_generated
+from iac_tui.session.names import free_name
 
 
 async def import_object(pane: Pane) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_tui.present.addresses import some_of
-from iac_tui.present.lines import Line, Role, Span, counted
-from iac_tui.present.review import Review
-from iac_tui.runs.choices import Choices
-from iac_tui.runs.comparing import Differences
-from iac_tui.runs.stages import Reviewing
+from iac_tui.present.plan.review import Review
+from iac_tui.present.text.addresses import some_of
+from iac_tui.present.text.lines import Line, Role, Span, counted
+from iac_tui.session.choices import Choices
+from iac_tui.session.comparing import Differences
+from iac_tui.session.stages import Reviewing
 
 _NEWS = Span("● ", Role.ACCENT)
 

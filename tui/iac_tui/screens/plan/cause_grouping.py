@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import DiagnosticError
-from iac_tui.present.grouping import Grouping
-from iac_tui.runs.following import Follower
+from iac_tui.present.plan.grouping import Grouping
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.changes import ChangeList
+from iac_tui.session.following import Follower
 
 if TYPE_CHECKING:
     from iac_core.explain.model import Cause

@@ -6,11 +6,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from iac_core.plans.model import Change, OutputChange
-from iac_tui.present.fitting import spread
-from iac_tui.present.grouping import Grouping, Row
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.tree import Arrangement, ChangeTree
-from iac_tui.runs.stages import Reviewing
+from iac_tui.present.plan.grouping import Grouping, Row
+from iac_tui.present.plan.tree import Arrangement, ChangeTree
+from iac_tui.present.text.fitting import spread
+from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.session.stages import Reviewing
 from iac_tui.widgets.tree_list import TreeList
 
 

@@ -8,21 +8,21 @@ from textual.app import ComposeResult
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Phase, Status
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Line, Role, Span, bold
-from iac_tui.present.meters import progress_bar
+from iac_tui.present.graph.statuses import counts_line
 from iac_tui.present.results import duration
-from iac_tui.present.revealing import bare_diagnostic
-from iac_tui.present.statuses import counts_line
-from iac_tui.present.wrapping import line_width
-from iac_tui.runs import stages
-from iac_tui.runs.ending import ending_lines
-from iac_tui.runs.forecast import Forecast
-from iac_tui.runs.session import Session
-from iac_tui.runs.walk import Walk
+from iac_tui.present.show_sensitive import bare_diagnostic
+from iac_tui.present.text.lines import Line, Role, Span, bold
+from iac_tui.present.text.meters import progress_bar
+from iac_tui.present.text.wrapping import line_width
 from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.operations import Operations
 from iac_tui.screens.walk_lines import log_line, node_details, node_name, shared_log_lines
+from iac_tui.session import stages
+from iac_tui.session.ending import ending_lines
+from iac_tui.session.forecast import Forecast
+from iac_tui.session.session import Session
+from iac_tui.session.walk import Walk
 from iac_tui.widgets.bar import Bar
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys

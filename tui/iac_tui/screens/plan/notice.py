@@ -5,13 +5,13 @@ from textual.app import ComposeResult
 from iac_core.events import Progressed
 from iac_core.plans.model import PlanMode
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.fitting import clip
-from iac_tui.present.lines import Line, Role, Span, counted, text_lines
-from iac_tui.present.meters import age_of, progress_bar
-from iac_tui.runs import stages
-from iac_tui.runs.session import Session
+from iac_tui.present.text.fitting import clip
+from iac_tui.present.text.lines import Line, Role, Span, counted, text_lines
+from iac_tui.present.text.meters import age_of, progress_bar
 from iac_tui.screens.editor import first_place
 from iac_tui.screens.pane import Pane
+from iac_tui.session import stages
+from iac_tui.session.session import Session
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.page import Page
 

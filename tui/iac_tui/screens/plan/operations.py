@@ -1,13 +1,13 @@
 """The nodes of a walk: what has ended, then what runs, then what waits."""
 
 from iac_core.events import Phase, Status
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.meters import time_bar
-from iac_tui.present.statuses import MARKS
-from iac_tui.runs.forecast import critical_path
-from iac_tui.runs.progress import Progress
-from iac_tui.runs.walk import Walk
+from iac_tui.present.graph.statuses import MARKS
+from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.present.text.meters import time_bar
 from iac_tui.screens.walk_lines import node_name, node_row
+from iac_tui.session.forecast import critical_path
+from iac_tui.session.progress import Progress
+from iac_tui.session.walk import Walk
 from iac_tui.widgets.line_list import LineList
 
 _ORDER = Status.DONE, Status.FAILED, Status.RUNNING, Status.QUEUED, Status.WAITING, Status.SKIPPED

@@ -6,24 +6,24 @@ from msgspec.structs import replace
 from textual import on
 from textual.app import ComposeResult
 
-from iac_tui.present.details import row_details
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.drafts import rename_offer
-from iac_tui.present.grouping import Grouping
-from iac_tui.present.items import item_range, item_title
-from iac_tui.present.kinds import Kind
-from iac_tui.present.lines import Line, Role, Span, bold
-from iac_tui.present.review import Review
-from iac_tui.runs.session import Session
-from iac_tui.runs.stages import Reviewing
+from iac_tui.present.plan.details import row_details
+from iac_tui.present.plan.drafts import rename_offer
+from iac_tui.present.plan.grouping import Grouping
+from iac_tui.present.plan.items import item_range, item_title
+from iac_tui.present.plan.kinds import Kind
+from iac_tui.present.plan.review import Review
+from iac_tui.present.text.lines import Line, Role, Span, bold
 from iac_tui.screens.browser import Browser
 from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.banner import banner_lines
 from iac_tui.screens.plan.cause_grouping import CauseGrouping
+from iac_tui.screens.plan.change_commands import ChangeCommands
 from iac_tui.screens.plan.changes import ChangeList
-from iac_tui.screens.plan.selection import ChangeCommands
 from iac_tui.screens.plan.why import WhyPane
+from iac_tui.session.session import Session
+from iac_tui.session.stages import Reviewing
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
@@ -69,7 +69,7 @@ class ReviewPane(Pane):
         self._problems.write(diagnostics_lines(stage.problems))
         self._problems.display = bool(stage.problems)
         lines = banner_lines(stage, self.session.choices)
-        if self.session.may_plan and stage.review.twins:
+        if self.session.may_plan and stage.review.renames:
             lines.append(rename_offer(stage.review, self.keys.first("rename")))
         self._banner.write(lines)
         self._banner.display = bool(self._banner.lines) and not stage.problems

@@ -8,20 +8,20 @@ from textual.widgets import Input
 
 from iac_core.addresses.resources import InstanceAddress
 from iac_core.plans.model import PlanMode
-from iac_tui.present.lines import Line, Role, Span, separated
-from iac_tui.present.meters import age
-from iac_tui.present.review import Review
-from iac_tui.runs import stages
-from iac_tui.runs.session import Session
+from iac_tui.present.plan.review import Review
+from iac_tui.present.text.lines import Line, Role, Span, separated
+from iac_tui.present.text.meters import age
 from iac_tui.screens.dialogs.confirmation import Approval
 from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.dialogs.variables import VariablesDialog
 from iac_tui.screens.editor import edit, first_place
 from iac_tui.screens.pane import Pane
+from iac_tui.screens.plan.change_commands import is_replaceable
 from iac_tui.screens.plan.monitor import Monitor
 from iac_tui.screens.plan.notice import Notice
 from iac_tui.screens.plan.review import ReviewPane
-from iac_tui.screens.plan.selection import is_replaceable
+from iac_tui.session import stages
+from iac_tui.session.session import Session
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 

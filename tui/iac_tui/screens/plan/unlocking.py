@@ -3,7 +3,7 @@
 from iac_core.backends.locks import LockInfo
 from iac_core.diagnostics import DiagnosticError
 from iac_core.engine.job import Job
-from iac_tui.present.lines import Line, Role, Span, text_lines
+from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.dialogs.confirmation import Confirmation
 from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.pane import Pane

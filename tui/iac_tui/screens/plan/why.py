@@ -8,12 +8,12 @@ from iac_core.diagnostics import DiagnosticError, Range
 from iac_core.plans.model import Change, OutputChange
 from iac_core.values.paths import Path
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Line, Role, Span
-from iac_tui.present.review import Item, Review
-from iac_tui.present.why import WhyLine, subject_of, why_lines
-from iac_tui.present.wrapping import wrap
-from iac_tui.runs.following import Follower
-from iac_tui.runs.session import Session
+from iac_tui.present.plan.review import Item, Review
+from iac_tui.present.plan.why import WhyLine, subject_of, why_lines
+from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.present.text.wrapping import wrap
+from iac_tui.session.following import Follower
+from iac_tui.session.session import Session
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import SideList
 

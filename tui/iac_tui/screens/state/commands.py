@@ -8,12 +8,12 @@ from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import DiagnosticError
 from iac_core.state.model import State
 from iac_tui.present.state_tree import StateTree
-from iac_tui.runs.session import Session
-from iac_tui.runs.state_edits import StateEdit, carry_out, forgetting, tainting
 from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.dialogs.state_edits import Destination, edit_question
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.state.entries import EntryList
+from iac_tui.session.session import Session
+from iac_tui.session.state_edits import StateEdit, carry_out, forgetting, tainting
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 

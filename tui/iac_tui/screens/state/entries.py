@@ -2,9 +2,9 @@
 
 from asyncio import to_thread
 
-from iac_tui.present.fitting import spread
-from iac_tui.present.lines import Role, Span
 from iac_tui.present.state_tree import Entry, StateTree
+from iac_tui.present.text.fitting import spread
+from iac_tui.present.text.lines import Role, Span
 from iac_tui.widgets.tree_list import TreeList
 
 

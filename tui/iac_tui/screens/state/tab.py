@@ -6,18 +6,18 @@ from textual import on
 from textual.app import ComposeResult
 
 from iac_core.diagnostics import DiagnosticError
-from iac_tui.present.details import prose
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.lines import Line, Role, Span
+from iac_tui.present.plan.details import prose
 from iac_tui.present.state_tree import StateTree
-from iac_tui.runs import stages
-from iac_tui.runs.following import Follower
-from iac_tui.runs.session import Session
-from iac_tui.runs.state_edits import read_state
+from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.browser import Browser
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.state.commands import StateCommands
 from iac_tui.screens.state.entries import EntryList
+from iac_tui.session import stages
+from iac_tui.session.following import Follower
+from iac_tui.session.session import Session
+from iac_tui.session.state_edits import read_state
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
 

@@ -1,0 +1,62 @@
+"""Keeps a state that its backend would not take, and says how to bring it back."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from iac_core import disk
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.backends.conflicts import WriteConflict
+from iac_core.backends.state_manager import StateManager
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
+from iac_core.state.model import State
+
+
+def rescue(store: StateManager, state: State, failure: DiagnosticError) -> Diagnostic:
+    version = store.next_version(state) or store.current
+    path = keep_copy(store.sealed(version), store.places.rescue)
+    if path and isinstance(failure, WriteConflict):
+        advice = (
+            f"This run's results are kept in {path} and in the journal, {store.places.journal}. "
+            "Do not push that copy, which lacks the other run's results. When that run has ended, "
+            "plan here again. That takes in this run's results if the state is unchanged, and "
+            "otherwise lists the objects to import."
+        )
+    elif path:
+        import shlex
+
+        advice = (
+            f"Every result is kept in {path}. Put the cause right, then store them with\n\n"
+            f"  iac-tui state push {shlex.quote(str(path))}\n\nbefore anyone applies again."
+        )
+    else:
+        stored = store.current.state.objects
+        changed = {
+            at for at in {*stored, *state.objects} if stored.get(at) != state.objects.get(at)
+        }
+        listing = "".join(f"  {at}\n" for at in sorted(changed, key=ObjectAddress.order))
+        advice = (
+            f"No copy could be written either. The stored state is out of date for:\n{listing}"
+            "Put the cause right, then plan here again. That takes in the results which reached "
+            f"the journal, {store.places.journal}, and names the operations whose results did "
+            "not: check those objects, and import any that were created."
+        )
+    reason = failure.diagnostics[0].detail
+    return Diagnostic(Severity.ERROR, "Cannot save the state", f"{reason}\n\n{advice}")
+
+
+def keep_copy(data: bytes, preferred: Path) -> Path | None:
+    for path in _candidates(preferred):
+        try:
+            disk.write_file(path, data)
+        except OSError:
+            continue
+        return path
+    return None
+
+
+def _candidates(preferred: Path) -> Iterator[Path]:
+    """An earlier rescue is never replaced, and the temporary folder may be on another disk."""
+    taken = os.path.lexists(preferred)
+    yield disk.unused_name(preferred.with_suffix(""), "tfstate") if taken else preferred
+    yield Path(os.environ.get("TMPDIR") or "/tmp", f"errored.{os.urandom(8).hex()}.tfstate")

@@ -1,0 +1,1 @@
+"""The http backend: one state behind a URL."""

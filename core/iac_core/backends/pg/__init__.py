@@ -1,0 +1,1 @@
+"""The pg backend: states in a PostgreSQL table, under advisory locks."""

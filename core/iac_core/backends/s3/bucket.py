@@ -1,0 +1,157 @@
+"""The objects of the s3 backend's bucket, encrypted and labelled as its settings say."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from hashlib import sha256
+from typing import TYPE_CHECKING, TypedDict, cast
+from urllib.parse import urlencode
+
+from botocore.exceptions import ClientError
+
+from iac_core.backends.options import Options
+from iac_core.backends.s3.aws_session import as_os_error, error_code
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+    from mypy_boto3_s3.literals import ObjectCannedACLType
+    from mypy_boto3_s3.type_defs import PutObjectRequestTypeDef
+
+_CUSTOMER_KEY_BYTES = 32
+_CONDITION_REFUSED = (400, 404, 412, 501)
+
+
+class _CustomerKey(TypedDict, total=False):
+    SSECustomerAlgorithm: str
+    SSECustomerKey: str | bytes
+
+
+def _customer_key(options: Options) -> _CustomerKey:
+    text = options.text("sse_customer_key", "AWS_SSE_CUSTOMER_KEY")
+    if not text:
+        return {}
+    if options.text("kms_key_id"):
+        raise options.invalid('"kms_key_id" and "sse_customer_key" cannot be set together')
+    try:
+        key = b64decode(text, validate=True)
+    except ValueError:
+        key = b""
+    if len(key) != _CUSTOMER_KEY_BYTES:
+        raise options.invalid('"sse_customer_key" must be 32 bytes in base64')
+    if not options.flag("encrypt"):
+        return {}
+    return {"SSECustomerAlgorithm": "AES256", "SSECustomerKey": key}
+
+
+class Bucket:
+    def __init__(self, client: "S3Client", options: Options) -> None:
+        self.name = options.required("bucket")
+        self.endpoint = client.meta.endpoint_url
+        self._client = client
+        self._options = options
+        self._customer_key = _customer_key(options)
+        self._etags: dict[str, tuple[str, bytes]] = {}
+
+    def get(self, key: str) -> bytes | None:
+        with as_os_error():
+            try:
+                response = self._client.get_object(Bucket=self.name, Key=key, **self._customer_key)
+            except ClientError as problem:
+                if error_code(problem) == "NoSuchKey":
+                    self._etags.pop(key, None)
+                    return None
+                raise
+            data = response["Body"].read()
+        self._etags[key] = (response.get("ETag", ""), data)
+        return data
+
+    def replace(
+        self, key: str, data: bytes, tags: Mapping[str, str], may_replace: Callable[[bytes], bool]
+    ) -> bool:
+        """False if `may_replace` refuses what is stored, which is empty if there is no object."""
+        # Some stores ignore a condition, so the object is looked at first.
+        if not may_replace(self._current(key)):
+            return False
+        request = self._upload(key, data, tags)
+        conditional = request.copy()
+        if key not in self._etags:
+            conditional["IfNoneMatch"] = "*"
+        elif etag := self._etags[key][0]:
+            conditional["IfMatch"] = etag
+        with as_os_error():
+            try:
+                response = self._client.put_object(**conditional)
+            except ClientError as problem:
+                if problem.response["ResponseMetadata"]["HTTPStatusCode"] not in _CONDITION_REFUSED:
+                    raise
+                # A request that was sent again may find what it stored the first time.
+                if (stored := self.get(key) or b"") == data:
+                    return True
+                if not may_replace(stored):
+                    return False
+                # The condition held, so this store does not support conditions.
+                response = self._client.put_object(**request)
+        self._etags[key] = (response.get("ETag", ""), data)
+        return True
+
+    def _current(self, key: str) -> bytes:
+        """Downloads the object only if its ETag is not the one that was last seen."""
+        etag, data = self._etags.get(key, ("", b""))
+        with as_os_error(), suppress(ClientError):
+            if etag:
+                head = self._client.head_object(Bucket=self.name, Key=key, **self._customer_key)
+                if head.get("ETag") == etag:
+                    return data
+        return self.get(key) or b""
+
+    def create(self, key: str, data: bytes, tags: Mapping[str, str]) -> bool:
+        """False if there is already such an object."""
+        request = self._upload(key, data, tags)
+        request["IfNoneMatch"] = "*"
+        with as_os_error():
+            try:
+                self._client.put_object(**request)
+            except ClientError as problem:
+                if error_code(problem) in ("PreconditionFailed", "ConditionalRequestConflict"):
+                    return False
+                raise
+        return True
+
+    def _upload(self, key: str, data: bytes, tags: Mapping[str, str]) -> "PutObjectRequestTypeDef":
+        options = self._options
+        request: PutObjectRequestTypeDef = {
+            "Bucket": self.name,
+            "Key": key,
+            "Body": data,
+            "ContentType": "application/json",
+        }
+        if self._customer_key:
+            request["SSECustomerAlgorithm"] = self._customer_key["SSECustomerAlgorithm"]
+            request["SSECustomerKey"] = self._customer_key["SSECustomerKey"]
+        elif options.flag("encrypt"):
+            request["ServerSideEncryption"] = "AES256"
+            if kms_key := options.text("kms_key_id"):
+                request["ServerSideEncryption"], request["SSEKMSKeyId"] = "aws:kms", kms_key
+        if not options.flag("skip_s3_checksum"):
+            request["ChecksumSHA256"] = b64encode(sha256(data).digest()).decode()
+        if acl := options.text("acl"):
+            # Other stores than S3 have their own, so the name is left for the server to judge.
+            request["ACL"] = cast("ObjectCannedACLType", acl)
+        if tags:
+            request["Tagging"] = urlencode(tags)
+        return request
+
+    def delete(self, key: str) -> None:
+        with as_os_error():
+            self._client.delete_object(Bucket=self.name, Key=key)
+
+    def keys(self, prefix: str) -> Iterator[str]:
+        """None for a role that may not list, which can still use the default workspace."""
+        paginator = self._client.get_paginator("list_objects_v2")
+        with as_os_error():
+            try:
+                for page in paginator.paginate(Bucket=self.name, Prefix=prefix):
+                    yield from (item["Key"] for item in page.get("Contents", ()))
+            except ClientError as problem:
+                if error_code(problem) != "AccessDenied":
+                    raise

@@ -1,0 +1,133 @@
+"""One instance that the configuration asks for."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.addresses.providers import ProviderAddress
+from iac_core.addresses.resources import InstanceAddress, Key, Mode, ObjectAddress
+from iac_core.config.blocks import Condition, Trigger
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
+from iac_core.evaluation.conditions import CheckResults, judge
+from iac_core.evaluation.graph import ResourceNode
+from iac_core.evaluation.providers import Providers, decoded
+from iac_core.evaluation.references import undeclared_trigger
+from iac_core.evaluation.run_context import RunContext
+from iac_core.evaluation.scope import InstanceScope
+from iac_core.hcl.eval.context import Context
+from iac_core.hcl.eval.evaluate import evaluate
+from iac_core.hcl.nodes import Expression, path_of
+from iac_core.providers.connection import Connection
+from iac_core.schema.marks import misplaced_ephemerals
+from iac_core.schema.places import range_of
+from iac_core.values.describe import type_name
+from iac_core.values.model import EPHEMERAL, Marked, Null, Unknown, Value, flags_of, type_of
+from iac_core.values.paths import Index, Path, path_text
+
+
+def instance_key(expression: Expression, context: Context) -> Key:
+    value = evaluate(expression, context)
+    if isinstance(value, str) or type(value) is int:
+        return value
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Marked):
+        problem = "cannot be sensitive or ephemeral"
+    elif isinstance(value, Unknown):
+        problem = "must be known while planning"
+    elif isinstance(value, Null):
+        problem = "cannot be null"
+    else:
+        problem = f"must be a string or a whole number, but this is {type_name(type_of(value))}"
+    raise error("Invalid instance key", f"The key of an instance {problem}.", expression.range)
+
+
+class DesiredInstance(Struct, frozen=True, eq=False):
+    node: ResourceNode
+    address: InstanceAddress
+    frame: InstanceScope
+    run: RunContext
+    providers: Providers
+    checks: CheckResults
+
+    def config(self) -> Value:
+        """Its arguments, with marks."""
+        body, schema = self.node.block.body, self.node.schema.block
+        config = decoded(body, schema, self.frame, self.run)
+        if flags_of(config) & EPHEMERAL and self.address.resource.mode is not Mode.EPHEMERAL:
+            leaks = [
+                Diagnostic(
+                    Severity.ERROR,
+                    "Ephemeral value would be stored",
+                    f'"{path_text(path)}" of {self.address} is kept in the plan and the state, so '
+                    "it cannot be ephemeral. Only a write-only argument can.",
+                    range_of(body, schema, path),
+                )
+                for path in misplaced_ephemerals(schema, config)
+            ]
+            if leaks:
+                raise DiagnosticError(*leaks)
+        return config
+
+    def connect(self) -> Connection:
+        return self.providers.connect(self.node, ObjectAddress(self.address), self.provider())
+
+    def provider(self) -> ProviderAddress:
+        binding = self.node.binding
+        if binding.key is None:
+            return binding.address
+        frame = self.frame
+        if binding.key_call is not None:
+            for _ in range(len(self.node.module.path) - len(binding.key_call) + 1):
+                assert frame.scope.caller is not None
+                frame = frame.scope.caller
+        return replace(binding.address, key=str(instance_key(binding.key, frame)))
+
+    def publish(self, value: Value) -> None:
+        """Lets expressions see the instance's object."""
+        self.run.secrets.collect(value)
+        self.frame.scope.set_object(self.address.resource, self.address.key, value)
+
+    def ignored(self) -> Sequence[Path] | Literal["all"]:
+        ignored = self.node.block.ignore_changes
+        return (
+            ignored if isinstance(ignored, str) else [(t.root, *path_of(t.steps)) for t in ignored]
+        )
+
+    def triggers(self) -> Iterator[tuple[Trigger, Key]]:
+        for trigger in self.node.block.replace_triggered_by:
+            rest = (
+                s if isinstance(s, str) else Index(evaluate(s, self.frame)) for s in trigger.rest
+            )
+            key = None if trigger.key is None else instance_key(trigger.key, self.frame)
+            yield replace(trigger, path=(*trigger.path, *rest), rest=()), key
+
+    def check_before(self, severity: Severity = Severity.ERROR) -> None:
+        for trigger in self.node.block.replace_triggered_by:
+            if trigger.resource not in self.node.module.module.resources:
+                raise DiagnosticError(undeclared_trigger(trigger))
+        if conditions := self.node.block.preconditions:
+            self._check(conditions, self.frame, "precondition", severity)
+
+    def check_after(self, value: Value, severity: Severity = Severity.ERROR) -> None:
+        if conditions := self.node.block.postconditions:
+            self._check(conditions, self.frame.with_object(value), "postcondition", severity)
+
+    def fail_check(self, diagnostics: Sequence[Diagnostic]) -> None:
+        """A data source in a `check` block could not be read, which is only a warning."""
+        scope, name = self.frame.scope, self.node.block.check
+        node = scope.world.graph.names[scope.module.path].checks[name]
+        verdicts = self.checks.verdicts(node, f"{scope.address.prefix}check.{name}")
+        verdicts.statuses[None] = "fail"
+        verdicts.messages += [f"{d.summary}: {d.detail}" for d in diagnostics]
+        warnings = [replace(d, severity=Severity.WARNING) for d in diagnostics]
+        self.run.report(self.checks.worth_saying(warnings))
+
+    def _check(
+        self, conditions: Sequence[Condition], frame: InstanceScope, noun: str, severity: Severity
+    ) -> None:
+        verdicts = self.checks.verdicts(self.node, str(self.address))
+        found = judge(conditions, frame, verdicts, f"Resource {noun} failed", severity)
+        self.run.settle(self.checks.worth_saying(found), self.address)

@@ -1,0 +1,115 @@
+"""The configuration evaluated twice: over the objects as they were stored, and as they are planned.
+
+A value that differs between the two has been changed by a resource, not by an edit.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import InstanceAddress, Key, Mode, ModuleAddress, ResourceName
+from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.evaluator import Evaluator
+from iac_core.evaluation.expansion import Instances, expand
+from iac_core.evaluation.graph import ResourceNode
+from iac_core.evaluation.scope import Existing, InstanceScope, Scope, instance_scope
+from iac_core.plans.model import Action, Change, Plan
+from iac_core.state.model import State
+from iac_core.state.values import StoredValues
+from iac_core.values.model import UNKNOWN, Null, Value
+
+
+class Spot(Struct, frozen=True, eq=False):
+    """Where an expression is evaluated, in each world. It may not have existed before."""
+
+    now: InstanceScope
+    then: InstanceScope | None
+
+
+class BeforeAfter:
+    def __init__(
+        self, plan: Plan, stored: State, evaluator: Callable[[Existing], Evaluator]
+    ) -> None:
+        self._changes: dict[tuple[ModuleAddress, ResourceName], list[Change]] = defaultdict(list)
+        for change in plan.changes:
+            if not change.address.deposed:
+                instance = change.address.instance
+                self._changes[instance.module, instance.resource].append(change)
+        self._drift = {change.address.instance: change for change in plan.drift}
+        self._stored = StoredValues(stored)
+        self._refreshed = StoredValues(plan.prior_state or stored)
+        self._instances: dict[tuple[Scope, ResourceNode], Instances] = {}
+        self.module = cache(self._module)
+        self.caller = cache(self._caller)
+        self.instance = cache(self._instance)
+        self.now, self.then = evaluator(self._planned), evaluator(self._before)
+        self.now.visit_values()
+        self.then.visit_values()
+
+    def _planned(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
+        """A data source may have read some instances already, and a target leaves some out."""
+        changes = self._changes.get((module, node.block.name), ())
+        planned = {change.address.instance.key: change for change in changes}
+        values = {}
+        if any(
+            a.instance.key not in planned
+            for a in self._refreshed.addresses(module, node.block.name)
+        ):
+            values = _readable(self._refreshed, node, module)
+        values.update((key, change.after) for key, change in planned.items())
+        gone = {key for key, c in planned.items() if c.action in (Action.DELETE, Action.FORGET)}
+        return {key: value for key, value in values.items() if key not in gone}
+
+    def _before(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
+        changes = self._changes.get((module, node.block.name), ())
+        if node.block.name.mode is not Mode.MANAGED:
+            return _readable(self._stored, node, module)
+        values = {
+            c.address.instance.key: self._drift.get(c.address.instance, c).before for c in changes
+        }
+        values = self._planned(node, module) | values
+        return {key: value for key, value in values.items() if not isinstance(value, Null)}
+
+    def objects(self, address: InstanceAddress) -> tuple[Value | None, Value | None]:
+        """As it was stored, and as it is planned."""
+        scopes = (world.scope_at.get(address.module) for world in (self.then, self.now))
+        then, now = ((s.objects(address.resource) or {}) if s else {} for s in scopes)
+        return then.get(address.key), now.get(address.key)
+
+    def _module(self, address: ModuleAddress) -> Spot | None:
+        now, then = (world.scope_at.get(address) for world in (self.now, self.then))
+        if now is None:
+            return None
+        return Spot(
+            instance_scope(now, None, UNKNOWN),
+            instance_scope(then, None, UNKNOWN) if then else None,
+        )
+
+    def _caller(self, module: Spot) -> Spot | None:
+        now, then = module.now.scope.caller, module.then.scope.caller if module.then else None
+        return Spot(now, then) if now else None
+
+    def _instance(self, node: ResourceNode, address: InstanceAddress) -> Spot | None:
+        module = self.module(address.module)
+        if module is None:
+            return None
+        now = self._frame(module.now.scope, node, address.key)
+        return Spot(now, module.then and self._frame(module.then.scope, node, address.key))
+
+    def _frame(self, scope: Scope, node: ResourceNode, key: Key) -> InstanceScope:
+        if (scope, node) not in self._instances:
+            self._instances[scope, node] = {}
+            with suppress(DiagnosticError):
+                self._instances[scope, node] = expand(node.block.repetition, scope) or {}
+        return instance_scope(scope, key, self._instances[scope, node].get(key, UNKNOWN))
+
+
+def _readable(values: StoredValues, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
+    """What an older schema stored may not fit today's, and then counts as not there."""
+    try:
+        return values.of(module, node.block.name, node.schema)
+    except DiagnosticError:
+        return {}

@@ -1,0 +1,70 @@
+"""Puts trial configurations for an imported object to its provider."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.genconfig.parts import as_written
+from iac_core.genconfig.repair import Verdict, repair
+from iac_core.genconfig.resource_text import Adopted
+from iac_core.lifecycle.plan_change import plan_change
+from iac_core.plans.model import Action, Change
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import ProviderDiagnostics, RemoteObject, errors_in
+from iac_core.values.model import Value
+from iac_core.values.rebuild import without_marks
+
+
+class _Rejected(Exception):
+    def __init__(self, errors: ProviderDiagnostics) -> None:
+        self.errors = errors
+
+
+def _raise_errors(diagnostics: ProviderDiagnostics) -> None:
+    if errors := errors_in(diagnostics):
+        raise _Rejected(errors)
+
+
+class _Judge(Struct, frozen=True):
+    """Nothing that the provider says here reaches the user."""
+
+    connection: Connection
+    found: RemoteObject
+    ignored: Sequence[str] = ()
+
+    async def keeping(self, config: Value) -> Verdict:
+        return await self._verdict(self.found, config)
+
+    async def creating(self, config: Value) -> Verdict:
+        return await self._verdict(None, config)
+
+    async def _verdict(self, prior: RemoteObject | None, config: Value) -> Verdict:
+        connection, ignored = (
+            replace(self.connection, report=_raise_errors),
+            [(n,) for n in self.ignored],
+        )
+        try:
+            decision = await plan_change(connection, prior, config, ignored)
+        except _Rejected as rejected:
+            return Verdict(rejected.errors)
+        changes = decision.action is not Action.NO_OP and not decision.marks_only
+        forcing = sorted({str(path[0]) for path in decision.replace_paths if path})
+        return Verdict((), without_marks(decision.planned.value), changes, forcing)
+
+
+async def adopt(connection: Connection, change: Change) -> Adopted:
+    """A difference that no argument cures is left to be seen, unless it forces a replacement."""
+    schema, found = as_written(connection.schema.block), without_marks(change.before)
+    judge = _Judge(connection, RemoteObject(found, change.private, change.identity))
+    draft = await repair(schema, found, judge)
+    if draft.verdict.forcing:
+        lenient = replace(judge, ignored=draft.verdict.forcing)
+        kept = await repair(schema, found, lenient)
+        if not kept.verdict.forcing and not kept.verdict.errors:
+            judge, draft = lenient, kept
+    if draft.verdict.forcing:
+        change = replace(change, action=Action.DELETE_THEN_CREATE)
+    elif draft.verdict.changes:
+        change = replace(change, action=Action.UPDATE, after=draft.verdict.planned)
+    return Adopted(change, schema, draft.config, judge.ignored)

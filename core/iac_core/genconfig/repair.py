@@ -1,0 +1,238 @@
+"""Finds the least configuration that the provider accepts, and that leaves an object as it is."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from iac_core.genconfig.json_strings import document_in, encoded
+from iac_core.genconfig.parts import Part, configuration, survey, tally
+from iac_core.providers.protocol import ProviderDiagnostic
+from iac_core.schema.model import BlockSchema
+from iac_core.values.model import NULL, Value
+
+_MOST_TRIALS = 200
+"""For one object. After that, the best configuration so far stands."""
+
+
+class Verdict(Struct, frozen=True):
+    errors: Sequence[ProviderDiagnostic] = ()
+    planned: Value = NULL
+    changes: bool = False
+    forcing: Sequence[str] = ()
+    """The arguments over which it would replace the object."""
+
+
+class Judge(Protocol):
+    """Validates and plans a configuration. Values cross it without marks."""
+
+    async def keeping(self, config: Value) -> Verdict:
+        """For the imported object."""
+
+    async def creating(self, config: Value) -> Verdict:
+        """For a new object, which shows the provider's defaults."""
+
+
+class Draft(Struct, frozen=True):
+    config: Value
+    verdict: Verdict
+
+
+class _Trial(Struct, frozen=True):
+    chosen: frozenset[Part]
+    respelt: Mapping[Part, Value]
+    draft: Draft
+    lost: frozenset[Part]
+    """The object's parts that the plan would change."""
+    faults: tuple[int, bool, int]
+    """Its errors, whether it replaces, and its differences: less is better."""
+
+
+async def repair(block: BlockSchema, found: Value, judge: Judge) -> Draft:
+    return await _Search(block, found, judge).run()
+
+
+class _Search:
+    def __init__(self, block: BlockSchema, found: Value, judge: Judge) -> None:
+        self._block = block
+        self._found = found
+        self._judge = judge
+        self._traits = dict(survey(block, found))
+        self._tally = tally(block, found)
+        self._optional = [part for part, traits in self._traits.items() if not traits.required]
+        self._verdicts: dict[Value, Verdict] = {}
+
+    async def run(self) -> Draft:
+        likely = (
+            part
+            for part, traits in self._traits.items()
+            if traits.required or not (traits.blank or traits.deprecated or traits.secret)
+        )
+        best = await self._made_valid(await self._try(frozenset(likely), {}))
+        if not best.faults[0]:
+            best = await self._made_faithful(best)
+            for depth in sorted({len(part.names) for part in best.chosen}, reverse=True):
+                level = [p for p in self._optional if p in best.chosen and len(p.names) == depth]
+                # What is computed may follow from the rest, as `tags_all` does from `tags`.
+                for computed in True, False:
+                    group = [part for part in level if self._traits[part].computed is computed]
+                    best = await self._without_defaults(best, group)
+            best = await self._without_alternatives(best)
+        return (await self._with_documents(best)).draft
+
+    @property
+    def _is_spent(self) -> bool:
+        return len(self._verdicts) >= _MOST_TRIALS
+
+    async def _try(self, chosen: frozenset[Part], respelt: Mapping[Part, Value]) -> _Trial:
+        config = configuration(self._block, self._found, chosen, respelt)
+        if (verdict := self._verdicts.get(config)) is None:
+            verdict = self._verdicts[config] = await self._judge.keeping(config)
+        planned = tally(self._block, verdict.planned) if verdict.changes else self._tally
+        lost, gained = self._tally - planned, planned - self._tally
+        differences = verdict.changes + lost.total() + gained.total()
+        faults = len(verdict.errors), bool(verdict.forcing), differences
+        return _Trial(chosen, respelt, Draft(config, verdict), frozenset(lost), faults)
+
+    async def _toggle(self, suite_run: _Trial, parts: Iterable[Part]) -> _Trial:
+        return await self._try(suite_run.chosen.symmetric_difference(parts), suite_run.respelt)
+
+    async def _made_valid(self, start: _Trial, fixed: Iterable[Part] = ()) -> _Trial:
+        """Drops or adds what the errors name. Curing one may bring more to light."""
+        best, current, settled = start, start, set(fixed)
+        while errors := current.draft.verdict.errors:
+            cures: list[tuple[_Trial, list[Part]]] = []
+            for move in self._remedies(current, errors, settled):
+                if self._is_spent or (cures and not any(cures[-1][0].faults)):
+                    break
+                suite_run = await self._toggle(current, move)
+                if any(each not in suite_run.draft.verdict.errors for each in errors):
+                    cures.append((suite_run, move))
+            if not cures:
+                break
+            current, move = min(cures, key=lambda cure: cure[0].faults)
+            settled.update(move)
+            best = min(best, current, key=lambda suite_run: suite_run.faults)
+        return best
+
+    def _remedies(
+        self, suite_run: _Trial, errors: Sequence[ProviderDiagnostic], settled: set[Part]
+    ) -> list[list[Part]]:
+        """What is least missed goes first, and a secret comes in last."""
+
+        def worth(part: Part) -> tuple[bool, ...]:
+            traits = self._traits[part]
+            if part in suite_run.chosen:
+                return False, not traits.blank, not traits.deprecated, not traits.computed
+            return True, traits.secret, traits.deprecated, traits.blank
+
+        free = [part for part in self._optional if part not in settled]
+        words = _words(errors)
+        named = [part for part in free if part.names[-1] in words] or free
+        # Of `name` and `name_prefix`, or a zone and its id, the plainer one stays.
+        named.sort(key=lambda part: (worth(part), -len(part.names[-1])))
+        moves: dict[tuple[tuple[str, ...], bool], list[Part]] = {}
+        for part in named:
+            moves.setdefault((part.names, part in suite_run.chosen), []).append(part)
+        return [*moves.values(), *([p] for move in moves.values() if move[1:] for p in move)]
+
+    async def _made_faithful(self, best: _Trial) -> _Trial:
+        """Sets what the plan would otherwise change, and drops what changes by being set."""
+        lost = [part for part in self._optional if part in best.lost]
+        missing = [part for part in lost if part not in best.chosen]
+        depth = min((len(part.names) for part in missing), default=0)
+        outermost = [part for part in missing if len(part.names) == depth]
+        singly = sorted(lost, key=lambda part: part in best.chosen)
+        for move in [outermost, *([part] for part in singly)]:
+            if self._is_spent:
+                break
+            suite_run = await self._made_valid(await self._toggle(best, move), move)
+            if suite_run.faults < best.faults:
+                return await self._made_faithful(suite_run)
+        return best
+
+    async def _without_defaults(self, best: _Trial, group: list[Part]) -> _Trial:
+        """Tries to leave out the whole group at once, and learns from what goes wrong."""
+        if not group or self._is_spent:
+            return best
+        suite_run = await self._toggle(best, group)
+        if suite_run.faults <= best.faults:
+            needed = await self._not_implied(suite_run, group)
+            if not needed:
+                return suite_run
+        else:
+            needed = set(suite_run.lost - best.lost).intersection(group)
+        if needed:
+            return await self._without_defaults(best, [p for p in group if p not in needed])
+        if len(group) > 1:
+            words = _words(suite_run.draft.verdict.errors)
+            named = [part for part in group if part.names[-1] in words]
+            first = named if 0 < len(named) < len(group) else group[: len(group) // 2]
+            best = await self._without_defaults(best, [p for p in group if p not in first])
+            best = await self._without_defaults(best, first)
+        return best
+
+    async def _without_alternatives(self, best: _Trial) -> _Trial:
+        """Where one of several arguments is asked for, a computed one follows from the other."""
+        kept = [part for part in self._optional if part in best.chosen and len(part.names) == 1]
+        computed = {part for part in kept if self._traits[part].computed}
+        if not computed or len(computed) == len(kept):
+            return best
+        for provider_error in (await self._toggle(best, kept)).draft.verdict.errors:
+            words = _words([provider_error])
+            named = {part for part in kept if part.names[0] in words}
+            if named - computed:
+                suite_run = await self._toggle(best, named & computed & best.chosen)
+                if suite_run.faults <= best.faults and await self._creates_as_well(suite_run, best):
+                    best = suite_run
+        return best
+
+    async def _creates_as_well(self, suite_run: _Trial, best: _Trial) -> bool:
+        """An object that exists supplies its own computed values, but its successor would not."""
+        errors = (await self._judge.creating(suite_run.draft.config)).errors
+        return not errors or errors == (await self._judge.creating(best.draft.config)).errors
+
+    async def _not_implied(self, suite_run: _Trial, group: list[Part]) -> set[Part]:
+        """A name that the provider would make up can go unnoticed, and yet is no default."""
+        filled = {p.names[:-1] for p in suite_run.chosen if not self._traits[p].blank}
+        telling = {
+            part
+            for part in group
+            if not self._traits[part].blank and (part.names in filled or not self._nests(part))
+        }
+        if not telling:
+            return telling
+        created = await self._judge.creating(suite_run.draft.config)
+        if created.errors:
+            # A schema cannot say of a block that it is computed.
+            computed = {p for p in telling if self._traits[p].computed or self._nests(p)}
+            words = _words(created.errors)
+            return {part for part in computed if part.names[-1] in words} or computed
+        return telling - tally(self._block, created.planned).keys()
+
+    def _nests(self, part: Part) -> bool:
+        block = self._block
+        for name in part.names[:-1]:
+            block = block.children[name].schema
+        return part.names[-1] in block.children
+
+    async def _with_documents(self, best: _Trial) -> _Trial:
+        """Respells JSON as `jsonencode` would, wherever the provider sees no difference in that."""
+        for part, traits in self._traits.items():
+            document = document_in(part.value) if part in best.chosen else None
+            if document is None or traits.secret or self._is_spent:
+                continue
+            suite_run = await self._try(best.chosen, {**best.respelt, part: encoded(document)})
+            if suite_run.faults <= best.faults and part not in suite_run.lost:
+                best = suite_run
+        return best
+
+
+def _words(errors: Iterable[ProviderDiagnostic]) -> set[str]:
+    """The names that the errors may be about."""
+    words: set[str] = set()
+    for each in errors:
+        words.update(re.findall(r"\w+", f"{each.summary} {each.detail}"))
+        words.update(step for step in each.path if isinstance(step, str))
+    return words

@@ -1,0 +1,59 @@
+"""The text for each imported resource."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import Key
+from iac_core.genconfig.arguments import Speller
+from iac_core.genconfig.names import Namespace, Variables
+from iac_core.genconfig.placeholders import Unwritten
+from iac_core.genconfig.references import References
+from iac_core.genconfig.repetition import counted_blocks, for_each_block
+from iac_core.hcl.write.blocks import Block, blocks_text
+from iac_core.masking.secrets import Secrets
+from iac_core.plans.model import Change
+from iac_core.schema.model import BlockSchema
+from iac_core.values.model import Value
+
+
+class Adopted(Struct, frozen=True):
+    """An imported object, with the configuration found for it."""
+
+    change: Change
+    schema: BlockSchema
+    config: Value
+    ignored: Sequence[str] = ()
+
+
+class Composer(Struct, frozen=True):
+    references: References
+    variables: Variables
+    locals: Namespace
+    secrets: Secrets
+
+    def text(self, resource: Unwritten, instances: Sequence[Adopted]) -> str:
+        """Its block, after whatever that refers to and is new."""
+        labels = resource.name.type, resource.name.name
+        declared: list[Block] = []
+        blocks: dict[Key, Block] = {}
+        for each in instances:
+            speller = Speller(each.change, self.references, self.variables, self.secrets)
+            key = each.change.address.instance.key
+            blocks[key] = speller.block("resource", labels, each.schema, each.config)
+            declared += speller.declared
+        *tables, block = self._merged(blocks, resource.name.name)
+        inner = list(block.blocks)
+        if ignored := sorted({name for each in instances for name in each.ignored}):
+            inner.append(Block("lifecycle", (), {"ignore_changes": [*ignored]}))
+        meta = {**resource.provider, **block.meta}
+        return blocks_text([*declared, *tables, replace(block, meta=meta, blocks=inner)])
+
+    def _merged(self, blocks: Mapping[Key, Block], name: str) -> list[Block]:
+        """One block for all the instances, after the table that it reads, if there is one."""
+        if None in blocks:
+            return [blocks[None]]
+        if named := {key: block for key, block in blocks.items() if isinstance(key, str)}:
+            return [for_each_block(named)]
+        return counted_blocks(list(blocks.values()), self.locals.free(name))

@@ -1,0 +1,1 @@
+"""The evaluation of expressions, each compiled once to closures."""

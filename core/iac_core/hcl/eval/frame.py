@@ -1,0 +1,68 @@
+"""The state of one evaluation, which every compiled closure is given.
+
+A mistake does not raise. It is noted, and the closure gives a stand-in of the best type known,
+because a conditional's type depends on both branches even when the untaken one fails. Most
+mistakes are then dropped, by `try` or such a branch, so none is put into words until the end.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, Severity
+from iac_core.hcl.eval.context import Context
+from iac_core.hcl.nodes import Expression
+from iac_core.values.model import UNKNOWN, Value
+
+Explanation: TypeAlias = Callable[[bool], Iterable[Diagnostic]]
+"""Is told whether even unmarked values may be secret."""
+
+
+class Problem(Struct, frozen=True):
+    subject: Expression | None
+    """The expression whose references are worth showing."""
+    explain: Explanation
+    bound: dict[str, Value]
+    secret: bool
+
+
+class Frame:
+    __slots__ = ("bound", "context", "problems", "resolved", "secret")
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.problems: list[Problem] = []
+        self.bound: dict[str, Value] = {}
+        """The variables of the enclosing loops."""
+        self.resolved: dict[Expression, Value] = {}
+        """The references that have been followed inside loops."""
+        self.secret = False
+        """Whether a loop is running over a marked collection, whose elements bear no mark."""
+
+    def defer(self, subject: Expression | None, explain: Explanation) -> Value:
+        self.problems.append(Problem(subject, explain, self.bound.copy(), self.secret))
+        return UNKNOWN
+
+    def fail(self, subject: Expression, summary: str, detail: str) -> Value:
+        return self.defer(subject, lambda _: [mistake(summary, detail, subject.range)])
+
+    def relay(self, failure: DiagnosticError) -> Value:
+        diagnostics = failure.diagnostics
+        return self.defer(None, lambda _: diagnostics)
+
+
+Runner: TypeAlias = Callable[[Frame], Value]
+Compiled: TypeAlias = Runner | Value
+"""A constant is compiled to its value."""
+
+
+def runner(compiled: Compiled) -> Runner:
+    if callable(compiled):
+        return compiled
+    value = compiled
+    return lambda _: value
+
+
+def mistake(summary: str, detail: str, range: Range) -> Diagnostic:
+    return Diagnostic(Severity.ERROR, summary, detail, range)

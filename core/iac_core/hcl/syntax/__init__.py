@@ -1,0 +1,1 @@
+"""The parsers of the native and the JSON syntax."""

@@ -1,0 +1,1 @@
+"""Module installation: source addresses, downloads and `modules.json`."""

@@ -1,0 +1,89 @@
+"""Puts the packages that modules come in under the data folder, one copy for each call."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import unquote
+
+from iac_core.diagnostics import error
+from iac_core.events import Progressed, Sink
+from iac_core.install.archives import extract
+from iac_core.install.cli_config import CliConfig
+from iac_core.install.modules import git
+from iac_core.install.modules.http import is_archive, named_source, unpack
+from iac_core.install.modules.registry import ModuleRegistry
+from iac_core.install.modules.sources import Package, RemoteSource, unsupported
+from iac_core.install.registry_client import Registry
+
+_MOST_REFERRALS = 10
+
+
+class Packages:
+    def __init__(self, folder: Path, cli_config: CliConfig, sink: Sink) -> None:
+        self._folder = folder
+        self._http = Registry(cli_config)
+        self._sink = sink
+        self._fetched: dict[Package, Path] = {}
+        self.registry = ModuleRegistry(self._http)
+
+    def install(self, key: str, source: RemoteSource, before_replacing: Callable[[], None]) -> Path:
+        """The module's folder. If fetching fails, what was installed before is left as it was."""
+        if "/" in key or not key.strip(".") or key == "modules.json":
+            raise error("Invalid module name", f"A module cannot be installed as {key!r}.")
+        place = self._folder / key
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._folder, prefix=".fetching-") as scratch:
+            fetched = self._fetch(key, source.package, Path(scratch), _MOST_REFERRALS)
+            inside = _subfolder(fetched, source.subfolder).relative_to(fetched)
+            before_replacing()
+            if place.is_symlink() or place.exists():
+                place.rename(Path(scratch, "replaced"))
+            fetched.rename(place)
+        self._fetched[source.package] = place
+        return place / inside
+
+    def _fetch(self, key: str, package: Package, scratch: Path, referrals: int) -> Path:
+        into = scratch / "package"
+
+        def progress(done: int, total: int) -> None:
+            self._sink(Progressed(f"Downloading module {key}", done, total))
+
+        if package.kind == "file":
+            _link_or_extract(package, into)
+        elif package in self._fetched:
+            shutil.copytree(self._fetched[package], into, symlinks=True)
+        elif package.kind == "git":
+            git.clone(package, into, self._http.environ)
+        elif package.kind not in ("http", "https"):
+            raise unsupported(package.kind)
+        elif is_archive(package):
+            unpack(package, into, self._http, progress)
+        elif not referrals:
+            raise error("Cannot fetch module", "Its address refers onwards too many times.")
+        else:
+            named = named_source(package, self._http)
+            whole = self._fetch(key, named.package, scratch, referrals - 1)
+            return _subfolder(whole, named.subfolder)
+        return into
+
+
+def _link_or_extract(package: Package, into: Path) -> None:
+    path = Path(unquote(package.url.partition("://")[2]))
+    if is_archive(package) and path.is_file():
+        extract(path, into)
+    elif path.is_absolute() and path.is_dir():
+        into.symlink_to(path)
+    else:
+        raise error("Unreadable module folder", f"There is no folder {path}.")
+
+
+def _subfolder(package: Path, pattern: str) -> Path:
+    """Registries write `*` for the one folder at the top of an archive."""
+    if pattern in ("", "."):
+        return package
+    found = [path for path in package.glob(pattern.replace("**", "*")) if path.is_dir()]
+    if len(found) != 1:
+        how_many = "more than one folder that matches" if found else "no folder"
+        raise error("Module subfolder not found", f"The package has {how_many} {pattern!r}.")
+    return found[0]

@@ -1,0 +1,145 @@
+"""Where modules come from. `str` of a source is the form that `modules.json` records."""
+
+import posixpath
+import re
+
+from msgspec import Struct
+
+from iac_core.addresses.parsing import normal_host
+from iac_core.config.module_limits import is_local
+from iac_core.diagnostics import DiagnosticError, error
+
+_NAME = r"[0-9A-Za-z](?:[0-9A-Za-z_-]{0,62}[0-9A-Za-z])?"
+_REGISTRY = re.compile(rf"(?:([^/]+\.[^/]+)/)?({_NAME}/{_NAME}/[0-9a-z]{{1,64}})")
+_FORCED = re.compile(r"(?:([A-Za-z0-9]+)::)?(.*)", re.DOTALL)
+_URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://")
+_SCP = re.compile(r"git@([^:/]+):/?(.+)")
+_GIT_HOSTS = ("github.com", "bitbucket.org")
+_USER = re.compile(r"(?<=://)[^/\s]*@")
+_QUERY = re.compile(r"(?<=[?&])(?!(?:ref|depth|archive)=)([\w.-]+=)[^&\s'\"]*")
+
+
+class LocalSource(Struct, frozen=True):
+    path: str
+
+    def __str__(self) -> str:
+        return self.path if self.path.startswith("../") else f"./{self.path}"
+
+
+class RegistrySource(Struct, frozen=True):
+    host: str
+    name: str
+    """Its namespace, name and target system, joined with slashes."""
+    subfolder: str
+
+    def __str__(self) -> str:
+        return f"{self.host}/{self.name}{_subfolder_text(self.subfolder)}"
+
+
+class Package(Struct, frozen=True):
+    """Something to download."""
+
+    forced: str
+    """What stands before `::`, if anything does."""
+    url: str
+    """Without its query."""
+    query: str
+
+    @property
+    def kind(self) -> str:
+        return self.forced or self.url.partition("://")[0].lower()
+
+
+class RemoteSource(Struct, frozen=True):
+    package: Package
+    subfolder: str
+
+    def __str__(self) -> str:
+        package = self.package
+        forced = f"{package.forced}::" if package.forced else ""
+        query = f"?{package.query}" if package.query else ""
+        return f"{forced}{package.url}{_subfolder_text(self.subfolder)}{query}"
+
+
+ModuleSource = LocalSource | RegistrySource | RemoteSource
+
+
+def _subfolder_text(subfolder: str) -> str:
+    return f"//{subfolder}" if subfolder else ""
+
+
+def without_credentials(text: str) -> str:
+    """For showing a source, or a message that may quote one."""
+    return _QUERY.sub(r"\1***", _USER.sub("***@", text))
+
+
+def _invalid(text: str, reason: str) -> DiagnosticError:
+    return error("Invalid module source", f"{without_credentials(text)!r} {reason}.")
+
+
+def parse_module_source(text: str, default_host: str) -> ModuleSource:
+    if is_local(text):
+        if "\0" in text:
+            raise _invalid(text, "holds a control character")
+        return LocalSource(posixpath.normpath(text.replace("\\", "/")))
+    address, subfolder = _split(text)
+    if "?" not in text and (match := _REGISTRY.fullmatch(address)):
+        host = normal_host(match[1] or default_host)
+        if host and host not in _GIT_HOSTS:
+            return RegistrySource(host, match[2], join_subfolders(subfolder))
+    return parse_remote_source(text)
+
+
+def parse_remote_source(text: str) -> RemoteSource:
+    if not text.isprintable():
+        raise _invalid(text, "holds a control character")
+    written, _, query = text.partition("?")
+    forced, rest = (part or "" for part in _FORCED.findall(written)[0])
+    address, subfolder = _split(rest)
+    host, *path = address.split("/")
+    if _URL.match(address):
+        url = address
+    elif host in _GIT_HOSTS and len(path) >= 2:
+        forced, url = (
+            forced or "git",
+            f"https://{host}/{path[0]}/{path[1].removesuffix('.git')}.git",
+        )
+        subfolder = "/".join([*path[2:], subfolder])
+    elif scp := _SCP.fullmatch(address):
+        forced, url = forced or "git", f"ssh://git@{scp[1]}/{scp[2]}"
+        query = "&".join(sorted(query.split("&")))
+    elif address.startswith("/"):
+        url = f"file://{address}"
+    elif host.endswith(("amazonaws.com", "googleapis.com")):
+        raise unsupported("s3" if host.endswith("amazonaws.com") else "gcs")
+    else:
+        raise _invalid(
+            text,
+            "is not a registry address (namespace/name/system), a git repository or a URL. "
+            'A local folder must start with "./" or "../"',
+        )
+    return RemoteSource(Package(forced, url, query), join_subfolders(subfolder))
+
+
+def unsupported(kind: str) -> DiagnosticError:
+    return error(
+        "Unsupported module source",
+        f'Modules cannot be installed from "{kind}" sources. Use a local folder, a registry, a '
+        "git repository or an archive over HTTP.",
+    )
+
+
+def _split(text: str) -> tuple[str, str]:
+    """The package, and the folder after its `//`."""
+    scheme = _URL.match(text)
+    start = scheme.end() if scheme else 0
+    package, _, subfolder = text[start:].partition("//")
+    return text[:start] + package, subfolder
+
+
+def join_subfolders(*parts: str) -> str:
+    joined = "/".join(part.strip("/") for part in parts if part.strip("/"))
+    subfolder = posixpath.normpath(joined) if joined else ""
+    if subfolder.partition("/")[0] == "..":
+        raise error("Invalid module source", f"The folder {subfolder!r} is outside its package.")
+    return subfolder

@@ -1,0 +1,1 @@
+"""Provider installation: registries, mirrors, checksums and the lock file."""

@@ -1,0 +1,45 @@
+"""The provider network mirror protocol."""
+
+from collections.abc import Sequence
+from urllib.parse import urljoin
+
+from msgspec import Struct
+
+from iac_core.addresses.providers import ProviderSource
+from iac_core.config.versions import Version
+from iac_core.install.platform import PLATFORM
+from iac_core.install.providers.origins import Package, parse_versions
+from iac_core.install.registry_client import Registry, shown
+
+
+class _Index(Struct, frozen=True):
+    versions: dict[str, object]
+
+
+class _Archive(Struct, frozen=True):
+    url: str
+    hashes: frozenset[str] | None = None
+
+
+class _Release(Struct, frozen=True):
+    archives: dict[str, _Archive]
+
+
+class NetworkMirror:
+    def __init__(self, url: str, registry: Registry) -> None:
+        self._url = url.removesuffix("/")
+        self._registry = registry
+
+    def versions(self, source: ProviderSource) -> Sequence[Version]:
+        response = self._registry.get(f"{self._url}/{source}/index.json")
+        return [] if response.status == 404 else parse_versions(response.json(_Index).versions)
+
+    def package(self, source: ProviderSource, version: Version) -> Package | None:
+        response = self._registry.get(f"{self._url}/{source}/{version}.json")
+        archive = None if response.status == 404 else response.json(_Release).archives.get(PLATFORM)
+        if archive is None:
+            return None
+        return Package(urljoin(response.url, archive.url), archive.hashes or frozenset())
+
+    def __str__(self) -> str:
+        return shown(self._url)

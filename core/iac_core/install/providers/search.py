@@ -1,0 +1,85 @@
+"""Decides where to look for a provider, and which of its versions to take."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from iac_core.addresses.providers import ProviderSource
+from iac_core.config.versions import Constraints, Version
+from iac_core.diagnostics import error
+from iac_core.install.cli_config import CliConfig, Method
+from iac_core.install.cli_files import plugin_folders
+from iac_core.install.platform import PLATFORM
+from iac_core.install.providers.filesystem_mirror import FilesystemMirror
+from iac_core.install.providers.origins import Origin, Package
+
+if TYPE_CHECKING:
+    from iac_core.install.registry_client import Registry
+
+_NOT_FOUND = "Provider not found"
+
+
+class Search:
+    """What speaks HTTP is imported only when it is needed."""
+
+    def __init__(self, config: CliConfig, plugin_dirs: Sequence[Path]) -> None:
+        self._config = config
+        self._plugin_dirs = plugin_dirs
+
+    @cached_property
+    def registry(self) -> "Registry":
+        from iac_core.install.registry_client import Registry
+
+        return Registry(self._config)
+
+    def newest(
+        self, source: ProviderSource, constraints: Constraints, locked: Version | None
+    ) -> tuple[Version, Sequence[Origin]]:
+        """The locked version if there is one, with the places that offer it."""
+        offers = [(origin, origin.versions(source)) for origin in self._origins(source)]
+        offered = {version for _, versions in offers for version in versions}
+        places = ", ".join(str(origin) for origin, _ in offers)
+        if not offers:
+            raise error(_NOT_FOUND, "No method in provider_installation covers it.")
+        if not offered:
+            raise error(_NOT_FOUND, f"It is not in {places}. Check its source address.")
+        if locked and locked not in offered:
+            raise error(_NOT_FOUND, f"Its locked version, {locked}, is not in {places}.")
+        chosen = locked or max(filter(constraints.allows, offered), default=None)
+        if chosen is None:
+            wanted = f'version matches "{constraints}"' if constraints else "version is a release"
+            raise error(_NOT_FOUND, f"No {wanted}. The newest in {places} is {max(offered)}.")
+        return chosen, [origin for origin, versions in offers if chosen in versions]
+
+    def _origins(self, source: ProviderSource) -> Sequence[Origin]:
+        config = self._config
+        if self._plugin_dirs:
+            return [FilesystemMirror(folder) for folder in self._plugin_dirs]
+        if config.methods is not None:
+            return [self._origin(method) for method in config.methods if method.covers(source)]
+        folders = [config.launched_in / "terraform.d/plugins", *plugin_folders(config.environ)]
+        local = [mirror for mirror in map(FilesystemMirror, folders) if mirror.versions(source)]
+        return local or [self._origin(Method("direct"))]
+
+    def _origin(self, method: Method) -> Origin:
+        match method.kind:
+            case "filesystem_mirror":
+                return FilesystemMirror(self._config.folder / method.path)
+            case "network_mirror":
+                from iac_core.install.providers.network_mirror import NetworkMirror
+
+                return NetworkMirror(method.url, self.registry)
+            case "direct":
+                from iac_core.install.providers.registry import ProviderRegistry
+
+                return ProviderRegistry(self.registry)
+        detail = f"{method.kind} is not supported. Use a filesystem_mirror or a network_mirror."
+        raise error("Unsupported installation method", detail)
+
+
+def first_package(origins: Sequence[Origin], source: ProviderSource, version: Version) -> Package:
+    for origin in origins:
+        if package := origin.package(source, version):
+            return package
+    raise error(_NOT_FOUND, f"Version {version} has no package for {PLATFORM}.")

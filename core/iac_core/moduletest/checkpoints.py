@@ -1,0 +1,51 @@
+"""Keeps a test's real objects on disk while they exist, in case the test is killed."""
+
+import asyncio
+from collections.abc import Callable
+from time import monotonic
+from typing import Protocol
+
+from iac_core.stamps import random_id
+from iac_core.state.model import State
+
+_REST = 9
+"""How many times as long as a write took the next one waits, so that a large apply stays linear."""
+
+
+class StateKeeper(Protocol):
+    def checkpoint(self, name: str, state: State) -> None:
+        """Replaces the file of that name, or removes it if the state has no objects."""
+
+    def rescue(self, state: State) -> str:
+        """Saves a state for good, and gives the file's name, or nothing if it cannot."""
+
+
+class Checkpoint:
+    """The file of one state. `current` gives what it should hold."""
+
+    def __init__(self, journal: StateKeeper, current: Callable[[], State]) -> None:
+        self._journal = journal
+        self._current = current
+        self._name = random_id()
+        self._rested = 0.0
+        self._pending: asyncio.TimerHandle | None = None
+
+    def write_soon(self) -> None:
+        if (wait := self._rested - monotonic()) <= 0:
+            self.write()
+        elif self._pending is None:
+            self._pending = asyncio.get_running_loop().call_later(wait, self.write)
+
+    def write(self) -> None:
+        began = monotonic()
+        self._store(self._current())
+        self._rested = monotonic() + _REST * (monotonic() - began)
+
+    def remove(self) -> None:
+        self._store(State())
+
+    def _store(self, state: State) -> None:
+        if self._pending:
+            self._pending.cancel()
+            self._pending = None
+        self._journal.checkpoint(self._name, state)

@@ -1,0 +1,38 @@
+"""Which files are tests. It is light to import, since `init` asks in every folder."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+
+from iac_core.diagnostics import error
+
+_TWINS = {".tftest.hcl": ".tofutest.hcl", ".tftest.json": ".tofutest.json"}
+_SUFFIXES = (*_TWINS, *_TWINS.values())
+
+
+def find_test_files(folder: Path, directory: str) -> list[str]:
+    """Their paths from the folder, in the order that they are played."""
+    inside = os.path.relpath(folder / directory, folder)
+    found = {*_listed(folder, "."), *_listed(folder, inside)}
+    return sorted(name for name in found if _twin(name) not in found)
+
+
+def _listed(folder: Path, inside: str) -> Iterator[str]:
+    try:
+        with os.scandir(folder / inside) as entries:
+            names = [entry.name for entry in entries if not entry.is_dir()]
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as problem:
+        detail = f"{inside} cannot be read: {problem.strerror}."
+        raise error("Unreadable test folder", detail) from None
+    for name in names:
+        if name.endswith(_SUFFIXES) and not name.startswith("."):
+            yield posixpath.normpath(posixpath.join(inside, name))
+
+
+def _twin(name: str) -> str | None:
+    """The OpenTofu spelling of the name, which hides the other."""
+    renames = (name.removesuffix(old) + new for old, new in _TWINS.items() if name.endswith(old))
+    return next(renames, None)

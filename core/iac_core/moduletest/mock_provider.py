@@ -1,0 +1,119 @@
+"""Providers that touch nothing, for mocks and overrides."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.addresses.providers import ProviderAddress, ProviderSource
+from iac_core.addresses.resources import ConfigAddress, Mode
+from iac_core.evaluation.providers import ProviderHost
+from iac_core.moduletest.blocks import Given, Mock
+from iac_core.moduletest.mock_values import MockValues
+from iac_core.providers.builtin.in_process import answer, refusal
+from iac_core.providers.protocol import (
+    Provider,
+    ProviderDiagnostics,
+    RemoteObject,
+    Reply,
+    StoredData,
+    types_of,
+)
+from iac_core.schema.marks import null_write_only
+from iac_core.schema.model import BlockSchema, ProviderSchema
+from iac_core.values import json_codec
+from iac_core.values.model import Null, Value
+
+
+class MockProviders(Struct, frozen=True):
+    """Those of one run."""
+
+    host: ProviderHost
+    mocks: Mapping[ProviderAddress, Mock]
+    overrides: Mapping[ConfigAddress, Given]
+
+    def replaces(self, address: ProviderAddress) -> bool:
+        return replace(address, key=None) in self.mocks
+
+    def provider_for(self, block: ConfigAddress, address: ProviderAddress) -> Provider | None:
+        mock, given = self.mocks.get(replace(address, key=None)), self.overrides.get(block)
+        if mock and not given:
+            type = block.resource.mode, block.resource.type
+            given = mock.overrides.get(block) or mock.defaults.get(type)
+        if not mock and not given:
+            return None
+        return _StandIn(self.host, address.source, given.values if given else {})
+
+
+class _StandIn(Struct, frozen=True):
+    """For one block. The real provider still checks its arguments, which needs no credentials."""
+
+    host: ProviderHost
+    source: ProviderSource
+    given: Mapping[str, Value]
+
+    def _block(self, mode: Mode, type: str) -> BlockSchema:
+        return types_of(self.host.schemas[self.source], mode)[type].block
+
+    def _make_up(self, mode: Mode, type: str, config: Value) -> Reply:
+        block, composer = self._block(mode, type), MockValues()
+        value = null_write_only(block, composer.compose(block, config, self.given, type))
+        return Reply(diagnostics=composer.diagnostics) if composer.diagnostics else answer(value)
+
+    async def schema(self) -> ProviderSchema:
+        return self.host.schemas[self.source]
+
+    async def validate_configuration(self, config: Value) -> ProviderDiagnostics:
+        return ()
+
+    async def configure(self, config: Value) -> ProviderDiagnostics:
+        return ()
+
+    async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics:
+        return await self.host.any_instance(self.source).validate(mode, type, config)
+
+    async def upgrade(self, type: str, stored: StoredData) -> Reply:
+        """A test's state is never older than the provider."""
+        return answer(json_codec.decode(stored.json or b"", self._block(Mode.MANAGED, type).type))
+
+    async def move(self, type: str, source: str, source_type: str, stored: StoredData) -> Reply:
+        return refusal("Unsupported move", "A mocked or overridden resource cannot change type.")
+
+    async def refresh(self, type: str, current: RemoteObject, meta: Value | None) -> Reply:
+        return Reply(current)
+
+    async def plan(
+        self, type: str, prior: RemoteObject, proposed: Value, config: Value, meta: Value | None
+    ) -> Reply:
+        if isinstance(config, Null):
+            return answer(proposed)
+        return self._make_up(Mode.MANAGED, type, config)
+
+    async def apply(
+        self, type: str, prior: Value, planned: RemoteObject, config: Value, meta: Value | None
+    ) -> Reply:
+        return Reply(planned)
+
+    async def import_object(self, type: str, id: str, identity: Value | None) -> Reply:
+        return refusal("Unsupported import", "A mocked or overridden resource cannot be imported.")
+
+    async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
+        return self._make_up(Mode.DATA, type, config)
+
+    async def open_ephemeral(self, type: str, config: Value) -> Reply:
+        return self._make_up(Mode.EPHEMERAL, type, config)
+
+    async def renew_ephemeral(self, type: str, private: bytes) -> Reply:
+        return Reply()
+
+    async def close_ephemeral(self, type: str, private: bytes) -> ProviderDiagnostics:
+        return ()
+
+    def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
+        return self.host.any_instance(self.source).call_function(name, arguments)
+
+    async def stop(self) -> None:
+        """Nothing is ever in flight."""
+
+    async def close(self) -> None:
+        """The real provider is the host's to close."""

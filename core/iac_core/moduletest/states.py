@@ -1,0 +1,99 @@
+"""The states of one test file, and their cleaning up."""
+
+from contextlib import AsyncExitStack
+
+from iac_core.addresses.resources import Mode, ObjectAddress
+from iac_core.diagnostics import Diagnostic
+from iac_core.moduletest.checkpoints import Checkpoint, StateKeeper
+from iac_core.moduletest.results import CleanedUp, RunStarted
+from iac_core.moduletest.test_run import SuiteContext, SuiteRun
+from iac_core.plans.model import PlanMode, PlanOptions
+from iac_core.state.model import State
+
+
+class _Holding:
+    """A state, with the run that last changed it, whose configuration is the one to destroy it."""
+
+    def __init__(self, run: str, suite_run: SuiteRun, state: State, journal: StateKeeper) -> None:
+        self.run = run
+        self.suite_run = suite_run
+        self.state = state
+        self.checkpoint = Checkpoint(journal, self._real)
+        suite_run.on_result = self.checkpoint.write_soon
+
+    def _real(self) -> State:
+        objects = self.state.objects.items()
+        return State(objects={at: o for at, o in objects if self.suite_run.really_manages(at, o)})
+
+    @property
+    def managed(self) -> list[ObjectAddress]:
+        found = (at for at in self.state.objects if at.instance.resource.mode is Mode.MANAGED)
+        return sorted(found, key=ObjectAddress.order)
+
+
+class FileStates:
+    """There is one state for the root module, and one for each source of a helper."""
+
+    def __init__(self, context: SuiteContext, file: str) -> None:
+        self._context = context
+        self._file = file
+        self._current: dict[str, _Holding] = {}
+        self._to_destroy: list[_Holding] = []
+
+    def state(self, source: str) -> State:
+        return self._current[source].state if source in self._current else State()
+
+    def hand_over(self, source: str, run: str, suite_run: SuiteRun, state: State) -> None:
+        """Before `suite_run` changes `state`.
+
+        A stand-in only pretends to destroy, so a real object that passes to one is also kept with
+        the run that had it.
+        """
+        new = _Holding(run, suite_run, state, self._context.journal)
+        new.checkpoint.write()
+        if old := self._current.get(source):
+            hidden = {
+                address: stored
+                for address, stored in old.state.objects.items()
+                if old.suite_run.really_manages(address, stored)
+                and not suite_run.really_manages(address, stored)
+            }
+            old.state = State(objects=hidden)
+            old.checkpoint.write()
+        self._current[source] = new
+        self._to_destroy.append(new)
+
+    async def clean_up(self) -> None:
+        """Latest first. Even a fault of ours in one state leaves none unsaved."""
+        async with AsyncExitStack() as stack:
+            for holding in self._to_destroy:
+                if holding.managed:
+                    stack.push_async_callback(self._clean_up, holding)
+                else:
+                    holding.checkpoint.remove()
+
+    async def _clean_up(self, holding: _Holding) -> None:
+        diagnostics: tuple[Diagnostic, ...] = ()
+        try:
+            diagnostics = await self._destroy(holding)
+        finally:
+            left = holding.managed
+            saved_in = self._context.journal.rescue(holding.state) if left else ""
+            if saved_in or not left:
+                holding.checkpoint.remove()
+            self._context.tell(CleanedUp(self._file, holding.run, diagnostics, left, saved_in))
+
+    async def _destroy(self, holding: _Holding) -> tuple[Diagnostic, ...]:
+        suite_run, abandoned = holding.suite_run, self._context.abandoned
+        if abandoned():
+            return ()
+        self._context.tell(RunStarted(self._file, holding.run, cleaning=True))
+        plan = await suite_run.plan(holding.state, PlanOptions(PlanMode.DESTROY), abandoned)
+        if plan.errored:
+            # What failed the test may also fail a refresh, which destroying can do without.
+            options = PlanOptions(PlanMode.DESTROY, refresh=False)
+            plan = await suite_run.plan(holding.state, options, abandoned)
+        if plan.errored or plan.prior_state is None or abandoned():
+            return plan.diagnostics
+        holding.state = plan.prior_state.copy()
+        return await suite_run.apply(plan, holding.state, abandoned)

@@ -1,0 +1,122 @@
+"""One run's configuration and variables, and the plans and applies made with them."""
+
+from collections.abc import Awaitable, Callable, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import Mode, ObjectAddress
+from iac_core.applying.applier import Applier
+from iac_core.config.inputs import Inputs
+from iac_core.config.tree import Configuration
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics
+from iac_core.evaluation.evaluator import EvalEnvironment
+from iac_core.evaluation.run_context import RunContext
+from iac_core.evaluation.scope import Scope
+from iac_core.moduletest.checkpoints import StateKeeper
+from iac_core.moduletest.memory_recorder import MemoryRecorder
+from iac_core.moduletest.mock_provider import MockProviders
+from iac_core.moduletest.results import News
+from iac_core.planning.planner import Planner
+from iac_core.planning.preflight import check_options
+from iac_core.plans.model import Plan, PlanMode, PlanOptions
+from iac_core.provisioners.local_exec import LocalExec
+from iac_core.stamps import utc_now
+from iac_core.state.model import State, StoredObject
+from iac_core.values.model import Value
+
+Stopping = Callable[[], bool]
+
+
+class SuiteContext(Struct, frozen=True):
+    """What the engine lends to a test."""
+
+    run: RunContext
+    """Its `stopping` ends the runs, but not the cleaning up."""
+    environment: EvalEnvironment
+    local_exec: LocalExec
+    revive: Callable[[], Awaitable[None]]
+    """Starts again any provider that has died."""
+    abandoned: Stopping
+    """Whether the user has asked to give up cleaning up too."""
+    journal: StateKeeper
+    tell: Callable[[News], None]
+    verbose: bool = False
+
+
+class SuiteRun:
+    def __init__(
+        self,
+        context: SuiteContext,
+        configuration: Configuration,
+        mock_providers: MockProviders,
+        variables: Mapping[str, Value],
+    ) -> None:
+        self.configuration = configuration
+        self.scope: Scope | None = None
+        """The root module in the latest plan or apply."""
+        self.on_result: Callable[[], None] = lambda: None
+        """Is called whenever an apply has changed an object in its state."""
+        self._context = context
+        self._mock_providers = mock_providers
+        self._variables = variables
+        self._overridden = [p for p, n in configuration.modules.items() if n.module.is_overridden]
+        self._environment = replace(
+            context.environment,
+            inputs=Inputs.of(variables),
+            mocks=mock_providers,
+            witness=self._witness,
+            under_test=True,
+        )
+
+    def _witness(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def really_manages(self, address: ObjectAddress, stored: StoredObject) -> bool:
+        block = address.instance.config
+        stand_in = self._mock_providers.provider_for(block, stored.provider)
+        return block.resource.mode is Mode.MANAGED and stand_in is None
+
+    def _is_set_aside(self, address: ObjectAddress) -> bool:
+        """An overridden module's objects wait, untouched, for a later run or the cleaning up."""
+        path = address.instance.module.path
+        return any(path[: len(module)] == module for module in self._overridden)
+
+    def _run(self, stopping: Stopping) -> RunContext:
+        outer = self._context.run
+        return RunContext(outer.sink, outer.secrets, outer.slots.size, stopping)
+
+    async def plan(self, state: State, options: PlanOptions, stopping: Stopping) -> Plan:
+        run, plan, diagnostics = self._run(stopping), Plan(options), Diagnostics()
+        timestamp = utc_now()
+        environment = replace(self._environment, plan_time=timestamp)
+        aside = {}
+        if options.mode is not PlanMode.DESTROY:
+            aside = {at: each for at, each in state.objects.items() if self._is_set_aside(at)}
+            rest = {at: each for at, each in state.objects.items() if at not in aside}
+            state = replace(state, objects=rest)
+        try:
+            check_options(options, diagnostics)
+            diagnostics.raise_errors()
+            run.report(diagnostics)
+            await self._context.revive()
+            plan = await Planner(self.configuration, state, options, run, environment).plan()
+        except DiagnosticError as failure:
+            run.report(failure.diagnostics)
+        if plan.prior_state is not None:
+            plan.prior_state.objects |= aside
+        declared = self.configuration.root.module.variables
+        variables = {n: v for n, v in self._variables.items() if not declared[n].ephemeral}
+        return replace(plan, diagnostics=run.diagnostics, timestamp=timestamp, variables=variables)
+
+    async def apply(self, plan: Plan, state: State, stopping: Stopping) -> tuple[Diagnostic, ...]:
+        """Changes `state`, a copy of the plan's, as it goes: whatever happens, nothing is lost."""
+        run = self._run(stopping)
+        environment = replace(self._environment, plan_time=plan.timestamp)
+        recorder, local_exec = MemoryRecorder(state, self.on_result), self._context.local_exec
+        try:
+            applier = Applier(self.configuration, plan, run, environment, recorder, local_exec)
+            await applier.apply(lambda type, operation: None)
+        except DiagnosticError as failure:
+            run.report(failure.diagnostics)
+        return run.diagnostics

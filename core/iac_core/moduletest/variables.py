@@ -1,0 +1,125 @@
+"""What `var` and `run` mean in a test file."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.config.inputs import Inputs
+from iac_core.config.module import Module
+from iac_core.diagnostics import Diagnostics, collecting, did_you_mean, error
+from iac_core.functions.library import Library
+from iac_core.hcl.eval.context import Function
+from iac_core.hcl.eval.evaluate import evaluate
+from iac_core.hcl.nodes import AttributeStep, Call, Expression, IndexStep, Traversal
+from iac_core.masking.secrets import Secrets
+from iac_core.values.marks import mark
+from iac_core.values.model import SENSITIVE, Value
+
+Lookup: TypeAlias = Callable[[str], Value | None]
+
+
+def name_after_root(traversal: Traversal) -> str:
+    match traversal.steps[:1]:
+        case (AttributeStep(name=name),) | (IndexStep(key=str(name)),):
+            return name
+    raise error("Invalid reference", f"Write {traversal.root}.NAME.", traversal.range)
+
+
+class FileContext(Struct, frozen=True):
+    variable: Lookup
+    runs: Mapping[str, Value]
+    """The outputs of each run that has been applied."""
+    library: Library
+    hint: str = ""
+    """Where variables come from, for one that has no value."""
+
+    def function(self, call: Call) -> Function:
+        return self.library.lookup(call)
+
+    def resolve(self, traversal: Traversal) -> tuple[Value, int]:
+        if traversal.root not in ("var", "run"):
+            detail = "Only var.NAME and run.NAME.OUTPUT can be used here."
+            raise error("Invalid reference", detail, traversal.range)
+        name = name_after_root(traversal)
+        if traversal.root == "run":
+            value = self.runs.get(name)
+            detail = f'No run "{name}" has been applied before this one.'
+            detail += did_you_mean(name, self.runs) if value is None else ""
+        else:
+            value, detail = self.variable(name), f"var.{name} has no value.{self.hint}"
+        if value is None:
+            raise error("Reference to unavailable value", detail, traversal.range)
+        return value, 1
+
+
+class Variables:
+    """Those of one run. Each is evaluated only if it is wanted, as it may be for a later run."""
+
+    def __init__(
+        self,
+        module: Module,
+        written: Mapping[str, Expression],
+        outside: Inputs,
+        runs: Mapping[str, Value],
+        library: Library,
+        secrets: Secrets,
+    ) -> None:
+        self._declared = module.variables
+        self._written = written
+        self._outside = outside
+        self._secrets = secrets
+        self._values: dict[str, Value] = {}
+        hint = " A variables block sees only flags, variable files, TF_VAR_ and defaults."
+        self._before = FileContext(self._from_outside, runs, library, hint)
+        self.context = FileContext(self._visible, runs, library)
+        """For assertions and provider blocks."""
+
+    def given(self) -> dict[str, Value]:
+        """To the module under test."""
+        values, diagnostics = {}, Diagnostics()
+        for name in self._declared:
+            with collecting(diagnostics):
+                if (value := self._given(name)) is not None:
+                    values[name] = value
+        diagnostics.raise_errors()
+        return values
+
+    def outside_module(self, traversals: Iterable[Traversal]) -> bool:
+        """Whether any of them names something that only the test file has."""
+        return any(
+            each.root == "run"
+            or (each.root == "var" and name_after_root(each) not in self._declared)
+            for each in traversals
+        )
+
+    def _given(self, name: str) -> Value | None:
+        variable = self._declared.get(name)
+        if name not in self._values:
+            if name in self._written:
+                value: Value | None = evaluate(self._written[name], self._before)
+            else:
+                value = self._outside.given(variable) if variable else self._outside.literal(name)
+            if value is None:
+                return None
+            if variable and (variable.sensitive or variable.ephemeral):
+                self._secrets.add_all(value)
+            self._secrets.collect(value)
+            self._values[name] = value
+        return self._values[name]
+
+    def _from_outside(self, name: str) -> Value | None:
+        variable = self._declared.get(name)
+        if variable is None:
+            return self._outside.literal(name)
+        given = self._outside.given(variable)
+        return variable.default if given is None else variable.constraint.fill(given)
+
+    def _visible(self, name: str) -> Value | None:
+        """As in OpenTofu, it is not converted to the variable's type."""
+        variable, given = self._declared.get(name), self._given(name)
+        if variable is None:
+            return given
+        value = variable.default if given is None else variable.constraint.fill(given)
+        secret = variable.sensitive or variable.ephemeral
+        return None if value is None else mark(value, SENSITIVE * secret)

@@ -1,0 +1,72 @@
+"""The files that keep a test's states, so that the real objects in them are never lost."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from iac_core import disk
+from iac_core.backends.errored_state import keep_copy
+from iac_core.diagnostics import DiagnosticError
+from iac_core.encryption.cipher import PLAIN, Cipher
+from iac_core.engine.site import Site
+from iac_core.evaluation.run_context import RunContext
+from iac_core.stamps import random_id
+from iac_core.state.file.codec import encode_state
+from iac_core.state.model import State
+
+
+class StateFiles:
+    def __init__(self, site: Site, run: RunContext) -> None:
+        self._site = site
+        self._run = run
+        self._folder = site.data_dir / "iac-tui" / "tests"
+        self._new_folders = [f for f in (self._folder, *self._folder.parents) if not f.exists()]
+
+    def warn_of_earlier(self) -> None:
+        for path in sorted(self._folder.glob("*.tfstate")):
+            self._run.warn(
+                "An earlier test has not cleaned up",
+                f"{self._shown(path)} holds real objects of a test that was killed, or that is "
+                "still running. If it was killed, destroy them with `iac-tui destroy -state=FILE` "
+                "and the same variables, in a copy that has no backend. Then delete the file.",
+                None,
+            )
+
+    def checkpoint(self, name: str, state: State) -> None:
+        path = self._folder / f"{name}.tfstate"
+        try:
+            if state.objects:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                disk.write_file(path, self._sealed(state))
+            elif path.exists():
+                path.unlink()
+                with suppress(OSError):
+                    for folder in self._new_folders:
+                        folder.rmdir()
+        except OSError as problem:
+            detail = f"{self._shown(self._folder)} cannot be written: {problem.strerror}."
+            self._run.warn("A killed test would lose its objects", detail, None)
+
+    def rescue(self, state: State) -> str:
+        path = keep_copy(self._sealed(state), self._site.settings.folder / "errored_test.tfstate")
+        return self._shown(path) if path else ""
+
+    def _shown(self, path: Path) -> str:
+        folder = self._site.settings.folder
+        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
+    def _sealed(self, state: State) -> bytes:
+        first = replace(state, lineage=random_id(), serial=1)
+        return self._cipher.seal(encode_state(first), {"serial": 1, "lineage": first.lineage})
+
+    @cached_property
+    def _cipher(self) -> Cipher:
+        """A test needs no key in OpenTofu, so the lack of one must not stop it or lose objects."""
+        try:
+            return self._site.encryption.state
+        except DiagnosticError:
+            detail = "The encryption block cannot be evaluated with this test's variables."
+            self._run.warn("The test's state files are not encrypted", detail, None)
+            return PLAIN

@@ -1,0 +1,126 @@
+"""Plans one instance of a data source or an ephemeral resource: now, or not until apply."""
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ObjectAddress
+from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.desired_instance import DesiredInstance
+from iac_core.evaluation.graph import Graph, Node, OrphanNode, ResourceNode
+from iac_core.events import NodeKind, Operation, Status
+from iac_core.lifecycle import objects
+from iac_core.lifecycle.proposed_state import planned_read
+from iac_core.planning.context import PlanContext
+from iac_core.plans.model import Action, Change, Reason
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import RemoteObject
+from iac_core.values.marks import mark, mark_paths, marked_paths
+from iac_core.values.model import EPHEMERAL, UNKNOWN, Value, is_wholly_known, null
+from iac_core.values.paths import unknown_as_null
+from iac_core.values.rebuild import without_marks
+
+
+async def plan_data(session: PlanContext, position: int, desired: DesiredInstance) -> None:
+    connection, builder = desired.connect(), session.builder
+    address, block = connection.subject, connection.schema.block
+    desired.check_before(session.severity)
+    config = desired.config()
+    builder.drop(address)
+    causes = _pending(session, desired)
+    if is_wholly_known(config) and not causes:
+        value = await _read(session, position, desired, connection, config)
+        reason = Reason.IN_CHECK if desired.node.block.check else Reason.NONE
+    elif session.plans_changes:
+        value = _unread(desired, config)
+        reason = Reason.DEPENDENCY_PENDING if is_wholly_known(config) else Reason.CONFIG_UNKNOWN
+    else:
+        desired.check_after(UNKNOWN, session.severity)
+        return
+    value = objects.with_marks(block, value, ())
+    if reason is Reason.NONE:
+        session.checked.add(desired.node)
+    elif session.plans_changes:
+        provider = connection.provider_address
+        change = Change(address, provider, Action.READ, null(block.type), value, reason)
+        builder.add(replace(change, causes=causes, range=desired.node.range))
+    desired.publish(value)
+    desired.check_after(value, session.severity)
+
+
+async def _read(
+    session: PlanContext,
+    position: int,
+    desired: DesiredInstance,
+    connection: Connection,
+    config: Value,
+) -> Value:
+    """One in a `check` block that cannot be read is stored with nulls for all that it lacks."""
+    run, address = session.run, connection.subject
+    run.announce(position, address, Operation.READ, Status.RUNNING)
+    try:
+        value = await objects.read(connection, config)
+    except DiagnosticError as failure:
+        if not desired.node.block.check:
+            session.unreadable.add(desired.node)
+            raise
+        desired.fail_check(failure.diagnostics)
+        value = _unread(desired, config)
+    session.builder.keep(connection, RemoteObject(unknown_as_null(value)))
+    shown = objects.with_marks(connection.schema.block, value, ())
+    run.secrets.collect(shown)
+    run.announce(position, address, Operation.READ, Status.DONE, shown)
+    return value
+
+
+async def plan_ephemeral(session: PlanContext, position: int, desired: DesiredInstance) -> None:
+    connection, address = desired.connect(), ObjectAddress(desired.address)
+    desired.check_before(session.severity)
+    config = desired.config()
+    if is_wholly_known(config) and not _pending(session, desired):
+        session.run.announce(position, address, Operation.OPEN, Status.RUNNING)
+        value = await session.ephemerals.open(connection, config)
+        session.run.announce(position, address, Operation.OPEN, Status.DONE)
+        session.checked.add(desired.node)
+    else:
+        unread = objects.with_marks(connection.schema.block, _unread(desired, config), ())
+        value = mark(unread, EPHEMERAL)
+    if session.plans_changes:
+        session.builder.expect(desired.address)
+    desired.publish(value)
+    desired.check_after(value, session.severity)
+
+
+def _unread(desired: DesiredInstance, config: Value) -> Value:
+    value = planned_read(desired.node.schema.block, without_marks(config))
+    return mark_paths(value, marked_paths(config))
+
+
+def _pending(session: PlanContext, desired: DesiredInstance) -> tuple[InstanceAddress, ...]:
+    """One change for each resource that the read must wait for."""
+    node = desired.node
+    if node not in session.awaited:
+        session.awaited[node] = _awaited(session.graph, node)
+    pending = (session.builder.pending(a, desired.address.module) for a in session.awaited[node])
+    return tuple(filter(None, pending))
+
+
+def _awaited(graph: Graph, node: ResourceNode) -> list[ConfigAddress]:
+    """Managed resources that it names, and `depends_on`. With conditions, all that it needs."""
+    nodes: set[Node] = {
+        need
+        for need in node.needs
+        if isinstance(need, ResourceNode) and need.address.resource.mode is Mode.MANAGED
+    }
+    nodes.update(node.depends_on)
+    if node.block.preconditions or node.block.postconditions:
+        nodes |= graph.upstream[node]
+    for need in node.depends_on:
+        if need.kind is not NodeKind.RESOURCE:
+            nodes |= graph.upstream[need]
+    path = node.module.path
+    for call in (graph.names[path[: depth + 1]].call for depth in range(len(path))):
+        for need in call.depends_on if call else ():
+            nodes |= {need, *graph.upstream[need]}
+    addresses = (n.address for n in nodes if isinstance(n, ResourceNode | OrphanNode))
+    return sorted(
+        (a for a in addresses if a.resource.mode is not node.address.resource.mode), key=str
+    )

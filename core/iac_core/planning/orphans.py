@@ -1,0 +1,121 @@
+"""Plans the end of a stored object that is no longer wanted."""
+
+from msgspec.structs import replace
+
+from iac_core.addresses.providers import ProviderAddress
+from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
+from iac_core.evaluation.graph import OrphanNode, ResourceNode
+from iac_core.lifecycle import objects
+from iac_core.lifecycle.plan_change import plan_delete
+from iac_core.planning.context import PlanContext
+from iac_core.planning.managed import note_configuration
+from iac_core.plans.model import Action, Change, Reason
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import RemoteObject
+from iac_core.refactoring.removed_blocks import removal_for
+from iac_core.values.model import null, type_of
+
+
+async def plan_orphan(
+    session: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
+) -> None:
+    """For an object whose instance is gone from the configuration, or that is deposed."""
+    if address.instance.resource.mode is not Mode.MANAGED:
+        session.builder.drop(address)
+        return
+    connection = _connect(session, node, address)
+    prior = await session.builder.current(position, connection, refresh=session.options.refresh)
+    if prior is None or not session.plans_changes:
+        return
+    reason = Reason.NONE if address.deposed else _reason(session, node, address.instance)
+    removal = removal_for(session.graph.configuration, address.instance)
+    if removal and not removal[0].destroy:
+        change = _change(session, node, connection, prior, Action.FORGET)
+    else:
+        change = await _delete(session, node, connection, prior)
+    session.builder.add(replace(change, reason=reason))
+    if not address.deposed:
+        session.guard(node, change)
+
+
+async def plan_destroy(
+    session: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
+) -> None:
+    """For any managed object in a destroy plan."""
+    connection = _connect(session, node, address)
+    prior = await session.builder.current(position, connection, refresh=False)
+    if prior is not None:
+        change = await _delete(session, node, connection, prior)
+        session.builder.add(change)
+        if not address.deposed:
+            session.guard(node, change)
+
+
+async def refresh_stored(
+    session: PlanContext, position: int, node: ResourceNode, address: ObjectAddress
+) -> None:
+    """For an object that is to be destroyed, and whose block cannot be evaluated."""
+    connection = _connect(session, node, address)
+    prior = await session.builder.current(position, connection, refresh=session.options.refresh)
+    if prior and not address.deposed:
+        note_configuration(session, node, address)
+
+
+def _connect(
+    session: PlanContext, node: ResourceNode | OrphanNode, address: ObjectAddress
+) -> Connection:
+    """The block, if there still is one, names the provider, and the state names its key."""
+    provider: ProviderAddress = session.builder.state.objects[address].provider
+    if isinstance(node, ResourceNode):
+        key = None if node.binding.key is None else provider.key
+        provider = replace(node.binding.address, key=key)
+    return session.evaluator.providers.connect(node, address, provider)
+
+
+async def _delete(
+    session: PlanContext,
+    node: ResourceNode | OrphanNode,
+    connection: Connection,
+    prior: RemoteObject,
+) -> Change:
+    private = await plan_delete(connection, prior)
+    return _change(session, node, connection, replace(prior, private=private), Action.DELETE)
+
+
+def _change(
+    session: PlanContext,
+    node: ResourceNode | OrphanNode,
+    connection: Connection,
+    prior: RemoteObject,
+    action: Action,
+) -> Change:
+    unguarded = isinstance(node, OrphanNode) and action is Action.DELETE
+    return Change(
+        connection.subject,
+        connection.provider_address,
+        action,
+        objects.with_marks(connection.schema.block, prior.value, ()),
+        null(type_of(prior.value)),
+        was_protected=unguarded and node.label in session.protected,
+        schema_version=connection.schema.version,
+        private=prior.private,
+        identity=prior.identity,
+        range=node.range,
+    )
+
+
+def _reason(
+    session: PlanContext, node: ResourceNode | OrphanNode, address: InstanceAddress
+) -> Reason:
+    if isinstance(node, OrphanNode):
+        return Reason.NO_MOVE_TARGET if address in session.builder.origins else Reason.NO_RESOURCE
+    if address.module not in session.evaluator.scope_at:
+        return Reason.NO_MODULE
+    kind = node.block.repetition.kind if node.block.repetition else ""
+    if kind == "enabled" and address.key is None:
+        return Reason.DISABLED
+    if kind == "count" and isinstance(address.key, int):
+        return Reason.COUNT_INDEX
+    if kind == "for_each" and isinstance(address.key, str):
+        return Reason.EACH_KEY
+    return Reason.WRONG_REPETITION

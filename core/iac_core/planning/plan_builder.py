@@ -1,0 +1,160 @@
+"""What a plan has found so far: the refreshed state, the drift and the changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import (
+    ConfigAddress,
+    InstanceAddress,
+    ModuleAddress,
+    ObjectAddress,
+)
+from iac_core.diagnostics import DiagnosticError
+from iac_core.evaluation.graph import ResourceNode
+from iac_core.evaluation.run_context import RunContext
+from iac_core.events import Operation, Status
+from iac_core.lifecycle import objects
+from iac_core.plans.model import Action, Change
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import RemoteObject
+from iac_core.state.model import State
+from iac_core.state.objects import decode_object
+from iac_core.values.model import Value, null, same
+
+
+class PlanBuilder:
+    def __init__(
+        self, run: RunContext, state: State, origins: Mapping[InstanceAddress, InstanceAddress]
+    ) -> None:
+        """`state` has had its moves, and becomes the plan's prior state."""
+        self.run = run
+        self.state = state
+        self.origins = origins
+        self.changes: dict[ObjectAddress, Change] = {}
+        self.drift: dict[ObjectAddress, Change] = {}
+        self._stored: dict[ConfigAddress, list[ObjectAddress]] = defaultdict(list)
+        for address in state.objects:
+            self._stored[address.instance.config].append(address)
+        self._current: dict[ObjectAddress, RemoteObject] = {}
+        self._planned: dict[ConfigAddress, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
+        self._pending: dict[ConfigAddress, dict[ModuleAddress, InstanceAddress]] = defaultdict(dict)
+
+    def stored(self, resource: ConfigAddress) -> list[ObjectAddress]:
+        return [a for a in self._stored.get(resource, ()) if a in self.state.objects]
+
+    def add(self, change: Change) -> None:
+        instance = change.address.instance
+        if origin := self.origins.get(instance):
+            change = replace(change, moved_from=origin)
+        self.changes[change.address] = change
+        if change.address.deposed:
+            return
+        self._planned[instance.config].setdefault(instance.module, []).append(change)
+        if change.action is not Action.NO_OP:
+            self.expect(instance)
+
+    def expect(self, instance: InstanceAddress) -> None:
+        """Something will be done to the instance at apply."""
+        self._pending[instance.config].setdefault(instance.module, instance)
+
+    def planned(self, resource: ConfigAddress, module: ModuleAddress) -> Sequence[Change]:
+        return self._planned[resource].get(module, ())
+
+    def pending(self, resource: ConfigAddress, seen_from: ModuleAddress) -> InstanceAddress | None:
+        """An instance that awaits the apply, though not in another instance of the same module."""
+        by_module = self._pending[resource]
+        if resource.path == seen_from.path:
+            return by_module.get(seen_from)
+        return next(iter(by_module.values()), None)
+
+    def forget_changes(self) -> None:
+        self.changes.clear()
+        self._planned.clear()
+        self._pending.clear()
+
+    def keep(self, connection: Connection, current: RemoteObject) -> None:
+        address = connection.subject
+        self.run.secrets.collect(current.value)
+        self._current[address] = current
+        stored = self.state.objects.get(address)
+        self.state.objects[address] = objects.to_stored(connection, current, stored)
+
+    def occupy(self, instances: Iterable[InstanceAddress]) -> None:
+        """A resource that is to have instances is no longer listed as having none."""
+        if self.state.vacant:
+            taken = {replace(instance, key=None) for instance in instances}
+            self.state.vacant = {a: p for a, p in self.state.vacant.items() if a not in taken}
+
+    def drop(self, address: ObjectAddress) -> None:
+        self.state.objects.pop(address, None)
+
+    async def current(
+        self, position: int, connection: Connection, *, refresh: bool
+    ) -> RemoteObject | None:
+        """The stored object, upgraded and perhaps refreshed. None if there is none any more."""
+        address = connection.subject
+        stored = self.state.objects.get(address)
+        if stored is None:
+            return None
+        if address in self._current:
+            return self._current[address]
+        origin = self.origins.get(address.instance)
+        stored_type = origin.resource.type if origin else connection.type
+        before = await objects.load(connection, stored, stored_type)
+        self.run.secrets.collect(before.value)
+        after: RemoteObject | None = before
+        if refresh:
+            shown = objects.with_marks(connection.schema.block, before.value, ())
+            self.run.secrets.collect(shown)
+            self.run.announce(position, address, Operation.REFRESH, Status.RUNNING, shown)
+            after = await objects.refresh(connection, before)
+            left = shown if after else None
+            self.run.announce(position, address, Operation.REFRESH, Status.DONE, left)
+        if after is None:
+            self.drop(address)
+        else:
+            self.keep(connection, after)
+        if not address.deposed and stored_type == connection.type:
+            self._note_drift(connection, before, after, origin)
+        return after
+
+    def note_unvisited_moves(self, resources: Mapping[ConfigAddress, ResourceNode]) -> None:
+        """A refresh-only plan stores every move, so it lists those that it did not refresh too."""
+        for instance, origin in self.origins.items():
+            address, node = ObjectAddress(instance), resources.get(instance.config)
+            stored = self.state.objects.get(address)
+            if node is None or stored is None or address in self._current:
+                continue
+            # An object of an earlier schema cannot be read until its provider has upgraded it.
+            value: Value = null(node.schema.block.type)
+            with suppress(DiagnosticError):
+                value = decode_object(stored, node.schema.block)
+            self.drift[address] = Change(
+                address, stored.provider, Action.NO_OP, value, value, moved_from=origin
+            )
+
+    def _note_drift(
+        self,
+        connection: Connection,
+        before: RemoteObject,
+        after: RemoteObject | None,
+        origin: InstanceAddress | None,
+    ) -> None:
+        block = connection.schema.block
+        if after is None:
+            action = Action.DELETE
+        else:
+            action = Action.NO_OP if same(before.value, after.value) else Action.UPDATE
+        if action is not Action.NO_OP or origin:
+            self.drift[connection.subject] = Change(
+                connection.subject,
+                connection.provider_address,
+                action,
+                objects.with_marks(block, before.value, ()),
+                after.value if after else null(block.type),
+                moved_from=origin,
+                schema_version=connection.schema.version,
+            )

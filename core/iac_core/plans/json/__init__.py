@@ -1,0 +1,1 @@
+"""Plans, states and configurations in the JSON of `show -json`."""

@@ -1,0 +1,101 @@
+"""The `configuration` part of a plan's JSON."""
+
+from iac_core.addresses.resources import Mode
+from iac_core.config.blocks import Output, Repetition, Resource, Variable
+from iac_core.config.tree import Configuration, ModuleNode
+from iac_core.plans.json.expressions import body_json, depends_on_json, expression_json
+from iac_core.plans.json.providers import ProviderTable
+from iac_core.plans.json.shapes import Json, Schemas, present, resource_schema
+from iac_core.provisioners.local_exec import SCHEMA as LOCAL_EXEC
+from iac_core.values.json_codec import to_plain
+from iac_core.values.type_json import type_to_json
+from iac_core.values.types import DYNAMIC
+
+
+def configuration_json(configuration: Configuration, schemas: Schemas) -> Json:
+    providers = ProviderTable(configuration, schemas)
+    root = _module(configuration.root, providers, schemas)
+    return {**present(provider_config=providers.entries()), "root_module": root}
+
+
+def _module(node: ModuleNode, providers: ProviderTable, schemas: Schemas) -> Json:
+    module, modes = node.module, list(Mode)
+    names = sorted(module.resources, key=lambda name: (modes.index(name.mode), str(name)))
+    return present(
+        outputs={name: _output(output) for name, output in sorted(module.outputs.items())},
+        resources=[_resource(node, module.resources[name], providers, schemas) for name in names],
+        module_calls={
+            name: _call(node, name, providers, schemas) for name in sorted(node.children)
+        },
+        variables={name: _variable(block) for name, block in sorted(module.variables.items())},
+    )
+
+
+def _repetition(repetition: Repetition | None) -> Json:
+    if repetition is None or repetition.kind == "enabled":
+        return {}
+    return present(**{f"{repetition.kind}_expression": expression_json(repetition.expression)})
+
+
+def _resource(
+    node: ModuleNode, resource: Resource, providers: ProviderTable, schemas: Schemas
+) -> Json:
+    name = resource.name
+    schema = resource_schema(schemas, node.provider_source(resource.provider.name), name)
+    return present(
+        address=str(name),
+        mode=name.mode.value,
+        type=name.type,
+        name=name.name,
+        provider_config_key=providers.key(node, str(resource.provider)),
+        provisioners=[
+            present(type=provisioner.type, expressions=body_json(provisioner.body, LOCAL_EXEC))
+            for provisioner in resource.provisioners
+        ],
+        expressions=body_json(resource.body, schema.block),
+        schema_version=schema.version,
+        **_repetition(resource.repetition),
+        depends_on=depends_on_json(resource.depends_on),
+    )
+
+
+def _call(parent: ModuleNode, name: str, providers: ProviderTable, schemas: Schemas) -> Json:
+    call, node = parent.module.calls[name], parent.children[name]
+    arguments = sorted(call.arguments.items())
+    return {
+        **present(
+            source=node.source,
+            expressions={key: expression_json(argument.expression) for key, argument in arguments},
+            **_repetition(call.repetition),
+        ),
+        "module": _module(node, providers, schemas),
+        **present(
+            version_constraint=call.version and expression_json(call.version).get("constant_value"),
+            depends_on=depends_on_json(call.depends_on),
+        ),
+    }
+
+
+def _output(output: Output) -> Json:
+    flags = present(
+        sensitive=output.sensitive, ephemeral=output.ephemeral, deprecated=output.deprecated
+    )
+    return {
+        **flags,
+        "expression": expression_json(output.expression),
+        **present(depends_on=depends_on_json(output.depends_on), description=output.description),
+    }
+
+
+def _variable(variable: Variable) -> Json:
+    type = variable.constraint.type
+    fields = present(type=type is not DYNAMIC and type_to_json(type))
+    if variable.default is not None:
+        fields["default"] = to_plain(variable.default)
+    return fields | present(
+        description=variable.description,
+        required=variable.default is None,
+        sensitive=variable.sensitive,
+        ephemeral=variable.ephemeral,
+        deprecated=variable.deprecated,
+    )

@@ -1,0 +1,1 @@
+"""The saved plan file that `plan -out` writes."""

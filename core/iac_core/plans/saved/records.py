@@ -1,0 +1,110 @@
+"""The records of a saved plan, version 1. They are apart from the model so that it can change.
+
+Each is written as an array, so a new field goes last and has a default.
+"""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+VERSION = 1
+
+
+class SavedValue(Struct, array_like=True, frozen=True, gc=False):
+    type: int
+    """A position in `SavedPlan.types`."""
+    data: bytes
+    sensitive: "tuple[SavedPath, ...]" = ()
+
+
+SavedPath: TypeAlias = tuple[str | SavedValue, ...]
+SavedRange: TypeAlias = tuple[str, int, int]
+"""A file of the snapshot, and two offsets."""
+
+
+class SavedChange(Struct, array_like=True, frozen=True, gc=False):
+    address: str
+    deposed: str
+    provider: str
+    action: str
+    before: SavedValue
+    after: SavedValue | None
+    """None if it is `before` itself."""
+    reason: str
+    replace_paths: tuple[SavedPath, ...]
+    moved_from: str | None
+    importing: tuple[str, SavedValue | None] | None
+    generated: str
+    marks_only: bool
+    causes: tuple[str, ...]
+    was_protected: bool
+    schema_version: int
+    private: bytes
+    identity: SavedValue | None
+    range: SavedRange | None
+
+
+class SavedOutput(Struct, array_like=True, frozen=True):
+    name: str
+    action: str
+    before: SavedValue
+    after: SavedValue
+    was_sensitive: bool
+    sensitive: bool
+    range: SavedRange | None
+
+
+class SavedCheck(Struct, array_like=True, frozen=True):
+    kind: str
+    address: str
+    status: str
+    objects: list[tuple[str, str, tuple[str, ...]]]
+
+
+class SavedDiagnostic(Struct, array_like=True, frozen=True):
+    severity: str
+    summary: str
+    detail: str
+    range: SavedRange | None
+    address: str
+    values: tuple[tuple[str, str], ...]
+    related: list[tuple[SavedRange | None, str]]
+
+
+class SavedOptions(Struct, array_like=True, frozen=True):
+    mode: str
+    refresh: bool
+    targets: list[str]
+    excludes: list[str]
+    replace: list[str]
+    generate_into: str
+    strict_moves: bool
+
+
+class SavedSnapshot(Struct, array_like=True, frozen=True):
+    files: dict[str, str]
+    folders: dict[str, str]
+    default_host: str
+
+
+class SavedPlan(Struct, array_like=True, frozen=True):
+    options: SavedOptions
+    changes: list[SavedChange]
+    drift: list[SavedChange]
+    outputs: list[SavedOutput]
+    checks: list[SavedCheck]
+    diagnostics: list[SavedDiagnostic]
+    variables: dict[str, SavedValue]
+    types: list[bytes]
+    prior_state: bytes | None
+    """As in a state file."""
+    state_digest: str
+    snapshot: SavedSnapshot | None
+    provider_versions: dict[str, str]
+    workspace: str
+    backend: str
+    timestamp: str
+    refreshed_at: float
+    reused_refresh: bool
+    location_id: str = ""
+    remote_secrets: tuple[SavedValue, ...] = ()

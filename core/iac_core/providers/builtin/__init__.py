@@ -1,0 +1,1 @@
+"""The providers that run in this process and need no installing."""

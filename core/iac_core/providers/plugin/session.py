@@ -1,0 +1,100 @@
+"""Talks to one provider process: connects late, and asks for its schema only if it must."""
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from google.protobuf.message import Message
+
+from iac_core.providers.plugin import methods
+from iac_core.providers.plugin import wire_pb2 as wire
+from iac_core.providers.plugin.errors import CallError, UnimplementedError
+from iac_core.providers.plugin.messages import diagnostics_of
+from iac_core.providers.plugin.methods import Method, Response
+from iac_core.providers.plugin.process import PluginProcess, StartError
+from iac_core.providers.plugin.schema_cache import cache_key, cached_schema, keep_schema
+from iac_core.providers.protocol import errors_in
+from iac_core.schema.model import ProviderSchema
+
+if TYPE_CHECKING:
+    from iac_core.providers.plugin.channel import Channel
+
+
+class PluginSession:
+    """Its methods raise `CallError`."""
+
+    def __init__(self, process: PluginProcess, checksum: str | None, use_cache: bool) -> None:
+        self._use_cache = use_cache
+        self._process = process
+        self._key = cache_key(checksum, process.environ) if checksum else None
+        self._schema: ProviderSchema | None = None
+        self._connection: Channel | None = None
+        self._was_asked_to_stop = False
+        self._describing = asyncio.Lock()
+        self.was_asked_for_schema = False
+
+    @property
+    def schema(self) -> ProviderSchema:
+        assert self._schema, "describe() comes first"
+        return self._schema
+
+    async def describe(self) -> ProviderSchema:
+        async with self._describing:
+            if self._key and self._use_cache and not self._schema:
+                self._schema = cached_schema(self._key)
+            self._schema = self._schema or await self._ask()
+        return self.schema
+
+    async def call(self, method: Method[Response], request: Message) -> Response:
+        return await (self._connection or await self._connect()).call(method, request)
+
+    def call_blocking(self, method: Method[Response], request: Message) -> Response:
+        return self._connect_blocking().call_blocking(method, request)
+
+    async def stop(self) -> None:
+        """A provider that has to be asked twice is ended."""
+        was_asked, self._was_asked_to_stop = self._was_asked_to_stop, True
+        if was_asked:
+            await asyncio.to_thread(self._process.kill)
+        elif self._connection:
+            with suppress(CallError):
+                await self._connection.call(methods.STOP, wire.Empty())
+        elif not self._process.endpoint.done():
+            # It is stuck starting, and so has no work to lose.
+            self._process.kill()
+
+    async def close(self) -> None:
+        if self._connection:
+            await self._connection.close()
+        else:
+            self._process.kill()
+
+    async def _connect(self) -> "Channel":
+        # gRPC loads while the process starts.
+        import iac_core.providers.plugin.channel  # noqa: F401
+
+        with suppress(StartError):
+            await asyncio.wrap_future(self._process.endpoint)
+        return self._connect_blocking()
+
+    def _connect_blocking(self) -> "Channel":
+        if self._connection is None:
+            from iac_core.providers.plugin.channel import Channel
+
+            try:
+                self._connection = Channel(self._process, self._process.endpoint.result())
+            except StartError as problem:
+                raise CallError("Provider did not start", str(problem)) from None
+        return self._connection
+
+    async def _ask(self) -> ProviderSchema:
+        connection, self.was_asked_for_schema = await self._connect(), True
+        schemas = await connection.call(methods.SCHEMA, wire.Empty())
+        try:
+            identities = await connection.call(methods.IDENTITY_SCHEMAS, wire.Empty())
+        except UnimplementedError:
+            identities = wire.IdentitySchemasResponse()
+        if errors := errors_in(diagnostics_of([*schemas.diagnostics, *identities.diagnostics])):
+            reason = f"could not give its schema: {errors[0].summary}. {errors[0].detail}"
+            raise CallError("Provider has no usable schema", reason)
+        return keep_schema(self._key, connection.protocol, schemas, identities)

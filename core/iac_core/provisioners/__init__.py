@@ -1,0 +1,1 @@
+"""Provisioners: commands that run when an object is created or destroyed."""

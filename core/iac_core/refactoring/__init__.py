@@ -1,0 +1,1 @@
+"""Changes of address: `moved` and `removed` blocks, and the detection of renames."""

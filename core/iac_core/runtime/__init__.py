@@ -1,0 +1,1 @@
+"""The runtime: the event loop, provider processes and locks that operations run on."""

@@ -1,0 +1,290 @@
+"""The providers' processes.
+
+A provider's configuration is more than its block: it reads files, the environment and tokens that
+expire. So each plan and each apply configures a new process, at the provider's place in the walk.
+Only a plan that reuses a refresh, and says so, keeps the process of an earlier job.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from time import monotonic, time
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from iac_core.addresses.providers import ProviderAddress, ProviderSource
+from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting, error
+from iac_core.engine.settings import Settings
+from iac_core.install.providers.installed import Installed, InstalledProviders
+from iac_core.masking.secrets import Secrets
+from iac_core.providers.plugin.process import PluginProcess
+from iac_core.providers.protocol import Provider, ProviderDiagnostics, errors_in
+from iac_core.runtime.refresh_cache import CacheUse, CachingProvider
+from iac_core.schema.model import ProviderSchema
+from iac_core.values.model import Value, same
+
+if TYPE_CHECKING:
+    from iac_core.config.tree import Requirement
+    from iac_core.providers.builtin.remote_state import OutputReader
+
+# A provider may read files as it starts, so a spare process does not outwait a person.
+_SECONDS_A_SPARE_WAITS = 2
+
+
+class _Instance(Struct, eq=False):
+    source: ProviderSource
+    provider: Provider
+    process: PluginProcess | None
+    address: ProviderAddress | None = None
+    config: Value | None = None
+    """None unless it has been configured and may be kept."""
+    configured_at: float = 0
+    is_inherited: bool = False
+    """It was started for an earlier job."""
+    has_cached_schema: bool = False
+    stopped: bool = False
+
+    @property
+    def is_spent(self) -> bool:
+        return self.stopped or (self.process is not None and not self.process.is_running)
+
+
+class ProviderPool:
+    def __init__(
+        self,
+        settings: Settings,
+        read_remote_state: OutputReader,
+        secrets: Secrets,
+        *,
+        remember: bool,
+    ) -> None:
+        self.schemas: dict[ProviderSource, ProviderSchema] = {}
+        self._settings = settings
+        self._secrets = secrets
+        self._read_remote_state = read_remote_state
+        self._remember = remember
+        self._cache_use = CacheUse()
+        self._installed: dict[ProviderSource, Installed] = {}
+        self._spares: dict[ProviderSource, tuple[Installed, PluginProcess]] = {}
+        self._instances: list[_Instance] = []
+        self._closing: set[asyncio.Task[None]] = set()
+        self._idle_since = 0.0
+        self._keeps_spares = self._may_repeat = self._has_outdated_schema = False
+        self._asked: set[ProviderSource] = set()
+        """The providers whose schema needs no second opinion until the next refresh."""
+
+    @contextmanager
+    def serving(
+        self, settings: Settings, *, apply_follows: bool, may_repeat: bool
+    ) -> Iterator[None]:
+        """Spans one job. One that `may_repeat` fails if a schema turns out to have changed."""
+        if settings.environ != self._settings.environ:
+            self._discard_spares()
+            self._retire(self._instances)
+        if monotonic() - self._idle_since > _SECONDS_A_SPARE_WAITS:
+            self._discard_spares()
+        self._settings, self._cache_use = settings, CacheUse()
+        self._keeps_spares, self._may_repeat = apply_follows, may_repeat
+        try:
+            yield
+        finally:
+            if not apply_follows:
+                self._discard_spares()
+            self._idle_since = monotonic()
+            for instance in self._instances:
+                # Only what a plan has configured is of use to a later plan.
+                if not (may_repeat or instance.is_inherited):
+                    instance.config = None
+                instance.is_inherited = True
+
+    def start_early(self, installed: InstalledProviders) -> None:
+        """Lets the locked providers start up while the configuration is being read."""
+        for source in installed.lock.providers:
+            if source not in self._installed and source not in self._spares:
+                # If it is wanted after all, `load` says what is wrong with it.
+                with suppress(DiagnosticError):
+                    found = installed.find(source, None)
+                    self._spares[source] = found, self._spawn(found)
+
+    def _renew(self) -> None:
+        """Keeps no process that has been configured. Their successors start at once."""
+        self._asked.clear()
+        for instance in self._instances:
+            instance.config = None
+            if instance.process and (instance.address or instance.is_inherited):
+                self._start_spare(instance.source)
+
+    async def load(
+        self, installed: InstalledProviders, wanted: Mapping[ProviderSource, Requirement | None]
+    ) -> None:
+        """Has an instance and the schema of each provider ready."""
+        diagnostics = Diagnostics()
+        for source, requirement in wanted.items():
+            with collecting(diagnostics):
+                if not source.is_built_in:
+                    self._use(source, installed.find(source, requirement))
+        diagnostics.raise_errors()
+        self._retire([instance for instance in self._instances if instance.is_spent])
+        running = {instance.source for instance in self._instances}
+        await asyncio.gather(*(self._describe(s) for s in wanted if s not in running))
+        self._discard_spares(keep=wanted)
+
+    def _use(self, source: ProviderSource, found: Installed) -> None:
+        if self._installed.get(source) != found:
+            self._retire([i for i in self._instances if i.source == source])
+            if source in self._spares and self._spares[source][0] != found:
+                self._spares.pop(source)[1].kill()
+        self._installed[source] = found
+
+    async def correct_schemas(self) -> bool:
+        """After an error, asks each provider whose schema was old. Returns whether any differs."""
+        doubtful = {i.source for i in self._instances if i.process and i.source not in self._asked}
+        doubtful -= {
+            i.source for i in self._instances if not (i.is_inherited or i.has_cached_schema)
+        }
+        differs, self._has_outdated_schema = self._has_outdated_schema, False
+        for source in doubtful:
+            self._asked.add(source)
+            with suppress(DiagnosticError):
+                instance = await self._start(source, use_cache=False)
+                self._retire([instance])
+                differs |= await instance.provider.schema() is not self.schemas[source]
+        if differs:
+            self._retire(self._instances)
+        return differs
+
+    def versions(self, sources: Iterable[ProviderSource]) -> dict[str, str]:
+        return {str(s): self._installed[s].version for s in sources if s in self._installed}
+
+    def remember(self) -> None:
+        """Keeps the providers' answers from now on, if it did not already."""
+        if not self._remember:
+            self._remember = True
+            for instance in self._instances:
+                instance.provider = CachingProvider(instance.provider, self._cache_use)
+
+    def recall(self, *, reuse: bool) -> CacheUse:
+        """Says whether what follows may be answered from memory."""
+        self._cache_use = CacheUse(reuse)
+        if not reuse:
+            self._renew()
+        for instance in self._instances:
+            if isinstance(instance.provider, CachingProvider):
+                instance.provider.begin(self._cache_use)
+        return self._cache_use
+
+    def any_instance(self, source: ProviderSource) -> Provider:
+        return next(i.provider for i in self._instances if i.source == source)
+
+    async def configured(
+        self, address: ProviderAddress, config: Value
+    ) -> tuple[Provider, ProviderDiagnostics]:
+        source = address.source
+        old = [instance for instance in self._instances if instance.address == address]
+        if old and self._keeps(old[0], config):
+            return old[0].provider, ()
+        # A job that configures a provider twice is a test, and will do so again.
+        self._keeps_spares |= any(not instance.is_inherited for instance in old)
+        unused = [i for i in self._instances if i.source == source and i.address is None]
+        instance = next((i for i in unused if not i.is_inherited), None)
+        instance = instance or await self._start(source, address)
+        instance.address = address
+        self._retire(old + [i for i in unused if i.is_inherited])
+        await self._check_schema(instance)
+        if self._keeps_spares and instance.process:
+            self._start_spare(source)
+        instance.configured_at = time()
+        diagnostics = list(await instance.provider.validate_configuration(config))
+        if not errors_in(diagnostics):
+            diagnostics += await instance.provider.configure(config)
+        if not errors_in(diagnostics) and not instance.stopped:
+            instance.config = config
+        return instance.provider, diagnostics
+
+    def _keeps(self, instance: _Instance, config: Value) -> bool:
+        if instance.config is None or not same(instance.config, config):
+            return False
+        if instance.process is None:
+            return True
+        if not instance.is_inherited:
+            # The walks of one plan share a process. Those of a test are plans and applies.
+            return self._may_repeat or self._cache_use.reuse
+        if self._cache_use.reuse:
+            # Its login is as old as that, even if no answer of its is reused.
+            self._cache_use.note_reuse(instance.configured_at)
+        return self._cache_use.reuse
+
+    async def _check_schema(self, instance: _Instance) -> None:
+        if not (self._may_repeat and instance.process):
+            return
+        if await instance.provider.schema() is not self.schemas[instance.source]:
+            self._has_outdated_schema = True
+            detail = f"The provider {instance.source} now gives another schema. Planning restarts."
+            raise error("Provider's schema has changed", detail)
+
+    async def stop(self) -> None:
+        """A provider that has been stopped stays stopped, so none of these is used again."""
+        for instance in self._instances:
+            instance.config, instance.stopped = None, True
+        await asyncio.gather(*(instance.provider.stop() for instance in self._instances))
+
+    async def close(self) -> None:
+        self._discard_spares()
+        self._retire(self._instances)
+        await asyncio.gather(*self._closing)
+
+    def _retire(self, instances: Sequence[_Instance]) -> None:
+        """Only `close` waits for them to end."""
+        ending = [instance for instance in self._instances if instance in instances]
+        self._instances = [kept for kept in self._instances if kept not in ending]
+        for instance in ending:
+            self._closing.add(closing := asyncio.create_task(instance.provider.close()))
+            closing.add_done_callback(self._closing.discard)
+
+    def _start_spare(self, source: ProviderSource) -> None:
+        if source not in self._spares:
+            self._spares[source] = self._installed[source], self._spawn(self._installed[source])
+
+    def _discard_spares(self, keep: Container[ProviderSource] = ()) -> None:
+        for source in [source for source in self._spares if source not in keep]:
+            self._spares.pop(source)[1].kill()
+
+    def _spawn(self, installed: Installed) -> PluginProcess:
+        settings, log = self._settings, self._settings.provider_log
+        masked = (lambda line: log(self._secrets.mask(line))) if log else None
+        return PluginProcess.start(installed.executable, settings.folder, settings.environ, masked)
+
+    async def _describe(self, source: ProviderSource) -> None:
+        self.schemas[source] = await (await self._start(source)).provider.schema()
+
+    async def _start(
+        self, source: ProviderSource, address: ProviderAddress | None = None, use_cache: bool = True
+    ) -> _Instance:
+        if source.is_built_in:
+            from iac_core.providers.builtin.table import built_in
+
+            provider = built_in(source, self._settings.folder, self._read_remote_state)
+            return await self._add(_Instance(source, provider, None, address))
+        self._start_spare(source)
+        installed, process = self._spares.pop(source)
+
+        from iac_core.providers.plugin.client import PluginProvider
+
+        plugin = PluginProvider(source, process, installed.checksum, use_cache=use_cache)
+        instance = await self._add(_Instance(source, plugin, process, address))
+        instance.has_cached_schema = plugin.has_cached_schema
+        return instance
+
+    async def _add(self, instance: _Instance) -> _Instance:
+        if self._remember:
+            instance.provider = CachingProvider(instance.provider, self._cache_use)
+        self._instances.append(instance)
+        try:
+            await instance.provider.schema()
+        except DiagnosticError:
+            self._retire([instance])
+            raise
+        return instance

@@ -1,0 +1,1 @@
+"""The state file, format 4: reading, writing and comparing it."""

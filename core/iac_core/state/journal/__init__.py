@@ -1,0 +1,1 @@
+"""The journal, which keeps an apply's results until the state holds them."""

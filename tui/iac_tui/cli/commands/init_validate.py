@@ -1,0 +1,68 @@
+"""`init`, `get` and `validate`."""
+
+from msgspec import json
+
+from iac_core.diagnostics import DiagnosticError
+from iac_core.engine.settings import InitOptions
+from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.cli.flags import UsageError
+from iac_tui.cli.output.json_diagnostics import diagnostic_json
+from iac_tui.present.text.lines import Role
+
+
+@with_engine
+def init(session: CommandRun) -> int:
+    arguments = session.arguments
+    if arguments.text("lockfile") not in ("", "readonly"):
+        raise UsageError("The only mode for -lockfile is readonly.")
+    migrates = arguments.on("migrate-state") or arguments.on("force-copy")
+    if arguments.on("migrate-state") and arguments.on("reconfigure"):
+        raise UsageError("-migrate-state and -reconfigure cannot go together.")
+    session.stream_if_asked()
+    options = InitOptions(
+        plugin_dirs=tuple(arguments.all("plugin-dir")),
+        upgrade=arguments.on("upgrade"),
+        readonly_lock=bool(arguments.text("lockfile")),
+        get_modules=arguments.on("get"),
+        backend=arguments.on("backend") and arguments.on("cloud"),
+        backend_config=tuple(arguments.all("backend-config")),
+        migrate_state=migrates,
+        force_copy=arguments.on("force-copy"),
+        reconfigure=arguments.on("reconfigure"),
+        confirm=session.choose if session.invocation.may_ask else None,
+    )
+    session.printer.diagnostics(session.run(session.project.init(options)))
+    session.printer.say("Initialised. Run `iac-tui` to see the plan.", Role.SUCCESS)
+    return 0
+
+
+@with_engine
+def get(session: CommandRun) -> int:
+    session.stream_if_asked()
+    options = InitOptions(upgrade=session.arguments.on("update"), backend=False, providers=False)
+    session.printer.diagnostics(session.run(session.project.init(options)))
+    return 0
+
+
+@with_engine
+def validate(session: CommandRun) -> int:
+    try:
+        found = session.run(session.project.validate())
+    except DiagnosticError as failure:
+        found = failure.diagnostics
+    found = session.printer.wanted(found)
+    errors = sum(diagnostic.is_error for diagnostic in found)
+    if session.arguments.on("json"):
+        document = {
+            "format_version": "1.0",
+            "valid": not errors,
+            "error_count": errors,
+            "warning_count": len(found) - errors,
+            "diagnostics": [diagnostic_json(diagnostic) for diagnostic in found],
+        }
+        session.terminal.write(json.format(json.encode(document)) + b"\n")
+    else:
+        session.printer.diagnostics(found)
+        if not errors:
+            session.printer.say("The configuration is valid.", Role.SUCCESS)
+    return int(bool(errors))

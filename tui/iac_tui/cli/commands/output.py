@@ -1,0 +1,55 @@
+"""`output`."""
+
+from collections.abc import Mapping
+
+from msgspec import json
+
+from iac_core.diagnostics import did_you_mean, error
+from iac_core.state.model import StoredOutput
+from iac_core.values.convert import convert
+from iac_core.values.describe import type_name
+from iac_core.values.errors import ConversionError
+from iac_core.values.json_codec import to_plain
+from iac_core.values.model import type_of
+from iac_core.values.types import STRING
+from iac_tui.cli.flags import UsageError
+from iac_tui.cli.reading import Reading, with_reading
+from iac_tui.present.console import value_text
+
+
+@with_reading
+def output(reading: Reading) -> int:
+    arguments, write = reading.arguments, reading.terminal.write
+    if arguments.on("raw") and (arguments.on("json") or not arguments.operands):
+        raise UsageError("-raw needs the name of one output, and cannot go with -json.")
+    outputs = reading.state(to_show=not arguments.operands and not arguments.on("json")).outputs
+    if arguments.operands and (outputs or arguments.on("json")):
+        _one(reading, arguments.operands[0], outputs)
+    elif arguments.on("json"):
+        from iac_core.plans.json.state import outputs_json
+
+        write(json.format(outputs_json(outputs)) + b"\n")
+    elif outputs:
+        reading.printer.outputs(outputs)
+    else:
+        # Even with a name OpenTofu succeeds here, which scripts that run before an apply rely on.
+        reading.terminal.write_error("The state has no outputs.\n")
+    return 0
+
+
+def _one(reading: Reading, name: str, outputs: Mapping[str, StoredOutput]) -> None:
+    """Naming an output asks for its value, sensitive or not, as scripts expect."""
+    if name not in outputs:
+        detail = f'The state has no output "{name}". A new one is stored by the next apply.'
+        raise error("Output not found", detail + did_you_mean(name, outputs))
+    arguments, found = reading.arguments, outputs[name]
+    if arguments.on("json"):
+        reading.terminal.write(json.encode(to_plain(found.value)) + b"\n")
+    elif arguments.on("raw"):
+        try:
+            reading.terminal.write(str(convert(found.value, STRING)))
+        except ConversionError:
+            detail = f'"{name}" is {type_name(type_of(found.value))}. Use -json for that.'
+            raise error("-raw is for strings, numbers and bools", detail) from None
+    else:
+        reading.terminal.write(f"{value_text(found.value)}\n")

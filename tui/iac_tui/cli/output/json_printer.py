@@ -1,0 +1,210 @@
+"""OpenTofu's machine-readable output: one JSON object on each line."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+from msgspec import json
+from msgspec.structs import replace
+
+from iac_core import LANGUAGE_VERSION, VERSION
+from iac_core.addresses.resources import InstanceAddress, Mode
+from iac_core.diagnostics import Diagnostic
+from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
+from iac_core.masking.mask import Mask
+from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
+from iac_core.plans.results import ApplyResult
+from iac_core.state.model import StoredOutput
+from iac_core.values.json_codec import to_plain
+from iac_core.values.model import type_of
+from iac_core.values.type_json import type_to_json
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.output.json_diagnostics import diagnostic_json
+from iac_tui.cli.output.printer import Printer
+from iac_tui.present.progress import Stopwatches, event_text, reminder_text
+from iac_tui.present.results import result_lines
+from iac_tui.present.text.lines import Line, plain
+
+_ENDINGS = {Status.RUNNING: "start", Status.DONE: "complete", Status.FAILED: "errored"}
+_OPENINGS = {Status.RUNNING: "ephemeral_action_started", Status.DONE: "ephemeral_action_complete"}
+_APPLIED = (Operation.CREATE, Operation.UPDATE, Operation.DELETE, Operation.READ)
+_ACTIONS = {Action.NO_OP: "noop", Action.FORGET: "remove"}
+_VERBS = {
+    "import": ("import", "imported"),
+    "add": ("add", "added"),
+    "change": ("change", "changed"),
+    "remove": ("destroy", "destroyed"),
+    "forget": ("forget", "forgotten"),
+}
+_REASONS = {
+    Reason.TAINTED: "tainted",
+    Reason.REQUESTED: "requested",
+    Reason.TRIGGERED: "replace_triggered_by",
+    Reason.CANNOT_UPDATE: "cannot_update",
+}
+
+
+def _resource(address: InstanceAddress) -> dict[str, object]:
+    whole, name = str(address), address.resource
+    return {
+        "addr": whole,
+        "module": str(address.module),
+        "resource": whole.removeprefix(address.module.prefix),
+        "implied_provider": name.type.partition("_")[0],
+        "resource_type": name.type,
+        "resource_name": name.name,
+        "resource_key": address.key,
+    }
+
+
+def _action(action: Action) -> str:
+    return "replace" if action.replaces else _ACTIONS.get(action, action.value)
+
+
+class JsonPrinter(Printer):
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
+        super().__init__(invocation, secrets)
+        self._stopwatches = Stopwatches()
+        self.labels: dict[str, str] = {}
+        """Put on every message, to say what it is part of."""
+        if not self._terminal.has_output:
+            self._emit("version", f"iac-tui {VERSION}", tofu=LANGUAGE_VERSION, ui="1.2")
+
+    def _emit(self, type: str, message: str, level: str = "info", **fields: object) -> None:
+        document = {
+            "@level": level,
+            "@message": self._secrets.mask(message),
+            "@module": "tofu.ui",
+            "@timestamp": datetime.now().astimezone().isoformat(timespec="microseconds"),
+            **self.labels,
+            **fields,
+            "type": type,
+        }
+        self._terminal.write(json.encode(document) + b"\n")
+
+    def lines(self, lines: Iterable[Line]) -> None:
+        for line in filter(None, lines):
+            self._emit("log", plain(line))
+
+    def events(self, events: Sequence[Event]) -> None:
+        for event in events:
+            if isinstance(event, ObjectChanged):
+                self._object(event, self._stopwatches.note(event))
+            elif isinstance(event, Logged):
+                hook = {
+                    "resource": _resource(event.address.instance),
+                    "provisioner": event.provisioner,
+                    "output": event.line,
+                }
+                message = f"{event.address} ({event.provisioner}): {event.line}"
+                self._emit("provision_progress", message, hook=hook)
+            elif isinstance(event, Progressed) and not event.done:
+                self._emit("output", event.task)
+        for running, seconds in self._stopwatches.overdue():
+            if running.operation in _APPLIED:
+                more = {"action": running.operation.value, "elapsed_seconds": seconds}
+                self._hook("apply_progress", running, reminder_text(running, seconds), more)
+
+    def _object(self, event: ObjectChanged, seconds: float) -> None:
+        operation, status = event.operation, event.status
+        if operation is Operation.CREATE and status is Status.RUNNING:
+            event = replace(event, id="")
+        text, ending = event_text(event, seconds), _ENDINGS[status]
+        more: dict[str, object] = {"id_key": "id", "id_value": event.id} if event.id else {}
+        if operation in _APPLIED:
+            type, more["action"] = f"apply_{ending}", operation.value
+            if status is not Status.RUNNING:
+                more["elapsed_seconds"] = round(seconds)
+        elif operation is Operation.PROVISION:
+            type, more["provisioner"] = f"provision_{ending}", "local-exec"
+        elif operation is Operation.REFRESH and status is not Status.FAILED:
+            type = f"refresh_{ending}"
+        elif operation is Operation.OPEN and status in _OPENINGS:
+            type, more["Msg"] = _OPENINGS[status], text
+        else:
+            return
+        self._hook(type, event, text or type.replace("_", " "), more)
+
+    def _hook(self, type: str, event: ObjectChanged, text: str, more: Mapping[str, object]) -> None:
+        hook = {"resource": _resource(event.address.instance), **more}
+        self._emit(type, f"{event.address}: {text}", hook=hook)
+
+    def diagnostics(self, diagnostics: Sequence[Diagnostic], *, aside: bool = False) -> None:
+        for each in self.wanted(diagnostics):
+            message = f"{each.severity.value.capitalize()}: {each.summary}"
+            level = "error" if each.is_error else "warn"
+            self._emit("diagnostic", message, level, diagnostic=diagnostic_json(each))
+
+    def plan(self, plan: Plan) -> None:
+        for change in plan.reported_drift:
+            self._change("resource_drift", "Drift detected", change)
+        for change in plan.changes:
+            if change.action is not Action.NO_OP or change.moved_from or change.importing:
+                self._change("planned_change", "Plan", change)
+        is_saved = bool(self._arguments.operands)
+        if not plan.errored and not is_saved:
+            self._summary("plan", plan.changes)
+            outputs = {
+                o.name: {"sensitive": o.sensitive or o.was_sensitive, "action": _action(o.action)}
+                for o in plan.outputs
+            }
+            if outputs:
+                self._emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
+        self.diagnostics(plan.diagnostics)
+
+    def _change(self, type: str, heading: str, change: Change) -> None:
+        action = _action(change.action)
+        document: dict[str, object] = {"resource": _resource(change.address.instance)}
+        if change.moved_from:
+            document["previous_resource"] = _resource(change.moved_from)
+        if change.action is Action.NO_OP:
+            action = "import" if change.importing else "move"
+        document["action"] = action
+        if change.reason is not Reason.NONE:
+            document["reason"] = _REASONS.get(change.reason, change.reason.value)
+        if change.importing:
+            document["importing"] = {"id": self._secrets.mask(change.importing.id)}
+        if change.generated:
+            document["generated_config"] = change.generated
+        self._emit(type, f"{change.address}: {heading} ({action})", change=document)
+
+    def _summary(self, operation: str, changes: Iterable[Change]) -> None:
+        counts = dict.fromkeys(_VERBS, 0)
+        for change in changes:
+            if change.address.instance.resource.mode is Mode.MANAGED:
+                counts["add"] += change.action is Action.CREATE or change.action.replaces
+                counts["change"] += change.action is Action.UPDATE
+                counts["import"] += change.importing is not None
+                counts["remove"] += change.action.destroys
+                counts["forget"] += change.action is Action.FORGET
+        message = _summary_text(operation, counts)
+        self._emit("change_summary", message, changes={**counts, "operation": operation})
+
+    def result(self, plan: Plan, result: ApplyResult) -> None:
+        self.diagnostics(result.diagnostics)
+        if result.failed:
+            self.lines(result_lines(result, self._secrets))
+            return
+        if plan.options.mode is PlanMode.DESTROY:
+            self._summary("destroy", plan.changes)
+            return
+        if self._arguments.takes("auto-approve"):  # as `refresh` does not
+            self._summary("apply", plan.changes)
+        outputs = {name: _output(output) for name, output in result.outputs.items()}
+        self._emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
+
+
+def _summary_text(operation: str, counts: Mapping[str, int]) -> str:
+    """Wrappers show these messages, and match them, so they are in OpenTofu's words."""
+    if operation == "destroy":
+        return f"Destroy complete! Resources: {counts['remove']} destroyed."
+    listed = ", ".join(
+        f"{counts[name]} {f'to {verb}' if operation == 'plan' else done}"
+        for name, (verb, done) in _VERBS.items()
+        if counts[name] or name not in ("import", "forget")
+    )
+    return f"Plan: {listed}." if operation == "plan" else f"Apply complete! Resources: {listed}."
+
+
+def _output(output: StoredOutput) -> dict[str, object]:
+    document = {"sensitive": output.sensitive, "type": type_to_json(type_of(output.value))}
+    return document if output.sensitive else {**document, "value": to_plain(output.value)}

@@ -1,0 +1,102 @@
+"""A test's report as OpenTofu's stream of JSON."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from msgspec import json
+
+from iac_core.events import Event
+from iac_core.masking.mask import Mask
+from iac_core.moduletest.results import (
+    CleanedUp,
+    Evidence,
+    FileResult,
+    News,
+    SuiteFound,
+    SuiteResult,
+    Verdict,
+)
+from iac_core.plans.model import Plan
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.output.json_printer import JsonPrinter
+from iac_tui.cli.output.test_plain import stopping_text
+from iac_tui.present.test_verdicts import conclusion_line, file_line, leftovers_text, run_line
+from iac_tui.present.text.lines import counted, plain
+
+_COUNTS = {
+    "passed": Verdict.PASS,
+    "failed": Verdict.FAIL,
+    "errored": Verdict.ERROR,
+    "skipped": Verdict.SKIP,
+}
+
+
+class JsonReport(JsonPrinter):
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
+        super().__init__(invocation, secrets)
+        self.inbox: deque[News] = deque()
+
+    def events(self, events: Sequence[Event]) -> None:
+        while self.inbox:
+            match news := self.inbox.popleft():
+                case SuiteFound():
+                    runs = counted(sum(map(len, news.runs.values())), "run block")
+                    found = f"Found {counted(len(news.runs), 'file')} and {runs}"
+                    self._tell("test_abstract", found, news.runs)
+                case FileResult():
+                    self._file(news)
+                case CleanedUp():
+                    self._cleaned_up(news)
+            self.labels = {}
+
+    def stopping(self, *, hard: bool) -> None:
+        self.say(stopping_text(hard=hard))
+
+    def conclude(self, result: SuiteResult) -> None:
+        counts = {name: result.counts[verdict] for name, verdict in _COUNTS.items()}
+        summary = {"status": result.verdict.value, **counts}
+        self._tell("test_summary", plain(conclusion_line(result)), summary)
+
+    def _tell(self, type: str, message: str, content: object, level: str = "info") -> None:
+        self._emit(type, message, level, **{type: content})
+
+    def _file(self, file: FileResult) -> None:
+        self.labels = {"@testfile": file.name}
+        status = {"path": file.name, "status": file.verdict.value}
+        self._tell("test_file", plain(file_line(file)), status)
+        for run in file.runs:
+            self.labels["@testrun"] = run.name
+            status = {"path": file.name, "run": run.name, "status": run.verdict.value}
+            self._tell("test_run", plain(run_line(run)).replace("run ", "", 1), status)
+            if run.evidence:
+                self._evidence(run.evidence)
+            self.diagnostics(run.diagnostics)
+
+    def _evidence(self, evidence: Evidence) -> None:
+        from iac_core.plans.json.plan import plan_json
+        from iac_core.plans.json.state import state_json
+
+        subject, schemas = evidence.subject, evidence.schemas.__getitem__
+        if isinstance(subject, Plan):
+            noun, data = "plan", plan_json(subject, evidence.configuration, schemas)
+        else:
+            noun, data = "state", state_json(subject, schemas)
+        self._tell(f"test_{noun}", f"The {noun} of the run", self._masked(json.decode(data)))
+
+    def _masked(self, part: object) -> object:
+        """The stream ends up in logs, unlike the output of `show -json`."""
+        if isinstance(part, dict):
+            return {self._secrets.mask(key): self._masked(item) for key, item in part.items()}
+        if isinstance(part, list):
+            return [self._masked(item) for item in part]
+        return self._secrets.mask(part) if isinstance(part, str) else part
+
+    def _cleaned_up(self, cleaned: CleanedUp) -> None:
+        self.labels = {"@testfile": cleaned.file, "@testrun": cleaned.run}
+        if cleaned.left:
+            left = [
+                {"instance": str(at.instance)} | ({"deposed_key": at.deposed} if at.deposed else {})
+                for at in cleaned.left
+            ]
+            self._tell("test_cleanup", leftovers_text(cleaned), {"failed_resources": left}, "error")
+        self.diagnostics(cleaned.diagnostics)

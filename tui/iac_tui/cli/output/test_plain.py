@@ -1,0 +1,68 @@
+"""A test's report as lines of text. Each file's part is printed when its runs are over."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from iac_core.events import Event
+from iac_core.masking.mask import Mask
+from iac_core.moduletest.results import CleanedUp, Evidence, FileResult, News, SuiteResult
+from iac_core.plans.model import Plan
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.output.printer import Printer
+from iac_tui.present.test_verdicts import conclusion_line, file_line, leftovers_text, run_line
+from iac_tui.present.text.lines import Role, text_lines
+
+
+def stopping_text(*, hard: bool) -> str:
+    if hard:
+        return "Stopping at once, without cleaning up. Whatever is left will be saved and named."
+    return "Stopping: no run starts, and what has been made is destroyed. Interrupt again to quit."
+
+
+class PlainReport(Printer):
+    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
+        super().__init__(invocation, secrets)
+        self.inbox: deque[News] = deque()
+        """Filled by the engine's thread."""
+
+    def events(self, events: Sequence[Event]) -> None:
+        while self.inbox:
+            self.hear(self.inbox.popleft())
+
+    def hear(self, news: News) -> None:
+        if isinstance(news, FileResult):
+            self._file(news)
+        elif isinstance(news, CleanedUp):
+            self._cleaned_up(news)
+
+    def stopping(self, *, hard: bool) -> None:
+        self.say(stopping_text(hard=hard), Role.WARNING)
+
+    def conclude(self, result: SuiteResult) -> None:
+        self.lines([(), conclusion_line(result)])
+
+    def _file(self, file: FileResult) -> None:
+        self.lines([file_line(file)])
+        for run in file.runs:
+            self.lines([run_line(run)])
+            if run.evidence:
+                self._evidence(run.evidence)
+            self.diagnostics(run.diagnostics)
+            self.lines([()] * bool(run.diagnostics or run.evidence))
+
+    def _evidence(self, evidence: Evidence) -> None:
+        subject = evidence.subject
+        if isinstance(subject, Plan):
+            from iac_tui.present.plan.plain import plan_lines
+            from iac_tui.present.plan.review import Review
+
+            self.lines([(), *plan_lines(Review(subject, self._secrets))])
+            return
+        self.lines([()])
+        self.state(subject, evidence.values_of(subject))
+
+    def _cleaned_up(self, cleaned: CleanedUp) -> None:
+        self.diagnostics(cleaned.diagnostics)
+        if cleaned.left:
+            text = leftovers_text(cleaned) + "".join(f"\n  - {at}" for at in cleaned.left)
+            self.error_lines([(), *text_lines(self._secrets.mask(text), Role.ERROR)])

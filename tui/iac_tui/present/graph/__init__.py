@@ -1,0 +1,1 @@
+"""The dependency graph, folded and drawn as lines."""

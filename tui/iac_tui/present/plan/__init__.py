@@ -1,0 +1,1 @@
+"""A plan as people read it: its tree, details, totals and explanations."""

@@ -1,0 +1,68 @@
+"""What the user is asked to agree to."""
+
+from collections.abc import Iterator
+
+from iac_core.plans.model import Action, Change
+from iac_tui.present.plan.kinds import Kind, kinds_of
+from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.totals import sentence
+from iac_tui.present.plan.wording import dangers, import_source
+from iac_tui.present.text.lines import Line, Role, Span, text_lines
+
+_NAMED = {
+    Kind.DELETE: "Destroyed",
+    Kind.REPLACE: "Destroyed and replaced",
+    Kind.IMPORT: "Imported",
+    Kind.MOVE: "Moved",
+    Kind.FORGET: "Removed from the state, but not destroyed",
+}
+
+
+def confirmation_lines(review: Review) -> list[Line]:
+    lines = [sentence(review.totals)]
+    if warnings := [*_unsettled(review), *warning_lines(review)]:
+        lines += [(), *warnings]
+    for kind, title in _NAMED.items():
+        if kind in review.totals.counts:
+            changes = review.changes or [drift.change for drift in review.drift]
+            named = [_named(review, kind, c) for c in changes if kind in kinds_of(c)]
+            lines += [(), (Span(f"{title} ({len(named):,})", Role.HEADING),), *named]
+    if any(change.generated for change in review.changes):
+        note = f"Generated configuration is written to {review.plan.options.generate_into} first."
+        lines += [(), (Span(note),)]
+    if review.held:
+        lines += [(), (Span(f"Held back ({len(review.held):,})", Role.HEADING),)]
+        lines += [(Span(f"    {review.name(c.address)}", Role.MUTED),) for c in review.held]
+    return lines
+
+
+def warning_lines(review: Review) -> Iterator[Line]:
+    for change in review.changes:
+        if change.action.destroys:
+            for text in dangers(change):
+                yield Span("Warning: ", Role.WARNING), Span(f"{review.name(change.address)} {text}")
+
+
+def _unsettled(review: Review) -> Iterator[Line]:
+    """What a killed apply may have made already, and this one would make a second time."""
+    if not review.plan.diagnostics:
+        return
+    from iac_core.state.journal.recovery import INTERRUPTED, OVERTAKEN
+
+    imported = {review.name(change.address) for change in review.changes if change.importing}
+    for each in review.plan.diagnostics:
+        if each.summary in (INTERRUPTED, OVERTAKEN) and each.address not in imported:
+            first, *others = text_lines(each.detail)
+            yield from ((Span("Warning: ", Role.WARNING), *first), *others)
+
+
+def _named(review: Review, kind: Kind, change: Change) -> Line:
+    note = ""
+    if kind is Kind.IMPORT:
+        note = import_source(review, change)
+    elif kind is Kind.MOVE and change.moved_from:
+        note = f"from {review.name(change.moved_from)}"
+    elif change.action is Action.CREATE_THEN_DELETE:
+        note = "the new one first"
+    line = Span(f"  {kind.symbol} ", kind.role), Span(review.name(change.address))
+    return (*line, Span(f"  {note}", Role.MUTED)) if note else line

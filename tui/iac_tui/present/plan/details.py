@@ -1,0 +1,134 @@
+"""All that there is to say about one item of a review."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from iac_core.diagnostics import Diagnostic
+from iac_core.plans.model import Action, Change, OutputChange
+from iac_core.state.model import CheckResult
+from iac_core.values.marks import mark
+from iac_core.values.model import SENSITIVE
+from iac_tui.present.diagnostics import diagnostic_lines
+from iac_tui.present.diff.view import DEFAULT_VIEW, DiffLine, View
+from iac_tui.present.diff.whole import named_diff, object_diff
+from iac_tui.present.plan.drift import may_only_mirror
+from iac_tui.present.plan.grouping import Row
+from iac_tui.present.plan.kinds import kind_of
+from iac_tui.present.plan.review import Drift, Item, Review
+from iac_tui.present.plan.row_text import row_label, row_note
+from iac_tui.present.plan.wording import drift_fate, fate, remarks
+from iac_tui.present.text.addresses import some_of
+from iac_tui.present.text.hcl_highlighting import code_lines
+from iac_tui.present.text.lines import Line, Role, Span, text_lines
+from iac_tui.present.text.wrapping import line_width, wrap
+
+T = TypeVar("T")
+_LISTED = 200
+
+
+def row_details(review: Review, row: Row, view: View = DEFAULT_VIEW) -> list[DiffLine]:
+    if row.item is None:
+        return listing(row.children, partial(_child_line, review, view.width), view)
+    if not row.children:
+        return item_lines(review, row.item, view)
+    said = Span(f"The same change to {len(row.items):,} instances. This is the first.", Role.MUTED)
+    return prose([(said,)], view) + item_lines(review, row.item, view)
+
+
+def listing(members: Sequence[T], line_of: Callable[[T], Line], view: View) -> list[DiffLine]:
+    """The first members of a group. The tree has them all."""
+    lines = [line_of(member) for member in members[:_LISTED]]
+    if len(members) > _LISTED:
+        lines.append((Span(f"… {len(members) - _LISTED:,} more", Role.MUTED),))
+    return prose(lines, view)
+
+
+def _child_line(review: Review, width: int, row: Row) -> Line:
+    label, note = row_label(review, row)[1:], row_note(review, row)
+    return *label, Span(" " * max(2, width - line_width(label + note)) * bool(note)), *note
+
+
+def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[DiffLine]:
+    match item:
+        case Change():
+            kind, tense = kind_of(item), "would be" if review.is_held(item) else "will be"
+            said = [Span(f"{kind.symbol} {tense} {fate(item)}", kind.role)]
+            if review.is_held(item):
+                used = item.address in review.in_use
+                why = ", since an object that is held back still uses it" if used else ""
+                said.insert(0, Span(f"Held back{why}.", Role.WARNING))
+            head = _remarked(said, remarks(review, item))
+            generated = prose(generated_lines(review, item), view)
+            return [*prose(head, view), *change_diff(review, item, view), *generated]
+        case Drift():
+            said = [Span(f"It {drift_fate(item.change)}", Role.WARNING)]
+            head = _remarked(said, drift_remarks(review, item.change))
+            return [*prose(head, view), *change_diff(review, item.change, view)]
+        case OutputChange():
+            return output_diff(review, item, view)
+        case CheckResult():
+            return prose(check_lines(review, item), view)
+        case Diagnostic():
+            return prose(diagnostic_lines(review.secrets.mask_diagnostic(item)), view)
+
+
+def _remarked(said: list[Span], remarks: Iterable[Span]) -> list[Line]:
+    return [*((span,) for span in said), *((Span("  "), span) for span in remarks), ()]
+
+
+def prose(lines: Iterable[Line], view: View) -> list[DiffLine]:
+    return [DiffLine(part) for line in lines for part in wrap(line, view.width)]
+
+
+def change_diff(review: Review, change: Change, view: View) -> list[DiffLine]:
+    before = change.after if change.action is Action.NO_OP and change.importing else change.before
+    if change.action is Action.FORGET:
+        return object_diff(before, before, review.redaction(change), view)
+    if change.action is Action.NO_OP and not change.importing and view.whole:
+        return []
+    paths = change.replace_paths if change.action.replaces else ()
+    return object_diff(before, change.after, review.redaction(change), view, paths)
+
+
+def generated_lines(review: Review, change: Change) -> list[Line]:
+    if not change.generated:
+        return []
+    code = code_lines(review.secrets.mask(change.generated), indent="  ")
+    return [(), (Span("Generated configuration", Role.HEADING),), *code]
+
+
+def drift_remarks(review: Review, drift: Change) -> list[Span]:
+    said = [Span(f"from {review.name(drift.moved_from)}", Role.STATE)] if drift.moved_from else []
+    if may_only_mirror(drift, review.mirrors):
+        said.append(Span("or by an earlier apply, of objects that it only lists", Role.MUTED))
+    effects = [
+        f"{'this object' if change.address == drift.address else review.name(change.address)} "
+        f"({kind_of(change).word})"
+        for change in review.drift_links.effects.get(drift.address, ())
+    ]
+    return (
+        [*said, Span(f"leads to a change of {some_of(effects)}", Role.MUTED)] if effects else said
+    )
+
+
+def output_diff(review: Review, output: OutputChange, view: View) -> list[DiffLine]:
+    either = output.was_sensitive or output.sensitive
+    created, deleted = output.action is Action.CREATE, output.action is Action.DELETE
+    before = mark(output.before, SENSITIVE * (either if deleted else output.was_sensitive))
+    after = mark(output.after, SENSITIVE * (either if created else output.sensitive))
+    sides = None if created else before, None if deleted else after
+    return named_diff(output.name, *sides, review.redaction(), view)
+
+
+def check_lines(review: Review, check: CheckResult) -> list[Line]:
+    lines: list[Line] = []
+    failed = [item for item in check.objects if item.status in ("fail", "error")]
+    for address, status, messages in [(o.address, o.status, o.messages) for o in failed] or [
+        (check.address, check.status, ())
+    ]:
+        verdict = "failed" if status == "fail" else "could not be checked"
+        lines.append((Span("✗ ", Role.ERROR), Span(f"{review.secrets.mask(address)} {verdict}")))
+        for message in messages:
+            lines += text_lines(review.secrets.mask(message), indent="  ")
+    return lines

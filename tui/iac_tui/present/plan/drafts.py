@@ -1,0 +1,54 @@
+"""What configuration that is not written yet would do."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from iac_core.diagnostics import Diagnostic
+from iac_core.plans.model import Action, Change
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.diff.view import DiffLine, View
+from iac_tui.present.plan.details import item_lines, prose
+from iac_tui.present.plan.items import item_title
+from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.totals import sentence
+from iac_tui.present.text.hcl_highlighting import code_lines
+from iac_tui.present.text.lines import Line, Role, Span, counted
+
+
+def verdict(imports: Sequence[Change], errors: Sequence[Diagnostic]) -> Span:
+    if errors:
+        return Span("Plan FAILED", Role.ERROR)
+    if not imports:
+        return Span("Nothing is imported", Role.WARNING)
+    if any(change.action.destroys for change in imports):
+        return Span("Imported, then DESTROYED and replaced", Role.ERROR)
+    if any(change.action is not Action.NO_OP for change in imports):
+        return Span("Imported, then changed", Role.WARNING)
+    return Span("✓ Imported as it is", Role.SUCCESS)
+
+
+def outcome_lines(
+    review: Review | None, imports: Sequence[Change], errors: Sequence[Diagnostic], view: View
+) -> list[DiffLine]:
+    if errors or review is None:
+        return prose(diagnostics_lines(errors), view)
+    lines: list[DiffLine] = []
+    for change in imports:
+        lines += prose([item_title(review, change)], view)
+        lines += [*item_lines(review, replace(change, generated=""), view), DiffLine(())]
+    return lines + prose([sentence(review.totals)], view)
+
+
+def rename_offer(review: Review, key: str) -> Line:
+    moves = review.renames
+    old, new = map(review.name, next(iter(moves.items())))
+    more = f" and {len(moves) - 1:,} more" if len(moves) > 1 else ""
+    start = Span("Renamed? ", Role.WARNING), Span(key, Role.ACCENT)
+    return *start, Span(f" moves {old} to {new}{more}, instead of destroying")
+
+
+def proof_lines(after: Review, moved: int, text: str) -> list[Line]:
+    proved = f"✓ Planned again: {counted(moved, 'object')} moved, and not destroyed."
+    code = code_lines(after.secrets.mask(text))
+    return [(Span(proved, Role.SUCCESS),), sentence(after.totals), (), *code]

@@ -1,0 +1,110 @@
+"""One plan, made ready to be shown: what is worth listing, and what must be masked."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress
+from iac_core.diagnostics import Diagnostic
+from iac_core.masking.mask import NO_SECRETS, Mask
+from iac_core.plans.model import Action, Change, OutputChange, Plan, Reason
+from iac_core.plans.secrets import has_marks
+from iac_core.state.model import CheckResult
+from iac_core.values.parts import secret_parts
+from iac_tui.present.diff.redaction import Redaction
+from iac_tui.present.plan.drift import DriftLinks, notable_drift
+from iac_tui.present.plan.kinds import Kind, kind_of
+from iac_tui.present.plan.mirrors import Mirrors
+from iac_tui.present.plan.totals import output_changes, totals_of
+from iac_tui.present.text.addresses import address_text
+
+
+class Drift(Struct, frozen=True):
+    """A change that was made outside, not one that is planned."""
+
+    change: Change
+
+
+Item: TypeAlias = Change | OutputChange | Drift | CheckResult | Diagnostic
+
+
+class Review:
+    """`held` are changes of the `whole` plan that the user holds back: listed, but not counted."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        secrets: Mask = NO_SECRETS,
+        held: Sequence[Change] = (),
+        whole: Plan | None = None,
+        in_use: Collection[ObjectAddress] = (),
+    ) -> None:
+        self.plan = plan
+        self.whole = whole or plan
+        self.secrets = secrets
+        self.held = held
+        self.in_use = in_use
+        """The objects whose destruction is held back only because a held object uses them."""
+        self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
+        self.outputs = [output for output in plan.outputs if output_changes(output)]
+        self.mirrors = Mirrors(self.whole)
+        drift = notable_drift(plan)
+        self.drift = [Drift(c) for c in drift if c.action is not Action.NO_OP or not plan.changes]
+        self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
+        self.totals = totals_of(plan, drift)
+        self._held = {id(change) for change in held}
+        self._common_redaction = Redaction(self.secrets)
+
+    def name(self, address: ObjectAddress | InstanceAddress) -> str:
+        return address_text(address, self.secrets)
+
+    def is_held(self, change: Change) -> bool:
+        return id(change) in self._held
+
+    def redaction(self, change: Change | None = None) -> Redaction:
+        if change is None or not has_marks(change):
+            return self._common_redaction
+        return Redaction(self.secrets, secret_parts(change.before, change.after))
+
+    def awaited_reads(self, change: Change) -> list[Change]:
+        """Those put off by `depends_on` that it uses, if it is replaced over an unknown value."""
+        state = self.plan.prior_state
+        stored = state.objects.get(change.address) if state and self._put_off else None
+        if stored is None:
+            return []
+
+        from iac_core.values.keys import is_known, keys_of, part
+
+        if all(is_known(part(change.after, keys_of(path))) for path in change.replace_paths):
+            return []
+        return [self._put_off[block] for block in stored.dependencies if block in self._put_off]
+
+    @cached_property
+    def _put_off(self) -> dict[str, Change]:
+        reads = (c for c in self.changes if c.reason is Reason.DEPENDENCY_PENDING and c.causes)
+        return {str(read.address.instance.config): read for read in reads}
+
+    @cached_property
+    def drift_links(self) -> DriftLinks:
+        return DriftLinks(self.plan, self.changes, (each.change for each in self.drift))
+
+    @cached_property
+    def renames(self) -> dict[InstanceAddress, InstanceAddress]:
+        """Objects that are destroyed, each with a new one that looks just the same."""
+        if not {Kind.DELETE, Kind.CREATE} <= self.totals.counts.keys():
+            return {}
+
+        from iac_core.plans.rename_detection import likely_renames
+
+        return likely_renames(self.changes)
+
+    @cached_property
+    def consequences(self) -> dict[InstanceAddress, list[Change]]:
+        """The replacements that each change triggers, and the reads that wait for it."""
+        found: dict[InstanceAddress, list[Change]] = {}
+        for change in self.changes:
+            for cause in change.causes:
+                found.setdefault(cause, []).append(change)
+        return found

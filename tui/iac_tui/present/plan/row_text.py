@@ -1,0 +1,78 @@
+"""The label of a row in the tree of changes, and the note beside it."""
+
+from msgspec.structs import replace
+
+from iac_core.diagnostics import Diagnostic
+from iac_core.plans.model import Action, Change, Reason
+from iac_core.state.model import CheckResult
+from iac_tui.present.plan.grouping import Row
+from iac_tui.present.plan.items import item_kind, item_title
+from iac_tui.present.plan.kinds import Kind, kinds_of
+from iac_tui.present.plan.review import Drift, Item, Review
+from iac_tui.present.plan.totals import Totals, badges, count_kinds
+from iac_tui.present.text.lines import Line, Role, Span, plain
+
+_NOT_IN_CODE = (Reason.NO_RESOURCE, Reason.NO_MODULE, Reason.NO_MOVE_TARGET)
+_DRIFTED = {Action.DELETE: "deleted", Action.NO_OP: "moved"}
+_SELF_EVIDENT = ((Kind.CREATE,), (Kind.UPDATE,))
+
+
+def row_label(review: Review, row: Row) -> Line:
+    indent = Span("  " * row.depth)
+    fold = Span("▾ " if row.is_open else "▸ ", Role.MUTED)
+    if row.item is None:
+        return indent, fold, Span(row.title, Role.HEADING)
+    name = _instances(review, row) if row.children else plain(item_title(review, row.item))
+    held = isinstance(row.item, Change) and review.is_held(row.item)
+    # Under its module's row, an instance of the module is told by its key alone.
+    name = name.removeprefix(row.prefix[:-1]).removeprefix(".")
+    text = Span(name, Role.MUTED if held else Role.PLAIN)
+    return indent, _symbol(row.item), text
+
+
+def _symbol(item: Item) -> Span:
+    if isinstance(item, Drift) or (isinstance(item, Diagnostic) and not item.is_error):
+        return Span("! ", Role.WARNING)
+    if isinstance(item, (Diagnostic, CheckResult)):
+        return Span("✗ ", Role.ERROR)
+    kind = item_kind(item)
+    return Span(f"{kind.symbol} ", kind.role)
+
+
+def _instances(review: Review, row: Row) -> str:
+    first, last = row.changes[0].address.instance, row.changes[-1].address.instance
+    if first.module != last.module:
+        return str(first.config)
+    block = review.name(replace(first, key=None))
+    start, end = first.key, last.key
+    if isinstance(start, int) and isinstance(end, int) and end - start + 1 == len(row.changes):
+        return f"{block}[{start}..{end}]"
+    return f"{block}[…]"
+
+
+def row_note(review: Review, row: Row) -> Line:
+    if row.item is None:
+        if not row.changes:
+            return (Span(f"{len(row.items):,}", Role.MUTED),)
+        counted = (change for change in row.changes if not review.is_held(change))
+        return badges(Totals(count_kinds(counted) if review.held else row.counts))
+    if isinstance(row.item, Drift):
+        return (Span(_DRIFTED.get(row.item.change.action, "changed"), Role.WARNING),)
+    note = _word(review, row.item) if isinstance(row.item, Change) else ()
+    if not row.children:
+        return note
+    count = Span(f"×{len(row.items):,} {'▾' if row.is_open else '▸'}", Role.MUTED)
+    return (*note, Span(" "), count) if note else (count,)
+
+
+def _word(review: Review, change: Change) -> Line:
+    kinds = kinds_of(change)
+    if review.is_held(change):
+        return (Span("held back", Role.WARNING),)
+    if change.was_protected:
+        return (Span("was protected", Role.ERROR),)
+    if kinds == (Kind.DELETE,) and change.reason in _NOT_IN_CODE:
+        return (Span("not in code", Role.DELETE),)
+    if kinds in _SELF_EVIDENT:
+        return ()
+    return (Span(", ".join(kind.word for kind in kinds), kinds[0].role),)

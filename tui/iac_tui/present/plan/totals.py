@@ -1,0 +1,77 @@
+"""How many changes there are of each kind."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import Struct
+
+from iac_core.plans.model import Action, Change, OutputChange, Plan, PlanMode
+from iac_tui.present.plan.kinds import Kind, kinds_of
+from iac_tui.present.text.lines import Line, Role, Span, counted, separated
+
+
+class Totals(Struct, frozen=True):
+    counts: Mapping[Kind, int]
+    """In the order of `Kind`, and without the kinds of which there are none."""
+    outputs: int = 0
+    drift: int = 0
+    errored: bool = False
+    refresh_only: bool = False
+
+    @property
+    def destroys(self) -> bool:
+        return Kind.DELETE in self.counts or Kind.REPLACE in self.counts
+
+
+def output_changes(output: OutputChange) -> bool:
+    return output.action is not Action.NO_OP or output.was_sensitive != output.sensitive
+
+
+def count_kinds(changes: Iterable[Change]) -> dict[Kind, int]:
+    counts: Counter[Kind] = Counter()
+    for kinds, count in Counter(map(kinds_of, changes)).items():
+        counts.update(dict.fromkeys(kinds, count))
+    return {kind: counts[kind] for kind in Kind if kind in counts and kind is not Kind.NO_OP}
+
+
+def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
+    moved = [change for change in drift if change.action is Action.NO_OP]
+    return Totals(
+        count_kinds(plan.changes or moved),
+        sum(map(output_changes, plan.outputs)),
+        len(drift) - len(moved),
+        plan.errored,
+        plan.options.mode is PlanMode.REFRESH_ONLY,
+    )
+
+
+def badges(totals: Totals, gap: str = "  ") -> Line:
+    """Such as `±1  -1  ~2  +3`. A count with a word always stands well clear of the one before."""
+    spans = [Span(f"{kind.symbol}{count:,}", kind.role) for kind, count in totals.counts.items()]
+    line = separated(spans, gap)
+    if totals.outputs:
+        line += Span("  "), Span(counted(totals.outputs, "output"), Role.MUTED)
+    if totals.drift:
+        line += Span("  "), Span(f"{totals.drift:,} drifted", Role.WARNING)
+    return line if spans else line[1:]
+
+
+def sentence(totals: Totals) -> Line:
+    spans = [Span(_phrase(kind, count), kind.role) for kind, count in totals.counts.items()]
+    if totals.outputs and not totals.errored:
+        spans.append(Span(f"{counted(totals.outputs, 'output')} to change", Role.MUTED))
+    if totals.drift and totals.refresh_only:
+        spans.append(Span(f"{counted(totals.drift, 'outside change')} to record", Role.STATE))
+    listed = (*separated(spans, ", "), Span("."))
+    if totals.errored:
+        failed = Span("Plan FAILED", Role.ERROR)
+        return (failed, Span(". Before the error: "), *listed) if spans else (failed, Span("."))
+    return (
+        (Span("Plan: ", Role.HEADING), *listed) if spans else (Span("No changes.", Role.SUCCESS),)
+    )
+
+
+def _phrase(kind: Kind, count: int) -> str:
+    if kind is Kind.STATE_ONLY:
+        return f"{count:,} to change in sensitivity only"
+    return f"{count:,} to {kind.word}"

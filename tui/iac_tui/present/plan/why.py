@@ -1,0 +1,106 @@
+"""An explanation as lines: back from a change to its causes, and forward to what it leads to."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from iac_core.addresses.resources import ConfigAddress, ObjectAddress
+from iac_core.diagnostics import Range
+from iac_core.explain.model import Cause, Explanation, Link, Subject, Trail
+from iac_core.masking.mask import Mask
+from iac_core.plans.model import Change, OutputChange
+from iac_tui.present.text.addresses import address_text
+from iac_tui.present.text.fitting import spread
+from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.present.text.wrapping import line_width, wrap
+
+_NO_RECORD = "No whole apply from this folder left this state, so edits can only be guessed at."
+
+
+class WhyLine(Struct, frozen=True):
+    line: Line
+    range: Range | None = None
+
+
+def subject_of(item: Change | OutputChange) -> Subject:
+    return item.address if isinstance(item, Change) else f"output.{item.name}"
+
+
+def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[WhyLine]:
+    """With a width, lines are wrapped to it and their places stand at its edge."""
+    by_cause: dict[Cause, list[Trail]] = {}
+    for trail in explanation.trails:
+        by_cause.setdefault(trail.cause, []).append(trail)
+    lines: list[WhyLine] = []
+    for cause, trails in by_cause.items():
+        *_, root = trails[0]
+        lines += _fitted(_heading(cause, secrets), width, root.range, shown=False)
+        for link, lead_in, repeats in _steps(trails):
+            label = secrets.mask(link.label.removeprefix(f"{explanation.address}."))
+            note = Span(f" {secrets.mask(link.note)}" * bool(link.note), Role.MUTED)
+            step = (
+                Span(lead_in, Role.MUTED),
+                Span(label),
+                note,
+                Span(", as above" * repeats, Role.MUTED),
+            )
+            lines += _fitted(step, width, link.range)
+    if not lines:
+        lines = _fitted(
+            (Span(f"{explanation.attribute or 'This'} does not change.", Role.MUTED),), width
+        )
+    for line in _consequences(explanation, secrets):
+        lines += _fitted(line, width)
+    if not explanation.on_record and not all(cause.certain for cause in by_cause):
+        lines += _fitted((Span(_NO_RECORD, Role.MUTED),), width)
+    return lines
+
+
+def _heading(cause: Cause, secrets: Mask) -> Line:
+    because = Span("Because ") if cause.certain else Span("Probably because ", Role.WARNING)
+    statement = Span(secrets.mask(cause.statement), Role.HEADING)
+    return because, statement, Span(f"  ({cause.kind.value})", Role.MUTED)
+
+
+def _steps(trails: list[Trail]) -> Iterator[tuple[Link, str, bool]]:
+    """Each link, what stands before it, and whether the rest of its way has been told already."""
+    told: set[Link] = set()
+    for trail in trails:
+        for link in trail:
+            repeats = link in told and link.rest is not None
+            yield link, "  " if link is trail.first else "  ← ", repeats
+            if repeats:
+                break
+            told.add(link)
+
+
+def _consequences(explanation: Explanation, secrets: Mask) -> Iterator[Line]:
+    blocks: dict[ConfigAddress, list[ObjectAddress]] = {}
+    outputs: list[str] = []
+    for address in explanation.leads_to:
+        if isinstance(address, str):
+            outputs.append(address)
+        else:
+            blocks.setdefault(address.instance.config, []).append(address)
+    if explanation.leads_to:
+        yield (Span("Leads to"),)
+    for block, (first, *others) in blocks.items():
+        name = str(block) if others else address_text(first, secrets)
+        count = f" ×{len(others) + 1:,}" if others else ""
+        yield Span("  → ", Role.MUTED), Span(name), Span(count, Role.MUTED)
+    for name in sorted(outputs):
+        yield Span("  → ", Role.MUTED), Span(name)
+
+
+def _fitted(
+    line: Line, width: int, range: Range | None = None, *, shown: bool = True
+) -> list[WhyLine]:
+    place: Line = (Span(f"  {range}", Role.MUTED),) if range and shown else ()
+    *rows, last = wrap(line, width, indent=4)
+    if not width or not place:
+        rows.append((*last, *place))
+    elif line_width(last) + line_width(place) < width:
+        rows.append(spread(last, place, width))
+    else:
+        rows += [last, spread((), place, width)]
+    return [WhyLine(row, range) for row in rows]

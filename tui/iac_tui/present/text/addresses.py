@@ -1,0 +1,43 @@
+"""Addresses and paths as people may see them."""
+
+from collections.abc import Sequence
+
+from iac_core.addresses.resources import InstanceAddress, Key, ModuleAddress, ObjectAddress
+from iac_core.masking.mask import Mask
+from iac_core.values.paths import Index, Path, Step, path_text, step_key
+from iac_tui.present.diff.redaction import Redaction
+
+
+def address_text(address: ObjectAddress | InstanceAddress, secrets: Mask) -> str:
+    """Only keys are masked. Names are in the code, and people must see what they destroy."""
+    text = str(address)
+    if '"' not in text or not secrets.holds(text):
+        return text
+
+    def masked(key: Key) -> Key:
+        return secrets.mask(key) if isinstance(key, str) else key
+
+    whole = address if isinstance(address, ObjectAddress) else ObjectAddress(address)
+    instance = whole.instance
+    module = ModuleAddress(tuple((name, masked(key)) for name, key in instance.module.steps))
+    instance = InstanceAddress(module, instance.resource, masked(instance.key))
+    return str(ObjectAddress(instance, whole.deposed))
+
+
+def path_name(path: Path, redaction: Redaction) -> str:
+    def masked(step: Step) -> Step:
+        key = step_key(step)
+        if not isinstance(key, str):
+            return step
+        shown = redaction.mask(key)
+        return step if shown == key else Index(shown)
+
+    return path_text((*path[:1], *map(masked, path[1:]))) or "the whole object"
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """A list for a sentence, where the rest can be found close by."""
+    rest = len(names) - most
+    if rest < 2:
+        return ", ".join(names)
+    return f"{', '.join(names[:most])} and {rest:,} more"

@@ -1,0 +1,63 @@
+"""Makes a line exactly as wide as its place."""
+
+import re
+
+from iac_tui.present.text.lines import Line, Span, cells
+from iac_tui.present.text.wrapping import line_width
+
+_MODULE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]\.')
+_LEAST_AFTER_KEY = 12
+
+
+def clip(line: Line, width: int) -> Line:
+    """Shortens the longest spans in the middle, since both ends of an address tell most."""
+    spans = list(line)
+    excess = line_width(line) - max(width, 0)
+    while excess > 0:
+        longest = max(range(len(spans)), key=lambda i: cells(spans[i].text))
+        span, size = spans[longest], cells(spans[longest].text)
+        spans[longest] = Span(_elided(span.text, size - excess), span.role)
+        excess -= size - cells(spans[longest].text)
+    return tuple(spans)
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    """`left` at one edge and `right` at the other. `left` gives way, down to half the width."""
+    right = clip(right, max(width // 2, width - line_width(left) - 1))
+    room = width - line_width(right)
+    left = clip(left, room - bool(right))
+    return (*left, Span(" " * (room - line_width(left))), *right)
+
+
+def last_steps(address: str, width: int) -> str:
+    """As many whole steps from the end of an address as fit, and always its type and name."""
+    starts = [dot.end() for dot in re.finditer(r'"(?:[^"\\]|\\.)*"|\.', address) if dot[0] == "."]
+    choices = [address, *(f"…{address[start:]}" for start in starts[:-1])]
+    fitting = (text for text in choices if cells(text) <= width)
+    return next(fitting, choices[-1].removeprefix("…"))
+
+
+def _elided(text: str, width: int) -> str:
+    """A module's key is kept if it can be, since it may be all that tells two rows apart."""
+    if width < 1:
+        return ""
+    key = _MODULE_KEY.search(text)
+    if key is None or cells(key[0]) + _LEAST_AFTER_KEY > width:
+        head = _start(text, (width - 1) // 3)
+        return f"{head}…{_end(text, width - 1 - cells(head))}"
+    before, after = text[: key.start()], text[key.end() :]
+    room = width - cells(key[0])
+    lead = before and f"…{_end(before, max(0, room - cells(after) - 1))}"
+    room -= cells(lead)
+    return lead + key[0] + (after if cells(after) <= room else _elided(after, room))
+
+
+def _end(text: str, width: int) -> str:
+    return _start(text[::-1], width)[::-1]
+
+
+def _start(text: str, width: int) -> str:
+    text = text[:width]
+    while cells(text) > width:
+        text = text[:-1]
+    return text

@@ -1,0 +1,61 @@
+"""Fitting lines to a width."""
+
+from iac_tui.present.text.lines import Line, Role, Span, cells, plain
+
+_LONGEST_PHRASE = 32
+
+
+def line_width(line: Line) -> int:
+    return sum([cells(span.text) for span in line])
+
+
+def wrap(line: Line, width: int, indent: int | None = None) -> list[Line]:
+    """Breaks between words and phrases where it can, and drops nothing.
+
+    Later lines are indented, by default to stand clear of the first one's label or margin.
+    """
+    if not width or line_width(line) <= width:
+        return [line]
+    text, width = "".join(map(_glued, line)), max(width, 4)
+    indent = min(_margin(line) if indent is None else indent, width // 2)
+    lines: list[list[Span]] = [[]]
+    at, end = 0, _line_end(text, 0, width, width - indent)
+    for span in line:
+        start, stop = at, at + len(span.text)
+        while at < stop:
+            if at == end:
+                lines.append([Span(" " * indent)])
+                end = _line_end(text, at, width - indent, width - indent)
+            until = min(end, stop)
+            lines[-1].append(Span(span.text[at - start : until - start], span.role))
+            at = until
+    return [tuple(spans) for spans in lines]
+
+
+def _glued(span: Span) -> str:
+    """A short styled span is a phrase, and a sign between spaces belongs to what follows it."""
+    text = span.text
+    if span.role is Role.PLAIN or len(text) > _LONGEST_PHRASE:
+        return text
+    phrase = text.lstrip() if text.startswith(" ") and text.strip() != "=" else text.strip()
+    return text.replace(phrase, phrase.replace(" ", "_"))
+
+
+def _margin(line: Line) -> int:
+    first, text = line[0], plain(line)
+    if len(line) > 1 and first.role is not Role.PLAIN and first.text.endswith(" "):
+        return cells(first.text)
+    return len(text) - len(text.lstrip())
+
+
+def _line_end(text: str, start: int, room: int, next_room: int) -> int:
+    end = min(start + room, len(text))
+    while (excess := cells(text[start:end]) - room) > 0:
+        end -= (excess + 1) // 2
+    if end == len(text):
+        return end
+    cut = text.rfind(" ", start, end) + 1
+    if not text[start:cut].strip():
+        return end
+    word = text[cut : cut + next_room + 1].partition(" ")[0]
+    return cut if cut - start > (end - start) // 2 or cells(word) <= next_room else end

@@ -1,0 +1,64 @@
+"""What the user has decided about the next plan."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
+from iac_core.plans.model import Change, PlanMode, PlanOptions
+from iac_core.plans.results import ApplyResult
+from iac_tui.session.names import free_name
+
+
+class Choices(Struct, frozen=True):
+    options: PlanOptions
+    holds: Mapping[ObjectAddress, Change] = {}
+    overlay: Mapping[str, str] = {}
+    """Files that exist only in memory: import blocks whose ids are secrets."""
+
+    def holding(self, changes: Iterable[Change]) -> "Choices":
+        return replace(self, holds={**self.holds, **{c.address: c for c in changes}})
+
+    def releasing(self, changes: Iterable[Change]) -> "Choices":
+        released = {change.address for change in changes}
+        return replace(self, holds={a: c for a, c in self.holds.items() if a not in released})
+
+    def toggling_replacement(self, addresses: Iterable[InstanceAddress]) -> "Choices":
+        marked, given = dict.fromkeys(self.options.replace), dict.fromkeys(addresses)
+        if given.keys() <= marked.keys():
+            return self._replacing(address for address in marked if address not in given)
+        return self._replacing(marked | given)
+
+    def in_mode(self, mode: PlanMode) -> "Choices":
+        same = mode is self.options.mode
+        return Choices(replace(self.options, mode=mode), self.holds if same else {}, self.overlay)
+
+    def after(self, result: ApplyResult) -> "Choices":
+        """What still stands after an apply: holds and marks outlast only a failure."""
+        created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
+        unimported = self.overlay if result.failed or self.holds else {}
+        left = self._replacing(a for a in self.options.replace if a not in created)
+        return Choices(
+            replace(left.options, generate_into=""), self.holds if result.failed else {}, unimported
+        )
+
+    def whole(self, folder: Path) -> PlanOptions:
+        """The options of the plan with nothing held back."""
+        options = self.options
+        if options.mode is not PlanMode.NORMAL:
+            refresh = options.refresh or options.mode is PlanMode.REFRESH_ONLY
+            return replace(options, refresh=refresh, replace=(), generate_into="")
+        name = options.generate_into or free_name(folder, "generated", ".tf")
+        return replace(options, generate_into=name)
+
+    def held_back(self, folder: Path) -> PlanOptions:
+        """Both ends of a move are excluded together."""
+        options = self.whole(folder)
+        ends = (end for c in self.holds.values() for end in (c.address.instance, c.moved_from))
+        held = (Target(end.module, end.resource, end.key) for end in ends if end)
+        return replace(options, excludes=(*options.excludes, *held))
+
+    def _replacing(self, addresses: Iterable[InstanceAddress]) -> "Choices":
+        return replace(self, options=replace(self.options, replace=tuple(addresses)))

@@ -1,0 +1,59 @@
+"""What a session leaves on the terminal, and its exit code."""
+
+from iac_tui.present.console import outputs_text
+from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.results import missing_lines, result_title, undone_lines
+from iac_tui.present.text.lines import Line, Role, Span, text_lines
+from iac_tui.session import stages
+from iac_tui.session.session import Session
+
+
+def exit_code(session: Session) -> int:
+    """A failed apply is made good only by another, or by a plan that finds nothing left to do."""
+    stage, last = session.stage, session.last_apply
+    if isinstance(stage, stages.Reviewing) and (stage.problems or stage.review.plan.errored):
+        return 1
+    if isinstance(stage, stages.Reviewing) and stage.review.plan.is_empty:
+        return 0
+    if isinstance(stage, stages.Failed | stages.Locked | stages.Uninitialised | stages.Asking):
+        return 1
+    if last is not None:
+        return int(isinstance(last, stages.Failed) or last.result.failed)
+    unfinished = isinstance(stage, stages.Applying | stages.Empty | stages.Planning)
+    return int(
+        session.launch.must_apply
+        or (unfinished and session.launch.command not in ("open", "console"))
+    )
+
+
+def parting_lines(session: Session) -> list[Line]:
+    """The screen is wiped on exit, so what matters afterwards is printed again."""
+    stage, last = session.stage, session.last_apply
+    lines = [] if last is None else ending_lines(last)
+    if isinstance(stage, stages.Failed) and stage is not last:
+        lines += ending_lines(stage)
+    elif isinstance(stage, stages.Locked | stages.Uninitialised):
+        lines += diagnostics_lines(stage.diagnostics)
+    elif isinstance(stage, stages.Reviewing) and stage.problems:
+        lines += ending_lines(stages.Failed("Plan", stage.problems))
+    elif last is None and session.launch.must_apply and exit_code(session):
+        lines.append((Span("Nothing was applied.", Role.WARNING),))
+    return lines
+
+
+def ending_lines(ending: stages.Applied | stages.Failed) -> list[Line]:
+    """A pane is read from its top, so what is worst comes first."""
+    if isinstance(ending, stages.Failed):
+        title = (Span(f"{ending.run} FAILED", Role.ERROR),)
+        return [title, (), *diagnostics_lines(ending.diagnostics)]
+    result, secrets = ending.result, ending.review.secrets
+    lines = [result_title(result), *missing_lines(result, secrets)]
+    if errors := [each for each in result.diagnostics if each.is_error]:
+        lines += [(), *diagnostics_lines(errors)]
+    lines += undone_lines(result, secrets)
+    if warnings := [each for each in result.diagnostics if not each.is_error]:
+        lines += [(), *diagnostics_lines(warnings)]
+    if result.outputs:
+        outputs = text_lines(outputs_text(result.outputs, secrets), indent="  ")
+        lines += [(), (Span("Outputs", Role.HEADING),), *outputs]
+    return lines

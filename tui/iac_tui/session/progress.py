@@ -1,0 +1,64 @@
+"""All that the engine has said about the latest run."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from iac_core.diagnostics import Diagnostic
+from iac_core.events import (
+    Diagnosed,
+    Event,
+    GraphBuilt,
+    Phase,
+    PhaseFinished,
+    PhaseStarted,
+    Progressed,
+)
+from iac_tui.session.walk import Walk
+
+
+class PhaseTime(Struct, frozen=True):
+    started: float
+    ended: float | None = None
+    failed: bool = False
+
+
+class Progress:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.clock = clock
+        self.phases: dict[Phase, PhaseTime] = {}
+        self.walk: Walk | None = None
+        self.tasks: dict[str, Progressed] = {}
+        self.diagnostics: list[Diagnostic] = []
+
+    def begin(self, phase: Phase) -> None:
+        """Forgets this phase and those that come after it."""
+        phases = list(Phase)
+        for later in phases[phases.index(phase) :]:
+            self.phases.pop(later, None)
+        self.tasks = {}
+        self.diagnostics = []
+        self.walk = None
+
+    def take(self, events: Iterable[Event]) -> None:
+        for event in events:
+            match event:
+                case PhaseStarted():
+                    self.phases[event.phase] = PhaseTime(event.at)
+                case PhaseFinished():
+                    started = self.phases[event.phase].started
+                    self.phases[event.phase] = PhaseTime(started, event.at, event.failed)
+                case GraphBuilt():
+                    self.walk = Walk(event)
+                case Progressed():
+                    self.tasks[event.task] = event
+                case Diagnosed():
+                    self.diagnostics.append(event.diagnostic)
+                case _ if self.walk is not None:
+                    self.walk.take(event)
+
+    def seconds(self, phase: Phase) -> float:
+        time = self.phases.get(phase)
+        if time is None:
+            return 0.0
+        return max(0.0, (self.clock() if time.ended is None else time.ended) - time.started)
