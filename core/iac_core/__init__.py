@@ -1,4 +1,4 @@
-"""An engine for the OpenTofu language. Programs use it through `iac_core.engine`."""
+"""An engine for the OpenTofu language. Programs use it through `iac_core.api`."""
 
 VERSION = "0.1.0"
 LANGUAGE_VERSION = "1.11.5"

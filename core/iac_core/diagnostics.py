@@ -18,6 +18,13 @@ class Source:
         self.name = name
         self.text = text
 
+    def __eq__(self, other: object) -> bool:
+        """A file that is read twice gives the same diagnostics, which are then reported once."""
+        return isinstance(other, Source) and (self.name, self.text) == (other.name, other.text)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
@@ -53,6 +60,24 @@ class Severity(Enum):
     WARNING = "warning"
 
 
+class Code(Enum):
+    """What a program may act on. The words of a diagnostic are for people, and may change."""
+
+    GENERAL = ""
+    """There is nothing to do but to show the diagnostic."""
+    NOT_INITIALISED = "not-initialised"
+    NO_CONFIGURATION = "no-configuration"
+    MISSING_VARIABLE = "missing-variable"
+    STATE_LOCKED = "state-locked"
+    STALE_PLAN = "stale-plan"
+    DEPRECATED = "deprecated"
+    """A module's variable or output is deprecated. `-deprecation` filters these."""
+    NO_IMPORT_TARGET = "no-import-target"
+    INTERRUPTED = "interrupted"
+    """An earlier run was killed during an operation on the diagnostic's address."""
+    JOURNAL_NOT_FOLDED = "journal-not-folded"
+
+
 class Diagnostic(Struct, frozen=True):
     """A fixed summary, a detail that gives the remedy, and where to look."""
 
@@ -68,6 +93,7 @@ class Diagnostic(Struct, frozen=True):
     """Other places that take part, such as the steps of a cycle."""
     sensitive_detail: str = ""
     """Takes the place of `detail` if the user asks. It is never masked, and never stored."""
+    code: Code = Code.GENERAL
 
     @property
     def is_error(self) -> bool:
@@ -82,9 +108,11 @@ class DiagnosticError(Exception):
         self.diagnostics = diagnostics
 
 
-def error(summary: str, detail: str = "", range: Range | None = None) -> DiagnosticError:
-    """An error to raise."""
-    return DiagnosticError(Diagnostic(Severity.ERROR, summary, detail, range))
+def error(
+    summary: str, detail: str = "", range: Range | None = None, code: Code = Code.GENERAL
+) -> DiagnosticError:
+    """Makes an error to raise."""
+    return DiagnosticError(Diagnostic(Severity.ERROR, summary, detail, range, code=code))
 
 
 class Diagnostics:
@@ -104,14 +132,24 @@ class Diagnostics:
             self.add(diagnostic)
 
     def error(
-        self, summary: str, detail: str = "", range: Range | None = None, address: str = ""
+        self,
+        summary: str,
+        detail: str = "",
+        range: Range | None = None,
+        address: str = "",
+        code: Code = Code.GENERAL,
     ) -> None:
-        self.add(Diagnostic(Severity.ERROR, summary, detail, range, address))
+        self.add(Diagnostic(Severity.ERROR, summary, detail, range, address, code=code))
 
     def warning(
-        self, summary: str, detail: str = "", range: Range | None = None, address: str = ""
+        self,
+        summary: str,
+        detail: str = "",
+        range: Range | None = None,
+        address: str = "",
+        code: Code = Code.GENERAL,
     ) -> None:
-        self.add(Diagnostic(Severity.WARNING, summary, detail, range, address))
+        self.add(Diagnostic(Severity.WARNING, summary, detail, range, address, code=code))
 
     def raise_errors(self) -> None:
         """Raises everything collected, if any of it is an error."""

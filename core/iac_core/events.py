@@ -21,6 +21,21 @@ class Phase(Enum):
     APPLY = "apply"
 
 
+class RunStarted(Struct, frozen=True):
+    """The run has its turn. It is sent again if the run has to start over."""
+
+    workspace: str
+
+
+class BackendOpened(Struct, frozen=True):
+    type: str
+
+
+class ModulesLoaded(Struct, frozen=True):
+    folders: tuple[str, ...]
+    """The directory of each module, from the root module's."""
+
+
 class PhaseStarted(Struct, frozen=True):
     phase: Phase
     at: float
@@ -148,7 +163,10 @@ class Diagnosed(Struct, frozen=True):
 
 
 Event: TypeAlias = (
-    PhaseStarted
+    RunStarted
+    | BackendOpened
+    | ModulesLoaded
+    | PhaseStarted
     | PhaseFinished
     | GraphBuilt
     | NodeChanged
@@ -159,3 +177,11 @@ Event: TypeAlias = (
     | Diagnosed
 )
 Sink: TypeAlias = Callable[[Event], None]
+
+
+class RunEvent(Struct, frozen=True, gc=False):
+    """An event, with the name of the root and the id of the run that it comes from."""
+
+    root: str
+    run: int
+    event: Event

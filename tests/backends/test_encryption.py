@@ -80,7 +80,7 @@ def test_a_fallback_changes_the_key_even_if_nothing_else_changes(folder):
 
 
 @pytest.mark.parametrize(
-    ("written", "read", "complaint"),
+    ("written", "read", "message"),
     [
         (BASIC, "", "is encrypted"),
         ("", BASIC, "not encrypted"),
@@ -88,9 +88,9 @@ def test_a_fallback_changes_the_key_even_if_nothing_else_changes(folder):
     ],
     ids=["no key", "no fallback", "wrong key"],
 )
-def test_a_state_that_the_settings_do_not_fit_is_refused(folder, written, read, provider_error):
+def test_a_state_that_the_settings_do_not_fit_is_refused(folder, written, read, message):
     add(folder.configure(written).store(), "t.a")
-    with pytest.raises(DiagnosticError, match=provider_error):
+    with pytest.raises(DiagnosticError, match=message):
         folder.configure(read).store().read()
 
 
@@ -121,7 +121,7 @@ def test_remote_state_uses_the_method_for_its_name_or_else_the_default(folder):
 
 
 @pytest.mark.parametrize(
-    ("parts", "complaint"),
+    ("parts", "message"),
     [
         (['key_provider "aws_kms" "k" {}'], '"aws_kms"'),
         (['method "external" "m" {}'], '"external"'),
@@ -138,8 +138,8 @@ def test_remote_state_uses_the_method_for_its_name_or_else_the_default(folder):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_mistake_is_refused_without_quoting_the_passphrase(folder, parts, provider_error):
-    with pytest.raises(DiagnosticError, match=provider_error) as refusal:
+def test_a_mistake_is_refused_without_quoting_the_passphrase(folder, parts, message):
+    with pytest.raises(DiagnosticError, match=message) as refusal:
         folder.configure(encryption(*parts)).open()
     assert "backend.tf:" in str(refusal.value) and PASSPHRASE not in str(refusal.value)
     assert not any(diagnostic.range for diagnostic in refusal.value.diagnostics)

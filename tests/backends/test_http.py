@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from iac_core.backends.http.storage import HttpStateClient
-from iac_core.backends.options import Options
+from iac_core.config.options import Options
 from iac_core.diagnostics import DiagnosticError
 from tests.support.servers import Handler, Server
 from tests.support.state_server import state_server

@@ -95,4 +95,4 @@ def test_settings_that_name_no_state_are_refused_without_quoting_them(tmp_path, 
 def test_loading_a_repository_imports_no_client_and_no_engine():
     code = "import sys, iac_core.repository.loading; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"boto3", "botocore", "psycopg", "grpc", "iac_core.engine"} & set(modules)
+    assert not {"boto3", "botocore", "psycopg", "grpc", "iac_core.operations"} & set(modules)

@@ -58,20 +58,20 @@ def test_a_linked_state_stays_a_link_and_a_hard_link_keeps_its_content(folder, t
 
 
 @pytest.mark.parametrize(
-    ("damage", "complaint"),
+    ("damage", "message"),
     [
         (lambda data: data[:50], "damaged"),
         (lambda data: b"", "empty"),
         (lambda data: data.replace(b'"version":4', b'"version":5'), "too new"),
     ],
 )
-def test_a_bad_state_is_refused_and_left_untouched(folder, damage, provider_error):
+def test_a_bad_state_is_refused_and_left_untouched(folder, damage, message):
     add(folder.store(), "t.a"), add(folder.store(), "t.b")
     path = folder.path / "terraform.tfstate"
     path.write_bytes(damage(path.read_bytes()))
     before = files(folder)
     with (
-        pytest.raises(DiagnosticError, match=provider_error),
+        pytest.raises(DiagnosticError, match=message),
         (store := folder.store()).locked("apply"),
     ):
         store.write(state_of("t.c"))
@@ -122,12 +122,12 @@ def test_state_out_leaves_the_state_that_was_read(folder):
 
 
 @pytest.mark.parametrize(
-    ("change", "complaint"),
+    ("change", "message"),
     [({"lineage": "elm"}, "elm"), ({"serial": 0}, "newer"), ({"objects": {}}, "same serial")],
 )
-def test_a_push_that_could_lose_something_needs_force(folder, change, provider_error):
+def test_a_push_that_could_lose_something_needs_force(folder, change, message):
     pushed = replace(add(store := folder.store(), "t.a"), **change)
-    with pytest.raises(DiagnosticError, match=provider_error):
+    with pytest.raises(DiagnosticError, match=message):
         store.push(pushed)
     store.push(pushed, force=True)
     assert (store.read().lineage, store.read().objects) == (pushed.lineage, pushed.objects)

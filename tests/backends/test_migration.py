@@ -110,7 +110,7 @@ def test_the_empty_file_that_opentofus_migration_leaves_is_no_obstacle(folder):
 
 
 @pytest.mark.parametrize(
-    ("settings", "overrides", "complaint"),
+    ("settings", "overrides", "message"),
     [
         ('backend "gcs" {}', [], '"gcs" backend'),
         ('backend "local" { pth = "a" }', [], "pth"),
@@ -123,8 +123,8 @@ def test_the_empty_file_that_opentofus_migration_leaves_is_no_obstacle(folder):
         ('backend "pg" { conn_str = "hunter2" }', [], "conn_str"),
     ],
 )
-def test_what_is_not_supported_is_refused_by_name(folder, settings, overrides, provider_error):
-    with pytest.raises(DiagnosticError, match=provider_error) as refusal:
+def test_what_is_not_supported_is_refused_by_name(folder, settings, overrides, message):
+    with pytest.raises(DiagnosticError, match=message) as refusal:
         folder.configure(settings).init(overrides=overrides)
     assert "hunter2" not in str(refusal.value) and not (folder.path / ".terraform").exists()
 

@@ -6,8 +6,8 @@ import pytest
 
 from iac_core.backends.conflicts import WriteConflict
 from iac_core.backends.locks import StateLocked
-from iac_core.backends.options import Options
 from iac_core.backends.pg.storage import PostgresStorage
+from iac_core.config.options import Options
 from iac_core.diagnostics import DiagnosticError
 from tests.support.states import add, names, state_of
 

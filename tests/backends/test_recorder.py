@@ -110,12 +110,12 @@ def newer(data):
 
 
 @pytest.mark.parametrize(
-    ("damage", "complaint"),
+    ("damage", "message"),
     [(newer, "version 2"), (lambda data: data.replace(b"result", b"resolt"), "damaged")],
 )
-def test_a_newer_or_damaged_journal_is_refused_and_left(killed, damage, provider_error):
+def test_a_newer_or_damaged_journal_is_refused_and_left(killed, damage, message):
     journal(killed).write_bytes(data := damage(journal(killed).read_bytes()))
-    with pytest.raises(DiagnosticError, match=provider_error):
+    with pytest.raises(DiagnosticError, match=message):
         plan(killed)
     assert journal(killed).read_bytes() == data
 

@@ -76,7 +76,7 @@ def test_requests_are_signed_by_whom_the_settings_name(folder, aws, sent, settin
 
 
 @pytest.mark.parametrize(
-    ("settings", "complaint"),
+    ("settings", "message"),
     [
         ('allowed_account_ids = ["1"]', "123456789012, is not allowed"),
         ('forbidden_account_ids = ["123456789012"]', "is not allowed"),
@@ -86,8 +86,8 @@ def test_requests_are_signed_by_whom_the_settings_name(folder, aws, sent, settin
         ('endpoint = "http://127.0.0.1:9"\nmax_retries = 0', "Could not connect"),
     ],
 )
-def test_settings_that_cannot_work_are_refused(folder, aws, settings, provider_error):
-    with pytest.raises(DiagnosticError, match=provider_error):
+def test_settings_that_cannot_work_are_refused(folder, aws, settings, message):
+    with pytest.raises(DiagnosticError, match=message):
         folder.configure(aws.backend(settings)).init()
 
 

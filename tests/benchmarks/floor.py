@@ -15,10 +15,10 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from iac_core.engine.thread import EngineThread
 from iac_core.providers.plugin import methods
 from iac_core.providers.plugin.channel import Channel
 from iac_core.providers.plugin.process import PluginProcess
+from iac_core.runtime.event_loop import LoopThread
 from tests.benchmarks.compare import OURS, PHASES, one_run
 from tests.benchmarks.workloads import WORKLOADS
 from tests.support import peers
@@ -87,7 +87,7 @@ def main(work, phase):
     with tempfile.TemporaryDirectory(prefix="bench-") as temporary:
         folder = Path(temporary)
         write(folder, files)
-        calls, engine = recorded(folder, phase), EngineThread()
+        calls, engine = recorded(folder, phase), LoopThread()
         gc.disable()
         runs = [engine.submit(replayed(folder, calls)).result() for _ in range(RUNS)]
         engine.close()

@@ -141,7 +141,7 @@ async def measure(folder, changes):
         await time_keys(user, "opening the apply's graph", "2G")
         await time_keys(user, "unfolding it", "kljl" + "hl" * 8)
         await time_keys(user, "moving in it", ["j", "pagedown"] * 10)
-    session.engine.close()
+    session.engine.runtime.close()
 
 
 if __name__ == "__main__":

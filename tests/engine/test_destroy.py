@@ -62,7 +62,7 @@ def test_an_orphan_needs_the_provider_configuration_that_its_state_names(bench):
 def test_the_import_command_refuses_a_provider_that_is_configured_with_unknowns(bench):
     bench.write(*HOSTED)
     with pytest.raises(DiagnosticError, match="Provider configuration is not known"):
-        bench.run(bench.project.import_object(parse_instance("scripted_thing.guest"), "guest-1"))
+        bench.run(bench.root.import_object(parse_instance("scripted_thing.guest"), "guest-1"))
     assert bench.world.calls("import") == []
 
 
@@ -88,7 +88,7 @@ def test_prevent_destroy_refuses_a_delete_and_a_replacement(bench, options):
     plan = bench.plan(**options)
     assert errors(plan) == ["Instance cannot be destroyed"]
     with pytest.raises(DiagnosticError, match="incomplete"):
-        bench.run(bench.project.apply(plan))
+        bench.run(bench.root.apply(plan))
 
 
 def test_a_resource_or_module_with_no_instances_leaves_nothing_in_the_state(bench):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from iac_core.engine.errors import MissingVariables
+from iac_core.api import MissingVariables
 from tests.support.bench import actions, errors, lifecycle, lookup, thing, warnings
 from tests.support.configurations import block
 

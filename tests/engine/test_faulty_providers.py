@@ -1,5 +1,6 @@
 import pytest
 
+from iac_core.api import Stop
 from iac_core.diagnostics import DiagnosticError
 from iac_core.providers.plugin import wire_pb2 as wire
 from iac_core.providers.plugin.schemas import provider_schema
@@ -24,11 +25,11 @@ def test_a_malformed_schema_is_blamed_on_its_provider():
 
 def test_a_provider_stopped_before_it_was_configured_is_not_used_again(bench):
     bench.write(thing("a"))
-    bench.run(bench.project.close())
+    bench.run(bench.root.close())
     bench.world.on("validate", gate="never")
-    validating = bench.start(bench.project.validate())
+    validating = bench.start(bench.root.validate())
     bench.world.wait_for("validate")
-    bench.project.stop(hard=True)
+    bench.runtime.stop(Stop.INTERRUPT)
     validating.result(60)
     stopped = bench.world.calls("stop")[0]["pid"]
     bench.world.behave()

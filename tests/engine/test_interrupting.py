@@ -1,23 +1,27 @@
 """Work that only waits or downloads heeds an interrupt too."""
 
-import asyncio
 import os
+import threading
 
 import pytest
 
+from iac_core.api import InitRequest, Runtime, Settings
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.project import Project
-from iac_core.engine.settings import InitOptions, Settings
+from tests.support.bench import occupy
 from tests.support.command import iac_tui
 from tests.support.folders import write
 from tests.support.states import Folder
 
 
 def interrupted_init(folder, options, **settings):
-    project = Project(Settings(folder, os.environ, **settings), lambda event: None)
-    job = project.init(options)
-    project.stop()
-    asyncio.run(job)
+    gate = threading.Event()
+    with Runtime() as runtime:
+        root = runtime.open(Settings(folder, os.environ, **settings))
+        occupy(root, gate)
+        run = root.init(options)
+        run.stop()
+        gate.set()
+        run.result()
 
 
 def test_a_migration_stops_waiting_for_its_lock(tmp_path):
@@ -26,11 +30,11 @@ def test_a_migration_stops_waiting_for_its_lock(tmp_path):
     store = Folder(tmp_path).store()
     write(tmp_path, {"b.tf": 'terraform {\n backend "local" { path = "new.tfstate" }\n}'})
     with store.locked("apply"), pytest.raises(DiagnosticError, match="State is locked"):
-        interrupted_init(tmp_path, InitOptions(force_copy=True), lock_timeout=600)
+        interrupted_init(tmp_path, InitRequest(force_copy=True), lock_timeout=600)
 
 
 def test_no_more_modules_are_fetched(tmp_path):
     write(tmp_path, {"main.tf": f'module "m" {{ source = "{tmp_path}/m" }}', "m/a.tf": ""})
     with pytest.raises(DiagnosticError, match="was stopped"):
-        interrupted_init(tmp_path, InitOptions())
+        interrupted_init(tmp_path, InitRequest())
     assert not (tmp_path / ".terraform/modules/m").exists()

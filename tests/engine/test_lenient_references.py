@@ -32,7 +32,7 @@ def test_bad_references_in_a_dynamic_block_that_makes_none_are_warnings(bench):
 
 def test_a_dynamic_block_over_a_variable_validates_whatever_it_refers_to(bench):
     bench.write(block('variable "ports"'), thing("a", rules("var.ports", "var.gone")))
-    assert severities(bench.run(bench.project.validate())) == ["warning"]
+    assert severities(bench.run(bench.root.validate())) == ["warning"]
 
 
 @pytest.mark.parametrize("port", ["var.gone", "try(var.gone, 1)", "true ? 1 : each.key"])
@@ -80,7 +80,7 @@ def test_a_plan_with_such_references_can_be_shown_as_json_and_explained(tmp_path
 
 def test_a_dynamic_block_that_always_makes_a_block_is_refused_by_validate(bench):
     bench.write(thing("a", rules("[1]", "var.gone")))
-    assert "error" in severities(bench.run(bench.project.validate()))
+    assert "error" in severities(bench.run(bench.root.validate()))
 
 
 @pytest.mark.parametrize("count", [0, 1])

@@ -1,6 +1,7 @@
 from msgspec.structs import replace
 
 from iac_core.addresses.parsing import parse_target
+from iac_core.api import PlanRequest
 from iac_core.plans.model import PlanOptions
 from tests.support.bench import actions, errors, short, thing, warnings
 from tests.support.configurations import block
@@ -58,7 +59,7 @@ def test_a_move_cannot_be_half_left_out(bench):
     bench.apply(thing("a"))
     bench.write(thing("b", label="a"), moved("a", "b"))
     both = PlanOptions(excludes=tuple(parse_target(f"scripted_thing.{name}") for name in "ab"))
-    strict = bench.run(bench.project.plan(replace(both, strict_moves=True)))
+    strict = bench.run(bench.root.plan(PlanRequest(replace(both, strict_moves=True))))
     for plan in (bench.plan(excludes=["b"]), bench.plan(targets=["b"]), strict):
         assert errors(plan) == ["Moved instances are left out"]
 

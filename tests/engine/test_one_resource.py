@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from iac_core.engine.settings import InitOptions
+from iac_core.api import InitRequest
 from tests.support.bench import Bench, actions, errors, lifecycle, thing
 from tests.support.configurations import block
 
@@ -18,7 +18,7 @@ def test_an_object_is_upgraded_and_then_refreshed(tmp_path, request):
     request.addfinalizer(bench.close)
     bench.apply(thing("a"))
     bench.world.publish("2.0.0", schema_version=3)
-    bench.run(bench.project.init(InitOptions((str(bench.world.plugin_dir),), upgrade=True)))
+    bench.run(bench.root.init(InitRequest((str(bench.world.plugin_dir),), upgrade=True)))
     bench.plan()
     assert bench.world.calls("refresh")[0]["state"]["zone"] == "upgraded from 0"
     plan = bench.plan(refresh=False)

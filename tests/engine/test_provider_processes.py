@@ -1,9 +1,8 @@
 """No process keeps its first login, and no old schema decides a result."""
 
 import pytest
-from msgspec.structs import replace
 
-from iac_core.plans.model import PlanOptions
+from iac_core.api import PlanRequest
 from tests.support.bench import Bench, errors, thing
 from tests.support.command import iac_tui
 
@@ -17,7 +16,7 @@ def test_each_plan_that_refreshes_and_each_apply_configures_a_new_process(bench)
     bench.write(thing("a"))
     bench.plan()
     first = configured(bench)
-    plan = bench.run(bench.project.plan(PlanOptions(), keep_lock=True))
+    plan = bench.run(bench.root.plan(PlanRequest(keep_lock=True)))
     second = bench.world.calls("configure")[-1]["pid"]
     bench.carry_out(plan)
     assert len({first, second, configured(bench)}) == 3
@@ -42,12 +41,12 @@ def test_a_plan_that_keeps_a_process_says_that_it_reused_the_refresh(bench):
 @pytest.mark.parametrize("large", [False, True], ids=["asked", "cached"])
 def test_a_schema_follows_the_environment_both_ways(benches, large):
     bench = benches(large_schema=large)
-    usual = bench.project.settings
-    strict = replace(usual, environ={**usual.environ, "LABEL_REQUIRED": "1"})
+    usual = bench.root.settings.environ
+    strict = {**usual, "LABEL_REQUIRED": "1"}
     bench.write(thing("a"))
-    for settings in (strict, usual, strict):
-        bench.project.settings = settings
-        assert bool(errors(bench.plan())) == (settings is strict)
+    for environ in (strict, usual, strict):
+        bench.reopen(environ=environ)
+        assert bool(errors(bench.plan())) == (environ is strict)
 
 
 def test_an_error_from_a_cached_schema_is_checked_with_the_provider(tmp_path):

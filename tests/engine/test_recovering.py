@@ -1,7 +1,6 @@
 """What is said after an apply was killed in the middle of a create."""
 
 from iac_core.addresses.parsing import parse_instance
-from iac_core.state.journal.recovery import INTERRUPTED
 from iac_tui.present.plan.confirmation import confirmation_lines
 from iac_tui.present.plan.review import Review
 from iac_tui.present.text.lines import joined
@@ -27,14 +26,14 @@ def killed_while_creating(bench):
 
 def test_the_warning_ends_with_the_apply_that_imports_the_object(bench):
     id = killed_while_creating(bench)
-    assert warnings(bench.plan()) == [INTERRUPTED]
+    assert warnings(bench.plan()) == ["Operation was interrupted"]
     adopting = block("import", "to = scripted_thing.a", f'id = "{id}"')
     assert warnings(bench.apply(thing("a"), adopting)) == []
 
 
 def test_an_apply_that_creates_it_again_repeats_the_warning(bench):
     killed_while_creating(bench)
-    assert warnings(bench.apply()) == [INTERRUPTED]
+    assert warnings(bench.apply()) == ["Operation was interrupted"]
 
 
 def test_the_confirmation_warns_of_making_it_twice_unless_it_is_imported(bench):
@@ -46,7 +45,7 @@ def test_the_confirmation_warns_of_making_it_twice_unless_it_is_imported(bench):
 
 def test_the_import_command_ends_the_warning_too(bench):
     id = killed_while_creating(bench)
-    assert bench.run(bench.project.import_object(parse_instance("scripted_thing.a"), id)) == ()
+    assert bench.run(bench.root.import_object(parse_instance("scripted_thing.a"), id)) == ()
     assert warnings(bench.plan()) == []
 
 

@@ -5,10 +5,9 @@ import sys
 from itertools import accumulate
 
 import pytest
-from msgspec.structs import replace
 
+from iac_core.api import PlanRequest, Stop
 from iac_core.diagnostics import DiagnosticError
-from iac_core.plans.model import PlanOptions
 from iac_core.plans.results import Ending
 from tests.support.bench import actions, errors, thing, warnings
 from tests.support.command import iac_tui
@@ -18,7 +17,7 @@ CHAIN = (thing("a"), thing("b", "value = scripted_thing.a.id"))
 
 
 def limit(bench, parallelism):
-    bench.project.settings = replace(bench.project.settings, parallelism=parallelism)
+    bench.reopen(parallelism=parallelism)
 
 
 def test_no_more_operations_run_at_once_than_the_limit(bench):
@@ -43,7 +42,7 @@ def test_a_soft_stop_lets_what_is_running_finish_and_starts_nothing(bench):
     bench.world.on("apply", "a", gate="a")
     applying = bench.start_applying(bench.plan(*CHAIN))
     bench.world.wait_for("apply", "a")
-    bench.project.stop()
+    bench.runtime.stop()
     bench.world.open_gate("a")
     result = applying.result()
     assert result.stopped
@@ -55,7 +54,7 @@ def test_a_hard_stop_ends_the_calls_in_flight_and_the_next_run_works(either):
     either.world.on("apply", "b", gate="never", times=1)
     applying = either.start_applying(either.plan(*CHAIN))
     either.world.wait_for("apply", "b")
-    either.project.stop(hard=True)
+    either.runtime.stop(Stop.INTERRUPT)
     result = applying.result(timeout=60)
     assert (result.stopped, errors(result), list(either.stored())) == (True, ["Stopped"], ["a"])
     either.apply()
@@ -67,8 +66,7 @@ def test_a_second_hard_stop_ends_a_provider_that_ignores_the_first(bench):
     applying = bench.start_applying(bench.plan(*CHAIN))
     bench.world.wait_for("apply", "b")
     os.kill(bench.world.calls("apply", "b")[0]["pid"], signal.SIGSTOP)
-    bench.project.stop(hard=True)
-    bench.project.stop(hard=True)
+    bench.runtime.stop(Stop.KILL)
     assert errors(applying.result(timeout=60)) == ["Provider was stopped"]
     assert (list(bench.stored()), warnings(bench.plan())) == (["a"], ["Operation was interrupted"])
 
@@ -78,7 +76,7 @@ def test_a_hard_stop_kills_a_provisioner_and_leaves_its_object_tainted(bench):
     waiting = block('provisioner "local-exec"', 'command = "echo > started; sleep 300"')
     applying = bench.start_applying(bench.plan(thing("a", waiting)))
     (bench.folder / "started").read_text()
-    bench.project.stop(hard=True)
+    bench.runtime.stop(Stop.INTERRUPT)
     assert applying.result(timeout=60).stopped
     assert bench.stored()["a"].tainted
 
@@ -88,7 +86,7 @@ def test_a_stopped_plan_cannot_be_applied(bench):
     bench.world.on("plan", "a", gate="a")
     planning = bench.start_planning()
     bench.world.wait_for("plan", "a")
-    bench.project.stop()
+    bench.runtime.stop()
     bench.world.open_gate("a")
     assert errors(planning.result()) == ["Planning was stopped"]
 
@@ -96,7 +94,7 @@ def test_a_stopped_plan_cannot_be_applied(bench):
 def test_a_saved_plan_applies_in_a_later_process_as_it_was_made(bench):
     variable = block('variable "v"', 'default = "planned"')
     plan = bench.plan(variable, thing("a", "value = var.v"))
-    bench.run(bench.project.save_plan(plan, bench.folder / "saved"))
+    bench.run(bench.root.documents.save_plan(plan, bench.folder / "saved"))
     (bench.folder / "main.tf").write_text(thing("other"))
     command = [os.path.join(os.path.dirname(sys.executable), "iac-tui"), "apply", "saved"]
     environ = os.environ | {"TF_VAR_v": "later"}
@@ -147,7 +145,7 @@ def test_a_plan_that_follows_an_edit_takes_no_lock(bench):
 
 def test_a_lock_that_is_kept_for_an_apply_says_so(bench):
     bench.write(thing("a"))
-    plan = bench.run(bench.project.plan(PlanOptions(), keep_lock=True))
+    plan = bench.run(bench.root.plan(PlanRequest(keep_lock=True)))
     assert "OperationTypeApply" in iac_tui(bench.folder, "plan").text
     bench.carry_out(plan)
 

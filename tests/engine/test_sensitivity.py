@@ -62,7 +62,7 @@ def test_ephemeral_and_write_only_values_reach_no_file(either):
         return [path for path in files if b"token-of-vault" in path.read_bytes()]
 
     plan = either.plan(LEASE, thing("a", PASSWORD), thing("b", "value = scripted_thing.a.id"))
-    either.run(either.project.save_plan(plan, either.folder / "saved"))
+    either.run(either.root.documents.save_plan(plan, either.folder / "saved"))
     either.world.on("apply", "b", gate="b")
     applying = either.start_applying(plan)
     either.world.wait_for("apply", "b")

@@ -6,7 +6,7 @@ from tests.support.scripted import UNKNOWN
 
 
 def diagnostics(bench):
-    return [f"{d.summary}: {d.detail}" for d in bench.run(bench.project.validate())]
+    return [f"{d.summary}: {d.detail}" for d in bench.run(bench.root.validate())]
 
 
 def test_every_block_is_checked_once_with_its_expansion_unknown(bench):
@@ -30,8 +30,8 @@ def test_a_misspelt_output_of_an_expanded_module_is_caught(bench):
     call = block('module "m"', 'source = "./m"', "count = 0")
     reader = thing("a", "count = 0", "value = module.m[count.index].adress")
     bench.write(call, reader, m=block('output "address"', "value = 1"))
-    (provider_error,) = diagnostics(bench)
-    assert 'Did you mean "address"' in provider_error
+    (message,) = diagnostics(bench)
+    assert 'Did you mean "address"' in message
 
 
 def test_only_direct_references_are_checked_against_the_schema(bench):

@@ -91,7 +91,7 @@ def test_a_misspelt_attribute_of_a_trigger_is_warned_of(bench):
     plan = bench.plan(thing("a"), follower)
     assert errors(plan) == []
     assert '"valeu"' in said(plan, "Trigger can never fire")
-    assert [d.summary for d in bench.run(bench.project.validate())] == ["Trigger can never fire"]
+    assert [d.summary for d in bench.run(bench.root.validate())] == ["Trigger can never fire"]
 
 
 @pytest.mark.parametrize(

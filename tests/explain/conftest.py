@@ -1,12 +1,8 @@
-import os
-
 import pytest
 
-from iac_core.engine.project import Project
-from iac_core.engine.settings import InitOptions, Settings
-from iac_core.engine.thread import EngineThread
+from iac_core.addresses.parsing import parse_attribute
+from iac_core.api import InitRequest, PlanRequest, Runtime
 from iac_core.plans.model import PlanOptions
-from iac_tui.cli.plan_options import parse_attribute
 from iac_tui.present.plan.why import why_lines
 from iac_tui.present.text.lines import plain
 from tests.support.app import FILES
@@ -17,12 +13,12 @@ class Site:
 
     def __init__(self, folder):
         self.folder = folder
-        self.thread = EngineThread()
-        self.project = Project(Settings(folder, dict(os.environ)), lambda event: None)
+        self.runtime = Runtime()
+        self.root = self.runtime.open(folder)
         self.write(FILES, "providers.tf")
 
-    def run(self, coroutine):
-        return self.thread.submit(coroutine).result()
+    def run(self, run):
+        return run.result()
 
     def write(self, text, name="main.tf"):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -35,32 +31,32 @@ class Site:
 
     def init(self, text, **options):
         self.write(text)
-        assert not [d for d in self.run(self.project.init(InitOptions(**options))) if d.is_error]
+        assert not [d for d in self.run(self.root.init(InitRequest(**options))) if d.is_error]
 
     def applied(self, text, **options):
         self.init(text, **options)
-        assert not self.run(self.project.apply(self.plan())).failed
+        assert not self.run(self.root.apply(self.plan())).failed
 
     @property
     def record(self):
         return self.folder / ".terraform/iac-tui/history/default/baseline.json"
 
     def plan(self, **options):
-        plan = self.run(self.project.plan(PlanOptions(**options)))
+        plan = self.run(self.root.plan(PlanRequest(PlanOptions(**options))))
         assert not plan.errored, plan.diagnostics
         return plan
 
     def causes(self, **options):
-        found = self.run(self.project.causes(self.plan(**options)))
+        found = self.run(self.root.causes(self.plan(**options)))
         return {str(address): str(cause) for address, cause in found.items()}
 
     def why(self, text, **options):
         plan, (target, path) = self.plan(**options), parse_attribute(text)
         (address,) = (c.address for c in plan.changes if target.contains(c.address.instance))
-        return self.run(self.project.why(plan, address, path))
+        return self.run(self.root.explain(plan, address, path))
 
     def told(self, text, **options):
-        lines = why_lines(self.why(text, **options), self.project.secrets)
+        lines = why_lines(self.why(text, **options), self.root.mask)
         return [plain(each.line) for each in lines]
 
 
@@ -68,5 +64,4 @@ class Site:
 def site(tmp_path):
     site = Site(tmp_path / "site")
     yield site
-    site.run(site.project.close())
-    site.thread.close()
+    site.runtime.close()

@@ -3,7 +3,7 @@ import pytest
 from iac_core.addresses.parsing import parse_instance, parse_target
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanMode
-from iac_core.state.editing import remove
+from iac_core.state.edits import Remove
 from tests.support.app import data
 
 A, B = "terraform_data.a", "terraform_data.b"
@@ -111,7 +111,7 @@ def test_of_two_changes_only_those_that_cannot_have_been_lost_are_certain(site, 
 
 def test_a_record_of_another_state_is_not_used(site):
     site.applied(takes('"one"') + data("b"))
-    site.run(site.project.edit_state("rm", lambda state: remove(state, [parse_target(B)])))
+    site.run(site.root.state.edit(Remove((parse_target(B),))))
     site.edit('"one"', '"two"')
     assert site.causes() == {
         A: f"probably: {A}.input was edited",

@@ -54,7 +54,7 @@ def test_a_certain_cause_makes_a_difference(site, seed):
     before, after, plan = inputs(()), inputs(edited), site.plan()
     assert before != after
     for address in (address for address in after if after[address] != before[address]):
-        causes = [trail.cause for trail in site.run(site.project.why(plan, address)).trails]
+        causes = [trail.cause for trail in site.run(site.root.explain(plan, address)).trails]
         assert causes
         assert {cause.subject for cause in causes} <= edited
         for root in (cause.subject for cause in causes if cause.certain):

@@ -12,7 +12,7 @@ SHARED = 'locals {\n x = "one"\n y = "uno"\n}\n' + "".join(
 
 
 def apply_only(site, address):
-    assert not site.run(site.project.apply(site.plan(targets=(parse_target(address),)))).failed
+    assert not site.run(site.root.apply(site.plan(targets=(parse_target(address),)))).failed
 
 
 def test_an_edit_is_found_for_the_objects_that_it_has_not_reached(site):

@@ -1,7 +1,6 @@
 """With real providers, whose decisions no expression shows."""
 
-from iac_core.engine.project import Project
-from iac_core.engine.settings import Settings
+from iac_core.api import Settings
 from tests.support import peers
 from tests.support.scripted import Scripted
 
@@ -50,7 +49,7 @@ def test_a_dynamic_block_is_followed_to_its_collection(site, tmp_path):
 
 def test_default_tags_are_traced_to_the_provider_block_and_not_to_drift(site):
     with peers.local_aws() as endpoint:
-        site.project = Project(Settings(site.folder, peers.environment(endpoint)), lambda _: None)
+        site.root = site.runtime.open(Settings(site.folder, peers.environment(endpoint)))
         site.applied(TAGGED, plugin_dirs=(str(peers.plugin_dir()),))
         site.edit("billing", "legal")
         assert site.causes() == {"aws_sns_topic.t": "probably: var.team changed"}
@@ -58,7 +57,7 @@ def test_default_tags_are_traced_to_the_provider_block_and_not_to_drift(site):
 
 def test_what_starts_afresh_with_a_replacement_is_no_cause_of_it(site):
     with peers.local_aws() as endpoint:
-        site.project = Project(Settings(site.folder, peers.environment(endpoint)), lambda _: None)
+        site.root = site.runtime.open(Settings(site.folder, peers.environment(endpoint)))
         site.applied(TAGGED, plugin_dirs=(str(peers.plugin_dir()),))
         site.edit("invoices", "bills")
         for subject in "aws_sns_topic.t", "aws_sns_topic.t.display_name":

@@ -1,13 +1,8 @@
 """A deleted object's twin is found among the creates, and its move is proved."""
 
-import asyncio
-import os
-
 import pytest
 
-from iac_core.engine.project import Project
-from iac_core.engine.settings import Settings
-from iac_core.plans.model import PlanOptions
+from iac_core.api import Runtime
 from tests.support.app import Folder, data
 from tests.support.command import iac_tui
 
@@ -24,15 +19,9 @@ def renames(tmp_path, before, after):
     folder.applied(before)
     folder.write(after)
     assert iac_tui(folder.path, "init").code == 0
-
-    async def prove():
-        project = Project(Settings(folder.path, dict(os.environ)), lambda _: None)
-        try:
-            return await project.renames(await project.plan(PlanOptions()), "moved.tf")
-        finally:
-            await project.close()
-
-    found = asyncio.run(prove())
+    with Runtime() as runtime:
+        root = runtime.open(folder.path)
+        found = root.find_renames(root.plan().result(), "moved.tf").result()
     assert not (folder.path / "moved.tf").exists()
     words = found.text.replace("terraform_data.", "").split()
     return [f"{old} {new}" for old, new in zip(words[4::9], words[7::9], strict=True)]

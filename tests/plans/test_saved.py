@@ -6,7 +6,7 @@ from msgspec.structs import asdict, fields, replace
 from iac_core.addresses.parsing import parse_instance, parse_provider_address, parse_target
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.config.snapshot import Snapshot
-from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, Severity, Source
+from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Range, Severity, Source
 from iac_core.plans.model import (
     Action,
     Change,
@@ -70,15 +70,22 @@ PLAN = Plan(
         excludes=(parse_target("thing.one[0]"),),
         strict_moves=True,
         replace=(ADDRESS.instance,),
-        generate_into="generated.tf",
     ),
+    generate_config_out="generated.tf",
     changes=(CHANGE, change(BEFORE, BEFORE, Action.NO_OP)),
     drift=(change({"a": 1}, None),),
     outputs=(OutputChange("o", Action.UPDATE, "a", UNKNOWN, True, True, PLACE),),
     checks=(CheckResult("check", "check.c", "fail", (CheckedObject("check.c", "fail", ("no",)),)),),
     diagnostics=(
         Diagnostic(
-            Severity.WARNING, "Old", "Why.", PLACE, "a.b", (("x", "1"),), ((PLACE, "here"),)
+            Severity.WARNING,
+            "Old",
+            "Why.",
+            PLACE,
+            "a.b",
+            (("x", "1"),),
+            ((PLACE, "here"),),
+            code=Code.DEPRECATED,
         ),
     ),
     variables={"v": secret("x")},
@@ -111,7 +118,7 @@ def comparable(part):
 
 @pytest.mark.parametrize("record", [PLAN, PLAN.options, CHANGE, *PLAN.outputs, *PLAN.diagnostics])
 def test_the_example_sets_every_field_so_that_none_can_go_unsaved(record):
-    saved = [f for f in fields(record) if f.name != "module_outputs"]
+    saved = [f for f in fields(record) if f.name not in ("module_outputs", "sensitive_detail")]
     assert [f.name for f in saved if getattr(record, f.name) in (f.default, {})] == []
 
 

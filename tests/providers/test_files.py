@@ -78,8 +78,8 @@ async def test_a_link_is_read_as_data_but_not_managed(provider, tmp_path):
 @in_loop
 async def test_bad_arguments_are_pointed_at(provider, given):
     config = filled((await provider.schema()).resources[FILE].block, **{"path": "a"} | given)
-    (provider_error,) = await provider.validate(Mode.MANAGED, FILE, config)
-    assert provider_error.path == tuple(given)
+    (message,) = await provider.validate(Mode.MANAGED, FILE, config)
+    assert message.path == tuple(given)
 
 
 @in_loop

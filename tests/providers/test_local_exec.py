@@ -32,10 +32,10 @@ async def test_an_interpreter_gets_the_command_as_one_word(tmp_path):
 
 @in_loop
 async def test_a_failure_gives_the_status_and_output_but_not_a_quiet_command(tmp_path):
-    lines, (provider_error,) = await run(tmp_path, command="echo oh; exit 3 # hunter2", quiet=True)
-    assert "status 3" in provider_error.summary
-    assert provider_error.detail.endswith("\noh")
-    assert "hunter2" not in f"{lines} {provider_error}"
+    lines, (message,) = await run(tmp_path, command="echo oh; exit 3 # hunter2", quiet=True)
+    assert "status 3" in message.summary
+    assert message.detail.endswith("\noh")
+    assert "hunter2" not in f"{lines} {message}"
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ def twice():
 
 
 @pytest.mark.parametrize(
-    ("data", "complaint"),
+    ("data", "message"),
     [
         (json.dumps(document())[:90], "damaged"),
         ("[]", "damaged"),
@@ -159,8 +159,8 @@ def twice():
     ],
     ids=lambda value: value[-12:],
 )
-def test_what_cannot_be_read_is_refused_by_name(data, provider_error):
-    with pytest.raises(DiagnosticError, match=provider_error) as refusal:
+def test_what_cannot_be_read_is_refused_by_name(data, message):
+    with pytest.raises(DiagnosticError, match=message) as refusal:
         decode_state(data.encode(), "s.tfstate")
     assert "s.tfstate" in str(refusal.value) and "hunter2" not in str(refusal.value)
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from iac_core.engine.settings import Settings
+from iac_core.api import Settings, Stop
 from iac_core.plans.model import PlanOptions
 from iac_tui.app import IacApp
 from iac_tui.preferences import Preferences
@@ -102,7 +102,7 @@ class User:
         await self.until(lambda: text not in self.screen)
 
     async def settles(self):
-        await self.until(lambda: self.session.engine.project and not self.session.busy)
+        await self.until(lambda: self.session.engine.workspace and not self.session.busy)
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -151,5 +151,5 @@ async def opened(folder, command="open", *, size=(140, 40), **arguments):
             await user.settles()
             yield user
     finally:
-        app.session.engine.stop(hard=True)
-        app.session.engine.close()
+        app.session.engine.runtime.stop(Stop.INTERRUPT)
+        app.session.engine.runtime.close()

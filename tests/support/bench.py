@@ -1,13 +1,14 @@
-"""A project on the scripted provider, driven through the engine's facade."""
+"""A project on the scripted provider, driven through the API."""
 
+import asyncio
 import os
 import shutil
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from iac_core.addresses.parsing import parse_instance, parse_target
-from iac_core.engine.project import Project
-from iac_core.engine.settings import InitOptions, Settings
-from iac_core.engine.thread import EngineThread
+from iac_core.api import InitRequest, PlanRequest, Runtime, Settings
 from iac_core.plans.model import Action, PlanMode, PlanOptions
 from iac_core.state.objects import peek
 from iac_core.values.json_codec import to_plain
@@ -47,6 +48,11 @@ def warnings(outcome):
     return [diagnostic.summary for diagnostic in outcome.diagnostics if not diagnostic.is_error]
 
 
+def occupy(root, gate):
+    """Makes the root's next operations wait for their turn until the gate is set."""
+    return root._start(lambda _: asyncio.to_thread(gate.wait, 60))
+
+
 class Bench:
     """It can be reset and used again, which saves starting the provider for each test."""
 
@@ -54,10 +60,11 @@ class Bench:
         self.folder = root / "project"
         self.folder.mkdir(parents=True)
         self.world = Scripted(root / "provider", **provider_options)
-        self.events = []
+        self._events = []
         self._settings = Settings(self.folder, dict(os.environ))
-        self._thread = EngineThread()
-        self.project = Project(self._settings, self.events.append)
+        self.runtime = Runtime()
+        self.root = self._usual = self.runtime.open(self._settings)
+        self._runs = []
 
     def reset(self):
         for path in self.folder.iterdir():
@@ -67,17 +74,28 @@ class Bench:
             if path.name != "providers":
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
         self.world.reset()
-        self.project.settings = self._settings
+        if self.root is not self._usual:
+            self.run(self.root.close())
+            self.root = self._usual
 
     def close(self):
-        self.run(self.project.close())
-        self._thread.close()
+        self.runtime.close()
 
-    def start(self, job):
-        return self._thread.submit(job)
+    def reopen(self, **settings):
+        """Until the next reset, operations run with these settings."""
+        self.root = self.runtime.open(replace(self._settings, **settings))
+
+    @property
+    def events(self):
+        self._events += [each.event for run in self._runs for each in run.take_events()]
+        return self._events
+
+    def start(self, run):
+        self._runs.append(run)
+        return run
 
     def run(self, job):
-        return self.start(job).result(timeout=120)
+        return self.start(job).result(120)
 
     def write(self, *blocks, **modules):
         """The root module, and each other one by the name of its folder."""
@@ -88,10 +106,10 @@ class Bench:
         for name, text in files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_text(text)
-        self.run(self.project.init(InitOptions((str(self.world.plugin_dir),))))
+        self.run(self.root.init(InitRequest((str(self.world.plugin_dir),))))
 
     def plan(self, *blocks, **options):
-        return self.start_planning(*blocks, **options).result(timeout=120)
+        return self.start_planning(*blocks, **options).result(120)
 
     def start_planning(self, *blocks, mode="normal", refresh=True, reuse=False, **names):
         """Writes the blocks, if any. `targets`, `excludes` and `replace` take lists of names."""
@@ -106,16 +124,16 @@ class Bench:
         }
         self._forget()
         options = PlanOptions(PlanMode(mode), refresh, **chosen)
-        return self.start(self.project.plan(options, reuse_refresh=reuse))
+        return self.start(self.root.plan(PlanRequest(options, reuse_refresh=reuse)))
 
     def start_applying(self, plan):
         """From here the provider's log and the events are those of the apply alone."""
         assert errors(plan) == [], plan.diagnostics
         self._forget()
-        return self.start(self.project.apply(plan))
+        return self.start(self.root.apply(plan))
 
     def carry_out(self, plan):
-        return self.start_applying(plan).result(timeout=120)
+        return self.start_applying(plan).result(120)
 
     def attempt(self, *blocks, **options):
         return self.carry_out(self.plan(*blocks, **options))
@@ -126,7 +144,7 @@ class Bench:
         return result
 
     def state(self):
-        return self.run(self.project.state())
+        return self.run(self.root.state.read())
 
     def stored(self):
         """By address less the type. A deposed object's ends in " (deposed)"."""
@@ -156,4 +174,5 @@ class Bench:
 
     def _forget(self):
         self.world.forget_calls()
-        self.events.clear()
+        self._runs.clear()
+        self._events.clear()

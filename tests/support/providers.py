@@ -29,9 +29,7 @@ def plain(reply):
 
 
 def said(reply):
-    return " ".join(
-        f"{provider_error.summary}: {provider_error.detail}" for provider_error in reply.diagnostics
-    )
+    return " ".join(f"{message.summary}: {message.detail}" for message in reply.diagnostics)
 
 
 @contextlib.asynccontextmanager

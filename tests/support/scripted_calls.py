@@ -26,7 +26,7 @@ def pack(data):
     return wire.Packed(msgpack=msgspec.msgpack.encode(with_unknowns(data)))
 
 
-def provider_error(summary, *, warning=False, path=()):
+def message(summary, *, warning=False, path=()):
     steps = [wire.Step(index=s) if isinstance(s, int) else wire.Step(attribute=s) for s in path]
     return wire.ProviderDiagnostic(
         severity=2 if warning else 1, summary=summary, path=wire.Path(steps=steps)

@@ -14,9 +14,8 @@ from pathlib import Path
 import grpc
 import msgspec
 
-from iac_core.providers.plugin import methods
-from iac_core.providers.plugin import wire_pb2 as wire
-from tests.support.scripted_calls import Calls, pack, provider_error, unpack
+from iac_core.providers.plugin import methods, wire_pb2 as wire
+from tests.support.scripted_calls import Calls, message, pack, unpack
 from tests.support.scripted_schema import identity_schemas
 from tests.support.scripted_world import Options, Rule, World
 
@@ -131,7 +130,7 @@ class Server(grpc.GenericRpcHandler):
         if rule.fail and call["call"] == "function":
             return {"error": wire.CallError(text=rule.fail)}
         if said := rule.fail or rule.warn:
-            fields["diagnostics"] = [provider_error(said, warning=not rule.fail, path=rule.path)]
+            fields["diagnostics"] = [message(said, warning=not rule.fail, path=rule.path)]
         return fields
 
 

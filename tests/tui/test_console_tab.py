@@ -22,10 +22,10 @@ async def console(folder):
     try:
         async with app.run_test(size=(100, 40)) as pilot:
             user = User(pilot)
-            await user.until(lambda: app.session.engine.project and "loading" not in user.screen)
+            await user.until(lambda: app.session.engine.workspace and "loading" not in user.screen)
             yield user
     finally:
-        app.session.engine.close()
+        app.session.engine.runtime.close()
 
 
 async def pastes(user, text):

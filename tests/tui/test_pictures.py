@@ -99,7 +99,7 @@ def picture(folder, snap_compare, monkeypatch):
         try:
             return snap_compare(app, terminal_size=size, run_before=prepare)
         finally:
-            app.session.engine.close()
+            app.session.engine.runtime.close()
 
     return compare
 
@@ -315,6 +315,6 @@ def test_tool(picture, tool, size):
         keys, text = TOOLS[tool]
         await user.press(*keys)
         await user.sees(text)
-        await user.until(lambda: not user.session.engine.busy)
+        await user.until(lambda: not user.session.engine.runtime.busy)
 
     assert picture(size, act)

@@ -14,7 +14,7 @@ FIRST_FRAME = """
 import os, sys
 from iac_tui.app import IacApp
 def ready(self):
-    os.write(1, f"engine imported: {'iac_core.engine.job' in sys.modules}".encode())
+    os.write(1, f"engine imported: {'iac_core.operations.context' in sys.modules}".encode())
     os._exit(0)
 IacApp.on_ready = ready
 """

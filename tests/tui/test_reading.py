@@ -1,4 +1,3 @@
-import asyncio
 import threading
 
 import pytest
@@ -7,6 +6,7 @@ from textual import events
 from iac_tui.preferences import Preferences
 from iac_tui.screens.plan.changes import ChangeList
 from tests.support.app import Folder, data
+from tests.support.bench import occupy
 
 pytestmark = pytest.mark.anyio
 SECRETS = 'input = { a = sensitive("first-secret"), b = sensitive("second-secret") }'
@@ -147,9 +147,7 @@ async def test_approving_during_a_plan_is_refused_aloud(folder):
     folder.write(data("a"))
     async with folder.opened() as user:
         gate = threading.Event()
-        holding = asyncio.create_task(
-            user.session.engine.run(lambda _: asyncio.to_thread(gate.wait))
-        )
+        holding = occupy(user.session.engine.root, gate)
         try:
             await user.press("p", "a")
             await user.sees("Still planning")

@@ -1,4 +1,3 @@
-import asyncio
 import contextlib
 import json
 import threading
@@ -6,6 +5,7 @@ import threading
 import pytest
 
 from tests.support.app import data
+from tests.support.bench import occupy
 from tests.support.command import iac_tui
 
 pytestmark = pytest.mark.anyio
@@ -94,7 +94,7 @@ def test_the_command_explains_a_change_or_an_attribute(edited):
 async def test_an_apply_that_waits_behind_a_question_can_be_stopped(edited):
     answered = threading.Event()
     async with edited.opened() as user:
-        user.app.run_worker(user.session.engine.run(lambda _: asyncio.to_thread(answered.wait, 60)))
+        occupy(user.session.engine.root, answered)
         await user.approves()
         await user.press("q", "y")
         answered.set()

@@ -11,9 +11,8 @@ from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
 
-from iac_core.children.terminal import Prompts, attended_prompts, attending, own_terminal
+from iac_core.api import Prompts, Settings, Stop, attended_prompts, attending, own_terminal
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.settings import Settings
 from iac_tui.preferences import Preferences, read_preferences, settings_file
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Line, Role, Span, joined, text_lines
@@ -98,15 +97,15 @@ def run_app(settings: Settings, launch: Launch) -> int:
         return 1
     session, loop = app.session, asyncio.new_event_loop()
 
-    def stop(hard: bool) -> None:
+    def stop(level: Stop) -> None:
         drop_if_lost()
-        session.engine.stop(hard=hard)
+        session.engine.runtime.stop(level)
         if not loop.is_closed():
             loop.call_soon_threadsafe(app.exit)
 
     interrupts = Interrupts(stop)
     # The app cannot go on without its terminal.
-    with interrupts.heeded(despite_nohup=True), attending() as prompts:
+    with interrupts.handling(despite_nohup=True), attending() as prompts:
         try:
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
                 runner.run(app.run_async())
@@ -119,23 +118,23 @@ def run_app(settings: Settings, launch: Launch) -> int:
 def _wind_down(session: Session, prompts: Prompts) -> None:
     applying = isinstance(session.stage, stages.Applying)
     # A plan changes nothing, so its calls need not be waited for.
-    session.engine.stop(hard=not applying)
+    session.engine.runtime.stop(Stop.GRACEFUL if applying else Stop.INTERRUPT)
     try:
-        if applying and session.engine.busy:
+        if applying and session.engine.runtime.busy:
             text = "Stopping: waiting for what is running to finish. Ctrl-C twice interrupts it."
             _print([(Span(text, Role.WARNING),)], session.settings)
-        elif isinstance(session.stage, stages.Initialising) and session.engine.busy:
+        elif isinstance(session.stage, stages.Initialising) and session.engine.runtime.busy:
             _print(text_lines("Waiting for init to end."), session.settings)
         _relay_while_busy(session, prompts)
     finally:
-        session.engine.close()
+        session.engine.runtime.close()
 
 
 def _relay_while_busy(session: Session, prompts: Prompts) -> None:
     """What is still running may yet prompt, and the screen has gone."""
     with own_terminal() as terminal:
         relay = Relay(prompts, terminal)
-        while session.engine.busy:
+        while session.engine.runtime.busy:
             relay.exchange()
             time.sleep(relay.pause)
         relay.release_keyboard()

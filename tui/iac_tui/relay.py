@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from iac_core.children.terminal import Prompts, attending, is_in_foreground, own_terminal
+from iac_core.api import Prompts, attending, is_in_foreground, own_terminal
 
 _IDLE_SECONDS = 0.1
 _TYPING_SECONDS = 0.01

@@ -10,25 +10,27 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
-from iac_core.children.process import kill_helpers
-from iac_core.children.terminal import is_in_foreground, own_terminal
+from iac_core.api import Stop, is_in_foreground, kill_helpers, own_terminal
 
 _SECONDS_A_STEP = 3
-_LAST_STEP = 3
-"""The steps: start nothing new; send the providers `Stop`; kill them."""
 
 
 class Interrupts:
-    def __init__(self, stop: Callable[[bool], None]) -> None:
-        """`stop(hard)` is called at each step, on the main thread, as a signal's handler."""
+    def __init__(self, stop: Callable[[Stop], None]) -> None:
+        """`stop` is called at each step, on the main thread, as a signal's handler."""
         self.steps = 0
         self._stop = stop
         self._is_timed = False
         # A shell hands SIGINT as ignored to what a script starts in the background.
         self._is_background_job = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
 
+    @property
+    def level(self) -> Stop:
+        """How firm the stop is, once there has been a signal."""
+        return Stop(min(self.steps, Stop.KILL))
+
     @contextmanager
-    def heeded(self, *, despite_nohup: bool = False) -> Iterator[None]:
+    def handling(self, *, despite_nohup: bool = False) -> Iterator[None]:
         numbers = [signal.SIGINT, signal.SIGTERM]
         if despite_nohup or signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
             numbers.append(signal.SIGHUP)
@@ -54,11 +56,11 @@ class Interrupts:
 
     def _step(self) -> None:
         self.steps += 1
-        if self.steps >= _LAST_STEP and self._is_timed:
+        if self.steps >= Stop.KILL and self._is_timed:
             signal.setitimer(signal.ITIMER_REAL, 0)
         if self.steps > 1:
             kill_helpers()
-        self._stop(self.steps > 1)
+        self._stop(self.level)
 
 
 def _keyboard_can_interrupt() -> bool:

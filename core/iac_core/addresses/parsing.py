@@ -2,7 +2,10 @@
 
 import re
 from collections import deque
+from contextlib import suppress
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from iac_core.addresses.providers import (
     LEGACY_NAMESPACE,
@@ -23,7 +26,8 @@ from iac_core.addresses.resources import (
 )
 from iac_core.addresses.scanning import scan
 from iac_core.diagnostics import DiagnosticError, Range, error
-from iac_core.hcl.nodes import AttributeStep, IndexStep, Step, Traversal
+from iac_core.hcl.nodes import AttributeStep, IndexStep, Step, Traversal, path_of
+from iac_core.values.paths import Path
 
 _PART = re.compile(r"[^\W_]+(-[^\W_]+)*")
 _HOST = re.compile(r"[^\W_]([\w-]*[^\W_])?(\.[^\W_]([\w-]*[^\W_])?)*(:[0-9]{1,5})?")
@@ -178,3 +182,13 @@ def parse_provider_source(
         short = re.sub("^(terraform|opentofu)-(provider-)?", "", type)
         raise invalid(f'names a repository, not a provider. Use "{namespace}/{short}"')
     return ProviderSource(host, namespace, type)
+
+
+def parse_attribute(text: str) -> tuple[Target, Path]:
+    """Reads an address that may be followed by the path to an attribute."""
+    whole = scan(text)
+    for length in reversed(range(len(whole.steps))):
+        with suppress(DiagnosticError):
+            target = target_of(replace(whole, steps=whole.steps[: length + 1]))
+            return target, path_of(whole.steps[length + 1 :])
+    return parse_target(text), ()

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from iac_core.backends.arguments import arguments_of
 from iac_core.backends.local.storage import LocalStorage
-from iac_core.backends.options import Options, conform, conform_all
 from iac_core.backends.protocol import Storage
+from iac_core.config.options import Options, conform, conform_all
 from iac_core.diagnostics import Range, Source, error, raising
 from iac_core.hcl.body import Argument, Block, Body, BodySpec
 from iac_core.hcl.eval.context import Context

@@ -12,11 +12,11 @@ from msgspec import Struct
 
 from iac_core.backends.arguments import arguments_of
 from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR
-from iac_core.backends.options import Options, conform_all
 from iac_core.backends.pg.address import connection_parameters
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.backends.s3.endpoint import configured_endpoint
 from iac_core.backends.workspaces import check_name
+from iac_core.config.options import Options, conform_all
 from iac_core.diagnostics import error
 from iac_core.values.marks import unmark_deep
 from iac_core.values.model import Value, is_wholly_known

@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, json
 
 from iac_core import disk
 from iac_core.backends.declaration import Declaration
-from iac_core.diagnostics import error, reported
+from iac_core.diagnostics import Code, error, reported
 from iac_core.stamps import random_id
 from iac_core.values import json_codec
 from iac_core.values.model import NULL, MappingValue, Null, ObjectValue, TupleValue, Value
@@ -59,6 +59,7 @@ def read_record(path: Path) -> InitRecord | None:
         raise error(
             "Backend not initialised",
             f'{path} is damaged. Run "iac-tui init -reconfigure" to write it again.',
+            code=Code.NOT_INITIALISED,
         ) from None
     return record if record and record.type else None
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field, json
 
 from iac_core import LANGUAGE_VERSION
-from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
+from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Severity, error
 from iac_core.stamps import random_id, utc_now
 
 
@@ -61,7 +61,9 @@ class StateLocked(DiagnosticError):
         detail += "\nWait for it to end; -lock-timeout=5m waits for you."
         if outlives_holder:
             detail += f' If that run is dead, run "iac-tui force-unlock {holder.id or "ID"}".'
-        super().__init__(Diagnostic(Severity.ERROR, "State is locked", detail))
+        super().__init__(
+            Diagnostic(Severity.ERROR, "State is locked", detail, code=Code.STATE_LOCKED)
+        )
         self.holder = holder
         self.outlives_holder = outlives_holder
 

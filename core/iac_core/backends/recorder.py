@@ -1,7 +1,10 @@
 """Keeps every result of an apply: at once in the journal, and soon after in the state."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
+from typing import Protocol, TypeVar
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.backends.errored_state import rescue
@@ -14,10 +17,17 @@ from iac_core.state.journal.recovery import apply_changes
 from iac_core.state.model import Changes, State
 
 SAVE_SECONDS = 2.0
+_T = TypeVar("_T")
 
 
 def _checkpoint(version: StateSnapshot) -> Checkpoint:
     return Checkpoint(version.state.lineage, version.state.serial, fingerprint(version.data))
+
+
+class OffLoop(Protocol):
+    """Runs a call that waits on the backend, and raises `DiagnosticError` if it gives up on it."""
+
+    def __call__(self, call: Callable[[], _T], /) -> Awaitable[_T]: ...
 
 
 class StateRecorder:
@@ -25,7 +35,14 @@ class StateRecorder:
 
     _journal: Batches
 
-    def __init__(self, store: StateManager, state: State, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self,
+        store: StateManager,
+        state: State,
+        diagnostics: Diagnostics,
+        off_loop: OffLoop = asyncio.to_thread,
+    ) -> None:
+        self._off_loop = off_loop
         self.state = state
         self._store = store
         self._diagnostics = diagnostics
@@ -42,7 +59,7 @@ class StateRecorder:
         return self._failure is not None
 
     async def start(self) -> None:
-        self._journal = Batches(await asyncio.to_thread(self._begin), self._journal_failed)
+        self._journal = Batches(await self._off_loop(self._begin), self._journal_failed)
         self._saver = asyncio.create_task(self._keep_saving())
 
     def _begin(self) -> JournalWriter:
@@ -112,7 +129,7 @@ class StateRecorder:
             # The journal must know this state as ours before it can be found stored.
             self._journal.add(checkpoint)
             await self._journal.synced()
-            await asyncio.to_thread(self._store.commit, version)
+            await self._off_loop(partial(self._store.commit, version))
             self.state.serial = version.state.serial
 
     def _prepare(self, state: State) -> tuple[StateSnapshot, Checkpoint] | None:

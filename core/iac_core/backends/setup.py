@@ -8,7 +8,7 @@ from iac_core.backends.backend import Backend
 from iac_core.backends.local.storage import STATE_FILE, LocalStorage, PathFlags
 from iac_core.backends.protocol import Storage
 from iac_core.backends.workspaces import data_dir
-from iac_core.diagnostics import error
+from iac_core.diagnostics import Code, error
 from iac_core.encryption.cipher import Encryption
 
 if TYPE_CHECKING:
@@ -86,4 +86,9 @@ def _initialised(block: "Block | None", context: "Context", path: Path) -> "Decl
             'Run "iac-tui init" with -migrate-state to take the state along, or with '
             "-reconfigure to leave it."
         )
-    raise error("Backend not initialised", detail, declared.range if declared else None)
+    raise error(
+        "Backend not initialised",
+        detail,
+        declared.range if declared else None,
+        Code.NOT_INITIALISED,
+    )

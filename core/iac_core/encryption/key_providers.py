@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from iac_core.backends.options import Options, conform
+from iac_core.config.options import Options, conform
 from iac_core.diagnostics import Diagnostics, error
 from iac_core.encryption.envelope import AES_KEY_BYTES, AesGcm, Derivation, KeyProvider
 from iac_core.hcl.body import Argument, Block

@@ -29,16 +29,8 @@ class ConsoleScope:
         self.diagnostics = evaluator.run.diagnostics
         """What could not be evaluated, and so is unknown here."""
 
-    async def evaluate(self, text: str) -> Value | Type:
-        """`type(...)` gives a type. Raises `DiagnosticError`."""
-        try:
-            return self._evaluate(text)
-        except DiagnosticError as failure:
-            raise DiagnosticError(
-                *map(self._secrets.mask_diagnostic, failure.diagnostics)
-            ) from None
-
-    def _evaluate(self, text: str) -> Value | Type:
+    def evaluate(self, text: str) -> Value | Type:
+        """Gives a value or, for `type(...)`, a type. Raises `DiagnosticError`."""
         expression = parse_expression(Source("<console>", text))
         for traversal in free_traversals(expression):
             referent(reference(traversal), self._names, Setting(), Diagnostics())
@@ -88,7 +80,7 @@ class ConsoleScope:
 
     def _parts(self, owner: str) -> Iterator[str]:
         try:
-            value = self._evaluate(owner) if owner else None
+            value = self.evaluate(owner) if owner else None
         except DiagnosticError:
             return
         if isinstance(value, MappingValue):

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from iac_core.addresses.references import reference
 from iac_core.config.tree import ModuleNode
-from iac_core.diagnostics import DiagnosticError, Diagnostics
+from iac_core.diagnostics import Code, DiagnosticError, Diagnostics
 from iac_core.hcl.analysis import as_template, free_traversals
 from iac_core.hcl.nodes import (
     AttributeStep,
@@ -38,7 +38,9 @@ def check_deprecated(expression: Expression, module: ModuleNode, diagnostics: Di
             for name, output in child.module.outputs.items() if child else ():
                 if output.deprecated and (name in taken or "" in taken):
                     detail = f'The output "{name}" is deprecated: {output.deprecated}'
-                    diagnostics.warning("Deprecated module output", detail, traversal.range)
+                    diagnostics.warning(
+                        "Deprecated module output", detail, traversal.range, code=Code.DEPRECATED
+                    )
 
 
 def _module_reads(

@@ -12,7 +12,7 @@ from iac_core.config.blocks import Repetition
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import ModuleNode
 from iac_core.config.variable_values import final_value
-from iac_core.diagnostics import DiagnosticError, Severity, error
+from iac_core.diagnostics import Code, DiagnosticError, Severity, error
 from iac_core.evaluation.conditions import CheckResults, conditions_of, judge, undecided
 from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.expansion import MOST_INSTANCES, Instances, expand, not_known
@@ -235,7 +235,7 @@ class Evaluator:
         is_set = given is not None and (call is not None or not isinstance(given, Unknown))
         if block.deprecated and is_set and not self._world.applying:
             detail = f'The variable "{block.name}" is deprecated: {block.deprecated}'
-            self.run.warn("Deprecated variable", detail, range)
+            self.run.warn("Deprecated variable", detail, range, Code.DEPRECATED)
         value = scope.variables[block.name] = final_value(block, given, range)
         self.run.secrets.collect(value)
         try:

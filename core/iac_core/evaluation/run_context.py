@@ -8,7 +8,7 @@ from time import monotonic
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Range, Severity
+from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Diagnostics, Range, Severity
 from iac_core.events import Diagnosed, ObjectChanged, Operation, Sink, Status
 from iac_core.masking.secrets import Secrets
 from iac_core.parallelism import Slots
@@ -37,15 +37,28 @@ def _place(diagnostic: Diagnostic) -> tuple[str, int]:
 
 class RunContext:
     def __init__(
-        self, sink: Sink, secrets: Secrets, parallelism: int, stop_wanted: Callable[[], bool]
+        self, sink: Sink, secrets: Secrets, slots: Slots, stop_wanted: Callable[[], bool]
     ) -> None:
         self.sink = sink
         self.secrets = secrets
-        self.slots = Slots(parallelism)
+        self.slots = slots
         self._stop_wanted = stop_wanted
         self._halted = False
         self._diagnostics = Diagnostics()
         self._places: set[tuple[str, Range]] = set()
+
+    def separate(
+        self, sink: Sink | None = None, stop_wanted: Callable[[], bool] | None = None
+    ) -> "RunContext":
+        """Gives a context for a trial, whose diagnostics are its own and do not fail this run."""
+        wanted = stop_wanted or (lambda: self.stopping)
+        return RunContext(sink or self.sink, self.secrets, self.slots, wanted)
+
+    def with_sink(self, sink: Sink) -> "RunContext":
+        """Gives a context for part of this run, whose events go elsewhere."""
+        part = self.separate(sink)
+        part._diagnostics, part._places = self._diagnostics, self._places
+        return part
 
     @property
     def stopping(self) -> bool:
@@ -81,8 +94,14 @@ class RunContext:
         """Leaves out whatever has been said of the same place already."""
         self.report([d for d in diagnostics if (d.summary, d.range) not in self._places])
 
-    def warn(self, summary: str, detail: str, range: Range | None = None) -> None:
-        self.report([Diagnostic(Severity.WARNING, summary, detail, range)])
+    def warn(
+        self, summary: str, detail: str, range: Range | None = None, code: Code = Code.GENERAL
+    ) -> None:
+        self.report([Diagnostic(Severity.WARNING, summary, detail, range, code=code)])
+
+    def raise_errors(self) -> None:
+        if self.failed:
+            raise DiagnosticError(*self.diagnostics)
 
     def report_from_provider(
         self,

@@ -24,7 +24,7 @@ async def validate(
     graph: Graph, run: RunContext, environment: EvalEnvironment, nodes: Collection[Node]
 ) -> None:
     """Reports whatever is wrong with the nodes that the run has not reported already."""
-    aside = RunContext(lambda event: None, run.secrets, run.slots.size, lambda: run.stopping)
+    aside = run.separate(lambda event: None)
     evaluator = Evaluator(graph, aside, environment, Purpose.VALIDATE)
     wanted = reachable(nodes, _inputs)
     resources, providers = [], []

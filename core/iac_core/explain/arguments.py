@@ -19,7 +19,7 @@ from iac_core.explain.sensitivity import Sensitivity, is_sensitive
 from iac_core.explain.tracing import Tracer
 from iac_core.explain.uses import step_keys
 from iac_core.plans.model import Change
-from iac_core.values.keys import Keys, is_equal, is_known, keys_text, part
+from iac_core.plans.value_keys import Keys, is_equal, is_known, keys_text, part
 from iac_core.values.model import Collection, Value
 
 

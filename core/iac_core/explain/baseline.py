@@ -14,7 +14,7 @@ from iac_core.explain.definitions import Definition, Definitions
 from iac_core.explain.outlines import Outline, outline
 from iac_core.explain.secrecy import secret_definitions
 from iac_core.masking.secrets import Secrets
-from iac_core.values.keys import Keys
+from iac_core.plans.value_keys import Keys
 
 _WITHHELD = 0
 _UNSETTLED = -1

@@ -12,8 +12,8 @@ from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Source
 from iac_core.explain.search import Steps
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
+from iac_core.plans.value_keys import MEMBERSHIP
 from iac_core.refactoring.removed_blocks import removal_for
-from iac_core.values.keys import MEMBERSHIP
 
 _SAID_OF_REASON = {
     Reason.TAINTED: (CauseKind.EARLIER_RUN, "is tainted: it failed part-way, or was marked so"),

@@ -12,7 +12,7 @@ from iac_core.explain.objects import Objects
 from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import Question, Search, ask
 from iac_core.plans.model import Change
-from iac_core.values.keys import Keys, keys_of, keys_text, outside_secrets, part
+from iac_core.plans.value_keys import Keys, keys_of, keys_text, outside_secrets, part
 from iac_core.values.model import MappingValue
 from iac_core.values.paths import Path
 

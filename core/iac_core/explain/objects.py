@@ -19,7 +19,7 @@ from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import Steps, ask
 from iac_core.explain.sensitivity import is_sensitive
 from iac_core.plans.model import Action, Change, Plan, Reason
-from iac_core.values.keys import (
+from iac_core.plans.value_keys import (
     Keys,
     changed_keys,
     is_equal,

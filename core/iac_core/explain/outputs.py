@@ -11,7 +11,7 @@ from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Source
 from iac_core.explain.search import Steps
 from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
-from iac_core.values.keys import is_equal, is_known
+from iac_core.plans.value_keys import is_equal, is_known
 
 
 class Outputs:

@@ -15,7 +15,7 @@ from iac_core.explain.definitions import Definition, Definitions
 from iac_core.explain.uses import Reader, Use, narrowed, step_keys
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Call, Expression
-from iac_core.values.keys import MEMBERSHIP, Keys, keys_text, part
+from iac_core.plans.value_keys import MEMBERSHIP, Keys, keys_text, part
 from iac_core.values.model import UNKNOWN, Value
 
 

@@ -6,7 +6,7 @@ from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Instances, ObjectPart, Routes, Source, Target
 from iac_core.explain.search import Steps, ask
 from iac_core.hcl.nodes import Call
-from iac_core.values.keys import keys_text, part
+from iac_core.plans.value_keys import keys_text, part
 from iac_core.values.model import SENSITIVE, Value, flags_of
 
 

@@ -14,7 +14,7 @@ from iac_core.explain.routes import Instances, ObjectPart, Routes, Source, Targe
 from iac_core.explain.search import Steps, ask
 from iac_core.explain.uses import narrowed
 from iac_core.hcl.nodes import Call, Literal
-from iac_core.values.keys import Keys, is_known, is_same
+from iac_core.plans.value_keys import Keys, is_known, is_same
 
 _UNKNOWN_UNTIL_APPLY = ("bcrypt", "timestamp", "uuid")
 

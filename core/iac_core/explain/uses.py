@@ -26,7 +26,7 @@ from iac_core.hcl.nodes import (
     Traversal,
     children,
 )
-from iac_core.values.keys import MEMBERSHIP, Keys
+from iac_core.plans.value_keys import MEMBERSHIP, Keys
 from iac_core.values.model import Collection, SequenceValue, Value
 
 _PASSING = frozenset({"coalesce", "merge", "nonsensitive", "sensitive", "tomap", "try"})

@@ -123,3 +123,11 @@ def formatdate(spec: str, timestamp: str) -> str:
         return part[0][1:-1].replace("''", "'")
 
     return _FORMAT_PART.sub(spell, spec)
+
+
+def duration_seconds(text: str) -> float | None:
+    """Reads a duration such as `1m30s`. Gives None for anything else, or a negative one."""
+    try:
+        return None if text.startswith("-") else nanoseconds(text) / 1e9
+    except Refusal:
+        return None

@@ -2,15 +2,15 @@
 
 from collections.abc import Container, Iterator
 
-from iac_core.genconfig.json_strings import document_in, encoded
 from iac_core.genconfig.names import Variables
 from iac_core.genconfig.references import References
-from iac_core.hcl.write.blocks import Block, Call, Code, string_code
+from iac_core.hcl.write.blocks import Block, Call, Expr, string_code
 from iac_core.hcl.write.values import value_text
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Change
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
 from iac_core.schema.objects import SINGULAR, members
+from iac_core.values.json_strings import document_in, encoded
 from iac_core.values.model import MappingValue, Null, ObjectValue, SequenceValue, Value
 from iac_core.values.paths import step_key
 
@@ -48,21 +48,21 @@ class Speller:
 
     def _arguments(
         self, schema: BlockSchema, config: ObjectValue, as_blocks: Container[str] = ()
-    ) -> dict[str, Code]:
+    ) -> dict[str, Expr]:
         return {
             name: self._argument(name, attribute, config.items[name])
             for name, attribute in sorted(schema.attributes.items(), key=_precedence)
             if name not in as_blocks and _is_set(attribute, config.items[name])
         }
 
-    def _argument(self, name: str, attribute: Attribute, value: Value) -> Code:
+    def _argument(self, name: str, attribute: Attribute, value: Value) -> Expr:
         if attribute.sensitive or attribute.write_only:
             return self._secret(name, value)
         nested = attribute.nested
         if nested is None:
             return self._value(name, value)
 
-        def inside(member: Value) -> Code:
+        def inside(member: Value) -> Expr:
             if isinstance(member, ObjectValue):
                 return self._arguments(nested.schema, member)
             return "null"
@@ -73,7 +73,7 @@ class Speller:
             return {key: inside(member) for key, member in sorted(value.items.items())}
         return [inside(member) for _, member in members(nested, value)]
 
-    def _value(self, name: str, value: Value) -> Code:
+    def _value(self, name: str, value: Value) -> Expr:
         if isinstance(value, SequenceValue):
             return [self._value(name, item) for item in value.items]
         if isinstance(value, MappingValue):

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ConfigAddress, ResourceName
 from iac_core.config.blocks import Import
 from iac_core.config.module import Module
-from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, error
-from iac_core.hcl.write.blocks import Block, Code, blocks_text
+from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Range, error
+from iac_core.hcl.write.blocks import Block, Expr, blocks_text
 from iac_core.values.quoting import quote
 
 _FILE = "(imports).stand-ins.tf"
@@ -34,7 +34,7 @@ class Unwritten(Struct, frozen=True):
         return ConfigAddress((), self.name)
 
     @property
-    def provider(self) -> dict[str, Code]:
+    def provider(self) -> dict[str, Expr]:
         """Its `provider` argument, if it needs one."""
         named = next((block.provider for block in self.imports if block.provider), None)
         return {"provider": str(named)} if named else {}
@@ -59,7 +59,7 @@ class Placeholders:
 
     def counted(self, diagnostics: Iterable[Diagnostic]) -> "Placeholders | None":
         """With `count` for those whose imports missed the keys of a `for_each`, if any did."""
-        missed = {d.address for d in diagnostics if d.summary == "Import target does not exist"}
+        missed = {d.address for d in diagnostics if d.code is Code.NO_IMPORT_TARGET}
         resources = [replace(r, is_counted=str(b) in missed) for b, r in self.resources.items()]
         return Placeholders(resources) if any(each.is_counted for each in resources) else None
 

@@ -6,10 +6,10 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from iac_core.genconfig.json_strings import document_in, encoded
 from iac_core.genconfig.parts import Part, configuration, survey, tally
 from iac_core.providers.protocol import ProviderDiagnostic
 from iac_core.schema.model import BlockSchema
+from iac_core.values.json_strings import document_in, encoded
 from iac_core.values.model import NULL, Value
 
 _MOST_TRIALS = 200

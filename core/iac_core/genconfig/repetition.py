@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from iac_core.hcl.write.blocks import Block, Call, Code
+from iac_core.hcl.write.blocks import Block, Call, Expr
 from iac_core.values.quoting import quote
 
 _LABEL = "block-label"
@@ -14,7 +14,7 @@ _LABEL = "block-label"
 def for_each_block(instances: Mapping[str, Block]) -> Block:
     """What the instances share is written once, and the rest in a table."""
     block, rows = _merged(list(instances.values()), "each.value")
-    table: Code = dict(zip(instances, rows, strict=True))
+    table: Expr = dict(zip(instances, rows, strict=True))
     if not any(rows):
         table = Call("toset", [quote(key) for key in instances])
     return replace(block, meta={"for_each": table})
@@ -29,10 +29,10 @@ def counted_blocks(instances: Sequence[Block], table: str) -> list[Block]:
     return [Block("locals", (), {table: [*rows]}), counted]
 
 
-def _merged(blocks: Sequence[Block], row: str) -> tuple[Block, list[dict[str, Code]]]:
+def _merged(blocks: Sequence[Block], row: str) -> tuple[Block, list[dict[str, Expr]]]:
     """A block that reads its differences from `row`, and the row for each of the blocks."""
-    rows: list[dict[str, Code]] = [{} for _ in blocks]
-    arguments: dict[str, Code] = {}
+    rows: list[dict[str, Expr]] = [{} for _ in blocks]
+    arguments: dict[str, Expr] = {}
     for name in dict.fromkeys(name for block in blocks for name in block.arguments):
         codes = [block.arguments.get(name) for block in blocks]
         if codes[0] is not None and all(code == codes[0] for code in codes):
@@ -55,10 +55,10 @@ def _merged(blocks: Sequence[Block], row: str) -> tuple[Block, list[dict[str, Co
     return replace(blocks[0], arguments=arguments, blocks=inner), rows
 
 
-def _dynamic(type: str, groups: list[list[Block]], row: str) -> tuple[Block, list[list[Code]]]:
+def _dynamic(type: str, groups: list[list[Block]], row: str) -> tuple[Block, list[list[Expr]]]:
     every = [block for group in groups for block in group]
     content, rows = _merged(every, f"{type}.value")
-    meta: dict[str, Code] = {"for_each": f"{row}.{type}"}
+    meta: dict[str, Expr] = {"for_each": f"{row}.{type}"}
     if content.labels:
         meta["labels"] = [f"{type}.value.{_LABEL}"]
         for cells, block in zip(rows, every, strict=True):

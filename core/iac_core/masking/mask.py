@@ -22,6 +22,9 @@ class Mask(Protocol):
     def mask(self, text: str) -> str:
         """The text with "(sensitive value)" in place of each secret."""
 
+    def mask_message(self, text: str) -> str:
+        """As `mask`, but the fixed words of the program's own messages stay as they are."""
+
     def mask_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
         """The diagnostic with no secret in its text, or in the source lines that it points at."""
 

@@ -6,6 +6,7 @@ from threading import Lock
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, Range, Source
+from iac_core.masking.own_words import outside_own_words
 from iac_core.masking.spellings import SHORTEST, spellings
 from iac_core.values.model import MARKS, Value, flags_of
 from iac_core.values.numbers import Real, number_text
@@ -15,6 +16,14 @@ MASK = "(sensitive value)"
 
 # Up to this many spellings, a search in C for each beats one pass over the text in Python.
 _FEW = 96
+
+
+def _masked(text: str, stretches: list[tuple[int, int]]) -> str:
+    parts, done = [], 0
+    for start, end in stretches:
+        parts += [text[done:start], MASK]
+        done = end
+    return "".join([*parts, text[done:]]) if parts else text
 
 
 class Secrets:
@@ -82,11 +91,7 @@ class Secrets:
         return stretches
 
     def mask(self, text: str) -> str:
-        parts, done = [], 0
-        for start, end in self.find(text):
-            parts += [text[done:start], MASK]
-            done = end
-        return "".join([*parts, text[done:]]) if parts else text
+        return _masked(text, self.find(text))
 
     def mask_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
         """Masks its text, and the source lines that it points at."""
@@ -94,21 +99,26 @@ class Secrets:
             return diagnostic
         return replace(
             diagnostic,
-            summary=self.mask(diagnostic.summary),
-            detail=self._mask_message(diagnostic.detail),
+            summary=self.mask_message(diagnostic.summary),
+            detail=self.mask_message(diagnostic.detail),
             range=diagnostic.range and self.mask_range(diagnostic.range),
             address=self.mask(diagnostic.address),
             values=tuple(
-                (self.mask(name), self._mask_message(text)) for name, text in diagnostic.values
+                (self.mask(name), self.mask_message(text)) for name, text in diagnostic.values
             ),
-            related=tuple((self.mask_range(at), self.mask(say)) for at, say in diagnostic.related),
+            related=tuple(
+                (self.mask_range(at), self.mask_message(say)) for at, say in diagnostic.related
+            ),
         )
 
-    def _mask_message(self, text: str) -> str:
-        """In a message, a short secret stands alone between quotes."""
+    def mask_message(self, text: str) -> str:
+        """Masks what a message quotes, and leaves the words that the program itself wrote.
+
+        A short secret counts where it stands alone between quotes.
+        """
         for secret in self._short:
             text = text.replace(f'"{secret}"', MASK)
-        return self.mask(text)
+        return _masked(text, outside_own_words(text, self.find(text)))
 
     def mask_range(self, range: Range) -> Range:
         """The same place, in a copy of the source with the secrets on its lines starred out."""

@@ -69,7 +69,7 @@ class SuiteFound(Struct, frozen=True):
     """By file."""
 
 
-class RunStarted(Struct, frozen=True):
+class RunBlockStarted(Struct, frozen=True):
     file: str
     run: str
     cleaning: bool = False
@@ -111,4 +111,4 @@ class SuiteResult(Struct, frozen=True):
         return Counter(run.verdict for file in self.files for run in file.runs)
 
 
-News: TypeAlias = SuiteFound | RunStarted | RunResult | FileResult | CleanedUp
+News: TypeAlias = SuiteFound | RunBlockStarted | RunResult | FileResult | CleanedUp

@@ -12,8 +12,8 @@ from iac_core.moduletest.mock_provider import MockProviders
 from iac_core.moduletest.results import (
     Evidence,
     FileResult,
+    RunBlockStarted,
     RunResult,
-    RunStarted,
     SuiteFound,
     SuiteResult,
     Verdict,
@@ -65,7 +65,7 @@ class _FilePlayer:
         return result
 
     async def _run(self, block: RunBlock) -> RunResult:
-        self._context.tell(RunStarted(self._file.name, block.name))
+        self._context.tell(RunBlockStarted(self._file.name, block.name))
         diagnostics, verdict, evidence = Diagnostics(block.mistakes), Verdict.ERROR, None
         with collecting(diagnostics):
             variables, suite_run = self._prepare(block, diagnostics)

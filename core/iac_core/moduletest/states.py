@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import Diagnostic
 from iac_core.moduletest.checkpoints import Checkpoint, StateKeeper
-from iac_core.moduletest.results import CleanedUp, RunStarted
+from iac_core.moduletest.results import CleanedUp, RunBlockStarted
 from iac_core.moduletest.test_run import SuiteContext, SuiteRun
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.state.model import State
@@ -87,7 +87,7 @@ class FileStates:
         suite_run, abandoned = holding.suite_run, self._context.abandoned
         if abandoned():
             return ()
-        self._context.tell(RunStarted(self._file, holding.run, cleaning=True))
+        self._context.tell(RunBlockStarted(self._file, holding.run, cleaning=True))
         plan = await suite_run.plan(holding.state, PlanOptions(PlanMode.DESTROY), abandoned)
         if plan.errored:
             # What failed the test may also fail a refresh, which destroying can do without.

@@ -17,7 +17,7 @@ from iac_core.moduletest.checkpoints import StateKeeper
 from iac_core.moduletest.memory_recorder import MemoryRecorder
 from iac_core.moduletest.mock_provider import MockProviders
 from iac_core.moduletest.results import News
-from iac_core.planning.planner import Planner
+from iac_core.planning.planner import PlanInputs, Planner
 from iac_core.planning.preflight import check_options
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.provisioners.local_exec import LocalExec
@@ -82,12 +82,12 @@ class SuiteRun:
         path = address.instance.module.path
         return any(path[: len(module)] == module for module in self._overridden)
 
-    def _run(self, stopping: Stopping) -> RunContext:
-        outer = self._context.run
-        return RunContext(outer.sink, outer.secrets, outer.slots.size, stopping)
-
     async def plan(self, state: State, options: PlanOptions, stopping: Stopping) -> Plan:
-        run, plan, diagnostics = self._run(stopping), Plan(options), Diagnostics()
+        run, plan, diagnostics = (
+            self._context.run.separate(stop_wanted=stopping),
+            Plan(options),
+            Diagnostics(),
+        )
         timestamp = utc_now()
         environment = replace(self._environment, plan_time=timestamp)
         aside = {}
@@ -100,7 +100,8 @@ class SuiteRun:
             diagnostics.raise_errors()
             run.report(diagnostics)
             await self._context.revive()
-            plan = await Planner(self.configuration, state, options, run, environment).plan()
+            inputs = PlanInputs(self.configuration, state, options, environment)
+            plan = (await Planner(inputs, run).plan()).plan
         except DiagnosticError as failure:
             run.report(failure.diagnostics)
         if plan.prior_state is not None:
@@ -111,7 +112,7 @@ class SuiteRun:
 
     async def apply(self, plan: Plan, state: State, stopping: Stopping) -> tuple[Diagnostic, ...]:
         """Changes `state`, a copy of the plan's, as it goes: whatever happens, nothing is lost."""
-        run = self._run(stopping)
+        run = self._context.run.separate(stop_wanted=stopping)
         environment = replace(self._environment, plan_time=plan.timestamp)
         recorder, local_exec = MemoryRecorder(state, self.on_result), self._context.local_exec
         try:

@@ -10,18 +10,18 @@ from iac_core import disk
 from iac_core.backends.errored_state import keep_copy
 from iac_core.diagnostics import DiagnosticError
 from iac_core.encryption.cipher import PLAIN, Cipher
-from iac_core.engine.site import Site
 from iac_core.evaluation.run_context import RunContext
+from iac_core.operations.sources import Sources
 from iac_core.stamps import random_id
 from iac_core.state.file.codec import encode_state
 from iac_core.state.model import State
 
 
 class StateFiles:
-    def __init__(self, site: Site, run: RunContext) -> None:
-        self._site = site
+    def __init__(self, sources: Sources, run: RunContext) -> None:
+        self._sources = sources
         self._run = run
-        self._folder = site.data_dir / "iac-tui" / "tests"
+        self._folder = sources.data_dir / "iac-tui" / "tests"
         self._new_folders = [f for f in (self._folder, *self._folder.parents) if not f.exists()]
 
     def warn_of_earlier(self) -> None:
@@ -50,11 +50,13 @@ class StateFiles:
             self._run.warn("A killed test would lose its objects", detail, None)
 
     def rescue(self, state: State) -> str:
-        path = keep_copy(self._sealed(state), self._site.settings.folder / "errored_test.tfstate")
+        path = keep_copy(
+            self._sealed(state), self._sources.settings.folder / "errored_test.tfstate"
+        )
         return self._shown(path) if path else ""
 
     def _shown(self, path: Path) -> str:
-        folder = self._site.settings.folder
+        folder = self._sources.settings.folder
         return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
 
     def _sealed(self, state: State) -> bytes:
@@ -65,7 +67,7 @@ class StateFiles:
     def _cipher(self) -> Cipher:
         """A test needs no key in OpenTofu, so the lack of one must not stop it or lose objects."""
         try:
-            return self._site.encryption.state
+            return self._sources.encryption.state
         except DiagnosticError:
             detail = "The encryption block cannot be evaluated with this test's variables."
             self._run.warn("The test's state files are not encrypted", detail, None)

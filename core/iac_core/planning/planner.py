@@ -1,8 +1,10 @@
 """Makes a plan, in any of its modes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
+
+from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ModuleAddress
@@ -62,25 +64,38 @@ def _is_well_formed(node: ResourceNode) -> bool:
     return is_well_formed(node.block.body, schema, is_legacy(schema))
 
 
-class Planner:
-    """Raises if the walk cannot start. Once it has, errors are reported to the run."""
+class PlanInputs(Struct, frozen=True):
+    """All that a plan is made from. Planning changes none of it."""
 
-    def __init__(
-        self,
-        configuration: Configuration,
-        stored: State,
-        options: PlanOptions,
-        run: RunContext,
-        environment: EvalEnvironment,
-        protected: Collection[str] = (),
-        unwritten: Collection[ConfigAddress] = (),
-    ) -> None:
-        """The bodies of `unwritten` blocks are not looked at: their objects are only imported."""
-        self.unwritten: dict[ConfigAddress, list[Connection]] = {block: [] for block in unwritten}
-        self._options = options
+    configuration: Configuration
+    state: State
+    options: PlanOptions
+    environment: EvalEnvironment
+    protected: Collection[str] = ()
+    """The blocks that had `prevent_destroy` when they were last applied."""
+    imports: Sequence[ImportRequest] = ()
+    """Those of the `import` command. With any, unknown values are tolerated as in a console."""
+    placeholders: Collection[ConfigAddress] = ()
+    """Blocks whose bodies are not looked at: their objects are only imported."""
+
+
+class Planned(Struct, frozen=True):
+    plan: Plan
+    graph: Graph
+    imported: Mapping[ConfigAddress, Sequence[Connection]]
+    """The objects that were imported into each placeholder."""
+
+
+class Planner:
+    """Makes one plan. Raises if the walk cannot start, and after that reports errors to the run."""
+
+    def __init__(self, inputs: PlanInputs, run: RunContext) -> None:
+        configuration, stored = inputs.configuration, inputs.state
+        options = self._options = inputs.options
+        environment = self._environment = inputs.environment
+        self._inputs = inputs
         self._run = run
-        self._environment = environment
-        self._protected = protected
+        self._imported: dict[ConfigAddress, list[Connection]] = {b: [] for b in inputs.placeholders}
         self._outputs: dict[str, OutputChange] = {}
         self._module_outputs: dict[tuple[ModuleAddress, str], Value] = {}
         self._checks: tuple[CheckResult, ...] = ()
@@ -93,7 +108,7 @@ class Planner:
         check_targeted_moves(options, origins, diagnostics)
         if options.mode is PlanMode.NORMAL:
             check_imports(configuration, diagnostics)
-        self.graph: Graph = build_graph(
+        self._graph: Graph = build_graph(
             configuration,
             environment.host.schemas,
             diagnostics,
@@ -102,7 +117,7 @@ class Planner:
         )
         run.report(diagnostics)
         self._builder = PlanBuilder(run, state, origins)
-        self._selection = Selection(self.graph, options.targets, options.excludes)
+        self._selection = Selection(self._graph, options.targets, options.excludes)
         self._known: list[InstanceAddress] = []
         if self._selection.is_partial:
             self._known += [*origins, *(address.instance for address in stored.objects)]
@@ -116,33 +131,32 @@ class Planner:
                 n.address for n in selection.nodes if isinstance(n, ResourceNode | OrphanNode)
             }
             objects.update(a for a in state.objects if a.instance.config in walked)
-        return inputs_of(self.graph, objects)
+        return inputs_of(self._graph, objects)
 
-    async def plan(self, commanded: Sequence[ImportRequest] = ()) -> Plan:
-        """With `commanded` imports, what is unknown is tolerated, as it is in a console."""
+    async def plan(self) -> Planned:
         run, options, builder = self._run, self._options, self._builder
         destroying = options.mode is PlanMode.DESTROY
         if not run.failed and (not destroying or (options.refresh and not builder.state.is_empty)):
-            await self._walk(commanded)
+            await self._walk(self._inputs.imports)
         if options.mode is PlanMode.REFRESH_ONLY and options.excludes:
-            builder.note_unvisited_moves(self.graph.resources)
+            builder.note_unvisited_moves(self._graph.resources)
         if not run.failed and destroying:
             await self._destroy()
         if self._selection.is_partial and not run.failed and not run.stopping:
             # A destroy chooses from the state, so it needs no walk to know its instances.
-            nodes = self.graph.nodes if destroying else self._selection.nodes
+            nodes = self._graph.nodes if destroying else self._selection.nodes
             run.report(unmatched_keys((*options.targets, *options.excludes), nodes, self._known))
         if not run.stopping:
             # An instance has been checked with its real values. What had none is checked without.
-            self._checked.update(n for a, n in self.graph.resources.items() if a in self.unwritten)
-            unchecked = {node for node in self.graph.nodes if node not in self._checked}
+            self._checked.update(n for a, n in self._graph.resources.items() if a in self._imported)
+            unchecked = {node for node in self._graph.nodes if node not in self._checked}
             if destroying:
                 # A destroy needs no values, but a misspelt `lifecycle` must not pass unnoticed.
-                unchecked = {n for n in self.graph.resources.values() if not _is_well_formed(n)}
-            await validate(self.graph, run, self._environment, unchecked)
+                unchecked = {n for n in self._graph.resources.values() if not _is_well_formed(n)}
+            await validate(self._graph, run, self._environment, unchecked)
         if not run.failed and not run.stopping:
             self._warn()
-        return Plan(
+        plan = Plan(
             options,
             _in_order(builder.changes.values()),
             _in_order(builder.drift.values()),
@@ -151,6 +165,7 @@ class Planner:
             prior_state=builder.state,
             module_outputs=self._module_outputs,
         )
+        return Planned(plan, self._graph, self._imported)
 
     def _warn(self) -> None:
         """Of what the plan does not do, though its reader may expect it to."""
@@ -158,26 +173,26 @@ class Planner:
         if options.mode is PlanMode.REFRESH_ONLY:
             return
         run.report(self._tolerated.warnings())
-        run.report(skipped_provisioners(self.graph, builder))
+        run.report(skipped_provisioners(self._graph, builder))
         run.report(unmatched_replacements(options.replace, builder.changes, builder.state))
         if self._selection.is_partial:
             run.report(destroys_in_use(builder))
 
     def _session(self, purpose: Purpose, existing: Existing) -> PlanContext:
-        evaluator = Evaluator(self.graph, self._run, self._environment, purpose, existing)
+        evaluator = Evaluator(self._graph, self._run, self._environment, purpose, existing)
         evaluator.checks.quiet = self._options.mode is PlanMode.DESTROY
         if self._options.mode is not PlanMode.NORMAL:
             evaluator.output_severity = Severity.WARNING
         return PlanContext(
             evaluator,
-            self.graph,
+            self._graph,
             self._run,
             self._builder,
             EphemeralResources(self._run.report),
             self._selection,
             self._options,
-            self._protected,
-            self.unwritten,
+            self._inputs.protected,
+            self._imported,
         )
 
     async def _walk(self, commanded: Sequence[ImportRequest]) -> None:
@@ -200,7 +215,7 @@ class Planner:
         }
         diagnostics = Diagnostics()
         if not self._run.failed and not self._run.stopping:
-            check_moves(self.graph.configuration, resources, diagnostics)
+            check_moves(self._graph.configuration, resources, diagnostics)
             if self._options.mode is PlanMode.NORMAL:
                 warn_of_lost_triggers(session)
         self._run.report(diagnostics)
@@ -212,7 +227,7 @@ class Planner:
         self._checks = evaluator.check_results()
 
     def _plan_outputs(self, evaluator: Evaluator) -> None:
-        state, blocks = self._builder.state, self.graph.configuration.root.module.outputs
+        state, blocks = self._builder.state, self._graph.configuration.root.module.outputs
         for name, value in evaluator.root.outputs.items():
             self._outputs[name] = output_change(blocks[name], value, state.outputs.get(name))
             if is_wholly_known(value):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import InstanceAddress
 from iac_core.config.imports import imported_block
 from iac_core.config.tree import Configuration
-from iac_core.diagnostics import Diagnostics
+from iac_core.diagnostics import Code, Diagnostics
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.state.model import State
 
@@ -17,9 +17,6 @@ def check_options(options: PlanOptions, diagnostics: Diagnostics) -> None:
         diagnostics.error("Incompatible options", "-refresh-only with -refresh=false does nothing.")
     if options.replace and options.mode is not PlanMode.NORMAL:
         diagnostics.error("Incompatible options", f"-replace cannot go with -{options.mode.value}.")
-    if options.generate_into and options.mode is not PlanMode.NORMAL:
-        detail = f"-generate-config-out cannot go with -{options.mode.value}."
-        diagnostics.error("Incompatible options", detail)
     if options.targets or options.excludes:
         diagnostics.warning(
             "This plan is partial",
@@ -83,4 +80,5 @@ def check_imports(configuration: Configuration, diagnostics: Diagnostics) -> Non
                 "Import target does not exist",
                 f"The configuration has no resource {target}. Add its block{remedy}.",
                 block.to_range,
+                code=Code.NO_IMPORT_TARGET,
             )

@@ -17,7 +17,7 @@ from iac_core.addresses.resources import (
 )
 from iac_core.config.blocks import Import
 from iac_core.config.imports import imported_block
-from iac_core.diagnostics import DiagnosticError, error
+from iac_core.diagnostics import Code, DiagnosticError, error
 from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
 from iac_core.evaluation.imports import ImportRequest, requests
@@ -204,6 +204,7 @@ class ResourcePlanner:
                     f"The configuration has no instance {request.address} to import into. Check "
                     "its keys against the count or for_each that it falls under.",
                     request.range or node.range,
+                    Code.NO_IMPORT_TARGET,
                 )
         return found
 

@@ -111,8 +111,6 @@ class PlanOptions(Struct, frozen=True):
     replace: tuple[InstanceAddress, ...] = ()
     strict_moves: bool = False
     """Refuse, as OpenTofu does, to exclude both ends of a move. Otherwise that holds it back."""
-    generate_into: str = ""
-    """The file for the configuration of imports that have none. Planning does not write it."""
 
 
 class Plan(Struct, frozen=True, eq=False):
@@ -144,6 +142,8 @@ class Plan(Struct, frozen=True, eq=False):
     reused_refresh: bool = False
     location_id: str = ""
     """The store's, if there was no state yet whose digest could tell it from another."""
+    generate_config_out: str = ""
+    """The file that an apply writes the generated configuration to, if there is any."""
     remote_secrets: tuple[Value, ...] = ()
     """Other states' sensitive outputs, which have no mark and must be masked all the same."""
     module_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}

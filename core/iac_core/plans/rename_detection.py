@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, Mode
-from iac_core.genconfig.json_strings import document_in, encoded
 from iac_core.plans.model import Action, Change
+from iac_core.values.json_strings import document_in, encoded
 from iac_core.values.model import (
     MappingValue,
     Null,

@@ -22,6 +22,7 @@ from iac_core.repository.own_state import SettingsRefused, declared_backend, own
 from iac_core.repository.reads import Reader, describe
 from iac_core.repository.scope import root_scope
 from iac_core.repository.survey import Survey
+from iac_core.stack import with_deep_stack
 
 
 class _Loaded(Struct, frozen=True):
@@ -36,10 +37,12 @@ def load_repository(
     """`variables` go to every root; a relative file among them is found from each root's folder.
 
     Raises `DiagnosticError` for a loop, for two roots on one state, and for a mistake in
-    `iac-tui.toml` or in a flag. A mistake in a root's files stays with that root. Expressions are
-    walked by recursion, so the caller gives its thread the room that planning needs.
+    `iac-tui.toml` or in a flag. A mistake in a root's files stays with that root.
     """
-    top = top.resolve()
+    return with_deep_stack(lambda: _load(top.resolve(), environ, variables))
+
+
+def _load(top: Path, environ: Mapping[str, str], variables: Sequence[VariableFlag]) -> Repository:
     Inputs.of_flags(top, [f for f in variables if not f.is_file or os.path.isabs(f.text)])
     manifest, folders, warnings = read_manifest(top), Folders(top), Diagnostics()
     discovery = discover(folders, manifest.exclude, warnings)

@@ -1,1 +1,4 @@
-"""The runtime: the event loop, provider processes and locks that operations run on."""
+"""What operations run on: the event loop, the providers' processes and their budget.
+
+It knows nothing of planning or applying, which belong to `operations`.
+"""

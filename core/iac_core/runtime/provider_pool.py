@@ -2,13 +2,13 @@
 
 A provider's configuration is more than its block: it reads files, the environment and tokens that
 expire. So each plan and each apply configures a new process, at the provider's place in the walk.
-Only a plan that reuses a refresh, and says so, keeps the process of an earlier job.
+Only a plan that reuses a refresh, and says so, keeps the process of an earlier operation.
 """
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Coroutine, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from time import monotonic, time
 from typing import TYPE_CHECKING
@@ -16,13 +16,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
-from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting, error
-from iac_core.engine.settings import Settings
+from iac_core.backends.workspaces import data_dir
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, collecting, error
 from iac_core.install.providers.installed import Installed, InstalledProviders
 from iac_core.masking.secrets import Secrets
 from iac_core.providers.plugin.process import PluginProcess
 from iac_core.providers.protocol import Provider, ProviderDiagnostics, errors_in
 from iac_core.runtime.refresh_cache import CacheUse, CachingProvider
+from iac_core.runtime.settings import Settings
 from iac_core.schema.model import ProviderSchema
 from iac_core.values.model import Value, same
 
@@ -43,7 +44,7 @@ class _Instance(Struct, eq=False):
     """None unless it has been configured and may be kept."""
     configured_at: float = 0
     is_inherited: bool = False
-    """It was started for an earlier job."""
+    """It was started for an earlier operation."""
     has_cached_schema: bool = False
     stopped: bool = False
 
@@ -52,56 +53,71 @@ class _Instance(Struct, eq=False):
         return self.stopped or (self.process is not None and not self.process.is_running)
 
 
+class PoolUse(Struct, frozen=True):
+    """What one operation tells the pool about itself."""
+
+    settings: Settings
+    read_remote_state: OutputReader
+    report: Callable[[Iterable[Diagnostic]], None]
+    apply_follows: bool
+    may_repeat: bool
+    """The operation starts over if a provider's schema turns out to have changed."""
+
+
 class ProviderPool:
-    def __init__(
-        self,
-        settings: Settings,
-        read_remote_state: OutputReader,
-        secrets: Secrets,
-        *,
-        remember: bool,
-    ) -> None:
+    """The providers of one root. It is used only inside `serving`, and by `close`."""
+
+    _use: PoolUse
+
+    def __init__(self, secrets: Secrets, *, cache_reads: bool) -> None:
         self.schemas: dict[ProviderSource, ProviderSchema] = {}
-        self._settings = settings
         self._secrets = secrets
-        self._read_remote_state = read_remote_state
-        self._remember = remember
+        self._caches_reads = cache_reads
+        self._catalogue: InstalledProviders | None = None
+        self._has_loaded = self._keeps_spares = False
         self._cache_use = CacheUse()
         self._installed: dict[ProviderSource, Installed] = {}
         self._spares: dict[ProviderSource, tuple[Installed, PluginProcess]] = {}
         self._instances: list[_Instance] = []
         self._closing: set[asyncio.Task[None]] = set()
         self._idle_since = 0.0
-        self._keeps_spares = self._may_repeat = self._has_outdated_schema = False
+        self._has_outdated_schema = False
         self._asked: set[ProviderSource] = set()
         """The providers whose schema needs no second opinion until the next refresh."""
 
     @contextmanager
-    def serving(
-        self, settings: Settings, *, apply_follows: bool, may_repeat: bool
-    ) -> Iterator[None]:
-        """Spans one job. One that `may_repeat` fails if a schema turns out to have changed."""
-        if settings.environ != self._settings.environ:
-            self._discard_spares()
-            self._retire(self._instances)
+    def serving(self, use: PoolUse) -> Iterator[None]:
+        """Spans one operation."""
         if monotonic() - self._idle_since > _SECONDS_A_SPARE_WAITS:
             self._discard_spares()
-        self._settings, self._cache_use = settings, CacheUse()
-        self._keeps_spares, self._may_repeat = apply_follows, may_repeat
+        self._use, self._cache_use = use, CacheUse()
+        self._catalogue, self._has_loaded, self._keeps_spares = None, False, use.apply_follows
         try:
             yield
         finally:
-            if not apply_follows:
+            if not use.apply_follows:
                 self._discard_spares()
             self._idle_since = monotonic()
             for instance in self._instances:
                 # Only what a plan has configured is of use to a later plan.
-                if not (may_repeat or instance.is_inherited):
+                if not (use.may_repeat or instance.is_inherited):
                     instance.config = None
                 instance.is_inherited = True
 
-    def start_early(self, installed: InstalledProviders) -> None:
+    def _read_catalogue(self) -> InstalledProviders:
+        """Reads the lock file and the overrides, once for each operation."""
+        if self._catalogue is None:
+            settings = self._use.settings
+            folder, environ = settings.folder, settings.environ
+            self._catalogue = InstalledProviders(
+                folder, data_dir(folder, environ), environ, settings.original_folder or folder
+            )
+            self._use.report(self._catalogue.warnings)
+        return self._catalogue
+
+    def start_early(self) -> None:
         """Lets the locked providers start up while the configuration is being read."""
+        installed = self._read_catalogue()
         for source in installed.lock.providers:
             if source not in self._installed and source not in self._spares:
                 # If it is wanted after all, `load` says what is wrong with it.
@@ -117,22 +133,21 @@ class ProviderPool:
             if instance.process and (instance.address or instance.is_inherited):
                 self._start_spare(instance.source)
 
-    async def load(
-        self, installed: InstalledProviders, wanted: Mapping[ProviderSource, Requirement | None]
-    ) -> None:
+    async def load(self, wanted: Mapping[ProviderSource, Requirement | None]) -> None:
         """Has an instance and the schema of each provider ready."""
-        diagnostics = Diagnostics()
+        installed, diagnostics = self._read_catalogue(), Diagnostics()
         for source, requirement in wanted.items():
             with collecting(diagnostics):
                 if not source.is_built_in:
-                    self._use(source, installed.find(source, requirement))
+                    self._select(source, installed.find(source, requirement))
         diagnostics.raise_errors()
         self._retire([instance for instance in self._instances if instance.is_spent])
         running = {instance.source for instance in self._instances}
         await asyncio.gather(*(self._describe(s) for s in wanted if s not in running))
         self._discard_spares(keep=wanted)
+        self._has_loaded = True
 
-    def _use(self, source: ProviderSource, found: Installed) -> None:
+    def _select(self, source: ProviderSource, found: Installed) -> None:
         if self._installed.get(source) != found:
             self._retire([i for i in self._instances if i.source == source])
             if source in self._spares and self._spares[source][0] != found:
@@ -141,6 +156,8 @@ class ProviderPool:
 
     async def correct_schemas(self) -> bool:
         """After an error, asks each provider whose schema was old. Returns whether any differs."""
+        if not self._has_loaded:
+            return False
         doubtful = {i.source for i in self._instances if i.process and i.source not in self._asked}
         doubtful -= {
             i.source for i in self._instances if not (i.is_inherited or i.has_cached_schema)
@@ -159,14 +176,14 @@ class ProviderPool:
     def versions(self, sources: Iterable[ProviderSource]) -> dict[str, str]:
         return {str(s): self._installed[s].version for s in sources if s in self._installed}
 
-    def remember(self) -> None:
+    def cache_reads(self) -> None:
         """Keeps the providers' answers from now on, if it did not already."""
-        if not self._remember:
-            self._remember = True
+        if not self._caches_reads:
+            self._caches_reads = True
             for instance in self._instances:
                 instance.provider = CachingProvider(instance.provider, self._cache_use)
 
-    def recall(self, *, reuse: bool) -> CacheUse:
+    def begin_walk(self, *, reuse: bool) -> CacheUse:
         """Says whether what follows may be answered from memory."""
         self._cache_use = CacheUse(reuse)
         if not reuse:
@@ -186,7 +203,7 @@ class ProviderPool:
         old = [instance for instance in self._instances if instance.address == address]
         if old and self._keeps(old[0], config):
             return old[0].provider, ()
-        # A job that configures a provider twice is a test, and will do so again.
+        # An operation that configures a provider twice is a test, and will do so again.
         self._keeps_spares |= any(not instance.is_inherited for instance in old)
         unused = [i for i in self._instances if i.source == source and i.address is None]
         instance = next((i for i in unused if not i.is_inherited), None)
@@ -211,25 +228,25 @@ class ProviderPool:
             return True
         if not instance.is_inherited:
             # The walks of one plan share a process. Those of a test are plans and applies.
-            return self._may_repeat or self._cache_use.reuse
+            return self._use.may_repeat or self._cache_use.reuse
         if self._cache_use.reuse:
             # Its login is as old as that, even if no answer of its is reused.
             self._cache_use.note_reuse(instance.configured_at)
         return self._cache_use.reuse
 
     async def _check_schema(self, instance: _Instance) -> None:
-        if not (self._may_repeat and instance.process):
+        if not (self._use.may_repeat and instance.process):
             return
         if await instance.provider.schema() is not self.schemas[instance.source]:
             self._has_outdated_schema = True
             detail = f"The provider {instance.source} now gives another schema. Planning restarts."
             raise error("Provider's schema has changed", detail)
 
-    async def stop(self) -> None:
+    def stop(self) -> None:
         """A provider that has been stopped stays stopped, so none of these is used again."""
         for instance in self._instances:
             instance.config, instance.stopped = None, True
-        await asyncio.gather(*(instance.provider.stop() for instance in self._instances))
+            self._in_background(instance.provider.stop())
 
     async def close(self) -> None:
         self._discard_spares()
@@ -241,8 +258,11 @@ class ProviderPool:
         ending = [instance for instance in self._instances if instance in instances]
         self._instances = [kept for kept in self._instances if kept not in ending]
         for instance in ending:
-            self._closing.add(closing := asyncio.create_task(instance.provider.close()))
-            closing.add_done_callback(self._closing.discard)
+            self._in_background(instance.provider.close())
+
+    def _in_background(self, work: Coroutine[None, None, None]) -> None:
+        self._closing.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._closing.discard)
 
     def _start_spare(self, source: ProviderSource) -> None:
         if source not in self._spares:
@@ -253,7 +273,7 @@ class ProviderPool:
             self._spares.pop(source)[1].kill()
 
     def _spawn(self, installed: Installed) -> PluginProcess:
-        settings, log = self._settings, self._settings.provider_log
+        settings, log = self._use.settings, self._use.settings.provider_log
         masked = (lambda line: log(self._secrets.mask(line))) if log else None
         return PluginProcess.start(installed.executable, settings.folder, settings.environ, masked)
 
@@ -266,7 +286,11 @@ class ProviderPool:
         if source.is_built_in:
             from iac_core.providers.builtin.table import built_in
 
-            provider = built_in(source, self._settings.folder, self._read_remote_state)
+            provider = built_in(
+                source,
+                self._use.settings.folder,
+                lambda *asked: self._use.read_remote_state(*asked),
+            )
             return await self._add(_Instance(source, provider, None, address))
         self._start_spare(source)
         installed, process = self._spares.pop(source)
@@ -279,7 +303,7 @@ class ProviderPool:
         return instance
 
     async def _add(self, instance: _Instance) -> _Instance:
-        if self._remember:
+        if self._caches_reads:
             instance.provider = CachingProvider(instance.provider, self._cache_use)
         self._instances.append(instance)
         try:

@@ -113,20 +113,20 @@ _ROOTS = (
 _DRY_RUN = Flag("dry-run", "Only say what would be done.")
 _TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_WRITING)
 
-OPEN = Command("", "opening:open_app", "Open the app, and plan.", _PLANNING)
+OPEN = Command("", "app_or_plain:open_app", "Open the app, and plan.", _PLANNING)
 _NAMED = (
-    Command("plan", "opening:plan", "Show what would change. Never applies.", _PLANNING),
+    Command("plan", "app_or_plain:plan", "Show what would change. Never applies.", _PLANNING),
     Command(
         "apply",
-        "opening:apply",
+        "app_or_plain:apply",
         "Plan, ask, and apply; or apply a saved plan.",
         (_APPROVE, *_MODES, *_CHANGING),
         "[PLAN]",
     ),
-    Command("destroy", "opening:destroy", "Plan, ask, and destroy.", (_APPROVE, *_CHANGING)),
+    Command("destroy", "app_or_plain:destroy", "Plan, ask, and destroy.", (_APPROVE, *_CHANGING)),
     Command(
         "review",
-        "showing:review",
+        "show:review",
         "Read a saved plan, or any tool's `show -json` output, in the app.",
         (*_VARIABLES, _NO_TUI),
         "FILE",
@@ -141,16 +141,18 @@ _NAMED = (
     Command(
         "demo", "demo:demo", "Copy an example to a new folder, and open it.", (_NO_TUI,), "[FOLDER]"
     ),
-    Command("init", "preparing:init", "Set up the backend; install modules and providers.", _INIT),
+    Command(
+        "init", "init_validate:init", "Set up the backend; install modules and providers.", _INIT
+    ),
     Command(
         "get",
-        "preparing:get",
+        "init_validate:get",
         "Install modules only.",
         (Flag("update", "Take the newest that are allowed."), _TESTS, _JSON, *_VARIABLES),
     ),
     Command(
         "validate",
-        "preparing:validate",
+        "init_validate:validate",
         "Check the configuration, without state or credentials.",
         (_JSON, _TESTS, Flag("no-tests", "Leave out the test files."), *_VARIABLES, *_WARNINGS),
     ),
@@ -183,7 +185,7 @@ _NAMED = (
     ),
     Command(
         "show",
-        "showing:show",
+        "show:show",
         "Print the state, a state file or a saved plan.",
         (
             _JSON,
@@ -199,7 +201,7 @@ _NAMED = (
     ),
     Command(
         "output",
-        "outputs:output",
+        "output:output",
         "Print the root module's outputs.",
         (
             _JSON,
@@ -226,12 +228,16 @@ _NAMED = (
     ),
     Command(
         "refresh",
-        "changing:refresh",
+        "plan_apply:refresh",
         "Bring the state up to date with the real objects, without asking.",
         (*_SELECTING, *_WALKING, _JSON),
     ),
     Command(
-        "import", "changing:import_", "Put an existing object in the state.", _WALKING, "ADDRESS ID"
+        "import",
+        "plan_apply:import_",
+        "Put an existing object in the state.",
+        _WALKING,
+        "ADDRESS ID",
     ),
     Command("taint", "state:taint", "Have the next plan replace an object.", _TAINTING, "ADDRESS"),
     Command("untaint", "state:untaint", "Call off such a replacement.", _TAINTING, "ADDRESS"),
@@ -244,7 +250,7 @@ _NAMED = (
     ),
     Command(
         "state show",
-        "showing:show_object",
+        "show:show_object",
         "Print one object.",
         (_STATE, _SENSITIVE, *_VARIABLES),
         "ADDRESS",
@@ -280,25 +286,25 @@ _NAMED = (
         (_APPROVE, *_WRITING),
         "FROM TO",
     ),
-    Command("workspace list", "workspaces:list_", "Print the workspaces.", _VARIABLES),
-    Command("workspace show", "workspaces:show", "Print the current workspace."),
+    Command("workspace list", "workspace:list_", "Print the workspaces.", _VARIABLES),
+    Command("workspace show", "workspace:show", "Print the current workspace."),
     Command(
         "workspace select",
-        "workspaces:select",
+        "workspace:select",
         "Switch to a workspace.",
         (Flag("or-create", "Create it if need be."), *_VARIABLES),
         "NAME",
     ),
     Command(
         "workspace new",
-        "workspaces:new",
+        "workspace:new",
         "Create a workspace and switch to it.",
         (Flag("state", "Start it from this state file.", "PATH"), *_VARIABLES, *_LOCKING),
         "NAME",
     ),
     Command(
         "workspace delete",
-        "workspaces:delete",
+        "workspace:delete",
         "Delete a workspace.",
         (Flag("force", "Even if it still has objects."), *_VARIABLES, *_LOCKING),
         "NAME",
@@ -319,13 +325,13 @@ _NAMED = (
     Command("graph", "graph:graph", "Print the dependency graph for Graphviz.", _GRAPHING),
     Command(
         "providers",
-        "describing:providers",
+        "providers:providers",
         "Print the providers that are needed.",
         (_TESTS, *_VARIABLES),
     ),
     Command(
         "providers schema",
-        "describing:schemas",
+        "providers:schemas",
         "Print the providers' schemas. Needs -json.",
         (_JSON, *_VARIABLES),
     ),

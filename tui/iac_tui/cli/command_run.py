@@ -1,18 +1,14 @@
 """Runs the engine for a command. This, the main thread, owns signals and does all the printing."""
 
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from concurrent.futures import Future, wait
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from iac_core.api import Run, Runtime, Settings, Stop
 from iac_core.diagnostics import DiagnosticError, error
-from iac_core.engine.job import Job
-from iac_core.engine.project import Project
-from iac_core.engine.settings import Settings
-from iac_core.engine.thread import EngineThread
-from iac_core.events import Event
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.options import settings_of
 from iac_tui.cli.output.printer import Printer
@@ -28,23 +24,25 @@ class CommandRun:
         self.invocation = invocation
         self.arguments = invocation.arguments
         self.terminal = invocation.terminal
-        self._events: deque[Event] = deque()
-        self.project = Project(settings, self._events.append, remember=False)
-        self.printer = Printer(invocation, self.project.secrets)
-        self._engine = EngineThread()
+        self._runtime = Runtime(cache_reads=False)
+        self.root = self._runtime.open(settings)
+        self.mask = self._runtime.mask
+        self.printer = Printer(invocation, self.mask)
         self._questions: deque[tuple[str, Future[bool]]] = deque()
         self._busy = False
         self._relay = relay
         self.interrupts = Interrupts(self._stop)
 
-    def run(self, coroutine: Coroutine[Any, Any, _T]) -> _T:
-        self._busy = True
+    def wait(self, run: Run[_T]) -> _T:
+        """Prints the run's progress until it ends, and gives its result."""
+        self._busy, announced = True, self.interrupts.steps
+        if announced:
+            run.stop(self.interrupts.level)
         try:
-            future, announced = self._engine.submit(coroutine), self.interrupts.steps
             while True:
-                done = wait([future], self._relay.pause).done
+                done = run.wait(self._relay.pause)
                 if done or not self._relay.is_mid_prompt:
-                    self.printer.events([self._events.popleft() for _ in range(len(self._events))])
+                    self.printer.events([each.event for each in run.take_events()])
                 if announced < min(self.interrupts.steps, 2):
                     announced = self.interrupts.steps
                     self.printer.stopping(hard=announced > 1)
@@ -53,7 +51,7 @@ class CommandRun:
                     self._relay.release_keyboard()
                     self._put(*self._questions.popleft())
                 if done:
-                    return future.result()
+                    return run.result()
         finally:
             self._relay.release_keyboard()
             self._busy = False
@@ -78,21 +76,10 @@ class CommandRun:
                 detail = "It takes 'yes' or 'no'. To agree without being asked, add -force-copy."
                 answer.set_exception(error("The question was not answered", detail))
 
-    def do(self, work: Callable[[Job], _T]) -> _T:
-        """For work that only blocks."""
-
-        async def blocking(job: Job) -> _T:
-            return work(job)
-
-        return self.perform(blocking)
-
-    def perform(self, work: Callable[[Job], Awaitable[_T]]) -> _T:
-        async def with_job(job: Job) -> tuple[_T, Job]:
-            return await work(job), job
-
-        result, job = self.run(self.project.perform(with_job))
-        job.run.report(job.site.diagnostics)
-        self.printer.diagnostics(job.run.diagnostics, aside=True)
+    def fetch(self, run: Run[_T]) -> _T:
+        """As `wait`, for a result that carries no warnings: they go to standard error."""
+        result = self.wait(run)
+        self.printer.diagnostics(run.diagnostics, aside=True)
         return result
 
     def stream_if_asked(self) -> None:
@@ -100,32 +87,32 @@ class CommandRun:
         if self.arguments.on("json"):
             from iac_tui.cli.output.json_printer import JsonPrinter
 
-            self.printer = JsonPrinter(self.invocation, self.project.secrets)
+            self.printer = JsonPrinter(self.invocation, self.mask)
 
     @property
     def interrupted(self) -> bool:
         return bool(self.interrupts.steps)
 
-    def _stop(self, hard: bool) -> None:
+    def _stop(self, level: Stop) -> None:
         if not self._busy:
             raise KeyboardInterrupt
-        self.project.stop(hard=hard)
+        self._runtime.stop(level)
 
     def close(self) -> None:
         try:
-            self.project.stop()
-            self.run(self.project.close())
+            self._runtime.stop()
+            self.wait(self.root.close())
         except DiagnosticError as failure:
             self.printer.diagnostics(failure.diagnostics)
         finally:
-            self._engine.close()
+            self._runtime.close()
 
 
 @contextmanager
 def opened(invocation: Invocation, settings: Settings) -> Iterator[CommandRun]:
     with relaying() as relay:
         session = CommandRun(invocation, settings, relay)
-        with session.interrupts.heeded():
+        with session.interrupts.handling():
             try:
                 yield session
             finally:
@@ -141,13 +128,13 @@ def with_engine(
     def run(invocation: Invocation) -> int:
         def work() -> int:
             code = command(session)
-            session.run(session.project.close())
+            session.wait(session.root.close())
             return code
 
         def report(failure: DiagnosticError) -> None:
             session.printer.diagnostics(failure.diagnostics)
 
         with opened(invocation, settings_of(invocation, state_is_path=state_is_path)) as session:
-            return reporting(work, report, session.project.secrets)
+            return reporting(work, report, session.mask.mask)
 
     return run

@@ -18,7 +18,7 @@ def launch(
     try:
         options = plan_options(invocation, mode)
     except DiagnosticError as failure:
-        from iac_core.masking.mask import NO_SECRETS
+        from iac_core.api import NO_SECRETS
         from iac_tui.cli.output.printer import Printer
 
         Printer(invocation, NO_SECRETS).diagnostics(failure.diagnostics)

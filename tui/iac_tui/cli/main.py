@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 
-from iac_core.working_directory import as_the_shell_names
+from iac_core.api import as_the_shell_names
 from iac_tui.cli.catalogue import COMMANDS, COMMON, OPEN, UNSUPPORTED, Command
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.help import command_help, overview, usage
@@ -142,8 +142,8 @@ def _not_a_command(words: Sequence[str], terminal: Terminal) -> int:
 
 def _refuse_in_json(invocation: Invocation, mistake: UsageError) -> int:
     """A program that reads the stream does not look at standard error."""
+    from iac_core.api import NO_SECRETS
     from iac_core.diagnostics import error
-    from iac_core.masking.mask import NO_SECRETS
     from iac_tui.cli.output.json_printer import JsonPrinter
 
     failure = error("Invalid command line", str(mistake))

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from iac_core.config.inputs import VariableFlag
-from iac_core.engine.settings import Settings
+from iac_core.api import Settings, VariableFlag
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 
@@ -45,12 +44,10 @@ def _test_directory(arguments: Arguments) -> str | None:
 
 
 def _seconds(text: str) -> float:
-    from iac_core.functions.dates import nanoseconds
-    from iac_core.hcl.eval.context import FunctionError
+    from iac_core.api import duration_seconds
 
-    with suppress(FunctionError):
-        if not text.startswith("-"):
-            return nanoseconds(text) / 1e9
+    if (seconds := duration_seconds(text)) is not None:
+        return seconds
     raise UsageError("-lock-timeout must be a duration with its unit, such as 30s or 2m.")
 
 

@@ -1,19 +1,12 @@
 """Turns flags and operands into what a plan is asked for."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from iac_core.addresses.parsing import parse_instance, parse_target, target_of
+from iac_core.addresses.parsing import parse_instance, parse_target
 from iac_core.addresses.resources import Mode, Target
-from iac_core.addresses.scanning import scan
-from iac_core.diagnostics import DiagnosticError
-from iac_core.hcl.nodes import path_of
-from iac_core.hcl.syntax.files import read_source
+from iac_core.api import read_source
 from iac_core.plans.model import PlanMode, PlanOptions
-from iac_core.values import paths
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
 
@@ -41,18 +34,7 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
         excludes,
         replaced,
         strict_moves=not invocation.wants_app,
-        generate_into=arguments.text("generate-config-out"),
     )
-
-
-def parse_attribute(text: str) -> tuple[Target, paths.Path]:
-    """An address, perhaps followed by the way to an attribute."""
-    whole = scan(text)
-    for length in reversed(range(len(whole.steps))):
-        with suppress(DiagnosticError):
-            target = target_of(replace(whole, steps=whole.steps[: length + 1]))
-            return target, path_of(whole.steps[length + 1 :])
-    return parse_target(text), ()
 
 
 def _targets(invocation: Invocation, flag: str) -> Iterator[Target]:

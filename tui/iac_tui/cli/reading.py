@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 
-from iac_core.engine.reading import stored_state
-from iac_core.masking.secrets import Secrets
+from iac_core.api import NO_SECRETS, read_state
 from iac_core.state.model import State
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.options import settings_of
@@ -16,14 +15,19 @@ class Reading:
     def __init__(self, invocation: Invocation) -> None:
         self.arguments = invocation.arguments
         self.terminal = invocation.terminal
-        self.secrets = Secrets()
-        self.printer = Printer(invocation, self.secrets)
+        self.mask = NO_SECRETS
+        self._invocation = invocation
         self._settings = settings_of(invocation)
 
+    @property
+    def printer(self) -> Printer:
+        return Printer(self._invocation, self.mask)
+
     def state(self, *, to_show: bool = False) -> State:
-        state, warnings = stored_state(self._settings, self.secrets, to_show=to_show)
-        self.printer.diagnostics(warnings, aside=True)
-        return state
+        stored = read_state(self._settings, to_show=to_show)
+        self.mask = stored.mask
+        self.printer.diagnostics(stored.warnings, aside=True)
+        return stored.state
 
 
 def with_reading(command: Callable[[Reading], int]) -> Callable[[Invocation], int]:
@@ -33,7 +37,7 @@ def with_reading(command: Callable[[Reading], int]) -> Callable[[Invocation], in
         return reporting(
             lambda: command(reading),
             lambda failure: reading.printer.diagnostics(failure.diagnostics),
-            reading.secrets,
+            lambda text: reading.mask.mask(text),
         )
 
     return run

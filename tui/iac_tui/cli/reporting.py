@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.masking.mask import Mask
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Crash
 
 
 def reporting(
-    work: Callable[[], int], report: Callable[[DiagnosticError], None], secrets: Mask
+    work: Callable[[], int], report: Callable[[DiagnosticError], None], mask: Callable[[str], str]
 ) -> int:
     """The exit code. A bug becomes a `Crash`, masked because its message may hold a value."""
     try:
@@ -22,4 +21,4 @@ def reporting(
     except Exception as bug:
         import traceback
 
-        raise Crash(secrets.mask("".join(traceback.format_exception(bug)))) from None
+        raise Crash(mask("".join(traceback.format_exception(bug)))) from None

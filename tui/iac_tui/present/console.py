@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from iac_core.masking.mask import NO_SECRETS, Mask
+from iac_core.api import NO_SECRETS, Mask
 from iac_core.state.model import StoredOutput
 from iac_core.values.literal import literal_text
 from iac_core.values.model import MappingValue, Null, SequenceValue, Value, type_of

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.masking.mask import Mask
+from iac_core.api import Mask
 from iac_core.state.model import StoredObject
 from iac_core.values.model import Value
 from iac_core.values.parts import marked_parts

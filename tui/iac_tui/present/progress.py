@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from time import monotonic
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.api import Mask
 from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
-from iac_core.masking.mask import Mask
 from iac_tui.present.text.lines import Line, Role, Span
 
 REMINDER_SECONDS = 10

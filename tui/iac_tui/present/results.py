@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from iac_core.masking.mask import Mask
+from iac_core.api import Mask
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.totals import count_kinds

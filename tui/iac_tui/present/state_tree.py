@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ROOT, ObjectAddress, Target
-from iac_core.masking.mask import Mask
+from iac_core.api import Mask
 from iac_core.state.model import State
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE, Value

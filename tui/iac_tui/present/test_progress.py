@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.events import Event, ObjectChanged, Status
-from iac_core.masking.mask import Mask
-from iac_core.moduletest.results import (
+from iac_core.api import (
     CleanedUp,
     FileResult,
+    Mask,
     News,
+    RunBlockStarted,
     RunResult,
-    RunStarted,
     SuiteFound,
     Verdict,
 )
+from iac_core.events import Event, ObjectChanged, Status
 from iac_tui.present.graph.statuses import MARKS, counts_line
 from iac_tui.present.progress import WORDS
 from iac_tui.present.text.lines import Line, Role, Span
@@ -36,7 +36,7 @@ class SuiteProgress:
         self._runs: Mapping[str, Sequence[str]] = {}
         self._counts: Counter[Status] = Counter()
         self._ended: list[Status] = []
-        self._current: RunStarted | None = None
+        self._current: RunBlockStarted | None = None
         self._began = 0.0
         self._operations: dict[ObjectAddress, ObjectChanged] = {}
 
@@ -45,7 +45,7 @@ class SuiteProgress:
             case SuiteFound():
                 self._runs = news.runs
                 self._counts[Status.WAITING] = sum(map(len, news.runs.values()))
-            case RunStarted():
+            case RunBlockStarted():
                 self._current, self._began = news, now
             case RunResult():
                 self._ended.append(_STATUSES[news.verdict])
@@ -70,7 +70,7 @@ class SuiteProgress:
         heading = (Span(current.file, Role.HEADING),)
         return [(), heading, *self._run_lines(current, now), (), counts_line(counts)]
 
-    def _run_lines(self, current: RunStarted, now: float) -> Iterator[Line]:
+    def _run_lines(self, current: RunBlockStarted, now: float) -> Iterator[Line]:
         clock = Span(f"  {now - self._began:.0f}s", Role.MUTED)
         if current.cleaning:
             yield Span("  "), MARKS[Status.RUNNING], Span(f" Cleaning up {current.run}"), clock

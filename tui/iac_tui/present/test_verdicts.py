@@ -1,6 +1,6 @@
 """The words of a test's report. Scripts look for them, so they are those that OpenTofu prints."""
 
-from iac_core.moduletest.results import CleanedUp, FileResult, RunResult, SuiteResult, Verdict
+from iac_core.api import CleanedUp, FileResult, RunResult, SuiteResult, Verdict
 from iac_tui.present.text.lines import Line, Role, Span
 
 _WORDS = {

@@ -1,9 +1,8 @@
-"""The ConsoleScope tab: expressions, evaluated against the configuration and the state."""
+"""The Console tab: expressions, evaluated against the configuration and the state."""
 
 from __future__ import annotations
 
 import asyncio
-from functools import partial
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,7 @@ from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.pane import Pane
 from iac_tui.session import stages
-from iac_tui.session.consoles import answer_lines, complete, earlier_lines
+from iac_tui.session.consoles import answer_lines, earlier_lines
 from iac_tui.session.following import Follower
 from iac_tui.session.prompt import Recall, is_unfinished
 from iac_tui.session.session import Session
@@ -26,7 +25,7 @@ from iac_tui.widgets.page import Page
 from iac_tui.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
-    from iac_core.evaluation.console import ConsoleScope
+    from iac_core.api import Console
 
 _WELCOME = (
     "Type an expression, such as a local, a resource or an output of a module.\n"
@@ -46,9 +45,7 @@ class ConsoleTab(Pane):
         self._offers.can_focus = self._offers.display = False
         self._input = Prompt(classes="pane first")
         self._input.placeholder = _PLACEHOLDER
-        self._follower: Follower[ConsoleScope] = Follower(
-            session.engine, self.run_worker, self._opened
-        )
+        self._follower: Follower[Console] = Follower(self.run_worker, self._opened)
         self._recall = Recall()
         self._pending = ""
         self._typed: asyncio.Queue[str] = asyncio.Queue()
@@ -59,13 +56,14 @@ class ConsoleTab(Pane):
         yield from (self._page, self._offers, self._input)
 
     def on_mount(self) -> None:
-        self._page.label((Span("ConsoleScope", Role.HEADING),))
+        self._page.label((Span("Console", Role.HEADING),))
         self._input.focus()
         self.run_worker(self._serve())
 
     def sync(self) -> None:
         """Any run may have followed an edit, or changed the state."""
-        self._follower.want(self.session.runs, lambda project: project.console())
+        engine = self.session.engine
+        self._follower.want(self.session.runs, lambda: engine.follow(engine.root.console()))
 
     def status(self) -> Line:
         answer = self._follower.answer
@@ -115,9 +113,8 @@ class ConsoleTab(Pane):
 
     async def _serve(self) -> None:
         """Answers in the order asked, each once the console is loaded."""
-        engine = self.session.engine
-        project = await engine.opened()
-        self._recall.start_with(await asyncio.to_thread(earlier_lines, project))
+        root = self.session.engine.root
+        self._recall.start_with(await asyncio.to_thread(earlier_lines, root))
         while True:
             text = await self._typed.get()
             while (console := self._follower.answer) is None:
@@ -125,12 +122,12 @@ class ConsoleTab(Pane):
             if isinstance(console, DiagnosticError):
                 lines = self._problems
             else:
-                lines = await engine.run(partial(answer_lines, console=console, text=text))
+                lines = await answer_lines(console, text, root.mask)
             echo = text_lines(self.session.mask(text), Role.HEADING)
             self._write([*((Span("> ", Role.ACCENT), *line) for line in echo), *lines])
 
-    async def _complete(self, console: ConsoleScope, text: str, at: int) -> None:
-        found = await self.session.engine.run(lambda _: complete(console, text[:at]))
+    async def _complete(self, console: Console, text: str, at: int) -> None:
+        found = await console.complete(text[:at])
         if self._input.value != text:
             return
         common = commonprefix(found) or text[:at]  # noqa: RUF071 - these are names, not paths

@@ -43,11 +43,11 @@ def _spaced(parts: list[Line]) -> Line:
 
 
 def _place(session: Session) -> Line:
-    folder, project = session.settings.folder.absolute(), session.engine.project
+    folder, engine = session.settings.folder.absolute(), session.engine
     name = Span(session.launch.plan_file or "/".join(folder.parts[1:][-2:]) or "/", Role.HEADING)
-    if project is None or session.launch.command == "review":
+    if session.launch.command == "review":
         return (name,)
-    details = filter(None, (project.workspace, project.backend_type))
+    details = filter(None, (engine.workspace, engine.backend_type))
     return name, *(span for text in details for span in (Span(" · ", Role.MUTED), Span(text)))
 
 

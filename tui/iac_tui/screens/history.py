@@ -23,7 +23,7 @@ from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList, SideList
 
 if TYPE_CHECKING:
-    from iac_core.history.store import PastApply, PastChange
+    from iac_core.api import PastApply, PastChange
 
 _NO_RUNS = "Nothing has been applied here yet."
 
@@ -34,7 +34,7 @@ class HistoryTab(Pane):
         self._list = LineList(id="runs", classes="pane first", placeholder=_NO_RUNS)
         self._changes = SideList(id="past", classes="pane")
         self._runs: list[PastApply] = []
-        self._read_after: tuple[int, str | None] | None = None
+        self._read_after: tuple[int, str] | None = None
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -44,8 +44,7 @@ class HistoryTab(Pane):
         self._list.label((Span("Applies", Role.HEADING),))
 
     def sync(self) -> None:
-        project = self.session.engine.project
-        now = id(self.session.last_apply), project.workspace if project else None
+        now = id(self.session.last_apply), self.session.engine.workspace
         if now != self._read_after:
             self._read_after = now
             self.run_worker(self._read(), exclusive=True)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
+from iac_core.api import PlanRequest
 from iac_core.plans.model import Change, PlanMode, PlanOptions
 from iac_core.plans.results import ApplyResult
 from iac_tui.session.names import free_name
@@ -40,25 +41,23 @@ class Choices(Struct, frozen=True):
         created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
         unimported = self.overlay if result.failed or self.holds else {}
         left = self._replacing(a for a in self.options.replace if a not in created)
-        return Choices(
-            replace(left.options, generate_into=""), self.holds if result.failed else {}, unimported
-        )
+        return Choices(left.options, self.holds if result.failed else {}, unimported)
 
-    def whole(self, folder: Path) -> PlanOptions:
-        """The options of the plan with nothing held back."""
+    def whole(self, folder: Path) -> PlanRequest:
+        """Asks for the plan with nothing held back."""
         options = self.options
-        if options.mode is not PlanMode.NORMAL:
-            refresh = options.refresh or options.mode is PlanMode.REFRESH_ONLY
-            return replace(options, refresh=refresh, replace=(), generate_into="")
-        name = options.generate_into or free_name(folder, "generated", ".tf")
-        return replace(options, generate_into=name)
+        if options.mode is PlanMode.NORMAL:
+            return PlanRequest(options, free_name(folder, "generated", ".tf"), overlay=self.overlay)
+        refresh = options.refresh or options.mode is PlanMode.REFRESH_ONLY
+        return PlanRequest(replace(options, refresh=refresh, replace=()), overlay=self.overlay)
 
-    def held_back(self, folder: Path) -> PlanOptions:
-        """Both ends of a move are excluded together."""
-        options = self.whole(folder)
+    def held_back(self, folder: Path) -> PlanRequest:
+        """Asks for the plan less what is held back. Both ends of a move are excluded together."""
+        request = self.whole(folder)
         ends = (end for c in self.holds.values() for end in (c.address.instance, c.moved_from))
         held = (Target(end.module, end.resource, end.key) for end in ends if end)
-        return replace(options, excludes=(*options.excludes, *held))
+        excludes = (*request.options.excludes, *held)
+        return replace(request, options=replace(request.options, excludes=excludes))
 
     def _replacing(self, addresses: Iterable[InstanceAddress]) -> "Choices":
         return replace(self, options=replace(self.options, replace=tuple(addresses)))

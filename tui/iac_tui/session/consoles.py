@@ -1,4 +1,4 @@
-"""The console's jobs for the engine's thread."""
+"""The console's answers, as lines."""
 
 from __future__ import annotations
 
@@ -10,27 +10,20 @@ from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Line, text_lines
 
 if TYPE_CHECKING:
-    from iac_core.engine.project import Project
-    from iac_core.evaluation.console import ConsoleScope
+    from iac_core.api import Console, Mask, Root
 
 
-async def answer_lines(project: Project, console: ConsoleScope, text: str) -> list[Line]:
+async def answer_lines(console: Console, text: str, mask: Mask) -> list[Line]:
     try:
-        result = await console.evaluate(text)
+        result = await console.evaluate(text, remember=True)
     except DiagnosticError as error:
         return diagnostics_lines(error.diagnostics)
-    if console.may_be_kept(text):
-        project.history().add_expression(text)
-    return text_lines(result_text(result, project.secrets))
+    return text_lines(result_text(result, mask))
 
 
-async def complete(console: ConsoleScope, text: str) -> list[str]:
-    return console.complete(text)
-
-
-def earlier_lines(project: Project) -> list[str]:
+def earlier_lines(root: Root) -> list[str]:
     """None are read where the workspace cannot be told: loading the console reports that."""
     try:
-        return project.history().expressions()
+        return root.history().expressions()
     except DiagnosticError:
         return []

@@ -9,6 +9,10 @@ from iac_core.events import (
     Diagnosed,
     Event,
     GraphBuilt,
+    Logged,
+    NodeChanged,
+    ObjectChanged,
+    ObjectsFound,
     Phase,
     PhaseFinished,
     PhaseStarted,
@@ -54,7 +58,9 @@ class Progress:
                     self.tasks[event.task] = event
                 case Diagnosed():
                     self.diagnostics.append(event.diagnostic)
-                case _ if self.walk is not None:
+                case NodeChanged() | ObjectsFound() | ObjectChanged() | Logged() if (
+                    self.walk is not None
+                ):
                     self.walk.take(event)
 
     def seconds(self, phase: Phase) -> float:

@@ -1,56 +1,64 @@
-"""Jobs for the engine's thread that end in something to review."""
+"""Makes the review of a saved plan, or of a new one with what the user holds back."""
 
-from __future__ import annotations
-
+import asyncio
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.api import PlanRequest
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.in_use import destroyed_in_use
 from iac_core.plans.model import Change, Plan
 from iac_core.state.model import State
 from iac_tui.present.plan.review import Review
 from iac_tui.session.choices import Choices
-
-if TYPE_CHECKING:
-    from iac_core.engine.project import Project
+from iac_tui.session.engine import Engine, Listener
 
 
-async def review_file(project: Project, path: Path) -> Review:
-    return Review(await project.open_plan(path), project.secrets)
+async def review_file(engine: Engine, path: Path, listener: Listener) -> Review:
+    plan = await engine.follow(engine.root.documents.open_plan(path), listener)
+    return await asyncio.to_thread(Review, plan, engine.root.mask)
 
 
-async def review_plan(project: Project, choices: Choices, *, reuse_refresh: bool) -> Review:
+async def review_plan(
+    engine: Engine, choices: Choices, listener: Listener, *, reuse_refresh: bool
+) -> Review:
     """What is held back is whatever the whole plan would change and this one does not reach.
 
     A hold with nothing to hold is passed over, but not dropped, since its change may come back.
     """
-    folder, overlay = project.settings.folder, choices.overlay
-    options = choices.held_back(folder)
-    plan = await project.plan(options, reuse_refresh=reuse_refresh, overlay=overlay)
+    folder, mask = engine.root.settings.folder, engine.root.mask
+
+    async def planned(request: PlanRequest, reuse: bool = reuse_refresh) -> Plan:
+        run = engine.root.plan(replace(request, reuse_refresh=reuse))
+        return await engine.follow(run, listener)
+
+    plan = await planned(choices.held_back(folder))
     if not choices.holds:
-        return Review(_complete(plan), project.secrets)
+        return await asyncio.to_thread(Review, _complete(plan), mask)
     # An error in what is held back must not stand in the way of the rest.
-    whole = await project.plan(choices.whole(folder), reuse_refresh=True, overlay=overlay)
-    changes = {change.address: change for change in Review(whole, project.secrets).changes}
+    whole = await planned(choices.whole(folder), reuse=True)
+    listed = await asyncio.to_thread(Review, whole, mask)
+    changes = {change.address: change for change in listed.changes}
     if whole.errored:
         changes = {**choices.holds, **changes}
     elif idle := [change for address, change in choices.holds.items() if address not in changes]:
         # The hold would still keep its dependents back.
-        return await review_plan(project, choices.releasing(idle), reuse_refresh=reuse_refresh)
+        return await review_plan(
+            engine, choices.releasing(idle), listener, reuse_refresh=reuse_refresh
+        )
     in_use: dict[ObjectAddress, Change] = {}
     while True:
         reached = {change.address for change in _complete(plan).changes}
         held = [change for address, change in changes.items() if address not in reached]
         more = {c.address: c for c in _still_used(plan, held) if c.address not in in_use}
         if not more:
-            return Review(plan, project.secrets, held, whole, in_use.keys())
+            return await asyncio.to_thread(Review, plan, mask, held, whole, in_use.keys())
         in_use |= more
         changes = more | changes
-        options = choices.holding(in_use.values()).held_back(folder)
-        plan = await project.plan(options, reuse_refresh=reuse_refresh, overlay=overlay)
+        plan = await planned(choices.holding(in_use.values()).held_back(folder))
 
 
 def _still_used(plan: Plan, held: Sequence[Change]) -> list[Change]:

@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from iac_core.api import (
+    MissingVariables,
+    NoConfiguration,
+    NotInitialised,
+    Run,
+    Settings,
+    StateLocked,
+    Stop,
+)
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.errors import MissingVariables, NoConfiguration, NotInitialised
-from iac_core.engine.settings import InitOptions, Settings
 from iac_core.events import Event, Phase
 from iac_core.plans.results import ApplyResult
 from iac_tui.present.plan.review import Review
@@ -24,10 +32,7 @@ from iac_tui.session.progress import Progress
 from iac_tui.session.reviews import review_file, review_plan
 
 if TYPE_CHECKING:
-    from iac_core.backends.locks import LockInfo
-    from iac_core.config.blocks import Variable
-    from iac_core.engine.project import Project
-    from iac_core.history.store import PastApply
+    from iac_core.api import LockInfo, PastApply, Variable
 
 Work = Coroutine[Any, Any, None]
 
@@ -63,11 +68,10 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        return self.engine.settings
+        return self.engine.root.settings
 
     def mask(self, text: str) -> str:
-        project = self.engine.project
-        return text if project is None else project.secrets.mask(text)
+        return self.engine.root.mask.mask(text)
 
     @property
     def has_not_begun(self) -> bool:
@@ -90,8 +94,7 @@ class Session:
 
     async def past_runs(self) -> list[PastApply]:
         """Does not wait its turn with the engine, so that it can be read during an apply."""
-        project = await self.engine.opened()
-        return await asyncio.to_thread(lambda: project.history().runs())
+        return await asyncio.to_thread(lambda: self.engine.root.history().runs())
 
     def plan(self, *, reuse_refresh: bool = False) -> None:
         """Requests made while a plan is running are met by one more."""
@@ -104,17 +107,17 @@ class Session:
         self.plan(reuse_refresh=True)
 
     def answer(self, answers: Mapping[str, str]) -> None:
-        self.engine.settings = replace(self.settings, answers={**self.settings.answers, **answers})
+        self.engine.use_variables(answers={**self.settings.answers, **answers})
         self.plan()
 
     def remember(self, answers: Mapping[str, str], files: Mapping[str, str]) -> None:
         """Secrets that later plans need, and that no file may hold."""
-        self.engine.settings = replace(self.settings, answers={**answers, **self.settings.answers})
+        self.engine.use_variables(answers={**answers, **self.settings.answers})
         self.choices = replace(self.choices, overlay={**self.choices.overlay, **files})
 
-    def start_over(self, settings: Settings) -> None:
+    def start_over(self) -> None:
         """Nothing decided about the plan on the screen holds for the next."""
-        self.engine.settings, self.choices = settings, Choices(self.launch.options)
+        self.choices = Choices(self.launch.options)
         if self.may_plan:
             self.stage = stages.Planning()
             self.plan()
@@ -151,7 +154,11 @@ class Session:
         if review is self.approvable:
             self.progress.begin(Phase.APPLY)
             self.stage = stages.Applying(review)
-            self._begin(self._apply(review))
+            self.last_apply = None
+            run = self.engine.root.apply(review.plan)
+            # Noted on the engine's thread, so that it can be reported if the screen has gone.
+            run.when_done(lambda: setattr(self, "last_apply", self._ending(review, run)))
+            self._begin(self._apply(review, run))
 
     def reject(self) -> None:
         self._enter(stages.Rejected())
@@ -159,7 +166,7 @@ class Session:
     def stop(self) -> None:
         """Lets running operations finish the first time, and interrupts them the second."""
         if isinstance(self.stage, stages.Applying):
-            self.engine.stop(hard=self.stage.stops > 0)
+            self.engine.runtime.stop(Stop(min(self.stage.stops + 1, Stop.KILL)))
             self._enter(replace(self.stage, stops=self.stage.stops + 1))
 
     def _begin(self, work: Work, then: Callable[[], object] = lambda: None) -> None:
@@ -196,9 +203,7 @@ class Session:
         self.progress.begin(Phase.INIT)
         self._enter(stages.Initialising())
         try:
-            diagnostics = await self.engine.run(
-                lambda project: project.init(InitOptions()), self._take
-            )
+            diagnostics = await self.engine.follow(self.engine.root.init(), self._take)
         except DiagnosticError as error:
             diagnostics = error.diagnostics
         if any(diagnostic.is_error for diagnostic in diagnostics):
@@ -215,18 +220,22 @@ class Session:
         self._enter(self.stage if isinstance(self.stage, stages.Reviewing) else stages.Planning())
         choices, plan_file = self.choices, self.launch.plan_file
 
-        async def job(project: Project) -> stages.Reviewing:
+        async def reviewed() -> stages.Reviewing:
             if plan_file:
                 return stages.Reviewing(
-                    await review_file(project, self.settings.folder / plan_file)
+                    await review_file(self.engine, self.settings.folder / plan_file, self._take)
                 )
-            review = await review_plan(project, choices, reuse_refresh=reuse_refresh)
+            review = await review_plan(
+                self.engine, choices, self._take, reuse_refresh=reuse_refresh
+            )
             if isinstance(earlier, stages.Reviewing) and earlier.mode is choices.options.mode:
-                return stages.Reviewing(review, differences(earlier.review, review))
+                return stages.Reviewing(
+                    review, await asyncio.to_thread(differences, earlier.review, review)
+                )
             return stages.Reviewing(review)
 
         try:
-            reviewing = await self.engine.run(job, self._take)
+            reviewing = await reviewed()
         except DiagnosticError as error:
             self._enter(self._refusal(error))
             return
@@ -248,34 +257,24 @@ class Session:
         return stages.Failed("Plan", error.diagnostics)
 
     def _note_lock(self, error: DiagnosticError) -> LockInfo | None:
-        # Loaded with the engine by now, and too slow to load before the first frame.
-        from iac_core.backends.locks import StateLocked
-
         if not isinstance(error, StateLocked):
             return None
         if error.outlives_holder and error.holder.id and self.launch.may_apply:
             self.lock_in_the_way = error.holder
         return error.holder
 
-    async def _apply(self, review: Review) -> None:
-        async def ended(applying: Awaitable[ApplyResult]) -> stages.Applied | stages.Failed:
-            # Kept from the engine's thread, so that it can be reported if the screen has gone.
-            try:
-                self.last_apply = stages.Applied(review, await applying)
-            except DiagnosticError as error:
-                self._note_lock(error)
-                self.last_apply = stages.Failed("Apply", error.diagnostics)
-            return self.last_apply
-
-        def begin(project: Project) -> Coroutine[Any, Any, stages.Applied | stages.Failed]:
-            applying = project.apply(review.plan)
-            # The user may have asked to stop while this waited behind another job.
-            if isinstance(self.stage, stages.Applying) and self.stage.stops:
-                project.stop()
-            return ended(applying)
-
-        self.last_apply = None
-        ending = await self.engine.run(begin, self._take)
+    async def _apply(self, review: Review, run: Run[ApplyResult]) -> None:
+        with suppress(DiagnosticError):
+            await self.engine.follow(run, self._take)
+        ending = self.last_apply
+        assert ending is not None
         if isinstance(ending, stages.Applied):
             self.choices = self.choices.after(ending.result)
         self._enter(ending)
+
+    def _ending(self, review: Review, run: Run[ApplyResult]) -> stages.Applied | stages.Failed:
+        try:
+            return stages.Applied(review, run.result())
+        except DiagnosticError as error:
+            self._note_lock(error)
+            return stages.Failed("Apply", error.diagnostics)

@@ -70,9 +70,8 @@ def _named(session: Session) -> set[Path]:
 
 
 def _modules(session: Session) -> set[Path]:
-    root, project = session.settings.folder, session.engine.project
-    modules = project.configuration.snapshot.folders if project and project.configuration else {}
-    return {folder.resolve() for folder in (root, *(root / each for each in modules.values()))}
+    root, modules = session.settings.folder, session.engine.module_folders
+    return {folder.resolve() for folder in (root, *(root / each for each in modules))}
 
 
 def _folders(session: Session) -> set[Path]:

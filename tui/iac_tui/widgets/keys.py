@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from textual.keys import Keys as NamedKeys
-from textual.keys import format_key
+from textual.keys import Keys as NamedKeys, format_key
 
 from iac_core.diagnostics import did_you_mean
 from iac_tui.widgets.commands import COMMANDS

@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 
 import urllib3
 
-from iac_core.backends.options import Options
+from iac_core.config.options import Options
 from iac_core.proxies import PASSING_TROUBLE, login_in, proxy_for
 
 _TIMEOUT = urllib3.Timeout(connect=30, read=300)

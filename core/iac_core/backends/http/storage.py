@@ -9,8 +9,8 @@ import urllib3
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.http.client import HttpClient, setting
 from iac_core.backends.locks import LockInfo, StateLocked
-from iac_core.backends.options import Options
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
+from iac_core.config.options import Options
 from iac_core.diagnostics import DiagnosticError, error
 
 

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from iac_core.backends.options import Options
+from iac_core.config.options import Options
 
 _VARIABLES = {
     "host": "PGHOST",

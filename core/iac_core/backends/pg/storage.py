@@ -13,7 +13,7 @@ from psycopg.rows import TupleRow
 
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked
-from iac_core.backends.options import Options
+from iac_core.config.options import Options
 from iac_core.diagnostics import error
 from iac_core.state.file.codec import fingerprint
 

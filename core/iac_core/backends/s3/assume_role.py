@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import boto3
 from botocore.credentials import Credentials, DeferredRefreshableCredentials
 
-from iac_core.backends.options import Options
 from iac_core.backends.s3.aws_session import Aws
+from iac_core.config.options import Options
 from iac_core.hcl.eval.context import FunctionError
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from botocore.credentials import CredentialProvider, CredentialResolver, Credent
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.utils import is_valid_endpoint_url, is_valid_ipv6_endpoint_url
 
-from iac_core.backends.options import Options
 from iac_core.backends.s3.profiles import SharedFiles, read_shared_files
+from iac_core.config.options import Options
 from iac_core.proxies import proxy_for
 
 Service = Literal["s3", "dynamodb", "sts"]

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 from botocore.exceptions import ClientError
 
-from iac_core.backends.options import Options
 from iac_core.backends.s3.aws_session import as_os_error, error_code
+from iac_core.config.options import Options
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client

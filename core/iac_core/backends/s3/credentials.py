@@ -10,11 +10,11 @@ from botocore.credentials import (
 from botocore.tokens import SSOTokenProvider
 from botocore.utils import InstanceMetadataFetcher
 
-from iac_core.backends.options import Options
 from iac_core.backends.s3.assume_role import assumed_role, check_account, role_in, web_identity
 from iac_core.backends.s3.aws_session import Aws
 from iac_core.backends.s3.credential_process import process_credentials
 from iac_core.backends.s3.profiles import KEY_ID, SECRET_KEY, TOKEN
+from iac_core.config.options import Options
 
 _NEED_A_ROLE = ("source_profile", "credential_source", "web_identity_token_file")
 _SOURCES = (*_NEED_A_ROLE, "credential_process")

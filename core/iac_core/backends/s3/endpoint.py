@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from iac_core.backends.options import Options
 from iac_core.backends.s3.profiles import read_shared_files
+from iac_core.config.options import Options
 
 
 def configured_endpoint(options: Options, folder: Path) -> str:

@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked, check_holder
-from iac_core.backends.options import Options
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.backends.s3.aws_session import Aws, as_os_error
 from iac_core.backends.s3.bucket import Bucket
 from iac_core.backends.s3.credentials import authorised_session
 from iac_core.backends.s3.locks import Item, Lock, ObjectLock, TableLock
+from iac_core.config.options import Options
 from iac_core.diagnostics import error, reported
 
 DIGEST_PAUSES = (0.5, 1.5, 3.0, 5.0)

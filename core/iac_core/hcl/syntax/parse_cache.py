@@ -15,7 +15,7 @@ from iac_core.hcl.body import Body
 from iac_core.values.types import Type
 
 _FOLDER = "parsed"
-_PARSER_SOURCE = ("diagnostics.py", "hcl/*.*", "hcl/*/*.py", "values/*.py")
+_PARSER_SOURCE = ("diagnostics.py", "hcl/**/*.py", "hcl/syntax/*.lark", "values/*.py")
 
 
 def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:

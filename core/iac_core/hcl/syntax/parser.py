@@ -53,7 +53,8 @@ def _parse(scanner: Scanner, rule: str) -> Parts:
 @cache
 def _parser() -> lark.Lark:
     grammar = _grammar()
-    key = sha256(f"{lark.__version__} {sys.version} {grammar}".encode()).hexdigest()
+    # The tables are pickled with the name of the class that builds the nodes.
+    key = sha256(f"{lark.__version__} {sys.version} {Lowering} {grammar}".encode()).hexdigest()
     tables = user_cache.read("grammar", key)
     if tables is None:
         tables = _build_tables(grammar)

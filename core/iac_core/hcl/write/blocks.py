@@ -18,7 +18,7 @@ _LONGEST_LIST = 60
 
 class Call(Struct, frozen=True):
     function: str
-    argument: "Code"
+    argument: "Expr"
 
 
 class Heredoc(Struct, frozen=True):
@@ -26,20 +26,20 @@ class Heredoc(Struct, frozen=True):
     """Printable, and ending in a newline."""
 
 
-Code: TypeAlias = "str | Call | Heredoc | list[Code] | dict[str, Code]"
+Expr: TypeAlias = "str | Call | Heredoc | list[Expr] | dict[str, Expr]"
 """A `str` is source text of one line, not a string to be quoted."""
 
 
 class Block(Struct, frozen=True):
     type: str
     labels: tuple[str, ...] = ()
-    arguments: Mapping[str, Code] = {}
+    arguments: Mapping[str, Expr] = {}
     blocks: Sequence["Block"] = ()
-    meta: Mapping[str, Code] = {}
+    meta: Mapping[str, Expr] = {}
     """Arguments such as `for_each`, which stand apart at the top."""
 
 
-def string_code(text: str) -> Code:
+def string_code(text: str) -> Expr:
     """A heredoc for text of several lines, unless it has characters that need escapes."""
     if "\n" not in text.strip("\n") or not text.replace("\n", "").replace("\t", "").isprintable():
         return quote(text)
@@ -59,7 +59,7 @@ def _block(block: Block, margin: str) -> str:
     return f"{header} {{\n{body}}}\n" if body else f"{header} {{}}\n"
 
 
-def _paragraphs(arguments: Mapping[str, Code], margin: str) -> Iterator[str]:
+def _paragraphs(arguments: Mapping[str, Expr], margin: str) -> Iterator[str]:
     """The arguments of one line come first, and then each longer one by itself."""
     long = {name: code for name, code in arguments.items() if "\n" in _text(code, margin)}
     yield _entries([entry for entry in arguments.items() if entry[0] not in long], margin)
@@ -67,11 +67,11 @@ def _paragraphs(arguments: Mapping[str, Code], margin: str) -> Iterator[str]:
         yield _entries([entry], margin)
 
 
-def _entries(entries: Iterable[tuple[str, Code]], margin: str) -> str:
+def _entries(entries: Iterable[tuple[str, Expr]], margin: str) -> str:
     return "".join(f"{key} = {_text(code, margin)}\n" for key, code in entries)
 
 
-def _text(code: Code, margin: str) -> str:
+def _text(code: Expr, margin: str) -> str:
     if isinstance(code, str):
         return code
     if isinstance(code, Heredoc):
@@ -90,7 +90,7 @@ def _key(key: str) -> str:
     return key if is_identifier(key) and key != "for" else quote(key)
 
 
-def _list(items: list[Code], margin: str) -> str:
+def _list(items: list[Expr], margin: str) -> str:
     inner = margin + INDENT
     # No comma can follow the last line of a heredoc.
     texts = [quote(i.text) if isinstance(i, Heredoc) else _text(i, inner) for i in items]

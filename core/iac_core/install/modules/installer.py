@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from iac_core.addresses.resources import ModulePath, path_prefix
 from iac_core.config.versions import Constraints, Version
-from iac_core.diagnostics import Range, error, pointing_at
+from iac_core.diagnostics import Code, Range, error, pointing_at
 from iac_core.events import Progressed, Sink
 from iac_core.install.modules.manifest import Record, read_manifest, write_manifest
 from iac_core.install.modules.sources import (
@@ -80,7 +80,11 @@ class InstalledModules:
             _parse(source, version, OPENTOFU_REGISTRY)
             if fault := _fault(self._records.get(key), source, version, self._folder):
                 name = path_prefix(path)[:-1]
-                raise error("Module not installed", f'{name} {fault}. Run "iac-tui init".')
+                raise error(
+                    "Module not installed",
+                    f'{name} {fault}. Run "iac-tui init".',
+                    code=Code.NOT_INITIALISED,
+                )
         return posixpath.normpath(self._records[key].dir)
 
 

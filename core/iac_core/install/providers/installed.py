@@ -7,13 +7,11 @@ from msgspec import Struct
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.tree import Requirement
-from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
+from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Severity, error
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.providers.checksums import folder_checksum
 from iac_core.install.providers.lock_file import NAME, LockFile
 from iac_core.install.providers.packages import executable_in, package_folder
-
-NOT_INSTALLED = "Provider not installed"
 
 
 class Installed(Struct, frozen=True):
@@ -45,7 +43,7 @@ class InstalledProviders:
 
         def missing(reason: str, command: str = "init") -> DiagnosticError:
             detail = f'The provider {source} {reason}. Run "iac-tui {command}".'
-            return error(NOT_INSTALLED, detail, range)
+            return error("Provider not installed", detail, range, Code.NOT_INITIALISED)
 
         if override := self._overrides.get(source):
             executable = executable_in(override, source)

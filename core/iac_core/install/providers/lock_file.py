@@ -106,3 +106,15 @@ def _lines(providers: Mapping[ProviderSource, Locked]) -> Iterator[str]:
             yield from (f"    {quote(checksum)},\n" for checksum in sorted(locked.hashes))
             yield "  ]\n"
         yield "}\n"
+
+
+def locked_versions(folder: str) -> dict[str, str]:
+    """Gives the version that a directory's lock file selects for each provider.
+
+    A lock file that cannot be read selects none: it is for `init` to complain of.
+    """
+    try:
+        providers = LockFile.read(Path(folder)).providers
+    except DiagnosticError:
+        return {}
+    return {str(source): str(providers[source].version) for source in sorted(providers)}

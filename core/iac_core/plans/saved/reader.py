@@ -3,7 +3,7 @@
 from iac_core.addresses.parsing import parse_instance, parse_provider_address, parse_target
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.config.snapshot import Snapshot
-from iac_core.diagnostics import Diagnostic, Range, Severity, Source
+from iac_core.diagnostics import Code, Diagnostic, Range, Severity, Source
 from iac_core.plans.model import (
     Action,
     Change,
@@ -22,6 +22,14 @@ from iac_core.values.marks import mark_paths
 from iac_core.values.model import Value
 from iac_core.values.paths import Index, Path
 from iac_core.values.type_json import type_from_bytes
+
+_CODES_OF_OLD_PLANS = {
+    "Operation was interrupted": Code.INTERRUPTED,
+    "Journal was not folded into the state": Code.JOURNAL_NOT_FOLDED,
+    "Deprecated variable": Code.DEPRECATED,
+    "Deprecated module output": Code.DEPRECATED,
+}
+"""Release 0.1.0 saved a diagnostic with no code."""
 
 
 def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
@@ -43,6 +51,7 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         timestamp=record.timestamp,
         refreshed_at=record.refreshed_at,
         reused_refresh=record.reused_refresh,
+        generate_config_out=record.options.generate_into,
         location_id=record.location_id,
         remote_secrets=tuple(map(reader.value, record.remote_secrets)),
     )
@@ -55,7 +64,6 @@ def _options(record: saved.SavedOptions) -> PlanOptions:
         targets=tuple(map(parse_target, record.targets)),
         excludes=tuple(map(parse_target, record.excludes)),
         replace=tuple(map(parse_instance, record.replace)),
-        generate_into=record.generate_into,
         strict_moves=record.strict_moves,
     )
 
@@ -67,6 +75,12 @@ def _snapshot(record: saved.SavedSnapshot) -> Snapshot:
 def _check(record: saved.SavedCheck) -> CheckResult:
     objects = tuple(CheckedObject(*fields) for fields in record.objects)
     return CheckResult(record.kind, record.address, record.status, objects)
+
+
+def _code(record: saved.SavedDiagnostic) -> Code:
+    if record.code is None:
+        return _CODES_OF_OLD_PLANS.get(record.summary, Code.GENERAL)
+    return next((code for code in Code if code.value == record.code), Code.GENERAL)
 
 
 class _Reader:
@@ -130,4 +144,5 @@ class _Reader:
             record.address,
             record.values,
             tuple((range, text) for at, text in record.related if (range := self._range(at))),
+            code=_code(record),
         )

@@ -69,6 +69,7 @@ class SavedDiagnostic(Struct, array_like=True, frozen=True):
     address: str
     values: tuple[tuple[str, str], ...]
     related: list[tuple[SavedRange | None, str]]
+    code: str | None = None
 
 
 class SavedOptions(Struct, array_like=True, frozen=True):

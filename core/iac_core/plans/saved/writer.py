@@ -4,7 +4,7 @@ from functools import cache
 
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Diagnostic, Range
-from iac_core.plans.model import Change, OutputChange, Plan, PlanOptions
+from iac_core.plans.model import Change, OutputChange, Plan
 from iac_core.plans.saved import records as saved
 from iac_core.state.file.codec import encode_state
 from iac_core.state.model import CheckResult
@@ -19,7 +19,7 @@ from iac_core.values.types import Type
 def plan_record(plan: Plan) -> saved.SavedPlan:
     writer = _Writer(plan)
     return saved.SavedPlan(
-        options=_options(plan.options),
+        options=_options(plan),
         changes=[writer.change(change) for change in plan.changes],
         drift=[writer.change(change) for change in plan.drift],
         outputs=[writer.output(output) for output in plan.outputs],
@@ -41,14 +41,15 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
     )
 
 
-def _options(options: PlanOptions) -> saved.SavedOptions:
+def _options(plan: Plan) -> saved.SavedOptions:
+    options = plan.options
     return saved.SavedOptions(
         options.mode.value,
         options.refresh,
         [str(target) for target in options.targets],
         [str(target) for target in options.excludes],
         [str(address) for address in options.replace],
-        options.generate_into,
+        plan.generate_config_out,
         options.strict_moves,
     )
 
@@ -132,4 +133,5 @@ class _Writer:
             diagnostic.address,
             diagnostic.values,
             [(self._range(range), text) for range, text in diagnostic.related],
+            diagnostic.code.value,
         )

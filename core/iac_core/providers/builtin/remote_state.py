@@ -1,7 +1,6 @@
 """The `terraform_remote_state` data source. Reaching a backend is left to its caller."""
 
-import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -13,10 +12,10 @@ from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.model import NULL, MappingValue, ObjectValue, Value, same, type_of
 from iac_core.values.types import DYNAMIC, STRING, MapType, ObjectType
 
-OutputReader: TypeAlias = Callable[[str, Value, str, str], Mapping[str, Value]]
-"""From a backend's type, its arguments, a workspace and the data source's name.
+OutputReader: TypeAlias = Callable[[str, Value, str, str], Awaitable[Mapping[str, Value]]]
+"""Reads outputs, given a backend's type, its arguments, a workspace and the data source's name.
 
-Blocks, and raises `DiagnosticError`.
+It raises `DiagnosticError`.
 """
 
 
@@ -49,8 +48,8 @@ class RemoteState(Kind):
             return refusal("Invalid remote state argument", "backend is null.", ("backend",))
         wanted = reading_of(known, address)
         try:
-            outputs = await asyncio.to_thread(
-                self._read_outputs, wanted.backend, wanted.config, wanted.workspace, wanted.name
+            outputs = await self._read_outputs(
+                wanted.backend, wanted.config, wanted.workspace, wanted.name
             )
         except DiagnosticError as failure:
             found = [

@@ -11,8 +11,7 @@ from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Severity, error
 from iac_core.hcl.eval.context import FunctionError
-from iac_core.providers.plugin import methods
-from iac_core.providers.plugin import wire_pb2 as wire
+from iac_core.providers.plugin import methods, wire_pb2 as wire
 from iac_core.providers.plugin.errors import CallError
 from iac_core.providers.plugin.messages import diagnostics_of, pack, path_of, seconds_of, unpack
 from iac_core.providers.plugin.process import PluginProcess

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from google.protobuf.message import Message
 
-from iac_core.providers.plugin import methods
-from iac_core.providers.plugin import wire_pb2 as wire
+from iac_core.providers.plugin import methods, wire_pb2 as wire
 from iac_core.providers.plugin.errors import CallError, UnimplementedError
 from iac_core.providers.plugin.messages import diagnostics_of
 from iac_core.providers.plugin.methods import Method, Response

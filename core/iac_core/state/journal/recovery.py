@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.diagnostics import Diagnostic, Diagnostics
+from iac_core.diagnostics import Code, Diagnostic, Diagnostics
 from iac_core.state.file.codec import same_object
 from iac_core.state.journal.file import Checkpoint, Entry, Header, Intent
 from iac_core.state.model import Changes, State, StoredObject
 
-INTERRUPTED = "Operation was interrupted"
-OVERTAKEN = "Journal was not folded into the state"
 _MOST_NAMED = 50
 
 
@@ -57,10 +55,11 @@ def warn_interrupted(intents: Iterable[Intent], diagnostics: Diagnostics) -> Non
             else "Check the object before you apply."
         )
         diagnostics.warning(
-            INTERRUPTED,
+            "Operation was interrupted",
             f"The last apply ended during the {intent.operation} of {intent.address}, and its "
             f"result is not known. {advice}",
             address=str(intent.address),
+            code=Code.INTERRUPTED,
         )
 
 
@@ -69,7 +68,9 @@ def after_importing(
 ) -> tuple[Diagnostic, ...]:
     """Those that are still true: an import settles what became of an interrupted operation."""
     imported = set(map(str, addresses))
-    return tuple(d for d in diagnostics if d.summary != INTERRUPTED or d.address not in imported)
+    return tuple(
+        d for d in diagnostics if d.code is not Code.INTERRUPTED or d.address not in imported
+    )
 
 
 def warn_recovered(changes: Changes, diagnostics: Diagnostics) -> None:
@@ -82,11 +83,12 @@ def warn_recovered(changes: Changes, diagnostics: Diagnostics) -> None:
 
 def warn_overtaken(path: Path, changes: Changes, diagnostics: Diagnostics) -> None:
     diagnostics.warning(
-        OVERTAKEN,
+        "Journal was not folded into the state",
         "An apply ended before it had saved the state, and the state has been "
         f"changed since. The journal is kept in {path}. The state lacks its results for:\n"
         f"{_listing(changes)}\n"
         "Check these objects, and import any that exist but are not in the state.",
+        code=Code.JOURNAL_NOT_FOLDED,
     )
 
 

@@ -19,9 +19,9 @@ def plan(invocation: Invocation) -> int:
     if invocation.wants_app:
         return launch(invocation, "plan")
 
-    from iac_tui.cli.commands import plan_apply as changing
+    from iac_tui.cli.commands import plan_apply
 
-    return changing.plan(invocation)
+    return plan_apply.plan(invocation)
 
 
 def apply(invocation: Invocation) -> int:
@@ -31,15 +31,15 @@ def apply(invocation: Invocation) -> int:
     if invocation.wants_app:
         return launch(invocation, "apply")
 
-    from iac_tui.cli.commands import plan_apply as changing
+    from iac_tui.cli.commands import plan_apply
 
-    return changing.apply(invocation)
+    return plan_apply.apply(invocation)
 
 
 def destroy(invocation: Invocation) -> int:
     if invocation.wants_app:
         return launch(invocation, "destroy", PlanMode.DESTROY)
 
-    from iac_tui.cli.commands import plan_apply as changing
+    from iac_tui.cli.commands import plan_apply
 
-    return changing.destroy(invocation)
+    return plan_apply.destroy(invocation)

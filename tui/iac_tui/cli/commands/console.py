@@ -15,7 +15,7 @@ def console(invocation: Invocation) -> int:
 @with_engine
 def _by_lines(session: CommandRun) -> int:
     """From a pipe, a mistake ends it."""
-    opened, terminal = session.run(session.project.console()), session.terminal
+    opened, terminal = session.wait(session.root.console()), session.terminal
     session.printer.diagnostics(opened.diagnostics, aside=True)
     pending = ""
     while (line := terminal.ask("> " if terminal.is_interactive else "")) is not None:
@@ -28,13 +28,13 @@ def _by_lines(session: CommandRun) -> int:
         if pending or not text:
             continue
         try:
-            result = session.run(opened.evaluate(text))
+            result = session.wait(opened.evaluate(text))
         except DiagnosticError as failure:
             if not terminal.is_interactive:
                 raise
             session.printer.diagnostics(failure.diagnostics)
             continue
-        terminal.write(f"{result_text(result, session.project.secrets)}\n")
+        terminal.write(f"{result_text(result, session.mask)}\n")
     if pending:
-        session.run(opened.evaluate(pending))
+        session.wait(opened.evaluate(pending))
     return 0

@@ -4,8 +4,6 @@ import tempfile
 from pathlib import Path
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.settings import InitOptions
-from iac_core.plans.model import PlanOptions
 from iac_tui.cli.catalogue import COMMON, OPEN
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.commands.app_or_plain import open_app
@@ -47,12 +45,12 @@ def _new_folder(invocation: Invocation) -> Path:
 
 @with_engine
 def _apply_quietly(session: CommandRun) -> int:
-    project = session.project
+    root = session.root
     session.printer.hush()
-    session.run(project.init(InitOptions()))
-    plan = session.run(project.plan(PlanOptions()))
-    ending = plan if plan.errored else session.run(project.apply(plan))
+    session.wait(root.init())
+    plan = session.wait(root.plan())
+    ending = plan if plan.errored else session.wait(root.apply(plan))
     if any(diagnostic.is_error for diagnostic in ending.diagnostics):
         raise DiagnosticError(*ending.diagnostics)
-    project.history().forget_timings()
+    root.history().forget_timings()
     return 0

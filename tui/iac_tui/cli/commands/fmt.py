@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from iac_core.api import NO_SECRETS, FormatRequest, FormattedFile, format_files, format_input
 from iac_core.diagnostics import Diagnostic
-from iac_core.masking.secrets import Secrets
-from iac_core.operations.fmt import FormatRequest, FormattedFile, format_files, format_input
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.reporting import reporting
 from iac_tui.present.text.lines import joined, safe
@@ -18,7 +17,7 @@ def fmt(invocation: Invocation) -> int:
     return reporting(
         lambda: _run(invocation),
         lambda failure: _report(failure.diagnostics, invocation),
-        Secrets(),
+        NO_SECRETS.mask,
     )
 
 

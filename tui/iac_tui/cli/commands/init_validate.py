@@ -2,8 +2,8 @@
 
 from msgspec import json
 
+from iac_core.api import InitRequest
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.settings import InitOptions
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.output.json_diagnostics import diagnostic_json
@@ -19,7 +19,7 @@ def init(session: CommandRun) -> int:
     if arguments.on("migrate-state") and arguments.on("reconfigure"):
         raise UsageError("-migrate-state and -reconfigure cannot go together.")
     session.stream_if_asked()
-    options = InitOptions(
+    options = InitRequest(
         plugin_dirs=tuple(arguments.all("plugin-dir")),
         upgrade=arguments.on("upgrade"),
         readonly_lock=bool(arguments.text("lockfile")),
@@ -31,7 +31,7 @@ def init(session: CommandRun) -> int:
         reconfigure=arguments.on("reconfigure"),
         confirm=session.choose if session.invocation.may_ask else None,
     )
-    session.printer.diagnostics(session.run(session.project.init(options)))
+    session.printer.diagnostics(session.wait(session.root.init(options)))
     session.printer.say("Initialised. Run `iac-tui` to see the plan.", Role.SUCCESS)
     return 0
 
@@ -39,15 +39,15 @@ def init(session: CommandRun) -> int:
 @with_engine
 def get(session: CommandRun) -> int:
     session.stream_if_asked()
-    options = InitOptions(upgrade=session.arguments.on("update"), backend=False, providers=False)
-    session.printer.diagnostics(session.run(session.project.init(options)))
+    options = InitRequest(upgrade=session.arguments.on("update"), backend=False, providers=False)
+    session.printer.diagnostics(session.wait(session.root.init(options)))
     return 0
 
 
 @with_engine
 def validate(session: CommandRun) -> int:
     try:
-        found = session.run(session.project.validate())
+        found = session.wait(session.root.validate())
     except DiagnosticError as failure:
         found = failure.diagnostics
     found = session.printer.wanted(found)

@@ -6,10 +6,15 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from iac_core.addresses.parsing import parse_instance
+from iac_core.api import (
+    MissingVariables,
+    NoConfiguration,
+    PlanRequest,
+    generated_text,
+    write_generated,
+)
 from iac_core.diagnostics import error
-from iac_core.engine.errors import MissingVariables, NoConfiguration
-from iac_core.engine.generated_file import generated_text, write_generated
-from iac_core.plans.model import Action, Plan, PlanMode, PlanOptions
+from iac_core.plans.model import Action, Plan, PlanMode
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.plan_options import plan_options
@@ -26,14 +31,15 @@ def destroy(session: CommandRun) -> int:
 @with_engine
 def plan(session: CommandRun) -> int:
     session.stream_if_asked()
-    arguments, folder = session.arguments, session.project.settings.folder
-    made = planned(session, plan_options(session.invocation))
+    arguments, folder = session.arguments, session.root.settings.folder
+    request = PlanRequest(plan_options(session.invocation), arguments.text("generate-config-out"))
+    made = planned(session, request)
     write_generated(folder, made)
     if out := arguments.text("out"):
-        session.run(session.project.save_plan(made, folder / out))
+        session.wait(session.root.documents.save_plan(made, folder / out))
     session.printer.plan(made)
     if generated_text(made):
-        name = made.options.generate_into
+        name = made.generate_config_out
         session.printer.say(f"\nWrote the configuration for the imports to {name}.")
     if made.errored:
         return 1
@@ -48,8 +54,10 @@ def apply(session: CommandRun) -> int:
     if not session.arguments.operands:
         return _plan_and_apply(session, PlanMode.NORMAL)
     session.stream_if_asked()
-    project = session.project
-    saved = session.run(project.open_plan(project.settings.folder / session.arguments.operands[0]))
+    root = session.root
+    saved = session.wait(
+        root.documents.open_plan(root.settings.folder / session.arguments.operands[0])
+    )
     if session.arguments.on("destroy") and saved.options.mode is not PlanMode.DESTROY:
         raise UsageError("-destroy was given, but this is not a destroy plan.")
     if session.arguments.on("json"):
@@ -62,7 +70,7 @@ def _plan_and_apply(session: CommandRun, mode: PlanMode) -> int:
     if session.arguments.on("json") and not approved:
         raise UsageError("-json cannot ask for approval. Add -auto-approve, or give a saved plan.")
     session.stream_if_asked()
-    made = planned(session, plan_options(session.invocation, mode), keep_lock=True)
+    made = planned(session, PlanRequest(plan_options(session.invocation, mode), keep_lock=True))
     session.printer.plan(made)
     if made.errored:
         return 1
@@ -87,14 +95,15 @@ def refresh(session: CommandRun) -> int:
     # As in OpenTofu, this is the start of a normal plan, not a refresh-only one.
     options = plan_options(session.invocation)
     try:
-        made = planned(session, options, keep_lock=True)
+        made = planned(session, PlanRequest(options, keep_lock=True))
     except NoConfiguration:
         # Nothing of the plan is applied, and only this kind needs no files.
-        made = planned(session, replace(options, mode=PlanMode.DESTROY), keep_lock=True)
+        options = replace(options, mode=PlanMode.DESTROY)
+        made = planned(session, PlanRequest(options, keep_lock=True))
     session.printer.diagnostics(made.diagnostics)
     if made.errored:
         return 1
-    result = session.run(session.project.keep_refresh(made))
+    result = session.wait(session.root.store_refresh(made))
     session.printer.result(replace(made, changes=(), outputs=()), result)
     return 0
 
@@ -102,21 +111,20 @@ def refresh(session: CommandRun) -> int:
 @with_engine
 def import_(session: CommandRun) -> int:
     address, id = parse_instance(session.arguments.operands[0]), session.arguments.operands[1]
-    said = _answering(session, lambda: session.run(session.project.import_object(address, id)))
+    said = _answering(session, lambda: session.wait(session.root.import_object(address, id)))
     session.printer.diagnostics(said)
     session.printer.say(f"\nImported {address}. Plan to see how it differs.", Role.SUCCESS)
     return 0
 
 
-def planned(session: CommandRun, options: PlanOptions, *, keep_lock: bool = False) -> Plan:
-    project = session.project
-    return _answering(session, lambda: session.run(project.plan(options, keep_lock=keep_lock)))
+def planned(session: CommandRun, request: PlanRequest) -> Plan:
+    return _answering(session, lambda: session.wait(session.root.plan(request)))
 
 
 def _applied(session: CommandRun, approved: Plan) -> int:
     if session.interrupted:
         raise KeyboardInterrupt
-    result = _answering(session, lambda: session.run(session.project.apply(approved)))
+    result = _answering(session, lambda: session.wait(session.root.apply(approved)))
     session.printer.result(approved, result)
     return int(result.failed)
 
@@ -127,8 +135,7 @@ def _answering(session: CommandRun, work: Callable[[], _T]) -> _T:
         try:
             return work()
         except MissingVariables as missing:
-            settings = session.project.settings
-            answers = dict(settings.answers)
+            answers = dict(session.root.settings.answers)
             for variable in missing.variables:
                 if not session.invocation.may_ask or variable.name in answers:
                     raise
@@ -139,4 +146,4 @@ def _answering(session: CommandRun, work: Callable[[], _T]) -> _T:
                 if answer is None:
                     raise
                 answers[variable.name] = answer
-            session.project.settings = replace(settings, answers=answers)
+            session.root = session.root.with_variables(answers=answers)

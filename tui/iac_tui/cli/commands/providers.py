@@ -1,42 +1,27 @@
 """`providers`."""
 
-from msgspec import json
-
 from iac_core.addresses.resources import path_prefix
-from iac_core.engine.errors import NoConfiguration
-from iac_core.engine.job import Job, providers_needed
-from iac_core.engine.testing_files import suite_of
-from iac_core.schema.json_form import schema_json
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 
 
 @with_engine
 def providers(session: CommandRun) -> int:
-    def work(job: Job) -> list[str]:
-        if job.site.root.is_empty:
-            raise NoConfiguration
-        state = job.state()
-        configuration = job.site.configuration(state, standalone=False)
-        lines = ["Providers that the configuration needs:"]
-        for source, requirement in sorted(configuration.requirements.items()):
-            users = {
-                path_prefix(module.path)[:-1] or "the root module"
-                for module in configuration.modules.values()
-                for block in module.module.resources.values()
-                if module.provider_source(block.provider.name) == source
-            }
-            lines.append(f"  provider[{source}] {requirement.constraints}".rstrip())
-            lines += [f"    used in {user}" for user in sorted(users)]
-        if tests := job.site.test_files():
-            needed = suite_of(job.site, configuration, tests).requirements()
-            if more := sorted(needed.keys() - configuration.requirements.keys()):
-                lines += ["Providers that only tests need:", *(f"  provider[{s}]" for s in more)]
-        if stored := sorted(providers_needed(None, state)):
-            lines += ["Providers that the state needs:", *(f"  provider[{s}]" for s in stored)]
-        return lines
-
-    session.printer.say("\n".join(session.do(work)))
+    usage, lines = (
+        session.fetch(session.root.providers()),
+        ["Providers that the configuration needs:"],
+    )
+    for source, use in sorted(usage.configuration.items()):
+        lines.append(f"  provider[{source}] {use.constraints}".rstrip())
+        users = sorted(path_prefix(path)[:-1] or "the root module" for path in use.modules)
+        lines += [f"    used in {user}" for user in users]
+    for needer, sources in (
+        ("only tests need", usage.only_tests),
+        ("the state needs", usage.state),
+    ):
+        if sources:
+            lines += [f"Providers that {needer}:", *(f"  provider[{s}]" for s in sorted(sources))]
+    session.printer.say("\n".join(lines))
     return 0
 
 
@@ -44,15 +29,5 @@ def providers(session: CommandRun) -> int:
 def schemas(session: CommandRun) -> int:
     if not session.arguments.on("json"):
         raise UsageError("This command prints only JSON, and needs -json to say so.")
-
-    async def work(job: Job) -> bytes:
-        await job.load(job.state(), standalone=False)
-        found = {
-            str(source): schema_json(each) for source, each in sorted(job.pool.schemas.items())
-        }
-        return json.encode(
-            {"format_version": "1.0"} | ({"provider_schemas": found} if found else {})
-        )
-
-    session.terminal.write(session.perform(work) + b"\n")
+    session.terminal.write(session.fetch(session.root.documents.schemas_json()) + b"\n")
     return 0

@@ -3,18 +3,19 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from iac_core.config.inputs import VariableFlag
-from iac_core.engine.stack import deep_stacks
-from iac_core.masking.secrets import Secrets
-from iac_core.repository.loading import load_repository
-from iac_core.repository.model import Read, Repository
-from iac_core.repository.selection import select_roots
-from iac_core.repository.top import top_for_command
+from iac_core.api import (
+    NO_SECRETS,
+    Read,
+    Repository,
+    VariableFlag,
+    load_repository,
+    select_roots,
+    top_for_command,
+)
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_diagnostics import diagnostic_json
 from iac_tui.cli.output.printer import Printer
@@ -25,12 +26,11 @@ Groups = Sequence[Sequence[str]]
 
 
 def roots(invocation: Invocation) -> int:
-    secrets = Secrets()
-    printer = Printer(invocation, secrets)
+    printer = Printer(invocation, NO_SECRETS)
     return reporting(
         lambda: _list(invocation, printer),
         lambda failure: printer.diagnostics(failure.diagnostics, aside=True),
-        secrets,
+        NO_SECRETS.mask,
     )
 
 
@@ -41,9 +41,7 @@ def _list(invocation: Invocation, printer: Printer) -> int:
         for name, text in arguments.given
         if name in ("var", "var-file")
     ]
-    with deep_stacks(), ThreadPoolExecutor(1) as thread:
-        top = top_for_command(folder)
-        repository = thread.submit(load_repository, top, invocation.environ, variables).result()
+    repository = load_repository(top_for_command(folder), invocation.environ, variables)
     names = select_roots(
         repository,
         invocation.environ,

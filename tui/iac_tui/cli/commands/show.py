@@ -1,16 +1,9 @@
 """`show`, `state show` and `review`."""
 
-from msgspec import json
-
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
-from iac_core.engine.errors import NoConfiguration
-from iac_core.engine.inspecting import plan_as_json, state_as_json
-from iac_core.engine.job import Job
-from iac_core.engine.plan_files import open_plan_or_state
 from iac_core.plans.model import Plan
-from iac_core.state.model import State
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
@@ -22,7 +15,7 @@ def review(invocation: Invocation) -> int:
 
 
 def _show(session: CommandRun) -> int:
-    arguments, project = session.arguments, session.project
+    arguments, root = session.arguments, session.root
     if arguments.on("json") and arguments.on("markdown"):
         raise UsageError("-json and -markdown cannot go together.")
     subjects = (arguments.on("state"), arguments.on("config"), arguments.text("plan"))
@@ -31,16 +24,20 @@ def _show(session: CommandRun) -> int:
     if arguments.on("config"):
         return _show_configuration(session)
     name = next(iter(arguments.operands), arguments.text("plan"))
-    path = project.settings.folder / name
-    found = session.do(lambda job: open_plan_or_state(job, path) if name else job.state())
+    path = root.settings.folder / name
+    found = (
+        session.fetch(root.documents.open_plan_or_state(path))
+        if name
+        else session.fetch(root.state.read())
+    )
     if isinstance(found, Plan):
         _show_plan(session, found)
     elif arguments.on("markdown"):
         raise UsageError("-markdown is for a saved plan, and this is a state.")
     elif arguments.on("json"):
-        session.terminal.write(session.perform(lambda job: state_as_json(job, found)) + b"\n")
+        session.terminal.write(session.fetch(root.documents.state_json(found)) + b"\n")
     else:
-        session.printer.state(found, session.run(project.state_values(found, trusted=not name)))
+        session.printer.state(found, session.wait(root.state.values(found, trusted=not name)))
     return 0
 
 
@@ -48,30 +45,20 @@ show = with_engine(_show, state_is_path=False)
 
 
 def _show_configuration(session: CommandRun) -> int:
-    from iac_core.plans.json.configuration import configuration_json
-
     if not session.arguments.on("json"):
         raise UsageError("-config prints only JSON, and needs -json to say so.")
-
-    async def work(job: Job) -> bytes:
-        if job.site.root.is_empty:
-            raise NoConfiguration
-        configuration = await job.load(State(), standalone=False)
-        return json.encode(configuration_json(configuration, job.pool.schemas.__getitem__))
-
-    session.terminal.write(session.perform(work) + b"\n")
+    session.terminal.write(session.fetch(session.root.documents.configuration_json()) + b"\n")
     return 0
 
 
 def _show_plan(session: CommandRun, plan: Plan) -> None:
     if session.arguments.on("json"):
-        work = session.project.perform(lambda job: plan_as_json(job, plan), plan=plan)
-        session.terminal.write(session.run(work) + b"\n")
+        session.terminal.write(session.wait(session.root.documents.plan_json(plan)) + b"\n")
     elif session.arguments.on("markdown"):
         from iac_tui.present.plan.markdown import plan_markdown
         from iac_tui.present.plan.review import Review
 
-        session.terminal.write(plan_markdown(Review(plan, session.project.secrets)))
+        session.terminal.write(plan_markdown(Review(plan, session.mask)))
     else:
         session.printer.plan(plan)
 
@@ -79,10 +66,10 @@ def _show_plan(session: CommandRun, plan: Plan) -> None:
 @with_engine
 def show_object(session: CommandRun) -> int:
     address = ObjectAddress(parse_instance(session.arguments.operands[0]))
-    state = session.do(lambda job: job.state())
+    state = session.fetch(session.root.state.read())
     if address not in state.objects:
         remedy = did_you_mean(str(address), map(str, state.objects))
         raise error("No such object", f"The state has no {address}.{remedy}")
     # All of the state is read, since a secret of one object may recur in another.
-    session.printer.objects(state, session.run(session.project.state_values(state)), [address])
+    session.printer.objects(state, session.wait(session.root.state.values(state)), [address])
     return 0

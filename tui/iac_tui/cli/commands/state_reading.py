@@ -1,8 +1,8 @@
 """`state list` and `state pull`."""
 
 from iac_core.addresses.parsing import parse_target
+from iac_core.api import matching
 from iac_core.diagnostics import error
-from iac_core.state.editing import matching
 from iac_core.state.file.codec import encode_state
 from iac_tui.cli.reading import Reading, with_reading
 from iac_tui.present.text.lines import Span

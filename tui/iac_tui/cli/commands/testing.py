@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from iac_core.engine.settings import SuiteOptions
-from iac_core.engine.testing import run_tests
-from iac_core.moduletest.results import Verdict
+from iac_core.api import SuiteRequest, Verdict
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.output.test_plain import PlainReport
 
@@ -17,21 +15,15 @@ def test(session: CommandRun) -> int:
     """As in OpenTofu, objects that could not be destroyed are named, but fail no test."""
     arguments = session.arguments
     session.printer = report = _report(session)
-    options = SuiteOptions(tuple(arguments.all("filter")), arguments.on("verbose"))
-    result = session.run(
-        session.project.perform(
-            lambda job: run_tests(job, options, report.inbox.append),
-            providers=True,
-            repeatable=False,
-        )
-    )
+    only, verbose = tuple(arguments.all("filter")), arguments.on("verbose")
+    result = session.wait(session.root.test(SuiteRequest(only, verbose, report.inbox.append)))
     report.diagnostics(result.warnings)
     report.conclude(result)
     return int(result.stopped or result.verdict is not Verdict.PASS)
 
 
 def _report(session: CommandRun) -> "PlainReport | JsonReport":
-    invocation, secrets = session.invocation, session.project.secrets
+    invocation, secrets = session.invocation, session.mask
     if session.arguments.on("json"):
         from iac_tui.cli.output.test_json import JsonReport
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION, VERSION
 from iac_core.addresses.resources import InstanceAddress, Mode
+from iac_core.api import Mask
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
-from iac_core.masking.mask import Mask
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import StoredOutput

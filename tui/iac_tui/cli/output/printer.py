@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.backends.workspaces import data_dir
-from iac_core.diagnostics import Diagnostic
-from iac_core.masking.mask import NO_SECRETS, Mask
+from iac_core.api import NO_SECRETS, Mask, data_dir
+from iac_core.diagnostics import Code, Diagnostic
 from iac_core.values.rebuild import without_marks
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.show_sensitive import bare_diagnostic, bare_outputs, bare_plan
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from iac_core.state.model import State, StoredOutput
     from iac_core.values.model import Value
     from iac_tui.present.progress import Progress
-
-_OF_MODULES = ("Deprecated variable", "Deprecated module output")
 
 
 def stopping_text(*, hard: bool) -> str:
@@ -61,7 +58,7 @@ class Printer:
         self._terminal.write_error(joined(lines, colour=self._terminal.is_coloured(errors=True)))
 
     def say(self, text: str, role: Role = Role.PLAIN) -> None:
-        self.lines(text_lines(self._secrets.mask(text), role))
+        self.lines(text_lines(self._secrets.mask_message(text), role))
 
     def events(self, events: Sequence[Event]) -> None:
         if not self._hushed:
@@ -77,7 +74,7 @@ class Printer:
 
     def _is_muted(self, diagnostic: Diagnostic) -> bool:
         level = self._arguments.text("deprecation")
-        if diagnostic.summary not in _OF_MODULES or level in ("", "module:all"):
+        if diagnostic.code is not Code.DEPRECATED or level in ("", "module:all"):
             return False
         if level == "module:none" or diagnostic.range is None:
             return level == "module:none"

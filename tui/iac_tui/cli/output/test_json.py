@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from msgspec import json
 
-from iac_core.events import Event
-from iac_core.masking.mask import Mask
-from iac_core.moduletest.results import (
+from iac_core.api import (
     CleanedUp,
     Evidence,
     FileResult,
+    Mask,
     News,
     SuiteFound,
     SuiteResult,
     Verdict,
 )
+from iac_core.events import Event
 from iac_core.plans.model import Plan
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_printer import JsonPrinter

@@ -8,9 +8,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from iac_core.api import CleanedUp, FileResult, Mask, News
 from iac_core.events import Event
-from iac_core.masking.mask import Mask
-from iac_core.moduletest.results import CleanedUp, FileResult, News
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.test_plain import PlainReport
 from iac_tui.present.test_progress import SuiteProgress

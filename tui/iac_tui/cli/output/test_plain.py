@@ -3,9 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 
+from iac_core.api import CleanedUp, Evidence, FileResult, Mask, News, SuiteResult
 from iac_core.events import Event
-from iac_core.masking.mask import Mask
-from iac_core.moduletest.results import CleanedUp, Evidence, FileResult, News, SuiteResult
 from iac_core.plans.model import Plan
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer

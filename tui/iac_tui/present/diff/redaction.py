@@ -5,9 +5,7 @@ from binascii import b2a_base64
 from collections.abc import Hashable, Iterable
 from itertools import count
 
-from iac_core.masking.mask import Mask
-from iac_core.masking.secrets import MASK
-from iac_core.masking.spellings import SHORTEST
+from iac_core.api import MASK, SHORTEST, Mask
 from iac_core.values.encoded import GZIP_IN_BASE64, decoded
 from iac_core.values.model import Collection, Marked, Null, Unknown, Value
 from iac_core.values.numbers import Real, number_text

@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.masking.mask import NO_SECRETS
+from iac_core.api import NO_SECRETS
 from iac_core.values.paths import Path, Step, step_key
 from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.diff.view import Place, View

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from iac_core.diagnostics import Code
 from iac_core.plans.model import Action, Change
 from iac_tui.present.plan.kinds import Kind, kinds_of
 from iac_tui.present.plan.review import Review
@@ -28,7 +29,7 @@ def confirmation_lines(review: Review) -> list[Line]:
             named = [_named(review, kind, c) for c in changes if kind in kinds_of(c)]
             lines += [(), (Span(f"{title} ({len(named):,})", Role.HEADING),), *named]
     if any(change.generated for change in review.changes):
-        note = f"Generated configuration is written to {review.plan.options.generate_into} first."
+        note = f"Generated configuration is written to {review.plan.generate_config_out} first."
         lines += [(), (Span(note),)]
     if review.held:
         lines += [(), (Span(f"Held back ({len(review.held):,})", Role.HEADING),)]
@@ -45,13 +46,12 @@ def warning_lines(review: Review) -> Iterator[Line]:
 
 def _unsettled(review: Review) -> Iterator[Line]:
     """What a killed apply may have made already, and this one would make a second time."""
-    if not review.plan.diagnostics:
-        return
-    from iac_core.state.journal.recovery import INTERRUPTED, OVERTAKEN
-
     imported = {review.name(change.address) for change in review.changes if change.importing}
     for each in review.plan.diagnostics:
-        if each.summary in (INTERRUPTED, OVERTAKEN) and each.address not in imported:
+        if (
+            each.code in (Code.INTERRUPTED, Code.JOURNAL_NOT_FOLDED)
+            and each.address not in imported
+        ):
             first, *others = text_lines(each.detail)
             yield from ((Span("Warning: ", Role.WARNING), *first), *others)
 

@@ -7,8 +7,8 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
+from iac_core.api import NO_SECRETS, Mask
 from iac_core.diagnostics import Diagnostic
-from iac_core.masking.mask import NO_SECRETS, Mask
 from iac_core.plans.model import Action, Change, OutputChange, Plan, Reason
 from iac_core.plans.secrets import has_marks
 from iac_core.state.model import CheckResult
@@ -75,7 +75,7 @@ class Review:
         if stored is None:
             return []
 
-        from iac_core.values.keys import is_known, keys_of, part
+        from iac_core.plans.value_keys import is_known, keys_of, part
 
         if all(is_known(part(change.after, keys_of(path))) for path in change.replace_paths):
             return []

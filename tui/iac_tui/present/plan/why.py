@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from iac_core.addresses.resources import ConfigAddress, ObjectAddress
+from iac_core.api import Cause, Explanation, Link, Mask, Subject, Trail
 from iac_core.diagnostics import Range
-from iac_core.explain.model import Cause, Explanation, Link, Subject, Trail
-from iac_core.masking.mask import Mask
 from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.text.addresses import address_text
 from iac_tui.present.text.fitting import spread

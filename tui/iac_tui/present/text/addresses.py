@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from iac_core.addresses.resources import InstanceAddress, Key, ModuleAddress, ObjectAddress
-from iac_core.masking.mask import Mask
+from iac_core.api import Mask
 from iac_core.values.paths import Index, Path, Step, path_text, step_key
 from iac_tui.present.diff.redaction import Redaction
 

@@ -7,7 +7,7 @@ from typing import Any
 from textual.app import App, ComposeResult
 from textual.widgets import Input
 
-from iac_core.children.terminal import ChildTerminal, Prompts
+from iac_core.api import ChildTerminal, Prompts
 from iac_tui.present.text.lines import Line, Role, text_lines
 from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.page import Page

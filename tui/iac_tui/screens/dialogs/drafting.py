@@ -77,7 +77,7 @@ class DraftDialog(Dialog[Draft]):
 
     async def _plan(self, draft: Draft) -> None:
         session = self._session
-        self._draft = await session.engine.run(lambda p: planned(p, session.choices, draft))
+        self._draft = await planned(session.engine.root, session.choices, draft)
 
     def _show(self) -> None:
         review, imports, errors = self._draft.review, self._draft.imports, self._draft.errors

@@ -82,7 +82,7 @@ class ImportDialog(Form[Draft]):
 
     async def _load_types(self) -> None:
         try:
-            self._types = await self._session.engine.run(lambda project: project.resource_types())
+            self._types = await self._session.engine.root.resource_types()
         except DiagnosticError as error:
             self._say(diagnostics_lines(error.diagnostics))
         self._narrow()
@@ -110,7 +110,7 @@ class ImportDialog(Form[Draft]):
         session, id = self._session, self._id_field.value
         self._say([(Span(f"Importing {name}…", Role.ACCENT),)])
         try:
-            draft = await session.engine.run(lambda p: draft_import(p, session.choices, name, id))
+            draft = await draft_import(session.engine.root, session.choices, name, id)
         except DiagnosticError as error:
             self._say(diagnostics_lines(error.diagnostics))
         else:

@@ -44,9 +44,7 @@ class RenameDialog(Dialog[str]):
     async def _prove(self) -> None:
         review, overlay = self._review, self._session.choices.overlay
         try:
-            renames = await self._session.engine.run(
-                lambda project: project.renames(review.plan, self._file, overlay=overlay)
-            )
+            renames = await self._session.engine.root.find_renames(review.plan, self._file, overlay)
         except DiagnosticError as error:
             self._page.write(diagnostics_lines(error.diagnostics))
             return

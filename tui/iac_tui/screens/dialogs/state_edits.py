@@ -9,11 +9,11 @@ from iac_tui.present.state_tree import StateTree
 from iac_tui.present.text.lines import Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.screens.dialogs.question import Question
-from iac_tui.session.state_edits import StateEdit, moving
+from iac_tui.session.state_edits import ProposedEdit, moving
 from iac_tui.widgets.page import Page
 
 
-class Destination(Dialog[StateEdit]):
+class Destination(Dialog[ProposedEdit]):
     """Stays open until it has an address that the source can be moved to."""
 
     AUTO_FOCUS = "Input"
@@ -46,7 +46,7 @@ class Destination(Dialog[StateEdit]):
             self._problem.write(text_lines(detail, Role.ERROR))
 
 
-def edit_question(edit: StateEdit, tree: StateTree) -> Question:
+def edit_question(edit: ProposedEdit, tree: StateTree) -> Question:
     title = f"{edit.verb} {edit.subject} in workspace {tree.workspace}?"
     lines = [*text_lines(f"{edit.effect} The state is backed up first."), ()]
     lines += [(Span(f"  {tree.secrets.mask(name)}", Role.HEADING),) for name in edit.names]

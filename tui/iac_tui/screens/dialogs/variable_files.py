@@ -71,7 +71,7 @@ class VariableFiles(Dialog[list[str]]):
 
 def _files(folder: Path) -> tuple[list[str], list[str]]:
     """Those that are read without being asked for, and the others."""
-    from iac_core.config.inputs import automatic_files, variable_files
+    from iac_core.api import automatic_files, variable_files
 
     automatic = [flag.text for flag in automatic_files(folder)]
     inner = [

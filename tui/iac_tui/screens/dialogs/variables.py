@@ -14,7 +14,7 @@ from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.themes import content
 
 if TYPE_CHECKING:
-    from iac_core.config.blocks import Variable
+    from iac_core.api import Variable
 
 
 class VariablesDialog(Form[dict[str, str]]):

@@ -29,11 +29,11 @@ class Workspaces(Dialog[list[str]]):
     async def _list(self) -> None:
         engine = self._session.engine
         try:
-            names = await engine.run(lambda project: project.workspaces())
+            names = await engine.follow(engine.root.workspaces.names())
         except DiagnosticError as error:
             self._page.write(diagnostics_lines(error.diagnostics))
             return
-        if names == [(await engine.opened()).workspace]:
+        if names == [engine.workspace]:
             self._page.write(text_lines(_ONLY_ONE))
         else:
             self.finish(names)

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from iac_core.api import write_new
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.generated_file import write_new
 from iac_tui.present.plan.review import Review
 from iac_tui.screens.dialogs.drafting import DraftDialog
 from iac_tui.screens.dialogs.importing import ImportDialog
@@ -23,7 +23,7 @@ async def edit_generated(pane: Pane) -> None:
     """Generated configuration has no file to open in an editor until it is accepted."""
     session = pane.session
     try:
-        draft = await session.engine.run(lambda project: draft_generated(project, session.choices))
+        draft = await draft_generated(session.engine.root, session.choices)
     except DiagnosticError:
         pane.say("There is no generated configuration to edit now.", warning=True)
     else:

@@ -15,20 +15,21 @@ from iac_tui.screens.plan.changes import ChangeList
 from iac_tui.session.following import Follower
 
 if TYPE_CHECKING:
-    from iac_core.explain.model import Cause
+    from iac_core.api import Cause
 
 
 class CauseGrouping:
     def __init__(self, pane: Pane, changes: ChangeList) -> None:
         self._changes = changes
+        self._engine = pane.session.engine
         self._causes: Follower[dict[ObjectAddress, Cause]] = Follower(
-            pane.session.engine, pane.run_worker, self._regroup
+            pane.run_worker, self._regroup
         )
 
     def follow(self) -> None:
         review = self._changes.stage.review
         if self._changes.arrangement.grouping is Grouping.CAUSE:
-            self._causes.want(review, lambda project: project.causes(review.plan))
+            self._causes.want(review, lambda: self._engine.root.causes(review.plan))
 
     def _regroup(self) -> None:
         review, found = self._changes.stage.review, self._causes.answer

@@ -1,8 +1,7 @@
 """Releases a lock that a dead run left behind."""
 
-from iac_core.backends.locks import LockInfo
+from iac_core.api import LockInfo
 from iac_core.diagnostics import DiagnosticError
-from iac_core.engine.job import Job
 from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.dialogs.confirmation import Confirmation
 from iac_tui.screens.dialogs.refusal import Refusal
@@ -13,15 +12,11 @@ _ADVICE = "Make sure that it is dead: two runs at once may damage the state."
 
 async def unlock(pane: Pane, holder: LockInfo) -> None:
     """Only the lock that was shown is released, never one that has been taken since."""
-
-    async def release(job: Job) -> None:
-        job.store.force_unlock(holder.id)
-
     dialog = Confirmation("Release the lock?", _lines(holder), "unlock", "This cannot be undone.")
     if not await pane.app.push_screen_wait(dialog):
         return
     try:
-        await pane.session.engine.run(lambda project: project.perform(release))
+        await pane.session.engine.root.state.force_unlock(holder.id)
     except DiagnosticError as error:
         pane.app.push_screen(Refusal("The state was not unlocked", error.diagnostics))
     else:

@@ -18,7 +18,7 @@ from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import SideList
 
 if TYPE_CHECKING:
-    from iac_core.explain.model import Explanation, Subject
+    from iac_core.api import Explanation, Subject
 
 _NO_CHANGE = "Put the cursor on a change."
 _HELD = "It is held back. The whole plan would change it:"
@@ -32,9 +32,8 @@ class WhyPane(SideList):
         self._hint = (Span(hint, Role.MUTED),)
         self._subject: Subject | None = None
         self._path: Path = ()
-        self._follower: Follower[Explanation] = Follower(
-            session.engine, self.run_worker, self._draw
-        )
+        self._engine = session.engine
+        self._follower: Follower[Explanation] = Follower(self.run_worker, self._draw)
         self._review: Review | None = None
         self._excuse = ""
         self._is_held = False
@@ -60,7 +59,7 @@ class WhyPane(SideList):
         self._excuse = _NO_CHANGE if item is None else _BROKEN * (self._is_held and plan.errored)
         if subject and not self._excuse:
             question = review, subject, path
-            self._follower.want(question, lambda project: project.why(plan, subject, path))
+            self._follower.want(question, lambda: self._engine.root.explain(plan, subject, path))
         self._draw()
 
     def on_line_list_resized(self) -> None:

@@ -13,7 +13,7 @@ from iac_tui.screens.dialogs.state_edits import Destination, edit_question
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.state.entries import EntryList
 from iac_tui.session.session import Session
-from iac_tui.session.state_edits import StateEdit, carry_out, forgetting, tainting
+from iac_tui.session.state_edits import ProposedEdit, forgetting, tainting
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 
@@ -65,16 +65,16 @@ class StateCommands(Pane):
         if tree and entry and entry.address:
             self._confirm(tree, tainting(tree.state, entry.address.instance))
 
-    def _confirm(self, tree: StateTree, edit: StateEdit) -> None:
+    def _confirm(self, tree: StateTree, edit: ProposedEdit) -> None:
         def answered(yes: bool | None) -> None:
             if yes:
                 self.run_worker(self._carry_out(tree.state, edit))
 
         self.app.push_screen(edit_question(edit, tree), answered)
 
-    async def _carry_out(self, shown: State, edit: StateEdit) -> None:
+    async def _carry_out(self, shown: State, edit: ProposedEdit) -> None:
         try:
-            await self.session.engine.run(lambda project: carry_out(project, shown, edit))
+            await self.session.engine.root.state.edit(edit.edit, expected=shown)
         except DiagnosticError as error:
             self.app.push_screen(Refusal(f"{edit.verb} FAILED", error.diagnostics))
             self._read_again()

@@ -31,7 +31,7 @@ class StateTab(Pane):
         self.entries = EntryList()
         self._browser = Browser(keys, self.entries, needs_row=True)
         self.diff = self._browser.diff
-        self._follower: Follower[StateTree] = Follower(session.engine, self.run_worker, self._load)
+        self._follower: Follower[StateTree] = Follower(self.run_worker, self._load)
         self._drawn = ""
         self._edits = 0
 
@@ -41,14 +41,18 @@ class StateTab(Pane):
     def sync(self) -> None:
         """Any run may have changed the state, so it is read again after each."""
         session, shown = self.session, self.entries.state
-        if shown and session.engine.project and shown.workspace != session.engine.project.workspace:
+        if shown and shown.workspace != session.engine.workspace:
             self._list(None, _READING, blank=True)
         if not session.busy or shown is None:
-            self._follower.want((session.runs, self._edits), read_state)
+            self._read()
 
     def _read_again(self) -> None:
         self._edits += 1
-        self._follower.want((self.session.runs, self._edits), read_state)
+        self._read()
+
+    def _read(self) -> None:
+        session = self.session
+        self._follower.want((session.runs, self._edits), lambda: read_state(session.engine))
 
     def status(self) -> Line:
         state = self.entries.state

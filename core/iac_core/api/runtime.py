@@ -1,0 +1,78 @@
+"""The runtime, from which roots are opened."""
+
+from pathlib import Path
+from typing import Self
+
+from iac_core.api.launcher import Launcher, Seat, Shared
+from iac_core.api.root import Root
+from iac_core.diagnostics import Diagnostic, DiagnosticError
+from iac_core.masking.mask import Mask
+from iac_core.runtime.budget import Budget
+from iac_core.runtime.settings import Settings
+from iac_core.stopping import Stop
+
+
+class Runtime:
+    """Owns the event loop and the provider processes of any number of roots.
+
+    It runs on a thread of its own, so the caller needs no event loop and may have one. Close it,
+    or use it in a `with` block: until then the program cannot exit.
+    """
+
+    def __init__(
+        self, *, roots_at_once: int = 4, parallelism: int | None = None, cache_reads: bool = True
+    ) -> None:
+        """At most `roots_at_once` roots have providers running, and the others wait their turn.
+
+        `parallelism` limits the operations of all roots together, in place of each root's own
+        limit. Without `cache_reads`, no plan can reuse a refresh, and less memory is used.
+        """
+        self._shared = Shared(Budget(roots_at_once, parallelism), cache_reads=cache_reads)
+        self._launchers: list[Launcher] = []
+        self.mask: Mask = self._shared.secrets
+        """Hides every secret that this runtime's operations have met so far."""
+
+    def open(self, settings: Settings | Path, name: str = ".") -> Root:
+        """Gives the root in a directory. Nothing is read until an operation is started."""
+        settings = Settings(settings) if isinstance(settings, Path) else settings
+        self._launchers.append(Launcher(Seat(self._shared, name), settings))
+        return Root(self._launchers[-1])
+
+    @property
+    def busy(self) -> bool:
+        """Whether any run has yet to end."""
+        return bool(self._shared.runs)
+
+    def stop(self, level: Stop = Stop.GRACEFUL) -> None:
+        """Stops every run that has been started. It is safe in a signal handler."""
+        for run in list(self._shared.runs):
+            run.stop(level)
+
+    def close(self) -> None:
+        """Waits for every run, releases the locks that are kept, and ends the providers.
+
+        Raises `DiagnosticError` if a lock cannot be released.
+        """
+        failures: list[Diagnostic] = []
+        try:
+            for run in list(self._shared.runs):
+                run.wait()
+            for closing in [Root(each).close() for each in self._launchers if each.seat.is_used]:
+                try:
+                    closing.result()
+                except DiagnosticError as failure:
+                    failures += failure.diagnostics
+        finally:
+            self._launchers.clear()
+            self._shared.close()
+        if failures:
+            raise DiagnosticError(*failures)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        """An exception, such as Ctrl-C, stops the runs gracefully before they are waited for."""
+        if failure:
+            self.stop()
+        self.close()

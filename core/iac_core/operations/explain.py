@@ -1,0 +1,57 @@
+"""`why`: sets up the explanation of a plan."""
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.config.inputs import Inputs
+from iac_core.diagnostics import error
+from iac_core.evaluation.evaluator import Evaluator, Purpose
+from iac_core.evaluation.scope import Existing
+from iac_core.explain.baseline import Baseline
+from iac_core.explain.before_after import BeforeAfter
+from iac_core.explain.definitions import Definitions
+from iac_core.explain.explainer import Explainer
+from iac_core.explain.model import Cause, Explanation, Subject
+from iac_core.explain.objects import Objects
+from iac_core.history.store import History
+from iac_core.operations.configuration import environment_of, load_graph
+from iac_core.operations.context import OperationContext
+from iac_core.plans.model import Plan
+from iac_core.state.file.codec import digest
+from iac_core.values.paths import Path
+
+
+async def why(context: OperationContext, plan: Plan, subject: Subject, path: Path) -> Explanation:
+    return (await _explainer(context, plan)).why(subject, path)
+
+
+async def causes(context: OperationContext, plan: Plan) -> dict[ObjectAddress, Cause]:
+    return (await _explainer(context, plan)).causes()
+
+
+async def _explainer(context: OperationContext, plan: Plan) -> Explainer:
+    memory = context.memory
+    if memory.explainer is None or memory.explainer[0] is not plan:
+        memory.explainer = plan, await _new_explainer(context, plan)
+    return memory.explainer[1]
+
+
+async def _new_explainer(context: OperationContext, plan: Plan) -> Explainer:
+    if plan.prior_state is None:
+        detail = "A plan that was read from JSON does not hold the expressions to follow."
+        raise error("There is no saying why", detail)
+    root, sources, settings = context.root_module(), context.sources, context.settings
+    stored = await context.read_state(await context.state_manager(root))
+    if digest(stored) != plan.state_digest:
+        stored = plan.prior_state
+    graph = await load_graph(context, root, plan.prior_state)
+    silent = context.run.separate(lambda event: None)
+    environment = environment_of(context, plan.timestamp)
+
+    def evaluator(existing: Existing) -> Evaluator:
+        return Evaluator(graph, silent, environment, Purpose.INSPECT, existing)
+
+    baseline = Baseline(History(sources.data_dir, sources.workspace).baseline(stored))
+    definitions = Definitions(graph.configuration, context.providers.schemas, plan.variables)
+    # The plan holds the values of its variables, but not the files that gave them.
+    inputs = Inputs.collect(settings.folder, settings.environ, settings.variables)
+    objects = Objects(plan, BeforeAfter(plan, stored, evaluator), definitions, baseline, inputs)
+    return Explainer(objects, on_record=baseline.exists and not baseline.is_partial)

@@ -1,0 +1,87 @@
+"""Where one operation finds a root's configuration and the values of its variables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from iac_core.backends.remote_state import read_remote_state
+from iac_core.backends.setup import load_encryption
+from iac_core.backends.workspaces import current_workspace, data_dir
+from iac_core.config.inputs import Inputs
+from iac_core.config.loader import Loader
+from iac_core.config.snapshot import Snapshot
+from iac_core.diagnostics import Diagnostics
+from iac_core.encryption.cipher import Encryption
+from iac_core.runtime.settings import Settings
+from iac_core.state.model import StoredOutput
+from iac_core.values.model import Value
+
+if TYPE_CHECKING:
+    from iac_core.plans.model import Plan
+
+
+class Sources(Struct, frozen=True, dict=True):
+    """Each file is read when it is first needed, so that a mistake stops only what uses it."""
+
+    settings: Settings
+    overlay: Mapping[str, str] = {}
+    """Configuration files that exist only in memory."""
+    plan: Plan | None = None
+    """A plan whose own files and variables are used in place of those on disk."""
+    fallback: Inputs = Inputs({})
+    """Values for variables that nothing else gives one."""
+    test_variables: Inputs = Inputs({})
+    """The variable files of the test directory, which win over all others."""
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        settings = self.settings
+        planned = Inputs.of(self.plan.variables if self.plan else {})
+        given = Inputs.collect(settings.folder, settings.environ, settings.variables)
+        typed = Inputs.typed(settings.answers).over(self.fallback)
+        return self.test_variables.over(planned.over(given.over(typed)))
+
+    @cached_property
+    def workspace(self) -> str:
+        return current_workspace(self.settings.folder, self.settings.environ)
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self.plan.snapshot if self.plan else None
+
+    @property
+    def data_dir(self) -> Path:
+        return data_dir(self.settings.folder, self.settings.environ)
+
+    @property
+    def cwd(self) -> Path:
+        return self.settings.original_folder or self.settings.folder
+
+    def loader(self, root_folder: str = ".") -> Loader:
+        return Loader(
+            self.settings.folder,
+            inputs=self.inputs,
+            workspace=self.workspace,
+            original_folder=self.cwd,
+            overlay=self.overlay,
+            snapshot=self.snapshot,
+            root_folder=root_folder,
+        )
+
+    @cached_property
+    def encryption(self) -> Encryption:
+        """Works in a directory that is not initialised or has mistakes, so files still open."""
+        loader = self.loader()
+        block = loader.root(Diagnostics()).encryption
+        return load_encryption(block, self.settings.environ, loader.static_context())
+
+    def read_remote_state(
+        self, type: str, config: Value, workspace: str, name: str
+    ) -> Mapping[str, StoredOutput]:
+        folder, environ = self.settings.folder, self.settings.environ
+        return read_remote_state(folder, environ, type, config, workspace, self.encryption, name)

@@ -1,0 +1,114 @@
+"""The caller's handle on an operation that has been started."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterator
+from concurrent.futures import wait
+from functools import cached_property
+from itertools import count
+from typing import Any, Generic, TypeVar
+
+from iac_core.diagnostics import Diagnostic
+from iac_core.events import Diagnosed, Event, RunEvent, Sink
+from iac_core.runtime.event_loop import LoopThread
+from iac_core.stopping import Stop, StopSignal
+
+T = TypeVar("T")
+_BATCH_SECONDS = 0.1
+_ids = count(1)
+
+
+class Channel:
+    """The operation's end of a `Run`: where its events go, and how it hears of a stop."""
+
+    def __init__(self, stop: StopSignal) -> None:
+        self.id = next(_ids)
+        self.stop = stop
+        self.events: deque[RunEvent] = deque()
+        self.diagnostics: list[Diagnostic] = []
+
+    def sink(self, root: str) -> Sink:
+        """Gives the function that sends events in the name of one root."""
+        id, append = self.id, self.events.append
+
+        def send(event: Event) -> None:
+            if type(event) is Diagnosed:
+                self.diagnostics.append(event.diagnostic)
+            append(RunEvent(root, id, event))
+
+        return send
+
+
+class Run(Generic[T]):
+    """One operation, under way on the runtime's thread. Any thread may use this handle.
+
+    `result()` and `await` both give the operation's result, or raise its `DiagnosticError`.
+    Cancelling a task that awaits a run does not stop the run: `stop` does.
+    """
+
+    def __init__(
+        self, thread: LoopThread, operation: Callable[[Channel], Coroutine[Any, Any, T]]
+    ) -> None:
+        self._channel = Channel(StopSignal(thread.loop))
+        self._future = thread.submit(operation(self._channel))
+        self.id = self._channel.id
+
+    @property
+    def done(self) -> bool:
+        return self._future.done()
+
+    def when_done(self, callback: Callable[[], object]) -> None:
+        """Calls back when the run ends, on the runtime's thread, or at once if it has ended."""
+        self._future.add_done_callback(lambda _: callback())
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Blocks until the run ends or the time is up, and says whether it has ended."""
+        return bool(wait([self._future], timeout).done)
+
+    def result(self, timeout: float | None = None) -> T:
+        """Blocks until the run ends. Raises `TimeoutError` if the time is up first."""
+        return self._future.result(timeout)
+
+    def __await__(self) -> Generator[Any, None, T]:
+        return asyncio.shield(self._awaitable).__await__()
+
+    @cached_property
+    def _awaitable(self) -> asyncio.Future[T]:
+        future = asyncio.wrap_future(self._future)
+        # If the caller's loop ends first, asyncio would print the failure as a traceback.
+        future.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return future
+
+    def stop(self, level: Stop = Stop.GRACEFUL) -> None:
+        """Asks the run to end early. It still saves the state and releases the lock."""
+        self._channel.stop.send(level)
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """The errors and warnings that the run has reported so far."""
+        return tuple(self._channel.diagnostics)
+
+    def take_events(self) -> list[RunEvent]:
+        """Removes and returns the events that have come since the last call, without waiting."""
+        events = self._channel.events
+        return [events.popleft() for _ in range(len(events))]
+
+    def events(self) -> Iterator[RunEvent]:
+        """Yields the run's events until it ends, blocking in between."""
+        ended = False
+        while not ended:
+            ended = self.wait(_BATCH_SECONDS)
+            yield from self.take_events()
+
+    async def __aiter__(self) -> AsyncIterator[RunEvent]:
+        """Yields the run's events until it ends, on the caller's event loop."""
+        ended = False
+        while not ended:
+            ended = await self.wait_async(_BATCH_SECONDS)
+            for event in self.take_events():
+                yield event
+
+    async def wait_async(self, timeout: float | None = None) -> bool:
+        """As `wait`, on the caller's event loop."""
+        await asyncio.wait([self._awaitable], timeout=timeout)
+        return self._awaitable.done()
