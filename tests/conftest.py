@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import tests.support.peers  # noqa: F401 - finds the real providers before HOME is changed
+from tests.support.fixtures import bench, benches, either  # noqa: F401
 
 # The engine's thread sets this for itself; some tests call into it directly.
 sys.setrecursionlimit(20_000)

@@ -1,3 +1,5 @@
+"""The fixtures that give a test a root on the scripted provider."""
+
 import pytest
 
 from tests.support.bench import Bench
