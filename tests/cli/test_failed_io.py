@@ -7,7 +7,7 @@ import os
 import pytest
 
 from iac_tui.cli.main import run
-from iac_tui.cli.terminal import Terminal
+from iac_tui.cli.streams import Streams
 from tests.support.command import iac_tui
 from tests.support.folders import initialised, write
 from tests.support.state_server import state_server
@@ -62,7 +62,7 @@ def test_a_current_folder_that_is_gone_is_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tmp_path.rmdir()
     errors = io.TextIOWrapper(io.BytesIO())
-    assert run(["plan"], os.environ, Terminal(None, None, errors)) == 1
+    assert run(["plan"], os.environ, Streams(None, None, errors)) == 1
     assert b"current folder" in errors.buffer.getvalue()
 
 
@@ -73,7 +73,7 @@ def test_output_that_is_cut_short_fails_unless_its_reader_left(applied, monkeypa
             raise OSError(number, os.strerror(number))
 
     monkeypatch.chdir(applied)
-    terminal = Terminal(None, io.TextIOWrapper(Failing()), None)
+    terminal = Streams(None, io.TextIOWrapper(Failing()), None)
     assert run(["state", "pull"], os.environ, terminal) == code
 
 

@@ -7,8 +7,8 @@ import pytest
 
 SCRIPT = """
 import os, sys
-from iac_tui.cli.main import Terminal, run
-code = run(sys.argv[1:], os.environ, Terminal(sys.stdin, sys.stderr, sys.stderr))
+from iac_tui.cli.main import Streams, run
+code = run(sys.argv[1:], os.environ, Streams(sys.stdin, sys.stderr, sys.stderr))
 print(*sys.modules)
 sys.exit(code)
 """

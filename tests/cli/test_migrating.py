@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from iac_tui.cli.terminal import Terminal
+from iac_tui.cli.streams import Streams
 from tests.support.command import iac_tui
 from tests.support.folders import write
 from tests.support.state_server import state_server
@@ -26,7 +26,7 @@ def test_the_backend_changes_only_on_a_clear_answer(moving, answer, switched, co
 
 
 def test_an_interrupt_at_the_question_changes_nothing(moving):
-    with mock.patch.object(Terminal, "ask", side_effect=KeyboardInterrupt):
+    with mock.patch.object(Streams, "ask", side_effect=KeyboardInterrupt):
         assert iac_tui(moving, "init").code == 1
     assert not (moving / ".terraform/terraform.tfstate").exists()
 

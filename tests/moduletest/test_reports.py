@@ -4,7 +4,7 @@ import re
 import pytest
 
 from iac_tui.cli.main import run
-from iac_tui.cli.terminal import Terminal
+from iac_tui.cli.streams import Streams
 from tests.support import peers
 from tests.support.command import iac_tui
 from tests.support.folders import initialised, messages, write
@@ -84,7 +84,7 @@ def test_a_terminal_is_shown_what_is_running_and_is_handed_back(tmp_path, monkey
     monkeypatch.chdir(write(tmp_path, FILES))
     monkeypatch.setenv("TERM", "xterm")
     screen = Screen()
-    assert run(["test"], peers.environment(), Terminal(Screen(), screen, screen)) == 1
+    assert run(["test"], peers.environment(), Streams(Screen(), screen, screen)) == 1
     raw = screen.buffer.getvalue().decode()
     text = re.sub(r"\x1b\[[\d;?]*\w", "", raw)
     assert "✓ planned" in text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from iac_tui.cli.main import run
-from iac_tui.cli.terminal import Terminal
+from iac_tui.cli.streams import Streams
 
 
 class Finished(NamedTuple):
@@ -25,5 +25,5 @@ def iac_tui(folder, *words, stdin="", environ=None):
     environ = dict(environ or os.environ)
     # Libraries such as boto3 read the process's own environment.
     with contextlib.chdir(folder), mock.patch.dict(os.environ, environ, clear=True):
-        code = run([str(word) for word in words], environ, Terminal(*streams))
+        code = run([str(word) for word in words], environ, Streams(*streams))
     return Finished(code, *(stream.buffer.getvalue().decode() for stream in streams[1:]))

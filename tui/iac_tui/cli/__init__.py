@@ -1,4 +1,6 @@
-"""The command line: its flags, its commands, and their plain and JSON output.
+"""This package is the command line: its flags, its commands, and their plain and JSON output.
 
-It loads only what the command at hand needs, and Textual only to open the app.
+Imports are lazy at three boundaries. `main` loads only the command that is run, and loads
+`mistakes` only for a command line that is wrong. `commands.app_or_plain` loads either the app or
+the plain commands. The short commands load a renderer or a library only when they use it.
 """

@@ -1,4 +1,4 @@
-"""Every command, with its flags and help. Nothing here loads the code that runs one."""
+"""The catalogue lists every command with its flags and help, and loads none of their code."""
 
 from typing import NamedTuple
 
@@ -8,11 +8,11 @@ from iac_tui.cli.flags import Flag
 class Command(NamedTuple):
     name: str
     code: str
-    """Its module in `commands`, and the function there."""
+    """The code is `module:function`, in the package `commands`."""
     summary: str
     flags: tuple[Flag, ...] = ()
     operands: str = ""
-    """As the usage line shows them: `[OPTIONAL]`, `REQUIRED`, `MANY...`."""
+    """The operands are spelled as in the usage line: `[OPTIONAL]`, `REQUIRED`, `MANY...`."""
     is_alias: bool = False
 
 
@@ -171,7 +171,7 @@ _NAMED = (
     ),
     Command(
         "test",
-        "testing:test",
+        "test:test",
         "Play the test files, and destroy what they make.",
         (
             Flag("filter", "Only this test file. May be repeated.", "PATH"),
@@ -239,11 +239,13 @@ _NAMED = (
         _WALKING,
         "ADDRESS ID",
     ),
-    Command("taint", "state:taint", "Have the next plan replace an object.", _TAINTING, "ADDRESS"),
-    Command("untaint", "state:untaint", "Call off such a replacement.", _TAINTING, "ADDRESS"),
+    Command(
+        "taint", "state_edits:taint", "Have the next plan replace an object.", _TAINTING, "ADDRESS"
+    ),
+    Command("untaint", "state_edits:untaint", "Call off such a replacement.", _TAINTING, "ADDRESS"),
     Command(
         "state list",
-        "state_reading:list_",
+        "state_list_pull:list_",
         "Print the addresses in the state.",
         (Flag("id", "Only objects with this id.", "ID"), _STATE, *_VARIABLES),
         "[ADDRESS...]",
@@ -257,31 +259,31 @@ _NAMED = (
     ),
     Command(
         "state mv",
-        "state:move",
+        "state_edits:move",
         "Give objects another address.",
         (_DRY_RUN, *_WRITING, Flag("backup-out", "Keep the previous -state-out here.", "PATH")),
         "SOURCE DESTINATION",
     ),
     Command(
         "state rm",
-        "state:remove",
+        "state_edits:remove",
         "Forget objects without destroying them.",
         (_DRY_RUN, *_WRITING),
         "ADDRESS...",
     ),
     Command(
-        "state pull", "state_reading:pull", "Print the whole state, secrets included.", _VARIABLES
+        "state pull", "state_list_pull:pull", "Print the whole state, secrets included.", _VARIABLES
     ),
     Command(
         "state push",
-        "state:push",
+        "state_edits:push",
         "Replace the state with a file, or with standard input for -.",
         (Flag("force", "Even if it is older, or of another lineage."), *_VARIABLES, *_LOCKING),
         "FILE",
     ),
     Command(
         "state replace-provider",
-        "state:replace_provider",
+        "state_edits:replace_provider",
         "Hand objects to another provider.",
         (_APPROVE, *_WRITING),
         "FROM TO",
@@ -311,7 +313,7 @@ _NAMED = (
     ),
     Command(
         "force-unlock",
-        "state:force_unlock",
+        "state_edits:force_unlock",
         "Release a lock that a dead run left behind.",
         (Flag("force", "Do not ask."), *_VARIABLES),
         "LOCK_ID",
@@ -347,4 +349,5 @@ COMMANDS = (
     *_NAMED,
     *(c._replace(name=_ALIASES[c.name], is_alias=True) for c in _NAMED if c.name in _ALIASES),
 )
+BY_NAME = {command.name: command for command in COMMANDS}
 UNSUPPORTED = ("login", "logout", "metadata", "providers lock", "providers mirror")

@@ -1,4 +1,4 @@
-"""Runs the engine for a command. This, the main thread, owns signals and does all the printing."""
+"""A `CommandRun` runs the engine for a command, on the main thread, which owns the signals."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -9,10 +9,11 @@ from typing import TypeVar
 
 from iac_core.api import Run, Runtime, Settings, Stop
 from iac_core.diagnostics import DiagnosticError, error
+from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.options import settings_of
-from iac_tui.cli.output.printer import Printer
-from iac_tui.cli.reporting import reporting
+from iac_tui.cli.output.json_printer import JsonPrinter
+from iac_tui.cli.output.run_printer import RunPrinter
+from iac_tui.cli.settings import settings_of
 from iac_tui.relay import Relay, relaying
 from iac_tui.signals import Interrupts
 
@@ -20,54 +21,56 @@ _T = TypeVar("_T")
 
 
 class CommandRun:
+    """One run of a command has an open root, and prints what the root's operations report."""
+
     def __init__(self, invocation: Invocation, settings: Settings, relay: Relay) -> None:
         self.invocation = invocation
         self.arguments = invocation.arguments
-        self.terminal = invocation.terminal
+        self.streams = invocation.streams
         self._runtime = Runtime(cache_reads=False)
         self.root = self._runtime.open(settings)
         self.mask = self._runtime.mask
-        self.printer = Printer(invocation, self.mask)
+        self.printer = RunPrinter(invocation, self.mask)
         self._questions: deque[tuple[str, Future[bool]]] = deque()
         self._busy = False
         self._relay = relay
         self.interrupts = Interrupts(self._stop)
 
-    def wait(self, run: Run[_T]) -> _T:
-        """Prints the run's progress until it ends, and gives its result."""
+    def wait(self, operation: Run[_T]) -> _T:
+        """Prints the operation's progress until it ends, and returns its result."""
         self._busy, announced = True, self.interrupts.steps
         if announced:
-            run.stop(self.interrupts.level)
+            operation.stop(self.interrupts.level)
         try:
             while True:
-                done = run.wait(self._relay.pause)
+                done = operation.wait(self._relay.pause)
                 if done or not self._relay.is_mid_prompt:
-                    self.printer.events([each.event for each in run.take_events()])
+                    self.printer.events([each.event for each in operation.take_events()])
                 if announced < min(self.interrupts.steps, 2):
                     announced = self.interrupts.steps
                     self.printer.stopping(hard=announced > 1)
                 self._relay.exchange()
                 if self._questions:
                     self._relay.release_keyboard()
-                    self._put(*self._questions.popleft())
+                    self._ask(*self._questions.popleft())
                 if done:
-                    return run.result()
+                    return operation.result()
         finally:
             self._relay.release_keyboard()
             self._busy = False
 
     def choose(self, question: str) -> bool:
-        """For the engine's thread, where going on after a "no" also has consequences."""
+        """Asks a yes-or-no question on behalf of the engine's thread, and waits for the answer."""
         answer = Future[bool]()
         self._questions.append((question, answer))
         return answer.result()
 
-    def _put(self, question: str, answer: Future[bool]) -> None:
+    def _ask(self, question: str, answer: Future[bool]) -> None:
         said = ""
         try:
             self._busy = False
             with suppress(KeyboardInterrupt):
-                said = (self.terminal.ask(f"\n{question}\nAnswer 'yes' or 'no': ") or "").strip()
+                said = (self.streams.ask(f"\n{question}\nAnswer 'yes' or 'no': ") or "").strip()
         finally:
             self._busy = True
             if said in ("yes", "no"):
@@ -76,17 +79,15 @@ class CommandRun:
                 detail = "It takes 'yes' or 'no'. To agree without being asked, add -force-copy."
                 answer.set_exception(error("The question was not answered", detail))
 
-    def fetch(self, run: Run[_T]) -> _T:
-        """As `wait`, for a result that carries no warnings: they go to standard error."""
-        result = self.wait(run)
-        self.printer.diagnostics(run.diagnostics, aside=True)
+    def fetch(self, operation: Run[_T]) -> _T:
+        """Waits as `wait` does, and prints the operation's warnings on standard error."""
+        result = self.wait(operation)
+        self.printer.diagnostics(operation.diagnostics, to_stderr=True)
         return result
 
-    def stream_if_asked(self) -> None:
-        """For a command whose `-json` is a stream of events, not one document."""
+    def use_json_stream_if_asked(self) -> None:
+        """Switches to the stream of JSON events if `-json` was given."""
         if self.arguments.on("json"):
-            from iac_tui.cli.output.json_printer import JsonPrinter
-
             self.printer = JsonPrinter(self.invocation, self.mask)
 
     @property
@@ -111,12 +112,12 @@ class CommandRun:
 @contextmanager
 def opened(invocation: Invocation, settings: Settings) -> Iterator[CommandRun]:
     with relaying() as relay:
-        session = CommandRun(invocation, settings, relay)
-        with session.interrupts.handling():
+        run = CommandRun(invocation, settings, relay)
+        with run.interrupts.handling():
             try:
-                yield session
+                yield run
             finally:
-                session.close()
+                run.close()
 
 
 def with_engine(
@@ -125,16 +126,16 @@ def with_engine(
     """Makes a command of a function that needs the engine, and prints what stops it."""
 
     @wraps(command)
-    def run(invocation: Invocation) -> int:
+    def start(invocation: Invocation) -> int:
         def work() -> int:
-            code = command(session)
-            session.wait(session.root.close())
+            code = command(run)
+            run.wait(run.root.close())
             return code
 
         def report(failure: DiagnosticError) -> None:
-            session.printer.diagnostics(failure.diagnostics)
+            run.printer.diagnostics(failure.diagnostics)
 
-        with opened(invocation, settings_of(invocation, state_is_path=state_is_path)) as session:
-            return reporting(work, report, session.mask.mask)
+        with opened(invocation, settings_of(invocation, state_is_path=state_is_path)) as run:
+            return exit_code_of(work, report, run.mask.mask)
 
-    return run
+    return start

@@ -1,4 +1,4 @@
-"""Flags as OpenTofu takes them: one dash or two, `-name=value`, `-name value`, `-switch=false`."""
+"""Flags are parsed as in OpenTofu: one dash or two, `-name=value`, `-name value`, `-on=false`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,11 +13,20 @@ class UsageError(Exception):
     """The command line makes no sense. The message is a sentence."""
 
 
+class UnknownFlag(UsageError):
+    """The command has no flag of this name."""
+
+    def __init__(self, name: str, known: Sequence[str]) -> None:
+        super().__init__(f"This command has no flag -{name}.")
+        self.name = name
+        self.known = known
+
+
 class Flag(NamedTuple):
     name: str
     help: str
     value: str = ""
-    """What to call its value. A flag without one is a switch."""
+    """The help calls the flag's value by this name. A flag without one is a switch."""
     default: bool = False
 
     @property
@@ -27,6 +36,8 @@ class Flag(NamedTuple):
 
 
 class Arguments:
+    """Arguments are the flags and operands that one command was given."""
+
     def __init__(self, flags: Sequence[Flag], words: Sequence[str]) -> None:
         self._flags = {flag.name: flag for flag in flags}
         self.given: list[tuple[str, str]] = []
@@ -49,10 +60,7 @@ class Arguments:
 
     def _flag(self, name: str) -> Flag:
         if name not in self._flags:
-            from iac_core.diagnostics import did_you_mean
-
-            remedy = did_you_mean(f"-{name}", (f"-{known}" for known in self._flags))
-            raise UsageError(f"This command has no flag -{name}.{remedy}")
+            raise UnknownFlag(name, tuple(self._flags))
         return self._flags[name]
 
     def takes(self, name: str) -> bool:
@@ -62,11 +70,11 @@ class Arguments:
         return [value for given, value in self.given if given == name]
 
     def text(self, name: str) -> str:
-        """The last value given, or an empty one."""
+        """Returns the last value that the flag was given, or an empty string."""
         return next(reversed(self.all(name)), "")
 
     def is_off(self, name: str) -> bool:
-        """Whether a switch was given as false. A command that lacks the switch leaves it on."""
+        """Tells whether a switch was given as false. A switch that the command lacks is not."""
         return bool(self.all(name)) and not self.on(name)
 
     def on(self, name: str) -> bool:

@@ -1,8 +1,10 @@
-"""The text of `-help`."""
+"""This module writes the text of `-help` from the catalogue."""
 
 from collections.abc import Iterable
 
 from iac_tui.cli.catalogue import COMMANDS, COMMON, OPEN, Command
+
+HELP_WORDS = ("-help", "--help", "-h", "help")
 
 
 def _table(rows: Iterable[tuple[str, str]]) -> str:

@@ -1,14 +1,14 @@
-"""What a command is started with, and how it ends if it has a bug."""
+"""An invocation is what a command is started with: arguments, directory, environment, streams."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from iac_tui.cli.flags import Arguments
-from iac_tui.cli.terminal import Terminal
+from iac_tui.cli.streams import Streams
 
 
 class Crash(Exception):
-    """Holds the report of a bug, with the secrets masked."""
+    """A command had a bug. The message is its traceback, with the secrets masked."""
 
 
 class Invocation(NamedTuple):
@@ -16,7 +16,7 @@ class Invocation(NamedTuple):
     folder: str
     original_folder: str
     environ: Mapping[str, str]
-    terminal: Terminal
+    streams: Streams
 
     @property
     def may_ask(self) -> bool:
@@ -25,7 +25,7 @@ class Invocation(NamedTuple):
 
     @property
     def wants_app(self) -> bool:
-        """Whether a person is there, and no flag speaks of a script."""
+        """The app opens if a person is at a terminal and no flag suggests a script."""
         arguments = self.arguments
         scripted = (
             any(
@@ -37,4 +37,4 @@ class Invocation(NamedTuple):
             or any(map(arguments.text, ("out", "generate-config-out")))
             or arguments.is_off("input")
         )
-        return self.terminal.is_interactive and not scripted
+        return self.streams.is_interactive and not scripted

@@ -1,4 +1,4 @@
-"""Turns flags and operands into what a plan is asked for."""
+"""This module turns the planning flags into the options of a plan."""
 
 from collections.abc import Iterator
 from pathlib import Path

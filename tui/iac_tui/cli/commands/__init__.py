@@ -1,1 +1,1 @@
-"""One module for each family of commands. Each command takes an `Invocation`."""
+"""Each module holds one family of commands. A command takes an `Invocation`, and returns a code."""

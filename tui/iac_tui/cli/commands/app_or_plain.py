@@ -1,14 +1,43 @@
-"""The commands that open the app on a terminal, whose first frame must not wait for the engine."""
+"""These commands open the app on a terminal, and print plain output elsewhere.
 
+Each side is loaded only when it is chosen, so that the app's first frame does not wait for the
+engine, and plain output does not wait for Textual.
+"""
+
+from typing import Literal
+
+from iac_core.api import NO_SECRETS
+from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanMode
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.launching import launch
+from iac_tui.cli.output.printer import Printer
+from iac_tui.cli.plan_options import plan_options
+from iac_tui.cli.settings import settings_of
+from iac_tui.session.launch import Launch
 
 _PLANNING_FLAGS = (
     *("refresh-only", "refresh", "replace"),
     *("target", "exclude", "target-file", "exclude-file"),
 )
+
+
+def launch(
+    invocation: Invocation,
+    command: Literal["open", "plan", "apply", "destroy", "review", "console"],
+    mode: PlanMode = PlanMode.NORMAL,
+) -> int:
+    """Opens the app for a command, and returns its exit code."""
+    try:
+        options = plan_options(invocation, mode)
+    except DiagnosticError as failure:
+        Printer(invocation, NO_SECRETS).diagnostics(failure.diagnostics)
+        return 1
+
+    from iac_tui.app import run_app
+
+    plan_file = next(iter(invocation.arguments.operands), "")
+    return run_app(settings_of(invocation), Launch(command, options, plan_file))
 
 
 def open_app(invocation: Invocation) -> int:
@@ -21,7 +50,7 @@ def plan(invocation: Invocation) -> int:
 
     from iac_tui.cli.commands import plan_apply
 
-    return plan_apply.plan(invocation)
+    return plan_apply.plan_(invocation)
 
 
 def apply(invocation: Invocation) -> int:

@@ -1,9 +1,9 @@
-"""`console`: the app's tab on a terminal, and otherwise a line at a time."""
+"""The `console` command opens the app's console on a terminal, and otherwise reads lines."""
 
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.cli.commands.app_or_plain import launch
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.launching import launch
 from iac_tui.present.console import result_text
 from iac_tui.session.prompt import is_unfinished
 
@@ -13,28 +13,28 @@ def console(invocation: Invocation) -> int:
 
 
 @with_engine
-def _by_lines(session: CommandRun) -> int:
-    """From a pipe, a mistake ends it."""
-    opened, terminal = session.wait(session.root.console()), session.terminal
-    session.printer.diagnostics(opened.diagnostics, aside=True)
+def _by_lines(run: CommandRun) -> int:
+    """Evaluates a line at a time. If the lines come from a pipe, the first mistake ends the run."""
+    opened, streams = run.wait(run.root.console()), run.streams
+    run.printer.diagnostics(opened.diagnostics, to_stderr=True)
     pending = ""
-    while (line := terminal.ask("> " if terminal.is_interactive else "")) is not None:
+    while (line := streams.ask("> " if streams.is_interactive else "")) is not None:
         text = f"{pending}{line}".strip()
         if text == "exit":
             break
         pending = f"{text}\n" if is_unfinished(text) else ""
-        if not text and not terminal.is_interactive:
-            terminal.write("\n")
+        if not text and not streams.is_interactive:
+            streams.write("\n")
         if pending or not text:
             continue
         try:
-            result = session.wait(opened.evaluate(text))
+            result = run.wait(opened.evaluate(text))
         except DiagnosticError as failure:
-            if not terminal.is_interactive:
+            if not streams.is_interactive:
                 raise
-            session.printer.diagnostics(failure.diagnostics)
+            run.printer.diagnostics(failure.diagnostics)
             continue
-        terminal.write(f"{result_text(result, session.mask)}\n")
+        streams.write(f"{result_text(result, run.mask)}\n")
     if pending:
-        session.wait(opened.evaluate(pending))
+        run.wait(opened.evaluate(pending))
     return 0

@@ -1,4 +1,4 @@
-"""`demo`."""
+"""The `demo` command copies an example to a new directory, applies it, and plans some edits."""
 
 import tempfile
 from pathlib import Path
@@ -20,7 +20,7 @@ def demo(invocation: Invocation) -> int:
 
     def within(*words: str) -> Invocation:
         arguments = Arguments((*OPEN.flags, *COMMON), words)
-        return Invocation(arguments, str(folder), str(folder), environ, invocation.terminal)
+        return Invocation(arguments, str(folder), str(folder), environ, invocation.streams)
 
     lay_applied(folder)
     if failed := _apply_quietly(within("-var=pace=0")):
@@ -28,7 +28,7 @@ def demo(invocation: Invocation) -> int:
     lay_edits(folder)
     plain = () if invocation.wants_app else ("-no-tui", "-generate-config-out=generated.tf")
     code = open_app(within(*plain))
-    invocation.terminal.write(f"\nThe demo is in {safe(str(folder))}\n")
+    invocation.streams.write(f"\nThe demo is in {safe(str(folder))}\n")
     return code
 
 
@@ -44,12 +44,12 @@ def _new_folder(invocation: Invocation) -> Path:
 
 
 @with_engine
-def _apply_quietly(session: CommandRun) -> int:
-    root = session.root
-    session.printer.hush()
-    session.wait(root.init())
-    plan = session.wait(root.plan())
-    ending = plan if plan.errored else session.wait(root.apply(plan))
+def _apply_quietly(run: CommandRun) -> int:
+    root = run.root
+    run.printer.hide_progress()
+    run.wait(root.init())
+    plan = run.wait(root.plan())
+    ending = plan if plan.errored else run.wait(root.apply(plan))
     if any(diagnostic.is_error for diagnostic in ending.diagnostics):
         raise DiagnosticError(*ending.diagnostics)
     root.history().forget_timings()

@@ -1,4 +1,4 @@
-"""`fmt`."""
+"""The `fmt` command rewrites files in the canonical format, or checks that they are in it."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -6,15 +6,16 @@ from pathlib import Path
 
 from iac_core.api import NO_SECRETS, FormatRequest, FormattedFile, format_files, format_input
 from iac_core.diagnostics import Diagnostic
+from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.reporting import reporting
+from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import joined, safe
 
 _FAILED, _NOT_FORMATTED = 2, 3
 
 
 def fmt(invocation: Invocation) -> int:
-    return reporting(
+    return exit_code_of(
         lambda: _run(invocation),
         lambda failure: _report(failure.diagnostics, invocation),
         NO_SECRETS.mask,
@@ -29,7 +30,7 @@ def _run(invocation: Invocation) -> int:
     writes = arguments.on("write") and not is_piped and not checks
     files: Sequence[FormattedFile]
     if is_piped:
-        files = [format_input(invocation.terminal.read(), diff=diffs)]
+        files = [format_input(invocation.streams.read(), diff=diffs)]
     else:
         targets, recursive = tuple(arguments.operands) or (".",), arguments.on("recursive")
         folder, cores = Path(invocation.folder), os.cpu_count() or 1
@@ -38,8 +39,8 @@ def _run(invocation: Invocation) -> int:
     # As in OpenTofu, a check prints nothing unless it lists, and then only if nothing failed.
     if not checks or (lists and not errors):
         shows_text = not (lists or writes or diffs)
-        parts = _output(files, lists, shows_text, invocation.terminal.is_interactive)
-        invocation.terminal.write(b"".join(part.removesuffix(b"\n") + b"\n" for part in parts))
+        parts = _output(files, lists, shows_text, invocation.streams.is_interactive)
+        invocation.streams.write(b"".join(part.removesuffix(b"\n") + b"\n" for part in parts))
     if errors:
         _report(errors, invocation)
         return _FAILED
@@ -65,9 +66,7 @@ def _printable(data: bytes) -> bytes:
 
 
 def _report(errors: Sequence[Diagnostic], invocation: Invocation) -> None:
-    from iac_tui.present.diagnostics import diagnostics_lines
-
     # Each is printed alone, so that every file that is left untouched is named.
     lines = [line for each in errors for line in ((), *diagnostics_lines([each]))]
-    terminal = invocation.terminal
-    terminal.write_error(joined(lines, colour=terminal.is_coloured(errors=True)))
+    streams = invocation.streams
+    streams.write_error(joined(lines, colour=streams.is_coloured(errors=True)))

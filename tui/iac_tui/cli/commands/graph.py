@@ -1,4 +1,4 @@
-"""`graph`."""
+"""The `graph` command prints the dependency graph in Graphviz's language."""
 
 from collections.abc import Collection, Sequence
 
@@ -16,15 +16,15 @@ _SHAPES = {NodeKind.RESOURCE: "box", NodeKind.PROVIDER: "diamond"}
 
 
 @with_engine
-def graph(session: CommandRun) -> int:
-    arguments, root = session.arguments, session.root
+def graph(run: CommandRun) -> int:
+    arguments, root = run.arguments, run.root
     path = arguments.text("plan")
     type = arguments.text("type") or ("apply" if path else "plan")
     if type not in _TYPES:
         raise UsageError(f"-type must be one of {', '.join(_TYPES)}.")
-    saved = session.wait(root.documents.open_plan(root.settings.folder / path)) if path else None
+    saved = run.wait(root.documents.open_plan(root.settings.folder / path)) if path else None
     changes = type == "apply"
-    nodes = session.wait(root.graph(saved, changes=changes))
+    nodes = run.wait(root.graph(saved, changes=changes))
     destroys = type == "plan-destroy" or (
         changes and saved and saved.options.mode is PlanMode.DESTROY
     )
@@ -32,12 +32,12 @@ def graph(session: CommandRun) -> int:
     edges.add_edges_from((at, need) for at, node in enumerate(nodes) for need in node.waits_for)
     if not arguments.on("verbose"):
         edges = networkx.transitive_reduction(edges)
-    session.terminal.write(_dot(nodes, (edges.reverse() if destroys else edges).edges))
+    run.streams.write(_dot(nodes, (edges.reverse() if destroys else edges).edges))
     return 0
 
 
 def _dot(nodes: Sequence[GraphNode], edges: Collection[tuple[int, int]]) -> str:
-    """An arrow points at what is waited for."""
+    """Writes the graph with each arrow pointing at what its node waits for."""
     lines = sorted(
         f'{_name(node)} [label = {quote(node.label)}, shape = "{_SHAPES.get(node.kind, _NOTE)}"]'
         for node in nodes

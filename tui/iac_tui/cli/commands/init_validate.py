@@ -1,4 +1,4 @@
-"""`init`, `get` and `validate`."""
+"""The commands `init`, `get` and `validate` prepare and check a working directory."""
 
 from msgspec import json
 
@@ -11,14 +11,14 @@ from iac_tui.present.text.lines import Role
 
 
 @with_engine
-def init(session: CommandRun) -> int:
-    arguments = session.arguments
+def init(run: CommandRun) -> int:
+    arguments = run.arguments
     if arguments.text("lockfile") not in ("", "readonly"):
         raise UsageError("The only mode for -lockfile is readonly.")
     migrates = arguments.on("migrate-state") or arguments.on("force-copy")
     if arguments.on("migrate-state") and arguments.on("reconfigure"):
         raise UsageError("-migrate-state and -reconfigure cannot go together.")
-    session.stream_if_asked()
+    run.use_json_stream_if_asked()
     options = InitRequest(
         plugin_dirs=tuple(arguments.all("plugin-dir")),
         upgrade=arguments.on("upgrade"),
@@ -29,30 +29,30 @@ def init(session: CommandRun) -> int:
         migrate_state=migrates,
         force_copy=arguments.on("force-copy"),
         reconfigure=arguments.on("reconfigure"),
-        confirm=session.choose if session.invocation.may_ask else None,
+        confirm=run.choose if run.invocation.may_ask else None,
     )
-    session.printer.diagnostics(session.wait(session.root.init(options)))
-    session.printer.say("Initialised. Run `iac-tui` to see the plan.", Role.SUCCESS)
+    run.printer.diagnostics(run.wait(run.root.init(options)))
+    run.printer.say("Initialised. Run `iac-tui` to see the plan.", Role.SUCCESS)
     return 0
 
 
 @with_engine
-def get(session: CommandRun) -> int:
-    session.stream_if_asked()
-    options = InitRequest(upgrade=session.arguments.on("update"), backend=False, providers=False)
-    session.printer.diagnostics(session.wait(session.root.init(options)))
+def get(run: CommandRun) -> int:
+    run.use_json_stream_if_asked()
+    options = InitRequest(upgrade=run.arguments.on("update"), backend=False, providers=False)
+    run.printer.diagnostics(run.wait(run.root.init(options)))
     return 0
 
 
 @with_engine
-def validate(session: CommandRun) -> int:
+def validate(run: CommandRun) -> int:
     try:
-        found = session.wait(session.root.validate())
+        found = run.wait(run.root.validate())
     except DiagnosticError as failure:
         found = failure.diagnostics
-    found = session.printer.wanted(found)
+    found = run.printer.reportable(found)
     errors = sum(diagnostic.is_error for diagnostic in found)
-    if session.arguments.on("json"):
+    if run.arguments.on("json"):
         document = {
             "format_version": "1.0",
             "valid": not errors,
@@ -60,9 +60,9 @@ def validate(session: CommandRun) -> int:
             "warning_count": len(found) - errors,
             "diagnostics": [diagnostic_json(diagnostic) for diagnostic in found],
         }
-        session.terminal.write(json.format(json.encode(document)) + b"\n")
+        run.streams.write(json.format(json.encode(document)) + b"\n")
     else:
-        session.printer.diagnostics(found)
+        run.printer.diagnostics(found)
         if not errors:
-            session.printer.say("The configuration is valid.", Role.SUCCESS)
+            run.printer.say("The configuration is valid.", Role.SUCCESS)
     return int(bool(errors))

@@ -1,4 +1,4 @@
-"""`output`."""
+"""The `output` command prints the root module's outputs from the state."""
 
 from collections.abc import Mapping
 
@@ -13,43 +13,43 @@ from iac_core.values.json_codec import to_plain
 from iac_core.values.model import type_of
 from iac_core.values.types import STRING
 from iac_tui.cli.flags import UsageError
-from iac_tui.cli.reading import Reading, with_reading
+from iac_tui.cli.state_reader import StateReader, with_state_reader
 from iac_tui.present.console import value_text
 
 
-@with_reading
-def output(reading: Reading) -> int:
-    arguments, write = reading.arguments, reading.terminal.write
+@with_state_reader
+def output(reader: StateReader) -> int:
+    arguments, write = reader.arguments, reader.streams.write
     if arguments.on("raw") and (arguments.on("json") or not arguments.operands):
         raise UsageError("-raw needs the name of one output, and cannot go with -json.")
-    outputs = reading.state(to_show=not arguments.operands and not arguments.on("json")).outputs
+    outputs = reader.state(to_show=not arguments.operands and not arguments.on("json")).outputs
     if arguments.operands and (outputs or arguments.on("json")):
-        _one(reading, arguments.operands[0], outputs)
+        _one(reader, arguments.operands[0], outputs)
     elif arguments.on("json"):
         from iac_core.plans.json.state import outputs_json
 
         write(json.format(outputs_json(outputs)) + b"\n")
     elif outputs:
-        reading.printer.outputs(outputs)
+        reader.printer.outputs(outputs)
     else:
         # Even with a name OpenTofu succeeds here, which scripts that run before an apply rely on.
-        reading.terminal.write_error("The state has no outputs.\n")
+        reader.streams.write_error("The state has no outputs.\n")
     return 0
 
 
-def _one(reading: Reading, name: str, outputs: Mapping[str, StoredOutput]) -> None:
+def _one(reader: StateReader, name: str, outputs: Mapping[str, StoredOutput]) -> None:
     """Naming an output asks for its value, sensitive or not, as scripts expect."""
     if name not in outputs:
         detail = f'The state has no output "{name}". A new one is stored by the next apply.'
         raise error("Output not found", detail + did_you_mean(name, outputs))
-    arguments, found = reading.arguments, outputs[name]
+    arguments, found = reader.arguments, outputs[name]
     if arguments.on("json"):
-        reading.terminal.write(json.encode(to_plain(found.value)) + b"\n")
+        reader.streams.write(json.encode(to_plain(found.value)) + b"\n")
     elif arguments.on("raw"):
         try:
-            reading.terminal.write(str(convert(found.value, STRING)))
+            reader.streams.write(str(convert(found.value, STRING)))
         except ConversionError:
             detail = f'"{name}" is {type_name(type_of(found.value))}. Use -json for that.'
             raise error("-raw is for strings, numbers and bools", detail) from None
     else:
-        reading.terminal.write(f"{value_text(found.value)}\n")
+        reader.streams.write(f"{value_text(found.value)}\n")

@@ -1,4 +1,4 @@
-"""The commands that plan and apply."""
+"""The commands `plan`, `apply`, `destroy`, `refresh` and `import` run here with plain output."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -24,126 +24,124 @@ _T = TypeVar("_T")
 
 
 @with_engine
-def destroy(session: CommandRun) -> int:
-    return _plan_and_apply(session, PlanMode.DESTROY)
+def destroy(run: CommandRun) -> int:
+    return _plan_and_apply(run, PlanMode.DESTROY)
 
 
 @with_engine
-def plan(session: CommandRun) -> int:
-    session.stream_if_asked()
-    arguments, folder = session.arguments, session.root.settings.folder
-    request = PlanRequest(plan_options(session.invocation), arguments.text("generate-config-out"))
-    made = planned(session, request)
-    write_generated(folder, made)
+def plan_(run: CommandRun) -> int:
+    run.use_json_stream_if_asked()
+    arguments, folder = run.arguments, run.root.settings.folder
+    request = PlanRequest(plan_options(run.invocation), arguments.text("generate-config-out"))
+    plan = make_plan(run, request)
+    write_generated(folder, plan)
     if out := arguments.text("out"):
-        session.wait(session.root.documents.save_plan(made, folder / out))
-    session.printer.plan(made)
-    if generated_text(made):
-        name = made.generate_config_out
-        session.printer.say(f"\nWrote the configuration for the imports to {name}.")
-    if made.errored:
+        run.wait(run.root.documents.save_plan(plan, folder / out))
+    run.printer.plan(plan)
+    if generated_text(plan):
+        name = plan.generate_config_out
+        run.printer.say(f"\nWrote the configuration for the imports to {name}.")
+    if plan.errored:
         return 1
-    if out and not made.is_empty:
-        session.printer.say(f"\nSaved to {out}. `iac-tui apply` with that file does exactly this.")
-    has_work = not made.is_empty or any(c.action is Action.READ for c in made.changes)
+    if out and not plan.is_empty:
+        run.printer.say(f"\nSaved to {out}. `iac-tui apply` with that file does exactly this.")
+    has_work = not plan.is_empty or any(c.action is Action.READ for c in plan.changes)
     return 2 if arguments.on("detailed-exitcode") and has_work else 0
 
 
 @with_engine
-def apply(session: CommandRun) -> int:
-    if not session.arguments.operands:
-        return _plan_and_apply(session, PlanMode.NORMAL)
-    session.stream_if_asked()
-    root = session.root
-    saved = session.wait(
-        root.documents.open_plan(root.settings.folder / session.arguments.operands[0])
-    )
-    if session.arguments.on("destroy") and saved.options.mode is not PlanMode.DESTROY:
+def apply(run: CommandRun) -> int:
+    if not run.arguments.operands:
+        return _plan_and_apply(run, PlanMode.NORMAL)
+    run.use_json_stream_if_asked()
+    root = run.root
+    saved = run.wait(root.documents.open_plan(root.settings.folder / run.arguments.operands[0]))
+    if run.arguments.on("destroy") and saved.options.mode is not PlanMode.DESTROY:
         raise UsageError("-destroy was given, but this is not a destroy plan.")
-    if session.arguments.on("json"):
-        session.printer.plan(replace(saved, diagnostics=()))
-    return _applied(session, saved)
+    if run.arguments.on("json"):
+        run.printer.plan(replace(saved, diagnostics=()))
+    return _apply_plan(run, saved)
 
 
-def _plan_and_apply(session: CommandRun, mode: PlanMode) -> int:
-    approved = session.arguments.on("auto-approve")
-    if session.arguments.on("json") and not approved:
+def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
+    approved = run.arguments.on("auto-approve")
+    if run.arguments.on("json") and not approved:
         raise UsageError("-json cannot ask for approval. Add -auto-approve, or give a saved plan.")
-    session.stream_if_asked()
-    made = planned(session, PlanRequest(plan_options(session.invocation, mode), keep_lock=True))
-    session.printer.plan(made)
-    if made.errored:
+    run.use_json_stream_if_asked()
+    plan = make_plan(run, PlanRequest(plan_options(run.invocation, mode), keep_lock=True))
+    run.printer.plan(plan)
+    if plan.errored:
         return 1
-    if not approved and not made.is_empty:
-        _ask_for_approval(session, made)
-    return _applied(session, made)
+    if not approved and not plan.is_empty:
+        _ask_for_approval(run, plan)
+    return _apply_plan(run, plan)
 
 
-def _ask_for_approval(session: CommandRun, made: Plan) -> None:
-    if not session.invocation.may_ask:
+def _ask_for_approval(run: CommandRun, plan: Plan) -> None:
+    if not run.invocation.may_ask:
         detail = "With -input=false there is no asking. Add -auto-approve, or give a saved plan."
         raise error("The plan was not approved", detail)
-    verb = "Destroy all this" if made.options.mode is PlanMode.DESTROY else "Apply this plan"
-    where = "" if made.workspace == "default" else f' in the workspace "{made.workspace}"'
-    if not session.terminal.confirm(f"{verb}{where}?"):
+    verb = "Destroy all this" if plan.options.mode is PlanMode.DESTROY else "Apply this plan"
+    where = "" if plan.workspace == "default" else f' in the workspace "{plan.workspace}"'
+    if not run.streams.confirm(f"{verb}{where}?"):
         raise error("The plan was not approved", "Nothing was changed.")
 
 
 @with_engine
-def refresh(session: CommandRun) -> int:
-    session.stream_if_asked()
+def refresh(run: CommandRun) -> int:
+    run.use_json_stream_if_asked()
     # As in OpenTofu, this is the start of a normal plan, not a refresh-only one.
-    options = plan_options(session.invocation)
+    options = plan_options(run.invocation)
     try:
-        made = planned(session, PlanRequest(options, keep_lock=True))
+        plan = make_plan(run, PlanRequest(options, keep_lock=True))
     except NoConfiguration:
         # Nothing of the plan is applied, and only this kind needs no files.
         options = replace(options, mode=PlanMode.DESTROY)
-        made = planned(session, PlanRequest(options, keep_lock=True))
-    session.printer.diagnostics(made.diagnostics)
-    if made.errored:
+        plan = make_plan(run, PlanRequest(options, keep_lock=True))
+    run.printer.diagnostics(plan.diagnostics)
+    if plan.errored:
         return 1
-    result = session.wait(session.root.store_refresh(made))
-    session.printer.result(replace(made, changes=(), outputs=()), result)
+    result = run.wait(run.root.store_refresh(plan))
+    run.printer.result(replace(plan, changes=(), outputs=()), result)
     return 0
 
 
 @with_engine
-def import_(session: CommandRun) -> int:
-    address, id = parse_instance(session.arguments.operands[0]), session.arguments.operands[1]
-    said = _answering(session, lambda: session.wait(session.root.import_object(address, id)))
-    session.printer.diagnostics(said)
-    session.printer.say(f"\nImported {address}. Plan to see how it differs.", Role.SUCCESS)
+def import_(run: CommandRun) -> int:
+    address, id = parse_instance(run.arguments.operands[0]), run.arguments.operands[1]
+    said = _asking_for_variables(run, lambda: run.wait(run.root.import_object(address, id)))
+    run.printer.diagnostics(said)
+    run.printer.say(f"\nImported {address}. Plan to see how it differs.", Role.SUCCESS)
     return 0
 
 
-def planned(session: CommandRun, request: PlanRequest) -> Plan:
-    return _answering(session, lambda: session.wait(session.root.plan(request)))
+def make_plan(run: CommandRun, request: PlanRequest) -> Plan:
+    return _asking_for_variables(run, lambda: run.wait(run.root.plan(request)))
 
 
-def _applied(session: CommandRun, approved: Plan) -> int:
-    if session.interrupted:
+def _apply_plan(run: CommandRun, approved: Plan) -> int:
+    if run.interrupted:
         raise KeyboardInterrupt
-    result = _answering(session, lambda: session.wait(session.root.apply(approved)))
-    session.printer.result(approved, result)
+    result = _asking_for_variables(run, lambda: run.wait(run.root.apply(approved)))
+    run.printer.result(approved, result)
     return int(result.failed)
 
 
-def _answering(session: CommandRun, work: Callable[[], _T]) -> _T:
+def _asking_for_variables(run: CommandRun, work: Callable[[], _T]) -> _T:
     """Asks for the variables that the work lacks, where there is someone to ask."""
     while True:
         try:
             return work()
         except MissingVariables as missing:
-            answers = dict(session.root.settings.answers)
+            answers = dict(run.root.settings.answers)
             for variable in missing.variables:
-                if not session.invocation.may_ask or variable.name in answers:
+                if not run.invocation.may_ask or variable.name in answers:
                     raise
                 if variable.description:
-                    session.printer.say(variable.description, Role.MUTED)
+                    run.printer.say(variable.description, Role.MUTED)
                 secret = variable.sensitive or variable.ephemeral
-                answer = session.terminal.ask(f"var.{variable.name}: ", secret=secret)
+                answer = run.streams.ask(f"var.{variable.name}: ", secret=secret)
                 if answer is None:
                     raise
                 answers[variable.name] = answer
-            session.root = session.root.with_variables(answers=answers)
+            run.root = run.root.with_variables(answers=answers)

@@ -1,4 +1,4 @@
-"""`providers`."""
+"""The `providers` commands describe the providers that a configuration needs."""
 
 from iac_core.addresses.resources import path_prefix
 from iac_tui.cli.command_run import CommandRun, with_engine
@@ -6,9 +6,9 @@ from iac_tui.cli.flags import UsageError
 
 
 @with_engine
-def providers(session: CommandRun) -> int:
+def providers(run: CommandRun) -> int:
     usage, lines = (
-        session.fetch(session.root.providers()),
+        run.fetch(run.root.providers()),
         ["Providers that the configuration needs:"],
     )
     for source, use in sorted(usage.configuration.items()):
@@ -21,13 +21,13 @@ def providers(session: CommandRun) -> int:
     ):
         if sources:
             lines += [f"Providers that {needer}:", *(f"  provider[{s}]" for s in sorted(sources))]
-    session.printer.say("\n".join(lines))
+    run.printer.say("\n".join(lines))
     return 0
 
 
 @with_engine
-def schemas(session: CommandRun) -> int:
-    if not session.arguments.on("json"):
+def schemas(run: CommandRun) -> int:
+    if not run.arguments.on("json"):
         raise UsageError("This command prints only JSON, and needs -json to say so.")
-    session.terminal.write(session.fetch(session.root.documents.schemas_json()) + b"\n")
+    run.streams.write(run.fetch(run.root.documents.schemas_json()) + b"\n")
     return 0

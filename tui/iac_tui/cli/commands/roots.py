@@ -1,4 +1,4 @@
-"""`roots`: the roots of a repository, in groups that can run together."""
+"""The `roots` command lists the roots of a repository, in groups that can run together."""
 
 import json
 import os
@@ -16,10 +16,10 @@ from iac_core.api import (
     select_roots,
     top_for_command,
 )
+from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_diagnostics import diagnostic_json
 from iac_tui.cli.output.printer import Printer
-from iac_tui.cli.reporting import reporting
 from iac_tui.present.text.lines import Line, Role, Span
 
 Groups = Sequence[Sequence[str]]
@@ -27,9 +27,9 @@ Groups = Sequence[Sequence[str]]
 
 def roots(invocation: Invocation) -> int:
     printer = Printer(invocation, NO_SECRETS)
-    return reporting(
+    return exit_code_of(
         lambda: _list(invocation, printer),
-        lambda failure: printer.diagnostics(failure.diagnostics, aside=True),
+        lambda failure: printer.diagnostics(failure.diagnostics, to_stderr=True),
         NO_SECRETS.mask,
     )
 
@@ -51,7 +51,7 @@ def _list(invocation: Invocation, printer: Printer) -> int:
     )
     groups = repository.groups(frozenset(names))
     if arguments.on("json"):
-        invocation.terminal.write(json.dumps(_document(repository, groups)) + "\n")
+        invocation.streams.write(json.dumps(_document(repository, groups)) + "\n")
     elif names:
         printer.lines(_lines(repository, groups))
     else:
@@ -61,7 +61,7 @@ def _list(invocation: Invocation, printer: Printer) -> int:
         for name in names
         for each in repository.roots[name].diagnostics
     ]
-    printer.diagnostics([*repository.warnings, *mistakes], aside=True)
+    printer.diagnostics([*repository.warnings, *mistakes], to_stderr=True)
     return 0
 
 

@@ -1,75 +1,72 @@
-"""`show`, `state show` and `review`."""
+"""The commands `show`, `state show` and `review` print states, plans and configurations."""
 
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.plans.model import Plan
 from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.cli.commands.app_or_plain import launch
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.launching import launch
+from iac_tui.present.plan.markdown import plan_markdown
+from iac_tui.present.plan.review import Review
 
 
 def review(invocation: Invocation) -> int:
     return launch(invocation, "review") if invocation.wants_app else show(invocation)
 
 
-def _show(session: CommandRun) -> int:
-    arguments, root = session.arguments, session.root
+def _show(run: CommandRun) -> int:
+    arguments, root = run.arguments, run.root
     if arguments.on("json") and arguments.on("markdown"):
         raise UsageError("-json and -markdown cannot go together.")
     subjects = (arguments.on("state"), arguments.on("config"), arguments.text("plan"))
     if sum(map(bool, (*subjects, arguments.operands))) > 1:
         raise UsageError("Give only one of -state, -plan, -config and a file.")
     if arguments.on("config"):
-        return _show_configuration(session)
+        return _show_configuration(run)
     name = next(iter(arguments.operands), arguments.text("plan"))
     path = root.settings.folder / name
     found = (
-        session.fetch(root.documents.open_plan_or_state(path))
-        if name
-        else session.fetch(root.state.read())
+        run.fetch(root.documents.open_plan_or_state(path)) if name else run.fetch(root.state.read())
     )
     if isinstance(found, Plan):
-        _show_plan(session, found)
+        _show_plan(run, found)
     elif arguments.on("markdown"):
         raise UsageError("-markdown is for a saved plan, and this is a state.")
     elif arguments.on("json"):
-        session.terminal.write(session.fetch(root.documents.state_json(found)) + b"\n")
+        run.streams.write(run.fetch(root.documents.state_json(found)) + b"\n")
     else:
-        session.printer.state(found, session.wait(root.state.values(found, trusted=not name)))
+        run.printer.state(found, run.wait(root.state.values(found, trusted=not name)))
     return 0
 
 
 show = with_engine(_show, state_is_path=False)
 
 
-def _show_configuration(session: CommandRun) -> int:
-    if not session.arguments.on("json"):
+def _show_configuration(run: CommandRun) -> int:
+    if not run.arguments.on("json"):
         raise UsageError("-config prints only JSON, and needs -json to say so.")
-    session.terminal.write(session.fetch(session.root.documents.configuration_json()) + b"\n")
+    run.streams.write(run.fetch(run.root.documents.configuration_json()) + b"\n")
     return 0
 
 
-def _show_plan(session: CommandRun, plan: Plan) -> None:
-    if session.arguments.on("json"):
-        session.terminal.write(session.wait(session.root.documents.plan_json(plan)) + b"\n")
-    elif session.arguments.on("markdown"):
-        from iac_tui.present.plan.markdown import plan_markdown
-        from iac_tui.present.plan.review import Review
-
-        session.terminal.write(plan_markdown(Review(plan, session.mask)))
+def _show_plan(run: CommandRun, plan: Plan) -> None:
+    if run.arguments.on("json"):
+        run.streams.write(run.wait(run.root.documents.plan_json(plan)) + b"\n")
+    elif run.arguments.on("markdown"):
+        run.streams.write(plan_markdown(Review(plan, run.mask)))
     else:
-        session.printer.plan(plan)
+        run.printer.plan(plan)
 
 
 @with_engine
-def show_object(session: CommandRun) -> int:
-    address = ObjectAddress(parse_instance(session.arguments.operands[0]))
-    state = session.fetch(session.root.state.read())
+def show_object(run: CommandRun) -> int:
+    address = ObjectAddress(parse_instance(run.arguments.operands[0]))
+    state = run.fetch(run.root.state.read())
     if address not in state.objects:
         remedy = did_you_mean(str(address), map(str, state.objects))
         raise error("No such object", f"The state has no {address}.{remedy}")
     # All of the state is read, since a secret of one object may recur in another.
-    session.printer.objects(state, session.wait(session.root.state.values(state)), [address])
+    run.printer.objects(state, run.wait(run.root.state.values(state)), [address])
     return 0

@@ -1,4 +1,4 @@
-"""`version`."""
+"""The `version` command prints the release, the language level and the locked providers."""
 
 import os
 
@@ -19,9 +19,9 @@ def version(invocation: Invocation) -> int:
             "platform": PLATFORM,
             "provider_selections": providers,
         }
-        invocation.terminal.write(json.dumps(document, indent=2) + "\n")
+        invocation.streams.write(json.dumps(document, indent=2) + "\n")
     else:
-        invocation.terminal.write(
+        invocation.streams.write(
             f"iac-tui v{VERSION}, for the language of OpenTofu v{LANGUAGE_VERSION}\non {PLATFORM}\n"
             + "".join(f"+ provider {source} v{number}\n" for source, number in providers.items())
         )

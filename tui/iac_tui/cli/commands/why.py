@@ -1,10 +1,10 @@
-"""Plans, and says why something changes."""
+"""The `why` command plans, and says why something changes."""
 
 from iac_core.addresses.parsing import parse_attribute
 from iac_core.diagnostics import DiagnosticError, did_you_mean, error
 from iac_core.plans.model import Change, OutputChange
 from iac_tui.cli.command_run import CommandRun, with_engine
-from iac_tui.cli.commands.plan_apply import planned
+from iac_tui.cli.commands.plan_apply import make_plan
 from iac_tui.cli.plan_options import plan_options
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.review import Review
@@ -13,11 +13,11 @@ from iac_tui.session.choices import Choices
 
 
 @with_engine
-def why(session: CommandRun) -> int:
-    root, (target, path) = session.root, parse_attribute(session.arguments.operands[0])
-    session.printer.hush()
+def why(run: CommandRun) -> int:
+    root, (target, path) = run.root, parse_attribute(run.arguments.operands[0])
+    run.printer.hide_progress()
     # As the app plans: an import with no block gets one, in memory.
-    plan = planned(session, Choices(plan_options(session.invocation)).whole(root.settings.folder))
+    plan = make_plan(run, Choices(plan_options(run.invocation)).whole(root.settings.folder))
     if plan.errored:
         raise DiagnosticError(*plan.diagnostics)
 
@@ -34,14 +34,14 @@ def why(session: CommandRun) -> int:
         remedy = did_you_mean(name, (str(subject_of(item)) for item in everything))
         remedy = remedy or " Name a resource, a module, an attribute, or output.NAME."
         raise error("Not in the plan", f"The plan has nothing at {target}.{remedy}")
-    review = Review(plan, session.mask)
+    review = Review(plan, run.mask)
     changing: list[Change | OutputChange] = [*review.changes, *review.outputs]
     items = list(filter(is_meant, changing))
     for item in items:
-        explanation = session.wait(root.explain(plan, subject_of(item), path))
-        lines = (each.line for each in why_lines(explanation, session.mask))
+        explanation = run.wait(root.explain(plan, subject_of(item), path))
+        lines = (each.line for each in why_lines(explanation, run.mask))
         gap = [()] * (item is not items[0])
-        session.printer.lines([*gap, item_title(review, item), *lines])
+        run.printer.lines([*gap, item_title(review, item), *lines])
     if not items:
-        session.printer.say(f"{target} does not change.")
+        run.printer.say(f"{target} does not change.")
     return 0

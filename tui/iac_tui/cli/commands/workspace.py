@@ -1,36 +1,36 @@
-"""`workspace`."""
+"""The `workspace` commands list, select, create and delete workspaces."""
 
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.present.text.lines import Role
 
 
 @with_engine
-def show(session: CommandRun) -> int:
-    session.printer.say(session.fetch(session.root.workspaces.current()))
+def show(run: CommandRun) -> int:
+    run.printer.say(run.fetch(run.root.workspaces.current()))
     return 0
 
 
 @with_engine
-def list_(session: CommandRun) -> int:
-    workspaces = session.root.workspaces
-    names, current = session.fetch(workspaces.names()), session.wait(workspaces.current())
-    session.printer.say("\n".join(f"{'*' if name == current else ' '} {name}" for name in names))
-    session.printer.lines([()])
+def list_(run: CommandRun) -> int:
+    workspaces = run.root.workspaces
+    names, current = run.fetch(workspaces.names()), run.wait(workspaces.current())
+    run.printer.say("\n".join(f"{'*' if name == current else ' '} {name}" for name in names))
+    run.printer.lines([()])
     return 0
 
 
 @with_engine
-def select(session: CommandRun) -> int:
-    name = session.arguments.operands[0]
-    session.fetch(session.root.workspaces.select(name, or_create=session.arguments.on("or-create")))
-    session.printer.say(f'Switched to the workspace "{name}".', Role.SUCCESS)
+def select(run: CommandRun) -> int:
+    name = run.arguments.operands[0]
+    run.fetch(run.root.workspaces.select(name, or_create=run.arguments.on("or-create")))
+    run.printer.say(f'Switched to the workspace "{name}".', Role.SUCCESS)
     return 0
 
 
-def _new(session: CommandRun) -> int:
-    name, path, root = session.arguments.operands[0], session.arguments.text("state"), session.root
-    session.fetch(root.workspaces.new(name, root.settings.folder / path if path else None))
-    session.printer.say(f'Created the workspace "{name}", and switched to it.', Role.SUCCESS)
+def _new(run: CommandRun) -> int:
+    name, path, root = run.arguments.operands[0], run.arguments.text("state"), run.root
+    run.fetch(root.workspaces.new(name, root.settings.folder / path if path else None))
+    run.printer.say(f'Created the workspace "{name}", and switched to it.', Role.SUCCESS)
     return 0
 
 
@@ -38,8 +38,8 @@ new = with_engine(_new, state_is_path=False)
 
 
 @with_engine
-def delete(session: CommandRun) -> int:
-    name = session.arguments.operands[0]
-    session.fetch(session.root.workspaces.delete(name, force=session.arguments.on("force")))
-    session.printer.say(f'Deleted the workspace "{name}".', Role.SUCCESS)
+def delete(run: CommandRun) -> int:
+    name = run.arguments.operands[0]
+    run.fetch(run.root.workspaces.delete(name, force=run.arguments.on("force")))
+    run.printer.say(f'Deleted the workspace "{name}".', Role.SUCCESS)
     return 0

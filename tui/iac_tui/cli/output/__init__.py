@@ -1,1 +1,1 @@
-"""The three reports of `test`: plain, JSON and live."""
+"""This package prints what commands produce, as plain text or as a stream of JSON."""

@@ -1,4 +1,4 @@
-"""A diagnostic in the JSON form that editors and scripts know from OpenTofu."""
+"""This module gives a diagnostic the JSON form that editors and scripts know from OpenTofu."""
 
 import re
 
@@ -13,7 +13,7 @@ def _position(range: Range, offset: int) -> dict[str, int]:
 
 
 def _context(at: Range) -> str | None:
-    """The header of the block around the place. Files that do not parse have diagnostics too."""
+    """Finds the header of the enclosing block by its text, since the file may not parse."""
     for number in range(at.line, 0, -1):
         line = at.source.line(number)
         if header := _HEADER.match(line):

@@ -1,4 +1,4 @@
-"""OpenTofu's machine-readable output: one JSON object on each line."""
+"""A `JsonPrinter` writes OpenTofu's machine-readable output: one JSON object on each line."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -19,7 +19,7 @@ from iac_core.values.model import type_of
 from iac_core.values.type_json import type_to_json
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_diagnostics import diagnostic_json
-from iac_tui.cli.output.printer import Printer
+from iac_tui.cli.output.run_printer import RunPrinter
 from iac_tui.present.progress import Stopwatches, event_text, reminder_text
 from iac_tui.present.results import result_lines
 from iac_tui.present.text.lines import Line, plain
@@ -60,26 +60,26 @@ def _action(action: Action) -> str:
     return "replace" if action.replaces else _ACTIONS.get(action, action.value)
 
 
-class JsonPrinter(Printer):
-    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
-        super().__init__(invocation, secrets)
+class JsonPrinter(RunPrinter):
+    def __init__(self, invocation: Invocation, mask: Mask) -> None:
+        super().__init__(invocation, mask)
         self._stopwatches = Stopwatches()
         self.labels: dict[str, str] = {}
-        """Put on every message, to say what it is part of."""
-        if not self._terminal.has_output:
+        """The labels are put on every message, to say which test it is part of."""
+        if not self._streams.has_output:
             self._emit("version", f"iac-tui {VERSION}", tofu=LANGUAGE_VERSION, ui="1.2")
 
     def _emit(self, type: str, message: str, level: str = "info", **fields: object) -> None:
         document = {
             "@level": level,
-            "@message": self._secrets.mask(message),
+            "@message": self._mask.mask(message),
             "@module": "tofu.ui",
             "@timestamp": datetime.now().astimezone().isoformat(timespec="microseconds"),
             **self.labels,
             **fields,
             "type": type,
         }
-        self._terminal.write(json.encode(document) + b"\n")
+        self._streams.write(json.encode(document) + b"\n")
 
     def lines(self, lines: Iterable[Line]) -> None:
         for line in filter(None, lines):
@@ -128,8 +128,8 @@ class JsonPrinter(Printer):
         hook = {"resource": _resource(event.address.instance), **more}
         self._emit(type, f"{event.address}: {text}", hook=hook)
 
-    def diagnostics(self, diagnostics: Sequence[Diagnostic], *, aside: bool = False) -> None:
-        for each in self.wanted(diagnostics):
+    def diagnostics(self, diagnostics: Sequence[Diagnostic], *, to_stderr: bool = False) -> None:
+        for each in self.reportable(diagnostics):
             message = f"{each.severity.value.capitalize()}: {each.summary}"
             level = "error" if each.is_error else "warn"
             self._emit("diagnostic", message, level, diagnostic=diagnostic_json(each))
@@ -162,7 +162,7 @@ class JsonPrinter(Printer):
         if change.reason is not Reason.NONE:
             document["reason"] = _REASONS.get(change.reason, change.reason.value)
         if change.importing:
-            document["importing"] = {"id": self._secrets.mask(change.importing.id)}
+            document["importing"] = {"id": self._mask.mask(change.importing.id)}
         if change.generated:
             document["generated_config"] = change.generated
         self._emit(type, f"{change.address}: {heading} ({action})", change=document)
@@ -182,7 +182,7 @@ class JsonPrinter(Printer):
     def result(self, plan: Plan, result: ApplyResult) -> None:
         self.diagnostics(result.diagnostics)
         if result.failed:
-            self.lines(result_lines(result, self._secrets))
+            self.lines(result_lines(result, self._mask))
             return
         if plan.options.mode is PlanMode.DESTROY:
             self._summary("destroy", plan.changes)

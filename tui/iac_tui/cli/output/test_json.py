@@ -1,4 +1,4 @@
-"""A test's report as OpenTofu's stream of JSON."""
+"""A `JsonReport` prints the results of `test` as OpenTofu's stream of JSON."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ from iac_core.api import (
     Verdict,
 )
 from iac_core.events import Event
+from iac_core.plans.json.plan import plan_json
+from iac_core.plans.json.state import state_json
 from iac_core.plans.model import Plan
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_printer import JsonPrinter
@@ -32,8 +34,8 @@ _COUNTS = {
 
 
 class JsonReport(JsonPrinter):
-    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
-        super().__init__(invocation, secrets)
+    def __init__(self, invocation: Invocation, mask: Mask) -> None:
+        super().__init__(invocation, mask)
         self.inbox: deque[News] = deque()
 
     def events(self, events: Sequence[Event]) -> None:
@@ -73,9 +75,6 @@ class JsonReport(JsonPrinter):
             self.diagnostics(run.diagnostics)
 
     def _evidence(self, evidence: Evidence) -> None:
-        from iac_core.plans.json.plan import plan_json
-        from iac_core.plans.json.state import state_json
-
         subject, schemas = evidence.subject, evidence.schemas.__getitem__
         if isinstance(subject, Plan):
             noun, data = "plan", plan_json(subject, evidence.configuration, schemas)
@@ -84,12 +83,12 @@ class JsonReport(JsonPrinter):
         self._tell(f"test_{noun}", f"The {noun} of the run", self._masked(json.decode(data)))
 
     def _masked(self, part: object) -> object:
-        """The stream ends up in logs, unlike the output of `show -json`."""
+        """Masks a document, since the stream ends up in logs, unlike `show -json`."""
         if isinstance(part, dict):
-            return {self._secrets.mask(key): self._masked(item) for key, item in part.items()}
+            return {self._mask.mask(key): self._masked(item) for key, item in part.items()}
         if isinstance(part, list):
             return [self._masked(item) for item in part]
-        return self._secrets.mask(part) if isinstance(part, str) else part
+        return self._mask.mask(part) if isinstance(part, str) else part
 
     def _cleaned_up(self, cleaned: CleanedUp) -> None:
         self.labels = {"@testfile": cleaned.file, "@testrun": cleaned.run}

@@ -1,4 +1,4 @@
-"""The plain report, with what is going on drawn below it."""
+"""A `LiveReport` prints the plain report of `test`, and draws the runs in progress below it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,12 +23,12 @@ class _Console(Console):
 
 
 class LiveReport(PlainReport):
-    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
-        super().__init__(invocation, secrets)
-        self._suite = SuiteProgress(secrets)
+    def __init__(self, invocation: Invocation, mask: Mask) -> None:
+        super().__init__(invocation, mask)
+        self._suite = SuiteProgress(mask)
         self._shown: list[Line] = []
         self._live = Live(
-            console=_Console(file=self._terminal.stdout),
+            console=_Console(file=self._streams.stdout),
             auto_refresh=False,
             transient=True,
             redirect_stdout=False,
@@ -52,11 +52,11 @@ class LiveReport(PlainReport):
         super().stopping(hard=hard)
 
     def _draw(self, lines: list[Line]) -> None:
-        """With no lines, the terminal is handed back as it was."""
+        """Draws the lines below the report. With none, the terminal is left as it was."""
         if lines == self._shown:
             return
         self._shown = lines
-        text = joined(lines, colour=self._terminal.is_coloured())
+        text = joined(lines, colour=self._streams.is_coloured())
         # A terminal that has gone away is no reason to stop.
         with suppress(OSError):
             self._live.update(Text.from_ansi(text, no_wrap=True, overflow="ellipsis"), refresh=True)

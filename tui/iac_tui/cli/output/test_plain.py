@@ -1,4 +1,4 @@
-"""A test's report as lines of text. Each file's part is printed when its runs are over."""
+"""A `PlainReport` prints the results of `test` as text, each file's when its runs are over."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -7,7 +7,9 @@ from iac_core.api import CleanedUp, Evidence, FileResult, Mask, News, SuiteResul
 from iac_core.events import Event
 from iac_core.plans.model import Plan
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.output.printer import Printer
+from iac_tui.cli.output.run_printer import RunPrinter
+from iac_tui.present.plan.plain import plan_lines
+from iac_tui.present.plan.review import Review
 from iac_tui.present.test_verdicts import conclusion_line, file_line, leftovers_text, run_line
 from iac_tui.present.text.lines import Role, text_lines
 
@@ -18,11 +20,11 @@ def stopping_text(*, hard: bool) -> str:
     return "Stopping: no run starts, and what has been made is destroyed. Interrupt again to quit."
 
 
-class PlainReport(Printer):
-    def __init__(self, invocation: Invocation, secrets: Mask) -> None:
-        super().__init__(invocation, secrets)
+class PlainReport(RunPrinter):
+    def __init__(self, invocation: Invocation, mask: Mask) -> None:
+        super().__init__(invocation, mask)
         self.inbox: deque[News] = deque()
-        """Filled by the engine's thread."""
+        """The engine's thread fills the inbox."""
 
     def events(self, events: Sequence[Event]) -> None:
         while self.inbox:
@@ -52,10 +54,7 @@ class PlainReport(Printer):
     def _evidence(self, evidence: Evidence) -> None:
         subject = evidence.subject
         if isinstance(subject, Plan):
-            from iac_tui.present.plan.plain import plan_lines
-            from iac_tui.present.plan.review import Review
-
-            self.lines([(), *plan_lines(Review(subject, self._secrets))])
+            self.lines([(), *plan_lines(Review(subject, self._mask))])
             return
         self.lines([()])
         self.state(subject, evidence.values_of(subject))
@@ -64,4 +63,4 @@ class PlainReport(Printer):
         self.diagnostics(cleaned.diagnostics)
         if cleaned.left:
             text = leftovers_text(cleaned) + "".join(f"\n  - {at}" for at in cleaned.left)
-            self.error_lines([(), *text_lines(self._secrets.mask(text), Role.ERROR)])
+            self.error_lines([(), *text_lines(self._mask.mask(text), Role.ERROR)])

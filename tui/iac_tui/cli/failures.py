@@ -1,4 +1,4 @@
-"""What ends a command early, put to the user."""
+"""This module turns whatever ends a command early into a report and an exit code."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,10 @@ from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Crash
 
 
-def reporting(
+def exit_code_of(
     work: Callable[[], int], report: Callable[[DiagnosticError], None], mask: Callable[[str], str]
 ) -> int:
-    """The exit code. A bug becomes a `Crash`, masked because its message may hold a value."""
+    """Runs the work. A bug becomes a `Crash`, masked because its message may hold a value."""
     try:
         return work()
     except DiagnosticError as failure:

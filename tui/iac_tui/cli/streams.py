@@ -1,4 +1,4 @@
-"""The standard streams. A reader that has gone away is no reason to abandon an apply."""
+"""This module reads and writes the standard streams."""
 
 import errno
 from contextlib import suppress
@@ -7,7 +7,9 @@ from typing import TextIO
 _NO_READER = (errno.EPIPE, errno.ECONNRESET, errno.EIO, errno.EBADF)
 
 
-class Terminal:
+class Streams:
+    """A write never raises, since a reader that has gone is no reason to abandon an apply."""
+
     def __init__(self, stdin: TextIO | None, stdout: TextIO | None, stderr: TextIO | None) -> None:
         self._stdin = stdin
         self.stdout = stdout
@@ -15,7 +17,7 @@ class Terminal:
         self.colour = True
         self.has_output = False
         self.lost_output = ""
-        """Why standard output is incomplete, if a reader may be relying on it."""
+        """This says why standard output is incomplete, if a reader may be relying on it."""
 
     @property
     def is_interactive(self) -> bool:
@@ -41,7 +43,7 @@ class Terminal:
         return self._stdin.buffer.read() if self._stdin else b""
 
     def ask(self, prompt: str, *, secret: bool = False) -> str | None:
-        """None if there is no more input."""
+        """Returns the line that is typed, or None if there is no more input."""
         if secret and self.is_interactive:
             from getpass import getpass
 

@@ -1,13 +1,15 @@
-"""Turns flags into the engine's settings."""
+"""This module turns flags and environment variables into the engine's settings."""
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from iac_core import api
 from iac_core.api import Settings, VariableFlag
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
+from iac_tui.present.text.lines import safe
 
 _USUAL_PARALLELISM = 10
 
@@ -44,9 +46,7 @@ def _test_directory(arguments: Arguments) -> str | None:
 
 
 def _seconds(text: str) -> float:
-    from iac_core.api import duration_seconds
-
-    if (seconds := duration_seconds(text)) is not None:
+    if (seconds := api.duration_seconds(text)) is not None:
         return seconds
     raise UsageError("-lock-timeout must be a duration with its unit, such as 30s or 2m.")
 
@@ -57,10 +57,8 @@ def _provider_log(invocation: Invocation) -> Callable[[str], None] | None:
     if (environ.get("TF_LOG_PROVIDER") or environ.get("TF_LOG") or "off").lower() == "off":
         return None
 
-    from iac_tui.present.text.lines import safe
-
     if not (path := environ.get("TF_LOG_PATH")):
-        return lambda line: invocation.terminal.write_error(f"{safe(line)}\n")
+        return lambda line: invocation.streams.write_error(f"{safe(line)}\n")
     try:
         file = os.open(Path(invocation.folder, path), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     except OSError as problem:

@@ -1,20 +1,22 @@
-"""Runs a command that only reads the state, and so starts no engine."""
+"""A command that only reads the state runs on a `StateReader`, which starts no engine."""
 
 from collections.abc import Callable
 from functools import wraps
 
 from iac_core.api import NO_SECRETS, read_state
 from iac_core.state.model import State
+from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.options import settings_of
 from iac_tui.cli.output.printer import Printer
-from iac_tui.cli.reporting import reporting
+from iac_tui.cli.settings import settings_of
 
 
-class Reading:
+class StateReader:
+    """A reader gives the stored state, and a printer that masks the secrets in it."""
+
     def __init__(self, invocation: Invocation) -> None:
         self.arguments = invocation.arguments
-        self.terminal = invocation.terminal
+        self.streams = invocation.streams
         self.mask = NO_SECRETS
         self._invocation = invocation
         self._settings = settings_of(invocation)
@@ -26,18 +28,18 @@ class Reading:
     def state(self, *, to_show: bool = False) -> State:
         stored = read_state(self._settings, to_show=to_show)
         self.mask = stored.mask
-        self.printer.diagnostics(stored.warnings, aside=True)
+        self.printer.diagnostics(stored.warnings, to_stderr=True)
         return stored.state
 
 
-def with_reading(command: Callable[[Reading], int]) -> Callable[[Invocation], int]:
+def with_state_reader(command: Callable[[StateReader], int]) -> Callable[[Invocation], int]:
     @wraps(command)
     def run(invocation: Invocation) -> int:
-        reading = Reading(invocation)
-        return reporting(
-            lambda: command(reading),
-            lambda failure: reading.printer.diagnostics(failure.diagnostics),
-            lambda text: reading.mask.mask(text),
+        reader = StateReader(invocation)
+        return exit_code_of(
+            lambda: command(reader),
+            lambda failure: reader.printer.diagnostics(failure.diagnostics),
+            lambda text: reader.mask.mask(text),
         )
 
     return run

@@ -1,0 +1,79 @@
+"""A `RunPrinter` adds what the engine produces to plain output: progress, plans and results."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.api import NO_SECRETS, Mask
+from iac_core.events import Event
+from iac_core.plans.model import Plan
+from iac_core.plans.results import ApplyResult
+from iac_core.state.model import State
+from iac_core.values.model import Value
+from iac_core.values.rebuild import without_marks
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.output.printer import Printer
+from iac_tui.present.diff.view import WHOLE
+from iac_tui.present.objects import object_lines
+from iac_tui.present.plan.plain import plan_lines
+from iac_tui.present.plan.review import Review
+from iac_tui.present.progress import Progress
+from iac_tui.present.results import result_lines
+from iac_tui.present.show_sensitive import bare_plan
+from iac_tui.present.text.lines import Role, Span
+
+
+def stopping_text(*, hard: bool) -> str:
+    if hard:
+        return "Stopping at once: the providers are asked to give up. Interrupt again to kill them."
+    return (
+        "Stopping: nothing new starts, and what is running may finish. Interrupt again to end it."
+    )
+
+
+class RunPrinter(Printer):
+    def __init__(self, invocation: Invocation, mask: Mask) -> None:
+        super().__init__(invocation, mask)
+        self._progress = Progress(mask, concise=self._arguments.on("concise"))
+        self._hides_progress = False
+
+    def hide_progress(self) -> None:
+        self._hides_progress = True
+
+    def events(self, events: Sequence[Event]) -> None:
+        if not self._hides_progress:
+            self.lines(self._progress.lines(events))
+
+    def stopping(self, *, hard: bool) -> None:
+        self.say(stopping_text(hard=hard), Role.WARNING)
+
+    def plan(self, plan: Plan) -> None:
+        if not plan.errored or not plan.is_empty:
+            review = Review(bare_plan(plan)) if self._shows_sensitive else Review(plan, self._mask)
+            self.lines([(), *plan_lines(review)])
+        self.diagnostics(plan.diagnostics)
+
+    def state(self, state: State, values: Mapping[ObjectAddress, Value]) -> None:
+        if state.is_empty:
+            self.say("The state is empty.")
+        self.objects(state, values, sorted(state.objects, key=ObjectAddress.order))
+        if state.outputs:
+            self.lines([(Span("Outputs:"),), ()])
+            self.outputs(state.outputs)
+
+    def objects(
+        self, state: State, values: Mapping[ObjectAddress, Value], shown: Iterable[ObjectAddress]
+    ) -> None:
+        mask = NO_SECRETS if self._shows_sensitive else self._mask
+        for at in shown:
+            value = without_marks(values[at]) if self._shows_sensitive else values[at]
+            title, *rest = object_lines(at, state.objects[at], value, mask, WHOLE)
+            name, *remarks = title.line
+            heading = (Span(f"# {name.text}:", name.role), *remarks)
+            self.lines([heading, *(each.line for each in rest), ()])
+
+    def result(self, plan: Plan, result: ApplyResult) -> None:
+        self.diagnostics(result.diagnostics)
+        self.lines([(), *result_lines(result, self._mask)])
+        if result.outputs and not result.failed:
+            self.lines([(), (Span("Outputs:"),), ()])
+            self.outputs(result.outputs)
