@@ -18,9 +18,10 @@ lint: .venv/.dev
 screenshots: .venv/.app
 	$(BIN)/python -m tests.screenshots
 
-# Real providers come from conda-forge. Without them the tests that need one skip, and say why.
+# Real providers and servers need micromamba and npm. Without them their tests skip, and say why.
 peers:
 	-tests/support/install-peers
+	-tests/support/install-extras
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

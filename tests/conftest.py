@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-import tests.support.peers  # noqa: F401 - finds the real providers before HOME is changed
+from tests.support import peers
 from tests.support.fixtures import bench, benches, either  # noqa: F401
+from tests.support.real_servers import azurite, consul, kube_apiserver, vault  # noqa: F401
 
 # The engine's thread sets this for itself; some tests call into it directly.
 sys.setrecursionlimit(20_000)
@@ -22,17 +23,15 @@ def user_folders(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, user_folders):
     for name in list(os.environ):
-        if name.startswith(("TF_", "AWS_", "PG", "XDG_")) or name == "NO_COLOR":
+        if name.startswith(("TF_", "PG", "XDG_", *peers.CLOUD_VARIABLES)) or name == "NO_COLOR":
             monkeypatch.delenv(name)
     for name, folder in user_folders.items():
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.setenv("AWS_ENDPOINT_URL", _DEAD_PORT)
     # An endpoint setting does not cover every call that a provider makes.
-    for name in ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"):
-        monkeypatch.setenv(name, _DEAD_PORT)
-    for name in ("NO_PROXY", "no_proxy"):
-        monkeypatch.setenv(name, "127.0.0.1,localhost")
+    for name, value in peers.LOOPBACK_ONLY.items():
+        monkeypatch.setenv(name, value)
 
 
 def pytest_sessionfinish(session):

@@ -1,9 +1,10 @@
-"""The real providers, OpenTofu, Terraform and moto, which `install-peers` fetches."""
+"""The real providers, peers and servers that `install-peers` and `install-extras` fetch."""
 
 import contextlib
 import os
 import socket
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -14,13 +15,40 @@ _HOME = Path(os.environ.get("IAC_PEERS") or Path.home() / ".cache/iac-peers").ab
 _IN_CI = bool(os.environ.get("CI"))
 _NOWHERE = "http://127.0.0.1:9"
 
+CLOUD_VARIABLES = (
+    *("AWS_", "ARM_", "AZURE_", "MSI_", "IDENTITY_", "ACTIONS_ID_TOKEN_", "GOOGLE_", "CLOUDSDK_"),
+    *("STORAGE_EMULATOR_", "KUBE", "CONSUL_", "VAULT_", "BAO_"),
+)
+"""The variables that begin so may hold the user's own logins."""
+LOOPBACK_ONLY = {
+    **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), _NOWHERE),
+    **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost"),
+    **dict.fromkeys(("GCE_METADATA_HOST", "GCE_METADATA_IP"), "127.0.0.1:9"),
+    "AZURE_POD_IDENTITY_AUTHORITY_HOST": _NOWHERE,
+}
+"""These variables send every call for a cloud or a metadata address to a dead port."""
+
+
+def _installed(folder, installer):
+    """Skips the test if the installer has not run. In CI that is a failure."""
+    if not (folder / ".complete").exists():
+        reason = f"nothing is installed in {folder}: run tests/support/{installer}"
+        (pytest.fail if _IN_CI else pytest.skip)(reason)
+    return folder
+
 
 def home():
-    """Skips the test if the peers are not installed. In CI that is a failure."""
-    if not (_HOME / ".complete").exists():
-        reason = f"no real providers or peers in {_HOME}: run tests/support/install-peers"
-        (pytest.fail if _IN_CI else pytest.skip)(reason)
-    return _HOME
+    return _installed(_HOME, "install-peers")
+
+
+def extras():
+    """Once this returns, `plugin_dir` holds the kubernetes, helm and pagerduty providers too."""
+    return _installed(_HOME / "extras", "install-extras")
+
+
+def extra(name):
+    """The path of terragrunt, conftest, consul, vault, etcd or kube-apiserver."""
+    return str(extras() / "bin" / name)
 
 
 def program(name):
@@ -47,7 +75,7 @@ def environment(aws_endpoint=_NOWHERE):
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("TF_", "AWS_")) and not name.lower().endswith("_proxy")
+        if not name.startswith(("TF_", *CLOUD_VARIABLES)) and not name.lower().endswith("_proxy")
     }
     return kept | {
         "CHECKPOINT_DISABLE": "1",
@@ -78,28 +106,44 @@ def run(name, folder, *arguments, environ=None, check=True):
     return finished
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serving(command, is_ready, environ=None):
+    """Runs a server for the length of the block, which starts once `is_ready()` holds."""
+    with tempfile.TemporaryFile("w+") as log:
+        server = subprocess.Popen(
+            list(map(str, command)),
+            env=environment() | LOOPBACK_ONLY | (environ or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            deadline = time.monotonic() + 150
+            while not is_ready():
+                if server.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    pytest.fail(f"{command[0]} did not start:\n{log.read()[-2000:]}")
+                time.sleep(0.1)
+            yield
+        finally:
+            server.kill()
+            server.wait()
+
+
 @contextlib.contextmanager
 def local_aws():
     """Runs an empty moto server on loopback and yields its URL."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    server = subprocess.Popen(
-        [program("moto_server"), "-H", "127.0.0.1", "-p", str(port)],
-        env=environment(),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    try:
-        deadline = time.monotonic() + 60
-        while not _is_listening(port):
-            assert server.poll() is None and time.monotonic() < deadline, "moto did not start"
-            time.sleep(0.1)
+    port = free_port()
+    command = [program("moto_server"), "-H", "127.0.0.1", "-p", port]
+    with serving(command, lambda: is_listening(port)):
         yield f"http://127.0.0.1:{port}"
-    finally:
-        server.kill()
-        server.wait()
 
 
-def _is_listening(port):
+def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
