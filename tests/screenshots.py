@@ -53,11 +53,14 @@ async def take(folder):
 
         await user.approves()
         await user.sees("Result")
-        events = replayed(session.progress.walk)
-        session.stage, session.busy = stages.Applying(session.stage.review), True
-        session.progress.clock = lambda: MOMENT
-        session.progress.phases[Phase.APPLY] = PhaseTime(0)
-        session.progress.take(events)
+        events = replayed(session.workflow.progress.walk)
+        session.workflow.stage, session.workflow.busy = (
+            stages.Applying(session.workflow.stage.review),
+            True,
+        )
+        session.workflow.progress.clock = lambda: MOMENT
+        session.workflow.progress.phases[Phase.APPLY] = PhaseTime(0)
+        session.workflow.progress.take(events)
         await user.press("tab")
         await save("apply")
 

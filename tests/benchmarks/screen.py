@@ -54,7 +54,7 @@ async def moved_frame(app):
 async def time_keys(user, name, keys, *, applying=False):
     app, walls, cpus = user.app, [], []
     for key in keys:
-        if applying and not user.session.busy:
+        if applying and not user.session.workflow.busy:
             break
         wall, cpu = time.monotonic(), time.thread_time()
         app.post_message(events.Key(key, key if len(key) == 1 else None))
@@ -115,9 +115,9 @@ async def measure(folder, changes):
     session = app.session
     async with app.run_test(size=(140, 40)) as pilot:
         user = User(pilot)
-        while session.busy or not isinstance(session.stage, stages.Reviewing):
+        while session.workflow.busy or not isinstance(session.workflow.stage, stages.Reviewing):
             await asyncio.sleep(0.005)
-        opened = await last_frame(app, 0.2) - session.progress.phases[Phase.PLAN].ended
+        opened = await last_frame(app, 0.2) - session.workflow.progress.phases[Phase.PLAN].ended
         print(f"The review of {changes:,} changes opened {opened:.2f} s after the plan ended.")
         walls = await time_keys(user, "moving in the tree", ["j"] * 40 + ["pagedown", "G", "g"] * 5)
         walls += await time_keys(user, "on and off the 1 MB value", "jk" * 10)
@@ -137,11 +137,11 @@ async def measure(folder, changes):
             await asyncio.sleep(0.005)
         await time_keys(user, "during the apply", "Gg" * 500, applying=True)
         await user.settles()
-        print(f"The apply took {session.stage.result.seconds:.1f} s.")
+        print(f"The apply took {session.workflow.stage.result.seconds:.1f} s.")
         await time_keys(user, "opening the apply's graph", "2G")
         await time_keys(user, "unfolding it", "kljl" + "hl" * 8)
         await time_keys(user, "moving in it", ["j", "pagedown"] * 10)
-    session.engine.runtime.close()
+    session.runtime.close()
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ class User:
         await self.until(lambda: text not in self.screen)
 
     async def settles(self):
-        await self.until(lambda: self.session.engine.workspace and not self.session.busy)
+        await self.until(lambda: self.session.root.workspace and not self.session.workflow.busy)
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -151,5 +151,5 @@ async def opened(folder, command="open", *, size=(140, 40), **arguments):
             await user.settles()
             yield user
     finally:
-        app.session.engine.runtime.stop(Stop.INTERRUPT)
-        app.session.engine.runtime.close()
+        app.session.runtime.stop(Stop.INTERRUPT)
+        app.session.runtime.close()

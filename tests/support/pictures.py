@@ -44,7 +44,7 @@ def picture(app):
 
 async def hold_still(user):
     """Fixes what would differ from one picture to the next."""
-    phases = user.session.progress.phases
+    phases = user.session.workflow.progress.phases
     phases.pop(Phase.INIT, None)
     if plan := phases.get(Phase.PLAN):
         phases[Phase.PLAN] = PhaseTime(0, 0.4, plan.failed)

@@ -22,10 +22,10 @@ async def console(folder):
     try:
         async with app.run_test(size=(100, 40)) as pilot:
             user = User(pilot)
-            await user.until(lambda: app.session.engine.workspace and "loading" not in user.screen)
+            await user.until(lambda: app.session.root.workspace and "loading" not in user.screen)
             yield user
     finally:
-        app.session.engine.runtime.close()
+        app.session.runtime.close()
 
 
 async def pastes(user, text):
@@ -39,7 +39,7 @@ async def test_it_opens_without_a_plan_and_answers_in_order(folder):
         await pastes(user, 'upper(\n"a")\nlocal.zone\nvar.token\ntype(local.zip)\n')
         await user.sees('"A"', "Did you mean", "(sensitive value)", "number")
         assert user.screen.index('"A"') < user.screen.index("Did you") < user.screen.index("number")
-        assert user.session.has_not_begun
+        assert user.session.workflow.has_not_begun
         assert user.exit_code == 0
         await user.press("escape", "1")
         await user.sees("No changes")

@@ -27,9 +27,9 @@ async def test_a_bell_ends_a_long_run(folder, monkeypatch, seconds, rings):
     async with folder.opened() as user:
         rung = []
         monkeypatch.setattr(user.app, "bell", lambda: rung.append(True))
-        user.session.progress.clock = lambda: 100
+        user.session.workflow.progress.clock = lambda: 100
         await user.approves()
-        user.session.progress.clock = lambda: 100 + seconds
+        user.session.workflow.progress.clock = lambda: 100 + seconds
         folder.write(name="go")
         await user.settles()
         assert len(rung) == rings

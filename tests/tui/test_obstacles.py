@@ -82,7 +82,7 @@ async def test_a_secret_that_is_typed_ahead_goes_to_its_own_field(folder):
         await user.sees("var.name", "var.token")
         user.types_ahead(*"shop", "enter", *"hunter2", "enter")
         await user.sees("+ terraform_data.a")
-        assert user.session.settings.answers == {"name": "shop", "token": "hunter2"}
+        assert user.session.variables.answers == {"name": "shop", "token": "hunter2"}
 
 
 async def test_a_saved_value_is_no_longer_asked_for(folder):

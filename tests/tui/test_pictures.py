@@ -99,17 +99,17 @@ def picture(folder, snap_compare, monkeypatch):
         try:
             return snap_compare(app, terminal_size=size, run_before=prepare)
         finally:
-            app.session.engine.runtime.close()
+            app.session.runtime.close()
 
     return compare
 
 
 def start_applying(user):
     session = user.session
-    session.stage = stages.Applying(session.stage.review)
-    session.progress.clock = lambda: 17
-    session.progress.phases[Phase.APPLY] = PhaseTime(0)
-    session.progress.take(UNDER_WAY)
+    session.workflow.stage = stages.Applying(session.workflow.stage.review)
+    session.workflow.progress.clock = lambda: 17
+    session.workflow.progress.phases[Phase.APPLY] = PhaseTime(0)
+    session.workflow.progress.take(UNDER_WAY)
     user.app.main.sync()
 
 
@@ -219,9 +219,9 @@ def test_planning(picture):
             node(NodeKind.RESOURCE, "aws_instance.app", 2),
         )
         subnets = [change(f"aws_subnet.private[{index}]").address for index in range(3)]
-        user.session.stage = stages.Planning()
-        user.session.progress.clock = lambda: 1.2
-        user.session.progress.take(
+        user.session.workflow.stage = stages.Planning()
+        user.session.workflow.progress.clock = lambda: 1.2
+        user.session.workflow.progress.take(
             [
                 GraphBuilt(Phase.PLAN, nodes),
                 *ran(0, 0, 0.5),
@@ -240,9 +240,9 @@ def test_planning(picture):
 
 def test_initialising(picture):
     async def act(user):
-        user.session.stage = stages.Initialising()
+        user.session.workflow.stage = stages.Initialising()
         download = Progressed("Downloading hashicorp/aws 6.0.0", 60_000_000, 150_000_000)
-        user.session.progress.take([Progressed("Using the local backend"), download])
+        user.session.workflow.progress.take([Progressed("Using the local backend"), download])
         user.app.main.sync()
         await user.sees("60.0/150.0 MB")
 
@@ -252,17 +252,21 @@ def test_initialising(picture):
 def test_failed_apply(picture):
     async def act(user):
         start_applying(user)
-        session, review = user.session, user.session.stage.review
+        session, review = user.session, user.session.workflow.stage.review
         changes = {str(change.address): change for change in review.changes}
         error = Diagnostic(Severity.ERROR, "Disk full", "No room is left.", address=APPLY[1].label)
         skipped = [NodeChanged(number, Status.SKIPPED, 17, 1) for number in (4, 5)]
-        session.progress.take([NodeChanged(1, Status.FAILED, 17), Diagnosed(error), *skipped])
+        session.workflow.progress.take(
+            [NodeChanged(1, Status.FAILED, 17), Diagnosed(error), *skipped]
+        )
         outcomes = (
             Outcome(changes["files_file.policy"], Ending.DONE),
             Outcome(changes["files_file.database"], Ending.FAILED, 17, destroyed=True),
             Outcome(changes["files_file.proxy"], Ending.SKIPPED, blocked_by=APPLY[1].label),
         )
-        session.stage = stages.Applied(review, ApplyResult(outcomes, {}, (error,), seconds=17))
+        session.workflow.stage = stages.Applied(
+            review, ApplyResult(outcomes, {}, (error,), seconds=17)
+        )
         user.app.main.sync()
         await user.sees("Apply FAILED", "destroyed, not recreated")
 
@@ -315,6 +319,6 @@ def test_tool(picture, tool, size):
         keys, text = TOOLS[tool]
         await user.press(*keys)
         await user.sees(text)
-        await user.until(lambda: not user.session.engine.runtime.busy)
+        await user.until(lambda: not user.session.runtime.busy)
 
     assert picture(size, act)

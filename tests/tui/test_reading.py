@@ -147,7 +147,7 @@ async def test_approving_during_a_plan_is_refused_aloud(folder):
     folder.write(data("a"))
     async with folder.opened() as user:
         gate = threading.Event()
-        holding = occupy(user.session.engine.root, gate)
+        holding = occupy(user.session.root.api, gate)
         try:
             await user.press("p", "a")
             await user.sees("Still planning")

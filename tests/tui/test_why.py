@@ -94,7 +94,7 @@ def test_the_command_explains_a_change_or_an_attribute(edited):
 async def test_an_apply_that_waits_behind_a_question_can_be_stopped(edited):
     answered = threading.Event()
     async with edited.opened() as user:
-        occupy(user.session.engine.root, answered)
+        occupy(user.session.root.api, answered)
         await user.approves()
         await user.press("q", "y")
         answered.set()

@@ -25,7 +25,7 @@ from iac_tui.session.launch import Launch
 from iac_tui.session.session import Session
 from iac_tui.session.watching import plan_on_saves
 from iac_tui.signals import Interrupts
-from iac_tui.terminal import Terminal, drop_if_lost, hang_up_if_lost
+from iac_tui.terminal import UnbufferedDriver, drop_if_lost, hang_up_if_lost
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.themes import THEMES
 
@@ -56,19 +56,21 @@ class IacApp(App[None], inherit_bindings=False):
         return self.main
 
     def get_driver_class(self) -> type[Driver]:
-        return Terminal
+        return UnbufferedDriver
 
     def on_ready(self) -> None:
         """The first frame has been drawn."""
+        session = self.session
         self.set_keymap(self._keys.keymap)
-        if self.session.launch.command != "console":
-            self.session.plan()
-        self.run_worker(plan_on_saves(self.session))
+        if session.launch.command != "console":
+            session.planner.plan()
+        self.run_worker(plan_on_saves(session.workflow, session.root, session.planner))
         if not self.is_headless:
             self.set_interval(1, hang_up_if_lost)
         if prompts := attended_prompts():
             self.set_interval(
-                _SECONDS_BETWEEN_PROMPTS, lambda: show_prompts(self, prompts, self.session.mask)
+                _SECONDS_BETWEEN_PROMPTS,
+                lambda: show_prompts(self, prompts, self.session.root.mask.mask),
             )
 
     def on_app_blur(self, event: events.AppBlur) -> None:
@@ -76,7 +78,7 @@ class IacApp(App[None], inherit_bindings=False):
         event.prevent_default()
 
     def _sync(self) -> None:
-        busy, now = self.session.busy, self.session.progress.clock()
+        busy, now = self.session.workflow.busy, self.session.workflow.progress.clock()
         if not busy and now - (self._busy_since or now) >= _LONG_RUN_SECONDS:
             self.bell()
         self._busy_since = (self._busy_since or now) if busy else None
@@ -99,7 +101,7 @@ def run_app(settings: Settings, launch: Launch) -> int:
 
     def stop(level: Stop) -> None:
         drop_if_lost()
-        session.engine.runtime.stop(level)
+        session.runtime.stop(level)
         if not loop.is_closed():
             loop.call_soon_threadsafe(app.exit)
 
@@ -116,25 +118,25 @@ def run_app(settings: Settings, launch: Launch) -> int:
 
 
 def _wind_down(session: Session, prompts: Prompts) -> None:
-    applying = isinstance(session.stage, stages.Applying)
+    applying = session.workflow.is_applying
     # A plan changes nothing, so its calls need not be waited for.
-    session.engine.runtime.stop(Stop.GRACEFUL if applying else Stop.INTERRUPT)
+    session.runtime.stop(Stop.GRACEFUL if applying else Stop.INTERRUPT)
     try:
-        if applying and session.engine.runtime.busy:
+        if applying and session.runtime.busy:
             text = "Stopping: waiting for what is running to finish. Ctrl-C twice interrupts it."
-            _print([(Span(text, Role.WARNING),)], session.settings)
-        elif isinstance(session.stage, stages.Initialising) and session.engine.runtime.busy:
-            _print(text_lines("Waiting for init to end."), session.settings)
+            _print([(Span(text, Role.WARNING),)], session.root.settings)
+        elif isinstance(session.workflow.stage, stages.Initialising) and session.runtime.busy:
+            _print(text_lines("Waiting for init to end."), session.root.settings)
         _relay_while_busy(session, prompts)
     finally:
-        session.engine.runtime.close()
+        session.runtime.close()
 
 
 def _relay_while_busy(session: Session, prompts: Prompts) -> None:
     """What is still running may yet prompt, and the screen has gone."""
     with own_terminal() as terminal:
         relay = Relay(prompts, terminal)
-        while session.engine.runtime.busy:
+        while session.runtime.busy:
             relay.exchange()
             time.sleep(relay.pause)
         relay.release_keyboard()
@@ -143,7 +145,7 @@ def _relay_while_busy(session: Session, prompts: Prompts) -> None:
 def _crash_lines(app: IacApp) -> list[Line]:
     if app.crash is None:
         return []
-    report = app.session.mask("".join(traceback.format_exception(app.crash)))
+    report = app.session.root.mask.mask("".join(traceback.format_exception(app.crash)))
     title = Span("iac-tui crashed, and stopped the engine. This is a bug:", Role.ERROR)
     return [(title,), *text_lines(report)]
 

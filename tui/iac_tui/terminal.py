@@ -31,7 +31,7 @@ def hang_up_if_lost() -> None:
         signal.raise_signal(signal.SIGHUP)
 
 
-class Terminal(LinuxDriver):
+class UnbufferedDriver(LinuxDriver):
     """Writes at once. Textual's writer thread dies with the terminal, and then blocks the app."""
 
     def write(self, data: str) -> None:

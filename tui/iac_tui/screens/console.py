@@ -14,7 +14,6 @@ from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.pane import Pane
-from iac_tui.session import stages
 from iac_tui.session.consoles import answer_lines, earlier_lines
 from iac_tui.session.following import Follower
 from iac_tui.session.prompt import Recall, is_unfinished
@@ -62,12 +61,12 @@ class ConsoleTab(Pane):
 
     def sync(self) -> None:
         """Any run may have followed an edit, or changed the state."""
-        engine = self.session.engine
-        self._follower.want(self.session.runs, lambda: engine.follow(engine.root.console()))
+        root = self.session.root
+        self._follower.want(self.workflow.runs, lambda: root.follow(root.api.console()))
 
     def status(self) -> Line:
         answer = self._follower.answer
-        if isinstance(self.session.stage, stages.Applying):
+        if self.workflow.is_applying:
             return (Span("waits for the apply", Role.WARNING),)
         if isinstance(answer, DiagnosticError):
             return (Span("not loaded", Role.ERROR),)
@@ -100,9 +99,9 @@ class ConsoleTab(Pane):
         self._recall.add(event.line.strip())
         text = f"{self._pending}{event.line}".strip()
         self._pending = f"{text}\n" if is_unfinished(text) else ""
-        open_line = f"… {' '.join(self.session.mask(text).split())}"
+        open_line = f"… {' '.join(self.session.root.mask.mask(text).split())}"
         self._input.placeholder = open_line if self._pending else _PLACEHOLDER
-        if text == "exit" and not isinstance(self.session.stage, stages.Applying):
+        if text == "exit" and not self.workflow.is_applying:
             self.app.exit()
         elif text and not self._pending:
             self._typed.put_nowait(text)
@@ -113,7 +112,7 @@ class ConsoleTab(Pane):
 
     async def _serve(self) -> None:
         """Answers in the order asked, each once the console is loaded."""
-        root = self.session.engine.root
+        root = self.session.root.api
         self._recall.start_with(await asyncio.to_thread(earlier_lines, root))
         while True:
             text = await self._typed.get()
@@ -123,7 +122,7 @@ class ConsoleTab(Pane):
                 lines = self._problems
             else:
                 lines = await answer_lines(console, text, root.mask)
-            echo = text_lines(self.session.mask(text), Role.HEADING)
+            echo = text_lines(self.session.root.mask.mask(text), Role.HEADING)
             self._write([*((Span("> ", Role.ACCENT), *line) for line in echo), *lines])
 
     async def _complete(self, console: Console, text: str, at: int) -> None:
@@ -149,7 +148,7 @@ class ConsoleTab(Pane):
         if problems and problems != self._problems:
             self._write(problems)
         self._problems = problems
-        self.session.redraw()
+        self.workflow.redraw()
 
     def _write(self, lines: list[Line]) -> None:
         self._page.extend([(), *lines])

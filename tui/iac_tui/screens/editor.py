@@ -29,9 +29,9 @@ def first_place(diagnostics: Iterable[Diagnostic]) -> Range | None:
 
 
 def edit(pane: Pane, place: Range) -> None:
-    settings = pane.session.settings
+    settings = pane.session.root.settings
     path = (settings.folder / place.source.name).absolute()
-    if place.source.name == pane.session.choices.whole(settings.folder).generate_config_out:
+    if place.source.name == pane.session.planner.choices.whole(settings.folder).generate_config_out:
         from iac_tui.screens.plan.adopting import edit_generated
 
         pane.run_worker(edit_generated(pane))

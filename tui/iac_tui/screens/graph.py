@@ -46,8 +46,8 @@ class GraphTab(Pane):
         yield from (self._graph, self._details)
 
     def sync(self) -> None:
-        if self.session.progress.walk is not self._walk:
-            self._walk, self._following = self.session.progress.walk, True
+        if self.workflow.progress.walk is not self._walk:
+            self._walk, self._following = self.workflow.progress.walk, True
             self._lay_out()
         walk, cursor = self._walk, None
         self._details.display = bool(self._vertices)
@@ -68,9 +68,9 @@ class GraphTab(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "follow":
-            return self.session.busy and not self._following
+            return self.workflow.busy and not self._following
         return self._walk is not None and (
-            action != "edit" or (not self.session.busy and bool(self._vertices))
+            action != "edit" or (not self.workflow.busy and bool(self._vertices))
         )
 
     def action_values(self) -> None:
@@ -128,7 +128,7 @@ class GraphTab(Pane):
         if vertex.fold:
             return *edges, *spread(name, counts_line(counts, words=False), width)
         return *edges, *node_row(
-            walk, vertex.members[0], name, self.session.progress.clock(), width
+            walk, vertex.members[0], name, self.workflow.progress.clock(), width
         )
 
     def _title(self, walk: Walk, vertex: Vertex) -> Line:
@@ -140,7 +140,7 @@ class GraphTab(Pane):
     def _show_details(self, walk: Walk, row: int) -> None:
         vertex = self._vertices[row]
         node = min(vertex.members, key=lambda member: _URGENCY.index(walk.status[member]))
-        lines = node_details(self.session.progress, walk, node)
+        lines = node_details(self.workflow.progress, walk, node)
         if vertex.fold:
             such_as = Span(f"{counted(len(vertex.members), 'node')}, such as ", Role.MUTED)
             lines.insert(0, (such_as, *node_name(walk, node)))

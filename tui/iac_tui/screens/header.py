@@ -10,7 +10,9 @@ from iac_tui.present.text.fitting import clip
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.present.text.wrapping import line_width
 from iac_tui.session import stages
-from iac_tui.session.session import Session
+from iac_tui.session.launch import Launch
+from iac_tui.session.open_root import OpenRoot
+from iac_tui.session.workflow import Workflow
 
 
 class Header(Struct, frozen=True):
@@ -20,8 +22,8 @@ class Header(Struct, frozen=True):
     """The current phase, when there is no room here for the phases."""
 
 
-def header(session: Session, width: int) -> Header:
-    place, stage, steps = _place(session), session.stage, _steps(session)
+def header(workflow: Workflow, root: OpenRoot, width: int) -> Header:
+    place, stage, steps = _place(workflow.launch, root), workflow.stage, _steps(workflow)
     wide: Line = ()
     tight: Line = ()
     if isinstance(stage, stages.Reviewing | stages.Applying | stages.Applied):
@@ -42,20 +44,20 @@ def _spaced(parts: list[Line]) -> Line:
     return tuple(span for part in parts if part for span in (Span("  "), *part))
 
 
-def _place(session: Session) -> Line:
-    folder, engine = session.settings.folder.absolute(), session.engine
-    name = Span(session.launch.plan_file or "/".join(folder.parts[1:][-2:]) or "/", Role.HEADING)
-    if session.launch.command == "review":
+def _place(launch: Launch, root: OpenRoot) -> Line:
+    folder = root.settings.folder.absolute()
+    name = Span(launch.plan_file or "/".join(folder.parts[1:][-2:]) or "/", Role.HEADING)
+    if launch.command == "review":
         return (name,)
-    details = filter(None, (engine.workspace, engine.backend_type))
+    details = filter(None, (root.workspace, root.backend_type))
     return name, *(span for text in details for span in (Span(" · ", Role.MUTED), Span(text)))
 
 
-def _steps(session: Session) -> list[Line]:
-    phases, stage = session.progress.phases, session.stage
+def _steps(workflow: Workflow) -> list[Line]:
+    phases, stage = workflow.progress.phases, workflow.stage
     planning = [Phase.INIT] * (Phase.INIT in phases) + [Phase.LOAD, Phase.PLAN]
-    steps = [] if session.launch.plan_file else [_phase(session, phase) for phase in planning]
-    if isinstance(stage, stages.Reviewing) and not stage.problems and not session.busy:
+    steps = [] if workflow.launch.plan_file else [_phase(workflow, phase) for phase in planning]
+    if isinstance(stage, stages.Reviewing) and not stage.problems and not workflow.busy:
         steps.append((Span("▶ Review", Role.ACCENT),))
     elif isinstance(stage, stages.Rejected):
         steps.append((Span("⊘ Rejected", Role.WARNING),))
@@ -67,19 +69,19 @@ def _steps(session: Session) -> list[Line]:
         steps.append((Span("⊘ Apply STOPPED", Role.ERROR),))
     elif isinstance(stage, stages.Applied) and stage.result.failed:
         steps.append((Span("✗ Apply FAILED", Role.ERROR),))
-    elif session.launch.may_apply:
-        steps.append(_phase(session, Phase.APPLY))
+    elif workflow.launch.may_apply:
+        steps.append(_phase(workflow, Phase.APPLY))
     return steps
 
 
-def _phase(session: Session, phase: Phase) -> Line:
-    name, time = phase.value.capitalize(), session.progress.phases.get(phase)
-    wanting = isinstance(session.stage, stages.Empty | stages.Asking | stages.Uninitialised)
+def _phase(workflow: Workflow, phase: Phase) -> Line:
+    name, time = phase.value.capitalize(), workflow.progress.phases.get(phase)
+    wanting = isinstance(workflow.stage, stages.Empty | stages.Asking | stages.Uninitialised)
     if time is None or (time.failed and wanting):
         return (Span(name, Role.MUTED),)
     if time.failed:
         return (Span(f"✗ {name} FAILED", Role.ERROR),)
-    took = "" if phase is Phase.LOAD else f" {duration(session.progress.seconds(phase))}"
+    took = "" if phase is Phase.LOAD else f" {duration(workflow.progress.seconds(phase))}"
     if time.ended is None:
         return Span(f"▶ {name}", Role.ACCENT), Span(took, Role.MUTED)
     return Span("✓ ", Role.SUCCESS), Span(name), Span(took, Role.MUTED)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from typing import TYPE_CHECKING
 
@@ -44,14 +45,15 @@ class HistoryTab(Pane):
         self._list.label((Span("Applies", Role.HEADING),))
 
     def sync(self) -> None:
-        now = id(self.session.last_apply), self.session.engine.workspace
+        now = id(self.session.applier.ending), self.session.root.workspace
         if now != self._read_after:
             self._read_after = now
             self.run_worker(self._read(), exclusive=True)
 
     async def _read(self) -> None:
+        root = self.session.root.api
         try:
-            self._runs = await self.session.past_runs()
+            self._runs = await asyncio.to_thread(lambda: root.history().runs())
         except DiagnosticError as error:
             self.say(str(error), warning=True)
         self._list.show(
@@ -82,7 +84,10 @@ class HistoryTab(Pane):
         status, kind = Status(change.ending.value), action_kind(change.action)
         if kind is Kind.NO_OP:
             kind = Kind.IMPORT if change.imported else Kind.MOVE
-        name = Span(f" {kind.symbol} ", kind.role), Span(self.session.mask(change.address))
+        name = (
+            Span(f" {kind.symbol} ", kind.role),
+            Span(self.session.root.mask.mask(change.address)),
+        )
         note = duration(change.seconds) if status is Status.DONE else status.value
         return spread((MARKS[status], *name), (Span(note, Role.MUTED),), self._changes.text_width)
 

@@ -53,6 +53,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__()
         self._session = session
+        self._workflow = session.workflow
         self._keys = keys
         self._header, self._tab_bar = Bar(id="header"), Bar(id="tabs")
         self._footer = Footer(keys)
@@ -75,26 +76,26 @@ class MainScreen(Screen[None], inherit_bindings=False):
             return
         self.tab.sync()
         self.tab.take_focus()
-        top, status = header(self._session, self.size.width - 2), self.tab.status()
+        top, status = (
+            header(self._workflow, self._session.root, self.size.width - 2),
+            self.tab.status(),
+        )
         self._header.show(top.left, top.right)
         tabs = [self._tab_part(name) for name in self._tabs]
         room = self.size.width - 2 - sum(line_width(tab.line) for tab in tabs)
         both = *status, Span("  " if status and top.overflow else ""), *top.overflow
         self._tab_bar.show_parts(tabs, both if line_width(both) <= room else clip(status, room))
         self._footer.sync()
-        if isinstance(dialog := self.app.screen, Stopping) and not self._is_applying:
+        if isinstance(dialog := self.app.screen, Stopping) and not self._workflow.is_applying:
             dialog.finish(None)
-
-    @property
-    def _is_applying(self) -> bool:
-        return isinstance(self._session.stage, stages.Applying)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("workspace", "variable_files"):
-            return self._session.may_plan
+            return self._workflow.may_plan
         if action == "theme":
             return not self.app.no_color
-        return {"stop": self._is_applying, "leave": not self._is_applying}.get(action, True)
+        applying = self._workflow.is_applying
+        return {"stop": applying, "leave": not applying}.get(action, True)
 
     async def action_show(self, command: str) -> None:
         """A tab is mounted when it is first shown."""
@@ -103,8 +104,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
             await self.mount(tab, before=self._footer)
         self.tab.display = False
         self.tab, tab.display = tab, True
-        if isinstance(tab, PlanTab | GraphTab) and self._session.has_not_begun:
-            self._session.plan()
+        if isinstance(tab, PlanTab | GraphTab) and self._workflow.has_not_begun:
+            self._session.planner.plan()
         self.sync()
 
     def action_workspace(self) -> None:
@@ -126,9 +127,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.app.exit()
 
     def action_stop(self) -> None:
-        if isinstance(stage := self._session.stage, stages.Applying):
+        if isinstance(stage := self._workflow.stage, stages.Applying):
             dialog = Stopping(again=stage.stops > 0)
-            self.app.push_screen(dialog, lambda yes: self._session.stop() if yes else None)
+            self.app.push_screen(dialog, lambda yes: self._session.applier.stop() if yes else None)
 
     def _tab_part(self, command: str) -> Part:
         key, title = self._keys.first(command), COMMANDS[command].title

@@ -11,6 +11,7 @@ class Pane(Widget):
     def __init__(self, session: Session, keys: Keys, *children: Widget) -> None:
         super().__init__(*children)
         self.session = session
+        self.workflow = session.workflow
         self.keys = keys
 
     def sync(self) -> None:
@@ -27,5 +28,5 @@ class Pane(Widget):
         return ()
 
     def say(self, text: str, *, warning: bool = False) -> None:
-        message = safe(self.session.mask(text))
+        message = safe(self.session.root.mask.mask(text))
         self.notify(message, severity="warning" if warning else "information", markup=False)

@@ -32,6 +32,9 @@ class Choices(Struct, frozen=True):
             return self._replacing(address for address in marked if address not in given)
         return self._replacing(marked | given)
 
+    def with_overlay(self, files: Mapping[str, str]) -> "Choices":
+        return replace(self, overlay={**self.overlay, **files})
+
     def in_mode(self, mode: PlanMode) -> "Choices":
         same = mode is self.options.mode
         return Choices(replace(self.options, mode=mode), self.holds if same else {}, self.overlay)

@@ -10,7 +10,7 @@ from iac_tui.session.session import Session
 
 def exit_code(session: Session) -> int:
     """A failed apply is made good only by another, or by a plan that finds nothing left to do."""
-    stage, last = session.stage, session.last_apply
+    stage, last = session.workflow.stage, session.applier.ending
     if isinstance(stage, stages.Reviewing) and (stage.problems or stage.review.plan.errored):
         return 1
     if isinstance(stage, stages.Reviewing) and stage.review.plan.is_empty:
@@ -28,7 +28,7 @@ def exit_code(session: Session) -> int:
 
 def parting_lines(session: Session) -> list[Line]:
     """The screen is wiped on exit, so what matters afterwards is printed again."""
-    stage, last = session.stage, session.last_apply
+    stage, last = session.workflow.stage, session.applier.ending
     lines = [] if last is None else ending_lines(last)
     if isinstance(stage, stages.Failed) and stage is not last:
         lines += ending_lines(stage)

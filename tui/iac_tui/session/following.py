@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
 from iac_core.diagnostics import DiagnosticError
-from iac_tui.session.session import Work
+from iac_tui.session.workflow import Spawn
 
 T = TypeVar("T")
 
@@ -14,7 +14,7 @@ T = TypeVar("T")
 class Follower(Generic[T]):
     """Asks one question at a time, and skips those that were overtaken while it waited."""
 
-    def __init__(self, spawn: Callable[[Work], object], changed: Callable[[], object]) -> None:
+    def __init__(self, spawn: Spawn, changed: Callable[[], object]) -> None:
         self.answer: T | DiagnosticError | None = None
         """None until the latest question has one."""
         self._spawn = spawn

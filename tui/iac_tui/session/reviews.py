@@ -14,26 +14,26 @@ from iac_core.plans.model import Change, Plan
 from iac_core.state.model import State
 from iac_tui.present.plan.review import Review
 from iac_tui.session.choices import Choices
-from iac_tui.session.engine import Engine, Listener
+from iac_tui.session.open_root import Listener, OpenRoot
 
 
-async def review_file(engine: Engine, path: Path, listener: Listener) -> Review:
-    plan = await engine.follow(engine.root.documents.open_plan(path), listener)
-    return await asyncio.to_thread(Review, plan, engine.root.mask)
+async def review_file(root: OpenRoot, path: Path, listener: Listener) -> Review:
+    plan = await root.follow(root.api.documents.open_plan(path), listener)
+    return await asyncio.to_thread(Review, plan, root.mask)
 
 
 async def review_plan(
-    engine: Engine, choices: Choices, listener: Listener, *, reuse_refresh: bool
+    root: OpenRoot, choices: Choices, listener: Listener, *, reuse_refresh: bool
 ) -> Review:
     """What is held back is whatever the whole plan would change and this one does not reach.
 
     A hold with nothing to hold is passed over, but not dropped, since its change may come back.
     """
-    folder, mask = engine.root.settings.folder, engine.root.mask
+    folder, mask = root.settings.folder, root.mask
 
     async def planned(request: PlanRequest, reuse: bool = reuse_refresh) -> Plan:
-        run = engine.root.plan(replace(request, reuse_refresh=reuse))
-        return await engine.follow(run, listener)
+        run = root.api.plan(replace(request, reuse_refresh=reuse))
+        return await root.follow(run, listener)
 
     plan = await planned(choices.held_back(folder))
     if not choices.holds:
@@ -47,7 +47,7 @@ async def review_plan(
     elif idle := [change for address, change in choices.holds.items() if address not in changes]:
         # The hold would still keep its dependents back.
         return await review_plan(
-            engine, choices.releasing(idle), listener, reuse_refresh=reuse_refresh
+            root, choices.releasing(idle), listener, reuse_refresh=reuse_refresh
         )
     in_use: dict[ObjectAddress, Change] = {}
     while True:

@@ -8,7 +8,7 @@ from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import PlanMode
 from iac_core.plans.results import ApplyResult
 from iac_tui.present.plan.review import Review
-from iac_tui.session.comparing import Differences
+from iac_tui.session.differences import Differences
 
 
 class Initialising(Struct, frozen=True):

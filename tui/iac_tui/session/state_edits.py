@@ -6,32 +6,32 @@ import asyncio
 
 from msgspec import Struct
 
+from iac_core import api
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
-from iac_core.api import Move, Remove, SetTainted, StateEdit
 from iac_core.state.model import State
 from iac_tui.present.state_tree import StateTree
 from iac_tui.present.text.lines import counted
-from iac_tui.session.engine import Engine
+from iac_tui.session.open_root import OpenRoot
 
 
 class ProposedEdit(Struct, frozen=True):
     verb: str
     subject: str
-    edit: StateEdit[object]
+    edit: api.StateEdit[object]
     effect: str
     names: tuple[str, ...]
     """What it touches. Not masked."""
     done: str
 
 
-async def read_state(engine: Engine) -> StateTree:
-    state = await engine.follow(engine.root.state.read())
-    values = await engine.root.state.values(state)
-    return await asyncio.to_thread(StateTree, state, values, engine.root.mask, engine.workspace)
+async def read_state(root: OpenRoot) -> StateTree:
+    state = await root.follow(root.api.state.read())
+    values = await root.api.state.values(state)
+    return await asyncio.to_thread(StateTree, state, values, root.mask, root.workspace)
 
 
 def forgetting(state: State, target: Target) -> ProposedEdit:
-    edit = Remove((target,))
+    edit = api.Remove((target,))
     names = tuple(map(str, edit.apply_to(state.copy())))
     subject = counted(len(names), "object")
     effect = "Nothing is destroyed. What the configuration still has, the next apply creates anew."
@@ -40,7 +40,7 @@ def forgetting(state: State, target: Target) -> ProposedEdit:
 
 def moving(state: State, source: Target, destination: Target) -> ProposedEdit:
     """Raises `DiagnosticError` for a move that cannot be made."""
-    edit = Move(source, destination)
+    edit = api.Move(source, destination)
     moves = edit.apply_to(state.copy())
     return ProposedEdit(
         "Move",
@@ -59,7 +59,7 @@ def tainting(state: State, address: InstanceAddress) -> ProposedEdit:
     return ProposedEdit(
         verb,
         "1 object",
-        SetTainted(address, taint),
+        api.SetTainted(address, taint),
         "The next apply replaces it." if taint else "It is no longer replaced for being tainted.",
         (str(address),),
         f"{verb}ed {address}",

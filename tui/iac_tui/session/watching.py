@@ -4,16 +4,18 @@ import time
 from pathlib import Path
 
 from iac_tui.session import stages
-from iac_tui.session.session import Session
+from iac_tui.session.open_root import OpenRoot
+from iac_tui.session.planning import PlanLoop
+from iac_tui.session.workflow import Workflow
 
 _CONFIGURATION = ".tf", ".tofu", ".tfvars"
 _OFTEN_READ_BY_IT = ".json", ".tftpl", ".tpl", ".tmpl", ".yaml", ".yml", ".sh"
 _CHECK_MILLISECONDS = 200
 
 
-async def plan_on_saves(session: Session) -> None:
+async def plan_on_saves(workflow: Workflow, root: OpenRoot, planner: PlanLoop) -> None:
     """Runs until it is cancelled. The folders to watch change as modules come and go."""
-    if session.launch.plan_file:
+    if workflow.launch.plan_file:
         return
     from watchfiles import awatch
 
@@ -22,10 +24,10 @@ async def plan_on_saves(session: Session) -> None:
         known = path.suffix in _OFTEN_READ_BY_IT or (
             path.suffix in _CONFIGURATION and path.parent in modules
         )
-        return (known and not path.name.startswith((".", "#"))) or path in _named(session)
+        return (known and not path.name.startswith((".", "#"))) or path in _named(root)
 
-    while folders := _folders(session):
-        modules = _modules(session)
+    while folders := _folders(root):
+        modules = _modules(root)
         unwatched = [path for folder in folders for path in folder.glob("*") if matters(path)]
         async for changes in awatch(
             *folders,
@@ -37,15 +39,15 @@ async def plan_on_saves(session: Session) -> None:
             yield_on_timeout=True,
             ignore_permission_denied=True,
         ):
-            missed = any(_saved_since(path, session.read_files_at) for path in unwatched)
+            missed = any(_saved_since(path, planner.read_files_at) for path in unwatched)
             unwatched = []
             if (
                 (changes or missed)
-                and not session.has_not_begun
-                and _is_waiting_for_edits(session.stage)
+                and not workflow.has_not_begun
+                and _is_waiting_for_edits(workflow.stage)
             ):
-                session.plan(reuse_refresh=True)
-            if (_folders(session), _modules(session)) != (folders, modules):
+                planner.plan(reuse_refresh=True)
+            if (_folders(root), _modules(root)) != (folders, modules):
                 break
 
 
@@ -64,19 +66,19 @@ def _is_waiting_for_edits(stage: stages.Stage) -> bool:
     return not isinstance(stage, stages.Applying | stages.Applied | stages.Rejected)
 
 
-def _named(session: Session) -> set[Path]:
-    settings = session.settings
+def _named(root: OpenRoot) -> set[Path]:
+    settings = root.settings
     return {(settings.folder / flag.text).resolve() for flag in settings.variables if flag.is_file}
 
 
-def _modules(session: Session) -> set[Path]:
-    root, modules = session.settings.folder, session.engine.module_folders
-    return {folder.resolve() for folder in (root, *(root / each for each in modules))}
+def _modules(root: OpenRoot) -> set[Path]:
+    top, modules = root.settings.folder, root.module_folders
+    return {folder.resolve() for folder in (top, *(top / each for each in modules))}
 
 
-def _folders(session: Session) -> set[Path]:
+def _folders(root: OpenRoot) -> set[Path]:
     """A file is watched through its folder, since most editors save by replacing it."""
-    modules = _modules(session)
+    modules = _modules(root)
     below = {folder for module in modules for folder in module.glob("[!.]*/")}
-    folders = modules | below | {file.parent for file in _named(session)}
+    folders = modules | below | {file.parent for file in _named(root)}
     return {folder.resolve() for folder in folders if folder.is_dir()}

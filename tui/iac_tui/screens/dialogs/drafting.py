@@ -13,8 +13,9 @@ from textual.widgets import TextArea
 from iac_tui.present.plan.drafts import outcome_lines, verdict
 from iac_tui.present.text.lines import Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
+from iac_tui.session.choices import Choices
 from iac_tui.session.drafts import Draft, planned
-from iac_tui.session.session import Session
+from iac_tui.session.open_root import OpenRoot
 from iac_tui.widgets.diff_pane import DiffPane
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
@@ -29,9 +30,10 @@ class DraftDialog(Dialog[Draft]):
     AUTO_FOCUS = "TextArea"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", priority=True)]
 
-    def __init__(self, session: Session, draft: Draft, note: str = "") -> None:
+    def __init__(self, root: OpenRoot, choices: Choices, draft: Draft, note: str = "") -> None:
         super().__init__("Import")
-        self._session = session
+        self._root = root
+        self._choices = choices
         self._draft = draft
         self._generated = draft.text
         self._is_planning = False
@@ -76,8 +78,7 @@ class DraftDialog(Dialog[Draft]):
         self._show()
 
     async def _plan(self, draft: Draft) -> None:
-        session = self._session
-        self._draft = await planned(session.engine.root, session.choices, draft)
+        self._draft = await planned(self._root.api, self._choices, draft)
 
     def _show(self) -> None:
         review, imports, errors = self._draft.review, self._draft.imports, self._draft.errors

@@ -15,8 +15,9 @@ from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.fitting import clip
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.form import Form
+from iac_tui.session.choices import Choices
 from iac_tui.session.drafts import Draft, draft_import
-from iac_tui.session.session import Session
+from iac_tui.session.open_root import OpenRoot
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 
@@ -29,9 +30,10 @@ class ImportDialog(Form[Draft]):
         Binding("up", "move(-1)"),
     ]
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, root: OpenRoot, choices: Choices) -> None:
         super().__init__("Import an object", ("↑↓", "type"), ("⏎", "next"), ("esc", "cancel"))
-        self._session = session
+        self._root = root
+        self._choices = choices
         self._types: Sequence[str] = ()
         self._matching: Sequence[str] = ()
         self._is_importing = False
@@ -82,7 +84,7 @@ class ImportDialog(Form[Draft]):
 
     async def _load_types(self) -> None:
         try:
-            self._types = await self._session.engine.root.resource_types()
+            self._types = await self._root.api.resource_types()
         except DiagnosticError as error:
             self._say(diagnostics_lines(error.diagnostics))
         self._narrow()
@@ -107,10 +109,10 @@ class ImportDialog(Form[Draft]):
 
     async def _import(self) -> None:
         name = ResourceName(Mode.MANAGED, self._type.value.strip(), self._name_field.value.strip())
-        session, id = self._session, self._id_field.value
+        id = self._id_field.value
         self._say([(Span(f"Importing {name}…", Role.ACCENT),)])
         try:
-            draft = await draft_import(session.engine.root, session.choices, name, id)
+            draft = await draft_import(self._root.api, self._choices, name, id)
         except DiagnosticError as error:
             self._say(diagnostics_lines(error.diagnostics))
         else:

@@ -11,7 +11,8 @@ from iac_tui.present.plan.drafts import proof_lines
 from iac_tui.present.plan.review import Review
 from iac_tui.present.text.lines import Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
-from iac_tui.session.session import Session
+from iac_tui.session.choices import Choices
+from iac_tui.session.open_root import OpenRoot
 from iac_tui.widgets.page import Page
 
 _DISPROVED = "Planned again with a moved block, the object is still replaced: this is no rename."
@@ -23,9 +24,10 @@ class RenameDialog(Dialog[str]):
     AUTO_FOCUS = "Page"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("w", "write")]
 
-    def __init__(self, session: Session, review: Review, file: str) -> None:
+    def __init__(self, root: OpenRoot, choices: Choices, review: Review, file: str) -> None:
         super().__init__("Move instead of destroying?", ("esc", "cancel"))
-        self._session = session
+        self._root = root
+        self._choices = choices
         self._review = review
         self._file = file
         self._text = ""
@@ -42,9 +44,9 @@ class RenameDialog(Dialog[str]):
             self.finish(self._text)
 
     async def _prove(self) -> None:
-        review, overlay = self._review, self._session.choices.overlay
+        review, overlay = self._review, self._choices.overlay
         try:
-            renames = await self._session.engine.root.find_renames(review.plan, self._file, overlay)
+            renames = await self._root.api.find_renames(review.plan, self._file, overlay)
         except DiagnosticError as error:
             self._page.write(diagnostics_lines(error.diagnostics))
             return

@@ -6,7 +6,7 @@ from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Role, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
-from iac_tui.session.session import Session
+from iac_tui.session.open_root import OpenRoot
 from iac_tui.widgets.page import Page
 
 _ONLY_ONE = "There is no other workspace. To make one, run:\n\n  iac-tui workspace new NAME"
@@ -15,9 +15,9 @@ _ONLY_ONE = "There is no other workspace. To make one, run:\n\n  iac-tui workspa
 class Workspaces(Dialog[list[str]]):
     """Waits for the backend. It stays open only to say why there is nothing to choose from."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, root: OpenRoot) -> None:
         super().__init__("Workspace", ("esc", "cancel"))
-        self._session = session
+        self._root = root
         self._page = Page(text_lines("Asking the backend…", Role.MUTED))
 
     def body(self) -> ComposeResult:
@@ -27,13 +27,12 @@ class Workspaces(Dialog[list[str]]):
         self.run_worker(self._list())
 
     async def _list(self) -> None:
-        engine = self._session.engine
         try:
-            names = await engine.follow(engine.root.workspaces.names())
+            names = await self._root.follow(self._root.api.workspaces.names())
         except DiagnosticError as error:
             self._page.write(diagnostics_lines(error.diagnostics))
             return
-        if names == [engine.workspace]:
+        if names == [self._root.workspace]:
             self._page.write(text_lines(_ONLY_ONE))
         else:
             self.finish(names)

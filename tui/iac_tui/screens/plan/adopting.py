@@ -14,7 +14,8 @@ from iac_tui.session.names import free_name
 
 
 async def import_object(pane: Pane) -> None:
-    if draft := await pane.app.push_screen_wait(ImportDialog(pane.session)):
+    dialog = ImportDialog(pane.session.root, pane.session.planner.choices)
+    if draft := await pane.app.push_screen_wait(dialog):
         await _offer(pane, draft)
     _plan_again(pane)
 
@@ -23,7 +24,7 @@ async def edit_generated(pane: Pane) -> None:
     """Generated configuration has no file to open in an editor until it is accepted."""
     session = pane.session
     try:
-        draft = await draft_generated(session.engine.root, session.choices)
+        draft = await draft_generated(session.root.api, session.planner.choices)
     except DiagnosticError:
         pane.say("There is no generated configuration to edit now.", warning=True)
     else:
@@ -32,8 +33,9 @@ async def edit_generated(pane: Pane) -> None:
 
 
 async def offer_moves(pane: Pane, review: Review) -> None:
-    file = free_name(pane.session.settings.folder, "moved", ".tf")
-    text = await pane.app.push_screen_wait(RenameDialog(pane.session, review, file))
+    file = free_name(pane.session.root.settings.folder, "moved", ".tf")
+    dialog = RenameDialog(pane.session.root, pane.session.planner.choices, review, file)
+    text = await pane.app.push_screen_wait(dialog)
     if text and (problem := _write(pane, file, text)):
         pane.say(problem, warning=True)
     _plan_again(pane)
@@ -41,18 +43,23 @@ async def offer_moves(pane: Pane, review: Review) -> None:
 
 async def _offer(pane: Pane, offered: Draft) -> None:
     """If the file cannot be written, the user's edits are offered again."""
-    session, problem = pane.session, ""
-    while draft := await pane.app.push_screen_wait(DraftDialog(session, offered, problem)):
+    root, planner, variables = pane.session.root, pane.session.planner, pane.session.variables
+    problem = ""
+    while draft := await pane.app.push_screen_wait(
+        DraftDialog(root, planner.choices, offered, problem)
+    ):
         if not (problem := draft.text and _write(pane, draft.file, draft.text)):
-            session.remember(draft.answers, draft.overlay)
+            # Later plans need these secrets, and no file may hold them.
+            variables.set_answers({**draft.answers, **variables.answers})
+            planner.choices = planner.choices.with_overlay(draft.overlay)
             return
-        offered = replace(draft, file=free_name(session.settings.folder, "imported", ".tf"))
+        offered = replace(draft, file=free_name(root.settings.folder, "imported", ".tf"))
 
 
 def _write(pane: Pane, file: str, text: str) -> str:
     """What went wrong, if anything did."""
     try:
-        write_new(pane.session.settings.folder, file, text)
+        write_new(pane.session.root.settings.folder, file, text)
     except DiagnosticError as error:
         return error.diagnostics[0].detail
     pane.say(f"Wrote {file}")
@@ -61,4 +68,4 @@ def _write(pane: Pane, file: str, text: str) -> str:
 
 def _plan_again(pane: Pane) -> None:
     """Even after a discard, since the engine has last read files that were only tried."""
-    pane.session.plan(reuse_refresh=True)
+    pane.session.planner.plan(reuse_refresh=True)

@@ -7,7 +7,7 @@ from iac_tui.present.plan.review import Review
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.lines import Line, Role, Span, counted
 from iac_tui.session.choices import Choices
-from iac_tui.session.comparing import Differences
+from iac_tui.session.differences import Differences
 from iac_tui.session.stages import Reviewing
 
 _NEWS = Span("● ", Role.ACCENT)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class CauseGrouping:
     def __init__(self, pane: Pane, changes: ChangeList) -> None:
         self._changes = changes
-        self._engine = pane.session.engine
+        self._root = pane.session.root
         self._causes: Follower[dict[ObjectAddress, Cause]] = Follower(
             pane.run_worker, self._regroup
         )
@@ -29,7 +29,7 @@ class CauseGrouping:
     def follow(self) -> None:
         review = self._changes.stage.review
         if self._changes.arrangement.grouping is Grouping.CAUSE:
-            self._causes.want(review, lambda: self._engine.root.causes(review.plan))
+            self._causes.want(review, lambda: self._root.api.causes(review.plan))
 
     def _regroup(self) -> None:
         review, found = self._changes.stage.review, self._causes.answer

@@ -43,16 +43,18 @@ class ChangeCommands(Pane):
         return self._changes.stage.review
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        row, session = self._changes.row, self.session
+        row = self._changes.row
         match action:
             case "hold":
-                return session.may_plan and bool(self._selected())
+                return self.workflow.may_plan and bool(self._selected())
             case "replace":
-                normal = session.choices.options.mode is PlanMode.NORMAL
-                return session.may_plan and normal and any(map(is_replaceable, self._selected()))
+                normal = self.session.planner.choices.options.mode is PlanMode.NORMAL
+                return (
+                    self.workflow.may_plan and normal and any(map(is_replaceable, self._selected()))
+                )
             case "rename":
-                current = not session.busy and not self._changes.stage.problems
-                return session.may_plan and current and bool(self._review.renames)
+                current = not self.workflow.busy and not self._changes.stage.problems
+                return self.workflow.may_plan and current and bool(self._review.renames)
             case "edit":
                 return self._place() is not None
             case "copy_address" | "copy_diff":
@@ -60,14 +62,14 @@ class ChangeCommands(Pane):
         return True
 
     def action_hold(self) -> None:
-        choices, selected = self.session.choices, self._selected()
+        choices, selected = self.session.planner.choices, self._selected()
         held = {change.address for change in self._review.held}
         if going := [
             c for c in selected if c.address not in held and c.address not in choices.holds
         ]:
-            self.session.choose(choices.holding(going))
+            self.session.planner.choose(choices.holding(going))
         elif any(change.address in choices.holds for change in selected):
-            self.session.choose(choices.releasing(selected))
+            self.session.planner.choose(choices.releasing(selected))
         else:
             self.say("This is held back by another change. Put that one back first.", warning=True)
 
@@ -75,7 +77,7 @@ class ChangeCommands(Pane):
         addresses: list[InstanceAddress] = [
             change.address.instance for change in self._selected() if is_replaceable(change)
         ]
-        self.session.choose(self.session.choices.toggling_replacement(addresses))
+        self.session.planner.choose(self.session.planner.choices.toggling_replacement(addresses))
 
     def action_rename(self) -> None:
         from iac_tui.screens.plan.adopting import offer_moves
@@ -103,7 +105,7 @@ class ChangeCommands(Pane):
     def action_export(self) -> None:
         from iac_tui.present.plan.markdown import plan_markdown
 
-        folder = self.session.settings.folder
+        folder = self.session.root.settings.folder
         name = free_name(folder, "plan", ".md")
         try:
             with open(folder / name, "x", encoding="utf-8") as file:

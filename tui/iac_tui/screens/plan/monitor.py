@@ -39,7 +39,7 @@ class Monitor(Pane):
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
         self._meter = Bar(id="meter")
-        self._operations = Operations(session.progress, classes="pane first")
+        self._operations = Operations(self.workflow.progress, classes="pane first")
         self._report = Page(id="report", classes="pane")
         self._walk: Walk | None = None
         self._forecast: Forecast | None = None
@@ -50,10 +50,12 @@ class Monitor(Pane):
         yield from (self._meter, self._operations, self._report)
 
     def sync(self) -> None:
-        stage, walk = self.session.stage, self.session.progress.walk
+        stage, walk = self.workflow.stage, self.workflow.progress.walk
         if walk is not self._walk:
             self._walk = walk
-            self._forecast = Forecast(walk, self.session.settings.parallelism) if walk else None
+            self._forecast = (
+                Forecast(walk, self.session.root.settings.parallelism) if walk else None
+            )
         ended = isinstance(stage, stages.Applied)
         just_ended = ended and not self.has_class("ended")
         if just_ended:
@@ -67,13 +69,13 @@ class Monitor(Pane):
             self.screen.set_focus(self._report)
 
     def status(self) -> Line:
-        stage = self.session.stage
+        stage = self.workflow.stage
         if not isinstance(stage, stages.Applying):
             return ()
         if stage.stops:
             doing = "Interrupting" if stage.stops > 1 else "Stopping: nothing new will start"
             return (Span(doing, Role.WARNING),)
-        left = self._forecast.remaining(self.session.progress.clock()) if self._forecast else None
+        left = self._forecast.remaining(self.workflow.progress.clock()) if self._forecast else None
         text = "unknown" if left is None else f"about {duration(ceil(left) or 1).replace('.0', '')}"
         return Span("time left: ", Role.MUTED), Span(text)
 
@@ -83,7 +85,7 @@ class Monitor(Pane):
         return self._operations.selected is not None
 
     def _withheld(self) -> list[Diagnostic]:
-        return [each for each in self.session.progress.diagnostics if each.sensitive_detail]
+        return [each for each in self.workflow.progress.diagnostics if each.sensitive_detail]
 
     def action_reveal(self) -> None:
         revealed = map(bare_diagnostic, self._withheld())
@@ -105,7 +107,7 @@ class Monitor(Pane):
             self._meter.show((Span("Loading the configuration…", Role.MUTED),))
             return
         total, width = walk.counts.total(), self.screen.size.width - 2
-        elapsed = duration(self.session.progress.seconds(walk.phase))
+        elapsed = duration(self.workflow.progress.seconds(walk.phase))
         figures = Span(f" {walk.finished:,}/{total:,}", Role.HEADING), Span(f"  {elapsed}")
         counts = counts_line(walk.counts)
         if line_width(counts) > width * 2 // 3 - 18:
@@ -116,7 +118,11 @@ class Monitor(Pane):
 
     def _show_report(self, walk: Walk | None) -> None:
         """Rewritten only when its subject changes, so that the reader keeps their place."""
-        progress, stage, node = self.session.progress, self.session.stage, self._operations.selected
+        progress, stage, node = (
+            self.workflow.progress,
+            self.workflow.stage,
+            self._operations.selected,
+        )
         ending = stage if isinstance(stage, stages.Applied) and node is None else None
         status = walk.status[node] if walk and node is not None else None
         awaited = walk.awaited(node, 2) if walk and node is not None else []
@@ -132,7 +138,7 @@ class Monitor(Pane):
     def _begin_report(
         self, walk: Walk | None, node: int | None, ending: stages.Applied | None
     ) -> None:
-        progress = self.session.progress
+        progress = self.workflow.progress
         errors = [diagnostic for diagnostic in progress.diagnostics if diagnostic.is_error]
         failed = ending.result.failed if ending else bool(errors) and node is None
         self._report.set_class(failed, "failed")

@@ -32,7 +32,7 @@ class Notice(Pane):
         yield self._page
 
     def sync(self) -> None:
-        stage = self.session.stage
+        stage = self.workflow.stage
         if stage is self._shown and not isinstance(stage, stages.Initialising):
             return
         self._shown = stage
@@ -48,14 +48,14 @@ class Notice(Pane):
             self._page.move_by(self._page.count)
 
     def status(self) -> Line:
-        stage = self.session.stage
+        stage = self.workflow.stage
         since = age_of(stage.since) if isinstance(stage, stages.Locked) else ""
         return (Span(f"locked {since}", Role.WARNING),) if since else ()
 
     def _text(self, stage: stages.Stage) -> tuple[Span, list[Line]]:
         match stage:
             case stages.Initialising():
-                tasks = self.session.progress.tasks.values()
+                tasks = self.workflow.progress.tasks.values()
                 return Span("Initialising", Role.ACCENT), [self._task_line(task) for task in tasks]
             case stages.Empty():
                 text = (
@@ -87,19 +87,19 @@ class Notice(Pane):
         steps = []
         if isinstance(stage, stages.Uninitialised):
             steps.append(("initialise", "Install what is missing, then plan"))
-        if isinstance(stage, stages.Asking | stages.Failed) and self.session.asked:
+        if isinstance(stage, stages.Asking | stages.Failed) and self.session.variables.asked:
             steps.append(("answer", "Type in the values of variables"))
-        if isinstance(stage, stages.Asking) and self.session.may_plan:
+        if isinstance(stage, stages.Asking) and self.workflow.may_plan:
             steps.append(("variable_files", "Choose a variable file"))
-        if self.session.lock_in_the_way:
+        if self.workflow.blocking_lock:
             steps.append(("unlock", "Release the lock, if that run is dead"))
         if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
             steps.append(("edit", f"Edit {place}; saving plans again"))
-        if self.session.may_plan:
+        if self.workflow.may_plan:
             steps.append(
                 ("plan", "Try again" if isinstance(stage, stages.Locked) else "Plan again")
             )
-        if self.session.may_plan and isinstance(stage, stages.Reviewing):
+        if self.workflow.may_plan and isinstance(stage, stages.Reviewing):
             steps.append(("import", "Import an object"))
             steps += [("replace_other", "Replace a resource"), ("mode", "Switch mode")]
         return [*steps, ("leave", "Quit")]

@@ -40,7 +40,7 @@ class ReviewPane(Pane):
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
         self.changes = ChangeList()
-        self._why = WhyPane(session, keys)
+        self._why = WhyPane(session.root, keys)
         self._browser = Browser(keys, self.changes, aside=self._why, needs_row=False)
         self._causes = CauseGrouping(self, self.changes)
         self.diff = self._browser.diff
@@ -56,7 +56,7 @@ class ReviewPane(Pane):
         yield ChangeCommands(self.session, self.keys, self._browser, self.changes, self._why)
 
     def sync(self) -> None:
-        stage = self.session.stage
+        stage = self.workflow.stage
         if stage is self._stage or not isinstance(stage, Reviewing):
             return
         self._stage = stage
@@ -68,8 +68,8 @@ class ReviewPane(Pane):
         )
         self._problems.write(diagnostics_lines(stage.problems))
         self._problems.display = bool(stage.problems)
-        lines = banner_lines(stage, self.session.choices)
-        if self.session.may_plan and stage.review.renames:
+        lines = banner_lines(stage, self.session.planner.choices)
+        if self.workflow.may_plan and stage.review.renames:
             lines.append(rename_offer(stage.review, self.keys.first("rename")))
         self._banner.write(lines)
         self._banner.display = bool(self._banner.lines) and not stage.problems

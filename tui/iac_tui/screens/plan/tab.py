@@ -1,6 +1,7 @@
 """Shows the view that the session's stage calls for, and takes decisions about the whole plan."""
 
 import time
+from collections.abc import Mapping
 
 from textual import events
 from textual.app import ComposeResult
@@ -20,6 +21,7 @@ from iac_tui.screens.plan.change_commands import is_replaceable
 from iac_tui.screens.plan.monitor import Monitor
 from iac_tui.screens.plan.notice import Notice
 from iac_tui.screens.plan.review import ReviewPane
+from iac_tui.screens.plan.unlocking import unlock
 from iac_tui.session import stages
 from iac_tui.session.session import Session
 from iac_tui.widgets.commands import bindings
@@ -60,14 +62,14 @@ class PlanTab(Pane):
         yield from (self._monitor, self._notice, self._review)
 
     def sync(self) -> None:
-        stage = self.session.stage
+        stage = self.workflow.stage
         view = self._view_for(stage)
         if view is not self.view:
             self.view.display = False
             self.view, view.display = view, True
         view.sync()
         dialog = self.app.screen
-        if isinstance(dialog, Approval) and dialog.review is not self.session.approvable:
+        if isinstance(dialog, Approval) and dialog.review is not self.workflow.approvable:
             dialog.finish(None)
             self.say("The files changed. Read the new plan first.", warning=True)
         self._follow_missing_values(stage)
@@ -76,17 +78,17 @@ class PlanTab(Pane):
         self.view.take_focus()
 
     def status(self) -> Line:
-        session, stage = self.session, self.session.stage
+        stage = self.workflow.stage
         if not isinstance(stage, stages.Reviewing):
             return self.view.status()
         plan, parts = stage.review.plan, []
         if plan.options.mode is not PlanMode.NORMAL:
             role = Role.ERROR if plan.options.mode is PlanMode.DESTROY else Role.WARNING
             parts.append(Span(f"{plan.options.mode.value} mode", role))
-        if not session.launch.may_apply:
+        if not self.session.launch.may_apply:
             parts.append(Span("read-only", Role.MUTED))
-        if session.busy:
-            walk = session.progress.walk
+        if self.workflow.busy:
+            walk = self.workflow.progress.walk
             count = f" {walk.finished:,}/{walk.counts.total():,}" if walk else ""
             parts.append(Span(f"planning again{count}", Role.ACCENT))
         elif not plan.options.refresh:
@@ -96,46 +98,47 @@ class PlanTab(Pane):
         return separated(parts, " · ")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        session, stage = self.session, self.session.stage
-        idle, reviewing = not session.busy, isinstance(stage, stages.Reviewing)
+        stage = self.workflow.stage
+        idle, reviewing = not self.workflow.busy, isinstance(stage, stages.Reviewing)
         match action:
             case "approve" | "reject":
-                return session.approvable is not None
+                return self.workflow.approvable is not None
             case "plan" | "mode":
-                return session.may_plan and (idle or reviewing)
+                return self.workflow.may_plan and (idle or reviewing)
             case "replace_other":
-                normal = session.choices.options.mode is PlanMode.NORMAL
-                return session.may_plan and reviewing and normal
+                normal = self.session.planner.choices.options.mode is PlanMode.NORMAL
+                return self.workflow.may_plan and reviewing and normal
             case "import":
-                normal = session.choices.options.mode is PlanMode.NORMAL
+                normal = self.session.planner.choices.options.mode is PlanMode.NORMAL
                 ready = reviewing or isinstance(stage, stages.Applied | stages.Rejected)
-                return session.may_plan and ready and normal
+                return self.workflow.may_plan and ready and normal
             case "initialise":
                 return idle and isinstance(stage, stages.Uninitialised)
             case "answer":
-                return bool(session.asked) and isinstance(stage, stages.Asking | stages.Failed)
+                return bool(self.session.variables.asked) and isinstance(
+                    stage, stages.Asking | stages.Failed
+                )
             case "unlock":
-                return idle and session.lock_in_the_way is not None
+                return idle and self.workflow.blocking_lock is not None
             case "edit":
                 return isinstance(stage, stages.Failed) and bool(first_place(stage.diagnostics))
         return True
 
     def on_key(self, event: events.Key) -> None:
         """An approval is never kept for a plan that has not been read, but it is answered."""
-        session = self.session
-        planning = session.busy and session.may_plan and session.launch.may_apply
+        planning = self.workflow.busy and self.workflow.may_plan and self.session.launch.may_apply
         if planning and self.keys.means(event.key, "approve"):
             self.say("Still planning. Approve once the plan is on the screen.", warning=True)
 
     def action_approve(self) -> None:
         text = "A new refresh changed the plan. Read it again."
-        self.session.refresh_then(self._confirm, lambda: self.say(text, warning=True))
+        self.session.planner.refresh_then(self._confirm, lambda: self.say(text, warning=True))
 
     def action_reject(self) -> None:
-        self.session.reject()
+        self.session.applier.reject()
 
     def action_plan(self) -> None:
-        self.session.plan()
+        self.session.planner.plan()
 
     def action_import(self) -> None:
         from iac_tui.screens.plan.adopting import import_object
@@ -143,42 +146,48 @@ class PlanTab(Pane):
         self.run_worker(import_object(self))
 
     def action_initialise(self) -> None:
-        self.session.initialise()
+        self.session.planner.initialise()
 
     def action_unlock(self) -> None:
-        from iac_tui.screens.plan.unlocking import unlock
-
-        if holder := self.session.lock_in_the_way:
+        if holder := self.workflow.blocking_lock:
             self.run_worker(unlock(self, holder))
 
     def action_edit(self) -> None:
-        stage = self.session.stage
+        stage = self.workflow.stage
         if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
             edit(self, place)
 
     def action_answer(self) -> None:
-        session = self.session
-        self._asking = VariablesDialog(list(session.asked.values()), session.settings.answers)
-        self.app.push_screen(self._asking, lambda given: session.answer(given) if given else None)
+        variables = self.session.variables
+
+        def answered(given: Mapping[str, str] | None) -> None:
+            if given:
+                variables.set_answers({**variables.answers, **given})
+                self.session.planner.plan()
+
+        self._asking = VariablesDialog(list(variables.asked.values()), variables.answers)
+        self.app.push_screen(self._asking, answered)
 
     def action_mode(self) -> None:
         def chosen(mode: PlanMode | None) -> None:
             if mode is not None:
-                self.session.choose(self.session.choices.in_mode(mode))
+                self.session.planner.choose(self.session.planner.choices.in_mode(mode))
 
         options = [
             ((Span(f"{mode.value:<14}"), Span(text, Role.MUTED)), mode)
             for mode, text in _MODES.items()
         ]
-        current = list(_MODES).index(self.session.choices.options.mode)
+        current = list(_MODES).index(self.session.planner.choices.options.mode)
         self.app.push_screen(Picker("Plan in another mode", options, current), chosen)
 
     def action_replace_other(self) -> None:
         def chosen(address: InstanceAddress | None) -> None:
             if address is not None:
-                self.session.choose(self.session.choices.toggling_replacement([address]))
+                self.session.planner.choose(
+                    self.session.planner.choices.toggling_replacement([address])
+                )
 
-        stage, marked = self.session.stage, set(self.session.choices.options.replace)
+        stage, marked = self.workflow.stage, set(self.session.planner.choices.options.replace)
         if not isinstance(stage, stages.Reviewing):
             return
         options: list[tuple[Line, InstanceAddress]] = []
@@ -212,7 +221,9 @@ class PlanTab(Pane):
         if not self.display or not self.screen.is_active or isinstance(self.screen.focused, Input):
             return
         dialog = Approval(review)
-        self.app.push_screen(dialog, lambda yes: self.session.apply(review) if yes else None)
+        self.app.push_screen(
+            dialog, lambda yes: self.session.applier.apply(review) if yes else None
+        )
 
     def _view_for(self, stage: stages.Stage) -> Pane:
         if isinstance(stage, stages.Planning | stages.Applying | stages.Applied):

@@ -16,12 +16,12 @@ async def unlock(pane: Pane, holder: LockInfo) -> None:
     if not await pane.app.push_screen_wait(dialog):
         return
     try:
-        await pane.session.engine.root.state.force_unlock(holder.id)
+        await pane.session.root.api.state.force_unlock(holder.id)
     except DiagnosticError as error:
         pane.app.push_screen(Refusal("The state was not unlocked", error.diagnostics))
     else:
         pane.say("The state is unlocked.")
-    pane.session.plan()
+    pane.session.planner.plan()
 
 
 def _lines(holder: LockInfo) -> list[Line]:

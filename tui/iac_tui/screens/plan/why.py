@@ -13,7 +13,7 @@ from iac_tui.present.plan.why import WhyLine, subject_of, why_lines
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.present.text.wrapping import wrap
 from iac_tui.session.following import Follower
-from iac_tui.session.session import Session
+from iac_tui.session.open_root import OpenRoot
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import SideList
 
@@ -26,13 +26,13 @@ _BROKEN = "It is held back, and the whole plan has an error."
 
 
 class WhyPane(SideList):
-    def __init__(self, session: Session, keys: Keys) -> None:
+    def __init__(self, root: OpenRoot, keys: Keys) -> None:
         super().__init__(classes="pane")
         hint = f"{keys.first('next_pane')} to a step, {keys.first('edit')} to edit it"
         self._hint = (Span(hint, Role.MUTED),)
         self._subject: Subject | None = None
         self._path: Path = ()
-        self._engine = session.engine
+        self._root = root
         self._follower: Follower[Explanation] = Follower(self.run_worker, self._draw)
         self._review: Review | None = None
         self._excuse = ""
@@ -59,7 +59,7 @@ class WhyPane(SideList):
         self._excuse = _NO_CHANGE if item is None else _BROKEN * (self._is_held and plan.errored)
         if subject and not self._excuse:
             question = review, subject, path
-            self._follower.want(question, lambda: self._engine.root.explain(plan, subject, path))
+            self._follower.want(question, lambda: self._root.api.explain(plan, subject, path))
         self._draw()
 
     def on_line_list_resized(self) -> None:

@@ -36,10 +36,12 @@ class StateCommands(Pane):
         self._read_again = read_again
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        session, entry = self.session, self._entries.row
+        entry = self._entries.row
         if action == "copy_address":
             return entry is not None
-        if not (session.launch.may_apply and session.may_plan and entry and entry.target):
+        if not (
+            self.session.launch.may_apply and self.workflow.may_plan and entry and entry.target
+        ):
             return False
         managed = entry.address is not None and entry.address.instance.resource.mode is Mode.MANAGED
         return managed or action != "taint"
@@ -74,11 +76,11 @@ class StateCommands(Pane):
 
     async def _carry_out(self, shown: State, edit: ProposedEdit) -> None:
         try:
-            await self.session.engine.root.state.edit(edit.edit, expected=shown)
+            await self.session.root.api.state.edit(edit.edit, expected=shown)
         except DiagnosticError as error:
             self.app.push_screen(Refusal(f"{edit.verb} FAILED", error.diagnostics))
             self._read_again()
         else:
             self.say(f"{edit.done}. The state before is backed up.")
             self._read_again()
-            self.session.plan(reuse_refresh=True)
+            self.session.planner.plan(reuse_refresh=True)

@@ -14,7 +14,6 @@ from iac_tui.screens.browser import Browser
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.state.commands import StateCommands
 from iac_tui.screens.state.entries import EntryList
-from iac_tui.session import stages
 from iac_tui.session.following import Follower
 from iac_tui.session.session import Session
 from iac_tui.session.state_edits import read_state
@@ -40,10 +39,10 @@ class StateTab(Pane):
 
     def sync(self) -> None:
         """Any run may have changed the state, so it is read again after each."""
-        session, shown = self.session, self.entries.state
-        if shown and shown.workspace != session.engine.workspace:
+        shown = self.entries.state
+        if shown and shown.workspace != self.session.root.workspace:
             self._list(None, _READING, blank=True)
-        if not session.busy or shown is None:
+        if not self.workflow.busy or shown is None:
             self._read()
 
     def _read_again(self) -> None:
@@ -51,12 +50,13 @@ class StateTab(Pane):
         self._read()
 
     def _read(self) -> None:
-        session = self.session
-        self._follower.want((session.runs, self._edits), lambda: read_state(session.engine))
+        self._follower.want(
+            (self.workflow.runs, self._edits), lambda: read_state(self.session.root)
+        )
 
     def status(self) -> Line:
         state = self.entries.state
-        if isinstance(self.session.stage, stages.Applying):
+        if self.workflow.is_applying:
             return (Span("read again when the apply ends", Role.WARNING),)
         return (Span(state.summary, Role.MUTED),) if state else ()
 
@@ -86,7 +86,7 @@ class StateTab(Pane):
         elif self.entries.state is None:
             self._list(None, _READING, blank=True)
         if answer is not None:
-            self.session.redraw()
+            self.workflow.redraw()
 
     def _list(self, state: StateTree | None, placeholder: str, *, blank: bool) -> None:
         self._browser.set_class(blank, "blank")

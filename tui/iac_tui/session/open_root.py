@@ -1,9 +1,9 @@
-"""The app's line to the engine: it follows runs from the screen's event loop."""
+"""The app follows the runs of an open root from the screen's event loop."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from iac_core.api import Run, Runtime, Settings, VariableFlag
+from iac_core.api import Root, Run, Settings
 from iac_core.events import BackendOpened, Event, ModulesLoaded, RunStarted
 
 T = TypeVar("T")
@@ -18,21 +18,21 @@ def _ignore(events: Sequence[Event]) -> None:
     """A trial plan or a question is no part of the run that the screen follows."""
 
 
-class Engine:
-    """Holds the open root, and what its runs have said about where it is."""
+class OpenRoot:
+    """Holds a root of the engine, and what its runs have said of its backend and modules."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.runtime = Runtime()
-        self.root = self.runtime.open(settings)
+    def __init__(self, root: Root) -> None:
+        self.api = root
+        """Operations start here. It is replaced when the variables change, so do not keep it."""
+        self.mask = root.mask
         self.workspace = ""
-        """Empty until the first run has started."""
+        """The name is empty until the first run has started."""
         self.backend_type = ""
         self.module_folders: Sequence[str] = ()
 
-    def use_variables(
-        self, flags: Sequence[VariableFlag] | None = None, answers: Mapping[str, str] | None = None
-    ) -> None:
-        self.root = self.root.with_variables(flags=flags, answers=answers)
+    @property
+    def settings(self) -> Settings:
+        return self.api.settings
 
     async def follow(self, run: Run[T], listener: Listener = _ignore) -> T:
         """Waits for a run, and gives `listener` its events in batches.
