@@ -1,4 +1,4 @@
-"""The user's cache folder. An entry that is missing, damaged or cannot be written is a miss."""
+"""Keeps the user's cache. An entry that is missing, damaged or cannot be written is a miss."""
 
 import os
 import zlib
@@ -16,7 +16,7 @@ _SMALLEST_FILE = 4096
 
 
 def cache_folder(name: str) -> Path:
-    """Where one kind of entry is kept. `write` creates it."""
+    """Returns where one kind of entry is kept. `write` creates it."""
     return user_cache_path("iac-tui") / name
 
 

@@ -1,4 +1,4 @@
-"""Files that are replaced whole or not at all, even by a power cut."""
+"""Writes files that are replaced whole or not at all, even by a power cut."""
 
 import fcntl
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 
 PRIVATE = 0o600
 USUAL = 0o666
-"""For a file that holds no secret. The umask takes away from it."""
+"""This mode is for a file that holds no secret. The umask takes away from it."""
 
 
 def write_at(descriptor: int, data: bytes, offset: int = 0) -> None:
@@ -61,7 +61,7 @@ def remove_drafts(path: Path) -> None:
 
 
 def write_file(path: Path, data: bytes, *, durable: bool = True, mode: int = PRIVATE) -> None:
-    """A symbolic link stays a link, and a device or a pipe is written to, not replaced."""
+    """Replaces a file. A symbolic link stays a link, and a device or a pipe is written to."""
     if path.exists() and not path.is_file():
         path.write_bytes(data)
         return
@@ -72,7 +72,7 @@ def write_file(path: Path, data: bytes, *, durable: bool = True, mode: int = PRI
 
 
 def create_file(path: Path, data: bytes) -> None:
-    """A source file, with the user's usual permissions. Raises if the name is taken."""
+    """Creates a source file with the user's usual permissions, or raises if the name is taken."""
     with path.open("xb") as file:
         try:
             write_at(file.fileno(), data)
@@ -84,7 +84,7 @@ def create_file(path: Path, data: bytes) -> None:
 
 
 def unused_name(stem: Path, suffix: str) -> Path:
-    """A dated name beside `stem`."""
+    """Returns a dated name beside `stem`."""
     moment = int(time.time())
     while (path := stem.with_name(f"{stem.name}.{moment}.{suffix}")).exists():
         moment += 1

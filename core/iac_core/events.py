@@ -1,4 +1,4 @@
-"""What the engine says while it works. Each `at` is `time.monotonic()`.
+"""Defines the events that the engine sends while it works. Each `at` is `time.monotonic()`.
 
 Events are delivered on the engine's thread, so a sink must be quick. Their text is masked, but may
 hold control characters.
@@ -33,7 +33,7 @@ class BackendOpened(Struct, frozen=True):
 
 class ModulesLoaded(Struct, frozen=True):
     folders: tuple[str, ...]
-    """The directory of each module, from the root module's."""
+    """`folders` holds the directory of each module, from the root module's."""
 
 
 class PhaseStarted(Struct, frozen=True):
@@ -57,9 +57,9 @@ class NodeKind(Enum):
     RESOURCE = "resource"
     """A resource block. In a plan it does the work of all its instances."""
     CHANGE = "change"
-    """In an apply, one operation on one object."""
+    """In an apply, a change node is one operation on one object."""
     JOIN = "join"
-    """Does nothing but wait for others."""
+    """A join node does nothing but wait for others."""
 
 
 class Operation(Enum):
@@ -76,22 +76,22 @@ class Operation(Enum):
 
 
 class GraphNode(Struct, frozen=True):
-    """Other events, and `waits_for`, name a node by its position in `GraphBuilt.nodes`."""
+    """Describes a node. Events and `waits_for` name it by its position in `GraphBuilt.nodes`."""
 
     kind: NodeKind
     label: str
-    """Its full address."""
+    """The label is the node's full address."""
     module: tuple[str, ...]
     waits_for: Sequence[int]
     range: Range | None = None
     address: ObjectAddress | None = None
     operation: Operation | None = None
     estimate: float | None = None
-    """For a change, the seconds that such an operation has taken this user before."""
+    """For a change, this is how many seconds such an operation has taken this user before."""
 
 
 class GraphBuilt(Struct, frozen=True):
-    """A destroy plan walks two graphs in turn. Every node starts out waiting."""
+    """A graph is about to be walked, with every node waiting. A destroy plan walks two in turn."""
 
     phase: Phase
     nodes: Sequence[GraphNode]
@@ -100,7 +100,7 @@ class GraphBuilt(Struct, frozen=True):
 class Status(Enum):
     WAITING = "waiting"
     QUEUED = "queued"
-    """It waits only for a free slot."""
+    """A queued node waits only for a free slot."""
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
@@ -108,17 +108,17 @@ class Status(Enum):
 
 
 class NodeChanged(Struct, frozen=True, gc=False):
-    """A node that takes no time goes straight from waiting to its end."""
+    """A node's status changed. One that takes no time goes straight from waiting to its end."""
 
     node: int
     status: Status
     at: float
     blocked_by: int | None = None
-    """The failed node that it is skipped for; None if the run was stopped."""
+    """A skipped node names the failed node that blocked it, or None if the run was stopped."""
 
 
 class ObjectsFound(Struct, frozen=True):
-    """In a plan, the objects that a resource node will work on. They start out queued."""
+    """A plan has found the objects that a resource node will work on. They start out queued."""
 
     node: int
     addresses: Sequence[ObjectAddress]
@@ -136,11 +136,11 @@ class ObjectChanged(Struct, frozen=True, gc=False):
     status: Status
     at: float
     id: str = ""
-    """The object's id, when it has one that is no secret."""
+    """This is the object's id, if it has one that is no secret."""
 
 
 class Logged(Struct, frozen=True):
-    """A line from a provisioner."""
+    """A provisioner printed a line."""
 
     node: int
     address: ObjectAddress
@@ -149,7 +149,7 @@ class Logged(Struct, frozen=True):
 
 
 class Progressed(Struct, frozen=True):
-    """A step of `init`. A download repeats its `task` with the bytes so far."""
+    """`init` reached a step. A download repeats its `task` with the bytes so far."""
 
     task: str
     done: int = 0
@@ -157,7 +157,7 @@ class Progressed(Struct, frozen=True):
 
 
 class Diagnosed(Struct, frozen=True):
-    """Sent as soon as it is known. The result of the run holds it as well."""
+    """An error or a warning was found. The result of the run holds it as well."""
 
     diagnostic: Diagnostic
 
@@ -180,7 +180,7 @@ Sink: TypeAlias = Callable[[Event], None]
 
 
 class RunEvent(Struct, frozen=True, gc=False):
-    """An event, with the name of the root and the id of the run that it comes from."""
+    """Wraps an event with the name of the root and the id of the run that it comes from."""
 
     root: str
     run: int

@@ -1,4 +1,4 @@
-"""Questions about directed graphs.
+"""Answers questions about directed graphs.
 
 Only finding loops uses networkx, which takes longer to import than a small plan takes to make.
 """
@@ -9,14 +9,14 @@ from typing import TypeAlias, TypeVar
 _Node = TypeVar("_Node", bound=Hashable)
 
 Waits: TypeAlias = Sequence[Sequence[int]]
-"""For each node, the positions of those that it waits for."""
+"""Each node has the positions of the nodes that it waits for."""
 
 _MOST_STARTS = 200
-"""How many members of a tangle are tried as the start of its shortest loop."""
+"""At most this many members of a cycle group are tried as the start of its shortest loop."""
 
 
 def reachable(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> set[_Node]:
-    """The starts, and all that follows from them however indirectly."""
+    """Returns the starts, and all that follows from them however indirectly."""
     found = set(starts)
     unvisited = list(found)
     while unvisited:
@@ -36,7 +36,7 @@ def dependents(waits: Waits) -> list[list[int]]:
 
 
 def in_order(waits: Waits) -> list[int] | None:
-    """Every node after all that it waits for, or None if there is a cycle."""
+    """Orders each node after all that it waits for, or returns None if there is a cycle."""
     remaining = [len(awaited) for awaited in waits]
     order = [node for node, count in enumerate(remaining) if not count]
     waiting = dependents(waits)
@@ -49,7 +49,7 @@ def in_order(waits: Waits) -> list[int] | None:
 
 
 def cycle_groups(waits: Waits) -> list[set[int]]:
-    """The groups of two or more nodes in which each waits, however indirectly, for every other."""
+    """Returns the groups of two or more nodes in which each waits, indirectly, for every other."""
     if in_order(waits) is not None:
         return []
 
@@ -60,7 +60,7 @@ def cycle_groups(waits: Waits) -> list[set[int]]:
 
 
 def shortest_loops(waits: Waits) -> list[list[int]]:
-    """One loop for each tangle, the same on every run. Each node in it waits for the next."""
+    """Returns one loop per cycle group, the same on every run. Each node waits for the next."""
     import networkx
 
     graph: networkx.DiGraph[int] = networkx.DiGraph()

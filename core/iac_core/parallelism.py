@@ -1,4 +1,4 @@
-"""The limit on how many operations run at once."""
+"""Limits how many operations run at once."""
 
 import asyncio
 from heapq import heappop, heappush

@@ -1,4 +1,4 @@
-"""Threads with room for recursion, by which expressions, values and types are walked."""
+"""Starts threads with room for recursion, by which expressions, values and types are walked."""
 
 import sys
 import threading

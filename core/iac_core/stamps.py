@@ -1,11 +1,11 @@
-"""Fresh ids and times, in the forms that OpenTofu stores."""
+"""Makes fresh ids and times, in the forms that OpenTofu stores."""
 
 import os
 import time
 
 
 def random_id() -> str:
-    """Laid out as a UUID, without the cost of importing that module."""
+    """Returns an id in the layout of a UUID, without the cost of importing `uuid`."""
     digits = os.urandom(16).hex()
     return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
 

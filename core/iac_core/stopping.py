@@ -1,4 +1,4 @@
-"""A request to stop a run, and the blocking calls that give way to it."""
+"""Defines a request to stop a run, and the blocking calls that give way to it."""
 
 import asyncio
 import threading
@@ -15,7 +15,7 @@ _GRACE_SECONDS = 1.0
 
 
 class Stop(IntEnum):
-    """How firmly a run is asked to stop. Each level includes those before it."""
+    """Says how firmly a run is asked to stop. Each level includes those before it."""
 
     GRACEFUL = 1
     """Start nothing new, and let the operations in flight finish."""
@@ -34,7 +34,7 @@ class StopSignal:
         self._callbacks: dict[object, tuple[Stop, Callable[[], object]]] = {}
 
     def send(self, level: Stop) -> None:
-        """Safe in any thread and in a signal handler."""
+        """Raises the level. This is safe in any thread and in a signal handler."""
         self._level = max(self._level, level)
         with suppress(RuntimeError):  # The loop has closed, so the run is over.
             self._loop.call_soon_threadsafe(self._deliver)

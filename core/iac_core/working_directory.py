@@ -1,11 +1,11 @@
-"""The name of the working directory, which `path.cwd` and `abspath` put into states."""
+"""Finds the name of the working directory, which `path.cwd` and `abspath` put into states."""
 
 import os
 from collections.abc import Mapping
 
 
 def as_the_shell_names(folder: str, environ: Mapping[str, str]) -> str:
-    """`PWD` with its symbolic links if it leads to `folder`, which has none. Otherwise `folder`."""
+    """Returns `PWD`, with its symbolic links, if it leads to `folder`, and otherwise `folder`."""
     named = environ.get("PWD", "")
     if named == folder or not named.startswith("/"):
         return folder

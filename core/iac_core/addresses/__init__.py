@@ -1,1 +1,4 @@
-"""The names of things: modules, resources, providers, and references to them."""
+"""Owns the addresses of modules, resources and providers, and the references to them.
+
+It leaves finding what an address names to `config`, `evaluation` and `state`.
+"""

@@ -1,4 +1,4 @@
-"""Addresses from text and from traversals."""
+"""Parses addresses from text and from traversals."""
 
 import re
 from collections import deque
@@ -110,7 +110,7 @@ def parse_instance(text: str) -> InstanceAddress:
 
 @lru_cache(maxsize=4096)
 def parse_module(text: str) -> ModuleAddress:
-    """The root module has the empty address."""
+    """Parses a module's address, which is empty for the root module."""
     if not text:
         return ROOT
     target = parse_target(text)
@@ -120,7 +120,8 @@ def parse_module(text: str) -> ModuleAddress:
 
 
 def parse_config_address(text: str) -> ConfigAddress:
-    """Instance keys, which old states have in their dependencies, are dropped."""
+    """Parses a resource's address, and drops the instance keys that old states' dependencies
+    have."""
     return parse_instance(text).config
 
 
@@ -145,19 +146,19 @@ def parse_provider_address(text: str) -> ProviderAddress:
 
 
 def _legacy_source(type: str) -> ProviderSource:
-    """What `provider.aws`, in a state from before Terraform 0.13, stands for."""
+    """Returns what `provider.aws`, in a state from before Terraform 0.13, stands for."""
     if type == "terraform":
         return TERRAFORM_PROVIDER
     return ProviderSource(OPENTOFU_REGISTRY, LEGACY_NAMESPACE, type)
 
 
 def is_provider_name(text: str) -> bool:
-    """Whether the text can be a provider's type, namespace or local name."""
+    """Tells whether the text can be a provider's type, namespace or local name."""
     return _PART.fullmatch(text) is not None
 
 
 def normal_host(text: str) -> str | None:
-    """A registry's host name in the form that compares equal, or None if it is not one."""
+    """Returns a registry's host name in the form that compares equal, or None if it is not one."""
     return text.lower().removesuffix(":443") if _HOST.fullmatch(text) else None
 
 

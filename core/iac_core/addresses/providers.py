@@ -1,4 +1,4 @@
-"""Addresses of providers and their configurations."""
+"""Defines the addresses of providers and their configurations."""
 
 from msgspec import Struct
 

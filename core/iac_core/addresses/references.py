@@ -1,4 +1,4 @@
-"""What a name in an expression refers to."""
+"""Works out what a name in an expression refers to."""
 
 from enum import Enum
 
@@ -28,14 +28,15 @@ class Kind(Enum):
 class Reference(Struct, frozen=True, eq=False):
     kind: Kind
     name: str
-    """The variable, local or module call, or the attribute of `count`, `each` and the like."""
+    """`name` is the variable, local or module call, or the attribute of `count`, `each` and so
+    on."""
     resource: ResourceName | None
     key: Key
-    """The constant instance key right after a resource or a module call."""
+    """`key` is the constant instance key right after a resource or a module call."""
     output: str
-    """The attribute right after a module call or its key."""
+    """`output` is the attribute right after a module call or its key."""
     used: int
-    """How many steps lead up to and include the name."""
+    """`used` counts the steps up to and including the name."""
     traversal: Traversal
 
 

@@ -1,4 +1,4 @@
-"""The text of an address as a traversal. State files are full of them, so no grammar is loaded."""
+"""Scans an address without loading the grammar, since state files are full of addresses."""
 
 import re
 

@@ -1,1 +1,4 @@
-"""The programs that we start: providers, provisioners, git and credential helpers."""
+"""Owns child processes and their terminals: providers, provisioners, git and credential helpers.
+
+It leaves what is said to each program to the package that starts it.
+"""

@@ -1,8 +1,8 @@
-"""Terminals for children to prompt on.
+"""Provides terminals for children to prompt on.
 
 Each child has a pseudo-terminal of its own, and the front end passes its prompts to the user. On
-the user's own terminal, a child would be killed by the first Ctrl-C if it ran in the foreground,
-be stopped at its first read if it did not, and draw over the app in either case.
+the user's own terminal, a child would be killed by the first Ctrl-C if it ran in the foreground, be
+stopped at its first read if it did not, and draw over the app in either case.
 """
 
 import fcntl
@@ -20,15 +20,15 @@ _END_OF_INPUT = b"\x04"
 
 
 class ChildTerminal:
-    """The engine opens and closes it, and the front end uses it from another thread."""
+    """Is one child's terminal. The engine opens and closes it; a front end's thread uses it."""
 
     def __init__(self, owner: str) -> None:
         self.owner = owner
-        """Who prompts, in words that can begin a sentence."""
+        """The owner says who prompts, in words that can begin a sentence."""
         self.prompt = b""
-        """What the child has written since it was last answered."""
+        """`prompt` holds what the child has written since it was last answered."""
         self.last_said = b""
-        """The prompt as it stood at the end, with whatever had not been shown."""
+        """`last_said` is the prompt as it stood at the end, with whatever had not been shown."""
         self.is_open = True
         self._ours, self._theirs = os.openpty()
         self._lock = threading.RLock()
@@ -45,12 +45,13 @@ class ChildTerminal:
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
     def open_stream(self) -> int:
-        """A new descriptor for the child's standard streams, which must block as ours does not."""
+        """Opens a descriptor for the child's standard streams, which must block as ours does
+        not."""
         return os.open(os.ttyname(self._theirs), os.O_RDWR | os.O_NOCTTY)
 
     @property
     def echoes(self) -> bool:
-        """False while the child asks for a password."""
+        """Tells whether typing is echoed, as it is not while the child asks for a password."""
         with self._lock:
             return self.is_open and bool(termios.tcgetattr(self._theirs)[3] & termios.ECHO)
 
@@ -75,7 +76,7 @@ class ChildTerminal:
 
     @property
     def is_mid_prompt(self) -> bool:
-        """Whether it surely waits for an answer, and has not just written a notice."""
+        """Tells whether the child surely waits for an answer, and has not just written a notice."""
         return self.is_asking and (not self.prompt.endswith(b"\n") or self.is_being_read)
 
     def take_output(self) -> bytes:
@@ -167,7 +168,7 @@ def attended_prompts() -> Prompts | None:
 
 @contextmanager
 def own_terminal() -> Iterator[int | None]:
-    """A descriptor of this process's controlling terminal, or None if it has none."""
+    """Yields a descriptor of this process's controlling terminal, or None if it has none."""
     try:
         descriptor = os.open("/dev/tty", os.O_RDWR)
     except OSError:

@@ -1,4 +1,4 @@
-"""What can be said of a configuration only once all its modules are loaded."""
+"""Checks what can be checked only once all of a configuration's modules are loaded."""
 
 from collections.abc import Iterable, Iterator
 
@@ -36,7 +36,7 @@ def assemble(modules: dict[ModulePath, ModuleNode], snapshot: Snapshot) -> Confi
 def merged(
     wanted: Iterable[tuple[ProviderSource, Requirement]],
 ) -> dict[ProviderSource, Requirement]:
-    """Each provider with all its constraints, and the first place that asks for it."""
+    """Returns each provider with all its constraints, and the first place that asks for it."""
     found: dict[ProviderSource, Requirement] = {}
     for source, each in wanted:
         known = found.setdefault(source, each)
@@ -62,7 +62,7 @@ def _wanted(
 
 
 def check_structure(configuration: Configuration, diagnostics: Diagnostics) -> None:
-    """What stops even `init`."""
+    """Reports the mistakes that stop even `init`."""
     for node in configuration.modules.values():
         if node.parent:
             _check_child(node, diagnostics)
@@ -72,7 +72,7 @@ def check_structure(configuration: Configuration, diagnostics: Diagnostics) -> N
 
 
 def check_uses(configuration: Configuration, standalone: bool, diagnostics: Diagnostics) -> None:
-    """What `init` lets pass, so that a configuration can be initialised while it is written."""
+    """Reports the mistakes that `init` lets pass, so that unfinished code can be initialised."""
     for node in configuration.modules.values():
         if node.call and node.module.is_whole:
             check_arguments(node.call, node.module, diagnostics)
@@ -83,7 +83,7 @@ def check_uses(configuration: Configuration, standalone: bool, diagnostics: Diag
 
 
 def _whole(configuration: Configuration) -> list[ModuleNode]:
-    """Elsewhere, a block that a mistake left out would be reported again, as missing."""
+    """Returns the modules that loaded whole. In others, a faulty block would seem to be missing."""
     whole: dict[ModuleNode, None] = {}
     for node in configuration.modules.values():
         if node.module.is_whole and (node.parent is None or node.parent in whole):

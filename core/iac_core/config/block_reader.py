@@ -1,4 +1,4 @@
-"""What the language itself reads in a block, with the block's overrides applied."""
+"""Reads the arguments that the language defines in a block, with its overrides applied."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -21,7 +21,7 @@ from iac_core.values.types import BOOL, STRING, Type
 
 T = TypeVar("T")
 ESCAPE = "_"
-"""The block whose arguments go to the provider or module even if they look like meta-arguments."""
+"""Arguments in this block go to the provider or module even if they look like meta-arguments."""
 _NOT_OVERRIDABLE = ("precondition", "postcondition", "validation")
 
 
@@ -92,7 +92,7 @@ def no_effect(argument: Argument, diagnostics: Diagnostics) -> None:
 
 
 class BlockReader:
-    """`layers` is a block followed by those that override it.
+    """Reads one block. `layers` is a block followed by those that override it.
 
     If the spec has the escape block, the block is open: what the spec does not name is left in
     `rest`. Otherwise it is an error.
@@ -154,7 +154,7 @@ class BlockReader:
         return self.arguments[name].expression
 
     def get(self, name: str, decode: Callable[[Expression], T], default: T) -> T:
-        """The argument decoded, or the default if it is missing or wrong."""
+        """Returns the argument decoded, or the default if it is missing or wrong."""
         if name in self.arguments:
             with collecting(self.diagnostics):
                 return decode(self.arguments[name].expression)
@@ -164,7 +164,7 @@ class BlockReader:
         return [c.arguments[name].expression for c in self._layers if name in c.arguments]
 
     def blocks(self, type: str) -> list[Block]:
-        """An override's blocks replace all others of their type."""
+        """Returns the nested blocks of a type. An override's blocks replace all earlier ones."""
         for content in reversed(self._layers):
             if content.blocks and (found := [b for b in content.blocks if b.type == type]):
                 return found
@@ -174,7 +174,7 @@ class BlockReader:
         return at_most_one(self.blocks(type), self.diagnostics)
 
     def merged(self, type: str, spec: BodySpec) -> "BlockReader | None":
-        """A single nested block that overrides change argument by argument."""
+        """Reads a single nested block that overrides change argument by argument."""
         found = [
             at_most_one([b for b in content.blocks if b.type == type], self.diagnostics)
             for content in self._layers

@@ -1,4 +1,4 @@
-"""Preconditions, postconditions, validations and assertions."""
+"""Decodes preconditions, postconditions, validations and assertions."""
 
 from iac_core.addresses.references import Reference, reference
 from iac_core.config.block_reader import BlockReader

@@ -1,4 +1,4 @@
-"""From the files of one folder to its module."""
+"""Decodes the files of one directory to a module."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -90,7 +90,7 @@ def _title(block: Block, alias: str) -> str:
 
 
 class _Declarations:
-    """A module's blocks by name, each followed by those that override it."""
+    """Holds a module's blocks by name, each followed by those that override it."""
 
     def __init__(self, diagnostics: Diagnostics) -> None:
         self._diagnostics = diagnostics

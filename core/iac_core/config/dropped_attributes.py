@@ -14,7 +14,7 @@ _SUMMARY = "Object attribute is ignored"
 
 
 def check_discarded(expression: Expression, type: Type, diagnostics: Diagnostics) -> None:
-    """Not for a secret's value, since a warning shows its line."""
+    """Warns at each dropped attribute. The warning shows its line, so the value must be public."""
     for name, range, holder in _discarded(expression, type):
         hint = did_you_mean(name, holder.attributes)
         diagnostics.warning(_SUMMARY, f'The variable\'s type has no "{name}" here.{hint}', range)
@@ -23,7 +23,7 @@ def check_discarded(expression: Expression, type: Type, diagnostics: Diagnostics
 def check_discarded_input(
     variable: str, expression: Expression, type: Type, diagnostics: Diagnostics, *, secret: bool
 ) -> None:
-    """The warnings have no range, since the line that they would show may hold a secret."""
+    """Warns of dropped attributes without showing their lines, which may hold a secret."""
     for name, range, holder in _discarded(expression, type):
         what = "an attribute" if secret else f"the attribute {quoted(name)}"
         advice = did_you_mean(name, holder.attributes) or " Remove it, or add it to the type."

@@ -1,4 +1,4 @@
-"""Which files make up a module, and their text."""
+"""Finds and reads the files that make up a module."""
 
 import os
 import posixpath
@@ -12,7 +12,7 @@ _SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 
 
 def is_configuration_file(name: str) -> bool:
-    """The suffix already rules out editors' backups, such as `main.tf~` and `#main.tf#`."""
+    """Tells whether a file belongs to a module. Editors' backups, such as `main.tf~`, do not."""
     return name.endswith(_SUFFIXES) and not name.startswith(".")
 
 
@@ -29,16 +29,16 @@ def _tofu_twin(name: str) -> str | None:
 
 
 class Files:
-    """Files by their path from the root module. With no `root`, only those in memory exist."""
+    """Reads files by their path from the root module. With no `root`, it reads only memory."""
 
     def __init__(self, root: Path | None, in_memory: Mapping[str, str]) -> None:
         self._root = root
         self._in_memory = {posixpath.normpath(path): text for path, text in in_memory.items()}
         self.texts: dict[str, str] = {}
-        """Everything that has been read."""
+        """`texts` holds every file that has been read."""
 
     def names(self, folder: str) -> list[str]:
-        """The paths of the folder's configuration files, in order."""
+        """Returns the paths of the folder's configuration files, in order."""
         found = self._on_disk(folder)
         for path in self._in_memory:
             parent, name = posixpath.split(path)

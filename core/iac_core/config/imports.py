@@ -1,4 +1,4 @@
-"""`import` blocks."""
+"""Decodes `import` blocks."""
 
 from collections.abc import Iterable
 

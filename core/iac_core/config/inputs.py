@@ -1,4 +1,4 @@
-"""Values for the root module's variables, from every source in its precedence."""
+"""Collects values for the root module's variables from every source, in order of precedence."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -35,7 +35,7 @@ _AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
 
 
 class VariableFlag(Struct, frozen=True):
-    """A `-var-file`, or else a `-var`."""
+    """Represents one `-var-file` or `-var` option."""
 
     is_file: bool
     text: str
@@ -76,14 +76,14 @@ class Inputs:
 
     @classmethod
     def typed(cls, answers: Mapping[str, str]) -> "Inputs":
-        """Text that the user typed in, which is read as that of `-var` is."""
+        """Makes inputs of the user's answers to prompts, which are read like `-var` values."""
         return cls({name: _Text(text, False) for name, text in answers.items()})
 
     def over(self, other: "Inputs") -> "Inputs":
         return Inputs({**other._given, **self._given})
 
     def given(self, variable: Variable) -> Value | None:
-        """The value as it was given, before any conversion."""
+        """Returns the value as it was given, before any conversion."""
         given = self._given.get(variable.name)
         if not isinstance(given, _Text | Argument):
             return given
@@ -103,14 +103,14 @@ class Inputs:
             ) from None
 
     def literal(self, name: str) -> Value | None:
-        """The value given for a name that no variable declares."""
+        """Returns the value given for a name that no variable declares."""
         given = self._given.get(name)
         if isinstance(given, Argument):
             return constant(given.expression)
         return normalise(given.text) if isinstance(given, _Text) else given
 
     def range(self, variable: Variable) -> Range:
-        """Where to point when the value will not do."""
+        """Returns where to point when the value will not do."""
         given = self._given.get(variable.name)
         if isinstance(given, Argument) and not (variable.sensitive or variable.ephemeral):
             return given.expression.range
@@ -159,7 +159,8 @@ def _check_written(
 
 
 def variable_files(folder: Path) -> list[str]:
-    """The names of the folder's variable files, whether or not they are read automatically."""
+    """Returns the names of the folder's variable files, whether or not they are read
+    automatically."""
     return sorted(p.name for p in folder.glob("*.tfvars*") if p.name.endswith(_SUFFIXES))
 
 
@@ -203,7 +204,7 @@ def _read_flag(flag: VariableFlag) -> dict[str, _Text]:
 
 
 def _source(path: Path, name: str) -> Source:
-    """Every plan reads its files anew, but a pipe would then be empty, and defaults take over."""
+    """Reads a variable file. A pipe's text is kept, since the next plan would find it empty."""
     return _piped(path, name, path.stat().st_ino) if path.is_fifo() else read_source(path, name)
 
 

@@ -1,4 +1,4 @@
-"""Meta-arguments that name something instead of being evaluated."""
+"""Decodes the meta-arguments that name something instead of being evaluated."""
 
 from msgspec.structs import replace
 
@@ -18,11 +18,11 @@ from iac_core.hcl.nodes import (
 )
 
 Chain = list[str | Expression]
-"""Names, and the expressions of keys."""
+"""A chain holds an address's names, and the expressions of its keys."""
 
 
 def unquoted(expression: Expression, diagnostics: Diagnostics) -> Traversal | None:
-    """A traversal, which Terraform 0.11 wrote in quotes."""
+    """Reads a traversal, even one in quotes as Terraform 0.11 wrote it."""
     traversal = as_traversal(expression)
     if traversal or not isinstance(expression, Literal) or not isinstance(expression.value, str):
         return traversal
@@ -67,7 +67,7 @@ def depends_on(parts: BlockReader) -> tuple[Traversal, ...]:
 
 
 def chain_of(expression: Expression) -> Chain:
-    """An address whose keys may be computed, or nothing if the expression is anything else."""
+    """Reads an address whose keys may be computed. Any other expression gives an empty chain."""
     backwards: Chain = []
     while True:
         if isinstance(expression, Subscript):

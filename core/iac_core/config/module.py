@@ -1,4 +1,4 @@
-"""One folder of configuration files, decoded."""
+"""Defines a module, which is one directory of configuration files, decoded."""
 
 from functools import cached_property
 
@@ -23,15 +23,15 @@ from iac_core.hcl.body import Block, Body
 
 class Module(Struct, frozen=True, eq=False, dict=True):
     folder: str
-    """Relative to the root module, as `path.module` gives it."""
+    """The directory is relative to the root module, as `path.module` gives it."""
     variables: dict[str, Variable] = {}
     locals: dict[str, Local] = {}
     outputs: dict[str, Output] = {}
     resources: dict[ResourceName, Resource] = {}
-    """Of every mode, those in `check` blocks included."""
+    """The resources are of every mode, and include the data sources in `check` blocks."""
     calls: dict[str, ModuleCall] = {}
     providers: dict[tuple[str, str], ProviderBlock] = {}
-    """By local name and alias."""
+    """Provider blocks are keyed by local name and alias."""
     required_providers: dict[str, RequiredProvider] = {}
     provider_meta: dict[str, Body] = {}
     checks: dict[str, Check] = {}
@@ -41,14 +41,15 @@ class Module(Struct, frozen=True, eq=False, dict=True):
     backend: Block | None = None
     encryption: Block | None = None
     is_empty: bool = False
-    """Whether the folder has no configuration files."""
+    """`is_empty` says whether the folder has no configuration files."""
     is_whole: bool = True
-    """False if a mistake, which has been reported, may have left something out."""
+    """`is_whole` is False if a reported mistake may have left a block out."""
     is_overridden: bool = False
-    """Whether a test's `override_module` has put it in place of the real one."""
+    """`is_overridden` says whether a test's `override_module` has put it in place of the real
+    one."""
 
     @cached_property
     def removed_at(self) -> dict[tuple[ModulePath, ResourceName | None], int]:
-        """For each target, the position of the last `removed` block that names it."""
+        """Maps each target to the position of the last `removed` block that names it."""
         targets = (block.target for block in self.removed)
         return {(t.module.path, t.resource): position for position, t in enumerate(targets)}

@@ -1,4 +1,4 @@
-"""Limits on the tree of modules."""
+"""Limits the size and depth of the tree of modules."""
 
 from iac_core.config.blocks import ModuleCall
 from iac_core.config.tree import ModuleNode
@@ -7,11 +7,11 @@ from iac_core.hcl.analysis import free_traversals
 
 MAX_DEPTH = 50
 MAX_MODULES = 20_000
-"""Module blocks, each counted once for every way that calls lead to it. Instances do not count."""
+"""The limit counts a module block once for each way that calls lead to it, and not per instance."""
 
 
 class LimitExceeded(Exception):
-    """Ends all loading, since every other branch might run into the limit too."""
+    """This error ends all loading, since every other branch might run into the limit too."""
 
     def __init__(self, summary: str, detail: str, call: ModuleCall) -> None:
         super().__init__(summary)
@@ -39,7 +39,7 @@ def check_limits(parent: ModuleNode, call: ModuleCall, loaded: int) -> None:
 
 
 def check_recursion(parent: ModuleNode, call: ModuleCall, source: str, folder: str) -> None:
-    """A loop with a computed source may come to an end, so it is left to the limits."""
+    """Refuses a module that calls itself. A computed source may end, so the limits handle it."""
     loop: list[ModuleCall] = [call]
     node: ModuleNode | None = parent
     while node:

@@ -1,4 +1,4 @@
-"""`moved` and `removed` blocks."""
+"""Decodes `moved` and `removed` blocks."""
 
 from iac_core.addresses.parsing import target_of
 from iac_core.addresses.resources import Mode, Target

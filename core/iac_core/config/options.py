@@ -1,4 +1,4 @@
-"""A backend's settings, checked against its arguments."""
+"""Checks a backend's settings against the arguments that it takes."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ _TRUE, _FALSE = ("1", "t", "true"), ("0", "f", "false")
 
 
 def conform(name: str, value: Value, owner: ObjectType, range: Range | None = None) -> Value:
-    """One setting, in the type of its argument. An unknown name is refused, at any depth."""
+    """Converts one setting to its argument's type. An unknown name is refused at any depth."""
     type = owner.attributes.get(name)
     if type is None:
         hint = did_you_mean(name, owner.attributes)

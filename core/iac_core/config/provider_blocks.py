@@ -1,4 +1,4 @@
-"""`provider` blocks and the entries of `required_providers`."""
+"""Decodes `provider` blocks and the entries of `required_providers`."""
 
 import re
 from collections.abc import Sequence
@@ -89,7 +89,7 @@ def decode_required_provider(argument: Argument) -> RequiredProvider:
 
 
 def _constraints(expression: Expression, *, quoted: bool = False) -> Constraints:
-    """Those of providers are stricter than those of modules and of the language."""
+    """Reads a provider's version constraints, whose syntax is stricter than a module's."""
     value = constant(expression)
     if isinstance(value, Null) or (quoted and not isinstance(value, str)):
         raise error("Invalid version constraint", "This must be a string.", expression.range)

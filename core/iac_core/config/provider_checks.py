@@ -1,4 +1,4 @@
-"""Checks of how provider configurations are declared, passed to modules and used."""
+"""Checks how provider configurations are declared, passed to modules and used."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ def check_declarations(node: ModuleNode, diagnostics: Diagnostics) -> None:
 
 
 def check_bindings(node: ModuleNode, root: ModuleNode | None, diagnostics: Diagnostics) -> None:
-    """Given the `root`, the aliases that it expects of a caller must have blocks in it."""
+    """Checks the providers that a module uses. Given the `root`, its aliases need blocks too."""
     uses = [(node, r.provider, r.repetition, r.name.mode) for r in node.module.resources.values()]
     uses += [(node, i.provider, None, Mode.MANAGED) for i in node.module.imports if i.provider]
     if node.parent and node.call:
@@ -128,7 +128,7 @@ def _restricting_call(node: ModuleNode) -> ModuleCall | None:
 
 
 def _not_passed(node: ModuleNode) -> Iterator[ProviderReference]:
-    """The `configuration_aliases` that the module's call leaves out."""
+    """Returns the `configuration_aliases` that the module's call leaves out."""
     for name, required in node.module.required_providers.items():
         for alias in required.aliases if node.parent else ():
             key = node.provider_source(name), alias

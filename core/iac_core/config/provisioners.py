@@ -1,4 +1,4 @@
-"""`provisioner` and `connection` blocks."""
+"""Decodes `provisioner` and `connection` blocks."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""`count`, `for_each` and `enabled`."""
+"""Decodes `count`, `for_each` and `enabled`."""
 
 from iac_core.config.block_reader import BlockReader
 from iac_core.config.blocks import Repetition
@@ -21,7 +21,7 @@ from iac_core.values.types import DYNAMIC, STRING, MapType, ObjectType, SetType
 def repetition(
     parts: BlockReader, lifecycle: BlockReader | None, *, module: bool = False
 ) -> Repetition | None:
-    """Where an override brings a second kind, the one that OpenTofu obeys is returned."""
+    """Decodes `count`, `for_each` or `enabled`. Of two kinds, the one that OpenTofu obeys wins."""
     found = []
     if count := parts.expression("count"):
         found.append(Repetition("count", count))
@@ -44,7 +44,7 @@ def repetition(
 
 
 def for_each_items(value: Value, range: Range) -> dict[str, Value] | None:
-    """`each.value` by key, in order of key; None while the keys are unknown."""
+    """Returns `each.value` by key, in order of key, or None while the keys are unknown."""
 
     def invalid(detail: str) -> DiagnosticError:
         return error("Invalid for_each argument", detail, range)

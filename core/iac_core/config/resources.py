@@ -1,4 +1,4 @@
-"""`resource`, `data`, `ephemeral` and `check` blocks."""
+"""Decodes `resource`, `data`, `ephemeral` and `check` blocks."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -88,7 +88,8 @@ def _with_lifecycle(resource: Resource, parts: BlockReader) -> Resource:
 
 
 def _ignored(parts: BlockReader) -> tuple[Traversal, ...] | Literal["all"]:
-    """An override can change the list, but can neither empty it nor narrow `all`."""
+    """Decodes `ignore_changes`. An override can change the list, but not empty it or narrow
+    `all`."""
     ignored: tuple[Traversal, ...] = ()
     for expression in parts.each_layer("ignore_changes"):
         if as_keyword(expression) == "all":
@@ -113,7 +114,7 @@ def _conditions(parts: BlockReader, type: str, owner: ResourceName) -> tuple[Con
 
 
 def decode_check(block: Block, diagnostics: Diagnostics) -> tuple[Check, Block | None]:
-    """The check, and the block of its data source."""
+    """Returns the check, and the block of its data source."""
     parts = BlockReader([block], _CHECK, diagnostics)
     (name,) = parts.labels
     check_name(name, "check name", parts.range, diagnostics)

@@ -1,4 +1,4 @@
-"""A configuration's files, kept so that a saved plan applies what was reviewed."""
+"""Keeps a configuration's files, so that a saved plan applies what was reviewed."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 
 class Snapshot(Struct, frozen=True):
     files: Mapping[str, str]
-    """The text of each file, by its path from the root module."""
+    """`files` holds the text of each file, by its path from the root module."""
     folders: Mapping[str, str]
-    """The folder of each module, by the names of its calls joined with dots."""
+    """`folders` holds the folder of each module, by the names of its calls joined with dots."""
     default_host: str

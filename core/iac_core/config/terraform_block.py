@@ -1,4 +1,4 @@
-"""`terraform` blocks."""
+"""Decodes `terraform` blocks."""
 
 from collections.abc import Iterable, Sequence
 
@@ -28,7 +28,7 @@ _SPEC = BodySpec(
 
 
 class TerraformSettings:
-    """What a module's `terraform` blocks come to: the ordinary files', then each override's."""
+    """Merges a module's `terraform` blocks: those of ordinary files, then each override's."""
 
     def __init__(self, layers: Iterable[Sequence[Block]], diagnostics: Diagnostics) -> None:
         self._diagnostics = diagnostics

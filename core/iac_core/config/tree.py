@@ -1,4 +1,4 @@
-"""The modules of a configuration, and the provider configuration that each name in them means."""
+"""Defines the tree of modules, and finds the provider configuration that each name in it means."""
 
 from functools import cached_property
 
@@ -19,7 +19,7 @@ from iac_core.hcl.nodes import Expression
 class Requirement(Struct, frozen=True):
     constraints: Constraints
     range: Range | None
-    """Where the provider is first asked for."""
+    """`range` is where the provider is first asked for."""
 
 
 class Binding(Struct, frozen=True):
@@ -28,7 +28,7 @@ class Binding(Struct, frozen=True):
     address: ProviderAddress
     key: Expression | None = None
     key_call: ModulePath | None = None
-    """The module whose call holds `key`; None if the resource itself does."""
+    """`key_call` is the module whose call holds `key`, or None if the resource itself does."""
 
 
 class ModuleNode:
@@ -72,7 +72,7 @@ class ModuleNode:
         return source
 
     def meta(self, source: ProviderSource) -> Body | None:
-        """The module's `provider_meta` block for that provider."""
+        """Returns the module's `provider_meta` block for that provider."""
         for name, body in self.module.provider_meta.items():
             if self.provider_source(name) == source:
                 return body
@@ -80,13 +80,14 @@ class ModuleNode:
 
     @cached_property
     def passed(self) -> dict[tuple[ProviderSource, str], ProviderReference]:
-        """The parent's name for what its call passes in, by source and alias here."""
+        """Returns the parent's name for what its call passes in, by source and alias here."""
         pairs = self.call.providers if self.call else None
         return {(self.provider_source(i.name), i.alias): outer for i, outer in pairs or ()}
 
     @cached_property
     def provider_blocks(self) -> dict[tuple[ProviderSource, str], ProviderBlock]:
-        """By source and alias, without the empty blocks that stand for what is passed in."""
+        """Returns the provider blocks by source and alias, except empty ones that only expect
+        one."""
         blocks: dict[tuple[ProviderSource, str], ProviderBlock] = {}
         for block in self.module.providers.values():
             key = self.provider_source(block.name), block.alias
@@ -113,7 +114,8 @@ class ModuleNode:
         return self._from_above(source, alias)
 
     def _from_above(self, source: ProviderSource, alias: str) -> Binding:
-        """An alias reaches a module only if it is passed; a default is also inherited."""
+        """Finds a provider in the callers. An alias must be passed in; a default is also
+        inherited."""
         node = self
         while node.parent and (source, alias) not in node.provider_blocks:
             if outer := node.passed.get((source, alias)):
@@ -123,7 +125,7 @@ class ModuleNode:
         return Binding(ProviderAddress(source, node.path, alias))
 
     def _expects(self, reference: ProviderReference) -> bool:
-        """A module that is written to be called can be validated as the root."""
+        """Tells whether the root expects this alias of a caller, as a reusable module may."""
         required = self.module.required_providers.get(reference.name)
         return not self.parent and required is not None and reference.alias in required.aliases
 
@@ -153,10 +155,10 @@ def _check_key(reference: ProviderReference, block: ProviderBlock | None) -> Non
 class Configuration(Struct, frozen=True, eq=False):
     root: ModuleNode
     modules: dict[ModulePath, ModuleNode]
-    """Parents first."""
+    """A parent module comes before its children."""
     snapshot: Snapshot
     requirements: dict[ProviderSource, Requirement]
-    """With those that are only implied, and the built-in ones."""
+    """The requirements include implied and built-in providers."""
     provider_blocks: dict[ProviderAddress, ProviderBlock]
 
     def resource(self, address: ConfigAddress) -> Resource | None:

@@ -1,4 +1,4 @@
-"""`replace_triggered_by`."""
+"""Decodes `replace_triggered_by`."""
 
 from iac_core.addresses.references import reference
 from iac_core.config.block_reader import BlockReader

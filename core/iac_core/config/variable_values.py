@@ -1,4 +1,4 @@
-"""The value that a variable ends up with."""
+"""Works out the final value of a variable."""
 
 from iac_core.config.blocks import Variable
 from iac_core.diagnostics import Range, error
@@ -10,14 +10,14 @@ from iac_core.values.model import EPHEMERAL, MARKS, SENSITIVE, Null, Value, flag
 
 
 def mismatch(problem: ConversionError, constraint: TypeConstraint, secret: bool) -> str:
-    """The end of a sentence about a value. The keys on the way into a secret are secret too."""
+    """Ends a sentence about a value of the wrong type. A secret's keys are not named."""
     if secret:
         return f"does not fit its type, {type_name(constraint.type)}."
     return f"does not fit its type: {str(problem).removesuffix('.')}."
 
 
 def final_value(variable: Variable, given: Value | None, range: Range) -> Value:
-    """`range` is where the value was given."""
+    """Returns the variable's value, converted and marked. `range` is where it was given."""
     value = _default(variable) if given is None else _converted(variable, given, range)
     return mark(value, SENSITIVE * variable.sensitive | EPHEMERAL * variable.ephemeral)
 

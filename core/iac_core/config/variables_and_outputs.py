@@ -1,4 +1,4 @@
-"""`variable` and `output` blocks."""
+"""Decodes `variable` and `output` blocks."""
 
 from collections.abc import Sequence
 
@@ -78,7 +78,7 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
 def _overridden(
     layers: Sequence[Block], last: TypeConstraint, diagnostics: Diagnostics
 ) -> tuple[TypeConstraint, TypeConstraint]:
-    """The variable's constraint, and that of the block which gives its default.
+    """Returns the variable's constraint, and that of the block which gives its default.
 
     As in OpenTofu, an override brings its type, but the `optional()` defaults stay the original's.
     """

@@ -1,4 +1,4 @@
-"""Versions of providers, modules and the language, and constraints on them."""
+"""Parses and compares versions of providers, modules and the language, and their constraints."""
 
 import operator
 import re
@@ -32,7 +32,7 @@ class Version(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> "Version":
-        """Raises `ValueError`."""
+        """Reads a version, or raises `ValueError`."""
         match = _VERSION.fullmatch(text)
         if match is None:
             raise ValueError(f"{text!r} is not a version such as 1.2.3")
@@ -76,7 +76,7 @@ class Term(Struct, frozen=True):
     operator: str
     version: Version
     fixed: int = 0
-    """For `~>`, how many numbers stand before the one that may rise."""
+    """For `~>`, `fixed` counts the numbers before the one that may rise."""
 
     @classmethod
     def parse(cls, text: str) -> "Term":
@@ -104,13 +104,13 @@ class Term(Struct, frozen=True):
 
 
 class Constraints(Struct, frozen=True):
-    """With no terms, it allows every release."""
+    """A set of version constraints with no terms allows every release."""
 
     terms: frozenset[Term] = frozenset()
 
     @classmethod
     def parse(cls, text: str) -> "Constraints":
-        """Raises `ValueError`."""
+        """Reads constraints that commas separate, or raises `ValueError`."""
         return cls(frozenset(map(Term.parse, text.split(",")))) if text.strip() else cls()
 
     def allows(self, version: Version, *, open_major: bool = False) -> bool:

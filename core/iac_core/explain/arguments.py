@@ -1,4 +1,4 @@
-"""Why one argument of an object differs from what is stored."""
+"""Explains why one argument of an object differs from what is stored."""
 
 from collections.abc import Callable
 
@@ -52,7 +52,7 @@ class Arguments:
         self._graph = worlds.now.graph
 
     def source(self, change: Change, keys: Keys) -> Source | None:
-        """What the configuration writes for that part of the object."""
+        """Returns what the configuration writes for that part of the object."""
         instance = change.address.instance
         definition = self._definitions.named(instance.module.path, _name(change, keys))
         spot = definition and self._worlds.instance(
@@ -62,13 +62,14 @@ class Arguments:
         return source if source and source.expressions else None
 
     def is_computed(self, change: Change, keys: Keys) -> bool:
-        """Whether the provider works it out, and the configuration is not known to have set it."""
+        """Tells whether the provider computes a part that the configuration is not known to set."""
         node = self._graph.resources.get(change.address.instance.config)
         attribute = node.schema.block.attributes.get(str(keys[0])) if node and keys else None
         return bool(attribute and attribute.computed) and not self._was_set(change, keys)
 
     def is_ignored(self, change: Change, keys: Keys) -> bool:
-        """Such a part differs only because its object is replaced."""
+        """Tells whether `ignore_changes` covers a part, which then differs only by a
+        replacement."""
         node = self._graph.resources.get(change.address.instance.config)
         ignored = node.block.ignore_changes if node else ()
         if isinstance(ignored, str):
@@ -77,7 +78,7 @@ class Arguments:
         return change.action.replaces and any(keys[: len(path)] == path for path in paths)
 
     def causes(self, source: Source, label: str, note: str, words: Words, unknown: bool) -> Steps:
-        """Of a value that did change, and has gained those words."""
+        """Finds the causes of a value that changed and gained those words."""
         found = yield from self._tracer.within(source, label, note)
         if found.blind and not found.leads:
             return (yield from self._guesser.within(source, words, label, note))
@@ -86,7 +87,7 @@ class Arguments:
         return Finding(found.leads, blind).judged(unknown=unknown)
 
     def traced(self, change: Change, keys: Keys, note: str = "") -> Steps:
-        """What in the configuration has changed that part of the object."""
+        """Finds what in the configuration has changed that part of the object."""
         label, source = keys_text(str(change.address), keys), self.source(change, keys)
         if source is None:
             return self._unwritten(change, keys, note)
@@ -94,7 +95,8 @@ class Arguments:
         return (yield from self.causes(source, label, note, _gained(change, keys), unknown))
 
     def inherited(self, change: Change, keys: Keys) -> Steps:
-        """From the provider's block, as default tags are: there is no reference to follow."""
+        """Finds causes in the provider's block, as for default tags, which no reference leads
+        to."""
         words, provider = _gained(change, keys), replace(change.provider, key=None)
         module = self._worlds.module(ModuleAddress(tuple((name, None) for name in provider.path)))
         for setting in self._definitions.settings.get(provider, ()):
@@ -105,9 +107,10 @@ class Arguments:
         return Finding()
 
     def changed(self, change: Change, keys: Keys, note: str = "") -> Steps:
-        """As `traced`, but drift and the provider are blamed where the configuration is not.
+        """Finds causes as `traced` does, but falls back on drift or the provider.
 
-        What is not set, and does not force a replacement, merely starts afresh with it.
+        An argument that is not set, and does not force a replacement, merely starts afresh with
+        one.
         """
         label = keys_text(str(change.address), keys)
         before, after = part(change.before, keys), part(change.after, keys)
@@ -134,7 +137,7 @@ class Arguments:
         return _by_provider(change, keys, "sees a difference in", note, certain=False)
 
     def unknown(self, change: Change, keys: Keys) -> Steps:
-        """What makes the configuration give an unknown there, if it does."""
+        """Finds what makes the configuration give an unknown there, if it does."""
         label, source = keys_text(str(change.address), keys), self.source(change, keys)
         found = (yield from self._tracer.within(source, label)) if source else Finding()
         return Finding(tuple(lead for lead in found.leads if lead.unknown)).judged(unknown=True)

@@ -1,4 +1,4 @@
-"""Fingerprints of what was last applied, by which an edit is told from what only looks like one.
+"""Fingerprints what was last applied, to tell an edit from what only looks like one.
 
 Nothing that goes into a secret is fingerprinted. The rest is hashed with a key that stays in the
 user's cache, so a copy of the project's folder cannot confirm a guess at an unmarked secret either.
@@ -25,7 +25,7 @@ _PARTLY = "(partly applied)"
 def fingerprints(
     definitions: Definitions, secrets: Secrets, earlier: Mapping[str, int] | None = None
 ) -> dict[str, int]:
-    """With `earlier`, of an apply that may have left some objects as those describe them."""
+    """Fingerprints the definitions. `earlier` is given if an apply may have missed some objects."""
     hasher, secret = _Hasher(_key() or _new_key()), secret_definitions(definitions)
     found = {hasher.name(owner): _WITHHELD for owner in definitions.owners}
     for definition in definitions:
@@ -64,7 +64,7 @@ class Baseline:
         self.is_partial = self.knows(_PARTLY)
 
     def knows(self, label: str) -> bool:
-        """Whether that module, resource or definition was there."""
+        """Tells whether that module, resource or definition existed at the last apply."""
         return self._hasher.name(label) in self._recorded
 
     def is_blind_to(self, definition: Definition) -> bool:
@@ -72,11 +72,11 @@ class Baseline:
         return withheld or not self.knows(definition.owner)
 
     def is_unsettled(self, definition: Definition, keys: Keys) -> bool:
-        """Whether that part was edited before an apply that did not reach every object."""
+        """Tells whether that part was edited before an apply that did not reach every object."""
         return self._recorded.get(self._hasher.name(definition.label, keys)) == _UNSETTLED
 
     def edit(self, definition: Definition, keys: Keys) -> tuple[Keys, Range] | None:
-        """The innermost place where that part of the definition is not as it was."""
+        """Returns the innermost place where that part of the definition is not as it was."""
         if definition not in self._outlines:
             self._outlines[definition] = outline(definition)
         return self._edit(definition.label, self._outlines[definition], (), keys)

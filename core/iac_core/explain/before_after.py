@@ -1,4 +1,4 @@
-"""The configuration evaluated twice: over the objects as they were stored, and as they are planned.
+"""Evaluates the configuration twice: over the objects as stored, and as planned.
 
 A value that differs between the two has been changed by a resource, not by an edit.
 """
@@ -23,7 +23,7 @@ from iac_core.values.model import UNKNOWN, Null, Value
 
 
 class Spot(Struct, frozen=True, eq=False):
-    """Where an expression is evaluated, in each world. It may not have existed before."""
+    """Holds an expression's scope before and after the plan. It may not have existed before."""
 
     now: InstanceScope
     then: InstanceScope | None
@@ -50,7 +50,7 @@ class BeforeAfter:
         self.then.visit_values()
 
     def _planned(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
-        """A data source may have read some instances already, and a target leaves some out."""
+        """Returns a resource's planned instances, and the stored ones that have no change."""
         changes = self._changes.get((module, node.block.name), ())
         planned = {change.address.instance.key: change for change in changes}
         values = {}
@@ -74,7 +74,7 @@ class BeforeAfter:
         return {key: value for key, value in values.items() if not isinstance(value, Null)}
 
     def objects(self, address: InstanceAddress) -> tuple[Value | None, Value | None]:
-        """As it was stored, and as it is planned."""
+        """Returns an object as it was stored, and as it is planned."""
         scopes = (world.scope_at.get(address.module) for world in (self.then, self.now))
         then, now = ((s.objects(address.resource) or {}) if s else {} for s in scopes)
         return then.get(address.key), now.get(address.key)
@@ -108,7 +108,7 @@ class BeforeAfter:
 
 
 def _readable(values: StoredValues, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
-    """What an older schema stored may not fit today's, and then counts as not there."""
+    """Returns the stored instances, or none if an older schema wrote what today's cannot read."""
     try:
         return values.of(module, node.block.name, node.schema)
     except DiagnosticError:

@@ -1,4 +1,4 @@
-"""Everything in a configuration that gives a value a name, in one shape."""
+"""Lists everything in a configuration that gives a value a name, in one shape."""
 
 import re
 from collections import defaultdict
@@ -29,23 +29,23 @@ class Definition(Struct, frozen=True, eq=False):
 
     module: ModuleNode
     name: str
-    """As its module would spell it."""
+    """The name is spelt as its module would refer to it."""
     subject: str
-    """The same in every call of the module, since one edit changes them all."""
+    """The subject is the same in every call of the module, since one edit changes them all."""
     range: Range
     written: tuple[Found, ...] = ()
     """Nested blocks have many expressions, each with its path within the argument."""
     value: Value | None = None
-    """Of a root variable or a default, which has no expression."""
+    """Only a root variable or a default, which has no expression, has a value here."""
     in_caller: bool = False
-    """It is evaluated where its module is called."""
+    """`in_caller` is True if the definition is evaluated where its module is called."""
     block: str = ""
-    """The resource or provider that it is part of."""
+    """`block` names the resource or provider that the definition is part of."""
     sensitive: bool = False
 
     @property
     def expression(self) -> Expression | None:
-        """The one that gives the whole value."""
+        """Returns the expression that gives the whole value, if there is only one."""
         plain = len(self.written) == 1 and not self.written[0][0]
         return self.written[0][1] if plain else None
 
@@ -55,7 +55,7 @@ class Definition(Struct, frozen=True, eq=False):
 
     @property
     def depth(self) -> int:
-        """Of the module that it is written in."""
+        """Returns the depth of the module that the definition is written in."""
         return len(self.module.path) - self.in_caller
 
     @property
@@ -74,7 +74,7 @@ class Definitions:
         self._named: dict[tuple[ModulePath, str], Definition] = {}
         self._repetitions: dict[tuple[ModulePath, str], Definition] = {}
         self.owners: list[str] = []
-        """The label of each module and resource."""
+        """`owners` holds the label of each module and resource."""
         for node in configuration.modules.values():
             self.owners.append(path_prefix(node.path))
             found = [*_values(node), *_variables(node, variables)]
@@ -97,7 +97,7 @@ class Definitions:
             for address, block in configuration.provider_blocks.items()
             if address.source in schemas
         }
-        """The arguments of each provider block."""
+        """`settings` holds the arguments of each provider block."""
         self.owners += {each.owner for found in self.settings.values() for each in found}
 
     def __iter__(self) -> Iterator[Definition]:
@@ -113,7 +113,7 @@ class Definitions:
         return self._repetitions.get((path, block))
 
     def each_of(self, definition: Definition) -> Definition | None:
-        """What gives `each.value` where the definition is evaluated."""
+        """Returns what gives `each.value` where the definition is evaluated."""
         path = definition.module.path
         if definition.in_caller:
             return self.repetition(path[:-1], f"module.{path[-1]}")
@@ -173,7 +173,7 @@ def _variables(node: ModuleNode, given: Mapping[str, Value]) -> Iterator[Definit
 
 
 def _given(variable: Variable, value: Value | None) -> Value | None:
-    """None for an ephemeral variable, whose value no plan holds."""
+    """Returns a root variable's value, or None for an ephemeral one, which no plan holds."""
     if value is None and variable.default is None:
         return None
     return final_value(variable, value, variable.range)
@@ -208,7 +208,7 @@ def _settings(
 
 
 def _takes_secret(schema: BlockSchema, path: Path) -> bool:
-    """An attribute that is written as blocks is secret as a whole, or not at all."""
+    """Tells whether a path is secret. An attribute written as blocks is so wholly or not at all."""
     name = str(path[0])
     attribute, nested = schema.attributes.get(name), schema.children.get(name)
     if attribute is None:

@@ -1,4 +1,4 @@
-"""Why an object is created, destroyed, moved or imported, whatever its attributes."""
+"""Explains why an object is created, destroyed, moved or imported, whatever its attributes."""
 
 from iac_core.addresses.resources import ConfigAddress, Key, Mode, ModuleAddress, path_prefix
 from iac_core.diagnostics import Range
@@ -64,7 +64,7 @@ class Existence:
         return NOTHING
 
     def arrival(self, change: Change) -> Finding:
-        """How an object that exists has come to this address."""
+        """Explains how an object that exists has come to this address."""
         block, source = change.address.instance.config, change.moved_from
         if change.importing:
             place = self._imports.get(block)
@@ -101,7 +101,7 @@ class Existence:
         return self._new(change, instance.module, str(instance.resource))
 
     def _new(self, change: Change, module: ModuleAddress, block: str) -> Finding:
-        """With no record, the block may be old, and have had no instances or been forgotten."""
+        """Explains a new instance. With no record, its block may be old but empty or forgotten."""
         subject = subject_in(self._configuration.modules[module.path], block)
         label = path_prefix(module.path) + block
         is_new = not (self._baseline.knows(label) or self._baseline.knows(f"{label}."))
@@ -136,7 +136,8 @@ class Existence:
         return _end(change, CauseKind.EDIT, "no longer has such an instance", subject)
 
     def _repeated(self, change: Change, module: ModuleAddress, block: str, key: Key) -> Steps:
-        """What has changed in the `count` or `for_each` that gives, or gave, that instance."""
+        """Finds what has changed in the `count` or `for_each` that gives, or gave, that
+        instance."""
         definition = self._definitions.repetition(module.path, block)
         spot = self._worlds.module(module)
         if definition is None or spot is None:
@@ -150,7 +151,7 @@ class Existence:
 
 
 def _lineage(module: ModuleAddress) -> list[ModuleAddress]:
-    """From the root down to the module itself."""
+    """Returns the modules from the root down to this one."""
     return [ModuleAddress(module.steps[:depth]) for depth in range(len(module.steps) + 1)]
 
 

@@ -1,4 +1,4 @@
-"""The causes of each change in a plan, and what each leads to."""
+"""Finds the causes of each change in a plan, and what each leads to."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -24,7 +24,7 @@ class Explainer:
         self._search = Search()
 
     def why(self, address: Subject, path: Path = ()) -> Explanation:
-        """Of the change, or of one of its attributes. An output is explained as a whole."""
+        """Explains a change, or one of its attributes. An output is explained as a whole."""
         if isinstance(address, str):
             found = self._search.answer(ask(self._objects.outputs.whole, address))
             return Explanation(address, found.leads, (), on_record=self._on_record)
@@ -38,7 +38,7 @@ class Explainer:
         )
 
     def causes(self) -> dict[ObjectAddress, Cause]:
-        """The weightiest cause of each change. One that is in doubt for any is so for all."""
+        """Returns each change's main cause. A cause that is in doubt for any is so for all."""
         causes = {address: trails[0].cause for address, trails in self._trails.items() if trails}
         doubted = {cause.statement for cause in causes.values() if not cause.certain}
         return {
@@ -53,7 +53,7 @@ class Explainer:
 
     @cached_property
     def _looks(self) -> dict[ObjectAddress, list[tuple[Keys, Question]]]:
-        """The parts of each object in which others have seen a change."""
+        """Returns the parts of each object in which others have seen a change."""
         found, outputs = defaultdict(list), self._objects.outputs
         for label in outputs.changed if self._trails else ():
             self._search.answer(ask(outputs.whole, label))
@@ -75,7 +75,7 @@ class Explainer:
 
 
 def _attribute_keys(change: Change, path: Path) -> Keys:
-    """As far as the path leads: a diff also has paths into text, such as JSON."""
+    """Returns the path's keys as far as the value has them. A diff's path may lead into text."""
     keys, sides = outside_secrets(change, keys_of(path)), (change.before, change.after)
     while len(keys) > 1 and all(part(side, keys) is None for side in sides):
         keys = keys[:-1]

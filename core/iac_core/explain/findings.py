@@ -1,4 +1,4 @@
-"""What a search for causes has found so far."""
+"""Holds what a search for causes has found so far."""
 
 from collections.abc import Iterable
 
@@ -9,24 +9,24 @@ from iac_core.diagnostics import Range
 from iac_core.explain.model import Cause, Link, Trail
 
 _MOST_LEADS = 4
-"""For one value. Keeping them all would take time by the square of a chain's length."""
+"""A value keeps at most this many leads, or time would grow by the square of a chain's length."""
 
 
 class Lead(Trail, frozen=True, eq=False):
     """A trail from something that has changed, which may or may not be what matters."""
 
     direct: bool = True
-    """Each step puts its value into the next as it is, so the change cannot have been lost."""
+    """A direct lead puts its value into each next step as it is, so the change cannot be lost."""
     carried: bool = False
-    """It comes through an object."""
+    """A carried lead comes through an object."""
     unknown: bool = False
-    """What it brings is not known until apply."""
+    """An unknown lead brings a value that is not known until apply."""
     depth: int = 0
-    """How many modules down its cause is written."""
+    """`depth` counts the modules above the one in which the cause is written."""
 
     @property
     def is_planned(self) -> bool:
-        """Whether evaluating over the stored objects and the planned ones can test it."""
+        """Tells whether evaluating over the stored and the planned objects can test the lead."""
         return self.carried or self.unknown
 
     def after(self, label: str, range: Range | None, note: str = "") -> "Lead":
@@ -39,7 +39,7 @@ class Lead(Trail, frozen=True, eq=False):
 class Finding(Struct, frozen=True):
     leads: tuple[Lead, ...] = ()
     blind: bool = False
-    """Something on the way is not on record, and could have changed unseen."""
+    """A finding is blind if something on the way is not on record, and could have changed."""
 
     def after(self, label: str, range: Range | None, note: str = "") -> "Finding":
         return Finding(tuple([lead.after(label, range, note) for lead in self.leads]), self.blind)
@@ -51,7 +51,8 @@ class Finding(Struct, frozen=True):
         return Finding(tuple([lead.doubted() for lead in self.leads]))
 
     def judged(self, *, unknown: bool = False) -> "Finding":
-        """As the causes of a value that did change. A lead is certain if direct, or if alone."""
+        """Rates the leads of a value that did change. A lead is certain if it is direct or
+        alone."""
         leads = _distinct(self.leads)
         alone = len(leads) == 1 and not self.blind
         alone_unknown = unknown and sum(lead.unknown for lead in leads) == 1
@@ -73,7 +74,7 @@ def ending(
 
 
 def merged(findings: Iterable[Finding]) -> Finding:
-    """With the strongest lead to each cause, the strongest first."""
+    """Merges findings, keeping the strongest lead to each cause, the strongest first."""
     findings = list(findings)
     leads = [lead for finding in findings for lead in finding.leads]
     leads.sort(key=lambda lead: (not lead.unknown, not lead.direct, not lead.cause.certain))

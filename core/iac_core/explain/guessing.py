@@ -74,7 +74,7 @@ class Guesser:
         return found.after(label, source.range, note)
 
     def _given(self, source: Source, suspects: list[Target]) -> Steps:
-        """What a module is given changes more often than the module does."""
+        """Guesses among a module's inputs, which change more often than the module does."""
         for suspect in (each for each in suspects if not isinstance(each, Call)):
             found = yield ask(self._guess, suspect, frozenset())
             if any(lead.depth < source.definition.depth for lead in found.leads):

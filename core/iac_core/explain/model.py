@@ -1,4 +1,4 @@
-"""An explanation. It names things and places, and holds no values."""
+"""Defines an explanation, which names things and places, and holds no values."""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -10,7 +10,7 @@ from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Range
 
 Subject: TypeAlias = ObjectAddress | str
-"""An object, or an output of the root module, as in `output.name`."""
+"""A subject is an object, or an output of the root module, as in `output.name`."""
 
 
 class CauseKind(Enum):
@@ -30,7 +30,7 @@ class Cause(Struct, frozen=True):
     kind: CauseKind
     subject: str
     happening: str
-    """Completes a sentence that starts with the subject."""
+    """`happening` completes a sentence that starts with the subject."""
     certain: bool = True
 
     @property
@@ -64,9 +64,9 @@ class Trail(Struct, frozen=True, eq=False):
 class Explanation(Struct, frozen=True):
     address: Subject
     trails: tuple[Trail, ...]
-    """The weightiest first. Empty if nothing changes there."""
+    """The weightiest trail comes first. There are none if nothing changes."""
     leads_to: tuple[Subject, ...]
     attribute: str = ""
-    """The attribute that it is about, if not the whole change."""
+    """`attribute` names the attribute that is explained, if it is not the whole change."""
     on_record: bool = True
-    """Whether the last apply left a record to compare the configuration with."""
+    """`on_record` says whether the last apply left a record to compare the configuration with."""

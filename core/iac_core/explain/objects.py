@@ -1,4 +1,4 @@
-"""Why an object changes, as a whole and in each of its attributes."""
+"""Explains why an object changes, as a whole and in each of its attributes."""
 
 from itertools import chain
 
@@ -34,7 +34,7 @@ from iac_core.plans.value_keys import (
 from iac_core.values.model import Null
 
 _MOST_ATTRIBUTES = 12
-"""For one change. Any other can be asked about by its path."""
+"""A change explains at most this many attributes. Any other can be asked about by its path."""
 
 _WHOLE = (Action.NO_OP, Action.CREATE, Action.DELETE, Action.FORGET)
 _FORCES = "forces the replacement"
@@ -75,7 +75,7 @@ class Objects:
         return Finding(leads)
 
     def attribute(self, address: ObjectAddress, keys: Keys) -> Steps:
-        """Why the plan shows a difference there."""
+        """Explains why the plan shows a difference in one attribute."""
         change = self.changes[address]
         before, after = part(change.before, keys), part(change.after, keys)
         forces = self._forces(change, keys)
@@ -101,7 +101,7 @@ class Objects:
         return found.after(keys_text(str(address), keys), change.range, note)
 
     def seen(self, target: ObjectPart) -> Steps:
-        """Why those who refer to that part of the object see another value than they did."""
+        """Explains why references to that part of the object see another value than they did."""
         address = target.address
         stored, planned = self._worlds.objects(address.instance)
         before, after = part(stored, target.keys), part(planned, target.keys)
@@ -129,14 +129,17 @@ class Objects:
         return drifted(change, keys) if not found.leads and address in self._drift else found
 
     def _weightiest(self, address: ObjectAddress) -> Steps:
-        """Which argument of an update a computed attribute follows, only the provider knows."""
+        """Picks an update's main cause for a computed attribute.
+
+        Only the provider knows the true one.
+        """
         leads = (yield ask(self.whole, address)).leads
         first, causes = Finding(leads[:1]), {lead.cause.statement for lead in leads}
         is_open = len(causes) > 1 and self.changes[address].action is Action.UPDATE
         return first.doubted() if is_open else first
 
     def _read(self, address: ObjectAddress, keys: Keys) -> Steps:
-        """A data source that was read while planning has no change of its own."""
+        """Explains a data source that was read while planning, and so has no change of its own."""
         instance = address.instance
         before, after = self._worlds.objects(instance)
         if before is None or after is None or address not in self._stored:
@@ -200,7 +203,7 @@ class Objects:
         return merged(found)
 
     def _telling(self, change: Change, changed: list[Keys]) -> list[Keys]:
-        """The differences that make the change, rather than follow from it."""
+        """Returns the differences that make the change, rather than follow from it."""
         if change.marks_only:
             return remarked_keys(change)
         configured = [keys for keys in changed if self._is_configured(change, keys)]
@@ -222,12 +225,13 @@ class Objects:
         )
 
     def _starts_afresh(self, change: Change, keys: Keys) -> bool:
-        """It is not set, so unless it was until now, it follows from the replacement."""
+        """Tells whether an unset argument follows from the replacement, unless it was set until
+        now."""
         is_unset = self._is_configured(change, keys) and not self._arguments.source(change, keys)
         return change.action.replaces and is_unset and not self._forces(change, keys)
 
     def _is_configured(self, change: Change, keys: Keys) -> bool:
-        """Whether the configuration, by a value or by the lack of one, decides that part."""
+        """Tells whether the configuration, by a value or by the lack of one, decides that part."""
         if self._arguments.is_ignored(change, keys):
             return False
         if self._arguments.source(change, keys):

@@ -1,4 +1,4 @@
-"""The text of a definition, part by part, so that one entry is not blamed for another."""
+"""Splits a definition's text into parts, so that an edit to one entry is not laid to another."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -18,7 +18,7 @@ class Outline(Struct, frozen=True):
     text: str
     range: Range
     parts: "Mapping[str | int, Outline] | None" = None
-    """All of them, or None if they cannot be told from the text."""
+    """`parts` holds all the parts, or is None if they cannot be told from the text."""
 
     @property
     def shape(self) -> str:
@@ -36,7 +36,7 @@ def outline(definition: Definition) -> Outline:
 
 @lru_cache(maxsize=1024)
 def entries(node: Expression) -> Mapping[str | int, Expression] | None:
-    """Of a list, or of an object whose keys are all written out."""
+    """Returns the entries of a list, or of an object whose keys are all written out."""
     if isinstance(node, TupleConstructor):
         return dict(enumerate(node.items))
     if not isinstance(node, ObjectConstructor):

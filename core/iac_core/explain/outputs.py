@@ -1,4 +1,4 @@
-"""Why an output of the root module changes."""
+"""Explains why an output of the root module changes."""
 
 from iac_core.addresses.resources import ModuleAddress
 from iac_core.explain.arguments import Arguments, left_behind
@@ -46,7 +46,7 @@ class Outputs:
         return found if found.leads else left_behind(label, output.range)
 
     def _own_cause(self, output: OutputChange, label: str, *, is_declared: bool) -> Cause | None:
-        """One that lies in the block, whatever its value is made of."""
+        """Returns a cause that lies in the output's block, whatever its value is made of."""
         if self._destroys:
             return Cause(CauseKind.REQUEST, "a destroy", "was asked for")
         if not is_declared:

@@ -1,4 +1,4 @@
-"""From a value to those that it is made of, through locals, variables and modules."""
+"""Leads from a value to those that it is made of, through locals, variables and modules."""
 
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -32,7 +32,8 @@ class Source(Struct, frozen=True):
 
     @property
     def expressions(self) -> list[tuple[Expression, Keys, frozenset[str]]]:
-        """Those that set the part, each with the keys into it and the iterators in scope."""
+        """Returns the expressions that set the part, each with its keys and the iterators in
+        scope."""
         if expression := self.definition.expression:
             return [(expression, self.keys, self.definition.written[0][2])]
         names = tuple(key for key in self.keys if isinstance(key, str))
@@ -64,7 +65,7 @@ class ObjectPart(Struct, frozen=True):
 
 Target: TypeAlias = Source | Instances | ObjectPart | Call
 Hops: TypeAlias = dict[Target, bool]
-"""Whether each goes into the value as it is."""
+"""Each hop says whether its part goes into the value as it is."""
 
 
 class Routes:
@@ -75,7 +76,7 @@ class Routes:
         self._whole = cache(self._evaluated)
 
     def values(self, source: Source) -> tuple[Value | None, Value | None]:
-        """Over the stored objects, and over the planned ones. Nested blocks count as unknown."""
+        """Evaluates a source before and after the plan. Nested blocks count as unknown."""
         before, after = self._whole(source.definition, source.owner)
         return part(before, source.keys), part(after, source.keys)
 
@@ -150,7 +151,7 @@ def _value(expression: Expression, frame: InstanceScope) -> Value | None:
 
 
 def _choices(members: Collection[Key], keys: Keys) -> list[tuple[Key, Keys]]:
-    """The members that the keys may lead into, each with the keys that are left."""
+    """Returns the members that the keys may lead into, each with the keys that are left."""
     if None in members:
         return [(None, keys[1:] if keys[:1] == (None,) else keys)]
     if keys and keys[0] is not None:

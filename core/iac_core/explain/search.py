@@ -9,7 +9,7 @@ from msgspec import Struct
 from iac_core.explain.findings import NOTHING, Finding
 
 Steps: TypeAlias = Generator["Question", Finding, Finding]
-"""Yields each question that it needs answered, and is sent the answer."""
+"""A search step yields each question that it needs answered, and is sent the answer."""
 
 
 class Question(Struct, frozen=True, cache_hash=True):
@@ -27,7 +27,7 @@ class Search:
         self._askers: dict[Question, list[Question]] = defaultdict(list)
 
     def answer(self, question: Question) -> Finding:
-        """A question that comes round to itself is told that there is nothing."""
+        """Answers a question. One that comes round to itself is told that there is nothing."""
         stack: list[tuple[Question, Steps]] = []
         reply = self._begin(question, stack)
         while stack:
@@ -43,7 +43,7 @@ class Search:
         return self.answers[question]
 
     def dependents(self, questions: Iterable[Question]) -> list[Question]:
-        """Those that an object's change was carried to from these, the nearest first."""
+        """Returns the questions that an object's change was carried to, the nearest first."""
         reached = list(questions)
         seen = set(reached)
         for question in reached:

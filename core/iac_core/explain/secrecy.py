@@ -1,4 +1,4 @@
-"""Which definitions may spell out a secret, or a piece of one."""
+"""Finds which definitions may spell out a secret, or a piece of one."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from iac_core.plans.json.expressions import references
 
 
 def secret_definitions(definitions: Definitions) -> set[Definition]:
-    """Those that are sensitive, and all that go into them, however short or disguised."""
+    """Returns the sensitive definitions, and all that go into them, however disguised."""
     found = [definition for definition in definitions if definition.sensitive]
     seen = set(found)
     for definition in found:

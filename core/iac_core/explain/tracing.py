@@ -42,7 +42,7 @@ class Tracer:
         return (yield from self.within(target, target.label))
 
     def within(self, source: Source, label: str, note: str = "") -> Steps:
-        """Its own edit, and what it is made of, with trails that start at `label`."""
+        """Finds edits to a source and to what it is made of, with trails that start at `label`."""
         upstream, (before, after) = (yield from self._upstream(source)), self._routes.values(source)
         leads = upstream.leads
         if is_same(before, after):
@@ -54,7 +54,7 @@ class Tracer:
         return merged([own, found.indirect() if own.leads else found])
 
     def end_at(self, source: Source, label: str, range: Range, note: str = "") -> Finding:
-        """The definition as a root cause."""
+        """Ends a trail with the definition as its root cause."""
         definition = source.definition
         if not definition.is_input:
             cause = Cause(CauseKind.EDIT, definition.subject, "was edited")
@@ -92,7 +92,7 @@ class Tracer:
 
 
 def _is_whole_value(source: Source, edited: Keys) -> bool:
-    """Whether the edit is to a value as it is written, not to a way of working one out."""
+    """Tells whether the edit is to a value as written, and not to a way of working one out."""
     expression = source.definition.expression
     inner = expression and narrowed(expression, edited)[0]
     literal = source.definition.value is not None or isinstance(inner, Literal)

@@ -1,4 +1,4 @@
-"""The references that a part of an expression's value rests on, and how far into each it looks."""
+"""Finds the references that a part of an expression's value rests on, and how far each looks."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -30,21 +30,21 @@ from iac_core.plans.value_keys import MEMBERSHIP, Keys
 from iac_core.values.model import Collection, SequenceValue, Value
 
 _PASSING = frozenset({"coalesce", "merge", "nonsensitive", "sensitive", "tomap", "try"})
-"""A part of the result is the same part of an argument."""
+"""In these functions, a part of the result is the same part of an argument."""
 _FAITHFUL = frozenset({"base64encode", "jsonencode", "sensitive", "tostring", "yamlencode"})
-"""Any change to the argument changes the result."""
+"""In these functions, any change to the argument changes the result."""
 
 
 class Use(Struct, frozen=True):
     node: Traversal | Call
     keys: Keys = ()
-    """Beyond the traversal's own steps."""
+    """These keys go beyond the traversal's own steps."""
     direct: bool = False
     """The value goes into the result as it is."""
 
 
 def narrowed(expression: Expression, keys: Keys) -> tuple[Expression | None, Keys]:
-    """The innermost expression that gives that part of the value, if any, and the keys left."""
+    """Returns the innermost expression that gives that part, if any, and the keys that are left."""
     while keys and keys[0] is not None and (inner := entries(expression)) is not None:
         if keys[0] not in inner:
             return None, ()
@@ -58,12 +58,12 @@ def step_keys(steps: Iterable[Step]) -> Keys:
 
 
 def _as_key(value: Value | None) -> str | int | None:
-    """None for one that is secret or unknown."""
+    """Returns the value as a key, or None if it is secret or unknown."""
     return value if isinstance(value, str | int) and not isinstance(value, bool) else None
 
 
 class Reader:
-    """Reads expressions in one frame, where it can tell which branches and elements they take."""
+    """Reads expressions in one scope, where it can tell which branches and elements they take."""
 
     def __init__(
         self, frame: InstanceScope, bound: "Mapping[str, tuple[Reader, Expression] | None]"

@@ -1,4 +1,4 @@
-"""Functions on numbers."""
+"""Implements the functions on numbers."""
 
 import math
 import re

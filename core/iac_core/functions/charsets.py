@@ -1,4 +1,4 @@
-"""Text in character encodings other than UTF-8, under their IANA names."""
+"""Encodes and decodes text in character encodings other than UTF-8, by their IANA names."""
 
 import codecs
 import re
@@ -69,7 +69,7 @@ _CHINESE_EXTRAS = {b"\x80": "\u20ac", b"\xa3\xa0": "\u3000"}
 
 @cache
 def _table(codec: str) -> str:
-    """The character of each byte, with U+FFFD for a byte that has none."""
+    """Returns the character of each byte, with U+FFFD for a byte that has none."""
     nearest, places, characters = _AMENDED[codec]
     amended = dict(zip(places, characters, strict=True))
     table = bytes(range(256)).decode(nearest, errors="replace")

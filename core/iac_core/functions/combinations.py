@@ -1,4 +1,4 @@
-"""Functions that combine sets."""
+"""Implements the functions that combine sets."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain, product
@@ -125,7 +125,7 @@ def _element_type(factor: Value, position: int) -> Type:
 
 
 def _length_bounds(factors: Sequence[Value]) -> Refinement | None:
-    """OpenTofu bounds only small products, and takes any that may have a row to have one."""
+    """Bounds a product's length as OpenTofu does: only if small, and as 1 if it may have a row."""
     longest = 1
     for factor in factors:
         _, length = length_bounds(factor)

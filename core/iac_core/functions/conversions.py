@@ -1,4 +1,4 @@
-"""Explicit type conversions."""
+"""Implements the explicit type conversions."""
 
 from functools import partial
 

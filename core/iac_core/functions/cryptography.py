@@ -1,4 +1,4 @@
-"""Identifiers, password hashes and decryption."""
+"""Implements the functions for UUIDs, password hashes and decryption."""
 
 import re
 import uuid

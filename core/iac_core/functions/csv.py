@@ -1,4 +1,4 @@
-"""`csvdecode`. Python's own reader lets through stray quotes that OpenTofu refuses."""
+"""Implements `csvdecode`. Python's own reader lets through stray quotes that OpenTofu refuses."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _FIELD = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^",\n]*+))(,|\n|\Z)')
 
 
 def _records(source: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record with the offset at which it starts. Empty lines are not records."""
+    """Returns each record with the offset at which it starts. Empty lines are not records."""
     position = 0
     while position < len(source):
         if source[position] == "\n":

@@ -1,4 +1,4 @@
-"""Functions on timestamps."""
+"""Implements the functions on timestamps."""
 
 import re
 

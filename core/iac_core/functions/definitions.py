@@ -1,4 +1,4 @@
-"""How a function declares what it takes and what it gives."""
+"""Defines how a function declares its parameters and its result."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -24,7 +24,7 @@ from iac_core.values.types import (
 
 
 class Marks(Enum):
-    """Which of an argument's marks are taken off it and put on the result."""
+    """Says which of an argument's marks are taken off it and put on the result."""
 
     ALL = auto()
     OUTER = auto()
@@ -50,7 +50,7 @@ class Parameter(Struct, frozen=True):
     allow_null: bool = False
     allow_unknown: bool = False
     allow_untyped: bool = False
-    """Without this, an argument that has no type yet makes the result unknown and untyped."""
+    """Unless this is set, an argument with no type yet makes the result unknown and untyped."""
     marks: Marks = Marks.ALL
     kinds: Kinds | None = None
 
@@ -68,7 +68,7 @@ def anything(name: str, marks: Marks = Marks.ALL) -> Parameter:
 
 
 class FunctionEnvironment(Protocol):
-    """What the few functions that depend on more than their arguments are given first."""
+    """Holds what the few functions that depend on more than their arguments need."""
 
     folder: Path
     pure: bool
@@ -82,9 +82,9 @@ class Definition(Struct, frozen=True):
     parameters: tuple[Parameter, ...]
     variadic: Parameter | None
     returns: Type | Callable[..., Type]
-    """Consulted, in place of `body`, only when an unknown argument leaves the result unknown."""
+    """`returns` is used in place of `body` when an unknown argument leaves the result unknown."""
     nullable: bool = False
-    """Whether an unknown result makes no promise that it is not null."""
+    """`nullable` says whether an unknown result makes no promise that it is not null."""
     surrounded: bool = False
 
 
@@ -92,7 +92,7 @@ Body = TypeVar("Body", bound=Callable[..., Value])
 
 
 class Family(dict[str, Definition]):
-    """The functions of one module, by name."""
+    """Holds the functions of one module, by name."""
 
     def define(
         self,

@@ -1,4 +1,4 @@
-"""Base64, gzip and URL encoding."""
+"""Implements base64, gzip and URL encoding."""
 
 import re
 from binascii import a2b_base64, b2a_base64
@@ -17,7 +17,7 @@ def to_base64(data: bytes) -> str:
 
 
 def from_base64(text: str) -> bytes:
-    """Line breaks may be anywhere; the padding must be exact."""
+    """Decodes base64. Line breaks may be anywhere, but the padding must be exact."""
     compact = text.replace("\n", "").replace("\r", "")
     if len(compact) % 4 or not _BASE64.fullmatch(compact):
         raise Refusal("the text is not standard, padded Base64", argument=0)

@@ -1,4 +1,5 @@
-"""Functions on paths and files. A relative path starts at the root module's folder."""
+"""Implements the functions on paths and files. A relative path starts at the root module's
+folder."""
 
 import os
 import stat
@@ -22,7 +23,7 @@ _PATH = text("path", Marks.OUTER)
 
 
 def _clean(path: str) -> str:
-    """The shortest equivalent path. POSIX keeps two leading slashes; OpenTofu does not."""
+    """Returns the shortest equivalent path. POSIX keeps two leading slashes; OpenTofu does not."""
     clean = os.path.normpath(path)
     return clean[1:] if clean.startswith("//") else clean
 

@@ -1,4 +1,4 @@
-"""64-bit logarithms and powers that round as OpenTofu's do on x86-64.
+"""Implements 64-bit logarithms and powers that round as OpenTofu's do on x86-64.
 
 The C library's are often one bit closer to the truth, and that bit shows in a result.
 """
@@ -39,7 +39,7 @@ def logarithm(x: float) -> float:
 
 
 def _fused(a: float, b: float, c: float) -> float:
-    """`a * b + c`, rounded once."""
+    """Returns `a * b + c`, rounded once."""
     (an, ad), (bn, bd), (cn, cd) = map(float.as_integer_ratio, (a, b, c))
     return (an * bn * cd + cn * ad * bd) / (ad * bd * cd)
 

@@ -1,4 +1,4 @@
-"""`format` and `formatlist`."""
+"""Implements `format` and `formatlist`."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -43,7 +43,7 @@ def _size(digits: str | None) -> int | None:
 
 
 def _parse(spec: str) -> tuple[list[str], list[Verb]]:
-    """The verbs, and the literal text before, between and after them."""
+    """Returns the verbs, and the literal text before, between and after them."""
     literals, verbs = [""], []
     position = index = 0
     for match in _DIRECTIVE.finditer(spec):

@@ -1,4 +1,5 @@
-"""The patterns of `fileset`: `*`, `?`, `[a-z]`, `{a,b}`, and `**` for any depth of folders."""
+"""Implements the patterns of `fileset`: `*`, `?`, `[a-z]`, `{a,b}`, and `**` for any depth of
+folders."""
 
 import os
 import re
@@ -43,7 +44,7 @@ def _alternatives(pattern: list[str]) -> Iterator[str]:
 
 
 def _cuts(tokens: list[str]) -> list[int]:
-    """Where the first pair of braces opens, has its own commas, and closes."""
+    """Returns where the first pair of braces opens, has its own commas, and closes."""
     cuts = [tokens.index("{")]
     depth = 0
     for position in range(cuts[0], len(tokens)):
@@ -73,7 +74,7 @@ def _walk(start: str, segments: Sequence[str]) -> list[str]:
 
 
 def _as_fnmatch(token: str) -> str:
-    """`fnmatch` has no escapes, and negates only with `!`."""
+    """Translates a token for `fnmatch`, which has no escapes and negates only with `!`."""
     if token[0] == "\\":
         return f"[{token[1]}]" if token[1] in "*?[" else token[1]
     if token[0] != "[":
@@ -85,7 +86,7 @@ def _as_fnmatch(token: str) -> str:
 
 
 def _names(folder: str) -> list[str]:
-    """As in OpenTofu, what cannot be listed has nothing in it."""
+    """Lists a directory. As in OpenTofu, one that cannot be listed counts as empty."""
     try:
         return os.listdir(folder)
     except OSError:
@@ -93,7 +94,7 @@ def _names(folder: str) -> list[str]:
 
 
 def _folders(path: str, above: tuple[str, ...]) -> Iterator[str]:
-    """A folder and all below it. Links are followed, except back to where they came from."""
+    """Yields a directory and all below it. Links are followed unless they form a loop."""
     if not os.path.isdir(path) or (real := os.path.realpath(path)) in above:
         return
     yield path

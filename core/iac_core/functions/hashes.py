@@ -1,4 +1,4 @@
-"""Digests of text and of files."""
+"""Implements digests of text and of files."""
 
 import hashlib
 from collections.abc import Callable

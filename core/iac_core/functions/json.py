@@ -1,4 +1,4 @@
-"""`jsonencode` and `jsondecode`."""
+"""Implements `jsonencode` and `jsondecode`."""
 
 import re
 
@@ -16,7 +16,7 @@ family = Family()
 
 _BLANKS = " \t\r\n"
 _ESCAPE = r"(?i)\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))"
-"""Its group is a surrogate that has no partner."""
+"""The pattern's group matches a surrogate that has no partner."""
 
 _OPENERS = {"string": '"', "object": "{", "map": "{", "tuple": "[", "list": "[", "set": "["}
 _TYPES_BY_OPENER = {

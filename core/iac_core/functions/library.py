@@ -44,7 +44,10 @@ _FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in na
 
 
 class Library:
-    """With `pure`, uuid, timestamp and bcrypt are unknown; so is plantimestamp with no time."""
+    """Finds functions. With `pure`, uuid, timestamp and bcrypt give unknown values.
+
+    So does plantimestamp, if the plan's time is not given.
+    """
 
     def __init__(
         self,
@@ -61,7 +64,7 @@ class Library:
         self._loaded: dict[str, Function] = {}
 
     def within(self, outer: Callable[[Call], Function] | None) -> "Library":
-        """The same built-in functions, beside one module's provider-defined ones."""
+        """Returns a library of the same built-in functions and one module's provider functions."""
         library = copy(self)
         library._outer = outer
         return library

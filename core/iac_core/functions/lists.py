@@ -1,4 +1,4 @@
-"""Functions that make one list or tuple out of others."""
+"""Implements the functions that make one list or tuple out of others."""
 
 from iac_core.functions.arithmetic import plus
 from iac_core.functions.definitions import ORDERED, SEQUENCE, Family, Marks, Parameter, number
@@ -42,7 +42,7 @@ ANY_LIST = list_of(DYNAMIC)
 
 
 def has_unknown_length(value: Value) -> bool:
-    """Unknown members of a set may turn out to be equal."""
+    """Tells whether a length is unknown, as it is for a set whose unknown members may be equal."""
     if isinstance(value, SetValue):
         return len(value.items) > 1 and not is_wholly_known(value)
     return isinstance(value, Unknown)
@@ -95,7 +95,7 @@ def concat(*sequences: Value) -> Value:
 
 
 def list_holding(type: ListType, items: list[Value]) -> ListValue:
-    """A list whose elements settle whatever its type leaves open."""
+    """Returns a list whose elements settle whatever its type leaves open."""
     try:
         element, settled = settle(items, type.element)
     except ConversionError as problem:

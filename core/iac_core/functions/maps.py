@@ -1,4 +1,4 @@
-"""Functions on maps and objects."""
+"""Implements the functions on maps and objects."""
 
 from iac_core.functions.definitions import (
     MAPPING,
@@ -75,7 +75,7 @@ def _missing(key: str) -> Refusal:
 
 
 def _default(mapping: Value, defaults: tuple[Value, ...]) -> Value | None:
-    """The default must suit a map even when it is not needed."""
+    """Returns the default of `lookup`, which must suit the map even when it is not needed."""
     if len(defaults) > 1:
         raise Refusal("it takes a map, a key and at most one default", argument=3)
     if not defaults:

@@ -1,4 +1,4 @@
-"""Points in time, to the nanosecond and beyond the years that `datetime` can hold."""
+"""Represents points in time, to the nanosecond and beyond the years that `datetime` can hold."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -9,17 +9,17 @@ SECOND = 10**9
 
 _EPOCH = datetime(2000, 1, 1)
 _CYCLE = 146_097 * 86_400
-"""The seconds in 400 years, after which dates and weekdays repeat."""
+"""Dates and weekdays repeat after this many seconds, which are 400 years."""
 
 
 class Moment(Struct, frozen=True):
     nanoseconds: int
-    """Since 2000 began in UTC."""
+    """The nanoseconds are counted from the start of 2000 in UTC."""
     offset: int
-    """Minutes ahead of UTC."""
+    """The offset is in minutes ahead of UTC."""
 
     def local(self) -> tuple[int, datetime]:
-        """The year, and a `datetime` that is right in all but its year."""
+        """Returns the year, and a `datetime` that is right in all but its year."""
         cycles, seconds = divmod(self.nanoseconds // SECOND + self.offset * 60, _CYCLE)
         clock = _EPOCH + timedelta(seconds=seconds)
         return clock.year + 400 * cycles, clock
@@ -35,7 +35,8 @@ class Moment(Struct, frozen=True):
 
 
 def moment_of(fields: Sequence[str], fraction: str | None, zone: str | None) -> Moment | None:
-    """From year to second, and a zone such as `-07:00`. None if there is no such time."""
+    """Builds a time from its fields and a zone such as `-07:00`, or None if there is no such
+    time."""
     year, month, day, hour, minute, second = map(int, fields)
     cycles, year = divmod(year - _EPOCH.year, 400)
     try:

@@ -1,4 +1,4 @@
-"""Arithmetic on IP address prefixes."""
+"""Implements arithmetic on IP address prefixes."""
 
 import re
 from functools import lru_cache
@@ -62,7 +62,7 @@ def _network(text: str, argument: int = 0) -> _Network:
 
 
 def _unmapped(text: str) -> _Network:
-    """For the functions in which OpenTofu makes nonsense of an IPv4-mapped prefix."""
+    """Parses a prefix and refuses an IPv4-mapped one, for which OpenTofu's result is nonsense."""
     network = _network(text)
     if network.as_ipv4() is not network:
         raise Refusal("write this IPv4-mapped prefix as an IPv4 one", argument=0)

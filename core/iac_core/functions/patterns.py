@@ -1,4 +1,7 @@
-"""Regular expressions, in RE2's syntax. Matching is on UTF-8 bytes, which RE2 does fastest."""
+"""Implements regular expressions, in RE2's syntax.
+
+Matching is on UTF-8 bytes, which RE2 does fastest.
+"""
 
 import re
 from collections.abc import Iterator
@@ -43,7 +46,7 @@ class _Pattern:
                 self.names.setdefault(name, []).append(number)
 
     def matches(self, data: bytes) -> Iterator[_Match]:
-        """An empty match counts only if no other match ends where it is."""
+        """Yields each match. An empty one counts only if no other match ends where it is."""
         position, last_end = 0, -1
         while position <= len(data) and (match := self._compiled.search(data, position)):
             start, end = match.span()
@@ -71,9 +74,10 @@ class _Pattern:
         return _captured(match, 0)
 
     def parts(self, replacement: str) -> list[bytes | list[int]]:
-        """Literal text, and groups of which the first that matched is used.
+        """Splits a replacement into literal text and lists of groups.
 
-        A reference to no group stands for nothing.
+        Of each list, the first group that matched is used. A reference to no group stands for
+        nothing.
         """
         pieces = _REFERENCE.split(replacement)
         parts: list[bytes | list[int]] = [pieces[0].encode()]

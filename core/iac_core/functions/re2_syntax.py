@@ -25,12 +25,12 @@ _COMPOSED = {
     "Cn": (rf"{_VISIBLE}\pC", True),
     "C": (_VISIBLE, True),
 }
-"""Each is a class of RE2's, or all that is outside it. Go's C includes what is unassigned."""
+"""Each entry is a class of RE2's, or all that is outside it. Go's C includes what is unassigned."""
 _GROUP_NAME = re.compile(rf"{ESCAPE}|{_CLASS}|\(\?P?<(\w+)>")
 
 
 def group_names(pattern: str) -> list[str]:
-    """The names of the named groups in order, repeats included."""
+    """Returns the names of the named groups in order, repeats included."""
     return [name for name in _GROUP_NAME.findall(pattern) if name]
 
 
@@ -45,7 +45,8 @@ def _respell(part: re.Match[str]) -> str:
 
 
 def _in_class(escape: str) -> str:
-    """Go ignores case, spaces, dashes and underscores in a name."""
+    """Translates a property's escape. Go ignores case, spaces, dashes and underscores in its
+    name."""
     found = _PROPERTY.fullmatch(escape)
     if found is None:
         return escape
@@ -63,7 +64,7 @@ def _in_class(escape: str) -> str:
 
 @cache
 def _all_but(members: str) -> str:
-    """The ranges outside a class, since one class cannot be negated inside another."""
+    """Lists the ranges outside a class, since one class cannot be negated inside another."""
     import re2
 
     characters = "".join(map(chr, [*range(0xD800), *range(0xE000, sys.maxunicode + 1)]))

@@ -1,4 +1,4 @@
-"""How a function refuses its arguments without showing a secret."""
+"""Lets a function refuse its arguments without showing a secret."""
 
 from iac_core.hcl.eval.context import FunctionError
 from iac_core.values.numbers import Number
@@ -6,13 +6,13 @@ from iac_core.values.quoting import quote
 from iac_core.values.size import MAX_SIZE, TooLargeError
 
 MAX_TEXT = MAX_SIZE
-"""The most characters that a function may make out of a short argument."""
+"""A function may make at most this many characters out of a short argument."""
 
 _LONGEST_SHOWN = 200
 
 
 class Refusal(FunctionError):
-    """Whatever comes from an argument goes in `details`, one for each `{}` of `template`."""
+    """A function refused an argument. Argument text goes in `details`, one for each `{}`."""
 
     def __init__(self, template: str, *details: object, argument: int | None = None) -> None:
         super().__init__(template.format(*details) if details else template, argument)
@@ -21,7 +21,7 @@ class Refusal(FunctionError):
 
     @property
     def discreet(self) -> str:
-        """The message for when an argument is sensitive or ephemeral."""
+        """Returns the message with its details withheld, for a sensitive or ephemeral argument."""
         return Refusal(self._template, *["(withheld)"] * len(self._details)).message
 
     def after(self, preface: str) -> "Refusal":
@@ -29,7 +29,7 @@ class Refusal(FunctionError):
 
 
 def shown(text: str) -> str:
-    """An argument as a message quotes it."""
+    """Returns an argument as a message quotes it."""
     return quote(text[:_LONGEST_SHOWN]) + ("..." if len(text) > _LONGEST_SHOWN else "")
 
 
@@ -40,7 +40,7 @@ def integer(number: Number, argument: int) -> int:
 
 
 def whole(number: Number, argument: int) -> int:
-    """A number that serves as a count or a position."""
+    """Converts a number to a count or a position, which must fit in 64 bits."""
     count = integer(number, argument)
     if not -(1 << 63) <= count < 1 << 63:
         raise Refusal("the number must fit in 64 bits", argument=argument)

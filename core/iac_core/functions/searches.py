@@ -1,4 +1,4 @@
-"""Functions that look through values for an answer."""
+"""Implements the functions that look through values for an answer."""
 
 from iac_core.functions.definitions import (
     ORDERED,

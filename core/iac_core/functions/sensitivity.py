@@ -1,4 +1,4 @@
-"""Functions that set, remove and inspect marks."""
+"""Implements the returns functions that set, remove and inspect marks."""
 
 from iac_core.functions.definitions import Family, Marks, anything
 from iac_core.values.marks import mark, unmark

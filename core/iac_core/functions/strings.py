@@ -1,4 +1,4 @@
-"""Functions on text. Lengths and positions count grapheme clusters."""
+"""Implements the functions on text. Lengths and positions count grapheme clusters."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ STRINGS = list_of(STRING)
 
 
 def _one_for_one(character: str, *mappings: Callable[[str], str]) -> str:
-    """Unicode's simple case mapping: Python's full one may give several characters."""
+    """Applies Unicode's simple case mapping. Python's full one may give several characters."""
     for mapping in mappings:
         if len(mapped := mapping(character)) == 1:
             return mapped
@@ -125,7 +125,7 @@ def join(separator: str, *lists: ListValue) -> Value:
 
 
 def texts(strings: ListValue, argument: int) -> list[str]:
-    """The elements of a known list of strings, none of which may be null."""
+    """Returns the elements of a known list of strings, none of which may be null."""
     found = [item for item in strings.items if isinstance(item, str)]
     if len(found) < len(strings.items):
         position = next(i for i, item in enumerate(strings.items) if not isinstance(item, str))

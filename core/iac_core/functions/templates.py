@@ -1,4 +1,4 @@
-"""`templatefile` and `templatestring`."""
+"""Implements `templatefile` and `templatestring`."""
 
 from contextvars import ContextVar
 from functools import lru_cache
@@ -34,7 +34,7 @@ _TOO_DEEP = f"template recursion passes the limit of {MAX_DEPTH} levels"
 
 
 class _RunawayError(Exception):
-    """Not a diagnostic, so that neither `try` nor a conditional can absorb it."""
+    """This error is not a diagnostic, so that neither `try` nor a conditional can absorb it."""
 
 
 class _Nesting:

@@ -1,4 +1,4 @@
-"""The functions of the built-in `terraform` provider."""
+"""Implements the functions of the built-in `terraform` provider."""
 
 from iac_core.diagnostics import DiagnosticError, Source, raising
 from iac_core.functions.definitions import Definition, Parameter, text

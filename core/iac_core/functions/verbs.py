@@ -1,4 +1,4 @@
-"""What each verb of `format` makes of a value."""
+"""Renders a value for each verb of `format`."""
 
 from msgspec import Struct
 
@@ -23,7 +23,8 @@ class Verb(Struct, frozen=True):
 
     @property
     def native_class(self) -> type | None:
-        """The class of values that Python's `%` formats with this verb just as `render` does."""
+        """Returns the class of values that Python's `%` formats with this verb just as `render`
+        does."""
         if self.text == "%s":
             return str
         plain = self.precision is None and self.flags in ("", "0") and "[" not in self.text
@@ -91,7 +92,7 @@ class Verb(Struct, frozen=True):
 
 
 def _notation(number: Number, letter: str, precision: int | None) -> tuple[str, str]:
-    """A sign, and the digits in the style of `%e`, `%f` or `%g`, rounded half to even."""
+    """Returns a sign, and the digits in the style of `%e`, `%f` or `%g`, rounded half to even."""
     from decimal import Decimal
 
     shortest = number_text(number)
@@ -113,7 +114,7 @@ def _notation(number: Number, letter: str, precision: int | None) -> tuple[str, 
 
 
 def _compact(scientific: str, letter: str, precision: int | None) -> str:
-    """`%g`: an exponent only for very large and very small numbers, and no trailing zeros."""
+    """Writes `%g`: an exponent only for very large or small numbers, and no trailing zeros."""
     mantissa, exponent_text = scientific.split("e")
     digits, exponent = mantissa.replace(".", "").rstrip("0"), int(exponent_text)
     if exponent < -4 or exponent >= (6 if precision is None else max(precision, 1)):

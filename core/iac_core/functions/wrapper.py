@@ -57,7 +57,10 @@ def from_schema(
     returns: Type,
     call: Callable[[Sequence[Value]], Value],
 ) -> Function:
-    """A provider's function. `call` gets unmarked, converted arguments; raises `FunctionError`."""
+    """Wraps a provider's function. `call` gets unmarked, converted arguments.
+
+    It raises `FunctionError` to refuse them.
+    """
     return wrap(
         Definition(lambda *given: call(given), tuple(parameters), variadic, returns, nullable=True)
     )
@@ -92,7 +95,7 @@ def _parameters_for(definition: Definition, count: int) -> tuple[Parameter, ...]
 
 
 def _is_ready(parameter: Parameter, argument: Value) -> bool:
-    """Whether every value of this one's Python class can go to the body as it is."""
+    """Tells whether every value of this one's Python class can go to the body as it is."""
     if isinstance(argument, Marked | Null | Unknown):
         return False
     if isinstance(argument, Collection):

@@ -1,4 +1,4 @@
-"""`yamldecode`: builds a value from libyaml's events."""
+"""Implements `yamldecode`, which builds a value from libyaml's events."""
 
 import re
 from collections.abc import Iterator
@@ -16,10 +16,10 @@ family = Family()
 
 MAX_DEPTH = 100
 MAX_ALIASED = 1_000_000
-"""The most values that aliases may add to a document."""
+"""Aliases may add at most this many values to a document."""
 
 _COLON = "\U0010fffd"
-"""A private character that stands in for a colon which libyaml would refuse."""
+"""This private character temporarily replaces a colon that libyaml would refuse."""
 
 
 class _Reader:
@@ -107,7 +107,7 @@ class _Reader:
 
 
 def _events(source: str) -> Iterator[yaml.Event]:
-    """libyaml's events, but with `\\'` and `[a:, b]` read as OpenTofu reads them."""
+    r"""Returns libyaml's events, but with `\'` and `[a:, b]` read as OpenTofu reads them."""
     if "\\'" in source:
         source = _without_escaped_apostrophes(source.removeprefix("\ufeff"))
     hidden = 0

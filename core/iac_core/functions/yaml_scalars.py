@@ -1,4 +1,4 @@
-"""What a YAML scalar means: YAML 1.2's numbers, with the booleans and timestamps of 1.1."""
+"""Resolves a YAML scalar: YAML 1.2's numbers, with the booleans and timestamps of 1.1."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`yamlencode`. OpenTofu's emitter descends from libyaml, so libyaml lays the text out."""
+"""Implements `yamlencode`. OpenTofu's emitter descends from libyaml, so libyaml lays it out."""
 
 import os
 import re

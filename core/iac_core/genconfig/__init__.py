@@ -1,4 +1,4 @@
-"""Writes configuration: blocks for imported objects, and `moved` blocks for renamed ones.
+"""Owns generated configuration: the blocks that are written for imported objects.
 
-It works in memory. The engine asks the providers, plans with the text, and writes the files.
+It works in memory, and leaves planning with the text and writing the files to `operations`.
 """

@@ -1,4 +1,4 @@
-"""One object's configuration, as the arguments and blocks to write."""
+"""Writes one object's configuration as arguments and blocks."""
 
 from collections.abc import Container, Iterator
 
@@ -24,7 +24,7 @@ class Speller:
         self._variables = variables
         self._secrets = secrets
         self.declared: list[Block] = []
-        """The variables that what it has spelt refers to."""
+        """`declared` holds the variables that the written arguments refer to."""
 
     def block(
         self, type: str, labels: tuple[str, ...], schema: BlockSchema, config: Value
@@ -100,7 +100,7 @@ class Speller:
 
 
 def _is_set(attribute: Attribute, value: Value) -> bool:
-    """A required secret gets its variable even if the provider does not give it out."""
+    """Tells whether to write an argument. A required secret is written even if it is null."""
     is_secret = attribute.sensitive or attribute.write_only
     return not isinstance(value, Null) or (attribute.required and is_secret)
 

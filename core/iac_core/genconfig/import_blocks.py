@@ -1,4 +1,4 @@
-"""An `import` block for one object, and the secrets that its generated configuration needs."""
+"""Writes an `import` block, and finds the secrets that its generated configuration needs."""
 
 from iac_core.addresses.resources import ResourceName
 from iac_core.hcl.write.blocks import Block, blocks_text

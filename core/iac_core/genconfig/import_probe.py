@@ -1,4 +1,4 @@
-"""Puts trial configurations for an imported object to its provider."""
+"""Asks a provider to validate and plan candidate configurations for an imported object."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ def _raise_errors(diagnostics: ProviderDiagnostics) -> None:
 
 
 class _Judge(Struct, frozen=True):
-    """Nothing that the provider says here reaches the user."""
+    """Probes a real provider. Nothing that the provider says here reaches the user."""
 
     connection: Connection
     found: RemoteObject
@@ -54,7 +54,10 @@ class _Judge(Struct, frozen=True):
 
 
 async def adopt(connection: Connection, change: Change) -> Adopted:
-    """A difference that no argument cures is left to be seen, unless it forces a replacement."""
+    """Finds an imported object's configuration.
+
+    A difference that no argument cures is left to be seen, unless it forces a replacement.
+    """
     schema, found = as_written(connection.schema.block), without_marks(change.before)
     judge = _Judge(connection, RemoteObject(found, change.private, change.identity))
     draft = await repair(schema, found, judge)

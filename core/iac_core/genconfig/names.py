@@ -1,4 +1,4 @@
-"""New names in the root module."""
+"""Chooses new names in the root module."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ class Namespace:
         self._taken = set(taken)
 
     def free(self, wanted: str) -> str:
-        """A name like the one wanted, which is taken from then on."""
+        """Returns a name like the one wanted, which is taken from then on."""
         stem = re.sub(r"[^A-Za-z0-9]+", "_", wanted).strip("_")
         stem = stem if stem[:1].isalpha() else f"imported_{stem}"
         names = (stem if n == 1 else f"{stem}_{n}" for n in count(1))
@@ -24,12 +24,12 @@ class Namespace:
 
 
 class Variables:
-    """The sensitive variables that stand for secrets."""
+    """Declares the sensitive variables that stand for secrets."""
 
     def __init__(self, taken: Iterable[str]) -> None:
         self._names = Namespace(taken)
         self.values: dict[str, Value] = {}
-        """A secret that the provider does not give out has none."""
+        """A secret that the provider does not give out has no value here."""
 
     def declare(self, wanted: str, value: Value) -> Block:
         name = self._names.free(wanted)

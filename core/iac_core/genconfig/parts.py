@@ -1,4 +1,4 @@
-"""An object as the parts that its configuration could set or leave out."""
+"""Splits an object into the parts that its configuration could set or leave out."""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
@@ -26,7 +26,7 @@ class Part(Struct, frozen=True, cache_hash=True):
 class Traits(Struct, frozen=True):
     required: bool
     blank: bool
-    """It holds nothing but zeros, which the legacy SDK gives for what was never set."""
+    """A blank part holds only zeros, which the legacy SDK gives for what was never set."""
     computed: bool = False
     deprecated: bool = False
     secret: bool = False
@@ -34,7 +34,7 @@ class Traits(Struct, frozen=True):
 
 @lru_cache(maxsize=1 << 10)
 def as_written(block: BlockSchema) -> BlockSchema:
-    """With each attribute that may be written as blocks among its blocks as well.
+    """Returns the schema with each attribute that may be written as blocks as a block too.
 
     Only in that form can its members leave arguments out.
     """
@@ -55,7 +55,7 @@ def as_written(block: BlockSchema) -> BlockSchema:
 def survey(
     block: BlockSchema, value: Value, within: tuple[str, ...] = ()
 ) -> Iterator[tuple[Part, Traits]]:
-    """Every part that is not null and that a user may set, at any depth."""
+    """Yields every part that is not null and that a user may set, at any depth."""
     if not isinstance(value, ObjectValue):
         return
     for name, item in sorted(value.items.items()):
@@ -86,7 +86,7 @@ def configuration(
     respelt: Mapping[Part, Value],
     within: tuple[str, ...] = (),
 ) -> Value:
-    """What a body that sets only the chosen parts decodes to."""
+    """Returns what a body that sets only the chosen parts decodes to."""
     if not isinstance(value, ObjectValue):
         return value
 
@@ -105,7 +105,7 @@ def configuration(
 
 
 def _is_settable(attribute: Attribute, names: tuple[str, ...]) -> bool:
-    """The legacy SDK calls every `id` optional, and some providers their own `arn` too."""
+    """Tells whether to set an attribute. Legacy schemas call `id` optional, and some `arn` too."""
     if names in (("id",), ("arn",)) and attribute.computed:
         return False
     return attribute.required or attribute.optional

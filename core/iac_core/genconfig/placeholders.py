@@ -1,4 +1,4 @@
-"""The resources that imports name and that have no block yet."""
+"""Makes placeholder blocks for the resources that imports name and that have no block yet."""
 
 import re
 from bisect import bisect_right
@@ -23,7 +23,7 @@ _FILE = "(imports).stand-ins.tf"
 class Unwritten(Struct, frozen=True):
     imports: Sequence[Import]
     is_counted: bool = False
-    """Its keys are numbers, which only evaluating them can show."""
+    """`is_counted` says that the keys are numbers, which only evaluating them can show."""
 
     @property
     def name(self) -> ResourceName:
@@ -35,12 +35,12 @@ class Unwritten(Struct, frozen=True):
 
     @property
     def provider(self) -> dict[str, Expr]:
-        """Its `provider` argument, if it needs one."""
+        """Returns the resource's `provider` argument, if it needs one."""
         named = next((block.provider for block in self.imports if block.provider), None)
         return {"provider": str(named)} if named else {}
 
     def stand_in(self) -> Block:
-        """A block with no arguments, that has the instances which the imports name."""
+        """Returns a block with no arguments, which has the instances that the imports name."""
         meta = self.provider
         if tables := [_instances(block) for block in self.imports if block.key is not None]:
             keys = f"merge({', '.join(tables)})"
@@ -49,7 +49,7 @@ class Unwritten(Struct, frozen=True):
 
 
 class Placeholders:
-    """Their file is never shown: what is said of a stand-in is said of its import block."""
+    """Holds placeholders in a file that is never shown. Their errors go to the import blocks."""
 
     def __init__(self, resources: Iterable[Unwritten]) -> None:
         self.resources = {resource.address: resource for resource in resources}
@@ -58,7 +58,7 @@ class Placeholders:
         self._ends = list(accumulate(map(len, texts)))
 
     def counted(self, diagnostics: Iterable[Diagnostic]) -> "Placeholders | None":
-        """With `count` for those whose imports missed the keys of a `for_each`, if any did."""
+        """Switches to `count` where imports missed the keys of a `for_each`, or returns None."""
         missed = {d.address for d in diagnostics if d.code is Code.NO_IMPORT_TARGET}
         resources = [replace(r, is_counted=str(b) in missed) for b, r in self.resources.items()]
         return Placeholders(resources) if any(each.is_counted for each in resources) else None
@@ -99,7 +99,7 @@ def _instances(block: Import) -> str:
 
 
 def _native(expression: Range) -> str:
-    """JSON reads as HCL, except that the quotes inside its interpolations are escaped."""
+    """Rewrites JSON as HCL, from which it differs by escaped quotes inside interpolations."""
     if not expression.source.name.endswith(".json"):
         return expression.text
 

@@ -1,4 +1,4 @@
-"""Which strings are, beyond doubt, the id or ARN of another resource."""
+"""Finds which strings are, beyond doubt, the id or ARN of another resource."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from iac_core.plans.model import Action, Change
 from iac_core.values.model import ObjectValue
 
 _MINTED = re.compile(r"^arn:|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{8}|-[0-9a-f]{4}-[0-9a-f]{12}$")
-"""Text that a service made up, and that nothing else would hold by chance."""
+"""This matches text that a service generated, and that nothing else would hold by chance."""
 
 
 class _Owner(Struct, frozen=True):
@@ -39,7 +39,7 @@ class References:
         self._owners = {text: _principal(list(found.values())) for text, found in owners.items()}
 
     def to(self, text: str, user: Change, argument: str) -> str | None:
-        """The reference to write for the text. From then on, the user needs what it refers to."""
+        """Returns the reference to write for the text, and notes that `user` now depends on it."""
         owner = self._owners.get(text)
         if owner is None or not _can_be_named(owner, text):
             return None
@@ -50,7 +50,7 @@ class References:
         return f"{owner.address}.{owner.attribute}"
 
     def _link(self, user: ConfigAddress, owner: ConfigAddress) -> bool:
-        """False if that would close a cycle."""
+        """Notes a dependency, or returns False if it would close a cycle."""
         if owner in self._needs[user]:
             return True
         if user in reachable([owner], self._needs.__getitem__):
@@ -60,14 +60,14 @@ class References:
 
 
 def _principal(owners: list[_Owner]) -> _Owner | None:
-    """A bucket shares its id with its policy, whose type extends its own."""
+    """Picks an id's main owner. A bucket shares its id with its policy, whose type is longer."""
     first, *rest = sorted(owners, key=lambda owner: len(owner.address.resource.type))
     prefix = f"{first.address.resource.type}_"
     return first if all(other.address.resource.type.startswith(prefix) for other in rest) else None
 
 
 def _can_be_named(owner: _Owner, text: str) -> bool:
-    """From the root module, and with the same value after the plan."""
+    """Tells whether the root module can refer to the owner, and the plan keeps its value."""
     after = owner.change.after
     return (
         not owner.address.module.steps
@@ -78,7 +78,7 @@ def _can_be_named(owner: _Owner, text: str) -> bool:
 
 
 def _is_meant(owner: _Owner, user: Change, argument: str) -> bool:
-    """An id that a person chose counts only in an argument named for its kind, such as `role`."""
+    """Tells whether an argument is named for the owner's kind, as a chosen id needs it to be."""
     kind = owner.address.resource.type.rpartition("_")[2]
     named = re.search(rf"(^|_){re.escape(kind)}(_id|_name)?s?$", argument)
     return named is not None and owner.change.provider == user.provider

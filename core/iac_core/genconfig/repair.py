@@ -13,7 +13,7 @@ from iac_core.values.json_strings import document_in, encoded
 from iac_core.values.model import NULL, Value
 
 _MOST_TRIALS = 200
-"""For one object. After that, the best configuration so far stands."""
+"""One object gets at most this many probes. After that, the best configuration so far stands."""
 
 
 class Verdict(Struct, frozen=True):
@@ -21,17 +21,17 @@ class Verdict(Struct, frozen=True):
     planned: Value = NULL
     changes: bool = False
     forcing: Sequence[str] = ()
-    """The arguments over which it would replace the object."""
+    """`forcing` names the arguments over which the provider would replace the object."""
 
 
 class Judge(Protocol):
     """Validates and plans a configuration. Values cross it without marks."""
 
     async def keeping(self, config: Value) -> Verdict:
-        """For the imported object."""
+        """Plans the configuration for the imported object."""
 
     async def creating(self, config: Value) -> Verdict:
-        """For a new object, which shows the provider's defaults."""
+        """Plans the configuration for a new object, which shows the provider's defaults."""
 
 
 class Draft(Struct, frozen=True):
@@ -44,9 +44,9 @@ class _Trial(Struct, frozen=True):
     respelt: Mapping[Part, Value]
     draft: Draft
     lost: frozenset[Part]
-    """The object's parts that the plan would change."""
+    """`lost` holds the object's parts that the plan would change."""
     faults: tuple[int, bool, int]
-    """Its errors, whether it replaces, and its differences: less is better."""
+    """`faults` counts errors, a replacement, and differences. Less is better."""
 
 
 async def repair(block: BlockSchema, found: Value, judge: Judge) -> Draft:
@@ -119,7 +119,7 @@ class _Search:
     def _remedies(
         self, suite_run: _Trial, errors: Sequence[ProviderDiagnostic], settled: set[Part]
     ) -> list[list[Part]]:
-        """What is least missed goes first, and a secret comes in last."""
+        """Lists parts to toggle. What is least missed goes first, and a secret comes in last."""
 
         def worth(part: Part) -> tuple[bool, ...]:
             traits = self._traits[part]
@@ -174,7 +174,8 @@ class _Search:
         return best
 
     async def _without_alternatives(self, best: _Trial) -> _Trial:
-        """Where one of several arguments is asked for, a computed one follows from the other."""
+        """Drops a computed argument where one of several is asked for, as it follows from the
+        other."""
         kept = [part for part in self._optional if part in best.chosen and len(part.names) == 1]
         computed = {part for part in kept if self._traits[part].computed}
         if not computed or len(computed) == len(kept):
@@ -189,12 +190,14 @@ class _Search:
         return best
 
     async def _creates_as_well(self, suite_run: _Trial, best: _Trial) -> bool:
-        """An object that exists supplies its own computed values, but its successor would not."""
+        """Tells whether a new object, which has no computed values yet, could be planned as
+        well."""
         errors = (await self._judge.creating(suite_run.draft.config)).errors
         return not errors or errors == (await self._judge.creating(best.draft.config)).errors
 
     async def _not_implied(self, suite_run: _Trial, group: list[Part]) -> set[Part]:
-        """A name that the provider would make up can go unnoticed, and yet is no default."""
+        """Returns the parts that are no defaults, such as a name that the provider would
+        generate."""
         filled = {p.names[:-1] for p in suite_run.chosen if not self._traits[p].blank}
         telling = {
             part
@@ -230,7 +233,7 @@ class _Search:
 
 
 def _words(errors: Iterable[ProviderDiagnostic]) -> set[str]:
-    """The names that the errors may be about."""
+    """Returns the names that the errors may be about."""
     words: set[str] = set()
     for each in errors:
         words.update(re.findall(r"\w+", f"{each.summary} {each.detail}"))

@@ -1,4 +1,4 @@
-"""One block with `for_each` or `count` in place of one for each instance."""
+"""Writes one block with `for_each` or `count` in place of one for each instance."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,11 +8,11 @@ from iac_core.hcl.write.blocks import Block, Call, Expr
 from iac_core.values.quoting import quote
 
 _LABEL = "block-label"
-"""No argument has a hyphen in its name."""
+"""This key cannot clash with an argument, since no argument has a hyphen in its name."""
 
 
 def for_each_block(instances: Mapping[str, Block]) -> Block:
-    """What the instances share is written once, and the rest in a table."""
+    """Writes one block: what the instances share is written once, and the rest in a table."""
     block, rows = _merged(list(instances.values()), "each.value")
     table: Expr = dict(zip(instances, rows, strict=True))
     if not any(rows):
@@ -21,7 +21,7 @@ def for_each_block(instances: Mapping[str, Block]) -> Block:
 
 
 def counted_blocks(instances: Sequence[Block], table: str) -> list[Block]:
-    """The same with `count`, after the local value that holds the table, if there is one."""
+    """Writes one block with `count`, after the local value that holds its table, if any."""
     block, rows = _merged(instances, f"local.{table}[count.index]")
     if not any(rows):
         return [replace(block, meta={"count": str(len(rows))})]
@@ -30,7 +30,7 @@ def counted_blocks(instances: Sequence[Block], table: str) -> list[Block]:
 
 
 def _merged(blocks: Sequence[Block], row: str) -> tuple[Block, list[dict[str, Expr]]]:
-    """A block that reads its differences from `row`, and the row for each of the blocks."""
+    """Returns a block that reads its differences from `row`, and the row for each instance."""
     rows: list[dict[str, Expr]] = [{} for _ in blocks]
     arguments: dict[str, Expr] = {}
     for name in dict.fromkeys(name for block in blocks for name in block.arguments):

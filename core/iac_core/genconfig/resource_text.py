@@ -1,4 +1,4 @@
-"""The text for each imported resource."""
+"""Writes the text for each imported resource."""
 
 from collections.abc import Mapping, Sequence
 
@@ -34,7 +34,7 @@ class Composer(Struct, frozen=True):
     secrets: Secrets
 
     def text(self, resource: Unwritten, instances: Sequence[Adopted]) -> str:
-        """Its block, after whatever that refers to and is new."""
+        """Writes the resource's block, after any new blocks that it refers to."""
         labels = resource.name.type, resource.name.name
         declared: list[Block] = []
         blocks: dict[Key, Block] = {}
@@ -51,7 +51,7 @@ class Composer(Struct, frozen=True):
         return blocks_text([*declared, *tables, replace(block, meta=meta, blocks=inner)])
 
     def _merged(self, blocks: Mapping[Key, Block], name: str) -> list[Block]:
-        """One block for all the instances, after the table that it reads, if there is one."""
+        """Returns one block for all the instances, after the table that it reads, if any."""
         if None in blocks:
             return [blocks[None]]
         if named := {key: block for key, block in blocks.items() if isinstance(key, str)}:

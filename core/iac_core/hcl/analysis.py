@@ -1,4 +1,4 @@
-"""What can be told from an expression without evaluating it."""
+"""Analyses an expression without evaluating it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -19,7 +19,7 @@ from iac_core.hcl.syntax.files import parse_json_string
 
 
 def free_traversals(expression: Expression) -> list[Traversal]:
-    """The references to names that no `for` inside the expression binds, in the order written."""
+    """Lists the references that no `for` inside the expression binds, in the order written."""
     found: list[Traversal] = []
     _find_free(expression, frozenset(), found)
     return found
@@ -41,7 +41,7 @@ def _find_free(node: Expression, bound: frozenset[str | None], found: list[Trave
 
 
 def parts_of(node: Expression) -> tuple[Expression, ...]:
-    """The expressions directly inside one, with a JSON string read as a template."""
+    """Returns the expressions directly inside one, with a JSON string read as a template."""
     if not isinstance(node, JsonString):
         return children(node)
     try:
@@ -57,7 +57,8 @@ def as_template(string: JsonString) -> Expression:
 
 
 def as_native(expression: Expression) -> Expression:
-    """A JSON string read as a native expression, if it is one. Anything else is unchanged."""
+    """Returns a JSON string read as a native expression, if it is one. Anything else is
+    unchanged."""
     if not isinstance(expression, JsonString):
         return expression
     try:

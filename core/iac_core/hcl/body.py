@@ -1,4 +1,4 @@
-"""Bodies: one interface for both syntaxes, since JSON cannot be read without knowing its shape."""
+"""Defines one body interface for both syntaxes, since JSON cannot be read without a spec."""
 
 from collections.abc import Hashable, Mapping
 from typing import Protocol
@@ -21,16 +21,16 @@ class Block(Struct, frozen=True, eq=False):
     labels: tuple[str, ...]
     body: "Body"
     header: Range
-    """The type and labels."""
+    """The header covers the block's type and labels."""
     range: Range
 
 
 class BodySpec(Struct, frozen=True):
     arguments: frozenset[str] = frozenset()
     required: frozenset[str] = frozenset()
-    """Those of `arguments` that must be there."""
+    """`required` names those of `arguments` that must be set."""
     blocks: Mapping[str, tuple[str, ...]] = {}
-    """The names of the labels, by block type."""
+    """`blocks` holds the names of the labels, by block type."""
 
 
 class Content(Struct, frozen=True):
@@ -39,17 +39,17 @@ class Content(Struct, frozen=True):
 
 
 class Body(Hashable, Protocol):
-    """Compared by identity, so that it can key caches."""
+    """A body holds arguments and blocks. Bodies compare by identity, so they can key caches."""
 
     @property
     def range(self) -> Range:
-        """Where to report something that is missing from it."""
+        """Returns where to report something that is missing from it."""
 
     def content(self, spec: BodySpec, diagnostics: Diagnostics) -> Content:
-        """What the spec names. Anything else in the body is an error."""
+        """Returns what the spec names. Anything else in the body is an error."""
 
     def partial(self, spec: BodySpec, diagnostics: Diagnostics) -> tuple[Content, "Body"]:
-        """What the spec names, and a body of the rest."""
+        """Returns what the spec names, and a body of the rest."""
 
     def just_arguments(self, diagnostics: Diagnostics) -> dict[str, Argument]:
-        """Every argument, whatever its name. A block is an error."""
+        """Returns every argument, whatever its name. A block is an error."""

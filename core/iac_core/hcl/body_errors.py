@@ -1,4 +1,4 @@
-"""What any kind of body says when it does not fit its spec."""
+"""Builds the errors for a body that does not fit its spec."""
 
 from iac_core.diagnostics import Diagnostic, Diagnostics, Range, Severity, did_you_mean
 from iac_core.hcl.body import Argument, Block, BodySpec, Content

@@ -1,4 +1,4 @@
-"""Bodies made from other things: two other bodies, or loose arguments."""
+"""Makes a body from two other bodies, or from loose arguments."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,12 +12,12 @@ EMPTY_BODY: Body = NativeBody({}, [], Range(Source("(no file)", ""), 0, 0))
 
 
 def override(base: Body, overriding: Body) -> Body:
-    """An argument replaces its namesake. Blocks replace all of their type, dynamic ones too."""
+    """Overrides a body. An argument replaces its namesake, and blocks all others of their type."""
     return _Overridden(base, overriding)
 
 
 def combine(first: Body, second: Body) -> Body:
-    """Both as one, as for an escaping block. No argument may be in both."""
+    """Joins two bodies, as for an escaping block. No argument may be in both."""
     return _Combined(first, second)
 
 

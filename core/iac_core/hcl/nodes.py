@@ -1,4 +1,4 @@
-"""The syntax tree of expressions. Nodes compare by identity, so that they can key caches."""
+"""Defines the syntax tree of expressions. Nodes compare by identity, so they can key caches."""
 
 from collections.abc import Iterable
 
@@ -69,7 +69,7 @@ class ObjectConstructor(Expression, frozen=True, eq=False):
 
 class Call(Expression, frozen=True, eq=False):
     name: str
-    """With its namespace, as in `provider::aws::arn_parse`."""
+    """The name includes its namespace, as in `provider::aws::arn_parse`."""
     name_range: Range
     arguments: tuple[Expression, ...]
     expand_last: bool
@@ -88,7 +88,7 @@ class Unary(Expression, frozen=True, eq=False):
 
 
 class Operation(Expression, frozen=True, eq=False):
-    """Operators of one precedence, applied from the left. Flat, so that length is not depth."""
+    """Applies operators of one precedence from the left. It is flat, so length is not depth."""
 
     operands: tuple[Expression, ...]
     operators: tuple[str, ...]
@@ -101,7 +101,7 @@ class Conditional(Expression, frozen=True, eq=False):
 
 
 class For(Expression, frozen=True, eq=False):
-    """With `key` it makes an object, and otherwise a tuple."""
+    """A `for` expression makes an object if it has a `key`, and otherwise a tuple."""
 
     key_name: str | None
     value_name: str
@@ -115,7 +115,7 @@ class For(Expression, frozen=True, eq=False):
 class Splat(Expression, frozen=True, eq=False):
     source: Expression
     each: Expression
-    """Steps that start from a `SplatItem`."""
+    """`each` holds the steps that start from a `SplatItem`."""
 
 
 class SplatItem(Expression, frozen=True, eq=False):
@@ -133,7 +133,7 @@ class Join(Expression, frozen=True, eq=False):
 
 
 class JsonString(Expression, frozen=True, eq=False):
-    """A template, an expression or plain text: only the place where it is used can tell."""
+    """A JSON string is a template, an expression or plain text, depending on where it is used."""
 
     text: str
 
@@ -145,7 +145,7 @@ class JsonObject(ObjectConstructor, frozen=True, eq=False):
 
 
 def children(node: Expression) -> tuple[Expression, ...]:
-    """The expressions directly inside one, in the order written."""
+    """Returns the expressions directly inside one, in the order written."""
     match node:
         case Literal() | Traversal():
             return ()
@@ -173,7 +173,7 @@ def span(first: Range, last: Range) -> Range:
 
 
 def keyword_of(literal: Literal) -> str | None:
-    """The word that a literal is written as, if it is one."""
+    """Returns the word that a literal is written as, if it is one."""
     value = literal.value
     if isinstance(literal, BareKey):
         return str(value)

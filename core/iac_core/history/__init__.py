@@ -1,1 +1,4 @@
-"""The history of a root's applies: addresses, timings and fingerprints, and never values."""
+"""Owns the history of a root's applies: addresses, timings and fingerprints, and never values.
+
+It leaves making the fingerprints to `explain`, and deciding when to record to `operations`.
+"""

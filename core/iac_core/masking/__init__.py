@@ -1,1 +1,4 @@
-"""The one place that decides what is a secret, and finds it again in text."""
+"""Owns the set of a run's secrets, and hides them wherever they turn up in text.
+
+It leaves marking values as sensitive to `values`, and deciding what to show to the front end.
+"""

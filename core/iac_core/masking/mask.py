@@ -1,4 +1,4 @@
-"""The secrets of a run as a front end sees them: it can hide them, but not add to them."""
+"""Lets a front end hide a run's secrets, but not add to them."""
 
 from typing import Protocol
 
@@ -11,23 +11,23 @@ class Mask(Protocol):
 
     @property
     def is_empty(self) -> bool:
-        """Whether no secret is known."""
+        """Tells whether no secret is known."""
 
     def holds(self, text: str) -> bool:
-        """Whether a secret occurs anywhere in the text."""
+        """Tells whether a secret occurs anywhere in the text."""
 
     def find(self, text: str) -> list[tuple[int, int]]:
-        """The start and end of each stretch of secret text, in order and not touching."""
+        """Returns the start and end of each stretch of secret text, in order and not touching."""
 
     def mask(self, text: str) -> str:
-        """The text with "(sensitive value)" in place of each secret."""
+        """Returns the text with "(sensitive value)" in place of each secret."""
 
     def mask_message(self, text: str) -> str:
-        """As `mask`, but the fixed words of the program's own messages stay as they are."""
+        """Masks a message, but leaves the fixed words of the program's own messages as they are."""
 
     def mask_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
-        """The diagnostic with no secret in its text, or in the source lines that it points at."""
+        """Masks the secrets in a diagnostic's text, and in the source lines that it points at."""
 
 
 NO_SECRETS: Mask = Secrets()
-"""The mask for values that the user has asked to see."""
+"""This mask hides nothing. It is for values that the user has asked to see."""

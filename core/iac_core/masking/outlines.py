@@ -1,4 +1,4 @@
-"""Mistakes in a file of values, which may be secret before anything has said so."""
+"""Hides the values in errors about a variable file, which may be secret before that is known."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The secrets that a run has met, and their removal from text."""
+"""Collects the secrets that a run has met, and removes them from text."""
 
 from collections.abc import Iterator
 from threading import Lock
@@ -27,7 +27,7 @@ def _masked(text: str, stretches: list[tuple[int, int]]) -> str:
 
 
 class Secrets:
-    """Safe to use from any thread. Text shorter than `SHORTEST` is too common to be masked."""
+    """Collects secrets from any thread. Text shorter than `SHORTEST` is too common to mask."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -70,11 +70,11 @@ class Secrets:
                         self._short |= {text}
 
     def holds(self, text: str) -> bool:
-        """Whether a secret occurs anywhere in the text."""
+        """Tells whether a secret occurs anywhere in the text."""
         return len(text) >= SHORTEST and bool(self.find(text))
 
     def find(self, text: str) -> list[tuple[int, int]]:
-        """The start and end of each stretch of secret text, in order and not touching."""
+        """Returns the start and end of each stretch of secret text, in order and not touching."""
         if text in self._short:
             return [(0, len(text))]
         if not self._added or len(text) < SHORTEST:
@@ -121,7 +121,8 @@ class Secrets:
         return _masked(text, outside_own_words(text, self.find(text)))
 
     def mask_range(self, range: Range) -> Range:
-        """The same place, in a copy of the source with the secrets on its lines starred out."""
+        """Returns the same place, in a copy of the source with the secrets on its lines starred
+        out."""
         text = range.source.text
         first = text.rfind("\n", 0, range.start) + 1
         last = text.find("\n", range.end)

@@ -1,4 +1,4 @@
-"""The forms in which a secret turns up again in other text."""
+"""Lists the forms in which a secret turns up again in other text."""
 
 import re
 from binascii import b2a_base64
@@ -16,7 +16,7 @@ _HTML_SAFE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u
 
 
 def spellings(secret: str) -> set[str]:
-    """The secret, its lines, and the same quoted, in a URL, and into or out of base64."""
+    """Returns the secret, its lines, and the same quoted, in a URL, and into or out of base64."""
     data = secret.encode(errors="replace")
     forms = {secret, *_in_base64(data)}
     if not secret.isalnum():
@@ -31,7 +31,7 @@ def spellings(secret: str) -> set[str]:
 
 
 def _escaped(text: str) -> Iterator[str]:
-    """As it stands in a quoted string, and in JSON that is itself inside one."""
+    """Yields the text as it stands in a quoted string, and in JSON that is itself inside one."""
     if not _NEEDS_ESCAPES.search(text):
         return
     forms = {text}
@@ -51,7 +51,8 @@ def _in_ascii(text: str) -> str:
 
 
 def _in_base64(data: bytes) -> Iterator[str]:
-    """At each of the three alignments, the characters that do not depend on what surrounds it."""
+    """Yields, for each of three alignments, the base64 that does not depend on what surrounds
+    it."""
     for offset in range(3):
         encoded = b2a_base64(bytes(offset) + data, newline=False).decode()
         yield encoded[(offset * 8 + 5) // 6 : (offset + len(data)) * 8 // 6]

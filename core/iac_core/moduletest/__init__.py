@@ -1,1 +1,4 @@
-"""Test files: finding and reading them, and playing their runs on states that stay in memory."""
+"""Owns test files: finding and decoding them, and running them on states of their own.
+
+It leaves plans to `planning`, applies to `applying`, and showing results to the front end.
+"""

@@ -1,4 +1,4 @@
-"""Judges the `assert` blocks of a run."""
+"""Checks the `assert` blocks of a run."""
 
 from collections.abc import Mapping, Sequence
 
@@ -25,7 +25,7 @@ _OWN_ROOTS = ("var", "run", "output")
 
 
 class Witnessed(Struct, frozen=True):
-    """The root module as a plan or an apply left it, with the test file's own names."""
+    """Resolves names in the root module as a plan or an apply left it, and in the test file."""
 
     scope: Scope
     outputs: Mapping[str, Value]
@@ -52,7 +52,10 @@ class Witnessed(Struct, frozen=True):
 
 
 def witnessed(subject: Plan | State, scope: Scope, file: FileContext) -> Witnessed:
-    """A state holds no null output. What a partial plan has left out is as the state has it."""
+    """Builds the context for assertions.
+
+    A state holds no null output. What a partial plan has left out is as the state has it.
+    """
     declared = scope.module.module.outputs
     if isinstance(subject, State):
         outputs = dict.fromkeys(declared, NULL) | _outputs(subject)

@@ -1,4 +1,4 @@
-"""The blocks of a test file."""
+"""Defines the blocks of a test file."""
 
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -14,7 +14,7 @@ from iac_core.plans.model import PlanOptions
 from iac_core.values.model import Value
 
 ProviderName: TypeAlias = tuple[str, str]
-"""A local name and an alias."""
+"""A provider is named by a local name and an alias."""
 
 
 class Given(Struct, frozen=True):
@@ -71,7 +71,7 @@ class RunBlock(Struct, frozen=True, eq=False):
     overrides: Overrides
     helper: Helper | None
     mistakes: tuple[Diagnostic, ...]
-    """Its own and its file's that fail only the run, and so must not stand in the way of `init`."""
+    """These errors fail only this run block, and so must not stop `init`."""
 
 
 class SuiteFile(Struct, frozen=True, eq=False):

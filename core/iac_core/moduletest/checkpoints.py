@@ -9,7 +9,7 @@ from iac_core.stamps import random_id
 from iac_core.state.model import State
 
 _REST = 9
-"""How many times as long as a write took the next one waits, so that a large apply stays linear."""
+"""A write waits this many times as long as the last took, so that a large apply stays linear."""
 
 
 class StateKeeper(Protocol):
@@ -21,7 +21,7 @@ class StateKeeper(Protocol):
 
 
 class Checkpoint:
-    """The file of one state. `current` gives what it should hold."""
+    """Keeps one state in a file. `current` gives what the file should hold."""
 
     def __init__(self, journal: StateKeeper, current: Callable[[], State]) -> None:
         self._journal = journal

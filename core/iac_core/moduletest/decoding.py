@@ -1,4 +1,4 @@
-"""From a test file to its blocks."""
+"""Decodes a test file to its blocks."""
 
 from functools import partial
 from pathlib import Path

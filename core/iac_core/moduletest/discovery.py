@@ -1,4 +1,4 @@
-"""Which files are tests. It is light to import, since `init` asks in every folder."""
+"""Finds test files. It is light to import, since `init` asks in every directory."""
 
 import os
 import posixpath
@@ -12,7 +12,7 @@ _SUFFIXES = (*_TWINS, *_TWINS.values())
 
 
 def find_test_files(folder: Path, directory: str) -> list[str]:
-    """Their paths from the folder, in the order that they are played."""
+    """Returns the test files' paths from the directory, in the order that they run."""
     inside = os.path.relpath(folder / directory, folder)
     found = {*_listed(folder, "."), *_listed(folder, inside)}
     return sorted(name for name in found if _twin(name) not in found)
@@ -33,6 +33,6 @@ def _listed(folder: Path, inside: str) -> Iterator[str]:
 
 
 def _twin(name: str) -> str | None:
-    """The OpenTofu spelling of the name, which hides the other."""
+    """Returns the OpenTofu spelling of the name, which hides the other."""
     renames = (name.removesuffix(old) + new for old, new in _TWINS.items() if name.endswith(old))
     return next(renames, None)

@@ -1,4 +1,4 @@
-"""`expect_failures`, and the rule that in a test a failed `check` block is an error."""
+"""Implements `expect_failures`, and the rule that in a test a failed `check` block is an error."""
 
 from collections.abc import Iterable, Sequence
 
@@ -25,7 +25,10 @@ class Failures:
                     self._by_message.setdefault(message, []).append((check, each.address))
 
     def owners(self, diagnostic: Diagnostic) -> list[tuple[CheckResult, str]]:
-        """The block and the object. A check's data source fails under an address of its own."""
+        """Returns the check and the object that a diagnostic is about.
+
+        A check's data source fails under an address of its own.
+        """
         if owner := self._by_address.get((diagnostic.address, diagnostic.detail)):
             return [owner]
         if not diagnostic.is_error and (check := self._undecided.get(diagnostic.address)):
@@ -36,7 +39,7 @@ class Failures:
         return any(check.kind == "check" for check, _ in self.owners(diagnostic))
 
     def names(self, diagnostic: Diagnostic) -> set[str]:
-        """What `expect_failures` may call it."""
+        """Returns the addresses by which `expect_failures` may name a diagnostic."""
         if not (diagnostic.is_error or self.is_of_check(diagnostic)):
             return set()
         return {name for check, at in self.owners(diagnostic) for name in (check.address, at)}
@@ -45,7 +48,7 @@ class Failures:
 def unexpected(
     diagnostics: Iterable[Diagnostic], checks: Iterable[CheckResult], expected: Sequence[Expected]
 ) -> Diagnostics:
-    """The diagnostics less the expected failures, and an error for each that did not come."""
+    """Drops the expected failures, and adds an error for each one that did not come."""
     failures, wanted = Failures(checks), {each.address for each in expected}
     found, seen = Diagnostics(), set()
     for diagnostic in diagnostics:
@@ -65,7 +68,7 @@ def unexpected(
 def before_apply(
     diagnostics: Sequence[Diagnostic], checks: Iterable[CheckResult], expected: Sequence[Expected]
 ) -> Diagnostics:
-    """What stands of a plan's diagnostics. The apply has the last word on `check` blocks."""
+    """Filters a plan's diagnostics, since the apply has the last word on `check` blocks."""
     failures = Failures(checks)
     found = Diagnostics(each for each in diagnostics if not failures.is_of_check(each))
     failed = {name for each in found for name in failures.names(each)}

@@ -15,10 +15,10 @@ class MemoryRecorder(Struct):
     broken: bool = False
 
     def foresee(self, address: ObjectAddress, operation: str) -> None:
-        """There is no disk to wait for."""
+        """Does nothing, since there is no disk to wait for."""
 
     async def intend(self, address: ObjectAddress, operation: str) -> None:
-        """No later run could read of it."""
+        """Does nothing, since no later run could read the record."""
 
     async def record(self, changes: Changes, settles: ObjectAddress | None = None) -> None:
         self.note(changes)

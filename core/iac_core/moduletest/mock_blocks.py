@@ -1,4 +1,4 @@
-"""The provider, mock and override blocks of a test file."""
+"""Decodes the provider, mock and override blocks of a test file."""
 
 from collections.abc import Hashable
 from typing import TypeVar
@@ -55,7 +55,7 @@ def _mock(parts: BlockReader) -> Mock:
 
 
 def decode_overrides(owner: BlockReader, mistakes: Diagnostics) -> Overrides:
-    """A block that can be read, but has the wrong target, is one of the `mistakes`."""
+    """Decodes override blocks. One with the wrong target is reported in `mistakes`."""
     resources: dict[ConfigAddress, Given] = {}
     modules: dict[ModulePath, Given] = {}
     for type, mode in _OVERRIDDEN.items():

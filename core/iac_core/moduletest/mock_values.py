@@ -1,4 +1,4 @@
-"""The object that a mock makes of a configuration."""
+"""Builds the object that a mock makes of a configuration."""
 
 from collections.abc import Mapping
 from hashlib import sha256
@@ -33,9 +33,9 @@ from iac_core.values.types import (
 
 
 class MockValues:
-    """Gathers what is wrong with the values given.
+    """Builds mock values, and collects what is wrong with the values given.
 
-    A `name` is what makes one made-up string differ from another, and stay so between plans.
+    A `name` makes one generated string differ from another, and stay the same between plans.
     """
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Lets a provider block of a test file stand in a module, which knows nothing of `run`."""
+"""Lets a test file's provider block be used in a module, which knows nothing of `run`."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from iac_core.values.model import UNKNOWN, Value
 
 
 class SettledBody(Struct, frozen=True, eq=False):
-    """Each argument that the module could not evaluate is a constant in it."""
+    """Wraps a body so that each argument that the module could not evaluate is a constant."""
 
     written: Body
     variables: Variables

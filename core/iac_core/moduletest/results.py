@@ -1,4 +1,4 @@
-"""What a test says as it goes, and what it comes to. Diagnostics are masked."""
+"""Defines the progress messages and results of a test. Their diagnostics are masked."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,7 +21,7 @@ from iac_core.values.model import Value
 
 
 class Verdict(Enum):
-    """From best to worst. After an error, the rest of a file is skipped; after a failure, not."""
+    """A test's verdict, from best to worst. Only an error skips the rest of its file."""
 
     SKIP = "skip"
     PASS = "pass"
@@ -34,7 +34,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 class Evidence(Struct, frozen=True):
-    """What a run's assertions were judged against."""
+    """Holds the plan or state that a run's assertions were checked against."""
 
     subject: Plan | State
     configuration: Configuration
@@ -66,14 +66,14 @@ class RunResult(Struct, frozen=True):
 
 class SuiteFound(Struct, frozen=True):
     runs: Mapping[str, Sequence[str]]
-    """By file."""
+    """`runs` holds the names of the run blocks, by file."""
 
 
 class RunBlockStarted(Struct, frozen=True):
     file: str
     run: str
     cleaning: bool = False
-    """What the run left is being destroyed."""
+    """`cleaning` is True while the objects that the run left are being destroyed."""
 
 
 class FileResult(Struct, frozen=True):
@@ -86,21 +86,21 @@ class FileResult(Struct, frozen=True):
 
 
 class CleanedUp(Struct, frozen=True):
-    """Of the state that `run` was the last to change."""
+    """The state that `run` was the last to change has been cleaned up, as far as it could be."""
 
     file: str
     run: str
     diagnostics: tuple[Diagnostic, ...]
     left: Sequence[ObjectAddress] = ()
     saved_in: str = ""
-    """The file that holds what is left; empty if none could be written."""
+    """`saved_in` names the file that holds what is left, and is empty if none could be written."""
 
 
 class SuiteResult(Struct, frozen=True):
     files: Sequence[FileResult]
     stopped: bool
     warnings: tuple[Diagnostic, ...]
-    """Those of loading, which belong to no run."""
+    """These warnings come from loading, and belong to no run."""
 
     @property
     def verdict(self) -> Verdict:

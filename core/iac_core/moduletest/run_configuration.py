@@ -1,4 +1,4 @@
-"""The configuration that a run works on: with the file's providers, less overridden modules."""
+"""Builds a run's configuration, with the file's providers and without overridden modules."""
 
 from collections.abc import Iterator, Mapping
 
@@ -36,7 +36,7 @@ def stage(
     variables: Variables,
     diagnostics: Diagnostics,
 ) -> tuple[Configuration, dict[ProviderAddress, Mock]]:
-    """The configuration, and those of its provider blocks that are mocks."""
+    """Returns the configuration, and those of its provider blocks that are mocks."""
     overrides, providers = run.overrides.over(file.overrides), dict(_providers(file, run))
     _check_targets(original, overrides, diagnostics)
     blocks = {name: _block(name, each.block, variables) for name, each in providers.items()}
@@ -96,7 +96,7 @@ def _tree(
 
 
 def _hollow(module: Module, given: Given) -> Module:
-    """It takes the same arguments, makes nothing, and has the outputs given, or else null."""
+    """Empties a module. It takes the same arguments, and its outputs are those given, or null."""
     outputs = {
         name: replace(
             output,

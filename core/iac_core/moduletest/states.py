@@ -1,4 +1,4 @@
-"""The states of one test file, and their cleaning up."""
+"""Keeps the states of one test file, and destroys their objects afterwards."""
 
 from contextlib import AsyncExitStack
 
@@ -12,7 +12,7 @@ from iac_core.state.model import State
 
 
 class _Holding:
-    """A state, with the run that last changed it, whose configuration is the one to destroy it."""
+    """Holds a state and the run that last changed it, whose configuration will destroy it."""
 
     def __init__(self, run: str, suite_run: SuiteRun, state: State, journal: StateKeeper) -> None:
         self.run = run
@@ -32,7 +32,7 @@ class _Holding:
 
 
 class FileStates:
-    """There is one state for the root module, and one for each source of a helper."""
+    """Keeps one state for the root module, and one for each other module that a run names."""
 
     def __init__(self, context: SuiteContext, file: str) -> None:
         self._context = context
@@ -44,10 +44,10 @@ class FileStates:
         return self._current[source].state if source in self._current else State()
 
     def hand_over(self, source: str, run: str, suite_run: SuiteRun, state: State) -> None:
-        """Before `suite_run` changes `state`.
+        """Records that `suite_run` is about to change `state`.
 
-        A stand-in only pretends to destroy, so a real object that passes to one is also kept with
-        the run that had it.
+        A mock only pretends to destroy, so a real object that passes to one is also kept with the
+        run that had it.
         """
         new = _Holding(run, suite_run, state, self._context.journal)
         new.checkpoint.write()
@@ -64,7 +64,7 @@ class FileStates:
         self._to_destroy.append(new)
 
     async def clean_up(self) -> None:
-        """Latest first. Even a fault of ours in one state leaves none unsaved."""
+        """Destroys the states, the latest first. Even a bug in one leaves none of them unsaved."""
         async with AsyncExitStack() as stack:
             for holding in self._to_destroy:
                 if holding.managed:

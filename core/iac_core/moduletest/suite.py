@@ -1,4 +1,4 @@
-"""All the test files of a folder, with the helper modules that they call."""
+"""Loads all the test files of a directory, with the helper modules that they call."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -25,7 +25,7 @@ class Suite(Struct, frozen=True):
         return self.helpers.get(run, self.root)
 
     def requirements(self) -> dict[ProviderSource, Requirement]:
-        """Of the root module, the helpers and the files' own provider blocks."""
+        """Returns the providers that the root module, the helpers and the test files require."""
         return merged(self._wanted())
 
     def _wanted(self) -> Iterator[tuple[ProviderSource, Requirement]]:

@@ -1,4 +1,4 @@
-"""What `var` and `run` mean in a test file."""
+"""Resolves `var` and `run` in a test file."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
@@ -29,10 +29,10 @@ def name_after_root(traversal: Traversal) -> str:
 class FileContext(Struct, frozen=True):
     variable: Lookup
     runs: Mapping[str, Value]
-    """The outputs of each run that has been applied."""
+    """`runs` holds the outputs of each run that has been applied."""
     library: Library
     hint: str = ""
-    """Where variables come from, for one that has no value."""
+    """The hint says where variables come from, in the error for one that has no value."""
 
     def function(self, call: Call) -> Function:
         return self.library.lookup(call)
@@ -54,7 +54,7 @@ class FileContext(Struct, frozen=True):
 
 
 class Variables:
-    """Those of one run. Each is evaluated only if it is wanted, as it may be for a later run."""
+    """Holds one run's variables. Each is evaluated only if wanted, as it may be for a later run."""
 
     def __init__(
         self,
@@ -73,10 +73,10 @@ class Variables:
         hint = " A variables block sees only flags, variable files, TF_VAR_ and defaults."
         self._before = FileContext(self._from_outside, runs, library, hint)
         self.context = FileContext(self._visible, runs, library)
-        """For assertions and provider blocks."""
+        """Assertions and provider blocks are evaluated in this context."""
 
     def given(self) -> dict[str, Value]:
-        """To the module under test."""
+        """Returns the values that are given to the module under test."""
         values, diagnostics = {}, Diagnostics()
         for name in self._declared:
             with collecting(diagnostics):
@@ -86,7 +86,7 @@ class Variables:
         return values
 
     def outside_module(self, traversals: Iterable[Traversal]) -> bool:
-        """Whether any of them names something that only the test file has."""
+        """Tells whether any of the traversals names something that only the test file has."""
         return any(
             each.root == "run"
             or (each.root == "var" and name_after_root(each) not in self._declared)
@@ -116,7 +116,7 @@ class Variables:
         return variable.default if given is None else variable.constraint.fill(given)
 
     def _visible(self, name: str) -> Value | None:
-        """As in OpenTofu, it is not converted to the variable's type."""
+        """Returns a variable as the test file sees it: unconverted, as in OpenTofu."""
         variable, given = self._declared.get(name), self._given(name)
         if variable is None:
             return given

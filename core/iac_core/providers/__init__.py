@@ -1,1 +1,4 @@
-"""What the engine asks of a provider, and the providers that are built in."""
+"""Owns the provider interface, the plugin protocol and the built-in providers.
+
+It leaves installing providers to `install`, and pooling their processes to `runtime`.
+"""

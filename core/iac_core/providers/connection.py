@@ -1,4 +1,4 @@
-"""One object's line to its configured provider."""
+"""Connects one object to its configured provider."""
 
 from collections.abc import Callable
 
@@ -21,4 +21,4 @@ class Connection(Struct, frozen=True):
     plans_destroy: bool
     meta: Value | None
     report: Callable[[ProviderDiagnostics], None]
-    """Reports warnings, and raises errors, each at its place in the source."""
+    """`report` reports warnings and raises errors, each at its place in the source."""

@@ -1,1 +1,4 @@
-"""Changes of address: `moved` and `removed` blocks, and the detection of renames."""
+"""Owns changes of address: applying `moved` and `removed` blocks, and writing `moved` blocks.
+
+It leaves decoding those blocks to `config`, and detecting renames to `plans`.
+"""

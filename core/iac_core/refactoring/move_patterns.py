@@ -1,4 +1,4 @@
-"""Addresses with wildcards for keys, and an index that spares comparing each with each."""
+"""Indexes addresses with wildcards for keys, so that each need not be compared with each."""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -15,7 +15,7 @@ class Wildcard(Enum):
 
 ANY = Wildcard.ANY
 Pattern: TypeAlias = tuple[tuple[str | ResourceName, Key | Wildcard], ...]
-"""Module calls and, last, perhaps a resource, each with its key."""
+"""A pattern is a list of module calls and, last, perhaps a resource, each with its key."""
 
 
 class PatternIndex(Generic[T]):
@@ -35,7 +35,7 @@ class PatternIndex(Generic[T]):
         node._items.append(item)
 
     def covering(self, pattern: Pattern) -> Iterator[T]:
-        """What was added under anything that can match the pattern, or the start of it."""
+        """Yields what was added under anything that can match the pattern, or the start of it."""
         for level in self._levels(pattern):
             for node in level:
                 yield from node._items

@@ -1,4 +1,4 @@
-"""The moves that a configuration asks for or implies, and the order to make them in."""
+"""Finds the moves that a configuration asks for or implies, and the order to make them in."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,14 +20,14 @@ from iac_core.refactoring.move_patterns import ANY, Pattern, PatternIndex
 
 class Statement(Struct, frozen=True, eq=False):
     scope: ModulePath
-    """It applies in every instance of this module, and both ends are relative to that."""
+    """The move applies in every instance of this module, and both ends are relative to it."""
     source: Target
     destination: Target
     range: Range
 
     @property
     def is_whole(self) -> bool:
-        """With a key at neither end it moves all instances. Else a missing key means "no key"."""
+        """Tells whether all instances move, as they do if neither end has a key."""
         return last_key(self.source) is None and last_key(self.destination) is None
 
     def pattern(self, end: Target) -> Pattern:
@@ -56,7 +56,8 @@ def explicit_statements(configuration: Configuration) -> list[Statement]:
 def implied_statements(
     configuration: Configuration, stored: Iterable[InstanceAddress], explicit: Sequence[Statement]
 ) -> list[Statement]:
-    """Adding or removing `count` moves an object, unless a `moved` block speaks of it."""
+    """Returns the moves that adding or removing `count` implies, if no `moved` block covers
+    them."""
     modules: PatternIndex[Statement] = PatternIndex()
     resources: PatternIndex[Statement] = PatternIndex()
     for statement in explicit:
@@ -158,7 +159,10 @@ def _is_inside(inner: Pattern, outer: Pattern) -> bool:
 
 
 def _may_wait(later: Statement, earlier: Statement) -> bool:
-    """A module's own moves are inside both ends of a change of its key, which would be a ring."""
+    """Tells whether one move may wait for another.
+
+    A module's own moves are inside both ends of a change of its key, which would be a cycle.
+    """
     source, destination = later.source, later.destination
     changes_key = source.resource is None and source.module.path == destination.module.path
     return len(later.scope) >= len(earlier.scope) or later.is_whole or not changes_key

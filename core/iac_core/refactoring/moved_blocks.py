@@ -1,4 +1,4 @@
-"""The fewest `moved` blocks that make some moves, and no others."""
+"""Writes the fewest `moved` blocks that make some moves, and no others."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from iac_core.plans.rename_detection import Moves
 def moved_text(
     moves: Moves, stored: Iterable[InstanceAddress], configuration: Configuration
 ) -> str:
-    """A module or resource that is gone moves as one, if all that is stored of it goes along."""
+    """Writes `moved` blocks. A module or resource moves as one if all its objects go along."""
     sizes = Counter(whole for address in stored for whole in _wholes(address))
     options = {old: list(_broad(old, new, configuration)) for old, new in moves.items()}
     votes = Counter(pair for pairs in options.values() for pair in pairs)
@@ -28,7 +28,7 @@ def _exactly(address: InstanceAddress) -> Target:
 
 
 def _call(module: ModuleAddress, depth: int) -> Target:
-    """All the instances of the module call at that depth."""
+    """Returns all the instances of the module call at that depth."""
     return Target(ModuleAddress(module.steps[: depth - 1]).child(module.steps[depth - 1][0]))
 
 
@@ -40,7 +40,7 @@ def _wholes(address: InstanceAddress) -> Iterator[Target]:
 def _broad(
     old: InstanceAddress, new: InstanceAddress, configuration: Configuration
 ) -> Iterator[tuple[Target, Target]]:
-    """The statements that would make this move among others, the broadest first."""
+    """Yields the statements that would make this move among others, the broadest first."""
     if old.key != new.key:
         return
     ours, theirs = old.module.steps, new.module.steps

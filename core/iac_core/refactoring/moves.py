@@ -1,4 +1,4 @@
-"""Moves rewrite the addresses in a state before planning, and are checked after it."""
+"""Applies moves to the addresses in a state before planning, and checks them after it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -28,12 +28,12 @@ _Resources = dict[ResourceName, dict[Key, InstanceAddress]]
 
 
 class Declared(Protocol):
-    """What the walk found in the configuration."""
+    """Tells which instances the graph walk found in the configuration."""
 
     def module_instances(self, path: ModulePath) -> Sequence[ModuleAddress]: ...
 
     def resource_keys(self, module: ModuleAddress, name: ResourceName) -> Sequence[Key] | None:
-        """None if the resource is not declared, or was not walked."""
+        """Returns a resource's keys, or None if it is not declared or was not walked."""
 
 
 def apply_moves(
@@ -82,7 +82,7 @@ def _absolute(scope: ModuleAddress, end: Target) -> Target:
 
 
 class _Layout:
-    """Each instance's first address, under the module, resource and key that it has now."""
+    """Holds each instance's first address, under the module, resource and key that it has now."""
 
     def __init__(self, stored: Iterable[InstanceAddress]) -> None:
         self._modules: dict[ModuleAddress, _Resources] = {}

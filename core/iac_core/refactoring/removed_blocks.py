@@ -1,4 +1,4 @@
-"""Which `removed` block, if any, speaks for an object that is no longer declared."""
+"""Finds the `removed` block, if any, that covers an object which is no longer declared."""
 
 from iac_core.addresses.resources import InstanceAddress, ModulePath
 from iac_core.config.blocks import Provisioner, Removed
@@ -8,7 +8,7 @@ from iac_core.config.tree import Configuration
 def removal_for(
     configuration: Configuration, address: InstanceAddress
 ) -> tuple[Removed, ModulePath] | None:
-    """The last such block, from the root down, and the module that holds it."""
+    """Returns the last `removed` block that covers an object, and the module that holds it."""
     path, found = address.module.path, None
     for depth in range(len(path) + 1):
         node = configuration.modules.get(path[:depth])
@@ -24,7 +24,7 @@ def removal_for(
 def destroy_provisioners(
     configuration: Configuration, address: InstanceAddress
 ) -> tuple[list[Provisioner], ModulePath]:
-    """Those of its block or, if that is gone, of its `removed` block, with their module."""
+    """Returns the destroy provisioners of a resource or its `removed` block, and their module."""
     if block := configuration.resource(address.config):
         return [each for each in block.provisioners if each.on_destroy], address.module.path
     removal = removal_for(configuration, address)

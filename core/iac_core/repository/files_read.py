@@ -1,4 +1,4 @@
-"""The files that a root's expressions read."""
+"""Finds the files that a root's expressions read."""
 
 import os
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def may_read_files(folder: Folder) -> bool:
 
 
 class FileFinder:
-    """Gathers for one root, from whose folder every relative path starts."""
+    """Collects the files of one root, from whose directory every relative path starts."""
 
     def __init__(self, root_folder: Path) -> None:
         self._folder = root_folder
@@ -109,7 +109,7 @@ class FileFinder:
             self._patterns.update((each, rest) for each in self._spellings(folder))
 
     def _template(self, source: Source, call: Call, context: Context) -> None:
-        """A template can call the file functions too."""
+        """Searches a template, which can call the file functions too."""
         with suppress(DiagnosticError):
             if not _may_name_path(template := parse_template(source)):
                 return

@@ -1,4 +1,4 @@
-"""The folders of configuration in a repository, each decoded once for all that use it."""
+"""Decodes each configuration directory of a repository once, for all the roots that use it."""
 
 import os
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _REPEATED = BodySpec(blocks={"module": ("name",), **dict.fromkeys(MODES, ("type"
 
 
 class Folder:
-    """Messages name its files from the repository's top."""
+    """Holds one decoded directory. Messages name its files from the repository's top."""
 
     def __init__(self, top: Path, path: Path) -> None:
         self.path = path
@@ -34,15 +34,15 @@ class Folder:
         self.errors = tuple(each for each in diagnostics if each.is_error)
         self.texts = files.texts
         self.links = [top / file for file in files.texts if os.path.islink(top / file)]
-        """Its configuration files that are symbolic links."""
+        """`links` holds the configuration files that are symbolic links."""
 
     def mentions(self, *words: str) -> bool:
-        """False only if no file can hold any of the words. JSON can spell a letter as an escape."""
+        """Tells whether a file may hold any of the words. JSON can spell a letter as an escape."""
         return any(word in text for text in self.texts.values() for word in (*words, "\\u"))
 
     @cached_property
     def expressions(self) -> list[tuple[Block | None, list[Expression]]]:
-        """All that are written, by the resource or module call that holds them, if one does."""
+        """Returns all expressions, by the resource or module call that holds them, if one does."""
         found: list[tuple[Block | None, list[Expression]]] = []
         for name, text in self.texts.items():
             with suppress(DiagnosticError):
@@ -73,7 +73,7 @@ class Folders:
 
 
 def called_folder(caller: Path, source: str) -> Path:
-    """The folder that a local source names, with links followed."""
+    """Returns the folder that a local source names, with links followed."""
     return Path(os.path.realpath(os.path.normpath(caller / source.replace("\\", "/"))))
 
 

@@ -1,4 +1,4 @@
-"""The paths that have changed since a git revision."""
+"""Finds the paths that have changed since a git revision."""
 
 import os
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from iac_core.diagnostics import error
 
 
 def changed_paths(folder: Path, ref: str, environ: Mapping[str, str]) -> set[Path]:
-    """Committed or not, untracked ones included. A renamed file counts under both names."""
+    """Lists changed paths, committed or not, even untracked. A renamed file has both its names."""
     if not ref or ref.startswith("-") or not ref.isprintable():
         raise error("Invalid git revision", f"{ref!r} is not a branch, a tag or a commit.")
     top = Path(_git(folder, environ, "rev-parse", "--show-toplevel").removesuffix("\n")).resolve()

@@ -1,4 +1,4 @@
-"""What git would ignore, worked out without git."""
+"""Works out what git would ignore, without running git."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from iac_core.repository.top import git_top
 
 class _Rule(Struct, frozen=True):
     prefix: str
-    """The folder that the pattern starts from, with its last slash."""
+    """The prefix is the directory that the pattern starts from, with its last slash."""
     pattern: re.Pattern[str]
     ignores: bool
     folders_only: bool
@@ -26,7 +26,7 @@ class IgnoreRules(Struct, frozen=True):
 
     @staticmethod
     def above(folder: Path) -> "IgnoreRules":
-        """Those that the enclosing git repository has for this folder, less its own file."""
+        """Returns the rules that a directory inherits from the enclosing git repository."""
         rules = IgnoreRules()
         if top := git_top(folder):
             rules = rules._with_file(top, ".git/info/exclude")

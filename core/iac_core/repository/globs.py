@@ -1,11 +1,11 @@
-"""The patterns of `-root` and `exclude`."""
+"""Matches the patterns of `-root` and `exclude`."""
 
 import posixpath
 from fnmatch import fnmatchcase
 
 
 def matches(pattern: str, path: str) -> bool:
-    """`*`, `?` and `[a-z]` stay within one part of the path; `**` is any number of parts."""
+    """Matches a path. `*`, `?` and `[a-z]` stay within one part; `**` is any number of parts."""
     parts = path.split("/")
     positions = {0}
     for segment in posixpath.normpath(pattern).split("/"):

@@ -1,4 +1,4 @@
-"""`iac-tui.toml`: what a repository says of its roots beyond what can be found."""
+"""Reads `iac-tui.toml`, which says what cannot be discovered about a repository's roots."""
 
 import json
 import os
@@ -53,7 +53,7 @@ class _Table:
         self.file = file
         self.keys = keys
         self.folder = folder
-        """Where the table's relative paths start."""
+        """The table's relative paths start in this directory."""
         self.diagnostics = diagnostics
 
     def decode(self, table: Mapping[str, object], decoders: "_Decoders") -> dict[str, Any]:
@@ -159,7 +159,10 @@ _ROOT: _Decoders = {
 
 
 def read_manifest(top: Path) -> Manifest:
-    """An empty one if there is no file. Raises `DiagnosticError` with every mistake."""
+    """Reads the manifest, which is empty if there is no file.
+
+    Raises `DiagnosticError` with every mistake.
+    """
     path = top / MANIFEST
     source = read_source(path, MANIFEST) if os.path.lexists(path) else Source(MANIFEST, "")
     file = TomlFile(source, _SECRET_KEYS)

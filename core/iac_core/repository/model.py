@@ -1,4 +1,4 @@
-"""A repository's roots and the states that they read. It is light to import."""
+"""Defines a repository's roots and the states that they read. It is light to import."""
 
 from __future__ import annotations
 
@@ -19,34 +19,34 @@ class FilesRead(Struct, frozen=True):
     """What a root reads beside its configuration files. Paths are absolute."""
 
     paths: frozenset[Path] = frozenset()
-    """Files, and folders of which everything counts."""
+    """`paths` holds files, and folders of which everything counts."""
     patterns: frozenset[tuple[Path, str]] = frozenset()
-    """The folder and the pattern of each `fileset`."""
+    """`patterns` holds the folder and the pattern of each `fileset`."""
     is_complete: bool = True
-    """False if some path cannot be worked out before planning."""
+    """`is_complete` is False if some path cannot be worked out before planning."""
 
 
 class RootSpec(Struct, frozen=True):
     name: str
-    """Its path from the top, or the name that `iac-tui.toml` gives."""
+    """The name is the root's path from the top, or the one that `iac-tui.toml` gives."""
     folder: Path
     var_files: tuple[str, ...] = ()
-    """As for `-var-file` in the root's folder. The command's own flags come after them."""
+    """These files are read like `-var-file` in the root's directory, before the command's own."""
     workspace: str = "default"
     backend_config: tuple[str, ...] = ()
-    """As for `init -backend-config` in the root's folder."""
+    """These settings are read like `init -backend-config` in the root's directory."""
     environment: dict[str, str] = {}
-    """Goes over the command's own. It has `TF_WORKSPACE` and `TF_DATA_DIR` where they are due."""
+    """These variables override the command's, and include `TF_WORKSPACE` and `TF_DATA_DIR`."""
     after: tuple[str, ...] = ()
     identity: StateIdentity | None = None
-    """None if a mistake or a partial backend leaves the state's place open."""
+    """The identity is None if a mistake or a partial backend leaves the state's place open."""
     description: str = ""
-    """Where its state is, for people."""
+    """The description tells people where the root's state is."""
     modules: tuple[Path, ...] = ()
-    """The folders of the modules that it calls, however indirectly."""
+    """`modules` holds the directories of the modules that the root calls, however indirectly."""
     files: FilesRead = FilesRead()
     diagnostics: tuple[Diagnostic, ...] = ()
-    """The mistakes in its files. A root that has any may have more reads than were found."""
+    """A root with errors in its files may read more states than were found."""
 
 
 class Read(Struct, frozen=True):
@@ -54,32 +54,32 @@ class Read(Struct, frozen=True):
 
     reader: str
     address: str
-    """Without the keys that are not known before planning."""
+    """The address lacks the keys that are not known before planning."""
     range: Range
     outputs: frozenset[str] | Literal["all"]
     identity: StateIdentity | None = None
-    """None if the state's place is not known before planning."""
+    """The identity is None if the state's place is not known before planning."""
     description: str = ""
-    """Where the state is, for people. Unlike `identity`, it shows nothing sensitive."""
+    """The description tells people where the state is, and shows nothing sensitive."""
     root: str | None = None
-    """None if the state belongs to no root here, or is not known."""
+    """`root` is None if the state belongs to no root here, or is not known."""
 
 
 class Repository(Struct, frozen=True, dict=True):
     top: Path
     roots: dict[str, RootSpec]
-    """Each comes after all that it needs."""
+    """Each root comes after all that it needs."""
     reads: tuple[Read, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
     configuration_folders: frozenset[Path] = frozenset()
-    """Those of roots and of modules, whether or not anything uses them."""
+    """These directories hold roots and modules, whether or not anything uses them."""
 
     def needs(self, name: str) -> tuple[str, ...]:
-        """The other roots that this one reads directly, or is set to come `after`."""
+        """Returns the other roots that this one reads directly, or is set to come `after`."""
         return self._needs[name]
 
     def readers(self, name: str) -> tuple[str, ...]:
-        """The roots that need this one directly."""
+        """Returns the roots that need this one directly."""
         return tuple(self._readers[name])
 
     def reads_of(self, name: str) -> tuple[Read, ...]:

@@ -1,4 +1,4 @@
-"""Where a root keeps its own state."""
+"""Finds where a root keeps its own state."""
 
 from collections.abc import Mapping
 
@@ -21,7 +21,9 @@ class SettingsRefused(DiagnosticError):
 def declared_backend(
     entry: RootEntry, manifest: Manifest, folder: Folder, scope: Scope, environ: Mapping[str, str]
 ) -> Declaration | None:
-    """With the settings that its block leaves out. None if it is in a file that does not parse.
+    """Returns a root's backend, with the settings that its block leaves out.
+
+    Returns None if it is in a file that does not parse.
 
     Raises `DiagnosticError` for a mistake in the block.
     """
@@ -53,7 +55,7 @@ def own_identity(
     workspace: str,
     warnings: Diagnostics,
 ) -> StateIdentity | None:
-    """None, with a warning, if the settings do not say where the state is."""
+    """Identifies a root's state, or warns and returns None if the settings do not locate it."""
     try:
         return state_identity(
             backend.type, backend.settings.items, entry.folder, environ, workspace

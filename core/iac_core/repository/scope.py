@@ -1,4 +1,4 @@
-"""Evaluation before planning, in which whatever cannot be told yet is unknown."""
+"""Evaluates expressions before planning, with whatever cannot be told yet as unknown."""
 
 import os
 from collections.abc import Mapping
@@ -24,11 +24,11 @@ from iac_core.values.model import UNKNOWN, ObjectValue, Value
 from iac_core.values.types import BOOL, NUMBER
 
 MAX_INSTANCES = 10_000
-"""A block with more is looked at once, as if its instances were not known."""
+"""A block with more instances is looked at once, as if its instances were not known."""
 
 
 class Scope(EarlyContext):
-    """One module instance's names. Resources and mistakes read as unknown."""
+    """Resolves one module instance's names. Resources and mistakes read as unknown."""
 
     def evaluate(self, expression: Expression) -> Value:
         return value_or_unknown(expression, self)
@@ -58,7 +58,7 @@ class Scope(EarlyContext):
 
 
 def root_scope(module: Module, folder: Path, inputs: Inputs | None, workspace: str) -> Scope:
-    """Without `inputs`, which could not be read, not even the defaults of variables hold."""
+    """Builds a root's scope. If `inputs` could not be read, even the defaults are unknown."""
 
     def value_of(variable: Variable) -> Value:
         if inputs is None:

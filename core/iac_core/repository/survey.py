@@ -1,4 +1,4 @@
-"""What one root calls and reads, found by walking its tree of modules."""
+"""Finds what one root calls and reads, by walking its tree of modules."""
 
 import os
 from contextlib import suppress
@@ -26,7 +26,7 @@ class Survey:
         self._installed = InstalledModules(reader.folder, data_dir(reader.folder, reader.environ))
         self._visits = 0
         self._findings = 0
-        """Counts the visits to modules that may read, as only their instances can differ."""
+        """This counts the visits to modules that may read, as only their instances can differ."""
         self.modules: set[Path] = set()
         self.reads: list[Read] = []
         self.files = FileFinder(reader.folder)
@@ -39,7 +39,7 @@ class Survey:
     def _visit(
         self, trail: tuple[Folder, ...], address: ModuleAddress, scope: Scope, *, exists: bool
     ) -> None:
-        """A module with no instances reads nothing, but its files are still loaded."""
+        """Visits a module. One with no instances reads nothing, but its files are still loaded."""
         folder = trail[-1]
         self._visits += 1
         self.errors.extend(folder.errors)

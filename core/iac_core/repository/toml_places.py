@@ -1,4 +1,4 @@
-"""A TOML file, and the line of each key in it, which `tomllib` does not keep."""
+"""Finds the line of each key in a TOML file, which `tomllib` does not keep."""
 
 import re
 import tomllib
@@ -35,7 +35,7 @@ class TomlFile:
             raise error("Invalid TOML", detail, self._line(index, hidden=True)) from None
 
     def place(self, *keys: str) -> Range:
-        """The line that first sets the key, or else the nearest table around it."""
+        """Returns the line that first sets the key, or else the nearest table around it."""
         while keys and keys not in self._indexes:
             keys = keys[:-1]
         index = self._indexes.get(keys, 0)
@@ -52,7 +52,7 @@ class TomlFile:
 
     @cached_property
     def _indexes(self) -> dict[Keys, int]:
-        """A statement is the shortest run of lines that parses alone."""
+        """Maps keys to lines. A statement is the shortest run of lines that parses alone."""
         found: dict[Keys, int] = {}
         table: Keys = ()
         start = 0

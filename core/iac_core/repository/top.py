@@ -1,4 +1,4 @@
-"""Where a repository begins. It is light to import."""
+"""Finds where a repository begins. It is light to import."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from iac_core.repository.model import MANIFEST
 
 
 def find_top(folder: Path) -> Path | None:
-    """The nearest folder at or above this one with `iac-tui.toml`, or else git's top."""
+    """Returns the nearest directory at or above this one with `iac-tui.toml`, or git's top."""
     return _nearest(folder, MANIFEST, ".git")
 
 
@@ -16,7 +16,7 @@ def git_top(folder: Path) -> Path | None:
 
 
 def top_for_command(folder: Path) -> Path:
-    """The top for a command that starts here: an enclosing `iac-tui.toml`, or else the folder."""
+    """Returns a command's top: the directory of an enclosing `iac-tui.toml`, or else this one."""
     top = find_top(folder)
     return top if top and (top / MANIFEST).exists() else folder.resolve()
 

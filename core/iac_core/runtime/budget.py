@@ -1,4 +1,4 @@
-"""The limits that all the roots of a runtime share: provider processes, and calls to them."""
+"""Holds the limits that all the roots of a runtime share, on provider processes and calls."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -9,7 +9,7 @@ from iac_core.parallelism import Slots
 
 
 class Closable(Protocol):
-    """The providers of one root, which start again when they are next needed."""
+    """Closes the providers of one root, which start again when they are next needed."""
 
     async def close(self) -> None: ...
 
@@ -19,12 +19,12 @@ class Budget:
 
     def __init__(self, roots: int, calls: int | None) -> None:
         self.calls = Slots(calls) if calls else None
-        """The limit on operations in flight across all roots, if there is one."""
+        """`calls` limits the operations in flight across all roots, if there is such a limit."""
         self._size = roots
         self._places = asyncio.Semaphore(roots)
         self._working: set[Closable] = set()
         self._idle: dict[Closable, None] = {}
-        """The pools that wait for their root's next operation, the longest waiting first."""
+        """These pools wait for their root's next operation, the longest waiting first."""
 
     @asynccontextmanager
     async def using(self, pool: Closable, *, walks: bool) -> AsyncIterator[None]:

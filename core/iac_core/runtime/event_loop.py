@@ -1,4 +1,4 @@
-"""The thread and the event loop that every operation runs on."""
+"""Runs the thread and the event loop that every operation runs on."""
 
 import asyncio
 import os

@@ -1,4 +1,4 @@
-"""The caller's handle on an operation that has been started."""
+"""Defines the caller's handle on an operation that has been started."""
 
 import asyncio
 from collections import deque
@@ -19,7 +19,7 @@ _ids = count(1)
 
 
 class Channel:
-    """The operation's end of a `Run`: where its events go, and how it hears of a stop."""
+    """Is the operation's end of a `Run`: where its events go, and how it hears of a stop."""
 
     def __init__(self, stop: StopSignal) -> None:
         self.id = next(_ids)
@@ -85,7 +85,7 @@ class Run(Generic[T]):
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        """The errors and warnings that the run has reported so far."""
+        """Returns the errors and warnings that the run has reported so far."""
         return tuple(self._channel.diagnostics)
 
     def take_events(self) -> list[RunEvent]:
@@ -109,6 +109,6 @@ class Run(Generic[T]):
                 yield event
 
     async def wait_async(self, timeout: float | None = None) -> bool:
-        """As `wait`, on the caller's event loop."""
+        """Waits as `wait` does, but on the caller's event loop."""
         await asyncio.wait([self._awaitable], timeout=timeout)
         return self._awaitable.done()

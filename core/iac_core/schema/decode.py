@@ -30,7 +30,7 @@ from iac_core.values.sets import make_set
 from iac_core.values.types import Type, list_of, map_of, without_optional
 
 Latent: TypeAlias = Mapping[Expression, Sequence[Diagnostic]]
-"""The errors of arguments that count only once their block, or module instance, is made."""
+"""Latent errors count only once their block, or module instance, is made."""
 NONE_LATENT: Latent = MappingProxyType({})
 
 
@@ -85,7 +85,7 @@ def _argument(argument: Argument, type: Type, instance: Instance) -> Value:
 def _blocks(
     name: str, blocks: Blocks, parent: Instance, diagnostics: Diagnostics, latent: Latent
 ) -> Value | None:
-    """The value of all the blocks of one type, or None if there turn out to be none."""
+    """Returns the value of all the blocks of one type, or None if there turn out to be none."""
     nested = blocks.nested
     instances, failed = _instances(blocks, parent, diagnostics)
     values = [_decode(i, nested.schema, blocks.legacy, diagnostics, latent) for i in instances]
@@ -113,7 +113,7 @@ def _blocks(
 def _instances(
     blocks: Blocks, parent: Instance, diagnostics: Diagnostics
 ) -> tuple[list[Instance], bool]:
-    """Also whether a dynamic block failed."""
+    """Returns the blocks to decode, and whether a dynamic block failed."""
     instances, failed = [], False
     for entry in blocks.written:
         if isinstance(entry, Block):

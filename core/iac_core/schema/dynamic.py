@@ -1,4 +1,4 @@
-"""Dynamic blocks: reading one, and making its blocks."""
+"""Reads a dynamic block, and expands it to the blocks that it makes."""
 
 from collections.abc import Iterator
 
@@ -36,11 +36,11 @@ class Instance(Struct, frozen=True):
     labels: tuple[str, ...] = ()
     marks: int = 0
     unknown: bool = False
-    """It stands for any number of blocks, of which only the form is known."""
+    """An unknown instance stands for any number of blocks, of which only the form is known."""
 
 
 def read_dynamic(block: Block, labels: tuple[str, ...], diagnostics: Diagnostics) -> Dynamic | None:
-    """`labels` names those that the blocks it makes must have."""
+    """Reads a dynamic block. `labels` names those that its blocks must have."""
     required = frozenset({"for_each", "labels"} if labels else {"for_each"})
     spec = BodySpec(required | {"iterator"}, required, {"content": ()})
     content = block.body.content(spec, diagnostics)
@@ -67,7 +67,7 @@ def read_dynamic(block: Block, labels: tuple[str, ...], diagnostics: Diagnostics
 
 
 def expand(dynamic: Dynamic, context: Context, unknown: bool) -> Iterator[Instance]:
-    """Raises `DiagnosticError`."""
+    """Yields the blocks that a dynamic block makes, or raises `DiagnosticError`."""
     collection, marks = unmark(evaluate(dynamic.for_each, context))
     if detail := why_not_iterable(collection):
         raise unsuitable("Invalid dynamic for_each value", detail, dynamic.for_each, context)
@@ -93,7 +93,7 @@ def _label(expression: Expression, context: Context) -> str:
 def unsuitable(
     summary: str, detail: str, expression: Expression, context: Context
 ) -> DiagnosticError:
-    """An error about an expression's value, which shows the values that it came from."""
+    """Returns an error about an expression's value, which shows the values that it came from."""
     values = involved(expression, context)
     return DiagnosticError(
         Diagnostic(Severity.ERROR, summary, detail, expression.range, values=values)

@@ -1,4 +1,4 @@
-"""A provider's schema in the JSON of `providers schema -json`."""
+"""Writes a provider's schema in the JSON of `providers schema -json`."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""How a body is laid out against a schema. Worked out once, however many instances share it."""
+"""Matches a body to a schema once, however many instances share it."""
 
 from functools import lru_cache
 
@@ -30,14 +30,14 @@ class Blocks(Struct, frozen=True):
     written: list[Block | Dynamic]
     is_attribute: bool
     legacy: bool
-    """Whether their own attributes may be written as blocks."""
+    """`legacy` says whether their own attributes may be written as blocks."""
 
 
 class Layout(Struct, frozen=True):
     arguments: dict[str, tuple[Argument, Type]]
-    """Each with the type that its value must convert to."""
+    """Each argument comes with the type that its value must convert to."""
     blocks: dict[str, Blocks]
-    """Only the types that are written or required."""
+    """`blocks` has only the block types that are written or required."""
     diagnostics: tuple[Diagnostic, ...]
 
 
@@ -71,7 +71,7 @@ def layout_of(body: Body, schema: BlockSchema, legacy: bool) -> Layout:
 
 
 def is_well_formed(body: Body, schema: BlockSchema, legacy: bool) -> bool:
-    """Down to the content of `dynamic` blocks, which decoding skips if they give no blocks."""
+    """Tells whether a body fits its schema, even inside `dynamic` blocks that give no blocks."""
     layout = layout_of(body, schema, legacy)
     return not layout.diagnostics and all(
         is_well_formed(entry.body, blocks.nested.schema, blocks.legacy)
@@ -107,7 +107,7 @@ def _spec(schema: BlockSchema, legacy: bool, as_arguments: frozenset[str]) -> Bo
 
 @lru_cache(maxsize=_SCHEMAS_REMEMBERED)
 def is_legacy(schema: BlockSchema) -> bool:
-    """Whether the old plugin SDK could have made it. Only then may attributes be blocks."""
+    """Tells whether the old plugin SDK could have made a schema, so attributes may be blocks."""
     return all(map(_fits_legacy, schema.attributes.values())) and all(
         is_legacy(nested.schema) for nested in schema.blocks.values()
     )
@@ -136,7 +136,8 @@ def attributes_as_blocks(schema: BlockSchema) -> dict[str, Nested]:
 
 
 def _constraint(attribute: Attribute) -> Type:
-    """Its type, with those nested attributes optional that may be left out."""
+    """Returns the attribute's type, in which nested attributes that may be left out are
+    optional."""
     if attribute.nested is None:
         return attribute.type
     inside = attribute.nested.schema.attributes

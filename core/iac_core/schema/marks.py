@@ -1,4 +1,4 @@
-"""The places in a value that its schema makes sensitive or write-only."""
+"""Finds the places in a value that its schema makes sensitive or write-only."""
 
 from functools import partial
 
@@ -11,7 +11,8 @@ from iac_core.values.types import without_optional
 
 
 def sensitive_paths(block: BlockSchema, value: Value) -> list[Path]:
-    """The sensitive attributes of each object in the value, whether they are null or not."""
+    """Returns the sensitive attributes of each object in the value, whether they are null or
+    not."""
     value = unmark(value)[0]
     if not block.has_sensitive or not isinstance(value, ObjectValue):
         return []
@@ -24,7 +25,7 @@ def sensitive_paths(block: BlockSchema, value: Value) -> list[Path]:
 
 
 def null_write_only(block: BlockSchema, value: Value) -> Value:
-    """The value with a bare null for each write-only attribute, as it may be stored."""
+    """Returns the value with a bare null for each write-only attribute, as it may be stored."""
     inner, marks = unmark(value)
     if not block.has_write_only or not isinstance(inner, ObjectValue):
         return value
@@ -39,12 +40,13 @@ def null_write_only(block: BlockSchema, value: Value) -> Value:
 
 
 def misplaced_ephemerals(block: BlockSchema, value: Value) -> list[Path]:
-    """The ephemeral parts that lie outside every write-only attribute, and so would be stored."""
+    """Returns the ephemeral parts that lie outside every write-only attribute, and so would be
+    stored."""
     return [path for path in marked_paths(value, EPHEMERAL) if not is_write_only(block, path)]
 
 
 def is_write_only(block: BlockSchema, path: Path) -> bool:
-    """Whether the path is that of a write-only attribute, or leads into one."""
+    """Tells whether the path is that of a write-only attribute, or leads into one."""
     name = path[0] if path else None
     if not isinstance(name, str):
         return False

@@ -1,4 +1,4 @@
-"""Schemas."""
+"""Defines the schemas of providers, resources, identities and functions."""
 
 from collections.abc import Mapping
 from enum import Enum
@@ -46,7 +46,7 @@ class Nested(Struct, frozen=True, eq=False):
 
 class Attribute(Struct, frozen=True, eq=False):
     type: Type
-    """With `nested`, the type that it implies."""
+    """With `nested`, this is the type that the nested attributes imply."""
     required: bool = False
     optional: bool = False
     computed: bool = False
@@ -72,7 +72,7 @@ class BlockSchema(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def children(self) -> Mapping[str, Nested]:
-        """Nested blocks and nested attributes alike."""
+        """Returns the nested blocks and the nested attributes, by name."""
         inside = {name: a.nested for name, a in self.attributes.items() if a.nested}
         return {**inside, **self.blocks}
 
@@ -98,7 +98,7 @@ class BlockSchema(Struct, frozen=True, eq=False, dict=True):
 
 
 class IdentitySchema(Struct, frozen=True, eq=False):
-    """Its attributes are `required` or `optional` for an import."""
+    """An identity's attributes are `required` or `optional` for an import."""
 
     version: int
     block: BlockSchema
@@ -127,7 +127,7 @@ class FunctionSchema(Struct, frozen=True):
 
 
 class ProviderSchema(Struct, frozen=True, eq=False):
-    """The mappings may decode each entry only when it is asked for."""
+    """Holds all of a provider's schemas. Each may be decoded only when it is asked for."""
 
     provider: BlockSchema
     resources: Mapping[str, ResourceSchema] = {}

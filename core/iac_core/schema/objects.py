@@ -1,4 +1,4 @@
-"""The objects that a schema describes: empty ones, and the ones nested in a value."""
+"""Builds a schema's empty objects, and visits the objects that are nested in a value."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -27,7 +27,7 @@ SINGULAR = (Nesting.SINGLE, Nesting.GROUP)
 
 @lru_cache(maxsize=4096)
 def empty_value(block: BlockSchema) -> ObjectValue:
-    """What an empty body decodes to."""
+    """Returns what an empty body decodes to."""
     items: dict[str, Value] = {
         name: null(without_optional(attribute.type)) for name, attribute in block.attributes.items()
     }
@@ -35,7 +35,7 @@ def empty_value(block: BlockSchema) -> ObjectValue:
 
 
 def no_blocks(nested: Nested) -> Value:
-    """The value of a type of block that is not written at all."""
+    """Returns the value of a type of block that is not written at all."""
     if nested.nesting is Nesting.GROUP:
         return empty_value(nested.schema)
     if nested.nesting is Nesting.SINGLE:
@@ -45,7 +45,7 @@ def no_blocks(nested: Nested) -> Value:
 
 
 def members(nested: Nested, value: Value) -> Iterator[tuple[Path, Value]]:
-    """The objects in the value of a nested block or attribute, each with the path to it."""
+    """Yields the objects in the value of a nested block or attribute, each with the path to it."""
     if nested.nesting in SINGULAR:
         yield (), value
     else:
@@ -53,7 +53,7 @@ def members(nested: Nested, value: Value) -> Iterator[tuple[Path, Value]]:
 
 
 def map_members(nested: Nested, value: Value, change: Callable[[Value], Value]) -> Value:
-    """Changes each of those objects."""
+    """Applies a change to each object of a nested block or attribute."""
     if nested.nesting in SINGULAR:
         return change(value)
     return map_elements(value, lambda _, member: change(member))

@@ -12,7 +12,7 @@ from iac_core.values.paths import Index, Path, step_key
 
 
 def range_of(body: Body, block: BlockSchema, path: Path) -> Range:
-    """The narrowest place that is certain to hold that part."""
+    """Returns the narrowest place that is certain to hold that part."""
     return _in_body(body, block, is_legacy(block), path) or body.range
 
 

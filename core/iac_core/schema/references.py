@@ -1,4 +1,4 @@
-"""The expressions in a body. Mistakes are left for decoding to report."""
+"""Finds the expressions in a body, and leaves mistakes for decoding to report."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from iac_core.schema.model import BlockSchema
 from iac_core.values.paths import Path
 
 Found = tuple[Path, Expression, frozenset[str]]
-"""The attribute or block that an expression sets, without indexes, and the iterators in scope."""
+"""Each has the attribute or block that an expression sets, and the iterators in scope."""
 
 
 def expressions(body: Body, block: BlockSchema) -> list[Found]:
@@ -18,7 +18,8 @@ def expressions(body: Body, block: BlockSchema) -> list[Found]:
 
 
 def arguments(body: Body, block: BlockSchema) -> Iterator[Expression]:
-    """The expressions of arguments, without the `for_each` and `labels` of dynamic blocks."""
+    """Returns the expressions of arguments, without the `for_each` and `labels` of dynamic
+    blocks."""
     return _arguments(body, block, is_legacy(block))
 
 

@@ -1,1 +1,4 @@
-"""State in format 4: the model, its file form, and edits to it. Stores nothing."""
+"""Owns the state: its model, its file format, its journal, and the edits that users make to it.
+
+It leaves storing and locking a state to `backends`.
+"""

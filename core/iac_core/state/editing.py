@@ -1,4 +1,4 @@
-"""The edits behind the state commands. Each changes the state in place, or raises and does not."""
+"""Implements the state commands. Each edit changes the state in place, or raises and does not."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,7 +12,7 @@ from iac_core.state.model import State, StoredObject
 
 
 def matching(state: State, targets: Sequence[Target] = (), id: str = "") -> list[InstanceAddress]:
-    """The instances of each target in turn, or all of them. Every target must match something."""
+    """Returns the instances of each target in turn, or all. Every target must match something."""
     instances = found = _instances(state)
     if targets:
         found = []
@@ -162,7 +162,7 @@ def _names(source: Target) -> Callable[[str], bool]:
 
 
 def _drop_dependencies(state: State, is_stale: Callable[[str], bool]) -> None:
-    """The next apply records them afresh; stale ones could order a destroy wrongly."""
+    """Drops stale dependencies, which could order a destroy wrongly. An apply records new ones."""
     for address, stored in state.objects.items():
         if not address.deposed and any(map(is_stale, stored.dependencies)):
             state.objects[address] = replace(stored, dependencies=())

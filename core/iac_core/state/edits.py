@@ -1,4 +1,4 @@
-"""The edits that a user can make to a state by hand, as requests."""
+"""Defines the edits that a user can make to a state by hand, as requests."""
 
 from typing import Protocol, TypeVar
 
@@ -13,18 +13,18 @@ _T = TypeVar("_T", covariant=True)
 
 
 class StateEdit(Protocol[_T]):
-    """An edit that `Root.state.edit` can make. To preview one, apply it to a copy of the state."""
+    """Describes an edit for `Root.state.edit`. To preview one, apply it to a copy of the state."""
 
     @property
     def command(self) -> str:
-        """The operation that the state's lock names while the edit is made."""
+        """Returns the operation that the state's lock names while the edit is made."""
 
     def apply_to(self, state: State) -> _T:
         """Changes the state and says what it touched, or raises and changes nothing."""
 
 
 class Move(Struct, frozen=True):
-    """`state mv`. It gives each old address with its new one."""
+    """Moves objects, as `state mv` does, and gives each old address with its new one."""
 
     source: Target
     destination: Target
@@ -35,7 +35,7 @@ class Move(Struct, frozen=True):
 
 
 class Remove(Struct, frozen=True):
-    """`state rm`. It gives the instances that were forgotten."""
+    """Forgets objects, as `state rm` does, and gives the instances that were forgotten."""
 
     targets: tuple[Target, ...]
     command = "state-rm"
@@ -45,7 +45,7 @@ class Remove(Struct, frozen=True):
 
 
 class SetTainted(Struct, frozen=True):
-    """`taint` and `untaint`. It gives False for a missing object, where that is allowed."""
+    """Taints or untaints an object, and gives False for a missing one where that is allowed."""
 
     address: InstanceAddress
     tainted: bool
@@ -63,7 +63,7 @@ class SetTainted(Struct, frozen=True):
 
 
 class ReplaceProvider(Struct, frozen=True):
-    """`state replace-provider`. It gives the resources that used the old provider."""
+    """Does what `state replace-provider` does, and gives the resources that used the old one."""
 
     old: ProviderSource
     new: ProviderSource

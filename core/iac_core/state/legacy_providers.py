@@ -1,4 +1,4 @@
-"""Providers that a state names as Terraform 0.12 did, without a namespace."""
+"""Refuses providers that a state names as Terraform 0.12 did, without a namespace."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from iac_core.diagnostics import error
 
 
 def refuse_legacy_providers(stored: Iterable[ProviderSource]) -> None:
-    """Nothing tells whose provider such a name means, so OpenTofu refuses them too."""
+    """Refuses providers without a namespace, as OpenTofu does, since they are ambiguous."""
     if legacy := sorted(source for source in stored if source.is_legacy):
         commands = "".join(
             f"\n  iac-tui state replace-provider {source} hashicorp/{source.type}"

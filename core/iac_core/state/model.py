@@ -1,4 +1,4 @@
-"""What a state holds."""
+"""Defines what a state holds."""
 
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -15,29 +15,29 @@ from iac_core.values.paths import Path
 class StoredObject(Struct, frozen=True):
     provider: ProviderAddress
     attributes: bytes | None
-    """JSON, which only the schema of `schema_version` can decode."""
+    """The attributes are JSON, which only the schema of `schema_version` can decode."""
     schema_version: int = 0
     sensitive_paths: tuple[Path, ...] = ()
     private: bytes = b""
     dependencies: tuple[str, ...] = ()
-    """Addresses of resource blocks, sorted."""
+    """The dependencies are the sorted addresses of resource blocks."""
     tainted: bool = False
     create_before_destroy: bool = False
     identity: bytes | None = None
     identity_version: int = 0
     flat_attributes: dict[str, str] | None = None
-    """In place of `attributes`, in objects last written before Terraform 0.12."""
+    """An object last written before Terraform 0.12 has these in place of `attributes`."""
     extra: Mapping[str, bytes] = {}
-    """The JSON of fields that we do not know."""
+    """`extra` holds the JSON of fields that we do not know."""
 
 
 Changes: TypeAlias = Mapping[ObjectAddress, StoredObject | None]
-"""None for an object that is gone."""
+"""An object that is gone maps to None."""
 
 
 class StoredOutput(Struct, frozen=True):
     value: Value
-    """Without marks."""
+    """The value has no marks."""
     sensitive: bool = False
     deprecated: str = ""
 
@@ -49,17 +49,17 @@ class CheckedObject(Struct, frozen=True):
 
 
 class CheckResult(Struct, frozen=True):
-    """The conditions of one block. A status is `pass`, `fail`, `error` or `unknown`."""
+    """Holds one block's check results. A status is `pass`, `fail`, `error` or `unknown`."""
 
     kind: str
-    """`resource`, `output`, `check` or `var`."""
+    """The kind is `resource`, `output`, `check` or `var`."""
     address: str
     status: str
     objects: tuple[CheckedObject, ...] = ()
 
 
 class State(Struct):
-    """An empty lineage means that no state has been stored yet."""
+    """Holds a state's objects, outputs and checks. An empty lineage means it was never stored."""
 
     lineage: str = ""
     serial: int = 0
@@ -68,9 +68,11 @@ class State(Struct):
     checks: tuple[CheckResult, ...] = ()
     extra: Mapping[str, bytes] = {}
     inner_extra: Mapping[tuple[str, str], Mapping[str, bytes]] = {}
-    """Unknown fields of resources, outputs and check results, by their kind and address."""
+    """`inner_extra` holds unknown fields of resources, outputs and check results, by their kind and
+    address."""
     vacant: Mapping[InstanceAddress, ProviderAddress] = {}
-    """Resources, without a key, that a failed apply left listed though they have no objects."""
+    """These resources, given without a key, have no objects, but a failed apply left them
+    listed."""
 
     @property
     def is_empty(self) -> bool:

@@ -1,4 +1,4 @@
-"""The values of stored objects."""
+"""Decodes the values of stored objects."""
 
 from msgspec import json
 
@@ -15,7 +15,7 @@ from iac_core.values.paths import Index, Path
 
 
 def decode_object(stored: StoredObject, block: BlockSchema) -> Value:
-    """With the marks that were stored, and those that the schema gives."""
+    """Decodes an object, with the marks that were stored and those that the schema gives."""
     if stored.attributes is None:
         raise error(
             "Object in an old format",
@@ -43,7 +43,7 @@ def _decode(attributes: bytes, block: BlockSchema) -> Value:
 
 
 def peek(stored: StoredObject) -> Value:
-    """With the types that its JSON implies, and the marks that were stored."""
+    """Decodes an object without a schema, with the types that its JSON implies and its marks."""
     value = json_codec.decode_implied(stored.attributes or json.encode(stored.flat_attributes))
     return mark_paths(value, [_implied_path(value, path) for path in stored.sensitive_paths])
 

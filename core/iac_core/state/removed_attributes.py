@@ -7,7 +7,7 @@ from iac_core.values.types import CollectionType, MapType, ObjectType, Type
 
 
 def pruned(attributes: bytes, type: Type) -> bytes:
-    """All that stays keeps its digits. What does not fit the type is left for decoding to find."""
+    """Drops attributes that the type lacks. Numbers keep their digits, and mismatches remain."""
     return json.encode(_pruned(Raw(attributes), type))
 
 

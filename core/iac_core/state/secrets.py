@@ -5,7 +5,7 @@ from iac_core.state.model import State
 
 
 def collect_output_secrets(state: State, secrets: Secrets) -> None:
-    """The secrets in objects are collected as those are decoded, since that takes a schema."""
+    """Collects the secrets in outputs. Those in objects need a schema, and wait for decoding."""
     for output in state.outputs.values():
         if output.sensitive:
             secrets.add_all(output.value)

@@ -1,4 +1,4 @@
-"""The stored objects of a resource as values, for expressions to read."""
+"""Gives the stored objects of a resource as values, for expressions to read."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -11,7 +11,7 @@ from iac_core.values.model import Value
 
 
 class StoredValues:
-    """Sees the state as it was when this was made."""
+    """Decodes objects from the state as it was when this view was made."""
 
     def __init__(self, state: State) -> None:
         self._objects = dict(state.objects)

@@ -1,1 +1,4 @@
-"""Types and values, with unknowns and marks, and the conversions between them."""
+"""Owns types and values, with their unknowns, marks, conversions and encodings.
+
+It leaves expressions to `hcl`, and the shapes of providers' objects to `schema`.
+"""

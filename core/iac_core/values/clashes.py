@@ -24,7 +24,10 @@ class _Part(Struct, frozen=True):
 
 
 def clash(if_true: Type, if_false: Type, *, name_parts: bool) -> str:
-    """The end of a sentence. Without `name_parts` it holds no key, since keys may be secret."""
+    """Returns the end of a sentence.
+
+    Without `name_parts` it holds no key, since keys may be secret.
+    """
     a, b = _Part("true", "", if_true), _Part("false", "", if_false)
     note = ""
     while deeper := _clashing_pair(_groups(a, b, name_parts)):
@@ -44,7 +47,8 @@ def _lone_attributes(a: Type, b: Type) -> str | None:
 
 
 def _groups(a: _Part, b: _Part, name_parts: bool) -> Iterator[Sequence[_Part]]:
-    """The parts that must share a type: those in one place, and all, if the shapes differ."""
+    """Yields the parts that must share a type: those in one place, and all, if the shapes
+    differ."""
     ours, theirs = _parts(a, name_parts), _parts(b, name_parts)
     if ours is None or theirs is None or _is_keyed(a.type) != _is_keyed(b.type):
         return

@@ -1,4 +1,4 @@
-"""Converting a value to a type.
+"""Converts a value to a type.
 
 The walk follows the value, not its type, so that no type is built for a literal that is only
 passing through, and an error names the very element at fault.
@@ -81,12 +81,12 @@ def convert(value: Value, target: Type) -> Value:
 
 @cache
 def null_attributes(type: ObjectType) -> dict[str, Value]:
-    """A null for each attribute. The result is shared: copy it before changing it."""
+    """Returns a null for each attribute. The result is shared: copy it before changing it."""
     return {name: null(without_optional(part)) for name, part in type.attributes.items()}
 
 
 def settle(items: Sequence[Value], element: Type) -> tuple[Type, Sequence[Value]]:
-    """The one type of these elements, which are of the constraint `element`.
+    """Returns the one type of these elements, which are of the constraint `element`.
 
     Nulls and unknowns that have no type yet take the type of the others.
     """
@@ -148,7 +148,7 @@ def _to_object(value: MappingValue, target: ObjectType) -> Value:
 
 
 def _without_marked_nulls(result: ObjectValue, source: MappingValue) -> Value:
-    """As in OpenTofu, a null attribute loses its marks when the object changes type."""
+    """Unmarks null attributes when the object changes type, as OpenTofu does."""
     if isinstance(source, ObjectValue) and source.type is result.type:
         return result
     items = {name: _unmarked_if_null(item) for name, item in result.items.items()}
@@ -255,7 +255,7 @@ def _retyped(value: Null | Unknown, target: Type) -> Value:
 
 
 def _filled(target: Type, source: Type | None) -> Type:
-    """The target, with the places that it leaves open taken from the source."""
+    """Returns the target, with the places that it leaves open taken from the source."""
     if source is None or source is DYNAMIC or not target.has_dynamic:
         return target
     if isinstance(target, CollectionType):

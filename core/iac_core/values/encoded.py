@@ -1,4 +1,4 @@
-"""Text inside base64 and gzip, where a secret can hide and a change cannot be read."""
+"""Decodes text inside base64 and gzip, where a secret can hide and a change cannot be read."""
 
 import zlib
 from binascii import a2b_base64
@@ -15,7 +15,7 @@ class Decoded(Struct, frozen=True):
 
 
 def decoded(text: str) -> Decoded | None:
-    """None unless it is base64, perhaps of gzip, of readable text of up to `MAX_BYTES`."""
+    """Decodes base64, perhaps of gzip, if it holds readable text of up to `MAX_BYTES`."""
     compact = text.replace("\r", "").replace("\n", "")
     try:
         if text.startswith(GZIP_IN_BASE64):
@@ -28,7 +28,8 @@ def decoded(text: str) -> Decoded | None:
 
 
 def gunzipped(text: str, most: int) -> bytes | None:
-    """What the text holds, if it is base64 of exactly one gzip stream of up to `most` bytes."""
+    """Returns what the text holds, if it is base64 of exactly one gzip stream of up to `most`
+    bytes."""
     stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
     try:
         content = stream.decompress(a2b_base64(text, strict_mode=True), most)

@@ -1,4 +1,4 @@
-"""The language's `==`, whose answer may not be known yet."""
+"""Implements the language's `==`, whose answer may not be known yet."""
 
 from collections.abc import Iterable
 
@@ -31,7 +31,7 @@ def equals(a: Value, b: Value) -> Value:
 
 
 def known_equal(a: Value, b: Value) -> bool | None:
-    """For unmarked values: whether they are equal, or None if that is not known yet."""
+    """Tells whether two unmarked values are equal, or returns None if that is not known yet."""
     if isinstance(a, Unknown):
         return None if isinstance(b, Unknown) or may_become(a, b) else False
     if isinstance(b, Unknown):

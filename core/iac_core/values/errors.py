@@ -1,4 +1,4 @@
-"""Errors about one part of a value. They name places and types, and never quote a value."""
+"""Defines errors about one part of a value. They name places and types, and never a value."""
 
 from typing import Self
 
@@ -12,7 +12,7 @@ class PathError(Exception):
         self.path = path
 
     def under(self, step: Step) -> Self:
-        """The same error, as seen from the value that holds this one."""
+        """Returns this error, as seen from the value that holds the faulty one."""
         self.path = (step, *self.path)
         return self
 

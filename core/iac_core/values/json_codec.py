@@ -1,4 +1,4 @@
-"""Values as JSON: with a type, as in state files, or without one, as in `jsondecode`."""
+"""Encodes values as JSON: with a type, as in state files, or without, as in `jsondecode`."""
 
 import msgspec
 
@@ -73,22 +73,23 @@ _decoder = msgspec.json.Decoder(float_hook=_Digits)
 
 
 def encode(value: Value, type: Type) -> bytes:
-    """The bytes that OpenTofu writes for a known, unmarked value in a place of that type."""
+    """Returns the bytes that OpenTofu writes for a known, unmarked value in a place of that
+    type."""
     return _dump(_writer.write(value, type))
 
 
 def encode_implied(value: Value) -> bytes:
-    """As `jsonencode` writes a known, unmarked value."""
+    """Encodes a known, unmarked value as `jsonencode` does."""
     return _dump(_writer.plain(value))
 
 
 def to_plain(value: Value) -> object:
-    """Data for `msgspec.json.encode`. Marks are dropped, and an unknown becomes None."""
+    """Returns data for `msgspec.json.encode`. Marks are dropped, and an unknown becomes None."""
     return _lenient_writer.plain(value)
 
 
 def parse(data: bytes | str | msgspec.Raw) -> object:
-    """JSON as plain data for `from_plain` or `from_typed_plain`, with no digit of a number lost."""
+    """Parses JSON for `from_plain` or `from_typed_plain`, with no digit of a number lost."""
     try:
         return _decoder.decode(data)
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -98,7 +99,7 @@ def parse(data: bytes | str | msgspec.Raw) -> object:
 
 
 def decode(data: bytes | str | msgspec.Raw, type: Type) -> Value:
-    """The reverse of `encode`. Attributes that the data lacks are null."""
+    """Reverses `encode`. Attributes that the data lacks are null."""
     return from_typed_plain(parse(data), type)
 
 
@@ -108,7 +109,7 @@ def decode_implied(data: bytes | str | msgspec.Raw) -> Value:
 
 
 def from_typed_plain(data: object, type: Type) -> Value:
-    """As `decode`, for JSON that is already parsed."""
+    """Decodes a value from JSON that is already parsed."""
     try:
         return _reader.read(data, type)
     except NumberError as error:
@@ -118,7 +119,7 @@ def from_typed_plain(data: object, type: Type) -> Value:
 
 
 def from_plain(data: object, type: Type = DYNAMIC) -> Value:
-    """The reverse of `to_plain`: the value that the data implies, converted to the type."""
+    """Reverses `to_plain`: returns the value that the data implies, converted to the type."""
     try:
         return _converted(_implied(data), type)
     except RecursionError:

@@ -1,4 +1,4 @@
-"""Strings that hold JSON."""
+"""Reads and writes strings that hold JSON."""
 
 from iac_core.values.errors import CodecError
 from iac_core.values.json_codec import decode_implied, encode_implied
@@ -9,7 +9,7 @@ _LONGEST = 1 << 20
 
 
 def document_in(value: Value) -> Value | None:
-    """The object or array that a string spells, if it is of a size to read."""
+    """Returns the object or array that a string spells, if it is of a size to read."""
     if not isinstance(value, str) or len(value) > _LONGEST:
         return None
     if not value.lstrip().startswith(("{", "[")):
@@ -22,7 +22,7 @@ def document_in(value: Value) -> Value | None:
 
 
 def encoded(document: Value) -> str:
-    """What `jsonencode` gives."""
+    """Returns what `jsonencode` gives for the document."""
     return encode_implied(document).decode()
 
 

@@ -1,4 +1,4 @@
-"""A value on one line, for messages."""
+"""Writes a value on one line, for messages."""
 
 from iac_core.values.model import (
     EPHEMERAL,
@@ -14,7 +14,7 @@ from iac_core.values.text import is_identifier, quoted
 
 
 def literal_text(value: Value) -> str:
-    """Much as it would be written in HCL, with nothing of what is marked."""
+    """Writes a value much as HCL would, and hides the parts that are marked."""
     if isinstance(value, str):
         return quoted(value)
     if isinstance(value, bool):

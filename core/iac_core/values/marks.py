@@ -1,4 +1,4 @@
-"""Putting the sensitive and ephemeral marks on values, and taking them off."""
+"""Puts the sensitive and ephemeral marks on values, and takes them off."""
 
 from collections.abc import Iterable
 
@@ -37,7 +37,8 @@ def unmark_deep(value: Value) -> tuple[Value, int]:
 
 
 def marked_paths(value: Value, mark: int = SENSITIVE) -> list[Path]:
-    """Every place that bears the mark, those inside another such place too, outermost first."""
+    """Returns every place that bears the mark, those inside another such place too, outermost
+    first."""
     if not flags_of(value) & mark:
         return []
     value, marks = unmark(value)
@@ -49,7 +50,7 @@ def marked_paths(value: Value, mark: int = SENSITIVE) -> list[Path]:
 
 
 def mark_paths(value: Value, paths: Iterable[Path]) -> Value:
-    """As sensitive. A path that leads nowhere is skipped, and one into a set marks the set."""
+    """Marks paths as sensitive. One that leads nowhere is skipped; one into a set marks the set."""
     paths = list(paths)
     return _mark_from(value, paths, 0) if paths else value
 

@@ -1,8 +1,8 @@
-"""Values.
+"""Defines the language's values.
 
 A known string is a `str` in NFC, a bool a `bool`, a whole number an `int` (but see `Real`) and any
-other number a `Real`. Since `True == 1` in Python, test for a number with `type(value) is int`
-and compare with `same`. No value is changed once it is made.
+other number a `Real`. Since `True == 1` in Python, test for a number with `type(value) is int` and
+compare with `same`. No value is changed once it is made.
 """
 
 from abc import abstractmethod
@@ -39,7 +39,7 @@ class Null(Struct, frozen=True):
 
 
 class Refinement(Struct, frozen=True):
-    """What is already certain about an unknown value. A bound comes with whether it is included."""
+    """Holds what is certain about an unknown value. Each bound says whether it is inclusive."""
 
     not_null: bool = False
     prefix: str = ""
@@ -67,7 +67,7 @@ class Collection:
     __slots__ = ("_flags", "size")
     _flags: int
     size: int
-    """What `size_of` has worked out, or else -1."""
+    """`size` caches the result of `size_of`, and is -1 until then."""
 
     @property
     def flags(self) -> int:
@@ -196,7 +196,7 @@ class ObjectValue(MappingValue):
         return self._type
 
     def has_type(self, type: Type) -> bool:
-        """True if the type is already worked out, and is this one."""
+        """Tells whether the type is already worked out, and is this one."""
         return self._type is type
 
 
@@ -239,7 +239,7 @@ def type_of(value: Value) -> Type:
 
 
 def flags_of(value: Value) -> int:
-    """The marks on the value or anywhere in it, and `HAS_UNKNOWN`."""
+    """Returns the marks on the value or anywhere in it, and `HAS_UNKNOWN`."""
     if type(value) in _PLAIN:
         return 0
     if isinstance(value, Collection):
@@ -254,5 +254,5 @@ def is_wholly_known(value: Value) -> bool:
 
 
 def same(a: Value, b: Value) -> bool:
-    """Structural equality, in which types, marks and unknowns count. Not the language's `==`."""
+    """Tests structural equality, in which types, marks and unknowns count, unlike in `==`."""
     return a is b or (a == b and type_of(a) is type_of(b))

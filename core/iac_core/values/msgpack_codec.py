@@ -1,4 +1,4 @@
-"""Values as MessagePack, the form in which providers take them. It can hold unknowns."""
+"""Encodes values as MessagePack, the form in which providers take them, with unknowns."""
 
 import msgspec
 from msgspec.msgpack import Ext
@@ -110,7 +110,7 @@ _decoder = msgspec.msgpack.Decoder()
 
 
 def encode(value: Value, type: Type) -> bytes:
-    """The value must be unmarked. One that is not of the type is converted first."""
+    """Encodes an unmarked value. One that is not of the type is converted first."""
     return msgspec.msgpack.encode(_writer.write(value, type))
 
 

@@ -1,4 +1,4 @@
-"""Numbers: binary floats of 512 bits, held as a plain `int` when they are whole."""
+"""Implements numbers: binary floats of 512 bits, held as a plain `int` when they are whole."""
 
 import math
 import re
@@ -17,7 +17,7 @@ _SYNTAX = r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:([eEpP])([+-]?[0-9]{1,18}))?"
 
 
 class NumberError(ValueError, ArithmeticError):
-    """Text that is no number, or arithmetic that has no result."""
+    """The text is not a number, or the arithmetic has no result."""
 
 
 class Real(Struct, frozen=True, eq=False):
@@ -65,7 +65,7 @@ def _is_negative(number: Number) -> bool:
 
 
 def _zero_from(a: Number, b: Number) -> Number:
-    """The zero that is the product or the quotient of these."""
+    """Returns the zero that is the product or the quotient of these."""
     return NEGATIVE_ZERO if _is_negative(a) != _is_negative(b) else 0
 
 
@@ -74,7 +74,7 @@ def ratio(number: Number) -> tuple[int, int]:
 
 
 def from_ratio(numerator: int, denominator: int, precision: int = PRECISION) -> Number:
-    """The nearest number to the quotient, ties going to the even one."""
+    """Returns the nearest number to the quotient, ties going to the even one."""
     if not numerator:
         return 0
     sign = 1 if (numerator < 0) == (denominator < 0) else -1
@@ -139,7 +139,7 @@ def to_float(number: Number) -> float:
 
 
 def truncate(number: Number) -> int:
-    """The whole part, rounding towards zero."""
+    """Returns the whole part, rounding towards zero."""
     if is_infinite(number):
         raise NumberError("the number must be finite")
     whole = abs(number.numerator) // number.denominator
@@ -147,7 +147,7 @@ def truncate(number: Number) -> int:
 
 
 def number_text(number: Number) -> str:
-    """The fewest decimal digits that read back as the number, with no exponent."""
+    """Returns the fewest decimal digits that read back as the number, with no exponent."""
     if isinstance(number, int) and -_EXACT <= number <= _EXACT:
         return str(number)
     if not number.numerator:
@@ -203,7 +203,7 @@ def multiply(a: Number, b: Number) -> Number:
 
 
 def divide(a: Number, b: Number) -> Number:
-    """Anything but zero, divided by zero, is an infinity."""
+    """Divides two numbers. Anything but zero, divided by zero, is an infinity."""
     numerator, denominator = a.numerator * b.denominator, a.denominator * b.numerator
     if not denominator:
         signed = -numerator if _is_negative(b) else numerator
@@ -212,7 +212,7 @@ def divide(a: Number, b: Number) -> Number:
 
 
 def modulo(a: Number, b: Number) -> Number:
-    """The remainder, with the sign of `a`. Modulo zero leaves `a` as it is."""
+    """Returns the remainder, with the sign of `a`. Modulo zero leaves `a` as it is."""
     if is_infinite(a) or is_infinite(b):
         return multiply(a, b)
     if b == 0:
@@ -228,7 +228,7 @@ def modulo(a: Number, b: Number) -> Number:
 
 
 def compare(a: Number, b: Number) -> int:
-    """Negative, zero or positive, as `a` is less than, equal to or greater than `b`."""
+    """Returns negative, zero or positive, as `a` is less than, equal to or greater than `b`."""
     if a.denominator == b.denominator:
         left, right = a.numerator, b.numerator
     else:

@@ -1,4 +1,4 @@
-"""Which parts of a value are secret."""
+"""Finds the parts of a value that are secret."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from iac_core.values.paths import at_step, parts
 
 
 def leaves(value: Value) -> Iterator[Value]:
-    """Every part that has no parts of its own, without its marks."""
+    """Yields every part that has no parts of its own, without its marks."""
     if isinstance(value, Marked):
         value = value.value
     if isinstance(value, Collection):
@@ -19,7 +19,7 @@ def leaves(value: Value) -> Iterator[Value]:
 
 
 def marked_parts(value: Value) -> Iterator[Value]:
-    """The outermost parts that are sensitive or ephemeral, without that mark."""
+    """Yields the outermost parts that are sensitive or ephemeral, without that mark."""
     if isinstance(value, Marked):
         yield value.value
     elif isinstance(value, Collection) and value.flags & MARKS:
@@ -29,7 +29,8 @@ def marked_parts(value: Value) -> Iterator[Value]:
 
 
 def secret_parts(before: Value, after: Value) -> Iterator[Value]:
-    """What is marked on either side of a change, and what has the same place on the other."""
+    """Yields what is marked on either side of a change, and what has the same place on the
+    other."""
     yield from _with_counterparts(before, after)
     if after is not before:
         yield from _with_counterparts(after, before)

@@ -1,4 +1,4 @@
-"""Paths to the parts of a value."""
+"""Defines paths to the parts of a value."""
 
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -38,7 +38,7 @@ Path: TypeAlias = tuple[Step, ...]
 
 
 def path_text(path: Path) -> str:
-    """Such as `a.b[0]["k"]`. A set's member that is not a string or a number shows as `[...]`."""
+    """Writes a path such as `a.b[0]["k"]`. A set's compound member shows as `[...]`."""
     return "".join(map(_step_text, path)).removeprefix(".")
 
 
@@ -58,7 +58,8 @@ def step_key(step: Step) -> Value:
 
 
 def parts(value: Value) -> Iterator[tuple[Step, Value]]:
-    """The elements of an unmarked value in the language's order, each with the step to it."""
+    """Yields the elements of an unmarked value in the language's order, each with the step to
+    it."""
     if isinstance(value, ObjectValue):
         yield from sorted(value.items.items())
     elif isinstance(value, MapValue):
@@ -70,7 +71,7 @@ def parts(value: Value) -> Iterator[tuple[Step, Value]]:
 
 
 def at_step(value: Value, step: Step) -> Value | None:
-    """One element of an unmarked value. A name and a string key stand for each other."""
+    """Returns one element of an unmarked value. A name and a string key are interchangeable."""
     key = step_key(step)
     if isinstance(value, MappingValue):
         return value.items.get(key) if isinstance(key, str) else None
@@ -82,7 +83,7 @@ def at_step(value: Value, step: Step) -> Value | None:
 
 
 def at_path(value: Value, path: Path) -> Value | None:
-    """The part there, with the marks of all that holds it. A null or an unknown has no parts."""
+    """Returns the part at a path, with its holders' marks. A null or an unknown has no parts."""
     marks = 0
     for step in path:
         if isinstance(value, Marked):
@@ -125,7 +126,7 @@ def unknown_as_null(value: Value) -> Value:
 
 
 def infinite_as_null(value: Value) -> Value:
-    """Of an unmarked value."""
+    """Replaces each infinity in an unmarked value with null."""
     if isinstance(value, Real) and is_infinite(value):
         return null(NUMBER)
     if isinstance(value, SetValue):

@@ -1,4 +1,4 @@
-"""Text written as an HCL string."""
+"""Writes text as an HCL string."""
 
 from collections.abc import Iterable
 
@@ -11,12 +11,12 @@ def escape_templates(text: str) -> str:
 
 
 def quote(text: str) -> str:
-    """A quoted string that reads back as `text`, and holds no control character."""
+    """Returns a quoted string that reads back as `text`, and holds no control character."""
     return escape_templates(quoted(text, HCL_ESCAPES))
 
 
 def closing_marker(lines: Iterable[str]) -> str:
-    """A word to end a heredoc with, which none of its lines would end it by."""
+    """Returns a word to end a heredoc with, which none of its lines would end it by."""
     marker, taken = "EOT", {line.strip() for line in lines}
     while marker in taken:
         marker += "_"

@@ -1,4 +1,4 @@
-"""The plain Python data that msgspec decodes, to values: what JSON and msgpack have in common."""
+"""Turns the data that msgspec decodes into values, for both JSON and MessagePack."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

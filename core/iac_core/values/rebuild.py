@@ -1,4 +1,4 @@
-"""Copies of a value with other parts of the same types."""
+"""Copies a value, replacing parts of it with others of the same types."""
 
 from collections.abc import Callable, Sequence
 

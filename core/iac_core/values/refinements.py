@@ -1,4 +1,4 @@
-"""What can be said of a value that is not known yet."""
+"""Works out what can be said of a value that is not known yet."""
 
 import re
 from functools import cache
@@ -39,7 +39,7 @@ _NEVER_COMBINES = frozenset("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")
 
 
 def refine(type: Type, refinement: Refinement | None) -> Value:
-    """An unknown of that type, or a known value if the refinement leaves only one shape."""
+    """Returns an unknown of that type, or a known value if the refinement leaves only one shape."""
     if type is DYNAMIC:
         return UNKNOWN
     if refinement is None or refinement == UNREFINED:
@@ -60,12 +60,12 @@ def refine(type: Type, refinement: Refinement | None) -> Value:
 
 @cache
 def not_null(type: Type) -> Unknown:
-    """An unknown of that type that will not be null. Of no type, nothing can be promised."""
+    """Returns an unknown that will not be null. One with no type can make no such promise."""
     return UNKNOWN if type is DYNAMIC else Unknown(type, Refinement(not_null=True))
 
 
 def safe_prefix(text: str) -> str:
-    """As much of the text as stays the same, whatever is appended and then normalised."""
+    """Returns as much of the text as stays the same, whatever is appended and then normalised."""
     text = normalise(text)
     last = graphemes(text)[-1] if text else ""
     # Unless an accent could join the last character, OpenTofu stops at the first line break.
@@ -76,7 +76,7 @@ def safe_prefix(text: str) -> str:
 
 
 def length_bounds(value: Value) -> tuple[int, int | None]:
-    """The fewest and the most elements that an unmarked value can turn out to have."""
+    """Returns the fewest and the most elements that an unmarked value can turn out to have."""
     if isinstance(value, (SequenceValue, MappingValue)):
         count = len(value.items)
         may_merge = isinstance(value, SetValue) and value.flags & HAS_UNKNOWN
@@ -92,7 +92,7 @@ def length_bounds(value: Value) -> tuple[int, int | None]:
 
 
 def length_of(value: Value) -> Value:
-    """The number of elements, as far as it is known, with the value's outermost marks."""
+    """Returns the number of elements, as far as it is known, with the value's outermost marks."""
     if isinstance(value, Marked):
         return mark(length_of(value.value), value.marks)
     fewest, most = length_bounds(value)
@@ -103,7 +103,7 @@ def length_of(value: Value) -> Value:
 
 
 def may_become(unknown: Unknown, value: Value) -> bool:
-    """Whether the unknown's type and refinement leave room for this unmarked value."""
+    """Tells whether the unknown's type and refinement leave room for this unmarked value."""
     refinement = unknown.refinement or UNREFINED
     if isinstance(value, Null):
         return not refinement.not_null

@@ -1,4 +1,4 @@
-"""Sets: which members are distinct, and the order in which the language visits them."""
+"""Decides which members of a set are distinct, and the order in which they are visited."""
 
 from collections.abc import Iterable
 from functools import cmp_to_key
@@ -79,7 +79,8 @@ def _by_spelling(members: list[Value]) -> list[Value]:
 
 
 def spell(value: Value) -> str:
-    """The text by which OpenTofu sorts. It holds only ten digits of a number, so it can tie."""
+    """Returns the text by which OpenTofu sorts. It has only ten digits of a number, so it can
+    tie."""
     if isinstance(value, str):
         return quoted(value)
     if isinstance(value, Null):

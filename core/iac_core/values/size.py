@@ -1,11 +1,11 @@
-"""How large a value is when written out. Its parts may be shared, so memory does not tell."""
+"""Measures a value as it would be written out, since parts may be shared in memory."""
 
 from iac_core.values.model import Collection, Marked, Null, Unknown, Value
 from iac_core.values.numbers import Real
 
 MAX_SIZE = 1 << 27
 ELEMENT_SIZE = 32
-"""What an element counts for, in characters, beside its own text."""
+"""An element counts for this many characters, beside its own text."""
 _MAX_TYPE_PARTS = MAX_SIZE // ELEMENT_SIZE
 
 
@@ -14,7 +14,7 @@ class TooLargeError(Exception):
 
 
 def size_of(value: Value) -> int:
-    """The value's characters, and `ELEMENT_SIZE` for each element. Keys and digits count too."""
+    """Counts the value's characters, keys and digits, and `ELEMENT_SIZE` for each element."""
     if not isinstance(value, Collection):
         return len(value) if type(value) is str else _size_of_leaf(value)
     if (size := value.size) >= 0:

@@ -1,4 +1,4 @@
-"""Strings, as the language sees them."""
+"""Handles strings as the language sees them."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ WHITE_SPACE = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
     "\u200a\u2028\u2029\u202f\u205f\u3000"
 )
-"""Unicode's. Python's own idea of it adds four control characters."""
+"""This is Unicode's white space. Python's own adds four control characters."""
 
 _GO_ESCAPES = {
     **{chr(code): f"\\x{code:02x}" for code in (*range(0x20), 0x7F)},
@@ -52,7 +52,7 @@ def is_identifier(text: str) -> bool:
 
 
 def graphemes(text: str) -> list[str]:
-    """The characters as a reader would count them."""
+    """Returns the characters as a reader would count them."""
     if text.isascii() and "\r\n" not in text:
         return list(text)
     import regex
@@ -61,7 +61,7 @@ def graphemes(text: str) -> list[str]:
 
 
 def quoted(text: str, escapes: Mapping[str, str] = _GO_ESCAPES) -> str:
-    """In double quotes with nothing unprintable, as Go's `%q` writes it. Not for HCL source."""
+    """Quotes text with nothing unprintable, as Go's `%q` does. The result is not HCL source."""
     if not text.isprintable() or '"' in text or "\\" in text:
         text = "".join([escapes.get(character) or _printable(character) for character in text])
     return f'"{text}"'

@@ -1,4 +1,4 @@
-"""Types as JSON, in the form that state files and providers use."""
+"""Encodes types as JSON, in the form that state files and providers use."""
 
 from functools import lru_cache
 

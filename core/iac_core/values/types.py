@@ -1,4 +1,4 @@
-"""Types. Each is interned, so `is` compares them: build them only with the functions here."""
+"""Defines types. Each is interned, so `is` compares them: build them only with these functions."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -13,7 +13,7 @@ class Type:
         self.has_dynamic = name == "dynamic"
         self.has_optional = False
         self.part_count: int = 0
-        """At every depth, as if the type were written out."""
+        """`part_count` counts parts at every depth, as if the type were written out."""
         for part in parts:
             self.part_count += 1 + part.part_count
             self.has_dynamic |= part.has_dynamic
@@ -126,7 +126,7 @@ def without_optional(type: ObjectType) -> ObjectType: ...
 @overload
 def without_optional(type: Type) -> Type: ...
 def without_optional(type: Type) -> Type:
-    """The type that values have once they are converted to this constraint."""
+    """Returns the type that values have once they are converted to this constraint."""
     return _without_optional(type) if type.has_optional else type
 
 
@@ -142,14 +142,14 @@ def _without_optional(type: Type) -> Type:
 
 
 def with_element(kind: CollectionType, element: Type) -> CollectionType:
-    """The same kind of collection, of another element."""
+    """Returns the same kind of collection, of another element."""
     if isinstance(kind, ListType):
         return list_of(element)
     return set_of(element) if isinstance(kind, SetType) else map_of(element)
 
 
 def part_types(type: Type) -> Iterable[Type]:
-    """The types of the elements or attributes."""
+    """Returns the types of the elements or attributes."""
     if isinstance(type, CollectionType):
         return (type.element,)
     if isinstance(type, TupleType):

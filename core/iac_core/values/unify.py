@@ -1,4 +1,4 @@
-"""How types relate: which fit a constraint, which convert, and what several have in common."""
+"""Relates types: which fit a constraint, which convert, and what several have in common."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -33,7 +33,7 @@ _PREFERRED_KINDS = {
 
 
 def conforms(type: Type, constraint: Type) -> bool:
-    """Whether the type is the constraint, with anything in the places that it leaves open."""
+    """Tells whether the type is the constraint, with anything in the places that it leaves open."""
     if type is constraint or constraint is DYNAMIC:
         return True
     if not constraint.has_dynamic:
@@ -45,7 +45,7 @@ def conforms(type: Type, constraint: Type) -> bool:
 
 @lru_cache(maxsize=_REMEMBERED)
 def can_convert(source: Type, target: Type) -> bool:
-    """Whether some value of the one type converts to the other."""
+    """Tells whether some value of the one type converts to the other."""
     if source is target or source is DYNAMIC or target is DYNAMIC:
         return True
     if target in PRIMITIVES:
@@ -71,7 +71,8 @@ def _can_supply(source: Type, target: ObjectType, name: str) -> bool:
 
 
 def element_for(source: Type, target: CollectionType) -> Type | None:
-    """What the parts of `source` must become in that collection, if it can be made from them."""
+    """Returns what the parts of `source` must become in that collection, if it can be made from
+    them."""
     keyed = isinstance(target, MapType)
     if not isinstance(source, (MapType, ObjectType) if keyed else (ListType, SetType, TupleType)):
         return None
@@ -83,7 +84,8 @@ def element_for(source: Type, target: CollectionType) -> Type | None:
 
 
 def unify(types: Iterable[Type]) -> Type | None:
-    """The type to which all of these convert, if there is one. A conversion may yet fail."""
+    """Returns the type to which all of these convert, if there is one. A conversion may yet
+    fail."""
     distinct = tuple(dict.fromkeys(types))
     if len(distinct) <= 1:
         return distinct[0] if distinct else None
@@ -126,7 +128,7 @@ def _unify_alike(types: Sequence[Type]) -> Type | None:
 
 
 def _as_collection(types: Sequence[Type]) -> Type | None:
-    """The one map for these objects, or the one list for these tuples."""
+    """Returns the one map for these objects, or the one list for these tuples."""
     element = unify(part for type in types for part in part_types(type))
     if element is None:
         return None
@@ -147,7 +149,7 @@ def _same_shape(a: Type, b: Type) -> bool:
 
 
 def _by_preference(types: Sequence[Type]) -> Iterable[Type]:
-    """The more general types first, and otherwise in the order given."""
+    """Orders types with the more general first, and otherwise as given."""
     waiting = list(types)
     while best := [t for t in waiting if not any(_is_preferred(other, t) for other in waiting)]:
         yield from best

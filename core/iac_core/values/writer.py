@@ -1,4 +1,4 @@
-"""Values to the plain Python data that msgspec encodes: what JSON and msgpack have in common."""
+"""Turns values into the data that msgspec encodes, for both JSON and MessagePack."""
 
 from abc import ABC, abstractmethod
 
@@ -25,14 +25,14 @@ class Writer(ABC):
 
     @abstractmethod
     def number(self, number: Number) -> object:
-        """Any number but a whole one of 64 bits."""
+        """Writes any number but a whole one of 64 bits."""
 
     @abstractmethod
     def unknown(self, value: Unknown) -> object: ...
 
     @abstractmethod
     def with_type(self, data: object, type: Type) -> object:
-        """A value in a place where the schema leaves the type open."""
+        """Writes a value in a place where the schema leaves the type open."""
 
     def marked(self, value: Marked) -> object:
         raise CodecError("a sensitive or ephemeral value cannot be written with its marks")
@@ -64,7 +64,7 @@ class Writer(ABC):
         return self.plain(value)
 
     def plain(self, value: Value) -> object:
-        """The value without any of its types, keys in order."""
+        """Returns the value without any of its types, keys in order."""
         if isinstance(value, MappingValue):
             data: dict[str, object] = dict.fromkeys(sorted(value.items))
             for key, item in value.items.items():

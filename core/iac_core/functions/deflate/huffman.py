@@ -1,10 +1,14 @@
-"""Huffman codes of limited length. A code is text of 0 and 1, in the order that it is sent."""
+"""Builds Huffman codes of limited length. A code is text of 0 and 1, in the order that it is
+sent."""
 
 from collections.abc import Mapping
 
 
 def code_lengths(counts: Mapping[int, int], limit: int) -> dict[int, int]:
-    """The best length for each symbol, by package-merge. A package goes before an equal symbol."""
+    """Returns the best length for each symbol, by package-merge.
+
+    A package goes before an equal symbol.
+    """
     if len(counts) <= 2:
         return dict.fromkeys(counts, 1)
     symbols = sorted(counts, key=lambda symbol: (counts[symbol], symbol))
@@ -24,7 +28,7 @@ def code_lengths(counts: Mapping[int, int], limit: int) -> dict[int, int]:
 
 
 def canonical_codes(lengths: Mapping[int, int]) -> dict[int, str]:
-    """The codes that RFC 1951, section 3.2.2, gives to symbols of these lengths."""
+    """Returns the codes that RFC 1951, section 3.2.2, gives to symbols of these lengths."""
     codes = {}
     code = width = 0
     for length, symbol in sorted((length, symbol) for symbol, length in lengths.items()):

@@ -19,7 +19,7 @@ _SHORTEST, _LONGEST = 4, 258
 _FARTHEST_SHORTEST = 4096
 """A match of the shortest length is not taken from farther back than this."""
 _CANDIDATES = 128
-"""How many earlier places with the same hash are tried, nearest first."""
+"""This many earlier places with the same hash are tried, nearest first."""
 _LONG_ENOUGH = 128
 """A match of this length ends the search."""
 _TAKEN_AT_ONCE = 16
@@ -31,11 +31,11 @@ _HASH_FACTOR, _HASH_BITS = 0x1E35A7BD, 17
 class Block(Struct, frozen=True):
     tokens: list[int]
     plain: bytes | None
-    """The bytes that the tokens stand for, unless their start has left the buffer."""
+    """`plain` holds the bytes that the tokens stand for, unless their start has left the buffer."""
 
 
 class _Buffer:
-    """The two windows of the data that are in view, with the places of each hash."""
+    """Holds the two windows of the data that are in view, with the places of each hash."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -50,7 +50,7 @@ class _Buffer:
         self.last = self._last()
 
     def _last(self) -> int:
-        """The last position that is searched before the buffer slides."""
+        """Returns the last position that is searched before the buffer slides."""
         end = self.start + 2 * _WINDOW
         return end - _SHORTEST - _LONGEST if end < len(self._data) else len(self._data)
 
@@ -61,7 +61,7 @@ class _Buffer:
         return places
 
     def match(self, position: int, longer_than: int) -> tuple[int, int] | None:
-        """The length and distance of the nearest of the longest matches."""
+        """Returns the length and distance of the nearest of the longest matches."""
         data = self._data
         if position + longer_than >= len(data):
             return None
@@ -87,7 +87,7 @@ class _Buffer:
 
 
 def _hashes(data: bytes) -> "array[int]":
-    """The hash of each four bytes in a row, all from one multiplication of 64-bit lanes."""
+    """Hashes each four bytes in a row, all in one multiplication of 64-bit lanes."""
     size = max(len(data) - _SHORTEST + 1, 0)
     lanes = bytearray(8 * size)
     for byte in range(_SHORTEST):

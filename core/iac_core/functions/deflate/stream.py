@@ -11,7 +11,7 @@ from iac_core.functions.deflate.huffman import canonical_codes, code_lengths
 from iac_core.functions.deflate.matches import DISTANCE, LENGTH, Block, blocks
 
 _HEADER = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
-"""A header with no name, no time and no operating system."""
+"""The gzip header has no name, no time and no operating system."""
 _END_OF_BLOCK = 256
 _STORED, _FIXED, _DYNAMIC, _LAST_STORED = "000", "010", "001", "100"
 _MAX_STORED = 65_535
@@ -49,13 +49,13 @@ def _stored(bits: str, plain: bytes) -> bytes:
 
 
 def _number(value: int, width: int) -> str:
-    """The number's lowest bits, least significant first."""
+    """Returns the number's lowest bits, least significant first."""
     return f"{value:0{width}b}"[::-1][:width]
 
 
 @cache
 def _symbol(token: int) -> tuple[int, str]:
-    """The token's symbol and extra bits, from the tables of RFC 1951, section 3.2.5."""
+    """Returns the token's symbol and extra bits, from the tables of RFC 1951, section 3.2.5."""
     if token <= _END_OF_BLOCK:
         return token, ""
     if token == LENGTH + 258:
@@ -70,7 +70,7 @@ def _symbol(token: int) -> tuple[int, str]:
 
 
 def _coded(block: Block) -> str | None:
-    """The block's bits, or None if it is shorter stored."""
+    """Returns the block's bits, or None if it is shorter stored."""
     tokens = [*block.tokens, _END_OF_BLOCK]
     counts = Counter(tokens)
     literals: Counter[int] = Counter()
@@ -104,7 +104,7 @@ def _cost(counts: Mapping[int, int], codes: _Codes) -> int:
 
 
 def _described(literals: _Codes, distances: _Codes) -> str:
-    """The header of a block that has its own codes."""
+    """Returns the header of a block that has its own codes."""
     lengths = [
         len(codes.get(symbol, ""))
         for codes in (literals, distances)
@@ -128,7 +128,7 @@ def _described(literals: _Codes, distances: _Codes) -> str:
 
 
 def _run_symbols(length: int, count: int) -> Iterator[tuple[int, str]]:
-    """A run of one code length, in the longest repeats first."""
+    """Encodes a run of one code length, with the longest repeats first."""
     if length:
         yield length, ""
         count -= 1

@@ -1,1 +1,4 @@
-"""The evaluation of expressions, each compiled once to closures."""
+"""Owns the evaluation of expressions, each compiled once to closures.
+
+It leaves the meaning of names and functions to the caller's `Context`.
+"""

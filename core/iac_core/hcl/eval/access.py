@@ -1,4 +1,4 @@
-"""Taking an attribute or an element from a value."""
+"""Takes an attribute or an element from a value."""
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, did_you_mean
 from iac_core.hcl.eval.frame import mistake

@@ -64,7 +64,7 @@ def compile_call(node: Call, parts: Sequence[Compiled]) -> Runner:
 
 
 def _expand(node: Call, expansion: Runner, frame: Frame) -> list[Value] | None:
-    """The arguments that `...` supplies, if they can be told."""
+    """Returns the arguments that `...` supplies, if they can be told."""
     before = len(frame.problems)
     value, marks = unmark(expansion(frame))
     if len(frame.problems) > before:
@@ -99,7 +99,7 @@ def _refused(node: Call, failure: FunctionError | DiagnosticError, frame: Frame)
 
 
 def _with_caller(diagnostic: Diagnostic, call: Call) -> Diagnostic:
-    """A template that calls itself is named once."""
+    """Adds the call to a diagnostic. A template that calls itself is named only once."""
     if any(str(place) == str(call.range) for place, _ in diagnostic.related):
         return diagnostic
     caller = (call.range, f"in this call to {call.name}()")

@@ -56,7 +56,7 @@ def compile_conditional(node: Conditional, parts: Sequence[Compiled]) -> Runner:
 def _choose(
     node: Conditional, condition: Value, a: Value, b: Value, frame: Frame
 ) -> tuple[Value, bool | None]:
-    """The result, and which branch gave it, if one did."""
+    """Returns the result, and which branch gave it, if one did."""
     type = _result_type(a, b)
     if type is None:
         return frame.defer(node, lambda secret: [_inconsistent(node, a, b, secret)]), None
@@ -98,7 +98,7 @@ def _result_type(a: Value, b: Value) -> Type | None:
 
 
 def _either(a: Value, b: Value, type: Type) -> Value:
-    """All that is true of both values."""
+    """Returns all that is true of both values."""
     if isinstance(a, Null) and isinstance(b, Null):
         return null(type)
     not_null = _is_never_null(a) and _is_never_null(b)
@@ -115,7 +115,7 @@ def _either(a: Value, b: Value, type: Type) -> Value:
 
 
 def _lengths(value: Value) -> tuple[int, int | None]:
-    """OpenTofu promises nothing here of a set whose members may yet merge."""
+    """Bounds a length. As in OpenTofu, a set whose members may yet merge has no bounds."""
     fewest, most = length_bounds(value)
     return (fewest, most) if fewest == most or isinstance(value, Unknown) else (0, None)
 

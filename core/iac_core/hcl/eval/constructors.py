@@ -25,7 +25,7 @@ from iac_core.values.text import normalise
 from iac_core.values.types import STRING
 
 _PREFIX_BYTES = 128
-"""How much of an unknown string's start OpenTofu remembers."""
+"""OpenTofu remembers this many bytes of an unknown string's start."""
 
 
 def compile_tuple(_: TupleConstructor, parts: Sequence[Compiled]) -> Compiled:

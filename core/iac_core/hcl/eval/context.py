@@ -1,4 +1,4 @@
-"""What an expression needs from its surroundings."""
+"""Defines the context in which an expression finds its names and functions."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol, TypeAlias
@@ -23,7 +23,7 @@ class FunctionError(Exception):
 
 class Context(Protocol):
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
-        """The value of a free name, and how many of the steps finding it used up.
+        """Returns the value of a free name, and how many of the steps finding it used up.
 
         Raises `DiagnosticError` if there is no such thing. Like any other error, `try` and an
         untaken branch swallow it.
@@ -51,7 +51,8 @@ class WithNames(Struct, frozen=True, eq=False):
     outer: Context
     names: Mapping[str, Value]
     secret: bool = False
-    """These or outer names were taken from a marked value, and so no message may show them."""
+    """`secret` is True if these or outer names came from a marked value, so no message shows
+    them."""
 
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
         value = self.names.get(traversal.root)

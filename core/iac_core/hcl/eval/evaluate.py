@@ -46,7 +46,7 @@ _COMPILERS: dict[type, Callable[[Any, Sequence[Compiled]], Compiled]] = {
     nodes.Splat: compile_splat,
     nodes.SplatItem: compile_splat_item,
 }
-"""Each is given the node and its compiled `children`."""
+"""Each compiler is given the node and its compiled `children`."""
 
 
 def evaluate(expression: Expression, context: Context) -> Value:
@@ -57,7 +57,8 @@ def evaluate(expression: Expression, context: Context) -> Value:
 
 
 def constant(expression: Expression) -> Value:
-    """The value of an expression that may use no names or functions. JSON strings are text."""
+    """Returns the value of an expression that may use no names or functions. JSON strings are
+    text."""
     return _run(expression, _compile(expression, json_is_text=True), NO_NAMES)
 
 

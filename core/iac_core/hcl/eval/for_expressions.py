@@ -37,7 +37,7 @@ def entries(collection: SequenceValue | MappingValue) -> Iterable[tuple[Value, V
 
 
 def why_not_iterable(value: Value) -> str | None:
-    """For an unmarked value."""
+    """Says why an unmarked value cannot be iterated over, or returns None if it can."""
     if isinstance(value, Null):
         return "A collection is required, not null. For no elements, give [] or {}."
     if isinstance(value, (SequenceValue, MappingValue)) or type_of(value) not in PRIMITIVES:
@@ -100,7 +100,8 @@ class _Loop:
         return mark(result if self.known else UNKNOWN, self.marks)
 
     def _try_condition(self) -> int | None:
-        """A condition must make sense even if there is no element. Gives its marks if it does."""
+        """Checks the condition even if there is no element, and returns its marks if it is
+        valid."""
         if self.condition is None:
             return 0
         frame, (node, condition_of) = self.frame, self.condition

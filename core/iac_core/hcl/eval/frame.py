@@ -1,8 +1,8 @@
-"""The state of one evaluation, which every compiled closure is given.
+"""Holds the state of one evaluation, which every compiled closure is given.
 
-A mistake does not raise. It is noted, and the closure gives a stand-in of the best type known,
-because a conditional's type depends on both branches even when the untaken one fails. Most
-mistakes are then dropped, by `try` or such a branch, so none is put into words until the end.
+A mistake does not raise. It is noted, and the closure gives a placeholder of the best type known,
+because a conditional's type depends on both branches even when the untaken one fails. Most mistakes
+are then dropped, by `try` or such a branch, so none is put into words until the end.
 """
 
 from collections.abc import Callable, Iterable
@@ -16,12 +16,12 @@ from iac_core.hcl.nodes import Expression
 from iac_core.values.model import UNKNOWN, Value
 
 Explanation: TypeAlias = Callable[[bool], Iterable[Diagnostic]]
-"""Is told whether even unmarked values may be secret."""
+"""An explanation is told whether even unmarked values may be secret."""
 
 
 class Problem(Struct, frozen=True):
     subject: Expression | None
-    """The expression whose references are worth showing."""
+    """`subject` is the expression whose references are worth showing."""
     explain: Explanation
     bound: dict[str, Value]
     secret: bool
@@ -34,11 +34,12 @@ class Frame:
         self.context = context
         self.problems: list[Problem] = []
         self.bound: dict[str, Value] = {}
-        """The variables of the enclosing loops."""
+        """`bound` holds the variables of the enclosing loops."""
         self.resolved: dict[Expression, Value] = {}
-        """The references that have been followed inside loops."""
+        """`resolved` holds the references that have been followed inside loops."""
         self.secret = False
-        """Whether a loop is running over a marked collection, whose elements bear no mark."""
+        """`secret` says whether a loop is running over a marked collection, whose elements bear no
+        mark."""
 
     def defer(self, subject: Expression | None, explain: Explanation) -> Value:
         self.problems.append(Problem(subject, explain, self.bound.copy(), self.secret))

@@ -1,7 +1,7 @@
 """Compiles `&&` and `||`.
 
-Both sides are always evaluated, since the type and the marks of each count. A side that settles
-the answer, whichever it is, excuses the other's mistakes.
+Both sides are always evaluated, since the type and the marks of each count. A side that settles the
+answer, whichever it is, suppresses the other's errors.
 """
 
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def compile_logic(node: Operation, parts: Sequence[Compiled]) -> Runner:
 def _combine(
     node: Operation, index: int, sides: tuple[Value, Value], starts: tuple[int, int], frame: Frame
 ) -> Value:
-    """`starts` is where each side's problems begin."""
+    """Combines two operands. `starts` is where each side's problems begin."""
     nodes = node.operands[index : index + 2]
     (left, left_marks), (right, right_marks) = map(unmark, sides)
     a = converted(left, BOOL, "operand", nodes[0], frame)
@@ -59,7 +59,7 @@ def _combine(
 
 
 def _settle(settling: bool, a: Value, b: Value, *, left_failed: bool) -> tuple[Value, str]:
-    """The answer, and whose mistakes still count. As in OpenTofu, null reads as false here."""
+    """Returns the answer, and the side whose errors count. As in OpenTofu, null reads as false."""
     left, right = (None if isinstance(side, Unknown) else side is True for side in (a, b))
     if left is settling:
         return settling, "left"

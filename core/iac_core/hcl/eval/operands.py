@@ -11,7 +11,7 @@ from iac_core.values.types import Type
 
 
 def converted(value: Value, type: Type, role: str, node: Expression, frame: Frame) -> Value | None:
-    """The unmarked value as that type, or None once the reason has been noted."""
+    """Returns the unmarked value as that type, or None once the reason has been noted."""
     try:
         return convert(value, type)
     except ConversionError as failure:
@@ -20,7 +20,7 @@ def converted(value: Value, type: Type, role: str, node: Expression, frame: Fram
 
 
 def required(value: Value, type: Type, role: str, node: Expression, frame: Frame) -> Value | None:
-    """The same, where null will not do."""
+    """Converts an operand as `converted` does, but refuses null."""
     if isinstance(value, Null):
         _fail_null(type, role, node, frame)
         return None

@@ -87,7 +87,7 @@ def compile_operation(node: Operation, parts: Sequence[Compiled]) -> Runner:
 def _apply(
     node: Operation, index: int, left: Value, right: Value, frame: Frame, before: int
 ) -> Value:
-    """One step of the operation. Problems past the first `before` came from its operands."""
+    """Applies one operator. Problems past the first `before` came from its operands."""
     symbol = node.operators[index]
     if symbol in ("==", "!="):
         if len(frame.problems) > before:
@@ -140,7 +140,7 @@ def _is_below(a: Bound, b: Bound) -> bool:
 
 
 def number_bounds(value: Value) -> tuple[Bound, Bound]:
-    """The lowest and the highest that an unmarked number can turn out to be."""
+    """Returns the lowest and the highest that an unmarked number can turn out to be."""
     if isinstance(value, (int, Real)):
         return (value, True), (value, True)
     if isinstance(value, Unknown) and value.refinement:

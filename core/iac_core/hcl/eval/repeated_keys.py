@@ -24,7 +24,7 @@ class RepeatedKey(Struct, frozen=True):
     secret: bool
 
     def warning(self) -> Diagnostic:
-        """The warning has no range, since the line that it would show may hold a secret."""
+        """Builds a warning with no range, since the line that it would show may hold a secret."""
         key = "a key" if self.secret else f"the key {self.again.text}"
         detail = (
             f"{self.again} sets {key}, which the same object already sets on line "
@@ -34,7 +34,7 @@ class RepeatedKey(Struct, frozen=True):
 
 
 def repeated_keys(expression: Expression, *, secret: bool) -> Iterator[RepeatedKey]:
-    """A JSON object is passed over, since evaluating it refuses a repeated key."""
+    """Yields repeated keys. A JSON object is skipped, since evaluating it refuses them."""
     pending = [(expression, secret)]
     while pending:
         node, secret = pending.pop()
@@ -51,7 +51,7 @@ def repeated_keys(expression: Expression, *, secret: bool) -> Iterator[RepeatedK
 
 
 def _identity(key: Expression) -> object:
-    """What two keys share if they are sure to give one name. A call, as of uuid, may not."""
+    """Returns what two keys share if they surely give one name. A call, as of uuid, may not."""
     while isinstance(key, Group):
         key = key.inner
     if isinstance(key, Literal):

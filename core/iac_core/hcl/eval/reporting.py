@@ -21,7 +21,7 @@ _WIDEST_VALUE = 80
 
 
 def explain_all(problems: Iterable[Problem], context: Context) -> list[Diagnostic]:
-    """A mistake inside a loop is reported for the first element only."""
+    """Turns problems into diagnostics. One inside a loop is reported for the first element only."""
     diagnostics: dict[tuple[str, Range | str], Diagnostic] = {}
     seen: set[Expression] = set()
     for problem in problems:
@@ -41,7 +41,7 @@ def explain_all(problems: Iterable[Problem], context: Context) -> list[Diagnosti
 
 
 def involved(expression: Expression, context: Context) -> tuple[tuple[str, str], ...]:
-    """Each reference, as far as it can be followed, and a safe description of its value."""
+    """Returns each reference, as far as it can be followed, and a safe description of its value."""
     found: dict[str, str] = {}
     for traversal in free_traversals(expression):
         try:
@@ -67,7 +67,8 @@ def _follow(traversal: Traversal, context: Context) -> tuple[Value, int]:
 
 
 def _brief(value: Value) -> str:
-    """Never part of a string: a secret that was cut short could not be recognised and masked."""
+    """Describes a value. A string is never cut short, since part of a secret could not be
+    masked."""
     type = type_of(value)
     if isinstance(value, Unknown) and type is not DYNAMIC:
         return f"{a_type_name(type)} (known after apply)"

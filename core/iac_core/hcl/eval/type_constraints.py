@@ -1,4 +1,4 @@
-"""Type constraints, such as `list(object({ port = optional(number, 80) }))`."""
+"""Decodes type constraints, such as `list(object({ port = optional(number, 80) }))`."""
 
 from collections.abc import Mapping, Sequence
 
@@ -57,7 +57,8 @@ class TypeConstraint(Struct, frozen=True):
     type: Type
     defaults: Mapping[str, Value] = {}
     parts: Mapping[str | int | None, "TypeConstraint"] = {}
-    """Those that have defaults somewhere: by attribute, by position, or None for every element."""
+    """`parts` holds the parts with defaults, by attribute, by position, or None for every
+    element."""
 
     def apply(self, value: Value) -> Value:
         """Fills in the defaults, then converts. Raises `ConversionError`."""
@@ -98,7 +99,8 @@ def _or_default(given: Value | None, default: Value) -> Value:
 
 
 def _like(original: ListValue | SetValue | MapValue, filled: TupleValue | ObjectValue) -> Value:
-    """The same kind of collection again, if the filled elements still have a type in common."""
+    """Returns the same kind of collection again, if the filled elements still have a type in
+    common."""
     if not filled.items:
         return original
     element = unify(map(type_of, filled.elements()))

@@ -92,7 +92,7 @@ def _in_body(token: Token, expected: Set[str], previous: Token) -> tuple[str, st
 
 
 def _describe(token: Token) -> str:
-    """Never quotes a name or a value, since a variable file with a typo may hold a secret."""
+    """Describes a token without quoting it, since a variable file with a typo may hold a secret."""
     if not token.text:
         return "the end of the text"
     if token.type == "NEWLINE":

@@ -1,4 +1,4 @@
-"""Reading and parsing source text. The parser is imported only when something must be parsed."""
+"""Reads and parses source text. The parser is imported only when something must be parsed."""
 
 import re
 from codecs import BOM_UTF8
@@ -16,7 +16,7 @@ _STRAY_BYTE = "[\udc80-\udcff]"
 
 
 def read_source(path: Path, name: str) -> Source:
-    """`name` is what messages call the file."""
+    """Reads a file. `name` is what messages call it."""
     return decode_source(read_bytes(path, name), name)
 
 
@@ -54,7 +54,7 @@ def _decoded(data: bytes, name: str) -> Source:
 
 
 def _first_stray_byte(source: Source) -> int | None:
-    """OpenTofu lets a comment be in any encoding, and published modules have such comments."""
+    """Finds a byte outside comments that is not UTF-8. OpenTofu allows any encoding in comments."""
     from iac_core.hcl.syntax.parser import parse_body
     from iac_core.hcl.syntax.scanner import Scanner, Within
 
@@ -70,7 +70,7 @@ def _first_stray_byte(source: Source) -> int | None:
 
 
 def parse_file(source: Source, *, cached: bool = True) -> Body:
-    """A file that may hold variables' values must not be `cached`."""
+    """Parses a file. One that may hold variables' values must not be `cached`."""
     return through_cache(source, _parse_file) if cached else _parse_file(source)
 
 
@@ -110,7 +110,7 @@ def _parse_file(source: Source) -> Body:
 
 
 def _refuse_carriage_returns(source: Source) -> None:
-    """In a file with no other line ends, a comment would hide all that follows it."""
+    """Refuses lines that end in CR alone, where a comment would hide all that follows it."""
     text = source.text.rstrip()
     if "\n" not in text and (at := text.find("\r")) >= 0:
         detail = f"The lines of {source.name} end with a carriage return alone. Use LF or CRLF."

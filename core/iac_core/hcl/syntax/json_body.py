@@ -1,4 +1,4 @@
-"""Bodies in the JSON syntax, where only a spec can tell an argument from a block."""
+"""Implements bodies in the JSON syntax, where only a spec can tell an argument from a block."""
 
 from collections.abc import Iterator
 
@@ -69,7 +69,7 @@ def _blocks(
     wanted: tuple[str, ...],
     diagnostics: Diagnostics,
 ) -> Iterator[Block]:
-    """`keys` is the block's type and the labels found so far; `wanted` names the rest."""
+    """Yields blocks. `keys` is their type and the labels found so far; `wanted` names the rest."""
     if wanted:
         properties = _properties(node, diagnostics)
         if not properties:

@@ -1,4 +1,4 @@
-"""How large and how deep a source file may be, and how large a value."""
+"""Limits the size and depth of a source file, and the size of a value."""
 
 from iac_core.diagnostics import DiagnosticError, Range, error
 from iac_core.hcl.nodes import Expression, children
@@ -18,7 +18,7 @@ def too_deep(range: Range) -> DiagnosticError:
 
 
 def too_large(node: Expression) -> DiagnosticError:
-    """This is raised at once, so that `try` cannot put another result in the value's place."""
+    """Builds an error to raise at once, so that `try` cannot replace the value with another."""
     return error(
         "Value is too large",
         f"The result would pass the limit of {MAX_SIZE:,} characters, where each element of a "

@@ -1,4 +1,4 @@
-"""What the parser builds as it completes each rule of the grammar. There is no parse tree."""
+"""Builds nodes as the parser completes each rule of the grammar. There is no parse tree."""
 
 from typing import Any, TypeAlias
 
@@ -15,7 +15,7 @@ from iac_core.values.model import NULL, Value
 from iac_core.values.text import normalise
 
 Parts: TypeAlias = list[Any]
-"""What matched each symbol of a rule; the grammar gives their types."""
+"""The parts are what matched each symbol of a rule; the grammar gives their types."""
 
 _Item: TypeAlias = tuple[Expression, Expression]
 
@@ -24,7 +24,7 @@ _PRECEDENCE = (("||",), ("&&",), ("==", "!="), ("<", ">", "<=", ">="), ("+", "-"
 
 
 class Lowering:
-    """A method for each rule or alias."""
+    """Has a method for each rule or alias of the grammar."""
 
     def nothing(self, _: Parts) -> Parts:
         return []

@@ -1,4 +1,4 @@
-"""Bodies in the native syntax."""
+"""Implements bodies in the native syntax."""
 
 from collections.abc import Iterable, Iterator
 
@@ -21,7 +21,7 @@ class NativeBody(Struct, frozen=True, eq=False):
     blocks: list[Block]
     range: Range
     repeated_keys: tuple[RepeatedKey, ...] = ()
-    """For the body of a file, those anywhere in it, so that they are cached with it."""
+    """A file's body holds all the file's repeated keys, so that they are cached with it."""
 
     @staticmethod
     def of(items: Iterable[Argument | Block], range: Range) -> "NativeBody":

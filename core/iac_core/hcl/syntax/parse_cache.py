@@ -31,7 +31,10 @@ def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
 
 
 def _scrambled(data: bytes, secret: bytes) -> bytes:
-    """Its own inverse. A file may spell out a password, so only its text opens its entry."""
+    """Scrambles or unscrambles an entry, so that only the file's text opens it.
+
+    A file may spell out a password.
+    """
     pad = shake_128(secret).digest(len(data))
     return (int.from_bytes(data) ^ int.from_bytes(pad)).to_bytes(len(data))
 

@@ -73,7 +73,7 @@ class Within(Enum):
 
 
 class Bracket(Struct):
-    """Something that is still open."""
+    """Represents a bracket, string or heredoc that is still open."""
 
     within: Within
     opener: Token
@@ -95,7 +95,8 @@ class Scanner:
         ]
 
     def tokens(self) -> Iterator[Token]:
-        """A token's effect on `frames` comes after it is yielded if it opens or closes one."""
+        """Yields tokens. One that opens or closes a bracket changes `brackets` after it is
+        yielded."""
         if self.frames[0].is_text:
             yield Token("DBLQUOTE", "", self._range(0, 0))
         while not self._finished:
@@ -220,7 +221,7 @@ class Scanner:
             yield Token("STRING_CHARS", unescape(match[0], range), range)
 
     def _lines(self, frame: Bracket) -> Iterator[Token]:
-        """One token a line, since a strip marker reaches no further than that."""
+        """Yields a token for each line, since a strip marker reaches no further than its line."""
         marker = heredoc_marker(frame.opener)
         starts_line = self.previous is frame.opener
         for match in _LINE_OF_TEXT.finditer(self._text, self._position):

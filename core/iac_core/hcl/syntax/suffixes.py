@@ -21,7 +21,7 @@ from iac_core.hcl.syntax.limits import MAX_NESTING, too_deep
 
 
 class LegacyIndex(IndexStep, frozen=True):
-    """Written `a.0`. Unlike `a[0]`, it is part of an attribute splat that it follows."""
+    """A legacy index is written `a.0`. Unlike `a[0]`, it belongs to a preceding attribute splat."""
 
 
 class Key(Struct, frozen=True):
@@ -40,7 +40,7 @@ Suffix = Step | Key | Star
 
 def apply_suffixes(term: Expression, suffixes: Sequence[Suffix]) -> Expression:
     sources: list[Expression] = []
-    """What each enclosing full splat runs over."""
+    """`sources` is what each enclosing full splat runs over."""
     steps: list[Step] = []
     star: Star | None = None
     for suffix in suffixes:

@@ -121,7 +121,7 @@ def _meld(pieces: Sequence[Piece]) -> list[Literal | Insertion]:
 
 
 def _directive(directive: Insertion, unfinished: list[_Open]) -> Expression | None:
-    """The expression that the directive completes, if it ends one."""
+    """Returns the expression that the directive completes, if it ends one."""
     if directive.subject is not None:
         if len(unfinished) >= MAX_NESTING:
             raise too_deep(directive.range)

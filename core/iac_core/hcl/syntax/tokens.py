@@ -1,4 +1,4 @@
-"""The tokens of the native syntax. Their types are the grammar's terminals."""
+"""Defines the tokens of the native syntax. Their types are the grammar's terminals."""
 
 import re
 
@@ -45,7 +45,7 @@ def number(text: str, range: Range) -> Number:
 
 
 def unescape(text: str, range: Range) -> str:
-    """The meaning of literal text between quotes."""
+    """Returns the meaning of literal text between quotes."""
 
     def replace(match: re.Match[str]) -> str:
         escape = match[0]

@@ -1,1 +1,1 @@
-"""Writes native syntax. Owns its canonical layout, and leaves judging it to the parser."""
+"""Owns writing the native syntax and its canonical layout. It leaves validation to the parser."""

@@ -1,4 +1,6 @@
-"""Blocks and expressions as source text. This chooses the lines; the formatter lays them out.
+"""Writes blocks and expressions as source text.
+
+This chooses the lines; the formatter lays them out.
 
 `margin` is how far the formatter will indent a line, which only a heredoc's text must know.
 """
@@ -23,7 +25,7 @@ class Call(Struct, frozen=True):
 
 class Heredoc(Struct, frozen=True):
     text: str
-    """Printable, and ending in a newline."""
+    """The text is printable, and ends in a newline."""
 
 
 Expr: TypeAlias = "str | Call | Heredoc | list[Expr] | dict[str, Expr]"
@@ -36,11 +38,11 @@ class Block(Struct, frozen=True):
     arguments: Mapping[str, Expr] = {}
     blocks: Sequence["Block"] = ()
     meta: Mapping[str, Expr] = {}
-    """Arguments such as `for_each`, which stand apart at the top."""
+    """`meta` holds arguments such as `for_each`, which stand apart at the top."""
 
 
 def string_code(text: str) -> Expr:
-    """A heredoc for text of several lines, unless it has characters that need escapes."""
+    """Writes a string, as a heredoc if it has several lines and needs no escapes."""
     if "\n" not in text.strip("\n") or not text.replace("\n", "").replace("\t", "").isprintable():
         return quote(text)
     return Heredoc(text) if text.endswith("\n") else Call("chomp", Heredoc(f"{text}\n"))

@@ -1,4 +1,4 @@
-"""The one formatter, for `fmt` and for generated code. Its input must be valid native syntax."""
+"""Formats text for `fmt` and for generated code. Its input must be valid native syntax."""
 
 import re
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def _laid_out(tokens: Tokens) -> str:
 
 
 def _indented(tokens: Tokens) -> Iterator[_Line]:
-    """A line that opens brackets indents by one step, until all of those brackets are closed."""
+    """Indents lines. One that opens brackets indents by a step, until they are all closed."""
     steps: list[int] = []
     texts, end = tokens.texts, 0
     for kinds in _LINE.findall(tokens.kinds):

@@ -10,16 +10,16 @@ _BEFORE_NEGATION = "^([{=:,?o-!"
 
 
 class LinePlan(NamedTuple):
-    """How every line with the same kinds of tokens is written."""
+    """Says how every line with the same kinds of tokens is written."""
 
     opens: int
-    """How many more brackets the line opens than it closes, as far as indentation goes."""
+    """`opens` counts the brackets that the line leaves open, as far as indentation goes."""
     equals: int
-    """The index of the equals sign that lines up with its neighbours, or 0."""
+    """`equals` is the index of the equals sign that lines up with its neighbours, or 0."""
     comment: int
-    """The index of the comment that lines up with its neighbours, or 0."""
+    """`comment` is the index of the comment that lines up with its neighbours, or 0."""
     gaps: tuple[str, ...]
-    """What comes before each token."""
+    """`gaps` is what comes before each token."""
 
 
 @lru_cache(maxsize=1 << 14)

@@ -51,7 +51,7 @@ _NEEDS_CONTEXT = frozenset("{}/qh")
 
 
 class Tokens(NamedTuple):
-    """`kinds` has one character for each of `texts`."""
+    """Holds a run of tokens. `kinds` has one character for each of `texts`."""
 
     kinds: str
     texts: list[str]

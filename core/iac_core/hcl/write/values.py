@@ -1,4 +1,4 @@
-"""Known values written as HCL."""
+"""Writes known values as HCL."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ def value_text(value: Value, indent: int = 0) -> str:
 
 
 def arguments_text(arguments: Mapping[str, Value]) -> str:
-    """A line `name = value` for each, in order of name."""
+    """Writes a line `name = value` for each argument, in order of name."""
     return lay_out("".join(f"{name} = {_plain(arguments[name])}\n" for name in sorted(arguments)))
 
 

@@ -1,1 +1,1 @@
-"""The providers that run in this process and need no installing."""
+"""Owns the providers that run in this process, and leaves provider binaries to `plugin`."""

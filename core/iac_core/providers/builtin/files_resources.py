@@ -1,4 +1,4 @@
-"""Files and folders as resources. Only what the state describes is overwritten or removed."""
+"""Manages files and directories. Only what the state describes is overwritten or removed."""
 
 import errno
 import hashlib
@@ -28,18 +28,18 @@ _SHA256 = Attribute(STRING, computed=True, description="The checksum of the cont
 
 
 class _OnDisk(ManagedKind):
-    """Its hooks raise `OSError`."""
+    """Manages one kind of object on disk. Its hooks raise `OSError`."""
 
     default_mode: ClassVar[str]
     owner_needs: ClassVar[int]
-    """The permissions without which the object could not be refreshed."""
+    """The owner needs these permissions, or the object could not be refreshed."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     @abstractmethod
     def inspect(self, path: Path) -> dict[str, Value]:
-        """The attributes that can be read from the disk."""
+        """Returns the attributes that can be read from the disk."""
 
     @abstractmethod
     def create(self, path: Path, wanted: ObjectValue) -> None: ...
@@ -51,7 +51,7 @@ class _OnDisk(ManagedKind):
     def delete(self, path: Path, prior: ObjectValue) -> None: ...
 
     def derive(self, wanted: dict[str, Value]) -> dict[str, Value]:
-        """The computed attributes that follow from the arguments."""
+        """Returns the computed attributes that follow from the arguments."""
         return {}
 
     def validate(self, config: ObjectValue) -> ProviderDiagnostics:
@@ -227,7 +227,7 @@ def _inspect_file(path: Path, status: os.stat_result) -> dict[str, Value]:
 
 
 def _write(path: Path, wanted: ObjectValue, *, replace: bool) -> None:
-    """The file appears whole or not at all. A link, unlike a rename, fails if the name is taken."""
+    """Writes a file whole or not at all. A link, unlike a rename, fails if the name is taken."""
     descriptor, draft = tempfile.mkstemp(prefix=".files-", dir=path.parent)
     try:
         with open(descriptor, "wb") as file:

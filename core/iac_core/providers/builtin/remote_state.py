@@ -1,4 +1,4 @@
-"""The `terraform_remote_state` data source. Reaching a backend is left to its caller."""
+"""Implements `terraform_remote_state`, and leaves reaching a backend to its caller."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeAlias
@@ -65,7 +65,7 @@ class RemoteState(Kind):
 
 
 class Reading(Struct, frozen=True):
-    """Which state a data source reads, and the outputs that it has from there."""
+    """Says which state a data source reads, and holds the outputs that it has from there."""
 
     backend: str
     config: Value

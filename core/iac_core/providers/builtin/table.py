@@ -1,4 +1,4 @@
-"""The providers that need no installing."""
+"""Lists the providers that need no installing."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,7 +34,10 @@ class _TerraformProvider(InProcessProvider):
         )
 
     async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
-        """Its `meta` is the data source's address, by which a key to decrypt with is chosen."""
+        """Reads a remote state.
+
+        `meta` is the data source's address, which selects a decryption key.
+        """
         assert isinstance(config, ObjectValue)
         return await self._remote_state.read(config, meta if isinstance(meta, str) else "")
 

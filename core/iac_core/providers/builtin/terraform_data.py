@@ -1,4 +1,4 @@
-"""The `terraform_data` resource, which keeps a value in the state and nothing anywhere else."""
+"""Implements `terraform_data`, which keeps a value in the state and nothing anywhere else."""
 
 from iac_core.providers.builtin.in_process import Kind, ManagedKind, answer, refusal
 from iac_core.providers.protocol import RemoteObject, Reply, StoredData

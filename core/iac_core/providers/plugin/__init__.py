@@ -1,1 +1,1 @@
-"""Provider binaries: their processes, and protocols 5 and 6. Finding them is left to `install`."""
+"""Owns provider binaries' processes, and protocols 5 and 6. It leaves finding them to `install`."""

@@ -1,4 +1,4 @@
-"""The gRPC channel to one provider process.
+"""Opens the gRPC channel to one provider process.
 
 Of the ways to call through grpcio, `grpc.aio` costs half the CPU of the others.
 """
@@ -39,7 +39,7 @@ _SHUTDOWN_SECONDS = 2
 
 
 class Channel:
-    """Its calls raise `CallError`."""
+    """Carries calls to one provider process, and raises `CallError` when one fails."""
 
     def __init__(self, process: PluginProcess, endpoint: Endpoint) -> None:
         self.protocol = endpoint.protocol
@@ -88,7 +88,7 @@ class Channel:
         return True
 
     def _open(self) -> grpc.aio.Channel:
-        """Left until a coroutine asks, since this channel belongs to the running loop."""
+        """Opens the channel only when a coroutine asks, since it belongs to the running loop."""
         if self._channel is None:
             self._channel = grpc.aio.insecure_channel(self._target, _OPTIONS)
         return self._channel

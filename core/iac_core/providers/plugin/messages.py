@@ -1,4 +1,4 @@
-"""Values, paths and complaints, to and from the wire."""
+"""Converts values, paths and diagnostics to and from protobuf messages."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The calls that a provider answers, and their names in each protocol."""
+"""Defines the calls that a provider answers, and their names in each protocol."""
 
 from typing import Generic, TypeVar
 

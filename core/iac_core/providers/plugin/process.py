@@ -1,4 +1,4 @@
-"""A provider's process, from its start to its handshake and its end. Nothing here needs gRPC."""
+"""Runs a provider's process, from its start to its handshake and its end, without gRPC."""
 
 import os
 import re
@@ -57,7 +57,7 @@ class PluginProcess:
         self._lock = threading.RLock()
         self._running: _Running | None = None
         self.endpoint: Future[Endpoint] = Future()
-        """Fails with `StartError`."""
+        """The future fails with `StartError` if there is no handshake."""
         self.endpoint.set_running_or_notify_cancel()
 
     @classmethod
@@ -86,7 +86,7 @@ class PluginProcess:
             return self._running is not None and self._running.is_running
 
     def last_words(self) -> str:
-        """How the process ended, with its panic if any; empty if it still runs. Blocks briefly."""
+        """Says how the process ended, with any panic, or nothing if it runs. It blocks briefly."""
         running = self._running
         return running.last_words() if running else SHUT_DOWN
 

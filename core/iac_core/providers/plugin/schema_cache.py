@@ -26,7 +26,7 @@ _VOLATILE = re.compile(
 
 
 class _Answers(msgspec.Struct, frozen=True, array_like=True):
-    """What a binary says about itself, still encoded."""
+    """Holds what a binary says about itself, still encoded."""
 
     protocol: int
     schemas: bytes

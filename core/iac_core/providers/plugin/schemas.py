@@ -1,4 +1,4 @@
-"""Schemas from the wire. A provider may have thousands of types, so each is decoded on demand."""
+"""Decodes schemas from protobuf on demand, since a provider may have thousands of types."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class PluginSession:
-    """Its methods raise `CallError`."""
+    """Talks to one provider process. Its methods raise `CallError`."""
 
     def __init__(self, process: PluginProcess, checksum: str | None, use_cache: bool) -> None:
         self._use_cache = use_cache
@@ -51,7 +51,7 @@ class PluginSession:
         return self._connect_blocking().call_blocking(method, request)
 
     async def stop(self) -> None:
-        """A provider that has to be asked twice is ended."""
+        """Asks the provider to stop, and kills it if it has been asked before."""
         was_asked, self._was_asked_to_stop = self._was_asked_to_stop, True
         if was_asked:
             await asyncio.to_thread(self._process.kill)

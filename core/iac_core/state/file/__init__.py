@@ -1,1 +1,1 @@
-"""The state file, format 4: reading, writing and comparing it."""
+"""Owns the state file's format, version 4, and leaves storing the bytes to `backends`."""

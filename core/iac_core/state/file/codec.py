@@ -1,4 +1,4 @@
-"""State files: reading, writing and comparing them."""
+"""Reads, writes and compares state files."""
 
 import codecs
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def decode_state(data: bytes, name: str) -> State:
 
 
 def decode_outputs(data: bytes, name: str) -> dict[str, StoredOutput]:
-    """The root outputs, which can also be read from the formats before ours."""
+    """Returns the root outputs, which can also be read from the formats before ours."""
     data = data.removeprefix(codecs.BOM_UTF8)
     with _decoding(data, name):
         if 0 < (version := json.decode(data, type=_Versioned).version) < FORMAT:
@@ -61,7 +61,7 @@ def _decoding(data: bytes, name: str) -> Iterator[None]:
 
 
 def _by_line(reason: str, data: bytes) -> str:
-    """msgspec places a mistake by its byte, and an editor goes by lines."""
+    """Replaces the byte offset in msgspec's message with a line number, as editors go by."""
     start, found, offset = reason.rpartition(" (byte ")
     if not found or not offset[:-1].isdecimal():
         return reason
@@ -124,7 +124,7 @@ def digest(state: State) -> str:
 
 
 def same_content(a: State, b: State) -> bool:
-    """Whether they hold the same, whatever their lineages, serials and spelling of JSON."""
+    """Tells whether two states hold the same, whatever their lineages, serials and JSON layout."""
     return (
         a.objects.keys() == b.objects.keys()
         and a.vacant == b.vacant

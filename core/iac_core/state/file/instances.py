@@ -1,4 +1,4 @@
-"""One object, to and from its entry in a state file."""
+"""Converts one object to and from its entry in a state file."""
 
 from functools import cache, lru_cache
 
@@ -19,7 +19,7 @@ _DEPOSED_KEY_LENGTH = 8
 
 
 def decode_instance(data: Raw, provider: str) -> tuple[Key, str, StoredObject]:
-    """Its key, its deposed key and the object. `provider` is that of its resource, if any."""
+    """Returns an entry's key, deposed key and object. `provider` is its resource's, if any."""
     entry, extra = read_shape(data, InstanceShape)
     if bool(provider) == bool(entry.provider):
         raise ValueError("an object must have exactly one provider")
@@ -70,7 +70,7 @@ def provider_text(provider: ProviderAddress) -> str:
 
 @cache
 def _block(dependency: str) -> str:
-    """Cached, so that the millions of dependencies in a long chain share their strings."""
+    """Drops a dependency's keys. The cache lets millions of dependencies share their strings."""
     return str(parse_config_address(dependency)) if "[" in dependency else dependency
 
 

@@ -1,4 +1,4 @@
-"""The outputs of states from before Terraform 0.12, which `terraform_remote_state` still reads."""
+"""Reads the outputs of states from before Terraform 0.12, for `terraform_remote_state`."""
 
 from msgspec import Raw, Struct, json
 
@@ -23,7 +23,7 @@ class _Output(Struct):
 
 
 def read_old_outputs(data: bytes, version: int) -> dict[str, StoredOutput]:
-    """Format 1 holds bare strings, and formats 2 and 3 an object for each output."""
+    """Reads outputs, which are bare strings in format 1, and objects in formats 2 and 3."""
     outputs = {}
     for module in json.decode(data, type=_Document).modules or ():
         for name, raw in (module.outputs or {}).items() if len(module.path) <= 1 else ():
@@ -35,7 +35,7 @@ def read_old_outputs(data: bytes, version: int) -> dict[str, StoredOutput]:
 
 
 def _as_collection(type: Type) -> Type:
-    """The language had no tuples or objects then, so parts of one type make a list or a map."""
+    """Makes a list or a map of parts of one type, as the language had no tuples or objects then."""
     if isinstance(type, TupleType) and len(set(type.elements)) == 1:
         return list_of(_as_collection(type.elements[0]))
     if isinstance(type, ObjectType) and len(kinds := set(type.attributes.values())) == 1:

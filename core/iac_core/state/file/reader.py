@@ -1,4 +1,4 @@
-"""From the JSON of format 4 to a state. Raises what its decoders raise."""
+"""Builds a state from the JSON of format 4, and lets its decoders' errors pass."""
 
 from msgspec import Raw, json
 

@@ -1,4 +1,4 @@
-"""The JSON objects of format 4, and how their unknown fields are carried along."""
+"""Defines the JSON objects of format 4, and carries their unknown fields along."""
 
 from collections.abc import Mapping
 from typing import Literal, TypeAlias, TypeVar
@@ -12,7 +12,7 @@ NO_EXTRA: Extra = {}
 
 
 class Shape(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
-    """Parts stay raw, so that each is checked for unknown fields on its own."""
+    """A shape's parts stay raw, so that each is checked for unknown fields on its own."""
 
 
 class DocumentShape(Shape, omit_defaults=False):
@@ -38,7 +38,7 @@ class ResourceShape(Shape, kw_only=True):
     type: str
     name: str
     each: str = ""
-    """Written by Terraform 0.12 alone; the keys say the same."""
+    """Only Terraform 0.12 wrote `each`; the instance keys say the same."""
     provider: str = ""
     instances: list[Raw] | None = None
 

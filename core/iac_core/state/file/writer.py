@@ -1,4 +1,4 @@
-"""From a state to the JSON of format 4, in the order that OpenTofu gives it."""
+"""Writes a state as the JSON of format 4, in the order that OpenTofu gives it."""
 
 from collections import defaultdict
 from typing import TypeAlias
@@ -66,7 +66,7 @@ def _resource(
 
 
 def _on_one_configuration(members: list[_Member]) -> list[_Member]:
-    """The format allows a resource only one. As in OpenTofu, that of the latest object wins."""
+    """Gives a resource one provider, as the format needs. As in OpenTofu, the latest one wins."""
     latest = max(reversed(members), key=lambda member: not member[1])[2].provider
     return [
         (key, deposed, replace(stored, provider=replace(latest, key=stored.provider.key)))

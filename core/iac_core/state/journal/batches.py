@@ -19,11 +19,12 @@ class Batches:
         self._flushing: asyncio.Task[None] | None = None
 
     def add(self, entry: Entry) -> None:
-        """It goes out with the next sync."""
+        """Queues an entry for the next sync."""
         self._entries.append(entry)
 
     def synced(self) -> asyncio.Future[None]:
-        """Done once all that was added is on disk, or `failed` has been told why not."""
+        """Returns a future that is done once all entries are on disk, or `failed` was told why
+        not."""
         future = self._loop.create_future()
         self._waiting.append(future)
         if self._flushing is None:

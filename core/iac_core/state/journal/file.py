@@ -1,4 +1,4 @@
-"""The journal's file: a header, then one checksummed line for each sync. See docs/recovery.md."""
+"""Reads and writes the journal: a header, then a checksummed line per sync (docs/recovery.md)."""
 
 import fcntl
 import os
@@ -118,7 +118,7 @@ class JournalWriter:
 
 
 class JournalInUse(Exception):
-    """The run that writes it is alive."""
+    """The run that writes the journal is still alive."""
 
 
 def read_journal(path: Path, cipher: Cipher) -> tuple[Header, list[Entry]]:
@@ -143,7 +143,7 @@ def read_journal(path: Path, cipher: Cipher) -> tuple[Header, list[Entry]]:
 
 
 def read_header(path: Path) -> Header | None:
-    """The first line, which is never encrypted. None if it cannot be read."""
+    """Reads the journal's first line, which is never encrypted, or returns None if it cannot."""
     try:
         with path.open("rb") as file:
             return json.decode(_payload(file.readline()) or b"", type=Header)

@@ -1,4 +1,4 @@
-"""The life of one state's journal: begun by an apply, folded in after a crash, then retired."""
+"""Manages one state's journal: begun by an apply, folded in after a crash, then retired."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -65,7 +65,7 @@ class JournalManager:
         return self._folded is not None
 
     def retire_folded(self) -> None:
-        """To be called when a state that came from `fold` has been stored."""
+        """Retires the journal once the state that came from `fold` has been stored."""
         if self._folded:
             self.retire(list(self._folded.in_flight.values()))
 

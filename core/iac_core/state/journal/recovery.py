@@ -1,4 +1,4 @@
-"""What a journal that was left behind holds, and what to tell the user about it."""
+"""Reads a journal that was left behind, and tells the user what it holds."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ _MOST_NAMED = 50
 
 
 def apply_changes(state: State, changes: Changes) -> None:
-    """The objects stay in the order in which they were last written."""
+    """Applies changes so that the objects stay in the order in which they were last written."""
     for address, stored in changes.items():
         state.objects.pop(address, None)
         if stored is not None:
@@ -38,7 +38,10 @@ class Leftovers:
                     self.in_flight.pop(entry.settles, None)
 
     def missing_from(self, state: State) -> Changes:
-        """A state of another lineage has not seen a deletion just because it lacks the object."""
+        """Returns the changes that a state lacks.
+
+        A state of another lineage has not seen a deletion just because it lacks the object.
+        """
         is_own = state.lineage == self._lineage
         return {
             at: new
@@ -66,7 +69,7 @@ def warn_interrupted(intents: Iterable[Intent], diagnostics: Diagnostics) -> Non
 def after_importing(
     addresses: Iterable[ObjectAddress], diagnostics: Iterable[Diagnostic]
 ) -> tuple[Diagnostic, ...]:
-    """Those that are still true: an import settles what became of an interrupted operation."""
+    """Drops the warnings of interrupted operations that an import has settled."""
     imported = set(map(str, addresses))
     return tuple(
         d for d in diagnostics if d.code is not Code.INTERRUPTED or d.address not in imported
