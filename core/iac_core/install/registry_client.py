@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 from urllib.parse import urljoin, urlsplit
@@ -17,7 +16,9 @@ from iac_core.diagnostics import DiagnosticError, error
 from iac_core.install.archives import MAX_BYTES
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.credentials import token_for
-from iac_core.proxies import PASSING_TROUBLE, login_in, proxy_for
+from iac_core.network.pools import Pools
+from iac_core.network.proxies import login_in
+from iac_core.network.retries import RETRYABLE_STATUSES, retry_after
 
 T = TypeVar("T")
 _Taker: TypeAlias = Callable[[str, urllib3.BaseHTTPResponse], T]
@@ -50,8 +51,10 @@ class Response(msgspec.Struct, frozen=True):
             raise error("Invalid answer from server", detail) from None
 
 
-class _PassingTroubleError(Exception):
-    pass
+class _RetryableError(Exception):
+    def __init__(self, response: urllib3.BaseHTTPResponse) -> None:
+        super().__init__(f"it answered with status {response.status}.")
+        self.retry_after = retry_after(response.headers)
 
 
 class Registry:
@@ -60,7 +63,8 @@ class Registry:
     def __init__(self, cli_config: CliConfig) -> None:
         self.environ = cli_config.environ
         self._config = cli_config
-        self._pools: dict[str, urllib3.PoolManager] = {}
+        self._pools = Pools(self.environ)
+        self._timeout = urllib3.Timeout(connect=cli_config.timeout, read=3 * cli_config.timeout)
         self._services: dict[str, tuple[str, Mapping[str, object]]] = {}
         self._owners: dict[str, str] = {}
 
@@ -116,13 +120,14 @@ class Registry:
         while True:
             try:
                 return self._follow(url, take, anonymous)
-            except (urllib3.exceptions.HTTPError, _PassingTroubleError) as problem:
+            except (urllib3.exceptions.HTTPError, _RetryableError) as problem:
                 if attempt >= retries or isinstance(
                     problem, urllib3.exceptions.SSLError | urllib3.exceptions.LocationValueError
                 ):
                     reason = shown(str(problem))
                     raise error("Request failed", f"Cannot fetch {shown(url)}: {reason}") from None
-            time.sleep(_FIRST_PAUSE * 2 ** min(attempt, 5))
+                asked = problem.retry_after if isinstance(problem, _RetryableError) else 0
+            time.sleep(asked or _FIRST_PAUSE * 2 ** min(attempt, 5))
             attempt += 1
 
     def _follow(self, url: str, take: _Taker[T], anonymous: bool) -> T:
@@ -133,10 +138,16 @@ class Registry:
             if not anonymous and (token := self._token(url)):
                 headers["Authorization"] = f"Bearer {token}"
             with pool.request(
-                "GET", url, headers=headers, redirect=False, retries=False, preload_content=False
+                "GET",
+                url,
+                headers=headers,
+                redirect=False,
+                retries=False,
+                timeout=self._timeout,
+                preload_content=False,
             ) as response:
-                if response.status in PASSING_TROUBLE:
-                    raise _PassingTroubleError(f"it answered with status {response.status}.")
+                if response.status in RETRYABLE_STATUSES:
+                    raise _RetryableError(response)
                 location = response.get_redirect_location()
                 if not location:
                     return take(url, response)
@@ -154,23 +165,9 @@ class Registry:
         return token_for(owner, self._config) if owner else ""
 
     def _pool(self, url: str) -> urllib3.PoolManager:
-        environ = self.environ
-        parts = urllib3.util.parse_url(url)
-        if parts.scheme not in ("http", "https"):
+        if urllib3.util.parse_url(url).scheme not in ("http", "https"):
             raise error("Request failed", f"{shown(url)} is not an http or https address.")
-        proxy = proxy_for(parts, environ)
-        if proxy not in self._pools:
-            login = urllib3.make_headers(proxy_basic_auth=login_in(proxy))
-            make = partial(urllib3.ProxyManager, proxy, proxy_headers=login)
-            self._pools[proxy] = (make if proxy else urllib3.PoolManager)(
-                maxsize=8,
-                timeout=urllib3.Timeout(
-                    connect=self._config.timeout, read=3 * self._config.timeout
-                ),
-                ca_certs=environ.get("SSL_CERT_FILE") or None,
-                ca_cert_dir=environ.get("SSL_CERT_DIR") or None,
-            )
-        return self._pools[proxy]
+        return self._pools.for_url(url)
 
 
 def shown(url: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import ssl
-import tempfile
 from base64 import b64encode
 from hashlib import md5
 from urllib.parse import urljoin
@@ -10,7 +9,10 @@ from urllib.parse import urljoin
 import urllib3
 
 from iac_core.config.options import Options
-from iac_core.proxies import PASSING_TROUBLE, login_in, proxy_for
+from iac_core.network.pools import Pools
+from iac_core.network.proxies import login_in
+from iac_core.network.retries import RETRYABLE_STATUSES, Retry
+from iac_core.network.tls import tls_context
 
 _TIMEOUT = urllib3.Timeout(connect=30, read=300)
 _MOST_REDIRECTS = 10
@@ -22,15 +24,11 @@ def setting(options: Options, name: str, default: str = "") -> str:
 
 class HttpClient:
     def __init__(self, options: Options) -> None:
-        self._environ = options.environ
         self._headers = _headers(options)
-        self._tls = _tls(options)
-        self._verify = "CERT_NONE" if options.flag("skip_cert_verification") else "CERT_REQUIRED"
-        if options.flag("skip_cert_verification"):
-            urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+        self._pools = Pools(options.environ, _tls(options))
         attempts = options.number("retry_max", "TF_HTTP_RETRY_MAX", default=2)
         shortest = options.number("retry_wait_min", "TF_HTTP_RETRY_WAIT_MIN", default=1)
-        self._retries = urllib3.Retry(
+        self._retries = Retry(
             total=None,
             connect=attempts,
             read=attempts,
@@ -38,20 +36,12 @@ class HttpClient:
             other=0,
             redirect=_MOST_REDIRECTS,
             allowed_methods=None,
-            status_forcelist=PASSING_TROUBLE,
+            status_forcelist=RETRYABLE_STATUSES,
             backoff_factor=shortest,
             backoff_max=options.number("retry_wait_max", "TF_HTTP_RETRY_WAIT_MAX", default=30),
             raise_on_status=False,
             remove_headers_on_redirect={"Authorization", *self._headers},
         )
-
-    def _pool(self, url: urllib3.util.Url) -> urllib3.PoolManager:
-        if proxy := proxy_for(url, self._environ):
-            login = urllib3.make_headers(proxy_basic_auth=login_in(proxy))
-            return urllib3.ProxyManager(
-                proxy, proxy_headers=login, ssl_context=self._tls, cert_reqs=self._verify
-            )
-        return urllib3.PoolManager(ssl_context=self._tls, cert_reqs=self._verify)
 
     def send(
         self, method: str, address: str, body: bytes, expected: tuple[int, ...]
@@ -81,7 +71,7 @@ class HttpClient:
             headers["Content-Type"] = "application/json"
             headers["Content-MD5"] = b64encode(md5(body, usedforsecurity=False).digest()).decode()
         try:
-            with self._pool(url) as pool:
+            with self._pools.for_url(url.url) as pool:
                 return pool.request(
                     method,
                     url._replace(auth=None).url,
@@ -124,16 +114,12 @@ def _tls(options: Options) -> ssl.SSLContext | None:
     key = setting(options, "client_private_key_pem")
     if bool(certificate) != bool(key):
         raise options.invalid('"client_certificate_pem" and "client_private_key_pem" go together')
-    if not authority and not certificate:
+    verify = not options.flag("skip_cert_verification")
+    if verify and not authority and not certificate:
         return None
     try:
-        context = ssl.create_default_context(cadata=authority or None)
-        context.check_hostname = not options.flag("skip_cert_verification")
-        if certificate:
-            # The ssl module reads keys only from files. This one is private, and goes at once.
-            with tempfile.NamedTemporaryFile("w") as file:
-                print(certificate, key, sep="\n", file=file, flush=True)
-                context.load_cert_chain(file.name, password="")
-    except (ssl.SSLError, TypeError):
-        raise options.invalid("a certificate or key is not valid PEM") from None
-    return context
+        return tls_context(
+            options.environ, authorities=authority, certificate=certificate, key=key, verify=verify
+        )
+    except ValueError as problem:
+        raise options.invalid(str(problem)) from None

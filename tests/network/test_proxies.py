@@ -1,7 +1,7 @@
 import pytest
 from urllib3.util import parse_url
 
-from iac_core.proxies import proxy_for
+from iac_core.network.proxies import proxy_for
 
 
 @pytest.mark.parametrize(
