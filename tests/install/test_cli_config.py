@@ -93,3 +93,33 @@ def test_a_credentials_helper_that_fails_is_quoted(load):
     files = {".terraform.d/plugins/terraform-credentials-x": helper}
     with pytest.raises(DiagnosticError, match="The vault is sealed"):
         token_for("a.test", load(files | {".tofurc": 'credentials_helper "x" {}'}))
+
+
+def test_a_credentials_helper_that_is_not_installed_gives_no_token(load):
+    assert token_for("a.test", load({".tofurc": 'credentials_helper "absent" {}'})) == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'provider_installation { direct { exclude = ["a/b"] } } credentials "a.test" { token="t" }',
+        '"provider_installation" {\n"direct" { "exclude" = ["a/b",], },\n},\n'
+        'credentials = { "a.test" = { "token" = "t", other = 1 } }',
+        '/* { */ credentials a.test { token = "t" } // }\n'
+        'provider_installation { direct { exclude = ["a/b"] } } # "\nnote = <<-E\n  }\n  E',
+    ],
+)
+def test_names_may_be_quoted_items_take_commas_and_blocks_nest_on_one_line(load, text):
+    config = load({".tofurc": text})
+    assert (config.tokens, config.methods) == (
+        {"a.test": "t"},
+        [Method("direct", exclude=("a/b",))],
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["a {", "a = [1", "a " * 5000, "a = " + "[" * 5000, 'a = "b'], ids=range(5)
+)
+def test_an_unfinished_or_endless_file_is_refused(load, text):
+    with pytest.raises(DiagnosticError, match=r"\.tofurc:1: Expected"):
+        load({".tofurc": text})

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from iac_core.diagnostics import DiagnosticError
 from iac_core.install.providers.signatures import is_signed
 
 SAMPLES = Path(__file__).with_name("signatures")
@@ -62,3 +63,17 @@ def test_a_foreign_revoked_or_weak_key_or_a_weak_hash_vouches_for_nothing(key, s
 )
 def test_a_key_counts_only_if_its_owner_has_bound_it_for_signing(key, signature):
     assert not is_signed(b"data\n", *sample(key, signature))
+
+
+@pytest.mark.parametrize("curve", ["brainpool", "secp256k1"])
+def test_a_curve_that_cannot_be_checked_is_named_and_not_called_wrong(curve):
+    with pytest.raises(DiagnosticError, match=f"Cannot check.*{curve}"):
+        is_signed(b"data\n", *sample(curve, curve))
+
+
+@pytest.mark.parametrize("first", ["curve", "brainpool", "sha1"])
+def test_every_signature_in_a_file_is_tried(first):
+    own, keys = sample("plain", "plain")
+    foreign, more_keys = sample("brainpool", first)
+    assert is_signed(b"data\n", foreign + own, more_keys + keys)
+    assert not is_signed(b"date\n", foreign + own, keys)

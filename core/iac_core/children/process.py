@@ -25,6 +25,7 @@ class Child:
         *,
         merge_output: bool = False,
         is_interactive: bool = False,
+        takes_input: bool = False,
         scratch_folder: str = "",
     ) -> None:
         """`name` heads its prompts. If we are killed, `scratch_folder` is removed.
@@ -39,7 +40,7 @@ class Child:
                 command,
                 cwd=folder,
                 env=environ,
-                stdin=stream or subprocess.DEVNULL,
+                stdin=subprocess.PIPE if takes_input else stream or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=stream or (subprocess.STDOUT if merge_output else subprocess.PIPE),
                 start_new_session=True,
@@ -99,6 +100,7 @@ def run_helper(
     *,
     is_interactive: bool = False,
     timeout: float | None = None,
+    input: bytes | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """Runs a program such as git to its end, and captures its output, as `subprocess.run` does."""
     with own_terminal() as terminal:
@@ -109,7 +111,8 @@ def run_helper(
             command,
             cwd=folder,
             env=environ,
-            stdin=None if is_interactive else subprocess.DEVNULL,
+            input=input,
+            stdin=None if is_interactive or input is not None else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=None if is_interactive else subprocess.PIPE,
             timeout=timeout,
@@ -117,9 +120,12 @@ def run_helper(
         return subprocess.CompletedProcess(
             command, done.returncode, done.stdout, done.stderr or b""
         )
-    _helpers.add(child := Child(name, command, folder, environ, is_interactive=is_interactive))
+    child = Child(
+        name, command, folder, environ, is_interactive=is_interactive, takes_input=input is not None
+    )
+    _helpers.add(child)
     try:
-        output, errors = child.process.communicate(timeout=timeout)
+        output, errors = child.process.communicate(input, timeout)
     except (KeyboardInterrupt, subprocess.TimeoutExpired):
         child.kill()
         raise

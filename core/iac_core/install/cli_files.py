@@ -1,15 +1,12 @@
-"""Where CLI configuration files are, and how to read their older dialect of HCL."""
+"""Where the CLI configuration files and the user's plugins are."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from iac_core.diagnostics import Source
 from iac_core.hcl.body import Body
 from iac_core.hcl.syntax.files import parse_file, read_source
-
-# That dialect lets a block's arguments have quoted names, which ours allows only in an object.
-_QUOTED_NAMES = re.compile(r"\b(dev_overrides|services)(?=\s*\{)")
+from iac_core.install.cli_syntax import parse_cli_syntax
 
 
 def home(environ: Mapping[str, str]) -> Path:
@@ -22,7 +19,7 @@ def chosen_file(environ: Mapping[str, str], folder: Path) -> Path | None:
 
 
 def config_files(environ: Mapping[str, str], folder: Path) -> list[Path]:
-    """Those that exist. An earlier file wins over a later one, except for hosts and credentials."""
+    """Lists the files. An earlier one wins over a later one, except for hosts and credentials."""
     if chosen := chosen_file(environ, folder):
         return [chosen] if chosen.is_file() else []
     user = home(environ)
@@ -37,7 +34,7 @@ def config_files(environ: Mapping[str, str], folder: Path) -> list[Path]:
 
 
 def plugin_folders(environ: Mapping[str, str]) -> list[Path]:
-    """Those that exist, of the user's and the system's folders for plugins."""
+    """Lists the user's and the system's plugin directories that exist."""
     user = home(environ)
     data_home = Path(environ.get("XDG_DATA_HOME") or user / ".local/share")
     shared = (environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
@@ -52,13 +49,13 @@ def plugin_folders(environ: Mapping[str, str]) -> list[Path]:
 
 
 def read_config(path: Path, mentioning: str) -> Body | None:
-    """None for a file that is empty or lacks the word."""
-    text = read_source(path, str(path)).text
-    if not text.strip() or mentioning not in text:
+    """Parses a file, unless it lacks the word in `mentioning`."""
+    source = read_source(path, str(path))
+    if mentioning not in source.text:
         return None
-    if text.lstrip().startswith("{"):
-        source = Source(f"{str(path).removesuffix('.json')}.json", text)
-    else:
-        source = Source(str(path), _QUOTED_NAMES.sub(r"\1 =", text).replace("${", "$${"))
+    if not source.text.lstrip().startswith("{"):
+        return parse_cli_syntax(source)
     # It may hold tokens, which must not reach the cache.
-    return parse_file(source, cached=False)
+    return parse_file(
+        Source(f"{source.name.removesuffix('.json')}.json", source.text), cached=False
+    )

@@ -1,4 +1,4 @@
-"""The token for a host."""
+"""The token for a registry's host, from the CLI configuration or its credentials helper."""
 
 import subprocess
 
@@ -16,7 +16,7 @@ class _Credentials(msgspec.Struct, frozen=True):
 
 
 def token_for(host: str, config: CliConfig) -> str:
-    """Empty if there is none."""
+    """Returns the token, or nothing if the host has none."""
     if host not in config.tokens and config.credentials_helper:
         config.tokens[host] = _ask_helper(host, config)
     token = config.tokens.get(host, "").strip()
@@ -36,7 +36,8 @@ def _ask_helper(host: str, config: CliConfig) -> str:
         if path.name.partition("_v")[0] == program
     ]
     if not found:
-        raise error("Credentials helper not found", f"Put {program} in ~/.terraform.d/plugins.")
+        # One configuration often serves several machines, and public registries need no token.
+        return ""
     try:
         finished = run_helper(program, [found[0], *arguments, "get", host], config.environ)
         finished.check_returncode()

@@ -5,12 +5,15 @@ That suits a release, which is older than the self-signatures of a key that has 
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 
 from openpgp.composed import DetachedSignature, SignedPublicKey
 from openpgp.errors import Error
 from openpgp.packet import PublicKey, PublicSubkey, Signature
+
+from iac_core.diagnostics import error
 
 _Key = PublicKey | PublicSubkey
 
@@ -21,14 +24,44 @@ _FEWEST_BITS = 2048
 def is_signed(
     document: bytes, signature: bytes, armored_keys: Sequence[str], *, allow_expired: bool = True
 ) -> bool:
+    """Says whether any signature in the file is by one of the keys.
+
+    Raises `DiagnosticError` if that cannot be told, because of a key's curve.
+    """
+    unchecked: list[str] = []
+    for detached, certificate in product(_signatures(signature), _certificates(armored_keys)):
+        if _counts(detached.signature, certificate, allow_expired):
+            with suppress(Error):
+                detached.verify(certificate, document)
+                return True
+            unchecked += _unsupported_curves(detached.signature, certificate)
+    if unchecked:
+        raise error(
+            "Cannot check provider signature",
+            f"Its checksums are signed with a key on the curve {unchecked[0]}, which iac-tui does "
+            "not support. Install the provider from a mirror, or with OpenTofu.",
+        )
+    return False
+
+
+def _signatures(data: bytes) -> list[DetachedSignature]:
+    with suppress(Error):
+        return DetachedSignature.from_bytes_many(data)
+    return []
+
+
+def _certificates(armored_keys: Sequence[str]) -> Iterator[SignedPublicKey]:
     for armored in armored_keys:
         with suppress(Error):
-            detached = DetachedSignature.from_bytes(signature)
-            for certificate in SignedPublicKey.from_armor_many(armored)[0]:
-                if _counts(detached.signature, certificate, allow_expired):
-                    detached.verify(certificate, document)
-                    return True
-    return False
+            yield from SignedPublicKey.from_armor_many(armored)[0]
+
+
+def _unsupported_curves(made: Signature, certificate: SignedPublicKey) -> Iterator[str]:
+    subkeys = [subkey.key for subkey in certificate.public_subkeys if _names(made, subkey.key)]
+    for parameters in (certificate.primary_key.public_params, *(k.public_params for k in subkeys)):
+        # rPGP refuses half of all valid signatures on secp256k1: those whose S is the larger one.
+        if parameters.is_supported is False or parameters.curve == "secp256k1":
+            yield parameters.curve or parameters.curve_oid or parameters.kind
 
 
 def _counts(made: Signature, certificate: SignedPublicKey, allow_expired: bool) -> bool:
@@ -50,7 +83,7 @@ def _counts(made: Signature, certificate: SignedPublicKey, allow_expired: bool) 
 
 
 def _names(signature: Signature, key: _Key) -> bool:
-    """Whether the signature says that this key made it."""
+    """Says whether the signature names this key as its maker."""
     return (
         key.key_id in signature.issuer_key_id() or key.fingerprint in signature.issuer_fingerprint()
     )
