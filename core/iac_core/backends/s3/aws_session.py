@@ -17,7 +17,7 @@ from botocore.utils import is_valid_endpoint_url, is_valid_ipv6_endpoint_url
 
 from iac_core.backends.s3.profiles import SharedFiles, read_shared_files
 from iac_core.config.options import Options
-from iac_core.network.proxies import proxy_for
+from iac_core.proxies import proxy_for
 
 Service = Literal["s3", "dynamodb", "sts"]
 _OLD_ENDPOINTS = {"s3": "endpoint", "dynamodb": "dynamodb_endpoint", "sts": "sts_endpoint"}
