@@ -76,6 +76,13 @@ class Code(Enum):
     INTERRUPTED = "interrupted"
     """An earlier run was killed during an operation on the diagnostic's address."""
     JOURNAL_NOT_FOLDED = "journal-not-folded"
+    NOT_STATIC = "not-static"
+    """A value that is worked out before planning refers to a resource or a module."""
+    DEFERRED = "deferred"
+    """A provider cannot do the work yet. It and the next three say why, as the provider does."""
+    DEFERRED_FOR_CONFIGURATION = "deferred-for-configuration"
+    DEFERRED_FOR_PROVIDER = "deferred-for-provider"
+    DEFERRED_FOR_PREREQUISITE = "deferred-for-prerequisite"
 
 
 class Diagnostic(Struct, frozen=True):

@@ -62,6 +62,7 @@ CHANGE = Change(
     identity=value({"name": "n"}),
     range=PLACE,
 )
+UNSAVED = ("module_outputs", "sensitive_detail", "earlier_rounds", "triggered")
 PLAN = Plan(
     PlanOptions(
         mode=PlanMode.DESTROY,
@@ -69,6 +70,7 @@ PLAN = Plan(
         targets=(parse_target("module.m"),),
         excludes=(parse_target("thing.one[0]"),),
         strict_moves=True,
+        allow_deferral=True,
         replace=(ADDRESS.instance,),
     ),
     generate_config_out="generated.tf",
@@ -118,7 +120,7 @@ def comparable(part):
 
 @pytest.mark.parametrize("record", [PLAN, PLAN.options, CHANGE, *PLAN.outputs, *PLAN.diagnostics])
 def test_the_example_sets_every_field_so_that_none_can_go_unsaved(record):
-    saved = [f for f in fields(record) if f.name not in ("module_outputs", "sensitive_detail")]
+    saved = [f for f in fields(record) if f.name not in (*UNSAVED, "deferred")]
     assert [f.name for f in saved if getattr(record, f.name) in (f.default, {})] == []
 
 
@@ -154,7 +156,7 @@ def test_a_warning_does_not_bring_its_variable_file_into_the_plan():
         (lambda data: data[:-1], "Damaged plan"),
         (lambda data: data[:20], "Damaged plan"),
         (lambda data: data.replace(b"staging", b"stagink"), "Damaged plan"),
-        (lambda data: data.replace(b"plan 1\n", b"plan 2\n"), "Plan from a newer iac-tui"),
+        (lambda data: data.replace(b"plan 1\n", b"plan 3\n"), "Plan from a newer iac-tui"),
         (lambda data: b"PK\x03\x04" + data, "Plan made by another tool"),
         (lambda data: b"", "Not a saved plan"),
     ],

@@ -85,8 +85,8 @@ async def test_bad_arguments_are_pointed_at(provider, given):
 @in_loop
 async def test_stop_ends_a_delayed_change_before_it_touches_anything(provider, tmp_path):
     arguments = (await provider.schema()).provider
-    assert await provider.configure(filled(arguments, delay=-1))
-    assert not await provider.configure(filled(arguments, delay=600))
+    assert await provider.configure(filled(arguments, delay=-1), False)
+    assert not await provider.configure(filled(arguments, delay=600), False)
     change = asyncio.create_task(applied(provider, FILE, path="a", content=""))
     await asyncio.sleep(0)
     await provider.stop()

@@ -1,5 +1,6 @@
 """Addresses of modules, resources and objects. `str` gives the form that OpenTofu writes."""
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import TypeAlias
 
@@ -12,9 +13,19 @@ ModulePath: TypeAlias = tuple[str, ...]
 """A module in the configuration, by the names of the calls that lead to it."""
 
 
+class _UnknownKey(str):
+    __slots__ = ()
+
+
+UNKNOWN_KEY: Key = _UnknownKey("*")
+"""Stands for every instance of a deferred block whose keys are not known. Test for it with `is`."""
+
+
 def key_text(key: Key) -> str:
     if key is None:
         return ""
+    if key is UNKNOWN_KEY:
+        return "[*]"
     return f"[{quote(key) if isinstance(key, str) else key}]"
 
 
@@ -98,6 +109,15 @@ class InstanceAddress(Struct, frozen=True, cache_hash=True):
     @property
     def config(self) -> ConfigAddress:
         return ConfigAddress(self.module.path, self.resource)
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        """The key of each module on the way, and then the resource's own."""
+        return *(key for _, key in self.module.steps), self.key
+
+    def with_keys(self, keys: Sequence[Key]) -> "InstanceAddress":
+        steps = tuple(zip(self.module.path, keys[:-1], strict=True))
+        return InstanceAddress(ModuleAddress(steps), self.resource, keys[-1])
 
     def order(self) -> tuple[object, ...]:
         name = self.resource

@@ -54,6 +54,7 @@ class Applier:
         self._run = run
         self._recorder = recorder
         self._changes = {change.address: change for change in plan.changes}
+        self._deferred_destroys = plan.deferred_destroys
         self._stored = StoredValues(recorder.state)
         removed = defaultdict(set)
         for change in plan.changes:
@@ -125,6 +126,8 @@ class Applier:
         values = {}
         for address in self._stored.addresses(module, node.address.resource):
             change = self._changes.get(address)
+            if address in self._deferred_destroys and not (change and change.action.replaces):
+                continue
             if change is None:
                 values[address.instance.key] = self._stored.value(address, node.schema)
             elif self._plan.options.mode is PlanMode.DESTROY:

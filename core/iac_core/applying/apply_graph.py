@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ConfigAddress, Key, ModuleAddress, ObjectAddress
 from iac_core.applying.destroy_first import destroy_first
 from iac_core.applying.destroy_order import order_deletions
-from iac_core.applying.pruning import demand_of, is_ephemeral
+from iac_core.applying.pruning import deferred_nodes, demand_of, is_ephemeral
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.graph import (
@@ -72,13 +72,17 @@ class _Builder:
         self.expansions: dict[ResourceNode, list[int]] = {}
         self._builds: dict[Node, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
         self._removals: list[Change] = []
+        self._deferred, staying = deferred_nodes(graph, plan), plan.deferred_destroys
         for change in plan.changes:
             instance = change.address.instance
             node = graph.resources.get(instance.config)
             confirms = change.action is Action.NO_OP and node and conditions_of(node)
+            if confirms and (node in self._deferred or change.address in staying):
+                continue
             if node and (change.action in _BUILDS or confirms):
                 self._builds[node].setdefault(instance.module, []).append(change)
-            if change.action.destroys or change.action is Action.FORGET:
+            removes = change.action.destroys or change.action is Action.FORGET
+            if removes and change.address not in staying:
                 self._removals.append(change)
         self._ready: dict[Node, list[int]] = {}
         self._done: dict[Node, list[int]] = {}
@@ -92,7 +96,9 @@ class _Builder:
     def add_builds(self, *, everything: bool) -> None:
         deletes = (change for change in self._removals if change.action is not Action.FORGET)
         deleting = set(map(self._provider, deletes))
-        demand = demand_of(self._graph, self._plan, self._builds, deleting, everything=everything)
+        demand = demand_of(
+            self._graph, self._plan, self._builds, deleting, self._deferred, everything=everything
+        )
         for node in self._graph.nodes:
             if node not in demand.awaited or isinstance(node, OrphanNode):
                 continue

@@ -36,11 +36,19 @@ def is_ephemeral(node: Node) -> bool:
     return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL
 
 
+def deferred_nodes(graph: Graph, plan: Plan) -> set[Node]:
+    """Finds the nodes that wait for a later round, which this apply must not evaluate."""
+    blocks = {each.address for each in plan.deferred if each.kind != "destroy"}
+    nodes = {node for node in graph.nodes if node.label in blocks} if blocks else set()
+    return nodes and nodes | graph.descendants(nodes)
+
+
 def demand_of(
     graph: Graph,
     plan: Plan,
     built: Mapping[Node, Collection[ModuleAddress]],
     deleting: Collection[Node],
+    deferred: Collection[Node],
     *,
     everything: bool,
 ) -> Demand:
@@ -48,6 +56,7 @@ def demand_of(
     options = plan.options
     destroying = options.mode is PlanMode.DESTROY
     selected = [] if destroying else Selection(graph, options.targets, options.excludes).nodes
+    selected = [node for node in selected if node not in deferred]
     opened = [n for n in selected if is_ephemeral(n) and options.mode is PlanMode.NORMAL]
     ends = [n for n in selected if is_an_end(n) or isinstance(n, CheckNode)]
     starts = [*built, *deleting, *opened, *ends]

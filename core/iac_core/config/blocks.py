@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from iac_core.addresses.resources import ResourceName, Target
 from iac_core.config.versions import Constraints
-from iac_core.diagnostics import Range
+from iac_core.diagnostics import Diagnostic, Range
 from iac_core.hcl.body import Argument, Body
 from iac_core.hcl.eval.type_constraints import TypeConstraint
 from iac_core.hcl.nodes import Expression, Traversal
@@ -89,6 +89,8 @@ class ProviderBlock(Struct, frozen=True, eq=False):
     instances: dict[str, Value] | None = None
     """With `for_each`, which is evaluated early: `each.value` by key."""
     for_each: Expression | None = None
+    not_static: tuple[Diagnostic, ...] = ()
+    """Why `for_each` has no `instances` before planning. Only a plan in rounds accepts that."""
     constraints: Constraints = Constraints()
     is_empty: bool = False
     """An empty block in a child module gives way to a configuration that is passed in."""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ModulePath
 from iac_core.config.assembly import assemble, check_structure, check_uses
 from iac_core.config.block_reader import as_constraints, as_text
-from iac_core.config.blocks import ModuleCall, Variable
+from iac_core.config.blocks import ModuleCall, ProviderBlock, Variable
 from iac_core.config.decoding import decode_module
 from iac_core.config.files import Files
 from iac_core.config.inputs import Inputs
@@ -26,8 +26,17 @@ from iac_core.config.static_evaluation import (
 from iac_core.config.tree import Configuration, ModuleNode
 from iac_core.config.variable_values import final_value
 from iac_core.config.versions import Constraints
-from iac_core.diagnostics import Diagnostics, Range, collecting, error, pointing_at
+from iac_core.diagnostics import (
+    Code,
+    DiagnosticError,
+    Diagnostics,
+    Range,
+    collecting,
+    error,
+    pointing_at,
+)
 from iac_core.functions.library import Library
+from iac_core.hcl.nodes import Expression
 from iac_core.values.model import Null, Value
 
 
@@ -175,10 +184,18 @@ def _with_instances(module: Module, context: EarlyContext, diagnostics: Diagnost
         if block.for_each is None:
             continue
         with collecting(diagnostics):
-            range = block.for_each.range
-            instances = for_each_items(context.evaluate(block.for_each), range)
-            if instances is None:
-                raise error("Invalid for_each argument", "The keys are not known yet.", range)
-            expanded = replace(block, instances=instances)
+            expanded = _expanded(block, block.for_each, context)
             module = replace(module, providers={**module.providers, key: expanded})
     return module
+
+
+def _expanded(block: ProviderBlock, for_each: Expression, context: EarlyContext) -> ProviderBlock:
+    try:
+        instances = for_each_items(context.evaluate(for_each), for_each.range)
+    except DiagnosticError as failure:
+        if all(each.code is Code.NOT_STATIC for each in failure.diagnostics):
+            return replace(block, not_static=failure.diagnostics)
+        raise
+    if instances is None:
+        raise error("Invalid for_each argument", "The keys are not known yet.", for_each.range)
+    return replace(block, instances=instances)

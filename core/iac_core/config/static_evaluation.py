@@ -9,7 +9,7 @@ from iac_core.config.blocks import ModuleCall, Variable
 from iac_core.config.conditions import references_in
 from iac_core.config.module import Module
 from iac_core.config.variable_values import final_value
-from iac_core.diagnostics import DiagnosticError, did_you_mean, error
+from iac_core.diagnostics import Code, DiagnosticError, did_you_mean, error
 from iac_core.functions.library import Library
 from iac_core.hcl.eval.context import Function
 from iac_core.hcl.eval.evaluate import evaluate
@@ -98,6 +98,7 @@ class EarlyContext:
                 "Not available this early",
                 f"{range.text} has no value yet. {_TOO_EARLY}{did_you_mean(used.name, known)}",
                 range,
+                Code.NOT_STATIC,
             )
         return known[used.name]
 

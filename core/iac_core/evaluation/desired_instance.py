@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import InstanceAddress, Key, Mode, ObjectAddress
-from iac_core.config.blocks import Condition, Trigger
+from iac_core.config.blocks import Condition, Repetition, Trigger
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 from iac_core.evaluation.conditions import CheckResults, judge
 from iac_core.evaluation.graph import ResourceNode
@@ -16,7 +16,7 @@ from iac_core.evaluation.providers import Providers, decoded
 from iac_core.evaluation.references import undeclared_trigger
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scope import InstanceScope
-from iac_core.hcl.eval.context import Context
+from iac_core.evaluation.unknowns import NotKnown, UnknownArgument
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Expression, path_of
 from iac_core.providers.connection import Connection
@@ -27,7 +27,10 @@ from iac_core.values.model import EPHEMERAL, Marked, Null, Unknown, Value, flags
 from iac_core.values.paths import Index, Path, path_text
 
 
-def instance_key(expression: Expression, context: Context) -> Key:
+def instance_key(
+    argument: str, expression: Expression, context: InstanceScope, for_each: Expression | None
+) -> Key:
+    """Evaluates a key that an `argument` gives, in a block that may have a `for_each`."""
     value = evaluate(expression, context)
     if isinstance(value, str) or type(value) is int:
         return value
@@ -36,12 +39,18 @@ def instance_key(expression: Expression, context: Context) -> Key:
     if isinstance(value, Marked):
         problem = "cannot be sensitive or ephemeral"
     elif isinstance(value, Unknown):
-        problem = "must be known while planning"
+        unknown = UnknownArgument(argument, [expression], context, for_each)
+        detail = "The key of an instance must be known while planning."
+        raise NotKnown(unknown, "Invalid instance key", detail, expression.range)
     elif isinstance(value, Null):
         problem = "cannot be null"
     else:
         problem = f"must be a string or a whole number, but this is {type_name(type_of(value))}"
     raise error("Invalid instance key", f"The key of an instance {problem}.", expression.range)
+
+
+def _expression(repetition: Repetition | None) -> Expression | None:
+    return repetition.expression if repetition else None
 
 
 class DesiredInstance(Struct, frozen=True, eq=False):
@@ -78,12 +87,14 @@ class DesiredInstance(Struct, frozen=True, eq=False):
         binding = self.node.binding
         if binding.key is None:
             return binding.address
-        frame = self.frame
+        frame, repetition = self.frame, self.node.block.repetition
         if binding.key_call is not None:
             for _ in range(len(self.node.module.path) - len(binding.key_call) + 1):
-                assert frame.scope.caller is not None
-                frame = frame.scope.caller
-        return replace(binding.address, key=str(instance_key(binding.key, frame)))
+                caller, call = frame.scope.caller, frame.scope.module.call
+                assert caller and call
+                frame, repetition = caller, call.repetition
+        key = instance_key("provider", binding.key, frame, _expression(repetition))
+        return replace(binding.address, key=str(key))
 
     def publish(self, value: Value) -> None:
         """Lets expressions see the instance's object."""
@@ -101,7 +112,10 @@ class DesiredInstance(Struct, frozen=True, eq=False):
             rest = (
                 s if isinstance(s, str) else Index(evaluate(s, self.frame)) for s in trigger.rest
             )
-            key = None if trigger.key is None else instance_key(trigger.key, self.frame)
+            key: Key = None
+            if trigger.key is not None:
+                for_each = _expression(self.node.block.repetition)
+                key = instance_key("replace_triggered_by", trigger.key, self.frame, for_each)
             yield replace(trigger, path=(*trigger.path, *rest), rest=()), key
 
     def check_before(self, severity: Severity = Severity.ERROR) -> None:

@@ -7,7 +7,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import ROOT, InstanceAddress, Key, ModuleAddress, ModulePath
+from iac_core.addresses.resources import (
+    ROOT,
+    UNKNOWN_KEY,
+    InstanceAddress,
+    Key,
+    ModuleAddress,
+    ModulePath,
+)
 from iac_core.config.blocks import Repetition
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import ModuleNode
@@ -31,6 +38,7 @@ from iac_core.evaluation.providers import ProviderHost, ProviderMocks, Providers
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scheduler import Work
 from iac_core.evaluation.scope import Existing, InstanceScope, Scope, WalkState, instance_scope
+from iac_core.evaluation.unknowns import Deferrer, NeverDefer, NotKnown, UnknownArgument
 from iac_core.events import Status
 from iac_core.functions.library import Library
 from iac_core.hcl.eval.evaluate import evaluate
@@ -83,6 +91,10 @@ def unknown_instance(scope: Scope, repetition: Repetition | None) -> InstanceSco
     return InstanceScope(scope, Unknown(NUMBER if counted else STRING), UNKNOWN)
 
 
+def unknown_key(repetition: Repetition | None) -> Key:
+    return None if repetition and repetition.kind == "enabled" else UNKNOWN_KEY
+
+
 class Evaluator:
     def __init__(
         self,
@@ -93,10 +105,12 @@ class Evaluator:
         existing: Existing = lambda node, module: None,
         *,
         applying: bool = False,
+        deferrer: Deferrer | None = None,
     ) -> None:
+        self._deferrer: Deferrer = deferrer or NeverDefer()
         self.graph = graph
         self.run = run
-        self.providers = Providers(environment.host, run, environment.mocks)
+        self.providers = Providers(environment.host, run, environment.mocks, self._deferrer)
         self.checks = CheckResults()
         self.output_severity = Severity.ERROR
         self._purpose = purpose
@@ -166,7 +180,7 @@ class Evaluator:
         if repetition is None:
             return instances
         if instances is None and self._purpose is Purpose.CHANGE:
-            raise not_known(repetition.kind, repetition.expression.range)
+            raise not_known(UnknownArgument(repetition.kind, [repetition.expression], scope))
         self._instances += len(instances or ())
         if self._instances > MOST_IN_ALL:
             self.run.halt()
@@ -176,6 +190,20 @@ class Evaluator:
                 repetition.expression.range,
             )
         return instances
+
+    def fail(self, node: Node, failure: DiagnosticError, address: object) -> Status:
+        """Reports a node's failure, unless deferring the node cures it."""
+        if diagnostics := self._deferrer.absorb(node, failure):
+            self.run.report(diagnostics, address)
+            return Status.FAILED
+        self.hide(node)
+        return Status.DONE
+
+    def hide(self, node: Node) -> None:
+        """Makes a resource read as unknown, whatever objects it has been given."""
+        if isinstance(node, ResourceNode):
+            for scope in self.scopes(node.module.path):
+                scope.start_resource(node.address.resource, known=False)
 
     def desired(self, node: ResourceNode, frame: InstanceScope, key: Key) -> DesiredInstance:
         address = InstanceAddress(frame.scope.address, node.address.resource, key)
@@ -203,8 +231,8 @@ class Evaluator:
             try:
                 work(scope)
             except DiagnosticError as failure:
-                self.run.report(failure.diagnostics, self._address(node, scope))
-                status = Status.FAILED
+                if self.fail(node, failure, self._address(node, scope)) is Status.FAILED:
+                    status = Status.FAILED
                 if self.run.stopping:
                     break
         return status
@@ -303,7 +331,15 @@ class Evaluator:
         validating = self._purpose is Purpose.VALIDATE
         if validating:
             self._add_children(node, parent, frames, visible=False)
-        instances = self.instances(call.repetition, parent)
+        try:
+            instances = self.instances(call.repetition, parent)
+        except NotKnown as failure:
+            if not self._deferrer.defer(node, failure.argument):
+                raise
+            # One instance stands for them all, so that their blocks can be previewed.
+            frames = {unknown_key(call.repetition): frames[None]}
+            self._add_children(node, parent, frames, visible=False)
+            return
         if instances is None:
             self._unexpanded.add(node.module.path)
         elif not validating:
@@ -330,6 +366,5 @@ class Evaluator:
                     node, scope, check_only=self._purpose is Purpose.VALIDATE
                 )
         except DiagnosticError as failure:
-            self.run.report(failure.diagnostics, node.label)
-            return Status.FAILED
+            return self.fail(node, failure, node.label)
         return Status.DONE

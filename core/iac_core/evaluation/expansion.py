@@ -7,6 +7,7 @@ from iac_core.addresses.resources import Key
 from iac_core.config.blocks import Repetition
 from iac_core.config.repetition import for_each_items
 from iac_core.diagnostics import DiagnosticError, Range, error
+from iac_core.evaluation.unknowns import NotKnown, UnknownArgument
 from iac_core.hcl.eval.context import Context
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.values.convert import convert
@@ -46,14 +47,13 @@ def expand(repetition: Repetition | None, context: Context) -> Instances | None:
     return _count(value, range) if repetition.kind == "count" else _enabled(value, range)
 
 
-def not_known(argument: str, range: Range) -> DiagnosticError:
-    remedy = "Use keys" if argument == "for_each" else "Use a value"
-    return _invalid(
+def not_known(argument: UnknownArgument) -> NotKnown:
+    return NotKnown(
         argument,
-        "depends on something that is not known until apply, so there is no telling how many "
-        f"instances to plan. {remedy} that the configuration gives, or first apply what it "
-        "depends on with -target",
-        range,
+        f"Invalid {argument.name} argument",
+        f'"{argument.name}" depends on something that is not known until apply, so there is no '
+        "telling how many instances to plan.",
+        argument.expressions[0].range,
     )
 
 

@@ -10,6 +10,7 @@ from iac_core.diagnostics import Range, error
 from iac_core.evaluation.desired_instance import instance_key
 from iac_core.evaluation.expansion import SINGLE, Instances, for_each_instances, not_known
 from iac_core.evaluation.scope import InstanceScope, Scope, instance_scope
+from iac_core.evaluation.unknowns import NotKnown, UnknownArgument
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Expression
 from iac_core.schema.model import IdentitySchema
@@ -54,7 +55,7 @@ def check_import(block: Import, root: Scope) -> None:
     _instances(block, root)
     frame = InstanceScope(root, UNKNOWN, UNKNOWN)
     if block.id is not None and is_wholly_known(evaluate(block.id, frame)):
-        _argument("id", block.id, frame, STRING)
+        _argument(block, "id", block.id, frame, STRING)
 
 
 def _instances(block: Import, root: Scope) -> Instances | None:
@@ -71,13 +72,14 @@ def _instances(block: Import, root: Scope) -> Instances | None:
 def _frames(block: Import, root: Scope) -> Iterator[InstanceScope]:
     instances = _instances(block, root)
     if instances is None:
-        raise not_known("for_each", (block.for_each or block).range)
+        assert block.for_each is not None
+        raise not_known(UnknownArgument("for_each", [block.for_each], root))
     return (instance_scope(root, key, each) for key, each in instances.items())
 
 
 def _request(block: Import, frame: InstanceScope, schema: IdentitySchema | None) -> ImportRequest:
     def key(expression: Expression | None) -> Key:
-        return None if expression is None else instance_key(expression, frame)
+        return None if expression is None else instance_key("to", expression, frame, block.for_each)
 
     module = ROOT
     for name, expression in block.modules:
@@ -88,7 +90,7 @@ def _request(block: Import, frame: InstanceScope, schema: IdentitySchema | None)
             address, "", _identity(block, block.identity, frame, schema), block.range
         )
     assert block.id is not None
-    id = _argument("id", block.id, frame, STRING)
+    id = _argument(block, "id", block.id, frame, STRING)
     if not id:
         raise error("Invalid import id", "The id cannot be empty.", block.id.range)
     return ImportRequest(address, str(id), None, block.range)
@@ -102,16 +104,20 @@ def _identity(
         raise error("Invalid import identity", detail, expression.range)
     optional = frozenset(name for name, a in schema.block.attributes.items() if not a.required)
     return _argument(
-        "identity", expression, frame, object_of(schema.block.type.attributes, optional)
+        block, "identity", expression, frame, object_of(schema.block.type.attributes, optional)
     )
 
 
-def _argument(name: str, expression: Expression, frame: InstanceScope, type: Type) -> Value:
+def _argument(
+    block: Import, name: str, expression: Expression, frame: InstanceScope, type: Type
+) -> Value:
     value = evaluate(expression, frame)
     if flags_of(value) & MARKS:
         problem = "cannot be sensitive or ephemeral, since the plan shows it"
     elif flags_of(value) & HAS_UNKNOWN:
-        problem = "must be known while planning. Apply what it depends on first, with -target"
+        unknown = UnknownArgument(name, [expression], frame, block.for_each)
+        detail = f"The {name} must be known while planning."
+        raise NotKnown(unknown, f"Invalid import {name}", detail, expression.range)
     elif isinstance(value, Null):
         problem = "cannot be null"
     else:

@@ -106,7 +106,9 @@ class Linker:
                 self._call(node)
             case ProviderNode() if node.block:
                 schema = self._schemas[node.address.source].provider
-                setting = _PLAIN if node.block.instances is None else Setting("for_each")
+                setting = _PLAIN if node.block.for_each is None else Setting("for_each")
+                if node.block.not_static:
+                    self._refer(node, names, [node.block.for_each])
                 self._body(node, names, node.block.body, schema, setting)
             case CheckNode():
                 setting = Setting(check=node.block.name)

@@ -9,15 +9,17 @@ from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress, Pr
 from iac_core.addresses.resources import ConfigAddress, ObjectAddress
 from iac_core.config.tree import ModuleNode
 from iac_core.diagnostics import Diagnostics, Range, did_you_mean, error
-from iac_core.evaluation.expansion import SINGLE, Instances
+from iac_core.evaluation.expansion import SINGLE, Instances, for_each_instances, not_known
 from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.schemas import Schemas, resource_schema
 from iac_core.evaluation.scope import InstanceScope, Scope, instance_scope
+from iac_core.evaluation.unknowns import Deferrer, UnknownArgument
 from iac_core.functions.definitions import Parameter
 from iac_core.functions.wrapper import from_schema
 from iac_core.hcl.body import Body
 from iac_core.hcl.eval.context import NO_NAMES, Context, Function
+from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.merge import EMPTY_BODY
 from iac_core.hcl.nodes import Call
 from iac_core.providers.connection import Connection
@@ -25,7 +27,8 @@ from iac_core.providers.protocol import Provider, ProviderDiagnostics
 from iac_core.schema import model
 from iac_core.schema.decode import decode
 from iac_core.schema.places import range_of
-from iac_core.values.model import Value, is_wholly_known
+from iac_core.schema.references import expressions
+from iac_core.values.model import UNKNOWN, Value, is_wholly_known
 from iac_core.values.paths import Path
 from iac_core.values.rebuild import without_marks
 
@@ -40,7 +43,7 @@ class ProviderHost(Protocol):
         """For what needs no configuration: validation and functions."""
 
     async def configured(
-        self, address: ProviderAddress, config: Value
+        self, address: ProviderAddress, config: Value, allow_deferral: bool
     ) -> tuple[Provider, ProviderDiagnostics]:
         """A provider with that configuration, validated first."""
 
@@ -73,7 +76,10 @@ def place_in(
 
 
 class Providers:
-    def __init__(self, host: ProviderHost, run: RunContext, mocks: ProviderMocks | None) -> None:
+    def __init__(
+        self, host: ProviderHost, run: RunContext, mocks: ProviderMocks | None, deferrer: Deferrer
+    ) -> None:
+        self._deferrer = deferrer
         self.host = host
         self._mocks = mocks
         self._run = run
@@ -87,22 +93,29 @@ class Providers:
             return
         block, source = node.block, node.address.source
         schema = self.host.schemas[source].provider
-        instances: Instances = SINGLE
-        if block and block.instances is not None:
-            instances = dict(block.instances.items())
         place = partial(place_in, block.body if block else None, schema, node.range)
-        for key, each in instances.items():
+        for key, each in _instances(node, scope, check_only=check_only).items():
             body = block.body if block else EMPTY_BODY
             config = without_marks(
                 decoded(body, schema, instance_scope(scope, key, each), self._run)
             )
             address = replace(node.address, key=key)
             if not is_wholly_known(config):
+                written = [expression for _, expression, _ in expressions(body, schema)]
+                context, for_each = (
+                    instance_scope(scope, key, each),
+                    block.for_each if block else None,
+                )
+                unknown = UnknownArgument("configuration", written, context, for_each)
+                if self._deferrer.defer(node, unknown):
+                    return
                 self.unsettled.add(address)
             if check_only:
                 diagnostics = await self.host.any_instance(source).validate_configuration(config)
             else:
-                self._configured[address], diagnostics = await self.host.configured(address, config)
+                self._configured[address], diagnostics = await self.host.configured(
+                    address, config, self._deferrer.allowed
+                )
             self._run.report_from_provider(address, place, diagnostics)
 
     def connect(
@@ -173,6 +186,18 @@ class Providers:
                 lambda arguments: self.host.any_instance(source).call_function(name, arguments),
             )
         return self._functions[source, name]
+
+
+def _instances(node: ProviderNode, scope: Scope, *, check_only: bool) -> Instances:
+    block = node.block
+    if block is None or block.for_each is None:
+        return SINGLE
+    if block.instances is not None:
+        return dict(block.instances.items())
+    instances = for_each_instances(evaluate(block.for_each, scope), block.for_each.range)
+    if instances is None and not check_only:
+        raise not_known(UnknownArgument("for_each", [block.for_each], scope))
+    return {None: UNKNOWN} if instances is None else instances
 
 
 def _parameter(parameter: model.Parameter) -> Parameter:

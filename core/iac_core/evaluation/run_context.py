@@ -112,7 +112,8 @@ class RunContext:
         """Settles a provider's complaints, each at the place of the argument that it is about."""
         if diagnostics:
             found = [
-                Diagnostic(c.severity, c.summary, c.detail, place(c.path)) for c in diagnostics
+                Diagnostic(c.severity, c.summary, c.detail, place(c.path), code=c.code)
+                for c in diagnostics
             ]
             self.settle(found, address)
 

@@ -76,9 +76,7 @@ async def resource_work(
         try:
             found = _desired(evaluator, node, scope)
         except DiagnosticError as failure:
-            address = f"{scope.address.prefix}{node.address.resource}"
-            evaluator.run.report(failure.diagnostics, address)
-            return Status.FAILED
+            return evaluator.fail(node, failure, f"{scope.address.prefix}{node.address.resource}")
         desired += found or ()
         known = known and found is not None
     if conditions_of(node):
@@ -87,8 +85,7 @@ async def resource_work(
     try:
         return await work(position, node, desired if known else None)
     except DiagnosticError as failure:
-        evaluator.run.report(failure.diagnostics, node.label)
-        return Status.FAILED
+        return evaluator.fail(node, failure, node.label)
 
 
 def _desired(

@@ -48,6 +48,9 @@ class PastApply(_File, frozen=True):
     failed: bool
     stopped: bool
     changes: tuple[PastChange, ...]
+    round: int = 1
+    deferred: int = 0
+    """How many blocks were left for a later round."""
 
 
 class _Timings(_File, frozen=True):
@@ -93,7 +96,16 @@ class History:
             for o in result.outcomes
         )
         mode = plan.options.mode
-        run = PastApply(time.time(), result.seconds, mode, result.failed, result.stopped, changes)
+        run = PastApply(
+            time.time(),
+            result.seconds,
+            mode,
+            result.failed,
+            result.stopped,
+            changes,
+            plan.options.round,
+            len(plan.deferred),
+        )
         _write(self._runs / f"{time.time_ns():020}.json", run)
         with suppress(OSError):
             for path in self._run_files()[KEPT_RUNS:]:

@@ -66,7 +66,7 @@ class _StandIn(Struct, frozen=True):
     async def validate_configuration(self, config: Value) -> ProviderDiagnostics:
         return ()
 
-    async def configure(self, config: Value) -> ProviderDiagnostics:
+    async def configure(self, config: Value, allow_deferral: bool) -> ProviderDiagnostics:
         return ()
 
     async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics:

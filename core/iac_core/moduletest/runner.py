@@ -3,7 +3,7 @@
 import posixpath
 
 from iac_core.config.static_evaluation import refuse_provider_function
-from iac_core.diagnostics import Diagnostics, collecting
+from iac_core.diagnostics import Diagnostic, Diagnostics, collecting
 from iac_core.functions.library import Library
 from iac_core.moduletest.assertions import judge_all, witnessed
 from iac_core.moduletest.blocks import RunBlock, SuiteFile
@@ -24,6 +24,7 @@ from iac_core.moduletest.suite import Suite
 from iac_core.moduletest.test_run import SuiteContext, SuiteRun
 from iac_core.moduletest.variables import Variables
 from iac_core.plans.model import Plan
+from iac_core.plans.rounds import next_round
 from iac_core.state.model import State
 from iac_core.values.model import ObjectValue, Value
 
@@ -105,21 +106,26 @@ class _FilePlayer:
     ) -> Plan | State | None:
         """None if it was cut short."""
         source = posixpath.normpath(block.helper.source) if block.helper else ""
-        plan = await suite_run.plan(self._states.state(source), block.options, self._stopping)
-        if self._stopping():
-            return None
-        if not block.applies:
-            diagnostics.extend(unexpected(plan.diagnostics, plan.checks, block.expected))
-            return plan
-        diagnostics.extend(before_apply(plan.diagnostics, plan.checks, block.expected))
-        if plan.errored or plan.prior_state is None:
-            return None
-        state = plan.prior_state.copy()
-        self._states.hand_over(source, block.name, suite_run, state)
-        found = await suite_run.apply(plan, state, self._stopping)
-        if self._stopping():
-            diagnostics.extend(found)
-            return None
+        options, found = block.options, list[Diagnostic]()
+        while True:
+            plan = await suite_run.plan(self._states.state(source), options, self._stopping)
+            if self._stopping():
+                return None
+            if not block.applies:
+                diagnostics.extend(unexpected(plan.diagnostics, plan.checks, block.expected))
+                return plan
+            diagnostics.extend(before_apply(plan.diagnostics, plan.checks, block.expected))
+            if plan.errored or plan.prior_state is None:
+                return None
+            state = plan.prior_state.copy()
+            self._states.hand_over(source, block.name, suite_run, state)
+            found += await suite_run.apply(plan, state, self._stopping)
+            if self._stopping():
+                diagnostics.extend(found)
+                return None
+            if not plan.deferred or any(each.is_error for each in found):
+                break
+            options = next_round(plan)
         diagnostics.extend(unexpected(found, state.checks, block.expected))
         outputs = {name: output.value for name, output in state.outputs.items()}
         ephemeral = suite_run.scope.ephemeral_outputs if suite_run.scope else {}

@@ -42,6 +42,7 @@ class SuiteContext(Struct, frozen=True):
     journal: StateKeeper
     tell: Callable[[News], None]
     verbose: bool = False
+    allow_deferral: bool = False
 
 
 class SuiteRun:
@@ -88,7 +89,10 @@ class SuiteRun:
             Plan(options),
             Diagnostics(),
         )
-        timestamp = utc_now()
+        timestamp, options = (
+            utc_now(),
+            replace(options, allow_deferral=self._context.allow_deferral),
+        )
         environment = replace(self._environment, plan_time=timestamp)
         aside = {}
         if options.mode is not PlanMode.DESTROY:

@@ -21,7 +21,7 @@ def record_apply(
     history.record(plan, result)
     history.set_protected(_protected(applied, history))
     options = plan.options
-    is_partial = result.failed or options.targets or options.excludes
+    is_partial = result.failed or options.targets or options.excludes or plan.deferred
     is_whole = options.mode is PlanMode.NORMAL and not is_partial
     earlier = None if is_whole else _earlier_fingerprints(history, plan)
     if is_whole or (earlier is not None and applied.state.objects):

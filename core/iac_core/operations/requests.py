@@ -53,3 +53,5 @@ class SuiteRequest(Struct, frozen=True):
     """Keep the plan or the state of each run, to show."""
     on_progress: Callable[[News], None] = lambda news: None
     """Is told as each file and run starts and ends. It is called on the runtime's thread."""
+    allow_deferral: bool = False
+    """Apply each run in as many rounds as its unknown values call for."""

@@ -48,6 +48,7 @@ async def run_tests(context: OperationContext, request: SuiteRequest) -> SuiteRe
         files_kept,
         request.on_progress,
         request.verbose,
+        request.allow_deferral,
     )
     with context.stop.on(Stop.INTERRUPT, local_exec.stop):
         return await play_suite(suite, suite_context)

@@ -1,6 +1,6 @@
 """What the parts of one planning walk share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from msgspec import Struct, field
 
@@ -11,6 +11,7 @@ from iac_core.evaluation.graph import Graph, Node, ResourceNode
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.targeting import Selection
 from iac_core.lifecycle.ephemeral import EphemeralResources
+from iac_core.planning.deferrals import Deferrals
 from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.plans.model import Change, PlanMode, PlanOptions
 from iac_core.providers.connection import Connection
@@ -28,6 +29,9 @@ class PlanContext(Struct):
     """The blocks that had `prevent_destroy` when they were last applied."""
     unwritten: dict[ConfigAddress, list[Connection]]
     """Blocks that only stand in for configuration to be generated, with what is imported there."""
+    deferrals: Deferrals
+    triggered: Mapping[InstanceAddress, InstanceAddress]
+    """The instances whose trigger an earlier round has changed."""
     checked: set[ResourceNode] = field(default_factory=set)
     """The blocks that have been tried in full with real values, and so need no validation."""
     unreadable: set[Node] = field(default_factory=set)

@@ -10,6 +10,7 @@ from iac_core.events import NodeKind, Operation, Status
 from iac_core.lifecycle import objects
 from iac_core.lifecycle.proposed_state import planned_read
 from iac_core.planning.context import PlanContext
+from iac_core.planning.deferrals import is_deferral
 from iac_core.plans.model import Action, Change, Reason
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
@@ -59,7 +60,7 @@ async def _read(
     try:
         value = await objects.read(connection, config)
     except DiagnosticError as failure:
-        if not desired.node.block.check:
+        if not desired.node.block.check or (session.deferrals.allowed and is_deferral(failure)):
             session.unreadable.add(desired.node)
             raise
         desired.fail_check(failure.diagnostics)

@@ -1,14 +1,18 @@
 """Warns that a partial plan destroys what the objects that it leaves out depend on."""
 
+from collections.abc import Container
+
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Diagnostics
 from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.plans.in_use import destroyed_in_use
 
 
-def destroys_in_use(builder: PlanBuilder) -> Diagnostics:
+def destroys_in_use(builder: PlanBuilder, deferred: Container[str]) -> Diagnostics:
     managed = (a for a in builder.state.objects if a.instance.resource.mode is Mode.MANAGED)
-    left_out = [address for address in managed if address not in builder.changes]
+    left_out = [
+        a for a in managed if a not in builder.changes and str(a.instance.config) not in deferred
+    ]
     found = Diagnostics()
     if changes := destroyed_in_use(builder.changes.values(), builder.state, left_out):
         blocks = sorted({str(change.address.instance.config) for change in changes})

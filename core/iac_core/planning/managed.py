@@ -116,6 +116,8 @@ async def _change(
     address, block = connection.subject, connection.schema.block
     tainted = prior is not None and session.builder.state.objects[address].tainted
     causes = triggering_changes(session.builder, desired)
+    if prior and desired.address in session.triggered:
+        causes = causes or (session.triggered[desired.address],)
     requested = prior is not None and desired.address in session.options.replace
     decision = await plan_change(
         connection,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import (
     ConfigAddress,
     InstanceAddress,
+    Mode,
     ModuleAddress,
     ObjectAddress,
 )
@@ -20,7 +21,7 @@ from iac_core.lifecycle import objects
 from iac_core.plans.model import Action, Change
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
-from iac_core.state.model import State
+from iac_core.state.model import State, StoredObject
 from iac_core.state.objects import decode_object
 from iac_core.values.model import Value, null, same
 
@@ -38,6 +39,8 @@ class PlanBuilder:
         self._stored: dict[ConfigAddress, list[ObjectAddress]] = defaultdict(list)
         for address in state.objects:
             self._stored[address.instance.config].append(address)
+        self.changing: set[ConfigAddress] = set()
+        """The managed resources whose objects this plan changes."""
         self._current: dict[ObjectAddress, RemoteObject] = {}
         self._planned: dict[ConfigAddress, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
         self._pending: dict[ConfigAddress, dict[ModuleAddress, InstanceAddress]] = defaultdict(dict)
@@ -55,6 +58,8 @@ class PlanBuilder:
         self._planned[instance.config].setdefault(instance.module, []).append(change)
         if change.action is not Action.NO_OP:
             self.expect(instance)
+            if instance.resource.mode is Mode.MANAGED:
+                self.changing.add(instance.config)
 
     def expect(self, instance: InstanceAddress) -> None:
         """Something will be done to the instance at apply."""
@@ -69,6 +74,21 @@ class PlanBuilder:
         if resource.path == seen_from.path:
             return by_module.get(seen_from)
         return next(iter(by_module.values()), None)
+
+    def withdraw(
+        self, blocks: Mapping[ConfigAddress, Mapping[ObjectAddress, StoredObject]]
+    ) -> dict[ObjectAddress, Change]:
+        """Gives the blocks back the objects that they had, and takes out their changes."""
+        objects = self.state.objects
+        for address in [a for a in objects if a.instance.config in blocks]:
+            del objects[address]
+        for block, stored in blocks.items():
+            objects.update(stored)
+            self._planned.pop(block, None)
+        self.drift = {a: c for a, c in self.drift.items() if a.instance.config not in blocks}
+        self.changing -= blocks.keys()
+        taken = [address for address in self.changes if address.instance.config in blocks]
+        return {address: self.changes.pop(address) for address in taken}
 
     def forget_changes(self) -> None:
         self.changes.clear()

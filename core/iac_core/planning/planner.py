@@ -1,10 +1,11 @@
 """Makes a plan, in any of its modes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ModuleAddress
@@ -22,12 +23,15 @@ from iac_core.evaluation.walk import walk
 from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.lifecycle.outputs import store_output
 from iac_core.planning.context import PlanContext
+from iac_core.planning.deferrals import Deferrals, Policy
 from iac_core.planning.destroy_mode import inputs_of, objects_to_destroy, plan_deletions
+from iac_core.planning.later import set_aside_deferred
 from iac_core.planning.left_out import destroys_in_use
 from iac_core.planning.outputs import output_change, output_deletion
 from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.planning.preflight import (
     check_imports,
+    check_provider_keys,
     check_targeted_moves,
     hold_back_moves,
 )
@@ -36,7 +40,8 @@ from iac_core.planning.skipped_provisioners import skipped_provisioners
 from iac_core.planning.tolerated_errors import ToleratedErrors
 from iac_core.planning.triggers import warn_of_lost_triggers
 from iac_core.planning.unmatched_targets import unmatched_keys, unmatched_replacements
-from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
+from iac_core.plans.model import Change, Deferred, OutputChange, Plan, PlanMode, PlanOptions
+from iac_core.plans.rounds import waiting
 from iac_core.providers.connection import Connection
 from iac_core.refactoring.moves import apply_moves, check_moves
 from iac_core.schema.layout import is_legacy, is_well_formed
@@ -64,6 +69,13 @@ def _is_well_formed(node: ResourceNode) -> bool:
     return is_well_formed(node.block.body, schema, is_legacy(schema))
 
 
+def _policy(options: PlanOptions) -> Policy:
+    """A destroy or a refresh reveals nothing, so it takes one round."""
+    if options.mode is not PlanMode.NORMAL:
+        return Policy.APPLIES_NOTHING
+    return Policy.ALLOWED if options.allow_deferral else Policy.NOT_ASKED_FOR
+
+
 class PlanInputs(Struct, frozen=True):
     """All that a plan is made from. Planning changes none of it."""
 
@@ -89,7 +101,7 @@ class Planned(Struct, frozen=True):
 class Planner:
     """Makes one plan. Raises if the walk cannot start, and after that reports errors to the run."""
 
-    def __init__(self, inputs: PlanInputs, run: RunContext) -> None:
+    def __init__(self, inputs: PlanInputs, run: RunContext, policy: Policy | None = None) -> None:
         configuration, stored = inputs.configuration, inputs.state
         options = self._options = inputs.options
         environment = self._environment = inputs.environment
@@ -108,6 +120,8 @@ class Planner:
         check_targeted_moves(options, origins, diagnostics)
         if options.mode is PlanMode.NORMAL:
             check_imports(configuration, diagnostics)
+        if not options.allow_deferral:
+            check_provider_keys(configuration, diagnostics)
         self._graph: Graph = build_graph(
             configuration,
             environment.host.schemas,
@@ -117,6 +131,8 @@ class Planner:
         )
         run.report(diagnostics)
         self._builder = PlanBuilder(run, state, origins)
+        self._deferrals = Deferrals(self._graph, self._builder, policy or _policy(options))
+        self._deferred: tuple[Deferred, ...] = ()
         self._selection = Selection(self._graph, options.targets, options.excludes)
         self._known: list[InstanceAddress] = []
         if self._selection.is_partial:
@@ -138,6 +154,8 @@ class Planner:
         destroying = options.mode is PlanMode.DESTROY
         if not run.failed and (not destroying or (options.refresh and not builder.state.is_empty)):
             await self._walk(self._inputs.imports)
+        if self._deferred and self._makes_no_progress():
+            return await Planner(self._inputs, run, Policy.NO_PROGRESS).plan()
         if options.mode is PlanMode.REFRESH_ONLY and options.excludes:
             builder.note_unvisited_moves(self._graph.resources)
         if not run.failed and destroying:
@@ -145,6 +163,7 @@ class Planner:
         if self._selection.is_partial and not run.failed and not run.stopping:
             # A destroy chooses from the state, so it needs no walk to know its instances.
             nodes = self._graph.nodes if destroying else self._selection.nodes
+            nodes = [node for node in nodes if node not in self._deferrals.nodes]
             run.report(unmatched_keys((*options.targets, *options.excludes), nodes, self._known))
         if not run.stopping:
             # An instance has been checked with its real values. What had none is checked without.
@@ -164,8 +183,13 @@ class Planner:
             self._checks,
             prior_state=builder.state,
             module_outputs=self._module_outputs,
+            deferred=self._deferred,
         )
         return Planned(plan, self._graph, self._imported)
+
+    def _makes_no_progress(self) -> bool:
+        """Without progress the plan is made again as OpenTofu makes it, which ends the rounds."""
+        return not self._builder.changing or waiting(self._deferred) in self._options.earlier_rounds
 
     def _warn(self) -> None:
         """Of what the plan does not do, though its reader may expect it to."""
@@ -174,12 +198,16 @@ class Planner:
             return
         run.report(self._tolerated.warnings())
         run.report(skipped_provisioners(self._graph, builder))
-        run.report(unmatched_replacements(options.replace, builder.changes, builder.state))
+        later = {each.address for each in self._deferred}
+        replaced = [address for address in options.replace if str(address.config) not in later]
+        run.report(unmatched_replacements(replaced, builder.changes, builder.state))
         if self._selection.is_partial:
-            run.report(destroys_in_use(builder))
+            run.report(destroys_in_use(builder, later))
 
     def _session(self, purpose: Purpose, existing: Existing) -> PlanContext:
-        evaluator = Evaluator(self._graph, self._run, self._environment, purpose, existing)
+        evaluator = Evaluator(
+            self._graph, self._run, self._environment, purpose, existing, deferrer=self._deferrals
+        )
         evaluator.checks.quiet = self._options.mode is PlanMode.DESTROY
         if self._options.mode is not PlanMode.NORMAL:
             evaluator.output_severity = Severity.WARNING
@@ -193,6 +221,8 @@ class Planner:
             self._options,
             self._inputs.protected,
             self._imported,
+            self._deferrals,
+            dict(self._options.triggered),
         )
 
     async def _walk(self, commanded: Sequence[ImportRequest]) -> None:
@@ -203,13 +233,18 @@ class Planner:
             around = partial(tolerated.in_destroy, session, self.destroy_inputs())
         elif commanded:
             around = partial(tolerated.in_import, resources.unfinished)
+        elif self._deferrals.allowed:
+            around = partial(self._deferrals.around, evaluator)
+        stored = dict(self._builder.state.objects) if self._deferrals.allowed else {}
         try:
             reached = await walk(evaluator, self._selection.nodes, resources, around)
+            if self._deferrals.nodes and not self._run.failed and not self._run.stopping:
+                self._deferred = await set_aside_deferred(session, stored)
         finally:
             await session.ephemerals.close()
         self._checked = set(filter(_is_well_formed, session.checked)) | {
             node
-            for node in reached.difference(tolerated.nodes)
+            for node in reached.difference(tolerated.nodes, self._deferrals.nodes)
             if not isinstance(node, ResourceNode | OrphanNode)
             and evaluator.scopes(node.module.path)
         }
@@ -224,11 +259,23 @@ class Planner:
         self._plan_outputs(evaluator)
         if self._options.mode is PlanMode.NORMAL:
             self._module_outputs = evaluator.known_outputs()
-        self._checks = evaluator.check_results()
+        self._checks = tuple(self._check_results(evaluator))
+
+    def _check_results(self, evaluator: Evaluator) -> Iterator[CheckResult]:
+        """A deferred block's conditions keep their stored results until its round."""
+        later = {node.label for node in self._deferrals.nodes}
+        stored = {result.address: result for result in self._builder.state.checks}
+        for result in evaluator.check_results():
+            if result.address in later:
+                result = stored.get(result.address) or replace(result, status="unknown", objects=())
+            yield result
 
     def _plan_outputs(self, evaluator: Evaluator) -> None:
         state, blocks = self._builder.state, self._graph.configuration.root.module.outputs
+        nodes = self._graph.names[()].outputs
         for name, value in evaluator.root.outputs.items():
+            if nodes[name] in self._deferrals.nodes:
+                continue
             self._outputs[name] = output_change(blocks[name], value, state.outputs.get(name))
             if is_wholly_known(value):
                 store_output(state, blocks[name], value)

@@ -82,3 +82,10 @@ def check_imports(configuration: Configuration, diagnostics: Diagnostics) -> Non
                 block.to_range,
                 code=Code.NO_IMPORT_TARGET,
             )
+
+
+def check_provider_keys(configuration: Configuration, diagnostics: Diagnostics) -> None:
+    """Refuses, as OpenTofu does, a provider's `for_each` that refers to a resource."""
+    remedy = "To plan in rounds, which OpenTofu cannot do, add -allow-deferral."
+    for block in configuration.provider_blocks.values():
+        diagnostics.extend(replace(d, detail=f"{d.detail} {remedy}") for d in block.not_static)

@@ -34,20 +34,18 @@ from iac_core.values.model import Unknown
 _Job: TypeAlias = tuple[ObjectAddress, Callable[[], Awaitable[None]]]
 
 
-async def _do(session: PlanContext, position: int, jobs: Sequence[_Job]) -> Status:
+async def _do(session: PlanContext, position: int, node: Node, jobs: Sequence[_Job]) -> Status:
     run = session.run
 
     async def attempt(job: _Job) -> bool:
-        address, work = job
+        (address, work), status = job, Status.DONE
         run.announce(position, address, Operation.PLAN, Status.RUNNING)
         try:
             await work()
         except DiagnosticError as failure:
-            run.report(failure.diagnostics, address)
-            run.announce(position, address, Operation.PLAN, Status.FAILED)
-            return False
-        run.announce(position, address, Operation.PLAN, Status.DONE)
-        return True
+            status = session.evaluator.fail(node, failure, address)
+        run.announce(position, address, Operation.PLAN, status)
+        return status is Status.DONE
 
     run.sink(ObjectsFound(position, [address for address, _ in jobs]))
     return await in_slots(run, jobs, attempt)
@@ -63,7 +61,7 @@ async def destroy_resource(
         address for address in session.builder.stored(node.address) if address in to_destroy
     ]
     jobs: list[_Job] = [(a, partial(plan_destroy, session, position, node, a)) for a in addresses]
-    return await _do(session, position, jobs)
+    return await _do(session, position, node, jobs)
 
 
 async def refresh_resource(session: PlanContext, position: int, node: ResourceNode) -> Status:
@@ -73,7 +71,7 @@ async def refresh_resource(session: PlanContext, position: int, node: ResourceNo
     stored = session.builder.stored(node.address)
     included = [a for a in stored if session.selection.includes(node, a.instance)]
     jobs: list[_Job] = [(a, partial(refresh_stored, session, position, node, a)) for a in included]
-    status = await _do(session, position, jobs)
+    status = await _do(session, position, node, jobs)
     for address in session.builder.stored(node.address):
         _publish_stored(session, node, address)
     return status
@@ -134,8 +132,10 @@ class ResourcePlanner:
                 included = included and selection.targets(instance)
             if included and (address.deposed or instance not in wanted):
                 jobs.append((address, partial(plan_orphan, session, position, node, address)))
-        status = await _do(session, position, jobs)
-        if isinstance(node, ResourceNode) and (selection.is_partial or not session.plans_changes):
+        status = await _do(session, position, node, jobs)
+        if node in session.deferrals.nodes:
+            session.evaluator.hide(node)
+        elif isinstance(node, ResourceNode) and (selection.is_partial or not session.plans_changes):
             self._publish_untouched(node, wanted)
         if self._commanded and isinstance(node, ResourceNode):
             self._hide_unmade(node)

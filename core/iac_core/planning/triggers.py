@@ -1,6 +1,5 @@
 """`replace_triggered_by`."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -59,14 +58,10 @@ def warn_of_lost_triggers(session: PlanContext) -> None:
         session.run.report([lost_replacement((pair[0] for pair in pairs), cause, node.range)])
     if not session.selection.is_partial:
         return
-    left_out: dict[ResourceNode, dict[InstanceAddress, InstanceAddress]] = defaultdict(dict)
-    for desired in _left_out_followers(session):
-        # A key that cannot be worked out is an error of the plan that takes the block in.
-        with suppress(DiagnosticError):
-            for trigger, _, changes in _watched(session.builder, desired):
-                if fired := next((c for c in changes if _fires(c, trigger.path)), None):
-                    left_out[desired.node].setdefault(desired.address, fired.address.instance)
-    for node, causes in left_out.items():
+    for node in session.graph.resources.values():
+        causes = {} if node in session.deferrals.nodes else dict(triggered_objects(session, node))
+        if not causes:
+            continue
         cause = (
             f"This plan changes {next(iter(causes.values()))}, but leaves out {node.label}, which "
             "that change is to replace."
@@ -74,14 +69,24 @@ def warn_of_lost_triggers(session: PlanContext) -> None:
         session.run.report([lost_replacement(causes, cause, node.range)])
 
 
-def _left_out_followers(session: PlanContext) -> Iterator[DesiredInstance]:
+def triggered_objects(
+    session: PlanContext, node: ResourceNode
+) -> Iterator[tuple[InstanceAddress, InstanceAddress]]:
+    """Finds the block's objects that the plan leaves alone though it changes their trigger."""
     builder, evaluator = session.builder, session.evaluator
-    for node in session.graph.resources.values():
-        for address in builder.stored(node.address) if node.block.replace_triggered_by else ():
-            key, scope = address.instance.key, evaluator.scope_at.get(address.instance.module)
-            is_replaced_later = address.deposed or builder.state.objects[address].tainted
-            if scope and address not in builder.changes and not is_replaced_later:
-                yield evaluator.desired(node, instance_scope(scope, key, UNKNOWN), key)
+    for address in builder.stored(node.address) if node.block.replace_triggered_by else ():
+        instance = address.instance
+        scope = evaluator.scope_at.get(instance.module)
+        is_replaced_later = address.deposed or builder.state.objects[address].tainted
+        if scope and address not in builder.changes and not is_replaced_later:
+            desired = evaluator.desired(
+                node, instance_scope(scope, instance.key, UNKNOWN), instance.key
+            )
+            # A key that cannot be worked out is an error of the plan that takes the block in.
+            with suppress(DiagnosticError):
+                watched = ((c, t.path) for t, _, found in _watched(builder, desired) for c in found)
+                if fired := next((c for c, path in watched if _fires(c, path)), None):
+                    yield instance, fired.address.instance
 
 
 def _watched(

@@ -103,6 +103,46 @@ class OutputChange(Struct, frozen=True):
     range: Range | None = None
 
 
+class DeferralReason(Enum):
+    """Why a block waits for a later round. The values are those of a plan's JSON, but the last."""
+
+    UNKNOWN = "unknown"
+    """The provider has asked for it, and has not said why."""
+    INSTANCES_UNKNOWN = "instance_count_unknown"
+    CONFIG_UNKNOWN = "resource_config_unknown"
+    PROVIDER_UNKNOWN = "provider_config_unknown"
+    ABSENT_PREREQUISITE = "absent_prereq"
+    DEFERRED_PREREQUISITE = "deferred_prereq"
+    STILL_IN_USE = "still_in_use"
+    """It would destroy what a deferred object uses, or must follow such a destroy."""
+
+
+class Deferred(Struct, frozen=True):
+    """A block that waits for a later round. This plan neither changes nor destroys its objects."""
+
+    address: str
+    """The block's address, with no keys."""
+    kind: str
+    """`resource`, `module`, `provider`, `output` or `check`.
+
+    It is `destroy` where only the destroys in `changes` wait, and the rest of the block goes ahead.
+    """
+    reason: DeferralReason
+    origin: str
+    """The address of the first deferred block on the way to this one, which may be its own."""
+    argument: str = ""
+    """The origin's argument that is unknown, such as `for_each`."""
+    waits_for: tuple[str, ...] = ()
+    """References to the values that the argument waits for."""
+    range: Range | None = None
+    changes: tuple[Change, ...] = ()
+    """A preview, as far as it is known. An address may have `UNKNOWN_KEY` among its keys."""
+    stored: int = 0
+    """How many objects the state has for it, which a later round may change or destroy."""
+    triggered: tuple[tuple[InstanceAddress, InstanceAddress], ...] = ()
+    """Each of its instances that a change of this round is to replace, with that change."""
+
+
 class PlanOptions(Struct, frozen=True):
     mode: PlanMode = PlanMode.NORMAL
     refresh: bool = True
@@ -111,6 +151,16 @@ class PlanOptions(Struct, frozen=True):
     replace: tuple[InstanceAddress, ...] = ()
     strict_moves: bool = False
     """Refuse, as OpenTofu does, to exclude both ends of a move. Otherwise that holds it back."""
+    allow_deferral: bool = False
+    """Leave a block for a later round, instead of failing, if an unknown value is in its way."""
+    earlier_rounds: tuple[frozenset[str], ...] = ()
+    """What each earlier round has deferred. `next_round` fills in this and `triggered`."""
+    triggered: tuple[tuple[InstanceAddress, InstanceAddress], ...] = ()
+    """The instances whose `replace_triggered_by` fired in an earlier round, each with the cause."""
+
+    @property
+    def round(self) -> int:
+        return len(self.earlier_rounds) + 1
 
 
 class Plan(Struct, frozen=True, eq=False):
@@ -142,6 +192,8 @@ class Plan(Struct, frozen=True, eq=False):
     reused_refresh: bool = False
     location_id: str = ""
     """The store's, if there was no state yet whose digest could tell it from another."""
+    deferred: tuple[Deferred, ...] = ()
+    """In order of address. If there are any, another round must follow this one."""
     generate_config_out: str = ""
     """The file that an apply writes the generated configuration to, if there is any."""
     remote_secrets: tuple[Value, ...] = ()
@@ -152,6 +204,11 @@ class Plan(Struct, frozen=True, eq=False):
     @property
     def errored(self) -> bool:
         return any(diagnostic.is_error for diagnostic in self.diagnostics)
+
+    @property
+    def deferred_destroys(self) -> set[ObjectAddress]:
+        """The objects that stay for now, though the rest of their blocks is applied."""
+        return {c.address for each in self.deferred if each.kind == "destroy" for c in each.changes}
 
     @property
     def reported_drift(self) -> Sequence[Change]:

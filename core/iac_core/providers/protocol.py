@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from iac_core.addresses.resources import Mode
-from iac_core.diagnostics import Severity
+from iac_core.diagnostics import Code, Severity
 from iac_core.schema.model import ProviderSchema, ResourceSchema
 from iac_core.values.model import NULL, Value
 from iac_core.values.paths import Path
@@ -19,6 +19,7 @@ class ProviderDiagnostic(Struct, frozen=True):
     summary: str
     detail: str = ""
     path: Path = ()
+    code: Code = Code.GENERAL
 
 
 ProviderDiagnostics = Sequence[ProviderDiagnostic]
@@ -75,7 +76,8 @@ class Provider(Protocol):
 
     async def validate_configuration(self, config: Value) -> ProviderDiagnostics: ...
 
-    async def configure(self, config: Value) -> ProviderDiagnostics: ...
+    async def configure(self, config: Value, allow_deferral: bool) -> ProviderDiagnostics:
+        """With `allow_deferral`, any later read or plan may fail with a `Code.DEFERRED` code."""
 
     async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics: ...
 

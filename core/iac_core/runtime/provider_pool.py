@@ -46,6 +46,7 @@ class _Instance(Struct, eq=False):
     is_inherited: bool = False
     """It was started for an earlier operation."""
     has_cached_schema: bool = False
+    allows_deferral: bool = False
     stopped: bool = False
 
     @property
@@ -197,18 +198,18 @@ class ProviderPool:
         return next(i.provider for i in self._instances if i.source == source)
 
     async def configured(
-        self, address: ProviderAddress, config: Value
+        self, address: ProviderAddress, config: Value, allow_deferral: bool
     ) -> tuple[Provider, ProviderDiagnostics]:
         source = address.source
         old = [instance for instance in self._instances if instance.address == address]
-        if old and self._keeps(old[0], config):
+        if old and old[0].allows_deferral == allow_deferral and self._keeps(old[0], config):
             return old[0].provider, ()
         # An operation that configures a provider twice is a test, and will do so again.
         self._keeps_spares |= any(not instance.is_inherited for instance in old)
         unused = [i for i in self._instances if i.source == source and i.address is None]
         instance = next((i for i in unused if not i.is_inherited), None)
         instance = instance or await self._start(source, address)
-        instance.address = address
+        instance.address, instance.allows_deferral = address, allow_deferral
         self._retire(old + [i for i in unused if i.is_inherited])
         await self._check_schema(instance)
         if self._keeps_spares and instance.process:
@@ -216,7 +217,7 @@ class ProviderPool:
         instance.configured_at = time()
         diagnostics = list(await instance.provider.validate_configuration(config))
         if not errors_in(diagnostics):
-            diagnostics += await instance.provider.configure(config)
+            diagnostics += await instance.provider.configure(config, allow_deferral)
         if not errors_in(diagnostics) and not instance.stopped:
             instance.config = config
         return instance.provider, diagnostics

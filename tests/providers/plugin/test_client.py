@@ -28,7 +28,7 @@ async def test_private_bytes_and_identity_pass_through_an_objects_life(tmp_path,
         assert block.attributes["secret"].sensitive
         assert ("settings" in block.children) == (protocol == 6)
         assert not await provider.validate_configuration(filled(schema.provider))
-        assert not await provider.configure(filled(schema.provider, label="east"))
+        assert not await provider.configure(filled(schema.provider, label="east"), False)
         assert not await provider.validate(Mode.MANAGED, THING, filled(block, name="a"))
         plan = await planned(provider, THING, name="a")
         assert plan.legacy
@@ -43,7 +43,10 @@ async def test_private_bytes_and_identity_pass_through_an_objects_life(tmp_path,
         assert again.object.private == b"apply,refresh,plan"
         assert world.calls("plan")[-1]["identity"] == {"id": "a-1"}
         assert plain(await deleted(provider, THING, read.object)) is None
-    assert world.calls("validate")[0]["capabilities"] == {"write_only": True}
+    assert world.calls("validate")[0]["capabilities"] == {
+        "write_only": True,
+        "deferral_allowed": False,
+    }
     assert world.calls("apply")[0]["label"] == "east"
 
 

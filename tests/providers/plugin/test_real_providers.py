@@ -23,7 +23,7 @@ def real(tmp_path):
 async def test_a_file_lives_and_dies_in_protocol_5(real, tmp_path):
     async with real("local") as provider:
         schema = await provider.schema()
-        assert not await provider.configure(filled(schema.provider))
+        assert not await provider.configure(filled(schema.provider), False)
         made = await applied(provider, "local_file", filename="f", content="text")
         assert (tmp_path / "f").read_text() == "text"
         stored = json_codec.encode(made.object.value, schema.resources["local_file"].block.type)

@@ -59,7 +59,9 @@ _SELECTING = (
     Flag("target-file", "Read targets from a file, one to a line.", "PATH"),
     Flag("exclude-file", "Read exclusions from a file, one to a line.", "PATH"),
 )
+_DEFERRAL = Flag("allow-deferral", "Work in rounds where a block waits for an unknown value.")
 _CHANGING = (
+    _DEFERRAL,
     *_SELECTING,
     _REFRESH,
     *_WALKING,
@@ -135,7 +137,7 @@ _NAMED = (
         "why",
         "why:why",
         "Plan, and say why a resource, an attribute or an output changes.",
-        (*_MODES, *_SELECTING, _REFRESH, *_WALKING),
+        (*_MODES, *_SELECTING, _DEFERRAL, _REFRESH, *_WALKING),
         "ADDRESS",
     ),
     Command(
@@ -178,6 +180,7 @@ _NAMED = (
             _TESTS,
             *_VARIABLES,
             Flag("verbose", "Print the plan or the state of each run."),
+            _DEFERRAL,
             _JSON,
             *_WARNINGS,
             _NO_TUI,

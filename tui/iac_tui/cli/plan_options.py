@@ -34,6 +34,7 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
         excludes,
         replaced,
         strict_moves=not invocation.wants_app,
+        allow_deferral=arguments.on("allow-deferral"),
     )
 
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION
-from iac_core.addresses.resources import ModuleAddress
+from iac_core.addresses.resources import UNKNOWN_KEY, ModuleAddress
 from iac_core.config.tree import Configuration
 from iac_core.plans.json.checks import checks_json
 from iac_core.plans.json.configuration import configuration_json
@@ -25,7 +25,7 @@ from iac_core.plans.json.shapes import (
     with_schema_marks,
 )
 from iac_core.plans.json.state import state_document
-from iac_core.plans.model import Action, Change, OutputChange, Plan, PlanMode
+from iac_core.plans.model import Action, Change, DeferralReason, OutputChange, Plan, PlanMode
 from iac_core.state.model import State
 from iac_core.values.json_codec import to_plain
 from iac_core.values.model import Value, is_wholly_known, type_of
@@ -46,6 +46,7 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
         },
         resource_drift=[_resource_change(change, schemas) for change in plan.reported_drift],
         resource_changes=[_resource_change(change, schemas) for change in _reported(plan)],
+        deferred_changes=list(_deferred_changes(plan, schemas)),
         output_changes={output.name: _output_change(output) for output in outputs},
         prior_state=_prior_state(plan.prior_state, schemas),
         configuration=configuration_json(configuration, schemas),
@@ -53,7 +54,23 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
         checks=checks_json(plan.checks),
         timestamp=plan.timestamp,
     )
-    return msgspec.json.encode(document | {"errored": plan.errored})
+    # As Terraform defines it, a plan is complete if the next one would have nothing left to do.
+    options = plan.options
+    complete = not (plan.errored or plan.deferred or options.targets or options.excludes)
+    return msgspec.json.encode(document | {"complete": complete, "errored": plan.errored})
+
+
+def _deferred_changes(plan: Plan, schemas: Schemas) -> Iterator[Json]:
+    for deferred in plan.deferred:
+        reason = deferred.reason
+        if reason is DeferralReason.STILL_IN_USE:
+            reason = DeferralReason.DEFERRED_PREREQUISITE
+        for change in deferred.changes:
+            entry = _resource_change(change, schemas)
+            if change.address.instance.key is UNKNOWN_KEY:
+                del entry["index"]
+                entry["index_unknown"] = True
+            yield {"reason": reason.value, "resource_change": entry}
 
 
 def _reported(plan: Plan) -> Sequence[Change]:

@@ -19,7 +19,7 @@ _ZIP = b"PK\x03\x04"
 
 def encode_plan(plan: Plan) -> bytes:
     body = msgspec.msgpack.encode(plan_record(plan))
-    return b"%b%d\n%b%b" % (_NAME, VERSION, sha256(body).digest(), body)
+    return b"%b%d\n%b%b" % (_NAME, VERSION if plan.deferred else 1, sha256(body).digest(), body)
 
 
 def is_saved_plan(data: bytes) -> bool:

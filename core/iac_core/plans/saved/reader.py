@@ -1,12 +1,16 @@
 """A plan from the records of its saved form."""
 
+from msgspec.structs import replace
+
 from iac_core.addresses.parsing import parse_instance, parse_provider_address, parse_target
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import UNKNOWN_KEY, ObjectAddress
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Code, Diagnostic, Range, Severity, Source
 from iac_core.plans.model import (
     Action,
     Change,
+    DeferralReason,
+    Deferred,
     Importing,
     OutputChange,
     Plan,
@@ -41,6 +45,7 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         outputs=tuple(map(reader.output, record.outputs)),
         checks=tuple(map(_check, record.checks)),
         diagnostics=tuple(map(reader.diagnostic, record.diagnostics)),
+        deferred=tuple(map(reader.deferred, record.deferred)),
         variables={key: reader.value(value) for key, value in record.variables.items()},
         prior_state=None if record.prior_state is None else decode_state(record.prior_state, name),
         state_digest=record.state_digest,
@@ -65,6 +70,7 @@ def _options(record: saved.SavedOptions) -> PlanOptions:
         excludes=tuple(map(parse_target, record.excludes)),
         replace=tuple(map(parse_instance, record.replace)),
         strict_moves=record.strict_moves,
+        allow_deferral=record.allow_deferral,
     )
 
 
@@ -123,6 +129,26 @@ class _Reader:
             identity=self._optional(record.identity),
             range=self._range(record.range),
         )
+
+    def deferred(self, record: saved.SavedDeferred) -> Deferred:
+        return Deferred(
+            record.address,
+            record.kind,
+            DeferralReason(record.reason),
+            record.origin,
+            record.argument,
+            record.waits_for,
+            self._range(record.range),
+            tuple(self._preview(*each) for each in record.changes),
+            record.stored,
+            tuple((parse_instance(one), parse_instance(other)) for one, other in record.triggered),
+        )
+
+    def _preview(self, record: saved.SavedChange, unknown: list[int]) -> Change:
+        change = self.change(record)
+        instance = change.address.instance
+        keys = [UNKNOWN_KEY if at in unknown else key for at, key in enumerate(instance.keys)]
+        return replace(change, address=replace(change.address, instance=instance.with_keys(keys)))
 
     def output(self, record: saved.SavedOutput) -> OutputChange:
         return OutputChange(

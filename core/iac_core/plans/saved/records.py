@@ -1,4 +1,4 @@
-"""The records of a saved plan, version 1. They are apart from the model so that it can change.
+"""The records of a saved plan. They are apart from the model so that it can change.
 
 Each is written as an array, so a new field goes last and has a default.
 """
@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-VERSION = 1
+VERSION = 2
+"""Version 2 adds deferred blocks. A plan that has none is still written as version 1."""
 
 
 class SavedValue(Struct, array_like=True, frozen=True, gc=False):
@@ -42,6 +43,20 @@ class SavedChange(Struct, array_like=True, frozen=True, gc=False):
     private: bytes
     identity: SavedValue | None
     range: SavedRange | None
+
+
+class SavedDeferred(Struct, array_like=True, frozen=True):
+    address: str
+    kind: str
+    reason: str
+    origin: str
+    argument: str
+    waits_for: tuple[str, ...]
+    range: SavedRange | None
+    changes: list[tuple[SavedChange, list[int]]]
+    """Each with the positions, among the keys of its address, of those that are unknown."""
+    stored: int
+    triggered: list[tuple[str, str]]
 
 
 class SavedOutput(Struct, array_like=True, frozen=True):
@@ -80,6 +95,7 @@ class SavedOptions(Struct, array_like=True, frozen=True):
     replace: list[str]
     generate_into: str
     strict_moves: bool
+    allow_deferral: bool = False
 
 
 class SavedSnapshot(Struct, array_like=True, frozen=True):
@@ -109,3 +125,4 @@ class SavedPlan(Struct, array_like=True, frozen=True):
     reused_refresh: bool
     location_id: str = ""
     remote_secrets: tuple[SavedValue, ...] = ()
+    deferred: list[SavedDeferred] = []

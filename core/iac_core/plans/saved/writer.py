@@ -2,9 +2,12 @@
 
 from functools import cache
 
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import UNKNOWN_KEY
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Diagnostic, Range
-from iac_core.plans.model import Change, OutputChange, Plan
+from iac_core.plans.model import Change, Deferred, OutputChange, Plan
 from iac_core.plans.saved import records as saved
 from iac_core.state.file.codec import encode_state
 from iac_core.state.model import CheckResult
@@ -26,6 +29,7 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
         checks=[_check(check) for check in plan.checks],
         diagnostics=[writer.diagnostic(diagnostic) for diagnostic in plan.diagnostics],
         remote_secrets=tuple(map(writer.value, plan.remote_secrets)),
+        deferred=[writer.deferred(each) for each in plan.deferred],
         variables={name: writer.value(value) for name, value in plan.variables.items()},
         types=[type_to_bytes(type) for type in writer.types],
         prior_state=encode_state(plan.prior_state) if plan.prior_state else None,
@@ -51,6 +55,7 @@ def _options(plan: Plan) -> saved.SavedOptions:
         [str(address) for address in options.replace],
         plan.generate_config_out,
         options.strict_moves,
+        options.allow_deferral,
     )
 
 
@@ -112,6 +117,26 @@ class _Writer:
             identity=self._optional(change.identity),
             range=self._range(change.range),
         )
+
+    def deferred(self, deferred: Deferred) -> saved.SavedDeferred:
+        return saved.SavedDeferred(
+            deferred.address,
+            deferred.kind,
+            deferred.reason.value,
+            deferred.origin,
+            deferred.argument,
+            deferred.waits_for,
+            self._range(deferred.range),
+            [self._preview(change) for change in deferred.changes],
+            deferred.stored,
+            [(str(instance), str(cause)) for instance, cause in deferred.triggered],
+        )
+
+    def _preview(self, change: Change) -> tuple[saved.SavedChange, list[int]]:
+        instance = change.address.instance
+        unknown = [at for at, key in enumerate(instance.keys) if key is UNKNOWN_KEY]
+        keys = [None if key is UNKNOWN_KEY else key for key in instance.keys]
+        return replace(self.change(change), address=str(instance.with_keys(keys))), unknown
 
     def output(self, output: OutputChange) -> saved.SavedOutput:
         return saved.SavedOutput(

@@ -32,7 +32,7 @@ class FilesProvider(InProcessProvider):
         detail = f"It must be from 0 to {_LONGEST_DELAY} seconds."
         return [provider_error("Invalid delay", detail, ("delay",))]
 
-    async def configure(self, config: Value) -> ProviderDiagnostics:
+    async def configure(self, config: Value, allow_deferral: bool) -> ProviderDiagnostics:
         diagnostics = await self.validate_configuration(config)
         self._delay = 0 if diagnostics else to_float(_delay(config))
         return diagnostics

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import Mode
-from iac_core.diagnostics import Severity, error
+from iac_core.diagnostics import Code, Severity, error
 from iac_core.hcl.eval.context import FunctionError
 from iac_core.providers.plugin import methods, wire_pb2 as wire
 from iac_core.providers.plugin.errors import CallError
@@ -43,7 +43,11 @@ _VALIDATE = {
     Mode.DATA: methods.VALIDATE_DATA,
     Mode.EPHEMERAL: methods.VALIDATE_EPHEMERAL,
 }
-_CAPABILITIES = wire.ClientCapabilities(write_only=True)
+_DEFERRALS = {
+    1: Code.DEFERRED_FOR_CONFIGURATION,
+    2: Code.DEFERRED_FOR_PROVIDER,
+    3: Code.DEFERRED_FOR_PREREQUISITE,
+}
 
 
 def _replying(
@@ -85,6 +89,7 @@ class PluginProvider:
     ) -> None:
         """Without a `checksum` of the binary, its schema is never cached."""
         self._source = source
+        self._capabilities = wire.ClientCapabilities(write_only=True)
         self._session = PluginSession(process, checksum, use_cache)
 
     @property
@@ -93,7 +98,7 @@ class PluginProvider:
 
     def blame(self, problem: CallError) -> ProviderDiagnostic:
         detail = f"The provider {self._source} {problem.reason}"
-        return ProviderDiagnostic(Severity.ERROR, problem.summary, detail)
+        return ProviderDiagnostic(Severity.ERROR, problem.summary, detail, code=problem.code)
 
     async def schema(self) -> ProviderSchema:
         try:
@@ -109,18 +114,19 @@ class PluginProvider:
         return diagnostics_of(response.diagnostics)
 
     @_complaining
-    async def configure(self, config: Value) -> ProviderDiagnostics:
+    async def configure(self, config: Value, allow_deferral: bool) -> ProviderDiagnostics:
+        self._capabilities.deferral_allowed = allow_deferral
         request = wire.ConfigureRequest(
             version=LANGUAGE_VERSION,
             config=pack(config, self._session.schema.provider.type),
-            capabilities=_CAPABILITIES,
+            capabilities=self._capabilities,
         )
         return diagnostics_of((await self._session.call(methods.CONFIGURE, request)).diagnostics)
 
     @_complaining
     async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics:
         packed = pack(config, types_of(self._session.schema, mode)[type].block.type)
-        request = wire.ConfigRequest(type=type, config=packed, capabilities=_CAPABILITIES)
+        request = wire.ConfigRequest(type=type, config=packed, capabilities=self._capabilities)
         return diagnostics_of((await self._session.call(_VALIDATE[mode], request)).diagnostics)
 
     @_replying
@@ -158,11 +164,11 @@ class PluginProvider:
             state=pack(current.value, self._type(type)),
             private=current.private,
             meta=self._pack_meta(meta),
-            capabilities=_CAPABILITIES,
+            capabilities=self._capabilities,
             identity=self._pack_identity(type, current.identity),
         )
         response = await self._session.call(methods.REFRESH, request)
-        _refuse_deferral(response)
+        _raise_if_deferred(response)
         return Reply(self._object(type, response), diagnostics_of(response.diagnostics))
 
     @_replying
@@ -177,11 +183,11 @@ class PluginProvider:
             config=pack(config, shape),
             private=prior.private,
             meta=self._pack_meta(meta),
-            capabilities=_CAPABILITIES,
+            capabilities=self._capabilities,
             identity=self._pack_identity(type, prior.identity),
         )
         response = await self._session.call(methods.PLAN, request)
-        _refuse_deferral(response)
+        _raise_if_deferred(response)
         return Reply(
             self._object(type, response),
             diagnostics_of(response.diagnostics),
@@ -219,10 +225,10 @@ class PluginProvider:
     async def import_object(self, type: str, id: str, identity: Value | None) -> Reply:
         packed = self._pack_identity(type, identity)
         request = wire.ImportRequest(
-            type=type, id="" if packed else id, capabilities=_CAPABILITIES, identity=packed
+            type=type, id="" if packed else id, capabilities=self._capabilities, identity=packed
         )
         response = await self._session.call(methods.IMPORT, request)
-        _refuse_deferral(response)
+        _raise_if_deferred(response)
         diagnostics = diagnostics_of(response.diagnostics)
         if errors_in(diagnostics):
             return Reply(diagnostics=diagnostics)
@@ -243,10 +249,10 @@ class PluginProvider:
             type=type,
             config=pack(config, shape),
             meta=self._pack_meta(meta),
-            capabilities=_CAPABILITIES,
+            capabilities=self._capabilities,
         )
         response = await self._session.call(methods.READ_DATA, request)
-        _refuse_deferral(response)
+        _raise_if_deferred(response)
         found = RemoteObject(unpack(response.state, shape))
         return Reply(found, diagnostics_of(response.diagnostics))
 
@@ -254,9 +260,9 @@ class PluginProvider:
     async def open_ephemeral(self, type: str, config: Value) -> Reply:
         shape = self._session.schema.ephemeral_resources[type].block.type
         packed = pack(config, shape)
-        request = wire.ConfigRequest(type=type, config=packed, capabilities=_CAPABILITIES)
+        request = wire.ConfigRequest(type=type, config=packed, capabilities=self._capabilities)
         response = await self._session.call(methods.OPEN, request)
-        _refuse_deferral(response)
+        _raise_if_deferred(response)
         return Reply(
             RemoteObject(unpack(response.state, shape), response.private),
             diagnostics_of(response.diagnostics),
@@ -344,16 +350,18 @@ class PluginProvider:
         return pack(null(block.type) if meta is None else meta, block.type) if block else None
 
 
-def _refuse_deferral(
+def _raise_if_deferred(
     response: wire.RefreshResponse
     | wire.PlanResponse
     | wire.ImportResponse
     | wire.ReadDataResponse
     | wire.OpenResponse,
 ) -> None:
-    if response.HasField("deferred"):
+    """The planner turns this error into a deferral, where it has offered one."""
+    if response.HasField("deferred") and not errors_in(diagnostics_of(response.diagnostics)):
         reason = (
             "cannot work on this object until something that it depends on exists. "
-            "Apply first with -exclude on this object, and then without."
+            "Apply what it depends on first, or in rounds with -allow-deferral."
         )
-        raise CallError("Provider deferred its work", reason)
+        code = _DEFERRALS.get(response.deferred.reason, Code.DEFERRED)
+        raise CallError("Provider deferred its work", reason, code=code)

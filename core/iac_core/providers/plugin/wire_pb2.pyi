@@ -67,10 +67,18 @@ class ProviderDiagnostic(_message.Message):
     def __init__(self, severity: _Optional[int] = ..., summary: _Optional[str] = ..., detail: _Optional[str] = ..., path: _Optional[_Union[Path, _Mapping]] = ...) -> None: ...
 
 class ClientCapabilities(_message.Message):
-    __slots__ = ("write_only",)
+    __slots__ = ("deferral_allowed", "write_only")
+    DEFERRAL_ALLOWED_FIELD_NUMBER: _ClassVar[int]
     WRITE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    deferral_allowed: bool
     write_only: bool
-    def __init__(self, write_only: bool = ...) -> None: ...
+    def __init__(self, deferral_allowed: bool = ..., write_only: bool = ...) -> None: ...
+
+class Deferred(_message.Message):
+    __slots__ = ("reason",)
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    reason: int
+    def __init__(self, reason: _Optional[int] = ...) -> None: ...
 
 class ServerCapabilities(_message.Message):
     __slots__ = ("plan_destroy", "schema_optional", "move_state")
@@ -409,9 +417,9 @@ class RefreshResponse(_message.Message):
     state: Packed
     diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
     private: bytes
-    deferred: Empty
+    deferred: Deferred
     identity: Identity
-    def __init__(self, state: _Optional[_Union[Packed, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., private: _Optional[bytes] = ..., deferred: _Optional[_Union[Empty, _Mapping]] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ...) -> None: ...
+    def __init__(self, state: _Optional[_Union[Packed, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., private: _Optional[bytes] = ..., deferred: _Optional[_Union[Deferred, _Mapping]] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ...) -> None: ...
 
 class PlanRequest(_message.Message):
     __slots__ = ("type", "prior", "proposed", "config", "private", "meta", "capabilities", "identity")
@@ -447,9 +455,9 @@ class PlanResponse(_message.Message):
     private: bytes
     diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
     legacy: bool
-    deferred: Empty
+    deferred: Deferred
     identity: Identity
-    def __init__(self, state: _Optional[_Union[Packed, _Mapping]] = ..., requires_replace: _Optional[_Iterable[_Union[Path, _Mapping]]] = ..., private: _Optional[bytes] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., legacy: bool = ..., deferred: _Optional[_Union[Empty, _Mapping]] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ...) -> None: ...
+    def __init__(self, state: _Optional[_Union[Packed, _Mapping]] = ..., requires_replace: _Optional[_Iterable[_Union[Path, _Mapping]]] = ..., private: _Optional[bytes] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., legacy: bool = ..., deferred: _Optional[_Union[Deferred, _Mapping]] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ...) -> None: ...
 
 class ApplyRequest(_message.Message):
     __slots__ = ("type", "prior", "planned", "config", "private", "meta", "identity")
@@ -514,8 +522,8 @@ class ImportResponse(_message.Message):
     DEFERRED_FIELD_NUMBER: _ClassVar[int]
     objects: _containers.RepeatedCompositeFieldContainer[Imported]
     diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
-    deferred: Empty
-    def __init__(self, objects: _Optional[_Iterable[_Union[Imported, _Mapping]]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., deferred: _Optional[_Union[Empty, _Mapping]] = ...) -> None: ...
+    deferred: Deferred
+    def __init__(self, objects: _Optional[_Iterable[_Union[Imported, _Mapping]]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., deferred: _Optional[_Union[Deferred, _Mapping]] = ...) -> None: ...
 
 class ReadDataRequest(_message.Message):
     __slots__ = ("type", "config", "meta", "capabilities")
@@ -536,8 +544,8 @@ class ReadDataResponse(_message.Message):
     DEFERRED_FIELD_NUMBER: _ClassVar[int]
     state: Packed
     diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
-    deferred: Empty
-    def __init__(self, state: _Optional[_Union[Packed, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., deferred: _Optional[_Union[Empty, _Mapping]] = ...) -> None: ...
+    deferred: Deferred
+    def __init__(self, state: _Optional[_Union[Packed, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., deferred: _Optional[_Union[Deferred, _Mapping]] = ...) -> None: ...
 
 class OpenResponse(_message.Message):
     __slots__ = ("diagnostics", "renew_at", "state", "private", "deferred")
@@ -550,8 +558,8 @@ class OpenResponse(_message.Message):
     renew_at: Time
     state: Packed
     private: bytes
-    deferred: Empty
-    def __init__(self, diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., renew_at: _Optional[_Union[Time, _Mapping]] = ..., state: _Optional[_Union[Packed, _Mapping]] = ..., private: _Optional[bytes] = ..., deferred: _Optional[_Union[Empty, _Mapping]] = ...) -> None: ...
+    deferred: Deferred
+    def __init__(self, diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., renew_at: _Optional[_Union[Time, _Mapping]] = ..., state: _Optional[_Union[Packed, _Mapping]] = ..., private: _Optional[bytes] = ..., deferred: _Optional[_Union[Deferred, _Mapping]] = ...) -> None: ...
 
 class LeaseRequest(_message.Message):
     __slots__ = ("type", "private")

@@ -15,6 +15,7 @@ from iac_core.api import (
 )
 from iac_core.diagnostics import error
 from iac_core.plans.model import Action, Plan, PlanMode
+from iac_core.plans.rounds import next_round
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.plan_options import plan_options
@@ -45,7 +46,9 @@ def plan_(run: CommandRun) -> int:
         return 1
     if out and not plan.is_empty:
         run.printer.say(f"\nSaved to {out}. `iac-tui apply` with that file does exactly this.")
-    has_work = not plan.is_empty or any(c.action is Action.READ for c in plan.changes)
+    has_work = (
+        plan.deferred or not plan.is_empty or any(c.action is Action.READ for c in plan.changes)
+    )
     return 2 if arguments.on("detailed-exitcode") and has_work else 0
 
 
@@ -60,7 +63,10 @@ def apply(run: CommandRun) -> int:
         raise UsageError("-destroy was given, but this is not a destroy plan.")
     if run.arguments.on("json"):
         run.printer.plan(replace(saved, diagnostics=()))
-    return _apply_plan(run, saved)
+    failed = _apply_plan(run, saved)
+    if saved.deferred and not failed:
+        run.printer.say("\nMore rounds remain. Plan again with -allow-deferral.", Role.WARNING)
+    return failed
 
 
 def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
@@ -68,13 +74,17 @@ def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
     if run.arguments.on("json") and not approved:
         raise UsageError("-json cannot ask for approval. Add -auto-approve, or give a saved plan.")
     run.use_json_stream_if_asked()
-    plan = make_plan(run, PlanRequest(plan_options(run.invocation, mode), keep_lock=True))
-    run.printer.plan(plan)
-    if plan.errored:
-        return 1
-    if not approved and not plan.is_empty:
-        _ask_for_approval(run, plan)
-    return _apply_plan(run, plan)
+    options = plan_options(run.invocation, mode)
+    while True:
+        plan = make_plan(run, PlanRequest(options, keep_lock=True))
+        run.printer.plan(plan)
+        if plan.errored:
+            return 1
+        if not approved and not plan.is_empty:
+            _ask_for_approval(run, plan)
+        if (failed := _apply_plan(run, plan)) or not plan.deferred:
+            return failed
+        options = next_round(plan)
 
 
 def _ask_for_approval(run: CommandRun, plan: Plan) -> None:

@@ -12,7 +12,11 @@ def test(run: CommandRun) -> int:
     arguments = run.arguments
     run.printer = report = _report(run)
     only, verbose = tuple(arguments.all("filter")), arguments.on("verbose")
-    result = run.wait(run.root.test(SuiteRequest(only, verbose, report.inbox.append)))
+    result = run.wait(
+        run.root.test(
+            SuiteRequest(only, verbose, report.inbox.append, arguments.on("allow-deferral"))
+        )
+    )
     report.diagnostics(result.warnings)
     report.conclude(result)
     return int(result.stopped or result.verdict is not Verdict.PASS)

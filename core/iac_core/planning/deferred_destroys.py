@@ -1,0 +1,66 @@
+"""Defers the destroys that would take something away from a deferred object."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct, field
+
+from iac_core.addresses.resources import ObjectAddress
+from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode, ancestry
+from iac_core.planning.context import PlanContext
+from iac_core.planning.deferrals import Deferral
+from iac_core.plans.in_use import destroyed_in_use
+from iac_core.plans.model import Action, Change, DeferralReason
+from iac_core.plans.rename_detection import likely_renames
+
+
+class DeferredDestroys(Struct):
+    """The destroys that wait, though the rest of their blocks does not."""
+
+    changes: dict[ObjectAddress, Change] = field(default_factory=dict)
+    """Plain destroys, and replacements whose create goes ahead and deposes the old object."""
+    unavoidable: dict[ObjectAddress, Change] = field(default_factory=dict)
+    """Replacements that destroy first, and without which no round could go on."""
+
+
+def defer_destroys(context: PlanContext, users: list[ObjectAddress]) -> DeferredDestroys:
+    """`users` are the stored objects of deferred blocks. A block deferred here adds its own."""
+    builder, deferrals, found = context.builder, context.deferrals, DeferredDestroys()
+    needed = ancestry(deferrals.sources)
+    counted = set(deferrals.nodes)
+    while True:
+        changes = [c for c in builder.changes.values() if _node(context, c) not in counted]
+        in_use = destroyed_in_use(changes, builder.state, users)
+        plain = {change.address: change for change in in_use if change.action is Action.DELETE}
+        found.changes |= plain
+        for change in (*in_use, *_successors(changes, plain)):
+            node = _node(context, change)
+            if change.action is Action.DELETE or node is None:
+                continue
+            if node not in needed:
+                deferrals.nodes.setdefault(node, Deferral(node, DeferralReason.STILL_IN_USE))
+            elif change.action is Action.CREATE_THEN_DELETE:
+                found.changes[change.address] = change
+            elif change.action.destroys:
+                found.unavoidable[change.address] = change
+        deferrals.spread(context.selection.nodes)
+        added = deferrals.nodes.keys() - counted
+        if not added:
+            break
+        counted |= added
+        for node in added:
+            if isinstance(node, ResourceNode | OrphanNode):
+                users = [*users, *builder.stored(node.address)]
+    found.changes = {a: c for a, c in found.changes.items() if _node(context, c) not in counted}
+    return found
+
+
+def _node(context: PlanContext, change: Change) -> Node | None:
+    return context.graph.resources.get(change.address.instance.config)
+
+
+def _successors(changes: list[Change], destroys: dict[ObjectAddress, Change]) -> Iterator[Change]:
+    """A create that renames a deferred destroy's object must still come after that destroy."""
+    if destroys:
+        creates = {c.address.instance: c for c in changes if c.action is Action.CREATE}
+        for new in likely_renames([*destroys.values(), *creates.values()]).values():
+            yield creates[new]
