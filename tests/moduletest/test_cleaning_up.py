@@ -158,11 +158,21 @@ def test_what_is_left_is_encrypted_as_the_configuration_asks(tmp_path):
     assert listed.out == "terraform_data.stuck\n"
 
 
-def test_what_is_left_is_saved_with_a_warning_if_there_is_no_key(tmp_path):
+def test_the_key_of_what_is_left_may_come_from_the_test_file(tmp_path):
     runs = f'variables {{ phrase = "{PHRASE}" }}\n{TWO_RUNS}'
-    finished = iac_tui(
-        write(tmp_path, {"main.tf": ENCRYPTED + STUCK, "a.tftest.hcl": runs}), "test"
+    iac_tui(write(tmp_path, {"main.tf": ENCRYPTED + STUCK, "a.tftest.hcl": runs}), "test")
+    assert "terraform_data" not in (tmp_path / "errored_test.tfstate").read_text()
+    listed = iac_tui(
+        tmp_path, "state", "list", "-state=errored_test.tfstate", f"-var=phrase={PHRASE}"
     )
+    assert listed.out == "terraform_data.stuck\n"
+
+
+def test_what_is_left_is_saved_with_a_warning_if_there_is_no_key(tmp_path):
+    runs = 'run "setup" {\nmodule { source = "./helper" }\n}'
+    write(tmp_path, {"main.tf": ENCRYPTED, "helper/main.tf": STUCK, "a.tftest.hcl": runs})
+    iac_tui(tmp_path, "init", "-backend=false")
+    finished = iac_tui(tmp_path, "test")
     assert "not encrypted" in finished.out + finished.err
     assert "terraform_data" in (tmp_path / "errored_test.tfstate").read_text()
 

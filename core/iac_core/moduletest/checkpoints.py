@@ -1,12 +1,13 @@
 """Keeps a test's real objects on disk while they exist, in case the test is killed."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from time import monotonic
 from typing import Protocol
 
 from iac_core.stamps import random_id
 from iac_core.state.model import State
+from iac_core.values.model import Value
 
 _REST = 9
 """A write waits this many times as long as the last took, so that a large apply stays linear."""
@@ -18,6 +19,9 @@ class StateKeeper(Protocol):
 
     def rescue(self, state: State) -> str:
         """Saves a state for good, and gives the file's name, or nothing if it cannot."""
+
+    def with_variables(self, variables: Mapping[str, Value]) -> "StateKeeper":
+        """Gives a keeper whose encryption key may also come from these root variables."""
 
 
 class Checkpoint:

@@ -14,11 +14,12 @@ from iac_core.state.model import State
 class _Holding:
     """Holds a state and the run that last changed it, whose configuration will destroy it."""
 
-    def __init__(self, run: str, suite_run: SuiteRun, state: State, journal: StateKeeper) -> None:
+    def __init__(self, run: str, suite_run: SuiteRun, state: State, keeper: StateKeeper) -> None:
         self.run = run
         self.suite_run = suite_run
         self.state = state
-        self.checkpoint = Checkpoint(journal, self._real)
+        self.keeper = keeper
+        self.checkpoint = Checkpoint(keeper, self._real)
         suite_run.on_result = self.checkpoint.write_soon
 
     def _real(self) -> State:
@@ -37,6 +38,7 @@ class FileStates:
     def __init__(self, context: SuiteContext, file: str) -> None:
         self._context = context
         self._file = file
+        self._keeper = context.journal
         self._current: dict[str, _Holding] = {}
         self._to_destroy: list[_Holding] = []
 
@@ -49,7 +51,10 @@ class FileStates:
         A mock only pretends to destroy, so a real object that passes to one is also kept with the
         run that had it.
         """
-        new = _Holding(run, suite_run, state, self._context.journal)
+        if not source:
+            # A helper module's variables are not those that the encryption block names.
+            self._keeper = self._context.journal.with_variables(suite_run.variables)
+        new = _Holding(run, suite_run, state, self._keeper)
         new.checkpoint.write()
         if old := self._current.get(source):
             hidden = {
@@ -78,7 +83,7 @@ class FileStates:
             diagnostics = await self._destroy(holding)
         finally:
             left = holding.managed
-            saved_in = self._context.journal.rescue(holding.state) if left else ""
+            saved_in = holding.keeper.rescue(holding.state) if left else ""
             if saved_in or not left:
                 holding.checkpoint.remove()
             self._context.tell(CleanedUp(self._file, holding.run, diagnostics, left, saved_in))

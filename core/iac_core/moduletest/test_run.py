@@ -60,7 +60,7 @@ class SuiteRun:
         """Is called whenever an apply has changed an object in its state."""
         self._context = context
         self._mock_providers = mock_providers
-        self._variables = variables
+        self.variables = variables
         self._overridden = [p for p, n in configuration.modules.items() if n.module.is_overridden]
         self._environment = replace(
             context.environment,
@@ -111,7 +111,7 @@ class SuiteRun:
         if plan.prior_state is not None:
             plan.prior_state.objects |= aside
         declared = self.configuration.root.module.variables
-        variables = {n: v for n, v in self._variables.items() if not declared[n].ephemeral}
+        variables = {n: v for n, v in self.variables.items() if not declared[n].ephemeral}
         return replace(plan, diagnostics=run.diagnostics, timestamp=timestamp, variables=variables)
 
     async def apply(self, plan: Plan, state: State, stopping: Stopping) -> tuple[Diagnostic, ...]:

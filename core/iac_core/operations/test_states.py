@@ -1,13 +1,15 @@
 """The files that keep a test's states, so that the real objects in them are never lost."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from copy import copy
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from iac_core import disk
 from iac_core.backends.errored_state import keep_copy
+from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import DiagnosticError
 from iac_core.encryption.cipher import PLAIN, Cipher
 from iac_core.evaluation.run_context import RunContext
@@ -15,6 +17,7 @@ from iac_core.operations.sources import Sources
 from iac_core.stamps import random_id
 from iac_core.state.file.codec import encode_state
 from iac_core.state.model import State
+from iac_core.values.model import Value
 
 
 class StateFiles:
@@ -23,6 +26,13 @@ class StateFiles:
         self._run = run
         self._folder = sources.data_dir / "iac-tui" / "tests"
         self._new_folders = [f for f in (self._folder, *self._folder.parents) if not f.exists()]
+        self._choices: tuple[Sources, ...] = (sources,)
+        """The first of these that can evaluate the encryption block gives the key."""
+
+    def with_variables(self, variables: Mapping[str, Value]) -> "StateFiles":
+        files = copy(self)
+        files._choices = (self._sources, replace(self._sources, fallback=Inputs.of(variables)))
+        return files
 
     def warn_of_earlier(self) -> None:
         for path in sorted(self._folder.glob("*.tfstate")):
@@ -61,14 +71,13 @@ class StateFiles:
 
     def _sealed(self, state: State) -> bytes:
         first = replace(state, lineage=random_id(), serial=1)
-        return self._cipher.seal(encode_state(first), {"serial": 1, "lineage": first.lineage})
+        return self._cipher().seal(encode_state(first), {"serial": 1, "lineage": first.lineage})
 
-    @cached_property
     def _cipher(self) -> Cipher:
         """A test needs no key in OpenTofu, so the lack of one must not stop it or lose objects."""
-        try:
-            return self._sources.encryption.state
-        except DiagnosticError:
-            detail = "The encryption block cannot be evaluated with this test's variables."
-            self._run.warn("The test's state files are not encrypted", detail, None)
-            return PLAIN
+        for sources in self._choices:
+            with suppress(DiagnosticError):
+                return sources.encryption.state
+        detail = "The encryption block cannot be evaluated with this test's variables."
+        self._run.warn("The test's state files are not encrypted", detail, None)
+        return PLAIN
