@@ -1,6 +1,7 @@
 import pytest
 
-from iac_core.config.inputs import Inputs, VariableFlag, variable_files
+from iac_core.config.inputs import Inputs, variable_files
+from iac_core.config.variable_flag import VariableFlag
 from iac_core.config.variable_values import final_value
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.values.literal import literal_text

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from iac_core.config.inputs import VariableFlag
+from iac_core.config.variable_flag import VariableFlag
 from tests.support.command import iac_tui
 from tests.support.folders import write
 from tests.support.repositories import LOCAL, loaded, reading, refusal

@@ -14,7 +14,8 @@ FIRST_FRAME = """
 import os, sys
 from iac_tui.app import IacApp
 def ready(self):
-    os.write(1, f"engine imported: {'iac_core.operations.context' in sys.modules}".encode())
+    engine = {"iac_core.operations.context", "iac_core.hcl.eval.evaluate"} & sys.modules.keys()
+    os.write(1, f"engine imported: {bool(engine)}".encode())
     os._exit(0)
 IacApp.on_ready = ready
 """

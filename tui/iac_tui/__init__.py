@@ -1,4 +1,4 @@
-"""The terminal app and the command line."""
+"""This package owns the terminal app and the command line, and leaves the work to the engine."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""The Textual app, and the process around it."""
+"""This module runs the Textual app, and winds the engine down however the app ends."""
 
 import asyncio
 import sys

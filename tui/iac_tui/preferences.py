@@ -1,4 +1,4 @@
-"""The user's settings file: a theme, and keys for commands."""
+"""The user's settings file chooses a theme, and keys for commands."""
 
 import re
 import tomllib
@@ -19,7 +19,7 @@ _INVALID = "Invalid settings file"
 class Preferences(Struct, frozen=True):
     theme: str = DARK.name
     keys: Mapping[str, str] = {}
-    """By command, its keys with commas between."""
+    """This gives each command's keys, with commas between them."""
 
 
 def settings_file() -> Path:
@@ -70,7 +70,7 @@ class _Reader:
         return rebound
 
     def _keys_of(self, command: str, text: object) -> str:
-        """Empty after a mistake."""
+        """Gives no keys after a mistake."""
         if command not in COMMANDS:
             problems = [f'There is no command "{command}".{did_you_mean(command, COMMANDS)}']
         elif not isinstance(text, str):

@@ -1,4 +1,4 @@
-"""Passes children's prompts to the user's terminal, and the user's keys back, without the app."""
+"""Outside the app, the relay passes child processes' prompts to the terminal, and keys back."""
 
 import os
 import select
@@ -14,7 +14,7 @@ _TYPING_SECONDS = 0.01
 
 
 class Relay:
-    """It does nothing without a terminal, and leaves the keyboard alone unless a child asks."""
+    """The relay needs a terminal, and leaves the keyboard alone unless a child asks."""
 
     def __init__(self, prompts: Prompts, terminal: int | None) -> None:
         self._prompts = prompts
@@ -24,7 +24,7 @@ class Relay:
 
     @property
     def pause(self) -> float:
-        """How many seconds may pass before the next `exchange`."""
+        """Says how many seconds may pass before the next `exchange`."""
         return _TYPING_SECONDS if self._usual_mode else _IDLE_SECONDS
 
     @property

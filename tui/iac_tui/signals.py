@@ -1,4 +1,4 @@
-"""What signals do to a run, with plain output and in the app alike.
+"""Signals stop a run in the same steps, with plain output and in the app alike.
 
 A person at a terminal can interrupt again, so each Ctrl-C takes the stop one step further. A
 pipeline signals once and kills about ten seconds later, so after any other signal a timer does.
@@ -26,7 +26,7 @@ class Interrupts:
 
     @property
     def level(self) -> Stop:
-        """How firm the stop is, once there has been a signal."""
+        """Says how firm the stop is, once there has been a signal."""
         return Stop(min(self.steps, Stop.KILL))
 
     @contextmanager

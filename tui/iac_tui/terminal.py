@@ -1,4 +1,4 @@
-"""The app's terminal, which may go away."""
+"""The app's terminal may go away, and the engine must then still stop in good order."""
 
 import os
 import signal

@@ -23,7 +23,8 @@ _EXPORTS = {
         "ChildTerminal Prompts attended_prompts attending is_in_foreground own_terminal"
     ),
     "config.blocks": "Variable",
-    "config.inputs": "VariableFlag automatic_files variable_files",
+    "config.inputs": "automatic_files variable_files",
+    "config.variable_flag": "VariableFlag",
     "explain.model": "Cause CauseKind Explanation Link Subject Trail",
     "functions.dates": "duration_seconds",
     "genconfig.import_blocks": "generated_answers import_block_text",
@@ -78,10 +79,10 @@ if TYPE_CHECKING:
     )
     from iac_core.config.blocks import Variable as Variable
     from iac_core.config.inputs import (
-        VariableFlag as VariableFlag,
         automatic_files as automatic_files,
         variable_files as variable_files,
     )
+    from iac_core.config.variable_flag import VariableFlag as VariableFlag
     from iac_core.explain.model import (
         Cause as Cause,
         CauseKind as CauseKind,

@@ -20,7 +20,7 @@ from iac_core.runtime.run import Run
 
 if TYPE_CHECKING:
     from iac_core.addresses.resources import InstanceAddress, ObjectAddress
-    from iac_core.config.inputs import VariableFlag
+    from iac_core.config.variable_flag import VariableFlag
     from iac_core.diagnostics import Diagnostic
     from iac_core.events import GraphNode
     from iac_core.explain.model import Cause, Explanation, Subject

@@ -9,6 +9,7 @@ from msgspec import Struct
 from iac_core.config.blocks import Variable
 from iac_core.config.dropped_attributes import check_discarded_input
 from iac_core.config.module import Module
+from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import (
     DiagnosticError,
     Diagnostics,
@@ -32,13 +33,6 @@ _PREFIX = "TF_VAR_"
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _SUFFIXES = (".tfvars", ".tfvars.json")
 _AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
-
-
-class VariableFlag(Struct, frozen=True):
-    """Represents one `-var-file` or `-var` option."""
-
-    is_file: bool
-    text: str
 
 
 class _Text(Struct, frozen=True):

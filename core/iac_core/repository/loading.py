@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.backends.workspaces import current_workspace, data_dir
-from iac_core.config.inputs import Inputs, VariableFlag, automatic_files
+from iac_core.config.inputs import Inputs, automatic_files
+from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting, error
 from iac_core.repository.discovery import discover
 from iac_core.repository.folders import Folders

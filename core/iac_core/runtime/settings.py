@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from iac_core.config.inputs import VariableFlag
+from iac_core.config.variable_flag import VariableFlag
 
 
 class Settings(Struct, frozen=True):

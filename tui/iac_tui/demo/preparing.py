@@ -1,4 +1,4 @@
-"""Lays out the example in a folder."""
+"""This module lays out the example in a directory."""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Values as OpenTofu's `console` and `output` print them, which scripts rely on."""
+"""Values are written here as OpenTofu's `console` and `output` print them, for scripts to read."""
 
 from collections.abc import Mapping
 
@@ -9,13 +9,12 @@ from iac_core.values.model import MappingValue, Null, SequenceValue, Value, type
 from iac_core.values.numbers import Real
 from iac_core.values.quoting import closing_marker
 from iac_core.values.text import quoted
-from iac_core.values.types import DYNAMIC, PRIMITIVES, CollectionType, Type
+from iac_core.values.types import DYNAMIC, PRIMITIVES, CollectionType, ObjectType, TupleType, Type
 from iac_tui.present.text.lines import safe
-from iac_tui.present.types import type_text
 
 
 def value_text(value: Value, secrets: Mask = NO_SECRETS) -> str:
-    """It may hold newlines and tabs, but no other control character."""
+    """The text may hold newlines and tabs, but no other control character."""
     return _text(value, "", secrets)
 
 
@@ -24,7 +23,7 @@ def result_text(result: Value | Type, secrets: Mask) -> str:
 
 
 def outputs_text(outputs: Mapping[str, StoredOutput], secrets: Mask = NO_SECRETS) -> str:
-    """With no final newline."""
+    """The text has no final newline."""
     return "\n".join(
         f"{safe(name)} = {'<sensitive>' if output.sensitive else value_text(output.value, secrets)}"
         for name, output in sorted(outputs.items())
@@ -75,3 +74,20 @@ def _heredoc(text: str, indent: str) -> str:
     lines = ["\t".join(map(safe, line.split("\t"))) for line in text.split("\n")]
     marker = closing_marker(lines)
     return f"\n{indent}".join([f"{'<<-' if indent else '<<'}{marker}", *lines, marker])
+
+
+def type_text(type: Type, indent: str = "") -> str:
+    """Writes a type as the console's `type()` prints it."""
+    inner = f"{indent}    "
+    if isinstance(type, CollectionType):
+        return f"{type.name}({type_text(type.element, indent)})"
+    if isinstance(type, ObjectType):
+        rows = [f"{safe(name)}: {type_text(each, inner)}" for name, each in type.attributes.items()]
+        return f"object({{{_indented(rows, indent)}}})"
+    if isinstance(type, TupleType):
+        return f"tuple([{_indented([type_text(each, inner) for each in type.elements], indent)}])"
+    return type.name
+
+
+def _indented(rows: list[str], indent: str) -> str:
+    return "".join(f"\n{indent}    {row}," for row in rows) + f"\n{indent}" * bool(rows)

@@ -1,4 +1,4 @@
-"""Errors and warnings, with the source that they point at. They must be masked already."""
+"""Errors and warnings are shown with the source that they point at. They must be masked already."""
 
 from collections.abc import Iterable
 
@@ -49,7 +49,7 @@ def _lines(diagnostic: Diagnostic, address: str) -> list[Line]:
 
 
 def source_lines(place: Range, role: Role, most: int = _MOST_LINES) -> list[Line]:
-    """The lines of the range, with carets under it if it is on one line."""
+    """Gives the lines of the range, with carets under it if it is on one line."""
     source = place.source
     first, start = source.position(place.start)
     last, end = source.position(max(place.start, place.end - 1))
@@ -75,5 +75,5 @@ def source_lines(place: Range, role: Role, most: int = _MOST_LINES) -> list[Line
 
 
 def _visible(text: str) -> str:
-    """A minified file is one long line."""
+    """Gives the part of a line that is worth showing, since a minified file is one long line."""
     return (text if len(text) <= _WIDEST else text[:_WIDEST] + "…").replace("\t", "  ")

@@ -1,4 +1,4 @@
-"""One object of a state."""
+"""This module lists the attributes of one object in a state."""
 
 from collections.abc import Sequence
 

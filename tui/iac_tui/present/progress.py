@@ -1,4 +1,4 @@
-"""The lines that plain output prints while the engine works."""
+"""Plain output prints these lines while the engine works."""
 
 from collections.abc import Iterable
 from time import monotonic
@@ -24,14 +24,14 @@ WORDS = {
 
 
 class Stopwatches:
-    """When each running operation began."""
+    """The stopwatches remember when each running operation began."""
 
     def __init__(self) -> None:
         self._running: dict[ObjectAddress, ObjectChanged] = {}
         self._reminders: dict[ObjectAddress, int] = {}
 
     def note(self, event: ObjectChanged) -> float:
-        """The seconds that the operation has taken."""
+        """Gives the seconds that the operation has taken."""
         if event.operation is Operation.PROVISION:
             return 0.0
         if event.status is Status.RUNNING:
@@ -42,7 +42,7 @@ class Stopwatches:
         return event.at - self._running.pop(event.address, event).at
 
     def overdue(self) -> Iterable[tuple[ObjectChanged, int]]:
-        """Each operation that is due a reminder, with its whole seconds so far."""
+        """Gives each operation that is due a reminder, with its whole seconds so far."""
         now = monotonic()
         for address, event in self._running.items():
             seconds = int(now - event.at) // REMINDER_SECONDS * REMINDER_SECONDS
@@ -52,7 +52,7 @@ class Stopwatches:
 
 
 def event_text(event: ObjectChanged, seconds: float) -> str:
-    """Empty for what is not worth a line."""
+    """The text is empty for an event that is not worth a line."""
     doing, done = WORDS.get(event.operation, ("", ""))
     id = f" [id={event.id}]" if event.id else ""
     if event.status is Status.RUNNING:
@@ -66,7 +66,9 @@ def reminder_text(event: ObjectChanged, seconds: int) -> str:
     return f"Still {WORDS[event.operation][0].lower()}... [{seconds}s]"
 
 
-class Progress:
+class ProgressLog:
+    """The log gives a line for each event that is worth one, and reminders of slow operations."""
+
     def __init__(self, secrets: Mask, *, concise: bool) -> None:
         self._secrets = secrets
         self._concise = concise

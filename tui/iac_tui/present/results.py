@@ -1,4 +1,4 @@
-"""How an apply ended."""
+"""This module says how an apply ended."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Plans, outputs and errors with nothing marked as sensitive, for `-show-sensitive`."""
+"""`-show-sensitive` takes the sensitive marks off plans, outputs and errors."""
 
 from __future__ import annotations
 

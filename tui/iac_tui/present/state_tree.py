@@ -1,4 +1,4 @@
-"""A state as a tree of modules, resources and outputs."""
+"""A state is shown as a tree of modules, resources and outputs."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
@@ -24,10 +24,10 @@ _ALL = View(unfold_all=True, whole=True)
 
 
 class Entry(Struct, frozen=True, eq=False):
-    """An object, an output, or a group of them."""
+    """An entry is an object, an output, or a group of them."""
 
     name: str
-    """Whole, and masked."""
+    """The name is whole, and masked."""
     label: str
     key: str
     depth: int = 0
@@ -58,7 +58,7 @@ class StateTree:
         )
 
     def line(self, entry: Entry) -> tuple[Line, Line]:
-        """Its label, and a note for the right-hand edge."""
+        """Gives an entry's label, and a note for the right-hand edge."""
         indent = Span("  " * entry.depth)
         if entry.children:
             fold = Span("▾ " if entry.is_open else "▸ ", Role.MUTED)
@@ -136,7 +136,7 @@ class StateTree:
         return found
 
     def _text(self, entry: Entry) -> str:
-        """Masked, so that a search cannot be used to guess at a secret."""
+        """The text is masked, so that a search cannot be used to guess at a secret."""
         if entry.key not in self._texts:
             lines = self._listing(entry)
             self._texts[entry.key] = "\n".join([entry.name, *lines]).casefold()
@@ -152,7 +152,7 @@ class StateTree:
 
 
 def _dependents(state: State) -> dict[str, dict[str, None]]:
-    """The blocks that need each block, in order."""
+    """Gives the blocks that need each block, in order."""
     found: dict[str, dict[str, None]] = {}
     blocks = {(at.instance.config, stored.dependencies) for at, stored in state.objects.items()}
     for name, dependencies in sorted((str(block), needs) for block, needs in blocks):

@@ -1,4 +1,4 @@
-"""Where a test has got to: the runs of the file in hand, and the operations in flight."""
+"""A test's progress shows the runs of the current file, and the operations in flight."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The words of a test's report. Scripts look for them, so they are those that OpenTofu prints."""
+"""A test's report uses the words that OpenTofu prints, since scripts look for them."""
 
 from iac_core.api import CleanedUp, FileResult, RunResult, SuiteResult, Verdict
 from iac_tui.present.text.lines import Line, Role, Span

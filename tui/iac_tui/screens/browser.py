@@ -1,4 +1,4 @@
-"""A tree beside the details of the row under its cursor."""
+"""A browser shows a tree beside the details of the row under its cursor."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from iac_tui.widgets.tree_list import TreeList
 
 
 class Browser(Widget):
-    """Its commands only change how the rows are looked at."""
+    """The browser's commands only change how the rows are looked at."""
 
     BINDINGS = bindings("reveal", "search", "unfold", "zoom", "back")
 

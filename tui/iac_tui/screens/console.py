@@ -1,4 +1,4 @@
-"""The Console tab: expressions, evaluated against the configuration and the state."""
+"""The Console tab evaluates expressions against the configuration and the state."""
 
 from __future__ import annotations
 
@@ -14,9 +14,8 @@ from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.pane import Pane
-from iac_tui.session.consoles import answer_lines, earlier_lines
+from iac_tui.session.console import Recall, answer_lines, earlier_lines, is_unfinished
 from iac_tui.session.following import Follower
-from iac_tui.session.prompt import Recall, is_unfinished
 from iac_tui.session.session import Session
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys

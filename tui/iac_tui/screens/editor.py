@@ -1,4 +1,4 @@
-"""Hands the terminal to the user's editor."""
+"""This module hands the terminal to the user's editor."""
 
 import shlex
 import subprocess
@@ -32,7 +32,7 @@ def edit(pane: Pane, place: Range) -> None:
     settings = pane.session.root.settings
     path = (settings.folder / place.source.name).absolute()
     if place.source.name == pane.session.planner.choices.whole(settings.folder).generate_config_out:
-        from iac_tui.screens.plan.adopting import edit_generated
+        from iac_tui.screens.plan.new_files import edit_generated
 
         pane.run_worker(edit_generated(pane))
         return

@@ -1,4 +1,4 @@
-"""The Graph tab: the dependency graph of the latest plan or apply, as it is walked."""
+"""The Graph tab shows the dependency graph of the latest plan or apply, as it is walked."""
 
 from collections import Counter
 

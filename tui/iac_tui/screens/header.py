@@ -1,4 +1,4 @@
-"""The top line: where we are, how far the run has got, and the totals."""
+"""The header shows the directory and workspace, how far the run has got, and the totals."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ class Header(Struct, frozen=True):
     left: Line
     right: Line
     overflow: Line = ()
-    """The current phase, when there is no room here for the phases."""
+    """This names the current phase, when the header has no room for all of them."""
 
 
 def header(workflow: Workflow, root: OpenRoot, width: int) -> Header:

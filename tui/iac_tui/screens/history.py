@@ -1,4 +1,4 @@
-"""The History tab: past applies in this folder and workspace."""
+"""The History tab lists the past applies in this directory and workspace."""
 
 from __future__ import annotations
 

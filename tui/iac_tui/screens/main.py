@@ -1,4 +1,4 @@
-"""The frame: a header, the tabs and a footer."""
+"""The main screen holds the header, the tabs and the footer."""
 
 from functools import partial
 
@@ -33,7 +33,7 @@ TABS: dict[str, type[Pane]] = {
     "console_tab": ConsoleTab,
     "history_tab": HistoryTab,
 }
-"""By the command that shows each, which also gives its title and its key."""
+"""Each tab is listed by the command that shows it, which also gives its title and its key."""
 
 
 class MainScreen(Screen[None], inherit_bindings=False):

@@ -1,4 +1,4 @@
-"""What a tab, and each view within one, has in common."""
+"""A pane is a tab, or a view within one."""
 
 from textual.widget import Widget
 
@@ -15,7 +15,7 @@ class Pane(Widget):
         self.keys = keys
 
     def sync(self) -> None:
-        """Catches up with the session. Called often, but only while it is shown."""
+        """Catches up with the session. It is called often, but only while the pane is shown."""
 
     def take_focus(self) -> None:
         """Commands are found from the focus outward, so a pane that is shown must hold it."""
@@ -24,7 +24,7 @@ class Pane(Widget):
             self.screen.set_focus(self.query_one(".first"))
 
     def status(self) -> Line:
-        """A few words for the right of the tab bar."""
+        """Gives a few words for the right of the tab bar."""
         return ()
 
     def say(self, text: str, *, warning: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Choosing another workspace, or other variable files. Either starts the plan over."""
+"""The user can switch to another workspace or other variable files. Either starts the plan over."""
 
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.text.lines import Role, Span

@@ -1,4 +1,4 @@
-"""What the monitor and the graph say about a node."""
+"""The monitor and the graph describe a node with these lines."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ _PROVIDER = re.compile(r'provider\["[^"]*/([^"]*)"\]')
 
 
 def node_name(walk: Walk, number: int, label: str = "") -> Line:
-    """With the symbol of its operation, which tells the two halves of a replacement apart."""
+    """The name has its operation's symbol, which tells the halves of a replacement apart."""
     node = walk.nodes[number]
     quiet = walk.status[number] in (Status.WAITING, Status.QUEUED, Status.SKIPPED)
     name = Span(label or node.label, Role.MUTED if quiet else Role.PLAIN)
@@ -56,7 +56,7 @@ def node_row(walk: Walk, node: int, name: Line, now: float, width: int) -> Line:
 
 
 def _note(walk: Walk, node: int, now: float, room: int = maxsize) -> Line:
-    """What it is doing, has done, or waits for."""
+    """Says what the node is doing, has done, or waits for."""
     status = walk.status[node]
     if status is Status.QUEUED:
         return (Span("waits for a free slot", Role.MUTED),)
@@ -82,7 +82,7 @@ def _note(walk: Walk, node: int, now: float, room: int = maxsize) -> Line:
 
 
 def node_details(progress: Progress, walk: Walk, node: int) -> list[Line]:
-    """Its errors, or what it waits for."""
+    """Gives the node's errors, or what it waits for."""
     label, lines = walk.nodes[node].label, list[Line]()
     if walk.status[node] is Status.WAITING and (awaited := walk.awaited(node, _MOST_NAMED + 1)):
         lines.append((Span("Waits for", Role.HEADING),))
@@ -102,7 +102,7 @@ def log_line(event: Logged) -> Line:
 
 
 def shared_log_lines(walk: Walk, start: int, stop: int) -> Iterator[Line]:
-    """A stretch of the log of all nodes, with a name wherever another of them begins to speak."""
+    """Gives a stretch of all nodes' logs, with a name wherever the node changes."""
     speaker = walk.log[start - 1].node if start else None
     for event in walk.log[start:stop]:
         if event.node != speaker:

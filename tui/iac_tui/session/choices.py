@@ -1,4 +1,4 @@
-"""What the user has decided about the next plan."""
+"""Choices are what the user has decided about the next plan."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ class Choices(Struct, frozen=True):
     options: PlanOptions
     holds: Mapping[ObjectAddress, Change] = {}
     overlay: Mapping[str, str] = {}
-    """Files that exist only in memory: import blocks whose ids are secrets."""
+    """These files exist only in memory: they are import blocks whose ids are secrets."""
 
     def holding(self, changes: Iterable[Change]) -> "Choices":
         return replace(self, holds={**self.holds, **{c.address: c for c in changes}})
@@ -40,7 +40,7 @@ class Choices(Struct, frozen=True):
         return Choices(replace(self.options, mode=mode), self.holds if same else {}, self.overlay)
 
     def after(self, result: ApplyResult) -> "Choices":
-        """What still stands after an apply: holds and marks outlast only a failure."""
+        """Gives what still stands after an apply: holds and marks outlast only a failure."""
         created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
         unimported = self.overlay if result.failed or self.holds else {}
         left = self._replacing(a for a in self.options.replace if a not in created)

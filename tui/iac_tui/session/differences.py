@@ -1,4 +1,4 @@
-"""What one plan would do differently from another."""
+"""This module finds what one plan would do differently from another."""
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ from iac_tui.present.plan.review import Review
 
 class Differences(Struct, frozen=True):
     altered: frozenset[ObjectAddress]
-    """Changes that are new, or not what they were."""
+    """These changes are new, or not what they were."""
     gone: tuple[ObjectAddress, ...]
     outputs: frozenset[str]
 

@@ -1,4 +1,4 @@
-"""Plans configuration that is not in a file yet."""
+"""A draft is configuration that is planned before it is written to a file."""
 
 from __future__ import annotations
 
@@ -18,16 +18,16 @@ from iac_tui.session.names import free_name
 
 
 class Draft(Struct, frozen=True):
-    """The text of a new file, and the plan that it gives."""
+    """A draft holds the text of a new file, and the plan that it gives."""
 
     file: str
     text: str
     resources: frozenset[ConfigAddress]
-    """Those that it was generated for."""
+    """The text was generated for these resources."""
     overlay: Mapping[str, str] = {}
-    """An import block whose id is a secret, which is never written."""
+    """This holds an import block whose id is a secret, and which is never written."""
     answers: Mapping[str, str] = {}
-    """The values of its sensitive variables, taken from the imported objects."""
+    """The draft's sensitive variables take these values from the imported objects."""
     review: Review | None = None
     errors: tuple[Diagnostic, ...] = ()
     is_edited: bool = False
@@ -72,7 +72,7 @@ async def draft_import(root: Root, choices: Choices, name: ResourceName, id: str
 
 
 async def draft_generated(root: Root, choices: Choices) -> Draft:
-    """For the import blocks that the folder has already."""
+    """Generates configuration for the import blocks that the directory has already."""
     plan = await _plan(root, choices, {})
     if not (text := generated_text(plan)):
         raise DiagnosticError(*_errors(plan.diagnostics))
@@ -91,7 +91,7 @@ async def planned(root: Root, choices: Choices, draft: Draft) -> Draft:
 
 
 async def _plan(root: Root, choices: Choices, files: Mapping[str, str]) -> Plan:
-    """Of everything, so that the text can refer to whatever the folder has."""
+    """Plans with no targets, so that the text can refer to whatever the directory has."""
     folder = root.settings.folder
     target = free_name(folder, "generated", ".tf")
     request = PlanRequest(

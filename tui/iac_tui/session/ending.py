@@ -1,4 +1,4 @@
-"""What a session leaves on the terminal, and its exit code."""
+"""When the app ends, it leaves these lines on the terminal and gives this exit code."""
 
 from iac_tui.present.console import outputs_text
 from iac_tui.present.diagnostics import diagnostics_lines

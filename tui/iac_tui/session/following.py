@@ -1,4 +1,4 @@
-"""Keeps an answer from the engine up to date with a question that may change at any time."""
+"""A follower keeps the engine's answer up to date with a question that may change at any time."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Follower(Generic[T]):
 
     def __init__(self, spawn: Spawn, changed: Callable[[], object]) -> None:
         self.answer: T | DiagnosticError | None = None
-        """None until the latest question has one."""
+        """The answer is None until the latest question has one."""
         self._spawn = spawn
         self._changed = changed
         self._question: object = None

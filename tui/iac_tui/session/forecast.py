@@ -1,4 +1,4 @@
-"""How long an apply will still take, and which chain of operations has set its length."""
+"""A forecast says how long an apply will still take, and which chain of operations decides that."""
 
 from statistics import fmean
 
@@ -29,7 +29,7 @@ class Forecast:
                 self._after[other] = max(self._after[other], chain)
 
     def remaining(self, now: float) -> float | None:
-        """The longest chain that is left, or all that is left shared among the slots.
+        """Gives the longest chain that is left, or all that is left shared among the slots.
 
         There is no saying, while an operation is far beyond its estimate.
         """
@@ -51,7 +51,7 @@ class Forecast:
 
 
 def critical_path(walk: Walk) -> list[int]:
-    """The chain that led to the operation that has run longest of those running, or ended last."""
+    """Gives the chain behind the longest-running operation, or else the last one to end."""
     running = walk.listed[Status.RUNNING]
     worked = (n for s in (Status.DONE, Status.FAILED) for n in walk.listed[s])
     node = next(iter(running)) if running else max(worked, key=walk.ended.__getitem__, default=None)

@@ -1,4 +1,4 @@
-"""What the command line asks the app to do."""
+"""A launch is what the command line asks the app to do."""
 
 from typing import Literal
 
@@ -18,5 +18,5 @@ class Launch(Struct, frozen=True):
 
     @property
     def must_apply(self) -> bool:
-        """Whether leaving a plan unapplied is a failure, as it is for OpenTofu's `apply`."""
+        """Says whether leaving a plan unapplied is a failure, as it is for OpenTofu's `apply`."""
         return self.command in ("apply", "destroy")

@@ -1,4 +1,4 @@
-"""All that the engine has said about the latest run."""
+"""Progress collects all that the engine has said about the latest run."""
 
 from collections.abc import Callable, Iterable
 

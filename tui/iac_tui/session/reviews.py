@@ -1,4 +1,4 @@
-"""Makes the review of a saved plan, or of a new one with what the user holds back."""
+"""This module makes the review of a saved plan, or of a new one less what the user holds back."""
 
 import asyncio
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ async def review_plan(
 
 
 def _still_used(plan: Plan, held: Sequence[Change]) -> list[Change]:
-    """The destroys of what the held objects depend on. One whose move is held has not moved."""
+    """Lists the destroys of what held objects depend on. One whose move is held has not moved."""
     users = [ObjectAddress(c.moved_from, c.address.deposed) for c in held if c.moved_from]
     users += [change.address for change in held]
     return destroyed_in_use(plan.changes, plan.prior_state or State(), users)

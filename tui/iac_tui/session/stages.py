@@ -1,4 +1,4 @@
-"""Where a session stands. Each stage has its own view, which says what to do next."""
+"""A stage says where the workflow stands. Each has its own view, which says what to do next."""
 
 from typing import TypeAlias
 
@@ -20,7 +20,7 @@ class Planning(Struct, frozen=True):
 
 
 class Empty(Struct, frozen=True):
-    """The folder holds no configuration."""
+    """The directory holds no configuration."""
 
 
 class Uninitialised(Struct, frozen=True):
@@ -46,9 +46,9 @@ class Failed(Struct, frozen=True):
 class Reviewing(Struct, frozen=True):
     review: Review
     differences: Differences | None = None
-    """From the plan that was on the screen before."""
+    """These are the differences from the plan that was on the screen before."""
     problems: tuple[Diagnostic, ...] = ()
-    """Why a later plan failed, which leaves this one out of date."""
+    """A later plan failed with these, which leaves this one out of date."""
 
     @property
     def mode(self) -> PlanMode:
@@ -56,7 +56,7 @@ class Reviewing(Struct, frozen=True):
 
     @property
     def is_blank(self) -> bool:
-        """Whether there is nothing to read but that nothing changes."""
+        """Says whether there is nothing to read but that nothing changes."""
         review, plan = self.review, self.review.plan
         listed = review.changes or review.held or review.drift or review.failed_checks
         return not (listed or plan.diagnostics or self.problems) and plan.is_empty
@@ -69,7 +69,7 @@ class Rejected(Struct, frozen=True):
 class Applying(Struct, frozen=True):
     review: Review
     stops: int = 0
-    """How often the user has asked it to stop."""
+    """The user has asked the apply to stop this many times."""
 
 
 class Applied(Struct, frozen=True):

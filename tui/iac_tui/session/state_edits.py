@@ -1,4 +1,4 @@
-"""Changes to a state by hand. Each is tried on a copy first, so that it can be shown."""
+"""Each edit of a state by hand is tried on a copy first, so that it can be shown."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class ProposedEdit(Struct, frozen=True):
     edit: api.StateEdit[object]
     effect: str
     names: tuple[str, ...]
-    """What it touches. Not masked."""
+    """The edit touches these addresses, which are not masked."""
     done: str
 
 
@@ -53,7 +53,7 @@ def moving(state: State, source: Target, destination: Target) -> ProposedEdit:
 
 
 def tainting(state: State, address: InstanceAddress) -> ProposedEdit:
-    """Takes the mark off, if it is there."""
+    """Taints the object, or untaints it if it is tainted already."""
     taint = not state.objects[ObjectAddress(address)].tainted
     verb = "Taint" if taint else "Untaint"
     return ProposedEdit(

@@ -1,4 +1,4 @@
-"""How far the walk of one graph has got."""
+"""A walk records how far the engine has got through one graph."""
 
 from collections import Counter
 from functools import cached_property
@@ -32,17 +32,17 @@ class Walk:
         self.ended: dict[int, float] = {}
         self.blocked_by: dict[int, int] = {}
         self.objects: dict[int, dict[ObjectAddress, Status]] = {}
-        """In a plan, the objects of each resource node."""
+        """In a plan, this holds the objects of each resource node."""
         self.running: dict[int, dict[ObjectAddress, ObjectChanged]] = {}
-        """The provider calls and provisioners that each node has under way."""
+        """This holds the provider calls and provisioners that each node has under way."""
         self.log: list[Logged] = []
         self.logs: dict[int, list[Logged]] = {}
         self.listed: dict[Status, dict[int, None]] = {status: {} for status in Status}
-        """The nodes worth a row, and any other that failed, in the order they took each status."""
+        """This holds the nodes worth a row, and failed ones, in the order they took each status."""
         self._unit = NodeKind.CHANGE if self.phase is Phase.APPLY else NodeKind.RESOURCE
         self._tallies: dict[int, Counter[Status]] = {}
         self.counts: Counter[Status] = Counter()
-        """Operations in an apply. Objects in a plan, where a block is one until it is expanded."""
+        """An apply counts operations. A plan counts objects, and an unexpanded block as one."""
         for number, node in enumerate(self.nodes):
             if self._is_listed(number):
                 self.listed[Status.WAITING][number] = None
@@ -65,7 +65,7 @@ class Walk:
 
     @cached_property
     def order(self) -> list[int]:
-        """Every node, after those that it waits for."""
+        """Lists every node, after those that it waits for."""
         edges = {number: node.waits_for for number, node in enumerate(self.nodes)}
         return list(TopologicalSorter(edges).static_order())
 
@@ -74,11 +74,11 @@ class Walk:
         return None if started is None else max(0.0, self.ended.get(node, now) - started)
 
     def tally(self, node: int) -> Counter[Status]:
-        """How many of a resource node's objects have each status."""
+        """Counts how many of a resource node's objects have each status."""
         return self._tallies.get(node) or Counter()
 
     def awaited(self, node: int, limit: int) -> list[int]:
-        """Up to `limit` unfinished nodes that this one waits for, looking through mere values."""
+        """Gives up to `limit` unfinished nodes that this one waits for, looking through values."""
         found: list[int] = []
         seen, stack = {node}, [node]
         while stack:

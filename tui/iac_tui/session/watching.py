@@ -1,4 +1,4 @@
-"""The edit loop: saving a file plans again."""
+"""The app watches the configuration, and plans again when a file is saved."""
 
 import time
 from pathlib import Path
@@ -14,7 +14,7 @@ _CHECK_MILLISECONDS = 200
 
 
 async def plan_on_saves(workflow: Workflow, root: OpenRoot, planner: PlanLoop) -> None:
-    """Runs until it is cancelled. The folders to watch change as modules come and go."""
+    """Runs until it is cancelled. The watched directories change as modules come and go."""
     if workflow.launch.plan_file:
         return
     from watchfiles import awatch
@@ -52,7 +52,7 @@ async def plan_on_saves(workflow: Workflow, root: OpenRoot, planner: PlanLoop) -
 
 
 def _saved_since(path: Path, moment: float) -> bool:
-    """For a save between the plan's reading of a file and the start of the watch on it."""
+    """Catches a save between the plan's reading of a file and the start of the watch on it."""
     try:
         return moment < path.stat().st_mtime <= time.time()
     except OSError:
@@ -77,7 +77,7 @@ def _modules(root: OpenRoot) -> set[Path]:
 
 
 def _folders(root: OpenRoot) -> set[Path]:
-    """A file is watched through its folder, since most editors save by replacing it."""
+    """A file is watched through its directory, since most editors save by replacing it."""
     modules = _modules(root)
     below = {folder for module in modules for folder in module.glob("[!.]*/")}
     folders = modules | below | {file.parent for file in _named(root)}

@@ -1,1 +1,4 @@
-"""Widgets that draw lines and know nothing of plans, and their commands and themes."""
+"""This package owns the widgets that draw lines, and the commands, keys and themes.
+
+It knows nothing of plans, and leaves what is shown to `screens`.
+"""

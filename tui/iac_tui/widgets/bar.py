@@ -1,4 +1,4 @@
-"""One line across the screen, parts of which can be clicked."""
+"""A bar is one line across the screen, parts of which can be clicked."""
 
 from collections.abc import Awaitable, Callable, Sequence
 

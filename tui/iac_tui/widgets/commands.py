@@ -1,20 +1,20 @@
-"""Every command, once. The bindings, the footer, the palette and the help all come from here."""
+"""Every command is listed once, here. The bindings, footer, palette and help are made from it."""
 
 from msgspec import Struct
 from textual.binding import Binding, BindingType
 
 
 class Command(Struct, frozen=True):
-    """A widget offers it with `bindings(name)`, an `action_<name>` method and `check_action`."""
+    """A widget offers a command with `bindings(name)`, `action_<name>` and `check_action`."""
 
     name: str
     keys: str
     title: str
     help: str
     footer: int = 0
-    """How much it deserves a place in a footer that cannot hold them all; 0 is never."""
+    """A footer that cannot hold every command prefers higher ranks, and never shows rank 0."""
     action: str = ""
-    """In place of the action of the same name."""
+    """This action runs in place of the one that has the command's name."""
 
 
 MOVING = "Moving"

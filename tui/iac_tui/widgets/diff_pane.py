@@ -1,4 +1,4 @@
-"""A diff that can be folded, and that shows a secret only until the cursor moves."""
+"""This pane shows a diff that can be folded, and reveals a secret only until the cursor moves."""
 
 from collections.abc import Callable
 
@@ -56,7 +56,7 @@ class DiffPane(SideList):
         self.look(replace(self.view, unfold_all=not self.view.unfold_all, toggled=frozenset()))
 
     def fold(self, opening: bool | None) -> bool:
-        """Whether the line under the cursor could be opened or closed as asked."""
+        """Says whether the line under the cursor could be opened or closed as asked."""
         line = self.line
         if line is None or line.fold is None or opening is line.is_open:
             return False

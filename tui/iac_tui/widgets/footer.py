@@ -1,4 +1,4 @@
-"""The commands that can be used right now."""
+"""The footer shows the commands that can be used right now."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -14,7 +14,7 @@ from iac_tui.widgets.keys import Keys
 
 
 def offered(screen: Screen[Any]) -> dict[Command, Callable[[], Awaitable[object]]]:
-    """Each command that the focused widget or one around it offers, with a way to run it."""
+    """Gives each command of the focused widget and those around it, with a way to run it."""
     active = {a.binding.id: a for a in screen.active_bindings.values() if a.enabled}
     return {
         command: partial(screen.app.run_action, active[name].binding.action, active[name].node)

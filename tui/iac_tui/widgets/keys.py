@@ -1,4 +1,4 @@
-"""The keys that commands have, once the user's own are counted."""
+"""This module gives each command its keys, with the user's own in place of the defaults."""
 
 from collections.abc import Iterator, Mapping
 
@@ -12,7 +12,7 @@ _NAMES = {key.value for key in NamedKeys if "+" not in key.value}
 
 
 def key_problem(key: str) -> str:
-    """Why no terminal would ever send this key; empty if one may."""
+    """Says why no terminal would ever send this key, or nothing if one may."""
     *modifiers, last = [key] if key == "+" else key.split("+")
     if not key:
         return 'A key is missing. For the comma key, write "comma".'
@@ -46,7 +46,7 @@ class Keys:
         }
 
     def of(self, command: str) -> list[str]:
-        """The command's keys, as they are shown."""
+        """Gives the command's keys, as they are shown."""
         return [_shown(key) for key in self._keys(command).split(",")]
 
     def means(self, key: str, command: str) -> bool:
@@ -56,7 +56,7 @@ class Keys:
         return self.of(command)[0]
 
     def clashes(self) -> Iterator[tuple[str, str, str]]:
-        """Each pair of commands that one key would stand for, with that key."""
+        """Gives each pair of commands that one key would stand for, with that key."""
         others = dict(COMMANDS)
         for name, keys in self._rebound.items():
             del others[name]

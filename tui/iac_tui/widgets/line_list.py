@@ -1,4 +1,4 @@
-"""A list of any length, which builds and draws only the lines in view."""
+"""A line list can have any length, since it builds and draws only the lines in view."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _GUTTER = Span(" ")
 
 
 class LineList(ScrollView, can_focus=True, inherit_bindings=False):
-    """Give it the class `pane` for a border with titles."""
+    """A list with the CSS class `pane` has a border with titles."""
 
     ALLOW_SELECT = False
     ALLOW_MAXIMIZE = False
@@ -58,12 +58,12 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
     ) -> None:
         super().__init__(id=id, classes=classes)
         self.placeholder = placeholder
-        """What it says while it has no lines."""
+        """The list shows this text while it has no lines."""
         self.count = 0
         self.cursor = 0
         self.shows_cursor = True
         self.text_width = 78
-        """Leaves room for the cursor, a gap and a scrollbar. Kept while the list is hidden."""
+        """This leaves room for the cursor, a gap and a scrollbar. It is kept while hidden."""
         self._line_at: Callable[[int], Line] = lambda _: ()
         self._painters: dict[str, Painter] = {}
         self._built: dict[int, Line] = {}
@@ -166,7 +166,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self.post_message(self.Toggled(self, None))
 
     def _look(self, index: int) -> tuple[Line, str]:
-        """A line with its gutter, and the backdrop for it."""
+        """Gives a line with its gutter, and the backdrop for it."""
         if index >= self.count:
             lines = [] if self.count else self._placeholder_lines()
             return (_GUTTER, *lines[index]) if index < len(lines) else (), ""
@@ -187,7 +187,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         return wrap((Span(self.placeholder, Role.MUTED),), self.text_width)
 
     def _redraw(self) -> None:
-        """Only the rows that differ, since drawing costs far more than comparing."""
+        """Redraws only the rows that differ, since drawing costs far more than comparing."""
         top = self.scroll_offset.y
         for y in range(self.size.height):
             if self._look(top + y) != self._drawn.get(y):
@@ -200,7 +200,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
 
 
 class SideList(LineList):
-    """It is read from another list, so it has a cursor only while it has the focus."""
+    """A side list is read from another list, so it has a cursor only while it has the focus."""
 
     def on_mount(self) -> None:
         self.shows_cursor = False

@@ -1,4 +1,4 @@
-"""Text to read: wrapped, and scrolled without a cursor."""
+"""A page holds text to read, which is wrapped, and scrolled without a cursor."""
 
 from collections.abc import Iterable
 

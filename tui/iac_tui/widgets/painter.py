@@ -1,4 +1,4 @@
-"""Turns lines into strips, in the colours of the theme."""
+"""The painter turns lines into strips, in the colours of the theme."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ def _parsed(style: str, variables: Mapping[str, str]) -> TextualStyle:
 
 
 class Painter:
-    """Good for one widget until its styles change. `backdrop` is laid under every role."""
+    """A painter serves one widget until its styles change. `backdrop` lies under every role."""
 
     def __init__(self, widget: Widget, backdrop: str = "") -> None:
         variables = widget.app.theme_variables

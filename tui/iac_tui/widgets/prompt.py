@@ -1,4 +1,4 @@
-"""An input for one line after another."""
+"""A prompt is an input for one line after another."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The app's own themes, and the theme variables that each role is drawn with."""
+"""This module holds the app's own themes, and the theme variables that each role is drawn with."""
 
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ ANSI_STYLES = STYLES | {
     Role.ADDED_WORD: "bold underline $text-success",
     Role.REMOVED_WORD: "bold underline $text-error",
 }
-"""For the terminal's own colours, or none: there is no grey, and no shade to stand on."""
+"""These serve the terminal's own colours, or none, which have no grey and no shades."""
 
 
 def _theme(name: str, *, dark: bool, muted: str, border: str, **colours: str) -> Theme:
@@ -104,5 +104,5 @@ THEMES = {DARK.name: DARK, LIGHT.name: LIGHT} | {
 
 
 def content(line: Line) -> Content:
-    """A line for Textual's own widgets and titles, which would read a plain string as markup."""
+    """Converts a line for Textual's own widgets, which would read a plain string as markup."""
     return Content.assemble(*((span.text, STYLES[span.role]) for span in line))

@@ -1,4 +1,4 @@
-"""A list of rows that fold, and that a search narrows."""
+"""A tree list shows rows that fold, and that a search narrows."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -9,9 +9,11 @@ from iac_tui.widgets.line_list import LineList
 
 
 class TreeRow(Protocol):
+    """A row stands after its parent, one level deeper, and only while the parent is open."""
+
     @property
     def key(self) -> object:
-        """The same for the same thing, when the rows are listed again."""
+        """The key is the same for the same thing when the rows are listed again."""
 
     @property
     def depth(self) -> int: ...
@@ -47,7 +49,7 @@ class TreeList(LineList, Generic[R]):
         """Lists again whatever is left out by other means than the search."""
 
     def fold(self, opening: bool | None) -> bool:
-        """Whether there was anything to do here: closing a leaf goes to its parent."""
+        """Says whether there was anything to do here. Closing a leaf goes to its parent."""
         row = self.row
         if row is not None and row.children and opening is not row.is_open:
             self.toggle(row)

@@ -5,7 +5,7 @@ from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.commands.app_or_plain import launch
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.console import result_text
-from iac_tui.session.prompt import is_unfinished
+from iac_tui.session.console import is_unfinished
 
 
 def console(invocation: Invocation) -> int:

@@ -16,7 +16,7 @@ from iac_tui.present.diff.view import WHOLE
 from iac_tui.present.objects import object_lines
 from iac_tui.present.plan.plain import plan_lines
 from iac_tui.present.plan.review import Review
-from iac_tui.present.progress import Progress
+from iac_tui.present.progress import ProgressLog
 from iac_tui.present.results import result_lines
 from iac_tui.present.show_sensitive import bare_plan
 from iac_tui.present.text.lines import Role, Span
@@ -33,7 +33,7 @@ def stopping_text(*, hard: bool) -> str:
 class RunPrinter(Printer):
     def __init__(self, invocation: Invocation, mask: Mask) -> None:
         super().__init__(invocation, mask)
-        self._progress = Progress(mask, concise=self._arguments.on("concise"))
+        self._progress = ProgressLog(mask, concise=self._arguments.on("concise"))
         self._hides_progress = False
 
     def hide_progress(self) -> None:

@@ -1,4 +1,4 @@
-"""The rows of a value that changes. Values that differ in any way never give only `SAME` rows."""
+"""A value that changes becomes rows. Values that differ in any way never give only `SAME` rows."""
 
 from msgspec.structs import replace
 
@@ -43,7 +43,7 @@ Elements = ListValue | SetValue | TupleValue
 
 def compare(sheet: Sheet, spot: Spot, before: Value, after: Value) -> None:
     if spot.place == sheet.view.revealed and spot.revealed is None:
-        spot, before, after = spot.unveiled(), without_marks(before), without_marks(after)
+        spot, before, after = spot.unredacted(), without_marks(before), without_marks(after)
     if same(before, after):
         _unchanged(sheet, spot, after)
         return
@@ -144,7 +144,9 @@ def _strings(sheet: Sheet, spot: Spot, before: str, after: str) -> None:
             reordered = sorted("".join(before.split())) == sorted("".join(after.split()))
             what = "order of keys" if reordered else "formatting"
             spot = spot.noting(f"the same {new.language}: {what} only", Role.WARNING)
-    compare_text(sheet, spot, spot.redaction.cover(before), spot.redaction.cover(after))
+    compare_text(
+        sheet, spot, spot.redaction.with_stand_ins(before), spot.redaction.with_stand_ins(after)
+    )
 
 
 def _heading(sheet: Sheet, spot: Spot, after: MappingValue | SequenceValue, forces: bool) -> bool:

@@ -1,4 +1,4 @@
-"""JSON and YAML inside strings. Whatever a comparison by path might hide is left as text."""
+"""JSON and YAML in strings are compared by path, unless that might hide a difference."""
 
 import json
 import re

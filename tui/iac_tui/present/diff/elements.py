@@ -1,4 +1,4 @@
-"""Which element of a list or a set became which."""
+"""This module works out which element of a list or a set became which."""
 
 from collections import Counter, deque
 from collections.abc import Hashable, Iterator, Sequence
@@ -9,7 +9,7 @@ from iac_core.values.model import MappingValue, Marked, Null, SequenceValue, Unk
 from iac_tui.present.diff.matching import common, gaps
 
 NAMING_KEYS = ("id", "name", "key", "Sid", "Id", "Name", "Key", "device_name", "path")
-"""Attributes that tell an object from its siblings."""
+"""These attributes tell an object from its siblings."""
 
 # An attribute that more elements than this have in common says nothing of which is which.
 _MOST_SHARERS = 8
@@ -17,7 +17,7 @@ _BLANK: frozenset[Hashable] = frozenset({None, ..., "", (), frozenset()})
 
 
 class Match(Struct, frozen=True, gc=False):
-    """Positions. An element that was added has no `old`, and one that was removed no `new`."""
+    """A match pairs two positions. An added element has no `old`, and a removed one no `new`."""
 
     old: int | None
     new: int | None
@@ -25,7 +25,7 @@ class Match(Struct, frozen=True, gc=False):
 
 
 def fingerprint(value: Value) -> Hashable:
-    """Equal for values that differ at most in types and marks."""
+    """The fingerprint is equal for values that differ at most in types and marks."""
     if isinstance(value, str):
         return value
     if isinstance(value, MappingValue):
@@ -43,7 +43,7 @@ def fingerprint(value: Value) -> Hashable:
 
 
 def match(old: Sequence[Value], new: Sequence[Value], *, ordered: bool) -> Iterator[Match]:
-    """Every element of both sides once, in the new order."""
+    """Lists every element of both sides once, in the new order."""
     a, b = list(map(fingerprint, old)), list(map(fingerprint, new))
     sources = _equal(a, b) if not ordered else {j: i for i, j in common(a, b)}
     taken = set(sources.values())
@@ -97,7 +97,7 @@ def _traits(item: Hashable) -> dict[str, Hashable]:
 
 
 def _likeness(old: dict[str, Hashable], new: dict[str, Hashable]) -> float:
-    """Zero if they are not the same thing. A name outweighs all else."""
+    """The score is zero if the two are not the same thing. A name outweighs all else."""
     share = len(old.items() & new.items()) / max(len(old), len(new))
     names = [old[key] == new[key] for key in NAMING_KEYS if key in old and key in new]
     if any(names):

@@ -1,4 +1,4 @@
-"""Short values on one line, and the names of a collection's parts."""
+"""This module writes short values on one line, and names the parts of a collection."""
 
 from collections.abc import Collection, Iterator
 
@@ -40,11 +40,11 @@ def masked(value: Value) -> Span:
 
 
 def written(redaction: Redaction, edit: Edit, value: Value) -> Iterator[Span]:
-    """The whole value on one line, however long."""
+    """Writes the whole value on one line, however long."""
     if redaction.hides(value):
         yield masked(value)
     elif isinstance(value, str):
-        yield from spans([(redaction.cover(value), False)], edit, quoted=True)
+        yield from spans([(redaction.with_stand_ins(value), False)], edit, quoted=True)
     elif isinstance(value, Unknown):
         yield UNKNOWN
     elif isinstance(value, SequenceValue) and value.items:
@@ -62,7 +62,7 @@ def written(redaction: Redaction, edit: Edit, value: Value) -> Iterator[Span]:
 
 
 def short(redaction: Redaction, edit: Edit, value: Value) -> Line | None:
-    """The value on one line, if it fits beside a name."""
+    """Writes the value on one line, if it fits beside a name."""
     if redaction.hides(value):
         return (masked(value),)
     if isinstance(value, str) and (len(value) > INLINE or is_multiline(value)):
@@ -80,10 +80,10 @@ def short(redaction: Redaction, edit: Edit, value: Value) -> Line | None:
 
 
 def name(redaction: Redaction, key: str) -> Line:
-    covered = redaction.cover(key)
-    if is_identifier(covered):
-        return (Span(covered),)
-    return spans([(covered, False)], Edit.SAME, quoted=True)
+    redacted = redaction.with_stand_ins(key)
+    if is_identifier(redacted):
+        return (Span(redacted),)
+    return spans([(redacted, False)], Edit.SAME, quoted=True)
 
 
 def name_width(keys: Collection[str]) -> int:
@@ -106,7 +106,7 @@ def element_spot(spot: Spot, holder: SequenceValue, position: int, *, old: bool 
 
 
 def summary(spot: Spot, value: SequenceValue | MappingValue) -> Line:
-    """What to call a collection that has no name, such as a member of a set."""
+    """Names a collection that has no name of its own, such as a member of a set."""
     if spot.label:
         return ()
     if isinstance(value, SequenceValue):

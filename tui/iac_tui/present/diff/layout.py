@@ -1,4 +1,4 @@
-"""Rows as lines: inline or side by side, and wrapped."""
+"""This module lays rows out as wrapped lines, inline or side by side."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""The rows of one value that is added, removed or unchanged as a whole."""
+"""A value that is added, removed or unchanged as a whole is listed row by row."""
 
 import re
 
@@ -22,13 +22,13 @@ _SYNTAX = re.compile(r"""[\s"'{}\[\]:,#\\]""")
 
 
 def document_in(spot: Spot, text: str) -> Document | None:
-    """None also if parsing might take a secret apart, and so unmask its pieces."""
+    """Gives no document if parsing might take a secret apart, and so unmask its pieces."""
     found = document(text)
     return None if found and any(map(_SYNTAX.search, spot.redaction.secrets_in(text))) else found
 
 
 def decoded_from(sheet: Sheet, spot: Spot, value: Value) -> Decoded | None:
-    """With the reader's leave. Any secret in the encoded text must be masked in the result too."""
+    """Decodes only if the reader asks. A secret in the encoded text must stay masked."""
     if not sheet.view.decode or not isinstance(value, str) or not (inside := decoded(value)):
         return None
     return (
@@ -39,7 +39,7 @@ def decoded_from(sheet: Sheet, spot: Spot, value: Value) -> Decoded | None:
 
 
 def plain_string(redaction: Redaction, edit: Edit, value: str) -> Line | None:
-    """The commonest value: a short string with nothing to mask, parse or break into lines."""
+    """Handles the commonest value: a short string with nothing to mask, parse or break."""
     if len(value) > LONG or "\n" in value or may_be_json(value):
         return None
     return None if redaction.secrets_in(value) else (Span(f'"{escaped(value)}"', edit.role),)
@@ -47,7 +47,7 @@ def plain_string(redaction: Redaction, edit: Edit, value: str) -> Line | None:
 
 def show(sheet: Sheet, spot: Spot, edit: Edit, value: Value) -> None:
     if spot.place == sheet.view.revealed and spot.revealed is None:
-        spot, value = spot.unveiled(), without_marks(value)
+        spot, value = spot.unredacted(), without_marks(value)
     if inside := decoded_from(sheet, spot, value):
         spot, value = spot.noting(f"decoded from {inside.encoding}"), inside.text
     if type(value) is str and (line := plain_string(spot.redaction, edit, value)):
@@ -56,7 +56,7 @@ def show(sheet: Sheet, spot: Spot, edit: Edit, value: Value) -> None:
     if isinstance(value, str) and not spot.redaction.hides(value):
         found = document_in(spot, value) if may_be_json(value) else None
         if found is None:
-            show_text(sheet, spot, edit, spot.redaction.cover(value))
+            show_text(sheet, spot, edit, spot.redaction.with_stand_ins(value))
             return
         spot, value = replace(spot.noting(found.language), in_document=True), found.value
     line = labels.short(spot.redaction, edit, value)

@@ -1,4 +1,4 @@
-"""Which elements two sequences have in common, in time that grows in step with their length."""
+"""This module finds the elements that two sequences share, in time linear in their length."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -13,7 +13,7 @@ _STEPS_FOR_ANY = 5_000
 
 
 def common(old: Items, new: Items) -> Pairs:
-    """The positions of equal elements, rising on both sides.
+    """Gives the positions of equal elements, rising on both sides.
 
     There are as many as possible, unless finding them would take too long. Not difflib, which is
     quadratic and ignores elements that are frequent.
@@ -22,7 +22,7 @@ def common(old: Items, new: Items) -> Pairs:
 
 
 def gaps(pairs: Pairs, old_length: int, new_length: int) -> Iterator[tuple[range, range]]:
-    """The stretches between the pairs, of which one side may be empty."""
+    """Gives the stretches between the pairs, of which one side may be empty."""
     i = j = 0
     for next_i, next_j in (*pairs, (old_length, new_length)):
         if next_i > i or next_j > j:
@@ -42,7 +42,7 @@ def _among_shared(old: Items, new: Items, search: Callable[[Items, Items], Pairs
 
 
 def _shortest_edit(a: Items, b: Items) -> Pairs:
-    """Myers's algorithm. It gives nothing once it has used its share of steps."""
+    """Runs Myers's algorithm, and gives nothing once it has used its share of steps."""
     steps = _STEPS_FOR_ANY + _STEPS_FOR_EACH_ITEM * (len(a) + len(b))
     rounds: list[dict[int, int]] = [{1: 0}]
     while steps > 0:
@@ -60,7 +60,7 @@ def _shortest_edit(a: Items, b: Items) -> Pairs:
 
 
 def _step_onto(diagonal: int, reached: dict[int, int]) -> tuple[int, int]:
-    """The neighbouring diagonal from which one edit gets furthest, and how far."""
+    """Finds the neighbouring diagonal from which one edit gets furthest, and how far."""
     by_adding, by_removing = reached.get(diagonal + 1, -1), reached.get(diagonal - 1, -2) + 1
     return (diagonal + 1, by_adding) if by_adding >= by_removing else (diagonal - 1, by_removing)
 

@@ -1,4 +1,4 @@
-"""What must not be shown of one object."""
+"""Redaction decides what must not be shown of one object."""
 
 import re
 from binascii import b2a_base64
@@ -15,7 +15,7 @@ from iac_tui.present.text.lines import Line, Role, Span
 
 MASKED = Span(MASK, Role.SECRET)
 STAND_IN = re.compile("[\ud800-\udfff]+")
-"""Takes a secret's place in covered text. No value can hold these code points."""
+"""A stand-in takes a secret's place in redacted text. No value can hold these code points."""
 
 
 class Redaction:
@@ -50,7 +50,7 @@ class Redaction:
         self._scalars.discard("")
 
     def hides(self, value: Value) -> bool:
-        """Whether nothing at all of the value may be shown."""
+        """Says whether nothing at all of the value may be shown."""
         if isinstance(value, Marked):
             return not isinstance(value.value, Null)
         if self._knows_nothing:
@@ -68,8 +68,8 @@ class Redaction:
     def secrets_in(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self._stretches(text)]
 
-    def cover(self, text: str) -> str:
-        """The text with a stand-in for each secret: equal for equal secrets, and only for them."""
+    def with_stand_ins(self, text: str) -> str:
+        """Puts a stand-in for each secret, which is equal for equal secrets and only for them."""
         parts, done = [], 0
         for start, end in self._stretches(text):
             parts += [text[done:start], self._stand_in(text[start:end])]
@@ -77,7 +77,7 @@ class Redaction:
         return "".join([*parts, text[done:]]) if parts else text
 
     def mask(self, text: str) -> str:
-        return STAND_IN.sub(MASK, self.cover(text))
+        return STAND_IN.sub(MASK, self.with_stand_ins(text))
 
     def _stand_in(self, secret: str) -> str:
         if secret not in self._mock_providers:
@@ -96,8 +96,8 @@ class Redaction:
         return self._secrets.find(text)
 
 
-def uncovered(text: str, role: Role) -> Line:
-    """Covered text as spans."""
+def masked_spans(text: str, role: Role) -> Line:
+    """Turns redacted text into spans."""
     if text.isascii():
         return (Span(text, role),)
     spans = [span for part in STAND_IN.split(text) for span in (MASKED, Span(part, role))]

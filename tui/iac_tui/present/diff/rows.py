@@ -1,4 +1,4 @@
-"""The rows of a diff before they are laid out, and the place in the values that each is about."""
+"""A diff is a list of rows until it is laid out, and each row knows its place in the values."""
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
@@ -16,12 +16,12 @@ from iac_tui.present.text.lines import Line, Role, Span, counted
 _Item = TypeVar("_Item")
 _SHOWN_AT_FIRST = 60
 _SHOWN_UNFOLDED = 2_000
-"""So that no key has to wait for a megabyte to be laid out, but the one that asks for just that."""
+"""The rest is folded, so that only a key that unfolds it waits for its layout."""
 
 FORCES = Span("forces replacement", Role.REPLACE)
 HERE = None
 Forcing: TypeAlias = "dict[object, Forcing]"
-"""The paths that force a replacement, as a tree of keys. A path ends at the key `HERE`."""
+"""This tree of keys holds the paths that force a replacement. A path ends at the key `HERE`."""
 
 
 def forcing_tree(paths: Iterable[Path]) -> Forcing:
@@ -53,7 +53,7 @@ class Spot(Struct, frozen=True, gc=False):
     redaction: Redaction
     label: Line = ()
     padding: int = 0
-    """What lines its value up with those of its siblings."""
+    """The padding lines the value up with those of its siblings."""
     depth: int = 0
     place: Place = ()
     path: Path = ()
@@ -86,27 +86,27 @@ class Spot(Struct, frozen=True, gc=False):
         )
 
     def below(self) -> "Spot":
-        """For the lines of the same value."""
+        """Gives the spot for further lines of the same value."""
         return replace(self, label=(), padding=0, depth=self.depth + 1, forcing=None, notes=())
 
     def noting(self, text: str, role: Role = Role.MUTED) -> "Spot":
         return replace(self, notes=(*self.notes, Span(text, role))) if text else self
 
-    def unveiled(self) -> "Spot":
+    def unredacted(self) -> "Spot":
         return replace(self, redaction=Redaction(NO_SECRETS), revealed=self.place)
 
 
 class Row(Struct, frozen=True, gc=False):
-    """With `old` and `new` it is a change from one to the other."""
+    """A row with both `old` and `new` is a change from one to the other."""
 
     spot: Spot
     edit: Edit
     old: Line | None = None
     new: Line | None = None
     text: Line = ()
-    """In place of both, for what belongs to neither side."""
+    """The text stands in place of both, for what belongs to neither side."""
     stacked: bool = False
-    """Whether `old` and `new` each need a line of their own."""
+    """This says whether `old` and `new` each need a line of their own."""
     fold: Place | None = None
     is_open: bool = False
 
@@ -125,7 +125,7 @@ class Sheet:
         self.rows.append(Row(spot, edit, old, new, fold=fold, is_open=is_open))
 
     def heading(self, spot: Spot, edit: Edit, text: Line = ()) -> bool:
-        """Starts a value that takes several rows. True if they are wanted."""
+        """Starts a value that takes several rows, and says whether they are wanted."""
         is_open = self.view.is_open(spot.place, by_default=True)
         if not is_open:
             text = (*text, Span(" …" if text else "…", Role.MUTED))
@@ -133,7 +133,7 @@ class Sheet:
         return is_open
 
     def fold(self, parent: Spot, key: object, text: str, *, alone: bool = False) -> bool:
-        """Stands for rows that are left out at first. True if they are wanted.
+        """Stands for rows that are left out at first, and says whether they are wanted.
 
         A fold that opens `alone` stays closed when all are opened.
         """

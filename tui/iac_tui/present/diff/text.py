@@ -1,4 +1,4 @@
-"""Covered text, by line and by word."""
+"""Redacted text is compared by line and by word."""
 
 from itertools import zip_longest
 
@@ -16,7 +16,7 @@ from iac_tui.present.diff.words import (
 from iac_tui.present.text.lines import Role, Span, counted, plain
 
 INLINE = 64
-"""The most characters that a value, or both sides of a change, may take beside a name."""
+"""A value, or both sides of a change, may take this many characters beside a name."""
 
 _CONTEXT = 3
 _GUTTER = Span("│ ", Role.MUTED)
@@ -55,7 +55,7 @@ def compare_text(sheet: Sheet, spot: Spot, old: str, new: str) -> None:
 
 
 def _lines(text: str) -> list[str]:
-    """Each with its ending."""
+    """Each line keeps its ending."""
     *ended, last = text.split("\n")
     return [line + "\n" for line in ended] + ([last] if last else [])
 
@@ -66,7 +66,7 @@ def _ending(line: str) -> tuple[str, str]:
 
 
 def _line_endings(text: str) -> str:
-    """Empty if there are none, or both kinds."""
+    """The name is empty if the text has no line endings, or both kinds."""
     lines, returns = text.count("\n"), text.count("\r\n")
     return "" if not lines or 0 < returns < lines else "CRLF" if returns else "LF"
 
@@ -176,7 +176,7 @@ def _pair(
 
 
 def _shortening(sheet: Sheet, spot: Spot, key: object, long: bool) -> tuple[Place | None, bool]:
-    """The fold of a long line, and whether it is closed."""
+    """Gives the fold of a long line, and whether it is closed."""
     if not long or sheet.view.whole:
         return None, False
     fold = (*spot.place, ("line", key))

@@ -1,4 +1,4 @@
-"""How the reader has chosen to look at a diff, and what a cursor can do on each of its lines."""
+"""A view says how the reader looks at a diff, and each line says what a cursor can do on it."""
 
 from typing import TypeAlias
 
@@ -9,20 +9,20 @@ from iac_core.values.paths import Path
 from iac_tui.present.text.lines import Line
 
 Place: TypeAlias = tuple[object, ...]
-"""Names a value or a fold within one diff, whatever else is folded."""
+"""A place names a value or a fold within one diff, whatever else is folded."""
 
 
 class View(Struct, frozen=True):
     toggled: frozenset[Place] = frozenset()
-    """The folds that are not as they would be by default."""
+    """These folds are not as they would be by default."""
     unfold_all: bool = False
     width: int = 0
-    """Lines are wrapped to it, unless it is zero."""
+    """Lines are wrapped to this width, unless it is zero."""
     side_by_side: bool = False
     decode: bool = False
     revealed: Place | None = None
     whole: bool = False
-    """For text that nobody can unfold: only what is unchanged is left out."""
+    """This is for text that nobody can unfold: only what is unchanged is left out."""
 
     def toggle(self, place: Place) -> "View":
         return replace(self, toggled=self.toggled ^ {place})
@@ -38,9 +38,9 @@ WHOLE = View(whole=True)
 class DiffLine(Struct, frozen=True, gc=False):
     line: Line
     path: Path = ()
-    """The attribute that it is part of."""
+    """The line is part of this attribute."""
     fold: Place | None = None
-    """The fold that it opens and closes."""
+    """The line opens and closes this fold."""
     is_open: bool = False
     secret: Place | None = None
-    """What `View.revealed` must be to show the secret on this line."""
+    """The secret on this line is shown while `View.revealed` has this value."""

@@ -1,4 +1,4 @@
-"""The diff of a whole object or output."""
+"""This module makes the diff of a whole object or output."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -62,7 +62,7 @@ class ListingCache:
         self._known: dict[tuple[object, ...], list[Line]] = {}
 
     def lines(self, edit: Edit, value: ObjectValue) -> list[Line]:
-        """The whole view of an object with no marks that is added or removed."""
+        """Gives the whole view of an object with no marks that is added or removed."""
         keys, redaction = tuple(listed_keys(self._root, value)), self._root.redaction
         width = self._width(keys)
         lines: list[Line] = []

@@ -1,16 +1,16 @@
-"""The words in which two pieces of covered text differ."""
+"""This module finds the words in which two pieces of redacted text differ."""
 
 import re
 from bisect import bisect_left
 from typing import TypeAlias
 
 from iac_tui.present.diff.matching import common, gaps
-from iac_tui.present.diff.redaction import STAND_IN, uncovered
+from iac_tui.present.diff.redaction import STAND_IN, masked_spans
 from iac_tui.present.diff.rows import Edit
 from iac_tui.present.text.lines import Line, Role, Span
 
 Pieces: TypeAlias = list[tuple[str, bool]]
-"""Text, and whether it is part of the change."""
+"""Each piece has its text, and says whether it is part of the change."""
 
 LONG = 400
 """A piece with more characters than this is shortened until the reader unfolds it."""
@@ -44,7 +44,7 @@ def changed_words(old: str, new: str) -> tuple[Pieces, Pieces]:
 
 
 def _same_ends(old: str, new: str, shortest: int) -> tuple[int, int]:
-    """How much of each end needs no matching. The margin keeps the nearest words whole."""
+    """Says how much of each end needs no matching. The margin keeps the nearest words whole."""
     start = bisect_left(range(shortest), True, key=lambda n: old[: n + 1] != new[: n + 1])
     end = bisect_left(range(shortest - start), True, key=lambda n: old[-n - 1 :] != new[-n - 1 :])
     return max(0, start - _MARGIN), max(0, end - _MARGIN)
@@ -88,4 +88,4 @@ def _written(text: str, role: Role, quoted: bool, changed: bool) -> Line:
         text = escaped(text)
     elif not changed:
         text = text.replace("\t", "    ")
-    return uncovered(text.replace(" ", "·") if changed and text.isspace() else text, role)
+    return masked_spans(text.replace(" ", "·") if changed and text.isspace() else text, role)

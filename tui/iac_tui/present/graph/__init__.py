@@ -1,1 +1,4 @@
-"""The dependency graph, folded and drawn as lines."""
+"""This package folds the dependency graph and draws it as lines.
+
+It leaves the progress of a walk to `session`, and the cursor to the Graph tab.
+"""

@@ -1,4 +1,4 @@
-"""Makes a dependency graph small enough to read: folds it, orders it and reduces its edges."""
+"""To be readable, a dependency graph is folded and ordered, and its edges are reduced."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,21 +16,21 @@ _WIDE_JOIN = 8
 
 class Folding(Struct, frozen=True):
     toggled: frozenset[str] = frozenset()
-    """The folds that are not as they would be by default: open if the graph is small."""
+    """These folds are not as they would be by default, which is open if the graph is small."""
     values: bool = False
 
 
 class Vertex(Struct):
-    """A row of the drawing: one node, or a folded module or resource."""
+    """A vertex is a row of the drawing: one node, or a folded module or resource."""
 
     label: str
     fold: str
-    """What opens it; empty for one node."""
+    """This key opens the vertex. It is empty for a single node."""
     within: str
-    """The open fold that it is directly in."""
+    """The vertex is directly inside this open fold."""
     members: list[int]
     waits_for: list[int]
-    """Rows above it, less those that it reaches through others."""
+    """The vertex waits for these rows above it, less those that it reaches through others."""
 
 
 def fold_graph(nodes: Sequence[GraphNode], order: Iterable[int], folding: Folding) -> list[Vertex]:
@@ -79,7 +79,7 @@ def fold_graph(nodes: Sequence[GraphNode], order: Iterable[int], folding: Foldin
 def _folds(
     module: tuple[str, ...], resource: ResourceName | None, operation: Operation | None
 ) -> list[tuple[str, str]]:
-    """The key and label of each fold that holds such a node, outermost first."""
+    """Gives the key and label of each fold that holds such a node, outermost first."""
     names = [path_prefix(module[:end])[:-1] for end in range(1, len(module) + 1)]
     folds = [(name, name) for name in names]
     if resource is not None and operation is not None:
@@ -91,7 +91,7 @@ def _folds(
 def _dependencies_first(
     keys: list[str | int], edges: dict[str | int, dict[str | int, None]]
 ) -> Iterator[str | int]:
-    """Depth first from the ends, which keeps a chain together. Folding may have made cycles."""
+    """Orders depth first from the ends, to keep a chain together. Folding may make cycles."""
     needed = {other for sources in edges.values() for other in sources}
     seen = set()
     for start in sorted(keys, key=needed.__contains__):
@@ -107,7 +107,7 @@ def _dependencies_first(
 
 
 def _reduced(vertices: list[Vertex]) -> list[Vertex]:
-    """On bit sets, since networkx takes seconds over thousands of nodes and a key is waiting."""
+    """Works on bit sets, since networkx takes seconds over thousands of nodes."""
     reaches: list[int] = []
     for vertex in vertices:
         reach, direct = 0, []

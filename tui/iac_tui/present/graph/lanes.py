@@ -1,4 +1,4 @@
-"""Draws edges in lanes. One leaves a node downward, and enters each dependent from the side."""
+"""Edges are drawn in lanes. One leaves a node downward, and enters each dependent from the side."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ _JUNCTIONS = {
 class _Crossing(Struct, frozen=True, gc=False):
     column: int
     above: tuple[int, ...]
-    """The row that each lane comes from."""
+    """This gives the row that each lane comes from."""
 
 
 class Lanes:

@@ -1,4 +1,4 @@
-"""One symbol and one colour for each status of a node."""
+"""Each status of a node has one symbol and one colour."""
 
 from collections.abc import Mapping
 

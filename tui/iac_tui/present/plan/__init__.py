@@ -1,1 +1,4 @@
-"""A plan as people read it: its tree, details, totals and explanations."""
+"""This package words a plan for people: its tree, details, totals and explanations.
+
+It leaves the comparison of values to `present.diff`.
+"""

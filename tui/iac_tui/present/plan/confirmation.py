@@ -1,4 +1,4 @@
-"""What the user is asked to agree to."""
+"""The confirmation says what the user is asked to agree to."""
 
 from collections.abc import Iterator
 
@@ -45,7 +45,7 @@ def warning_lines(review: Review) -> Iterator[Line]:
 
 
 def _unsettled(review: Review) -> Iterator[Line]:
-    """What a killed apply may have made already, and this one would make a second time."""
+    """Lists what a killed apply may have made already, and this one would make a second time."""
     imported = {review.name(change.address) for change in review.changes if change.importing}
     for each in review.plan.diagnostics:
         if (

@@ -1,4 +1,4 @@
-"""All that there is to say about one item of a review."""
+"""The details say all that there is to say about one item of a review."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -37,7 +37,7 @@ def row_details(review: Review, row: Row, view: View = DEFAULT_VIEW) -> list[Dif
 
 
 def listing(members: Sequence[T], line_of: Callable[[T], Line], view: View) -> list[DiffLine]:
-    """The first members of a group. The tree has them all."""
+    """Lists the first members of a group. The tree has them all."""
     lines = [line_of(member) for member in members[:_LISTED]]
     if len(members) > _LISTED:
         lines.append((Span(f"… {len(members) - _LISTED:,} more", Role.MUTED),))

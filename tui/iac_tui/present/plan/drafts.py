@@ -1,4 +1,4 @@
-"""What configuration that is not written yet would do."""
+"""This module says what configuration that is not written yet would do."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Which planned changes answer a change that was made outside, judged by their values."""
+"""This module judges by their values which planned changes answer drift."""
 
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -14,7 +14,7 @@ _SAYS_NOTHING = {None, ..., ""}
 
 
 def notable_drift(plan: Plan) -> Sequence[Change]:
-    """Less what nobody changed: a null that was read back as `{}`.
+    """Leaves out drift that nobody caused, such as a null that was read back as `{}`.
 
     A refresh-only plan lists those too, since recording them is all that the plan does.
     """
@@ -91,7 +91,7 @@ def _changed_outside(drift: Change) -> set[str]:
 
 
 def _alike(a: Value, b: Value) -> bool:
-    """The same, but for how emptiness is spelt."""
+    """Says whether the values are the same, but for how emptiness is spelt."""
     a, b = unmark(a)[0], unmark(b)[0]
     if isinstance(a, MappingValue) and isinstance(b, MappingValue):
         keys = a.items.keys()

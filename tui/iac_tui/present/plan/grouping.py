@@ -1,4 +1,4 @@
-"""The full tree of a review's items, before any search or fold."""
+"""A review's items are grouped into a full tree, before any search or fold."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
@@ -27,14 +27,14 @@ class Row(Struct, frozen=True, eq=False, dict=True):
     """A group or section has a title. Any other row with children collapses identical changes."""
 
     key: str | ObjectAddress
-    """The same for the same thing in the next plan."""
+    """The key is the same for the same thing in the next plan."""
     depth: int
     items: tuple[Item, ...]
     title: str = ""
     children: "tuple[Row, ...]" = ()
     is_open: bool = False
     prefix: str = ""
-    """The start of its address, which its group has said already."""
+    """The row's group has already shown this start of its address."""
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
@@ -76,7 +76,7 @@ class Grouper:
 
     @cached_property
     def _alike(self) -> list[list[Change]]:
-        """Sets of identical changes, the most destructive first."""
+        """Gives sets of identical changes, the most destructive first."""
         review = self._review
         blocks: dict[Hashable, list[Change]] = {}
         held = {change.address for change in review.held}

@@ -1,4 +1,4 @@
-"""The name, kind and place of each sort of item in a review."""
+"""Each sort of item in a review has a name, a kind and a place in the source."""
 
 from iac_core.diagnostics import Diagnostic, Range
 from iac_core.plans.model import Action, Change, OutputChange

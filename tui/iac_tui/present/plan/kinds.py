@@ -1,4 +1,4 @@
-"""The classes of change, each with a symbol and a word, so that none rests on colour alone."""
+"""Each kind of change has a symbol and a word, so that none rests on colour alone."""
 
 from enum import Enum
 
@@ -7,7 +7,7 @@ from iac_tui.present.text.lines import Role
 
 
 class Kind(Enum):
-    """In order of how much they deserve attention."""
+    """The kinds stand in order of how much attention they deserve."""
 
     REPLACE = ("±", "replace", Role.REPLACE)
     DELETE = ("-", "destroy", Role.DELETE)

@@ -1,4 +1,4 @@
-"""A review as Markdown, for a pull request. All that users wrote is inside code fences."""
+"""A review is written as Markdown for a pull request, with all users' text inside code fences."""
 
 import re
 from collections.abc import Iterable

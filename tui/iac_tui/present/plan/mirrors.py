@@ -1,4 +1,4 @@
-"""Objects that list others which are managed apart, as a security group lists its rules.
+"""Some objects list others that are managed apart, as a security group lists its rules.
 
 Each apply of the others then leaves the list out of date, though nobody has touched anything.
 This is a guess from values, so it may add a remark to a change but must never hide one.
@@ -29,7 +29,7 @@ class Mirrors:
 
     @cached_property
     def _holders(self) -> dict[str, list[tuple[str, Change]]]:
-        """The objects that have each string as an attribute, with the attribute's name."""
+        """Finds the objects that have each string as an attribute, with the attribute's name."""
         found = defaultdict(list)
         for change in self._plan.changes:
             for name, value in attributes_of(change.before).items():
@@ -38,7 +38,7 @@ class Mirrors:
         return found
 
     def _children(self, parent: Change) -> list[Change]:
-        """Those that refer to it by its id. An id can be a word that others use by chance."""
+        """Finds the objects that refer to the owner by its id, which others may use by chance."""
         id = attributes_of(parent.after).get("id")
         block, state = str(parent.address.instance.config), self._plan.prior_state
         stored = state.objects if state else {}
@@ -53,7 +53,7 @@ class Mirrors:
         ]
 
     def mirrored(self, drift: Change) -> set[str]:
-        """The attributes that list or count its children, and have gained nothing else."""
+        """Finds the attributes that list or count an object's children, and gained nothing else."""
         old, new = attributes_of(drift.before), attributes_of(drift.after)
         children = self._children(drift)
         unused = [child.before for child in children]
@@ -72,13 +72,13 @@ class Mirrors:
 
 
 def _names_owner(attribute: str, type: str) -> bool:
-    """As a rule's `security_group_id` does, and its `source_security_group_id` does not."""
+    """A rule's `security_group_id` names its owner, and `source_security_group_id` does not."""
     kind = re.sub(r"(^|_)(id|arn|name)$", "", attribute)
     return f"_{type}".endswith(f"_{kind}")
 
 
 def _counts(name: str, value: Value, children: list[Change]) -> bool:
-    """As a policy's `attachment_count` does its attachments."""
+    """An attribute counts children as a policy's `attachment_count` does its attachments."""
     kind, _, last = name.rpartition("_")
     types = (child.address.instance.resource.type for child in children)
     return last == "count" and value != 0 and value == sum(t.endswith(f"_{kind}") for t in types)
@@ -90,7 +90,7 @@ def _elements(value: Value) -> list[Value]:
 
 
 def _take(element: Value, unused: list[Value]) -> bool:
-    """Whether some of the children have all its values between them, as merged rules do.
+    """Says whether some children have all the element's values between them, as merged rules do.
 
     Each accounts for only one element, so that a rule copied by hand still shows.
     """
@@ -105,7 +105,7 @@ def _take(element: Value, unused: list[Value]) -> bool:
 
 
 def _is_part_of(child: Value, element: Value) -> bool:
-    """It has the element's single values, and puts nothing else under the element's names."""
+    """A part has the element's single values, and nothing else under the element's names."""
     theirs = attributes_of(child)
     for name, value in attributes_of(element).items():
         is_list = isinstance(unmark(value)[0], SequenceValue)

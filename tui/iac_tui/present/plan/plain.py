@@ -1,4 +1,4 @@
-"""A whole plan as lines, for output that nobody can unfold."""
+"""Plain output gives a whole plan as lines, since nobody can unfold it."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,4 +1,4 @@
-"""One plan, made ready to be shown: what is worth listing, and what must be masked."""
+"""A review is one plan made ready to show: it knows what to list, and what to mask."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -10,7 +10,9 @@ from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.api import NO_SECRETS, Mask
 from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import Action, Change, OutputChange, Plan, Reason
+from iac_core.plans.rename_detection import likely_renames
 from iac_core.plans.secrets import has_marks
+from iac_core.plans.value_keys import is_known, keys_of, part
 from iac_core.state.model import CheckResult
 from iac_core.values.parts import secret_parts
 from iac_tui.present.diff.redaction import Redaction
@@ -22,7 +24,7 @@ from iac_tui.present.text.addresses import address_text
 
 
 class Drift(Struct, frozen=True):
-    """A change that was made outside, not one that is planned."""
+    """Drift is a change that was made outside, not one that is planned."""
 
     change: Change
 
@@ -46,7 +48,7 @@ class Review:
         self.secrets = secrets
         self.held = held
         self.in_use = in_use
-        """The objects whose destruction is held back only because a held object uses them."""
+        """The destruction of these objects is held back only because a held object uses them."""
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
         self.mirrors = Mirrors(self.whole)
@@ -69,14 +71,11 @@ class Review:
         return Redaction(self.secrets, secret_parts(change.before, change.after))
 
     def awaited_reads(self, change: Change) -> list[Change]:
-        """Those put off by `depends_on` that it uses, if it is replaced over an unknown value."""
+        """Lists the reads, put off by `depends_on`, whose unknowns may force a replacement."""
         state = self.plan.prior_state
         stored = state.objects.get(change.address) if state and self._put_off else None
         if stored is None:
             return []
-
-        from iac_core.plans.value_keys import is_known, keys_of, part
-
         if all(is_known(part(change.after, keys_of(path))) for path in change.replace_paths):
             return []
         return [self._put_off[block] for block in stored.dependencies if block in self._put_off]
@@ -92,17 +91,14 @@ class Review:
 
     @cached_property
     def renames(self) -> dict[InstanceAddress, InstanceAddress]:
-        """Objects that are destroyed, each with a new one that looks just the same."""
+        """Pairs objects that are destroyed with new ones that look just the same."""
         if not {Kind.DELETE, Kind.CREATE} <= self.totals.counts.keys():
             return {}
-
-        from iac_core.plans.rename_detection import likely_renames
-
         return likely_renames(self.changes)
 
     @cached_property
     def consequences(self) -> dict[InstanceAddress, list[Change]]:
-        """The replacements that each change triggers, and the reads that wait for it."""
+        """Gives the replacements that each change triggers, and the reads that wait for it."""
         found: dict[InstanceAddress, list[Change]] = {}
         for change in self.changes:
             for cause in change.causes:

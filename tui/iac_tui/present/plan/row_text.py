@@ -1,4 +1,4 @@
-"""The label of a row in the tree of changes, and the note beside it."""
+"""Each row in the tree of changes has a label, and a note beside it."""
 
 from msgspec.structs import replace
 

@@ -1,4 +1,4 @@
-"""How many changes there are of each kind."""
+"""The totals count the changes of each kind."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from iac_tui.present.text.lines import Line, Role, Span, counted, separated
 
 class Totals(Struct, frozen=True):
     counts: Mapping[Kind, int]
-    """In the order of `Kind`, and without the kinds of which there are none."""
+    """The counts are in the order of `Kind`, and none of them is zero."""
     outputs: int = 0
     drift: int = 0
     errored: bool = False
@@ -46,7 +46,10 @@ def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
 
 
 def badges(totals: Totals, gap: str = "  ") -> Line:
-    """Such as `±1  -1  ~2  +3`. A count with a word always stands well clear of the one before."""
+    """Badges read like `±1  -1
+
+    2  +3`. A count with a word stands well clear of the one before.
+    """
     spans = [Span(f"{kind.symbol}{count:,}", kind.role) for kind, count in totals.counts.items()]
     line = separated(spans, gap)
     if totals.outputs:

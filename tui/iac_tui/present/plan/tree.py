@@ -1,4 +1,4 @@
-"""The rows of the tree of changes that are in sight."""
+"""This module picks the rows of the tree of changes that searches and folds leave in sight."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -22,11 +22,11 @@ class Arrangement(Struct, frozen=True):
     grouping: Grouping = Grouping.MODULE
     causes: Mapping[ObjectAddress, str] = {}
     search: str = ""
-    """Words that must all be in an item's masked text, in any case."""
+    """These words must all be in an item's masked text, in any case."""
     kinds: frozenset[Kind] = frozenset()
     """If there are any, only changes of these kinds are listed."""
     toggled: frozenset[str | ObjectAddress] = frozenset()
-    """The keys of the rows that are not folded as they would be by default."""
+    """The rows with these keys are not folded as they would be by default."""
 
 
 class ChangeTree:
@@ -45,7 +45,7 @@ class ChangeTree:
         return rows
 
     def line(self, row: Row) -> tuple[Line, Line]:
-        """Its label, and a note for the right-hand edge."""
+        """Gives a row's label, and a note for the right-hand edge."""
         return row_label(self._review, row), row_note(self._review, row)
 
     def prepare_search(self) -> None:

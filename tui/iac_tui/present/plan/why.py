@@ -1,4 +1,4 @@
-"""An explanation as lines: back from a change to its causes, and forward to what it leads to."""
+"""An explanation reads back from a change to its causes, and forward to what it leads to."""
 
 from collections.abc import Iterator
 
@@ -62,7 +62,7 @@ def _heading(cause: Cause, secrets: Mask) -> Line:
 
 
 def _steps(trails: list[Trail]) -> Iterator[tuple[Link, str, bool]]:
-    """Each link, what stands before it, and whether the rest of its way has been told already."""
+    """Gives each link, what stands before it, and whether its trail was told already."""
     told: set[Link] = set()
     for trail in trails:
         for link in trail:

@@ -1,4 +1,4 @@
-"""What a change does and why, in words."""
+"""This module says in words what a change does, and why."""
 
 from collections.abc import Iterator
 
@@ -42,7 +42,7 @@ _REASONS = {
 
 
 def fate(change: Change) -> str:
-    """Follows "will be"."""
+    """Gives the words that follow "will be"."""
     kind = kind_of(change)
     if kind is Kind.STATE_ONLY:
         return "changed in sensitivity only"
@@ -58,7 +58,7 @@ def drift_fate(change: Change) -> str:
 
 
 def remarks(review: Review, change: Change) -> Iterator[Span]:
-    """Each is a line of its own."""
+    """Each remark is a line of its own."""
     if change.action.destroys or change.reason is not Reason.NONE:
         yield from (Span(f"because {reason}", Role.MUTED) for reason in _reasons(review, change))
     if change.moved_from:
@@ -128,7 +128,7 @@ def _names(paths: set[Path], redaction: Redaction) -> str:
 
 
 def dangers(change: Change) -> Iterator[str]:
-    """What the user may well not intend. Each follows the object's name."""
+    """Lists what the user may well not intend. Each phrase follows the object's name."""
     if change.was_protected:
         yield "is destroyed, though it was protected by prevent_destroy when last applied."
     if change.importing and change.action.destroys:

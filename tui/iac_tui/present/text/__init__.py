@@ -1,1 +1,4 @@
-"""Styled lines of text, and fitting them to a width."""
+"""This package owns styled lines of text, and fits them to a width.
+
+It leaves the colour of each role to the theme or the terminal.
+"""

@@ -1,4 +1,4 @@
-"""Addresses and paths as people may see them."""
+"""Addresses and paths are written here with their secrets masked."""
 
 from collections.abc import Sequence
 
@@ -36,7 +36,7 @@ def path_name(path: Path, redaction: Redaction) -> str:
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
-    """A list for a sentence, where the rest can be found close by."""
+    """Names the first few for a sentence, where the rest can be found close by."""
     rest = len(names) - most
     if rest < 2:
         return ", ".join(names)

@@ -1,4 +1,4 @@
-"""Makes a line exactly as wide as its place."""
+"""This module makes a line exactly as wide as its place."""
 
 import re
 
@@ -22,7 +22,7 @@ def clip(line: Line, width: int) -> Line:
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
-    """`left` at one edge and `right` at the other. `left` gives way, down to half the width."""
+    """Puts `left` and `right` at the two edges. `left` gives way, down to half the width."""
     right = clip(right, max(width // 2, width - line_width(left) - 1))
     room = width - line_width(right)
     left = clip(left, room - bool(right))
@@ -30,7 +30,7 @@ def spread(left: Line, right: Line, width: int) -> Line:
 
 
 def last_steps(address: str, width: int) -> str:
-    """As many whole steps from the end of an address as fit, and always its type and name."""
+    """Keeps as many whole steps from the end of an address as fit, and always type and name."""
     starts = [dot.end() for dot in re.finditer(r'"(?:[^"\\]|\\.)*"|\.', address) if dot[0] == "."]
     choices = [address, *(f"…{address[start:]}" for start in starts[:-1])]
     fitting = (text for text in choices if cells(text) <= width)

@@ -1,4 +1,4 @@
-"""Generated HCL, highlighted. It has one construct to a line, so no parser is needed."""
+"""Generated HCL has one construct to a line, so it is highlighted without a parser."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Lines of text whose parts have a meaning, which a terminal or a theme turns into a style."""
+"""Each span of a line has a role, which a terminal or a theme turns into a style."""
 
 from collections.abc import Iterable
 from enum import Enum
@@ -13,16 +13,16 @@ class Role(Enum):
     MUTED = "muted"
     HEADING = "heading"
     ACCENT = "accent"
-    """What is running or selected, and the names of keys."""
+    """This marks what is running or selected, and the names of keys."""
     CREATE = "create"
-    """Also an added value or line."""
+    """This also marks an added value or line."""
     UPDATE = "update"
     DELETE = "delete"
-    """Also a removed value or line."""
+    """This also marks a removed value or line."""
     REPLACE = "replace"
     READ = "read"
     STATE = "state"
-    """A change to the state alone: an import, a move, a forget, a change of sensitivity."""
+    """This marks an import, a move, a forget or a change of sensitivity: only the state changes."""
     ADDED_WORD = "added-word"
     REMOVED_WORD = "removed-word"
     UNKNOWN = "unknown"
@@ -39,7 +39,7 @@ _NAMED = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def safe(text: str) -> str:
-    """The text with each control or invisible character, newlines included, spelled out."""
+    """Spells out each control or invisible character in the text, newlines included."""
     if text.isprintable():
         return text
     return text.translate({ord(c): _spelled(c) for c in set(text) if not c.isprintable()})
@@ -51,7 +51,7 @@ def _spelled(character: str) -> str:
 
 
 class Span(Struct, frozen=True, gc=False):
-    """Its text is made `safe`, so no span can hold anything that a terminal would act on."""
+    """A span's text is made `safe`, so it cannot hold anything that a terminal would act on."""
 
     text: str
     role: Role = Role.PLAIN
@@ -94,18 +94,18 @@ def ansi(line: Line) -> str:
 
 
 def joined(lines: Iterable[Line], *, colour: bool = False) -> str:
-    """The lines as text to write, each with its newline."""
+    """Gives the lines as text to write, each with its newline."""
     return "\n".join([*map(ansi if colour else plain, lines), ""])
 
 
 def text_lines(text: str, role: Role = Role.PLAIN, indent: str = "") -> list[Line]:
-    """Prose or a log, as one line for each of its own."""
+    """Splits prose or a log into lines."""
     rows = text.replace("\r\n", "\n").rstrip("\n").split("\n")
     return [(Span(indent + row.expandtabs(4), role),) if row else () for row in rows]
 
 
 def cells(text: str) -> int:
-    """How many columns the text takes, by the rules that the screen is drawn with."""
+    """Says how many columns the text takes, by the rules that the screen is drawn with."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -123,7 +123,7 @@ def separated(spans: Iterable[Span], separator: str) -> Line:
 
 
 def bold(line: Line) -> Line:
-    """The line as a title. Its symbols keep their colours."""
+    """Makes the line a title. Its symbols keep their colours."""
     quiet = Role.PLAIN, Role.MUTED
     return tuple([Span(s.text, Role.HEADING) if s.role in quiet else s for s in line])
 

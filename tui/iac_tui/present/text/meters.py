@@ -1,4 +1,4 @@
-"""Bars that show how far something has got, and when it ran."""
+"""Meters show how far something has got, and when it ran."""
 
 import time
 from datetime import datetime
@@ -12,7 +12,7 @@ def progress_bar(done: int, total: int, width: int, role: Role = Role.ACCENT) ->
 
 
 def time_bar(start: float, end: float, width: int, role: Role, *, critical: bool) -> Line:
-    """A row of a timeline, from and to a fraction of the run. The critical path is drawn heavy."""
+    """Draws a timeline's row between two fractions of the run. The critical path is heavy."""
     first = min(round(start * width), width - 1)
     length = max(1, min(round(end * width), width) - first)
     bar = Span("█" * length, role) if critical else Span("━" * length, role)
@@ -20,7 +20,7 @@ def time_bar(start: float, end: float, width: int, role: Role, *, critical: bool
 
 
 def age_of(stamp: str) -> str:
-    """Empty if the text is no time: another program may have written it."""
+    """The age is empty if the text is no time, since another program may have written it."""
     try:
         return age(time.time() - datetime.fromisoformat(stamp).timestamp())
     except ValueError:

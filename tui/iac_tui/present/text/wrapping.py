@@ -1,4 +1,4 @@
-"""Fitting lines to a width."""
+"""This module wraps lines to a width."""
 
 from iac_tui.present.text.lines import Line, Role, Span, cells, plain
 

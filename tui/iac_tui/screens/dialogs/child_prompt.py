@@ -1,4 +1,4 @@
-"""Shows what a provisioner, a provider or a helper asks on its terminal, and passes the answer."""
+"""This dialog shows what a provisioner, provider or helper asks, and passes the answer back."""
 
 import re
 from collections.abc import Callable

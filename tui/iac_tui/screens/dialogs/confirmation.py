@@ -1,4 +1,4 @@
-"""The last question before an apply, or another step that cannot be undone."""
+"""A confirmation is the last question before an apply, or another step that cannot be undone."""
 
 from math import inf
 
@@ -17,7 +17,7 @@ _WORD = "yes"
 
 
 class Confirmation(Dialog[bool]):
-    """With a `risk` it takes a word and Enter; without, it takes `y`."""
+    """With a `risk` the dialog takes a word and Enter, and without one it takes `y`."""
 
     def __init__(self, title: str, lines: list[Line], verb: str, risk: str) -> None:
         agree = (f"{_WORD} ⏎" if risk else "y", verb)

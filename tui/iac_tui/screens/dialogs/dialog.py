@@ -1,4 +1,4 @@
-"""The box that every dialog is drawn in."""
+"""Every dialog is drawn in the same box."""
 
 from collections.abc import Iterable
 from typing import ClassVar, TypeVar
@@ -25,7 +25,7 @@ def _hints(hints: Iterable[tuple[str, str]]) -> Content:
 
 
 class Dialog(ModalScreen[T | None], inherit_bindings=False):
-    """`hints` pairs each key that it takes with what that does."""
+    """`hints` pairs each key that the dialog takes with what that key does."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,ctrl+c", "cancel", priority=True),
@@ -48,7 +48,7 @@ class Dialog(ModalScreen[T | None], inherit_bindings=False):
             yield from self.body()
 
     def offer(self, *hints: tuple[str, str]) -> None:
-        """For a dialog whose keys depend on what it has found."""
+        """Replaces the hints, for a dialog whose keys depend on what it has found."""
         self.query_one(".box").border_subtitle = _hints(hints)
 
     def finish(self, result: T | None) -> None:

@@ -1,4 +1,4 @@
-"""Generated configuration to edit, beside the plan that it gives."""
+"""This dialog lets the user edit generated configuration, beside the plan that it gives."""
 
 import asyncio
 from functools import partial
@@ -22,7 +22,7 @@ from iac_tui.widgets.page import Page
 from iac_tui.widgets.themes import content
 
 _PAUSE_SECONDS = 0.3
-"""How long typing must have stopped before the text is planned."""
+"""The text is planned once typing has stopped for this long."""
 _SECRET_ID = "The id is a secret: no import block is written, so apply before you quit."
 
 

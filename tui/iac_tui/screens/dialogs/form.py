@@ -1,4 +1,4 @@
-"""A dialog of several fields, in which keys that are typed ahead reach the right one."""
+"""A form is a dialog of several fields, in which keys that are typed ahead reach the right one."""
 
 import asyncio
 from abc import abstractmethod

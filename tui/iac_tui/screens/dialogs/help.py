@@ -1,4 +1,4 @@
-"""Lists every command with its keys."""
+"""The help lists every command with its keys."""
 
 from itertools import chain
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""Asks what to import, and stays open until the object has been found."""
+"""This dialog asks what to import, and stays open until the object has been found."""
 
 from collections.abc import Sequence
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""Finds a command, or a theme, by name."""
+"""The palette finds a command, or a theme, by name."""
 
 from collections.abc import Awaitable, Callable
 

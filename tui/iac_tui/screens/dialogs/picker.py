@@ -1,4 +1,4 @@
-"""Chooses one of any number of things, narrowed by typing."""
+"""A picker chooses one of any number of options, which typing narrows."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar

@@ -1,4 +1,4 @@
-"""A question that `y` answers."""
+"""This dialog asks a question that `y` answers."""
 
 from typing import ClassVar
 

@@ -1,4 +1,4 @@
-"""Says why something that the user asked for was not done."""
+"""This dialog says why something that the user asked for was not done."""
 
 from collections.abc import Iterable
 

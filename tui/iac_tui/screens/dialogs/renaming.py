@@ -1,4 +1,4 @@
-"""Offers `moved` blocks, once another plan has shown that they work."""
+"""This dialog offers `moved` blocks, once another plan has shown that they work."""
 
 from typing import ClassVar
 
@@ -19,7 +19,7 @@ _DISPROVED = "Planned again with a moved block, the object is still replaced: th
 
 
 class RenameDialog(Dialog[str]):
-    """Its result is the text to write."""
+    """The dialog's result is the text to write."""
 
     AUTO_FOCUS = "Page"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("w", "write")]

@@ -1,8 +1,9 @@
-"""The questions before a state is changed by hand."""
+"""These dialogs ask their questions before a state is changed by hand."""
 
 from textual.app import ComposeResult
 from textual.widgets import Input
 
+from iac_core.addresses.parsing import parse_target
 from iac_core.addresses.resources import Target
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.state_tree import StateTree
@@ -37,8 +38,6 @@ class Destination(Dialog[ProposedEdit]):
         self.call_after_refresh(self._input.mutate_reactive, Input.selection)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        from iac_core.addresses.parsing import parse_target
-
         try:
             self.finish(moving(self._state.state, self._source, parse_target(event.value.strip())))
         except DiagnosticError as error:

@@ -1,4 +1,4 @@
-"""Asks before an apply is stopped."""
+"""This dialog asks before an apply is stopped."""
 
 from iac_tui.present.text.lines import text_lines
 from iac_tui.screens.dialogs.question import Question

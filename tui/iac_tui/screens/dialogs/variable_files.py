@@ -1,4 +1,4 @@
-"""Chooses the variable files, in their order."""
+"""This dialog chooses the variable files, and their order."""
 
 from asyncio import to_thread
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from iac_core import api
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.dialogs.dialog import Dialog
@@ -70,16 +71,14 @@ class VariableFiles(Dialog[list[str]]):
 
 
 def _files(folder: Path) -> tuple[list[str], list[str]]:
-    """Those that are read without being asked for, and the others."""
-    from iac_core.api import automatic_files, variable_files
-
-    automatic = [flag.text for flag in automatic_files(folder)]
+    """Lists the files that are loaded automatically, and then the others."""
+    automatic = [flag.text for flag in api.automatic_files(folder)]
     inner = [
         path for pattern in ("[!.]*/", "[!.]*/[!.]*/") for path in sorted(folder.glob(pattern))
     ]
     found = [
         (each / name).relative_to(folder)
         for each in (folder, *inner)
-        for name in variable_files(each)
+        for name in api.variable_files(each)
     ]
     return automatic, [name for name in map(str, found) if name not in automatic]

@@ -1,4 +1,4 @@
-"""Asks for the variables that have no value."""
+"""This dialog asks for the variables that have no value."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
 
+from iac_core.values.describe import type_name
 from iac_tui.present.text.lines import Role, Span
 from iac_tui.screens.dialogs.form import Form
 from iac_tui.widgets.themes import content
@@ -26,8 +27,6 @@ class VariablesDialog(Form[dict[str, str]]):
         ]
 
     def body(self) -> ComposeResult:
-        from iac_core.values.describe import type_name
-
         with VerticalScroll(can_focus=False):
             for variable, field in zip(self._variables, self._inputs, strict=True):
                 about = [type_name(variable.constraint.type)] + ["hidden"] * _is_secret(variable)

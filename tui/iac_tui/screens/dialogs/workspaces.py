@@ -1,4 +1,4 @@
-"""Lists the backend's workspaces."""
+"""This dialog asks the backend for its workspaces."""
 
 from textual.app import ComposeResult
 

@@ -1,1 +1,1 @@
-"""The Plan tab: a view for each stage of a session."""
+"""This package owns the Plan tab, with a view for each stage. `session` moves between stages."""

@@ -1,4 +1,4 @@
-"""What the reader should know about this plan before reading it."""
+"""The banner says what the reader should know about a plan before reading it."""
 
 from collections.abc import Iterator, Sequence
 

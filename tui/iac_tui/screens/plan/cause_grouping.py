@@ -1,4 +1,4 @@
-"""Asks the engine for the root cause of each change, while the tree is grouped by them."""
+"""While the tree is grouped by cause, the engine is asked for the root cause of each change."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The commands that act on the row under the review's cursor."""
+"""These commands act on the row under the review's cursor."""
 
 from textual.widget import Widget
 
@@ -6,6 +6,7 @@ from iac_core.addresses.resources import InstanceAddress, Mode
 from iac_core.diagnostics import Range
 from iac_core.plans.model import Action, Change, PlanMode
 from iac_tui.present.plan.items import item_range, item_title
+from iac_tui.present.plan.markdown import plan_markdown
 from iac_tui.present.plan.plain import item_text
 from iac_tui.present.plan.review import Review
 from iac_tui.present.text.fitting import clip
@@ -80,7 +81,7 @@ class ChangeCommands(Pane):
         self.session.planner.choose(self.session.planner.choices.toggling_replacement(addresses))
 
     def action_rename(self) -> None:
-        from iac_tui.screens.plan.adopting import offer_moves
+        from iac_tui.screens.plan.new_files import offer_moves
 
         self.run_worker(offer_moves(self, self._review))
 
@@ -103,8 +104,6 @@ class ChangeCommands(Pane):
         self.say(f"Copied {counted(len(items), 'diff')}")
 
     def action_export(self) -> None:
-        from iac_tui.present.plan.markdown import plan_markdown
-
         folder = self.session.root.settings.folder
         name = free_name(folder, "plan", ".md")
         try:

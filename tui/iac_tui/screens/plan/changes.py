@@ -1,4 +1,4 @@
-"""The tree of changes."""
+"""This list shows the tree of changes."""
 
 from asyncio import Task, create_task, shield, to_thread
 from functools import partial

@@ -1,4 +1,4 @@
-"""A run as it happens: counts, each operation on a timeline, and the log or the result."""
+"""The monitor shows a run as it happens: counts, a timeline, and the log or the result."""
 
 from math import ceil
 
@@ -117,7 +117,7 @@ class Monitor(Pane):
         self._meter.show((*progress_bar(walk.finished, total, width // 3, role), *figures), counts)
 
     def _show_report(self, walk: Walk | None) -> None:
-        """Rewritten only when its subject changes, so that the reader keeps their place."""
+        """Rewrites the report only when its subject changes, so the reader keeps their place."""
         progress, stage, node = (
             self.workflow.progress,
             self.workflow.stage,

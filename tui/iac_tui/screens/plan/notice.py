@@ -1,4 +1,4 @@
-"""The stages that are only something to read, and what to do next."""
+"""A notice shows a stage that has only something to read, and says what to do next."""
 
 from textual.app import ComposeResult
 

@@ -1,4 +1,4 @@
-"""The nodes of a walk: what has ended, then what runs, then what waits."""
+"""This list shows the nodes of a walk: what has ended, then what runs, then what waits."""
 
 from iac_core.events import Phase, Status
 from iac_tui.present.graph.statuses import MARKS

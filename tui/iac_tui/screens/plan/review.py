@@ -1,4 +1,4 @@
-"""The review: the tree of changes beside the diff of the one under the cursor."""
+"""The review shows the tree of changes beside the diff of the one under the cursor."""
 
 from functools import partial
 
@@ -33,7 +33,7 @@ _GROUPINGS = tuple(Grouping)
 
 
 class ReviewPane(Pane):
-    """Its commands only change how the plan is looked at."""
+    """The pane's own commands only change how the plan is looked at."""
 
     BINDINGS = bindings("filter", "group", "side_by_side", "decode", "why")
 

@@ -1,4 +1,4 @@
-"""Shows the view that the session's stage calls for, and takes decisions about the whole plan."""
+"""The Plan tab shows the view for the current stage, and takes decisions about the whole plan."""
 
 import time
 from collections.abc import Mapping
@@ -141,7 +141,7 @@ class PlanTab(Pane):
         self.session.planner.plan()
 
     def action_import(self) -> None:
-        from iac_tui.screens.plan.adopting import import_object
+        from iac_tui.screens.plan.new_files import import_object
 
         self.run_worker(import_object(self))
 

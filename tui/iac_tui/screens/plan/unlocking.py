@@ -1,4 +1,4 @@
-"""Releases a lock that a dead run left behind."""
+"""The user can release a lock that a dead run left behind."""
 
 from iac_core.api import LockInfo
 from iac_core.diagnostics import DiagnosticError

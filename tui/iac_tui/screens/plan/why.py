@@ -1,4 +1,4 @@
-"""The pane under the diff that says why."""
+"""The Why pane, under the diff, explains the change at the cursor."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class WhyPane(SideList):
         return self._lines[self.cursor].range if self._lines else None
 
     def explain(self, review: Review, chosen: Item | None, path: Path) -> None:
-        """While it has the focus, it stays with the attribute that it was explaining."""
+        """While the pane has the focus, it stays with the attribute that it was explaining."""
         item = chosen if isinstance(chosen, Change | OutputChange) else None
         subject = subject_of(item) if item else None
         if self.has_focus and subject and subject == self._subject:

@@ -1,1 +1,1 @@
-"""The State tab."""
+"""This package owns the State tab. It leaves reading and editing the state to `session`."""

@@ -1,4 +1,4 @@
-"""The commands that act on the entry under the State tab's cursor."""
+"""These commands act on the entry under the State tab's cursor."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The tree of what a state holds."""
+"""This list shows the tree of what a state holds."""
 
 from asyncio import to_thread
 

@@ -1,4 +1,4 @@
-"""The dialogs that add a file to the folder, and what follows when one is accepted."""
+"""These flows offer a new file of imports or moves, and write it if the user accepts it."""
 
 from msgspec.structs import replace
 
@@ -57,7 +57,7 @@ async def _offer(pane: Pane, offered: Draft) -> None:
 
 
 def _write(pane: Pane, file: str, text: str) -> str:
-    """What went wrong, if anything did."""
+    """Says what went wrong, if anything did."""
     try:
         write_new(pane.session.root.settings.folder, file, text)
     except DiagnosticError as error:
@@ -67,5 +67,5 @@ def _write(pane: Pane, file: str, text: str) -> str:
 
 
 def _plan_again(pane: Pane) -> None:
-    """Even after a discard, since the engine has last read files that were only tried."""
+    """Plans even after a discard, since the engine has last read files that were only tried."""
     pane.session.planner.plan(reuse_refresh=True)
