@@ -90,3 +90,16 @@ def test_a_count_of_negative_zero_makes_no_instances(tmp_path):
 def test_an_attribute_that_a_default_drops_is_warned_of(tmp_path, lines):
     (warning,) = attempt(tmp_path, block('variable "v"', *lines))[1]
     assert warning.detail.endswith('Did you mean "size"?')
+
+
+@pytest.mark.parametrize("flag", ["sensitive", "ephemeral"])
+def test_an_attribute_that_a_secret_module_input_drops_is_warned_of_unnamed(tmp_path, flag):
+    files = {
+        "main.tf": block('module "m"', 'source = "./m"', 'v = { a = [{ daisy = "iris" }] }'),
+        "m/main.tf": block('variable "v"', TYPE, f"{flag} = true"),
+    }
+    _, diagnostics = attempt(tmp_path, files)
+    (warning,) = diagnostics
+    assert (warning.summary, warning.range) == ("Object attribute is ignored", None)
+    assert warning.detail.startswith("main.tf:3 sets an attribute, which the type of var.v")
+    assert "daisy" not in warning.detail

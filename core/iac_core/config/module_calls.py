@@ -1,10 +1,10 @@
-"""`module` blocks."""
+"""Decodes `module` blocks."""
 
 from collections.abc import Sequence
 
 from iac_core.config.block_reader import ESCAPE, BlockReader, check_name
 from iac_core.config.blocks import ModuleCall, ProviderReference
-from iac_core.config.dropped_attributes import check_discarded
+from iac_core.config.dropped_attributes import check_discarded, check_discarded_input
 from iac_core.config.meta_arguments import depends_on, provider_reference
 from iac_core.config.module import Module
 from iac_core.config.repetition import repetition
@@ -78,7 +78,10 @@ def check_arguments(call: ModuleCall, called: Module, diagnostics: Diagnostics) 
                 + did_you_mean(name, unset),
                 argument.name_range,
             )
-        elif not (variable.sensitive or variable.ephemeral):
+        elif variable.sensitive or variable.ephemeral:
+            type = variable.constraint.type
+            check_discarded_input(name, argument.expression, type, diagnostics, secret=True)
+        else:
             check_discarded(argument.expression, variable.constraint.type, diagnostics)
     for name in unset:
         if called.variables[name].default is None:
