@@ -1,4 +1,4 @@
-"""Messages for the user, and the places in source files that they point at."""
+"""Defines messages for the user, and the places in source files that they point at."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 
 class Source:
-    """The text of one file. Offsets count characters; lines and columns count from 1."""
+    """Holds the text of one file. Offsets count characters; lines and columns count from 1."""
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
@@ -61,7 +61,7 @@ class Severity(Enum):
 
 
 class Code(Enum):
-    """What a program may act on. The words of a diagnostic are for people, and may change."""
+    """Tells a program what a diagnostic means. Its words are for people, and may change."""
 
     GENERAL = ""
     """There is nothing to do but to show the diagnostic."""
@@ -86,20 +86,20 @@ class Code(Enum):
 
 
 class Diagnostic(Struct, frozen=True):
-    """A fixed summary, a detail that gives the remedy, and where to look."""
+    """Holds an error or a warning: a fixed summary, a detail with the remedy, and a range."""
 
     severity: Severity
     summary: str
     detail: str = ""
     range: Range | None = None
     address: str = ""
-    """The object that was being worked on."""
+    """The address names the object that was being worked on."""
     values: tuple[tuple[str, str], ...] = ()
-    """Each reference involved, with a description of its value that is safe to show."""
+    """Each reference involved comes with a description of its value that is safe to show."""
     related: tuple[tuple[Range, str], ...] = ()
-    """Other places that take part, such as the steps of a cycle."""
+    """These other places take part too, such as the steps of a cycle."""
     sensitive_detail: str = ""
-    """Takes the place of `detail` if the user asks. It is never masked, and never stored."""
+    """This replaces `detail` if the user asks. It is never masked, and never stored."""
     code: Code = Code.GENERAL
 
     @property
@@ -172,7 +172,7 @@ class Diagnostics:
 
 @contextmanager
 def raising() -> Iterator[Diagnostics]:
-    """A collector for work that cannot go on after an error. Warnings alone are dropped."""
+    """Collects diagnostics, and raises them if any is an error. Warnings alone are dropped."""
     diagnostics = Diagnostics()
     yield diagnostics
     diagnostics.raise_errors()
@@ -206,7 +206,7 @@ def reported(action: str, description: str) -> Iterator[None]:
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
-    """A sentence to append to a detail, with its leading space; empty if nothing is close."""
+    """Returns a sentence to append to a detail, with a leading space, if any name is close."""
     from difflib import get_close_matches
 
     close = get_close_matches(name, list(candidates), n=1, cutoff=0.7)

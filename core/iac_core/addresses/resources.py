@@ -1,4 +1,7 @@
-"""Addresses of modules, resources and objects. `str` gives the form that OpenTofu writes."""
+"""Defines the addresses of modules, resources and objects.
+
+`str` gives the form that OpenTofu writes.
+"""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -10,7 +13,7 @@ from iac_core.values.quoting import quote
 
 Key: TypeAlias = int | str | None
 ModulePath: TypeAlias = tuple[str, ...]
-"""A module in the configuration, by the names of the calls that lead to it."""
+"""A module path names a module by the calls that lead to it."""
 
 
 class _UnknownKey(str):
@@ -36,7 +39,7 @@ def key_order(key: Key) -> tuple[int, int, str]:
 
 
 def path_prefix(path: ModulePath) -> str:
-    """What stands before the name of an object in that module, with its last dot."""
+    """Returns what stands before the name of an object in that module, with its last dot."""
     return "".join(f"module.{name}." for name in path)
 
 

@@ -1,1 +1,4 @@
-"""Applying: a plan turned into a graph of steps, and those steps carried out and recorded."""
+"""Owns applying: it turns a plan into a graph of steps, carries them out and records them.
+
+It leaves each provider call to `lifecycle`, and locking and storing the state to its caller.
+"""

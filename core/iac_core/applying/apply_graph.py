@@ -35,7 +35,7 @@ _BUILDS = {
 class Schedule(Struct, frozen=True):
     steps: list[Step]
     expansions: dict[ResourceNode, list[int]]
-    """The resources whose instances count as worked out once these steps are done."""
+    """These resources' instances count as worked out once the listed steps are done."""
 
 
 def build_steps(graph: Graph, plan: Plan, prior: State, *, everything: bool = False) -> Schedule:
@@ -53,7 +53,7 @@ def build_steps(graph: Graph, plan: Plan, prior: State, *, everything: bool = Fa
 
 
 def _spread_creating_first(steps: Sequence[Step]) -> None:
-    """As in OpenTofu, only from objects that take part in this apply. A refresh adds the rest."""
+    """Spreads `create_before_destroy` to dependencies, as OpenTofu does, within this apply."""
     for step in reversed(steps):
         if step.creates_first:
             for awaited in step.waits:
@@ -148,7 +148,7 @@ class _Builder:
         return done
 
     def _waits(self, node: Node, module: ModuleAddress | None) -> list[int]:
-        """For the node in one instance of its module or, with None, in all of them."""
+        """Returns the steps that a node waits for, in one module instance or, with None, in all."""
         waits: list[int] = []
         for need in node.needs:
             picked = self._picked(need, node.picks.get(need, ()), module)
@@ -161,7 +161,8 @@ class _Builder:
         return waits
 
     def _picked(self, need: Node, keys: Iterable[Key], module: ModuleAddress | None) -> list[int]:
-        """The steps of just the instances named by constant keys, if each of them has one."""
+        """Returns the steps of just the instances named by constant keys, if each of them has
+        one."""
         picked: list[int] = []
         for key in keys:
             steps = self._by_key.get((need, key), {})
@@ -185,7 +186,7 @@ class _Builder:
             self.steps.add(Step(Task.OPERATE, node, waits, change, operation, address))
 
     def put_checks_last(self) -> None:
-        """A check's data source looks at the world once the rest has been created or updated.
+        """Reads a check's data source only once the rest has been created or updated.
 
         It cannot wait for deletes, since one with `create_before_destroy` waits for it.
         """

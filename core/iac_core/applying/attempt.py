@@ -1,4 +1,4 @@
-"""One step's turn at an object."""
+"""Tracks one step's operation on an object."""
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ class Attempt(Struct):
     step: Step
     change: Change
     slots: Slots | None = None
-    """Where it holds a slot, while it does."""
+    """`slots` is where the attempt holds a slot, for as long as it does."""
     seconds: float = 0.0
     reached_provider: bool = False
     """The provider was asked to create or update the object."""
@@ -20,7 +20,8 @@ class Attempt(Struct):
     """The object really was made, changed or deleted, whether or not the step then failed."""
 
     def release(self) -> None:
-        """Done before waiting for the disk, so that the result shares a sync with what is next."""
+        """Frees the slot before the disk is awaited, so the result shares a sync with what is
+        next."""
         slots, self.slots = self.slots, None
         if slots:
             slots.release()

@@ -1,4 +1,4 @@
-"""What an apply changes in the state once its steps are over."""
+"""Cleans up the state once an apply's steps are over."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,14 +19,14 @@ from iac_core.state.model import CheckResult, State
 def latest_checks(
     planned: Sequence[CheckResult], applied: Sequence[CheckResult]
 ) -> tuple[CheckResult, ...]:
-    """What the apply did not judge again stands as the plan found it."""
+    """Merges check results. What the apply did not check again stands as the plan found it."""
     results = {result.address: result for result in planned}
     results |= {result.address: result for result in applied if result.objects}
     return tuple(results.values())
 
 
 def spent_data(state: State, selection: Selection) -> Iterator[ObjectAddress]:
-    """The data sources that a destroy takes with it: not those that a surviving object needs."""
+    """Yields the data sources that a destroy removes: those that no surviving object needs."""
     users: dict[str, set[ModuleAddress]] = defaultdict(set)
     for address, stored in state.objects.items():
         for dependency in stored.dependencies:
@@ -47,10 +47,10 @@ def vacancies(
     attempts: Mapping[int, Attempt],
     evaluator: Evaluator,
 ) -> dict[InstanceAddress, ProviderAddress]:
-    """The resources that OpenTofu leaves listed with no objects when an apply fails.
+    """Returns the resources that OpenTofu leaves listed with no objects when an apply fails.
 
-    It lists one when it works out its instances, and strikes it off when its last object goes or
-    a create returns nothing.
+    It lists one when it works out its instances, and strikes it off when its last object goes or a
+    create returns nothing.
     """
     turns = {position: turn for turn, position in enumerate(scheduler.ended)}
     listed = {address: (-1, provider) for address, provider in state.vacant.items()}

@@ -1,4 +1,4 @@
-"""The steps of an apply as events show them, and which of them to start first."""
+"""Describes an apply's steps for events, and finds the critical path, to start it first."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,7 +8,7 @@ from iac_core.events import GraphNode, NodeKind
 from iac_core.graphs import in_order
 
 _TYPICAL_SECONDS = 1.0
-"""Stands in for an operation that has never been timed, when chains are compared."""
+"""An operation that has never been timed is taken to last this long."""
 
 
 def describe(step: Step, estimate: Callable[[str, str], float | None]) -> GraphNode:
@@ -32,7 +32,7 @@ def describe(step: Step, estimate: Callable[[str, str], float | None]) -> GraphN
 
 
 def longest_chains(nodes: Sequence[GraphNode]) -> list[float]:
-    """For each node, the seconds from its start to the end of the longest chain that follows."""
+    """Returns the seconds from each node's start to the end of the longest chain after it."""
     lengths = [0.0] * len(nodes)
     for position in reversed(in_order([node.waits_for for node in nodes]) or ()):
         node = nodes[position]

@@ -22,7 +22,10 @@ _ByType: TypeAlias = Mapping[_ResourceType, Sequence[int]]
 
 
 def destroy_first(steps: Steps, prior: State) -> None:
-    """The steps must be in order. A create that a cycle would catch waits for fewer destroys."""
+    """Makes creates wait for destroys, or for fewer where that avoids a cycle.
+
+    The steps must be in order.
+    """
     creates: dict[_ResourceType, list[int]] = defaultdict(list)
     destroys: dict[_ResourceType, list[int]] = defaultdict(list)
     for position, step in enumerate(steps.all):
@@ -46,7 +49,7 @@ def destroy_first(steps: Steps, prior: State) -> None:
 
 
 def _caught_in_cycles(steps: Sequence[Step], creates: _ByType, destroys: _ByType) -> set[int]:
-    """The creates that would wait for themselves, if each waited for all destroys of its type."""
+    """Returns the creates that would wait for themselves if they waited for all such destroys."""
     waits: list[Sequence[int]] = [step.waits for step in steps]
     joins: dict[int, int] = {}
     for type, awaited in destroys.items():

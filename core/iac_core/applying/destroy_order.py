@@ -16,14 +16,14 @@ from iac_core.graphs import in_order, shortest_loops
 from iac_core.state.model import State
 
 _Group: TypeAlias = tuple[str, ModuleAddress | None]
-"""The objects of one block: in one instance of its module or, with None, in all."""
+"""A group is one block's objects, in one instance of its module or, with None, in all."""
 
 
 class _Members(Struct):
     builds: list[int] = []
     early_deletes: list[int] = []
     late_deletes: list[int] = []
-    """With `create_before_destroy`: they wait for what would otherwise wait for them."""
+    """These have `create_before_destroy`, so they wait for what would otherwise wait for them."""
 
     def add(self, position: int, step: Step, *, late: bool) -> None:
         deletes = self.late_deletes if late else self.early_deletes
@@ -37,7 +37,7 @@ class _Rule(Struct, frozen=True):
 
 
 def order_deletions(steps: Steps, graph: Graph, prior: State, *, droppable: bool) -> None:
-    """With `droppable`, an edge between two providers gives way where it would close a cycle."""
+    """Orders deletes. With `droppable`, an edge between providers gives way to avoid a cycle."""
     if not any(step.operation is Operation.DELETE for step in steps.all):
         return
     rules = [rule for rule in _rules(steps.all, graph, prior) if rule.first and rule.then]
@@ -94,14 +94,14 @@ def _group(block: str, path: ModulePath, seen_from: ModuleAddress) -> _Group:
 
 
 def is_late(step: Step, prior: State) -> bool:
-    """Whether the step deletes an object that has `create_before_destroy`."""
+    """Tells whether the step deletes an object that has `create_before_destroy`."""
     if step.operation is not Operation.DELETE or step.address is None:
         return False
     return bool(step.address.deposed) or prior.objects[step.address].create_before_destroy
 
 
 def _dependencies(step: Step, address: ObjectAddress, graph: Graph, prior: State) -> Sequence[str]:
-    """Those of the instance's current object, even for a deposed one, which may be out of date."""
+    """Returns the current object's dependencies, since a deposed one's may be out of date."""
     stored = prior.objects.get(ObjectAddress(address.instance)) or prior.objects.get(address)
     return stored.dependencies if stored else graph.dependencies(step.node)
 

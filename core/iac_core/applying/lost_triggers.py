@@ -14,7 +14,7 @@ from iac_core.values.model import same
 
 
 def lost_triggers(outcomes: Sequence[Outcome], prior: State, state: State) -> Iterator[Diagnostic]:
-    """One warning for each block. `state` is the one that the apply leaves."""
+    """Yields one warning for each block. `state` is the one that the apply leaves."""
     undone = [outcome.change for outcome in outcomes if _is_left_undone(outcome, state)]
     if not undone:
         return
@@ -29,7 +29,7 @@ def lost_triggers(outcomes: Sequence[Outcome], prior: State, state: State) -> It
 
 
 def _is_left_undone(outcome: Outcome, state: State) -> bool:
-    """Whether the old object stands, and nothing but a trigger calls for its replacement."""
+    """Tells whether the old object stands, and only a trigger calls for its replacement."""
     change = outcome.change
     if not change.causes or not change.action.replaces or change.replace_paths:
         return False
@@ -37,7 +37,7 @@ def _is_left_undone(outcome: Outcome, state: State) -> bool:
 
 
 def _is_spent(outcome: Outcome, prior: State, state: State) -> bool:
-    """Whether the change, as a trigger, has happened and may not be planned again."""
+    """Tells whether the change, as a trigger, has happened and may not be planned again."""
     before, after = prior.objects.get(outcome.address), state.objects.get(outcome.address)
     if outcome.ending is Ending.FAILED and before and after:
         return not after.tainted and (outcome.created or not same(peek(before), peek(after)))
@@ -45,5 +45,5 @@ def _is_spent(outcome: Outcome, prior: State, state: State) -> bool:
 
 
 def _is_tainted(address: ObjectAddress, state: State) -> bool:
-    """The next plan replaces a tainted object in any case."""
+    """Tells whether an object is tainted, so that the next plan replaces it in any case."""
     return address in state.objects and state.objects[address].tainted

@@ -32,7 +32,7 @@ def creation_provisioners(node: ResourceNode) -> list[Provisioner]:
 
 
 def _visible_key(node: ResourceNode | OrphanNode, key: Key) -> Key:
-    """A key left over from `for_each` is no `count.index`, nor the other way round."""
+    """Drops a key of the wrong kind: one from `for_each` is no `count.index`, and vice versa."""
     repetition = node.block.repetition if isinstance(node, ResourceNode) else None
     return None if repetition and (repetition.kind == "count") != isinstance(key, int) else key
 
@@ -51,7 +51,7 @@ class Provisioning:
     async def before_delete(
         self, position: int, node: ResourceNode | OrphanNode, change: Change
     ) -> None:
-        """These see only their own object and key, so its module instance need not exist."""
+        """Runs destroy provisioners. They see only their object, so its module need not exist."""
         configuration, instance = self._evaluator.graph.configuration, change.address.instance
         provisioners, path = destroy_provisioners(configuration, instance)
         if provisioners:

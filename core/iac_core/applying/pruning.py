@@ -1,4 +1,4 @@
-"""The part of a configuration that an apply calls for. The rest is not evaluated again."""
+"""Prunes the graph to what an apply needs. The rest is not evaluated again."""
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
@@ -26,10 +26,10 @@ from iac_core.values.model import is_wholly_known
 
 class Demand(Struct, frozen=True):
     awaited: set[Node]
-    """All that must be waited for, if only to pass on what it waits for itself."""
+    """These nodes must be waited for, if only to pass on what they wait for themselves."""
     evaluated: set[Node]
     expanded: set[Node]
-    """Among them, the resources that OpenTofu would list in the state before making any object."""
+    """OpenTofu would list these resources in the state before making any object."""
 
 
 def is_ephemeral(node: Node) -> bool:
@@ -52,7 +52,10 @@ def demand_of(
     *,
     everything: bool,
 ) -> Demand:
-    """`built` has the modules where each resource has work; `deleting`, the providers that do."""
+    """Finds the nodes that an apply needs.
+
+    `built` has the modules where each resource has work; `deleting`, the providers that do.
+    """
     options = plan.options
     destroying = options.mode is PlanMode.DESTROY
     selected = [] if destroying else Selection(graph, options.targets, options.excludes).nodes
@@ -82,7 +85,7 @@ def _has_no_keys(module: ModuleAddress) -> bool:
 
 
 def _read(graph: Graph, starts: list[Node], known: list[Node]) -> set[Node]:
-    """`known`, and all that `starts` refer to, however indirectly."""
+    """Returns `known`, and all that `starts` refer to, however indirectly."""
     referents = partial(_referents, graph)
     return reachable([node for start in starts for node in referents(start)], referents) | {*known}
 

@@ -1,4 +1,4 @@
-"""Where an apply keeps its results."""
+"""Defines where an apply records its results."""
 
 from typing import Protocol
 
@@ -11,7 +11,7 @@ class Recorder(Protocol):
 
     @property
     def broken(self) -> bool:
-        """Whether a write has failed, so that nothing new may start."""
+        """Tells whether a write has failed, so that nothing new may start."""
 
     def foresee(self, address: ObjectAddress, operation: str) -> None:
         """Gives `intend` a head start. If that is not called after all, `record` must settle it."""

@@ -1,4 +1,4 @@
-"""The steps of an apply."""
+"""Defines the steps of an apply."""
 
 from collections.abc import Iterable
 from enum import Enum
@@ -15,7 +15,7 @@ class Task(Enum):
     JOIN = "join"
     EVALUATE = "evaluate"
     CONFIRM = "confirm"
-    """Checks the conditions of an object that does not change."""
+    """A confirming step checks the conditions of an object that does not change."""
     OPERATE = "operate"
 
 
@@ -26,13 +26,13 @@ class Step(Struct, eq=False):
     change: Change | None = None
     operation: Operation | None = None
     address: ObjectAddress | None = None
-    """The object operated on. A replacement that creates first deletes a deposed one."""
+    """The step operates on this object. A replacement that creates first deletes a deposed one."""
     deposes: ObjectAddress | None = None
-    """Where a create leaves the object that it replaces."""
+    """A create leaves the object that it replaces at this address."""
     creates_first: bool = False
-    """The `create_before_destroy` that is stored with the object that it builds."""
+    """This is the `create_before_destroy` that is stored with the object that the step builds."""
     orders_only: bool = False
-    """A join that passes no failure on to the steps that wait for it."""
+    """Such a join passes no failure on to the steps that wait for it."""
 
 
 class Steps:
@@ -45,7 +45,8 @@ class Steps:
         return len(self.all) - 1
 
     def join(self, node: Node, waits: Iterable[int]) -> list[int]:
-        """At most one step to wait for in place of them all, so that edges do not multiply."""
+        """Returns at most one step to wait for in place of them all, so that edges do not
+        multiply."""
         distinct = frozenset(waits)
         if len(distinct) <= 1:
             return list(distinct)

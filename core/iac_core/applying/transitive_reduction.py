@@ -10,7 +10,7 @@ from iac_core.events import Operation
 
 
 class DirectDependencies:
-    """Keeps those that give an order to two steps which no other dependency gives already."""
+    """Keeps only the dependencies that order two steps which no other dependency orders."""
 
     def __init__(self, stored: Iterable[tuple[Step, Sequence[str]]]) -> None:
         self._stored = dict(stored)
@@ -22,7 +22,7 @@ class DirectDependencies:
         self._depths = {block: len(beyond) for block, beyond in self._beyond.items()}
 
     def of(self, step: Step) -> list[str]:
-        """The blocks, in the same order on every run."""
+        """Returns the blocks that a step directly depends on, in the same order on every run."""
         deleting, block = step.operation is Operation.DELETE, step.node.label
         found = (self._operating if deleting else self._deleted).intersection(self._stored[step])
         found.discard(block)
@@ -39,7 +39,7 @@ class DirectDependencies:
 
 
 def _peers(steps: Iterable[Step]) -> dict[str, set[str]]:
-    """For each block, the blocks among which the order of deletes is transitive.
+    """Maps each block to the blocks among which the order of deletes is transitive.
 
     They are only deleted, by one provider, and each is at work in one instance of its module.
     """

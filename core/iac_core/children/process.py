@@ -1,4 +1,4 @@
-"""The one way to start a program: with pipes, a terminal to prompt on, and no life after ours."""
+"""Starts every child program, with pipes, a terminal to prompt on, and no life after ours."""
 
 import os
 import signal
@@ -14,7 +14,7 @@ _WATCHDOG = 'read _; kill -s KILL -- "-$1"; [ -z "$2" ] || rm -rf -- "$2"'
 
 
 class Child:
-    """A program in a session of its own, so that Ctrl-C reaches only us."""
+    """Runs a program in a process session of its own, so that Ctrl-C reaches only us."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Child:
 
     @property
     def last_said(self) -> bytes:
-        """What it wrote on its terminal after its last answer, once it has been released."""
+        """Returns what the released child wrote on its terminal after its last answer."""
         return self._terminal.last_said if self._terminal else b""
 
     def _close_terminal(self) -> None:

@@ -1,4 +1,4 @@
-"""The blocks of a module. Each `range` is the block's header."""
+"""Defines the decoded blocks of a module. Each `range` is the block's header."""
 
 from typing import Literal
 
@@ -30,9 +30,10 @@ class Variable(Struct, frozen=True, eq=False):
     range: Range
     constraint: TypeConstraint
     default: Value | None = None
-    """Already converted. None if the variable is required."""
+    """The default is already converted to the type. It is None if the variable is required."""
     parses_text: bool = False
-    """Whether text from `-var` or the environment is an expression, not a string."""
+    """`parses_text` says whether text from `-var` or the environment is an expression, not a
+    string."""
     nullable: bool = True
     sensitive: bool = False
     ephemeral: bool = False
@@ -67,7 +68,7 @@ class ProviderReference(Struct, frozen=True, eq=False):
     alias: str = ""
     key: Expression | None = None
     written: bool = True
-    """False if a resource's type implies it."""
+    """`written` is False if a resource's type implies the provider."""
 
     def __str__(self) -> str:
         return f"{self.name}.{self.alias}" if self.alias else self.name
@@ -87,7 +88,7 @@ class ProviderBlock(Struct, frozen=True, eq=False):
     body: Body
     alias: str = ""
     instances: dict[str, Value] | None = None
-    """With `for_each`, which is evaluated early: `each.value` by key."""
+    """`instances` holds `each.value` by key, if the block has `for_each`."""
     for_each: Expression | None = None
     not_static: tuple[Diagnostic, ...] = ()
     """Why `for_each` has no `instances` before planning. Only a plan in rounds accepts that."""
@@ -103,7 +104,7 @@ class Provisioner(Struct, frozen=True, eq=False):
     on_destroy: bool = False
     continues: bool = False
     connection: tuple[Expression, ...] = ()
-    """Of no use to `local-exec`, but what they refer to is a dependency."""
+    """`local-exec` ignores these expressions, but what they refer to is a dependency."""
 
 
 class Trigger(Struct, frozen=True, eq=False):
@@ -114,16 +115,16 @@ class Trigger(Struct, frozen=True, eq=False):
     key: Expression | None = None
     path: Path = ()
     rest: tuple[str | Expression, ...] = ()
-    """What follows `path`, from the first key that is not a constant: names and keys."""
+    """`rest` holds the names and keys after `path`, from the first key that is not a constant."""
 
 
 class Resource(Struct, frozen=True, eq=False):
     name: ResourceName
     range: Range
     body: Body
-    """Without the meta-arguments."""
+    """The body does not include the meta-arguments."""
     provider: ProviderReference
-    """As written, or else as the type's prefix implies."""
+    """The provider is the one written, or else the one that the type's prefix implies."""
     repetition: Repetition | None = None
     depends_on: tuple[Traversal, ...] = ()
     preconditions: tuple[Condition, ...] = ()
@@ -134,7 +135,7 @@ class Resource(Struct, frozen=True, eq=False):
     ignore_changes: tuple[Traversal, ...] | Literal["all"] = ()
     replace_triggered_by: tuple[Trigger, ...] = ()
     check: str = ""
-    """The `check` block that this data source is written in."""
+    """`check` names the `check` block that this data source is written in."""
 
 
 class ModuleCall(Struct, frozen=True, eq=False):
@@ -146,7 +147,7 @@ class ModuleCall(Struct, frozen=True, eq=False):
     repetition: Repetition | None = None
     depends_on: tuple[Traversal, ...] = ()
     providers: tuple[tuple[ProviderReference, ProviderReference], ...] | None = None
-    """The name in the child, and what the parent passes for it."""
+    """Each pair is a provider's name in the child, and what the parent passes for it."""
 
 
 class Check(Struct, frozen=True, eq=False):
@@ -156,7 +157,7 @@ class Check(Struct, frozen=True, eq=False):
 
 
 class Moved(Struct, frozen=True, eq=False):
-    """Both ends are relative to the module that holds the block."""
+    """Both addresses of a `moved` block are relative to the module that holds it."""
 
     range: Range
     source: Target
@@ -166,13 +167,13 @@ class Moved(Struct, frozen=True, eq=False):
 class Removed(Struct, frozen=True, eq=False):
     range: Range
     target: Target
-    """Relative to the module that holds the block, and without keys."""
+    """The target is relative to the module that holds the block, and has no keys."""
     destroy: bool = False
     provisioners: tuple[Provisioner, ...] = ()
 
 
 class Import(Struct, frozen=True, eq=False):
-    """The keys in `to` are expressions; None stands for a step without one."""
+    """In an `import` block the keys in `to` are expressions, or None for a step without one."""
 
     range: Range
     modules: tuple[tuple[str, Expression | None], ...]

@@ -42,7 +42,7 @@ from iac_core.values.model import Null, Value
 
 class ModuleLocator(Protocol):
     installs: bool
-    """Whether this is `init`, which checks less."""
+    """`installs` is True during `init`, which checks less."""
 
     def locate(
         self,
@@ -52,11 +52,14 @@ class ModuleLocator(Protocol):
         parent_folder: str,
         range: Range,
     ) -> str:
-        """The module's folder, from the root module's. Raises `DiagnosticError`."""
+        """Returns the module's folder, from the root module's. Raises `DiagnosticError`."""
 
 
 class Loader:
-    """`overlay` has files that exist only in memory. With a `snapshot`, no file is read."""
+    """Loads a configuration.
+
+    `overlay` has files that exist only in memory. With a `snapshot`, no file is read.
+    """
 
     def __init__(
         self,
@@ -77,7 +80,7 @@ class Loader:
         self._environment = StaticEnvironment(library, workspace, str(original_folder))
         self._decoded: dict[str, tuple[Module, Diagnostics]] = {}
         self.wanted: list[Variable] = []
-        """Required variables that early evaluation needed, and that had no value."""
+        """`wanted` lists the required variables that static evaluation needed and found unset."""
 
     def root(self, diagnostics: Diagnostics) -> Module:
         module = Module(self._root_folder, is_empty=True, is_whole=False)
@@ -103,7 +106,7 @@ class Loader:
         *,
         standalone: bool = True,
     ) -> Configuration:
-        """A root that is not `standalone` is only checked, and may expect a caller's providers."""
+        """Loads every module. A root that is not `standalone` may expect a caller's providers."""
         root = _with_instances(self.root(diagnostics), self._root_context, diagnostics)
         nodes: dict[ModulePath, ModuleNode] = {(): ModuleNode(root, default_host)}
         try:
@@ -179,7 +182,7 @@ class Loader:
 
 
 def _with_instances(module: Module, context: EarlyContext, diagnostics: Diagnostics) -> Module:
-    """The module with the `for_each` of its providers worked out."""
+    """Returns the module with the `for_each` of its providers worked out."""
     for key, block in module.providers.items():
         if block.for_each is None:
             continue

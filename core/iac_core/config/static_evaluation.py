@@ -1,4 +1,4 @@
-"""Evaluation before there is a graph: for module sources, provider `for_each` and backends."""
+"""Evaluates what is needed before there is a graph: module sources, provider keys and backends."""
 
 from collections.abc import Callable
 
@@ -23,7 +23,7 @@ _TOO_EARLY = (
 
 
 class StaticEnvironment(Struct, frozen=True):
-    """What is the same in every module."""
+    """Holds what static evaluation needs that is the same in every module."""
 
     library: Library
     workspace: str
@@ -37,7 +37,7 @@ def refuse_provider_function(call: Call) -> Function:
 
 
 class EarlyContext:
-    """One module's names. Each is worked out when it is first asked for."""
+    """Resolves one module's names for static evaluation, each when it is first asked for."""
 
     def __init__(
         self, module: Module, value_of: Callable[[Variable], Value], environment: StaticEnvironment
@@ -65,7 +65,8 @@ class EarlyContext:
         return evaluate(expression, self)
 
     def public(self, expression: Expression) -> Value:
-        """A value that will be written to disk and shown."""
+        """Evaluates an expression whose value is stored and shown, and so must be known and
+        public."""
         value = self.evaluate(expression)
         if flags_of(value) & MARKS or not is_wholly_known(value):
             raise error(

@@ -1,4 +1,4 @@
-"""The walk of a configuration: what depends on what, and what each object should look like.
+"""Owns the dependency graph and its walk, which gives each instance its desired configuration.
 
-It reads no state and makes no plan. A phase supplies what is done with each resource.
+It reads no state and makes no plan: `planning` and `applying` say what is done at a resource.
 """

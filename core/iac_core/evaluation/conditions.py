@@ -1,4 +1,4 @@
-"""Preconditions, postconditions, validations and assertions, and the record of their results."""
+"""Checks preconditions, postconditions, validations and assertions, and records the results."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -41,7 +41,7 @@ def conditions_of(node: Node) -> Sequence[Condition]:
 
 
 class Verdicts(Struct):
-    """How the conditions of one object came out. None stands for a check's data source."""
+    """Holds the status of each condition of one object. None stands for a check's data source."""
 
     expected: int
     statuses: dict[Condition | None, str] = field(default_factory=dict)
@@ -57,13 +57,13 @@ class CheckResults:
     def __init__(self) -> None:
         self._objects: dict[Node, dict[str, Verdicts]] = {}
         self.quiet = False
-        """Failures that are only warnings go unsaid."""
+        """While this is set, failures that are only warnings are not reported."""
 
     def worth_saying(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         return [d for d in diagnostics if d.is_error or not self.quiet]
 
     def open(self, node: Node) -> None:
-        """The node has been reached, so having no objects now means that it passes."""
+        """Notes that the node has been reached, so having no objects now means that it passes."""
         self._objects.setdefault(node, {})
 
     def verdicts(self, node: Node, address: str) -> Verdicts:
@@ -90,7 +90,7 @@ def judge(
     summary: str,
     severity: Severity,
 ) -> list[Diagnostic]:
-    """What there is to say of the conditions. One that cannot be evaluated is always an error."""
+    """Checks conditions and returns their diagnostics. One that cannot be evaluated is an error."""
     found: list[Diagnostic] = []
     for condition in conditions:
         try:
@@ -113,7 +113,7 @@ def judge(
 
 
 def undecided(verdicts: Verdicts) -> list[Diagnostic]:
-    """A warning for each assertion that only applying can settle, unless the check has failed."""
+    """Warns of each assertion that only applying can settle, unless the check has failed."""
     detail = "Its condition depends on values that are not known yet."
     return [
         Diagnostic(Severity.WARNING, "Check is known after apply", detail, rule.condition.range)

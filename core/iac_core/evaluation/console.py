@@ -27,7 +27,7 @@ class ConsoleScope:
         self._names = evaluator.graph.names[()]
         evaluator.visit_values()
         self.diagnostics = evaluator.run.diagnostics
-        """What could not be evaluated, and so is unknown here."""
+        """These diagnostics say what could not be evaluated, and so is unknown here."""
 
     def evaluate(self, text: str) -> Value | Type:
         """Gives a value or, for `type(...)`, a type. Raises `DiagnosticError`."""
@@ -42,7 +42,7 @@ class ConsoleScope:
         return value
 
     def complete(self, text: str) -> list[str]:
-        """Each way to finish the name that `text` ends in, as the whole text."""
+        """Returns each way to finish the name that `text` ends in, as the whole text."""
         found = _LAST_TERM.search(text)
         term = found[0] if found else ""
         start = text[: len(text) - len(term)]
@@ -55,7 +55,8 @@ class ConsoleScope:
         )
 
     def may_be_kept(self, text: str) -> bool:
-        """Whether an expression that has a value is safe to store: it only names what is public.
+        """Tells whether an expression that has a value is safe to store: it only names what is
+        public.
 
         Any text or long number that it writes out could be a secret that nothing has marked.
         """

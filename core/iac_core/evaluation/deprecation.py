@@ -46,7 +46,7 @@ def check_deprecated(expression: Expression, module: ModuleNode, diagnostics: Di
 def _module_reads(
     node: Expression, taken: Collection[str]
 ) -> Iterator[tuple[Traversal, Collection[str]]]:
-    """`taken` has the attributes that are read of the node's value, or of its elements."""
+    """Yields reads of modules. `taken` has the attributes read of the node or of its elements."""
     source, rest = None, children(node)
     match node:
         case Traversal(root="module"):

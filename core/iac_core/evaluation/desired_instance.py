@@ -1,4 +1,4 @@
-"""One instance that the configuration asks for."""
+"""Evaluates one instance that the configuration asks for."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -62,7 +62,7 @@ class DesiredInstance(Struct, frozen=True, eq=False):
     checks: CheckResults
 
     def config(self) -> Value:
-        """Its arguments, with marks."""
+        """Evaluates the instance's arguments, with their marks."""
         body, schema = self.node.block.body, self.node.schema.block
         config = decoded(body, schema, self.frame, self.run)
         if flags_of(config) & EPHEMERAL and self.address.resource.mode is not Mode.EPHEMERAL:
@@ -130,7 +130,7 @@ class DesiredInstance(Struct, frozen=True, eq=False):
             self._check(conditions, self.frame.with_object(value), "postcondition", severity)
 
     def fail_check(self, diagnostics: Sequence[Diagnostic]) -> None:
-        """A data source in a `check` block could not be read, which is only a warning."""
+        """Fails the `check` block whose data source could not be read, which is only a warning."""
         scope, name = self.frame.scope, self.node.block.check
         node = scope.world.graph.names[scope.module.path].checks[name]
         verdicts = self.checks.verdicts(node, f"{scope.address.prefix}check.{name}")

@@ -1,4 +1,4 @@
-"""The part of a configuration that a destroy cannot do without.
+"""Finds the part of a configuration that a destroy cannot do without.
 
 A destroy provisioner sees only its own object, so that part is what configures the providers.
 """
@@ -12,7 +12,8 @@ from iac_core.graphs import reachable
 
 
 def provider_inputs(graph: Graph, providers: Iterable[Node]) -> set[Node]:
-    """The providers, and what they read. A managed resource is read from the state instead."""
+    """Returns the providers, and what they read. A managed resource is read from the state
+    instead."""
     return reachable(providers, partial(_inputs, graph))
 
 

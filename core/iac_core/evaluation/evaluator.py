@@ -58,16 +58,16 @@ from iac_core.values.parts import leaves
 from iac_core.values.types import NUMBER, STRING
 
 MOST_IN_ALL = 5 * MOST_INSTANCES
-"""Of resources and modules together, since nested repetition multiplies."""
+"""This limits resources and modules together, since nested repetition multiplies."""
 
 
 class Purpose(Enum):
     VALIDATE = "validate"
     """Variables, resources and expansions are unknown, and every block is looked at once."""
     INSPECT = "inspect"
-    """What is stored is looked at. Variables and expansions may be unknown."""
+    """Stored objects are looked at. Variables and expansions may be unknown."""
     CONSOLE = "console"
-    """As `INSPECT`, and functions such as `timestamp` answer."""
+    """The console is like `INSPECT`, but functions such as `timestamp` answer."""
     CHANGE = "change"
     """Every variable and expansion must be known."""
 
@@ -81,7 +81,7 @@ class EvalEnvironment(Struct, frozen=True):
     plan_time: str | None = None
     mocks: ProviderMocks | None = None
     witness: Callable[[Scope], None] | None = None
-    """Is handed the root scope of each plan and apply, whose values fill in as that goes on."""
+    """This is given the root scope of each plan and apply, whose values fill in as that goes on."""
     under_test: bool = False
     """The root module is written to be called, so it may have ephemeral outputs."""
 
@@ -117,7 +117,7 @@ class Evaluator:
         self._inputs = environment.inputs
         self._under_test = environment.under_test
         self.planned_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
-        """The modules' outputs that the plan knew, which its apply does not evaluate again."""
+        """The plan knew these module outputs, so its apply does not evaluate them again."""
         self._instances = 0
         pure = not applying and purpose is not Purpose.CONSOLE
         self._library = Library(environment.folder, pure=pure, plan_time=environment.plan_time)
@@ -175,7 +175,8 @@ class Evaluator:
                 self.visit(node)
 
     def instances(self, repetition: Repetition | None, scope: Scope) -> Instances | None:
-        """None if they are unknown, where the purpose allows that."""
+        """Expands a block, or returns None if its instances are unknown and the purpose allows
+        it."""
         instances = expand(repetition, scope)
         if repetition is None:
             return instances
@@ -210,7 +211,7 @@ class Evaluator:
         return DesiredInstance(node, address, frame, self.run, self.providers, self.checks)
 
     def known_outputs(self) -> dict[tuple[ModuleAddress, str], Value]:
-        """The outputs of the modules below the root that are final, and may be kept."""
+        """Returns the outputs of the modules below the root that are final, and may be kept."""
         return {
             (address, name): value
             for address, scope in self.scope_at.items()
@@ -239,7 +240,7 @@ class Evaluator:
 
     @staticmethod
     def _address(node: Node, scope: Scope) -> str:
-        """The node's label, with the keys of one instance of its module."""
+        """Returns the node's label, with the keys of one instance of its module."""
         own = node.label.split(".", 2 * len(scope.address.steps))[-1]
         return scope.address.prefix + own
 

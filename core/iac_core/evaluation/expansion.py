@@ -1,4 +1,4 @@
-"""`count`, `for_each` and `enabled`."""
+"""Expands `count`, `for_each` and `enabled` to instances."""
 
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -32,13 +32,13 @@ from iac_core.values.types import (
 MOST_INSTANCES = 100_000
 
 Instances: TypeAlias = Mapping[Key, Value]
-"""`each.value` by instance key."""
+"""Instances map each key to its `each.value`."""
 
 SINGLE: Instances = {None: NULL}
 
 
 def expand(repetition: Repetition | None, context: Context) -> Instances | None:
-    """None if the instances are not known yet."""
+    """Returns a block's instances, or None if they are not known yet."""
     if repetition is None:
         return SINGLE
     value, range = evaluate(repetition.expression, context), repetition.expression.range

@@ -1,4 +1,4 @@
-"""The objects of a configuration, and what each needs. A node stands for all its instances."""
+"""Defines the dependency graph of a configuration. A node stands for all its instances."""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -25,9 +25,9 @@ class Node(Struct, eq=False, kw_only=True):
     module: ModuleNode
     range: Range | None
     needs: "dict[Node, Range | None]" = field(default_factory=dict)
-    """With the place of the first reference to each."""
+    """Each node that this one needs comes with the place of the first reference to it."""
     picks: "dict[Node, set[Key]]" = field(default_factory=dict)
-    """The resources in `needs` that are only ever named with constant keys."""
+    """These resources in `needs` are only ever named with constant keys."""
 
     def __repr__(self) -> str:
         return self.label
@@ -80,7 +80,7 @@ class ResourceNode(Node, eq=False, kw_only=True):
     schema: ResourceSchema
     depends_on: list[Node] = field(default_factory=list)
     leaders: set[Key] = field(default_factory=set)
-    """Its own instances that its provisioners name. They go before the others."""
+    """The resource's provisioners name these instances of it, so they go before the others."""
 
 
 class OrphanNode(Node, eq=False, kw_only=True):
@@ -105,7 +105,7 @@ class Names(Struct):
 
 
 def ancestry(nodes: Iterable[Node]) -> set[Node]:
-    """The nodes, and all that they need."""
+    """Returns the nodes, and all that they need."""
     return reachable(nodes, lambda node: node.needs)
 
 
@@ -130,7 +130,7 @@ class Graph:
 
     @cached_property
     def upstream(self) -> dict[Node, frozenset[Node]]:
-        """The resources that each node needs, however indirectly."""
+        """Maps each node to the resources that it needs, however indirectly."""
         found: dict[Node, frozenset[Node]] = {}
         for node in self.nodes:
             sets = [found[need] for need in node.needs if found[need]]
@@ -140,14 +140,17 @@ class Graph:
         return found
 
     def dependencies(self, node: Node) -> tuple[str, ...]:
-        """What a state records for the node's objects."""
+        """Returns the dependencies that a state records for the node's objects."""
         upstream = self.upstream[node]
         if upstream not in self._dependencies:
             self._dependencies[upstream] = tuple(sorted([need.label for need in upstream]))
         return self._dependencies[upstream]
 
     def descendants(self, nodes: Iterable[Node]) -> set[Node]:
-        """All that need any of the nodes. One of them is there only if it needs another."""
+        """Returns all that need any of the nodes.
+
+        One of those is included only if it needs another.
+        """
         sources = set(nodes)
         found: set[Node] = set()
         for node in self.nodes:

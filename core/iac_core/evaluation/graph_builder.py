@@ -44,7 +44,9 @@ def build_graph(
     imports: bool = True,
     applying: bool = False,
 ) -> Graph:
-    """`stored` has the providers of the objects that exist, whether or not they have a block.
+    """Builds the dependency graph.
+
+    `stored` has the providers of the objects that exist, whether or not they have a block.
 
     A mistake is reported, and the rest is still built. A cycle raises, with all found so far.
     """
@@ -111,7 +113,7 @@ class _Builder:
     def add_orphan(
         self, address: ConfigAddress, providers: Collection[ProviderAddress], *, awaited: bool
     ) -> None:
-        """`awaited` makes it part of its module, for whatever refers to all of that."""
+        """Adds an orphan. If `awaited`, a reference to its whole module waits for it too."""
         path = address.path
         while path not in self.names:
             path = path[:-1]
@@ -145,7 +147,7 @@ class _Builder:
         self._add(node, names)
 
     def _provider(self, address: ProviderAddress, user: Node) -> ProviderNode:
-        """Made on first use, since a provider that nothing uses is not configured."""
+        """Makes a provider's node on first use, since one that nothing uses is not configured."""
         if address not in self._providers:
             block = self._configuration.provider_blocks.get(address)
             # A block's alias has been checked already, and may be one that a caller is to pass.

@@ -1,4 +1,4 @@
-"""`import` blocks, evaluated to the instances that they name."""
+"""Evaluates `import` blocks to the instances that they name."""
 
 from collections.abc import Iterator, Sequence
 

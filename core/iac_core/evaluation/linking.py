@@ -66,14 +66,14 @@ def _constant_key(expression: Expression | None) -> Key:
 
 
 def _whole_length(named: Reference) -> int:
-    """How many steps name an object, before any that go into it."""
+    """Counts the steps that name an object, before any that go into it."""
     if named.kind in (Kind.RESOURCE, Kind.MODULE):
         return named.used + (named.key is not None) + bool(named.output)
     return named.used
 
 
 def _not_yet(mistake: Diagnostic, event: str) -> Diagnostic:
-    """OpenTofu looks only into the blocks and instances that are made, and modules rely on that."""
+    """Turns an error into a warning, since OpenTofu looks only into blocks that are made."""
     detail = f"{mistake.detail} This is an error as soon as {event}."
     return Diagnostic(Severity.WARNING, "Reference that cannot work", detail, mistake.range)
 
@@ -115,7 +115,7 @@ class Linker:
                 self._refer(node, names, _parts(node.block.assertions), setting)
 
     def link_imports(self) -> None:
-        """A resource needs whatever the imports into it refer to."""
+        """Makes each resource need whatever the imports into it refer to."""
         root = self._names[()]
         for block in root.module.module.imports:
             target = imported_block(block)
@@ -238,7 +238,8 @@ class Linker:
     def _link(
         self, node: Node, names: Names, traversal: Traversal, setting: Setting, *, itself: bool
     ) -> Node | None:
-        """With `itself`, the node may be named, since its value is there by then."""
+        """Links a reference. With `itself`, the node may be named, as its value is there by
+        then."""
         try:
             named = reference(traversal)
             target = referent(named, names, setting, self._diagnostics)

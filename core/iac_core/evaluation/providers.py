@@ -1,4 +1,4 @@
-"""Provider configurations, evaluated and put to use, and the functions that providers define."""
+"""Evaluates provider blocks, configures their providers, and calls providers' functions."""
 
 from functools import partial
 from typing import Protocol
@@ -34,32 +34,32 @@ from iac_core.values.rebuild import without_marks
 
 
 class ProviderHost(Protocol):
-    """Owns the providers' processes."""
+    """Supplies a walk with providers and their schemas, and owns their processes."""
 
     @property
     def schemas(self) -> Schemas: ...
 
     def any_instance(self, source: ProviderSource) -> Provider:
-        """For what needs no configuration: validation and functions."""
+        """Returns a provider for what needs no configuration: validation and functions."""
 
     async def configured(
         self, address: ProviderAddress, config: Value, allow_deferral: bool
     ) -> tuple[Provider, ProviderDiagnostics]:
-        """A provider with that configuration, validated first."""
+        """Returns a provider with that configuration, validated first."""
 
 
 class ProviderMocks(Protocol):
-    """Providers that a test puts in place of the real ones."""
+    """Supplies the providers that a test puts in place of the real ones."""
 
     def replaces(self, address: ProviderAddress) -> bool:
-        """Whether the real one is not even to be configured."""
+        """Tells whether a provider is mocked, so that the real one is not even configured."""
 
     def provider_for(self, block: ConfigAddress, address: ProviderAddress) -> Provider | None:
-        """None if the real one serves the block."""
+        """Returns the mock for a block, or None if the real provider serves it."""
 
 
 def decoded(body: Body, schema: model.BlockSchema, context: Context, run: RunContext) -> Value:
-    """The body's value, with marks. Raises all its errors at once."""
+    """Decodes a body to its value, with marks, and raises all its errors at once."""
     diagnostics = Diagnostics()
     latent = context.scope.world.graph.latent if isinstance(context, InstanceScope) else {}
     value = decode(body, schema, context, diagnostics, latent)
@@ -85,7 +85,7 @@ class Providers:
         self._run = run
         self._configured: dict[ProviderAddress, Provider] = {}
         self.unsettled: set[ProviderAddress] = set()
-        """Those that were configured with unknown values."""
+        """These providers were configured with unknown values."""
         self._functions: dict[tuple[ProviderSource, str], Function] = {}
 
     async def configure(self, node: ProviderNode, scope: Scope, *, check_only: bool) -> None:

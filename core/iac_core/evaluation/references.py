@@ -34,10 +34,10 @@ _ATTRIBUTES = {
 
 
 class Setting(Struct, frozen=True):
-    """What is in reach where an expression stands, beyond its module's names."""
+    """Says what is in reach where an expression stands, beyond its module's names."""
 
     repetition: str = ""
-    """`count` or `for_each`."""
+    """The repetition is `count` or `for_each`."""
     self_node: ResourceNode | None = None
     check: str = ""
 
@@ -49,7 +49,10 @@ def setting_of(repetition: Repetition | None, check: str = "") -> Setting:
 def referent(
     reference: Reference, names: Names, setting: Setting, diagnostics: Diagnostics
 ) -> Node | None:
-    """None for what needs no node. Raises errors; `diagnostics` is for warnings."""
+    """Returns the node that a reference names, if it needs one.
+
+    Errors are raised, and warnings go to `diagnostics`.
+    """
     match reference.kind:
         case Kind.VARIABLE:
             return _declared("variable", reference, names.variables, names)

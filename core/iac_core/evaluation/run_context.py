@@ -1,4 +1,4 @@
-"""What all the parts of one run share: its messages, its limit, and the wish to stop."""
+"""Holds what the parts of one run share: its diagnostics, its parallelism and its stop request."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -62,7 +62,7 @@ class RunContext:
 
     @property
     def stopping(self) -> bool:
-        """Whether to start nothing new."""
+        """Tells whether the run should start nothing new."""
         return self._halted or self._stop_wanted()
 
     def halt(self) -> None:
@@ -74,7 +74,7 @@ class RunContext:
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        """In the order of the source. Masked now, since a secret may have come to light late."""
+        """Returns diagnostics in source order, masked now since a secret may come to light late."""
         return tuple(map(self.secrets.mask_diagnostic, sorted(self._diagnostics, key=_place)))
 
     def report(self, diagnostics: Iterable[Diagnostic], address: object = "") -> None:
@@ -132,7 +132,7 @@ class RunContext:
         status: Status,
         value: Value | None = None,
     ) -> None:
-        """`value` is the object with its marks, for the sake of its id."""
+        """Sends an object's progress. `value` is the object with its marks, which gives its id."""
         if status is Status.FAILED and _withheld.get() is not None:
             status = Status.DONE
         id = value.items.get("id") if isinstance(value, ObjectValue) else None

@@ -12,11 +12,11 @@ from iac_core.events import GraphBuilt, GraphNode, NodeChanged, Phase, Status
 from iac_core.graphs import dependents
 
 Work: TypeAlias = Status | Coroutine[None, None, Status]
-"""How a node ended or, if it takes time, the coroutine that will say."""
+"""Work is how a node ended or, if it takes time, the coroutine that will say."""
 
 
 class Scheduler:
-    """A failure is a result, never a cancellation: what is in flight always runs to its end."""
+    """Walks a graph. A failure cancels nothing: what is in flight always runs to its end."""
 
     def __init__(
         self,
@@ -42,9 +42,9 @@ class Scheduler:
         self._bug: BaseException | None = None
         self.statuses = [Status.WAITING] * len(nodes)
         self.ended: list[int] = []
-        """The nodes, in the order in which they ended."""
+        """`ended` lists the nodes in the order in which they ended."""
         self.blockers: dict[int, int] = {}
-        """For a node that was skipped, the failed one that it waited for."""
+        """`blockers` maps each skipped node to the failed one that it waited for."""
 
     async def walk(self, phase: Phase) -> None:
         self._run.sink(GraphBuilt(phase, self._nodes))

@@ -1,4 +1,4 @@
-"""Finding the schema of a resource type."""
+"""Finds the schema of a resource type."""
 
 from collections.abc import Mapping
 from typing import TypeAlias

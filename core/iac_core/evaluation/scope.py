@@ -1,4 +1,4 @@
-"""The values of one instance of a module, as its expressions see them."""
+"""Holds the values of one instance of a module, as its expressions see them."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -27,11 +27,11 @@ from iac_core.values.model import (
 from iac_core.values.types import DYNAMIC, list_of, map_of, object_of
 
 Existing: TypeAlias = Callable[[ResourceNode, ModuleAddress], dict[Key, Value] | None]
-"""The objects of a resource that the walk has not given values. None if they are unknown."""
+"""Gives the objects of a resource that the walk has not evaluated, or None if unknown."""
 
 
 class WalkState(Struct):
-    """What is the same for every scope of a walk."""
+    """Holds what is the same for every scope of a walk."""
 
     graph: Graph
     existing: Existing
@@ -42,7 +42,7 @@ class WalkState(Struct):
 
 
 def _nothing(traversal: Traversal) -> Reference:
-    """A local that no module has, and so is unknown: the rest of its block can still be checked."""
+    """Returns a reference to an unknown local, so the rest of its block can still be checked."""
     return Reference(Kind.LOCAL, "", None, None, "", 1, traversal)
 
 
@@ -51,7 +51,7 @@ def _kind(repetition: Repetition | None) -> str:
 
 
 def _gather(kind: str, values: dict[Key, Value], missing: Value, disabled: Value) -> Value:
-    """The shape comes from the configuration, whatever keys there are."""
+    """Collects instances in the shape that the configuration gives, whatever keys there are."""
     if kind == "for_each":
         return ObjectValue({key: value for key, value in values.items() if isinstance(key, str)})
     if kind == "count":
@@ -74,14 +74,14 @@ class Scope:
         self.address = address
         self.library = library
         self.caller = caller
-        """Where the arguments of this instance's call are evaluated."""
+        """The arguments of this instance's module call are evaluated in the caller."""
         self.variables: dict[str, Value] = {}
         self.locals: dict[str, Value] = {}
         self.outputs: dict[str, Value] = {}
         self.ephemeral_outputs: dict[str, Value] = {}
-        """Those of a root module under test, kept apart so that no plan or state gets them."""
+        """A tested root's ephemeral outputs are kept apart, so that no plan or state gets them."""
         self.children: dict[str, dict[Key, Scope]] = {}
-        """Has no entry for a call whose instances are unknown."""
+        """`children` has no entry for a call whose instances are unknown."""
         self._objects: dict[ResourceName, dict[Key, Value] | None] = {}
         self._wholes: dict[ResourceName | str, Value] = {}
 
@@ -111,7 +111,7 @@ class Scope:
         return found
 
     def value_of(self, named: Reference) -> tuple[Value, int]:
-        """What has failed, and so has no value, is unknown: one mistake gives one message."""
+        """Looks up a reference. What has failed is unknown, so one mistake gives one message."""
         kind = named.kind
         if kind is Kind.VARIABLE:
             return self.variables.get(named.name, UNKNOWN), 1

@@ -1,4 +1,4 @@
-"""What `-target` and `-exclude` leave of a graph."""
+"""Prunes the graph to what `-target` and `-exclude` select."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +16,7 @@ from iac_core.evaluation.graph import (
 
 
 def touches(target: Target, address: ConfigAddress) -> bool:
-    """Whether the target may hold any instance of the block."""
+    """Tells whether the target may hold any instance of the block."""
     path = target.module.path
     if target.resource is None:
         return address.path[: len(path)] == path
@@ -32,7 +32,7 @@ def _covers(target: Target, address: ConfigAddress) -> bool:
 
 
 def is_an_end(node: Node) -> bool:
-    """Whether a value is worth evaluating though nothing reads it."""
+    """Tells whether a value is worth evaluating though nothing reads it."""
     if isinstance(node, VariableNode):
         return bool(node.block.validations)
     return isinstance(node, OutputNode) and not node.module.path
@@ -50,12 +50,12 @@ class Selection:
 
     @cached_property
     def creating_first(self) -> set[Node]:
-        """Where `create_before_destroy` holds: it spreads to all that such a resource needs."""
+        """Returns the resources with `create_before_destroy`, and all that they need."""
         resources = (node for node in self.nodes if isinstance(node, ResourceNode))
         return ancestry(node for node in resources if node.block.create_before_destroy)
 
     def includes(self, node: Node, address: InstanceAddress) -> bool:
-        """Whether an instance of a selected node takes part.
+        """Tells whether an instance of a selected node takes part.
 
         A block that is there only because a target needs it takes part whole.
         """

@@ -13,7 +13,7 @@ from iac_core.values.paths import Index
 
 
 def misspelt_triggers(graph: Graph) -> Iterator[Diagnostic]:
-    """They are only warnings, since OpenTofu plans such a configuration."""
+    """Yields only warnings, since OpenTofu plans such a configuration."""
     for node in graph.resources.values():
         for trigger in node.block.replace_triggered_by:
             target = graph.names[node.module.path].resources.get(trigger.resource)

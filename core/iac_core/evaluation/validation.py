@@ -73,7 +73,7 @@ def _check(evaluator: Evaluator, node: CheckNode) -> None:
 
 
 async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
-    """Its conditions must make sense, but need not hold: it may have no instances."""
+    """Validates a resource. Its conditions need not hold, since it may have no instances."""
     run, block = evaluator.run, node.block
     for scope in evaluator.scopes(node.module.path):
         frame = unknown_instance(scope, block.repetition)

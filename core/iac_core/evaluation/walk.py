@@ -1,4 +1,4 @@
-"""The walk of a graph as it stands, for planning."""
+"""Walks a configuration's graph for planning."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -32,7 +32,7 @@ class ResourceWork(Protocol):
 
 
 def describe(nodes: Sequence[Node]) -> list[GraphNode]:
-    """The nodes must include all that they need."""
+    """Describes nodes for events. The nodes must include all that they need."""
     positions = {node: position for position, node in enumerate(nodes)}
     return [
         GraphNode(n.kind, n.label, n.module.path, [positions[need] for need in n.needs], n.range)
@@ -41,7 +41,7 @@ def describe(nodes: Sequence[Node]) -> list[GraphNode]:
 
 
 Around: TypeAlias = Callable[[int, Node, Callable[[int], Work]], Work]
-"""Is given a node, after its position, and the usual way to start it."""
+"""This hook is given a node's position, the node, and the usual way to start it."""
 
 
 async def walk(

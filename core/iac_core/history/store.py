@@ -1,4 +1,4 @@
-"""Past applies in one folder. Holds addresses and timings, never values.
+"""Stores past applies in one directory. It holds addresses and timings, never values.
 
 It is a convenience: what cannot be written is dropped, and what is damaged is passed over.
 """
@@ -42,7 +42,7 @@ class PastChange(Struct, frozen=True, gc=False):
 
 class PastApply(_File, frozen=True):
     finished_at: float
-    """In seconds since the epoch."""
+    """The time is in seconds since the epoch."""
     seconds: float
     mode: PlanMode
     failed: bool
@@ -137,7 +137,7 @@ class History:
         return sorted(self._runs.glob("*.json"), reverse=True)
 
     def runs(self) -> list[PastApply]:
-        """Newest first. Raises `DiagnosticError` for one that a newer iac-tui wrote."""
+        """Returns past applies, newest first. One from a newer iac-tui raises `DiagnosticError`."""
         return [run for path in self._run_files() if (run := _read(path, PastApply))]
 
     @cached_property
@@ -145,7 +145,8 @@ class History:
         return _read_quietly(self._timings, _Timings()).seconds
 
     def estimate(self, resource_type: str, operation: str) -> float | None:
-        """A file may time only whole replacements of a type. Each half then has its share."""
+        """Estimates an operation's seconds. If only replacements were timed, each half has a
+        share."""
         seconds = self._estimates.get(f"{resource_type} {operation}")
         if seconds is not None or operation not in _OTHER_HALF:
             return seconds
@@ -159,7 +160,7 @@ class History:
         _write(self._timings, _Timings())
 
     def baseline(self, state: State) -> dict[str, int] | None:
-        """The fingerprints of the configuration, if its last apply left this very state."""
+        """Returns the fingerprints of the configuration, if its last apply left this very state."""
         found = _read_quietly(self._baseline, _Baseline())
         fits = state.lineage and (found.lineage, found.serial) == (state.lineage, state.serial)
         return found.fingerprints if fits else None
@@ -168,7 +169,7 @@ class History:
         _write(self._baseline, _Baseline(state.lineage, state.serial, fingerprints))
 
     def expressions(self) -> list[str]:
-        """What was typed at the console, the newest last."""
+        """Returns what was typed at the console, the newest last."""
         return _read_quietly(self._expressions, _Expressions()).lines
 
     def add_expression(self, text: str) -> None:
@@ -176,7 +177,7 @@ class History:
         _write(self._expressions, _Expressions(lines[-KEPT_EXPRESSIONS:]))
 
     def protected(self) -> frozenset[str]:
-        """The blocks that had `prevent_destroy` at the last apply."""
+        """Returns the blocks that had `prevent_destroy` at the last apply."""
         return _read_quietly(self._protected, _Protected()).addresses
 
     def set_protected(self, config_addresses: Iterable[object]) -> None:

@@ -15,7 +15,7 @@ from iac_core.values.rebuild import without_marks
 
 
 class AppliedChange(Struct, frozen=True):
-    """It must be recorded before its complaints are heeded: a failure may still leave an object."""
+    """Holds an apply's result. Record it before reporting errors: a failure may leave an object."""
 
     object: RemoteObject | None
     diagnostics: ProviderDiagnostics
@@ -29,7 +29,7 @@ class AppliedChange(Struct, frozen=True):
 async def apply_change(
     connection: Connection, prior: Value, planned: RemoteObject, config: Value
 ) -> AppliedChange:
-    """A null `planned` deletes. The object that comes back has marks, and no unknowns."""
+    """Applies a change; a null `planned` deletes. The result has marks, and no unknowns."""
     block, wanted = connection.schema.block, without_marks(planned.value)
     given = RemoteObject(wanted, planned.private, planned.identity)
     reply = await connection.provider.apply(

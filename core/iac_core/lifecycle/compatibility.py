@@ -1,4 +1,4 @@
-"""Whether a later value keeps what a plan promised: all that was known stays as it was."""
+"""Checks that a later value keeps what a plan promised: all that was known stays as it was."""
 
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -27,7 +27,7 @@ from iac_core.values.unify import conforms
 
 
 def result_problems(block: BlockSchema, planned: Value, actual: Value) -> list[Problem]:
-    """`actual` is the result of an apply, or the plan made again just before it."""
+    """Lists how `actual`, the result of an apply or of the plan just before it, breaks the plan."""
     return sorted(_object(block, planned, actual, ()), key=lambda found: found[0][:1])
 
 
@@ -67,7 +67,7 @@ def _blocks(nested: Nested, planned: Value, actual: Value, path: Path) -> Iterat
 
 
 def _difference(planned: Value, actual: Value) -> Problem | None:
-    """The first way in which the value breaks the plan."""
+    """Returns the first way in which the value breaks the plan."""
     promised, type = type_of(planned), type_of(actual)
     if promised is DYNAMIC or same(planned, actual):
         return None

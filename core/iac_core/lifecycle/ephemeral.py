@@ -1,4 +1,4 @@
-"""Ephemeral resources: opened for one run, renewed while it lasts, and closed at its end."""
+"""Opens ephemeral resources for one run, renews them while it lasts, and closes them at its end."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -30,7 +30,7 @@ class EphemeralResources:
         return mark(value, EPHEMERAL)
 
     async def close(self) -> None:
-        """The last opened goes first, since it may have been opened through an earlier one."""
+        """Closes the last opened first, since it may have been opened through an earlier one."""
         while self._held:
             over, holding = self._held.pop()
             over.set()

@@ -1,4 +1,4 @@
-"""Keeping `base64gzip` from showing changes that are none.
+"""Keeps `base64gzip` from showing changes that are none.
 
 Another compressor, or another version of one, gives different bytes for the same text. Left alone,
 that would update or replace every resource whose state the other wrote.
@@ -18,18 +18,18 @@ from iac_core.values.parts import leaves
 from iac_core.values.paths import Step, at_step
 
 _MAX_BYTES = 256 << 20
-"""How much is decoded for one string. Past that it is compared as it is written."""
+"""At most this much is decoded for one string. Past that it is compared as it is written."""
 _MAX_LAYERS = 6
 _SHORTEST = 24
 _MAY_HOLD_BASE64 = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST}}}")
 # The letter of an escape, as in the "\n" of JSON, is no part of the base64 that follows it.
 _BASE64 = re.compile(rb"\\[nrt]|([A-Za-z0-9+/]{%d,}={0,2})" % _SHORTEST)
 _GZIP = b"H4sIAAAAAA"
-"""The start of a gzip header with no name and no time, which would be content of their own."""
+"""This starts a gzip header with no name and no time, which would be content of their own."""
 
 
 def keep_equivalent_gzip(block: BlockSchema, prior: Value, config: Value) -> Value:
-    """The configuration with the prior's string wherever only the compression in them differs."""
+    """Puts the prior's string into the configuration wherever only their compression differs."""
     if isinstance(prior, Null) or not _may_hold_gzip(config):
         return config
 
@@ -108,7 +108,7 @@ class _Unpacker:
                 yield position, end, b"text", content
 
     def _decoded(self, text: bytes) -> bytes | None:
-        """None unless the text is exactly what `base64encode` would give."""
+        """Decodes base64, or returns None unless the text is exactly what `base64encode` gives."""
         self._room -= len(text)
         if self._room <= 0 or len(text) % 4:
             return None
@@ -119,7 +119,7 @@ class _Unpacker:
         return data if b2a_base64(data, newline=False) == text else None
 
     def _gzip_member(self, text: bytes) -> tuple[int, bytes] | None:
-        """How much of the text one gzip member takes up, and what that member holds."""
+        """Returns how much of the text one gzip member takes up, and what that member holds."""
         self._room -= len(text)
         if self._room <= 0:
             return None

@@ -1,4 +1,4 @@
-"""`ignore_changes`: the prior state's values stand in for the configured ones."""
+"""Applies `ignore_changes`: the prior state's values replace the configured ones."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,7 +25,9 @@ from iac_core.values.types import MapType, map_of
 def ignore_changes(
     block: BlockSchema | None, prior: Value, config: Value, ignored: Sequence[Path] | Literal["all"]
 ) -> Value:
-    """Either value may be marked. Nothing is ignored when there is no prior object.
+    """Returns the configuration with the prior object's values at the ignored paths.
+
+    Either value may be marked. Nothing is ignored when there is no prior object.
 
     To put ignored values back into a legacy provider's plan, give that plan and no `block`.
     """
@@ -40,7 +42,7 @@ def ignore_changes(
 
 
 def _configurable(block: BlockSchema, value: Value) -> Value:
-    """The object without what no configuration can set."""
+    """Returns the object without what no configuration can set."""
     inner, marks = unmark(value)
     if not isinstance(inner, ObjectValue) or not block.has_computed:
         return value
@@ -69,7 +71,7 @@ def _ignore(prior: Value, config: Value, path: Path) -> Value:
 
 
 def _find(value: Value, path: Path) -> Value | None:
-    """Stricter than `at_path`: a name leads only into an object, and a key never does."""
+    """Follows a path strictly: a name leads only into an object, and a key never does."""
     part: Value | None = value
     for step in path:
         holder = None if part is None else unmark(part)[0]
@@ -81,7 +83,7 @@ def _find(value: Value, path: Path) -> Value | None:
 
 
 def _with_prior_key(prior: Value, config: Value, key: str, type: MapType) -> Value:
-    """The key has its prior value, or stays absent if it was."""
+    """Gives one key of a map its prior value, or removes it if it was absent."""
     configured, marks = unmark(config)
     if isinstance(configured, Unknown):
         return config

@@ -1,4 +1,4 @@
-"""Mending the nested blocks that providers built on the legacy SDK return."""
+"""Normalises the nested blocks that providers built on the legacy SDK return."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from iac_core.values.types import without_optional
 
 
 def normalise_legacy(block: BlockSchema, value: Value) -> Value:
-    """Null collections of blocks become empty, and unknown ones a single block of unknowns."""
+    """Makes null collections of blocks empty, and unknown ones a single block of unknowns."""
     if isinstance(value, Null):
         return null(without_optional(block.type))
     if isinstance(value, Unknown):

@@ -13,7 +13,7 @@ from iac_core.diagnostics import Diagnostic, Range, Severity
 def lost_replacement(
     instances: Iterable[InstanceAddress], cause: str, range: Range | None
 ) -> Diagnostic:
-    """`cause` is a sentence that says why the instances, all of one block, are not replaced."""
+    """Builds the warning. `cause` says why the instances, all of one block, are not replaced."""
     flags = " ".join(f"-replace={quote(str(instance))}" for instance in instances)
     detail = f"{cause} No later plan has this replacement by itself. To get it, plan with {flags}"
     return Diagnostic(Severity.WARNING, "Triggered replacement is lost", detail, range)

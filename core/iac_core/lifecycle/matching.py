@@ -1,4 +1,4 @@
-"""Comparing values, and finding which member of a set another stands for."""
+"""Compares values, and finds which member of a set another stands for."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
@@ -8,11 +8,11 @@ from iac_core.values.model import ObjectValue, Unknown, Value, is_wholly_known, 
 from iac_core.values.paths import Path
 
 Problem: TypeAlias = tuple[Path, str]
-"""A place, and a clause about it that quotes no value: unmarked, any of them may be a secret."""
+"""A problem is a path and a clause. It quotes no value, since any may be an unmarked secret."""
 
 
 def alike(a: Value, b: Value) -> bool:
-    """The same, but for what is promised of their unknowns."""
+    """Tells whether two values are the same, apart from the refinements of their unknowns."""
     if same(a, b):
         return True
     return not is_wholly_known(a) and not is_wholly_known(b) and same(_unrefined(a), _unrefined(b))
@@ -34,14 +34,16 @@ class MemberIndex:
         self._tables: dict[tuple[str, ...], dict[object, list[int]]] = {}
 
     def resembling(self, pattern: Value) -> Sequence[int]:
-        """The positions of the members that agree with whatever is wholly known of the pattern."""
+        """Returns the positions of the members that agree with what is wholly known of the
+        pattern."""
         if isinstance(pattern, ObjectValue):
             items = pattern.items
             return self.agreeing(pattern, (name for name in items if is_wholly_known(items[name])))
         return self.agreeing(pattern, ()) if is_wholly_known(pattern) else range(len(self._members))
 
     def agreeing(self, pattern: Value, names: Iterable[str]) -> Sequence[int]:
-        """The positions of the members that have the pattern's values for these attributes."""
+        """Returns the positions of the members that have the pattern's values for these
+        attributes."""
         names = tuple(names)
         table = self._tables.get(names)
         if table is None:

@@ -1,4 +1,5 @@
-"""Objects on their way between the state, the provider and expressions.
+"""Upgrades, refreshes and stores objects, and carries them between the state, the provider and
+expressions.
 
 Here a `RemoteObject` carries marks. They come off for each call, and go back on by path.
 """
@@ -43,7 +44,7 @@ def refuse(connection: Connection, summary: str, detail: str) -> None:
 def to_stored(
     connection: Connection, current: RemoteObject, like: StoredObject | None = None
 ) -> StoredObject:
-    """The object for the state. All that the provider does not decide is as in `like`."""
+    """Returns the object for the state. What the provider does not decide is as in `like`."""
     schema, identity_schema, identity = connection.schema, connection.identity_schema, None
     given = NULL if current.identity is None else current.identity
     if identity_schema and not isinstance(given, Null) and is_wholly_known(given):
@@ -76,14 +77,14 @@ def _encode(connection: Connection, value: Value) -> bytes:
 
 
 def stored_identity(connection: Connection, stored: StoredObject) -> Value | None:
-    """The identity of an object that has been upgraded already."""
+    """Returns the identity of an object that has been upgraded already."""
     if stored.identity is None or connection.identity_schema is None:
         return None
     return json_codec.decode(stored.identity, connection.identity_schema.block.type)
 
 
 async def load(connection: Connection, stored: StoredObject, stored_type: str) -> RemoteObject:
-    """The stored object in today's schema and, if it has moved there, in another type."""
+    """Upgrades a stored object to today's schema and, if it has moved there, to another type."""
     data = StoredData(
         stored.schema_version,
         stored.attributes,
@@ -112,7 +113,7 @@ async def load(connection: Connection, stored: StoredObject, stored_type: str) -
 
 
 async def _upgrade(connection: Connection, data: StoredData) -> Reply:
-    """Most providers drop what their schema has lost, so it is done only for one that objects."""
+    """Upgrades an object, and drops removed attributes only if the provider rejects them."""
     schema = connection.schema
     reply = await connection.provider.upgrade(connection.type, data)
     if errors_in(reply.diagnostics) and not reply.lost and data.version == schema.version:
@@ -123,7 +124,7 @@ async def _upgrade(connection: Connection, data: StoredData) -> Reply:
 
 
 async def refresh(connection: Connection, current: RemoteObject) -> RemoteObject | None:
-    """None if the object is gone."""
+    """Refreshes an object, or returns None if it is gone."""
     block, unmarked = connection.schema.block, without_marks(current.value)
     given = RemoteObject(unmarked, current.private, current.identity)
     reply = await connection.provider.refresh(connection.type, given, connection.meta)

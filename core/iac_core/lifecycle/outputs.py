@@ -1,4 +1,4 @@
-"""How a root output is stored."""
+"""Stores root outputs in the state."""
 
 from iac_core.config.blocks import Output
 from iac_core.state.model import State, StoredOutput
@@ -8,7 +8,7 @@ from iac_core.values.rebuild import without_marks
 
 
 def store_output(state: State, block: Output, value: Value) -> None:
-    """A null output is not stored at all, but one that stays unknown is stored as null."""
+    """Stores an output. A null one is left out, but one that stays unknown is stored as null."""
     value = without_marks(value)
     if isinstance(value, Null):
         state.outputs.pop(block.name, None)

@@ -30,9 +30,9 @@ class PlannedChange(Struct, frozen=True):
     action: Action
     """A replacement is always `DELETE_THEN_CREATE` here: its order is not the provider's affair."""
     planned: RemoteObject
-    """With marks."""
+    """The planned object has its marks."""
     config: Value
-    """What the provider is to be given to apply. `ignore_changes` has had no part in it."""
+    """The provider is given this configuration at apply. `ignore_changes` has no part in it."""
     replace_paths: tuple[Path, ...] = ()
     marks_only: bool = False
 
@@ -129,7 +129,7 @@ def _planned(
 def _replace_paths(
     connection: Connection, paths: Sequence[Path], before: Value, after: Value
 ) -> tuple[Path, ...]:
-    """Those of the provider's paths whose value changed, is unknown or is write-only."""
+    """Keeps the provider's replace paths whose value changed, is unknown or is write-only."""
     found = []
     for path in dict.fromkeys(paths):
         old, new = at_path(before, path), at_path(after, path)

@@ -1,4 +1,4 @@
-"""Whether a provider's plan keeps to the configuration."""
+"""Checks that a provider's plan keeps to the configuration."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,8 @@ _UNKNOWN_BLOCK = "the plan makes a whole block unknown, though only its attribut
 
 
 def plan_problems(block: BlockSchema, prior: Value, config: Value, planned: Value) -> list[Problem]:
-    """A provider may plan the configured value or the prior one, and fill in computed nulls."""
+    """Lists invalid parts. A plan may hold the configured or prior value, or fill computed
+    nulls."""
     return sorted(_object(block, prior, config, planned, ()), key=lambda found: found[0][:1])
 
 

@@ -1,4 +1,4 @@
-"""The proposed new state: the configuration, with what the provider computed before filled in."""
+"""Builds the proposed new state: the configuration, plus what the provider computed before."""
 
 from iac_core.lifecycle.matching import MemberIndex, alike
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
@@ -17,7 +17,7 @@ from iac_core.values.types import SetType, without_optional
 
 
 def proposed_new(block: BlockSchema, prior: Value, config: Value) -> Value:
-    """What a provider is given as the starting point of its plan."""
+    """Returns what a provider is given as the starting point of its plan."""
     if not isinstance(config, ObjectValue):
         is_new = isinstance(prior, Null) and not isinstance(config, Null)
         return empty_value(block) if is_new else prior
@@ -25,7 +25,7 @@ def proposed_new(block: BlockSchema, prior: Value, config: Value) -> Value:
 
 
 def planned_read(block: BlockSchema, config: Value) -> Value:
-    """The value of a data source that is yet to be read: what it computes is unknown."""
+    """Returns the value of a data source that is yet to be read: what it computes is unknown."""
     return proposed_new(block, Unknown(without_optional(block.type)), config)
 
 
@@ -54,7 +54,7 @@ def _attribute(block: BlockSchema, prior: ObjectValue | Unknown, name: str) -> V
 
 
 def _was_configured(attribute: Attribute, prior: Value) -> bool:
-    """Whether a nested attribute holds something that only a configuration can have set."""
+    """Tells whether a nested attribute holds something that only a configuration can have set."""
     return (
         attribute.optional
         and attribute.nested is not None
@@ -116,7 +116,7 @@ def _fixed_attributes(schema: BlockSchema, config: ObjectValue) -> list[str]:
 
 
 def _led_to(schema: BlockSchema, config: Value, prior: Value) -> bool:
-    """Whether the prior object differs from the configuration only in what was left to compute."""
+    """Tells whether the prior object differs from the configuration only in what is computed."""
     if not isinstance(prior, ObjectValue):
         return True
     if not isinstance(config, ObjectValue):

@@ -1,4 +1,4 @@
-"""Errors that are the provider's fault, and say so."""
+"""Defines errors that are the provider's fault, and say so."""
 
 from collections.abc import Iterable
 

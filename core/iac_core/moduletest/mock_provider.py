@@ -1,4 +1,4 @@
-"""Providers that touch nothing, for mocks and overrides."""
+"""Implements the providers for mocks and overrides, which touch no real object."""
 
 from collections.abc import Mapping, Sequence
 
@@ -26,7 +26,7 @@ from iac_core.values.model import Null, Value
 
 
 class MockProviders(Struct, frozen=True):
-    """Those of one run."""
+    """Chooses the mock or override, if any, for each block in one run."""
 
     host: ProviderHost
     mocks: Mapping[ProviderAddress, Mock]
@@ -46,7 +46,7 @@ class MockProviders(Struct, frozen=True):
 
 
 class _StandIn(Struct, frozen=True):
-    """For one block. The real provider still checks its arguments, which needs no credentials."""
+    """Mocks one block. The real provider still validates it, which needs no credentials."""
 
     host: ProviderHost
     source: ProviderSource
@@ -73,7 +73,7 @@ class _StandIn(Struct, frozen=True):
         return await self.host.any_instance(self.source).validate(mode, type, config)
 
     async def upgrade(self, type: str, stored: StoredData) -> Reply:
-        """A test's state is never older than the provider."""
+        """Decodes the object as it is, since a test's state is never older than the provider."""
         return answer(json_codec.decode(stored.json or b"", self._block(Mode.MANAGED, type).type))
 
     async def move(self, type: str, source: str, source_type: str, stored: StoredData) -> Reply:
@@ -113,7 +113,7 @@ class _StandIn(Struct, frozen=True):
         return self.host.any_instance(self.source).call_function(name, arguments)
 
     async def stop(self) -> None:
-        """Nothing is ever in flight."""
+        """Does nothing, since no call is ever in flight."""
 
     async def close(self) -> None:
-        """The real provider is the host's to close."""
+        """Does nothing, since the host closes the real provider."""

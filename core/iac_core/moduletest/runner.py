@@ -1,4 +1,4 @@
-"""Plays the runs of each test file, in order."""
+"""Runs the `run` blocks of each test file, in order."""
 
 import posixpath
 
@@ -104,7 +104,7 @@ class _FilePlayer:
     async def _carry_out(
         self, block: RunBlock, suite_run: SuiteRun, diagnostics: Diagnostics
     ) -> Plan | State | None:
-        """None if it was cut short."""
+        """Plans, and applies if the block says so. Returns None if the run was cut short."""
         source = posixpath.normpath(block.helper.source) if block.helper else ""
         options, found = block.options, list[Diagnostic]()
         while True:

@@ -1,4 +1,4 @@
-"""One run's configuration and variables, and the plans and applies made with them."""
+"""Plans and applies with one run block's configuration and variables."""
 
 from collections.abc import Awaitable, Callable, Mapping
 
@@ -29,16 +29,16 @@ Stopping = Callable[[], bool]
 
 
 class SuiteContext(Struct, frozen=True):
-    """What the engine lends to a test."""
+    """Holds what an operation provides to the tests that it runs."""
 
     run: RunContext
-    """Its `stopping` ends the runs, but not the cleaning up."""
+    """A stop in this context ends the runs, but not the cleaning up."""
     environment: EvalEnvironment
     local_exec: LocalExec
     revive: Callable[[], Awaitable[None]]
-    """Starts again any provider that has died."""
+    """`revive` restarts any provider that has died."""
     abandoned: Stopping
-    """Whether the user has asked to give up cleaning up too."""
+    """`abandoned` says whether the user has asked to give up cleaning up too."""
     journal: StateKeeper
     tell: Callable[[News], None]
     verbose: bool = False
@@ -55,9 +55,9 @@ class SuiteRun:
     ) -> None:
         self.configuration = configuration
         self.scope: Scope | None = None
-        """The root module in the latest plan or apply."""
+        """`scope` is the root module's scope in the latest plan or apply."""
         self.on_result: Callable[[], None] = lambda: None
-        """Is called whenever an apply has changed an object in its state."""
+        """`on_result` is called whenever an apply has changed an object in its state."""
         self._context = context
         self._mock_providers = mock_providers
         self.variables = variables
@@ -79,7 +79,7 @@ class SuiteRun:
         return block.resource.mode is Mode.MANAGED and stand_in is None
 
     def _is_set_aside(self, address: ObjectAddress) -> bool:
-        """An overridden module's objects wait, untouched, for a later run or the cleaning up."""
+        """Tells whether an object is in an overridden module, and so waits for a later run."""
         path = address.instance.module.path
         return any(path[: len(module)] == module for module in self._overridden)
 

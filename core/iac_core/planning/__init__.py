@@ -1,1 +1,4 @@
-"""Planning: told what each instance should look like, it asks the provider what that would take."""
+"""Owns planning: it compares each desired instance with the state, and collects the changes.
+
+It leaves expressions to `evaluation`, provider calls to `lifecycle`, and the model to `plans`.
+"""

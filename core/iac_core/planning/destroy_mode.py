@@ -25,7 +25,7 @@ from iac_core.values.model import UNKNOWN
 
 
 def objects_to_destroy(state: State, selection: Selection) -> set[ObjectAddress]:
-    """A target takes its dependents with it. What is excluded keeps its dependencies."""
+    """Chooses objects. A target takes its dependents; what is excluded keeps its dependencies."""
     objects = state.objects
     managed = {address for address in objects if address.instance.resource.mode is Mode.MANAGED}
     if not selection.is_partial:
@@ -42,7 +42,7 @@ def objects_to_destroy(state: State, selection: Selection) -> set[ObjectAddress]
 
 
 def inputs_of(graph: Graph, objects: Iterable[ObjectAddress]) -> set[Node]:
-    """What it takes to configure the providers of those objects that are managed."""
+    """Returns the nodes that configure the providers of the managed objects."""
     blocks = {a.instance.config for a in objects if a.instance.resource.mode is Mode.MANAGED}
     users = (n for n in graph.nodes if isinstance(n, ResourceNode | OrphanNode))
     needs = (need for user in users if user.address in blocks for need in user.needs)
@@ -96,7 +96,7 @@ async def plan_deletions(
 
 
 def _check_provisioners(session: PlanContext, to_destroy: Iterable[ObjectAddress]) -> None:
-    """A file that a destroy provisioner lacks must be missed before anything is destroyed."""
+    """Checks destroy provisioners, so that a missing file is found before anything is destroyed."""
     configuration, run = session.graph.configuration, session.run
     for instance in {address.instance.config: address.instance for address in to_destroy}.values():
         provisioners, path = destroy_provisioners(configuration, instance)

@@ -65,7 +65,7 @@ async def plan_managed(
 async def _import(
     session: PlanContext, position: int, connection: Connection, request: ImportRequest
 ) -> RemoteObject:
-    """The id is not announced until the object shows whether it is a secret."""
+    """Imports an object. Its id is not announced until the object shows whether it is a secret."""
     run, address = session.run, connection.subject
     run.announce(position, address, Operation.IMPORT, Status.RUNNING)
     at_block = replace(

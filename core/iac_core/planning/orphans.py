@@ -19,7 +19,7 @@ from iac_core.values.model import null, type_of
 async def plan_orphan(
     session: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> None:
-    """For an object whose instance is gone from the configuration, or that is deposed."""
+    """Plans for an object whose instance is gone from the configuration, or that is deposed."""
     if address.instance.resource.mode is not Mode.MANAGED:
         session.builder.drop(address)
         return
@@ -41,7 +41,7 @@ async def plan_orphan(
 async def plan_destroy(
     session: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> None:
-    """For any managed object in a destroy plan."""
+    """Plans the deletion of a managed object in a destroy plan."""
     connection = _connect(session, node, address)
     prior = await session.builder.current(position, connection, refresh=False)
     if prior is not None:
@@ -54,7 +54,7 @@ async def plan_destroy(
 async def refresh_stored(
     session: PlanContext, position: int, node: ResourceNode, address: ObjectAddress
 ) -> None:
-    """For an object that is to be destroyed, and whose block cannot be evaluated."""
+    """Refreshes an object that is to be destroyed, and whose block cannot be evaluated."""
     connection = _connect(session, node, address)
     prior = await session.builder.current(position, connection, refresh=session.options.refresh)
     if prior and not address.deposed:
@@ -64,7 +64,7 @@ async def refresh_stored(
 def _connect(
     session: PlanContext, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> Connection:
-    """The block, if there still is one, names the provider, and the state names its key."""
+    """Connects to the provider that the block names, if any, under the key in the state."""
     provider: ProviderAddress = session.builder.state.objects[address].provider
     if isinstance(node, ResourceNode):
         key = None if node.binding.key is None else provider.key

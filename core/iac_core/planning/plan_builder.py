@@ -1,4 +1,4 @@
-"""What a plan has found so far: the refreshed state, the drift and the changes."""
+"""Holds what a plan has found so far: the refreshed state, the drift and the changes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -62,14 +62,15 @@ class PlanBuilder:
                 self.changing.add(instance.config)
 
     def expect(self, instance: InstanceAddress) -> None:
-        """Something will be done to the instance at apply."""
+        """Notes that something will be done to the instance at apply."""
         self._pending[instance.config].setdefault(instance.module, instance)
 
     def planned(self, resource: ConfigAddress, module: ModuleAddress) -> Sequence[Change]:
         return self._planned[resource].get(module, ())
 
     def pending(self, resource: ConfigAddress, seen_from: ModuleAddress) -> InstanceAddress | None:
-        """An instance that awaits the apply, though not in another instance of the same module."""
+        """Returns an instance that awaits the apply, but none in another instance of this
+        module."""
         by_module = self._pending[resource]
         if resource.path == seen_from.path:
             return by_module.get(seen_from)
@@ -103,7 +104,7 @@ class PlanBuilder:
         self.state.objects[address] = objects.to_stored(connection, current, stored)
 
     def occupy(self, instances: Iterable[InstanceAddress]) -> None:
-        """A resource that is to have instances is no longer listed as having none."""
+        """Stops listing as empty the resources that are to have instances."""
         if self.state.vacant:
             taken = {replace(instance, key=None) for instance in instances}
             self.state.vacant = {a: p for a, p in self.state.vacant.items() if a not in taken}
@@ -114,7 +115,7 @@ class PlanBuilder:
     async def current(
         self, position: int, connection: Connection, *, refresh: bool
     ) -> RemoteObject | None:
-        """The stored object, upgraded and perhaps refreshed. None if there is none any more."""
+        """Returns the stored object, upgraded and perhaps refreshed, or None if it is gone."""
         address = connection.subject
         stored = self.state.objects.get(address)
         if stored is None:
@@ -142,7 +143,8 @@ class PlanBuilder:
         return after
 
     def note_unvisited_moves(self, resources: Mapping[ConfigAddress, ResourceNode]) -> None:
-        """A refresh-only plan stores every move, so it lists those that it did not refresh too."""
+        """Lists the moves of objects that were not refreshed, since a refresh-only plan stores
+        them."""
         for instance, origin in self.origins.items():
             address, node = ObjectAddress(instance), resources.get(instance.config)
             stored = self.state.objects.get(address)

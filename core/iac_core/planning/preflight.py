@@ -1,4 +1,4 @@
-"""What can be refused before anything is walked."""
+"""Refuses what can be refused before the graph is walked."""
 
 from collections.abc import Mapping
 
@@ -50,7 +50,7 @@ def check_targeted_moves(
     origins: Mapping[InstanceAddress, InstanceAddress],
     diagnostics: Diagnostics,
 ) -> None:
-    """A move rewrites the state, so neither of its ends can be left out."""
+    """Refuses a move with an end that is left out, since a move rewrites the state."""
     left_out = [
         str(end)
         for move in origins.items()

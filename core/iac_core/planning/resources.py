@@ -1,4 +1,4 @@
-"""What a planning walk does at a resource: with each instance wanted, and each object left over."""
+"""Plans a resource: each instance that is desired, and each object that is left over."""
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Sequence
@@ -87,7 +87,7 @@ def _publish_stored(session: PlanContext, node: ResourceNode, address: ObjectAdd
 
 class ResourcePlanner:
     def __init__(self, session: PlanContext, commanded: Sequence[ImportRequest] = ()) -> None:
-        """`commanded` are imports that no block asks for."""
+        """`command_imports` come from the `import` command, and have no block."""
         self._session = session
         self._commanded = commanded
         self._imports: dict[ConfigAddress, list[Import]] = defaultdict(list)
@@ -96,7 +96,7 @@ class ResourcePlanner:
                 self._imports[imported_block(block)].append(block)
         self._keys: dict[tuple[ModuleAddress, ResourceName], list[Key]] = {}
         self.unfinished: set[Node] = set()
-        """In an import, the blocks that declare an instance which has no object yet."""
+        """In an import, these blocks declare an instance that has no object yet."""
 
     def module_instances(self, path: ModulePath) -> Sequence[ModuleAddress]:
         return [scope.address for scope in self._session.evaluator.scopes(path)]
@@ -105,7 +105,8 @@ class ResourcePlanner:
         return self._keys.get((module, name))
 
     def instances(self) -> list[InstanceAddress]:
-        """All that the walked blocks declare, even those that the plan leaves out."""
+        """Returns all instances that the walked blocks declare, even those that the plan leaves
+        out."""
         return [InstanceAddress(*block, key) for block, keys in self._keys.items() for key in keys]
 
     async def __call__(
@@ -144,7 +145,8 @@ class ResourcePlanner:
         return status
 
     def _hide_unmade(self, node: ResourceNode) -> None:
-        """To an import, a resource with no objects yet is unknown, so any key of it may be read."""
+        """Makes a resource with no objects unknown during an import, so any key of it may be
+        read."""
         name, repetition = node.address.resource, node.block.repetition
         for scope in self._session.evaluator.scopes(node.module.path):
             if scope.objects(name):
@@ -209,7 +211,7 @@ class ResourcePlanner:
         return found
 
     def _check_settled(self, desired: DesiredInstance) -> None:
-        """A provider may take an unknown as unset, and so look in the wrong place."""
+        """Refuses a provider with unknown settings, which might look in the wrong place."""
         provider = desired.provider()
         if provider in self._session.evaluator.providers.unsettled:
             raise error(

@@ -27,7 +27,7 @@ class _Cause(Enum):
 
 
 def skipped_provisioners(graph: Graph, builder: PlanBuilder) -> Iterator[Diagnostic]:
-    """One warning for each block and cause."""
+    """Yields one warning for each block and cause."""
     skipped: dict[tuple[Provisioner, _Cause], list[ObjectAddress]] = defaultdict(list)
     gone = [(c.address, _Cause.GONE) for c in builder.drift.values() if c.action is Action.DELETE]
     for address, cause in (*_passed_over(builder), *gone):

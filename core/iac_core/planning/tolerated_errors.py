@@ -31,11 +31,11 @@ class ToleratedErrors:
 
     @property
     def nodes(self) -> Set[Node]:
-        """Those that failed, or that need one that did."""
+        """Returns the nodes that failed, or that need one that did."""
         return self._errors.keys()
 
     def warnings(self) -> list[Diagnostic]:
-        """One for each place, however many instances failed there."""
+        """Returns one warning for each place, however many instances failed there."""
         places = {(e.summary, e.range): e for found in self._errors.values() for e in found[::-1]}
         remark = "The destroy does not need this, and goes on without it."
         return [
@@ -61,7 +61,10 @@ class ToleratedErrors:
         node: Node,
         start: Callable[[int], Work],
     ) -> Work:
-        """What follows from a failure is not evaluated, so that no provider is given a guess."""
+        """Starts a node in a destroy.
+
+        What follows a failure is skipped, so no provider gets a guess.
+        """
         if node in needed or isinstance(node, OrphanNode):
             return start(position)
         if any(need in self._errors for need in node.needs):
@@ -84,7 +87,9 @@ class ToleratedErrors:
     def in_import(
         self, unfinished: set[Node], position: int, node: Node, start: Callable[[int], Work]
     ) -> Work:
-        """A value may name an instance that is still to be imported, and is then unknown.
+        """Starts a node in an import.
+
+        A value may name an instance that is still to be imported, and is then unknown.
 
         `unfinished` has the blocks that lack such an instance, and gains all that need them.
         """
@@ -97,7 +102,8 @@ class ToleratedErrors:
 
 
 def _fails_the_refresh(session: PlanContext, node: Node) -> bool:
-    """As in OpenTofu: a read that a provider refuses, or a value that its variable refuses."""
+    """Tells whether a provider refused a read, or a variable its value, which fails OpenTofu
+    too."""
     if isinstance(node, VariableNode) and not node.module.path:
         return node.block.name in session.evaluator.root.variables
     return node in session.unreadable

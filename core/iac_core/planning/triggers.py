@@ -1,4 +1,4 @@
-"""`replace_triggered_by`."""
+"""Applies `replace_triggered_by`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,7 +21,7 @@ from iac_core.values.rebuild import without_marks
 def triggering_changes(
     builder: PlanBuilder, desired: DesiredInstance
 ) -> tuple[InstanceAddress, ...]:
-    """The first change, in its own module instance, that calls for a replacement, if any."""
+    """Returns the first change in the instance's module that triggers its replacement, if any."""
     for trigger, instance, changes in _watched(builder, desired):
         if not changes:
             detail = f"{instance} is not in this plan, so it cannot trigger a replacement."
@@ -35,7 +35,7 @@ def triggering_changes(
 def recreated_trigger(
     builder: PlanBuilder, desired: DesiredInstance, dependencies: Sequence[str]
 ) -> InstanceAddress | None:
-    """A trigger that was there when the instance got these `dependencies`, and is created again."""
+    """Returns a trigger that is among the instance's `dependencies`, and is created again."""
     for _, instance, changes in _watched(builder, desired):
         if str(instance.config) not in dependencies:
             continue
@@ -48,7 +48,7 @@ def recreated_trigger(
 
 
 def warn_of_lost_triggers(session: PlanContext) -> None:
-    """Once for each block that this plan does not replace, though its trigger is not the same."""
+    """Warns once for each block that is not replaced, though its trigger is a new object."""
     for node, pairs in session.recreated.items():
         pairs.sort(key=lambda pair: pair[0].order())
         cause = (
@@ -92,7 +92,7 @@ def triggered_objects(
 def _watched(
     builder: PlanBuilder, desired: DesiredInstance
 ) -> Iterator[tuple[Trigger, InstanceAddress, Sequence[Change]]]:
-    """Each trigger of the instance, with what it names and the changes that are planned there."""
+    """Yields each trigger of the instance, with what it names and the changes planned there."""
     module = desired.address.module
     for trigger, key in desired.triggers():
         if trigger.resource.mode is Mode.EPHEMERAL:

@@ -1,4 +1,4 @@
-"""A misspelt `-target` or `-replace` plans nothing, and a misspelt `-exclude` everything."""
+"""Warns of a `-target`, `-exclude` or `-replace` that matches nothing, and may be misspelt."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -22,7 +22,7 @@ _UNREPLACEABLE = (Action.DELETE, Action.FORGET, Action.READ)
 
 
 def unmatched(targets: Iterable[Target], configuration: Configuration, state: State) -> Diagnostics:
-    """A warning for each whose block is not there. Keys are not known until the walk."""
+    """Warns of each target whose block is not there. Keys are not known until the walk."""
     blocks = {address.instance.config for address in state.objects}
     for path, node in configuration.modules.items():
         blocks.update(ConfigAddress(path, name) for name in node.module.resources)
@@ -41,7 +41,7 @@ def unmatched(targets: Iterable[Target], configuration: Configuration, state: St
 def unmatched_keys(
     targets: Iterable[Target], nodes: Iterable[Node], known: Collection[InstanceAddress]
 ) -> Diagnostics:
-    """A warning for each whose keys lead to no instance. Only those of `nodes` are all known."""
+    """Warns of each target whose keys lead to no instance. Only those of `nodes` are all known."""
     blocks = [node.address for node in nodes if isinstance(node, ResourceNode | OrphanNode)]
     found = Diagnostics()
     for target in targets:
@@ -54,7 +54,7 @@ def unmatched_keys(
 def unmatched_replacements(
     addresses: Iterable[InstanceAddress], changes: Mapping[ObjectAddress, Change], state: State
 ) -> Diagnostics:
-    """A warning for each `-replace` that names no instance that the plan keeps or creates."""
+    """Warns of each `-replace` that names no instance that the plan keeps or creates."""
     found = Diagnostics()
     for address in addresses:
         change = changes.get(ObjectAddress(address))

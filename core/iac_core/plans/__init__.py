@@ -1,1 +1,4 @@
-"""Plans: the model, the saved file and the JSON form."""
+"""Owns the plan as data: its model, its saved file and its JSON form.
+
+It leaves making a plan to `planning`, and carrying one out to `applying`.
+"""

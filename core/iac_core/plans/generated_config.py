@@ -1,4 +1,4 @@
-"""The configuration that a plan generated for its imports, which its snapshot holds."""
+"""Finds the configuration that a plan generated for its imports, which its snapshot holds."""
 
 from pathlib import Path
 

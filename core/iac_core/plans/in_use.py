@@ -1,4 +1,4 @@
-"""Which stored objects use which, by the dependencies that the state records."""
+"""Finds which stored objects use which, by the dependencies that the state records."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,9 @@ from iac_core.state.model import State, StoredObject
 def stored_needs(
     objects: Mapping[ObjectAddress, StoredObject], moves: Iterable[Change] = ()
 ) -> defaultdict[object, list[object]]:
-    """Each object needs groups, and each group its members: a block, or one module's part of it.
+    """Builds the graph of stored dependencies.
+
+    Each object needs groups, and each group its members: a block, or one module's part of it.
 
     A dependency may still name an object that `moves` by its old address.
     """
@@ -34,7 +36,7 @@ def stored_needs(
 def destroyed_in_use(
     changes: Iterable[Change], state: State, users: Iterable[ObjectAddress]
 ) -> list[Change]:
-    """The changes that destroy what any of the `users` depends on, however indirectly."""
+    """Returns the changes that destroy what any of the `users` depends on, however indirectly."""
     destroys = [change for change in changes if change.action.destroys]
     if not destroys:
         return []

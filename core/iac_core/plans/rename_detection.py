@@ -21,18 +21,18 @@ from iac_core.values.model import (
 from iac_core.values.rebuild import without_marks
 
 Moves: TypeAlias = dict[InstanceAddress, InstanceAddress]
-"""From the old address to the new."""
+"""Moves map each old address to the new one."""
 
 
 class _Alike(Struct, frozen=True):
-    """Objects that nothing known so far tells apart."""
+    """Groups the objects that nothing known so far tells apart."""
 
     deleted: Sequence[InstanceAddress]
     created: Sequence[InstanceAddress]
 
 
 def likely_renames(changes: Iterable[Change]) -> Moves:
-    """The pairs that leave no doubt, or else those that their addresses suggest.
+    """Returns the pairs that leave no doubt, or else those that their addresses suggest.
 
     Moving the certain ones first makes more known of the others, as the ids that they refer to.
     """
@@ -49,7 +49,7 @@ def likely_renames(changes: Iterable[Change]) -> Moves:
 
 
 def _companions(changes: Sequence[Change], moves: Moves) -> Moves:
-    """Where one object has gone to another module, the rest are likely to, however they differ."""
+    """Guesses that where one object has gone to another module, the rest of its module has too."""
     made = ((change.moved_from, change.address.instance) for change in changes)
     modules = {
         old.module: new.module
@@ -113,7 +113,7 @@ def _given(value: Value) -> dict[str, Hashable]:
 
 
 def _gist(value: Value) -> Hashable:
-    """Without what providers respell: nulls, zeros, and the layout of JSON."""
+    """Returns the value without what providers respell: nulls, zeros, and the layout of JSON."""
     if isinstance(value, MappingValue):
         entries = ((key, _gist(item)) for key, item in value.items.items())
         return frozenset(entry for entry in entries if entry[1] is not None) or None
@@ -134,7 +134,7 @@ _LIKENESSES: tuple[Callable[[InstanceAddress], Hashable], ...] = (
 
 
 def _paired(group: _Alike) -> Iterator[tuple[InstanceAddress, InstanceAddress]]:
-    """In order, among addresses that are as many on one side as on the other."""
+    """Pairs addresses in order, among those that are as many on one side as on the other."""
     deleted, created = dict.fromkeys(group.deleted), dict.fromkeys(group.created)
     for likeness in _LIKENESSES:
         sides: dict[Hashable, tuple[list[InstanceAddress], list[InstanceAddress]]] = {}

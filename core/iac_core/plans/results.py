@@ -1,4 +1,4 @@
-"""How an apply ended."""
+"""Defines how an apply ended."""
 
 from collections.abc import Mapping
 from enum import Enum
@@ -22,11 +22,12 @@ class Outcome(Struct, frozen=True):
     ending: Ending
     seconds: float = 0.0
     blocked_by: str = ""
-    """The failure that it was skipped for; empty if the run was stopped."""
+    """This names the failure that the change was skipped for, or is empty if the run was
+    stopped."""
     created: bool = False
     destroyed: bool = False
     delete_seconds: float = 0.0
-    """The part of `seconds` that went to deleting."""
+    """This part of `seconds` went to deleting."""
 
     @property
     def address(self) -> ObjectAddress:
@@ -39,7 +40,7 @@ class Outcome(Struct, frozen=True):
 
 class ApplyResult(Struct, frozen=True):
     outcomes: tuple[Outcome, ...]
-    """One for each change that is not a plain no-op."""
+    """There is one outcome for each change that is not a plain no-op."""
     outputs: Mapping[str, StoredOutput]
     diagnostics: tuple[Diagnostic, ...]
     checks: tuple[CheckResult, ...] = ()

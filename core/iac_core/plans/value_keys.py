@@ -1,4 +1,4 @@
-"""Ways into a value, by names and positions."""
+"""Reaches into a value by names and positions."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -23,14 +23,14 @@ from iac_core.values.paths import Index, Path, at_step, path_text, step_key
 from iac_core.values.rebuild import without_marks
 
 Keys: TypeAlias = tuple[str | int | None, ...]
-"""None stands for every element."""
+"""Among keys, None stands for every element."""
 
 MEMBERSHIP: Keys = (None, -1)
-"""Which elements there are, whatever they hold: no element has such a part."""
+"""These keys ask which elements there are, whatever they hold. No element has such a part."""
 
 
 def keys_of(path: Path) -> Keys:
-    """As far as the path is made of names and positions."""
+    """Returns the path's keys, as far as it is made of names and positions."""
     keys = takewhile(lambda key: type(key) in (str, int), map(step_key, path))
     return tuple(key for key in keys if isinstance(key, str | int))
 
@@ -47,7 +47,7 @@ def _key_text(key: str | int | None) -> str:
 
 
 def part(value: Value | None, keys: Keys) -> Value | None:
-    """With the marks of what holds it. All parts of an unknown are that unknown."""
+    """Returns a part, with the marks of what holds it. All parts of an unknown are that unknown."""
     if value is None or not keys:
         return value
     (value, marks), key = unmark(value), keys[0]
@@ -68,7 +68,7 @@ def _part_or_null(value: Value, keys: Keys) -> Value:
 
 
 def outside_secrets(change: Change, keys: Keys) -> Keys:
-    """The keys within a sensitive value are secret too."""
+    """Cuts keys off at a sensitive value, since the keys within it are secret too."""
     for length in range(1, len(keys)):
         sides = (part(side, keys[:length]) for side in (change.before, change.after))
         if any(isinstance(side, Marked) for side in sides):
@@ -81,20 +81,20 @@ def is_known(value: Value | None) -> bool:
 
 
 def is_same(before: Value | None, after: Value | None) -> bool:
-    """An unknown is the same as nothing."""
+    """Tells whether two values are known to be the same. An unknown is never the same."""
     if before is None or after is None:
         return before is after
     return is_wholly_known(after) and same(before, after)
 
 
 def is_equal(before: Value | None, after: Value | None) -> bool:
-    """Whatever their marks, and with a null for what is missing."""
+    """Tells whether two values are equal, whatever their marks, with null for a missing one."""
     sides = (NULL if side is None else without_marks(side) for side in (before, after))
     return (before is after and is_known(after)) or equals(*sides) is True
 
 
 def changed_keys(change: Change) -> list[Keys]:
-    """Down to the entries of maps and objects, but not into anything sensitive."""
+    """Lists what changed, down to the entries of maps and objects, but not inside a secret."""
     return list(_changed(change.before, change.after, ()))
 
 

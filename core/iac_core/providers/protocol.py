@@ -1,4 +1,4 @@
-"""The one interface to providers, built in or not. Values cross it without marks."""
+"""Defines the one interface to providers, built in or not. Values cross it without marks."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -44,7 +44,7 @@ class RemoteObject(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
-    """A call that failed without a result has a null object."""
+    """Holds a provider's answer. A call that failed without a result has a null object."""
 
     object: RemoteObject = RemoteObject(NULL)
     diagnostics: ProviderDiagnostics = ()
@@ -52,7 +52,7 @@ class Reply(Struct, frozen=True):
     legacy: bool = False
     """The provider is built on the legacy SDK, whose inconsistencies are tolerated."""
     renew_at: float | None = None
-    """When an ephemeral resource needs renewing, in seconds since the epoch."""
+    """An ephemeral resource needs renewing at this time, in seconds since the epoch."""
     lost: bool = False
     """The provider died or the call was cut off, so nobody knows what it did."""
 
@@ -69,7 +69,8 @@ class StoredData(Struct, frozen=True):
 
 
 class Provider(Protocol):
-    """No method raises: a crash is a complaint that names the provider."""
+    """Answers the provider protocol's calls. A crash is not raised, but returned as a
+    diagnostic."""
 
     async def schema(self) -> ProviderSchema:
         """Raises `DiagnosticError`, unlike the rest. It is awaited before any other call."""
@@ -82,7 +83,7 @@ class Provider(Protocol):
     async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics: ...
 
     async def upgrade(self, type: str, stored: StoredData) -> Reply:
-        """The object, and its identity, in the current schema."""
+        """Returns the object, and its identity, in the current schema."""
 
     async def move(self, type: str, source: str, source_type: str, stored: StoredData) -> Reply:
         """Turns an object of another type, from the provider `source`, into one of `type`."""
@@ -98,7 +99,7 @@ class Provider(Protocol):
     ) -> Reply: ...
 
     async def import_object(self, type: str, id: str, identity: Value | None) -> Reply:
-        """The one object found by `identity` if there is one, else by `id`."""
+        """Returns the one object found by `identity` if there is one, else by `id`."""
 
     async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply: ...
 
@@ -109,7 +110,7 @@ class Provider(Protocol):
     async def close_ephemeral(self, type: str, private: bytes) -> ProviderDiagnostics: ...
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
-        """Blocks, since expressions are evaluated synchronously. Raises `FunctionError`."""
+        """Calls a provider function, and blocks as expressions do. Raises `FunctionError`."""
 
     async def stop(self) -> None:
         """Asks the provider to end the calls in flight soon."""

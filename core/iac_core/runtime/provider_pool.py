@@ -1,4 +1,4 @@
-"""The providers' processes.
+"""Starts, configures and ends the providers' processes.
 
 A provider's configuration is more than its block: it reads files, the environment and tokens that
 expire. So each plan and each apply configures a new process, at the provider's place in the walk.
@@ -41,10 +41,10 @@ class _Instance(Struct, eq=False):
     process: PluginProcess | None
     address: ProviderAddress | None = None
     config: Value | None = None
-    """None unless it has been configured and may be kept."""
+    """`config` is None unless the provider has been configured and may be kept."""
     configured_at: float = 0
     is_inherited: bool = False
-    """It was started for an earlier operation."""
+    """An inherited instance was started for an earlier operation."""
     has_cached_schema: bool = False
     allows_deferral: bool = False
     stopped: bool = False
@@ -55,7 +55,7 @@ class _Instance(Struct, eq=False):
 
 
 class PoolUse(Struct, frozen=True):
-    """What one operation tells the pool about itself."""
+    """Holds what one operation tells the pool about itself."""
 
     settings: Settings
     read_remote_state: OutputReader
@@ -66,7 +66,7 @@ class PoolUse(Struct, frozen=True):
 
 
 class ProviderPool:
-    """The providers of one root. It is used only inside `serving`, and by `close`."""
+    """Keeps the providers of one root. It is used only inside `serving`, and by `close`."""
 
     _use: PoolUse
 
@@ -84,11 +84,11 @@ class ProviderPool:
         self._idle_since = 0.0
         self._has_outdated_schema = False
         self._asked: set[ProviderSource] = set()
-        """The providers whose schema needs no second opinion until the next refresh."""
+        """These providers' schemas need no checking again until the next refresh."""
 
     @contextmanager
     def serving(self, use: PoolUse) -> Iterator[None]:
-        """Spans one operation."""
+        """Lends the pool to one operation."""
         if monotonic() - self._idle_since > _SECONDS_A_SPARE_WAITS:
             self._discard_spares()
         self._use, self._cache_use = use, CacheUse()
@@ -135,7 +135,7 @@ class ProviderPool:
                 self._start_spare(instance.source)
 
     async def load(self, wanted: Mapping[ProviderSource, Requirement | None]) -> None:
-        """Has an instance and the schema of each provider ready."""
+        """Makes an instance and the schema of each provider ready."""
         installed, diagnostics = self._read_catalogue(), Diagnostics()
         for source, requirement in wanted.items():
             with collecting(diagnostics):
@@ -244,7 +244,7 @@ class ProviderPool:
             raise error("Provider's schema has changed", detail)
 
     def stop(self) -> None:
-        """A provider that has been stopped stays stopped, so none of these is used again."""
+        """Stops every provider. One that has been stopped stays so, and is not used again."""
         for instance in self._instances:
             instance.config, instance.stopped = None, True
             self._in_background(instance.provider.stop())
@@ -255,7 +255,7 @@ class ProviderPool:
         await asyncio.gather(*self._closing)
 
     def _retire(self, instances: Sequence[_Instance]) -> None:
-        """Only `close` waits for them to end."""
+        """Ends instances in the background. Only `close` waits for them."""
         ending = [instance for instance in self._instances if instance in instances]
         self._instances = [kept for kept in self._instances if kept not in ending]
         for instance in ending:

@@ -18,11 +18,11 @@ from iac_core.values.model import Null, Value
 
 
 class CacheUse(Struct):
-    """Shared by all the providers of one plan."""
+    """Says whether one plan may reuse answers, and is shared by all of the plan's providers."""
 
     reuse: bool = False
     oldest: float | None = None
-    """When the oldest look at the real world that was reused was taken."""
+    """`oldest` is the time of the oldest refresh that was reused."""
 
     def note_reuse(self, taken_at: float) -> None:
         self.oldest = min(self.oldest or taken_at, taken_at)
@@ -49,7 +49,7 @@ class CachingProvider:
         self.close = provider.close
 
     def begin(self, cache_use: CacheUse) -> None:
-        """What an edit has broken or held back for now may be asked again, so that is kept too."""
+        """Starts a plan. Older answers are kept too, since a broken edit may soon be mended."""
         self._cache_use = cache_use
         self._earlier = self._earlier | self._answers if cache_use.reuse else {}
         self._answers = {}

@@ -1,1 +1,1 @@
-"""Plans, states and configurations in the JSON of `show -json`."""
+"""Owns the JSON of `show -json`, and leaves the binary plan file to `plans.saved`."""

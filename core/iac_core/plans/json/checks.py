@@ -1,4 +1,4 @@
-"""The results of conditions, as `show -json` gives them."""
+"""Writes the results of conditions, as `show -json` gives them."""
 
 from collections.abc import Iterable
 
@@ -54,6 +54,6 @@ def _instance(kind: str, item: CheckedObject) -> Json:
 
 
 def _module_and_name(address: str) -> tuple[str, str]:
-    """Of an address that ends in `var.NAME`, `output.NAME` or `check.NAME`."""
+    """Splits an address that ends in `var.NAME`, `output.NAME` or `check.NAME`."""
     *module, _, name = address.rsplit(".", 2)
     return "".join(module), name

@@ -1,4 +1,4 @@
-"""The `configuration` part of a plan's JSON."""
+"""Writes the `configuration` part of a plan's JSON."""
 
 from iac_core.addresses.resources import Mode
 from iac_core.config.blocks import Output, Repetition, Resource, Variable

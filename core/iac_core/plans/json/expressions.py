@@ -1,4 +1,4 @@
-"""Expressions in a plan's JSON: the value of each constant one, and what the others refer to."""
+"""Writes expressions for a plan's JSON: each constant's value, and what the others refer to."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -31,7 +31,7 @@ def _references_json(traversals: Iterable[Traversal]) -> Json:
 
 
 def body_json(body: Body, schema: BlockSchema) -> Json:
-    """The format has no place for `dynamic` blocks, so they are left out."""
+    """Writes a body without its `dynamic` blocks, for which the format has no place."""
     labels = {
         name: ("key",) if nested.nesting is Nesting.MAP else ()
         for name, nested in schema.blocks.items()
@@ -79,12 +79,12 @@ def references(traversals: Iterable[Traversal]) -> Iterator[Reference]:
 
 
 def _subject(found: Reference) -> int:
-    """How many steps it takes to name the object: its key and a module's output count."""
+    """Counts the steps that name the object, including its key and a module's output."""
     return found.used + (found.key is not None) + bool(found.output)
 
 
 def _names(found: Reference) -> list[str]:
-    """The whole reference and each shorter one, down to the object and then its block."""
+    """Lists the whole reference and each shorter one, down to the object and then its block."""
     prefixes, subject = _prefixes(found.traversal), _subject(found)
     names = prefixes[subject:][::-1]
     if subject > found.used:

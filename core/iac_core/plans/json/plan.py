@@ -1,4 +1,4 @@
-"""A plan in the JSON of OpenTofu's `show -json`. It is for programs, so it holds the secrets."""
+"""Writes a plan as OpenTofu's `show -json` does. It is for programs, so it holds the secrets."""
 
 from collections.abc import Iterator, Sequence
 
@@ -74,7 +74,7 @@ def _deferred_changes(plan: Plan, schemas: Schemas) -> Iterator[Json]:
 
 
 def _reported(plan: Plan) -> Sequence[Change]:
-    """OpenTofu's destroy plan starts after the refresh and the moves."""
+    """Returns the changes to report. OpenTofu's destroy plan starts after the refresh and moves."""
     if plan.options.mode is PlanMode.DESTROY and plan.options.refresh:
         return [replace(change, moved_from=None) for change in plan.changes]
     return plan.changes

@@ -1,4 +1,4 @@
-"""The `provider_config` of a plan's JSON, and the key in it that each resource points to."""
+"""Writes the `provider_config` of a plan's JSON, and the key in it that each resource points to."""
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import path_prefix

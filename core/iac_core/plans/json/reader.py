@@ -1,4 +1,4 @@
-"""A plan that can be read but not applied, from the `show -json` of OpenTofu or Terraform."""
+"""Reads the `show -json` of OpenTofu or Terraform as a plan that can be viewed but not applied."""
 
 from collections.abc import Iterator
 

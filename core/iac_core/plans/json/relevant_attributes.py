@@ -1,4 +1,4 @@
-"""`relevant_attributes`: the parts of resources that a plan's changes are made from."""
+"""Finds `relevant_attributes`: the parts of resources that a plan's changes are made from."""
 
 from collections.abc import Iterable, Iterator
 
@@ -26,7 +26,7 @@ class _Read(Struct, frozen=True):
     expression: Expression
     iterators: frozenset[str] = frozenset()
     repetition: Expression | None = None
-    """What `count` and `each` come from."""
+    """`count` and `each` come from this expression."""
 
     def references(self) -> Iterator[Reference]:
         free = free_traversals(self.expression)
@@ -54,7 +54,7 @@ def relevant_attributes(plan: Plan, configuration: Configuration, schemas: Schem
 
 
 def _changing_outputs(plan: Plan, configuration: Configuration) -> Iterator[_Read]:
-    """The state keeps no output of a child module, so OpenTofu takes each of those to be new."""
+    """Yields the outputs that change. OpenTofu takes every output of a child module to be new."""
     blocks = configuration.root.module.outputs
     for output in plan.outputs:
         if output.action is not Action.NO_OP and output.name in blocks:
@@ -74,7 +74,7 @@ class _Tracer(Struct, frozen=True):
     schemas: Schemas
 
     def arguments(self, at: ModuleAddress, name: ResourceName, path: Path) -> Iterator[_Read]:
-        """Those of a resource that bear on the path."""
+        """Yields the arguments of a resource that bear on the path."""
         node = self.configuration.modules.get(at.path)
         if node is None or (block := node.module.resources.get(name)) is None:
             return

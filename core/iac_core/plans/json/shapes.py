@@ -1,4 +1,4 @@
-"""The pieces that the JSON forms of a plan and of a state share."""
+"""Defines the pieces that the JSON forms of a plan and of a state share."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
@@ -30,7 +30,7 @@ Schemas: TypeAlias = Callable[[ProviderSource], ProviderSchema]
 
 
 def present(**fields: object) -> Json:
-    """The fields that are not empty. A zero is not empty: it may be an instance's key."""
+    """Keeps the fields that are not empty. A zero is not empty: it may be an instance's key."""
     return {name: value for name, value in fields.items() if value or type(value) is int}
 
 
@@ -98,7 +98,7 @@ def with_schema_marks(value: Value, block: BlockSchema) -> Value:
 
 
 def module_tree(resources: Iterable[tuple[ModuleAddress, Json]]) -> Json:
-    """The root module, with each resource inside its own module, and those inside their parents."""
+    """Nests each resource inside its own module, and each module inside its parent."""
     members: dict[ModuleAddress, list[Json]] = {ROOT: []}
     children: dict[ModuleAddress, set[ModuleAddress]] = {}
     for module, resource in resources:

@@ -1,4 +1,4 @@
-"""A state and its outputs in the JSON of OpenTofu's `show -json` and `output -json`."""
+"""Writes a state and its outputs in the JSON of OpenTofu's `show -json` and `output -json`."""
 
 from collections.abc import Mapping
 

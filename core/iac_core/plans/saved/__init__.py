@@ -1,1 +1,1 @@
-"""The saved plan file that `plan -out` writes."""
+"""Owns the plan file that `plan -out` writes, and leaves the JSON form to `plans.json`."""

@@ -1,4 +1,4 @@
-"""The built-in `files` provider. Paths are relative to the root module's folder."""
+"""Implements the built-in `files` provider. Paths are relative to the root module's directory."""
 
 import asyncio
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What the built-in providers share. Each of their types says only what is particular to it."""
+"""Holds what the built-in providers share, so each type says only what is particular to it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -47,7 +47,7 @@ class Kind:
         return answer(known)
 
     def build(self, **attributes: Value) -> ObjectValue:
-        """An object in which whatever is not given is null."""
+        """Returns an object in which whatever is not given is null."""
         return ObjectValue(empty_value(self.block).items | attributes)
 
     def load(self, stored: StoredData) -> Reply:
@@ -58,7 +58,7 @@ class Kind:
 
 
 class ManagedKind(Kind, ABC):
-    """None stands for an object that does not exist."""
+    """Is a type of managed resource. In its methods, None is an object that does not exist."""
 
     @abstractmethod
     def plan(self, prior: ObjectValue | None, proposed: ObjectValue) -> Reply: ...
@@ -155,10 +155,10 @@ class InProcessProvider:
         raise FunctionError("this provider has no functions")
 
     async def stop(self) -> None:
-        """Its calls end promptly by themselves."""
+        """Does nothing, since a built-in provider's calls end promptly by themselves."""
 
     async def close(self) -> None:
-        """It holds nothing open."""
+        """Does nothing, since a built-in provider holds nothing open."""
 
 
 def _existing(value: Value) -> ObjectValue | None:

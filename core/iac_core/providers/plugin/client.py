@@ -1,4 +1,4 @@
-"""A provider binary, behind the interface that the engine uses."""
+"""Puts a provider binary behind the `Provider` interface."""
 
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from functools import wraps

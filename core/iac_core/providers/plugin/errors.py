@@ -1,10 +1,10 @@
-"""Calls that got no usable answer."""
+"""Defines the errors of calls that got no usable answer."""
 
 from iac_core.diagnostics import Code
 
 
 class CallError(Exception):
-    """`reason` completes the sentence "The provider ..."."""
+    """A call got no usable answer. `reason` completes the sentence "The provider ..."."""
 
     def __init__(
         self, summary: str, reason: str, *, lost: bool = False, code: Code = Code.GENERAL
