@@ -17,9 +17,14 @@ Import is by id, or by the identity { id }. Private bytes say which calls they c
 b"apply" and b"apply,refresh,plan".
 """
 
+import atexit
 import shlex
+import socket
+import subprocess
 import sys
+import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -40,8 +45,27 @@ REQUIRED = """terraform {
 """
 
 _PROGRAM = """#!/bin/sh
-PYTHONPATH={root} exec {python} -m tests.support.scripted_server {folder} {options}
+exec {python} -I -S {launcher} {fork_server} {folder} {options}
 """
+
+
+@cache
+def _fork_server():
+    """Starts the server that forks this process's scripted providers, and gives its address."""
+    address = f"{tempfile.mkdtemp(prefix='scripted-', dir='/tmp')}/socket"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(address)
+        listener.listen(128)
+        server = subprocess.Popen(
+            [sys.executable, "-m", "tests.support.scripted_forks", str(listener.fileno())],
+            cwd=Path(__file__).parents[2],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[listener.fileno()],
+            start_new_session=True,
+        )
+    atexit.register(server.stdin.close)
+    return address
 
 
 class Scripted(World):
@@ -55,7 +79,8 @@ class Scripted(World):
     def publish(self, version, **options):
         """Adds a release to `plugin_dir`, for `init -upgrade` to find."""
         words = {
-            "root": Path(__file__).parents[2],
+            "launcher": Path(__file__).with_name("scripted_launcher.py"),
+            "fork_server": _fork_server(),
             "python": sys.executable,
             "folder": self.folder,
             "options": msgspec.json.encode(Options(**options)).decode(),

@@ -3,7 +3,6 @@
 import json
 import os
 import queue
-import sys
 import tempfile
 import threading
 import time
@@ -166,20 +165,16 @@ def _plain(field):
     return [_plain(item) for item in field]
 
 
-def main():
-    options = msgspec.json.decode(sys.argv[2], type=Options)
+def serve(folder, options):
+    options = msgspec.json.decode(options, type=Options)
     told = None if options.socket_in_tmpdir else os.environ.get("PLUGIN_UNIX_SOCKET_DIR")
     socket = Path(told or tempfile.gettempdir(), f"plugin{os.getpid()}")
     server = grpc.server(
         ThreadPoolExecutor(64),
-        [Server(World(Path(sys.argv[1])), options)],
+        [Server(World(Path(folder)), options)],
         options=[("grpc.max_receive_message_length", -1)],
     )
     server.add_insecure_port(f"unix:{socket}")
     server.start()
     print(f"1|{options.protocol}|unix|{socket}|grpc|", flush=True)
     threading.Event().wait()
-
-
-if __name__ == "__main__":
-    main()
