@@ -7,27 +7,29 @@ BLANKS = ["", " ", " ", "  ", "\t", "     "]
 COMMENTS = [" /* c */ ", " /* 店 e\u0301 */", " /* two\n lines */ "]
 LINE_ENDS = [" # note", "// 注 ", "\n", "  /* c */", "\t"]
 BREAKS = ["\n", "\n", "\n\n  ", " # why\n"]
-_BEFORE_TEXT = {"TEMPLATE_START", "TEXT", "SEQUENCE_END"}
 _IGNORE_NEWLINES = {Within.PARENTHESES, Within.TUPLE, Within.FOR, Within.SEQUENCE}
 
 
 def disturbed(text, chance, *, extras=0.0):
     """`extras` is the chance of a new comment or line break between two tokens."""
     scanner = Scanner(text, Range(Source("", text), 0, 0), Within.FILE)
-    parts, done, previous, in_heredoc_end = [], 0, "NEWLINE", False
+    parts, done, in_text, in_heredoc_end = [], 0, False, False
     try:
         for token in scanner.tokens():
             start, end = token.range.start, token.range.end
             gap = text[done:start]
-            if previous not in _BEFORE_TEXT and not in_heredoc_end and not gap.strip(" \t\r\n"):
+            if not in_text and not in_heredoc_end and not gap.strip(" \t\r\n"):
                 gap = gap.rstrip(" \t") + (chance.choice(BLANKS) or " " * gap.endswith((" ", "\t")))
                 if chance.random() < extras:
                     breaks = scanner.frames[-1].within in _IGNORE_NEWLINES
                     choices = LINE_ENDS if token.text.startswith("\n") else COMMENTS
                     gap += chance.choice(choices + BREAKS * breaks)
             parts += gap, text[start:end]
-            in_heredoc_end = token.type == "TEMPLATE_END" and text[start:end] != '"'
-            done, previous = end, token.type
+            is_quote = token.type == "DBLQUOTE"
+            in_heredoc_end = is_quote and in_text and text[start:end] != '"'
+            ends_sequence = token.type == "RBRACE" and scanner.frames[-1].within is Within.SEQUENCE
+            in_text = ends_sequence or token.type == "STRING_CHARS" or (is_quote and not in_text)
+            done = end
     except DiagnosticError:
         return text
     return "".join(parts) + text[done:]
