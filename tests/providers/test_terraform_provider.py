@@ -14,7 +14,7 @@ from tests.support.providers import applied, filled, in_loop, plain, planned, sa
 DATA = "terraform_data"
 
 
-def read_outputs(backend, config, workspace, name):
+async def read_outputs(backend, config, workspace, name):
     if backend != "local":
         raise error("Unsupported backend", backend)
     return {"path": config.items["path"], "workspace": workspace}

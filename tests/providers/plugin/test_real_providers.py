@@ -68,7 +68,7 @@ async def test_a_provider_in_protocol_6_validates(real):
 def test_the_generated_code_matches_the_proto_file(tmp_path):
     core = Path(iac_core.__file__).parents[1]
     compiler = [sys.executable, "-m", "grpc_tools.protoc", "-I.", f"-o{tmp_path / 'compiled'}"]
-    subprocess.run([*compiler, "iac_core/plugins/wire.proto"], cwd=core, check=True)
+    subprocess.run([*compiler, "iac_core/providers/plugin/wire.proto"], cwd=core, check=True)
     (compiled,) = FileDescriptorSet.FromString((tmp_path / "compiled").read_bytes()).file
     for message in compiled.message_type:
         for holder in (message, *message.nested_type):
