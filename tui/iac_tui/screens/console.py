@@ -85,9 +85,7 @@ class ConsoleTab(Pane):
         self.screen.set_focus(self._page)
 
     def action_complete(self) -> None:
-        console = self._follower.answer
-        if console is not None and not isinstance(console, DiagnosticError):
-            self.run_worker(self._complete(console, self._input.value, self._input.cursor_position))
+        self.run_worker(self._complete(self._input.value, self._input.cursor_position))
 
     @on(Input.Changed)
     def _changed(self) -> None:
@@ -115,8 +113,7 @@ class ConsoleTab(Pane):
         self._recall.start_with(await asyncio.to_thread(earlier_lines, root))
         while True:
             text = await self._typed.get()
-            while (console := self._follower.answer) is None:
-                await self._ready.wait()
+            console = await self._loaded()
             if isinstance(console, DiagnosticError):
                 lines = self._problems
             else:
@@ -124,7 +121,15 @@ class ConsoleTab(Pane):
             echo = text_lines(self.session.root.mask.mask(text), Role.HEADING)
             self._write([*((Span("> ", Role.ACCENT), *line) for line in echo), *lines])
 
-    async def _complete(self, console: Console, text: str, at: int) -> None:
+    async def _loaded(self) -> Console | DiagnosticError:
+        while (console := self._follower.answer) is None:
+            await self._ready.wait()
+        return console
+
+    async def _complete(self, text: str, at: int) -> None:
+        console = await self._loaded()
+        if isinstance(console, DiagnosticError):
+            return
         found = await console.complete(text[:at])
         if self._input.value != text:
             return
