@@ -8,7 +8,7 @@ from iac_core.addresses.parsing import (
     parse_provider_source,
     parse_target,
 )
-from iac_core.addresses.references import Kind, reference
+from iac_core.addresses.references import ReferenceKind, reference
 from iac_core.addresses.resources import ROOT, InstanceAddress, Mode, ResourceName
 from iac_core.addresses.scanning import scan
 from iac_core.diagnostics import DiagnosticError
@@ -67,13 +67,13 @@ def test_a_wrong_provider_source_is_refused(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("var.a.b", (Kind.VARIABLE, "a", "None", None, "", 1)),
-        ("tofu.workspace", (Kind.TERRAFORM, "workspace", "None", None, "", 1)),
-        ("self.id", (Kind.SELF, "", "None", None, "", 0)),
-        ("a.b[0].id", (Kind.RESOURCE, "b", "a.b", 0, "", 1)),
-        ("resource.var.b", (Kind.RESOURCE, "b", "var.b", None, "", 2)),
-        ('data.a.b["k"]', (Kind.RESOURCE, "b", "data.a.b", "k", "", 2)),
-        ("module.m[1].out.x", (Kind.MODULE, "m", "None", 1, "out", 1)),
+        ("var.a.b", (ReferenceKind.VARIABLE, "a", "None", None, "", 1)),
+        ("tofu.workspace", (ReferenceKind.TERRAFORM, "workspace", "None", None, "", 1)),
+        ("self.id", (ReferenceKind.SELF, "", "None", None, "", 0)),
+        ("a.b[0].id", (ReferenceKind.RESOURCE, "b", "a.b", 0, "", 1)),
+        ("resource.var.b", (ReferenceKind.RESOURCE, "b", "var.b", None, "", 2)),
+        ('data.a.b["k"]', (ReferenceKind.RESOURCE, "b", "data.a.b", "k", "", 2)),
+        ("module.m[1].out.x", (ReferenceKind.MODULE, "m", "None", 1, "out", 1)),
     ],
 )
 def test_a_reference_says_what_it_names(text, expected):

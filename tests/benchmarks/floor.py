@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 from iac_core.providers.plugin import methods
-from iac_core.providers.plugin.channel import Channel
+from iac_core.providers.plugin.channel import GrpcChannel
 from iac_core.providers.plugin.process import PluginProcess
 from iac_core.runtime.event_loop import LoopThread
 from tests.benchmarks.compare import OURS, PHASES, one_run
@@ -32,14 +32,14 @@ SETTING_UP = (methods.SCHEMA, methods.VALIDATE_PROVIDER, methods.CONFIGURE)
 
 def recorded(folder, phase):
     """Each call of the phase: the provider's binary, the method and the request."""
-    calls, call = [], Channel.call
+    calls, call = [], GrpcChannel.call
 
     def recording(connection, method, request):
         calls.append((connection._process._executable, method, request.SerializeToString()))
         return call(connection, method, request)
 
     iac_tui(folder, *peers.init_args(), environ=peers.environment())
-    with mock.patch.object(Channel, "call", recording):
+    with mock.patch.object(GrpcChannel, "call", recording):
         for name, words in PHASES.items():
             calls.clear()
             finished = iac_tui(folder, *words, environ=peers.environment())
@@ -55,7 +55,7 @@ async def replayed(folder, calls):
     for binary, method, request in calls:
         if binary not in connections:
             process = PluginProcess.start(binary, folder, peers.environment())
-            connections[binary] = Channel(process, process.endpoint.result())
+            connections[binary] = GrpcChannel(process, process.endpoint.result())
         connection = connections[binary]
         if (binary, method) not in stubs:
             stubs[binary, method] = connection._open().unary_unary(method.path(connection.protocol))

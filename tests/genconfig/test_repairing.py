@@ -3,7 +3,7 @@
 import asyncio
 
 from iac_core.diagnostics import Severity
-from iac_core.genconfig.repair import Verdict, repair
+from iac_core.genconfig.repair import ProbeResult, repair
 from iac_core.providers.protocol import ProviderDiagnostic
 from iac_core.schema.model import Attribute, BlockSchema, Nested, Nesting
 from iac_core.values.json_codec import from_plain, to_plain
@@ -42,11 +42,11 @@ class Provider:
         self.calls += 1
         given = set_in(config)
         if problem := self.rule(given) or self.check(given):
-            return Verdict([ProviderDiagnostic(Severity.ERROR, problem)])
+            return ProbeResult([ProviderDiagnostic(Severity.ERROR, problem)])
         planned = prior | DEFAULTS | given
         if planned["policy"].replace(" ", "") == self.found["policy"].replace(" ", ""):
             planned["policy"] = self.found["policy"]
-        return Verdict((), from_plain(planned, SCHEMA.type), planned != prior)
+        return ProbeResult((), from_plain(planned, SCHEMA.type), planned != prior)
 
     def check(self, given):
         if {"zone", "zone_id"} <= given.keys():
@@ -101,7 +101,9 @@ def test_what_only_a_new_object_needs_stays_and_nothing_with_it():
         def plan(self, config, prior):
             given = set_in(config)
             if "size" not in given or not (prior["zone"] or "zone" in given):
-                return Verdict([ProviderDiagnostic(Severity.ERROR, "a size must go with a zone")])
+                return ProbeResult(
+                    [ProviderDiagnostic(Severity.ERROR, "a size must go with a zone")]
+                )
             return super().plan(config, prior)
 
     provider = Indexed(FOUND | {"zone_id": None}, lambda _: "")
@@ -118,7 +120,7 @@ def test_a_block_that_only_a_new_object_needs_stays():
 
     class Table:
         async def keeping(self, config):
-            return Verdict((), found)
+            return ProbeResult((), found)
 
         async def creating(self, config):
             errors = (
@@ -126,6 +128,6 @@ def test_a_block_that_only_a_new_object_needs_stays():
                 if set_in(config)["column"]
                 else [ProviderDiagnostic(Severity.ERROR, "no column")]
             )
-            return Verdict(errors, found)
+            return ProbeResult(errors, found)
 
     assert set_in(asyncio.run(repair(schema, found, Table())).config) == {"column": [{"key": "id"}]}

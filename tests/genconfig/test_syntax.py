@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from iac_core.hcl.write.blocks import Block, Call, blocks_text, string_code
+from iac_core.hcl.write.blocks import BlockCode, CallCode, blocks_text, string_code
 from iac_core.values.quoting import quote
 from tests.support import peers
 from tests.support.command import iac_tui
@@ -27,15 +27,15 @@ def sample(chance, depth=0):
         return values, codes
     keys = chance.sample(["for", "a", "long_name", "店 舗", "${x}", "a:b", "null", "1"], len(pairs))
     value, code = dict(zip(keys, values, strict=True)), dict(zip(keys, codes, strict=True))
-    return value, code if kind < 0.9 else Call("merge", code)
+    return value, code if kind < 0.9 else CallCode("merge", code)
 
 
 @pytest.fixture
 def values(tmp_path):
     chance = random.Random(6)
     samples = {f"v{n}": sample(chance) for n in range(400)}
-    table = Block("locals", (), {name: code for name, (_, code) in samples.items()})
-    output = Block("output", ("all",), {"value": [f"local.{name}" for name in samples]})
+    table = BlockCode("locals", (), {name: code for name, (_, code) in samples.items()})
+    output = BlockCode("output", ("all",), {"value": [f"local.{name}" for name in samples]})
     (tmp_path / "main.tf").write_text(blocks_text([table, output]))
     return [value for value, _ in samples.values()]
 
@@ -67,4 +67,7 @@ def test_opentofu_reads_the_same_and_has_nothing_to_format(tmp_path, values):
     ],
 )
 def test_text_of_several_lines_is_a_heredoc(text, written):
-    assert blocks_text([Block("b", (), {"x": string_code(text)})]) == f"b {{\n  x = {written}\n}}\n"
+    assert (
+        blocks_text([BlockCode("b", (), {"x": string_code(text)})])
+        == f"b {{\n  x = {written}\n}}\n"
+    )

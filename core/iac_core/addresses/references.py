@@ -10,7 +10,7 @@ from iac_core.diagnostics import error
 from iac_core.hcl.nodes import AttributeStep, IndexStep, Traversal
 
 
-class Kind(Enum):
+class ReferenceKind(Enum):
     VARIABLE = "var"
     LOCAL = "local"
     RESOURCE = "resource"
@@ -26,7 +26,7 @@ class Kind(Enum):
 
 
 class Reference(Struct, frozen=True, eq=False):
-    kind: Kind
+    kind: ReferenceKind
     name: str
     """`name` is the variable, local or module call, or the attribute of `count`, `each` and so
     on."""
@@ -41,13 +41,13 @@ class Reference(Struct, frozen=True, eq=False):
 
 
 _NAMED = {
-    "var": Kind.VARIABLE,
-    "local": Kind.LOCAL,
-    "count": Kind.COUNT,
-    "each": Kind.EACH,
-    "path": Kind.PATH,
-    "terraform": Kind.TERRAFORM,
-    "tofu": Kind.TERRAFORM,
+    "var": ReferenceKind.VARIABLE,
+    "local": ReferenceKind.LOCAL,
+    "count": ReferenceKind.COUNT,
+    "each": ReferenceKind.EACH,
+    "path": ReferenceKind.PATH,
+    "terraform": ReferenceKind.TERRAFORM,
+    "tofu": ReferenceKind.TERRAFORM,
 }
 _MODES = {"data": Mode.DATA, "ephemeral": Mode.EPHEMERAL, "resource": Mode.MANAGED}
 _RESERVED = ("template", "lazy", "arg")
@@ -61,7 +61,7 @@ def reference(traversal: Traversal) -> Reference:
     if root == "module":
         return _module(traversal)
     if root == "self":
-        return Reference(Kind.SELF, "", None, None, "", 0, traversal)
+        return Reference(ReferenceKind.SELF, "", None, None, "", 0, traversal)
     if root in _RESERVED:
         raise error(
             "Reserved name",
@@ -75,7 +75,9 @@ def reference(traversal: Traversal) -> Reference:
     else:
         form = f'{root}.NAME, for a resource of that type. If it is meant as text, write "{root}"'
         name, used = ResourceName(Mode.MANAGED, root, _name(traversal, 0, form)), 1
-    return Reference(Kind.RESOURCE, name.name, name, _key(traversal, used), "", used, traversal)
+    return Reference(
+        ReferenceKind.RESOURCE, name.name, name, _key(traversal, used), "", used, traversal
+    )
 
 
 def _module(traversal: Traversal) -> Reference:
@@ -85,7 +87,7 @@ def _module(traversal: Traversal) -> Reference:
     output = ""
     if len(traversal.steps) > position:
         output = _name(traversal, position, f"module.{name}[KEY].OUTPUT")
-    return Reference(Kind.MODULE, name, None, key, output, 1, traversal)
+    return Reference(ReferenceKind.MODULE, name, None, key, output, 1, traversal)
 
 
 def _name(traversal: Traversal, position: int, form: str) -> str:

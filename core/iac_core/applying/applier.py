@@ -7,10 +7,10 @@ from time import monotonic
 from iac_core.addresses.resources import Key, ModuleAddress
 from iac_core.applying.apply_graph import build_steps
 from iac_core.applying.attempt import Attempt
-from iac_core.applying.cleanup import latest_checks, spent_data, vacancies
+from iac_core.applying.cleanup import empty_resources_after, latest_checks, spent_data
 from iac_core.applying.critical_path import describe, longest_chains
 from iac_core.applying.lost_triggers import lost_triggers
-from iac_core.applying.operations import Operations
+from iac_core.applying.operations import ObjectOperations
 from iac_core.applying.outcomes import outcomes
 from iac_core.applying.provisioning import Provisioning
 from iac_core.applying.recorder import Recorder
@@ -70,13 +70,13 @@ class Applier:
         )
         diagnostics.raise_errors()
         self._schedule = build_steps(
-            graph, plan, recorder.state, everything=environment.witness is not None
+            graph, plan, recorder.state, everything=environment.on_root_scope is not None
         )
         self._steps = self._schedule.steps
         purpose = Purpose.CHANGE if plan.options.mode is PlanMode.NORMAL else Purpose.INSPECT
         self._evaluator = Evaluator(graph, run, environment, purpose, self._existing, applying=True)
         self._evaluator.planned_outputs = plan.module_outputs
-        self._operations = Operations(
+        self._operations = ObjectOperations(
             self._evaluator, recorder, Provisioning(self._evaluator, local_exec)
         )
         self._ephemerals = EphemeralResources(run.report)
@@ -117,9 +117,11 @@ class Applier:
             self._recorder.note(dict.fromkeys(spent_data(state, selection)))
         state.checks = latest_checks(self._plan.checks, evaluator.check_results())
         if self._run.failed:
-            state.vacant = vacancies(state, self._schedule, scheduler, self._attempts, evaluator)
+            state.empty_resources = empty_resources_after(
+                state, self._schedule, scheduler, self._attempts, evaluator
+            )
         else:
-            state.vacant = {}
+            state.empty_resources = {}
 
     def _existing(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
         """What awaits deletion is hidden, except in a destroy, where providers may need it."""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ConfigAddress, Key, ModuleAddress, ObjectAddress
 from iac_core.applying.destroy_first import destroy_first
 from iac_core.applying.destroy_order import order_deletions
-from iac_core.applying.pruning import deferred_nodes, demand_of, is_ephemeral
+from iac_core.applying.pruning import deferred_nodes, is_ephemeral, needed_nodes
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.graph import (
@@ -42,7 +42,7 @@ def build_steps(graph: Graph, plan: Plan, prior: State, *, everything: bool = Fa
     """Raises if they cannot be put in order. `everything` evaluates even what nothing needs."""
     builder = _Builder(graph, plan)
     builder.add_builds(everything=everything)
-    _spread_creating_first(builder.steps.all)
+    _spread_create_before_destroy(builder.steps.all)
     builder.add_removals()
     builder.put_checks_last()
     order_deletions(
@@ -52,7 +52,7 @@ def build_steps(graph: Graph, plan: Plan, prior: State, *, everything: bool = Fa
     return Schedule(builder.steps.all, builder.expansions)
 
 
-def _spread_creating_first(steps: Sequence[Step]) -> None:
+def _spread_create_before_destroy(steps: Sequence[Step]) -> None:
     """Spreads `create_before_destroy` to dependencies, as OpenTofu does, within this apply."""
     for step in reversed(steps):
         if step.creates_first:
@@ -96,18 +96,18 @@ class _Builder:
     def add_builds(self, *, everything: bool) -> None:
         deletes = (change for change in self._removals if change.action is not Action.FORGET)
         deleting = set(map(self._provider, deletes))
-        demand = demand_of(
+        needed = needed_nodes(
             self._graph, self._plan, self._builds, deleting, self._deferred, everything=everything
         )
         for node in self._graph.nodes:
-            if node not in demand.awaited or isinstance(node, OrphanNode):
+            if node not in needed.awaited or isinstance(node, OrphanNode):
                 continue
             waits = self._waits(node, None)
             if isinstance(node, ResourceNode) and not is_ephemeral(node):
                 self._add_resource(node, waits)
-                if node in demand.expanded:
+                if node in needed.expanded:
                     self.expansions[node] = self._ready[node]
-            elif node in demand.evaluated:
+            elif node in needed.evaluated:
                 self._done[node] = [self.steps.add(Step(Task.EVALUATE, node, waits))]
             else:
                 self._done[node] = self.steps.join(node, waits)

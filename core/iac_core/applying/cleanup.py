@@ -40,7 +40,7 @@ def spent_data(state: State, selection: Selection) -> Iterator[ObjectAddress]:
                 yield address
 
 
-def vacancies(
+def empty_resources_after(
     state: State,
     schedule: Schedule,
     scheduler: Scheduler,
@@ -53,7 +53,7 @@ def vacancies(
     create returns nothing.
     """
     turns = {position: turn for turn, position in enumerate(scheduler.ended)}
-    listed = {address: (-1, provider) for address, provider in state.vacant.items()}
+    listed = {address: (-1, provider) for address, provider in state.empty_resources.items()}
     for node, waits in schedule.expansions.items():
         if all(scheduler.statuses[position] is Status.DONE for position in waits):
             turn = max((turns[position] for position in waits), default=-1)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.applying.attempt import Attempt
-from iac_core.applying.plan_consistency import hold_to_plan
+from iac_core.applying.plan_consistency import check_against_plan
 from iac_core.applying.provisioning import Provisioning, creation_provisioners
 from iac_core.applying.recorder import Recorder
 from iac_core.diagnostics import DiagnosticError
@@ -29,7 +29,7 @@ from iac_core.values.rebuild import without_marks
 _Changes: TypeAlias = dict[ObjectAddress, StoredObject | None]
 
 
-class Operations:
+class ObjectOperations:
     def __init__(
         self, evaluator: Evaluator, recorder: Recorder, provisioning: Provisioning
     ) -> None:
@@ -73,7 +73,7 @@ class Operations:
         self._recorder.foresee(connection.subject, "update" if prior else "create")
         try:
             decision = await plan_change(connection, prior, config, desired.ignored())
-            hold_to_plan(connection, change, decision, creating=prior is None)
+            check_against_plan(connection, change, decision, creating=prior is None)
         except DiagnosticError:
             await self._conclude(attempt, {})
             raise

@@ -11,7 +11,7 @@ from iac_core.values.paths import path_text, unknown_paths
 from iac_core.values.rebuild import without_marks
 
 
-def hold_to_plan(
+def check_against_plan(
     connection: Connection, approved: Change, decision: PlannedChange, *, creating: bool
 ) -> None:
     """Only what was approved is applied, though an update may shrink to nothing."""

@@ -46,7 +46,7 @@ class Provisioning:
     async def after_create(self, position: int, desired: DesiredInstance, value: Value) -> None:
         provisioners = creation_provisioners(desired.node)
         address = ObjectAddress(desired.address)
-        await self._each(position, address, provisioners, desired.frame.with_object(value))
+        await self._each(position, address, provisioners, desired.block_scope.with_object(value))
 
     async def before_delete(
         self, position: int, node: ResourceNode | OrphanNode, change: Change
@@ -56,9 +56,9 @@ class Provisioning:
         provisioners, path = destroy_provisioners(configuration, instance)
         if provisioners:
             scope = self._evaluator.new_scope(configuration.modules[path], instance.module)
-            frame = instance_scope(scope, _visible_key(node, instance.key), UNKNOWN)
+            block_scope = instance_scope(scope, _visible_key(node, instance.key), UNKNOWN)
             await self._each(
-                position, change.address, provisioners, frame.with_object(change.before)
+                position, change.address, provisioners, block_scope.with_object(change.before)
             )
 
     async def _each(
@@ -66,22 +66,26 @@ class Provisioning:
         node: int,
         address: ObjectAddress,
         provisioners: Iterable[Provisioner],
-        frame: InstanceScope,
+        block_scope: InstanceScope,
     ) -> None:
         for provisioner in provisioners:
             self._run.announce(node, address, Operation.PROVISION, Status.RUNNING)
             try:
-                await self._one(node, address, provisioner, frame)
+                await self._one(node, address, provisioner, block_scope)
             except DiagnosticError:
                 self._run.announce(node, address, Operation.PROVISION, Status.FAILED)
                 raise
             self._run.announce(node, address, Operation.PROVISION, Status.DONE)
 
     async def _one(
-        self, node: int, address: ObjectAddress, provisioner: Provisioner, frame: InstanceScope
+        self,
+        node: int,
+        address: ObjectAddress,
+        provisioner: Provisioner,
+        block_scope: InstanceScope,
     ) -> None:
         run = self._run
-        config, marks = unmark_deep(decoded(provisioner.body, SCHEMA, frame, run))
+        config, marks = unmark_deep(decoded(provisioner.body, SCHEMA, block_scope, run))
         if not is_wholly_known(config):
             detail = "Its configuration is still not known, so it cannot be run."
             raise error("Invalid provisioner", detail, provisioner.range)

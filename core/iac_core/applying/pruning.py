@@ -24,7 +24,7 @@ from iac_core.plans.model import Plan, PlanMode
 from iac_core.values.model import is_wholly_known
 
 
-class Demand(Struct, frozen=True):
+class NeededNodes(Struct, frozen=True):
     awaited: set[Node]
     """These nodes must be waited for, if only to pass on what they wait for themselves."""
     evaluated: set[Node]
@@ -43,7 +43,7 @@ def deferred_nodes(graph: Graph, plan: Plan) -> set[Node]:
     return nodes and nodes | graph.descendants(nodes)
 
 
-def demand_of(
+def needed_nodes(
     graph: Graph,
     plan: Plan,
     built: Mapping[Node, Collection[ModuleAddress]],
@@ -51,7 +51,7 @@ def demand_of(
     deferred: Collection[Node],
     *,
     everything: bool,
-) -> Demand:
+) -> NeededNodes:
     """Finds the nodes that an apply needs.
 
     `built` has the modules where each resource has work; `deleting`, the providers that do.
@@ -77,7 +77,7 @@ def demand_of(
     evaluated = {n for n in awaited if not is_idle(n)}
     if destroying:
         evaluated &= provider_inputs(graph, deleting)
-    return Demand(awaited, evaluated, _read(graph, starts, unkeyed))
+    return NeededNodes(awaited, evaluated, _read(graph, starts, unkeyed))
 
 
 def _has_no_keys(module: ModuleAddress) -> bool:

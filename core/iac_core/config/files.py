@@ -21,10 +21,10 @@ def is_override(path: str) -> bool:
     return stem == "override" or stem.endswith("_override")
 
 
-def _tofu_twin(name: str) -> str | None:
-    for suffix, twin in ((".tf", ".tofu"), (".tf.json", ".tofu.json")):
+def _tofu_name(name: str) -> str | None:
+    for suffix, tofu_suffix in ((".tf", ".tofu"), (".tf.json", ".tofu.json")):
         if name.endswith(suffix):
-            return name.removesuffix(suffix) + twin
+            return name.removesuffix(suffix) + tofu_suffix
     return None
 
 
@@ -47,7 +47,7 @@ class Files:
         return [
             name if folder == "." else posixpath.join(folder, name)
             for name in sorted(found)
-            if is_configuration_file(name) and _tofu_twin(name) not in found
+            if is_configuration_file(name) and _tofu_name(name) not in found
         ]
 
     def _on_disk(self, folder: str) -> set[str]:

@@ -19,7 +19,7 @@ from iac_core.config.module_limits import LimitExceeded, check_limits, check_rec
 from iac_core.config.repetition import for_each_items
 from iac_core.config.snapshot import Snapshot
 from iac_core.config.static_evaluation import (
-    EarlyContext,
+    StaticContext,
     StaticEnvironment,
     refuse_provider_function,
 )
@@ -95,7 +95,7 @@ class Loader:
             )
         return module
 
-    def static_context(self) -> EarlyContext:
+    def static_context(self) -> StaticContext:
         return self._root_context
 
     def load(
@@ -122,8 +122,8 @@ class Loader:
         return configuration
 
     @cached_property
-    def _root_context(self) -> EarlyContext:
-        return EarlyContext(self.root(Diagnostics()), self._root_value, self._environment)
+    def _root_context(self) -> StaticContext:
+        return StaticContext(self.root(Diagnostics()), self._root_value, self._environment)
 
     def _root_value(self, variable: Variable) -> Value:
         given = self._inputs.given(variable)
@@ -142,7 +142,7 @@ class Loader:
     def _descend(
         self,
         parent: ModuleNode,
-        context: EarlyContext,
+        context: StaticContext,
         locator: ModuleLocator,
         nodes: dict[ModulePath, ModuleNode],
         diagnostics: Diagnostics,
@@ -165,7 +165,7 @@ class Loader:
         parent: ModuleNode,
         call: ModuleCall,
         source: str,
-        context: EarlyContext,
+        context: StaticContext,
         locator: ModuleLocator,
     ) -> str:
         path = (*parent.path, call.name)
@@ -181,7 +181,7 @@ class Loader:
             return self._module(folder, diagnostics)
 
 
-def _with_instances(module: Module, context: EarlyContext, diagnostics: Diagnostics) -> Module:
+def _with_instances(module: Module, context: StaticContext, diagnostics: Diagnostics) -> Module:
     """Returns the module with the `for_each` of its providers worked out."""
     for key, block in module.providers.items():
         if block.for_each is None:
@@ -192,7 +192,7 @@ def _with_instances(module: Module, context: EarlyContext, diagnostics: Diagnost
     return module
 
 
-def _expanded(block: ProviderBlock, for_each: Expression, context: EarlyContext) -> ProviderBlock:
+def _expanded(block: ProviderBlock, for_each: Expression, context: StaticContext) -> ProviderBlock:
     try:
         instances = for_each_items(context.evaluate(for_each), for_each.range)
     except DiagnosticError as failure:

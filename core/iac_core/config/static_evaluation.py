@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from iac_core.addresses.references import Kind, Reference, reference
+from iac_core.addresses.references import Reference, ReferenceKind, reference
 from iac_core.config.blocks import ModuleCall, Variable
 from iac_core.config.conditions import references_in
 from iac_core.config.module import Module
@@ -36,7 +36,7 @@ def refuse_provider_function(call: Call) -> Function:
     )
 
 
-class EarlyContext:
+class StaticContext:
     """Resolves one module's names for static evaluation, each when it is first asked for."""
 
     def __init__(
@@ -48,7 +48,7 @@ class EarlyContext:
         self._variables: dict[str, Value] = {}
         self._locals: dict[str, Value] = {}
 
-    def called(self, call: ModuleCall, module: Module) -> "EarlyContext":
+    def called(self, call: ModuleCall, module: Module) -> "StaticContext":
         def value_of(variable: Variable) -> Value:
             argument = call.arguments.get(variable.name)
             if argument is None:
@@ -56,7 +56,7 @@ class EarlyContext:
             expression = argument.expression
             return final_value(variable, self.evaluate(expression), expression.range)
 
-        return EarlyContext(module, value_of, self._environment)
+        return StaticContext(module, value_of, self._environment)
 
     def evaluate(self, expression: Expression) -> Value:
         # First, so that neither try() nor an untaken branch hides what is not available.
@@ -84,14 +84,14 @@ class EarlyContext:
         return self._value(used), used.used
 
     def _value(self, used: Reference) -> Value:
-        if used.kind is Kind.VARIABLE:
+        if used.kind is ReferenceKind.VARIABLE:
             return self._variable(used)
-        if used.kind is Kind.LOCAL:
+        if used.kind is ReferenceKind.LOCAL:
             return self._local(used)
         known: dict[str, Value] = {}
-        if used.kind is Kind.PATH:
+        if used.kind is ReferenceKind.PATH:
             known = {"module": self._module.folder, "root": ".", "cwd": self._environment.cwd}
-        elif used.kind is Kind.TERRAFORM:
+        elif used.kind is ReferenceKind.TERRAFORM:
             known = {"workspace": self._environment.workspace}
         if used.name not in known:
             range = used.traversal.range
@@ -128,7 +128,7 @@ class EarlyContext:
                 continue
             waiting[used.name] = None
             for needed in references_in(local.expression):
-                if needed.kind is Kind.LOCAL:
+                if needed.kind is ReferenceKind.LOCAL:
                     if needed.name in waiting:
                         raise _cycle(list(waiting), needed)
                     stack.append(needed)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from iac_core.addresses.references import Kind
+from iac_core.addresses.references import ReferenceKind
 from iac_core.config.block_reader import BlockReader, check_name, flag_of, text_of
 from iac_core.config.blocks import Condition, Output, Variable
 from iac_core.config.conditions import conditions, references_in
@@ -142,7 +142,7 @@ def _validations(parts: BlockReader) -> tuple[Condition, ...]:
     for validation in validations:
         with collecting(parts.diagnostics):
             used = references_in(validation.condition)
-            if used and not any(r.kind is Kind.VARIABLE and r.name == name for r in used):
+            if used and not any(r.kind is ReferenceKind.VARIABLE and r.name == name for r in used):
                 raise error(
                     "Invalid validation condition",
                     f"The condition must refer to var.{name}, the variable that it validates.",

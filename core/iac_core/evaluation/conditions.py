@@ -40,7 +40,7 @@ def conditions_of(node: Node) -> Sequence[Condition]:
     return ()
 
 
-class Verdicts(Struct):
+class ConditionResults(Struct):
     """Holds the status of each condition of one object. None stands for a check's data source."""
 
     expected: int
@@ -55,7 +55,7 @@ class Verdicts(Struct):
 
 class CheckResults:
     def __init__(self) -> None:
-        self._objects: dict[Node, dict[str, Verdicts]] = {}
+        self._objects: dict[Node, dict[str, ConditionResults]] = {}
         self.quiet = False
         """While this is set, failures that are only warnings are not reported."""
 
@@ -66,27 +66,29 @@ class CheckResults:
         """Notes that the node has been reached, so having no objects now means that it passes."""
         self._objects.setdefault(node, {})
 
-    def verdicts(self, node: Node, address: str) -> Verdicts:
+    def condition_results(self, node: Node, address: str) -> ConditionResults:
         objects = self._objects.setdefault(node, {})
         if address not in objects:
-            objects[address] = Verdicts(len(conditions_of(node)))
+            objects[address] = ConditionResults(len(conditions_of(node)))
         return objects[address]
 
     def results(self, nodes: Iterable[Node], mask: Callable[[str], str]) -> Iterator[CheckResult]:
         for node in filter(conditions_of, nodes):
             objects = tuple(
-                CheckedObject(address, verdicts.status, tuple(map(mask, verdicts.messages)))
-                for address, verdicts in sorted(self._objects.get(node, {}).items())
+                CheckedObject(
+                    address, condition_results.status, tuple(map(mask, condition_results.messages))
+                )
+                for address, condition_results in sorted(self._objects.get(node, {}).items())
             )
             status = _worst(each.status for each in objects) if node in self._objects else "unknown"
             kind = "var" if isinstance(node, VariableNode) else node.kind.value
             yield CheckResult(kind, node.label, status, objects)
 
 
-def judge(
+def check_conditions(
     conditions: Sequence[Condition],
     context: Context,
-    verdicts: Verdicts,
+    condition_results: ConditionResults,
     summary: str,
     severity: Severity,
 ) -> list[Diagnostic]:
@@ -97,28 +99,28 @@ def judge(
             holds, _ = _typed(condition.condition, context, BOOL, "condition")
             message = _message(condition.error_message, context)
         except DiagnosticError as failure:
-            verdicts.statuses[condition] = "error"
+            condition_results.statuses[condition] = "error"
             found += failure.diagnostics
             continue
         if isinstance(holds, Unknown):
-            verdicts.statuses[condition] = "unknown"
+            condition_results.statuses[condition] = "unknown"
         elif holds:
-            verdicts.statuses[condition] = "pass"
+            condition_results.statuses[condition] = "pass"
         else:
-            verdicts.statuses[condition] = "fail"
-            verdicts.messages.append(message)
+            condition_results.statuses[condition] = "fail"
+            condition_results.messages.append(message)
             place, values = condition.condition.range, involved(condition.condition, context)
             found.append(Diagnostic(severity, summary, message, place, values=values))
     return found
 
 
-def undecided(verdicts: Verdicts) -> list[Diagnostic]:
+def undecided(condition_results: ConditionResults) -> list[Diagnostic]:
     """Warns of each assertion that only applying can settle, unless the check has failed."""
     detail = "Its condition depends on values that are not known yet."
     return [
         Diagnostic(Severity.WARNING, "Check is known after apply", detail, rule.condition.range)
-        for rule, status in verdicts.statuses.items()
-        if rule and status == verdicts.status == "unknown"
+        for rule, status in condition_results.statuses.items()
+        if rule and status == condition_results.status == "unknown"
     ]
 
 

@@ -10,7 +10,7 @@ from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import InstanceAddress, Key, Mode, ObjectAddress
 from iac_core.config.blocks import Condition, Repetition, Trigger
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
-from iac_core.evaluation.conditions import CheckResults, judge
+from iac_core.evaluation.conditions import CheckResults, check_conditions
 from iac_core.evaluation.graph import ResourceNode
 from iac_core.evaluation.providers import Providers, decoded
 from iac_core.evaluation.references import undeclared_trigger
@@ -56,7 +56,7 @@ def _expression(repetition: Repetition | None) -> Expression | None:
 class DesiredInstance(Struct, frozen=True, eq=False):
     node: ResourceNode
     address: InstanceAddress
-    frame: InstanceScope
+    block_scope: InstanceScope
     run: RunContext
     providers: Providers
     checks: CheckResults
@@ -64,7 +64,7 @@ class DesiredInstance(Struct, frozen=True, eq=False):
     def config(self) -> Value:
         """Evaluates the instance's arguments, with their marks."""
         body, schema = self.node.block.body, self.node.schema.block
-        config = decoded(body, schema, self.frame, self.run)
+        config = decoded(body, schema, self.block_scope, self.run)
         if flags_of(config) & EPHEMERAL and self.address.resource.mode is not Mode.EPHEMERAL:
             leaks = [
                 Diagnostic(
@@ -87,19 +87,19 @@ class DesiredInstance(Struct, frozen=True, eq=False):
         binding = self.node.binding
         if binding.key is None:
             return binding.address
-        frame, repetition = self.frame, self.node.block.repetition
+        block_scope, repetition = self.block_scope, self.node.block.repetition
         if binding.key_call is not None:
             for _ in range(len(self.node.module.path) - len(binding.key_call) + 1):
-                caller, call = frame.scope.caller, frame.scope.module.call
+                caller, call = block_scope.scope.caller, block_scope.scope.module.call
                 assert caller and call
-                frame, repetition = caller, call.repetition
-        key = instance_key("provider", binding.key, frame, _expression(repetition))
+                block_scope, repetition = caller, call.repetition
+        key = instance_key("provider", binding.key, block_scope, _expression(repetition))
         return replace(binding.address, key=str(key))
 
     def publish(self, value: Value) -> None:
         """Lets expressions see the instance's object."""
         self.run.secrets.collect(value)
-        self.frame.scope.set_object(self.address.resource, self.address.key, value)
+        self.block_scope.scope.set_object(self.address.resource, self.address.key, value)
 
     def ignored(self) -> Sequence[Path] | Literal["all"]:
         ignored = self.node.block.ignore_changes
@@ -110,12 +110,13 @@ class DesiredInstance(Struct, frozen=True, eq=False):
     def triggers(self) -> Iterator[tuple[Trigger, Key]]:
         for trigger in self.node.block.replace_triggered_by:
             rest = (
-                s if isinstance(s, str) else Index(evaluate(s, self.frame)) for s in trigger.rest
+                s if isinstance(s, str) else Index(evaluate(s, self.block_scope))
+                for s in trigger.rest
             )
             key: Key = None
             if trigger.key is not None:
                 for_each = _expression(self.node.block.repetition)
-                key = instance_key("replace_triggered_by", trigger.key, self.frame, for_each)
+                key = instance_key("replace_triggered_by", trigger.key, self.block_scope, for_each)
             yield replace(trigger, path=(*trigger.path, *rest), rest=()), key
 
     def check_before(self, severity: Severity = Severity.ERROR) -> None:
@@ -123,25 +124,33 @@ class DesiredInstance(Struct, frozen=True, eq=False):
             if trigger.resource not in self.node.module.module.resources:
                 raise DiagnosticError(undeclared_trigger(trigger))
         if conditions := self.node.block.preconditions:
-            self._check(conditions, self.frame, "precondition", severity)
+            self._check(conditions, self.block_scope, "precondition", severity)
 
     def check_after(self, value: Value, severity: Severity = Severity.ERROR) -> None:
         if conditions := self.node.block.postconditions:
-            self._check(conditions, self.frame.with_object(value), "postcondition", severity)
+            self._check(conditions, self.block_scope.with_object(value), "postcondition", severity)
 
     def fail_check(self, diagnostics: Sequence[Diagnostic]) -> None:
         """Fails the `check` block whose data source could not be read, which is only a warning."""
-        scope, name = self.frame.scope, self.node.block.check
-        node = scope.world.graph.names[scope.module.path].checks[name]
-        verdicts = self.checks.verdicts(node, f"{scope.address.prefix}check.{name}")
-        verdicts.statuses[None] = "fail"
-        verdicts.messages += [f"{d.summary}: {d.detail}" for d in diagnostics]
+        scope, name = self.block_scope.scope, self.node.block.check
+        node = scope.walk.graph.names[scope.module.path].checks[name]
+        condition_results = self.checks.condition_results(
+            node, f"{scope.address.prefix}check.{name}"
+        )
+        condition_results.statuses[None] = "fail"
+        condition_results.messages += [f"{d.summary}: {d.detail}" for d in diagnostics]
         warnings = [replace(d, severity=Severity.WARNING) for d in diagnostics]
         self.run.report(self.checks.worth_saying(warnings))
 
     def _check(
-        self, conditions: Sequence[Condition], frame: InstanceScope, noun: str, severity: Severity
+        self,
+        conditions: Sequence[Condition],
+        block_scope: InstanceScope,
+        noun: str,
+        severity: Severity,
     ) -> None:
-        verdicts = self.checks.verdicts(self.node, str(self.address))
-        found = judge(conditions, frame, verdicts, f"Resource {noun} failed", severity)
+        condition_results = self.checks.condition_results(self.node, str(self.address))
+        found = check_conditions(
+            conditions, block_scope, condition_results, f"Resource {noun} failed", severity
+        )
         self.run.settle(self.checks.worth_saying(found), self.address)

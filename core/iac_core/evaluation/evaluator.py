@@ -20,7 +20,7 @@ from iac_core.config.inputs import Inputs
 from iac_core.config.tree import ModuleNode
 from iac_core.config.variable_values import final_value
 from iac_core.diagnostics import Code, DiagnosticError, Severity, error
-from iac_core.evaluation.conditions import CheckResults, conditions_of, judge, undecided
+from iac_core.evaluation.conditions import CheckResults, check_conditions, conditions_of, undecided
 from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.expansion import MOST_INSTANCES, Instances, expand, not_known
 from iac_core.evaluation.graph import (
@@ -80,7 +80,7 @@ class EvalEnvironment(Struct, frozen=True):
     host: ProviderHost
     plan_time: str | None = None
     mocks: ProviderMocks | None = None
-    witness: Callable[[Scope], None] | None = None
+    on_root_scope: Callable[[Scope], None] | None = None
     """This is given the root scope of each plan and apply, whose values fill in as that goes on."""
     under_test: bool = False
     """The root module is written to be called, so it may have ephemeral outputs."""
@@ -122,7 +122,7 @@ class Evaluator:
         pure = not applying and purpose is not Purpose.CONSOLE
         self._library = Library(environment.folder, pure=pure, plan_time=environment.plan_time)
         self._libraries: dict[ModulePath, Library] = {}
-        self._world = WalkState(
+        self._walk_state = WalkState(
             graph,
             existing,
             environment.workspace,
@@ -133,8 +133,8 @@ class Evaluator:
         self._scopes: dict[ModulePath, list[Scope]] = {(): [self.root]}
         self.scope_at = {ROOT: self.root}
         self._unexpanded: set[ModulePath] = set()
-        if environment.witness and purpose is not Purpose.VALIDATE:
-            environment.witness(self.root)
+        if environment.on_root_scope and purpose is not Purpose.VALIDATE:
+            environment.on_root_scope(self.root)
 
     def scopes(self, path: ModulePath) -> Sequence[Scope]:
         return self._scopes.get(path, ())
@@ -148,7 +148,7 @@ class Evaluator:
         if module.path not in self._libraries:
             functions = partial(self.providers.function, module)
             self._libraries[module.path] = self._library.within(functions)
-        return Scope(self._world, module, address, self._libraries[module.path], caller)
+        return Scope(self._walk_state, module, address, self._libraries[module.path], caller)
 
     def visit(self, node: Node) -> Work:
         """Evaluates any node but a resource."""
@@ -206,9 +206,9 @@ class Evaluator:
             for scope in self.scopes(node.module.path):
                 scope.start_resource(node.address.resource, known=False)
 
-    def desired(self, node: ResourceNode, frame: InstanceScope, key: Key) -> DesiredInstance:
-        address = InstanceAddress(frame.scope.address, node.address.resource, key)
-        return DesiredInstance(node, address, frame, self.run, self.providers, self.checks)
+    def desired(self, node: ResourceNode, block_scope: InstanceScope, key: Key) -> DesiredInstance:
+        address = InstanceAddress(block_scope.scope.address, node.address.resource, key)
+        return DesiredInstance(node, address, block_scope, self.run, self.providers, self.checks)
 
     def known_outputs(self) -> dict[tuple[ModuleAddress, str], Value]:
         """Returns the outputs of the modules below the root that are final, and may be kept."""
@@ -247,8 +247,8 @@ class Evaluator:
     def _judge(self, node: Node, scope: Scope, summary: str, severity: Severity) -> None:
         if conditions := conditions_of(node):
             address = self._address(node, scope)
-            verdicts = self.checks.verdicts(node, address)
-            found = judge(conditions, scope, verdicts, summary, severity)
+            condition_results = self.checks.condition_results(node, address)
+            found = check_conditions(conditions, scope, condition_results, summary, severity)
             self.run.settle(self.checks.worth_saying(found), address)
 
     def _variable(self, node: VariableNode, scope: Scope) -> None:
@@ -262,7 +262,7 @@ class Evaluator:
                 raise DiagnosticError(*self.graph.latent[argument.expression])
             given, range = evaluate(argument.expression, scope.caller), argument.expression.range
         is_set = given is not None and (call is not None or not isinstance(given, Unknown))
-        if block.deprecated and is_set and not self._world.applying:
+        if block.deprecated and is_set and not self._walk_state.applying:
             detail = f'The variable "{block.name}" is deprecated: {block.deprecated}'
             self.run.warn("Deprecated variable", detail, range, Code.DEPRECATED)
         value = scope.variables[block.name] = final_value(block, given, range)
@@ -322,38 +322,45 @@ class Evaluator:
         self._judge(node, scope, "Check block assertion failed", Severity.WARNING)
         if self._purpose is Purpose.CHANGE:
             address = self._address(node, scope)
-            found = undecided(self.checks.verdicts(node, address))
+            found = undecided(self.checks.condition_results(node, address))
             self.run.report(self.checks.worth_saying(found), address)
 
     def _call(self, node: CallNode, parent: Scope) -> None:
         call = node.module.call
         assert call is not None
-        frames: dict[Key, InstanceScope] = {None: unknown_instance(parent, call.repetition)}
+        block_scopes: dict[Key, InstanceScope] = {None: unknown_instance(parent, call.repetition)}
         validating = self._purpose is Purpose.VALIDATE
         if validating:
-            self._add_children(node, parent, frames, visible=False)
+            self._add_children(node, parent, block_scopes, visible=False)
         try:
             instances = self.instances(call.repetition, parent)
         except NotKnown as failure:
             if not self._deferrer.defer(node, failure.argument):
                 raise
             # One instance stands for them all, so that their blocks can be previewed.
-            frames = {unknown_key(call.repetition): frames[None]}
-            self._add_children(node, parent, frames, visible=False)
+            block_scopes = {unknown_key(call.repetition): block_scopes[None]}
+            self._add_children(node, parent, block_scopes, visible=False)
             return
         if instances is None:
             self._unexpanded.add(node.module.path)
         elif not validating:
-            frames = {key: instance_scope(parent, key, each) for key, each in instances.items()}
-            self._add_children(node, parent, frames, visible=True)
+            block_scopes = {
+                key: instance_scope(parent, key, each) for key, each in instances.items()
+            }
+            self._add_children(node, parent, block_scopes, visible=True)
 
     def _add_children(
-        self, node: CallNode, parent: Scope, frames: dict[Key, InstanceScope], *, visible: bool
+        self,
+        node: CallNode,
+        parent: Scope,
+        block_scopes: dict[Key, InstanceScope],
+        *,
+        visible: bool,
     ) -> None:
         name = node.module.path[-1]
         children = {
-            key: self.new_scope(node.module, parent.address.child(name, key), frame)
-            for key, frame in frames.items()
+            key: self.new_scope(node.module, parent.address.child(name, key), block_scope)
+            for key, block_scope in block_scopes.items()
         }
         self._scopes[node.module.path] += children.values()
         self.scope_at.update((child.address, child) for child in children.values())

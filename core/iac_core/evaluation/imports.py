@@ -42,8 +42,8 @@ def requests(
 ) -> dict[InstanceAddress, ImportRequest]:
     found: dict[InstanceAddress, ImportRequest] = {}
     for block in blocks:
-        for frame in _frames(block, root):
-            request = _request(block, frame, identity_schema)
+        for block_scope in _block_scopes(block, root):
+            request = _request(block, block_scope, identity_schema)
             if (earlier := found.setdefault(request.address, request)) is not request:
                 detail = f"{request.address} is imported already, at {earlier.range}."
                 raise error("Duplicate import", detail, block.range)
@@ -53,9 +53,9 @@ def requests(
 def check_import(block: Import, root: Scope) -> None:
     """Raises if its `for_each` or its `id` is wrong, whatever the unknowns turn out to be."""
     _instances(block, root)
-    frame = InstanceScope(root, UNKNOWN, UNKNOWN)
-    if block.id is not None and is_wholly_known(evaluate(block.id, frame)):
-        _argument(block, "id", block.id, frame, STRING)
+    block_scope = InstanceScope(root, UNKNOWN, UNKNOWN)
+    if block.id is not None and is_wholly_known(evaluate(block.id, block_scope)):
+        _argument(block, "id", block.id, block_scope, STRING)
 
 
 def _instances(block: Import, root: Scope) -> Instances | None:
@@ -69,7 +69,7 @@ def _instances(block: Import, root: Scope) -> Instances | None:
     return for_each_instances(value, block.for_each.range)
 
 
-def _frames(block: Import, root: Scope) -> Iterator[InstanceScope]:
+def _block_scopes(block: Import, root: Scope) -> Iterator[InstanceScope]:
     instances = _instances(block, root)
     if instances is None:
         assert block.for_each is not None
@@ -77,9 +77,15 @@ def _frames(block: Import, root: Scope) -> Iterator[InstanceScope]:
     return (instance_scope(root, key, each) for key, each in instances.items())
 
 
-def _request(block: Import, frame: InstanceScope, schema: IdentitySchema | None) -> ImportRequest:
+def _request(
+    block: Import, block_scope: InstanceScope, schema: IdentitySchema | None
+) -> ImportRequest:
     def key(expression: Expression | None) -> Key:
-        return None if expression is None else instance_key("to", expression, frame, block.for_each)
+        return (
+            None
+            if expression is None
+            else instance_key("to", expression, block_scope, block.for_each)
+        )
 
     module = ROOT
     for name, expression in block.modules:
@@ -87,35 +93,39 @@ def _request(block: Import, frame: InstanceScope, schema: IdentitySchema | None)
     address = InstanceAddress(module, block.resource, key(block.key))
     if block.identity is not None:
         return ImportRequest(
-            address, "", _identity(block, block.identity, frame, schema), block.range
+            address, "", _identity(block, block.identity, block_scope, schema), block.range
         )
     assert block.id is not None
-    id = _argument(block, "id", block.id, frame, STRING)
+    id = _argument(block, "id", block.id, block_scope, STRING)
     if not id:
         raise error("Invalid import id", "The id cannot be empty.", block.id.range)
     return ImportRequest(address, str(id), None, block.range)
 
 
 def _identity(
-    block: Import, expression: Expression, frame: InstanceScope, schema: IdentitySchema | None
+    block: Import, expression: Expression, block_scope: InstanceScope, schema: IdentitySchema | None
 ) -> Value:
     if schema is None:
         detail = f'The provider has no identity for {block.resource.type}. Import it by "id".'
         raise error("Invalid import identity", detail, expression.range)
     optional = frozenset(name for name, a in schema.block.attributes.items() if not a.required)
     return _argument(
-        block, "identity", expression, frame, object_of(schema.block.type.attributes, optional)
+        block,
+        "identity",
+        expression,
+        block_scope,
+        object_of(schema.block.type.attributes, optional),
     )
 
 
 def _argument(
-    block: Import, name: str, expression: Expression, frame: InstanceScope, type: Type
+    block: Import, name: str, expression: Expression, block_scope: InstanceScope, type: Type
 ) -> Value:
-    value = evaluate(expression, frame)
+    value = evaluate(expression, block_scope)
     if flags_of(value) & MARKS:
         problem = "cannot be sensitive or ephemeral, since the plan shows it"
     elif flags_of(value) & HAS_UNKNOWN:
-        unknown = UnknownArgument(name, [expression], frame, block.for_each)
+        unknown = UnknownArgument(name, [expression], block_scope, block.for_each)
         detail = f"The {name} must be known while planning."
         raise NotKnown(unknown, f"Invalid import {name}", detail, expression.range)
     elif isinstance(value, Null):

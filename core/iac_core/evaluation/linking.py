@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from iac_core.addresses.references import Kind, Reference, reference
+from iac_core.addresses.references import Reference, ReferenceKind, reference
 from iac_core.addresses.resources import Key, ModulePath
 from iac_core.config.blocks import Condition
 from iac_core.config.imports import imported_block
@@ -29,7 +29,7 @@ from iac_core.evaluation.graph import (
     VariableNode,
 )
 from iac_core.evaluation.references import (
-    Setting,
+    InReach,
     check_ignored,
     referent,
     setting_of,
@@ -43,7 +43,7 @@ from iac_core.provisioners import local_exec
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.references import arguments, expressions
 
-_PLAIN = Setting()
+_PLAIN = InReach()
 
 
 def _parts(conditions: Iterable[Condition]) -> Iterator[Expression]:
@@ -67,7 +67,7 @@ def _constant_key(expression: Expression | None) -> Key:
 
 def _whole_length(named: Reference) -> int:
     """Counts the steps that name an object, before any that go into it."""
-    if named.kind in (Kind.RESOURCE, Kind.MODULE):
+    if named.kind in (ReferenceKind.RESOURCE, ReferenceKind.MODULE):
         return named.used + (named.key is not None) + bool(named.output)
     return named.used
 
@@ -106,12 +106,12 @@ class Linker:
                 self._call(node)
             case ProviderNode() if node.block:
                 schema = self._schemas[node.address.source].provider
-                setting = _PLAIN if node.block.for_each is None else Setting("for_each")
+                setting = _PLAIN if node.block.for_each is None else InReach("for_each")
                 if node.block.not_static:
                     self._refer(node, names, [node.block.for_each])
                 self._body(node, names, node.block.body, schema, setting)
             case CheckNode():
-                setting = Setting(check=node.block.name)
+                setting = InReach(check=node.block.name)
                 self._refer(node, names, _parts(node.block.assertions), setting)
 
     def link_imports(self) -> None:
@@ -122,7 +122,7 @@ class Linker:
             names = self._names.get(target.path)
             if node := names and names.resources.get(target.resource):
                 keys = [key for _, key in block.modules]
-                setting = _PLAIN if block.for_each is None else Setting("for_each")
+                setting = _PLAIN if block.for_each is None else InReach("for_each")
                 self._refer(node, root, [block.for_each])
                 self._refer(node, root, [block.id, block.identity, block.key, *keys], setting)
 
@@ -192,7 +192,7 @@ class Linker:
         return targets
 
     def _body(
-        self, node: Node, names: Names, body: Body, schema: BlockSchema, setting: Setting
+        self, node: Node, names: Names, body: Body, schema: BlockSchema, setting: InReach
     ) -> None:
         itself = setting.self_node is not None
         for _, expression, iterators in expressions(body, schema):
@@ -207,7 +207,7 @@ class Linker:
         node: Node,
         names: Names,
         written: Iterable[Expression | None],
-        setting: Setting = _PLAIN,
+        setting: InReach = _PLAIN,
         *,
         itself: bool = False,
     ) -> None:
@@ -219,7 +219,7 @@ class Linker:
         node: Node,
         names: Names,
         expression: Expression,
-        setting: Setting,
+        setting: InReach,
         itself: bool,
         iterators: Collection[str] = (),
     ) -> list[Diagnostic]:
@@ -236,7 +236,7 @@ class Linker:
         return mistakes
 
     def _link(
-        self, node: Node, names: Names, traversal: Traversal, setting: Setting, *, itself: bool
+        self, node: Node, names: Names, traversal: Traversal, setting: InReach, *, itself: bool
     ) -> Node | None:
         """Links a reference. With `itself`, the node may be named, as its value is there by
         then."""

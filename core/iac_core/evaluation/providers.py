@@ -61,7 +61,7 @@ class ProviderMocks(Protocol):
 def decoded(body: Body, schema: model.BlockSchema, context: Context, run: RunContext) -> Value:
     """Decodes a body to its value, with marks, and raises all its errors at once."""
     diagnostics = Diagnostics()
-    latent = context.scope.world.graph.latent if isinstance(context, InstanceScope) else {}
+    latent = context.scope.walk.graph.latent if isinstance(context, InstanceScope) else {}
     value = decode(body, schema, context, diagnostics, latent)
     run.secrets.collect(value)
     diagnostics.raise_errors()

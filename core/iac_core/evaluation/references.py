@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from iac_core.addresses.references import Kind, Reference
+from iac_core.addresses.references import Reference, ReferenceKind
 from iac_core.addresses.resources import Mode
 from iac_core.config.blocks import Repetition, Trigger
 from iac_core.diagnostics import (
@@ -26,14 +26,14 @@ from iac_core.values.model import Unknown, Value
 _T = TypeVar("_T")
 
 _ATTRIBUTES = {
-    Kind.COUNT: ("index",),
-    Kind.EACH: ("key", "value"),
-    Kind.PATH: ("module", "root", "cwd"),
-    Kind.TERRAFORM: ("workspace", "applying"),
+    ReferenceKind.COUNT: ("index",),
+    ReferenceKind.EACH: ("key", "value"),
+    ReferenceKind.PATH: ("module", "root", "cwd"),
+    ReferenceKind.TERRAFORM: ("workspace", "applying"),
 }
 
 
-class Setting(Struct, frozen=True):
+class InReach(Struct, frozen=True):
     """Says what is in reach where an expression stands, beyond its module's names."""
 
     repetition: str = ""
@@ -42,30 +42,30 @@ class Setting(Struct, frozen=True):
     check: str = ""
 
 
-def setting_of(repetition: Repetition | None, check: str = "") -> Setting:
-    return Setting(repetition.kind if repetition else "", check=check)
+def setting_of(repetition: Repetition | None, check: str = "") -> InReach:
+    return InReach(repetition.kind if repetition else "", check=check)
 
 
 def referent(
-    reference: Reference, names: Names, setting: Setting, diagnostics: Diagnostics
+    reference: Reference, names: Names, setting: InReach, diagnostics: Diagnostics
 ) -> Node | None:
     """Returns the node that a reference names, if it needs one.
 
     Errors are raised, and warnings go to `diagnostics`.
     """
     match reference.kind:
-        case Kind.VARIABLE:
+        case ReferenceKind.VARIABLE:
             return _declared("variable", reference, names.variables, names)
-        case Kind.LOCAL:
+        case ReferenceKind.LOCAL:
             return _declared("local value", reference, names.locals, names)
-        case Kind.MODULE:
+        case ReferenceKind.MODULE:
             child = _declared("module call", reference, names.children, names)
             return _module(reference, child)
-        case Kind.RESOURCE:
+        case ReferenceKind.RESOURCE:
             return _resource(reference, names, setting, diagnostics)
-        case Kind.SELF if setting.self_node:
+        case ReferenceKind.SELF if setting.self_node:
             _check_use(setting.self_node, reference.traversal.steps, diagnostics)
-        case Kind.SELF:
+        case ReferenceKind.SELF:
             raise _invalid(reference, '"self" is only for provisioners and postconditions.')
         case _:
             _check_built_in(reference, setting)
@@ -92,12 +92,12 @@ def _declared(noun: str, reference: Reference, known: Mapping[str, _T], names: N
     return known[reference.name]
 
 
-def _check_built_in(reference: Reference, setting: Setting) -> None:
+def _check_built_in(reference: Reference, setting: InReach) -> None:
     root, attributes = reference.traversal.root, _ATTRIBUTES[reference.kind]
     if reference.name not in attributes:
         choices = ", ".join(f"{root}.{name}" for name in attributes)
         raise _invalid(reference, f'"{root}" has no "{reference.name}", only {choices}.')
-    needed = {Kind.COUNT: "count", Kind.EACH: "for_each"}.get(reference.kind)
+    needed = {ReferenceKind.COUNT: "count", ReferenceKind.EACH: "for_each"}.get(reference.kind)
     if needed and setting.repetition != needed:
         raise _invalid(
             reference, f'{root}.{reference.name} is only for the body of a block with "{needed}".'
@@ -113,7 +113,7 @@ def _module(reference: Reference, child: Names) -> Node | None:
 
 
 def _resource(
-    reference: Reference, names: Names, setting: Setting, diagnostics: Diagnostics
+    reference: Reference, names: Names, setting: InReach, diagnostics: Diagnostics
 ) -> Node | None:
     name = reference.resource
     assert name is not None

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct, field
 
-from iac_core.addresses.references import Kind, Reference, reference
+from iac_core.addresses.references import Reference, ReferenceKind, reference
 from iac_core.addresses.resources import Key, Mode, ModuleAddress, ResourceName
 from iac_core.config.blocks import Repetition
 from iac_core.config.tree import ModuleNode
@@ -43,7 +43,7 @@ class WalkState(Struct):
 
 def _nothing(traversal: Traversal) -> Reference:
     """Returns a reference to an unknown local, so the rest of its block can still be checked."""
-    return Reference(Kind.LOCAL, "", None, None, "", 1, traversal)
+    return Reference(ReferenceKind.LOCAL, "", None, None, "", 1, traversal)
 
 
 def _kind(repetition: Repetition | None) -> str:
@@ -63,13 +63,13 @@ def _gather(kind: str, values: dict[Key, Value], missing: Value, disabled: Value
 class Scope:
     def __init__(
         self,
-        world: WalkState,
+        walk: WalkState,
         module: ModuleNode,
         address: ModuleAddress,
         library: Library,
         caller: "InstanceScope | None" = None,
     ) -> None:
-        self.world = world
+        self.walk = walk
         self.module = module
         self.address = address
         self.library = library
@@ -103,19 +103,19 @@ class Scope:
         return self.value_of(self.reference(traversal))
 
     def reference(self, traversal: Traversal) -> Reference:
-        references = self.world.references
+        references = self.walk.references
         found = references.get(traversal)
         if found is None:
-            is_refused = traversal in self.world.graph.refused
+            is_refused = traversal in self.walk.graph.refused
             found = references[traversal] = (_nothing if is_refused else reference)(traversal)
         return found
 
     def value_of(self, named: Reference) -> tuple[Value, int]:
         """Looks up a reference. What has failed is unknown, so one mistake gives one message."""
         kind = named.kind
-        if kind is Kind.VARIABLE:
+        if kind is ReferenceKind.VARIABLE:
             return self.variables.get(named.name, UNKNOWN), 1
-        if kind is Kind.LOCAL:
+        if kind is ReferenceKind.LOCAL:
             return self.locals.get(named.name, UNKNOWN), 1
         if named.resource is not None:
             if named.key is not None:
@@ -123,27 +123,27 @@ class Scope:
                 if objects and named.key in objects:
                     return objects[named.key], named.used + 1
             return self._resource(named.resource), named.used
-        if kind is Kind.MODULE:
+        if kind is ReferenceKind.MODULE:
             return self._module(named)
         return self._built_in(named.name), 1
 
     def _built_in(self, name: str) -> Value:
         if name == "applying":
-            return mark(self.world.applying, EPHEMERAL)
+            return mark(self.walk.applying, EPHEMERAL)
         return {
             "module": self.module.module.folder,
-            "root": self.world.graph.configuration.root.module.folder,
-            "cwd": self.world.cwd,
-            "workspace": self.world.workspace,
+            "root": self.walk.graph.configuration.root.module.folder,
+            "cwd": self.walk.cwd,
+            "workspace": self.walk.workspace,
         }[name]
 
     def _node(self, name: ResourceName) -> ResourceNode | None:
-        return self.world.graph.names[self.module.path].resources.get(name)
+        return self.walk.graph.names[self.module.path].resources.get(name)
 
     def objects(self, name: ResourceName) -> dict[Key, Value] | None:
         if name not in self._objects:
             node = self._node(name)
-            self._objects[name] = self.world.existing(node, self.address) if node else None
+            self._objects[name] = self.walk.existing(node, self.address) if node else None
         return self._objects[name]
 
     def _resource(self, name: ResourceName) -> Value:
@@ -201,9 +201,9 @@ class InstanceScope(Struct, frozen=True):
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
         named = self.scope.reference(traversal)
         kind = named.kind
-        if kind is Kind.COUNT or kind is Kind.EACH:
+        if kind is ReferenceKind.COUNT or kind is ReferenceKind.EACH:
             return (self.each if named.name == "value" else self.key), 1
-        if kind is Kind.SELF:
+        if kind is ReferenceKind.SELF:
             return self.object, 0
         return self.scope.value_of(named)
 

@@ -49,7 +49,7 @@ class Selection:
         self.nodes = self._select(graph) if self.is_partial else graph.nodes
 
     @cached_property
-    def creating_first(self) -> set[Node]:
+    def create_before_destroy(self) -> set[Node]:
         """Returns the resources with `create_before_destroy`, and all that they need."""
         resources = (node for node in self.nodes if isinstance(node, ResourceNode))
         return ancestry(node for node in resources if node.block.create_before_destroy)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from iac_core.addresses.references import Kind, Reference
+from iac_core.addresses.references import Reference, ReferenceKind
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, Severity
 from iac_core.evaluation.graph import Node, ResourceNode
 from iac_core.evaluation.scope import InstanceScope, Scope
@@ -74,7 +74,7 @@ def unknown_sources(argument: UnknownArgument) -> dict[ResourceNode, str]:
                 continue
             seen.add((expression, id(scope)))
             for named in _unknown_references(expression, context, scope):
-                resources = scope.world.graph.names[scope.module.path].resources
+                resources = scope.walk.graph.names[scope.module.path].resources
                 if named.resource in resources:
                     text = scope.address.prefix + named.traversal.range.text
                     found.setdefault(resources[named.resource], text)
@@ -97,15 +97,20 @@ def _definitions(
     named: Reference, user: UnknownArgument, scope: Scope
 ) -> Iterator[UnknownArgument]:
     module, call = scope.module.module, scope.module.call
-    if named.kind is Kind.LOCAL and named.name in module.locals:
+    if named.kind is ReferenceKind.LOCAL and named.name in module.locals:
         yield UnknownArgument(user.name, [module.locals[named.name].expression], scope)
-    elif named.kind is Kind.EACH and user.for_each:
+    elif named.kind is ReferenceKind.EACH and user.for_each:
         yield UnknownArgument(user.name, [user.for_each], scope)
-    elif named.kind is Kind.VARIABLE and call and scope.caller and named.name in call.arguments:
+    elif (
+        named.kind is ReferenceKind.VARIABLE
+        and call
+        and scope.caller
+        and named.name in call.arguments
+    ):
         for_each = call.repetition.expression if call.repetition else None
         given = call.arguments[named.name].expression
         yield UnknownArgument(user.name, [given], scope.caller, for_each)
-    elif named.kind is Kind.MODULE:
+    elif named.kind is ReferenceKind.MODULE:
         for child in scope.children.get(named.name, {}).values():
             outputs = child.module.module.outputs
             names = [named.output] if named.output in outputs else outputs

@@ -76,15 +76,17 @@ async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
     """Validates a resource. Its conditions need not hold, since it may have no instances."""
     run, block = evaluator.run, node.block
     for scope in evaluator.scopes(node.module.path):
-        frame = unknown_instance(scope, block.repetition)
+        block_scope = unknown_instance(scope, block.repetition)
         _reporting(run, node, partial(evaluator.instances, block.repetition, scope))
         for condition in conditions_of(node):
             for expression in (condition.condition, condition.error_message):
-                _reporting(run, node, partial(evaluate, expression, frame))
+                _reporting(run, node, partial(evaluate, expression, block_scope))
         for provisioner in block.provisioners:
-            _reporting(run, node, partial(decoded, provisioner.body, local_exec.SCHEMA, frame, run))
+            _reporting(
+                run, node, partial(decoded, provisioner.body, local_exec.SCHEMA, block_scope, run)
+            )
         try:
-            config = without_marks(evaluator.desired(node, frame, None).config())
+            config = without_marks(evaluator.desired(node, block_scope, None).config())
             provider = evaluator.providers.host.any_instance(node.binding.address.source)
             diagnostics = await provider.validate(block.name.mode, block.name.type, config)
             place = partial(place_in, block.body, node.schema.block, node.range)

@@ -81,7 +81,7 @@ async def resource_work(
         known = known and found is not None
     if conditions_of(node):
         for each in desired:
-            evaluator.checks.verdicts(node, str(each.address))
+            evaluator.checks.condition_results(node, str(each.address))
     try:
         return await work(position, node, desired if known else None)
     except DiagnosticError as failure:

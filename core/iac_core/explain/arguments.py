@@ -9,11 +9,11 @@ from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import Range
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
-from iac_core.explain.definitions import Definitions, subject_in
+from iac_core.explain.definitions import DefinitionIndex, subject_in
 from iac_core.explain.findings import Finding, ending
 from iac_core.explain.guessing import Guesser, Words, words_of
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import ObjectPart, Routes, Source
+from iac_core.explain.routes import ObjectPart, Routes, ValuePart
 from iac_core.explain.search import Steps
 from iac_core.explain.sensitivity import Sensitivity, is_sensitive
 from iac_core.explain.tracing import Tracer
@@ -33,32 +33,32 @@ def left_behind(label: str, range: Range | None, note: str = "") -> Finding:
     return ending(cause, label, range, note)
 
 
-class Arguments:
+class ArgumentCauses:
     def __init__(
         self,
-        worlds: BeforeAfter,
-        definitions: Definitions,
+        before_after: BeforeAfter,
+        definitions: DefinitionIndex,
         baseline: Baseline,
         inputs: Inputs,
         into_object: Callable[[ObjectPart], Steps],
     ) -> None:
-        routes = Routes(worlds, definitions)
-        self._worlds = worlds
+        routes = Routes(before_after, definitions)
+        self._before_after = before_after
         self._definitions = definitions
         self._baseline = baseline
         self._tracer = Tracer(routes, baseline, inputs, into_object)
         self._guesser = Guesser(routes, baseline, self._tracer)
-        self._sensitivity = Sensitivity(routes, worlds)
-        self._graph = worlds.now.graph
+        self._sensitivity = Sensitivity(routes, before_after)
+        self._graph = before_after.now.graph
 
-    def source(self, change: Change, keys: Keys) -> Source | None:
+    def source(self, change: Change, keys: Keys) -> ValuePart | None:
         """Returns what the configuration writes for that part of the object."""
         instance = change.address.instance
         definition = self._definitions.named(instance.module.path, _name(change, keys))
-        spot = definition and self._worlds.instance(
+        spot = definition and self._before_after.instance(
             self._graph.resources[instance.config], instance
         )
-        source = Source(definition, spot, keys[1:]) if definition and spot else None
+        source = ValuePart(definition, spot, keys[1:]) if definition and spot else None
         return source if source and source.expressions else None
 
     def is_computed(self, change: Change, keys: Keys) -> bool:
@@ -77,7 +77,9 @@ class Arguments:
         paths = ((each.root, *step_keys(each.steps)) for each in ignored)
         return change.action.replaces and any(keys[: len(path)] == path for path in paths)
 
-    def causes(self, source: Source, label: str, note: str, words: Words, unknown: bool) -> Steps:
+    def causes(
+        self, source: ValuePart, label: str, note: str, words: Words, unknown: bool
+    ) -> Steps:
         """Finds the causes of a value that changed and gained those words."""
         found = yield from self._tracer.within(source, label, note)
         if found.blind and not found.leads:
@@ -90,7 +92,7 @@ class Arguments:
         """Finds what in the configuration has changed that part of the object."""
         label, source = keys_text(str(change.address), keys), self.source(change, keys)
         if source is None:
-            return self._unwritten(change, keys, note)
+            return self._unset(change, keys, note)
         unknown = not is_known(part(change.after, keys))
         return (yield from self.causes(source, label, note, _gained(change, keys), unknown))
 
@@ -98,9 +100,11 @@ class Arguments:
         """Finds causes in the provider's block, as for default tags, which no reference leads
         to."""
         words, provider = _gained(change, keys), replace(change.provider, key=None)
-        module = self._worlds.module(ModuleAddress(tuple((name, None) for name in provider.path)))
+        module = self._before_after.module(
+            ModuleAddress(tuple((name, None) for name in provider.path))
+        )
         for setting in self._definitions.settings.get(provider, ()):
-            source = Source(setting, module, keys[1:]) if module else None
+            source = ValuePart(setting, module, keys[1:]) if module else None
             if source and words & self._guesser.words(source):
                 found = yield from self.causes(source, source.label, "", words, False)
                 return found.doubted().after(keys_text(str(change.address), keys), change.range)
@@ -114,7 +118,7 @@ class Arguments:
         """
         label = keys_text(str(change.address), keys)
         before, after = part(change.before, keys), part(change.after, keys)
-        stored = part(self._worlds.objects(change.address.instance)[0], keys)
+        stored = part(self._before_after.objects(change.address.instance)[0], keys)
         # Providers read a null back as an empty collection, which nobody has changed.
         both_empty = _is_empty(stored) and _is_empty(before)
         has_drifted = not (change.importing or both_empty or is_equal(stored, before))
@@ -155,7 +159,7 @@ class Arguments:
             return found
         return _by_provider(change, keys, "changes the sensitivity of", note, certain=False)
 
-    def _unwritten(self, change: Change, keys: Keys, note: str) -> Finding:
+    def _unset(self, change: Change, keys: Keys, note: str) -> Finding:
         label, instance = keys_text(str(change.address), keys), change.address.instance
         is_on_record = self._baseline.knows(str(instance.config))
         if self.is_computed(change, keys):

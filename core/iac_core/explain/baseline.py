@@ -10,7 +10,7 @@ from hashlib import blake2b
 
 from iac_core import cache
 from iac_core.diagnostics import Range
-from iac_core.explain.definitions import Definition, Definitions
+from iac_core.explain.definitions import Definition, DefinitionIndex
 from iac_core.explain.outlines import Outline, outline
 from iac_core.explain.secrecy import secret_definitions
 from iac_core.masking.secrets import Secrets
@@ -23,7 +23,7 @@ _PARTLY = "(partly applied)"
 
 
 def fingerprints(
-    definitions: Definitions, secrets: Secrets, earlier: Mapping[str, int] | None = None
+    definitions: DefinitionIndex, secrets: Secrets, earlier: Mapping[str, int] | None = None
 ) -> dict[str, int]:
     """Fingerprints the definitions. `earlier` is given if an apply may have missed some objects."""
     hasher, secret = _Hasher(_key() or _new_key()), secret_definitions(definitions)

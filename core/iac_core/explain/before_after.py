@@ -22,7 +22,7 @@ from iac_core.state.values import StoredValues
 from iac_core.values.model import UNKNOWN, Null, Value
 
 
-class Spot(Struct, frozen=True, eq=False):
+class ScopePair(Struct, frozen=True, eq=False):
     """Holds an expression's scope before and after the plan. It may not have existed before."""
 
     now: InstanceScope
@@ -75,31 +75,33 @@ class BeforeAfter:
 
     def objects(self, address: InstanceAddress) -> tuple[Value | None, Value | None]:
         """Returns an object as it was stored, and as it is planned."""
-        scopes = (world.scope_at.get(address.module) for world in (self.then, self.now))
+        scopes = (evaluator.scope_at.get(address.module) for evaluator in (self.then, self.now))
         then, now = ((s.objects(address.resource) or {}) if s else {} for s in scopes)
         return then.get(address.key), now.get(address.key)
 
-    def _module(self, address: ModuleAddress) -> Spot | None:
-        now, then = (world.scope_at.get(address) for world in (self.now, self.then))
+    def _module(self, address: ModuleAddress) -> ScopePair | None:
+        now, then = (evaluator.scope_at.get(address) for evaluator in (self.now, self.then))
         if now is None:
             return None
-        return Spot(
+        return ScopePair(
             instance_scope(now, None, UNKNOWN),
             instance_scope(then, None, UNKNOWN) if then else None,
         )
 
-    def _caller(self, module: Spot) -> Spot | None:
+    def _caller(self, module: ScopePair) -> ScopePair | None:
         now, then = module.now.scope.caller, module.then.scope.caller if module.then else None
-        return Spot(now, then) if now else None
+        return ScopePair(now, then) if now else None
 
-    def _instance(self, node: ResourceNode, address: InstanceAddress) -> Spot | None:
+    def _instance(self, node: ResourceNode, address: InstanceAddress) -> ScopePair | None:
         module = self.module(address.module)
         if module is None:
             return None
-        now = self._frame(module.now.scope, node, address.key)
-        return Spot(now, module.then and self._frame(module.then.scope, node, address.key))
+        now = self._instance_scope(module.now.scope, node, address.key)
+        return ScopePair(
+            now, module.then and self._instance_scope(module.then.scope, node, address.key)
+        )
 
-    def _frame(self, scope: Scope, node: ResourceNode, key: Key) -> InstanceScope:
+    def _instance_scope(self, scope: Scope, node: ResourceNode, key: Key) -> InstanceScope:
         if (scope, node) not in self._instances:
             self._instances[scope, node] = {}
             with suppress(DiagnosticError):

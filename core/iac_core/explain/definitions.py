@@ -67,7 +67,7 @@ class Definition(Struct, frozen=True, eq=False):
         return path_prefix(self.module.path) + self.name
 
 
-class Definitions:
+class DefinitionIndex:
     def __init__(
         self, configuration: Configuration, schemas: Schemas, variables: Mapping[str, Value]
     ) -> None:

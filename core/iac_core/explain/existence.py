@@ -2,14 +2,14 @@
 
 from iac_core.addresses.resources import ConfigAddress, Key, Mode, ModuleAddress, path_prefix
 from iac_core.diagnostics import Range
-from iac_core.explain.arguments import Arguments
+from iac_core.explain.arguments import ArgumentCauses
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
-from iac_core.explain.definitions import Definitions, subject_in
+from iac_core.explain.definitions import DefinitionIndex, subject_in
 from iac_core.explain.findings import NOTHING, Finding, ending
 from iac_core.explain.guessing import words_of
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import Source
+from iac_core.explain.routes import ValuePart
 from iac_core.explain.search import Steps
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
 from iac_core.plans.value_keys import MEMBERSHIP
@@ -27,17 +27,17 @@ class Existence:
     def __init__(
         self,
         plan: Plan,
-        worlds: BeforeAfter,
-        definitions: Definitions,
+        before_after: BeforeAfter,
+        definitions: DefinitionIndex,
         baseline: Baseline,
-        arguments: Arguments,
+        arguments: ArgumentCauses,
     ) -> None:
         self._plan = plan
-        self._worlds = worlds
+        self._before_after = before_after
         self._definitions = definitions
         self._baseline = baseline
         self._arguments = arguments
-        self._configuration = worlds.now.graph.configuration
+        self._configuration = before_after.now.graph.configuration
         self._imports = {
             ConfigAddress(tuple(name for name, _ in each.modules), each.resource): each.range
             for each in self._configuration.root.module.imports
@@ -121,7 +121,7 @@ class Existence:
             return _end(change, CauseKind.EDIT, "has a removed block", subject, block.range)
         module, name, key = instance.module, str(instance.resource), instance.key
         for outer in _lineage(module)[1:]:
-            if outer not in self._worlds.now.scope_at:
+            if outer not in self._before_after.now.scope_at:
                 module, name, key = outer.parent, f"module.{outer.steps[-1][0]}", outer.steps[-1][1]
                 declared = outer.path in configuration.modules
                 break
@@ -139,10 +139,10 @@ class Existence:
         """Finds what has changed in the `count` or `for_each` that gives, or gave, that
         instance."""
         definition = self._definitions.repetition(module.path, block)
-        spot = self._worlds.module(module)
+        spot = self._before_after.module(module)
         if definition is None or spot is None:
             return NOTHING
-        source = Source(definition, spot, (key, MEMBERSHIP[-1]) if isinstance(key, str) else ())
+        source = ValuePart(definition, spot, (key, MEMBERSHIP[-1]) if isinstance(key, str) else ())
         words = words_of(key if isinstance(key, str) else None)
         label = module.prefix + definition.name
         found = yield from self._arguments.causes(source, label, "", words, False)

@@ -10,7 +10,7 @@ from iac_core.diagnostics import did_you_mean, error
 from iac_core.explain.model import Cause, Explanation, Subject, Trail
 from iac_core.explain.objects import Objects
 from iac_core.explain.routes import ObjectPart
-from iac_core.explain.search import Question, Search, ask
+from iac_core.explain.search import CauseSearch, Query, ask
 from iac_core.plans.model import Change
 from iac_core.plans.value_keys import Keys, keys_of, keys_text, outside_secrets, part
 from iac_core.values.model import MappingValue
@@ -21,7 +21,7 @@ class Explainer:
     def __init__(self, objects: Objects, *, on_record: bool) -> None:
         self._objects = objects
         self._on_record = on_record
-        self._search = Search()
+        self._search = CauseSearch()
 
     def why(self, address: Subject, path: Path = ()) -> Explanation:
         """Explains a change, or one of its attributes. An output is explained as a whole."""
@@ -52,7 +52,7 @@ class Explainer:
         return {at: self._search.answer(ask(whole, at)).leads for at in self._objects.changes}
 
     @cached_property
-    def _looks(self) -> dict[ObjectAddress, list[tuple[Keys, Question]]]:
+    def _looks(self) -> dict[ObjectAddress, list[tuple[Keys, Query]]]:
         """Returns the parts of each object in which others have seen a change."""
         found, outputs = defaultdict(list), self._objects.outputs
         for label in outputs.changed if self._trails else ():

@@ -12,8 +12,8 @@ from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definition
 from iac_core.explain.findings import NOTHING, Finding, ending
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import Instances, Routes, Source, Target
-from iac_core.explain.search import Question, Steps, ask
+from iac_core.explain.routes import Instances, Routes, Target, ValuePart
+from iac_core.explain.search import Query, Steps, ask
 from iac_core.explain.tracing import Tracer
 from iac_core.hcl.nodes import Call
 from iac_core.values.literal import literal_text
@@ -52,7 +52,7 @@ class Guesser:
         self._tracer = tracer
         self.words = cache(self._words)
 
-    def within(self, source: Source, words: Words, label: str, note: str = "") -> Steps:
+    def within(self, source: ValuePart, words: Words, label: str, note: str = "") -> Steps:
         suspects = yield from self._suspects(source)
         best = max(suspects, key=lambda target: len(words & self.words(target)), default=None)
         shared = words & self.words(best) if best else frozenset()
@@ -73,7 +73,7 @@ class Guesser:
             found = (yield ask(self._guess, best, shared)) if best else NOTHING
         return found.after(label, source.range, note)
 
-    def _given(self, source: Source, suspects: list[Target]) -> Steps:
+    def _given(self, source: ValuePart, suspects: list[Target]) -> Steps:
         """Guesses among a module's inputs, which change more often than the module does."""
         for suspect in (each for each in suspects if not isinstance(each, Call)):
             found = yield ask(self._guess, suspect, frozenset())
@@ -81,14 +81,14 @@ class Guesser:
                 return found
         return NOTHING
 
-    def _guess(self, target: Source | Instances, words: Words) -> Steps:
-        if isinstance(target, Source):
+    def _guess(self, target: ValuePart | Instances, words: Words) -> Steps:
+        if isinstance(target, ValuePart):
             return (yield from self.within(target, words, target.label))
         suspects = yield from self._suspects(target)
         best = max(suspects, key=lambda each: len(words & self.words(each)))
         return (yield ask(self._guess, best, words & self.words(best)))
 
-    def _suspects(self, target: Source | Instances) -> Generator[Question, Finding, list[Target]]:
+    def _suspects(self, target: ValuePart | Instances) -> Generator[Query, Finding, list[Target]]:
         found = []
         for onward in self._routes.onward(target):
             if (yield ask(self._tracer.changes, onward)).blind:
@@ -98,4 +98,4 @@ class Guesser:
     def _words(self, target: Target) -> Words:
         if isinstance(target, Instances):
             return frozenset().union(*map(self.words, self._routes.onward(target)))
-        return words_of(self._routes.values(target)[1] if isinstance(target, Source) else None)
+        return words_of(self._routes.values(target)[1] if isinstance(target, ValuePart) else None)

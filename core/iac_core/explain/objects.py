@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
 from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import Range
-from iac_core.explain.arguments import Arguments, drifted
+from iac_core.explain.arguments import ArgumentCauses, drifted
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
-from iac_core.explain.definitions import Definitions
+from iac_core.explain.definitions import DefinitionIndex
 from iac_core.explain.existence import Existence
 from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
 from iac_core.explain.model import Cause, CauseKind
@@ -45,18 +45,18 @@ class Objects:
     def __init__(
         self,
         plan: Plan,
-        worlds: BeforeAfter,
-        definitions: Definitions,
+        before_after: BeforeAfter,
+        definitions: DefinitionIndex,
         baseline: Baseline,
         inputs: Inputs,
     ) -> None:
         self.changes = {change.address: change for change in plan.changes}
         self._stored = plan.prior_state.objects if plan.prior_state else {}
         self._drift = {c.address: c for c in plan.drift if c.action is not Action.NO_OP}
-        self._worlds = worlds
-        self._arguments = Arguments(worlds, definitions, baseline, inputs, self.seen)
-        self.outputs = Outputs(plan, worlds, definitions, baseline, self._arguments)
-        self._existence = Existence(plan, worlds, definitions, baseline, self._arguments)
+        self._before_after = before_after
+        self._arguments = ArgumentCauses(before_after, definitions, baseline, inputs, self.seen)
+        self.outputs = Outputs(plan, before_after, definitions, baseline, self._arguments)
+        self._existence = Existence(plan, before_after, definitions, baseline, self._arguments)
 
     def whole(self, address: ObjectAddress) -> Steps:
         change = self.changes.get(address)
@@ -103,7 +103,7 @@ class Objects:
     def seen(self, target: ObjectPart) -> Steps:
         """Explains why references to that part of the object see another value than they did."""
         address = target.address
-        stored, planned = self._worlds.objects(address.instance)
+        stored, planned = self._before_after.objects(address.instance)
         before, after = part(stored, target.keys), part(planned, target.keys)
         comes_or_goes = (stored is None) != (planned is None)
         if is_same(before, after) and not comes_or_goes:
@@ -141,7 +141,7 @@ class Objects:
     def _read(self, address: ObjectAddress, keys: Keys) -> Steps:
         """Explains a data source that was read while planning, and so has no change of its own."""
         instance = address.instance
-        before, after = self._worlds.objects(instance)
+        before, after = self._before_after.objects(instance)
         if before is None or after is None or address not in self._stored:
             return NOTHING
         place = self._place(instance)
@@ -157,7 +157,7 @@ class Objects:
         return ending(Cause(CauseKind.DATA, str(instance), "read something new"), label, place)
 
     def _place(self, instance: InstanceAddress) -> Range | None:
-        return self._worlds.now.graph.resources[instance.config].range
+        return self._before_after.now.graph.resources[instance.config].range
 
     def _awaited(self, change: Change) -> Steps:
         verb = "is replaced along with" if change.action.replaces else "is not read until after"
@@ -211,9 +211,9 @@ class Objects:
             known = [keys for keys in changed if is_known(part(change.after, keys))]
             return configured or known or changed[:1]
         forcing = [outside_secrets(change, keys_of(path)) for path in change.replace_paths]
-        heeded = [keys for keys in changed if not self._arguments.is_ignored(change, keys)]
+        not_ignored = [keys for keys in changed if not self._arguments.is_ignored(change, keys)]
         inside = (
-            [k for k in heeded if k[: len(keys)] == keys] or [keys] for keys in forcing if keys
+            [k for k in not_ignored if k[: len(keys)] == keys] or [keys] for keys in forcing if keys
         )
         return list(dict.fromkeys([*chain.from_iterable(inside), *configured]))
 

@@ -1,14 +1,14 @@
 """Explains why an output of the root module changes."""
 
 from iac_core.addresses.resources import ModuleAddress
-from iac_core.explain.arguments import Arguments, left_behind
+from iac_core.explain.arguments import ArgumentCauses, left_behind
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
-from iac_core.explain.definitions import Definitions
+from iac_core.explain.definitions import DefinitionIndex
 from iac_core.explain.findings import NOTHING, ending
 from iac_core.explain.guessing import words_of
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import Source
+from iac_core.explain.routes import ValuePart
 from iac_core.explain.search import Steps
 from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
 from iac_core.plans.value_keys import is_equal, is_known
@@ -18,15 +18,15 @@ class Outputs:
     def __init__(
         self,
         plan: Plan,
-        worlds: BeforeAfter,
-        definitions: Definitions,
+        before_after: BeforeAfter,
+        definitions: DefinitionIndex,
         baseline: Baseline,
-        arguments: Arguments,
+        arguments: ArgumentCauses,
     ) -> None:
         self._changes = {f"output.{output.name}": output for output in plan.outputs}
         self.changed = [k for k, each in self._changes.items() if each.action is not Action.NO_OP]
         self._destroys = plan.options.mode is PlanMode.DESTROY
-        self._root = worlds.module(ModuleAddress())
+        self._root = before_after.module(ModuleAddress())
         self._definitions = definitions
         self._baseline = baseline
         self._arguments = arguments
@@ -39,7 +39,7 @@ class Outputs:
             return ending(cause, label, output.range)
         if output.action is Action.NO_OP or definition is None or self._root is None:
             return NOTHING
-        source, words = Source(definition, self._root), words_of(output.after)
+        source, words = ValuePart(definition, self._root), words_of(output.after)
         found = yield from self._arguments.causes(
             source, label, "", words - words_of(output.before), not is_known(output.after)
         )

@@ -6,24 +6,24 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from iac_core.addresses.references import Kind
+from iac_core.addresses.references import ReferenceKind
 from iac_core.addresses.resources import InstanceAddress, Key, ObjectAddress, ResourceName
 from iac_core.diagnostics import DiagnosticError, Range
 from iac_core.evaluation.scope import InstanceScope
-from iac_core.explain.before_after import BeforeAfter, Spot
-from iac_core.explain.definitions import Definition, Definitions
-from iac_core.explain.uses import Reader, Use, narrowed, step_keys
+from iac_core.explain.before_after import BeforeAfter, ScopePair
+from iac_core.explain.definitions import Definition, DefinitionIndex
+from iac_core.explain.uses import Use, UseFinder, narrowed, step_keys
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Call, Expression
 from iac_core.plans.value_keys import MEMBERSHIP, Keys, keys_text, part
 from iac_core.values.model import UNKNOWN, Value
 
 
-class Source(Struct, frozen=True):
+class ValuePart(Struct, frozen=True):
     """A part of a definition's value, in one instance of its module or resource."""
 
     definition: Definition
-    owner: Spot
+    owner: ScopePair
     keys: Keys = ()
 
     @property
@@ -53,7 +53,7 @@ class Source(Struct, frozen=True):
 class Instances(Struct, frozen=True):
     """A resource or a module call, which many may use in the same way."""
 
-    module: Spot
+    module: ScopePair
     name: ResourceName | str
     keys: Keys
 
@@ -63,31 +63,33 @@ class ObjectPart(Struct, frozen=True):
     keys: Keys
 
 
-Target: TypeAlias = Source | Instances | ObjectPart | Call
+Target: TypeAlias = ValuePart | Instances | ObjectPart | Call
 Hops: TypeAlias = dict[Target, bool]
 """Each hop says whether its part goes into the value as it is."""
 
 
 class Routes:
-    def __init__(self, worlds: BeforeAfter, definitions: Definitions) -> None:
-        self._worlds = worlds
+    def __init__(self, before_after: BeforeAfter, definitions: DefinitionIndex) -> None:
+        self._before_after = before_after
         self._definitions = definitions
         self.onward = cache(self._onward)
         self._whole = cache(self._evaluated)
 
-    def values(self, source: Source) -> tuple[Value | None, Value | None]:
+    def values(self, source: ValuePart) -> tuple[Value | None, Value | None]:
         """Evaluates a source before and after the plan. Nested blocks count as unknown."""
         before, after = self._whole(source.definition, source.owner)
         return part(before, source.keys), part(after, source.keys)
 
-    def named(self, module: Spot, name: str, keys: Keys = ()) -> Source | None:
+    def named(self, module: ScopePair, name: str, keys: Keys = ()) -> ValuePart | None:
         definition = self._definitions.named(module.now.scope.module.path, name)
-        return Source(definition, module, keys) if definition else None
+        return ValuePart(definition, module, keys) if definition else None
 
-    def _spot(self, definition: Definition, owner: Spot) -> Spot:
-        return (self._worlds.caller(owner) if definition.in_caller else None) or owner
+    def _spot(self, definition: Definition, owner: ScopePair) -> ScopePair:
+        return (self._before_after.caller(owner) if definition.in_caller else None) or owner
 
-    def _evaluated(self, definition: Definition, owner: Spot) -> tuple[Value | None, Value | None]:
+    def _evaluated(
+        self, definition: Definition, owner: ScopePair
+    ) -> tuple[Value | None, Value | None]:
         if definition.value is not None:
             return definition.value, definition.value
         spot, expression = self._spot(definition, owner), definition.expression
@@ -95,57 +97,59 @@ class Routes:
             return None, UNKNOWN
         return _value(expression, spot.then) if spot.then else None, _value(expression, spot.now)
 
-    def _onward(self, target: Source | Instances) -> Hops:
+    def _onward(self, target: ValuePart | Instances) -> Hops:
         if isinstance(target, Instances):
             return dict.fromkeys(self._members(target), True)
         hops: Hops = {}
         spot = self._spot(target.definition, target.owner)
         for expression, keys, bound in target.expressions:
             plain = expression is target.definition.expression
-            for use in Reader(spot.now, dict.fromkeys(bound)).uses(expression, keys, plain):
+            for use in UseFinder(spot.now, dict.fromkeys(bound)).uses(expression, keys, plain):
                 if found := self._resolved(use, target.definition, spot):
                     hops[found] = use.direct or hops.get(found, False)
         return hops
 
-    def _resolved(self, use: Use, user: Definition, spot: Spot) -> Target | None:
+    def _resolved(self, use: Use, user: Definition, spot: ScopePair) -> Target | None:
         if isinstance(use.node, Call):
             return use.node
         scope = spot.now.scope
-        named, module = scope.reference(use.node), self._worlds.module(scope.address)
+        named, module = scope.reference(use.node), self._before_after.module(scope.address)
         keys = (*step_keys(use.node.steps[named.used :]), *use.keys)
         if module is None:
             return None
-        if named.kind in (Kind.LOCAL, Kind.VARIABLE):
+        if named.kind in (ReferenceKind.LOCAL, ReferenceKind.VARIABLE):
             return self.named(module, f"{named.kind.value}.{named.name}", keys)
-        if named.kind is Kind.EACH and named.name == "value":
+        if named.kind is ReferenceKind.EACH and named.name == "value":
             each, key = self._definitions.each_of(user), spot.now.key
-            return Source(each, module, (key, *keys)) if each and isinstance(key, str) else None
-        if named.kind is Kind.MODULE or named.resource:
+            return ValuePart(each, module, (key, *keys)) if each and isinstance(key, str) else None
+        if named.kind is ReferenceKind.MODULE or named.resource:
             return Instances(module, named.resource or named.name, keys)
         return None
 
     def _members(self, group: Instances) -> Iterator[Target]:
         scope, name = group.module.now.scope, group.name
         if isinstance(name, ResourceName):
-            frames = filter(None, (group.module.now, group.module.then))
-            chosen = (_choices(frame.scope.objects(name) or (), group.keys) for frame in frames)
+            instances = filter(None, (group.module.now, group.module.then))
+            chosen = (
+                _choices(instance.scope.objects(name) or (), group.keys) for instance in instances
+            )
             for key, keys in (choice for choices in chosen for choice in choices):
                 yield ObjectPart(ObjectAddress(InstanceAddress(scope.address, name, key)), keys)
             return
         children = scope.children.get(name, {})
         each = self._definitions.repetition(scope.module.path, f"module.{name}")
         if each and (None in children or not group.keys or group.keys[0] is None):
-            yield Source(each, group.module, MEMBERSHIP if None not in children else ())
+            yield ValuePart(each, group.module, MEMBERSHIP if None not in children else ())
         for key, keys in _choices(children, group.keys):
-            child = self._worlds.module(children[key].address)
+            child = self._before_after.module(children[key].address)
             for output, rest in _choices(children[key].module.module.outputs, keys):
                 if child and (source := self.named(child, f"output.{output}", rest)):
                     yield source
 
 
-def _value(expression: Expression, frame: InstanceScope) -> Value | None:
+def _value(expression: Expression, instance: InstanceScope) -> Value | None:
     try:
-        return evaluate(expression, frame)
+        return evaluate(expression, instance)
     except DiagnosticError:
         return None
 

@@ -8,27 +8,27 @@ from msgspec import Struct
 
 from iac_core.explain.findings import NOTHING, Finding
 
-Steps: TypeAlias = Generator["Question", Finding, Finding]
+Steps: TypeAlias = Generator["Query", Finding, Finding]
 """A search step yields each question that it needs answered, and is sent the answer."""
 
 
-class Question(Struct, frozen=True, cache_hash=True):
+class Query(Struct, frozen=True, cache_hash=True):
     work: Callable[..., Steps]
     about: tuple[Hashable, ...]
 
 
-def ask(work: Callable[..., Steps], *about: Hashable) -> Question:
-    return Question(work, about)
+def ask(work: Callable[..., Steps], *about: Hashable) -> Query:
+    return Query(work, about)
 
 
-class Search:
+class CauseSearch:
     def __init__(self) -> None:
-        self.answers: dict[Question, Finding] = {}
-        self._askers: dict[Question, list[Question]] = defaultdict(list)
+        self.answers: dict[Query, Finding] = {}
+        self._askers: dict[Query, list[Query]] = defaultdict(list)
 
-    def answer(self, question: Question) -> Finding:
+    def answer(self, question: Query) -> Finding:
         """Answers a question. One that comes round to itself is told that there is nothing."""
-        stack: list[tuple[Question, Steps]] = []
+        stack: list[tuple[Query, Steps]] = []
         reply = self._begin(question, stack)
         while stack:
             asker, steps = stack[-1]
@@ -42,7 +42,7 @@ class Search:
                 reply = self._begin(needed, stack)
         return self.answers[question]
 
-    def dependents(self, questions: Iterable[Question]) -> list[Question]:
+    def dependents(self, questions: Iterable[Query]) -> list[Query]:
         """Returns the questions that an object's change was carried to, the nearest first."""
         reached = list(questions)
         seen = set(reached)
@@ -53,7 +53,7 @@ class Search:
                     reached.append(asker)
         return reached
 
-    def _begin(self, question: Question, stack: list[tuple[Question, Steps]]) -> Finding | None:
+    def _begin(self, question: Query, stack: list[tuple[Query, Steps]]) -> Finding | None:
         answer = self.answers.get(question)
         if answer is None:
             self.answers[question] = NOTHING

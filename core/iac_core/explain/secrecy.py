@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from iac_core.addresses.references import Kind
-from iac_core.explain.definitions import Definition, Definitions
+from iac_core.addresses.references import ReferenceKind
+from iac_core.explain.definitions import Definition, DefinitionIndex
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.nodes import AttributeStep
 from iac_core.plans.json.expressions import references
 
 
-def secret_definitions(definitions: Definitions) -> set[Definition]:
+def secret_definitions(definitions: DefinitionIndex) -> set[Definition]:
     """Returns the sensitive definitions, and all that go into them, however disguised."""
     found = [definition for definition in definitions if definition.sensitive]
     seen = set(found)
@@ -21,15 +21,15 @@ def secret_definitions(definitions: Definitions) -> set[Definition]:
     return seen
 
 
-def _sources(definition: Definition, definitions: Definitions) -> Iterator[Definition | None]:
+def _sources(definition: Definition, definitions: DefinitionIndex) -> Iterator[Definition | None]:
     module = (definition.module.parent if definition.in_caller else None) or definition.module
     for _, expression, bound in definition.written:
         for named in references(t for t in free_traversals(expression) if t.root not in bound):
-            if named.kind in (Kind.LOCAL, Kind.VARIABLE):
+            if named.kind in (ReferenceKind.LOCAL, ReferenceKind.VARIABLE):
                 yield definitions.named(module.path, f"{named.kind.value}.{named.name}")
-            elif named.kind is Kind.EACH and named.name == "value":
+            elif named.kind is ReferenceKind.EACH and named.name == "value":
                 yield definitions.each_of(definition)
-            elif named.kind is Kind.MODULE and (child := module.children.get(named.name)):
+            elif named.kind is ReferenceKind.MODULE and (child := module.children.get(named.name)):
                 for name in [named.output] if named.output else child.module.outputs:
                     yield definitions.named(child.path, f"output.{name}")
             elif named.resource:

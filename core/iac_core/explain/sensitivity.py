@@ -3,7 +3,7 @@
 from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.findings import NOTHING, Finding, ending
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import Instances, ObjectPart, Routes, Source, Target
+from iac_core.explain.routes import Instances, ObjectPart, Routes, Target, ValuePart
 from iac_core.explain.search import Steps, ask
 from iac_core.hcl.nodes import Call
 from iac_core.plans.value_keys import keys_text, part
@@ -15,11 +15,11 @@ def is_sensitive(value: Value | None) -> bool:
 
 
 class Sensitivity:
-    def __init__(self, routes: Routes, worlds: BeforeAfter) -> None:
+    def __init__(self, routes: Routes, before_after: BeforeAfter) -> None:
         self._routes = routes
-        self._worlds = worlds
+        self._before_after = before_after
 
-    def within(self, source: Source, label: str, note: str = "") -> Steps:
+    def within(self, source: ValuePart, label: str, note: str = "") -> Steps:
         definition = source.definition
         inherited = is_sensitive(self._routes.values(source)[1]) or not definition.expression
         if inherited and (found := (yield from self._first(source))).leads:
@@ -29,7 +29,7 @@ class Sensitivity:
         kind = CauseKind.VARIABLE if definition.is_input else CauseKind.EDIT
         return ending(Cause(kind, definition.subject, "is sensitive"), label, source.range, note)
 
-    def _first(self, target: Source | Instances) -> Steps:
+    def _first(self, target: ValuePart | Instances) -> Steps:
         for onward in self._routes.onward(target):
             if (found := (yield ask(self._origin, onward))).leads:
                 return found
@@ -46,8 +46,8 @@ class Sensitivity:
 
     def _stored(self, target: ObjectPart) -> Finding:
         instance, name = target.address.instance, target.keys[:1]
-        if not is_sensitive(part(self._worlds.objects(instance)[1], target.keys)):
+        if not is_sensitive(part(self._before_after.objects(instance)[1], target.keys)):
             return NOTHING
         cause = Cause(CauseKind.PROVIDER, keys_text(str(instance.config), name), "is sensitive")
-        range = self._worlds.now.graph.resources[instance.config].range
+        range = self._before_after.now.graph.resources[instance.config].range
         return ending(cause, keys_text(str(instance), name), range)

@@ -10,7 +10,7 @@ from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definition
 from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
 from iac_core.explain.model import Cause, CauseKind, Link
-from iac_core.explain.routes import Instances, ObjectPart, Routes, Source, Target
+from iac_core.explain.routes import Instances, ObjectPart, Routes, Target, ValuePart
 from iac_core.explain.search import Steps, ask
 from iac_core.explain.uses import narrowed
 from iac_core.hcl.nodes import Call, Literal
@@ -41,7 +41,7 @@ class Tracer:
             return (yield from self._upstream(target))
         return (yield from self.within(target, target.label))
 
-    def within(self, source: Source, label: str, note: str = "") -> Steps:
+    def within(self, source: ValuePart, label: str, note: str = "") -> Steps:
         """Finds edits to a source and to what it is made of, with trails that start at `label`."""
         upstream, (before, after) = (yield from self._upstream(source)), self._routes.values(source)
         leads = upstream.leads
@@ -53,7 +53,7 @@ class Tracer:
         own = self._own(source, label, note)
         return merged([own, found.indirect() if own.leads else found])
 
-    def end_at(self, source: Source, label: str, range: Range, note: str = "") -> Finding:
+    def end_at(self, source: ValuePart, label: str, range: Range, note: str = "") -> Finding:
         """Ends a trail with the definition as its root cause."""
         definition = source.definition
         if not definition.is_input:
@@ -66,14 +66,14 @@ class Tracer:
         name = definition.name.removeprefix("var.")
         return self._inputs.range(definition.module.module.variables[name])
 
-    def _upstream(self, target: Source | Instances) -> Steps:
+    def _upstream(self, target: ValuePart | Instances) -> Steps:
         found = []
         for onward, direct in self._routes.onward(target).items():
             finding = yield ask(self.changes, onward)
             found.append(finding if direct else finding.indirect())
         return merged(found)
 
-    def _own(self, source: Source, label: str, note: str) -> Finding:
+    def _own(self, source: ValuePart, label: str, note: str) -> Finding:
         definition, baseline = source.definition, self._baseline
         if baseline.is_blind_to(definition):
             return Finding(blind=True)
@@ -91,7 +91,7 @@ class Tracer:
         return found if _is_whole_value(source, keys) else found.indirect()
 
 
-def _is_whole_value(source: Source, edited: Keys) -> bool:
+def _is_whole_value(source: ValuePart, edited: Keys) -> bool:
     """Tells whether the edit is to a value as written, and not to a way of working one out."""
     expression = source.definition.expression
     inner = expression and narrowed(expression, edited)[0]

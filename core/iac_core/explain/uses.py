@@ -62,14 +62,14 @@ def _as_key(value: Value | None) -> str | int | None:
     return value if isinstance(value, str | int) and not isinstance(value, bool) else None
 
 
-class Reader:
+class UseFinder:
     """Reads expressions in one scope, where it can tell which branches and elements they take."""
 
     def __init__(
-        self, frame: InstanceScope, bound: "Mapping[str, tuple[Reader, Expression] | None]"
+        self, scope: InstanceScope, bound: "Mapping[str, tuple[UseFinder, Expression] | None]"
     ) -> None:
         """`bound` has the names that loops give, each with the collection that it is from."""
-        self._frame = frame
+        self._scope = scope
         self._bound = bound
 
     def uses(self, expression: Expression, keys: Keys, direct: bool = True) -> Iterator[Use]:
@@ -126,7 +126,7 @@ class Reader:
         bound = {**self._bound, node.value_name: (self, node.collection)}
         if node.key_name:
             bound[node.key_name] = None
-        inner = Reader(self._frame, bound)
+        inner = UseFinder(self._scope, bound)
         yield from inner.uses(node.value, () if node.grouped else keys[1:], False)
         for other in filter(None, (node.key, node.condition)):
             yield from inner.uses(other, (), False)
@@ -164,7 +164,7 @@ class Reader:
         if self._bound and any(each.root in self._bound for each in free_traversals(expression)):
             return None
         try:
-            return evaluate(expression, self._frame)
+            return evaluate(expression, self._scope)
         except DiagnosticError:
             return None
 

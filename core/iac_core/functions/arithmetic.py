@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 from iac_core.functions.definitions import SEQUENCE, Family, Marks, Parameter, number
 from iac_core.functions.floats import logarithm, power
-from iac_core.functions.refusals import Refusal, shown, whole
+from iac_core.functions.refusals import ArgumentError, shown, whole
 from iac_core.functions.wrapper import converted
 from iac_core.values.model import SequenceValue, Unknown, Value, is_wholly_known, type_of
 from iac_core.values.numbers import (
@@ -54,7 +54,7 @@ def signum(number: Number) -> Number:
 
 def _some(numbers: tuple[Number, ...]) -> tuple[Number, ...]:
     if not numbers:
-        raise Refusal("at least one number is needed")
+        raise ArgumentError("at least one number is needed")
     return numbers
 
 
@@ -71,13 +71,13 @@ def max_(*numbers: Number) -> Number:
 def _float(number: Number, argument: int) -> float:
     near = to_float(number)
     if math.isinf(near) and not is_infinite(number):
-        raise Refusal("the number is too large for 64-bit floating point", argument=argument)
+        raise ArgumentError("the number is too large for 64-bit floating point", argument=argument)
     return near
 
 
 def _number(result: float) -> Number:
     if math.isnan(result):
-        raise Refusal("the result is not a real number")
+        raise ArgumentError("the result is not a real number")
     return from_float(result)
 
 
@@ -94,7 +94,7 @@ def pow_(base: Number, exponent: Number) -> Number:
 
 def _parseint_type(text: Value, _: Value) -> Type:
     if type_of(text) is not STRING:
-        raise Refusal("a string is needed", argument=0)
+        raise ArgumentError("a string is needed", argument=0)
     return NUMBER
 
 
@@ -103,14 +103,16 @@ def parseint(text: Value, base: Number) -> Number:
     _parseint_type(text, base)
     radix, written = whole(base, 1), str(text)
     if not 2 <= radix <= len(_DIGITS):
-        raise Refusal(f"the base must be from 2 to {len(_DIGITS)}", argument=1)
+        raise ArgumentError(f"the base must be from 2 to {len(_DIGITS)}", argument=1)
     if len(written) > MAX_DIGITS:
-        raise Refusal(f"the number is past the limit of {MAX_DIGITS:,} digits", argument=0)
+        raise ArgumentError(f"the number is past the limit of {MAX_DIGITS:,} digits", argument=0)
     # Up to base 36 the case of a letter does not matter; beyond it, capitals follow the rest.
     if radix <= 36 and written.isascii():
         written = written.lower()
     if not re.fullmatch(f"[-+]?[{_DIGITS[:radix]}]+", written):
-        raise Refusal("{} is not a whole number in base {}", shown(str(text)), radix, argument=0)
+        raise ArgumentError(
+            "{} is not a whole number in base {}", shown(str(text)), radix, argument=0
+        )
     total = 0
     for digit in written.lstrip("+-"):
         total = total * radix + _DIGITS.index(digit)
@@ -121,21 +123,21 @@ def plus(a: Number, b: Number) -> Number:
     try:
         return add(a, b)
     except NumberError as problem:
-        raise Refusal(str(problem)) from None
+        raise ArgumentError(str(problem)) from None
 
 
 @family.define("sum", Parameter("numbers"), returns=NUMBER)
 def sum_(numbers: Value) -> Value:
     if not isinstance(numbers, SequenceValue):
-        raise Refusal(f"{SEQUENCE.description} is needed", argument=0)
+        raise ArgumentError(f"{SEQUENCE.description} is needed", argument=0)
     if not numbers.items:
-        raise Refusal("an empty list has no sum", argument=0)
+        raise ArgumentError("an empty list has no sum", argument=0)
     if not is_wholly_known(numbers):
         return Unknown(NUMBER)
     total: Number | None = None
     for item in numbers.items:
         term = converted(item, NUMBER, 0)
         if not isinstance(term, int | Real):
-            raise Refusal("null cannot be added", argument=0)
+            raise ArgumentError("null cannot be added", argument=0)
         total = term if total is None else plus(total, term)
     return total or 0

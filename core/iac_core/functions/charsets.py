@@ -7,7 +7,7 @@ from functools import cache
 
 from iac_core.functions.definitions import Family, text
 from iac_core.functions.encodings import from_base64, to_base64
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 
 family = Family()
 
@@ -103,7 +103,9 @@ def _decoded(data: bytes, codec: str) -> str:
 def _codec(name: str) -> str:
     codec = _CODECS.get(name.strip().lower())
     if codec is None:
-        raise Refusal("{} is not the IANA name of a supported encoding", shown(name), argument=1)
+        raise ArgumentError(
+            "{} is not the IANA name of a supported encoding", shown(name), argument=1
+        )
     return codec
 
 
@@ -124,7 +126,7 @@ def textencodebase64(text: str, encoding: str) -> str:
     if not _has_undefined(text, codec):
         with suppress(ValueError):
             return to_base64(_encoded(text, codec))
-    raise Refusal("{} lacks a character of the text", shown(encoding), argument=0)
+    raise ArgumentError("{} lacks a character of the text", shown(encoding), argument=0)
 
 
 @family.define("textdecodebase64", text("text"), text("encoding"))
@@ -134,5 +136,5 @@ def textdecodebase64(text: str, encoding: str) -> str:
         codec = "utf_16_be"
     decoded = _decoded(data, codec)
     if "\ufffd" in decoded or _has_undefined(decoded, codec):
-        raise Refusal("the decoded bytes are not text in {}", shown(encoding), argument=0)
+        raise ArgumentError("the decoded bytes are not text in {}", shown(encoding), argument=0)
     return decoded

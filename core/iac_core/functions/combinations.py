@@ -6,7 +6,7 @@ from math import prod
 
 from iac_core.functions.definitions import SEQUENCE, Family, Marks, Parameter
 from iac_core.functions.lists import has_unknown_length, list_holding
-from iac_core.functions.refusals import Refusal, check_length
+from iac_core.functions.refusals import ArgumentError, check_length
 from iac_core.functions.wrapper import converted
 from iac_core.values.model import (
     Refinement,
@@ -49,7 +49,7 @@ def _common_type(*sets: SetValue | Unknown) -> SetType:
     ]
     common = unify(elements) if elements else DYNAMIC
     if common is None:
-        raise Refusal("the elements of the sets have no type in common")
+        raise ArgumentError("the elements of the sets have no type in common")
     return set_of(common)
 
 
@@ -94,7 +94,7 @@ def setsubtract(*sets: SetValue) -> Value:
 )
 def setproduct(*factors: Value) -> Value:
     if len(factors) < 2:
-        raise Refusal("at least two sets or lists are needed")
+        raise ArgumentError("at least two sets or lists are needed")
     elements = tuple(map(_element_type, factors, range(len(factors))))
     row = tuple_of(elements)
     ordered = not any(isinstance(type_of(factor), SetType) for factor in factors)
@@ -102,7 +102,7 @@ def setproduct(*factors: Value) -> Value:
         return Unknown(list_of(row) if ordered else set_of(row), _length_bounds(factors))
     count = prod(len(_members(factor)) for factor in factors)
     if count > MAX_PRODUCT:
-        raise Refusal(f"the result would pass the limit of {MAX_PRODUCT:,} combinations")
+        raise ArgumentError(f"the result would pass the limit of {MAX_PRODUCT:,} combinations")
     check_length(sum(count * size_of(each) // len(_members(each)) for each in factors if count))
     columns = [
         [converted(member, element, None) for member in _members(factor)]
@@ -120,7 +120,7 @@ def _element_type(factor: Value, position: int) -> Type:
         return type.element
     common = unify(type.elements) if isinstance(type, TupleType) and type.elements else DYNAMIC
     if common is None:
-        raise Refusal("the elements have no type in common", argument=position)
+        raise ArgumentError("the elements have no type in common", argument=position)
     return common
 
 

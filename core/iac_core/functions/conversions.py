@@ -3,7 +3,7 @@
 from functools import partial
 
 from iac_core.functions.definitions import Family, Marks, Parameter, anything
-from iac_core.functions.refusals import Refusal
+from iac_core.functions.refusals import ArgumentError
 from iac_core.functions.wrapper import converted
 from iac_core.values.describe import a_type_name
 from iac_core.values.model import Value, type_of
@@ -32,12 +32,12 @@ def _convert(target: Type, value: Value) -> Value:
 def _check(target: Type, value: Value) -> Type:
     type = type_of(value)
     if type is not target and not can_convert(type, target):
-        raise Refusal(f"{a_type_name(type)} cannot become {a_type_name(target)}", argument=0)
+        raise ArgumentError(f"{a_type_name(type)} cannot become {a_type_name(target)}", argument=0)
     return target
 
 
 def _removed(replacement: str, *_: Value) -> Value:
-    raise Refusal(f"this function is no longer in the language; write {replacement} instead")
+    raise ArgumentError(f"this function is no longer in the language; write {replacement} instead")
 
 
 _VALUE = Parameter("value", allow_null=True, allow_untyped=True, marks=Marks.NONE)

@@ -5,7 +5,7 @@ import uuid
 
 from iac_core.functions.definitions import Family, FunctionEnvironment, number, text
 from iac_core.functions.encodings import from_base64
-from iac_core.functions.refusals import Refusal, shown, whole
+from iac_core.functions.refusals import ArgumentError, shown, whole
 from iac_core.values.model import Unknown, Value
 from iac_core.values.numbers import Number
 from iac_core.values.types import STRING
@@ -36,7 +36,7 @@ def uuidv5(namespace: str, name: str) -> str:
         return str(uuid.uuid5(_NAMESPACES[namespace], name))
     if match := _UUID.fullmatch(namespace):
         return str(uuid.uuid5(uuid.UUID(match[1] or match[2] or match[3]), name))
-    raise Refusal("{} is not dns, url, oid, x500 or a UUID", shown(namespace), argument=0)
+    raise ArgumentError("{} is not dns, url, oid, x500 or a UUID", shown(namespace), argument=0)
 
 
 @family.define("bcrypt", text("password"), variadic=number("cost"), surrounded=True)
@@ -46,12 +46,12 @@ def bcrypt(where: FunctionEnvironment, password: str, *costs: Number) -> Value:
     from bcrypt import gensalt, hashpw
 
     if len(costs) > 1:
-        raise Refusal("it takes a password and at most one cost", argument=2)
+        raise ArgumentError("it takes a password and at most one cost", argument=2)
     cost = whole(costs[0], 1) if costs else _USUAL_COST
     if cost > 31:
-        raise Refusal("the cost can be at most 31", argument=1)
+        raise ArgumentError("the cost can be at most 31", argument=1)
     if len(password.encode()) > 72:
-        raise Refusal("the password can be at most 72 bytes", argument=0)
+        raise ArgumentError("the password can be at most 72 bytes", argument=0)
     return hashpw(password.encode(), gensalt(cost if cost >= 4 else _USUAL_COST, b"2a")).decode()
 
 
@@ -69,9 +69,11 @@ def rsadecrypt(ciphertext: str, private_key: str) -> str:
     try:
         key = load(private_key.encode(), None)
     except (ValueError, TypeError, UnsupportedAlgorithm):
-        raise Refusal("an unencrypted private key in PEM form is needed", argument=1) from None
+        raise ArgumentError(
+            "an unencrypted private key in PEM form is needed", argument=1
+        ) from None
     if not isinstance(key, RSAPrivateKey):
-        raise Refusal("the key is not an RSA key", argument=1)
+        raise ArgumentError("the key is not an RSA key", argument=1)
     # OpenSSL answers bad padding with random bytes, so a wrong key would give a wrong secret.
     numbers = key.private_numbers()
     modulus, size = numbers.public_numbers.n, (key.key_size + 7) // 8
@@ -79,5 +81,5 @@ def rsadecrypt(ciphertext: str, private_key: str) -> str:
     padding, separator, message = block[2:].partition(b"\0")
     fits = len(data) <= size and int.from_bytes(data) < modulus
     if not (fits and block.startswith(b"\0\2") and len(padding) >= 8 and separator):
-        raise Refusal("the text was not encrypted with this key and PKCS #1 v1.5 padding")
+        raise ArgumentError("the text was not encrypted with this key and PKCS #1 v1.5 padding")
     return message.decode(errors="replace")

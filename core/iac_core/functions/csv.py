@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from iac_core.functions.definitions import Family, text
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.values.model import ListValue, ObjectValue, Value
 from iac_core.values.types import DYNAMIC, STRING, list_of, object_of
 
@@ -31,8 +31,10 @@ def _records(source: str) -> Iterator[tuple[int, list[str]]]:
         yield start, fields
 
 
-def _bad_line(source: str, offset: int, provider_error: str) -> Refusal:
-    return Refusal(f"line {{}} of the CSV {provider_error}", source.count("\n", 0, offset) + 1)
+def _bad_line(source: str, offset: int, provider_error: str) -> ArgumentError:
+    return ArgumentError(
+        f"line {{}} of the CSV {provider_error}", source.count("\n", 0, offset) + 1
+    )
 
 
 @family.define("csvdecode", text("text"), returns=DYNAMIC)
@@ -41,11 +43,11 @@ def csvdecode(source: str) -> Value:
     records = _records(source)
     _, names = next(records, (0, []))
     if not names:
-        raise Refusal("the CSV has no header line")
+        raise ArgumentError("the CSV has no header line")
     type = object_of(dict.fromkeys(names, STRING))
     if len(type.attributes) < len(names):
         repeated = next(name for name in names if names.count(name) > 1)
-        raise Refusal("two columns of the CSV are called {}", shown(repeated))
+        raise ArgumentError("two columns of the CSV are called {}", shown(repeated))
     rows = []
     for start, fields in records:
         if len(fields) != len(names):

@@ -4,7 +4,7 @@ import re
 
 from iac_core.functions.definitions import Family, FunctionEnvironment, text
 from iac_core.functions.moments import SECOND, Moment, moment_of
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.stamps import utc_now
 from iac_core.values.model import Unknown, Value
 from iac_core.values.types import NUMBER, STRING
@@ -38,21 +38,21 @@ def _parse(timestamp: str, argument: int, syntax: re.Pattern[str] = _STRICT) -> 
     moment = moment_of(match.groups()[:6], match[7], match[8]) if match else None
     if moment is None:
         template = '{} is not an RFC 3339 timestamp such as "2030-01-31T09:30:00Z"'
-        raise Refusal(template, shown(timestamp), argument=argument)
+        raise ArgumentError(template, shown(timestamp), argument=argument)
     return moment
 
 
 def nanoseconds(duration: str) -> int:
     if not re.fullmatch(f"[-+]?(?:0|(?:{_TERM})+)", duration):
         template = '{} is not a duration such as "1h30m"; the units are ns, us, ms, s, m and h'
-        raise Refusal(template, shown(duration), argument=1)
+        raise ArgumentError(template, shown(duration), argument=1)
     total = 0
     for units, fraction, unit in re.findall(_TERM, duration):
         total += int(units or 0) * _UNITS[unit]
         total += int(int(fraction[:18] or 0) * (_UNITS[unit] / 10 ** len(fraction[:18])))
     total = -total if duration[0] == "-" else total
     if not -(1 << 63) <= total < 1 << 63:
-        raise Refusal("a duration can be at most 292 years", argument=1)
+        raise ArgumentError("a duration can be at most 292 years", argument=1)
     return total
 
 
@@ -117,9 +117,9 @@ def formatdate(spec: str, timestamp: str) -> str:
             return verbs[part[0]]
         if part[2]:
             template = "{} is not a date verb; put literal letters between single quotes"
-            raise Refusal(template, shown(part[0]), argument=0)
+            raise ArgumentError(template, shown(part[0]), argument=0)
         if len(part[0]) == 1 or not part[0].endswith("'"):
-            raise Refusal("a single quote is never closed", argument=0)
+            raise ArgumentError("a single quote is never closed", argument=0)
         return part[0][1:-1].replace("''", "'")
 
     return _FORMAT_PART.sub(spell, spec)
@@ -129,5 +129,5 @@ def duration_seconds(text: str) -> float | None:
     """Reads a duration such as `1m30s`. Gives None for anything else, or a negative one."""
     try:
         return None if text.startswith("-") else nanoseconds(text) / 1e9
-    except Refusal:
+    except ArgumentError:
         return None

@@ -77,7 +77,7 @@ class FunctionEnvironment(Protocol):
     def built_in(self, call: Call) -> Function: ...
 
 
-class Definition(Struct, frozen=True):
+class FunctionSpec(Struct, frozen=True):
     body: Callable[..., Value]
     parameters: tuple[Parameter, ...]
     variadic: Parameter | None
@@ -91,7 +91,7 @@ class Definition(Struct, frozen=True):
 Body = TypeVar("Body", bound=Callable[..., Value])
 
 
-class Family(dict[str, Definition]):
+class Family(dict[str, FunctionSpec]):
     """Holds the functions of one module, by name."""
 
     def define(
@@ -104,7 +104,7 @@ class Family(dict[str, Definition]):
         surrounded: bool = False,
     ) -> Callable[[Body], Body]:
         def register(body: Body) -> Body:
-            self[name] = Definition(body, parameters, variadic, returns, nullable, surrounded)
+            self[name] = FunctionSpec(body, parameters, variadic, returns, nullable, surrounded)
             return body
 
         return register

@@ -5,7 +5,7 @@ from binascii import a2b_base64, b2a_base64
 from functools import lru_cache
 
 from iac_core.functions.definitions import Family, Marks, text
-from iac_core.functions.refusals import MAX_TEXT, Refusal, check_length
+from iac_core.functions.refusals import MAX_TEXT, ArgumentError, check_length
 
 family = Family()
 
@@ -20,7 +20,7 @@ def from_base64(text: str) -> bytes:
     """Decodes base64. Line breaks may be anywhere, but the padding must be exact."""
     compact = text.replace("\n", "").replace("\r", "")
     if len(compact) % 4 or not _BASE64.fullmatch(compact):
-        raise Refusal("the text is not standard, padded Base64", argument=0)
+        raise ArgumentError("the text is not standard, padded Base64", argument=0)
     return a2b_base64(compact)
 
 
@@ -34,7 +34,7 @@ def base64decode(text: str) -> str:
     try:
         return from_base64(text).decode()
     except UnicodeDecodeError:
-        raise Refusal("the decoded bytes are not UTF-8 text", argument=0) from None
+        raise ArgumentError("the decoded bytes are not UTF-8 text", argument=0) from None
 
 
 @family.define("base64gzip", text("text"))
@@ -57,7 +57,7 @@ def base64gunzip(text: str) -> str:
             raise EOFError
         content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_TEXT + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise Refusal("the decoded bytes are not a whole gzip stream", argument=0) from None
+        raise ArgumentError("the decoded bytes are not a whole gzip stream", argument=0) from None
     check_length(len(content))
     return content.decode(errors="replace")
 
@@ -74,5 +74,5 @@ def urldecode(text: str) -> str:
     from urllib.parse import unquote_plus
 
     if re.search(r"%(?![0-9A-Fa-f]{2})", text):
-        raise Refusal("each % must be followed by two hexadecimal digits", argument=0)
+        raise ArgumentError("each % must be followed by two hexadecimal digits", argument=0)
     return unquote_plus(text)

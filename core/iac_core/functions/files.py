@@ -10,7 +10,7 @@ from io import BufferedReader
 from iac_core.functions.definitions import Family, FunctionEnvironment, Marks, text
 from iac_core.functions.encodings import to_base64
 from iac_core.functions.globs import matching_files
-from iac_core.functions.refusals import MAX_TEXT, Refusal, shown
+from iac_core.functions.refusals import MAX_TEXT, ArgumentError, shown
 from iac_core.values.model import Value
 from iac_core.values.sets import make_set
 from iac_core.values.text import normalise
@@ -49,18 +49,18 @@ def pathexpand(path: str) -> str:
     if not path.startswith("~"):
         return path
     if path[1:2] not in ("", "/", "\\"):
-        raise Refusal("only your own home folder can be written with ~", argument=0)
+        raise ArgumentError("only your own home folder can be written with ~", argument=0)
     return _clean(f"{os.path.expanduser('~')}/{path[1:]}")
 
 
 def _located(where: FunctionEnvironment, path: str) -> str:
     if "\0" in path:
-        raise Refusal("a path cannot hold a null character", argument=0)
+        raise ArgumentError("a path cannot hold a null character", argument=0)
     return os.path.join(where.folder, _clean(pathexpand(path)))
 
 
-def _unreadable(path: str, problem: OSError) -> Refusal:
-    return Refusal(f"{{}} cannot be read: {problem.strerror}", shown(path), argument=0)
+def _unreadable(path: str, problem: OSError) -> ArgumentError:
+    return ArgumentError(f"{{}} cannot be read: {problem.strerror}", shown(path), argument=0)
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def opened(where: FunctionEnvironment, path: str) -> Iterator[BufferedReader]:
             "there is no file at {}. Files are read before anything is applied, so for one that "
             "a resource makes, use that resource's attributes"
         )
-        raise Refusal(template, shown(path), argument=0) from None
+        raise ArgumentError(template, shown(path), argument=0) from None
     except OSError as problem:
         raise _unreadable(path, problem) from None
 
@@ -82,7 +82,9 @@ def _content(where: FunctionEnvironment, path: str) -> bytes:
     with opened(where, path) as file:
         content = file.read(MAX_TEXT + 1)
     if len(content) > MAX_TEXT:
-        raise Refusal(f"{{}} is past the limit of {MAX_TEXT:,} bytes", shown(path), argument=0)
+        raise ArgumentError(
+            f"{{}} is past the limit of {MAX_TEXT:,} bytes", shown(path), argument=0
+        )
     return content
 
 
@@ -92,7 +94,7 @@ def file(where: FunctionEnvironment, path: str) -> str:
         return _content(where, path).decode()
     except UnicodeDecodeError:
         template = "{} is not UTF-8 text; filebase64 and filesha256 can read any file"
-        raise Refusal(template, shown(path), argument=0) from None
+        raise ArgumentError(template, shown(path), argument=0) from None
 
 
 @family.define("filebase64", _PATH, surrounded=True)
@@ -110,7 +112,7 @@ def fileexists(where: FunctionEnvironment, path: str) -> bool:
         raise _unreadable(path, problem) from None
     if not stat.S_ISREG(mode):
         kind = "a folder" if stat.S_ISDIR(mode) else "a device, pipe or socket"
-        raise Refusal(f"{{}} is {kind}, not a file", shown(path), argument=0)
+        raise ArgumentError(f"{{}} is {kind}, not a file", shown(path), argument=0)
     return True
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from iac_core.functions.definitions import SEQUENCE, Family, anything, text
 from iac_core.functions.lists import has_unknown_length
-from iac_core.functions.refusals import Refusal, check_length, shown
+from iac_core.functions.refusals import ArgumentError, check_length, shown
 from iac_core.functions.verbs import Verb
 from iac_core.values.model import (
     UNKNOWN,
@@ -38,7 +38,7 @@ def _size(digits: str | None) -> int | None:
         return None
     digits = digits.lstrip("0") or "0"
     if len(digits) > 7 or int(digits) > MAX_WIDTH:
-        raise Refusal(f"a width or precision is past the limit of {MAX_WIDTH:,}", argument=0)
+        raise ArgumentError(f"a width or precision is past the limit of {MAX_WIDTH:,}", argument=0)
     return int(digits)
 
 
@@ -58,7 +58,7 @@ def _parse(spec: str) -> tuple[list[str], list[Verb]]:
             literals[-1] += "%"
         else:
             template = "the % at offset {} starts no verb; write %% for a percent sign"
-            raise Refusal(template, match.start(), argument=0)
+            raise ArgumentError(template, match.start(), argument=0)
     literals[-1] += spec[position:]
     return literals, verbs
 
@@ -73,9 +73,9 @@ def _formatter(spec: str) -> _Formatter:
     def general(values: Sequence[Value]) -> str:
         if len(values) < needed:
             lacking = next(verb for verb in verbs if verb.argument > len(values))
-            raise Refusal("there is no value for {}", shown(lacking.text))
+            raise ArgumentError("there is no value for {}", shown(lacking.text))
         if len(values) > needed:
-            raise Refusal("no verb uses this value", argument=needed + 1)
+            raise ArgumentError("no verb uses this value", argument=needed + 1)
         return template % tuple([verb.render(values[verb.argument - 1]) for verb in verbs])
 
     # Where Python's own verbs agree with the language's, one operation does the whole job.
@@ -125,5 +125,5 @@ def _row_count(values: Sequence[Value]) -> int | None:
             lengths.append(len(value.items))
         if lengths and lengths[-1] != lengths[0]:
             template = "this list has {} elements, but an earlier one has {}"
-            raise Refusal(template, lengths[-1], lengths[0], argument=position)
+            raise ArgumentError(template, lengths[-1], lengths[0], argument=position)
     return next(iter(lengths), 1) if known else None

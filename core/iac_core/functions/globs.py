@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import translate
 from itertools import islice, pairwise
 
-from iac_core.functions.refusals import Refusal
+from iac_core.functions.refusals import ArgumentError
 
 MAX_ALTERNATIVES = 10_000
 
@@ -18,10 +18,14 @@ _TOKEN = re.compile(r"\\.|\[[!^]?+(?:\\.|[^\]\\])+\]|.", re.DOTALL)
 def matching_files(folder: str, pattern: str) -> Iterator[str]:
     tokens = _TOKEN.findall(pattern)
     if "[" in tokens or "\\" in tokens or "\0" in pattern:
-        raise Refusal("the pattern has an unfinished [ ] or \\, or a null character", argument=1)
+        raise ArgumentError(
+            "the pattern has an unfinished [ ] or \\, or a null character", argument=1
+        )
     alternatives = list(islice(_alternatives(tokens), MAX_ALTERNATIVES + 1))
     if len(alternatives) > MAX_ALTERNATIVES:
-        raise Refusal(f"the pattern passes the limit of {MAX_ALTERNATIVES:,} choices", argument=1)
+        raise ArgumentError(
+            f"the pattern passes the limit of {MAX_ALTERNATIVES:,} choices", argument=1
+        )
     for choice in alternatives:
         start = "/" if choice.startswith("/") else folder
         for path in _walk(start, [segment for segment in choice.split("/") if segment]):
@@ -35,7 +39,7 @@ def _alternatives(pattern: list[str]) -> Iterator[str]:
         tokens = pending.pop()
         if "{" not in tokens:
             if "}" in tokens:
-                raise Refusal("the pattern has a } that closes nothing", argument=1)
+                raise ArgumentError("the pattern has a } that closes nothing", argument=1)
             yield "".join(tokens)
             continue
         cuts = _cuts(tokens)
@@ -53,7 +57,7 @@ def _cuts(tokens: list[str]) -> list[int]:
             return [*cuts, position]
         if depth == 1 and tokens[position] == ",":
             cuts.append(position)
-    raise Refusal("the pattern has a { that is never closed", argument=1)
+    raise ArgumentError("the pattern has a { that is never closed", argument=1)
 
 
 def _walk(start: str, segments: Sequence[str]) -> list[str]:

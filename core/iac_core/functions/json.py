@@ -3,7 +3,7 @@
 import re
 
 from iac_core.functions.definitions import Family, anything, text
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.hcl.syntax.limits import MAX_NESTING
 from iac_core.values.errors import CodecError
 from iac_core.values.json_codec import encode_implied, from_plain
@@ -31,7 +31,7 @@ def json_text(value: Value) -> str:
     try:
         return encode_implied(value).decode()
     except CodecError as problem:
-        raise Refusal("the value cannot be written as JSON: {}", problem) from None
+        raise ArgumentError("the value cannot be written as JSON: {}", problem) from None
 
 
 @family.define("jsonencode", anything("value"))
@@ -46,7 +46,7 @@ def jsonencode(value: Value) -> Value:
 def _decoded_type(source: Unknown) -> Type:
     opener = source.refinement.prefix.lstrip(WHITE_SPACE)[:1] if source.refinement else ""
     if opener and opener not in _TYPES_BY_OPENER:
-        raise Refusal("no JSON starts with {}", shown(opener), argument=0)
+        raise ArgumentError("no JSON starts with {}", shown(opener), argument=0)
     return _TYPES_BY_OPENER.get(opener, DYNAMIC)
 
 
@@ -70,13 +70,13 @@ def jsondecode(source: str) -> Value:
         _check_depth(data)
         return from_plain(data)
     except (json.JSONDecodeError, NumberError, CodecError) as problem:
-        raise Refusal("the text is not valid JSON: {}", problem, argument=0) from None
+        raise ArgumentError("the text is not valid JSON: {}", problem, argument=0) from None
     except RecursionError:
         raise _too_deep() from None
 
 
-def _too_deep() -> Refusal:
-    return Refusal(f"the nesting passes the limit of {MAX_NESTING:,} levels", argument=0)
+def _too_deep() -> ArgumentError:
+    return ArgumentError(f"the nesting passes the limit of {MAX_NESTING:,} levels", argument=0)
 
 
 def _check_depth(data: object) -> None:
@@ -95,10 +95,10 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     entries: dict[str, object] = {}
     for key, item in pairs:
         if key in entries and type_of(from_plain(entries[key])) is not type_of(from_plain(item)):
-            raise Refusal("the key {} is repeated with another type", shown(key), argument=0)
+            raise ArgumentError("the key {} is repeated with another type", shown(key), argument=0)
         entries[key] = item
     return entries
 
 
 def _no_constant(name: str) -> None:
-    raise Refusal("JSON has no {}", name, argument=0)
+    raise ArgumentError("JSON has no {}", name, argument=0)

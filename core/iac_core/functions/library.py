@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from iac_core.diagnostics import did_you_mean, error
-from iac_core.functions.definitions import Definition
+from iac_core.functions.definitions import FunctionSpec
 from iac_core.functions.wrapper import wrap
 from iac_core.hcl.eval.context import Function
 from iac_core.hcl.nodes import Call
@@ -98,7 +98,7 @@ class Library:
         bare = name.removeprefix("core::")
         if bare not in _FAMILY_OF:
             return None
-        definition: Definition = import_module(f"{__package__}.{_FAMILY_OF[bare]}").family[bare]
+        definition: FunctionSpec = import_module(f"{__package__}.{_FAMILY_OF[bare]}").family[bare]
         if definition.surrounded:
             definition = replace(definition, body=partial(definition.body, self))
         function = self._loaded[name] = wrap(definition)

@@ -2,7 +2,7 @@
 
 from iac_core.functions.arithmetic import plus
 from iac_core.functions.definitions import ORDERED, SEQUENCE, Family, Marks, Parameter, number
-from iac_core.functions.refusals import Refusal, whole
+from iac_core.functions.refusals import ArgumentError, whole
 from iac_core.functions.strings import STRINGS, texts
 from iac_core.functions.wrapper import converted, require
 from iac_core.values.convert import settle
@@ -75,7 +75,7 @@ def _concat_type(*sequences: ListValue | TupleValue | Unknown) -> Type:
 @family.define("concat", variadic=Parameter("lists", marks=Marks.OUTER), returns=_concat_type)
 def concat(*sequences: Value) -> Value:
     if not sequences:
-        raise Refusal("at least one list is needed")
+        raise ArgumentError("at least one list is needed")
     common = _common_list_type(sequences)
     items: list[Value] = []
     for position, sequence in enumerate(sequences):
@@ -99,7 +99,7 @@ def list_holding(type: ListType, items: list[Value]) -> ListValue:
     try:
         element, settled = settle(items, type.element)
     except ConversionError as problem:
-        raise Refusal(problem.message) from None
+        raise ArgumentError(problem.message) from None
     return ListValue(list_of(element), settled)
 
 
@@ -108,7 +108,7 @@ def flatten(sequence: Value) -> Value:
     if not isinstance(sequence, SequenceValue):
         if not is_wholly_known(sequence):
             return UNKNOWN
-        raise Refusal(f"{SEQUENCE.description} is needed", argument=0)
+        raise ArgumentError(f"{SEQUENCE.description} is needed", argument=0)
     flat = _Flattening()
     flat.add(sequence)
     return mark(TupleValue(flat.items) if flat.known else UNKNOWN, flat.marks)
@@ -190,7 +190,7 @@ def reverse(sequence: ListValue | SetValue | TupleValue) -> Value:
 def chunklist(values: ListValue, size: Number) -> Value:
     step = whole(size, 1) or len(values.items) or 1
     if step < 0:
-        raise Refusal("the size cannot be negative", argument=1)
+        raise ArgumentError("the size cannot be negative", argument=1)
     starts = range(0, len(values.items), step)
     chunks = [ListValue(values.type, values.items[start : start + step]) for start in starts]
     return ListValue(list_of(values.type), chunks)
@@ -201,16 +201,16 @@ def _bound(index: Number | Unknown, length: int | None, argument: int) -> int | 
         return None
     position = whole(index, argument)
     if position < 0:
-        raise Refusal("an index cannot be negative", argument=argument)
+        raise ArgumentError("an index cannot be negative", argument=argument)
     if length is not None and position > length:
-        raise Refusal("{} is past the end, at {}", position, length, argument=argument)
+        raise ArgumentError("{} is past the end, at {}", position, length, argument=argument)
     return position
 
 
 def _span(start: Number | Unknown, end: Number | Unknown, length: int | None) -> slice:
     first, last = _bound(start, length, 1), _bound(end, length, 2)
     if first is not None and last is not None and first > last:
-        raise Refusal("the start cannot come after the end", argument=1)
+        raise ArgumentError("the start cannot come after the end", argument=1)
     return slice(first, last)
 
 
@@ -238,12 +238,12 @@ def slice_(sequence: ListValue | TupleValue, start: Number, end: Number) -> Valu
 @family.define("range", variadic=number("bounds"), returns=list_of(NUMBER))
 def range_(*bounds: Number) -> Value:
     if not 1 <= len(bounds) <= 3:
-        raise Refusal("it takes an end; a start and an end; or a start, an end and a step")
+        raise ArgumentError("it takes an end; a start and an end; or a start, an end and a step")
     current, end = (0, bounds[0]) if len(bounds) == 1 else bounds[:2]
     step = bounds[2] if len(bounds) == 3 else compare(end, current) or 1
     direction = -1 if compare(step, 0) < 0 else 1
     if compare(current, end) == direction:
-        raise Refusal("the step leads away from the end", argument=1)
+        raise ArgumentError("the step leads away from the end", argument=1)
     items: list[Value] = []
     if type(current) is int and type(end) is int and type(step) is int and step:
         items += range(current, end, step)[: MAX_RANGE + 1]
@@ -252,5 +252,5 @@ def range_(*bounds: Number) -> Value:
             items.append(current)
             current = plus(current, step)
     if len(items) > MAX_RANGE:
-        raise Refusal(f"a range can hold at most {MAX_RANGE} numbers; use a larger step")
+        raise ArgumentError(f"a range can hold at most {MAX_RANGE} numbers; use a larger step")
     return ListValue(list_of(NUMBER), items)

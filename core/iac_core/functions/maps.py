@@ -9,7 +9,7 @@ from iac_core.functions.definitions import (
     anything,
     text,
 )
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.functions.strings import STRINGS, texts
 from iac_core.functions.wrapper import converted, require
 from iac_core.values.marks import mark, unmark, unmark_deep
@@ -70,14 +70,14 @@ def values(mapping: MapValue | ObjectValue) -> Value:
     return TupleValue(items)
 
 
-def _missing(key: str) -> Refusal:
-    return Refusal("there is no key {}, and no default was given", shown(key), argument=1)
+def _missing(key: str) -> ArgumentError:
+    return ArgumentError("there is no key {}, and no default was given", shown(key), argument=1)
 
 
 def _default(mapping: Value, defaults: tuple[Value, ...]) -> Value | None:
     """Returns the default of `lookup`, which must suit the map even when it is not needed."""
     if len(defaults) > 1:
-        raise Refusal("it takes a map, a key and at most one default", argument=3)
+        raise ArgumentError("it takes a map, a key and at most one default", argument=3)
     if not defaults:
         return None
     if isinstance(mapping, MapValue | Unknown) and isinstance(mapping.type, MapType):
@@ -164,13 +164,13 @@ def _merge_mixed(mappings: tuple[Value, ...]) -> Value:
         elif not isinstance(mapping, SequenceValue) or mapping.items:
             require(MAPPING, mapping, position)
     if isinstance(type, ObjectType) and type.attributes and not items:
-        raise Refusal("every argument is a null object of one type; add {} as another")
+        raise ArgumentError("every argument is a null object of one type; add {} as another")
     return mark(MapValue(type, items) if isinstance(type, MapType) else ObjectValue(items), marks)
 
 
 def _names(keys: ListValue, count: int) -> tuple[list[str], int]:
     if len(keys.items) != count:
-        raise Refusal("there are {} keys for {} values", len(keys.items), count)
+        raise ArgumentError("there are {} keys for {} values", len(keys.items), count)
     bare, marks = unmark_deep(keys)
     assert isinstance(bare, ListValue)
     return texts(bare, 0), marks
@@ -210,7 +210,7 @@ def transpose(mapping: MapValue) -> Value:
     for key in sorted(mapping.items):
         members = mapping.items[key]
         if not isinstance(members, ListValue):
-            raise Refusal("the list for {} is null", shown(key), argument=0)
+            raise ArgumentError("the list for {} is null", shown(key), argument=0)
         for member in texts(members, 0):
             owners.setdefault(member, []).append(key)
     return MapValue(mapping.type, {key: ListValue(STRINGS, found) for key, found in owners.items()})

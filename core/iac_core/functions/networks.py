@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from iac_core.functions.definitions import Family, number, text
-from iac_core.functions.refusals import Refusal, integer, shown, whole
+from iac_core.functions.refusals import ArgumentError, integer, shown, whole
 from iac_core.values.model import ListValue, Value
 from iac_core.values.numbers import Number
 from iac_core.values.types import BOOL, STRING, list_of
@@ -56,7 +56,7 @@ def _network(text: str, argument: int = 0) -> _Network:
     address, length = _address(address_text), _LENGTH.fullmatch(length_text)
     if address is None or length is None or int(length[1]) > address.bits:
         template = '{} is not an address prefix such as "10.0.0.0/16"'
-        raise Refusal(template, shown(text), argument=argument)
+        raise ArgumentError(template, shown(text), argument=argument)
     spare = address.bits - int(length[1])
     return _Network(address.first >> spare << spare, int(length[1]), address.bits)
 
@@ -65,7 +65,7 @@ def _unmapped(text: str) -> _Network:
     """Parses a prefix and refuses an IPv4-mapped one, for which OpenTofu's result is nonsense."""
     network = _network(text)
     if network.as_ipv4() is not network:
-        raise Refusal("write this IPv4-mapped prefix as an IPv4 one", argument=0)
+        raise ArgumentError("write this IPv4-mapped prefix as an IPv4 one", argument=0)
     return network
 
 
@@ -84,9 +84,9 @@ def _network_text(first: int, length: int, bits: int) -> str:
     return f"{_address_text(first, bits)}/{length}"
 
 
-def _too_long(length: int, bits: int, argument: int) -> Refusal:
+def _too_long(length: int, bits: int, argument: int) -> ArgumentError:
     template = "a prefix of {} bits does not fit in an address of {}"
-    return Refusal(template, length, bits, argument=argument)
+    return ArgumentError(template, length, bits, argument=argument)
 
 
 @family.define("cidrhost", text("prefix"), number("host"))
@@ -94,7 +94,7 @@ def cidrhost(prefix: str, host: Number) -> str:
     network = _unmapped(prefix)
     host = integer(host, 1)
     if not -network.size <= host < network.size:
-        raise Refusal("{} has no host number {}", shown(prefix), host, argument=1)
+        raise ArgumentError("{} has no host number {}", shown(prefix), host, argument=1)
     return _address_text(network.first + host % network.size, network.bits)
 
 
@@ -102,7 +102,7 @@ def cidrhost(prefix: str, host: Number) -> str:
 def cidrnetmask(prefix: str) -> str:
     network = _network(prefix)
     if network.as_ipv4().bits != 32:
-        raise Refusal("only an IPv4 prefix has a netmask", argument=0)
+        raise ArgumentError("only an IPv4 prefix has a netmask", argument=0)
     return _address_text((1 << network.bits) - network.size, network.bits)
 
 
@@ -115,7 +115,7 @@ def cidrsubnet(prefix: str, newbits: Number, netnum: Number) -> str:
     if not 0 <= length <= bits:
         raise _too_long(length, bits, 1)
     if netnum < 0 or (netnum.bit_length() > newbits and netnum):
-        raise Refusal("{} new bits leave no room for subnet {}", newbits, netnum, argument=2)
+        raise ArgumentError("{} new bits leave no room for subnet {}", newbits, netnum, argument=2)
     return _network_text(network.first | netnum << (bits - length), length, bits)
 
 
@@ -124,12 +124,14 @@ def cidrsubnets(prefix: str, *extensions: Number) -> Value:
     network = _unmapped(prefix)
     free = network.first
     if extensions and not free:
-        raise Refusal("OpenTofu cannot divide a network that starts at address zero", argument=0)
+        raise ArgumentError(
+            "OpenTofu cannot divide a network that starts at address zero", argument=0
+        )
     subnets = []
     for position, newbits in enumerate(extensions, 1):
         length = network.length + whole(newbits, position)
         if not 1 <= length - network.length <= 32:
-            raise Refusal("a prefix can be extended by 1 to 32 bits", argument=position)
+            raise ArgumentError("a prefix can be extended by 1 to 32 bits", argument=position)
         if length > network.bits:
             raise _too_long(length, network.bits, position)
         size = 1 << (network.bits - length)
@@ -137,7 +139,7 @@ def cidrsubnets(prefix: str, *extensions: Number) -> Value:
         free = first + size
         if free > network.first + network.size:
             template = "{} has no room left for a /{} subnet"
-            raise Refusal(template, shown(prefix), length, argument=position)
+            raise ArgumentError(template, shown(prefix), length, argument=position)
         subnets.append(_network_text(first, length, network.bits))
     return ListValue(list_of(STRING), subnets)
 
@@ -147,5 +149,5 @@ def cidrcontains(prefix: str, address: str) -> bool:
     outer = _network(prefix).as_ipv4()
     inner = (_address(address) or _network(address, 1)).as_ipv4()
     if inner.bits != outer.bits:
-        raise Refusal("one argument is IPv4 and the other IPv6")
+        raise ArgumentError("one argument is IPv4 and the other IPv6")
     return outer.first <= inner.first and inner.first + inner.size <= outer.first + outer.size

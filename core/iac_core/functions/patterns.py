@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from iac_core.functions.definitions import Family, text
 from iac_core.functions.re2_syntax import ESCAPE, for_re2, group_names
-from iac_core.functions.refusals import Refusal, check_length, shown
+from iac_core.functions.refusals import ArgumentError, check_length, shown
 from iac_core.values.model import ListValue, ObjectValue, TupleValue, Unknown, Value, null
 from iac_core.values.text import normalise
 from iac_core.values.types import DYNAMIC, STRING, Type, list_of, object_of, tuple_of
@@ -34,9 +34,11 @@ class _Pattern:
             self._compiled: re.Pattern[bytes] = re2.compile(for_re2(pattern).encode(), options)
         except re2.error as problem:
             reason = shown(problem.args[0].decode(errors="replace"))
-            raise Refusal("the pattern is not valid RE2: {}", reason, argument=argument) from None
+            raise ArgumentError(
+                "the pattern is not valid RE2: {}", reason, argument=argument
+            ) from None
         if r"\C" in re.findall(ESCAPE, pattern):
-            raise Refusal(r"\C could match part of a character", argument=argument)
+            raise ArgumentError(r"\C could match part of a character", argument=argument)
         self.groups = self._compiled.groups
         self.names = {_text(name): [n] for name, n in self._compiled.groupindex.items()}
         if len(self.names) < self.groups == len(written := group_names(pattern)):
@@ -63,7 +65,7 @@ class _Pattern:
         if not self.names:
             return tuple_of((STRING,) * self.groups) if self.groups else STRING
         if sum(map(len, self.names.values())) < self.groups:
-            raise Refusal("either every group must have its own name, or none", argument=0)
+            raise ArgumentError("either every group must have its own name, or none", argument=0)
         return object_of(dict.fromkeys(self.names, STRING))
 
     def result(self, match: _Match) -> Value:
@@ -122,7 +124,7 @@ def regex(pattern: str, text: str) -> Value:
     compiled.result_type()
     for match in compiled.matches(text.encode()):
         return compiled.result(match)
-    raise Refusal("the pattern matches no part of the text")
+    raise ArgumentError("the pattern matches no part of the text")
 
 
 @family.define(

@@ -11,7 +11,7 @@ MAX_TEXT = MAX_SIZE
 _LONGEST_SHOWN = 200
 
 
-class Refusal(FunctionError):
+class ArgumentError(FunctionError):
     """A function refused an argument. Argument text goes in `details`, one for each `{}`."""
 
     def __init__(self, template: str, *details: object, argument: int | None = None) -> None:
@@ -22,10 +22,10 @@ class Refusal(FunctionError):
     @property
     def discreet(self) -> str:
         """Returns the message with its details withheld, for a sensitive or ephemeral argument."""
-        return Refusal(self._template, *["(withheld)"] * len(self._details)).message
+        return ArgumentError(self._template, *["(withheld)"] * len(self._details)).message
 
-    def after(self, preface: str) -> "Refusal":
-        return Refusal(preface + self._template, *self._details, argument=self.argument)
+    def after(self, preface: str) -> "ArgumentError":
+        return ArgumentError(preface + self._template, *self._details, argument=self.argument)
 
 
 def shown(text: str) -> str:
@@ -35,7 +35,7 @@ def shown(text: str) -> str:
 
 def integer(number: Number, argument: int) -> int:
     if number.denominator != 1:
-        raise Refusal("a whole number is needed", argument=argument)
+        raise ArgumentError("a whole number is needed", argument=argument)
     return number.numerator
 
 
@@ -43,7 +43,7 @@ def whole(number: Number, argument: int) -> int:
     """Converts a number to a count or a position, which must fit in 64 bits."""
     count = integer(number, argument)
     if not -(1 << 63) <= count < 1 << 63:
-        raise Refusal("the number must fit in 64 bits", argument=argument)
+        raise ArgumentError("the number must fit in 64 bits", argument=argument)
     return count
 
 

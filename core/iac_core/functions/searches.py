@@ -10,7 +10,7 @@ from iac_core.functions.definitions import (
     number,
 )
 from iac_core.functions.lists import ANY_LIST, has_unknown_length
-from iac_core.functions.refusals import Refusal, whole
+from iac_core.functions.refusals import ArgumentError, whole
 from iac_core.functions.wrapper import converted, require
 from iac_core.values.convert import convert
 from iac_core.values.equality import equals
@@ -70,13 +70,13 @@ def length(value: Value) -> Value:
     if isinstance(value, Unknown) and type is STRING:
         prefix = value.refinement.prefix if value.refinement else ""
         return Unknown(NUMBER, Refinement(lower=(len(graphemes(prefix)), True)))
-    raise Refusal(f"a {type.name} has no length; strings and collections do", argument=0)
+    raise ArgumentError(f"a {type.name} has no length; strings and collections do", argument=0)
 
 
 def _wrapped(index: Number, length: int) -> int:
     position = whole(index, 1)
     if not length:
-        raise Refusal("an empty list has no element to give", argument=0)
+        raise ArgumentError("an empty list has no element to give", argument=0)
     return position % length
 
 
@@ -104,7 +104,7 @@ def _one_type(sequence: Value) -> Type:
         return type.element
     if isinstance(type, TupleType) and len(type.elements) <= 1:
         return type.elements[0] if type.elements else DYNAMIC
-    raise Refusal("there is more than one element", argument=0)
+    raise ArgumentError("there is more than one element", argument=0)
 
 
 @family.define("one", Parameter("list", kinds=SEQUENCE), returns=_one_type, nullable=True)
@@ -112,7 +112,7 @@ def one(sequence: ListValue | SetValue | TupleValue) -> Value:
     if has_unknown_length(sequence):
         return Unknown(_one_type(sequence))
     if len(sequence.items) > 1:
-        raise Refusal("there is more than one element", argument=0)
+        raise ArgumentError("there is more than one element", argument=0)
     return sequence.items[0] if sequence.items else null(_one_type(sequence))
 
 
@@ -130,7 +130,7 @@ def anytrue(conditions: ListValue) -> Value:
 @family.define("contains", Parameter("list"), Parameter("value"), returns=BOOL)
 def contains(sequence: Value, wanted: Value) -> Value:
     if not isinstance(sequence, SequenceValue):
-        raise Refusal(f"{SEQUENCE.description} is needed", argument=0)
+        raise ArgumentError(f"{SEQUENCE.description} is needed", argument=0)
     if isinstance(wanted, str) and is_wholly_known(sequence):
         return wanted in sequence.items
     answers = {equals(wanted, item) for item in sequence.items} - {False}
@@ -140,12 +140,12 @@ def contains(sequence: Value, wanted: Value) -> Value:
 @family.define("index", Parameter("list"), Parameter("value"), returns=NUMBER)
 def index(sequence: Value, wanted: Value) -> Value:
     if not isinstance(sequence, ListValue | TupleValue):
-        raise Refusal(f"{ORDERED.description} is needed", argument=0)
+        raise ArgumentError(f"{ORDERED.description} is needed", argument=0)
     for position, item in enumerate(sequence.items):
         answer = equals(item, wanted)
         if answer is not False:
             return position if answer is True else Unknown(NUMBER)
-    raise Refusal("the value is not in the list", argument=1)
+    raise ArgumentError("the value is not in the list", argument=1)
 
 
 @family.define("coalesce", variadic=anything("values"))
@@ -153,7 +153,7 @@ def coalesce(*values: Value) -> Value:
     types = list(map(type_of, values))
     common = types[0] if len(set(types)) == 1 else unify(types)
     if common is None and values:
-        raise Refusal("the arguments have no type in common")
+        raise ArgumentError("the arguments have no type in common")
     for value in values:
         try:
             candidate = convert(value, common or DYNAMIC)
@@ -164,7 +164,7 @@ def coalesce(*values: Value) -> Value:
             return Unknown(common or DYNAMIC)
         if not isinstance(candidate, Null) and candidate != "":
             return candidate
-    raise Refusal("every argument is null or an empty string")
+    raise ArgumentError("every argument is null or an empty string")
 
 
 @family.define("coalescelist", variadic=anything("lists"))
@@ -178,13 +178,13 @@ def coalescelist(*sequences: Value) -> Value:
             return Unknown(DYNAMIC)
         if isinstance(sequence, SequenceValue) and sequence.items:
             return sequence
-    raise Refusal("every argument is null or empty")
+    raise ArgumentError("every argument is null or empty")
 
 
 def _key_type(keys: Value, wanted: Value) -> Type:
     common = unify([type_of(keys), type_of(wanted)])
     if common is None:
-        raise Refusal("the keys and the wanted keys have no type in common")
+        raise ArgumentError("the keys and the wanted keys have no type in common")
     return common
 
 
@@ -203,7 +203,7 @@ def _matchkeys_type(values: Value, keys: Value, wanted: Value) -> Type:
 def matchkeys(values: ListValue, keys: ListValue, wanted: ListValue) -> Value:
     common = _key_type(keys, wanted)
     if len(values.items) != len(keys.items):
-        raise Refusal("there must be as many keys as values", argument=1)
+        raise ArgumentError("there must be as many keys as values", argument=1)
     if wanted.items and not all(map(is_wholly_known, (values, keys))):
         return Unknown(values.type)
     candidates, targets = converted(keys, common, 1), converted(wanted, common, 2)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from iac_core.functions.definitions import Family, Parameter, number, text
-from iac_core.functions.refusals import Refusal, check_length, whole
+from iac_core.functions.refusals import ArgumentError, check_length, whole
 from iac_core.values.model import ListValue, Unknown, Value, is_wholly_known
 from iac_core.values.numbers import Number
 from iac_core.values.size import ELEMENT_SIZE
@@ -101,7 +101,7 @@ def substr(text: str, offset: Number, length: Number) -> str:
 def indent(spaces: Number, text: str) -> str:
     width = whole(spaces, 0)
     if width < 0:
-        raise Refusal("the number of spaces cannot be negative", argument=0)
+        raise ArgumentError("the number of spaces cannot be negative", argument=0)
     check_length(width * max(text.count("\n"), 1))
     return text.replace("\n", "\n" + " " * width)
 
@@ -116,7 +116,7 @@ def split(separator: str, text: str) -> Value:
 @family.define("join", text("separator"), variadic=Parameter("lists", STRINGS))
 def join(separator: str, *lists: ListValue) -> Value:
     if not lists:
-        raise Refusal("a list to join is needed after the separator")
+        raise ArgumentError("a list to join is needed after the separator")
     if not all(map(is_wholly_known, lists)):
         return Unknown(STRING)
     parts = [part for position, each in enumerate(lists, 1) for part in texts(each, position)]
@@ -129,5 +129,7 @@ def texts(strings: ListValue, argument: int) -> list[str]:
     found = [item for item in strings.items if isinstance(item, str)]
     if len(found) < len(strings.items):
         position = next(i for i, item in enumerate(strings.items) if not isinstance(item, str))
-        raise Refusal("element {} is null, where a string is needed", position, argument=argument)
+        raise ArgumentError(
+            "element {} is null, where a string is needed", position, argument=argument
+        )
     return found

@@ -13,7 +13,7 @@ from iac_core.functions.definitions import (
     text,
 )
 from iac_core.functions.files import file
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.eval.context import Function
 from iac_core.hcl.eval.evaluate import evaluate
@@ -43,7 +43,7 @@ class _Nesting:
 
     def overrun(self) -> Exception:
         self.overruns += 1
-        return _RunawayError() if self.overruns > MAX_OVERRUNS else Refusal(_TOO_DEEP)
+        return _RunawayError() if self.overruns > MAX_OVERRUNS else ArgumentError(_TOO_DEEP)
 
 
 _NESTING: ContextVar[_Nesting | None] = ContextVar("nesting", default=None)
@@ -73,10 +73,10 @@ def _parsed(name: str, template: str) -> tuple[Expression, list[Traversal]]:
 
 def _render(where: FunctionEnvironment, name: str, template: str, variables: Value) -> Value:
     if not isinstance(variables, MappingValue):
-        raise Refusal(f"{MAPPING.description} is needed", argument=1)
+        raise ArgumentError(f"{MAPPING.description} is needed", argument=1)
     for variable in variables.items:
         if not is_identifier(variable):
-            raise Refusal("{} cannot be the name of a variable", shown(variable), argument=1)
+            raise ArgumentError("{} cannot be the name of a variable", shown(variable), argument=1)
     context = _TemplateContext(where, variables.items)
     try:
         expression, traversals = _parsed(name, template)
@@ -87,10 +87,10 @@ def _render(where: FunctionEnvironment, name: str, template: str, variables: Val
     except DiagnosticError as failure:
         first = failure.diagnostics[0]
         if _TOO_DEEP in first.detail:
-            raise Refusal(_TOO_DEEP) from None
+            raise ArgumentError(_TOO_DEEP) from None
         line = first.range.line if first.range else 1
         detail = first.detail.removesuffix(".")
-        raise Refusal(f"at {{}}:{line}: {first.summary}. {{}}", name, detail) from None
+        raise ArgumentError(f"at {{}}:{line}: {first.summary}. {{}}", name, detail) from None
 
 
 def _render_nested(where: FunctionEnvironment, name: str, template: str, variables: Value) -> Value:
@@ -102,7 +102,7 @@ def _render_nested(where: FunctionEnvironment, name: str, template: str, variabl
     try:
         return _render(where, name, template, variables)
     except (RecursionError, _RunawayError):
-        raise nesting.overrun() if nesting.depth > 1 else Refusal(_TOO_DEEP) from None
+        raise nesting.overrun() if nesting.depth > 1 else ArgumentError(_TOO_DEEP) from None
     finally:
         nesting.depth -= 1
         _NESTING.reset(token)

@@ -1,8 +1,8 @@
 """Implements the functions of the built-in `terraform` provider."""
 
 from iac_core.diagnostics import DiagnosticError, Source, raising
-from iac_core.functions.definitions import Definition, Parameter, text
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.definitions import FunctionSpec, Parameter, text
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.functions.wrapper import wrap
 from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.syntax.files import parse_file
@@ -14,10 +14,10 @@ from iac_core.values.types import DYNAMIC, STRING
 
 def _encode_tfvars(variables: Value) -> Value:
     if not isinstance(variables, ObjectValue):
-        raise Refusal("an object is needed", argument=0)
+        raise ArgumentError("an object is needed", argument=0)
     for name in variables.items:
         if not is_identifier(name):
-            raise Refusal("{} cannot be the name of a variable", shown(name), argument=0)
+            raise ArgumentError("{} cannot be the name of a variable", shown(name), argument=0)
     return arguments_text(variables.items) if is_wholly_known(variables) else Unknown(STRING)
 
 
@@ -31,13 +31,15 @@ def _decode_tfvars(content: str) -> Value:
         first = failure.diagnostics[0]
         line = first.range.line if first.range else 1
         detail = first.detail.removesuffix(".")
-        raise Refusal(f"on line {line}: {first.summary}. {{}}", detail, argument=0) from None
+        raise ArgumentError(f"on line {line}: {first.summary}. {{}}", detail, argument=0) from None
 
 
 def _encode_expr(value: Value) -> Value:
     return value_text(value) if is_wholly_known(value) else Unknown(STRING)
 
 
-encode_tfvars = wrap(Definition(_encode_tfvars, (Parameter("value"),), None, STRING, nullable=True))
-decode_tfvars = wrap(Definition(_decode_tfvars, (text("content"),), None, DYNAMIC, nullable=True))
-encode_expr = wrap(Definition(_encode_expr, (Parameter("value"),), None, STRING, nullable=True))
+encode_tfvars = wrap(
+    FunctionSpec(_encode_tfvars, (Parameter("value"),), None, STRING, nullable=True)
+)
+decode_tfvars = wrap(FunctionSpec(_decode_tfvars, (text("content"),), None, DYNAMIC, nullable=True))
+encode_expr = wrap(FunctionSpec(_encode_expr, (Parameter("value"),), None, STRING, nullable=True))

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from iac_core.functions.json import json_text
-from iac_core.functions.refusals import Refusal, integer, shown
+from iac_core.functions.refusals import ArgumentError, integer, shown
 from iac_core.functions.wrapper import converted
 from iac_core.values.model import Null, Value
 from iac_core.values.numbers import Number, Real, is_infinite, number_text
@@ -34,13 +34,13 @@ class Verb(Struct, frozen=True):
         if self.letter == "v":
             return self._padded(self._as_it_is(value))
         if isinstance(value, Null):
-            raise Refusal("{} cannot format null", shown(self.text), argument=self.argument)
+            raise ArgumentError("{} cannot format null", shown(self.text), argument=self.argument)
         if self.letter == "t":
             return json_text(converted(value, BOOL, self.argument))
         if self.letter in "sq":
             return self._string(str(converted(value, STRING, self.argument)))
         if self.letter not in "bdoxXeEfgG":
-            raise Refusal("{} is not a verb", shown(self.text), argument=0)
+            raise ArgumentError("{} is not a verb", shown(self.text), argument=0)
         number = converted(value, NUMBER, self.argument)
         assert isinstance(number, int | Real)
         return self._integer(number) if self.letter in _BASE_PREFIXES else self._real(number)

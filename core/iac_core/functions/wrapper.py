@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from iac_core.functions.definitions import Definition, Kinds, Marks, Parameter
-from iac_core.functions.refusals import Refusal
+from iac_core.functions.definitions import FunctionSpec, Kinds, Marks, Parameter
+from iac_core.functions.refusals import ArgumentError
 from iac_core.hcl.eval.context import Function, FunctionError
 from iac_core.values.convert import convert
 from iac_core.values.describe import a_type_name
@@ -30,7 +30,7 @@ from iac_core.values.types import DYNAMIC, Type
 _LONGEST_REMEMBERED = 12
 
 
-def wrap(definition: Definition) -> Function:
+def wrap(definition: FunctionSpec) -> Function:
     body = definition.body
     # Combinations of Python classes that have been seen to need no preparation.
     ready: set[tuple[type, ...]] = set()
@@ -62,7 +62,9 @@ def from_schema(
     It raises `FunctionError` to refuse them.
     """
     return wrap(
-        Definition(lambda *given: call(given), tuple(parameters), variadic, returns, nullable=True)
+        FunctionSpec(
+            lambda *given: call(given), tuple(parameters), variadic, returns, nullable=True
+        )
     )
 
 
@@ -72,17 +74,19 @@ def converted(value: Value, type: Type, argument: int | None) -> Value:
     except ConversionError as problem:
         # The message quotes no value, but the path may hold a key.
         if problem.path:
-            raise Refusal("{}", problem, argument=argument) from None
-        raise Refusal(problem.message, argument=argument) from None
+            raise ArgumentError("{}", problem, argument=argument) from None
+        raise ArgumentError(problem.message, argument=argument) from None
 
 
 def require(kinds: Kinds, value: Value, argument: int) -> None:
     given = type_of(value)
     if not isinstance(given, kinds.classes):
-        raise Refusal(f"{kinds.description} is needed, not {a_type_name(given)}", argument=argument)
+        raise ArgumentError(
+            f"{kinds.description} is needed, not {a_type_name(given)}", argument=argument
+        )
 
 
-def _parameters_for(definition: Definition, count: int) -> tuple[Parameter, ...]:
+def _parameters_for(definition: FunctionSpec, count: int) -> tuple[Parameter, ...]:
     fixed, variadic = definition.parameters, definition.variadic
     if count == len(fixed):
         return fixed
@@ -90,8 +94,8 @@ def _parameters_for(definition: Definition, count: int) -> tuple[Parameter, ...]
         return fixed + (variadic,) * (count - len(fixed))
     wanted = f"{'at least ' if variadic else ''}{len(fixed)} argument{'s' * (len(fixed) != 1)}"
     if count < len(fixed):
-        raise Refusal(f'it takes {wanted}, and "{fixed[count].name}" is missing')
-    raise Refusal(f"it takes {wanted}, not {count}", argument=len(fixed))
+        raise ArgumentError(f'it takes {wanted}, and "{fixed[count].name}" is missing')
+    raise ArgumentError(f"it takes {wanted}, not {count}", argument=len(fixed))
 
 
 def _is_ready(parameter: Parameter, argument: Value) -> bool:
@@ -107,21 +111,23 @@ def _is_ready(parameter: Parameter, argument: Value) -> bool:
 
 
 def _call_discreetly(
-    definition: Definition, parameters: Sequence[Parameter], arguments: Sequence[Value]
+    definition: FunctionSpec, parameters: Sequence[Parameter], arguments: Sequence[Value]
 ) -> Value:
     try:
         return _prepare_and_call(definition, parameters, arguments)
     except FunctionError as problem:
         if not any(flags_of(argument) & MARKS for argument in arguments):
             raise
-        message = problem.discreet if isinstance(problem, Refusal) else "it refused its arguments"
+        message = (
+            problem.discreet if isinstance(problem, ArgumentError) else "it refused its arguments"
+        )
         if message != problem.message:
             message += "; details are withheld because an argument is sensitive or ephemeral"
         raise FunctionError(message, problem.argument) from None
 
 
 def _prepare_and_call(
-    definition: Definition, parameters: Sequence[Parameter], arguments: Sequence[Value]
+    definition: FunctionSpec, parameters: Sequence[Parameter], arguments: Sequence[Value]
 ) -> Value:
     prepared = []
     marks = outer_marks = 0
@@ -132,7 +138,7 @@ def _prepare_and_call(
         bare, outer = unmark(value)
         if isinstance(bare, Null | Unknown) and not untyped:
             if isinstance(bare, Null) and not parameter.allow_null:
-                raise Refusal(f'"{parameter.name}" cannot be null', argument=position)
+                raise ArgumentError(f'"{parameter.name}" cannot be null', argument=position)
             untyped = bare.type is DYNAMIC and not parameter.allow_untyped
             unknown = unknown or (isinstance(bare, Unknown) and not parameter.allow_unknown)
         if parameter.marks is Marks.ALL:
@@ -154,7 +160,7 @@ def _prepare_and_call(
     return mark(_finish(definition, definition.body(*prepared)), marks | outer_marks)
 
 
-def _finish(definition: Definition, result: Value) -> Value:
+def _finish(definition: FunctionSpec, result: Value) -> Value:
     if type(result) is str:
         return normalise(result)
     if type(result) is Unknown and not definition.nullable and result.type is not DYNAMIC:

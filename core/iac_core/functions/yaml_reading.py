@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import yaml
 
 from iac_core.functions.definitions import Family, text
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.functions.wrapper import converted
 from iac_core.functions.yaml_scalars import TAG_PREFIX, resolve
 from iac_core.values.model import ObjectValue, TupleValue, Value
@@ -39,20 +39,20 @@ class _Reader:
         self._next()
         start = self._next()
         if not isinstance(start, yaml.DocumentStartEvent):
-            raise Refusal("there is no document")
+            raise ArgumentError("there is no document")
         if start.version not in (None, (1, 1)):
-            raise Refusal("a %YAML directive can only name version 1.1")
+            raise ArgumentError("a %YAML directive can only name version 1.1")
         value = self._value(self._next(), 0)
         self._next()
         if not isinstance(self._next(), yaml.StreamEndEvent):
-            raise Refusal("a second document starts here, and only one is allowed")
+            raise ArgumentError("a second document starts here, and only one is allowed")
         return value
 
     def _value(self, event: yaml.Event, depth: int) -> Value:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event.anchor or "")
         if depth > MAX_DEPTH:
-            raise Refusal(f"the nesting passes the limit of {MAX_DEPTH} levels")
+            raise ArgumentError(f"the nesting passes the limit of {MAX_DEPTH} levels")
         assert isinstance(event, yaml.NodeEvent)
         before = self._written + self._aliased
         self._written += 1
@@ -73,35 +73,35 @@ class _Reader:
 
     def _inside(self, start: yaml.CollectionStartEvent, kind: str) -> Iterator[yaml.Event]:
         if start.tag and start.tag != TAG_PREFIX + kind:
-            raise Refusal("the tag {} is not supported here", shown(start.tag))
+            raise ArgumentError("the tag {} is not supported here", shown(start.tag))
         while not isinstance(event := self._next(), yaml.CollectionEndEvent):
             yield event
 
     def _alias(self, name: str) -> Value:
         anchored = self._anchors.get(name)
         if anchored is None:
-            raise Refusal("no anchor called {} is complete before this alias", shown(name))
+            raise ArgumentError("no anchor called {} is complete before this alias", shown(name))
         self._aliased += anchored[1]
         if self._aliased > MAX_ALIASED:
-            raise Refusal(f"aliases pass the limit of {MAX_ALIASED:,} values")
+            raise ArgumentError(f"aliases pass the limit of {MAX_ALIASED:,} values")
         return anchored[0]
 
     def _mapping(self, start: yaml.MappingStartEvent, depth: int) -> Value:
         items: dict[str, Value] = {}
         for key in self._inside(start, "map"):
             if not isinstance(key, yaml.ScalarEvent):
-                raise Refusal("a key must be a string")
+                raise ArgumentError("a key must be a string")
             if key.value == "<<" and not key.tag:
                 merged = self._value(self._next(), depth)
                 if not isinstance(merged, ObjectValue):
-                    raise Refusal("only a single mapping can be merged with <<")
+                    raise ArgumentError("only a single mapping can be merged with <<")
                 items |= merged.items
                 continue
             # Unlike a value, a key written as a block is resolved as if it were plain.
             style = key.style if key.style in ("'", '"') else None
             name = converted(resolve(key.value, key.tag, style), STRING, 0)
             if not isinstance(name, str):
-                raise Refusal("a key cannot be null")
+                raise ArgumentError("a key cannot be null")
             items[name] = self._value(self._next(), depth)
         return ObjectValue(items)
 
@@ -139,10 +139,12 @@ def yamldecode(source: str) -> Value:
     reader = _Reader(_events(source))
     try:
         return reader.document()
-    except Refusal as refusal:
+    except ArgumentError as refusal:
         raise refusal.after(f"on line {reader.line} of the YAML, ") from None
     except yaml.MarkedYAMLError as problem:
         line = problem.problem_mark.line + 1 if problem.problem_mark else reader.line
-        raise Refusal(f"on line {line} of the YAML: {{}}", problem.problem, argument=0) from None
+        raise ArgumentError(
+            f"on line {line} of the YAML: {{}}", problem.problem, argument=0
+        ) from None
     except yaml.YAMLError:
-        raise Refusal("the YAML holds a control character", argument=0) from None
+        raise ArgumentError("the YAML holds a control character", argument=0) from None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from iac_core.functions.encodings import from_base64
 from iac_core.functions.moments import moment_of
-from iac_core.functions.refusals import Refusal, shown
+from iac_core.functions.refusals import ArgumentError, shown
 from iac_core.values.model import NULL, Value
 from iac_core.values.numbers import INFINITY, NEGATIVE_INFINITY, parse_number
 from iac_core.values.text import normalise
@@ -42,7 +42,7 @@ _RESOLVED_FIRST = re.compile(r"[-+.0-9yYnNtTfFoO~]|\Z")
 def resolve(text: str, tag: str | None, style: str | None) -> Value:
     kind = tag.removeprefix(TAG_PREFIX) if tag else ""
     if tag and (kind == tag or kind not in _READERS):
-        raise Refusal("the tag {} is not supported", shown(tag))
+        raise ArgumentError("the tag {} is not supported", shown(tag))
     if not tag and style:
         return normalise(text)
     if kind not in ("str", "binary") and _RESOLVED_FIRST.match(text):
@@ -51,14 +51,14 @@ def resolve(text: str, tag: str | None, style: str | None) -> Value:
         if text in _WORDS:
             return _WORDS[text]
         if not tag and text in (".nan", ".NaN", ".NAN"):
-            raise Refusal("NaN is not a number of this language")
+            raise ArgumentError("NaN is not a number of this language")
         if kind in ("", "timestamp") and (timestamp := _timestamp(text)):
             return timestamp
         if _NUMBER.fullmatch(text):
             kind = "float"
     value = _READERS[kind](text)
     if value is None:
-        raise Refusal(f"{{}} is not a valid {kind}", shown(text))
+        raise ArgumentError(f"{{}} is not a valid {kind}", shown(text))
     return value
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Iterator
 
-from iac_core.genconfig.names import Variables
+from iac_core.genconfig.names import SecretVariables
 from iac_core.genconfig.references import References
-from iac_core.hcl.write.blocks import Block, Call, Expr, string_code
+from iac_core.hcl.write.blocks import BlockCode, CallCode, Expr, string_code
 from iac_core.hcl.write.values import value_text
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Change
@@ -17,29 +17,29 @@ from iac_core.values.paths import step_key
 
 class Speller:
     def __init__(
-        self, change: Change, references: References, variables: Variables, secrets: Secrets
+        self, change: Change, references: References, variables: SecretVariables, secrets: Secrets
     ) -> None:
         self._change = change
         self._references = references
         self._variables = variables
         self._secrets = secrets
-        self.declared: list[Block] = []
+        self.declared: list[BlockCode] = []
         """`declared` holds the variables that the written arguments refer to."""
 
     def block(
         self, type: str, labels: tuple[str, ...], schema: BlockSchema, config: Value
-    ) -> Block:
+    ) -> BlockCode:
         assert isinstance(config, ObjectValue)
         blocks = [
             block
             for name, nested in sorted(schema.blocks.items())
             for block in self._blocks(name, nested, config.items[name])
         ]
-        return Block(
+        return BlockCode(
             type, labels, self._arguments(schema, config, {b.type for b in blocks}), blocks
         )
 
-    def _blocks(self, name: str, nested: Nested, value: Value) -> Iterator[Block]:
+    def _blocks(self, name: str, nested: Nested, value: Value) -> Iterator[BlockCode]:
         for way, member in () if isinstance(value, Null) else members(nested, value):
             labels = (str(step_key(way[0])),) if nested.nesting is Nesting.MAP else ()
             block = self.block(name, labels, nested.schema, member)
@@ -88,7 +88,7 @@ class Speller:
             return self._secret(name, value)
         document = document_in(value)
         if document is not None and encoded(document) == value:
-            return Call("jsonencode", self._value(name, document))
+            return CallCode("jsonencode", self._value(name, document))
         return string_code(value)
 
     def _secret(self, name: str, value: Value) -> str:

@@ -1,7 +1,7 @@
 """Writes an `import` block, and finds the secrets that its generated configuration needs."""
 
 from iac_core.addresses.resources import ResourceName
-from iac_core.hcl.write.blocks import Block, blocks_text
+from iac_core.hcl.write.blocks import BlockCode, blocks_text
 from iac_core.hcl.write.values import value_text
 from iac_core.plans.model import Plan
 from iac_core.values.quoting import quote
@@ -10,7 +10,7 @@ from iac_core.values.rebuild import without_marks
 
 def import_block_text(name: ResourceName, id: str) -> str:
     """Writes the `import` block that adopts the object with that id as a root resource."""
-    return blocks_text([Block("import", (), {"to": str(name), "id": quote(id)})])
+    return blocks_text([BlockCode("import", (), {"to": str(name), "id": quote(id)})])
 
 
 def generated_answers(plan: Plan, generated: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.genconfig.parts import as_written
-from iac_core.genconfig.repair import Verdict, repair
+from iac_core.genconfig.repair import ProbeResult, repair
 from iac_core.genconfig.resource_text import Adopted
 from iac_core.lifecycle.plan_change import plan_change
 from iac_core.plans.model import Action, Change
@@ -26,20 +26,20 @@ def _raise_errors(diagnostics: ProviderDiagnostics) -> None:
         raise _Rejected(errors)
 
 
-class _Judge(Struct, frozen=True):
+class _ProviderProbe(Struct, frozen=True):
     """Probes a real provider. Nothing that the provider says here reaches the user."""
 
     connection: Connection
     found: RemoteObject
     ignored: Sequence[str] = ()
 
-    async def keeping(self, config: Value) -> Verdict:
-        return await self._verdict(self.found, config)
+    async def keeping(self, config: Value) -> ProbeResult:
+        return await self._result(self.found, config)
 
-    async def creating(self, config: Value) -> Verdict:
-        return await self._verdict(None, config)
+    async def creating(self, config: Value) -> ProbeResult:
+        return await self._result(None, config)
 
-    async def _verdict(self, prior: RemoteObject | None, config: Value) -> Verdict:
+    async def _result(self, prior: RemoteObject | None, config: Value) -> ProbeResult:
         connection, ignored = (
             replace(self.connection, report=_raise_errors),
             [(n,) for n in self.ignored],
@@ -47,10 +47,10 @@ class _Judge(Struct, frozen=True):
         try:
             decision = await plan_change(connection, prior, config, ignored)
         except _Rejected as rejected:
-            return Verdict(rejected.errors)
+            return ProbeResult(rejected.errors)
         changes = decision.action is not Action.NO_OP and not decision.marks_only
         forcing = sorted({str(path[0]) for path in decision.replace_paths if path})
-        return Verdict((), without_marks(decision.planned.value), changes, forcing)
+        return ProbeResult((), without_marks(decision.planned.value), changes, forcing)
 
 
 async def adopt(connection: Connection, change: Change) -> Adopted:
@@ -59,15 +59,15 @@ async def adopt(connection: Connection, change: Change) -> Adopted:
     A difference that no argument cures is left to be seen, unless it forces a replacement.
     """
     schema, found = as_written(connection.schema.block), without_marks(change.before)
-    judge = _Judge(connection, RemoteObject(found, change.private, change.identity))
-    draft = await repair(schema, found, judge)
-    if draft.verdict.forcing:
-        lenient = replace(judge, ignored=draft.verdict.forcing)
+    probe = _ProviderProbe(connection, RemoteObject(found, change.private, change.identity))
+    draft = await repair(schema, found, probe)
+    if draft.result.forcing:
+        lenient = replace(probe, ignored=draft.result.forcing)
         kept = await repair(schema, found, lenient)
-        if not kept.verdict.forcing and not kept.verdict.errors:
-            judge, draft = lenient, kept
-    if draft.verdict.forcing:
+        if not kept.result.forcing and not kept.result.errors:
+            probe, draft = lenient, kept
+    if draft.result.forcing:
         change = replace(change, action=Action.DELETE_THEN_CREATE)
-    elif draft.verdict.changes:
-        change = replace(change, action=Action.UPDATE, after=draft.verdict.planned)
-    return Adopted(change, schema, draft.config, judge.ignored)
+    elif draft.result.changes:
+        change = replace(change, action=Action.UPDATE, after=draft.result.planned)
+    return Adopted(change, schema, draft.config, probe.ignored)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import count
 
-from iac_core.hcl.write.blocks import Block
+from iac_core.hcl.write.blocks import BlockCode
 from iac_core.values.model import Null, Value, type_of
 from iac_core.values.types import PRIMITIVES, CollectionType, Type
 
@@ -23,7 +23,7 @@ class Namespace:
         return name
 
 
-class Variables:
+class SecretVariables:
     """Declares the sensitive variables that stand for secrets."""
 
     def __init__(self, taken: Iterable[str]) -> None:
@@ -31,12 +31,12 @@ class Variables:
         self.values: dict[str, Value] = {}
         """A secret that the provider does not give out has no value here."""
 
-    def declare(self, wanted: str, value: Value) -> Block:
+    def declare(self, wanted: str, value: Value) -> BlockCode:
         name = self._names.free(wanted)
         if not isinstance(value, Null):
             self.values[name] = value
         arguments = {"type": _constraint(type_of(value)), "sensitive": "true"}
-        return Block("variable", (name,), arguments)
+        return BlockCode("variable", (name,), arguments)
 
 
 def _constraint(type: Type) -> str:

@@ -13,7 +13,7 @@ from iac_core.schema.objects import map_members, members, no_blocks
 from iac_core.values.model import Collection, Null, ObjectValue, Value, null
 
 
-class Part(Struct, frozen=True, cache_hash=True):
+class ConfigPart(Struct, frozen=True, cache_hash=True):
     """An argument, or all the blocks of one type, with its value.
 
     It has no position, so members of a list or set that agree on an argument share one part.
@@ -54,7 +54,7 @@ def as_written(block: BlockSchema) -> BlockSchema:
 
 def survey(
     block: BlockSchema, value: Value, within: tuple[str, ...] = ()
-) -> Iterator[tuple[Part, Traits]]:
+) -> Iterator[tuple[ConfigPart, Traits]]:
     """Yields every part that is not null and that a user may set, at any depth."""
     if not isinstance(value, ObjectValue):
         return
@@ -62,8 +62,8 @@ def survey(
         attribute, nested = block.attributes.get(name), block.children.get(name)
         if isinstance(item, Null) or (attribute and not _is_settable(attribute, (*within, name))):
             continue
-        part = Part((*within, name), item)
-        inside: list[tuple[Part, Traits]] = []
+        part = ConfigPart((*within, name), item)
+        inside: list[tuple[ConfigPart, Traits]] = []
         blank = _is_zero(item)
         if nested:
             found = list(members(nested, item))
@@ -75,15 +75,15 @@ def survey(
         yield from inside
 
 
-def tally(block: BlockSchema, value: Value) -> Counter[Part]:
+def tally(block: BlockSchema, value: Value) -> Counter[ConfigPart]:
     return Counter(part for part, _ in survey(block, value))
 
 
 def configuration(
     block: BlockSchema,
     value: Value,
-    chosen: Container[Part],
-    respelt: Mapping[Part, Value],
+    chosen: Container[ConfigPart],
+    respelt: Mapping[ConfigPart, Value],
     within: tuple[str, ...] = (),
 ) -> Value:
     """Returns what a body that sets only the chosen parts decodes to."""
@@ -91,7 +91,7 @@ def configuration(
         return value
 
     def argument(name: str, item: Value) -> Value:
-        part, attribute = Part((*within, name), item), block.attributes.get(name)
+        part, attribute = ConfigPart((*within, name), item), block.attributes.get(name)
         if part not in chosen:
             return null(attribute.type) if attribute else no_blocks(block.blocks[name])
         if nested := block.children.get(name):

@@ -14,13 +14,13 @@ from iac_core.addresses.resources import ConfigAddress, ResourceName
 from iac_core.config.blocks import Import
 from iac_core.config.module import Module
 from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Range, error
-from iac_core.hcl.write.blocks import Block, Expr, blocks_text
+from iac_core.hcl.write.blocks import BlockCode, Expr, blocks_text
 from iac_core.values.quoting import quote
 
 _FILE = "(imports).stand-ins.tf"
 
 
-class Unwritten(Struct, frozen=True):
+class Placeholder(Struct, frozen=True):
     imports: Sequence[Import]
     is_counted: bool = False
     """`is_counted` says that the keys are numbers, which only evaluating them can show."""
@@ -39,21 +39,21 @@ class Unwritten(Struct, frozen=True):
         named = next((block.provider for block in self.imports if block.provider), None)
         return {"provider": str(named)} if named else {}
 
-    def stand_in(self) -> Block:
+    def block(self) -> BlockCode:
         """Returns a block with no arguments, which has the instances that the imports name."""
         meta = self.provider
         if tables := [_instances(block) for block in self.imports if block.key is not None]:
             keys = f"merge({', '.join(tables)})"
             meta |= {"count": f"length({keys})"} if self.is_counted else {"for_each": keys}
-        return Block("resource", (self.name.type, self.name.name), meta=meta)
+        return BlockCode("resource", (self.name.type, self.name.name), meta=meta)
 
 
 class Placeholders:
     """Holds placeholders in a file that is never shown. Their errors go to the import blocks."""
 
-    def __init__(self, resources: Iterable[Unwritten]) -> None:
+    def __init__(self, resources: Iterable[Placeholder]) -> None:
         self.resources = {resource.address: resource for resource in resources}
-        texts = [blocks_text([resource.stand_in()]) for resource in self.resources.values()]
+        texts = [blocks_text([resource.block()]) for resource in self.resources.values()]
         self.files = {_FILE: "".join(texts)} if texts else {}
         self._ends = list(accumulate(map(len, texts)))
 
@@ -110,14 +110,14 @@ def _native(expression: Range) -> str:
     return re.sub(r'"(?:[^"\\]|\\.)*"', string, expression.text)
 
 
-def unwritten_resources(root: Module) -> list[Unwritten]:
+def placeholders_for(root: Module) -> list[Placeholder]:
     wanted: dict[ResourceName, list[Import]] = {}
     for block in root.imports:
         if not block.modules and block.resource not in root.resources:
             wanted.setdefault(block.resource, []).append(block)
     for blocks in wanted.values():
         _check_keys(blocks)
-    return [Unwritten(wanted[name]) for name in sorted(wanted, key=str)]
+    return [Placeholder(wanted[name]) for name in sorted(wanted, key=str)]
 
 
 def _check_keys(blocks: Sequence[Import]) -> None:

@@ -6,17 +6,17 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from iac_core.genconfig.parts import Part, configuration, survey, tally
+from iac_core.genconfig.parts import ConfigPart, configuration, survey, tally
 from iac_core.providers.protocol import ProviderDiagnostic
 from iac_core.schema.model import BlockSchema
 from iac_core.values.json_strings import document_in, encoded
 from iac_core.values.model import NULL, Value
 
-_MOST_TRIALS = 200
+_MOST_PROBES = 200
 """One object gets at most this many probes. After that, the best configuration so far stands."""
 
 
-class Verdict(Struct, frozen=True):
+class ProbeResult(Struct, frozen=True):
     errors: Sequence[ProviderDiagnostic] = ()
     planned: Value = NULL
     changes: bool = False
@@ -24,46 +24,46 @@ class Verdict(Struct, frozen=True):
     """`forcing` names the arguments over which the provider would replace the object."""
 
 
-class Judge(Protocol):
+class Probe(Protocol):
     """Validates and plans a configuration. Values cross it without marks."""
 
-    async def keeping(self, config: Value) -> Verdict:
+    async def keeping(self, config: Value) -> ProbeResult:
         """Plans the configuration for the imported object."""
 
-    async def creating(self, config: Value) -> Verdict:
+    async def creating(self, config: Value) -> ProbeResult:
         """Plans the configuration for a new object, which shows the provider's defaults."""
 
 
-class Draft(Struct, frozen=True):
+class ProbedConfig(Struct, frozen=True):
     config: Value
-    verdict: Verdict
+    result: ProbeResult
 
 
-class _Trial(Struct, frozen=True):
-    chosen: frozenset[Part]
-    respelt: Mapping[Part, Value]
-    draft: Draft
-    lost: frozenset[Part]
+class _Candidate(Struct, frozen=True):
+    chosen: frozenset[ConfigPart]
+    respelt: Mapping[ConfigPart, Value]
+    draft: ProbedConfig
+    lost: frozenset[ConfigPart]
     """`lost` holds the object's parts that the plan would change."""
     faults: tuple[int, bool, int]
     """`faults` counts errors, a replacement, and differences. Less is better."""
 
 
-async def repair(block: BlockSchema, found: Value, judge: Judge) -> Draft:
-    return await _Search(block, found, judge).run()
+async def repair(block: BlockSchema, found: Value, probe: Probe) -> ProbedConfig:
+    return await _Search(block, found, probe).run()
 
 
 class _Search:
-    def __init__(self, block: BlockSchema, found: Value, judge: Judge) -> None:
+    def __init__(self, block: BlockSchema, found: Value, probe: Probe) -> None:
         self._block = block
         self._found = found
-        self._judge = judge
+        self._probe = probe
         self._traits = dict(survey(block, found))
         self._tally = tally(block, found)
         self._optional = [part for part, traits in self._traits.items() if not traits.required]
-        self._verdicts: dict[Value, Verdict] = {}
+        self._results: dict[Value, ProbeResult] = {}
 
-    async def run(self) -> Draft:
+    async def run(self) -> ProbedConfig:
         likely = (
             part
             for part, traits in self._traits.items()
@@ -83,47 +83,49 @@ class _Search:
 
     @property
     def _is_spent(self) -> bool:
-        return len(self._verdicts) >= _MOST_TRIALS
+        return len(self._results) >= _MOST_PROBES
 
-    async def _try(self, chosen: frozenset[Part], respelt: Mapping[Part, Value]) -> _Trial:
+    async def _try(
+        self, chosen: frozenset[ConfigPart], respelt: Mapping[ConfigPart, Value]
+    ) -> _Candidate:
         config = configuration(self._block, self._found, chosen, respelt)
-        if (verdict := self._verdicts.get(config)) is None:
-            verdict = self._verdicts[config] = await self._judge.keeping(config)
-        planned = tally(self._block, verdict.planned) if verdict.changes else self._tally
+        if (result := self._results.get(config)) is None:
+            result = self._results[config] = await self._probe.keeping(config)
+        planned = tally(self._block, result.planned) if result.changes else self._tally
         lost, gained = self._tally - planned, planned - self._tally
-        differences = verdict.changes + lost.total() + gained.total()
-        faults = len(verdict.errors), bool(verdict.forcing), differences
-        return _Trial(chosen, respelt, Draft(config, verdict), frozenset(lost), faults)
+        differences = result.changes + lost.total() + gained.total()
+        faults = len(result.errors), bool(result.forcing), differences
+        return _Candidate(chosen, respelt, ProbedConfig(config, result), frozenset(lost), faults)
 
-    async def _toggle(self, suite_run: _Trial, parts: Iterable[Part]) -> _Trial:
-        return await self._try(suite_run.chosen.symmetric_difference(parts), suite_run.respelt)
+    async def _toggle(self, candidate: _Candidate, parts: Iterable[ConfigPart]) -> _Candidate:
+        return await self._try(candidate.chosen.symmetric_difference(parts), candidate.respelt)
 
-    async def _made_valid(self, start: _Trial, fixed: Iterable[Part] = ()) -> _Trial:
+    async def _made_valid(self, start: _Candidate, fixed: Iterable[ConfigPart] = ()) -> _Candidate:
         """Drops or adds what the errors name. Curing one may bring more to light."""
         best, current, settled = start, start, set(fixed)
-        while errors := current.draft.verdict.errors:
-            cures: list[tuple[_Trial, list[Part]]] = []
+        while errors := current.draft.result.errors:
+            cures: list[tuple[_Candidate, list[ConfigPart]]] = []
             for move in self._remedies(current, errors, settled):
                 if self._is_spent or (cures and not any(cures[-1][0].faults)):
                     break
-                suite_run = await self._toggle(current, move)
-                if any(each not in suite_run.draft.verdict.errors for each in errors):
-                    cures.append((suite_run, move))
+                candidate = await self._toggle(current, move)
+                if any(each not in candidate.draft.result.errors for each in errors):
+                    cures.append((candidate, move))
             if not cures:
                 break
             current, move = min(cures, key=lambda cure: cure[0].faults)
             settled.update(move)
-            best = min(best, current, key=lambda suite_run: suite_run.faults)
+            best = min(best, current, key=lambda candidate: candidate.faults)
         return best
 
     def _remedies(
-        self, suite_run: _Trial, errors: Sequence[ProviderDiagnostic], settled: set[Part]
-    ) -> list[list[Part]]:
+        self, candidate: _Candidate, errors: Sequence[ProviderDiagnostic], settled: set[ConfigPart]
+    ) -> list[list[ConfigPart]]:
         """Lists parts to toggle. What is least missed goes first, and a secret comes in last."""
 
-        def worth(part: Part) -> tuple[bool, ...]:
+        def worth(part: ConfigPart) -> tuple[bool, ...]:
             traits = self._traits[part]
-            if part in suite_run.chosen:
+            if part in candidate.chosen:
                 return False, not traits.blank, not traits.deprecated, not traits.computed
             return True, traits.secret, traits.deprecated, traits.blank
 
@@ -132,12 +134,12 @@ class _Search:
         named = [part for part in free if part.names[-1] in words] or free
         # Of `name` and `name_prefix`, or a zone and its id, the plainer one stays.
         named.sort(key=lambda part: (worth(part), -len(part.names[-1])))
-        moves: dict[tuple[tuple[str, ...], bool], list[Part]] = {}
+        moves: dict[tuple[tuple[str, ...], bool], list[ConfigPart]] = {}
         for part in named:
-            moves.setdefault((part.names, part in suite_run.chosen), []).append(part)
+            moves.setdefault((part.names, part in candidate.chosen), []).append(part)
         return [*moves.values(), *([p] for move in moves.values() if move[1:] for p in move)]
 
-    async def _made_faithful(self, best: _Trial) -> _Trial:
+    async def _made_faithful(self, best: _Candidate) -> _Candidate:
         """Sets what the plan would otherwise change, and drops what changes by being set."""
         lost = [part for part in self._optional if part in best.lost]
         missing = [part for part in lost if part not in best.chosen]
@@ -147,58 +149,58 @@ class _Search:
         for move in [outermost, *([part] for part in singly)]:
             if self._is_spent:
                 break
-            suite_run = await self._made_valid(await self._toggle(best, move), move)
-            if suite_run.faults < best.faults:
-                return await self._made_faithful(suite_run)
+            candidate = await self._made_valid(await self._toggle(best, move), move)
+            if candidate.faults < best.faults:
+                return await self._made_faithful(candidate)
         return best
 
-    async def _without_defaults(self, best: _Trial, group: list[Part]) -> _Trial:
+    async def _without_defaults(self, best: _Candidate, group: list[ConfigPart]) -> _Candidate:
         """Tries to leave out the whole group at once, and learns from what goes wrong."""
         if not group or self._is_spent:
             return best
-        suite_run = await self._toggle(best, group)
-        if suite_run.faults <= best.faults:
-            needed = await self._not_implied(suite_run, group)
+        candidate = await self._toggle(best, group)
+        if candidate.faults <= best.faults:
+            needed = await self._not_implied(candidate, group)
             if not needed:
-                return suite_run
+                return candidate
         else:
-            needed = set(suite_run.lost - best.lost).intersection(group)
+            needed = set(candidate.lost - best.lost).intersection(group)
         if needed:
             return await self._without_defaults(best, [p for p in group if p not in needed])
         if len(group) > 1:
-            words = _words(suite_run.draft.verdict.errors)
+            words = _words(candidate.draft.result.errors)
             named = [part for part in group if part.names[-1] in words]
             first = named if 0 < len(named) < len(group) else group[: len(group) // 2]
             best = await self._without_defaults(best, [p for p in group if p not in first])
             best = await self._without_defaults(best, first)
         return best
 
-    async def _without_alternatives(self, best: _Trial) -> _Trial:
+    async def _without_alternatives(self, best: _Candidate) -> _Candidate:
         """Drops a computed argument where one of several is asked for, as it follows from the
         other."""
         kept = [part for part in self._optional if part in best.chosen and len(part.names) == 1]
         computed = {part for part in kept if self._traits[part].computed}
         if not computed or len(computed) == len(kept):
             return best
-        for provider_error in (await self._toggle(best, kept)).draft.verdict.errors:
-            words = _words([provider_error])
+        for diagnostic in (await self._toggle(best, kept)).draft.result.errors:
+            words = _words([diagnostic])
             named = {part for part in kept if part.names[0] in words}
             if named - computed:
-                suite_run = await self._toggle(best, named & computed & best.chosen)
-                if suite_run.faults <= best.faults and await self._creates_as_well(suite_run, best):
-                    best = suite_run
+                candidate = await self._toggle(best, named & computed & best.chosen)
+                if candidate.faults <= best.faults and await self._creates_as_well(candidate, best):
+                    best = candidate
         return best
 
-    async def _creates_as_well(self, suite_run: _Trial, best: _Trial) -> bool:
+    async def _creates_as_well(self, candidate: _Candidate, best: _Candidate) -> bool:
         """Tells whether a new object, which has no computed values yet, could be planned as
         well."""
-        errors = (await self._judge.creating(suite_run.draft.config)).errors
-        return not errors or errors == (await self._judge.creating(best.draft.config)).errors
+        errors = (await self._probe.creating(candidate.draft.config)).errors
+        return not errors or errors == (await self._probe.creating(best.draft.config)).errors
 
-    async def _not_implied(self, suite_run: _Trial, group: list[Part]) -> set[Part]:
+    async def _not_implied(self, candidate: _Candidate, group: list[ConfigPart]) -> set[ConfigPart]:
         """Returns the parts that are no defaults, such as a name that the provider would
         generate."""
-        filled = {p.names[:-1] for p in suite_run.chosen if not self._traits[p].blank}
+        filled = {p.names[:-1] for p in candidate.chosen if not self._traits[p].blank}
         telling = {
             part
             for part in group
@@ -206,7 +208,7 @@ class _Search:
         }
         if not telling:
             return telling
-        created = await self._judge.creating(suite_run.draft.config)
+        created = await self._probe.creating(candidate.draft.config)
         if created.errors:
             # A schema cannot say of a block that it is computed.
             computed = {p for p in telling if self._traits[p].computed or self._nests(p)}
@@ -214,21 +216,21 @@ class _Search:
             return {part for part in computed if part.names[-1] in words} or computed
         return telling - tally(self._block, created.planned).keys()
 
-    def _nests(self, part: Part) -> bool:
+    def _nests(self, part: ConfigPart) -> bool:
         block = self._block
         for name in part.names[:-1]:
             block = block.children[name].schema
         return part.names[-1] in block.children
 
-    async def _with_documents(self, best: _Trial) -> _Trial:
+    async def _with_documents(self, best: _Candidate) -> _Candidate:
         """Respells JSON as `jsonencode` would, wherever the provider sees no difference in that."""
         for part, traits in self._traits.items():
             document = document_in(part.value) if part in best.chosen else None
             if document is None or traits.secret or self._is_spent:
                 continue
-            suite_run = await self._try(best.chosen, {**best.respelt, part: encoded(document)})
-            if suite_run.faults <= best.faults and part not in suite_run.lost:
-                best = suite_run
+            candidate = await self._try(best.chosen, {**best.respelt, part: encoded(document)})
+            if candidate.faults <= best.faults and part not in candidate.lost:
+                best = candidate
         return best
 
 

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import Key
 from iac_core.genconfig.arguments import Speller
-from iac_core.genconfig.names import Namespace, Variables
-from iac_core.genconfig.placeholders import Unwritten
+from iac_core.genconfig.names import Namespace, SecretVariables
+from iac_core.genconfig.placeholders import Placeholder
 from iac_core.genconfig.references import References
 from iac_core.genconfig.repetition import counted_blocks, for_each_block
-from iac_core.hcl.write.blocks import Block, blocks_text
+from iac_core.hcl.write.blocks import BlockCode, blocks_text
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Change
 from iac_core.schema.model import BlockSchema
@@ -29,15 +29,15 @@ class Adopted(Struct, frozen=True):
 
 class Composer(Struct, frozen=True):
     references: References
-    variables: Variables
+    variables: SecretVariables
     locals: Namespace
     secrets: Secrets
 
-    def text(self, resource: Unwritten, instances: Sequence[Adopted]) -> str:
+    def text(self, resource: Placeholder, instances: Sequence[Adopted]) -> str:
         """Writes the resource's block, after any new blocks that it refers to."""
         labels = resource.name.type, resource.name.name
-        declared: list[Block] = []
-        blocks: dict[Key, Block] = {}
+        declared: list[BlockCode] = []
+        blocks: dict[Key, BlockCode] = {}
         for each in instances:
             speller = Speller(each.change, self.references, self.variables, self.secrets)
             key = each.change.address.instance.key
@@ -46,11 +46,11 @@ class Composer(Struct, frozen=True):
         *tables, block = self._merged(blocks, resource.name.name)
         inner = list(block.blocks)
         if ignored := sorted({name for each in instances for name in each.ignored}):
-            inner.append(Block("lifecycle", (), {"ignore_changes": [*ignored]}))
+            inner.append(BlockCode("lifecycle", (), {"ignore_changes": [*ignored]}))
         meta = {**resource.provider, **block.meta}
         return blocks_text([*declared, *tables, replace(block, meta=meta, blocks=inner)])
 
-    def _merged(self, blocks: Mapping[Key, Block], name: str) -> list[Block]:
+    def _merged(self, blocks: Mapping[Key, BlockCode], name: str) -> list[BlockCode]:
         """Returns one block for all the instances, after the table that it reads, if any."""
         if None in blocks:
             return [blocks[None]]

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from iac_core.lifecycle.compatibility import result_problems
 from iac_core.lifecycle.objects import with_marks
-from iac_core.lifecycle.provider_faults import blame
+from iac_core.lifecycle.provider_faults import provider_fault
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import ProviderDiagnostics, RemoteObject, errors_in
 from iac_core.schema.marks import null_write_only
@@ -46,7 +46,7 @@ async def apply_change(
             problems = [((), "the object is still there" if deleting else "it gave no object")]
         elif not deleting and not reply.legacy:
             problems = result_problems(block, wanted, value)
-    faults = blame(connection, "Provider produced an inconsistent result", problems)
+    faults = provider_fault(connection, "Provider produced an inconsistent result", problems)
     left = None
     if not isinstance(value, Null):
         marked = with_marks(block, value, marked_paths(prior if deleting else planned.value))

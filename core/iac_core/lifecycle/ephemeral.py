@@ -32,9 +32,9 @@ class EphemeralResources:
     async def close(self) -> None:
         """Closes the last opened first, since it may have been opened through an earlier one."""
         while self._held:
-            over, holding = self._held.pop()
+            over, renewing = self._held.pop()
             over.set()
-            await holding
+            await renewing
 
     async def _hold(self, connection: Connection, reply: Reply, over: asyncio.Event) -> None:
         provider, private, due = connection.provider, reply.object.private, reply.renew_at

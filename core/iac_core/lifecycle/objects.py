@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Severity
 from iac_core.lifecycle.legacy_sdk import normalise_legacy
-from iac_core.lifecycle.provider_faults import blame
+from iac_core.lifecycle.provider_faults import provider_fault
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import (
     ProviderDiagnostic,
@@ -180,4 +180,4 @@ def _require_object(connection: Connection, value: Value, call: str) -> None:
     ]
     if isinstance(value, Null):
         problems.append(((), f"the {call} gave no object"))
-    connection.report(blame(connection, "Provider produced an invalid object", problems))
+    connection.report(provider_fault(connection, "Provider produced an invalid object", problems))

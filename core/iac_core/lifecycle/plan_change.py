@@ -11,7 +11,7 @@ from iac_core.lifecycle.ignore_changes import ignore_changes
 from iac_core.lifecycle.objects import validate, with_marks
 from iac_core.lifecycle.plan_validity import plan_problems
 from iac_core.lifecycle.proposed_state import proposed_new
-from iac_core.lifecycle.provider_faults import blame
+from iac_core.lifecycle.provider_faults import provider_fault
 from iac_core.plans.model import Action
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject, Reply
@@ -88,7 +88,7 @@ async def plan_delete(connection: Connection, prior: RemoteObject) -> bytes:
     connection.report(reply.diagnostics)
     if not isinstance(reply.object.value, Null):
         problem = "it planned to keep an object that is to be destroyed"
-        connection.report(blame(connection, _INVALID_PLAN, [((), problem)]))
+        connection.report(provider_fault(connection, _INVALID_PLAN, [((), problem)]))
     return reply.object.private
 
 
@@ -109,10 +109,10 @@ async def _ask(connection: Connection, prior: RemoteObject, config: Value) -> Re
     connection.report(reply.diagnostics)
     planned = reply.object.value
     if isinstance(planned, Null):
-        connection.report(blame(connection, _INVALID_PLAN, [((), "it planned no object")]))
+        connection.report(provider_fault(connection, _INVALID_PLAN, [((), "it planned no object")]))
     elif not reply.legacy:
         problems = plan_problems(block, prior.value, config, planned)
-        connection.report(blame(connection, _INVALID_PLAN, problems))
+        connection.report(provider_fault(connection, _INVALID_PLAN, problems))
     return reply
 
 
@@ -135,7 +135,7 @@ def _replace_paths(
         old, new = at_path(before, path), at_path(after, path)
         if old is None and new is None:
             problem = "it asks for a replacement over an attribute that the object does not have"
-            connection.report(blame(connection, _INVALID_PLAN, [(path, problem)]))
+            connection.report(provider_fault(connection, _INVALID_PLAN, [(path, problem)]))
         elif old is None or new is None:
             if not isinstance(new if old is None else old, Null):
                 found.append(path)

@@ -8,7 +8,7 @@ from iac_core.providers.protocol import ProviderDiagnostic
 from iac_core.values.paths import Path, path_text
 
 
-def blame(
+def provider_fault(
     connection: Connection, summary: str, problems: Iterable[tuple[Path, str]]
 ) -> list[ProviderDiagnostic]:
     source, diagnostics = connection.provider_address.source, []

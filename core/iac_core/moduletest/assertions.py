@@ -7,8 +7,8 @@ from msgspec import Struct
 from iac_core.addresses.references import reference
 from iac_core.config.blocks import Condition
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Severity, did_you_mean, error
-from iac_core.evaluation.conditions import Verdicts, judge
-from iac_core.evaluation.references import Setting, referent
+from iac_core.evaluation.conditions import ConditionResults, check_conditions
+from iac_core.evaluation.references import InReach, referent
 from iac_core.evaluation.scope import Scope
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.eval.context import Function
@@ -24,7 +24,7 @@ from iac_core.values.model import NULL, SENSITIVE, UNKNOWN, Value
 _OWN_ROOTS = ("var", "run", "output")
 
 
-class Witnessed(Struct, frozen=True):
+class AssertionContext(Struct, frozen=True):
     """Resolves names in the root module as a plan or an apply left it, and in the test file."""
 
     scope: Scope
@@ -48,10 +48,10 @@ class Witnessed(Struct, frozen=True):
         if traversal.root in _OWN_ROOTS:
             self.resolve(traversal)
         else:
-            referent(reference(traversal), self.scope.world.graph.names[()], Setting(), diagnostics)
+            referent(reference(traversal), self.scope.walk.graph.names[()], InReach(), diagnostics)
 
 
-def witnessed(subject: Plan | State, scope: Scope, file: FileContext) -> Witnessed:
+def assertion_context(subject: Plan | State, scope: Scope, file: FileContext) -> AssertionContext:
     """Builds the context for assertions.
 
     A state holds no null output. What a partial plan has left out is as the state has it.
@@ -59,25 +59,27 @@ def witnessed(subject: Plan | State, scope: Scope, file: FileContext) -> Witness
     declared = scope.module.module.outputs
     if isinstance(subject, State):
         outputs = dict.fromkeys(declared, NULL) | _outputs(subject)
-        return Witnessed(scope, outputs | scope.ephemeral_outputs, file)
+        return AssertionContext(scope, outputs | scope.ephemeral_outputs, file)
     state = subject.prior_state or State()
     stored = StoredValues(state)
-    scope.world.existing = lambda node, at: stored.of(at, node.block.name, node.schema) or None
+    scope.walk.existing = lambda node, at: stored.of(at, node.block.name, node.schema) or None
     outputs = dict.fromkeys(declared, UNKNOWN) | _outputs(state) | scope.outputs
-    return Witnessed(scope, outputs | scope.ephemeral_outputs, file)
+    return AssertionContext(scope, outputs | scope.ephemeral_outputs, file)
 
 
 def _outputs(state: State) -> dict[str, Value]:
     return {n: mark(each.value, SENSITIVE * each.sensitive) for n, each in state.outputs.items()}
 
 
-def judge_all(
-    assertions: Sequence[Condition], context: Witnessed, diagnostics: Diagnostics
+def check_assertions(
+    assertions: Sequence[Condition], context: AssertionContext, diagnostics: Diagnostics
 ) -> Verdict:
-    return worst([_judge(assertion, context, diagnostics) for assertion in assertions])
+    return worst([_check_assertion(assertion, context, diagnostics) for assertion in assertions])
 
 
-def _judge(assertion: Condition, context: Witnessed, diagnostics: Diagnostics) -> Verdict:
+def _check_assertion(
+    assertion: Condition, context: AssertionContext, diagnostics: Diagnostics
+) -> Verdict:
     try:
         for expression in (assertion.condition, assertion.error_message):
             for traversal in free_traversals(expression):
@@ -85,12 +87,14 @@ def _judge(assertion: Condition, context: Witnessed, diagnostics: Diagnostics) -
     except DiagnosticError as failure:
         diagnostics.extend(failure.diagnostics)
         return Verdict.ERROR
-    verdicts = Verdicts(1)
+    condition_results = ConditionResults(1)
     diagnostics.extend(
-        judge([assertion], context, verdicts, "Test assertion failed", Severity.ERROR)
+        check_conditions(
+            [assertion], context, condition_results, "Test assertion failed", Severity.ERROR
+        )
     )
-    if verdicts.status != "unknown":
-        return Verdict(verdicts.status)
+    if condition_results.status != "unknown":
+        return Verdict(condition_results.status)
     diagnostics.error(
         "Unknown test condition",
         "It depends on a value that this run does not come to know. Use `command = apply`, or "

@@ -52,7 +52,7 @@ class Helper(Struct, frozen=True):
     range: Range
 
 
-class Expected(Struct, frozen=True):
+class ExpectedFailure(Struct, frozen=True):
     """One entry of `expect_failures`."""
 
     address: str
@@ -67,7 +67,7 @@ class RunBlock(Struct, frozen=True, eq=False):
     variables: Mapping[str, Expression]
     providers: tuple[tuple[ProviderReference, ProviderReference], ...]
     assertions: tuple[Condition, ...]
-    expected: tuple[Expected, ...]
+    expected: tuple[ExpectedFailure, ...]
     overrides: Overrides
     helper: Helper | None
     mistakes: tuple[Diagnostic, ...]

@@ -13,21 +13,21 @@ _REST = 9
 """A write waits this many times as long as the last took, so that a large apply stays linear."""
 
 
-class StateKeeper(Protocol):
+class CheckpointStore(Protocol):
     def checkpoint(self, name: str, state: State) -> None:
         """Replaces the file of that name, or removes it if the state has no objects."""
 
     def rescue(self, state: State) -> str:
         """Saves a state for good, and gives the file's name, or nothing if it cannot."""
 
-    def with_variables(self, variables: Mapping[str, Value]) -> "StateKeeper":
+    def with_variables(self, variables: Mapping[str, Value]) -> "CheckpointStore":
         """Gives a keeper whose encryption key may also come from these root variables."""
 
 
-class Checkpoint:
+class CheckpointFile:
     """Keeps one state in a file. `current` gives what the file should hold."""
 
-    def __init__(self, journal: StateKeeper, current: Callable[[], State]) -> None:
+    def __init__(self, journal: CheckpointStore, current: Callable[[], State]) -> None:
         self._journal = journal
         self._current = current
         self._name = random_id()

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from iac_core.addresses.parsing import target_of
-from iac_core.addresses.references import Kind, reference
+from iac_core.addresses.references import ReferenceKind, reference
 from iac_core.addresses.resources import InstanceAddress, Mode, Target, key_text
 from iac_core.config.block_reader import BlockReader, check_name, constraints_of, flag_of, text_of
 from iac_core.config.conditions import conditions
@@ -15,7 +15,7 @@ from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.nodes import AttributeStep, Expression, Traversal
 from iac_core.hcl.syntax.files import parse_file, read_source
-from iac_core.moduletest.blocks import Expected, Helper, RunBlock, SuiteFile
+from iac_core.moduletest.blocks import ExpectedFailure, Helper, RunBlock, SuiteFile
 from iac_core.moduletest.mock_blocks import OVERRIDES, decode_overrides, decode_providers
 from iac_core.plans.model import PlanMode, PlanOptions
 
@@ -113,12 +113,12 @@ def _helper(parts: BlockReader) -> Helper:
     return Helper(text_of(source), parts.get("version", constraints_of, None), source.range)
 
 
-def _expected(traversal: Traversal) -> Expected:
+def _expected(traversal: Traversal) -> ExpectedFailure:
     match traversal:
         case Traversal(root="var" | "output" | "check", steps=(AttributeStep(name=name), *_)):
-            return Expected(f"{traversal.root}.{name}", traversal.range)
+            return ExpectedFailure(f"{traversal.root}.{name}", traversal.range)
     named = reference(traversal)
-    if named.kind is not Kind.RESOURCE:
+    if named.kind is not ReferenceKind.RESOURCE:
         detail = "Only a variable, output, check, resource or data source has conditions to fail."
         raise error("Invalid expect_failures entry", detail, traversal.range)
-    return Expected(f"{named.resource}{key_text(named.key)}", traversal.range)
+    return ExpectedFailure(f"{named.resource}{key_text(named.key)}", traversal.range)

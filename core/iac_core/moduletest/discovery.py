@@ -7,15 +7,15 @@ from pathlib import Path
 
 from iac_core.diagnostics import error
 
-_TWINS = {".tftest.hcl": ".tofutest.hcl", ".tftest.json": ".tofutest.json"}
-_SUFFIXES = (*_TWINS, *_TWINS.values())
+_TOFU_SUFFIXES = {".tftest.hcl": ".tofutest.hcl", ".tftest.json": ".tofutest.json"}
+_SUFFIXES = (*_TOFU_SUFFIXES, *_TOFU_SUFFIXES.values())
 
 
 def find_test_files(folder: Path, directory: str) -> list[str]:
     """Returns the test files' paths from the directory, in the order that they run."""
     inside = os.path.relpath(folder / directory, folder)
     found = {*_listed(folder, "."), *_listed(folder, inside)}
-    return sorted(name for name in found if _twin(name) not in found)
+    return sorted(name for name in found if _tofu_name(name) not in found)
 
 
 def _listed(folder: Path, inside: str) -> Iterator[str]:
@@ -32,7 +32,9 @@ def _listed(folder: Path, inside: str) -> Iterator[str]:
             yield posixpath.normpath(posixpath.join(inside, name))
 
 
-def _twin(name: str) -> str | None:
+def _tofu_name(name: str) -> str | None:
     """Returns the OpenTofu spelling of the name, which hides the other."""
-    renames = (name.removesuffix(old) + new for old, new in _TWINS.items() if name.endswith(old))
-    return next(renames, None)
+    names = (
+        name.removesuffix(old) + new for old, new in _TOFU_SUFFIXES.items() if name.endswith(old)
+    )
+    return next(names, None)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, Diagnostics, Severity
-from iac_core.moduletest.blocks import Expected
+from iac_core.moduletest.blocks import ExpectedFailure
 from iac_core.state.model import CheckResult
 
 
@@ -46,7 +46,9 @@ class Failures:
 
 
 def unexpected(
-    diagnostics: Iterable[Diagnostic], checks: Iterable[CheckResult], expected: Sequence[Expected]
+    diagnostics: Iterable[Diagnostic],
+    checks: Iterable[CheckResult],
+    expected: Sequence[ExpectedFailure],
 ) -> Diagnostics:
     """Drops the expected failures, and adds an error for each one that did not come."""
     failures, wanted = Failures(checks), {each.address for each in expected}
@@ -66,7 +68,9 @@ def unexpected(
 
 
 def before_apply(
-    diagnostics: Sequence[Diagnostic], checks: Iterable[CheckResult], expected: Sequence[Expected]
+    diagnostics: Sequence[Diagnostic],
+    checks: Iterable[CheckResult],
+    expected: Sequence[ExpectedFailure],
 ) -> Diagnostics:
     """Filters a plan's diagnostics, since the apply has the last word on `check` blocks."""
     failures = Failures(checks)

@@ -42,10 +42,10 @@ class MockProviders(Struct, frozen=True):
             given = mock.overrides.get(block) or mock.defaults.get(type)
         if not mock and not given:
             return None
-        return _StandIn(self.host, address.source, given.values if given else {})
+        return _MockProvider(self.host, address.source, given.values if given else {})
 
 
-class _StandIn(Struct, frozen=True):
+class _MockProvider(Struct, frozen=True):
     """Mocks one block. The real provider still validates it, which needs no credentials."""
 
     host: ProviderHost
@@ -55,7 +55,7 @@ class _StandIn(Struct, frozen=True):
     def _block(self, mode: Mode, type: str) -> BlockSchema:
         return types_of(self.host.schemas[self.source], mode)[type].block
 
-    def _make_up(self, mode: Mode, type: str, config: Value) -> Reply:
+    def _mock_object(self, mode: Mode, type: str, config: Value) -> Reply:
         block, composer = self._block(mode, type), MockValues()
         value = null_write_only(block, composer.compose(block, config, self.given, type))
         return Reply(diagnostics=composer.diagnostics) if composer.diagnostics else answer(value)
@@ -87,7 +87,7 @@ class _StandIn(Struct, frozen=True):
     ) -> Reply:
         if isinstance(config, Null):
             return answer(proposed)
-        return self._make_up(Mode.MANAGED, type, config)
+        return self._mock_object(Mode.MANAGED, type, config)
 
     async def apply(
         self, type: str, prior: Value, planned: RemoteObject, config: Value, meta: Value | None
@@ -98,10 +98,10 @@ class _StandIn(Struct, frozen=True):
         return refusal("Unsupported import", "A mocked or overridden resource cannot be imported.")
 
     async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
-        return self._make_up(Mode.DATA, type, config)
+        return self._mock_object(Mode.DATA, type, config)
 
     async def open_ephemeral(self, type: str, config: Value) -> Reply:
-        return self._make_up(Mode.EPHEMERAL, type, config)
+        return self._mock_object(Mode.EPHEMERAL, type, config)
 
     async def renew_ephemeral(self, type: str, private: bytes) -> Reply:
         return Reply()

@@ -8,7 +8,7 @@ from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Argument, Body, BodySpec, Content
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Literal
-from iac_core.moduletest.variables import Variables
+from iac_core.moduletest.variables import RunVariables
 from iac_core.values.model import UNKNOWN, Value
 
 
@@ -16,7 +16,7 @@ class SettledBody(Struct, frozen=True, eq=False):
     """Wraps a body so that each argument that the module could not evaluate is a constant."""
 
     written: Body
-    variables: Variables
+    variables: RunVariables
 
     @property
     def range(self) -> Range:

@@ -25,7 +25,7 @@ from iac_core.moduletest.blocks import (
     SuiteFile,
 )
 from iac_core.moduletest.provider_bodies import SettledBody
-from iac_core.moduletest.variables import Variables
+from iac_core.moduletest.variables import RunVariables
 from iac_core.values.model import NULL
 
 
@@ -33,7 +33,7 @@ def stage(
     original: Configuration,
     file: SuiteFile,
     run: RunBlock,
-    variables: Variables,
+    variables: RunVariables,
     diagnostics: Diagnostics,
 ) -> tuple[Configuration, dict[ProviderAddress, Mock]]:
     """Returns the configuration, and those of its provider blocks that are mocks."""
@@ -69,7 +69,7 @@ def _providers(file: SuiteFile, run: RunBlock) -> Iterator[tuple[ProviderName, F
         yield (inner.name, inner.alias), provider
 
 
-def _block(name: ProviderName, block: ProviderBlock, variables: Variables) -> ProviderBlock:
+def _block(name: ProviderName, block: ProviderBlock, variables: RunVariables) -> ProviderBlock:
     instances = None
     if block.for_each:
         instances = for_each_items(evaluate(block.for_each, variables.context), block.range)

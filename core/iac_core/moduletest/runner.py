@@ -5,7 +5,7 @@ import posixpath
 from iac_core.config.static_evaluation import refuse_provider_function
 from iac_core.diagnostics import Diagnostic, Diagnostics, collecting
 from iac_core.functions.library import Library
-from iac_core.moduletest.assertions import judge_all, witnessed
+from iac_core.moduletest.assertions import assertion_context, check_assertions
 from iac_core.moduletest.blocks import RunBlock, SuiteFile
 from iac_core.moduletest.expect_failures import before_apply, unexpected
 from iac_core.moduletest.mock_provider import MockProviders
@@ -22,33 +22,35 @@ from iac_core.moduletest.run_configuration import stage
 from iac_core.moduletest.states import FileStates
 from iac_core.moduletest.suite import Suite
 from iac_core.moduletest.test_run import SuiteContext, SuiteRun
-from iac_core.moduletest.variables import Variables
+from iac_core.moduletest.variables import RunVariables
 from iac_core.plans.model import Plan
 from iac_core.plans.rounds import next_round
 from iac_core.state.model import State
 from iac_core.values.model import ObjectValue, Value
 
 
-async def play_suite(suite: Suite, bench: SuiteContext) -> SuiteResult:
-    bench.tell(SuiteFound({file.name: [run.name for run in file.runs] for file in suite.files}))
-    files = [await _FilePlayer(suite, file, bench).play() for file in suite.files]
-    return SuiteResult(files, bench.run.stopping, bench.run.diagnostics)
+async def play_suite(suite: Suite, suite_context: SuiteContext) -> SuiteResult:
+    suite_context.tell(
+        SuiteFound({file.name: [run.name for run in file.runs] for file in suite.files})
+    )
+    files = [await _FileRunner(suite, file, suite_context).run() for file in suite.files]
+    return SuiteResult(files, suite_context.run.stopping, suite_context.run.diagnostics)
 
 
-class _FilePlayer:
-    def __init__(self, suite: Suite, file: SuiteFile, bench: SuiteContext) -> None:
+class _FileRunner:
+    def __init__(self, suite: Suite, file: SuiteFile, suite_context: SuiteContext) -> None:
         self._suite = suite
         self._file = file
-        self._context = bench
-        self._states = FileStates(bench, file.name)
+        self._context = suite_context
+        self._states = FileStates(suite_context, file.name)
         self._outputs: dict[str, Value] = {}
-        folder = bench.environment.folder
+        folder = suite_context.environment.folder
         self._library = Library(folder, pure=False, plan_time=None, outer=refuse_provider_function)
 
     def _stopping(self) -> bool:
         return self._context.run.stopping
 
-    async def play(self) -> FileResult:
+    async def run(self) -> FileResult:
         runs: list[RunResult] = []
         broken = False
         try:
@@ -75,8 +77,8 @@ class _FilePlayer:
             if subject is None or suite_run.scope is None:
                 verdict = Verdict.SKIP
             else:
-                context = witnessed(subject, suite_run.scope, variables.context)
-                verdict = judge_all(block.assertions, context, diagnostics)
+                context = assertion_context(subject, suite_run.scope, variables.context)
+                verdict = check_assertions(block.assertions, context, diagnostics)
                 if self._context.verbose:
                     schemas = self._context.environment.host.schemas
                     evidence = Evidence(subject, suite_run.configuration, schemas)
@@ -84,22 +86,22 @@ class _FilePlayer:
         masked = tuple(map(self._context.run.secrets.mask_diagnostic, diagnostics))
         return RunResult(block.name, verdict, masked, evidence)
 
-    def _prepare(self, block: RunBlock, diagnostics: Diagnostics) -> tuple[Variables, SuiteRun]:
-        bench, file, original = self._context, self._file, self._suite.configuration(block)
-        variables = Variables(
+    def _prepare(self, block: RunBlock, diagnostics: Diagnostics) -> tuple[RunVariables, SuiteRun]:
+        suite_context, file, original = self._context, self._file, self._suite.configuration(block)
+        variables = RunVariables(
             original.root.module,
             {**file.variables, **block.variables},
-            bench.environment.inputs,
+            suite_context.environment.inputs,
             dict(self._outputs),
             self._library,
-            bench.run.secrets,
+            suite_context.run.secrets,
         )
         given = variables.given()
         configuration, mocks = stage(original, file, block, variables, diagnostics)
         diagnostics.raise_errors()
         overridden = block.overrides.over(file.overrides).resources
-        mock_providers = MockProviders(bench.environment.host, mocks, overridden)
-        return variables, SuiteRun(bench, configuration, mock_providers, given)
+        mock_providers = MockProviders(suite_context.environment.host, mocks, overridden)
+        return variables, SuiteRun(suite_context, configuration, mock_providers, given)
 
     async def _carry_out(
         self, block: RunBlock, suite_run: SuiteRun, diagnostics: Diagnostics

@@ -4,22 +4,24 @@ from contextlib import AsyncExitStack
 
 from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import Diagnostic
-from iac_core.moduletest.checkpoints import Checkpoint, StateKeeper
+from iac_core.moduletest.checkpoints import CheckpointFile, CheckpointStore
 from iac_core.moduletest.results import CleanedUp, RunBlockStarted
 from iac_core.moduletest.test_run import SuiteContext, SuiteRun
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.state.model import State
 
 
-class _Holding:
+class _RunState:
     """Holds a state and the run that last changed it, whose configuration will destroy it."""
 
-    def __init__(self, run: str, suite_run: SuiteRun, state: State, keeper: StateKeeper) -> None:
+    def __init__(
+        self, run: str, suite_run: SuiteRun, state: State, keeper: CheckpointStore
+    ) -> None:
         self.run = run
         self.suite_run = suite_run
         self.state = state
         self.keeper = keeper
-        self.checkpoint = Checkpoint(keeper, self._real)
+        self.checkpoint = CheckpointFile(keeper, self._real)
         suite_run.on_result = self.checkpoint.write_soon
 
     def _real(self) -> State:
@@ -39,8 +41,8 @@ class FileStates:
         self._context = context
         self._file = file
         self._keeper = context.journal
-        self._current: dict[str, _Holding] = {}
-        self._to_destroy: list[_Holding] = []
+        self._current: dict[str, _RunState] = {}
+        self._to_destroy: list[_RunState] = []
 
     def state(self, source: str) -> State:
         return self._current[source].state if source in self._current else State()
@@ -54,7 +56,7 @@ class FileStates:
         if not source:
             # A helper module's variables are not those that the encryption block names.
             self._keeper = self._context.journal.with_variables(suite_run.variables)
-        new = _Holding(run, suite_run, state, self._keeper)
+        new = _RunState(run, suite_run, state, self._keeper)
         new.checkpoint.write()
         if old := self._current.get(source):
             hidden = {
@@ -71,34 +73,34 @@ class FileStates:
     async def clean_up(self) -> None:
         """Destroys the states, the latest first. Even a bug in one leaves none of them unsaved."""
         async with AsyncExitStack() as stack:
-            for holding in self._to_destroy:
-                if holding.managed:
-                    stack.push_async_callback(self._clean_up, holding)
+            for run_state in self._to_destroy:
+                if run_state.managed:
+                    stack.push_async_callback(self._clean_up, run_state)
                 else:
-                    holding.checkpoint.remove()
+                    run_state.checkpoint.remove()
 
-    async def _clean_up(self, holding: _Holding) -> None:
+    async def _clean_up(self, run_state: _RunState) -> None:
         diagnostics: tuple[Diagnostic, ...] = ()
         try:
-            diagnostics = await self._destroy(holding)
+            diagnostics = await self._destroy(run_state)
         finally:
-            left = holding.managed
-            saved_in = holding.keeper.rescue(holding.state) if left else ""
+            left = run_state.managed
+            saved_in = run_state.keeper.rescue(run_state.state) if left else ""
             if saved_in or not left:
-                holding.checkpoint.remove()
-            self._context.tell(CleanedUp(self._file, holding.run, diagnostics, left, saved_in))
+                run_state.checkpoint.remove()
+            self._context.tell(CleanedUp(self._file, run_state.run, diagnostics, left, saved_in))
 
-    async def _destroy(self, holding: _Holding) -> tuple[Diagnostic, ...]:
-        suite_run, abandoned = holding.suite_run, self._context.abandoned
+    async def _destroy(self, run_state: _RunState) -> tuple[Diagnostic, ...]:
+        suite_run, abandoned = run_state.suite_run, self._context.abandoned
         if abandoned():
             return ()
-        self._context.tell(RunBlockStarted(self._file, holding.run, cleaning=True))
-        plan = await suite_run.plan(holding.state, PlanOptions(PlanMode.DESTROY), abandoned)
+        self._context.tell(RunBlockStarted(self._file, run_state.run, cleaning=True))
+        plan = await suite_run.plan(run_state.state, PlanOptions(PlanMode.DESTROY), abandoned)
         if plan.errored:
             # What failed the test may also fail a refresh, which destroying can do without.
             options = PlanOptions(PlanMode.DESTROY, refresh=False)
-            plan = await suite_run.plan(holding.state, options, abandoned)
+            plan = await suite_run.plan(run_state.state, options, abandoned)
         if plan.errored or plan.prior_state is None or abandoned():
             return plan.diagnostics
-        holding.state = plan.prior_state.copy()
-        return await suite_run.apply(plan, holding.state, abandoned)
+        run_state.state = plan.prior_state.copy()
+        return await suite_run.apply(plan, run_state.state, abandoned)

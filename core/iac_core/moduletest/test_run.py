@@ -13,7 +13,7 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics
 from iac_core.evaluation.evaluator import EvalEnvironment
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scope import Scope
-from iac_core.moduletest.checkpoints import StateKeeper
+from iac_core.moduletest.checkpoints import CheckpointStore
 from iac_core.moduletest.memory_recorder import MemoryRecorder
 from iac_core.moduletest.mock_provider import MockProviders
 from iac_core.moduletest.results import News
@@ -39,7 +39,7 @@ class SuiteContext(Struct, frozen=True):
     """`revive` restarts any provider that has died."""
     abandoned: Stopping
     """`abandoned` says whether the user has asked to give up cleaning up too."""
-    journal: StateKeeper
+    journal: CheckpointStore
     tell: Callable[[News], None]
     verbose: bool = False
     allow_deferral: bool = False
@@ -66,17 +66,17 @@ class SuiteRun:
             context.environment,
             inputs=Inputs.of(variables),
             mocks=mock_providers,
-            witness=self._witness,
+            on_root_scope=self._keep_scope,
             under_test=True,
         )
 
-    def _witness(self, scope: Scope) -> None:
+    def _keep_scope(self, scope: Scope) -> None:
         self.scope = scope
 
     def really_manages(self, address: ObjectAddress, stored: StoredObject) -> bool:
         block = address.instance.config
-        stand_in = self._mock_providers.provider_for(block, stored.provider)
-        return block.resource.mode is Mode.MANAGED and stand_in is None
+        mock = self._mock_providers.provider_for(block, stored.provider)
+        return block.resource.mode is Mode.MANAGED and mock is None
 
     def _is_set_aside(self, address: ObjectAddress) -> bool:
         """Tells whether an object is in an overridden module, and so waits for a later run."""

@@ -53,7 +53,7 @@ class FileContext(Struct, frozen=True):
         return value, 1
 
 
-class Variables:
+class RunVariables:
     """Holds one run's variables. Each is evaluated only if wanted, as it may be for a later run."""
 
     def __init__(

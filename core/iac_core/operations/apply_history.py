@@ -2,7 +2,7 @@
 
 from iac_core.addresses.resources import Mode
 from iac_core.explain.baseline import Baseline, fingerprints
-from iac_core.explain.definitions import Definitions
+from iac_core.explain.definitions import DefinitionIndex
 from iac_core.history.store import History
 from iac_core.operations.context import OperationContext
 from iac_core.operations.loaded_root import LoadedRoot
@@ -25,7 +25,9 @@ def record_apply(
     is_whole = options.mode is PlanMode.NORMAL and not is_partial
     earlier = None if is_whole else _earlier_fingerprints(history, plan)
     if is_whole or (earlier is not None and applied.state.objects):
-        definitions = Definitions(applied.configuration, context.providers.schemas, plan.variables)
+        definitions = DefinitionIndex(
+            applied.configuration, context.providers.schemas, plan.variables
+        )
         history.set_baseline(applied.state, fingerprints(definitions, context.run.secrets, earlier))
 
 

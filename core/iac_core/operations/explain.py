@@ -7,7 +7,7 @@ from iac_core.evaluation.evaluator import Evaluator, Purpose
 from iac_core.evaluation.scope import Existing
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
-from iac_core.explain.definitions import Definitions
+from iac_core.explain.definitions import DefinitionIndex
 from iac_core.explain.explainer import Explainer
 from iac_core.explain.model import Cause, Explanation, Subject
 from iac_core.explain.objects import Objects
@@ -50,7 +50,7 @@ async def _new_explainer(context: OperationContext, plan: Plan) -> Explainer:
         return Evaluator(graph, silent, environment, Purpose.INSPECT, existing)
 
     baseline = Baseline(History(sources.data_dir, sources.workspace).baseline(stored))
-    definitions = Definitions(graph.configuration, context.providers.schemas, plan.variables)
+    definitions = DefinitionIndex(graph.configuration, context.providers.schemas, plan.variables)
     # The plan holds the values of its variables, but not the files that gave them.
     inputs = Inputs.collect(settings.folder, settings.environ, settings.variables)
     objects = Objects(plan, BeforeAfter(plan, stored, evaluator), definitions, baseline, inputs)

@@ -18,8 +18,8 @@ from iac_core.evaluation.graph import Graph, OrphanNode, ResourceNode
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import Diagnosed, Event, ObjectChanged, Operation
 from iac_core.genconfig.import_probe import adopt
-from iac_core.genconfig.names import Namespace, Variables
-from iac_core.genconfig.placeholders import Placeholders, unwritten_resources
+from iac_core.genconfig.names import Namespace, SecretVariables
+from iac_core.genconfig.placeholders import Placeholders, placeholders_for
 from iac_core.genconfig.references import References
 from iac_core.genconfig.resource_text import Adopted, Composer
 from iac_core.operations.context import OperationContext
@@ -63,7 +63,7 @@ async def load_first_pass(
         if not isinstance(event, Diagnosed):
             context.run.sink(event)
 
-    placeholders = placeholders or Placeholders(unwritten_resources(root.module))
+    placeholders = placeholders or Placeholders(placeholders_for(root.module))
     context.providers.cache_reads()
     quiet = _with_files(context, placeholders.files)
     quiet = replace(quiet, run=context.run.separate(without_diagnostics))
@@ -81,7 +81,7 @@ async def plan_with_generated(
         context.providers.begin_walk(reuse=True)
         first = await load_first_pass(context, loaded.root, loaded.manager, loaded.state, counted)
         imported = await first.plan(request.options)
-    run, variables = first.context.run, Variables(loaded.root.module.variables)
+    run, variables = first.context.run, SecretVariables(loaded.root.module.variables)
     texts = await _generate(first, imported, variables)
     files = {name_in_memory(request.generate_config_out): "\n".join(texts.values())}
     report_stop(run)
@@ -110,7 +110,7 @@ async def plan_with_generated(
     )
 
 
-async def _generate(first: FirstPass, imported: Planned, variables: Variables) -> _Texts:
+async def _generate(first: FirstPass, imported: Planned, variables: SecretVariables) -> _Texts:
     """A resource is written only if all its objects were found."""
     run, changes = first.context.run, {change.address: change for change in imported.plan.changes}
     failed = {each.address.partition("[")[0] for each in run.diagnostics if each.is_error}

@@ -27,7 +27,7 @@ class PlanContext(Struct):
     options: PlanOptions
     protected: Collection[str]
     """The blocks that had `prevent_destroy` when they were last applied."""
-    unwritten: dict[ConfigAddress, list[Connection]]
+    placeholders: dict[ConfigAddress, list[Connection]]
     """Blocks that only stand in for configuration to be generated, with what is imported there."""
     deferrals: Deferrals
     triggered: Mapping[InstanceAddress, InstanceAddress]

@@ -20,74 +20,74 @@ from iac_core.values.paths import unknown_as_null
 from iac_core.values.rebuild import without_marks
 
 
-async def plan_data(session: PlanContext, position: int, desired: DesiredInstance) -> None:
-    connection, builder = desired.connect(), session.builder
+async def plan_data(context: PlanContext, position: int, desired: DesiredInstance) -> None:
+    connection, builder = desired.connect(), context.builder
     address, block = connection.subject, connection.schema.block
-    desired.check_before(session.severity)
+    desired.check_before(context.severity)
     config = desired.config()
     builder.drop(address)
-    causes = _pending(session, desired)
+    causes = _pending(context, desired)
     if is_wholly_known(config) and not causes:
-        value = await _read(session, position, desired, connection, config)
+        value = await _read(context, position, desired, connection, config)
         reason = Reason.IN_CHECK if desired.node.block.check else Reason.NONE
-    elif session.plans_changes:
+    elif context.plans_changes:
         value = _unread(desired, config)
         reason = Reason.DEPENDENCY_PENDING if is_wholly_known(config) else Reason.CONFIG_UNKNOWN
     else:
-        desired.check_after(UNKNOWN, session.severity)
+        desired.check_after(UNKNOWN, context.severity)
         return
     value = objects.with_marks(block, value, ())
     if reason is Reason.NONE:
-        session.checked.add(desired.node)
-    elif session.plans_changes:
+        context.checked.add(desired.node)
+    elif context.plans_changes:
         provider = connection.provider_address
         change = Change(address, provider, Action.READ, null(block.type), value, reason)
         builder.add(replace(change, causes=causes, range=desired.node.range))
     desired.publish(value)
-    desired.check_after(value, session.severity)
+    desired.check_after(value, context.severity)
 
 
 async def _read(
-    session: PlanContext,
+    context: PlanContext,
     position: int,
     desired: DesiredInstance,
     connection: Connection,
     config: Value,
 ) -> Value:
     """One in a `check` block that cannot be read is stored with nulls for all that it lacks."""
-    run, address = session.run, connection.subject
+    run, address = context.run, connection.subject
     run.announce(position, address, Operation.READ, Status.RUNNING)
     try:
         value = await objects.read(connection, config)
     except DiagnosticError as failure:
-        if not desired.node.block.check or (session.deferrals.allowed and is_deferral(failure)):
-            session.unreadable.add(desired.node)
+        if not desired.node.block.check or (context.deferrals.allowed and is_deferral(failure)):
+            context.unreadable.add(desired.node)
             raise
         desired.fail_check(failure.diagnostics)
         value = _unread(desired, config)
-    session.builder.keep(connection, RemoteObject(unknown_as_null(value)))
+    context.builder.keep(connection, RemoteObject(unknown_as_null(value)))
     shown = objects.with_marks(connection.schema.block, value, ())
     run.secrets.collect(shown)
     run.announce(position, address, Operation.READ, Status.DONE, shown)
     return value
 
 
-async def plan_ephemeral(session: PlanContext, position: int, desired: DesiredInstance) -> None:
+async def plan_ephemeral(context: PlanContext, position: int, desired: DesiredInstance) -> None:
     connection, address = desired.connect(), ObjectAddress(desired.address)
-    desired.check_before(session.severity)
+    desired.check_before(context.severity)
     config = desired.config()
-    if is_wholly_known(config) and not _pending(session, desired):
-        session.run.announce(position, address, Operation.OPEN, Status.RUNNING)
-        value = await session.ephemerals.open(connection, config)
-        session.run.announce(position, address, Operation.OPEN, Status.DONE)
-        session.checked.add(desired.node)
+    if is_wholly_known(config) and not _pending(context, desired):
+        context.run.announce(position, address, Operation.OPEN, Status.RUNNING)
+        value = await context.ephemerals.open(connection, config)
+        context.run.announce(position, address, Operation.OPEN, Status.DONE)
+        context.checked.add(desired.node)
     else:
         unread = objects.with_marks(connection.schema.block, _unread(desired, config), ())
         value = mark(unread, EPHEMERAL)
-    if session.plans_changes:
-        session.builder.expect(desired.address)
+    if context.plans_changes:
+        context.builder.expect(desired.address)
     desired.publish(value)
-    desired.check_after(value, session.severity)
+    desired.check_after(value, context.severity)
 
 
 def _unread(desired: DesiredInstance, config: Value) -> Value:
@@ -95,12 +95,12 @@ def _unread(desired: DesiredInstance, config: Value) -> Value:
     return mark_paths(value, marked_paths(config))
 
 
-def _pending(session: PlanContext, desired: DesiredInstance) -> tuple[InstanceAddress, ...]:
+def _pending(context: PlanContext, desired: DesiredInstance) -> tuple[InstanceAddress, ...]:
     """One change for each resource that the read must wait for."""
     node = desired.node
-    if node not in session.awaited:
-        session.awaited[node] = _awaited(session.graph, node)
-    pending = (session.builder.pending(a, desired.address.module) for a in session.awaited[node])
+    if node not in context.awaited:
+        context.awaited[node] = _awaited(context.graph, node)
+    pending = (context.builder.pending(a, desired.address.module) for a in context.awaited[node])
     return tuple(filter(None, pending))
 
 

@@ -50,10 +50,10 @@ def inputs_of(graph: Graph, objects: Iterable[ObjectAddress]) -> set[Node]:
 
 
 async def plan_deletions(
-    session: PlanContext, to_destroy: set[ObjectAddress], tolerated: ToleratedErrors
+    context: PlanContext, to_destroy: set[ObjectAddress], tolerated: ToleratedErrors
 ) -> None:
     """Walks only what the providers need, with every stored object still in sight."""
-    graph, evaluator = session.graph, session.evaluator
+    graph, evaluator = context.graph, context.evaluator
     blocks = {address.instance.config for address in to_destroy}
     resources = [
         n for n in graph.nodes if isinstance(n, ResourceNode | OrphanNode) and n.address in blocks
@@ -77,7 +77,7 @@ async def plan_deletions(
 
     def start(position: int) -> Work:
         if position >= len(nodes):
-            return destroy_resource(session, to_destroy, position, resources[position - len(nodes)])
+            return destroy_resource(context, to_destroy, position, resources[position - len(nodes)])
         if nodes[position] in inputs:
             return visit(position)
         if isinstance(nodes[position], ResourceNode | ProviderNode):
@@ -88,20 +88,20 @@ async def plan_deletions(
     def visit(position: int) -> Work:
         node = nodes[position]
         if isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL:
-            return resource_work(evaluator, ResourcePlanner(session), position, node)
+            return resource_work(evaluator, ResourcePlanner(context), position, node)
         return evaluator.visit(node)
 
-    await Scheduler(session.run, described, start).walk(Phase.PLAN)
-    _check_provisioners(session, to_destroy)
+    await Scheduler(context.run, described, start).walk(Phase.PLAN)
+    _check_provisioners(context, to_destroy)
 
 
-def _check_provisioners(session: PlanContext, to_destroy: Iterable[ObjectAddress]) -> None:
+def _check_provisioners(context: PlanContext, to_destroy: Iterable[ObjectAddress]) -> None:
     """Checks destroy provisioners, so that a missing file is found before anything is destroyed."""
-    configuration, run = session.graph.configuration, session.run
+    configuration, run = context.graph.configuration, context.run
     for instance in {address.instance.config: address.instance for address in to_destroy}.values():
         provisioners, path = destroy_provisioners(configuration, instance)
         for provisioner in provisioners:
-            scope = session.evaluator.new_scope(configuration.modules[path], instance.module)
+            scope = context.evaluator.new_scope(configuration.modules[path], instance.module)
             try:
                 decoded(
                     provisioner.body, local_exec.SCHEMA, instance_scope(scope, None, UNKNOWN), run

@@ -19,67 +19,67 @@ from iac_core.values.model import UNKNOWN, Value, null
 
 
 async def plan_managed(
-    session: PlanContext, position: int, desired: DesiredInstance, request: ImportRequest | None
+    context: PlanContext, position: int, desired: DesiredInstance, request: ImportRequest | None
 ) -> None:
-    connection, builder = desired.connect(), session.builder
+    connection, builder = desired.connect(), context.builder
     address, importing = connection.subject, None
     if request and address not in builder.state.objects:
-        prior: RemoteObject | None = await _import(session, position, connection, request)
+        prior: RemoteObject | None = await _import(context, position, connection, request)
         importing = Importing(request.id, request.identity)
     else:
-        prior = await builder.current(position, connection, refresh=session.options.refresh)
+        prior = await builder.current(position, connection, refresh=context.options.refresh)
     earlier_dependencies = builder.state.objects[address].dependencies if prior else ()
     if prior:
-        note_configuration(session, desired.node, address)
-    if desired.node.address in session.unwritten:
-        _adopt_as_it_is(session, desired, connection, prior, importing)
+        note_configuration(context, desired.node, address)
+    if desired.node.address in context.placeholders:
+        _adopt_as_it_is(context, desired, connection, prior, importing)
         return
-    desired.check_before(session.severity)
-    if not session.plans_changes:
+    desired.check_before(context.severity)
+    if not context.plans_changes:
         if prior:
             desired.publish(prior.value)
-        desired.check_after(prior.value if prior else UNKNOWN, session.severity)
+        desired.check_after(prior.value if prior else UNKNOWN, context.severity)
         return
     config = desired.config()
     if not desired.node.block.provisioners:
-        session.checked.add(desired.node)
+        context.checked.add(desired.node)
     if importing and prior:
         marked = objects.with_marks(connection.schema.block, prior.value, marked_paths(config))
         prior = replace(prior, value=marked)
         builder.keep(connection, prior)
-    change = await _change(session, desired, connection, prior, config)
+    change = await _change(context, desired, connection, prior, config)
     builder.add(replace(change, importing=importing) if importing else change)
-    if session.options.mode is PlanMode.NORMAL:
-        session.guard(desired.node, change)
+    if context.options.mode is PlanMode.NORMAL:
+        context.guard(desired.node, change)
     kept = desired.node.block.replace_triggered_by and not change.action.replaces
     if kept and (trigger := recreated_trigger(builder, desired, earlier_dependencies)):
-        session.recreated.setdefault(desired.node, []).append((desired.address, trigger))
+        context.recreated.setdefault(desired.node, []).append((desired.address, trigger))
     if change.action is Action.NO_OP and prior:
-        dependencies = session.graph.dependencies(desired.node)
+        dependencies = context.graph.dependencies(desired.node)
         stored = builder.state.objects[address]
         builder.state.objects[address] = replace(stored, dependencies=dependencies)
     desired.publish(change.after)
-    desired.check_after(change.after, session.severity)
+    desired.check_after(change.after, context.severity)
 
 
 async def _import(
-    session: PlanContext, position: int, connection: Connection, request: ImportRequest
+    context: PlanContext, position: int, connection: Connection, request: ImportRequest
 ) -> RemoteObject:
     """Imports an object. Its id is not announced until the object shows whether it is a secret."""
-    run, address = session.run, connection.subject
+    run, address = context.run, connection.subject
     run.announce(position, address, Operation.IMPORT, Status.RUNNING)
     at_block = replace(
         connection,
         report=lambda said: run.report_from_provider(address, lambda _: request.range, said),
     )
     found = await objects.adopt(at_block, request.id, request.identity)
-    session.builder.keep(connection, found)
+    context.builder.keep(connection, found)
     run.announce(position, address, Operation.IMPORT, Status.DONE, found.value)
     return found
 
 
 def _adopt_as_it_is(
-    session: PlanContext,
+    context: PlanContext,
     desired: DesiredInstance,
     connection: Connection,
     found: RemoteObject | None,
@@ -87,38 +87,38 @@ def _adopt_as_it_is(
 ) -> None:
     if found:
         address, provider, value = connection.subject, connection.provider_address, found.value
-        session.unwritten[desired.node.address].append(connection)
+        context.placeholders[desired.node.address].append(connection)
         change = Change(address, provider, Action.NO_OP, value, value, importing=importing)
-        session.builder.add(replace(change, private=found.private, identity=found.identity))
+        context.builder.add(replace(change, private=found.private, identity=found.identity))
         desired.publish(value)
 
 
-def note_configuration(session: PlanContext, node: ResourceNode, address: ObjectAddress) -> None:
+def note_configuration(context: PlanContext, node: ResourceNode, address: ObjectAddress) -> None:
     """Stores what a later destroy must know, when the block may be gone."""
-    stored, graph = session.builder.state.objects[address], session.graph
+    stored, graph = context.builder.state.objects[address], context.graph
     dependencies, configured = stored.dependencies, graph.dependencies(node)
-    if session.options.refresh and dependencies != configured:
+    if context.options.refresh and dependencies != configured:
         dependencies = tuple(sorted({*dependencies, *configured}))
-    session.builder.state.objects[address] = replace(
+    context.builder.state.objects[address] = replace(
         stored,
         dependencies=dependencies,
-        create_before_destroy=node in session.selection.creating_first,
+        create_before_destroy=node in context.selection.create_before_destroy,
     )
 
 
 async def _change(
-    session: PlanContext,
+    context: PlanContext,
     desired: DesiredInstance,
     connection: Connection,
     prior: RemoteObject | None,
     config: Value,
 ) -> Change:
     address, block = connection.subject, connection.schema.block
-    tainted = prior is not None and session.builder.state.objects[address].tainted
-    causes = triggering_changes(session.builder, desired)
-    if prior and desired.address in session.triggered:
-        causes = causes or (session.triggered[desired.address],)
-    requested = prior is not None and desired.address in session.options.replace
+    tainted = prior is not None and context.builder.state.objects[address].tainted
+    causes = triggering_changes(context.builder, desired)
+    if prior and desired.address in context.triggered:
+        causes = causes or (context.triggered[desired.address],)
+    requested = prior is not None and desired.address in context.options.replace
     decision = await plan_change(
         connection,
         None if tainted else prior,
@@ -127,7 +127,7 @@ async def _change(
         force_replace=requested or bool(causes),
     )
     action = Action.DELETE_THEN_CREATE if tainted else decision.action
-    if action.replaces and desired.node in session.selection.creating_first:
+    if action.replaces and desired.node in context.selection.create_before_destroy:
         action = Action.CREATE_THEN_DELETE
     return Change(
         address,

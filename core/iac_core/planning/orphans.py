@@ -17,73 +17,73 @@ from iac_core.values.model import null, type_of
 
 
 async def plan_orphan(
-    session: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
+    context: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> None:
     """Plans for an object whose instance is gone from the configuration, or that is deposed."""
     if address.instance.resource.mode is not Mode.MANAGED:
-        session.builder.drop(address)
+        context.builder.drop(address)
         return
-    connection = _connect(session, node, address)
-    prior = await session.builder.current(position, connection, refresh=session.options.refresh)
-    if prior is None or not session.plans_changes:
+    connection = _connect(context, node, address)
+    prior = await context.builder.current(position, connection, refresh=context.options.refresh)
+    if prior is None or not context.plans_changes:
         return
-    reason = Reason.NONE if address.deposed else _reason(session, node, address.instance)
-    removal = removal_for(session.graph.configuration, address.instance)
+    reason = Reason.NONE if address.deposed else _reason(context, node, address.instance)
+    removal = removal_for(context.graph.configuration, address.instance)
     if removal and not removal[0].destroy:
-        change = _change(session, node, connection, prior, Action.FORGET)
+        change = _change(context, node, connection, prior, Action.FORGET)
     else:
-        change = await _delete(session, node, connection, prior)
-    session.builder.add(replace(change, reason=reason))
+        change = await _delete(context, node, connection, prior)
+    context.builder.add(replace(change, reason=reason))
     if not address.deposed:
-        session.guard(node, change)
+        context.guard(node, change)
 
 
 async def plan_destroy(
-    session: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
+    context: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> None:
     """Plans the deletion of a managed object in a destroy plan."""
-    connection = _connect(session, node, address)
-    prior = await session.builder.current(position, connection, refresh=False)
+    connection = _connect(context, node, address)
+    prior = await context.builder.current(position, connection, refresh=False)
     if prior is not None:
-        change = await _delete(session, node, connection, prior)
-        session.builder.add(change)
+        change = await _delete(context, node, connection, prior)
+        context.builder.add(change)
         if not address.deposed:
-            session.guard(node, change)
+            context.guard(node, change)
 
 
 async def refresh_stored(
-    session: PlanContext, position: int, node: ResourceNode, address: ObjectAddress
+    context: PlanContext, position: int, node: ResourceNode, address: ObjectAddress
 ) -> None:
     """Refreshes an object that is to be destroyed, and whose block cannot be evaluated."""
-    connection = _connect(session, node, address)
-    prior = await session.builder.current(position, connection, refresh=session.options.refresh)
+    connection = _connect(context, node, address)
+    prior = await context.builder.current(position, connection, refresh=context.options.refresh)
     if prior and not address.deposed:
-        note_configuration(session, node, address)
+        note_configuration(context, node, address)
 
 
 def _connect(
-    session: PlanContext, node: ResourceNode | OrphanNode, address: ObjectAddress
+    context: PlanContext, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> Connection:
     """Connects to the provider that the block names, if any, under the key in the state."""
-    provider: ProviderAddress = session.builder.state.objects[address].provider
+    provider: ProviderAddress = context.builder.state.objects[address].provider
     if isinstance(node, ResourceNode):
         key = None if node.binding.key is None else provider.key
         provider = replace(node.binding.address, key=key)
-    return session.evaluator.providers.connect(node, address, provider)
+    return context.evaluator.providers.connect(node, address, provider)
 
 
 async def _delete(
-    session: PlanContext,
+    context: PlanContext,
     node: ResourceNode | OrphanNode,
     connection: Connection,
     prior: RemoteObject,
 ) -> Change:
     private = await plan_delete(connection, prior)
-    return _change(session, node, connection, replace(prior, private=private), Action.DELETE)
+    return _change(context, node, connection, replace(prior, private=private), Action.DELETE)
 
 
 def _change(
-    session: PlanContext,
+    context: PlanContext,
     node: ResourceNode | OrphanNode,
     connection: Connection,
     prior: RemoteObject,
@@ -96,7 +96,7 @@ def _change(
         action,
         objects.with_marks(connection.schema.block, prior.value, ()),
         null(type_of(prior.value)),
-        was_protected=unguarded and node.label in session.protected,
+        was_protected=unguarded and node.label in context.protected,
         schema_version=connection.schema.version,
         private=prior.private,
         identity=prior.identity,
@@ -105,11 +105,11 @@ def _change(
 
 
 def _reason(
-    session: PlanContext, node: ResourceNode | OrphanNode, address: InstanceAddress
+    context: PlanContext, node: ResourceNode | OrphanNode, address: InstanceAddress
 ) -> Reason:
     if isinstance(node, OrphanNode):
-        return Reason.NO_MOVE_TARGET if address in session.builder.origins else Reason.NO_RESOURCE
-    if address.module not in session.evaluator.scope_at:
+        return Reason.NO_MOVE_TARGET if address in context.builder.origins else Reason.NO_RESOURCE
+    if address.module not in context.evaluator.scope_at:
         return Reason.NO_MODULE
     kind = node.block.repetition.kind if node.block.repetition else ""
     if kind == "enabled" and address.key is None:

@@ -105,9 +105,11 @@ class PlanBuilder:
 
     def occupy(self, instances: Iterable[InstanceAddress]) -> None:
         """Stops listing as empty the resources that are to have instances."""
-        if self.state.vacant:
+        if self.state.empty_resources:
             taken = {replace(instance, key=None) for instance in instances}
-            self.state.vacant = {a: p for a, p in self.state.vacant.items() if a not in taken}
+            self.state.empty_resources = {
+                a: p for a, p in self.state.empty_resources.items() if a not in taken
+            }
 
     def drop(self, address: ObjectAddress) -> None:
         self.state.objects.pop(address, None)

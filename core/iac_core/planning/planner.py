@@ -204,7 +204,7 @@ class Planner:
         if self._selection.is_partial:
             run.report(destroys_in_use(builder, later))
 
-    def _session(self, purpose: Purpose, existing: Existing) -> PlanContext:
+    def _context(self, purpose: Purpose, existing: Existing) -> PlanContext:
         evaluator = Evaluator(
             self._graph, self._run, self._environment, purpose, existing, deferrer=self._deferrals
         )
@@ -225,13 +225,15 @@ class Planner:
             dict(self._options.triggered),
         )
 
-    async def _walk(self, commanded: Sequence[ImportRequest]) -> None:
-        session = self._session(Purpose.INSPECT if commanded else Purpose.CHANGE, lambda *_: None)
-        evaluator, resources = session.evaluator, ResourcePlanner(session, commanded)
+    async def _walk(self, command_imports: Sequence[ImportRequest]) -> None:
+        context = self._context(
+            Purpose.INSPECT if command_imports else Purpose.CHANGE, lambda *_: None
+        )
+        evaluator, resources = context.evaluator, ResourcePlanner(context, command_imports)
         tolerated, around = self._tolerated, None
         if self._options.mode is PlanMode.DESTROY:
-            around = partial(tolerated.in_destroy, session, self.destroy_inputs())
-        elif commanded:
+            around = partial(tolerated.in_destroy, context, self.destroy_inputs())
+        elif command_imports:
             around = partial(tolerated.in_import, resources.unfinished)
         elif self._deferrals.allowed:
             around = partial(self._deferrals.around, evaluator)
@@ -239,10 +241,10 @@ class Planner:
         try:
             reached = await walk(evaluator, self._selection.nodes, resources, around)
             if self._deferrals.nodes and not self._run.failed and not self._run.stopping:
-                self._deferred = await set_aside_deferred(session, stored)
+                self._deferred = await set_aside_deferred(context, stored)
         finally:
-            await session.ephemerals.close()
-        self._checked = set(filter(_is_well_formed, session.checked)) | {
+            await context.ephemerals.close()
+        self._checked = set(filter(_is_well_formed, context.checked)) | {
             node
             for node in reached.difference(tolerated.nodes, self._deferrals.nodes)
             if not isinstance(node, ResourceNode | OrphanNode)
@@ -252,7 +254,7 @@ class Planner:
         if not self._run.failed and not self._run.stopping:
             check_moves(self._graph.configuration, resources, diagnostics)
             if self._options.mode is PlanMode.NORMAL:
-                warn_of_lost_triggers(session)
+                warn_of_lost_triggers(context)
         self._run.report(diagnostics)
         if self._selection.is_partial:
             self._known += resources.instances()
@@ -287,15 +289,15 @@ class Planner:
         state = self._builder.state
         self._builder.forget_changes()
         stored = StoredValues(state)
-        session = self._session(
+        context = self._context(
             Purpose.INSPECT, lambda node, module: stored.of(module, node.block.name, node.schema)
         )
         try:
             await plan_deletions(
-                session, objects_to_destroy(state, self._selection), self._tolerated
+                context, objects_to_destroy(state, self._selection), self._tolerated
             )
         finally:
-            await session.ephemerals.close()
+            await context.ephemerals.close()
         outputs = {} if self._selection.is_partial else state.outputs
         self._outputs = {name: output_deletion(name, output) for name, output in outputs.items()}
-        self._checks = session.evaluator.check_results()
+        self._checks = context.evaluator.check_results()

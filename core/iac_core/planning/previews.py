@@ -90,7 +90,7 @@ async def _from_provider(
     tainted = stored is not None and stored.tainted
     planned = await plan_change(connection, None if tainted else prior, config, desired.ignored())
     action = Action.DELETE_THEN_CREATE if tainted else planned.action
-    if action.replaces and desired.node in context.selection.creating_first:
+    if action.replaces and desired.node in context.selection.create_before_destroy:
         action = Action.CREATE_THEN_DELETE
     return replace(
         change,

@@ -55,7 +55,7 @@ class ToleratedErrors:
 
     def in_destroy(
         self,
-        session: PlanContext,
+        context: PlanContext,
         needed: Container[Node],
         position: int,
         node: Node,
@@ -74,12 +74,12 @@ class ToleratedErrors:
             status = Status.DONE
             if node not in self._errors:
                 status = await self.attempt(position, node, start)
-            if self._errors.get(node) and _fails_the_refresh(session, node):
-                session.run.report(self._errors[node])
-                session.run.warn("Destroy can go on without a refresh", _SKIP_THE_REFRESH)
+            if self._errors.get(node) and _fails_the_refresh(context, node):
+                context.run.report(self._errors[node])
+                context.run.warn("Destroy can go on without a refresh", _SKIP_THE_REFRESH)
                 return Status.FAILED
             if node in self._errors and isinstance(node, ResourceNode) and is_managed(node):
-                return await refresh_resource(session, position, node)
+                return await refresh_resource(context, position, node)
             return status
 
         return work()
@@ -101,9 +101,9 @@ class ToleratedErrors:
         return self.attempt(position, node, start) if is_value or is_read else start(position)
 
 
-def _fails_the_refresh(session: PlanContext, node: Node) -> bool:
+def _fails_the_refresh(context: PlanContext, node: Node) -> bool:
     """Tells whether a provider refused a read, or a variable its value, which fails OpenTofu
     too."""
     if isinstance(node, VariableNode) and not node.module.path:
-        return node.block.name in session.evaluator.root.variables
-    return node in session.unreadable
+        return node.block.name in context.evaluator.root.variables
+    return node in context.unreadable

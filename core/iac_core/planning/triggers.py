@@ -47,33 +47,33 @@ def recreated_trigger(
     return None
 
 
-def warn_of_lost_triggers(session: PlanContext) -> None:
+def warn_of_lost_triggers(context: PlanContext) -> None:
     """Warns once for each block that is not replaced, though its trigger is a new object."""
-    for node, pairs in session.recreated.items():
+    for node, pairs in context.recreated.items():
         pairs.sort(key=lambda pair: pair[0].order())
         cause = (
             f"{pairs[0][1]} is gone and is created again. Creating a trigger does not fire "
             f"replace_triggered_by, so {node.label} is not replaced."
         )
-        session.run.report([lost_replacement((pair[0] for pair in pairs), cause, node.range)])
-    if not session.selection.is_partial:
+        context.run.report([lost_replacement((pair[0] for pair in pairs), cause, node.range)])
+    if not context.selection.is_partial:
         return
-    for node in session.graph.resources.values():
-        causes = {} if node in session.deferrals.nodes else dict(triggered_objects(session, node))
+    for node in context.graph.resources.values():
+        causes = {} if node in context.deferrals.nodes else dict(triggered_objects(context, node))
         if not causes:
             continue
         cause = (
             f"This plan changes {next(iter(causes.values()))}, but leaves out {node.label}, which "
             "that change is to replace."
         )
-        session.run.report([lost_replacement(causes, cause, node.range)])
+        context.run.report([lost_replacement(causes, cause, node.range)])
 
 
 def triggered_objects(
-    session: PlanContext, node: ResourceNode
+    context: PlanContext, node: ResourceNode
 ) -> Iterator[tuple[InstanceAddress, InstanceAddress]]:
     """Finds the block's objects that the plan leaves alone though it changes their trigger."""
-    builder, evaluator = session.builder, session.evaluator
+    builder, evaluator = context.builder, context.evaluator
     for address in builder.stored(node.address) if node.block.replace_triggered_by else ():
         instance = address.instance
         scope = evaluator.scope_at.get(instance.module)

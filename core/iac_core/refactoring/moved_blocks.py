@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from iac_core.addresses.resources import InstanceAddress, ModuleAddress, Target
 from iac_core.config.tree import Configuration
-from iac_core.hcl.write.blocks import Block, blocks_text
+from iac_core.hcl.write.blocks import BlockCode, blocks_text
 from iac_core.plans.rename_detection import Moves
 
 
@@ -20,7 +20,7 @@ def moved_text(
     for old in sorted(moves, key=InstanceAddress.order):
         whole = (pair for pair in options[old] if votes[pair] == sizes[pair[0]])
         chosen[next(whole, (_exactly(old), _exactly(moves[old])))] = None
-    return blocks_text(Block("moved", (), {"from": str(a), "to": str(b)}) for a, b in chosen)
+    return blocks_text(BlockCode("moved", (), {"from": str(a), "to": str(b)}) for a, b in chosen)
 
 
 def _exactly(address: InstanceAddress) -> Target:

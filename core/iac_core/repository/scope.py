@@ -10,7 +10,7 @@ from iac_core.config.blocks import Repetition, Variable
 from iac_core.config.inputs import Inputs
 from iac_core.config.module import Module
 from iac_core.config.repetition import for_each_items
-from iac_core.config.static_evaluation import EarlyContext, StaticEnvironment
+from iac_core.config.static_evaluation import StaticContext, StaticEnvironment
 from iac_core.config.variable_values import final_value
 from iac_core.diagnostics import DiagnosticError
 from iac_core.functions.library import Library
@@ -27,7 +27,7 @@ MAX_INSTANCES = 10_000
 """A block with more instances is looked at once, as if its instances were not known."""
 
 
-class Scope(EarlyContext):
+class Scope(StaticContext):
     """Resolves one module instance's names. Resources and mistakes read as unknown."""
 
     def evaluate(self, expression: Expression) -> Value:

@@ -70,7 +70,7 @@ class State(Struct):
     inner_extra: Mapping[tuple[str, str], Mapping[str, bytes]] = {}
     """`inner_extra` holds unknown fields of resources, outputs and check results, by their kind and
     address."""
-    vacant: Mapping[InstanceAddress, ProviderAddress] = {}
+    empty_resources: Mapping[InstanceAddress, ProviderAddress] = {}
     """These resources, given without a key, have no objects, but a failed apply left them
     listed."""
 

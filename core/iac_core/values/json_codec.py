@@ -14,11 +14,11 @@ from iac_core.values.numbers import (
     number_text,
     parse_number,
 )
-from iac_core.values.reader import Reader, expected
+from iac_core.values.reader import ValueReader, expected
 from iac_core.values.text import normalise
 from iac_core.values.type_json import type_from_json, type_to_bytes
 from iac_core.values.types import DYNAMIC, PRIMITIVES, STRING, Type
-from iac_core.values.writer import Writer
+from iac_core.values.writer import ValueWriter
 
 _GO_ESCAPES = [(c.encode(), b"\\u%04x" % ord(c)) for c in "<>&\u2028\u2029"]
 
@@ -29,7 +29,7 @@ class _Digits(msgspec.Struct, frozen=True):
     text: str
 
 
-class _JsonWriter(Writer):
+class _JsonWriter(ValueWriter):
     def number(self, number: Number) -> object:
         if is_infinite(number):
             raise CodecError("JSON cannot hold an infinite number")
@@ -53,7 +53,7 @@ class _LenientWriter(_JsonWriter):
         return self.plain(value.value)
 
 
-class _JsonReader(Reader):
+class _JsonReader(ValueReader):
     def special(self, data: object, type: Type) -> Value:
         if type is DYNAMIC:
             if not isinstance(data, dict) or data.keys() != {"value", "type"}:

@@ -14,12 +14,12 @@ from iac_core.values.numbers import (
     ratio,
     to_float,
 )
-from iac_core.values.reader import Reader, expected
+from iac_core.values.reader import ValueReader, expected
 from iac_core.values.refinements import UNREFINED, refine, safe_prefix
 from iac_core.values.text import normalise
 from iac_core.values.type_json import type_from_bytes, type_to_bytes
 from iac_core.values.types import DYNAMIC, NUMBER, STRING, CollectionType, Type
-from iac_core.values.writer import INT64, Writer
+from iac_core.values.writer import INT64, ValueWriter
 
 _UNKNOWN = Ext(0, b"\0")
 _REFINED = 12
@@ -27,7 +27,7 @@ _IS_NULL, _PREFIX, _LOWER, _UPPER, _MIN_LENGTH, _MAX_LENGTH = range(1, 7)
 _MAX_PREFIX_BYTES = 256
 
 
-class _MsgpackWriter(Writer):
+class _MsgpackWriter(ValueWriter):
     def number(self, number: Number) -> object:
         if number.denominator == 1:
             return number.numerator if -INT64 <= number.numerator < INT64 else number_text(number)
@@ -61,7 +61,7 @@ def _shortened(prefix: str) -> str:
     return safe_prefix(data[: _MAX_PREFIX_BYTES - 1].decode(errors="ignore"))
 
 
-class _MsgpackReader(Reader):
+class _MsgpackReader(ValueReader):
     def special(self, data: object, type: Type) -> Value:
         match data:
             case Ext():

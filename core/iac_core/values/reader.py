@@ -34,7 +34,7 @@ def expected(type: Type) -> CodecError:
     return CodecError(f"{a_type_name(type)} is required")
 
 
-class Reader(ABC):
+class ValueReader(ABC):
     """Compiles a function for each type, the first time that a value of it is met."""
 
     def __init__(self) -> None:

@@ -20,7 +20,7 @@ from iac_core.values.unify import conforms
 INT64 = 1 << 63
 
 
-class Writer(ABC):
+class ValueWriter(ABC):
     """A format says how it writes the few things that plain data cannot hold."""
 
     @abstractmethod

@@ -28,7 +28,7 @@ _BLOCK_ITEMS = 16_384
 _HASH_FACTOR, _HASH_BITS = 0x1E35A7BD, 17
 
 
-class Block(Struct, frozen=True):
+class DeflateBlock(Struct, frozen=True):
     tokens: list[int]
     plain: bytes | None
     """`plain` holds the bytes that the tokens stand for, unless their start has left the buffer."""
@@ -98,7 +98,7 @@ def _hashes(data: bytes) -> "array[int]":
     return words if sys.byteorder == "little" else words[::-1]
 
 
-def blocks(data: bytes) -> Iterator[Block]:
+def blocks(data: bytes) -> Iterator[DeflateBlock]:
     buffer = _Buffer(data)
     search, size = buffer.match, len(data)
     position, searched = 0, False
@@ -124,4 +124,4 @@ def blocks(data: bytes) -> Iterator[Block]:
                 position, searched, found = position + 1, True, better
             if position == size:
                 break
-        yield Block(tokens, data[start:position] if start >= buffer.start else None)
+        yield DeflateBlock(tokens, data[start:position] if start >= buffer.start else None)

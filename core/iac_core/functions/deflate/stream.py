@@ -8,7 +8,7 @@ from functools import cache
 from itertools import groupby
 
 from iac_core.functions.deflate.huffman import canonical_codes, code_lengths
-from iac_core.functions.deflate.matches import DISTANCE, LENGTH, Block, blocks
+from iac_core.functions.deflate.matches import DISTANCE, LENGTH, DeflateBlock, blocks
 
 _HEADER = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 """The gzip header has no name, no time and no operating system."""
@@ -69,7 +69,7 @@ def _symbol(token: int) -> tuple[int, str]:
     return 2 * extra + (value >> extra), _number(value, extra)
 
 
-def _coded(block: Block) -> str | None:
+def _coded(block: DeflateBlock) -> str | None:
     """Returns the block's bits, or None if it is shorter stored."""
     tokens = [*block.tokens, _END_OF_BLOCK]
     counts = Counter(tokens)

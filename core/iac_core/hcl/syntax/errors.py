@@ -33,20 +33,22 @@ _AFTER_OPERAND = {
 
 
 def unexpected(token: Token, expected: Set[str], scanner: Scanner) -> DiagnosticError:
-    frame = scanner.frames[-1]
-    if not token.text and token.type != "DBLQUOTE" and len(scanner.frames) > 1:
-        opener = frame.opener.text.rstrip("~")
+    bracket = scanner.brackets[-1]
+    if not token.text and token.type != "DBLQUOTE" and len(scanner.brackets) > 1:
+        opener = bracket.opener.text.rstrip("~")
         detail = f"The text ends before a {_CLOSING.get(opener, '}')} closes this {opener}."
-        kind = "block" if frame.within is Within.BLOCK else "bracket"
-        return error(f"Unclosed {kind}", detail, frame.opener.range)
-    summary, detail = _explain(token, expected, scanner.previous, frame)
+        kind = "block" if bracket.within is Within.BLOCK else "bracket"
+        return error(f"Unclosed {kind}", detail, bracket.opener.range)
+    summary, detail = _explain(token, expected, scanner.previous, bracket)
     range = token.range
     if token.type == "NEWLINE":
         range = Range(range.source, range.start, range.start)
     return error(summary, detail, range)
 
 
-def _explain(token: Token, expected: Set[str], previous: Token, frame: Bracket) -> tuple[str, str]:
+def _explain(
+    token: Token, expected: Set[str], previous: Token, bracket: Bracket
+) -> tuple[str, str]:
     found = _describe(token)
     if previous.type == "DIRECTIVE_START":
         return "Invalid template directive", (
@@ -57,18 +59,18 @@ def _explain(token: Token, expected: Set[str], previous: Token, frame: Bracket) 
         return "Invalid attribute name", f"A name must follow the dot, not {found}."
     if previous.type == "COLONS" or expected == {"COLONS", "LPAR"}:
         return "Invalid function call", "Write it as provider::name::function(arguments)."
-    if "NOT" in expected and (frame.within not in _BODIES or previous.type != "NEWLINE"):
+    if "NOT" in expected and (bracket.within not in _BODIES or previous.type != "NEWLINE"):
         advice = " To continue on the next line, put the whole expression in parentheses."
         return "Missing expression", (
             f"Expected an expression, but found {found}." + advice * (token.type == "NEWLINE")
         )
-    if frame.within is Within.FOR:
+    if bracket.within is Within.FOR:
         return "Invalid for expression", f"Did not expect {found}. {_FOR_FORMS}"
     if expected == {"COLON"}:
         return "Incomplete conditional", f"Expected : and a second result, but found {found}."
-    if frame.within in _BODIES:
+    if bracket.within in _BODIES:
         return _in_body(token, expected, previous)
-    summary, rule = _AFTER_OPERAND[frame.within]
+    summary, rule = _AFTER_OPERAND[bracket.within]
     return summary, f"Did not expect {found}: {rule}."
 
 

@@ -90,30 +90,30 @@ class Scanner:
         self._position = int(text.startswith("\ufeff"))
         self._finished = False
         self.previous = Token("NEWLINE", "", self._range(0, 0))
-        self.frames = [
+        self.brackets = [
             Bracket(within, self.previous, within is Within.FILE, within is Within.TEMPLATE)
         ]
 
     def tokens(self) -> Iterator[Token]:
         """Yields tokens. One that opens or closes a bracket changes `brackets` after it is
         yielded."""
-        if self.frames[0].is_text:
+        if self.brackets[0].is_text:
             yield Token("DBLQUOTE", "", self._range(0, 0))
         while not self._finished:
-            yield from self._template() if self.frames[-1].is_text else self._code()
+            yield from self._template() if self.brackets[-1].is_text else self._code()
         yield Token("$END", "", self._range(len(self._text), len(self._text)))
 
     def _range(self, start: int, end: int) -> Range:
         return Range(self._source, start + self._offset, end + self._offset)
 
-    def _open(self, frame: Bracket) -> None:
-        if len(self.frames) > MAX_NESTING:
-            raise too_deep(frame.opener.range)
-        self.frames.append(frame)
+    def _open(self, bracket: Bracket) -> None:
+        if len(self.brackets) > MAX_NESTING:
+            raise too_deep(bracket.opener.range)
+        self.brackets.append(bracket)
 
     def _code(self) -> Iterator[Token]:
         """Tokens up to the next stretch of template text. This is the parser's hot loop."""
-        source, offset, frames = self._source, self._offset, self.frames
+        source, offset, brackets = self._source, self._offset, self.brackets
         for match in _CODE.finditer(self._text, self._position):
             kind = match.lastgroup or ""
             text = match[kind]
@@ -130,13 +130,13 @@ class Scanner:
                 is_splat = text == "*" and self.previous.type == "DOT"
                 token.type = "ATTR_SPLAT" if is_splat else _SYMBOLS[text]
             elif kind == "newline" or not text:
-                if not frames[-1].counts_newlines or self.previous.type in _SWALLOWS_NEWLINE:
+                if not brackets[-1].counts_newlines or self.previous.type in _SWALLOWS_NEWLINE:
                     continue
                 token.type = "NEWLINE"
             else:
                 yield from self._bracket(kind, token)
                 self.previous = token
-                if frames[-1].is_text:
+                if brackets[-1].is_text:
                     self._position = match.end()
                     return
                 continue
@@ -145,15 +145,18 @@ class Scanner:
         self._finished = True
 
     def _find_keyword(self, token: Token) -> None:
-        frame, previous = self.frames[-1], self.previous
+        bracket, previous = self.brackets[-1], self.previous
         if previous.type == "DIRECTIVE_START":
             is_keyword = True
         elif token.text == "for":
-            is_keyword = previous is frame.opener and frame.within in (Within.TUPLE, Within.OBJECT)
+            is_keyword = previous is bracket.opener and bracket.within in (
+                Within.TUPLE,
+                Within.OBJECT,
+            )
             if is_keyword:
-                frame.within, frame.counts_newlines = Within.FOR, False
+                bracket.within, bracket.counts_newlines = Within.FOR, False
         else:
-            is_keyword = frame.within in (Within.FOR, Within.SEQUENCE) and (
+            is_keyword = bracket.within in (Within.FOR, Within.SEQUENCE) and (
                 self._follows_operand() or previous.type == "ELLIPSIS"
             )
         if is_keyword:
@@ -164,20 +167,20 @@ class Scanner:
 
     def _bracket(self, kind: str, token: Token) -> Iterator[Token]:
         if kind == "closer":
-            closes_sequence = token.text == "~}" and self.frames[-1].within is Within.SEQUENCE
+            closes_sequence = token.text == "~}" and self.brackets[-1].within is Within.SEQUENCE
             token.type = "RBRACE" if closes_sequence else _CLOSERS[token.text]
             yield token
-            frame = self.frames.pop()
-            if frame.within is Within.INDEX and self.frames[-1].counts_newlines:
-                _refuse_broken_splat(span(frame.opener.range, token.range))
+            bracket = self.brackets.pop()
+            if bracket.within is Within.INDEX and self.brackets[-1].counts_newlines:
+                _refuse_broken_splat(span(bracket.opener.range, token.range))
         elif kind == "other":
             raise _stray(token)
         else:
-            frame = self._frame_opened_by(token)
+            bracket = self._bracket_opened_by(token)
             yield token
-            self._open(frame)
+            self._open(bracket)
 
-    def _frame_opened_by(self, token: Token) -> Bracket:
+    def _bracket_opened_by(self, token: Token) -> Bracket:
         match token.text:
             case "(":
                 token.type = "LPAR"
@@ -198,8 +201,8 @@ class Scanner:
 
     def _template(self) -> Iterator[Token]:
         """Tokens up to the template's end, or its next interpolation or directive."""
-        frame = self.frames[-1]
-        yield from self._quoted_text() if frame.within is Within.QUOTES else self._lines(frame)
+        bracket = self.brackets[-1]
+        yield from self._quoted_text() if bracket.within is Within.QUOTES else self._lines(bracket)
         start = self._position
         if sequence := _SEQUENCE_START.match(self._text, start):
             kind = "INTERP_START" if sequence[0][0] == "$" else "DIRECTIVE_START"
@@ -207,10 +210,10 @@ class Scanner:
             self._position = sequence.end()
             self._open(Bracket(Within.SEQUENCE, token))
         else:
-            self._position = self._end_of_template(frame)
+            self._position = self._end_of_template(bracket)
             token = Token("DBLQUOTE", "", self._range(start, self._position))
-            self.frames.pop()
-            self._finished = not self.frames
+            self.brackets.pop()
+            self._finished = not self.brackets
         yield token
         self.previous = token
 
@@ -220,10 +223,10 @@ class Scanner:
             range = self._range(*match.span())
             yield Token("STRING_CHARS", unescape(match[0], range), range)
 
-    def _lines(self, frame: Bracket) -> Iterator[Token]:
+    def _lines(self, bracket: Bracket) -> Iterator[Token]:
         """Yields a token for each line, since a strip marker reaches no further than its line."""
-        marker = heredoc_marker(frame.opener)
-        starts_line = self.previous is frame.opener
+        marker = heredoc_marker(bracket.opener)
+        starts_line = self.previous is bracket.opener
         for match in _LINE_OF_TEXT.finditer(self._text, self._position):
             line = match[0]
             is_whole = starts_line and line.endswith("\n")
@@ -240,21 +243,21 @@ class Scanner:
         text = self._text[start:end].replace("$${", "${").replace("%%{", "%{")
         return Token("STRING_CHARS", text, self._range(start, end))
 
-    def _end_of_template(self, frame: Bracket) -> int:
+    def _end_of_template(self, bracket: Bracket) -> int:
         text, position = self._text, self._position
-        if frame.within is Within.QUOTES:
+        if bracket.within is Within.QUOTES:
             if text.startswith('"', position):
                 return position + 1
             raise error(
                 "Unclosed string",
                 "This string has no closing quote on its line. "
                 "For a line break, write \\n or use a heredoc (<<EOT).",
-                self._range(frame.opener.range.start - self._offset, position),
+                self._range(bracket.opener.range.start - self._offset, position),
             )
         if position == len(text):
-            if frame.within is Within.TEMPLATE:
+            if bracket.within is Within.TEMPLATE:
                 return position
-            raise _unclosed_heredoc(frame.opener, text)
+            raise _unclosed_heredoc(bracket.opener, text)
         if text.startswith("\r", position) and not text.startswith("\r\n", position):
             raise invalid_character("\r", self._range(position, position + 1))
         return text.index("\n", position)

@@ -18,7 +18,7 @@ _LONGEST_LIST = 60
 """A list that takes more characters gets a line for each element."""
 
 
-class Call(Struct, frozen=True):
+class CallCode(Struct, frozen=True):
     function: str
     argument: "Expr"
 
@@ -28,15 +28,15 @@ class Heredoc(Struct, frozen=True):
     """The text is printable, and ends in a newline."""
 
 
-Expr: TypeAlias = "str | Call | Heredoc | list[Expr] | dict[str, Expr]"
+Expr: TypeAlias = "str | CallCode | Heredoc | list[Expr] | dict[str, Expr]"
 """A `str` is source text of one line, not a string to be quoted."""
 
 
-class Block(Struct, frozen=True):
+class BlockCode(Struct, frozen=True):
     type: str
     labels: tuple[str, ...] = ()
     arguments: Mapping[str, Expr] = {}
-    blocks: Sequence["Block"] = ()
+    blocks: Sequence["BlockCode"] = ()
     meta: Mapping[str, Expr] = {}
     """`meta` holds arguments such as `for_each`, which stand apart at the top."""
 
@@ -45,14 +45,14 @@ def string_code(text: str) -> Expr:
     """Writes a string, as a heredoc if it has several lines and needs no escapes."""
     if "\n" not in text.strip("\n") or not text.replace("\n", "").replace("\t", "").isprintable():
         return quote(text)
-    return Heredoc(text) if text.endswith("\n") else Call("chomp", Heredoc(f"{text}\n"))
+    return Heredoc(text) if text.endswith("\n") else CallCode("chomp", Heredoc(f"{text}\n"))
 
 
-def blocks_text(blocks: Iterable[Block]) -> str:
+def blocks_text(blocks: Iterable[BlockCode]) -> str:
     return lay_out("\n".join(_block(block, "") for block in blocks))
 
 
-def _block(block: Block, margin: str) -> str:
+def _block(block: BlockCode, margin: str) -> str:
     inner = margin + INDENT
     paragraphs = [_entries(block.meta.items(), inner), *_paragraphs(block.arguments, inner)]
     paragraphs += [_block(each, inner) for each in block.blocks]
@@ -78,7 +78,7 @@ def _text(code: Expr, margin: str) -> str:
         return code
     if isinstance(code, Heredoc):
         return _heredoc(code.text, margin)
-    if isinstance(code, Call):
+    if isinstance(code, CallCode):
         closing = "\n)" if isinstance(code.argument, Heredoc) else ")"
         return f"{code.function}({_text(code.argument, margin)}{closing}"
     if isinstance(code, list):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from iac_core.addresses.references import Kind, Reference, reference
+from iac_core.addresses.references import Reference, ReferenceKind, reference
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Block, Body, BodySpec
@@ -89,7 +89,7 @@ def _names(found: Reference) -> list[str]:
     names = prefixes[subject:][::-1]
     if subject > found.used:
         names.append(prefixes[subject - 1])
-    if found.kind is Kind.RESOURCE:
+    if found.kind is ReferenceKind.RESOURCE:
         return [name.removeprefix("resource.") for name in names]
     return names
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from iac_core.addresses.references import Kind, Reference
+from iac_core.addresses.references import Reference, ReferenceKind
 from iac_core.addresses.resources import ROOT, InstanceAddress, ModuleAddress, ResourceName
 from iac_core.config.tree import Configuration
 from iac_core.graphs import reachable
@@ -94,11 +94,11 @@ class _Tracer(Struct, frozen=True):
         if named.resource:
             return self.arguments(at, named.resource, _path(named))
         # A dynamic block that makes no blocks may name what is not declared.
-        if named.kind is Kind.LOCAL and named.name in node.module.locals:
+        if named.kind is ReferenceKind.LOCAL and named.name in node.module.locals:
             return [_Read(at, node.module.locals[named.name].expression)]
-        if named.kind is Kind.VARIABLE and node.call and named.name in node.call.arguments:
+        if named.kind is ReferenceKind.VARIABLE and node.call and named.name in node.call.arguments:
             return [_Read(at.parent, node.call.arguments[named.name].expression)]
-        if named.kind is Kind.MODULE and named.name in node.children:
+        if named.kind is ReferenceKind.MODULE and named.name in node.children:
             child, outputs = (
                 at.child(named.name, named.key),
                 node.children[named.name].module.outputs,
@@ -106,6 +106,6 @@ class _Tracer(Struct, frozen=True):
             return [
                 _Read(child, o.expression) for n, o in outputs.items() if named.output in ("", n)
             ]
-        if named.kind in (Kind.COUNT, Kind.EACH) and read.repetition:
+        if named.kind in (ReferenceKind.COUNT, ReferenceKind.EACH) and read.repetition:
             return [_Read(at, read.repetition)]
         return ()

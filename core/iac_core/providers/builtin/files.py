@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
-from iac_core.providers.builtin.files_resources import File, FileData, Folder
+from iac_core.providers.builtin.files_resources import Directory, File, FileData
 from iac_core.providers.builtin.in_process import InProcessProvider, provider_error, refusal
 from iac_core.providers.protocol import ProviderDiagnostics, RemoteObject, Reply
 from iac_core.schema.model import Attribute, BlockSchema
@@ -20,7 +20,7 @@ _ARGUMENTS = BlockSchema(
 
 class FilesProvider(InProcessProvider):
     def __init__(self, folder: Path) -> None:
-        resources = {"files_file": File(folder), "files_folder": Folder(folder)}
+        resources = {"files_file": File(folder), "files_folder": Directory(folder)}
         super().__init__(_ARGUMENTS, resources, {"files_file": FileData(folder)}, {})
         self._delay = 0.0
         self._stopped = asyncio.Event()

@@ -11,7 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
-from iac_core.providers.builtin.in_process import Kind, ManagedKind, answer, provider_error, refusal
+from iac_core.providers.builtin.in_process import (
+    BuiltInType,
+    ManagedType,
+    answer,
+    provider_error,
+    refusal,
+)
 from iac_core.providers.protocol import ProviderDiagnostics, RemoteObject, Reply
 from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.model import Null, ObjectValue, Value, null, same
@@ -27,7 +33,7 @@ _MODE = Attribute(STRING, optional=True, computed=True, description='Permissions
 _SHA256 = Attribute(STRING, computed=True, description="The checksum of the content, in hex.")
 
 
-class _OnDisk(ManagedKind):
+class _OnDisk(ManagedType):
     """Manages one kind of object on disk. Its hooks raise `OSError`."""
 
     default_mode: ClassVar[str]
@@ -159,7 +165,7 @@ class File(_OnDisk):
             raise OSError(errno.ESTALE, "It has changed since it was last read. Plan again")
 
 
-class Folder(_OnDisk):
+class Directory(_OnDisk):
     block = BlockSchema({"id": _ID, "path": _PATH, "mode": _MODE})
     default_mode = "0755"
     owner_needs = 0o500
@@ -182,7 +188,7 @@ class Folder(_OnDisk):
         path.rmdir()
 
 
-class FileData(Kind):
+class FileData(BuiltInType):
     block = BlockSchema(
         {
             "path": Attribute(STRING, required=True),

@@ -34,7 +34,7 @@ def answer(value: Value) -> Reply:
     return Reply(RemoteObject(value))
 
 
-class Kind:
+class BuiltInType:
     """A type of resource or data source."""
 
     block: ClassVar[BlockSchema]
@@ -57,7 +57,7 @@ class Kind:
             return refusal("Invalid object in the state", f"It cannot be read: {problem}.")
 
 
-class ManagedKind(Kind, ABC):
+class ManagedType(BuiltInType, ABC):
     """Is a type of managed resource. In its methods, None is an object that does not exist."""
 
     @abstractmethod
@@ -77,8 +77,8 @@ class InProcessProvider:
     def __init__(
         self,
         arguments: BlockSchema,
-        resources: Mapping[str, ManagedKind],
-        data_sources: Mapping[str, Kind],
+        resources: Mapping[str, ManagedType],
+        data_sources: Mapping[str, BuiltInType],
         functions: Mapping[str, FunctionSchema],
     ) -> None:
         self._resources = resources

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.providers.builtin.in_process import Kind, answer, provider_error, refusal
+from iac_core.providers.builtin.in_process import BuiltInType, answer, provider_error, refusal
 from iac_core.providers.protocol import ProviderDiagnostic, ProviderDiagnostics, Reply
 from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.model import NULL, MappingValue, ObjectValue, Value, same, type_of
@@ -19,7 +19,7 @@ It raises `DiagnosticError`.
 """
 
 
-class RemoteState(Kind):
+class RemoteState(BuiltInType):
     block = BlockSchema(
         {
             "backend": Attribute(STRING, required=True, description="The type of the backend."),
@@ -64,7 +64,7 @@ class RemoteState(Kind):
         return answer(ObjectValue(known.items | results))
 
 
-class Reading(Struct, frozen=True):
+class RemoteStateRead(Struct, frozen=True):
     """Says which state a data source reads, and holds the outputs that it has from there."""
 
     backend: str
@@ -74,10 +74,10 @@ class Reading(Struct, frozen=True):
     outputs: Mapping[str, Value]
 
 
-def reading_of(data_source: Value, address: str) -> Reading:
+def reading_of(data_source: Value, address: str) -> RemoteStateRead:
     items = _entries(data_source)
     workspace, defaults = items["workspace"], _entries(items["defaults"])
-    return Reading(
+    return RemoteStateRead(
         str(items["backend"]),
         ObjectValue(_entries(items["config"])),
         workspace if isinstance(workspace, str) else "default",

@@ -1,6 +1,6 @@
 """Implements `terraform_data`, which keeps a value in the state and nothing anywhere else."""
 
-from iac_core.providers.builtin.in_process import Kind, ManagedKind, answer, refusal
+from iac_core.providers.builtin.in_process import BuiltInType, ManagedType, answer, refusal
 from iac_core.providers.protocol import RemoteObject, Reply, StoredData
 from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.stamps import random_id
@@ -19,7 +19,7 @@ from iac_core.values.types import DYNAMIC, STRING, map_of
 _NEW_ID = not_null(STRING)
 
 
-class _NullResource(Kind):
+class _NullResource(BuiltInType):
     block = BlockSchema(
         {
             "id": Attribute(STRING, computed=True),
@@ -28,7 +28,7 @@ class _NullResource(Kind):
     )
 
 
-class TerraformData(ManagedKind):
+class TerraformData(ManagedType):
     block = BlockSchema(
         {
             "id": Attribute(STRING, computed=True),

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from google.protobuf.message import DecodeError, Message
 
 from iac_core.providers.plugin.errors import CallError, UnimplementedError
-from iac_core.providers.plugin.methods import Method, Response
+from iac_core.providers.plugin.methods import Response, RpcMethod
 from iac_core.providers.plugin.process import SHUT_DOWN, Endpoint, PluginProcess
 
 # gRPC reads these as it loads. Its fork handlers can hang a child that we spawn, and its log would
@@ -38,7 +38,7 @@ _OPTIONS = (
 _SHUTDOWN_SECONDS = 2
 
 
-class Channel:
+class GrpcChannel:
     """Carries calls to one provider process, and raises `CallError` when one fails."""
 
     def __init__(self, process: PluginProcess, endpoint: Endpoint) -> None:
@@ -51,7 +51,7 @@ class Channel:
         self._ending = ""
         threading.Thread(target=self._drain_output, daemon=True).start()
 
-    async def call(self, method: Method[Response], request: Message) -> Response:
+    async def call(self, method: RpcMethod[Response], request: Message) -> Response:
         self._refuse_if_ended()
         stub = self._stubs.get(method)
         if stub is None:
@@ -61,7 +61,7 @@ class Channel:
         except grpc.RpcError as problem:
             raise await asyncio.to_thread(self._explain, method.name, problem) from None
 
-    def call_blocking(self, method: Method[Response], request: Message) -> Response:
+    def call_blocking(self, method: RpcMethod[Response], request: Message) -> Response:
         self._refuse_if_ended()
         stub: grpc.UnaryUnaryMultiCallable[bytes, bytes]
         stub = self._blocking_channel.unary_unary(method.path(self.protocol))
@@ -118,7 +118,7 @@ class Channel:
         return CallError("Provider call failed", reason, lost=True)
 
 
-def _parse(method: Method[Response], data: bytes) -> Response:
+def _parse(method: RpcMethod[Response], data: bytes) -> Response:
     try:
         return method.response.FromString(data)
     except DecodeError:

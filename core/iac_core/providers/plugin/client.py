@@ -58,12 +58,12 @@ def _replying(
         try:
             return await method(self, *args, **kwargs)
         except CallError as problem:
-            return Reply(diagnostics=[self.blame(problem)], lost=problem.lost)
+            return Reply(diagnostics=[self.diagnostic_for(problem)], lost=problem.lost)
 
     return guarded
 
 
-def _complaining(
+def _failure_as_diagnostic(
     method: Callable[Concatenate["PluginProvider", P], Awaitable[ProviderDiagnostics]],
 ) -> Callable[Concatenate["PluginProvider", P], Coroutine[None, None, ProviderDiagnostics]]:
     @wraps(method)
@@ -73,7 +73,7 @@ def _complaining(
         try:
             return await method(self, *args, **kwargs)
         except CallError as problem:
-            return [self.blame(problem)]
+            return [self.diagnostic_for(problem)]
 
     return guarded
 
@@ -96,7 +96,7 @@ class PluginProvider:
     def has_cached_schema(self) -> bool:
         return not self._session.was_asked_for_schema
 
-    def blame(self, problem: CallError) -> ProviderDiagnostic:
+    def diagnostic_for(self, problem: CallError) -> ProviderDiagnostic:
         detail = f"The provider {self._source} {problem.reason}"
         return ProviderDiagnostic(Severity.ERROR, problem.summary, detail, code=problem.code)
 
@@ -104,16 +104,16 @@ class PluginProvider:
         try:
             return await self._session.describe()
         except CallError as problem:
-            raise error(problem.summary, self.blame(problem).detail) from None
+            raise error(problem.summary, self.diagnostic_for(problem).detail) from None
 
-    @_complaining
+    @_failure_as_diagnostic
     async def validate_configuration(self, config: Value) -> ProviderDiagnostics:
         packed = pack(config, self._session.schema.provider.type)
         request = wire.ValidateProviderRequest(config=packed)
         response = await self._session.call(methods.VALIDATE_PROVIDER, request)
         return diagnostics_of(response.diagnostics)
 
-    @_complaining
+    @_failure_as_diagnostic
     async def configure(self, config: Value, allow_deferral: bool) -> ProviderDiagnostics:
         self._capabilities.deferral_allowed = allow_deferral
         request = wire.ConfigureRequest(
@@ -123,7 +123,7 @@ class PluginProvider:
         )
         return diagnostics_of((await self._session.call(methods.CONFIGURE, request)).diagnostics)
 
-    @_complaining
+    @_failure_as_diagnostic
     async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics:
         packed = pack(config, types_of(self._session.schema, mode)[type].block.type)
         request = wire.ConfigRequest(type=type, config=packed, capabilities=self._capabilities)
@@ -217,7 +217,7 @@ class PluginProvider:
             made = RemoteObject(unpack(response.state, shape), response.private)
             made = replace(made, identity=self._identity(type, response))
         except CallError as problem:
-            diagnostics = [*diagnostics, self.blame(problem)]
+            diagnostics = [*diagnostics, self.diagnostic_for(problem)]
             return Reply(made, diagnostics, lost=made.value is NULL)
         return Reply(made, diagnostics, legacy=response.legacy)
 
@@ -279,7 +279,7 @@ class PluginProvider:
             renew_at=seconds_of(response.renew_at),
         )
 
-    @_complaining
+    @_failure_as_diagnostic
     async def close_ephemeral(self, type: str, private: bytes) -> ProviderDiagnostics:
         request = wire.LeaseRequest(type=type, private=private)
         return diagnostics_of((await self._session.call(methods.CLOSE, request)).diagnostics)
@@ -295,7 +295,7 @@ class PluginProvider:
             if not response.HasField("error"):
                 return unpack(response.result, function.returns)
         except CallError as problem:
-            raise FunctionError(self.blame(problem).detail) from None
+            raise FunctionError(self.diagnostic_for(problem).detail) from None
         refusal = response.error
         at_fault = refusal.HasField("argument") and 0 <= refusal.argument < len(arguments)
         raise FunctionError(refusal.text, refusal.argument if at_fault else None)

@@ -9,7 +9,7 @@ from iac_core.providers.plugin import wire_pb2 as wire
 Response = TypeVar("Response", bound=Message)
 
 
-class Method(Generic[Response]):
+class RpcMethod(Generic[Response]):
     def __init__(self, name: str, response: type[Response], name_in_5: str = "") -> None:
         self.name = name
         self.response = response
@@ -19,29 +19,29 @@ class Method(Generic[Response]):
         return f"/tfplugin{protocol}.Provider/{self._name_in_5 if protocol == 5 else self.name}"
 
 
-SCHEMA = Method("GetProviderSchema", wire.SchemaResponse, "GetSchema")
-IDENTITY_SCHEMAS = Method("GetResourceIdentitySchemas", wire.IdentitySchemasResponse)
-VALIDATE_PROVIDER = Method(
+SCHEMA = RpcMethod("GetProviderSchema", wire.SchemaResponse, "GetSchema")
+IDENTITY_SCHEMAS = RpcMethod("GetResourceIdentitySchemas", wire.IdentitySchemasResponse)
+VALIDATE_PROVIDER = RpcMethod(
     "ValidateProviderConfig", wire.ValidateProviderResponse, "PrepareProviderConfig"
 )
-CONFIGURE = Method("ConfigureProvider", wire.ComplaintsResponse, "Configure")
-VALIDATE_RESOURCE = Method(
+CONFIGURE = RpcMethod("ConfigureProvider", wire.ComplaintsResponse, "Configure")
+VALIDATE_RESOURCE = RpcMethod(
     "ValidateResourceConfig", wire.ComplaintsResponse, "ValidateResourceTypeConfig"
 )
-VALIDATE_DATA = Method(
+VALIDATE_DATA = RpcMethod(
     "ValidateDataResourceConfig", wire.ComplaintsResponse, "ValidateDataSourceConfig"
 )
-VALIDATE_EPHEMERAL = Method("ValidateEphemeralResourceConfig", wire.ComplaintsResponse)
-UPGRADE = Method("UpgradeResourceState", wire.UpgradeResponse)
-UPGRADE_IDENTITY = Method("UpgradeResourceIdentity", wire.UpgradeIdentityResponse)
-MOVE = Method("MoveResourceState", wire.MoveResponse)
-REFRESH = Method("ReadResource", wire.RefreshResponse)
-PLAN = Method("PlanResourceChange", wire.PlanResponse)
-APPLY = Method("ApplyResourceChange", wire.ApplyResponse)
-IMPORT = Method("ImportResourceState", wire.ImportResponse)
-READ_DATA = Method("ReadDataSource", wire.ReadDataResponse)
-OPEN = Method("OpenEphemeralResource", wire.OpenResponse)
-RENEW = Method("RenewEphemeralResource", wire.RenewResponse)
-CLOSE = Method("CloseEphemeralResource", wire.ComplaintsResponse)
-CALL_FUNCTION = Method("CallFunction", wire.CallResponse)
-STOP = Method("StopProvider", wire.Empty, "Stop")
+VALIDATE_EPHEMERAL = RpcMethod("ValidateEphemeralResourceConfig", wire.ComplaintsResponse)
+UPGRADE = RpcMethod("UpgradeResourceState", wire.UpgradeResponse)
+UPGRADE_IDENTITY = RpcMethod("UpgradeResourceIdentity", wire.UpgradeIdentityResponse)
+MOVE = RpcMethod("MoveResourceState", wire.MoveResponse)
+REFRESH = RpcMethod("ReadResource", wire.RefreshResponse)
+PLAN = RpcMethod("PlanResourceChange", wire.PlanResponse)
+APPLY = RpcMethod("ApplyResourceChange", wire.ApplyResponse)
+IMPORT = RpcMethod("ImportResourceState", wire.ImportResponse)
+READ_DATA = RpcMethod("ReadDataSource", wire.ReadDataResponse)
+OPEN = RpcMethod("OpenEphemeralResource", wire.OpenResponse)
+RENEW = RpcMethod("RenewEphemeralResource", wire.RenewResponse)
+CLOSE = RpcMethod("CloseEphemeralResource", wire.ComplaintsResponse)
+CALL_FUNCTION = RpcMethod("CallFunction", wire.CallResponse)
+STOP = RpcMethod("StopProvider", wire.Empty, "Stop")

@@ -9,14 +9,14 @@ from google.protobuf.message import Message
 from iac_core.providers.plugin import methods, wire_pb2 as wire
 from iac_core.providers.plugin.errors import CallError, UnimplementedError
 from iac_core.providers.plugin.messages import diagnostics_of
-from iac_core.providers.plugin.methods import Method, Response
+from iac_core.providers.plugin.methods import Response, RpcMethod
 from iac_core.providers.plugin.process import PluginProcess, StartError
 from iac_core.providers.plugin.schema_cache import cache_key, cached_schema, keep_schema
 from iac_core.providers.protocol import errors_in
 from iac_core.schema.model import ProviderSchema
 
 if TYPE_CHECKING:
-    from iac_core.providers.plugin.channel import Channel
+    from iac_core.providers.plugin.channel import GrpcChannel
 
 
 class PluginSession:
@@ -27,7 +27,7 @@ class PluginSession:
         self._process = process
         self._key = cache_key(checksum, process.environ) if checksum else None
         self._schema: ProviderSchema | None = None
-        self._connection: Channel | None = None
+        self._connection: GrpcChannel | None = None
         self._was_asked_to_stop = False
         self._describing = asyncio.Lock()
         self.was_asked_for_schema = False
@@ -44,10 +44,10 @@ class PluginSession:
             self._schema = self._schema or await self._ask()
         return self.schema
 
-    async def call(self, method: Method[Response], request: Message) -> Response:
+    async def call(self, method: RpcMethod[Response], request: Message) -> Response:
         return await (self._connection or await self._connect()).call(method, request)
 
-    def call_blocking(self, method: Method[Response], request: Message) -> Response:
+    def call_blocking(self, method: RpcMethod[Response], request: Message) -> Response:
         return self._connect_blocking().call_blocking(method, request)
 
     async def stop(self) -> None:
@@ -68,7 +68,7 @@ class PluginSession:
         else:
             self._process.kill()
 
-    async def _connect(self) -> "Channel":
+    async def _connect(self) -> "GrpcChannel":
         # gRPC loads while the process starts.
         import iac_core.providers.plugin.channel  # noqa: F401
 
@@ -76,12 +76,12 @@ class PluginSession:
             await asyncio.wrap_future(self._process.endpoint)
         return self._connect_blocking()
 
-    def _connect_blocking(self) -> "Channel":
+    def _connect_blocking(self) -> "GrpcChannel":
         if self._connection is None:
-            from iac_core.providers.plugin.channel import Channel
+            from iac_core.providers.plugin.channel import GrpcChannel
 
             try:
-                self._connection = Channel(self._process, self._process.endpoint.result())
+                self._connection = GrpcChannel(self._process, self._process.endpoint.result())
             except StartError as problem:
                 raise CallError("Provider did not start", str(problem)) from None
         return self._connection

@@ -127,7 +127,7 @@ def same_content(a: State, b: State) -> bool:
     """Tells whether two states hold the same, whatever their lineages, serials and JSON layout."""
     return (
         a.objects.keys() == b.objects.keys()
-        and a.vacant == b.vacant
+        and a.empty_resources == b.empty_resources
         and a.outputs == b.outputs
         and all(same(output.value, b.outputs[name].value) for name, output in a.outputs.items())
         and all(same_object(stored, b.objects[at]) for at, stored in a.objects.items())

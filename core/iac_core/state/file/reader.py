@@ -33,7 +33,7 @@ def read_document(document: DocumentShape, extra: Extra) -> State:
     state = State(document.lineage, document.serial, extra=extra, inner_extra=reader.extra)
     for resource in document.resources or ():
         reader.add_resource(resource, state)
-    state.vacant = reader.vacant
+    state.empty_resources = reader.empty_resources
     state.outputs = {n: reader.output(n, data) for n, data in (document.outputs or {}).items()}
     state.checks = tuple(map(reader.check, document.check_results or ()))
     return state
@@ -42,7 +42,7 @@ def read_document(document: DocumentShape, extra: Extra) -> State:
 class _Reader:
     def __init__(self) -> None:
         self.extra: dict[tuple[str, str], Extra] = {}
-        self.vacant: dict[InstanceAddress, ProviderAddress] = {}
+        self.empty_resources: dict[InstanceAddress, ProviderAddress] = {}
 
     def add_resource(self, data: Raw, state: State) -> None:
         entry, extra = read_shape(data, ResourceShape)
@@ -51,7 +51,9 @@ class _Reader:
         if extra:
             self.extra["resource", f"{module.prefix}{name}"] = extra
         if entry.provider and not entry.instances:
-            self.vacant[InstanceAddress(module, name)] = parse_provider_address(entry.provider)
+            self.empty_resources[InstanceAddress(module, name)] = parse_provider_address(
+                entry.provider
+            )
         for instance in entry.instances or ():
             key, deposed, stored = decode_instance(instance, entry.provider)
             address = ObjectAddress(InstanceAddress(module, name, key), deposed)

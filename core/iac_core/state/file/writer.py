@@ -32,7 +32,10 @@ _Member: TypeAlias = tuple[Key, str, StoredObject]
 
 def write_resources(state: State) -> list[Raw]:
     groups: dict[tuple[ModuleAddress, ResourceName], list[_Member]] = defaultdict(list)
-    groups.update(((vacant.module, vacant.resource), []) for vacant in state.vacant)
+    groups.update(
+        ((empty_resources.module, empty_resources.resource), [])
+        for empty_resources in state.empty_resources
+    )
     for address, stored in state.objects.items():
         instance = address.instance
         groups[instance.module, instance.resource].append((instance.key, address.deposed, stored))
@@ -50,7 +53,9 @@ def _resource(
     providers = {stored.provider for _, _, stored in members}
     if len(providers) > 1:
         members = _on_one_configuration(members)
-    first = members[0][2].provider if members else state.vacant[InstanceAddress(module, name)]
+    first = (
+        members[0][2].provider if members else state.empty_resources[InstanceAddress(module, name)]
+    )
     keyed = any(provider.key is not None for provider in providers)
     members.sort(key=lambda member: (key_order(member[0]), member[1]))
     entry = ResourceShape(
