@@ -125,7 +125,7 @@ class Server(grpc.GenericRpcHandler):
         if rule.identity:
             fields["identity"] = wire.Identity(data=pack(rule.identity))
         if rule.defer:
-            fields["deferred"] = wire.Empty()
+            fields["deferred"] = wire.Deferred(reason=3)
         if rule.fail and call["call"] == "function":
             return {"error": wire.CallError(text=rule.fail)}
         if said := rule.fail or rule.warn:
@@ -157,7 +157,7 @@ def _plain(field):
         case wire.Stored():
             return json.loads(field.json) if field.json else dict(field.flat) or None
         case wire.ClientCapabilities():
-            return {"write_only": field.write_only}
+            return {"write_only": field.write_only, "deferral_allowed": field.deferral_allowed}
         case bytes():
             return field.decode()
         case str() | int():
