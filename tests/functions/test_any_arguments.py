@@ -5,7 +5,7 @@ import pytest
 from iac_core.functions.library import Library
 from iac_core.hcl.eval.context import FunctionError
 from iac_core.values.model import Value
-from tests.expressions.operands import LITERALS, NULLS, UNKNOWNS, UNTYPED_UNKNOWN
+from tests.fuzzers.expressions.operands import LITERALS, NULLS, UNKNOWNS, UNTYPED_UNKNOWN
 from tests.support.expressions import value_of
 
 EXTREMES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.functions.gzip_samples import digest, sample
+from tests.fuzzers.gzip_samples import digest, sample
 
 # How OpenTofu 1.11.5's sha256(base64gzip(text)) starts.
 RECORDED = [

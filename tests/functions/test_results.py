@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.expressions.answers import our_answer
+from tests.fuzzers.expressions.answers import our_answer
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def answers(case):
 def save(case_file, recorded):
     path = answer_file(case_file)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("[\n" + ",\n".join(map(json.dumps, recorded)) + "\n]\n")
+    path.write_text(json.dumps(recorded, indent=1) + "\n")
 
 
 if __name__ == "__main__":

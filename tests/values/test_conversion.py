@@ -4,7 +4,7 @@ from iac_core.hcl.eval.type_constraints import type_constraint
 from iac_core.values.convert import convert
 from iac_core.values.errors import ConversionError
 from iac_core.values.unify import unify
-from tests.expressions.answers import describe
+from tests.fuzzers.expressions.answers import describe
 from tests.support.expressions import value_of
 from tests.support.hcl import expression
 

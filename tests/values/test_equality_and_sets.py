@@ -2,7 +2,7 @@ import pytest
 
 from iac_core.values.equality import equals
 from iac_core.values.refinements import safe_prefix
-from tests.expressions.answers import describe
+from tests.fuzzers.expressions.answers import describe
 from tests.support.expressions import value_of
 
 UNKNOWN = "unknown(bool, not null)"

@@ -8,7 +8,7 @@ from iac_core.diagnostics import Source, raising
 from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.syntax.files import parse_file
 from iac_core.hcl.write.formatter import format_file, lay_out
-from tests.fmt.disturbing import disturbed
+from tests.fuzzers.fmt.disturbing import disturbed
 from tests.support import peers
 
 AS_OPENTOFU = {

@@ -1,4 +1,4 @@
-"""What users of other tools report being misled by, from the files to the printed text."""
+"""What a plan and an apply tell their reader, from the files to the printed text."""
 
 import json
 

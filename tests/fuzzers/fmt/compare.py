@@ -1,6 +1,6 @@
 """Compares `fmt` with OpenTofu's on copies of a folder's files, with their spacing disturbed.
 
-    python -m tests.fmt.compare FOLDER OUTPUT [SEED [EXTRAS]]
+    python -m tests.fuzzers.fmt.compare FOLDER OUTPUT [SEED [EXTRAS]]
 
 FOLDER is only read. Each tool's files are left in OUTPUT, which must be new. EXTRAS is the chance
 of a new comment or line break between two tokens. The exit code is 1 if anything differs.
@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from iac_core.operations.fmt import SUFFIXES
-from tests.fmt.disturbing import disturbed
+from tests.fuzzers.fmt.disturbing import disturbed
 from tests.support import peers
 
 FORMS = [

@@ -21,13 +21,15 @@ def disturbed(text, chance, *, extras=0.0):
             if not in_text and not in_heredoc_end and not gap.strip(" \t\r\n"):
                 gap = gap.rstrip(" \t") + (chance.choice(BLANKS) or " " * gap.endswith((" ", "\t")))
                 if chance.random() < extras:
-                    breaks = scanner.frames[-1].within in _IGNORE_NEWLINES
+                    breaks = scanner.brackets[-1].within in _IGNORE_NEWLINES
                     choices = LINE_ENDS if token.text.startswith("\n") else COMMENTS
                     gap += chance.choice(choices + BREAKS * breaks)
             parts += gap, text[start:end]
             is_quote = token.type == "DBLQUOTE"
             in_heredoc_end = is_quote and in_text and text[start:end] != '"'
-            ends_sequence = token.type == "RBRACE" and scanner.frames[-1].within is Within.SEQUENCE
+            ends_sequence = (
+                token.type == "RBRACE" and scanner.brackets[-1].within is Within.SEQUENCE
+            )
             in_text = ends_sequence or token.type == "STRING_CHARS" or (is_quote and not in_text)
             done = end
     except DiagnosticError:

@@ -1,4 +1,4 @@
-"""Seeded texts for `base64gzip`. `python -m tests.functions.gzip_samples TOFU` compares many."""
+"""Seeded texts for `base64gzip`. `python -m tests.fuzzers.gzip_samples TOFU` compares many."""
 
 import base64
 import hashlib

@@ -2,10 +2,10 @@ import json
 import re
 
 from iac_core.functions.library import Library
-from tests.expressions.answers import our_answer
-from tests.expressions.compare import RECORDING
-from tests.expressions.generator import generate
-from tests.expressions.operands import write_files
+from tests.fuzzers.expressions.answers import our_answer
+from tests.fuzzers.expressions.compare import RECORDING
+from tests.fuzzers.expressions.generator import generate
+from tests.fuzzers.expressions.operands import write_files
 
 
 def test_recorded_answers_of_opentofu_are_ours(tmp_path):

@@ -15,7 +15,7 @@ from iac_core.values import msgpack_codec
 from iac_core.values.marks import mark_paths
 from iac_core.values.paths import Index
 from iac_core.values.types import DYNAMIC, STRING, object_of
-from tests.expressions.answers import FAILS, describe
+from tests.fuzzers.expressions.answers import FAILS, describe
 from tests.support import peers
 from tests.support.expressions import EPHEMERAL_TEXT
 

@@ -3,8 +3,8 @@
 import re
 from random import Random
 
-from tests.expressions.operands import LITERALS, NULLS, UNKNOWNS, UNTYPED_UNKNOWN
-from tests.expressions.productions import GENERIC, PRODUCTIONS
+from tests.fuzzers.expressions.operands import LITERALS, NULLS, UNKNOWNS, UNTYPED_UNKNOWN
+from tests.fuzzers.expressions.productions import GENERIC, PRODUCTIONS
 
 _UNIONS = {
     "primitive": ["string", "string", "number", "bool"],

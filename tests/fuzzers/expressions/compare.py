@@ -1,7 +1,7 @@
 """Compares generated expressions with a real OpenTofu.
 
-python -m tests.expressions.compare --count 5000 --seed 7
-python -m tests.expressions.compare --record
+python -m tests.fuzzers.expressions.compare --count 5000 --seed 7
+python -m tests.fuzzers.expressions.compare --record
 """
 
 import argparse
@@ -10,10 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.expressions.answers import our_answer
-from tests.expressions.generator import generate
-from tests.expressions.operands import write_files
-from tests.expressions.oracle import UNANSWERED, ask
+from tests.fuzzers.expressions.answers import our_answer
+from tests.fuzzers.expressions.generator import generate
+from tests.fuzzers.expressions.operands import write_files
+from tests.fuzzers.expressions.oracle import UNANSWERED, ask
 from tests.support import peers
 
 RECORDING = Path(__file__).with_name("recorded.jsonl")
