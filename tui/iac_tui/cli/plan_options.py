@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from iac_core import api
 from iac_core.addresses.parsing import parse_instance, parse_target
 from iac_core.addresses.resources import Mode, Target
-from iac_core.api import read_source
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
@@ -41,7 +41,7 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
 def _targets(invocation: Invocation, flag: str) -> Iterator[Target]:
     yield from map(parse_target, invocation.arguments.all(flag))
     for name in invocation.arguments.all(f"{flag}-file"):
-        lines = read_source(Path(invocation.folder, name), name).text.splitlines()
+        lines = api.read_source(Path(invocation.folder, name), name).text.splitlines()
         addresses = [line.strip() for line in lines if line.strip()[:1] not in ("", "#")]
         if not addresses and flag == "target":
             raise UsageError(f"{name} names no target, and so would plan everything.")
