@@ -61,7 +61,7 @@ def set_in(config):
 def repaired(rule=lambda _: "", **found):
     provider = Provider(FOUND | found, rule)
     draft = asyncio.run(repair(SCHEMA, from_plain(provider.found, SCHEMA.type), provider))
-    return set_in(draft.config), draft.verdict, provider.calls
+    return set_in(draft.config), draft.result, provider.calls
 
 
 def test_defaults_zeros_conflicts_and_computed_values_go_but_a_chosen_name_stays():

@@ -120,8 +120,7 @@ def parse_module(text: str) -> ModuleAddress:
 
 
 def parse_config_address(text: str) -> ConfigAddress:
-    """Parses a resource's address, and drops the instance keys that old states' dependencies
-    have."""
+    """Parses a resource's address, and drops the instance keys that old states have."""
     return parse_instance(text).config
 
 

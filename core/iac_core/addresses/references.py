@@ -28,8 +28,7 @@ class ReferenceKind(Enum):
 class Reference(Struct, frozen=True, eq=False):
     kind: ReferenceKind
     name: str
-    """`name` is the variable, local or module call, or the attribute of `count`, `each` and so
-    on."""
+    """The name is a variable, local or module call, or an attribute of `each` or the like."""
     resource: ResourceName | None
     key: Key
     """`key` is the constant instance key right after a resource or a module call."""
@@ -38,6 +37,11 @@ class Reference(Struct, frozen=True, eq=False):
     used: int
     """`used` counts the steps up to and including the name."""
     traversal: Traversal
+
+    @property
+    def object_steps(self) -> int:
+        """Counts the steps that name the object, including its key and a module's output."""
+        return self.used + (self.key is not None) + bool(self.output)
 
 
 _NAMED = {

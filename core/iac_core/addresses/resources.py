@@ -115,7 +115,7 @@ class InstanceAddress(Struct, frozen=True, cache_hash=True):
 
     @property
     def keys(self) -> tuple[Key, ...]:
-        """The key of each module on the way, and then the resource's own."""
+        """Returns the key of each module on the way, and then the resource's own."""
         return *(key for _, key in self.module.steps), self.key
 
     def with_keys(self, keys: Sequence[Key]) -> "InstanceAddress":

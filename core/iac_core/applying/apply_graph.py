@@ -161,8 +161,7 @@ class _Builder:
         return waits
 
     def _picked(self, need: Node, keys: Iterable[Key], module: ModuleAddress | None) -> list[int]:
-        """Returns the steps of just the instances named by constant keys, if each of them has
-        one."""
+        """Returns the steps of the instances named by constant keys, if each has one."""
         picked: list[int] = []
         for key in keys:
             steps = self._by_key.get((need, key), {})

@@ -20,8 +20,7 @@ class Attempt(Struct):
     """The object really was made, changed or deleted, whether or not the step then failed."""
 
     def release(self) -> None:
-        """Frees the slot before the disk is awaited, so the result shares a sync with what is
-        next."""
+        """Frees the slot before the disk is awaited, so that results can share a sync."""
         slots, self.slots = self.slots, None
         if slots:
             slots.release()

@@ -7,6 +7,8 @@ from iac_core.state.model import Changes, State
 
 
 class Recorder(Protocol):
+    """Takes each result of an apply into `state`, and keeps it safe as its storage allows."""
+
     state: State
 
     @property

@@ -45,8 +45,7 @@ class Steps:
         return len(self.all) - 1
 
     def join(self, node: Node, waits: Iterable[int]) -> list[int]:
-        """Returns at most one step to wait for in place of them all, so that edges do not
-        multiply."""
+        """Returns at most one step to wait for in place of all, so edges do not multiply."""
         distinct = frozenset(waits)
         if len(distinct) <= 1:
             return list(distinct)

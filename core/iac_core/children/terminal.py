@@ -45,8 +45,7 @@ class ChildTerminal:
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
     def open_stream(self) -> int:
-        """Opens a descriptor for the child's standard streams, which must block as ours does
-        not."""
+        """Opens a descriptor for the child's streams, which must block as ours does not."""
         return os.open(os.ttyname(self._theirs), os.O_RDWR | os.O_NOCTTY)
 
     @property
@@ -163,6 +162,7 @@ def attending() -> Iterator[Prompts]:
 
 
 def attended_prompts() -> Prompts | None:
+    """Returns the prompts that a front end is attending to, or None if none is."""
     return _attended[-1] if _attended else None
 
 
@@ -181,6 +181,7 @@ def own_terminal() -> Iterator[int | None]:
 
 
 def is_in_foreground(terminal: int) -> bool:
+    """Tells whether this process is in the terminal's foreground, and so may read from it."""
     try:
         return os.tcgetpgrp(terminal) == os.getpgrp()
     except OSError:

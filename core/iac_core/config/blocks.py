@@ -26,14 +26,15 @@ class Repetition(Struct, frozen=True, eq=False):
 
 
 class Variable(Struct, frozen=True, eq=False):
+    """Describes a `variable` block, with its overrides applied."""
+
     name: str
     range: Range
     constraint: TypeConstraint
     default: Value | None = None
     """The default is already converted to the type. It is None if the variable is required."""
     parses_text: bool = False
-    """`parses_text` says whether text from `-var` or the environment is an expression, not a
-    string."""
+    """If this is set, text from `-var` or the environment is an expression, not a string."""
     nullable: bool = True
     sensitive: bool = False
     ephemeral: bool = False
@@ -91,7 +92,7 @@ class ProviderBlock(Struct, frozen=True, eq=False):
     """`instances` holds `each.value` by key, if the block has `for_each`."""
     for_each: Expression | None = None
     not_static: tuple[Diagnostic, ...] = ()
-    """Why `for_each` has no `instances` before planning. Only a plan in rounds accepts that."""
+    """This says why `for_each` has no `instances` yet. Only a plan in rounds accepts that."""
     constraints: Constraints = Constraints()
     is_empty: bool = False
     """An empty block in a child module gives way to a configuration that is passed in."""

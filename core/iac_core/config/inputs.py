@@ -125,7 +125,7 @@ class Inputs:
             summary = "Value for undeclared variable"
             lacking = f"but the root module declares no variable {name!r}."
             if isinstance(given, Argument):
-                # With no range, since the line may hold a secret.
+                # The diagnostic has no range, since the line may hold a secret.
                 hint = did_you_mean(name, module.variables)
                 diagnostics.warning(summary, f"{given.range} sets it, {lacking}{hint}")
             elif isinstance(given, _Text) and given.from_flag:
@@ -153,12 +153,12 @@ def _check_written(
 
 
 def variable_files(folder: Path) -> list[str]:
-    """Returns the names of the folder's variable files, whether or not they are read
-    automatically."""
+    """Lists the directory's variable files, whether or not they are read automatically."""
     return sorted(p.name for p in folder.glob("*.tfvars*") if p.name.endswith(_SUFFIXES))
 
 
 def automatic_files(folder: Path, inside: str = "") -> list[VariableFlag]:
+    """Lists the variable files that are read without being named, in the order of reading."""
     files = variable_files(folder / inside)
     names = [name for name in _DEFAULT_FILES if name in files]
     names += [name for name in files if name.endswith(_AUTOMATIC)]
@@ -210,7 +210,7 @@ def _piped(path: Path, name: str, inode: int) -> Source:
 def _read_file(folder: Path, name: str) -> dict[str, Argument]:
     source = _source(folder / name, name)
     if not name.endswith((".json", ".tfvars")) and source.text.lstrip().startswith("{"):
-        # Such as a pipe, whose name says nothing of its syntax.
+        # The name of a file such as a pipe says nothing of its syntax.
         source = Source(f"{name} as .json", source.text)
     with outlined(source), raising() as diagnostics:
         return parse_file(source, cached=False).just_arguments(diagnostics)

@@ -41,6 +41,8 @@ from iac_core.values.model import Null, Value
 
 
 class ModuleLocator(Protocol):
+    """Finds the directory of a called module, and may install the module first."""
+
     installs: bool
     """`installs` is True during `init`, which checks less."""
 

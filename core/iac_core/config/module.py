@@ -45,8 +45,7 @@ class Module(Struct, frozen=True, eq=False, dict=True):
     is_whole: bool = True
     """`is_whole` is False if a reported mistake may have left a block out."""
     is_overridden: bool = False
-    """`is_overridden` says whether a test's `override_module` has put it in place of the real
-    one."""
+    """If this is set, a test's `override_module` has replaced the real module."""
 
     @cached_property
     def removed_at(self) -> dict[tuple[ModulePath, ResourceName | None], int]:

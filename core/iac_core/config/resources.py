@@ -88,8 +88,7 @@ def _with_lifecycle(resource: Resource, parts: BlockReader) -> Resource:
 
 
 def _ignored(parts: BlockReader) -> tuple[Traversal, ...] | Literal["all"]:
-    """Decodes `ignore_changes`. An override can change the list, but not empty it or narrow
-    `all`."""
+    """Decodes `ignore_changes`. An override cannot empty the list, or narrow `all`."""
     ignored: tuple[Traversal, ...] = ()
     for expression in parts.each_layer("ignore_changes"):
         if as_keyword(expression) == "all":

@@ -59,14 +59,13 @@ class StaticContext:
         return StaticContext(module, value_of, self._environment)
 
     def evaluate(self, expression: Expression) -> Value:
-        # First, so that neither try() nor an untaken branch hides what is not available.
+        # This comes first, so that neither try() nor an untaken branch hides a missing name.
         for used in references_in(expression):
             self._value(used)
         return evaluate(expression, self)
 
     def public(self, expression: Expression) -> Value:
-        """Evaluates an expression whose value is stored and shown, and so must be known and
-        public."""
+        """Evaluates a value that is stored and shown, and so must be known and public."""
         value = self.evaluate(expression)
         if flags_of(value) & MARKS or not is_wholly_known(value):
             raise error(

@@ -86,8 +86,7 @@ class ModuleNode:
 
     @cached_property
     def provider_blocks(self) -> dict[tuple[ProviderSource, str], ProviderBlock]:
-        """Returns the provider blocks by source and alias, except empty ones that only expect
-        one."""
+        """Returns provider blocks by source and alias, except proxies for passed-in ones."""
         blocks: dict[tuple[ProviderSource, str], ProviderBlock] = {}
         for block in self.module.providers.values():
             key = self.provider_source(block.name), block.alias
@@ -114,8 +113,7 @@ class ModuleNode:
         return self._from_above(source, alias)
 
     def _from_above(self, source: ProviderSource, alias: str) -> Binding:
-        """Finds a provider in the callers. An alias must be passed in; a default is also
-        inherited."""
+        """Finds a caller's provider. An alias must be passed in; a default is inherited."""
         node = self
         while node.parent and (source, alias) not in node.provider_blocks:
             if outer := node.passed.get((source, alias)):

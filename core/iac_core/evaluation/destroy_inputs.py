@@ -12,8 +12,7 @@ from iac_core.graphs import reachable
 
 
 def provider_inputs(graph: Graph, providers: Iterable[Node]) -> set[Node]:
-    """Returns the providers, and what they read. A managed resource is read from the state
-    instead."""
+    """Returns the providers and what they read. A managed resource comes from the state."""
     return reachable(providers, partial(_inputs, graph))
 
 

@@ -175,8 +175,7 @@ class Evaluator:
                 self.visit(node)
 
     def instances(self, repetition: Repetition | None, scope: Scope) -> Instances | None:
-        """Expands a block, or returns None if its instances are unknown and the purpose allows
-        it."""
+        """Expands a block. Unknown instances give None, where the purpose allows that."""
         instances = expand(repetition, scope)
         if repetition is None:
             return instances
@@ -244,7 +243,7 @@ class Evaluator:
         own = node.label.split(".", 2 * len(scope.address.steps))[-1]
         return scope.address.prefix + own
 
-    def _judge(self, node: Node, scope: Scope, summary: str, severity: Severity) -> None:
+    def _check_conditions(self, node: Node, scope: Scope, summary: str, severity: Severity) -> None:
         if conditions := conditions_of(node):
             address = self._address(node, scope)
             condition_results = self.checks.condition_results(node, address)
@@ -268,7 +267,7 @@ class Evaluator:
         value = scope.variables[block.name] = final_value(block, given, range)
         self.run.secrets.collect(value)
         try:
-            self._judge(node, scope, "Invalid value for variable", Severity.ERROR)
+            self._check_conditions(node, scope, "Invalid value for variable", Severity.ERROR)
         finally:
             if self._purpose is Purpose.VALIDATE:
                 # A block may be wrong for this value and yet have no instance with it.
@@ -287,7 +286,7 @@ class Evaluator:
 
     def _output(self, node: OutputNode, scope: Scope) -> None:
         block = node.block
-        self._judge(node, scope, "Output precondition failed", self.output_severity)
+        self._check_conditions(node, scope, "Output precondition failed", self.output_severity)
         planned = self.planned_outputs
         value = planned.get((scope.address, block.name)) if planned else None
         if value is None:
@@ -319,7 +318,7 @@ class Evaluator:
         self.run.secrets.collect(value)
 
     def _check(self, node: CheckNode, scope: Scope) -> None:
-        self._judge(node, scope, "Check block assertion failed", Severity.WARNING)
+        self._check_conditions(node, scope, "Check block assertion failed", Severity.WARNING)
         if self._purpose is Purpose.CHANGE:
             address = self._address(node, scope)
             found = undecided(self.checks.condition_results(node, address))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from iac_core.addresses.references import Reference, ReferenceKind, reference
+from iac_core.addresses.references import reference
 from iac_core.addresses.resources import Key, ModulePath
 from iac_core.config.blocks import Condition
 from iac_core.config.imports import imported_block
@@ -63,13 +63,6 @@ def _need(node: Node, target: Node, key: Key, range: Range) -> None:
 def _constant_key(expression: Expression | None) -> Key:
     value = expression.value if isinstance(expression, Literal) else None
     return value if isinstance(value, str) or type(value) is int else None
-
-
-def _whole_length(named: Reference) -> int:
-    """Counts the steps that name an object, before any that go into it."""
-    if named.kind in (ReferenceKind.RESOURCE, ReferenceKind.MODULE):
-        return named.used + (named.key is not None) + bool(named.output)
-    return named.used
 
 
 def _not_yet(mistake: Diagnostic, event: str) -> Diagnostic:
@@ -186,7 +179,7 @@ class Linker:
                 target = self._link(node, names, traversal, _PLAIN, itself=True)
             if target and target is not node:
                 targets.append(target)
-                if len(traversal.steps) > _whole_length(reference(traversal)):
+                if len(traversal.steps) > reference(traversal).object_steps:
                     detail = "Name a whole object, or one instance of it, not an attribute."
                     self._diagnostics.error("Invalid depends_on", detail, traversal.range)
         return targets
@@ -238,8 +231,7 @@ class Linker:
     def _link(
         self, node: Node, names: Names, traversal: Traversal, setting: InReach, *, itself: bool
     ) -> Node | None:
-        """Links a reference. With `itself`, the node may be named, as its value is there by
-        then."""
+        """Links a reference. With `itself`, the node may be named, as it has its value."""
         try:
             named = reference(traversal)
             target = referent(named, names, setting, self._diagnostics)

@@ -50,7 +50,7 @@ class RunContext:
     def separate(
         self, sink: Sink | None = None, stop_wanted: Callable[[], bool] | None = None
     ) -> "RunContext":
-        """Gives a context for a trial, whose diagnostics are its own and do not fail this run."""
+        """Returns a context for a tentative step, whose diagnostics do not fail this run."""
         wanted = stop_wanted or (lambda: self.stopping)
         return RunContext(sink or self.sink, self.secrets, self.slots, wanted)
 
@@ -109,7 +109,7 @@ class RunContext:
         place: Callable[[Path], Range | None],
         diagnostics: ProviderDiagnostics,
     ) -> None:
-        """Settles a provider's complaints, each at the place of the argument that it is about."""
+        """Reports a provider's diagnostics, each at the argument that it is about."""
         if diagnostics:
             found = [
                 Diagnostic(c.severity, c.summary, c.detail, place(c.path), code=c.code)

@@ -1,4 +1,4 @@
-"""An unknown value where a plan needs a known one, and the resources that it comes from."""
+"""Traces an unknown value, where a plan needs a known one, to the resources it comes from."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,13 +17,13 @@ from iac_core.values.model import is_wholly_known
 
 
 class UnknownArgument(Struct, frozen=True):
-    """An argument, such as `for_each`, whose value is not known yet."""
+    """Describes an argument, such as `for_each`, whose value is not known yet."""
 
     name: str
     expressions: Sequence[Expression]
     context: Scope | InstanceScope
     for_each: Expression | None = None
-    """The expression that gives the context its `each.value`."""
+    """This expression gives the context its `each.value`."""
 
 
 class NotKnown(DiagnosticError):
@@ -39,7 +39,7 @@ class Deferrer(Protocol):
 
     @property
     def allowed(self) -> bool:
-        """Whether providers may answer that their work must wait."""
+        """Tells whether providers may answer that their work must wait."""
 
     def absorb(self, node: Node, failure: DiagnosticError) -> Sequence[Diagnostic]:
         """Defers the node if that cures the failure. Otherwise gives the diagnostics to report."""

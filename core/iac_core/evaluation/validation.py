@@ -40,7 +40,7 @@ async def validate(
         else:
             evaluator.visit(node)
     for provider in providers:
-        # An empty provider block may be completed from the environment, so it is not judged.
+        # An empty provider block may be completed from the environment, so it is not validated.
         if provider in nodes and provider.block and not provider.block.is_empty:
             work = evaluator.visit(provider)
             if isinstance(work, Coroutine):

@@ -19,6 +19,8 @@ _T = TypeVar("_T")
 
 
 class ResourceWork(Protocol):
+    """Does the work of a phase at each resource that the graph walk reaches."""
+
     async def __call__(
         self,
         position: int,

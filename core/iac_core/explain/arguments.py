@@ -68,8 +68,7 @@ class ArgumentCauses:
         return bool(attribute and attribute.computed) and not self._was_set(change, keys)
 
     def is_ignored(self, change: Change, keys: Keys) -> bool:
-        """Tells whether `ignore_changes` covers a part, which then differs only by a
-        replacement."""
+        """Tells whether `ignore_changes` covers a part, which only a replacement changes."""
         node = self._graph.resources.get(change.address.instance.config)
         ignored = node.block.ignore_changes if node else ()
         if isinstance(ignored, str):
@@ -86,7 +85,7 @@ class ArgumentCauses:
             return (yield from self._guesser.within(source, words, label, note))
         # An object that has been applied since may be the cause, and shows no change any more.
         blind = found.blind or self._baseline.is_partial
-        return Finding(found.leads, blind).judged(unknown=unknown)
+        return Finding(found.leads, blind).rated(unknown=unknown)
 
     def traced(self, change: Change, keys: Keys, note: str = "") -> Steps:
         """Finds what in the configuration has changed that part of the object."""
@@ -97,8 +96,7 @@ class ArgumentCauses:
         return (yield from self.causes(source, label, note, _gained(change, keys), unknown))
 
     def inherited(self, change: Change, keys: Keys) -> Steps:
-        """Finds causes in the provider's block, as for default tags, which no reference leads
-        to."""
+        """Finds causes in the provider's block, such as default tags, which nothing names."""
         words, provider = _gained(change, keys), replace(change.provider, key=None)
         module = self._before_after.module(
             ModuleAddress(tuple((name, None) for name in provider.path))
@@ -144,7 +142,7 @@ class ArgumentCauses:
         """Finds what makes the configuration give an unknown there, if it does."""
         label, source = keys_text(str(change.address), keys), self.source(change, keys)
         found = (yield from self._tracer.within(source, label)) if source else Finding()
-        return Finding(tuple(lead for lead in found.leads if lead.unknown)).judged(unknown=True)
+        return Finding(tuple(lead for lead in found.leads if lead.unknown)).rated(unknown=True)
 
     def remarked(self, change: Change, keys: Keys) -> Steps:
         label, source = keys_text(str(change.address), keys), self.source(change, keys)

@@ -136,8 +136,7 @@ class Existence:
         return _end(change, CauseKind.EDIT, "no longer has such an instance", subject)
 
     def _repeated(self, change: Change, module: ModuleAddress, block: str, key: Key) -> Steps:
-        """Finds what has changed in the `count` or `for_each` that gives, or gave, that
-        instance."""
+        """Finds what changed in the `count` or `for_each` that gives, or gave, an instance."""
         definition = self._definitions.repetition(module.path, block)
         spot = self._before_after.module(module)
         if definition is None or spot is None:

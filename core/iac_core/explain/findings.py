@@ -50,9 +50,8 @@ class Finding(Struct, frozen=True):
     def doubted(self) -> "Finding":
         return Finding(tuple([lead.doubted() for lead in self.leads]))
 
-    def judged(self, *, unknown: bool = False) -> "Finding":
-        """Rates the leads of a value that did change. A lead is certain if it is direct or
-        alone."""
+    def rated(self, *, unknown: bool = False) -> "Finding":
+        """Rates the leads of a changed value. A lead is certain if it is direct or alone."""
         leads = _distinct(self.leads)
         alone = len(leads) == 1 and not self.blind
         alone_unknown = unknown and sum(lead.unknown for lead in leads) == 1

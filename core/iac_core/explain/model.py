@@ -14,6 +14,8 @@ Subject: TypeAlias = ObjectAddress | str
 
 
 class CauseKind(Enum):
+    """Says what kind of thing caused a change. Each value can be used in a sentence."""
+
     EDIT = "an edit"
     VARIABLE = "a variable"
     FILE = "a file"
@@ -27,6 +29,8 @@ class CauseKind(Enum):
 
 
 class Cause(Struct, frozen=True):
+    """Names one root cause of a change, and says whether it is certain."""
+
     kind: CauseKind
     subject: str
     happening: str
@@ -51,6 +55,8 @@ class Link(Struct, frozen=True, eq=False):
 
 
 class Trail(Struct, frozen=True, eq=False):
+    """Leads from a change back to one cause. Iterating over it gives each link in turn."""
+
     cause: Cause
     first: Link
 
@@ -62,6 +68,8 @@ class Trail(Struct, frozen=True, eq=False):
 
 
 class Explanation(Struct, frozen=True):
+    """Says why an object, an attribute or an output changes, and what that leads to."""
+
     address: Subject
     trails: tuple[Trail, ...]
     """The weightiest trail comes first. There are none if nothing changes."""

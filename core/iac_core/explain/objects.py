@@ -187,12 +187,12 @@ class Objects:
         if not inherited:
             return Finding(tuple(leads))
         # With other settings a provider reads the same object differently, which looks like drift.
-        blamed = [
+        drifted = [
             lead for lead in leads if lead.cause.kind in (CauseKind.DRIFT, CauseKind.PROVIDER)
         ]
-        own = [lead for lead in leads if lead not in blamed]
+        own = [lead for lead in leads if lead not in drifted]
         told = {lead.first.label for lead in inherited}
-        untold = (lead.doubted() for lead in blamed if lead.first.label not in told)
+        untold = (lead.doubted() for lead in drifted if lead.first.label not in told)
         return Finding((*own, *inherited, *untold))
 
     def _inherited(self, change: Change, changed: list[Keys]) -> Steps:
@@ -225,8 +225,7 @@ class Objects:
         )
 
     def _starts_afresh(self, change: Change, keys: Keys) -> bool:
-        """Tells whether an unset argument follows from the replacement, unless it was set until
-        now."""
+        """Tells whether an argument is unset, and so may only follow from the replacement."""
         is_unset = self._is_configured(change, keys) and not self._arguments.source(change, keys)
         return change.action.replaces and is_unset and not self._forces(change, keys)
 

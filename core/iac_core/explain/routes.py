@@ -32,8 +32,7 @@ class ValuePart(Struct, frozen=True):
 
     @property
     def expressions(self) -> list[tuple[Expression, Keys, frozenset[str]]]:
-        """Returns the expressions that set the part, each with its keys and the iterators in
-        scope."""
+        """Returns the expressions that set the part, each with its keys and iterators."""
         if expression := self.definition.expression:
             return [(expression, self.keys, self.definition.written[0][2])]
         names = tuple(key for key in self.keys if isinstance(key, str))

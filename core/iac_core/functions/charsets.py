@@ -11,7 +11,7 @@ from iac_core.functions.refusals import ArgumentError, shown
 
 family = Family()
 
-# Python's name for each encoding that OpenTofu has, and its registered names and aliases.
+# This has Python's name for each encoding that OpenTofu has, and its registered names and aliases.
 _NAMES = {
     "ascii": "US-ASCII iso-ir-6 ANSI_X3.4-1968 ANSI_X3.4-1986 ISO_646.irv:1991 ISO646-US us"
     " IBM367 cp367 csASCII",
@@ -57,7 +57,7 @@ _NAMES = {
 }
 _CODECS = {name: codec for codec, names in _NAMES.items() for name in names.lower().split()}
 
-# Where OpenTofu's table of bytes departs from the nearest one of Python's.
+# In these places OpenTofu's table of bytes departs from the nearest one of Python's.
 _AMENDED = {
     "koi8_u": ("koi8_u", b"\xae\xbe", "\u045e\u040e"),
     "cp1255": ("cp1255", b"\xca", "\u05ba"),

@@ -43,6 +43,7 @@ def uuidv5(namespace: str, name: str) -> str:
 def bcrypt(where: FunctionEnvironment, password: str, *costs: Number) -> Value:
     if where.pure:
         return Unknown(STRING)
+    # bcrypt is a native library, which the UUID functions need not load.
     from bcrypt import gensalt, hashpw
 
     if len(costs) > 1:
@@ -57,6 +58,7 @@ def bcrypt(where: FunctionEnvironment, password: str, *costs: Number) -> Value:
 
 @family.define("rsadecrypt", text("ciphertext"), text("private_key"))
 def rsadecrypt(ciphertext: str, private_key: str) -> str:
+    # cryptography is slow to load, and only this function needs it.
     from cryptography.exceptions import UnsupportedAlgorithm
     from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
     from cryptography.hazmat.primitives.serialization import (

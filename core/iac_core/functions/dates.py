@@ -27,7 +27,7 @@ _UNITS = {
 }
 _TERM = rf"(?=\.?[0-9])0*+([0-9]{{0,19}})(?:\.([0-9]*))?({'|'.join(_UNITS)})"
 
-# Spelled out, since `strftime` follows the locale.
+# The names are spelled out, since `strftime` follows the locale.
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _FORMAT_PART = re.compile(r"''|'((?:[^']|'')*+)'|'.*|([A-Za-z])\2*", re.DOTALL)

@@ -1,8 +1,12 @@
 """Implements base64, gzip and URL encoding."""
 
+import gzip
+import io
 import re
+import zlib
 from binascii import a2b_base64, b2a_base64
 from functools import lru_cache
+from urllib.parse import quote_plus, unquote_plus
 
 from iac_core.functions.definitions import Family, Marks, text
 from iac_core.functions.refusals import MAX_TEXT, ArgumentError, check_length
@@ -41,6 +45,7 @@ def base64decode(text: str) -> str:
 @lru_cache(maxsize=256)
 def base64gzip(text: str) -> str:
     """Results are remembered, since each instance asks again in each walk."""
+    # Five families use this one for base64, and only this function needs the compressor.
     from iac_core.functions.deflate.stream import gzipped
 
     return to_base64(gzipped(text.encode()))
@@ -48,10 +53,6 @@ def base64gzip(text: str) -> str:
 
 @family.define("base64gunzip", text("text", Marks.OUTER))
 def base64gunzip(text: str) -> str:
-    import gzip
-    import io
-    import zlib
-
     try:
         if not (data := from_base64(text)):
             raise EOFError
@@ -64,15 +65,11 @@ def base64gunzip(text: str) -> str:
 
 @family.define("urlencode", text("text"))
 def urlencode(text: str) -> str:
-    from urllib.parse import quote_plus
-
     return quote_plus(text)
 
 
 @family.define("urldecode", text("text"))
 def urldecode(text: str) -> str:
-    from urllib.parse import unquote_plus
-
     if re.search(r"%(?![0-9A-Fa-f]{2})", text):
         raise ArgumentError("each % must be followed by two hexadecimal digits", argument=0)
     return unquote_plus(text)

@@ -1,5 +1,4 @@
-"""Implements the functions on paths and files. A relative path starts at the root module's
-folder."""
+"""Implements the functions on paths and files. Paths are relative to the root module."""
 
 import os
 import stat

@@ -6,13 +6,13 @@ The C library's are often one bit closer to the truth, and that bit shows in a r
 import math
 from collections.abc import Sequence
 
-# fdlibm's split of ln 2, and its polynomial for the logarithm.
+# These are fdlibm's split of ln 2, and its polynomial for the logarithm.
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _ODD = (1.479819860511658591e-01, 1.818357216161805012e-01, 2.857142874366239149e-01)
 _ODD_LAST = 6.666666666666735130e-01
 _EVEN = (1.531383769920937332e-01, 2.222219843214978396e-01, 3.999999999940941908e-01)
 
-# Shibata's split of ln 2, for the exponential.
+# This is Shibata's split of ln 2, for the exponential.
 _LN2_UPPER, _LN2_LOWER = 0.6931471805596629565116018, 0.2823529056303157712258845e-12
 
 
@@ -69,7 +69,7 @@ def power(x: float, y: float) -> float:
     if part > 0.5:
         part, times = part - 1, times + 1
     result, twos = _exponential(part * logarithm(x)) if part else 1.0, 0
-    # Squaring with the exponent kept apart, so that nothing overflows on the way.
+    # Squaring keeps the exponent apart, so that nothing overflows on the way.
     mantissa, exponent = math.frexp(x)
     for bit in reversed(f"{int(times):b}"):
         if bit == "1":

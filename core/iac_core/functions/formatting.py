@@ -78,7 +78,7 @@ def _formatter(spec: str) -> _Formatter:
             raise ArgumentError("no verb uses this value", argument=needed + 1)
         return template % tuple([verb.render(values[verb.argument - 1]) for verb in verbs])
 
-    # Where Python's own verbs agree with the language's, one operation does the whole job.
+    # Where Python's own verbs agree with the language's, one operation formats the whole text.
     classes = tuple(verb.native_class for verb in verbs)
     if None in classes:
         return general

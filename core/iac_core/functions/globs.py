@@ -1,5 +1,4 @@
-"""Implements the patterns of `fileset`: `*`, `?`, `[a-z]`, `{a,b}`, and `**` for any depth of
-folders."""
+"""Matches the patterns of `fileset`: `*`, `?`, `[a-z]`, `{a,b}`, and `**` for any depth."""
 
 import os
 import re

@@ -1,5 +1,6 @@
 """Implements `jsonencode` and `jsondecode`."""
 
+import json
 import re
 
 from iac_core.functions.definitions import Family, anything, text
@@ -53,8 +54,6 @@ def _decoded_type(source: Unknown) -> Type:
 @family.define("jsondecode", text("text"), returns=_decoded_type, nullable=True)
 def jsondecode(source: str) -> Value:
     # msgspec can neither report a repeated key nor take half of a surrogate pair.
-    import json
-
     decoder = json.JSONDecoder(
         object_pairs_hook=_object,
         parse_int=parse_number,

@@ -35,8 +35,7 @@ class Moment(Struct, frozen=True):
 
 
 def moment_of(fields: Sequence[str], fraction: str | None, zone: str | None) -> Moment | None:
-    """Builds a time from its fields and a zone such as `-07:00`, or None if there is no such
-    time."""
+    """Builds a time from its fields and a zone such as `-07:00`, or None if it is invalid."""
     year, month, day, hour, minute, second = map(int, fields)
     cycles, year = divmod(year - _EPOCH.year, 400)
     try:

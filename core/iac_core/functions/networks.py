@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from ipaddress import IPv6Address
 
 from msgspec import Struct
 
@@ -42,8 +43,6 @@ def _address(text: str) -> _Network | None:
         return _Network(int.from_bytes(bytes(octets)), 32, 32) if max(octets) < 256 else None
     if ":" not in text or "%" in text:
         return None
-    from ipaddress import IPv6Address
-
     try:
         return _Network(int(IPv6Address(re.sub(r"\b0+\B", "", text))), 128, 128)
     except ValueError:
@@ -73,8 +72,6 @@ def _address_text(address: int, bits: int) -> str:
     if bits == 32 or address >> 32 == _MAPPED:
         a, b, c, d = (address & 0xFFFFFFFF).to_bytes(4)
         return f"{_OCTETS[a]}.{_OCTETS[b]}.{_OCTETS[c]}.{_OCTETS[d]}"
-    from ipaddress import IPv6Address
-
     return str(IPv6Address(address))
 
 

@@ -25,6 +25,7 @@ _REFERENCE = re.compile(r"\$(?:(\$)|(\w+)|\{(\w+)\})")
 
 class _Pattern:
     def __init__(self, pattern: str, argument: int) -> None:
+        # RE2 is slow to load, and `replace` needs it only for a pattern between slashes.
         import re2
 
         options = re2.Options()

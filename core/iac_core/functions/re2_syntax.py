@@ -45,8 +45,7 @@ def _respell(part: re.Match[str]) -> str:
 
 
 def _in_class(escape: str) -> str:
-    """Translates a property's escape. Go ignores case, spaces, dashes and underscores in its
-    name."""
+    """Translates a property's escape, ignoring case, spaces, dashes and underscores."""
     found = _PROPERTY.fullmatch(escape)
     if found is None:
         return escape
@@ -65,6 +64,7 @@ def _in_class(escape: str) -> str:
 @cache
 def _all_but(members: str) -> str:
     """Lists the ranges outside a class, since one class cannot be negated inside another."""
+    # RE2 is slow to load, so it waits until a pattern needs it.
     import re2
 
     characters = "".join(map(chr, [*range(0xD800), *range(0xE000, sys.maxunicode + 1)]))

@@ -1,5 +1,7 @@
 """Renders a value for each verb of `format`."""
 
+from decimal import Decimal
+
 from msgspec import Struct
 
 from iac_core.functions.json import json_text
@@ -23,8 +25,7 @@ class Verb(Struct, frozen=True):
 
     @property
     def native_class(self) -> type | None:
-        """Returns the class of values that Python's `%` formats with this verb just as `render`
-        does."""
+        """Returns the class that Python's `%` formats with this verb just as `render` does."""
         if self.text == "%s":
             return str
         plain = self.precision is None and self.flags in ("", "0") and "[" not in self.text
@@ -93,8 +94,6 @@ class Verb(Struct, frozen=True):
 
 def _notation(number: Number, letter: str, precision: int | None) -> tuple[str, str]:
     """Returns a sign, and the digits in the style of `%e`, `%f` or `%g`, rounded half to even."""
-    from decimal import Decimal
-
     shortest = number_text(number)
     sign = shortest[0] if shortest[0] in "+-" else ""
     if is_infinite(number):

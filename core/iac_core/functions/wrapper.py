@@ -32,7 +32,7 @@ _LONGEST_REMEMBERED = 12
 
 def wrap(definition: FunctionSpec) -> Function:
     body = definition.body
-    # Combinations of Python classes that have been seen to need no preparation.
+    # These combinations of Python classes have been seen to need no preparation.
     ready: set[tuple[type, ...]] = set()
 
     def call(arguments: Sequence[Value]) -> Value:

@@ -17,7 +17,7 @@ from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Range, error
 from iac_core.hcl.write.blocks import BlockCode, Expr, blocks_text
 from iac_core.values.quoting import quote
 
-_FILE = "(imports).stand-ins.tf"
+_FILE = "(imports).placeholders.tf"
 
 
 class Placeholder(Struct, frozen=True):
@@ -80,7 +80,7 @@ class Placeholders:
         ]
 
     @contextmanager
-    def blaming_imports(self) -> Iterator[None]:
+    def reporting_at_imports(self) -> Iterator[None]:
         try:
             yield
         except DiagnosticError as failure:

@@ -176,8 +176,7 @@ class _Search:
         return best
 
     async def _without_alternatives(self, best: _Candidate) -> _Candidate:
-        """Drops a computed argument where one of several is asked for, as it follows from the
-        other."""
+        """Drops a computed argument that follows from an alternative to it."""
         kept = [part for part in self._optional if part in best.chosen and len(part.names) == 1]
         computed = {part for part in kept if self._traits[part].computed}
         if not computed or len(computed) == len(kept):
@@ -192,14 +191,12 @@ class _Search:
         return best
 
     async def _creates_as_well(self, candidate: _Candidate, best: _Candidate) -> bool:
-        """Tells whether a new object, which has no computed values yet, could be planned as
-        well."""
+        """Tells whether a new object, with no computed values yet, could be planned too."""
         errors = (await self._probe.creating(candidate.draft.config)).errors
         return not errors or errors == (await self._probe.creating(best.draft.config)).errors
 
     async def _not_implied(self, candidate: _Candidate, group: list[ConfigPart]) -> set[ConfigPart]:
-        """Returns the parts that are no defaults, such as a name that the provider would
-        generate."""
+        """Returns the parts that are no defaults, such as a name that would be generated."""
         filled = {p.names[:-1] for p in candidate.chosen if not self._traits[p].blank}
         telling = {
             part

@@ -57,8 +57,7 @@ def as_template(string: JsonString) -> Expression:
 
 
 def as_native(expression: Expression) -> Expression:
-    """Returns a JSON string read as a native expression, if it is one. Anything else is
-    unchanged."""
+    """Reads a JSON string as a native expression, if it is one. All else is unchanged."""
     if not isinstance(expression, JsonString):
         return expression
     try:

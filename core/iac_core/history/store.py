@@ -33,6 +33,8 @@ class _File(Struct, frozen=True, kw_only=True):
 
 
 class PastChange(Struct, frozen=True, gc=False):
+    """Records how one change of a past apply ended, and how long it took."""
+
     address: str
     action: Action
     ending: Ending
@@ -41,6 +43,8 @@ class PastChange(Struct, frozen=True, gc=False):
 
 
 class PastApply(_File, frozen=True):
+    """Records one past apply: when it ended, how it went, and each of its changes."""
+
     finished_at: float
     """The time is in seconds since the epoch."""
     seconds: float
@@ -50,7 +54,7 @@ class PastApply(_File, frozen=True):
     changes: tuple[PastChange, ...]
     round: int = 1
     deferred: int = 0
-    """How many blocks were left for a later round."""
+    """This many blocks were left for a later round."""
 
 
 class _Timings(_File, frozen=True):
@@ -75,6 +79,8 @@ F = TypeVar("F", bound=_File)
 
 
 class History:
+    """Reads and writes one workspace's past applies, timings and console history."""
+
     def __init__(self, data_dir: Path, workspace: str) -> None:
         own = data_dir / "iac-tui"
         self._folder = own / "history" / workspace
@@ -145,8 +151,7 @@ class History:
         return _read_quietly(self._timings, _Timings()).seconds
 
     def estimate(self, resource_type: str, operation: str) -> float | None:
-        """Estimates an operation's seconds. If only replacements were timed, each half has a
-        share."""
+        """Estimates seconds. If only replacements were timed, each half has a share."""
         seconds = self._estimates.get(f"{resource_type} {operation}")
         if seconds is not None or operation not in _OTHER_HALF:
             return seconds

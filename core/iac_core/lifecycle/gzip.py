@@ -59,7 +59,7 @@ def _keep_part(prior: Value, step: Step, config: Value) -> Value:
     if before is None or before == config or not _may_hold_gzip(config):
         return config
     if isinstance(unmark(config)[0], (str, SetValue)):
-        # A set's members have no address, so any string in the prior set may stand in.
+        # A set's members have no address, so any string in the prior set may be kept.
         stored = dict.fromkeys(leaf for leaf in leaves(before) if isinstance(leaf, str))
         by_content = {_content(text): text for text in stored if _may_hold_gzip(text)}
         return _swapped(config, stored, by_content)

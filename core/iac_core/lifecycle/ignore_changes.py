@@ -35,7 +35,7 @@ def ignore_changes(
         return config
     if ignored == "all":
         return _configurable(block, prior) if block else prior
-    # The longest first, so that a path overrides those inside it.
+    # The longest path goes first, so that a path overrides those inside it.
     for path in sorted(ignored, key=len, reverse=True):
         config = _ignore(prior, config, path)
     return config

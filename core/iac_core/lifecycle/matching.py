@@ -34,16 +34,14 @@ class MemberIndex:
         self._tables: dict[tuple[str, ...], dict[object, list[int]]] = {}
 
     def resembling(self, pattern: Value) -> Sequence[int]:
-        """Returns the positions of the members that agree with what is wholly known of the
-        pattern."""
+        """Returns the positions of members that agree with what is known of the pattern."""
         if isinstance(pattern, ObjectValue):
             items = pattern.items
             return self.agreeing(pattern, (name for name in items if is_wholly_known(items[name])))
         return self.agreeing(pattern, ()) if is_wholly_known(pattern) else range(len(self._members))
 
     def agreeing(self, pattern: Value, names: Iterable[str]) -> Sequence[int]:
-        """Returns the positions of the members that have the pattern's values for these
-        attributes."""
+        """Returns the positions of members that match the pattern in these attributes."""
         names = tuple(names)
         table = self._tables.get(names)
         if table is None:

@@ -13,8 +13,7 @@ _UNKNOWN_BLOCK = "the plan makes a whole block unknown, though only its attribut
 
 
 def plan_problems(block: BlockSchema, prior: Value, config: Value, planned: Value) -> list[Problem]:
-    """Lists invalid parts. A plan may hold the configured or prior value, or fill computed
-    nulls."""
+    """Lists invalid parts. A plan may keep the configured or prior value, or compute nulls."""
     return sorted(_object(block, prior, config, planned, ()), key=lambda found: found[0][:1])
 
 

@@ -121,8 +121,7 @@ class Secrets:
         return _masked(text, outside_own_words(text, self.find(text)))
 
     def mask_range(self, range: Range) -> Range:
-        """Returns the same place, in a copy of the source with the secrets on its lines starred
-        out."""
+        """Returns the range in a copy of its source, with its lines' secrets starred out."""
         text = range.source.text
         first = text.rfind("\n", 0, range.start) + 1
         last = text.find("\n", range.end)

@@ -3,6 +3,7 @@
 import re
 from binascii import b2a_base64
 from collections.abc import Iterator
+from urllib.parse import quote, quote_plus
 
 import msgspec
 
@@ -20,8 +21,6 @@ def spellings(secret: str) -> set[str]:
     data = secret.encode(errors="replace")
     forms = {secret, *_in_base64(data)}
     if not secret.isalnum():
-        from urllib.parse import quote, quote_plus
-
         forms |= {quote(data, safe=""), quote_plus(data), *_escaped(data.decode())}
         # Logs arrive line by line.
         forms.update(line.strip() for line in secret.splitlines())
@@ -45,14 +44,14 @@ def _escaped(text: str) -> Iterator[str]:
 
 
 def _in_ascii(text: str) -> str:
+    # Only a secret beyond ASCII needs `json`, so the short commands do not load it.
     import json
 
     return "".join(c if c.isascii() else json.dumps(c)[1:-1] for c in text)
 
 
 def _in_base64(data: bytes) -> Iterator[str]:
-    """Yields, for each of three alignments, the base64 that does not depend on what surrounds
-    it."""
+    """Yields, for each of three alignments, the base64 that surrounding text cannot change."""
     for offset in range(3):
         encoded = b2a_base64(bytes(offset) + data, newline=False).decode()
         yield encoded[(offset * 8 + 5) // 6 : (offset + len(data)) * 8 // 6]

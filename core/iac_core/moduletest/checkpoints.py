@@ -14,6 +14,8 @@ _REST = 9
 
 
 class CheckpointStore(Protocol):
+    """Stores a test's states on disk, so that no real object is lost if the test dies."""
+
     def checkpoint(self, name: str, state: State) -> None:
         """Replaces the file of that name, or removes it if the state has no objects."""
 
@@ -21,7 +23,7 @@ class CheckpointStore(Protocol):
         """Saves a state for good, and gives the file's name, or nothing if it cannot."""
 
     def with_variables(self, variables: Mapping[str, Value]) -> "CheckpointStore":
-        """Gives a keeper whose encryption key may also come from these root variables."""
+        """Returns a store whose encryption key may also come from these root variables."""
 
 
 class CheckpointFile:

@@ -58,6 +58,8 @@ class Evidence(Struct, frozen=True):
 
 
 class RunResult(Struct, frozen=True):
+    """Holds the verdict and the diagnostics of one `run` block."""
+
     name: str
     verdict: Verdict
     diagnostics: tuple[Diagnostic, ...] = ()
@@ -65,11 +67,15 @@ class RunResult(Struct, frozen=True):
 
 
 class SuiteFound(Struct, frozen=True):
+    """The test files have been loaded, and are about to run."""
+
     runs: Mapping[str, Sequence[str]]
     """`runs` holds the names of the run blocks, by file."""
 
 
 class RunBlockStarted(Struct, frozen=True):
+    """A `run` block, or the cleaning up after it, has started."""
+
     file: str
     run: str
     cleaning: bool = False
@@ -77,6 +83,8 @@ class RunBlockStarted(Struct, frozen=True):
 
 
 class FileResult(Struct, frozen=True):
+    """Holds the results of one test file's runs. Its verdict is the worst of theirs."""
+
     name: str
     runs: Sequence[RunResult]
 
@@ -97,6 +105,8 @@ class CleanedUp(Struct, frozen=True):
 
 
 class SuiteResult(Struct, frozen=True):
+    """Holds the results of all the test files, and says whether the test was stopped."""
+
     files: Sequence[FileResult]
     stopped: bool
     warnings: tuple[Diagnostic, ...]

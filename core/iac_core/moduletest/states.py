@@ -14,14 +14,12 @@ from iac_core.state.model import State
 class _RunState:
     """Holds a state and the run that last changed it, whose configuration will destroy it."""
 
-    def __init__(
-        self, run: str, suite_run: SuiteRun, state: State, keeper: CheckpointStore
-    ) -> None:
+    def __init__(self, run: str, suite_run: SuiteRun, state: State, store: CheckpointStore) -> None:
         self.run = run
         self.suite_run = suite_run
         self.state = state
-        self.keeper = keeper
-        self.checkpoint = CheckpointFile(keeper, self._real)
+        self.store = store
+        self.checkpoint = CheckpointFile(store, self._real)
         suite_run.on_result = self.checkpoint.write_soon
 
     def _real(self) -> State:
@@ -40,7 +38,7 @@ class FileStates:
     def __init__(self, context: SuiteContext, file: str) -> None:
         self._context = context
         self._file = file
-        self._keeper = context.journal
+        self._store = context.journal
         self._current: dict[str, _RunState] = {}
         self._to_destroy: list[_RunState] = []
 
@@ -55,8 +53,8 @@ class FileStates:
         """
         if not source:
             # A helper module's variables are not those that the encryption block names.
-            self._keeper = self._context.journal.with_variables(suite_run.variables)
-        new = _RunState(run, suite_run, state, self._keeper)
+            self._store = self._context.journal.with_variables(suite_run.variables)
+        new = _RunState(run, suite_run, state, self._store)
         new.checkpoint.write()
         if old := self._current.get(source):
             hidden = {
@@ -85,7 +83,7 @@ class FileStates:
             diagnostics = await self._destroy(run_state)
         finally:
             left = run_state.managed
-            saved_in = run_state.keeper.rescue(run_state.state) if left else ""
+            saved_in = run_state.store.rescue(run_state.state) if left else ""
             if saved_in or not left:
                 run_state.checkpoint.remove()
             self._context.tell(CleanedUp(self._file, run_state.run, diagnostics, left, saved_in))

@@ -70,7 +70,7 @@ def load_suite(
         with collecting(diagnostics):
             files.append(decode_file(folder, name, diagnostics))
     for file in files:
-        # OpenTofu's key in modules.json, so that either tool can have run `init`.
+        # This is OpenTofu's key in modules.json, so either tool can have run `init`.
         stem = ("test", *file.name.removesuffix(".tftest.hcl").split("/"))
         for run in file.runs:
             if helper := run.helper:

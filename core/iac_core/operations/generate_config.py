@@ -46,7 +46,7 @@ class FirstPass(Struct, frozen=True):
 
     async def plan(self, options: PlanOptions) -> Planned:
         blocks = self.placeholders.resources
-        with self.placeholders.blaming_imports():
+        with self.placeholders.reporting_at_imports():
             return await plan_once(
                 self.context, self.loaded, _with_whole_blocks(options, blocks), (), blocks
             )
@@ -67,7 +67,7 @@ async def load_first_pass(
     context.providers.cache_reads()
     quiet = _with_files(context, placeholders.files)
     quiet = replace(quiet, run=context.run.separate(without_diagnostics))
-    with placeholders.blaming_imports():
+    with placeholders.reporting_at_imports():
         loaded = await load_for_planning(quiet, quiet.root_module(), manager, state)
     return FirstPass(quiet, loaded, placeholders)
 

@@ -1,4 +1,4 @@
-"""Which blocks of a plan wait for a later round, and why."""
+"""Tracks which blocks of a plan wait for a later round, and why."""
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
@@ -33,7 +33,7 @@ _REPETITIONS = ("count", "for_each", "enabled")
 
 
 class Deferral(Struct, frozen=True):
-    """Why one node waits. A node that only needs a deferred one shares that one's `origin`."""
+    """Says why a node waits. One that only needs a deferred node shares its `origin`."""
 
     origin: Node
     reason: DeferralReason
@@ -42,12 +42,12 @@ class Deferral(Struct, frozen=True):
 
 
 def is_deferral(failure: DiagnosticError) -> bool:
-    """Whether a provider has answered that it cannot do the work yet."""
+    """Tells whether a provider has answered that it cannot do the work yet."""
     return all(each.code in _BY_PROVIDERS for each in failure.diagnostics)
 
 
 class Policy(Enum):
-    """Whether a plan may defer. If it may not, this decides the advice that its error gives."""
+    """Says whether a plan may defer and, if it may not, which advice its error gives."""
 
     ALLOWED = "allowed"
     NOT_ASKED_FOR = "not asked for"
@@ -61,7 +61,7 @@ class Deferrals:
     def __init__(self, graph: Graph, builder: PlanBuilder, policy: Policy) -> None:
         self.nodes: dict[Node, Deferral] = {}
         self.sources: set[Node] = set()
-        """The resources whose values this round must reveal."""
+        """This round must reveal the values of these resources."""
         self.allowed = policy is Policy.ALLOWED
         self._graph = graph
         self._builder = builder

@@ -14,10 +14,10 @@ from iac_core.plans.rename_detection import likely_renames
 
 
 class DeferredDestroys(Struct):
-    """The destroys that wait, though the rest of their blocks does not."""
+    """Holds the destroys that wait, though the rest of their blocks does not."""
 
     changes: dict[ObjectAddress, Change] = field(default_factory=dict)
-    """Plain destroys, and replacements whose create goes ahead and deposes the old object."""
+    """These are plain destroys, and replacements whose create goes ahead and deposes."""
     unavoidable: dict[ObjectAddress, Change] = field(default_factory=dict)
     """Replacements that destroy first, and without which no round could go on."""
 

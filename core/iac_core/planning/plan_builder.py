@@ -40,7 +40,7 @@ class PlanBuilder:
         for address in state.objects:
             self._stored[address.instance.config].append(address)
         self.changing: set[ConfigAddress] = set()
-        """The managed resources whose objects this plan changes."""
+        """This plan changes the objects of these managed resources."""
         self._current: dict[ObjectAddress, RemoteObject] = {}
         self._planned: dict[ConfigAddress, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
         self._pending: dict[ConfigAddress, dict[ModuleAddress, InstanceAddress]] = defaultdict(dict)
@@ -69,8 +69,7 @@ class PlanBuilder:
         return self._planned[resource].get(module, ())
 
     def pending(self, resource: ConfigAddress, seen_from: ModuleAddress) -> InstanceAddress | None:
-        """Returns an instance that awaits the apply, but none in another instance of this
-        module."""
+        """Returns an instance that awaits the apply, outside this module's other instances."""
         by_module = self._pending[resource]
         if resource.path == seen_from.path:
             return by_module.get(seen_from)
@@ -145,8 +144,7 @@ class PlanBuilder:
         return after
 
     def note_unvisited_moves(self, resources: Mapping[ConfigAddress, ResourceNode]) -> None:
-        """Lists the moves of objects that were not refreshed, since a refresh-only plan stores
-        them."""
+        """Lists the moves of unrefreshed objects, since a refresh-only plan stores them."""
         for instance, origin in self.origins.items():
             address, node = ObjectAddress(instance), resources.get(instance.config)
             stored = self.state.objects.get(address)

@@ -1,4 +1,4 @@
-"""As much of a deferred block's changes as can be known. A preview is shown, and never applied."""
+"""Previews what is known of a deferred block's changes. A preview is never applied."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -111,8 +111,7 @@ class ResourcePlanner:
         return self._keys.get((module, name))
 
     def instances(self) -> list[InstanceAddress]:
-        """Returns all instances that the walked blocks declare, even those that the plan leaves
-        out."""
+        """Lists the instances that the walked blocks declare, even those left unplanned."""
         return [InstanceAddress(*block, key) for block, keys in self._keys.items() for key in keys]
 
     async def __call__(
@@ -151,8 +150,7 @@ class ResourcePlanner:
         return status
 
     def _hide_unmade(self, node: ResourceNode) -> None:
-        """Makes a resource with no objects unknown during an import, so any key of it may be
-        read."""
+        """Makes a resource with no objects unknown in an import, so any key may be read."""
         name, repetition = node.address.resource, node.block.repetition
         for scope in self._context.evaluator.scopes(node.module.path):
             if scope.objects(name):

@@ -102,8 +102,7 @@ class ToleratedErrors:
 
 
 def _fails_the_refresh(context: PlanContext, node: Node) -> bool:
-    """Tells whether a provider refused a read, or a variable its value, which fails OpenTofu
-    too."""
+    """Tells whether a provider refused a read, or a variable its value, as fails OpenTofu."""
     if isinstance(node, VariableNode) and not node.module.path:
         return node.block.name in context.evaluator.root.variables
     return node in context.unreadable

@@ -45,8 +45,8 @@ def unmatched_keys(
     blocks = [node.address for node in nodes if isinstance(node, ResourceNode | OrphanNode)]
     found = Diagnostics()
     for target in targets:
-        is_judged = has_key(target) and any(touches(target, block) for block in blocks)
-        if is_judged and not any(map(target.contains, known)):
+        is_checkable = has_key(target) and any(touches(target, block) for block in blocks)
+        if is_checkable and not any(map(target.contains, known)):
             found.warning("Address matches no object", f"There is nothing at {target}.")
     return found
 

@@ -22,8 +22,7 @@ class Outcome(Struct, frozen=True):
     ending: Ending
     seconds: float = 0.0
     blocked_by: str = ""
-    """This names the failure that the change was skipped for, or is empty if the run was
-    stopped."""
+    """The change was skipped for this failure. It is empty if the run was stopped."""
     created: bool = False
     destroyed: bool = False
     delete_seconds: float = 0.0

@@ -1,4 +1,4 @@
-"""The step from one round of a plan to the next."""
+"""Makes the step from one round of a plan to the next."""
 
 from collections.abc import Iterable
 

@@ -69,8 +69,7 @@ class StoredData(Struct, frozen=True):
 
 
 class Provider(Protocol):
-    """Answers the provider protocol's calls. A crash is not raised, but returned as a
-    diagnostic."""
+    """Answers the provider protocol's calls. A crash is returned as a diagnostic."""
 
     async def schema(self) -> ProviderSchema:
         """Raises `DiagnosticError`, unlike the rest. It is awaited before any other call."""

@@ -1,6 +1,7 @@
 """Finds the moves that a configuration asks for or implies, and the order to make them in."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from msgspec import Struct
 
@@ -56,8 +57,7 @@ def explicit_statements(configuration: Configuration) -> list[Statement]:
 def implied_statements(
     configuration: Configuration, stored: Iterable[InstanceAddress], explicit: Sequence[Statement]
 ) -> list[Statement]:
-    """Returns the moves that adding or removing `count` implies, if no `moved` block covers
-    them."""
+    """Returns the moves that adding or removing `count` implies, unless `moved` covers them."""
     modules: PatternIndex[Statement] = PatternIndex()
     resources: PatternIndex[Statement] = PatternIndex()
     for statement in explicit:
@@ -109,8 +109,6 @@ def _other(key: Key) -> Key:
 
 def in_order(statements: Sequence[Statement]) -> list[Statement]:
     """Raises `DiagnosticError` if some of them form a ring."""
-    from graphlib import CycleError, TopologicalSorter
-
     sorter = TopologicalSorter[Statement](dict.fromkeys(statements, ()))
     for later, earlier in _dependencies(statements):
         if later is not earlier:

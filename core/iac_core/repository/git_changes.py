@@ -15,7 +15,7 @@ def changed_paths(folder: Path, ref: str, environ: Mapping[str, str]) -> set[Pat
     top = Path(_git(folder, environ, "rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
     missing = f'There is no commit "{ref}". In a shallow clone, fetch it first.'
     verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
-    # In two steps, since a suffix would become part of a search such as ":/fix".
+    # This takes two steps, since a suffix would become part of a search such as ":/fix".
     named = _git(top, environ, *verify, ref, failure=missing).strip()
     commit = _git(top, environ, *verify, f"{named}^{{commit}}", failure=missing).strip()
     how = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")

@@ -285,6 +285,7 @@ class ProviderPool:
         self, source: ProviderSource, address: ProviderAddress | None = None, use_cache: bool = True
     ) -> _Instance:
         if source.is_built_in:
+            # A configuration with no built-in provider does not pay for loading them.
             from iac_core.providers.builtin.table import built_in
 
             provider = built_in(
@@ -296,6 +297,7 @@ class ProviderPool:
         self._start_spare(source)
         installed, process = self._spares.pop(source)
 
+        # The client needs protobuf, which loads here while the process is starting.
         from iac_core.providers.plugin.client import PluginProvider
 
         plugin = PluginProvider(source, process, installed.checksum, use_cache=use_cache)

@@ -136,8 +136,7 @@ def attributes_as_blocks(schema: BlockSchema) -> dict[str, Nested]:
 
 
 def _constraint(attribute: Attribute) -> Type:
-    """Returns the attribute's type, in which nested attributes that may be left out are
-    optional."""
+    """Returns the attribute's type, with the nested attributes that it may omit optional."""
     if attribute.nested is None:
         return attribute.type
     inside = attribute.nested.schema.attributes

@@ -11,8 +11,7 @@ from iac_core.values.types import without_optional
 
 
 def sensitive_paths(block: BlockSchema, value: Value) -> list[Path]:
-    """Returns the sensitive attributes of each object in the value, whether they are null or
-    not."""
+    """Lists the sensitive attributes of each object in the value, even null ones."""
     value = unmark(value)[0]
     if not block.has_sensitive or not isinstance(value, ObjectValue):
         return []
@@ -40,8 +39,7 @@ def null_write_only(block: BlockSchema, value: Value) -> Value:
 
 
 def misplaced_ephemerals(block: BlockSchema, value: Value) -> list[Path]:
-    """Returns the ephemeral parts that lie outside every write-only attribute, and so would be
-    stored."""
+    """Lists the ephemeral parts that are in no write-only attribute, and so would be stored."""
     return [path for path in marked_paths(value, EPHEMERAL) if not is_write_only(block, path)]
 
 

@@ -18,8 +18,7 @@ def expressions(body: Body, block: BlockSchema) -> list[Found]:
 
 
 def arguments(body: Body, block: BlockSchema) -> Iterator[Expression]:
-    """Returns the expressions of arguments, without the `for_each` and `labels` of dynamic
-    blocks."""
+    """Yields the expressions of arguments, but not dynamic blocks' `for_each` and `labels`."""
     return _arguments(body, block, is_legacy(block))
 
 

@@ -68,11 +68,9 @@ class State(Struct):
     checks: tuple[CheckResult, ...] = ()
     extra: Mapping[str, bytes] = {}
     inner_extra: Mapping[tuple[str, str], Mapping[str, bytes]] = {}
-    """`inner_extra` holds unknown fields of resources, outputs and check results, by their kind and
-    address."""
+    """These are unknown fields of resources, outputs and checks, by their kind and address."""
     empty_resources: Mapping[InstanceAddress, ProviderAddress] = {}
-    """These resources, given without a key, have no objects, but a failed apply left them
-    listed."""
+    """A failed apply left these resources, given without a key, listed with no objects."""
 
     @property
     def is_empty(self) -> bool:

@@ -47,8 +47,7 @@ def _lone_attributes(a: Type, b: Type) -> str | None:
 
 
 def _groups(a: _Part, b: _Part, name_parts: bool) -> Iterator[Sequence[_Part]]:
-    """Yields the parts that must share a type: those in one place, and all, if the shapes
-    differ."""
+    """Yields the parts that must share a type: those in one place, or all if shapes differ."""
     ours, theirs = _parts(a, name_parts), _parts(b, name_parts)
     if ours is None or theirs is None or _is_keyed(a.type) != _is_keyed(b.type):
         return

@@ -28,8 +28,7 @@ def decoded(text: str) -> Decoded | None:
 
 
 def gunzipped(text: str, most: int) -> bytes | None:
-    """Returns what the text holds, if it is base64 of exactly one gzip stream of up to `most`
-    bytes."""
+    """Unpacks base64 of exactly one gzip stream of up to `most` bytes, or returns None."""
     stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
     try:
         content = stream.decompress(a2b_base64(text, strict_mode=True), most)

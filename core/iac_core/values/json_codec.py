@@ -73,8 +73,7 @@ _decoder = msgspec.json.Decoder(float_hook=_Digits)
 
 
 def encode(value: Value, type: Type) -> bytes:
-    """Returns the bytes that OpenTofu writes for a known, unmarked value in a place of that
-    type."""
+    """Encodes a known, unmarked value as OpenTofu does in a place of that type."""
     return _dump(_writer.write(value, type))
 
 

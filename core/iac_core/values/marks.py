@@ -37,8 +37,7 @@ def unmark_deep(value: Value) -> tuple[Value, int]:
 
 
 def marked_paths(value: Value, mark: int = SENSITIVE) -> list[Path]:
-    """Returns every place that bears the mark, those inside another such place too, outermost
-    first."""
+    """Lists every path that bears the mark, nested ones too, outermost first."""
     if not flags_of(value) & mark:
         return []
     value, marks = unmark(value)

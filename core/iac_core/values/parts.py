@@ -29,8 +29,7 @@ def marked_parts(value: Value) -> Iterator[Value]:
 
 
 def secret_parts(before: Value, after: Value) -> Iterator[Value]:
-    """Yields what is marked on either side of a change, and what has the same place on the
-    other."""
+    """Yields what is marked on either side of a change, and its counterpart on the other."""
     yield from _with_counterparts(before, after)
     if after is not before:
         yield from _with_counterparts(after, before)

@@ -58,8 +58,7 @@ def step_key(step: Step) -> Value:
 
 
 def parts(value: Value) -> Iterator[tuple[Step, Value]]:
-    """Yields the elements of an unmarked value in the language's order, each with the step to
-    it."""
+    """Yields an unmarked value's elements in the language's order, each with its step."""
     if isinstance(value, ObjectValue):
         yield from sorted(value.items.items())
     elif isinstance(value, MapValue):

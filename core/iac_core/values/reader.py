@@ -77,7 +77,7 @@ class ValueReader(ABC):
     def _object(self, wanted: ObjectType) -> Read:
         nulls = null_attributes(wanted)
         result_type = None if wanted.has_dynamic else wanted
-        # Filled as attributes are met: most of a wide schema's are only ever null.
+        # This fills as attributes are met: most of a wide schema's are only ever null.
         readers: dict[str, Read] = {}
 
         def read(data: object) -> Value:

@@ -79,8 +79,7 @@ def _by_spelling(members: list[Value]) -> list[Value]:
 
 
 def spell(value: Value) -> str:
-    """Returns the text by which OpenTofu sorts. It has only ten digits of a number, so it can
-    tie."""
+    """Returns the text by which OpenTofu sorts. Numbers have ten digits, so it can tie."""
     if isinstance(value, str):
         return quoted(value)
     if isinstance(value, Null):

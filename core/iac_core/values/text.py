@@ -55,6 +55,7 @@ def graphemes(text: str) -> list[str]:
     """Returns the characters as a reader would count them."""
     if text.isascii() and "\r\n" not in text:
         return list(text)
+    # regex is slow to load, and ASCII text does not need it.
     import regex
 
     return [each for part in regex.split(_CONJUNCT, text) for each in regex.findall(r"\X", part)]

@@ -71,8 +71,7 @@ def _can_supply(source: Type, target: ObjectType, name: str) -> bool:
 
 
 def element_for(source: Type, target: CollectionType) -> Type | None:
-    """Returns what the parts of `source` must become in that collection, if it can be made from
-    them."""
+    """Returns the type that the parts of `source` must take in that collection, if any."""
     keyed = isinstance(target, MapType)
     if not isinstance(source, (MapType, ObjectType) if keyed else (ListType, SetType, TupleType)):
         return None
@@ -84,8 +83,7 @@ def element_for(source: Type, target: CollectionType) -> Type | None:
 
 
 def unify(types: Iterable[Type]) -> Type | None:
-    """Returns the type to which all of these convert, if there is one. A conversion may yet
-    fail."""
+    """Returns the type to which all of these convert, if any. A conversion may yet fail."""
     distinct = tuple(dict.fromkeys(types))
     if len(distinct) <= 1:
         return distinct[0] if distinct else None

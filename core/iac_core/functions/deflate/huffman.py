@@ -1,5 +1,4 @@
-"""Builds Huffman codes of limited length. A code is text of 0 and 1, in the order that it is
-sent."""
+"""Builds Huffman codes of limited length. A code is text of 0 and 1, in sending order."""
 
 from collections.abc import Mapping
 

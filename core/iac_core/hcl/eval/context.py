@@ -22,6 +22,8 @@ class FunctionError(Exception):
 
 
 class Context(Protocol):
+    """Gives an expression the values of its free names, and the functions that it calls."""
+
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
         """Returns the value of a free name, and how many of the steps finding it used up.
 
@@ -51,8 +53,7 @@ class WithNames(Struct, frozen=True, eq=False):
     outer: Context
     names: Mapping[str, Value]
     secret: bool = False
-    """`secret` is True if these or outer names came from a marked value, so no message shows
-    them."""
+    """If this is set, some names came from a marked value, so no message may show them."""
 
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
         value = self.names.get(traversal.root)

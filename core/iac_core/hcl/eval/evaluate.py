@@ -57,8 +57,7 @@ def evaluate(expression: Expression, context: Context) -> Value:
 
 
 def constant(expression: Expression) -> Value:
-    """Returns the value of an expression that may use no names or functions. JSON strings are
-    text."""
+    """Evaluates an expression that may use no names or functions. JSON strings are text."""
     return _run(expression, _compile(expression, json_is_text=True), NO_NAMES)
 
 

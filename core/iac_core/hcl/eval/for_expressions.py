@@ -100,8 +100,7 @@ class _Loop:
         return mark(result if self.known else UNKNOWN, self.marks)
 
     def _try_condition(self) -> int | None:
-        """Checks the condition even if there is no element, and returns its marks if it is
-        valid."""
+        """Checks the condition even with no element, and returns its marks if it is valid."""
         if self.condition is None:
             return 0
         frame, (node, condition_of) = self.frame, self.condition

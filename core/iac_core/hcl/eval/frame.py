@@ -38,8 +38,7 @@ class Frame:
         self.resolved: dict[Expression, Value] = {}
         """`resolved` holds the references that have been followed inside loops."""
         self.secret = False
-        """`secret` says whether a loop is running over a marked collection, whose elements bear no
-        mark."""
+        """This is set in a loop over a marked collection, whose elements bear no mark."""
 
     def defer(self, subject: Expression | None, explain: Explanation) -> Value:
         self.problems.append(Problem(subject, explain, self.bound.copy(), self.secret))

@@ -46,10 +46,10 @@ def _combine(
     if a is None or b is None:
         return Unknown(BOOL)
     start, middle = starts
-    result, blamed = _settle(node.operators[0] == "||", a, b, left_failed=middle > start)
-    if blamed == "left":
+    result, failing = _settle(node.operators[0] == "||", a, b, left_failed=middle > start)
+    if failing == "left":
         del frame.problems[middle:]
-    elif blamed == "right":
+    elif failing == "right":
         del frame.problems[start:middle]
     elif len(frame.problems) > start:
         result = Unknown(BOOL)

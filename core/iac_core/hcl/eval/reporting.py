@@ -67,8 +67,7 @@ def _follow(traversal: Traversal, context: Context) -> tuple[Value, int]:
 
 
 def _brief(value: Value) -> str:
-    """Describes a value. A string is never cut short, since part of a secret could not be
-    masked."""
+    """Describes a value. A string is never cut, since part of a secret cannot be masked."""
     type = type_of(value)
     if isinstance(value, Unknown) and type is not DYNAMIC:
         return f"{a_type_name(type)} (known after apply)"

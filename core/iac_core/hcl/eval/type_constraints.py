@@ -57,8 +57,7 @@ class TypeConstraint(Struct, frozen=True):
     type: Type
     defaults: Mapping[str, Value] = {}
     parts: Mapping[str | int | None, "TypeConstraint"] = {}
-    """`parts` holds the parts with defaults, by attribute, by position, or None for every
-    element."""
+    """These parts have defaults. A key is an attribute, a position, or None for every element."""
 
     def apply(self, value: Value) -> Value:
         """Fills in the defaults, then converts. Raises `ConversionError`."""
@@ -99,8 +98,7 @@ def _or_default(given: Value | None, default: Value) -> Value:
 
 
 def _like(original: ListValue | SetValue | MapValue, filled: TupleValue | ObjectValue) -> Value:
-    """Returns the same kind of collection again, if the filled elements still have a type in
-    common."""
+    """Rebuilds the same kind of collection, if the filled elements still share a type."""
     if not filled.items:
         return original
     element = unify(map(type_of, filled.elements()))

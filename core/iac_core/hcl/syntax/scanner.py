@@ -18,7 +18,7 @@ from iac_core.hcl.syntax.tokens import (
 )
 from iac_core.values.text import WHITE_SPACE, is_identifier
 
-# Letters, digits, "_" and "-", and anything beyond ASCII, which is checked afterwards.
+# A name has letters, digits, "_" and "-", and anything beyond ASCII, which is checked afterwards.
 _WORD = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
 _CODE = re.compile(
     rf"""(?:[ \t]++|/\*.*?\*/)*+(?:
@@ -95,8 +95,7 @@ class Scanner:
         ]
 
     def tokens(self) -> Iterator[Token]:
-        """Yields tokens. One that opens or closes a bracket changes `brackets` after it is
-        yielded."""
+        """Yields tokens. A bracket changes `brackets` only after it has been yielded."""
         if self.brackets[0].is_text:
             yield Token("DBLQUOTE", "", self._range(0, 0))
         while not self._finished:

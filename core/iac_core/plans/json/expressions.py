@@ -69,7 +69,7 @@ def _attribute_json(bodies: Sequence[Body], schema: BlockSchema) -> Json:
 
 
 def depends_on_json(traversals: Iterable[Traversal]) -> list[str]:
-    return [_prefixes(found.traversal)[_subject(found)] for found in references(traversals)]
+    return [_prefixes(found.traversal)[found.object_steps] for found in references(traversals)]
 
 
 def references(traversals: Iterable[Traversal]) -> Iterator[Reference]:
@@ -78,14 +78,9 @@ def references(traversals: Iterable[Traversal]) -> Iterator[Reference]:
             yield reference(traversal)
 
 
-def _subject(found: Reference) -> int:
-    """Counts the steps that name the object, including its key and a module's output."""
-    return found.used + (found.key is not None) + bool(found.output)
-
-
 def _names(found: Reference) -> list[str]:
     """Lists the whole reference and each shorter one, down to the object and then its block."""
-    prefixes, subject = _prefixes(found.traversal), _subject(found)
+    prefixes, subject = _prefixes(found.traversal), found.object_steps
     names = prefixes[subject:][::-1]
     if subject > found.used:
         names.append(prefixes[subject - 1])

@@ -42,6 +42,7 @@ class _TerraformProvider(InProcessProvider):
         return await self._remote_state.read(config, meta if isinstance(meta, str) else "")
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
+        # Like the families of built-in functions, these load when first called.
         from iac_core.functions.tfvars import decode_tfvars, encode_expr, encode_tfvars
 
         functions = {
@@ -62,6 +63,7 @@ def built_in(source: ProviderSource, folder: Path, read_remote_state: OutputRead
     check_built_in(source)
     if source == TERRAFORM_PROVIDER:
         return _TerraformProvider(read_remote_state)
+    # A plan that uses only `terraform_data` does not pay for loading this provider.
     from iac_core.providers.builtin.files import FilesProvider
 
     return FilesProvider(folder)

@@ -24,14 +24,14 @@ IDENTITY_SCHEMAS = RpcMethod("GetResourceIdentitySchemas", wire.IdentitySchemasR
 VALIDATE_PROVIDER = RpcMethod(
     "ValidateProviderConfig", wire.ValidateProviderResponse, "PrepareProviderConfig"
 )
-CONFIGURE = RpcMethod("ConfigureProvider", wire.ComplaintsResponse, "Configure")
+CONFIGURE = RpcMethod("ConfigureProvider", wire.DiagnosticResponse, "Configure")
 VALIDATE_RESOURCE = RpcMethod(
-    "ValidateResourceConfig", wire.ComplaintsResponse, "ValidateResourceTypeConfig"
+    "ValidateResourceConfig", wire.DiagnosticResponse, "ValidateResourceTypeConfig"
 )
 VALIDATE_DATA = RpcMethod(
-    "ValidateDataResourceConfig", wire.ComplaintsResponse, "ValidateDataSourceConfig"
+    "ValidateDataResourceConfig", wire.DiagnosticResponse, "ValidateDataSourceConfig"
 )
-VALIDATE_EPHEMERAL = RpcMethod("ValidateEphemeralResourceConfig", wire.ComplaintsResponse)
+VALIDATE_EPHEMERAL = RpcMethod("ValidateEphemeralResourceConfig", wire.DiagnosticResponse)
 UPGRADE = RpcMethod("UpgradeResourceState", wire.UpgradeResponse)
 UPGRADE_IDENTITY = RpcMethod("UpgradeResourceIdentity", wire.UpgradeIdentityResponse)
 MOVE = RpcMethod("MoveResourceState", wire.MoveResponse)
@@ -42,6 +42,6 @@ IMPORT = RpcMethod("ImportResourceState", wire.ImportResponse)
 READ_DATA = RpcMethod("ReadDataSource", wire.ReadDataResponse)
 OPEN = RpcMethod("OpenEphemeralResource", wire.OpenResponse)
 RENEW = RpcMethod("RenewEphemeralResource", wire.RenewResponse)
-CLOSE = RpcMethod("CloseEphemeralResource", wire.ComplaintsResponse)
+CLOSE = RpcMethod("CloseEphemeralResource", wire.DiagnosticResponse)
 CALL_FUNCTION = RpcMethod("CallFunction", wire.CallResponse)
 STOP = RpcMethod("StopProvider", wire.Empty, "Stop")

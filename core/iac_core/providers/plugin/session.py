@@ -69,7 +69,7 @@ class PluginSession:
             self._process.kill()
 
     async def _connect(self) -> "GrpcChannel":
-        # gRPC loads while the process starts.
+        # gRPC is slow to load, so it is imported here, while the process starts.
         import iac_core.providers.plugin.channel  # noqa: F401
 
         with suppress(StartError):
@@ -78,6 +78,7 @@ class PluginSession:
 
     def _connect_blocking(self) -> "GrpcChannel":
         if self._connection is None:
+            # A cached schema needs no connection, and so no gRPC.
             from iac_core.providers.plugin.channel import GrpcChannel
 
             try:

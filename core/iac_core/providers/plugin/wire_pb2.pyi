@@ -295,7 +295,7 @@ class IdentitySchemasResponse(_message.Message):
     diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
     def __init__(self, identities: _Optional[_Mapping[str, bytes]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ...) -> None: ...
 
-class ComplaintsResponse(_message.Message):
+class DiagnosticResponse(_message.Message):
     __slots__ = ("diagnostics",)
     DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
     diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]

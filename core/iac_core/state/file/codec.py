@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 
 import msgspec
 from msgspec import Raw, Struct, json
@@ -40,6 +41,7 @@ def decode_outputs(data: bytes, name: str) -> dict[str, StoredOutput]:
     data = data.removeprefix(codecs.BOM_UTF8)
     with _decoding(data, name):
         if 0 < (version := json.decode(data, type=_Versioned).version) < FORMAT:
+            # Old formats are rare, so `output` does not pay for building their decoders.
             from iac_core.state.file.old_formats import read_old_outputs
 
             return read_old_outputs(data, version)
@@ -113,8 +115,6 @@ def encode_state(state: State) -> bytes:
 
 
 def fingerprint(data: bytes) -> str:
-    from hashlib import sha256
-
     return sha256(data).hexdigest()
 
 

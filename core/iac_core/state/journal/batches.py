@@ -12,7 +12,7 @@ class Batches:
         self._writer = writer
         self._failed = failed
         self._loop = asyncio.get_running_loop()
-        # Its own thread, so that a sync never queues behind other blocking work.
+        # The journal has its own thread, so that a sync never queues behind other blocking work.
         self._thread = ThreadPoolExecutor(1, "journal")
         self._entries: list[Entry] = []
         self._waiting: list[asyncio.Future[None]] = []
@@ -23,8 +23,7 @@ class Batches:
         self._entries.append(entry)
 
     def synced(self) -> asyncio.Future[None]:
-        """Returns a future that is done once all entries are on disk, or `failed` was told why
-        not."""
+        """Returns a future that ends once all entries are on disk, or `failed` was called."""
         future = self._loop.create_future()
         self._waiting.append(future)
         if self._flushing is None:
