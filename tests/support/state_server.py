@@ -1,6 +1,9 @@
 """A loopback server for the http backend."""
 
 import json
+import threading
+import time
+from contextlib import suppress
 from urllib.parse import parse_qs, urlsplit
 
 from tests.support.servers import Handler, Server
@@ -12,9 +15,11 @@ class _Handler(Handler):
         body = self.body()
         server.requests.append((self.command, self.path, self.headers))
         status, answer = server.faults.get(self.command), b""
+        server.hold_up(self.command)
         if status is None:
             status, answer = self._answer(server, body)
-        self.reply(status, {"Location": "/elsewhere"}, answer)
+        with suppress(ConnectionError):  # The client of a stalled request may have gone.
+            self.reply(status, {"Location": "/elsewhere"}, answer)
 
     def _answer(self, server, body):
         if self.command == "GET":
@@ -34,9 +39,34 @@ class _Handler(Handler):
     do_GET = do_POST = do_LOCK = do_UNLOCK = _serve
 
 
+class _StateServer(Server):
+    def __init__(self, tls):
+        super().__init__(_Handler, tls)
+        self.state, self.lock, self.requests, self.faults = b"", b"", [], {}
+        self.url += "/state"
+        self._stalled, self._resumed = None, threading.Event()
+
+    def stall(self, method):
+        """Leaves such requests unanswered until `resume`, and forgets the requests so far."""
+        self._resumed.clear()
+        self._stalled = method
+        self.requests.clear()
+
+    def resume(self):
+        self._resumed.set()
+
+    def hold_up(self, method):
+        if method == self._stalled:
+            self._resumed.wait(120)
+
+    def wait_for(self, method):
+        """Blocks until such a request has come."""
+        deadline = time.monotonic() + 60
+        while not any(method == seen for seen, *_ in self.requests):
+            assert time.monotonic() < deadline, f"No {method} came."
+            time.sleep(0.01)
+
+
 def state_server(tls=None):
     """`faults` holds a status to answer each method with, in place of serving it."""
-    server = Server(_Handler, tls)
-    server.state, server.lock, server.requests, server.faults = b"", b"", [], {}
-    server.url += "/state"
-    return server
+    return _StateServer(tls)

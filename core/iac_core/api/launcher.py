@@ -31,22 +31,35 @@ class Shared:
         self.budget = budget
         self.cache_reads = cache_reads
         self.secrets = Secrets()
-        self.runs: list[Run[Any]] = []
+        self._runs: list[Run[Any]] = []
+        self._is_closed = False
         self._thread: LoopThread | None = None
         self._starting = Lock()
 
+    @property
+    def runs(self) -> list[Run[Any]]:
+        # A run's waiters wake before its callbacks have removed it.
+        return [run for run in list(self._runs) if not run.done]
+
     def start(self, operation: Callable[[Channel], Coroutine[Any, Any, _T]]) -> Run[_T]:
         with self._starting:
+            if self._is_closed:
+                raise RuntimeError("This runtime has been closed, so it starts no operation.")
             self._thread = self._thread or LoopThread()
-        run = Run(self._thread, operation)
-        self.runs.append(run)
-        run.when_done(lambda: self.runs.remove(run))
+            run = Run(self._thread, operation)
+            self._runs.append(run)
+        run.when_done(lambda: self._runs.remove(run))
         return run
 
-    def close(self) -> None:
-        thread, self._thread = self._thread, None
+    def close_if_idle(self) -> bool:
+        """Ends the thread unless a run is under way, which that would cut short."""
+        with self._starting:
+            if self.runs:
+                return False
+            thread, self._thread, self._is_closed = self._thread, None, True
         if thread:
             thread.close()
+        return True
 
 
 class Seat:

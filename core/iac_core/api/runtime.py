@@ -1,5 +1,6 @@
 """The runtime, from which roots are opened."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -29,6 +30,7 @@ class Runtime:
         """
         self._shared = Shared(Budget(roots_at_once, parallelism), cache_reads=cache_reads)
         self._launchers: list[Launcher] = []
+        self._interrupts = 0
         self.mask: Mask = self._shared.secrets
         """Hides every secret that this runtime's operations have met so far."""
 
@@ -45,28 +47,46 @@ class Runtime:
 
     def stop(self, level: Stop = Stop.GRACEFUL) -> None:
         """Stops every run that has been started. It is safe in a signal handler."""
-        for run in list(self._shared.runs):
+        for run in self._shared.runs:
             run.stop(level)
 
     def close(self) -> None:
         """Waits for every run, releases the locks that are kept, and ends the providers.
 
+        Each Ctrl-C meanwhile stops the runs more firmly, and is raised once they have ended.
         Raises `DiagnosticError` if a lock cannot be released.
         """
+        interrupted = self._wait_until(lambda: not self.busy)
+        launchers, self._launchers = self._launchers, []
+        closings = [Root(each).close() for each in launchers if each.seat.is_used]
+        interrupted |= self._wait_until(self._shared.close_if_idle)
         failures: list[Diagnostic] = []
-        try:
-            for run in list(self._shared.runs):
-                run.wait()
-            for closing in [Root(each).close() for each in self._launchers if each.seat.is_used]:
-                try:
-                    closing.result()
-                except DiagnosticError as failure:
-                    failures += failure.diagnostics
-        finally:
-            self._launchers.clear()
-            self._shared.close()
+        for closing in closings:
+            try:
+                closing.result()
+            except DiagnosticError as failure:
+                failures += failure.diagnostics
         if failures:
             raise DiagnosticError(*failures)
+        if interrupted:
+            raise KeyboardInterrupt
+
+    def _wait_until(self, is_over: Callable[[], bool]) -> bool:
+        """Waits for runs to end, and says whether Ctrl-C came. Leaving early could lose results."""
+        interrupted = False
+        while True:
+            try:
+                while not is_over():
+                    for run in self._shared.runs:
+                        run.wait()
+                return interrupted
+            except KeyboardInterrupt:
+                interrupted = True
+                self._stop_more_firmly()
+
+    def _stop_more_firmly(self) -> None:
+        self._interrupts += 1
+        self.stop(Stop(min(self._interrupts, Stop.KILL)))
 
     def __enter__(self) -> Self:
         return self
@@ -74,5 +94,5 @@ class Runtime:
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
         """An exception, such as Ctrl-C, stops the runs gracefully before they are waited for."""
         if failure:
-            self.stop()
+            self._stop_more_firmly()
         self.close()

@@ -24,21 +24,32 @@ def read_file(path: Path) -> bytes:
 
 
 async def save_plan(context: OperationContext, plan: Plan, path: Path) -> None:
-    data = context.sources.encryption.plan.seal(encode_plan(plan))
+    # Getting a key may take a slow hash, a program or a server.
+    data = await context.reading(lambda: context.sources.encryption.plan.seal(encode_plan(plan)))
     with reported("write the plan", str(path)):
-        disk.write_file(path, data)
+        await context.writing(lambda: disk.write_file(path, data))
 
 
 async def open_plan(context: OperationContext, path: Path) -> Plan:
-    return _decode_plan(context, read_file(path), path.name)
+    return await context.reading(lambda: _decode_plan(context, read_file(path), path.name))
 
 
 async def open_plan_or_state(context: OperationContext, path: Path) -> Plan | State:
+    return await context.reading(lambda: _read_plan_or_state(context, path))
+
+
+def _read_plan_or_state(context: OperationContext, path: Path) -> Plan | State:
     data = read_file(path)
     opening = data[:_OPENING].lstrip(b"\xef\xbb\xbf \t\r\n")
     if opening.startswith(b"{") and (b'"lineage"' in opening or b'"version"' in opening):
         return decode_state_file(context, data, path.name)
     return _decode_plan(context, data, path.name)
+
+
+async def open_state(context: OperationContext, source: Path | bytes) -> State:
+    if isinstance(source, bytes):
+        return await context.reading(lambda: decode_state_file(context, source, "standard input"))
+    return await context.reading(lambda: decode_state_file(context, read_file(source), source.name))
 
 
 def _decode_plan(context: OperationContext, data: bytes, name: str) -> Plan:

@@ -76,7 +76,7 @@ class RootRunner:
                         raise
             return await attempt(may_repeat=False)
 
-        async with self._turn, self._budget.using(self._pool, walks=providers):
+        async with self._turn, self._budget.using(self._pool, stop, walks=providers):
             return await attempt(may_repeat=providers and repeatable and sources.plan is None)
 
     def _context(self, sources: Sources, sink: Sink, stop: StopSignal) -> OperationContext:

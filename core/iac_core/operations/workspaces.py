@@ -6,7 +6,7 @@ from iac_core.backends.workspaces import check_selectable, select_workspace
 from iac_core.diagnostics import error
 from iac_core.history.store import History
 from iac_core.operations.context import OperationContext
-from iac_core.operations.files import decode_state_file, read_file
+from iac_core.operations.files import open_state
 
 
 async def current(context: OperationContext) -> str:
@@ -29,9 +29,7 @@ async def select(context: OperationContext, name: str, *, or_create: bool) -> No
 async def new(context: OperationContext, name: str, state_file: Path | None) -> None:
     settings, root = context.settings, context.root_module()
     check_selectable(settings.environ, name)
-    state = None
-    if state_file:
-        state = decode_state_file(context, read_file(state_file), state_file.name)
+    state = await open_state(context, state_file) if state_file else None
     backend = await context.backend(root)
     await context.writing(lambda: backend.create_workspace(name, state, locking=context.locking))
     select_workspace(settings.folder, settings.environ, name)

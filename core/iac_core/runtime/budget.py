@@ -1,11 +1,13 @@
 """Holds the limits that all the roots of a runtime share, on provider processes and calls."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
 from typing import Protocol
 
+from iac_core.diagnostics import error
 from iac_core.parallelism import Slots
+from iac_core.stopping import Stop, StopSignal
 
 
 class Closable(Protocol):
@@ -22,24 +24,56 @@ class Budget:
         """`calls` limits the operations in flight across all roots, if there is such a limit."""
         self._size = roots
         self._places = asyncio.Semaphore(roots)
+        self._placed: set[Closable] = set()
         self._working: set[Closable] = set()
         self._idle: dict[Closable, None] = {}
-        """These pools wait for their root's next operation, the longest waiting first."""
+        """The pools that wait for their root's next operation, the longest waiting first."""
 
     @asynccontextmanager
-    async def using(self, pool: Closable, *, walks: bool) -> AsyncIterator[None]:
+    async def using(self, pool: Closable, stop: StopSignal, *, walks: bool) -> AsyncIterator[None]:
         """Spans one operation. One that `walks` a graph waits for a place, in order of asking."""
+        try:
+            await self._enter(pool, stop, walks=walks)
+            yield
+        finally:
+            self._leave(pool)
+
+    async def step_aside(self, pool: Closable, stop: StopSignal, wait: Awaitable[None]) -> None:
+        """Lets another root have this one's place while it waits for something else."""
+        walks = pool in self._placed
+        self._leave(pool)
+        await wait
+        await self._enter(pool, stop, walks=walks)
+
+    def forget(self, pool: Closable) -> None:
+        """Stops counting a pool that has been closed."""
         self._idle.pop(pool, None)
-        async with AsyncExitStack() as place:
-            if walks:
-                await place.enter_async_context(self._places)
-            self._working.add(pool)
-            try:
-                while self._idle and len(self._idle) + len(self._working) > self._size:
-                    oldest = next(iter(self._idle))
-                    del self._idle[oldest]
-                    await oldest.close()
-                yield
-            finally:
-                self._working.discard(pool)
-                self._idle[pool] = None
+
+    async def _enter(self, pool: Closable, stop: StopSignal, *, walks: bool) -> None:
+        if walks:
+            await self._take_place(stop)
+            self._placed.add(pool)
+        self._idle.pop(pool, None)
+        self._working.add(pool)
+        while self._idle and len(self._idle) + len(self._working) > self._size:
+            oldest = next(iter(self._idle))
+            del self._idle[oldest]
+            await oldest.close()
+
+    async def _take_place(self, stop: StopSignal) -> None:
+        if not self._places.locked():
+            await self._places.acquire()
+            return
+        waiting = asyncio.create_task(self._places.acquire())
+        with stop.on(Stop.GRACEFUL, waiting.cancel):
+            await asyncio.wait([waiting])
+        if waiting.cancelled():
+            raise error("The run was stopped", "It was waiting for other roots, and did nothing.")
+
+    def _leave(self, pool: Closable) -> None:
+        if pool in self._placed:
+            self._placed.remove(pool)
+            self._places.release()
+        if pool in self._working:
+            self._working.remove(pool)
+            self._idle[pool] = None

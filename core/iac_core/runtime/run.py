@@ -4,12 +4,13 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import wait
-from functools import cached_property
+from contextlib import suppress
 from itertools import count
+from threading import Lock
 from typing import Any, Generic, TypeVar
 
 from iac_core.diagnostics import Diagnostic
-from iac_core.events import Diagnosed, Event, RunEvent, Sink
+from iac_core.events import Diagnosed, Event, RunEvent, RunStarted, Sink
 from iac_core.runtime.event_loop import LoopThread
 from iac_core.stopping import Stop, StopSignal
 
@@ -34,6 +35,8 @@ class Channel:
         def send(event: Event) -> None:
             if type(event) is Diagnosed:
                 self.diagnostics.append(event.diagnostic)
+            elif type(event) is RunStarted:
+                self.diagnostics.clear()
             append(RunEvent(root, id, event))
 
         return send
@@ -52,9 +55,12 @@ class Run(Generic[T]):
         self._channel = Channel(StopSignal(thread.loop))
         self._future = thread.submit(operation(self._channel))
         self.id = self._channel.id
+        self._taking = Lock()
+        self._endings: dict[asyncio.AbstractEventLoop, asyncio.Future[None]] = {}
 
     @property
     def done(self) -> bool:
+        """Whether the run has ended, with a result or an error."""
         return self._future.done()
 
     def when_done(self, callback: Callable[[], object]) -> None:
@@ -70,14 +76,8 @@ class Run(Generic[T]):
         return self._future.result(timeout)
 
     def __await__(self) -> Generator[Any, None, T]:
-        return asyncio.shield(self._awaitable).__await__()
-
-    @cached_property
-    def _awaitable(self) -> asyncio.Future[T]:
-        future = asyncio.wrap_future(self._future)
-        # If the caller's loop ends first, asyncio would print the failure as a traceback.
-        future.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return future
+        yield from self.wait_async().__await__()
+        return self.result()
 
     def stop(self, level: Stop = Stop.GRACEFUL) -> None:
         """Asks the run to end early. It still saves the state and releases the lock."""
@@ -91,7 +91,8 @@ class Run(Generic[T]):
     def take_events(self) -> list[RunEvent]:
         """Removes and returns the events that have come since the last call, without waiting."""
         events = self._channel.events
-        return [events.popleft() for _ in range(len(events))]
+        with self._taking:
+            return [events.popleft() for _ in range(len(events))]
 
     def events(self) -> Iterator[RunEvent]:
         """Yields the run's events until it ends, blocking in between."""
@@ -110,5 +111,13 @@ class Run(Generic[T]):
 
     async def wait_async(self, timeout: float | None = None) -> bool:
         """Waits as `wait` does, but on the caller's event loop."""
-        await asyncio.wait([self._awaitable], timeout=timeout)
-        return self._awaitable.done()
+        loop = asyncio.get_running_loop()
+        if loop not in self._endings:
+            ending = self._endings[loop] = loop.create_future()
+
+            def wake() -> None:
+                with suppress(RuntimeError):  # The caller's loop has closed, so nobody waits.
+                    loop.call_soon_threadsafe(ending.set_result, None)
+
+            self.when_done(wake)
+        return bool((await asyncio.wait([self._endings[loop]], timeout=timeout))[0])
