@@ -13,6 +13,7 @@ from iac_core.values.numbers import Real, number_text
 from iac_core.values.parts import leaves, marked_parts
 
 MASK = "(sensitive value)"
+"""The text that is shown in place of a secret."""
 
 # Up to this many spellings, a search in C for each beats one pass over the text in Python.
 _FEW = 96

@@ -10,6 +10,7 @@ import msgspec
 from iac_core.values.encoded import decoded
 
 SHORTEST = 6
+"""A secret with fewer characters than this is not looked for inside other text."""
 
 _DEEPEST_QUOTING = 3
 _NEEDS_ESCAPES = re.compile(r'[^ -~]|["\\<>&{]')

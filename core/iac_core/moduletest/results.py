@@ -122,3 +122,4 @@ class SuiteResult(Struct, frozen=True):
 
 
 News: TypeAlias = SuiteFound | RunBlockStarted | RunResult | FileResult | CleanedUp
+"""What `SuiteRequest.on_progress` is told while tests run."""
