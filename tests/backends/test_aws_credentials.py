@@ -164,5 +164,5 @@ def test_a_later_login_is_used_by_the_same_process(folder, signers):
     folder.init()
     (folder.path / ".aws/credentials").write_text(keys("default", "later"))
     seen.clear()
-    folder.store().read()
+    folder.state_manager().read()
     assert seen == {"later"}

@@ -99,8 +99,8 @@ class Script:
         # Read in this order, a step that ends meanwhile only makes them weaker.
         return dict(self._intended), dict(self._recorded)
 
-    async def run(self, store):
-        recorder = StateRecorder(store, store.read(), Diagnostics())
+    async def run(self, manager):
+        recorder = StateRecorder(manager, manager.read(), Diagnostics())
         await recorder.start()
         slots = asyncio.Semaphore(4)
         await asyncio.gather(*(self._step(recorder, slots, *step) for step in self.steps()))
@@ -148,10 +148,10 @@ def recover(path, image):
     folder = Folder(path)
     for name, data in image:
         (path / name).write_bytes(data)
-    store, diagnostics = folder.store(), Diagnostics()
-    with store.locked("plan"):
-        state = store.recover(diagnostics)
-    assert state.objects == folder.store().read().objects
+    manager, diagnostics = folder.state_manager(), Diagnostics()
+    with manager.locked("plan"):
+        state = manager.recover(diagnostics)
+    assert state.objects == folder.state_manager().read().objects
     assert not any("not folded" in diagnostic.summary for diagnostic in diagnostics)
     return state, {diagnostic.address for diagnostic in diagnostics}
 
@@ -171,10 +171,10 @@ def crashed(request, folder, monkeypatch):
         monkeypatch.setattr(os, name, lambda descriptor: None)
     monkeypatch.setattr(recording, "SAVE_SECONDS", 0.001)
     dice = random.Random(request.param)
-    script, store = Script(dice), folder.store()
-    add(store, *map(str, script.existing))
-    with store.locked("apply"):
-        images = watch(folder.path, script.promises, dice, lambda: asyncio.run(script.run(store)))
+    script, manager = Script(dice), folder.state_manager()
+    add(manager, *map(str, script.existing))
+    with manager.locked("apply"):
+        images = watch(folder.path, script.promises, dice, lambda: asyncio.run(script.run(manager)))
     return script, images
 
 
@@ -193,9 +193,12 @@ def test_a_crash_during_recovery_loses_nothing_either(crashed, tmp_path):
         folder = Folder(tmp_path / str(number))
         for name, data in image:
             (folder.path / name).write_bytes(data)
-        with (store := folder.store()).locked("plan"):
+        with (manager := folder.state_manager()).locked("plan"):
             again = watch(
-                folder.path, tuple, random.Random(number), lambda s=store: s.recover(Diagnostics())
+                folder.path,
+                tuple,
+                random.Random(number),
+                lambda s=manager: s.recover(Diagnostics()),
             )
         for inner, second in enumerate(again):
             script.check(*recover(tmp_path / f"{number}-{inner}", second), promises)

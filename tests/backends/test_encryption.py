@@ -43,22 +43,22 @@ CHAINED = encryption(
 
 @pytest.mark.parametrize("settings", [BASIC, CHAINED], ids=["basic", "chained"])
 def test_each_tool_reads_what_the_other_encrypted(folder, settings):
-    add(folder.configure(settings).store(), "terraform_data.ours")
+    add(folder.configure(settings).state_manager(), "terraform_data.ours")
     with folder.tofu_applying():
         pass
-    assert names(folder.store().read()) == ["terraform_data.ours", "terraform_data.theirs"]
+    assert names(folder.state_manager().read()) == ["terraform_data.ours", "terraform_data.theirs"]
 
 
 def test_nothing_that_an_apply_writes_is_in_the_clear(folder, tmp_path):
-    add(folder.store(), "t.clear")
+    add(folder.state_manager(), "t.clear")
     parts = keyed("a"), UNENCRYPTED, target("state", fallback="unencrypted.plain"), target("plan")
-    store = folder.configure(encryption(*parts)).store()
+    manager = folder.configure(encryption(*parts)).state_manager()
 
     async def apply():
-        recorder = StateRecorder(store, store.read(), Diagnostics())
+        recorder = StateRecorder(manager, manager.read(), Diagnostics())
         await recorder.start()
         await recorder.record({at("t.clearer"): thing("clearest")})
-        store.back_up()
+        manager.back_up()
         shutil.copytree(folder.path, tmp_path / "killed")
         await recorder.finish()
 
@@ -66,17 +66,17 @@ def test_nothing_that_an_apply_writes_is_in_the_clear(folder, tmp_path):
     killed = Folder(tmp_path / "killed", BASIC)
     written = list(killed.path.glob("terraform.*"))
     assert len(written) == 4 and not any(b"clear" in path.read_bytes() for path in written)
-    assert names(killed.store().recover(Diagnostics())) == ["t.clear", "t.clearer"]
+    assert names(killed.state_manager().recover(Diagnostics())) == ["t.clear", "t.clearer"]
     cipher = killed.open().encryption.plan
     assert b"clear" not in cipher.seal(b"clear") and cipher.open(cipher.seal(b"clear")) == b"clear"
 
 
 def test_a_fallback_changes_the_key_even_if_nothing_else_changes(folder):
-    add(folder.configure(BASIC).store(), "t.a")
+    add(folder.configure(BASIC).state_manager(), "t.a")
     both = encryption(keyed("a"), keyed("b"), target("state", "aes_gcm.b", "aes_gcm.a"))
-    add(folder.configure(both).store())
+    add(folder.configure(both).state_manager())
     folder.configure(encryption(keyed("b"), target("state", "aes_gcm.b")))
-    assert names(folder.store().read()) == ["t.a"]
+    assert names(folder.state_manager().read()) == ["t.a"]
 
 
 @pytest.mark.parametrize(
@@ -89,9 +89,9 @@ def test_a_fallback_changes_the_key_even_if_nothing_else_changes(folder):
     ids=["no key", "no fallback", "wrong key"],
 )
 def test_a_state_that_the_settings_do_not_fit_is_refused(folder, written, read, message):
-    add(folder.configure(written).store(), "t.a")
+    add(folder.configure(written).state_manager(), "t.a")
     with pytest.raises(DiagnosticError, match=message):
-        folder.configure(read).store().read()
+        folder.configure(read).state_manager().read()
 
 
 AS_JSON = {
@@ -104,13 +104,13 @@ AS_JSON = {
 def test_the_environment_is_laid_over_the_block(folder, text):
     folder.environ["TF_ENCRYPTION"] = text
     incomplete = encryption(keyed("a", 'passphrase = "replaced"'), "state { enforced = true }")
-    add(folder.configure(incomplete).store(), "t.a")
+    add(folder.configure(incomplete).state_manager(), "t.a")
     del folder.environ["TF_ENCRYPTION"]
-    assert names(folder.configure(BASIC).store().read()) == ["t.a"]
+    assert names(folder.configure(BASIC).state_manager().read()) == ["t.a"]
 
 
 def test_remote_state_uses_the_method_for_its_name_or_else_the_default(folder):
-    folder.configure(BASIC).store().write(State(outputs={"o": StoredOutput("x")}))
+    folder.configure(BASIC).state_manager().write(State(outputs={"o": StoredOutput("x")}))
     targets = target("default", "aes_gcm.b"), target('remote_state_data_source "m.net"')
     remotes = "\n".join(["remote_state_data_sources {", *targets, "}"])
     ciphers = folder.configure(encryption(keyed("a"), keyed("b"), remotes)).open().encryption

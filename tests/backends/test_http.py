@@ -17,17 +17,17 @@ from tests.support.state_server import state_server
 from tests.support.states import add, names, state_of
 
 
-def store(folder, url, **settings):
+def state_manager(folder, url, **settings):
     lines = (f"{name} = {json.dumps(value)}" for name, value in settings.items())
     folder.configure("\n".join(['backend "http" {', f'address = "{url}"', *lines, "}"]))
-    return folder.init(reconfigure=True).store("default")
+    return folder.init(reconfigure=True).state_manager("default")
 
 
 def test_credentials_and_headers_are_sent_but_never_shown(folder, server):
     folder.environ |= {"TF_HTTP_USERNAME": "ann", "TF_HTTP_PASSWORD": "hunter2"}
     server.faults["GET"] = 403
     with pytest.raises(DiagnosticError, match="403") as refusal:
-        store(folder, f"{server.url}?token=hunter2", headers={"X-Team": "shop"}).read()
+        state_manager(folder, f"{server.url}?token=hunter2", headers={"X-Team": "shop"}).read()
     ((_, path, headers),) = server.requests
     assert headers["Authorization"] == f"Basic {base64.b64encode(b'ann:hunter2').decode()}"
     assert (headers["X-Team"], path) == ("shop", "/state?token=hunter2")
@@ -37,7 +37,7 @@ def test_credentials_and_headers_are_sent_but_never_shown(folder, server):
 def test_a_server_error_is_tried_again_as_often_as_is_set(folder, server):
     server.faults["GET"] = 503
     with pytest.raises(DiagnosticError, match="503"):
-        store(folder, server.url, retry_max=3, retry_wait_min=0).read()
+        state_manager(folder, server.url, retry_max=3, retry_wait_min=0).read()
     assert len(server.requests) == 4
 
 
@@ -46,7 +46,10 @@ def test_a_server_error_is_tried_again_as_often_as_is_set(folder, server):
 def test_a_redirected_write_is_not_taken_for_success(folder, server, method, status):
     server.faults[method] = status
     with pytest.raises(DiagnosticError, match=f"{method} with {status}"):
-        add(store(folder, server.url, lock_address=server.url, unlock_address=server.url), "t.a")
+        add(
+            state_manager(folder, server.url, lock_address=server.url, unlock_address=server.url),
+            "t.a",
+        )
     assert not any("elsewhere" in path for _, path, _ in server.requests)
 
 
@@ -67,13 +70,13 @@ def test_a_write_is_repeated_where_a_redirect_asks_with_headers_only_for_the_sam
     with Server(Moved) as old:
         old.status, old.target = status, server.url.replace("127.0.0.1", host)
         locking = {"lock_address": old.url, "unlock_address": old.url}
-        add(store(folder, old.url, headers={"X-Team": "shop"}, **locking), "t.a")
+        add(state_manager(folder, old.url, headers={"X-Team": "shop"}, **locking), "t.a")
     assert b'"name":"a"' in server.state and not server.lock
     assert {h["X-Team"] for method, _, h in server.requests if method != "GET"} == {team}
 
 
 def test_a_server_may_give_a_state_back_in_its_own_spelling(folder, server):
-    ours = store(folder, server.url)
+    ours = state_manager(folder, server.url)
     ours.write(state_of("t.a"))
     server.state = json.dumps(json.loads(server.state), indent=1, sort_keys=True).encode()
     ours.write(state_of("t.b"))
@@ -103,15 +106,18 @@ def test_both_ends_of_a_tls_connection_are_verified(folder, tmp_path):
     client = {"client_certificate_pem": certificate, "client_private_key_pem": key}
     with state_server(tls) as server:
         with pytest.raises(DiagnosticError, match="CERTIFICATE_VERIFY_FAILED"):
-            store(folder, server.url, **client).read()
-        add(store(folder, server.url, client_ca_certificate_pem=certificate, **client), "t.a")
-        unverified = store(folder, server.url, skip_cert_verification=True, **client)
+            state_manager(folder, server.url, **client).read()
+        add(
+            state_manager(folder, server.url, client_ca_certificate_pem=certificate, **client),
+            "t.a",
+        )
+        unverified = state_manager(folder, server.url, skip_cert_verification=True, **client)
         assert names(unverified.read()) == ["t.a"]
 
 
 def test_a_proxy_may_be_named_without_its_scheme():
     with state_server() as proxy:
         environ = {"HTTP_PROXY": f"127.0.0.1:{proxy.server_port}"}
-        slot = HttpStateClient(Options("http", {"address": "http://127.0.0.2:9/state"}, environ))
+        client = HttpStateClient(Options("http", {"address": "http://127.0.0.2:9/state"}, environ))
         proxy.state = b"stored"
-        assert slot.get() == b"stored"
+        assert client.get() == b"stored"

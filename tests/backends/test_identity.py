@@ -84,6 +84,7 @@ def test_only_the_settings_that_locate_a_state_must_be_known(tmp_path):
         ("http", {"address": "https://h.test/"}, "w"),
         ("s3", {"bucket": "b"}),
         ("gcs", {}),
+        ("oss", {}),
     ],
 )
 def test_settings_that_name_no_state_are_refused_without_quoting_them(tmp_path, spelling):

@@ -18,40 +18,40 @@ def files(folder):
 
 
 def test_a_run_that_only_reads_leaves_nothing_behind(folder):
-    before, store = files(folder), folder.store()
-    with store.locked("plan"):
-        assert store.recover(Diagnostics()).lineage == ""
+    before, manager = files(folder), folder.state_manager()
+    with manager.locked("plan"):
+        assert manager.recover(Diagnostics()).lineage == ""
     assert files(folder) == before
 
 
 def test_the_backup_is_the_state_that_a_run_began_with_and_both_are_private(folder):
-    store, path = folder.store(), folder.path / "terraform.tfstate"
-    add(store, "t.a")
+    manager, path = folder.state_manager(), folder.path / "terraform.tfstate"
+    add(manager, "t.a")
     path.chmod(0o644)
-    with store.locked("apply"):
-        store.write(state_of("t.b"))
-        store.write(state_of("t.c"))
+    with manager.locked("apply"):
+        manager.write(state_of("t.b"))
+        manager.write(state_of("t.c"))
     backup = folder.path / "terraform.tfstate.backup"
     assert names(decode_state(backup.read_bytes(), "backup")) == ["t.a"]
     assert mode(path) == mode(backup) == 0o600
 
 
 def test_the_serial_rises_only_with_a_change(folder):
-    serials = [add(folder.store(), name).serial for name in ("t.a", "t.a", "t.b")]
+    serials = [add(folder.state_manager(), name).serial for name in ("t.a", "t.a", "t.b")]
     assert serials == [1, 1, 2]
 
 
 def test_dated_backups_never_replace_each_other(folder):
-    add(store := folder.store(), "t.a")
-    first, second = store.back_up(), store.back_up()
-    assert first != second and first.read_bytes() == store.current.data
+    add(manager := folder.state_manager(), "t.a")
+    first, second = manager.back_up(), manager.back_up()
+    assert first != second and first.read_bytes() == manager.current.data
 
 
 def test_a_linked_state_stays_a_link_and_a_hard_link_keeps_its_content(folder, tmp_path):
     (folder.path / "terraform.tfstate").symlink_to(real := tmp_path / "real.tfstate")
-    add(folder.store(), "t.a")
+    add(folder.state_manager(), "t.a")
     os.link(real, snapshot := tmp_path / "snapshot")
-    add(folder.store(), "t.b")
+    add(folder.state_manager(), "t.b")
     assert (folder.path / "terraform.tfstate").is_symlink()
     assert names(decode_state(real.read_bytes(), "real")) == ["t.a", "t.b"]
     assert names(decode_state(snapshot.read_bytes(), "snapshot")) == ["t.a"]
@@ -66,54 +66,54 @@ def test_a_linked_state_stays_a_link_and_a_hard_link_keeps_its_content(folder, t
     ],
 )
 def test_a_bad_state_is_refused_and_left_untouched(folder, damage, message):
-    add(folder.store(), "t.a"), add(folder.store(), "t.b")
+    add(folder.state_manager(), "t.a"), add(folder.state_manager(), "t.b")
     path = folder.path / "terraform.tfstate"
     path.write_bytes(damage(path.read_bytes()))
     before = files(folder)
     with (
         pytest.raises(DiagnosticError, match=message),
-        (store := folder.store()).locked("apply"),
+        (manager := folder.state_manager()).locked("apply"),
     ):
-        store.write(state_of("t.c"))
+        manager.write(state_of("t.c"))
     assert files(folder) == before
 
 
 def test_a_state_that_was_deleted_starts_afresh_despite_its_backup(folder):
-    add(folder.store(), "t.a"), add(folder.store(), "t.b")
+    add(folder.state_manager(), "t.a"), add(folder.state_manager(), "t.b")
     (folder.path / "terraform.tfstate").unlink()
-    assert names(add(folder.store(), "t.c")) == ["t.c"]
+    assert names(add(folder.state_manager(), "t.c")) == ["t.c"]
 
 
 def test_a_lock_names_its_holder_and_can_be_waited_for(folder):
-    first, second = folder.store(), folder.store()
+    first, second = folder.state_manager(), folder.state_manager()
     first.lock("apply")
-    folder.store().read()
+    folder.state_manager().read()
     with pytest.raises(StateLocked) as locked:
         second.lock("plan", 600, give_up=lambda: True)
     assert locked.value.holder.operation == "apply"
     threading.Timer(0.1, first.unlock).start()
     with second.locked("plan", Locking(timeout=600)), pytest.raises(StateLocked):
-        folder.store().lock("plan")
+        folder.state_manager().lock("plan")
 
 
 @pytest.mark.parametrize("writes", [True, False])
 def test_an_opentofu_that_waited_never_acts_on_a_file_that_is_gone(folder, writes):
     (folder.path / "main.tf").write_text('resource "terraform_data" "theirs" {}')
-    log, store = folder.path / "log", folder.store()
+    log, manager = folder.path / "log", folder.state_manager()
     folder.environ |= {"TF_LOG": "trace", "TF_LOG_PATH": str(log)}
-    store.lock("apply")
+    manager.lock("apply")
     with folder.tofu_running("apply", "-auto-approve", "-lock-timeout=100s") as waiter:
         wait_until(lambda: log.exists() and "Filesystem: locking" in log.read_text())
         if writes:
-            store.write(state_of("terraform_data.ours"))
-        store.unlock()
+            manager.write(state_of("terraform_data.ours"))
+        manager.unlock()
         assert "Creating" not in waiter.communicate(timeout=120)[0] and waiter.returncode
-    assert names(store.read()) == ["terraform_data.ours"][:writes]
+    assert names(manager.read()) == ["terraform_data.ours"][:writes]
 
 
 def test_state_out_leaves_the_state_that_was_read(folder):
-    add(folder.open(state_path="in").store("default"), "t.a")
-    add(folder.open(state_path="in", state_out="out", backup="-").store("default"), "t.b")
+    add(folder.open(state_path="in").state_manager("default"), "t.a")
+    add(folder.open(state_path="in", state_out="out", backup="-").state_manager("default"), "t.b")
     assert sorted(files(folder)) == ["backend.tf", "in", "out"]
     assert [names(decode_state(files(folder)[n], n)) for n in ("in", "out")] == [
         ["t.a"],
@@ -126,11 +126,11 @@ def test_state_out_leaves_the_state_that_was_read(folder):
     [({"lineage": "elm"}, "elm"), ({"serial": 0}, "newer"), ({"objects": {}}, "same serial")],
 )
 def test_a_push_that_could_lose_something_needs_force(folder, change, message):
-    pushed = replace(add(store := folder.store(), "t.a"), **change)
+    pushed = replace(add(manager := folder.state_manager(), "t.a"), **change)
     with pytest.raises(DiagnosticError, match=message):
-        store.push(pushed)
-    store.push(pushed, force=True)
-    assert (store.read().lineage, store.read().objects) == (pushed.lineage, pushed.objects)
+        manager.push(pushed)
+    manager.push(pushed, force=True)
+    assert (manager.read().lineage, manager.read().objects) == (pushed.lineage, pushed.objects)
 
 
 def test_the_environment_outranks_the_selected_workspace(tmp_path):
@@ -147,10 +147,10 @@ def test_a_workspace_name_is_one_part_of_a_path(folder, name):
 
 
 def test_reading_a_local_state_imports_no_more_than_it_needs(folder):
-    add(folder.store(), "t.a")
+    add(folder.state_manager(), "t.a")
     script = (
         "import pathlib, sys; from iac_core.backends.setup import open_backend;"
-        "open_backend(pathlib.Path(), {}, None, None, None).store('default').recover(None);"
+        "open_backend(pathlib.Path(), {}, None, None, None).state_manager('default').recover(None);"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=folder.path, text=True)

@@ -24,43 +24,47 @@ def test_a_new_or_changed_backend_needs_init(folder):
         with pytest.raises(DiagnosticError, match="Backend not initialised"):
             folder.configure(settings).open()
         folder.init(reconfigure=True)
-        assert folder.store().read().is_empty
+        assert folder.state_manager().read().is_empty
 
 
 def test_a_changed_backend_needs_a_flag_and_then_approval(folder):
-    add(folder.configure(local("a")).init().store("default"), "t.a")
+    add(folder.configure(local("a")).init().state_manager("default"), "t.a")
     folder.configure(local("b"))
     with pytest.raises(DiagnosticError, match="-migrate-state"):
         folder.init()
     with pytest.raises(DiagnosticError, match="-force-copy"):
         folder.init(migrate=True)
     assert record(folder)["config"]["path"] == "a"
-    assert folder.init(migrate=True, confirm=lambda _: False).store("default").read().is_empty
+    assert (
+        folder.init(migrate=True, confirm=lambda _: False).state_manager("default").read().is_empty
+    )
 
 
 def test_every_workspace_moves_with_its_lineage_and_can_move_back(folder):
-    states = {name: add(folder.store(name), f"t.{name}") for name in ("default", "side")}
+    states = {name: add(folder.state_manager(name), f"t.{name}") for name in ("default", "side")}
     for settings in (local("a"), local("b"), ""):
         folder.configure(settings).init(force_copy=True)
         for name, state in states.items():
-            found = folder.store(name).read()
+            found = folder.state_manager(name).read()
             assert (found.lineage, found.objects) == (state.lineage, state.objects)
         assert (folder.path / "terraform.tfstate").exists() == (settings == "")
 
 
 def test_naming_the_place_where_the_state_is_already_moves_nothing(folder):
-    add(folder.store(), "t.a")
-    assert names(folder.configure('backend "local" {}').init().store("default").read()) == ["t.a"]
+    add(folder.state_manager(), "t.a")
+    assert names(folder.configure('backend "local" {}').init().state_manager("default").read()) == [
+        "t.a"
+    ]
 
 
 def test_a_state_that_a_migration_replaces_is_announced_and_kept(folder, server):
     remote = f'backend "http" {{ address = "{server.url}" }}'
-    add(folder.configure(remote).init().store("default"), "t.theirs")
-    add(folder.configure("").init(reconfigure=True).store("side"), "t.ours")
+    add(folder.configure(remote).init().state_manager("default"), "t.theirs")
+    add(folder.configure("").init(reconfigure=True).state_manager("side"), "t.ours")
     select_workspace(folder.path, {}, "side")
     asked = []
     folder.configure(remote).init(confirm=lambda question: not asked.append(question))
-    assert "REPLACING" in asked[0] and names(folder.store().read()) == ["t.ours"]
+    assert "REPLACING" in asked[0] and names(folder.state_manager().read()) == ["t.ours"]
     assert current_workspace(folder.path, {}) == "default"
     (kept,) = folder.path.glob(".terraform/iac-tui/*.backup")
     assert names(decode_state(kept.read_bytes(), "kept")) == ["t.theirs"]
@@ -82,13 +86,13 @@ def test_a_folder_that_a_peer_initialised_with_overrides_works_as_it_is(folder, 
     settings = (nested, "max_retries = 2", 'allowed_account_ids = ["123456789012"]')
     folder.configure(aws.backend(*settings))
     folder.tofu("init", "-backend-config=key=given", program=program)
-    assert folder.store().description == f"s3://{aws.name}/given"
+    assert folder.state_manager().description == f"s3://{aws.name}/given"
     with pytest.raises(DiagnosticError, match="Backend not initialised"):
         folder.configure(aws.backend(*settings[1:])).open()
 
 
 def test_opentofu_works_after_our_init_with_overrides(folder, aws):
-    add(folder.store(), "terraform_data.a")
+    add(folder.state_manager(), "terraform_data.a")
     role = 'assume_role = { role_arn = "arn:aws:iam::123456789012:role/r", tags = { a = "é" } }'
     folder.configure(aws.backend(role, 'state_tags = { b = "c" }', "max_retries = 2"))
     folder.init(force_copy=True, overrides=["key=given", "use_lockfile=true"])
@@ -96,15 +100,15 @@ def test_opentofu_works_after_our_init_with_overrides(folder, aws):
 
 
 def test_terraform_works_after_our_init(folder, aws):
-    add(folder.configure(aws.backend()).init().store("default"), "terraform_data.a")
+    add(folder.configure(aws.backend()).init().state_manager("default"), "terraform_data.a")
     assert folder.tofu("state", "list", program="terraform").stdout == "terraform_data.a\n"
 
 
 def test_the_empty_file_that_opentofus_migration_leaves_is_no_obstacle(folder):
-    add(folder.store(), "terraform_data.a")
+    add(folder.state_manager(), "terraform_data.a")
     folder.configure(local("a")).tofu("init", "-force-copy")
     folder.init(reconfigure=True)
-    assert names(folder.configure("").init(force_copy=True).store("default").read()) == [
+    assert names(folder.configure("").init(force_copy=True).state_manager("default").read()) == [
         "terraform_data.a"
     ]
 
@@ -130,7 +134,9 @@ def test_what_is_not_supported_is_refused_by_name(folder, settings, overrides, m
 
 
 def test_remote_state_gives_outputs_and_refuses_a_state_that_is_missing(folder):
-    folder.open(state_path="other").store("default").write(State(outputs={"o": StoredOutput(1)}))
+    folder.open(state_path="other").state_manager("default").write(
+        State(outputs={"o": StoredOutput(1)})
+    )
     config = ObjectValue({"path": "other"})
     assert read_remote_state(folder.path, {}, "local", config, "default") == {"o": StoredOutput(1)}
     with pytest.raises(DiagnosticError, match='"side"'):
@@ -138,7 +144,7 @@ def test_remote_state_gives_outputs_and_refuses_a_state_that_is_missing(folder):
 
 
 def test_other_settings_for_the_same_place_copy_nothing(folder):
-    add(folder.configure(local("a")).init().store("default"), "t.a")
+    add(folder.configure(local("a")).init().state_manager("default"), "t.a")
     before = (folder.path / "a").read_bytes()
     folder.configure(local("./a")).init(migrate=True)
     assert (folder.path / "a").read_bytes() == before

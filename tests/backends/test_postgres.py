@@ -6,7 +6,7 @@ import pytest
 
 from iac_core.backends.conflicts import WriteConflict
 from iac_core.backends.locks import StateLocked
-from iac_core.backends.pg.storage import PostgresStorage
+from iac_core.backends.pg.storage import PgStorage
 from iac_core.config.options import Options
 from iac_core.diagnostics import DiagnosticError
 from tests.support.states import add, names, state_of
@@ -26,57 +26,57 @@ def drop(folder, postgres):
 
 
 def test_a_dropped_connection_is_made_and_locked_again(folder, drop):
-    store = folder.store()
-    with store.locked("apply"):
+    manager = folder.state_manager()
+    with manager.locked("apply"):
         for name in ("t.first", "t.second"):
             drop()
-            store.read()
+            manager.read()
             drop()
-            store.write(state_of(name))
+            manager.write(state_of(name))
             with pytest.raises(StateLocked):
-                folder.store().lock("plan")
+                folder.state_manager().lock("plan")
         drop()
-    assert names(add(folder.store(), "t.third")) == ["t.second", "t.third"]
+    assert names(add(folder.state_manager(), "t.third")) == ["t.second", "t.third"]
 
 
 def test_a_state_written_while_the_connection_was_down_is_not_replaced(folder, drop):
-    add(store := folder.store(), "t.a")
-    with store.locked("apply"):
-        store.read()
+    add(manager := folder.state_manager(), "t.a")
+    with manager.locked("apply"):
+        manager.read()
         drop()
-        add(folder.store(), "t.theirs")
+        add(folder.state_manager(), "t.theirs")
         with pytest.raises(WriteConflict, match="has changed the state"):
-            store.write(state_of("t.b"))
-    assert names(store.read()) == ["t.a", "t.theirs"]
+            manager.write(state_of("t.b"))
+    assert names(manager.read()) == ["t.a", "t.theirs"]
 
 
 def test_a_lock_taken_while_the_connection_was_down_stays_taken(folder, drop, monkeypatch):
     monkeypatch.setattr("iac_core.backends.pg.storage.RECONNECT_PAUSES", (0,))
-    add(store := folder.store(), "t.a")
-    store.lock("apply")
-    store.read()
+    add(manager := folder.state_manager(), "t.a")
+    manager.lock("apply")
+    manager.read()
     drop()
-    with folder.store().locked("apply"):
+    with folder.state_manager().locked("apply"):
         with pytest.raises(WriteConflict, match="no longer holds the lock"):
-            store.write(state_of("t.b"))
-        store.unlock()
+            manager.write(state_of("t.b"))
+        manager.unlock()
         with pytest.raises(StateLocked):
-            folder.store().lock("plan")
+            folder.state_manager().lock("plan")
 
 
 def test_a_session_that_the_server_still_keeps_does_not_lock_its_own_run_out(folder, drop):
-    add(store := folder.store(), "t.a")
-    with store.locked("apply"):
-        store.read()
-        own = store._slot._locked._connection.fileno()
+    add(manager := folder.state_manager(), "t.a")
+    with manager.locked("apply"):
+        manager.read()
+        own = manager._client._locked._connection.fileno()
         # The copy keeps the server's end open, while the run's end meets a closed peer.
         with socket.socket(fileno=os.dup(own)):
             near, far = socket.socketpair()
             os.dup2(near.fileno(), own)
             near.close()
             far.close()
-            store.write(state_of("t.b"))
-    assert names(store.read()) == ["t.b"]
+            manager.write(state_of("t.b"))
+    assert names(manager.read()) == ["t.b"]
 
 
 def test_tls_is_required_unless_the_connection_string_says_otherwise(folder, postgres):
@@ -96,15 +96,24 @@ def test_a_database_without_an_encoding_holds_a_state_too(folder, postgres):
         connection.execute("CREATE DATABASE plain ENCODING 'SQL_ASCII' TEMPLATE template0")
     folder.environ["PG_CONN_STR"] = postgres.replace("/postgres?", "/plain?")
     backend = folder.configure('backend "pg" {}').init()
-    add(backend.store("blue"), "t.café")
-    assert names(backend.store("blue").read()) == ["t.café"]
+    add(backend.state_manager("blue"), "t.café")
+    assert names(backend.state_manager("blue").read()) == ["t.café"]
     assert backend.workspaces() == ["default", "blue"]
 
 
 def test_databases_that_the_environment_names_are_told_apart():
     def location_id(**environ):
-        return PostgresStorage(Options("pg", {}, environ)).slot("default").location_id
+        return PgStorage(Options("pg", {}, environ)).client("default").location_id
 
     others = [{"PGHOST": "b"}, {"PGPORT": "1"}, {"PGDATABASE": "b"}, {"PG_CONN_STR": "port=2"}]
     assert len({location_id(), *(location_id(**each) for each in others)}) == 5
     assert location_id(PGDATABASE="a", PGUSER="b", PGPORT="5432") == location_id(PGDATABASE="a")
+
+
+def test_parameters_that_libpq_lacks_are_set_on_the_server_as_opentofu_sets_them(postgres):
+    more = "&search_path=a,%20c&binary_parameters=yes&options=-c%20work_mem%3D7MB"
+    storage = PgStorage(Options("pg", {"conn_str": postgres + more}, {}))
+    query = "SELECT current_setting('search_path'), current_setting('work_mem')"
+    assert storage.run(query) == [("a, c", "7MB")]
+    with pytest.raises(OSError, match='"serch_path"'):
+        PgStorage(Options("pg", {"conn_str": f"{postgres}&serch_path=a"}, {})).workspaces()

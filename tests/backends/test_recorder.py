@@ -15,11 +15,11 @@ from iac_core.state.file.codec import decode_state
 from tests.support.states import Folder, add, at, mode, names, thing, wait_until
 
 
-def apply(store, steps):
+def apply(manager, steps):
     """Returns the text of the run's diagnostics."""
 
     async def run():
-        recorder = StateRecorder(store, store.recover(diagnostics), diagnostics)
+        recorder = StateRecorder(manager, manager.recover(diagnostics), diagnostics)
         await recorder.start()
         try:
             await steps(recorder)
@@ -27,7 +27,7 @@ def apply(store, steps):
             await recorder.finish()
 
     diagnostics = Diagnostics()
-    with store.locked("apply"):
+    with manager.locked("apply"):
         asyncio.run(run())
     return text(diagnostics)
 
@@ -42,9 +42,9 @@ async def create(recorder, name="t.done"):
 
 
 def plan(folder, lock=True):
-    store, diagnostics = folder.store(), Diagnostics()
-    with store.locked("plan", Locking(lock)):
-        return names(store.recover(diagnostics)), text(diagnostics)
+    manager, diagnostics = folder.state_manager(), Diagnostics()
+    with manager.locked("plan", Locking(lock)):
+        return names(manager.recover(diagnostics)), text(diagnostics)
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +61,7 @@ def killed(folder, tmp_path):
         await recorder.intend(at("t.running"), "create")
         shutil.copytree(folder.path, tmp_path / "copy")
 
-    apply(folder.store(), steps)
+    apply(folder.state_manager(), steps)
     return Folder(tmp_path / "copy")
 
 
@@ -74,22 +74,22 @@ def test_what_was_in_flight_is_named_until_the_next_apply(killed):
     for _ in range(2):
         objects, said = plan(killed)
         assert objects == ["t.done"] and "create of t.running" in said
-    apply(killed.store(), lambda recorder: create(recorder, "t.running"))
+    apply(killed.state_manager(), lambda recorder: create(recorder, "t.running"))
     assert plan(killed) == (["t.done", "t.running"], "") and not journal(killed).exists()
 
 
 def test_without_the_lock_results_are_seen_but_nothing_is_written(killed):
     before = journal(killed).read_bytes()
     assert plan(killed, lock=False)[0] == ["t.done"]
-    assert names(killed.store().read()) == [] and journal(killed).read_bytes() == before
+    assert names(killed.state_manager().read()) == [] and journal(killed).read_bytes() == before
 
 
 def test_a_journal_is_kept_and_not_folded_into_a_state_that_another_has_changed(killed):
     before = journal(killed).read_bytes()
-    add(killed.store(), "t.theirs")
+    add(killed.state_manager(), "t.theirs")
     objects, said = plan(killed)
     assert objects == ["t.theirs"] and "not folded" in said and "t.done" in said
-    said = apply(killed.store(), lambda recorder: create(recorder, "t.next"))
+    said = apply(killed.state_manager(), lambda recorder: create(recorder, "t.next"))
     (kept,) = killed.path.glob("*.kept")
     assert kept.read_bytes() == before and kept.name in said
 
@@ -124,11 +124,11 @@ def test_the_journal_of_a_living_run_is_left_to_it(folder):
     async def steps(recorder):
         await create(recorder)
         assert plan(folder, lock=False) == ([], "")
-        other = folder.store()
+        other = folder.state_manager()
         with pytest.raises(DiagnosticError, match="Another apply"):
             await StateRecorder(other, other.read(), Diagnostics()).start()
 
-    assert apply(folder.store(), steps) == ""
+    assert apply(folder.state_manager(), steps) == ""
 
 
 def test_the_state_catches_up_while_an_operation_runs(folder, monkeypatch):
@@ -136,9 +136,9 @@ def test_the_state_catches_up_while_an_operation_runs(folder, monkeypatch):
 
     async def steps(recorder):
         await create(recorder)
-        await asyncio.to_thread(wait_until, lambda: folder.store().read().objects)
+        await asyncio.to_thread(wait_until, lambda: folder.state_manager().read().objects)
 
-    assert apply(folder.store(), steps) == ""
+    assert apply(folder.state_manager(), steps) == ""
 
 
 def test_concurrent_steps_share_a_sync(folder, monkeypatch):
@@ -149,7 +149,7 @@ def test_concurrent_steps_share_a_sync(folder, monkeypatch):
         await asyncio.gather(*(create(recorder, f"t.r[{n}]") for n in range(10)))
         assert len(syncs) == 2
 
-    apply(folder.store(), steps)
+    apply(folder.state_manager(), steps)
 
 
 def full(*_):
@@ -165,7 +165,7 @@ def test_after_a_failed_write_nothing_starts_and_what_was_running_is_kept(folder
         assert recorder.broken
         await recorder.record({at("t.running"): thing()}, at("t.running"))
 
-    assert "error Cannot record" in apply(folder.store(), steps)
+    assert "error Cannot record" in apply(folder.state_manager(), steps)
     assert plan(folder) == (["t.running"], "")
 
 
@@ -178,7 +178,7 @@ def test_if_nothing_can_be_written_the_objects_are_named_now_and_by_the_next_run
             patch.setattr(os, "pwrite", full)
             await recorder.record({at("t.late"): thing()}, at("t.late"))
 
-        assert "  t.done\n  t.late\n" in apply(folder.store(), steps)
+        assert "  t.done\n  t.late\n" in apply(folder.state_manager(), steps)
     objects, said = plan(folder)
     assert objects == ["t.done"] and "create of t.late" in said
 
@@ -192,11 +192,11 @@ def test_a_failed_upload_is_kept_for_a_push_or_the_next_run(folder, server, push
         await create(recorder)
         server.faults["POST"] = 503
 
-    said = apply(folder.store(), steps)
+    said = apply(folder.state_manager(), steps)
     (kept,) = folder.path.glob("errored.*.tfstate")
     assert f"state push {kept}" in said and mode(kept) == 0o600
     server.faults.clear()
     if pushed:
-        folder.store().push(decode_state(kept.read_bytes(), "kept"))
-    assert plan(folder)[0] == names(folder.store().read()) == ["t.done"]
+        folder.state_manager().push(decode_state(kept.read_bytes(), "kept"))
+    assert plan(folder)[0] == names(folder.state_manager().read()) == ["t.done"]
     assert plan(folder)[1] == ""

@@ -20,10 +20,10 @@ def run(folder, *words):
     return iac_tui(folder.path, *words, environ=folder.environ)
 
 
-def leave_a_journal(store):
-    state = add(store, "terraform_data.old")
-    base = Checkpoint(state.lineage, state.serial, fingerprint(store.current.data))
-    journal = store.journal.begin(base)
+def leave_a_journal(manager):
+    state = add(manager, "terraform_data.old")
+    base = Checkpoint(state.lineage, state.serial, fingerprint(manager.current.data))
+    journal = manager.journal.begin(base)
     done = Result.of({at("terraform_data.done"): thing()}, None)
     journal.write([done, Intent(at("terraform_data.running"), "create")])
     journal.close()
@@ -39,23 +39,23 @@ def test_init_and_plan_name_the_journal_of_an_earlier_backend(folder, server, ol
         return run(folder, "init", "-reconfigure").text
 
     use(old)
-    leave_a_journal(folder.store())
+    leave_a_journal(folder.state_manager())
     for text in (use(new), run(folder, "plan").text):
         assert text.count(LEFT) == 1
         assert "terraform_data.done" in text and "terraform_data.running" in text
     assert LEFT not in use(old) + run(folder, "plan").text
-    assert "terraform_data.done" in names(folder.store().read())
+    assert "terraform_data.done" in names(folder.state_manager().read())
 
 
 def test_a_journal_beside_the_default_state_is_named_too(folder, server):
-    leave_a_journal(folder.store())
+    leave_a_journal(folder.state_manager())
     (folder.path / "terraform.tfstate").unlink()
     folder.configure(BLOCKS["http"].replace("URL", server.url))
     assert LEFT in run(folder, "init").text
 
 
 def test_the_journal_of_another_workspace_is_stray_only_under_another_backend(folder, server):
-    leave_a_journal(folder.store("blue"))
+    leave_a_journal(folder.state_manager("blue"))
     assert LEFT not in run(folder, "plan").text
     folder.configure(BLOCKS["http"].replace("URL", server.url))
     assert 'workspace "blue"' in run(folder, "init", "-reconfigure").text
@@ -63,24 +63,24 @@ def test_the_journal_of_another_workspace_is_stray_only_under_another_backend(fo
 
 @pytest.mark.parametrize("earlier", ["", "?token=expired"])
 def test_a_journal_follows_its_state_to_another_spelling_of_the_address(folder, server, earlier):
-    def store(query):
+    def state_manager(query):
         folder.configure(BLOCKS["http"].replace("URL", server.url + query))
-        return folder.init(reconfigure=True).store("default")
+        return folder.init(reconfigure=True).state_manager("default")
 
-    leave_a_journal(store(earlier))
-    renewed = store("?token=new")
+    leave_a_journal(state_manager(earlier))
+    renewed = state_manager("?token=new")
     assert LEFT not in run(folder, "plan").text
     assert "terraform_data.done" in names(renewed.read())
 
 
 def test_an_apply_that_another_run_overtook_keeps_its_results_aside(folder):
-    add(folder.store("theirs"), "terraform_data.theirs")
+    add(folder.state_manager("theirs"), "terraform_data.theirs")
     (folder.path / "main.tf").write_text(
         'resource "terraform_data" "ours" {\n  provisioner "local-exec" {\n'
         '    command = "cp terraform.tfstate.d/theirs/terraform.tfstate ."\n  }\n}\n'
     )
     applied = run(folder, "apply", "-auto-approve")
     assert applied.code == 1 and "state push" not in applied.text
-    assert names(folder.store().read()) == ["terraform_data.theirs"]
+    assert names(folder.state_manager().read()) == ["terraform_data.theirs"]
     assert '"ours"' in (folder.path / "errored.tfstate").read_text()
     assert "Journal was not folded" in run(folder, "plan").text

@@ -46,15 +46,15 @@ def assert_tofu_is_refused(folder):
 
 @each(["local", "pg", *LASTING])
 def test_the_tools_take_turns_and_each_is_refused_while_the_other_holds_the_lock(shared):
-    store = shared.store()
-    with store.locked("test"):
+    manager = shared.state_manager()
+    with manager.locked("test"):
         assert_tofu_is_refused(shared)
-        store.write(store.read())
+        manager.write(manager.read())
         assert_tofu_is_refused(shared)
-    first = add(store, "terraform_data.ours")
+    first = add(manager, "terraform_data.ours")
     with shared.tofu_applying(), pytest.raises(StateLocked):
-        store.lock("test")
-    last = add(shared.store(), "terraform_data.more")
+        manager.lock("test")
+    last = add(shared.state_manager(), "terraform_data.more")
     assert names(last) == [f"terraform_data.{name}" for name in ("more", "ours", "theirs")]
     assert shared.listed() == names(last)
     assert (last.lineage, last.serial > first.serial + 1) == (first.lineage, True)
@@ -63,41 +63,41 @@ def test_the_tools_take_turns_and_each_is_refused_while_the_other_holds_the_lock
 @each(["local", "pg", *LASTING])
 def test_a_lock_before_the_first_state_keeps_us_out_too(shared):
     with shared.tofu_applying(), pytest.raises(StateLocked):
-        shared.store().lock("test")
-    assert names(shared.store().read()) == ["terraform_data.theirs"]
+        shared.state_manager().lock("test")
+    assert names(shared.state_manager().read()) == ["terraform_data.theirs"]
 
 
 @each(LASTING)
 def test_a_dead_runs_lock_is_released_by_its_id_alone_and_by_either_tool(shared):
     def abandon_a_lock():
-        shared.store().lock("OperationTypeApply")
+        shared.state_manager().lock("OperationTypeApply")
         with pytest.raises(StateLocked, match="force-unlock") as locked:
-            shared.store().lock("test")
+            shared.state_manager().lock("test")
         assert locked.value.holder.operation == "OperationTypeApply"
         return locked.value.holder.id
 
     id = abandon_a_lock()
     with pytest.raises(DiagnosticError):
-        shared.store().force_unlock("another")
-    shared.store().force_unlock(id)
+        shared.state_manager().force_unlock("another")
+    shared.state_manager().force_unlock(id)
     shared.tofu("force-unlock", "-force", abandon_a_lock())
-    add(shared.store(), "terraform_data.ours")
+    add(shared.state_manager(), "terraform_data.ours")
 
 
 @each(LASTING)
 def test_a_run_whose_lock_was_forced_neither_writes_nor_releases_the_next_lock(shared):
-    add(ours := shared.store(), "t.a")
+    add(ours := shared.state_manager(), "t.a")
     ours.lock("apply")
     ours.read()
     with pytest.raises(StateLocked) as locked:
-        shared.store().lock("test")
-    shared.store().force_unlock(locked.value.holder.id)
-    with shared.store().locked("theirs"):
+        shared.state_manager().lock("test")
+    shared.state_manager().force_unlock(locked.value.holder.id)
+    with shared.state_manager().locked("theirs"):
         with pytest.raises(WriteConflict, match="no longer holds the lock"):
             ours.write(state_of("t.ours"))
         ours.unlock()
         with pytest.raises(StateLocked, match="theirs"):
-            shared.store().lock("test")
+            shared.state_manager().lock("test")
     assert names(ours.read()) == ["t.a"]
 
 
@@ -105,9 +105,9 @@ def test_a_run_whose_lock_was_forced_neither_writes_nor_releases_the_next_lock(s
 @pytest.mark.parametrize("before", [[], ["t.a"]])
 def test_a_state_that_another_run_has_written_is_never_replaced(shared, before):
     if before:
-        add(shared.store(), *before)
-    (ours := shared.store()).read()
-    shared.store().write(state_of("t.theirs"))
+        add(shared.state_manager(), *before)
+    (ours := shared.state_manager()).read()
+    shared.state_manager().write(state_of("t.theirs"))
     with pytest.raises(WriteConflict, match="has changed the state"):
         ours.write(state_of("t.ours"))
     assert names(ours.read()) == ["t.theirs"]
@@ -115,19 +115,19 @@ def test_a_state_that_another_run_has_written_is_never_replaced(shared, before):
 
 @each(["local", "pg", *LASTING])
 def test_a_write_whose_answer_was_lost_is_not_taken_for_another_runs(shared, monkeypatch):
-    store = shared.store()
-    put = type(store._slot).put
+    manager = shared.state_manager()
+    put = type(manager._client).put
 
     def unanswered(*arguments):
         put(*arguments)
         raise OSError("timed out")
 
-    with store.locked("apply"):
+    with manager.locked("apply"):
         with monkeypatch.context() as patch, pytest.raises(DiagnosticError, match="timed out"):
-            patch.setattr(type(store._slot), "put", unanswered)
-            store.write(state_of("t.a"))
-        store.write(state_of("t.a", "t.b"))
-    assert names(store.read()) == ["t.a", "t.b"]
+            patch.setattr(type(manager._client), "put", unanswered)
+            manager.write(state_of("t.a"))
+        manager.write(state_of("t.a", "t.b"))
+    assert names(manager.read()) == ["t.a", "t.b"]
 
 
 @each(WITH_WORKSPACES)
@@ -136,8 +136,8 @@ def test_workspaces_are_shared_and_locked_apart(shared):
     backend.create_workspace("ours")
     shared.tofu("workspace", "new", "theirs")
     assert backend.workspaces() == ["default", "ours", "theirs"]
-    with backend.store("theirs").locked("test"):
-        add(backend.store("ours"), "terraform_data.a")
+    with backend.state_manager("theirs").locked("test"):
+        add(backend.state_manager("ours"), "terraform_data.a")
     shared.tofu("workspace", "select", "ours")
     assert shared.listed() == ["terraform_data.a"]
     with pytest.raises(DiagnosticError, match=r"terraform_data\.a"):

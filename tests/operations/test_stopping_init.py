@@ -27,9 +27,9 @@ def interrupted_init(folder, options, **settings):
 def test_a_migration_stops_waiting_for_its_lock(tmp_path):
     write(tmp_path, {"main.tf": 'resource "terraform_data" "a" {}'})
     assert iac_tui(tmp_path, "apply", "-auto-approve").code == 0
-    store = Folder(tmp_path).store()
+    manager = Folder(tmp_path).state_manager()
     write(tmp_path, {"b.tf": 'terraform {\n backend "local" { path = "new.tfstate" }\n}'})
-    with store.locked("apply"), pytest.raises(DiagnosticError, match="State is locked"):
+    with manager.locked("apply"), pytest.raises(DiagnosticError, match="State is locked"):
         interrupted_init(tmp_path, InitRequest(force_copy=True), lock_timeout=600)
 
 

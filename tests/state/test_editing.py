@@ -74,7 +74,7 @@ COMMANDS = """
 @pytest.mark.parametrize("command", [line.strip() for line in COMMANDS.strip().splitlines()])
 def test_an_edit_does_what_opentofus_does(tmp_path, command):
     folder, state = Folder(tmp_path), example()
-    folder.store().write(state)
+    folder.state_manager().write(state)
     theirs = folder.tofu(*command.split(), check=False)
     try:
         result = edit(state, command.split())
@@ -82,7 +82,7 @@ def test_an_edit_does_what_opentofus_does(tmp_path, command):
         assert theirs.returncode and state.objects == example().objects
     else:
         assert theirs.returncode == 0, theirs.stderr
-        assert state.objects == folder.store().read().objects
+        assert state.objects == folder.state_manager().read().objects
         if " list" in command:
             assert list(map(str, result)) == theirs.stdout.split()
 

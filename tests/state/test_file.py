@@ -111,8 +111,8 @@ def test_a_resource_that_is_changing_provider_stays_readable(tmp_path, program):
     folder, state = Folder(tmp_path), state_of("t.n[1]")
     new = replace(thing().provider, alias="new")
     state.objects |= {at("t.n[0]"): thing(provider=new), at("t.n[0]", "00c0ffee"): thing()}
-    folder.store().write(state)
-    assert {stored.provider for stored in folder.store().read().objects.values()} == {new}
+    folder.state_manager().write(state)
+    assert {stored.provider for stored in folder.state_manager().read().objects.values()} == {new}
     assert folder.tofu("state", "list", program=program).stdout.split() == ["t.n[0]", "t.n[1]"]
 
 

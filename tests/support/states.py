@@ -38,11 +38,11 @@ def names(state):
     return sorted(map(str, state.objects))
 
 
-def add(store, *addresses):
-    with store.locked("test"):
-        state = store.read()
+def add(manager, *addresses):
+    with manager.locked("test"):
+        state = manager.read()
         state.objects |= state_of(*addresses).objects
-        store.write(state)
+        manager.write(state)
     return state
 
 
@@ -68,8 +68,8 @@ class Folder:
     def open(self, **options):
         return open_backend(self.path, self.environ, *self._blocks, NO_NAMES, **options)
 
-    def store(self, workspace="default"):
-        return self.open().store(workspace)
+    def state_manager(self, workspace="default"):
+        return self.open().state_manager(workspace)
 
     def tofu(self, *arguments, check=True, program="tofu"):
         environ = self.environ | {"TF_CLI_ARGS": "-no-color"}

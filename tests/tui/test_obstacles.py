@@ -62,12 +62,12 @@ async def test_an_error_shows_its_source_line(folder):
 
 async def test_a_held_lock_says_who_and_since_when(folder):
     folder.applied(data("a"))
-    store = open_backend(folder.path, {}, None, None, NO_NAMES).store("default")
-    store.lock("a colleague's apply", 0, lambda: False)
+    manager = open_backend(folder.path, {}, None, None, NO_NAMES).state_manager("default")
+    manager.lock("a colleague's apply", 0, lambda: False)
     async with folder.opened() as user:
         await user.sees("State is locked", "Who:", "Created:", "a colleague's apply")
         assert "Release" not in user.screen
-        store.unlock()
+        manager.unlock()
         await user.does("p")
         await user.sees("No changes")
 

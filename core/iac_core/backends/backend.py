@@ -1,11 +1,11 @@
-"""A configured backend: its workspaces and their stores."""
+"""A backend that is configured lists its workspaces, and gives each a state manager."""
 
 import os
 from functools import partial
 from pathlib import Path
 
 from iac_core.addresses.resources import Mode
-from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR, LocalStateClient
+from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR
 from iac_core.backends.locks import AT_ONCE, Locking
 from iac_core.backends.protocol import DEFAULT_WORKSPACE, StateClient, Storage
 from iac_core.backends.state_manager import LocalPaths, StateManager
@@ -34,48 +34,50 @@ class Backend:
             names = set(self._storage.workspaces())
         return [DEFAULT_WORKSPACE, *sorted(names - {DEFAULT_WORKSPACE})]
 
-    def store(self, workspace: str) -> StateManager:
-        slot = self._storage.slot(check_name(workspace))
-        places = self._places(slot, workspace)
-        return StateManager(slot, workspace, self.encryption.state, places, self.find_journals)
+    def state_manager(self, workspace: str) -> StateManager:
+        client = self._storage.client(check_name(workspace))
+        paths = self._local_paths(client, workspace)
+        return StateManager(client, workspace, self.encryption.state, paths, self.find_journals)
 
-    def _places(self, slot: StateClient, workspace: str) -> LocalPaths:
-        rescue = self._folder / "errored.tfstate"
-        if isinstance(slot, LocalStateClient):
-            journal, link = slot.path.with_name(f"{slot.path.name}.journal"), None
+    def _local_paths(self, client: StateClient, workspace: str) -> LocalPaths:
+        errored = self._folder / "errored.tfstate"
+        if file := client.file:
+            journal, link = file.path.with_name(f"{file.path.name}.journal"), None
             usual = "" if workspace == DEFAULT_WORKSPACE else f"{WORKSPACE_DIR}/{workspace}"
             if journal != self._folder.resolve() / usual / _JOURNAL:
                 link = self._own_dir / f"{workspace}-{_short_hash(str(journal))}.tfstate.journal"
-            return LocalPaths(slot.path, journal, slot.backup, rescue, link)
-        name = f"{workspace}-{_short_hash(slot.description)}"
-        place = f"-{_short_hash(slot.location_id)}" if slot.location_id else ""
-        journal = self._own_dir / f"{name}{place}.tfstate.journal"
-        return LocalPaths(self._own_dir / f"{name}.tfstate", journal, None, rescue)
+            return LocalPaths(file.path, journal, file.backup, errored, link)
+        name = f"{workspace}-{_short_hash(client.description)}"
+        location = f"-{_short_hash(client.location_id)}" if client.location_id else ""
+        journal = self._own_dir / f"{name}{location}.tfstate.journal"
+        return LocalPaths(self._own_dir / f"{name}.tfstate", journal, None, errored)
 
-    def find_journals(self, store: StateManager, diagnostics: Diagnostics) -> None:
-        """Warns of the journals in this folder that no workspace of this backend would read."""
+    def find_journals(self, manager: StateManager, diagnostics: Diagnostics) -> None:
+        """The backend warns of the journals in this folder that no workspace would read."""
         found = (
             self._folder / _JOURNAL,
             *(self._folder / WORKSPACE_DIR).glob(f"*/{_JOURNAL}"),
             *self._own_dir.glob("*.tfstate.journal"),
         )
         others = {path.resolve() for path in found if path.exists()}
-        own = store.places.journal
+        own = manager.paths.journal
         if not others or not (others := others - {own.resolve()}):
             return
         from iac_core.backends.stray_journals import adopt, warn_if_stray
 
-        if self.type != "local" and not own.exists():
-            alike = (path for path in others if path.name.startswith(store.places.stem.stem))
-            adopt(own, alike, store.cipher, store.current.data)
+        if not manager.file and not own.exists():
+            alike = (path for path in others if path.name.startswith(manager.paths.stem.stem))
+            adopt(own, alike, manager.cipher, manager.current.data)
         for path in sorted(filter(Path.exists, others)):
             is_own = partial(self._keeps_journal_at, path)
-            warn_if_stray(path, is_own, store.cipher, lambda: store.current.state, diagnostics)
+            warn_if_stray(path, is_own, manager.cipher, lambda: manager.current.state, diagnostics)
 
     def _keeps_journal_at(self, path: Path, workspace: str) -> bool:
         if workspace != DEFAULT_WORKSPACE and not self.has_workspaces:
             return False
-        return self._places(self._storage.slot(workspace), workspace).journal.resolve() == path
+        return (
+            self._local_paths(self._storage.client(workspace), workspace).journal.resolve() == path
+        )
 
     def require_workspace(self, name: str) -> None:
         if name not in (names := self.workspaces()):
@@ -90,30 +92,28 @@ class Backend:
     ) -> None:
         if name in self.workspaces():
             raise error("Workspace already exists", f'There is already a workspace "{name}".')
-        store = self.store(name)
-        with store.locked("workspace-new", locking):
+        manager = self.state_manager(name)
+        with manager.locked("workspace-new", locking):
             if state is not None:
-                store.push(state)
-            elif self.type == "local":
-                with reported("create the workspace", store.description):
-                    store.places.stem.parent.mkdir(parents=True, exist_ok=True)
+                manager.push(state)
+            elif manager.file:
+                with reported("create the workspace", manager.description):
+                    manager.file.path.parent.mkdir(parents=True, exist_ok=True)
             else:
-                store.write(store.read())
+                manager.write(manager.read())
 
     def delete_workspace(
         self, name: str, *, force: bool = False, locking: Locking = AT_ONCE
     ) -> None:
-        """Without `force`, refuses one that still manages objects."""
+        """Without `force`, a workspace that still manages objects is refused."""
         self.require_workspace(name)
         if name == DEFAULT_WORKSPACE:
             raise error("Workspace cannot be deleted", 'The workspace "default" always exists.')
-        store = self.store(name)
-        with store.locked("workspace-delete", locking):
+        manager = self.state_manager(name)
+        with manager.locked("workspace-delete", locking):
             if not force:
-                _require_no_objects(name, store.recover(Diagnostics()))
-            with reported("delete the workspace", store.description):
-                self._storage.delete(name)
-                store.places.journal.unlink(missing_ok=True)
+                _require_no_objects(name, manager.recover(Diagnostics()))
+            manager.delete()
 
 
 def _short_hash(text: str) -> str:

@@ -1,4 +1,4 @@
-"""What a write checks first, so that it never replaces another run's work."""
+"""A write checks the lock and the stored state first, so that it replaces no other run's work."""
 
 from msgspec import Struct
 
@@ -28,12 +28,12 @@ def state_changed(description: str) -> WriteConflict:
 
 
 class Expected(Struct, frozen=True):
-    """The stored bytes that a write may replace."""
+    """A write may replace only the stored bytes that this describes."""
 
     seen: bytes = b""
-    """What this run last read or wrote. Empty if there was no state."""
+    """This run last read or wrote these bytes. They are empty if there was no state."""
     unconfirmed: frozenset[str] = frozenset()
-    """The fingerprints of later writes that failed, but may have arrived all the same."""
+    """The later writes with these fingerprints failed, but may have arrived all the same."""
 
     def matches(self, stored: bytes) -> bool:
         return stored == self.seen or fingerprint(stored) in self.unconfirmed

@@ -1,12 +1,11 @@
-"""A backend as the configuration and `-backend-config` declare it."""
+"""A declaration is a backend as the configuration and `-backend-config` give it."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from iac_core.backends.arguments import arguments_of
-from iac_core.backends.local.storage import LocalStorage
+from iac_core.backends.backend_types import backend_type
 from iac_core.backends.protocol import Storage
 from iac_core.config.options import Options, conform, conform_all
 from iac_core.diagnostics import Range, Source, error, raising
@@ -15,8 +14,20 @@ from iac_core.hcl.eval.context import Context
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.syntax.files import parse_expression, parse_file, read_source
 from iac_core.masking.outlines import outlined
-from iac_core.values.model import HAS_UNKNOWN, MARKS, ObjectValue, Value, flags_of
-from iac_core.values.types import PRIMITIVES, ObjectType
+from iac_core.values.model import (
+    HAS_UNKNOWN,
+    MARKS,
+    NULL,
+    ListValue,
+    MappingValue,
+    Null,
+    ObjectValue,
+    SequenceValue,
+    TupleValue,
+    Value,
+    flags_of,
+)
+from iac_core.values.types import PRIMITIVES, ListType, ObjectType, list_of
 
 
 class Declaration(Struct, frozen=True):
@@ -26,16 +37,21 @@ class Declaration(Struct, frozen=True):
 
     @staticmethod
     def of(type: str, settings: Mapping[str, Value], range: Range | None = None) -> "Declaration":
-        return Declaration(type, conform_all(settings, arguments_of(type, range), range), range)
+        arguments = backend_type(type, range).arguments
+        blocks = {
+            name: _conform_blocks(name, settings.get(name, NULL), element, range)
+            for name, element in _block_types(arguments).items()
+        }
+        return Declaration(type, conform_all({**settings, **blocks}, arguments, range), range)
 
     @staticmethod
     def read(block: Block, context: Context) -> "Declaration":
         type = block.labels[0] if block.labels else block.type
-        settings = _evaluate_body(block.body, arguments_of(type, block.header), context)
+        settings = _evaluate_body(block.body, backend_type(type, block.header).arguments, context)
         return Declaration.of(type, settings, block.header)
 
     def overridden(self, overrides: Sequence[str], folder: Path, context: Context) -> "Declaration":
-        """Each is `name=value`, or the name of a file of arguments."""
+        """Each override is `name=value`, or the name of a file of arguments."""
         settings, arguments = dict(self.settings.items), self.settings.type
         for override in filter(None, overrides):
             name, equals, text = override.partition("=")
@@ -50,31 +66,49 @@ class Declaration(Struct, frozen=True):
     def same_as(self, other: "Declaration") -> bool:
         return (self.type, self.settings) == (other.type, other.settings)
 
+    def options(self, environ: Mapping[str, str]) -> Options:
+        return Options(f"the {self.type} backend", self.settings.items, environ, self.range)
+
     def connect(self, folder: Path, environ: Mapping[str, str]) -> Storage:
-        options = Options(f"the {self.type} backend", self.settings.items, environ, self.range)
-        match self.type:
-            case "s3":
-                from iac_core.backends.s3.storage import S3Storage
+        return backend_type(self.type).connect(self.options(environ), folder)
 
-                return S3Storage(options, folder)
-            case "pg":
-                from iac_core.backends.pg.storage import PostgresStorage
 
-                return PostgresStorage(options)
-            case "http":
-                from iac_core.backends.http.storage import HttpStorage
+def _block_types(arguments: ObjectType) -> dict[str, ObjectType]:
+    return {
+        name: type.element
+        for name, type in arguments.attributes.items()
+        if isinstance(type, ListType) and isinstance(type.element, ObjectType)
+    }
 
-                return HttpStorage(options)
-        return LocalStorage(folder, options.text("path"), options.text("workspace_dir"))
+
+def _conform_blocks(name: str, value: Value, type: ObjectType, range: Range | None) -> Value:
+    """No block at all is an empty list, as in the settings that OpenTofu hashes."""
+    given = () if isinstance(value, Null) else (value,)
+    blocks = []
+    for block in value.items if isinstance(value, SequenceValue) else given:
+        if not isinstance(block, MappingValue):
+            raise error("Invalid argument", f'"{name}" must be a list of objects.', range)
+        blocks.append(conform_all(block.items, type, range))
+    return ListValue(list_of(type), blocks)
 
 
 def _evaluate_body(body: Body, arguments: ObjectType, context: Context) -> dict[str, Value]:
+    nested = _block_types(arguments)
+    spec = BodySpec(
+        frozenset(arguments.attributes.keys() - nested), blocks=dict.fromkeys(nested, ())
+    )
     with raising() as diagnostics:
-        content = body.content(BodySpec(frozenset(arguments.attributes)), diagnostics)
-    return {
+        content = body.content(spec, diagnostics)
+    settings = {
         name: conform(name, _evaluate(argument, context), arguments, argument.range)
         for name, argument in content.arguments.items()
     }
+    for name, type in nested.items():
+        if bodies := [block.body for block in content.blocks if block.type == name]:
+            settings[name] = TupleValue(
+                [ObjectValue(_evaluate_body(b, type, context)) for b in bodies]
+            )
+    return settings
 
 
 def _evaluate(argument: Argument, context: Context) -> Value:

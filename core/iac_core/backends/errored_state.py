@@ -1,4 +1,4 @@
-"""Keeps a state that its backend would not take, and says how to bring it back."""
+"""A state that its backend would not take is kept in a file, with advice on pushing it."""
 
 import os
 from collections.abc import Iterator
@@ -12,12 +12,12 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
 from iac_core.state.model import State
 
 
-def rescue(store: StateManager, state: State, failure: DiagnosticError) -> Diagnostic:
-    version = store.next_version(state) or store.current
-    path = keep_copy(store.sealed(version), store.places.rescue)
+def save_errored_state(manager: StateManager, state: State, failure: DiagnosticError) -> Diagnostic:
+    version = manager.next_version(state) or manager.current
+    path = keep_copy(manager.sealed(version), manager.paths.errored_state)
     if path and isinstance(failure, WriteConflict):
         advice = (
-            f"This run's results are kept in {path} and in the journal, {store.places.journal}. "
+            f"This run's results are kept in {path} and in the journal, {manager.paths.journal}. "
             "Do not push that copy, which lacks the other run's results. When that run has ended, "
             "plan here again. That takes in this run's results if the state is unchanged, and "
             "otherwise lists the objects to import."
@@ -30,7 +30,7 @@ def rescue(store: StateManager, state: State, failure: DiagnosticError) -> Diagn
             f"  iac-tui state push {shlex.quote(str(path))}\n\nbefore anyone applies again."
         )
     else:
-        stored = store.current.state.objects
+        stored = manager.current.state.objects
         changed = {
             at for at in {*stored, *state.objects} if stored.get(at) != state.objects.get(at)
         }
@@ -38,7 +38,7 @@ def rescue(store: StateManager, state: State, failure: DiagnosticError) -> Diagn
         advice = (
             f"No copy could be written either. The stored state is out of date for:\n{listing}"
             "Put the cause right, then plan here again. That takes in the results which reached "
-            f"the journal, {store.places.journal}, and names the operations whose results did "
+            f"the journal, {manager.paths.journal}, and names the operations whose results did "
             "not: check those objects, and import any that were created."
         )
     reason = failure.diagnostics[0].detail
@@ -56,7 +56,7 @@ def keep_copy(data: bytes, preferred: Path) -> Path | None:
 
 
 def _candidates(preferred: Path) -> Iterator[Path]:
-    """An earlier rescue is never replaced, and the temporary folder may be on another disk."""
+    """An earlier copy is never replaced, and the temporary folder may be on another disk."""
     taken = os.path.lexists(preferred)
     yield disk.unused_name(preferred.with_suffix(""), "tfstate") if taken else preferred
     yield Path(os.environ.get("TMPDIR") or "/tmp", f"errored.{os.urandom(8).hex()}.tfstate")

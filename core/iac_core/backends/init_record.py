@@ -1,4 +1,4 @@
-"""The backend that init chose, in the file where OpenTofu and Terraform keep it."""
+"""Init records the backend that it chose, in the file where OpenTofu and Terraform do."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,9 +19,9 @@ from iac_core.values.sets import spell
 class InitRecord(Struct, frozen=True):
     type: str = ""
     config: Raw = Raw(b"{}")
-    """With what `-backend-config` added."""
+    """The settings include those that `-backend-config` added."""
     hash: int = 0
-    """Of the block alone."""
+    """The hash is that of the block alone."""
 
     @property
     def _settings(self) -> Mapping[str, Value]:

@@ -1,4 +1,4 @@
-"""Who holds a lock, in the form that OpenTofu stores and reads."""
+"""A lock says who holds it, in the form that OpenTofu stores and reads."""
 
 import os
 import pwd
@@ -13,7 +13,7 @@ from iac_core.stamps import random_id, utc_now
 
 
 class LockInfo(Struct, frozen=True, rename="pascal"):
-    """Every field is empty if the holder left no word."""
+    """The holder of a lock left these facts. Every field is empty if it left none."""
 
     id: str = field(default="", name="ID")
     operation: str = ""
@@ -40,7 +40,7 @@ class LockInfo(Struct, frozen=True, rename="pascal"):
 
 
 class Locking(Struct, frozen=True):
-    """Whether to take locks, how long to wait for one, and whether the user has had enough."""
+    """This says whether to take locks, how long to wait for one, and when to stop waiting."""
 
     enabled: bool = True
     timeout: float = 0.0
@@ -51,6 +51,8 @@ AT_ONCE = Locking()
 
 
 class StateLocked(DiagnosticError):
+    """Another run holds the lock. One that `outlives_holder` stays when that run is killed."""
+
     def __init__(self, holder: LockInfo, *, outlives_holder: bool) -> None:
         detail = "Another run holds the lock on this state."
         if holder.id:
@@ -69,7 +71,7 @@ class StateLocked(DiagnosticError):
 
 
 def check_holder(holder: LockInfo | None, id: str) -> None:
-    """Refuses to release a lock other than the one that is named."""
+    """The check refuses to release a lock other than the one that `id` names."""
     if holder is None:
         raise error("State is not locked", f'There is no lock with the ID "{id}" to release.')
     if holder.id != id:

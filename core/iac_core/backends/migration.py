@@ -1,4 +1,4 @@
-"""`init`'s work on the backend: choosing it, and carrying the states over when it changes."""
+"""Init chooses the backend, and migrates the states when the backend changes."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -55,7 +55,7 @@ def init_backend(
             declared.range if declared else None,
         )
     backend = connect(new, folder, environ, ciphers)
-    backend.workspaces()  # Shows that it can be reached, before anything is recorded.
+    backend.workspaces()  # This shows that it answers, before anything is recorded.
     copied: list[StateManager] = []
     if changed:
         copier = _Copier((lambda _: True) if force_copy else confirm, locking, sink, report)
@@ -65,14 +65,14 @@ def init_backend(
             select_workspace(folder, environ, DEFAULT_WORKSPACE)
     if declared and new:
         write_record(path, declared, new)
-        for store in copied if old is None else ():
-            _retire(store, locking)
+        for manager in copied if old is None else ():
+            _retire(manager, locking)
         backend.require_workspace(current_workspace(folder, environ))
     else:
         with reported("forget the backend's settings", str(path)):
             path.unlink(missing_ok=True)
     diagnostics = Diagnostics()
-    backend.find_journals(backend.store(current_workspace(folder, environ)), diagnostics)
+    backend.find_journals(backend.state_manager(current_workspace(folder, environ)), diagnostics)
     report(diagnostics)
     return backend
 
@@ -99,7 +99,7 @@ class _Copier(Struct, frozen=True):
     report: Callable[[Diagnostics], None]
 
     def copy_all(self, source: Backend, destination: Backend, current: str) -> list[StateManager]:
-        """Returns the stores whose states the destination now has."""
+        """The result lists the source's state managers whose states the destination now has."""
         names = {name: name for name in source.workspaces()}
         if not destination.has_workspaces:
             chosen = current if current in names else DEFAULT_WORKSPACE
@@ -107,8 +107,11 @@ class _Copier(Struct, frozen=True):
                 detail = f"The new backend holds only one state. These stay in the old one: {left}."
                 self.sink(Progressed(detail))
             names = {chosen: DEFAULT_WORKSPACE}
-        pairs = [(source.store(old), destination.store(new)) for old, new in names.items()]
-        return [old for old, new in pairs if not _is_one_place(old, new) and self._copy(old, new)]
+        pairs = [
+            (source.state_manager(old), destination.state_manager(new))
+            for old, new in names.items()
+        ]
+        return [old for old, new in pairs if not _is_one_state(old, new) and self._copy(old, new)]
 
     def _copy(self, source: StateManager, destination: StateManager) -> bool:
         if _recovered(source, Diagnostics()).is_empty:
@@ -142,26 +145,26 @@ class _Copier(Struct, frozen=True):
         return self.confirm(f"{question}?")
 
 
-def _is_one_place(a: StateManager, b: StateManager) -> bool:
-    """Descriptions leave out ports, endpoints and queries, so alike ones may be two places."""
-    if a.places.stem != b.places.stem:
+def _is_one_state(a: StateManager, b: StateManager) -> bool:
+    """Descriptions leave out ports, endpoints and queries, so alike ones may name two states."""
+    if a.paths.stem != b.paths.stem:
         return False
     first, second = a.read_to_replace(), b.read_to_replace()
     return first.lineage == second.lineage and same_content(first, second)
 
 
-def _recovered(store: StateManager, diagnostics: Diagnostics) -> State:
+def _recovered(manager: StateManager, diagnostics: Diagnostics) -> State:
     try:
-        return store.recover(diagnostics)
+        return manager.recover(diagnostics)
     except EmptyState:
         # OpenTofu empties a local state that it has moved elsewhere.
-        return store.read_to_replace()
+        return manager.read_to_replace()
 
 
-def _retire(store: StateManager, locking: Locking) -> None:
+def _retire(manager: StateManager, locking: Locking) -> None:
     """A local state that has moved becomes its own backup, or the next init would copy it again."""
-    with store.locked("migration source", locking):
-        if store.places.backup and store.current.data:
-            with reported("retire the local state", store.description):
-                disk.write_file(store.places.backup, store.sealed(store.current))
-                store.places.stem.unlink()
+    with manager.locked("migration source", locking):
+        if manager.paths.backup and manager.current.data:
+            with reported("retire the local state", manager.description):
+                disk.write_file(manager.paths.backup, manager.sealed(manager.current))
+                manager.paths.stem.unlink()

@@ -1,4 +1,4 @@
-"""Keeps every result of an apply: at once in the journal, and soon after in the state."""
+"""Every result of an apply is recorded at once in the journal, and soon after in the state."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.backends.errored_state import rescue
+from iac_core.backends.errored_state import save_errored_state
 from iac_core.backends.state_manager import StateManager, StateSnapshot
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Severity, reported
 from iac_core.state.file.codec import fingerprint
@@ -25,26 +25,26 @@ def _checkpoint(version: StateSnapshot) -> Checkpoint:
 
 
 class OffLoop(Protocol):
-    """Runs a call that waits on the backend, and raises `DiagnosticError` if it gives up on it."""
+    """This runs a call that waits on the backend, and raises `DiagnosticError` on giving up."""
 
     def __call__(self, call: Callable[[], _T], /) -> Awaitable[_T]: ...
 
 
 class StateRecorder:
-    """Used on one event loop. If `start` raises, nothing else may be called but `finish`."""
+    """A recorder is used on one event loop. If `start` raises, only `finish` may be called."""
 
     _journal: Batches
 
     def __init__(
         self,
-        store: StateManager,
+        manager: StateManager,
         state: State,
         diagnostics: Diagnostics,
         off_loop: OffLoop = asyncio.to_thread,
     ) -> None:
         self._off_loop = off_loop
         self.state = state
-        self._store = store
+        self._manager = manager
         self._diagnostics = diagnostics
         self._failure: Diagnostic | None = None
         self._in_flight: dict[ObjectAddress, Intent] = {}
@@ -55,7 +55,7 @@ class StateRecorder:
 
     @property
     def broken(self) -> bool:
-        """Whether a write has failed, so that nothing new may start."""
+        """The recorder is broken once a write has failed, and then nothing new may start."""
         return self._failure is not None
 
     async def start(self) -> None:
@@ -63,11 +63,11 @@ class StateRecorder:
         self._saver = asyncio.create_task(self._keep_saving())
 
     def _begin(self) -> JournalWriter:
-        store = self._store
-        with reported("write the state's journal", str(store.places.journal)):
-            store.journal.make_room(store.current.state, self._diagnostics)
-            store.write(self.state)
-            return store.journal.begin(_checkpoint(store.current))
+        manager = self._manager
+        with reported("write the state's journal", str(manager.paths.journal)):
+            manager.journal.make_room(manager.current.state, self._diagnostics)
+            manager.write(self.state)
+            return manager.journal.begin(_checkpoint(manager.current))
 
     def foresee(self, address: ObjectAddress, operation: str) -> None:
         if not self.broken:
@@ -101,7 +101,7 @@ class StateRecorder:
             self._foreseen.pop(settles, None)
 
     def _journal_failed(self, problem: OSError) -> None:
-        self._fail(f"{self._store.places.journal}: {problem.strerror or problem}")
+        self._fail(f"{self._manager.paths.journal}: {problem.strerror or problem}")
 
     def _fail(self, reason: str) -> None:
         self._failure = self._failure or Diagnostic(
@@ -129,11 +129,11 @@ class StateRecorder:
             # The journal must know this state as ours before it can be found stored.
             self._journal.add(checkpoint)
             await self._journal.synced()
-            await self._off_loop(partial(self._store.commit, version))
+            await self._off_loop(partial(self._manager.commit, version))
             self.state.serial = version.state.serial
 
     def _prepare(self, state: State) -> tuple[StateSnapshot, Checkpoint] | None:
-        version = self._store.next_version(state)
+        version = self._manager.next_version(state)
         return (version, _checkpoint(version)) if version else None
 
     async def finish(self) -> None:
@@ -145,11 +145,15 @@ class StateRecorder:
         try:
             await self._save()
         except DiagnosticError as problem:
-            self._diagnostics.add(await asyncio.to_thread(rescue, self._store, self.state, problem))
+            self._diagnostics.add(
+                await asyncio.to_thread(save_errored_state, self._manager, self.state, problem)
+            )
         else:
             # A journal that cannot be retired does no harm: the state has all that it holds.
             with suppress(OSError):
-                await asyncio.to_thread(self._store.journal.retire, list(self._in_flight.values()))
+                await asyncio.to_thread(
+                    self._manager.journal.retire, list(self._in_flight.values())
+                )
             if self._failure:
                 self._diagnostics.add(self._failure)
                 self._diagnostics.warning(

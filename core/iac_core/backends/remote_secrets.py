@@ -1,4 +1,4 @@
-"""Keeps other states' sensitive outputs out of text, though OpenTofu gives them no mark.
+"""Other states' sensitive outputs are kept out of text, though OpenTofu gives them no mark.
 
 A mark would show in plans and states. Without one, the reader's state does not say which outputs
 were sensitive, so only the state that they came from can tell.
@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.backends.protocol import DEFAULT_BACKEND
 from iac_core.diagnostics import DiagnosticError
 from iac_core.masking.secrets import Secrets
 from iac_core.state.model import State, StoredOutput
@@ -17,11 +18,11 @@ from iac_core.values.rebuild import without_marks
 
 Outputs: TypeAlias = Mapping[str, StoredOutput]
 StateReader: TypeAlias = Callable[[str, Value, str, str], Outputs]
-"""From a backend's type, its arguments, a workspace and the data source's name."""
+"""A reader takes a backend's type, its arguments, a workspace and the data source's name."""
 
 
 class RemoteSecrets:
-    """Lasts for one job. Its calls block."""
+    """An instance learns the other states' secrets for one run. Its calls block."""
 
     def __init__(self, read: StateReader, secrets: Secrets) -> None:
         self.found: list[Value] = []
@@ -30,7 +31,7 @@ class RemoteSecrets:
         self._outputs: dict[str, Outputs] = {}
 
     def read(self, type: str, config: Value, workspace: str, name: str) -> dict[str, Value]:
-        """Reads the outputs for a data source, and learns those that are sensitive."""
+        """This call reads the outputs for a data source, and learns those that are sensitive."""
         outputs = self._outputs[name] = self._read(type, config, workspace, name)
         for output in outputs.values():
             if output.sensitive:
@@ -38,7 +39,7 @@ class RemoteSecrets:
         return {key: output.value for key, output in outputs.items()}
 
     def learn_stored(self, state: State, *, trusted: bool = True) -> None:
-        """Takes each output that `state` holds for a secret, unless its origin shows it now.
+        """Each remote output in `state` counts as a secret, unless its own state shows it now.
 
         A state that is not `trusted` cannot make this run send its credentials to a server.
         """
@@ -49,7 +50,9 @@ class RemoteSecrets:
             with suppress(DiagnosticError):
                 stored = decode_object(state.objects[address], RemoteState.block)
                 reading = reading_of(without_marks(stored), str(address))
-                if reading.name not in self._outputs and (trusted or reading.backend == "local"):
+                if reading.name not in self._outputs and (
+                    trusted or reading.backend == DEFAULT_BACKEND
+                ):
                     with suppress(DiagnosticError, OSError):
                         self.read(reading.backend, reading.config, reading.workspace, reading.name)
                 self._add_unless_shown(reading.outputs, self._outputs.get(reading.name, {}))

@@ -1,4 +1,4 @@
-"""The outputs of another configuration's state, for `terraform_remote_state`."""
+"""This module reads the outputs of another root's state, for `terraform_remote_state`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,10 +26,12 @@ def read_remote_state(
     declaration = Declaration.of(type, config.items if isinstance(config, MappingValue) else {})
     encryption = encryption or Encryption()
     cipher = encryption.remote.get(name.removeprefix("module."), encryption.remote_default)
-    store = connect(declaration, folder, environ, Encryption(state=cipher)).store(workspace)
-    if (outputs := store.outputs()) is None:
+    manager = connect(declaration, folder, environ, Encryption(state=cipher)).state_manager(
+        workspace
+    )
+    if (outputs := manager.outputs()) is None:
         raise error(
             "Remote state not found",
-            f'There is no state for the workspace "{workspace}" at {store.description}.',
+            f'There is no state for the workspace "{workspace}" at {manager.description}.',
         )
     return outputs

@@ -1,12 +1,12 @@
-"""Opens the backend that init prepared. The usual local one costs no further imports."""
+"""This module opens the backend that init prepared. The default one costs no further imports."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iac_core.backends.backend import Backend
-from iac_core.backends.local.storage import STATE_FILE, LocalStorage, PathFlags
-from iac_core.backends.protocol import Storage
+from iac_core.backends.local.storage import STATE_FILE, LocalStorage
+from iac_core.backends.protocol import DEFAULT_BACKEND, PathFlags, Storage
 from iac_core.backends.workspaces import data_dir
 from iac_core.diagnostics import Code, error
 from iac_core.encryption.cipher import Encryption
@@ -56,10 +56,10 @@ def connect(
     encryption: Encryption,
     flags: PathFlags | None = None,
 ) -> Backend:
-    type = declaration.type if declaration else "local"
+    type = declaration.type if declaration else DEFAULT_BACKEND
     storage: Storage = declaration.connect(folder, environ) if declaration else LocalStorage(folder)
-    if flags and isinstance(storage, LocalStorage):
-        storage.flags = flags
+    if flags and (redirected := storage.with_path_flags(flags)):
+        storage = redirected
     elif flags and flags != PathFlags() and flags != PathFlags(backup="-"):
         raise error(
             "Flag needs the local backend",

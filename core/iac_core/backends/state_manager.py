@@ -1,4 +1,4 @@
-"""One workspace's state, wherever it is kept. Every call blocks."""
+"""A state manager reads, writes and locks one workspace's state. Every call blocks."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -33,20 +33,20 @@ _LONGEST_PAUSE_SECONDS = 2.0
 
 
 class LocalPaths(Struct, frozen=True):
-    """The local files that go with a state."""
+    """These local files go with a state, wherever that is kept."""
 
     stem: Path
     """Dated backups are named after this."""
     journal: Path
     backup: Path | None
-    rescue: Path
-    """For a state that could not be stored."""
+    errored_state: Path
+    """A state that the backend would not take is written here."""
     link: Path | None = None
-    """Points to a journal that a later backend would not otherwise find."""
+    """The link points to a journal that a later backend would not otherwise find."""
 
 
 class StateSnapshot(Struct, frozen=True):
-    """A state with its bytes, unencrypted. They are empty if there is no state."""
+    """A snapshot is a state with its unencrypted bytes, which are empty if there is no state."""
 
     state: State
     data: bytes
@@ -56,18 +56,19 @@ class StateSnapshot(Struct, frozen=True):
 class StateManager:
     def __init__(
         self,
-        slot: StateClient,
+        client: StateClient,
         workspace: str,
         cipher: Cipher,
-        places: LocalPaths,
+        paths: LocalPaths,
         find_journals: "Callable[[StateManager, Diagnostics], None]",
     ) -> None:
         """`find_journals` deals with the folder's other journals before this one is read."""
-        self.description = slot.description
+        self.description = client.description
+        self.file = client.file
         self.workspace = workspace
         self.cipher = cipher
-        self.places = places
-        self._slot = slot
+        self.paths = paths
+        self._client = client
         self._lock: LockInfo | None = None
         self._current: StateSnapshot | None = None
         self._expected = Expected()
@@ -77,8 +78,8 @@ class StateManager:
 
     @property
     def location_id(self) -> str:
-        """Tells apart two places that are described alike, and gives nothing of them away."""
-        return self._slot.location_id and fingerprint(self._slot.location_id.encode())
+        """This hash tells apart two states that are described alike, and gives nothing away."""
+        return self._client.location_id and fingerprint(self._client.location_id.encode())
 
     def lock(
         self, operation: str, timeout: float = 0.0, give_up: Callable[[], bool] = lambda: False
@@ -88,7 +89,7 @@ class StateManager:
             info = LockInfo.new(operation, self.description)
             try:
                 with reported("lock the state", self.description):
-                    self._slot.lock(info)
+                    info = self._client.lock(info)
                 break
             except StateLocked:
                 pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
@@ -100,7 +101,7 @@ class StateManager:
         info, self._lock = self._lock, None
         if info:
             with reported("unlock the state", f"{self.description}, lock ID {info.id}"):
-                self._slot.unlock(info)
+                self._client.unlock(info)
 
     @contextmanager
     def locked(self, operation: str, locking: Locking = AT_ONCE) -> Iterator[None]:
@@ -113,11 +114,17 @@ class StateManager:
 
     def force_unlock(self, id: str) -> None:
         with reported("unlock the state", self.description):
-            self._slot.force_unlock(id)
+            self._client.force_unlock(id)
+
+    def delete(self) -> None:
+        """The state goes, and with it the workspace and its journal."""
+        with reported("delete the workspace", self.description):
+            self._client.delete()
+            self.paths.journal.unlink(missing_ok=True)
 
     @property
     def current(self) -> StateSnapshot:
-        """What was last read or written."""
+        """The current snapshot is the one that was last read or written."""
         return self._current or self._fetch()
 
     def _fetch(self) -> StateSnapshot:
@@ -131,10 +138,10 @@ class StateManager:
 
     def _get(self) -> bytes:
         with reported("read the state", self.description):
-            return self._slot.get()
+            return self._client.get()
 
     def outputs(self) -> dict[str, StoredOutput] | None:
-        """Reads them from a state of any format. None if there is no state."""
+        """The outputs are read from a state of any format. The result is None without a state."""
         stored = self._get()
         return decode_outputs(self.cipher.open(stored), self.description) if stored else None
 
@@ -146,18 +153,18 @@ class StateManager:
         if self._journal is None:
             from iac_core.state.journal.manager import JournalManager
 
-            journal, link = self.places.journal, self.places.link
+            journal, link = self.paths.journal, self.paths.link
             self._journal = JournalManager(
                 journal, link, self.description, self.workspace, self.cipher
             )
         return self._journal
 
     def recover(self, diagnostics: Diagnostics) -> State:
-        """The state with the results of a killed run. They are stored only under the lock."""
+        """The result includes a killed run's results, which are stored only under the lock."""
         state = self.read()
         self._find_journals(self, diagnostics)
-        if self.places.journal.exists():
-            with reported("read the state's journal", str(self.places.journal)):
+        if self.paths.journal.exists():
+            with reported("read the state's journal", str(self.paths.journal)):
                 folded = self.journal.fold(state, self.current.data, diagnostics)
             if folded and self._lock:
                 self.write(state)
@@ -168,11 +175,11 @@ class StateManager:
             self.commit(version)
         state.lineage, state.serial = self.current.state.lineage, self.current.state.serial
         if self._journal:
-            with reported("retire the state's journal", str(self.places.journal)):
+            with reported("retire the state's journal", str(self.paths.journal)):
                 self._journal.retire_folded()
 
     def next_version(self, state: State) -> StateSnapshot | None:
-        """What to commit so as to store `state`; None if it is stored already."""
+        """Committing the result stores `state`. The result is None if that is stored already."""
         current = self.current
         stored = current.state
         if stored.lineage and not current.needs_sealing and same_content(stored, state):
@@ -183,7 +190,7 @@ class StateManager:
         return StateSnapshot(state, encode_state(state))
 
     def commit(self, version: StateSnapshot) -> None:
-        previous, backup = self.current, self.places.backup
+        previous, backup = self.current, self.paths.backup
         if backup and previous.data and not self._backed_up:
             with reported("back up the state", str(backup)):
                 disk.write_file(backup, self.sealed(previous))
@@ -191,7 +198,7 @@ class StateManager:
         data = self.sealed(version)
         with reported("write the state", self.description):
             try:
-                self._slot.put(data, self._expected)
+                self._client.put(data, self._expected)
             except OSError:
                 self._expected = self._expected.after_failure_of(data)
                 raise
@@ -202,7 +209,7 @@ class StateManager:
         return self.cipher.seal(version.data, public)
 
     def read_to_replace(self) -> State:
-        """As `read`, but an emptied file holds nothing that replacing it could lose."""
+        """This is `read`, except that an emptied file holds nothing that a write could lose."""
         try:
             return self.read()
         except EmptyState:
@@ -210,7 +217,7 @@ class StateManager:
             return State()
 
     def push(self, state: State, *, force: bool = False) -> None:
-        """Stores a state from elsewhere, with its own lineage."""
+        """The manager stores a state from elsewhere, which keeps its own lineage."""
         stored = self.read_to_replace()
         if not force and not stored.is_empty:
             _check_succession(state, stored)
@@ -222,17 +229,17 @@ class StateManager:
         self.commit(StateSnapshot(state, encode_state(state)))
 
     def back_up(self) -> Path | None:
-        """Keeps a copy of the stored state, if there is one, that no later run replaces."""
+        """The stored state, if there is one, is copied to a file that no later run replaces."""
         if not self.current.data:
             return None
-        path = disk.unused_name(self.places.stem, "backup")
+        path = disk.unused_name(self.paths.stem, "backup")
         with reported("back up the state", str(path)):
             disk.write_file(path, self.sealed(self.current))
         return path
 
 
 def _wait(seconds: float, deadline: float, give_up: Callable[[], bool]) -> bool:
-    """Whether to try again."""
+    """The result tells whether to try for the lock again."""
     if time.monotonic() >= deadline:
         return False
     until = min(deadline, time.monotonic() + seconds)

@@ -1,4 +1,4 @@
-"""Journals that killed runs left in this folder for another backend than its present one."""
+"""A killed run may have left a journal in this folder for another backend than the present one."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,7 +13,7 @@ from iac_core.state.model import State
 
 
 def adopt(own: Path, alike: Iterator[Path], cipher: Cipher, data: bytes) -> None:
-    """Takes over the journal of this very state, kept under another spelling of its address."""
+    """A journal of this very state, kept under another spelling of its address, moves to `own`."""
     for path in alike:
         with suppress(JournalInUse, DiagnosticError, OSError):
             if fingerprint(data) in Leftovers(read_journal(path, cipher)[1]).fingerprints:

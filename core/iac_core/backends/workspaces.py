@@ -1,4 +1,4 @@
-"""The data folder, and the choice of workspace that it holds."""
+"""The data directory records which workspace is selected."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -41,7 +41,7 @@ def check_selectable(environ: Mapping[str, str], name: str) -> None:
 
 
 def select_workspace(folder: Path, environ: Mapping[str, str], name: str) -> None:
-    """Records the choice, whether or not the workspace exists."""
+    """The choice is recorded whether or not the workspace exists."""
     check_selectable(environ, name)
     path = data_dir(folder, environ) / "environment"
     with reported("select the workspace", str(path)):

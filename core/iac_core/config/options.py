@@ -1,6 +1,8 @@
 """Checks a backend's settings against the arguments that it takes."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from iac_core.diagnostics import DiagnosticError, Range, did_you_mean, error
 from iac_core.values.convert import convert
@@ -72,8 +74,8 @@ class Options:
         elsewhere = f", or {variables[0]} in the environment" if variables else ""
         raise self.invalid(f'"{name}" must be set{elsewhere}')
 
-    def flag(self, name: str, *variables: str) -> bool:
-        text = self.text(name, *variables, default="false").lower()
+    def flag(self, name: str, *variables: str, default: bool = False) -> bool:
+        text = self.text(name, *variables, default=str(default)).lower()
         if text not in _TRUE + _FALSE:
             raise self.invalid(f'"{name}" must be true or false')
         return text in _TRUE
@@ -94,6 +96,26 @@ class Options:
 
     def nested(self, name: str) -> "Options":
         return Options(f'"{name}" of {self._owner}', self._inside(name), self.environ, self._range)
+
+    def blocks(self, name: str) -> list["Options"]:
+        value, owner = self._settings.get(name), f'"{name}" of {self._owner}'
+        blocks = value.items if isinstance(value, SequenceValue) else ()
+        bodies = (block.items for block in blocks if isinstance(block, MappingValue))
+        return [Options(owner, body, self.environ, self._range) for body in bodies]
+
+    def path(self, text: str, folder: Path) -> Path:
+        """A path in a setting is relative to the root's folder, and may start with `~`."""
+        if text.startswith("~/") and (home := self.environ.get("HOME")):
+            text = home + text[1:]
+        return folder / os.path.expanduser(text)
+
+    def file(self, text: str, folder: Path) -> bytes:
+        """The result is the content of the file that a setting names."""
+        try:
+            return self.path(text, folder).read_bytes()
+        except (OSError, ValueError) as problem:
+            reason = problem.strerror if isinstance(problem, OSError) else problem
+            raise self.invalid(f"the file {text} cannot be read: {reason}") from None
 
     def renamed(self, names: Mapping[str, str]) -> "Options":
         settings = {new: self._settings[old] for old, new in names.items() if old in self}

@@ -86,7 +86,9 @@ class OperationContext(Struct, frozen=True):
         return backend
 
     async def state_manager(self, root: RootModule) -> StateManager:
-        return self.memory.locked or (await self.backend(root)).store(root.sources.workspace)
+        return self.memory.locked or (await self.backend(root)).state_manager(
+            root.sources.workspace
+        )
 
     async def read_state(self, manager: StateManager) -> State:
         diagnostics = Diagnostics()

@@ -81,4 +81,4 @@ def _init_backend(context: OperationContext, root: RootModule, request: InitRequ
         sink=context.run.sink,
         report=context.run.report,
     )
-    return backend.store(context.sources.workspace).read()
+    return backend.state_manager(context.sources.workspace).read()

@@ -47,14 +47,14 @@ async def move_to_file(
 
     async def manager_of(settings: Settings) -> StateManager:
         root = replace(context, sources=Sources(settings)).root_module()
-        return (await context.backend(root)).store(root.sources.workspace)
+        return (await context.backend(root)).state_manager(root.sources.workspace)
 
     settings = context.settings
     own = await manager_of(replace(settings, state_out=""))
     other = await manager_of(
         replace(settings, state_path=settings.state_out, state_out="", backup=backup)
     )
-    if other.places.stem == own.places.stem:
+    if other.paths.stem == own.paths.stem:
         raise error("Invalid -state-out", "It must name another file, with the local backend.")
     async with context.locked(own, move.command), context.locked(other, move.command):
         state, destination = await context.read_state(own), await context.read_state(other)

@@ -32,7 +32,9 @@ def read_state(settings: Settings, *, to_show: bool = False) -> StoredState:
     def read() -> StoredState:
         root = load_root_module(Sources(settings), secrets)
         diagnostics = Diagnostics(root.warnings)
-        state = recover_state(backend_of(root).store(root.sources.workspace), secrets, diagnostics)
+        state = recover_state(
+            backend_of(root).state_manager(root.sources.workspace), secrets, diagnostics
+        )
         if to_show:
             RemoteSecrets(root.sources.read_remote_state, secrets).learn_stored(state)
         return StoredState(state, tuple(diagnostics), secrets)

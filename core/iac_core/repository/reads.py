@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, Mode, ModuleAddress
-from iac_core.backends.identity import LOCATING, StateIdentity, state_identity
+from iac_core.backends.backend_types import backend_type
+from iac_core.backends.identity import StateIdentity, state_identity
 from iac_core.backends.protocol import DEFAULT_WORKSPACE
 from iac_core.config.blocks import Resource
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
@@ -46,7 +47,7 @@ class Reader(Struct, frozen=True):
 
 
 def describe(identity: StateIdentity, top: Path) -> str:
-    return os.path.relpath(identity.key, top) if identity.kind == "local" else identity.description
+    return os.path.relpath(identity.file, top) if identity.file else identity.description
 
 
 def remote_states(folder: Folder) -> list[Resource]:
@@ -92,8 +93,9 @@ def _locate(resource: Resource, context: Context, reader: Reader) -> tuple[State
     if not isinstance(config, MappingValue | Null):
         raise error("Read not resolved", '"config" must be an object.')
     settings = config.items if isinstance(config, MappingValue) else {}
-    is_secret = is_secret or any(flags_of(settings[n]) & MARKS for n in LOCATING & settings.keys())
     try:
+        locating = backend_type(type).locating & settings.keys()
+        is_secret = is_secret or any(flags_of(settings[name]) & MARKS for name in locating)
         identity = state_identity(type, settings, reader.folder, reader.environ, workspace)
     except DiagnosticError:
         if is_secret:

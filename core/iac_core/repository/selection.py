@@ -83,8 +83,8 @@ class _Index:
             for folder, pattern in root.files.patterns:
                 self._by_pattern[folder].append((pattern, name))
         for read in repository.reads:
-            if read.root is None and read.identity and read.identity.kind == "local":
-                self._foreign_states[Path(read.identity.key)].add(read.reader)
+            if read.root is None and read.identity and read.identity.file:
+                self._foreign_states[read.identity.file].add(read.reader)
         searched = {path: {name for _, name in found} for path, found in self._by_pattern.items()}
         for users in (self._by_folder, self._by_path, searched):
             for path, names in users.items():

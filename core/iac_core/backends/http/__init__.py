@@ -1,1 +1,1 @@
-"""The http backend: one state behind a URL."""
+"""The http backend keeps one state behind a URL."""

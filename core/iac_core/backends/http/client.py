@@ -1,4 +1,4 @@
-"""Requests as the http backend's settings describe them: headers, TLS, proxies and retries."""
+"""The http backend's settings give its requests their headers, TLS and retries."""
 
 import re
 import ssl

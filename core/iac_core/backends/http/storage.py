@@ -1,4 +1,4 @@
-"""The http backend: one state behind a URL, with optional URLs that lock and unlock it."""
+"""The http backend's state is behind one URL, and two optional URLs lock and unlock it."""
 
 from contextlib import suppress
 from urllib.parse import urlencode, urlsplit
@@ -9,7 +9,7 @@ import urllib3
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.http.client import HttpClient, setting
 from iac_core.backends.locks import LockInfo, StateLocked
-from iac_core.backends.protocol import DEFAULT_WORKSPACE
+from iac_core.backends.protocol import DEFAULT_WORKSPACE, StateClient, Storage
 from iac_core.config.options import Options
 from iac_core.diagnostics import DiagnosticError, error
 
@@ -25,22 +25,19 @@ def _url(options: Options, name: str) -> str:
     return url
 
 
-class HttpStorage:
+class HttpStorage(Storage):
     has_workspaces = False
 
     def __init__(self, options: Options) -> None:
-        self._slot = HttpStateClient(options)
+        self._client = HttpStateClient(options)
 
     def workspaces(self) -> list[str]:
         return []
 
-    def slot(self, workspace: str) -> "HttpStateClient":
+    def client(self, workspace: str) -> "HttpStateClient":
         if workspace != DEFAULT_WORKSPACE:
             raise _no_workspaces()
-        return self._slot
-
-    def delete(self, workspace: str) -> None:
-        raise _no_workspaces()
+        return self._client
 
 
 def _no_workspaces() -> DiagnosticError:
@@ -60,7 +57,7 @@ def _same_revision(a: bytes, b: bytes) -> bool:
         return False
 
 
-class HttpStateClient:
+class HttpStateClient(StateClient):
     def __init__(self, options: Options) -> None:
         options.required("address", "TF_HTTP_ADDRESS")
         self._address = _url(options, "address")
@@ -92,21 +89,25 @@ class HttpStateClient:
             url = url._replace(query=query)
         self._client.send(self._update_method, url.geturl(), data, (200, 201, 204))
 
-    def lock(self, info: LockInfo) -> None:
+    def delete(self) -> None:
+        raise _no_workspaces()
+
+    def lock(self, info: LockInfo) -> LockInfo:
         if not self._locking[1]:
-            return
+            return info
         # A request that was sent again may find the lock that it took the first time.
         if (holder := self._request_lock(info)).id != info.id:
             raise StateLocked(holder, outlives_holder=True)
         self._lock = info
+        return info
 
     def _request_lock(self, info: LockInfo) -> LockInfo:
-        """Returns whoever holds the lock afterwards."""
+        """The result is whoever holds the lock afterwards."""
         response = self._client.send(*self._locking, info.encode(), (200, 409, 423))
         return info if response.status == 200 else LockInfo.decode(response.data)
 
     def _successor(self, info: LockInfo) -> LockInfo | None:
-        """Another run that holds the lock now. The protocol only tells those who ask for it."""
+        """The result is another run that holds the lock now, which only asking for it reveals."""
         # A server that names no holder is left to judge the ID that each request carries.
         with suppress(OSError):
             if (holder := self._request_lock(info)).id not in ("", info.id):

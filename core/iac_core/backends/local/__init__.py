@@ -1,1 +1,1 @@
-"""The local backend: states in files."""
+"""The local backend keeps states in files."""

@@ -1,4 +1,4 @@
-"""The local backend: files, locked as OpenTofu locks them."""
+"""The local backend's files are locked as OpenTofu locks them."""
 
 import errno
 import fcntl
@@ -8,12 +8,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from iac_core import disk
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked
-from iac_core.backends.protocol import DEFAULT_WORKSPACE
+from iac_core.backends.protocol import DEFAULT_WORKSPACE, PathFlags, StateClient, StateFile, Storage
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 
 STATE_FILE = "terraform.tfstate"
@@ -22,53 +20,54 @@ _SPOILED = b"This state file was replaced while you waited for its lock. Run the
 
 
 class EmptyState(DiagnosticError):
-    """A state file with nothing in it, though its backup shows that there was something."""
+    """A state file has nothing in it, though its backup shows that there was something."""
 
 
-class PathFlags(Struct, frozen=True):
-    """-state, -state-out and -backup."""
-
-    source: str = ""
-    target: str = ""
-    backup: str = ""
-
-
-class LocalStorage:
-    has_workspaces = True
-
-    def __init__(self, folder: Path, path: str = "", workspace_dir: str = "") -> None:
-        self.flags = PathFlags()
+class LocalStorage(Storage):
+    def __init__(
+        self, folder: Path, path: str = "", workspace_dir: str = "", flags: PathFlags | None = None
+    ) -> None:
         self._folder = folder
         self._path = path or STATE_FILE
         self._workspace_dir = workspace_dir or WORKSPACE_DIR
+        self._flags = flags or PathFlags()
+
+    def with_path_flags(self, flags: PathFlags) -> "LocalStorage":
+        return LocalStorage(self._folder, self._path, self._workspace_dir, flags)
 
     def workspaces(self) -> list[str]:
         parent = self._folder / self._workspace_dir
         return [path.name for path in parent.iterdir() if path.is_dir()] if parent.is_dir() else []
 
-    def slot(self, workspace: str) -> "LocalStateClient":
-        own = os.path.join(self._workspace_dir, workspace, STATE_FILE)
-        source = self.flags.source or (self._path if workspace == DEFAULT_WORKSPACE else own)
-        target = self.flags.target or source
-        backup_name = self.flags.backup or f"{target}.backup"
-        backup = None if backup_name == "-" else self._folder / backup_name
-        return LocalStateClient(source, self._folder / source, self._folder / target, backup)
+    def path_of(self, workspace: str) -> str:
+        if workspace == DEFAULT_WORKSPACE:
+            return self._path
+        return os.path.join(self._workspace_dir, workspace, STATE_FILE)
 
-    def delete(self, workspace: str) -> None:
-        import shutil
+    def client(self, workspace: str) -> "LocalStateClient":
+        folder, flags = self._folder, self._flags
+        source = flags.source or self.path_of(workspace)
+        target = flags.target or source
+        backup = None if flags.backup == "-" else folder / (flags.backup or f"{target}.backup")
+        workspace_folder = folder / self._workspace_dir / workspace
+        return LocalStateClient(source, folder / source, folder / target, backup, workspace_folder)
 
-        shutil.rmtree(self._folder / self._workspace_dir / workspace)
 
+class LocalStateClient(StateClient):
+    """The client reads `source` until it has written `target`. Only -state-out parts the two."""
 
-class LocalStateClient:
-    """Reads `source` until it has written `target`. They differ only with -state-out."""
-
-    location_id = ""
-
-    def __init__(self, description: str, source: Path, target: Path, backup: Path | None) -> None:
+    def __init__(
+        self,
+        description: str,
+        source: Path,
+        target: Path,
+        backup: Path | None,
+        workspace_folder: Path,
+    ) -> None:
         self.description = description
         self.path = target.resolve()
-        self.backup = backup
+        self.file = StateFile(self.path, backup)
+        self._workspace_folder = workspace_folder
         self._source = source.resolve()
         self._usual_backup = source.with_name(f"{source.name}.backup")
         self._lock_info = target.with_name(f".{target.name.removeprefix('.')}.lock.info")
@@ -129,7 +128,12 @@ class LocalStateClient:
         if self._held is not None:
             _lock(descriptor)
 
-    def lock(self, info: LockInfo) -> None:
+    def delete(self) -> None:
+        import shutil
+
+        shutil.rmtree(self._workspace_folder)
+
+    def lock(self, info: LockInfo) -> LockInfo:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         while self._held is None:
             self._try_lock()
@@ -138,6 +142,7 @@ class LocalStateClient:
             if self._lock_info.exists():
                 disk.remove_drafts(self.path)
             disk.write_file(self._lock_info, info.encode(), durable=False)
+        return info
 
     def _try_lock(self) -> None:
         missing = not self.path.exists()
@@ -178,7 +183,7 @@ class LocalStateClient:
 
 
 def _lock(descriptor: int) -> None:
-    """Takes a lock that belongs to the descriptor, so that closing another does not drop it."""
+    """The lock belongs to the descriptor, so that closing another one does not drop it."""
     if sys.platform == "linux":
         whole_file = struct.pack("hhqqi4x", fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0)
         fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, whole_file)
@@ -206,7 +211,7 @@ def _is_at(descriptor: int, path: Path) -> bool:
 
 
 def _read(path: Path) -> bytes | None:
-    """Reads again if the file was replaced meanwhile, as it is then spoiled."""
+    """The file is read again if it was replaced meanwhile, since it is then spoiled."""
     while True:
         try:
             with path.open("rb") as file:

@@ -1,1 +1,1 @@
-"""The pg backend: states in a PostgreSQL table, under advisory locks."""
+"""The pg backend keeps states in a PostgreSQL table, under advisory locks."""

@@ -1,4 +1,4 @@
-"""The pg backend: a row for each workspace, under OpenTofu's advisory locks."""
+"""The pg backend keeps a row for each workspace, under OpenTofu's advisory locks."""
 
 import os
 import time
@@ -8,23 +8,24 @@ from typing import LiteralString, TypeVar
 
 import psycopg
 from psycopg import sql
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import TupleRow
 
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked
+from iac_core.backends.pg.conninfo import libpq_conninfo
+from iac_core.backends.pg.settings import PgSettings
+from iac_core.backends.protocol import StateClient, Storage
 from iac_core.config.options import Options
 from iac_core.diagnostics import error
 from iac_core.state.file.codec import fingerprint
 
 RECONNECT_PAUSES = (0.0, 0.1, 0.5, 1.0, 2.0, 4.0, 8.0)
-"""Long enough for a restart of the server, or for another run's plan."""
+"""These pauses are long enough for a restart of the server, or for another run's plan."""
 _LONGEST_RECONNECT_SECONDS = 120
 """An attempt on a server that does not answer takes the whole of `connect_timeout`."""
 
 _T = TypeVar("_T")
 _TERRAFORM_CREATION_LOCK = -1
-_WHEREABOUTS = ("host", "PGHOST"), ("port", "PGPORT"), ("dbname", "PGDATABASE"), ("user", "PGUSER")
 
 
 def _fnv32(data: bytes) -> int:
@@ -35,7 +36,7 @@ def _fnv32(data: bytes) -> int:
 
 
 class _Session:
-    """A connection. Its advisory locks end with it."""
+    """A session is one connection, and its advisory locks end with it."""
 
     def __init__(self, conninfo: str, names: dict[str, sql.Identifier]) -> None:
         self._names = names
@@ -70,38 +71,16 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(problem.diag.message_primary or str(problem).strip()) from None
 
 
-class PostgresStorage:
-    has_workspaces = True
-
+class PgStorage(Storage):
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._schema = options.text("schema_name", "PG_SCHEMA_NAME") or "terraform_remote_state"
-        self._table = options.text("table_name", "PG_TABLE_NAME") or "states"
-        self._index = options.text("index_name", "PG_INDEX_NAME") or "states_by_name"
+        settings = PgSettings(options)
+        self._schema, self._table, self._index = settings.schema, settings.table, settings.index
         self._prepared = False
         self.creation_lock = -_fnv32(f"{self._schema}\0{self._table}".encode())
-        try:
-            given = conninfo_to_dict(options.text("conn_str", "PG_CONN_STR"))
-        except psycopg.Error:
-            # Its message would quote the password.
-            raise options.invalid(
-                '"conn_str" is not a connection string that libpq reads'
-            ) from None
-        # OpenTofu's driver insists on TLS unless told otherwise, where libpq would go without.
-        defaults = {
-            "sslmode": options.environ.get("PGSSLMODE") or "require",
-            "connect_timeout": options.environ.get("PGCONNECT_TIMEOUT") or "30",
-            # These keep an idle session's route open, and notice within a minute that it is gone.
-            "keepalives_idle": "30",
-            "keepalives_interval": "10",
-            "keepalives_count": "3",
-        }
-        # In a database whose encoding is SQL_ASCII, psycopg would otherwise give text as bytes.
-        self._conninfo = make_conninfo("", **(defaults | given | {"client_encoding": "UTF8"}))
-        self._place = f"pg://{given.get('host', '')}/{given.get('dbname', '')}"
-        host, port, database, user = (
-            given.get(name) or options.environ.get(variable, "") for name, variable in _WHEREABOUTS
-        )
+        self._conninfo = libpq_conninfo(settings, options)
+        self._database = f"pg://{settings.given.get('host', '')}/{settings.given.get('dbname', '')}"
+        host, port, database, user = map(settings.parameter, ("host", "port", "dbname", "user"))
         self.location_id = f"{host}:{port or 5432}/{database or user}"
 
     def connect(self) -> _Session:
@@ -121,7 +100,7 @@ class PostgresStorage:
         return session
 
     def _prepare(self, session: _Session) -> None:
-        """Looks before it creates, so that a role which may only read can read."""
+        """Only what is missing is created, so that a role which may only read can read."""
 
         def lacks(part: str, name: str) -> bool:
             skipped = self._options.flag(
@@ -150,7 +129,7 @@ class PostgresStorage:
         return self.in_new_session(lambda session: session.run(query, *parameters))
 
     def in_new_session(self, action: Callable[[_Session], _T]) -> _T:
-        """Tries once more if the connection drops, so `action` must bear repeating."""
+        """`action` is tried once more if the connection drops, so it must bear repeating."""
         with closing(self.connect()) as session:
             try:
                 return action(session)
@@ -163,16 +142,13 @@ class PostgresStorage:
     def workspaces(self) -> list[str]:
         return [name for (name,) in self.run("SELECT name FROM {table}")]
 
-    def slot(self, workspace: str) -> "PgStateClient":
-        description = f"{self._place}/{self._schema}.{self._table}/{workspace}"
+    def client(self, workspace: str) -> "PgStateClient":
+        description = f"{self._database}/{self._schema}.{self._table}/{workspace}"
         return PgStateClient(self, workspace, description)
 
-    def delete(self, workspace: str) -> None:
-        self.run("DELETE FROM {table} WHERE name = $1", workspace)
 
-
-class PgStateClient:
-    def __init__(self, storage: PostgresStorage, workspace: str, description: str) -> None:
+class PgStateClient(StateClient):
+    def __init__(self, storage: PgStorage, workspace: str, description: str) -> None:
         self.description = description
         self.location_id = storage.location_id
         self._storage = storage
@@ -180,7 +156,7 @@ class PgStateClient:
         self._locked: _Session | None = None
         self._creating = False
         self._token = [int.from_bytes(os.urandom(4)) >> 1 for _ in range(2)]
-        """The key of an advisory lock by which this run knows a session as its own."""
+        """By the advisory lock with this key, this run knows a session as its own."""
 
     def get(self) -> bytes:
         query = "SELECT data FROM {table} WHERE name = $1"
@@ -217,7 +193,7 @@ class PgStateClient:
             self._creating = False
 
     def _in_session(self, action: Callable[[_Session], _T]) -> _T:
-        """Where the lock's connection has dropped, connects and locks again first."""
+        """If the lock's connection has dropped, the client first connects and locks again."""
         if self._locked is None:
             return self._storage.in_new_session(action)
         deadline = time.monotonic() + _LONGEST_RECONNECT_SECONDS
@@ -235,8 +211,13 @@ class PgStateClient:
                     raise
             time.sleep(pause)
 
-    def lock(self, info: LockInfo) -> None:
+    def delete(self) -> None:
+        query = "DELETE FROM {table} WHERE name = $1"
+        self._in_session(lambda session: session.run(query, self._workspace))
+
+    def lock(self, info: LockInfo) -> LockInfo:
         self._locked = self._locked_session(again=False)
+        return info
 
     def _locked_session(self, *, again: bool) -> _Session:
         with ExitStack() as on_failure:
@@ -259,7 +240,7 @@ class PgStateClient:
             )
 
     def _take(self, session: _Session) -> bool:
-        """Locks the row or, if there is none yet, the right to create it."""
+        """The session locks the row or, if there is none yet, the right to create it."""
         creation = self._storage.creation_lock
         for guard in (creation, _TERRAFORM_CREATION_LOCK):
             if not session.holds("SELECT pg_try_advisory_lock_shared($1)", guard):

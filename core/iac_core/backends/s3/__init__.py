@@ -1,1 +1,1 @@
-"""The s3 backend: states in a bucket, locked by an object or by DynamoDB."""
+"""The s3 backend keeps states in a bucket, and locks them with an object or in DynamoDB."""

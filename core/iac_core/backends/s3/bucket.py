@@ -1,4 +1,4 @@
-"""The objects of the s3 backend's bucket, encrypted and labelled as its settings say."""
+"""The objects in the s3 backend's bucket are encrypted and tagged as its settings say."""
 
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from botocore.exceptions import ClientError
 
-from iac_core.backends.s3.aws_session import as_os_error, error_code
+from iac_core.clouds.aws.session import as_os_error, error_code
 from iac_core.config.options import Options
 
 if TYPE_CHECKING:
@@ -68,8 +68,8 @@ class Bucket:
     def replace(
         self, key: str, data: bytes, tags: Mapping[str, str], may_replace: Callable[[bytes], bool]
     ) -> bool:
-        """False if `may_replace` refuses what is stored, which is empty if there is no object."""
-        # Some stores ignore a condition, so the object is looked at first.
+        """The result is false if `may_replace` refuses the stored bytes. No object has none."""
+        # Some servers ignore a condition, so the object is looked at first.
         if not may_replace(self._current(key)):
             return False
         request = self._upload(key, data, tags)
@@ -89,13 +89,13 @@ class Bucket:
                     return True
                 if not may_replace(stored):
                     return False
-                # The condition held, so this store does not support conditions.
+                # The condition held, so this server does not support conditions.
                 response = self._client.put_object(**request)
         self._etags[key] = (response.get("ETag", ""), data)
         return True
 
     def _current(self, key: str) -> bytes:
-        """Downloads the object only if its ETag is not the one that was last seen."""
+        """The object is downloaded only if its ETag is not the one that was last seen."""
         etag, data = self._etags.get(key, ("", b""))
         with as_os_error(), suppress(ClientError):
             if etag:
@@ -105,7 +105,7 @@ class Bucket:
         return self.get(key) or b""
 
     def create(self, key: str, data: bytes, tags: Mapping[str, str]) -> bool:
-        """False if there is already such an object."""
+        """The result is false if there is already such an object."""
         request = self._upload(key, data, tags)
         request["IfNoneMatch"] = "*"
         with as_os_error():
@@ -135,7 +135,7 @@ class Bucket:
         if not options.flag("skip_s3_checksum"):
             request["ChecksumSHA256"] = b64encode(sha256(data).digest()).decode()
         if acl := options.text("acl"):
-            # Other stores than S3 have their own, so the name is left for the server to judge.
+            # Other servers than S3 have their own, so the name is left for the server to judge.
             request["ACL"] = cast("ObjectCannedACLType", acl)
         if tags:
             request["Tagging"] = urlencode(tags)
@@ -146,7 +146,7 @@ class Bucket:
             self._client.delete_object(Bucket=self.name, Key=key)
 
     def keys(self, prefix: str) -> Iterator[str]:
-        """None for a role that may not list, which can still use the default workspace."""
+        """A role that may not list gets no keys, and can still use the default workspace."""
         paginator = self._client.get_paginator("list_objects_v2")
         with as_os_error():
             try:

@@ -1,4 +1,4 @@
-"""The s3 backend's two kinds of lock: an object beside the state, and an item in DynamoDB."""
+"""The s3 backend has two kinds of lock: an object beside the state, and an item in DynamoDB."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Protocol
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 from botocore.exceptions import ClientError
 
 from iac_core.backends.locks import LockInfo
-from iac_core.backends.s3.aws_session import as_os_error, error_code
 from iac_core.backends.s3.bucket import Bucket
+from iac_core.clouds.aws.session import as_os_error, error_code
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Lock(Protocol):
-    def take(self, info: LockInfo) -> bool: ...
+    """A lock stays until someone releases it, and anyone can read who holds it."""
+
+    def take(self, info: LockInfo) -> bool:
+        """The result is false if the lock is held already."""
 
     def holder(self) -> LockInfo | None: ...
 
@@ -40,7 +43,7 @@ class ObjectLock:
 
 
 class Item:
-    """One text attribute of one item of the lock table."""
+    """This is one text attribute of one item of the lock table."""
 
     def __init__(self, client: "DynamoDBClient", table: str, id: str, attribute: str) -> None:
         self.id = id
@@ -60,7 +63,7 @@ class Item:
             self._client.put_item(TableName=self._table, Item=self._with(text))
 
     def create(self, text: str) -> bool:
-        """False if there is already such an item."""
+        """The result is false if there is already such an item."""
         with as_os_error():
             try:
                 self._client.put_item(

@@ -1,4 +1,4 @@
-"""A description leaves out the query, the endpoint and the port, so two places may share one."""
+"""A description leaves out the query, the endpoint and the port, so two states may share one."""
 
 import pytest
 
@@ -23,7 +23,7 @@ class StateByQuery(Handler):
 def use(folder):
     def use(name, **options):
         folder.configure(f'backend "http" {{ address = "{server.url}/?name={name}" }}')
-        return folder.init(**options or {"reconfigure": True}).store("default")
+        return folder.init(**options or {"reconfigure": True}).state_manager("default")
 
     with Server(StateByQuery) as server:
         server.states = {}
@@ -62,16 +62,16 @@ def test_a_plan_for_one_is_not_applied_to_the_other(folder, use, is_first):
 )
 def test_the_journal_of_one_outlasts_a_plan_for_the_other(use, changes, expected):
     def plan(name):
-        store, diagnostics = use(name), Diagnostics()
-        with store.locked("plan"):
-            return names(store.recover(diagnostics)), [each.summary for each in diagnostics]
+        manager, diagnostics = use(name), Diagnostics()
+        with manager.locked("plan"):
+            return names(manager.recover(diagnostics)), [each.summary for each in diagnostics]
 
     add(use("b"), "t.b")
-    state = add(store := use("a"), "t.a")
-    base = Checkpoint(state.lineage, state.serial, fingerprint(store.current.data))
-    journal = store.journal.begin(base)
+    state = add(manager := use("a"), "t.a")
+    base = Checkpoint(state.lineage, state.serial, fingerprint(manager.current.data))
+    journal = manager.journal.begin(base)
     journal.write([Result.of(changes, None)])
     journal.close()
     assert plan("b") == (["t.b"], ["Journal of another backend is left"])
-    assert use("b").places.journal != store.places.journal
+    assert use("b").paths.journal != manager.paths.journal
     assert plan("a")[0] == expected

@@ -1,4 +1,4 @@
-"""Chooses the s3 backend's credentials, in the order of the SDK that OpenTofu uses."""
+"""This module chooses AWS credentials, in the order of the SDK that OpenTofu uses."""
 
 import boto3
 from botocore.credentials import (
@@ -10,10 +10,10 @@ from botocore.credentials import (
 from botocore.tokens import SSOTokenProvider
 from botocore.utils import InstanceMetadataFetcher
 
-from iac_core.backends.s3.assume_role import assumed_role, check_account, role_in, web_identity
-from iac_core.backends.s3.aws_session import Aws
-from iac_core.backends.s3.credential_process import process_credentials
-from iac_core.backends.s3.profiles import KEY_ID, SECRET_KEY, TOKEN
+from iac_core.clouds.aws.assume_role import assumed_role, check_account, role_in, web_identity
+from iac_core.clouds.aws.credential_process import process_credentials
+from iac_core.clouds.aws.profiles import KEY_ID, SECRET_KEY, TOKEN
+from iac_core.clouds.aws.session import Aws
 from iac_core.config.options import Options
 
 _NEED_A_ROLE = ("source_profile", "credential_source", "web_identity_token_file")
@@ -23,7 +23,7 @@ _CONTAINER = ("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIA
 
 
 def authorised_session(aws: Aws) -> boto3.Session:
-    """Reads the files and the environment anew, so that no earlier login is kept."""
+    """The files and the environment are read anew, so that no earlier login is kept."""
     role, credentials = role_in(aws.options), _first_credentials(aws)
     session = aws.session(assumed_role(aws, credentials, role) if role else credentials)
     check_account(aws, session)

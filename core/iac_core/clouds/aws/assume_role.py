@@ -1,4 +1,4 @@
-"""Who the s3 backend acts as: assumed roles, renewed as they expire, and the accounts allowed."""
+"""This module assumes roles, renews them as they expire, and checks which account is used."""
 
 import time
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import boto3
 from botocore.credentials import Credentials, DeferredRefreshableCredentials
 
-from iac_core.backends.s3.aws_session import Aws
+from iac_core.clouds.aws.session import Aws
 from iac_core.config.options import Options
 from iac_core.hcl.eval.context import FunctionError
 
@@ -32,7 +32,7 @@ _OLD_NAMES = {
 
 
 def role_in(options: Options) -> Options | None:
-    """The role that the backend's settings name, in a block or in the deprecated arguments."""
+    """The settings name a role in `assume_role`, or in the deprecated arguments."""
     for name in _OLD_NAMES:
         options.at_most_one("assume_role", name)
     if "assume_role" in options:

@@ -1,4 +1,4 @@
-"""Credentials that a profile's `credential_process` prints."""
+"""A profile's `credential_process` prints the credentials that this module reads."""
 
 import subprocess
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ class _Printed(Struct, frozen=True, rename="pascal"):
 
 
 def process_credentials(command: str, folder: Path, environ: Mapping[str, str]) -> Credentials:
-    """Runs the command in a shell, and again whenever its credentials are about to expire."""
+    """The command runs in a shell, and again whenever its credentials are about to expire."""
 
     def fetch() -> dict[str, str]:
         printed = _run(command, folder, environ)

@@ -1,4 +1,4 @@
-"""AWS's shared config and credentials files, read by the rules of the SDK that OpenTofu uses."""
+"""AWS's shared config and credentials files are read by the rules of OpenTofu's SDK."""
 
 import re
 from collections.abc import Iterable
