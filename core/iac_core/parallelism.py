@@ -6,7 +6,7 @@ from itertools import count
 
 
 class Slots:
-    """A semaphore that serves the most urgent waiter first, and equals in turn."""
+    """Limits concurrency, serving the most urgent waiter first, and equals in turn."""
 
     def __init__(self, size: int) -> None:
         self.size = size

@@ -86,7 +86,7 @@ def test_a_second_interrupt_saves_what_it_leaves(tmp_path):
 
 
 def test_a_bug_of_ours_still_cleans_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "judge_all", lambda *_: 1 / 0)
+    monkeypatch.setattr(runner, "check_assertions", lambda *_: 1 / 0)
     with pytest.raises(Crash):
         iac_tui(write(tmp_path, {"main.tf": LOGGED, "a.tftest.hcl": TWO_RUNS}), "test")
     assert (tmp_path / "log").read_text() == "destroyed\n"

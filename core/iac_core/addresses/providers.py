@@ -31,7 +31,7 @@ FILES_PROVIDER = ProviderSource("terraform.io", "builtin", "files")
 
 
 class ProviderAddress(Struct, frozen=True, cache_hash=True):
-    """A provider configuration and, if it has `for_each`, one of its instances."""
+    """Names a provider configuration and, if it has `for_each`, one of its instances."""
 
     source: ProviderSource
     path: ModulePath = ()

@@ -53,7 +53,7 @@ class Mode(Enum):
 
 
 class ModuleAddress(Struct, frozen=True, cache_hash=True):
-    """One instance of a module."""
+    """Represents one instance of a module."""
 
     steps: tuple[tuple[str, Key], ...] = ()
 
@@ -83,7 +83,7 @@ ROOT = ModuleAddress()
 
 
 class ResourceName(Struct, frozen=True, cache_hash=True):
-    """A resource as its own module refers to it."""
+    """Represents a resource as its own module refers to it."""
 
     mode: Mode
     type: str
@@ -95,7 +95,7 @@ class ResourceName(Struct, frozen=True, cache_hash=True):
 
 
 class ConfigAddress(Struct, frozen=True, cache_hash=True):
-    """A resource block: all of its instances, in all instances of its module."""
+    """Represents a resource block: all of its instances, in all instances of its module."""
 
     path: ModulePath
     resource: ResourceName
@@ -131,7 +131,7 @@ class InstanceAddress(Struct, frozen=True, cache_hash=True):
 
 
 class ObjectAddress(Struct, frozen=True, cache_hash=True):
-    """An instance's current object or, with a key in `deposed`, one that it has replaced."""
+    """Names an instance's current object or, with a key in `deposed`, a deposed one."""
 
     instance: InstanceAddress
     deposed: str = ""
@@ -144,7 +144,7 @@ class ObjectAddress(Struct, frozen=True, cache_hash=True):
 
 
 class Target(Struct, frozen=True):
-    """A module or resource as a user names it: in `-target`, `moved`, `removed`, `state mv`.
+    """Names a module or resource as a user does: in `-target`, `moved`, `removed`, `state mv`.
 
     A last step without a key stands for all of its instances.
     """

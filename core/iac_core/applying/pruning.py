@@ -18,7 +18,7 @@ from iac_core.evaluation.graph import (
     VariableNode,
     ancestry,
 )
-from iac_core.evaluation.targeting import Selection, is_an_end
+from iac_core.evaluation.targeting import Selection, is_always_evaluated
 from iac_core.graphs import reachable
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.values.model import is_wholly_known
@@ -61,7 +61,7 @@ def needed_nodes(
     selected = [] if destroying else Selection(graph, options.targets, options.excludes).nodes
     selected = [node for node in selected if node not in deferred]
     opened = [n for n in selected if is_ephemeral(n) and options.mode is PlanMode.NORMAL]
-    ends = [n for n in selected if is_an_end(n) or isinstance(n, CheckNode)]
+    ends = [n for n in selected if is_always_evaluated(n) or isinstance(n, CheckNode)]
     starts = [*built, *deleting, *opened, *ends]
     awaited = ancestry(starts + selected if everything else starts)
     users = [*built, *filter(is_ephemeral, awaited)]

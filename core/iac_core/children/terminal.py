@@ -20,7 +20,7 @@ _END_OF_INPUT = b"\x04"
 
 
 class ChildTerminal:
-    """Is one child's terminal. The engine opens and closes it; a front end's thread uses it."""
+    """Holds one child's terminal. The engine opens and closes it; a front end uses it."""
 
     def __init__(self, owner: str) -> None:
         self.owner = owner

@@ -62,7 +62,7 @@ class Output(Struct, frozen=True, eq=False):
 
 
 class ProviderReference(Struct, frozen=True, eq=False):
-    """A provider configuration by its local name, as in `aws.east[each.key]`."""
+    """Names a provider configuration by its local name, as in `aws.east[each.key]`."""
 
     name: str
     range: Range
@@ -109,7 +109,7 @@ class Provisioner(Struct, frozen=True, eq=False):
 
 
 class Trigger(Struct, frozen=True, eq=False):
-    """One entry of `replace_triggered_by`."""
+    """Represents one entry of `replace_triggered_by`."""
 
     range: Range
     resource: ResourceName

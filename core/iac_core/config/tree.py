@@ -23,7 +23,7 @@ class Requirement(Struct, frozen=True):
 
 
 class Binding(Struct, frozen=True):
-    """A provider configuration and, if it has `for_each`, what picks one of its instances."""
+    """Names a provider configuration and, with `for_each`, what picks its instance."""
 
     address: ProviderAddress
     key: Expression | None = None
@@ -32,7 +32,7 @@ class Binding(Struct, frozen=True):
 
 
 class ModuleNode:
-    """A module at one place in the tree. Several may share one `Module`."""
+    """Represents a module at one place in the tree. Several may share one `Module`."""
 
     def __init__(
         self,

@@ -84,14 +84,14 @@ class ResourceNode(Node, eq=False, kw_only=True):
 
 
 class OrphanNode(Node, eq=False, kw_only=True):
-    """A resource that is stored, but has no block. `module` is the nearest that still exists."""
+    """Represents a stored resource with no block. `module` is the nearest that exists."""
 
     kind = NodeKind.RESOURCE
     address: ConfigAddress
 
 
 class Names(Struct):
-    """The nodes that expressions in one module can name."""
+    """Holds the nodes that expressions in one module can name."""
 
     module: ModuleNode
     call: CallNode | None = None

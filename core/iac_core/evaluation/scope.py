@@ -188,7 +188,7 @@ class Scope:
 
 
 class InstanceScope(Struct, frozen=True):
-    """A scope as seen from one instance of a block in it."""
+    """Represents a scope as seen from one instance of a block in it."""
 
     scope: Scope
     key: Value

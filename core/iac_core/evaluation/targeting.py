@@ -31,7 +31,7 @@ def _covers(target: Target, address: ConfigAddress) -> bool:
     return not has_key(target) and touches(target, address)
 
 
-def is_an_end(node: Node) -> bool:
+def is_always_evaluated(node: Node) -> bool:
     """Tells whether a value is worth evaluating though nothing reads it."""
     if isinstance(node, VariableNode):
         return bool(node.block.validations)
@@ -81,6 +81,8 @@ class Selection:
         chosen = ancestry(n for n in resources if n in wanted and n not in dropped)
         upstream = graph.upstream
         chosen |= ancestry(
-            n for n in graph.nodes if is_an_end(n) and upstream[n] and upstream[n] <= chosen
+            n
+            for n in graph.nodes
+            if is_always_evaluated(n) and upstream[n] and upstream[n] <= chosen
         )
         return [node for node in graph.nodes if node in chosen]

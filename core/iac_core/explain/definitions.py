@@ -25,7 +25,7 @@ _CREDENTIAL = re.compile("key|pass|secret|token|credential")
 
 
 class Definition(Struct, frozen=True, eq=False):
-    """A local, a variable, an output, a `count` or `for_each`, or an argument of a resource."""
+    """Represents a local, variable, output, `count`, `for_each` or resource argument."""
 
     module: ModuleNode
     name: str

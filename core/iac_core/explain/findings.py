@@ -13,7 +13,7 @@ _MOST_LEADS = 4
 
 
 class Lead(Trail, frozen=True, eq=False):
-    """A trail from something that has changed, which may or may not be what matters."""
+    """Holds a trail from something that has changed, which may or may not be the cause."""
 
     direct: bool = True
     """A direct lead puts its value into each next step as it is, so the change cannot be lost."""

@@ -46,7 +46,7 @@ class Cause(Struct, frozen=True):
 
 
 class Link(Struct, frozen=True, eq=False):
-    """One step back towards a cause, and the rest of the way, which trails may share."""
+    """Represents one step back towards a cause, and the rest of the way, which trails may share."""
 
     label: str
     range: Range | None

@@ -20,7 +20,7 @@ from iac_core.values.model import UNKNOWN, Value
 
 
 class ValuePart(Struct, frozen=True):
-    """A part of a definition's value, in one instance of its module or resource."""
+    """Names a part of a definition's value, in one instance of its module or resource."""
 
     definition: Definition
     owner: ScopePair
@@ -50,7 +50,7 @@ class ValuePart(Struct, frozen=True):
 
 
 class Instances(Struct, frozen=True):
-    """A resource or a module call, which many may use in the same way."""
+    """Represents a resource or a module call, which many may use in the same way."""
 
     module: ScopePair
     name: ResourceName | str

@@ -33,7 +33,7 @@ class Marks(Enum):
 
 
 class Kinds(Struct, frozen=True):
-    """A choice of collection types, which no type constraint can express."""
+    """Offers a choice of collection types, which no type constraint can express."""
 
     classes: tuple[type[Type], ...]
     description: str

@@ -14,7 +14,7 @@ from iac_core.values.model import Collection, Null, ObjectValue, Value, null
 
 
 class ConfigPart(Struct, frozen=True, cache_hash=True):
-    """An argument, or all the blocks of one type, with its value.
+    """Represents an argument, or all the blocks of one type, with its value.
 
     It has no position, so members of a list or set that agree on an argument share one part.
     """

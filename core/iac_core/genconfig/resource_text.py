@@ -19,7 +19,7 @@ from iac_core.values.model import Value
 
 
 class Adopted(Struct, frozen=True):
-    """An imported object, with the configuration found for it."""
+    """Represents an imported object, with the configuration found for it."""
 
     change: Change
     schema: BlockSchema

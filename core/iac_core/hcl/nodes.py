@@ -14,13 +14,13 @@ class Expression(Struct, frozen=True, eq=False):
 
 
 class Literal(Expression, frozen=True, eq=False):
-    """A number, bool or null, or a string with no interpolation."""
+    """Represents a number, bool or null, or a string with no interpolation."""
 
     value: Value
 
 
 class BareKey(Literal, frozen=True, eq=False):
-    """An object key written as a name, without quotes."""
+    """Represents an object key written as a name, without quotes."""
 
 
 class AttributeStep(Struct, frozen=True):
@@ -37,21 +37,21 @@ Step = AttributeStep | IndexStep
 
 
 class Traversal(Expression, frozen=True, eq=False):
-    """A name and every constant step that follows it, such as `var.zones[0].name`."""
+    """Represents a name and every constant step that follows it, such as `var.zones[0].name`."""
 
     root: str
     steps: tuple[Step, ...]
 
 
 class RelativeTraversal(Expression, frozen=True, eq=False):
-    """Constant steps after anything but a name."""
+    """Represents constant steps after anything but a name."""
 
     source: Expression
     steps: tuple[Step, ...]
 
 
 class Subscript(Expression, frozen=True, eq=False):
-    """An index whose key is not a constant."""
+    """Represents an index whose key is not a constant."""
 
     source: Expression
     key: Expression
@@ -76,8 +76,11 @@ class Call(Expression, frozen=True, eq=False):
 
 
 class Group(Expression, frozen=True, eq=False):
-    """Parentheses, or a template that is one interpolation. Either hides what it holds from
-    the places that read an expression's form instead of evaluating it."""
+    """A group is parentheses, or a template that is one interpolation.
+
+    Either hides what it holds from the places that read an expression's form instead of evaluating
+    it.
+    """
 
     inner: Expression
 
@@ -87,7 +90,7 @@ class Unary(Expression, frozen=True, eq=False):
     operand: Expression
 
 
-class Operation(Expression, frozen=True, eq=False):
+class OperatorChain(Expression, frozen=True, eq=False):
     """Applies operators of one precedence from the left. It is flat, so length is not depth."""
 
     operands: tuple[Expression, ...]
@@ -119,7 +122,7 @@ class Splat(Expression, frozen=True, eq=False):
 
 
 class SplatItem(Expression, frozen=True, eq=False):
-    """The element that the nearest splat is working on."""
+    """Represents the element that the nearest splat is working on."""
 
 
 class Template(Expression, frozen=True, eq=False):
@@ -127,7 +130,7 @@ class Template(Expression, frozen=True, eq=False):
 
 
 class Join(Expression, frozen=True, eq=False):
-    """A template's `for` directive."""
+    """Represents a template's `for` directive."""
 
     loop: For
 
@@ -149,7 +152,7 @@ def children(node: Expression) -> tuple[Expression, ...]:
     match node:
         case Literal() | Traversal():
             return ()
-        case Call(arguments=parts) | Template(parts=parts) | Operation(operands=parts):
+        case Call(arguments=parts) | Template(parts=parts) | OperatorChain(operands=parts):
             return parts
         case TupleConstructor():
             return node.items

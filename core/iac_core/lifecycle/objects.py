@@ -83,7 +83,9 @@ def stored_identity(connection: Connection, stored: StoredObject) -> Value | Non
     return json_codec.decode(stored.identity, connection.identity_schema.block.type)
 
 
-async def load(connection: Connection, stored: StoredObject, stored_type: str) -> RemoteObject:
+async def upgrade_stored(
+    connection: Connection, stored: StoredObject, stored_type: str
+) -> RemoteObject:
     """Upgrades a stored object to today's schema and, if it has moved there, to another type."""
     data = StoredData(
         stored.schema_version,
@@ -139,7 +141,7 @@ async def refresh(connection: Connection, current: RemoteObject) -> RemoteObject
     return RemoteObject(marked, found.private, identity)
 
 
-async def adopt(connection: Connection, id: str, identity: Value | None) -> RemoteObject:
+async def import_object(connection: Connection, id: str, identity: Value | None) -> RemoteObject:
     """Imports an object, and refreshes it once."""
     reply = await connection.provider.import_object(connection.type, id, identity)
     connection.report(reply.diagnostics)

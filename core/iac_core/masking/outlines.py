@@ -14,7 +14,7 @@ _NAME_OR_CONTENT = r'(?m)(^[ \t]*[\w-]+(?:[ \t]+=|=(?![= \t\r]*$)))|[^\s"\[\]{}(
 
 @contextmanager
 def outlined(source: Source) -> Iterator[None]:
-    """Errors show the file's names and punctuation, and stars for the rest."""
+    """Makes errors show only the file's names and punctuation, and stars for the rest."""
     try:
         yield
     except DiagnosticError as failure:

@@ -18,7 +18,7 @@ ProviderName: TypeAlias = tuple[str, str]
 
 
 class Given(Struct, frozen=True):
-    """The values that a mock or an override gives, by attribute or output."""
+    """Holds the values that a mock or an override gives, by attribute or output."""
 
     values: Mapping[str, Value]
     range: Range
@@ -38,14 +38,14 @@ class Mock(Struct, frozen=True):
 
 
 class FileProvider(Struct, frozen=True):
-    """A `provider` block or, with `mock`, a `mock_provider` block."""
+    """Represents a `provider` block or, with `mock`, a `mock_provider` block."""
 
     block: ProviderBlock
     mock: Mock | None = None
 
 
 class Helper(Struct, frozen=True):
-    """A module that a run works on in place of the root module."""
+    """Represents a module that a run works on in place of the root module."""
 
     source: str
     version: Constraints | None
@@ -53,7 +53,7 @@ class Helper(Struct, frozen=True):
 
 
 class ExpectedFailure(Struct, frozen=True):
-    """One entry of `expect_failures`."""
+    """Represents one entry of `expect_failures`."""
 
     address: str
     range: Range

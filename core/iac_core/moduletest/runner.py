@@ -29,7 +29,7 @@ from iac_core.state.model import State
 from iac_core.values.model import ObjectValue, Value
 
 
-async def play_suite(suite: Suite, suite_context: SuiteContext) -> SuiteResult:
+async def run_suite(suite: Suite, suite_context: SuiteContext) -> SuiteResult:
     suite_context.tell(
         SuiteFound({file.name: [run.name for run in file.runs] for file in suite.files})
     )

@@ -14,7 +14,7 @@ from iac_core.evaluation.graph_builder import build_graph
 from iac_core.evaluation.validation import validate
 from iac_core.install.modules.installer import InstalledModules
 from iac_core.moduletest.results import SuiteResult
-from iac_core.moduletest.runner import play_suite
+from iac_core.moduletest.runner import run_suite
 from iac_core.moduletest.suite import Suite, load_suite
 from iac_core.moduletest.test_run import SuiteContext
 from iac_core.operations.configuration import environment_of, load_modules
@@ -51,7 +51,7 @@ async def run_tests(context: OperationContext, request: SuiteRequest) -> SuiteRe
         request.allow_deferral,
     )
     with context.stop.on(Stop.INTERRUPT, local_exec.stop):
-        return await play_suite(suite, suite_context)
+        return await run_suite(suite, suite_context)
 
 
 def load_tests(

@@ -47,7 +47,7 @@ async def plan_managed(
         marked = objects.with_marks(connection.schema.block, prior.value, marked_paths(config))
         prior = replace(prior, value=marked)
         builder.keep(connection, prior)
-    change = await _change(context, desired, connection, prior, config)
+    change = await _plan_action(context, desired, connection, prior, config)
     builder.add(replace(change, importing=importing) if importing else change)
     if context.options.mode is PlanMode.NORMAL:
         context.guard(desired.node, change)
@@ -72,7 +72,7 @@ async def _import(
         connection,
         report=lambda said: run.report_from_provider(address, lambda _: request.range, said),
     )
-    found = await objects.adopt(at_block, request.id, request.identity)
+    found = await objects.import_object(at_block, request.id, request.identity)
     context.builder.keep(connection, found)
     run.announce(position, address, Operation.IMPORT, Status.DONE, found.value)
     return found
@@ -106,7 +106,7 @@ def note_configuration(context: PlanContext, node: ResourceNode, address: Object
     )
 
 
-async def _change(
+async def _plan_action(
     context: PlanContext,
     desired: DesiredInstance,
     connection: Connection,

@@ -125,7 +125,7 @@ class PlanBuilder:
             return self._current[address]
         origin = self.origins.get(address.instance)
         stored_type = origin.resource.type if origin else connection.type
-        before = await objects.load(connection, stored, stored_type)
+        before = await objects.upgrade_stored(connection, stored, stored_type)
         self.run.secrets.collect(before.value)
         after: RemoteObject | None = before
         if refresh:

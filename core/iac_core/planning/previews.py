@@ -83,7 +83,7 @@ async def _from_provider(
 ) -> Change:
     connection, prior = desired.connect(), None
     if stored:
-        prior = await objects.load(connection, stored, connection.type)
+        prior = await objects.upgrade_stored(connection, stored, connection.type)
         change = replace(
             change, before=objects.with_marks(connection.schema.block, prior.value, ())
         )

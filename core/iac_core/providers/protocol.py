@@ -13,7 +13,7 @@ from iac_core.values.paths import Path
 
 
 class ProviderDiagnostic(Struct, frozen=True):
-    """A provider's error or warning. The engine adds the place in the source, and masks it."""
+    """Holds a provider's error or warning. The engine adds its range, and masks it."""
 
     severity: Severity
     summary: str
@@ -36,7 +36,7 @@ def types_of(schema: ProviderSchema, mode: Mode) -> Mapping[str, ResourceSchema]
 
 
 class RemoteObject(Struct, frozen=True):
-    """An object, with what the provider wants handed back whenever it sees it again."""
+    """Holds an object, with the data that its provider wants back whenever it sees it."""
 
     value: Value
     private: bytes = b""
@@ -58,7 +58,7 @@ class Reply(Struct, frozen=True):
 
 
 class StoredData(Struct, frozen=True):
-    """An object as the state holds it, for a provider to upgrade or move."""
+    """Represents an object as the state holds it, for a provider to upgrade or move."""
 
     version: int
     json: bytes | None

@@ -108,7 +108,7 @@ def _other(key: Key) -> Key:
 
 
 def in_order(statements: Sequence[Statement]) -> list[Statement]:
-    """Raises `DiagnosticError` if some of them form a ring."""
+    """Puts moves in order, or raises `DiagnosticError` if some of them form a cycle."""
     sorter = TopologicalSorter[Statement](dict.fromkeys(statements, ()))
     for later, earlier in _dependencies(statements):
         if later is not earlier:

@@ -20,7 +20,7 @@ class _Rule(Struct, frozen=True):
 
 
 class IgnoreRules(Struct, frozen=True):
-    """The rules in force in one folder, the strongest first."""
+    """Holds the rules in force in one folder, the strongest first."""
 
     rules: tuple[_Rule, ...] = ()
 

@@ -29,7 +29,7 @@ _SECRET_KEYS = frozenset({"env", "backend_config"})
 
 
 class RootEntry(Struct, frozen=True):
-    """One table under `roots`, or the defaults of a root that has none."""
+    """Represents one table under `roots`, or the defaults of a root that has none."""
 
     name: str
     folder: Path

@@ -20,7 +20,7 @@ _ids = count(1)
 
 
 class Channel:
-    """Is the operation's end of a `Run`: where its events go, and how it hears of a stop."""
+    """Carries an operation's events to its `Run`, and a request to stop back from it."""
 
     def __init__(self, stop: StopSignal) -> None:
         self.id = next(_ids)
@@ -43,7 +43,9 @@ class Channel:
 
 
 class Run(Generic[T]):
-    """One operation, under way on the runtime's thread. Any thread may use this handle.
+    """Controls one operation that is under way on the runtime's thread.
+
+    Any thread may use this handle.
 
     `result()` and `await` both give the operation's result, or raise its `DiagnosticError`.
     Cancelling a task that awaits a run does not stop the run: `stop` does.

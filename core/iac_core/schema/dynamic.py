@@ -29,7 +29,7 @@ class Dynamic(Struct, frozen=True):
 
 
 class Instance(Struct, frozen=True):
-    """One block to decode, whether written out or made by a dynamic block."""
+    """Represents one block to decode, whether written out or made by a dynamic block."""
 
     body: Body
     context: Context

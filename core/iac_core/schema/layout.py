@@ -24,7 +24,7 @@ _SCHEMAS_REMEMBERED = 1 << 12
 
 
 class Blocks(Struct, frozen=True):
-    """The blocks of one type, in the order written."""
+    """Holds the blocks of one type, in the order written."""
 
     nested: Nested
     written: list[Block | Dynamic]

@@ -28,7 +28,7 @@ class Nesting(Enum):
 
 
 class Nested(Struct, frozen=True, eq=False):
-    """A type of nested block, or the inside of an attribute that has attributes of its own."""
+    """Describes a type of nested block, or the inside of an attribute with attributes."""
 
     nesting: Nesting
     schema: "BlockSchema"

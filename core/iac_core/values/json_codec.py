@@ -24,7 +24,7 @@ _GO_ESCAPES = [(c.encode(), b"\\u%04x" % ord(c)) for c in "<>&\u2028\u2029"]
 
 
 class _Digits(msgspec.Struct, frozen=True):
-    """A number with a fraction or an exponent, just as it was written."""
+    """Represents a number with a fraction or an exponent, just as it was written."""
 
     text: str
 

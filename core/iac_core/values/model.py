@@ -62,7 +62,10 @@ class Marked(Struct, frozen=True):
 
 
 class Collection:
-    """Any value with elements. What it holds at any depth is worked out once, in `flags`."""
+    """Represents any value with elements.
+
+    What it holds at any depth is worked out once, in `flags`.
+    """
 
     __slots__ = ("_flags", "size")
     _flags: int

@@ -21,10 +21,12 @@ class NumberError(ValueError, ArithmeticError):
 
 
 class Real(Struct, frozen=True, eq=False):
-    """`numerator / denominator` in lowest terms. The denominator is a power of two above one, or
-    zero for an infinity. A number that came from a 64-bit float keeps that float's `precision`.
-    So does a whole one past 2**53, whose denominator is one: it prints fewer digits than an `int`.
-    The only other whole one is `NEGATIVE_ZERO`, which equals zero and prints its sign.
+    """A real is `numerator / denominator` in lowest terms.
+
+    The denominator is a power of two above one, or zero for an infinity. A number that came from a
+    64-bit float keeps that float's `precision`. So does a whole one past 2**53, whose denominator
+    is one: it prints fewer digits than an `int`. The only other whole one is `NEGATIVE_ZERO`, which
+    equals zero and prints its sign.
     """
 
     numerator: int

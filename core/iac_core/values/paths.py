@@ -27,7 +27,7 @@ from iac_core.values.types import NUMBER
 
 
 class Index(Struct, frozen=True):
-    """A position in a list or tuple, a key of a map, or a member of a set."""
+    """Represents a position in a list or tuple, a key of a map, or a member of a set."""
 
     key: Value
 

@@ -48,7 +48,7 @@ NO_NAMES: Context = _NoNames()
 
 
 class WithNames(Struct, frozen=True, eq=False):
-    """A context with some more names, which hide any of the same name in it."""
+    """Represents a context with some more names, which hide any of the same name in it."""
 
     outer: Context
     names: Mapping[str, Value]

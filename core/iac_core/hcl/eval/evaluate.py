@@ -40,7 +40,7 @@ _COMPILERS: dict[type, Callable[[Any, Sequence[Compiled]], Compiled]] = {
     nodes.Call: compile_call,
     nodes.Group: lambda _, parts: parts[0],
     nodes.Unary: compile_unary,
-    nodes.Operation: compile_operation,
+    nodes.OperatorChain: compile_operation,
     nodes.Conditional: compile_conditional,
     nodes.For: compile_for,
     nodes.Splat: compile_splat,

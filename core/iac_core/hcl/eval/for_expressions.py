@@ -74,7 +74,7 @@ Clause = tuple[Expression, Runner]
 
 
 class _Loop:
-    """One run of a `for`, with the marks that it has met and whether its shape is still known."""
+    """Runs one `for`, and tracks the marks met and whether its shape is still known."""
 
     __slots__ = ("condition", "frame", "known", "marks", "node")
 

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 from iac_core.hcl.eval.frame import Compiled, Frame, Runner, runner
 from iac_core.hcl.eval.operands import converted, refuse_nulls
-from iac_core.hcl.nodes import Operation
+from iac_core.hcl.nodes import OperatorChain
 from iac_core.values.marks import mark, unmark
 from iac_core.values.model import Unknown, Value
 from iac_core.values.refinements import not_null
 from iac_core.values.types import BOOL
 
 
-def compile_logic(node: Operation, parts: Sequence[Compiled]) -> Runner:
+def compile_logic(node: OperatorChain, parts: Sequence[Compiled]) -> Runner:
     first, *others = map(runner, parts)
     settling = node.operators[0] == "||"
 
@@ -36,7 +36,11 @@ def compile_logic(node: Operation, parts: Sequence[Compiled]) -> Runner:
 
 
 def _combine(
-    node: Operation, index: int, sides: tuple[Value, Value], starts: tuple[int, int], frame: Frame
+    node: OperatorChain,
+    index: int,
+    sides: tuple[Value, Value],
+    starts: tuple[int, int],
+    frame: Frame,
 ) -> Value:
     """Combines two operands. `starts` is where each side's problems begin."""
     nodes = node.operands[index : index + 2]

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from iac_core.hcl.eval.frame import Compiled, Frame, Runner, runner
 from iac_core.hcl.eval.logic import compile_logic
 from iac_core.hcl.eval.operands import converted, refuse_nulls, required
-from iac_core.hcl.nodes import Expression, Operation, Unary
+from iac_core.hcl.nodes import Expression, OperatorChain, Unary
 from iac_core.values import numbers
 from iac_core.values.equality import equals, known_equal
 from iac_core.values.marks import mark, unmark
@@ -57,7 +57,7 @@ def compile_unary(node: Unary, parts: Sequence[Compiled]) -> Runner:
     return run
 
 
-def compile_operation(node: Operation, parts: Sequence[Compiled]) -> Runner:
+def compile_operation(node: OperatorChain, parts: Sequence[Compiled]) -> Runner:
     if node.operators[0] in ("&&", "||"):
         return compile_logic(node, parts)
     first, *others = map(runner, parts)
@@ -85,7 +85,7 @@ def compile_operation(node: Operation, parts: Sequence[Compiled]) -> Runner:
 
 
 def _apply(
-    node: Operation, index: int, left: Value, right: Value, frame: Frame, before: int
+    node: OperatorChain, index: int, left: Value, right: Value, frame: Frame, before: int
 ) -> Value:
     """Applies one operator. Problems past the first `before` came from its operands."""
     symbol = node.operators[index]

@@ -228,10 +228,10 @@ def _operation(operands: list[Expression], operators: list[str]) -> Expression:
         return operands[0]
     range = span(operands[0].range, operands[-1].range)
     if len(operators) == 1:
-        return nodes.Operation(range, tuple(operands), tuple(operators))
+        return nodes.OperatorChain(range, tuple(operands), tuple(operators))
     present = set(operators)
     loosest = next(level for level in _PRECEDENCE if not present.isdisjoint(level))
     cuts = [i for i, operator in enumerate(operators) if operator in loosest]
     runs = zip([-1, *cuts], [*cuts, len(operators)], strict=True)
     parts = [_operation(operands[a + 1 : b + 1], operators[a + 1 : b]) for a, b in runs]
-    return nodes.Operation(range, tuple(parts), tuple([operators[i] for i in cuts]))
+    return nodes.OperatorChain(range, tuple(parts), tuple([operators[i] for i in cuts]))

@@ -22,7 +22,7 @@ from iac_core.values.text import WHITE_SPACE, graphemes, normalise
 
 
 class Loop(Struct, frozen=True):
-    """The start of a `for` expression or directive."""
+    """Represents the start of a `for` expression or directive."""
 
     key_name: str | None
     value_name: str
@@ -30,7 +30,7 @@ class Loop(Struct, frozen=True):
 
 
 class Insertion(Struct, frozen=True):
-    """An interpolation, which has no keyword, or a directive."""
+    """Represents an interpolation, which has no keyword, or a directive."""
 
     opener: Token
     closer: Token
@@ -46,7 +46,7 @@ Piece = Token | Insertion
 
 
 class _Open(Struct):
-    """A directive whose end has not been reached."""
+    """Represents a directive whose end has not been reached."""
 
     start: Insertion
     branches: list[list[Expression]]

@@ -20,7 +20,7 @@ from iac_core.values.paths import Path, step_key
 
 
 class _Read(Struct, frozen=True):
-    """An expression in one instance of its module."""
+    """Represents an expression in one instance of its module."""
 
     module: ModuleAddress
     expression: Expression

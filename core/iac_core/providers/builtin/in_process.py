@@ -35,7 +35,7 @@ def answer(value: Value) -> Reply:
 
 
 class BuiltInType:
-    """A type of resource or data source."""
+    """Represents a type of resource or data source."""
 
     block: ClassVar[BlockSchema]
 
@@ -58,7 +58,7 @@ class BuiltInType:
 
 
 class ManagedType(BuiltInType, ABC):
-    """Is a type of managed resource. In its methods, None is an object that does not exist."""
+    """Implements a managed resource type. None stands for an object that does not exist."""
 
     @abstractmethod
     def plan(self, prior: ObjectValue | None, proposed: ObjectValue) -> Reply: ...

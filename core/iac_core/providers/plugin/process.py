@@ -127,7 +127,7 @@ class PluginProcess:
 
 
 class _Running:
-    """One run of the binary."""
+    """Represents one run of the binary."""
 
     def __init__(
         self,

@@ -26,7 +26,7 @@ class _Versioned(Struct):
     journal: int
 
 
-class Header(Struct, frozen=True):
+class JournalHeader(Struct, frozen=True):
     backend: str
     workspace: str
     journal: int = VERSION
@@ -52,7 +52,7 @@ class Result(Struct, frozen=True, tag="result"):
 
 
 class Checkpoint(Struct, frozen=True, tag="checkpoint"):
-    """A state that the run started from, or was about to write."""
+    """Represents a state that the run started from, or was about to write."""
 
     lineage: str
     serial: int
@@ -79,7 +79,9 @@ def _line(payload: bytes) -> bytes:
 class JournalWriter:
     """Replaces any journal at `path`, and holds a lock that shows others that it is in use."""
 
-    def __init__(self, path: Path, header: Header, first: Sequence[Entry], cipher: Cipher) -> None:
+    def __init__(
+        self, path: Path, header: JournalHeader, first: Sequence[Entry], cipher: Cipher
+    ) -> None:
         self._cipher = cipher
         data = _line(json.encode(header)) + self._batch(first)
         self._descriptor = disk.install(path, data, self._prepare)
@@ -121,7 +123,7 @@ class JournalInUse(Exception):
     """The run that writes the journal is still alive."""
 
 
-def read_journal(path: Path, cipher: Cipher) -> tuple[Header, list[Entry]]:
+def read_journal(path: Path, cipher: Cipher) -> tuple[JournalHeader, list[Entry]]:
     """Leaves out a last line that a crash has torn."""
     with path.open("rb") as file:
         try:
@@ -137,16 +139,18 @@ def read_journal(path: Path, cipher: Cipher) -> tuple[Header, list[Entry]]:
     try:
         _check_version(json.decode(whole[0], type=_Versioned).journal, path)
         batches = [json.decode(cipher.open(batch), type=list[Entry]) for batch in whole[1:]]
-        return json.decode(whole[0], type=Header), [entry for batch in batches for entry in batch]
+        return json.decode(whole[0], type=JournalHeader), [
+            entry for batch in batches for entry in batch
+        ]
     except msgspec.DecodeError:
         raise _damaged(path) from None
 
 
-def read_header(path: Path) -> Header | None:
+def read_header(path: Path) -> JournalHeader | None:
     """Reads the journal's first line, which is never encrypted, or returns None if it cannot."""
     try:
         with path.open("rb") as file:
-            return json.decode(_payload(file.readline()) or b"", type=Header)
+            return json.decode(_payload(file.readline()) or b"", type=JournalHeader)
     except (OSError, msgspec.DecodeError):
         return None
 

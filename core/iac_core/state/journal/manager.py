@@ -11,8 +11,8 @@ from iac_core.encryption.cipher import Cipher
 from iac_core.state.file.codec import fingerprint
 from iac_core.state.journal.file import (
     Checkpoint,
-    Header,
     Intent,
+    JournalHeader,
     JournalInUse,
     JournalWriter,
     read_journal,
@@ -33,7 +33,7 @@ class JournalManager:
     ) -> None:
         self._path = path
         self._link = link
-        self._header = Header(backend, workspace)
+        self._header = JournalHeader(backend, workspace)
         self._cipher = cipher
         self._folded: Leftovers | None = None
 

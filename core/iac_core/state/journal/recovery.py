@@ -6,7 +6,7 @@ from pathlib import Path
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Code, Diagnostic, Diagnostics
 from iac_core.state.file.codec import same_object
-from iac_core.state.journal.file import Checkpoint, Entry, Header, Intent
+from iac_core.state.journal.file import Checkpoint, Entry, Intent, JournalHeader
 from iac_core.state.model import Changes, State, StoredObject
 
 _MOST_NAMED = 50
@@ -97,7 +97,7 @@ def warn_overtaken(path: Path, changes: Changes, diagnostics: Diagnostics) -> No
 
 def warn_stray(
     path: Path,
-    header: Header | None,
+    header: JournalHeader | None,
     missing: Changes,
     in_flight: Iterable[Intent],
     diagnostics: Diagnostics,
