@@ -11,6 +11,7 @@ _PUNCTUATION = "-_.~$&+=:@"
 
 
 def data_dir(folder: Path, environ: Mapping[str, str]) -> Path:
+    """Gives a root's data directory, which is `.terraform` unless `TF_DATA_DIR` is set."""
     return folder / (environ.get("TF_DATA_DIR") or ".terraform")
 
 
