@@ -13,7 +13,7 @@ from iac_core.hcl.body import Argument, Block, Body, BodySpec
 from iac_core.hcl.eval.context import Context
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.syntax.files import parse_expression, parse_file, read_source
-from iac_core.masking.outlines import outlined
+from iac_core.masking.variable_files import hiding_values
 from iac_core.values.model import (
     HAS_UNKNOWN,
     MARKS,
@@ -59,7 +59,7 @@ class Declaration(Struct, frozen=True):
                 settings[name.strip()] = _flag_value(name.strip(), text, arguments, context)
             else:
                 source = read_source(folder / override, override)
-                with outlined(source):
+                with hiding_values(source):
                     settings |= _evaluate_body(parse_file(source, cached=False), arguments, context)
         return Declaration.of(self.type, settings, self.range)
 

@@ -25,7 +25,7 @@ from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.eval.repeated_keys import repeated_keys
 from iac_core.hcl.nodes import Expression
 from iac_core.hcl.syntax.files import parse_expression, parse_file, read_source
-from iac_core.masking.outlines import outlined
+from iac_core.masking.variable_files import hiding_values
 from iac_core.values.model import Value
 from iac_core.values.text import normalise
 
@@ -212,5 +212,5 @@ def _read_file(folder: Path, name: str) -> dict[str, Argument]:
     if not name.endswith((".json", ".tfvars")) and source.text.lstrip().startswith("{"):
         # The name of a file such as a pipe says nothing of its syntax.
         source = Source(f"{name} as .json", source.text)
-    with outlined(source), raising() as diagnostics:
+    with hiding_values(source), raising() as diagnostics:
         return parse_file(source, cached=False).just_arguments(diagnostics)

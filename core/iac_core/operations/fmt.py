@@ -19,7 +19,7 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, error, reported
 from iac_core.hcl.syntax.files import decode_source, parse_file, read_bytes
 from iac_core.hcl.syntax.parse_cache import code_stamp
 from iac_core.hcl.write.formatter import format_file
-from iac_core.masking.outlines import outlined
+from iac_core.masking.variable_files import hiding_values
 
 SUFFIXES = (".tf", ".tofu", ".tfvars", ".tftest.hcl", ".tofutest.hcl")
 _STANDARD_INPUT = "<stdin>"
@@ -184,7 +184,7 @@ def _format(file: FormattedFile, *, verify: bool) -> FormattedFile:
 
 def _parse(data: bytes, name: str) -> None:
     source = decode_source(data, name)
-    with outlined(source) if name.endswith(".tfvars") else nullcontext():
+    with hiding_values(source) if name.endswith(".tfvars") else nullcontext():
         parse_file(source, cached=False)
 
 

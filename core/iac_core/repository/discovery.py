@@ -1,4 +1,4 @@
-"""Which folders of a repository are roots."""
+"""Finds which folders of a repository are roots."""
 
 import os
 import re

@@ -13,7 +13,7 @@ from iac_core.hcl.syntax.files import parse_template, read_source
 from iac_core.repository.folders import Folder
 from iac_core.repository.model import FilesRead
 from iac_core.repository.reads import REMOTE_STATE
-from iac_core.repository.scope import Scope, instances, text_of, value_or_unknown
+from iac_core.repository.scope import StaticScope, instances, text_of, value_or_unknown
 from iac_core.values.marks import unmark
 from iac_core.values.model import UNKNOWN, MappingValue, Null, SequenceValue, SetValue, Value
 
@@ -41,7 +41,7 @@ class FileFinder:
     def add(self, path: str | Path) -> None:
         self._paths.update(self._spellings(path))
 
-    def search(self, folder: Folder, scope: Scope) -> None:
+    def search(self, folder: Folder, scope: StaticScope) -> None:
         for block, expressions in folder.expressions if may_read_files(folder) else ():
             # A provider reads paths too, as `archive_file` does its `source_dir`.
             for_provider = block is not None and block.labels[0] != REMOTE_STATE

@@ -11,7 +11,7 @@ from iac_core.repository.discovery import declares_backend
 from iac_core.repository.folders import Folder
 from iac_core.repository.manifest import Manifest, RootEntry
 from iac_core.repository.model import MANIFEST
-from iac_core.repository.scope import Scope
+from iac_core.repository.scope import StaticScope
 
 
 class SettingsRefused(DiagnosticError):
@@ -19,7 +19,11 @@ class SettingsRefused(DiagnosticError):
 
 
 def declared_backend(
-    entry: RootEntry, manifest: Manifest, folder: Folder, scope: Scope, environ: Mapping[str, str]
+    entry: RootEntry,
+    manifest: Manifest,
+    folder: Folder,
+    scope: StaticScope,
+    environ: Mapping[str, str],
 ) -> Declaration | None:
     """Returns a root's backend, with the settings that its block leaves out.
 

@@ -1,4 +1,4 @@
-"""The states that one module instance reads through `terraform_remote_state`."""
+"""Finds the states that one module instance reads through `terraform_remote_state`."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -29,7 +29,7 @@ from iac_core.hcl.nodes import (
 )
 from iac_core.repository.folders import Folder
 from iac_core.repository.model import Read
-from iac_core.repository.scope import Scope, instances, value_or_unknown
+from iac_core.repository.scope import StaticScope, instances, value_or_unknown
 from iac_core.values.marks import unmark
 from iac_core.values.model import MARKS, NULL, MappingValue, Null, Unknown, Value, flags_of
 
@@ -38,7 +38,7 @@ _ARGUMENTS = BodySpec(frozenset({"backend", "config", "workspace"}))
 
 
 class Reader(Struct, frozen=True):
-    """The root that reads."""
+    """Describes the root that reads another's state."""
 
     name: str
     top: Path
@@ -56,9 +56,9 @@ def remote_states(folder: Folder) -> list[Resource]:
 
 
 def reads_in(
-    folder: Folder, module: ModuleAddress, scope: Scope, reader: Reader
+    folder: Folder, module: ModuleAddress, scope: StaticScope, reader: Reader
 ) -> Iterator[tuple[Read, str]]:
-    """Each read, with the reason why it is not resolved if it is not."""
+    """Yields each remote state that is read, with the reason if it cannot be resolved."""
     if not (resources := remote_states(folder)):
         return
     used = _outputs_used(folder)
@@ -106,7 +106,7 @@ def _locate(resource: Resource, context: Context, reader: Reader) -> tuple[State
 
 
 def _outputs_used(folder: Folder) -> dict[str, set[str | None]]:
-    """By the data source's name. None stands for a use that may take any output."""
+    """Returns the outputs used, by data source. None stands for a use that may take any."""
     used: dict[str, set[str | None]] = {}
     pending = [expression for _, expressions in folder.expressions for expression in expressions]
     while pending:
@@ -122,14 +122,14 @@ def _outputs_used(folder: Folder) -> dict[str, set[str | None]]:
 
 
 def _outputs_named(names: list[str | None]) -> list[str | None]:
-    """`names` follow the data source's own, and may begin with an instance's key."""
+    """Returns the output that the steps name. They may begin with an instance's key."""
     if "outputs" in names[:2]:
         return names[names.index("outputs") + 1 :][:1] or [None]
     return [None]
 
 
 def _chain(node: Expression) -> tuple[Expression, list[str | None], list[Expression]]:
-    """What a run of steps starts from, the name of each if it has one, and its computed keys."""
+    """Returns what a run of steps starts from, each step's name, and the computed keys."""
     if isinstance(node, Traversal):
         return node, [_name(step) for step in node.steps], []
     if not isinstance(node, RelativeTraversal | Subscript | Splat):

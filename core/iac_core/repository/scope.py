@@ -27,7 +27,7 @@ MAX_INSTANCES = 10_000
 """A block with more instances is looked at once, as if its instances were not known."""
 
 
-class Scope(StaticContext):
+class StaticScope(StaticContext):
     """Resolves one module instance's names. Resources and mistakes read as unknown."""
 
     def evaluate(self, expression: Expression) -> Value:
@@ -48,16 +48,16 @@ class Scope(StaticContext):
 
     def child(
         self, module: Module, arguments: Mapping[str, Expression], caller: Context
-    ) -> "Scope":
+    ) -> "StaticScope":
         def value_of(variable: Variable) -> Value:
             argument = arguments.get(variable.name)
             given = None if argument is None else value_or_unknown(argument, caller)
             return final_value(variable, given, variable.range)
 
-        return Scope(module, value_of, self._environment)
+        return StaticScope(module, value_of, self._environment)
 
 
-def root_scope(module: Module, folder: Path, inputs: Inputs | None, workspace: str) -> Scope:
+def root_scope(module: Module, folder: Path, inputs: Inputs | None, workspace: str) -> StaticScope:
     """Builds a root's scope. If `inputs` could not be read, even the defaults are unknown."""
 
     def value_of(variable: Variable) -> Value:
@@ -66,7 +66,7 @@ def root_scope(module: Module, folder: Path, inputs: Inputs | None, workspace: s
         return final_value(variable, inputs.given(variable), variable.range)
 
     library = Library(folder, pure=True, plan_time=None, outer=lambda _: lambda _: UNKNOWN)
-    return Scope(module, value_of, StaticEnvironment(library, workspace, os.fspath(folder)))
+    return StaticScope(module, value_of, StaticEnvironment(library, workspace, os.fspath(folder)))
 
 
 def value_or_unknown(expression: Expression, context: Context) -> Value:
@@ -81,7 +81,7 @@ def text_of(expression: Expression, context: Context) -> str | None:
     return value if isinstance(value, str) and "\0" not in value else None
 
 
-def instances(repetition: Repetition | None, scope: Scope) -> list[tuple[Key, Context]]:
+def instances(repetition: Repetition | None, scope: StaticScope) -> list[tuple[Key, Context]]:
     """Instances that are not known yet are one without a key, where `each` is unknown."""
     single: list[tuple[Key, Context]] = [(None, scope)]
     if repetition is None:

@@ -27,7 +27,7 @@ def select_roots(
     changed_since: str | None = None,
     within: Path | None = None,
 ) -> tuple[str, ...]:
-    """The roots that pass every given test, in order. Raises `DiagnosticError`."""
+    """Returns the roots that pass every given test, in order. Raises `DiagnosticError`."""
     chosen = set(repository.roots)
     if patterns:
         chosen = {name for pattern in patterns for name in _matching(repository, pattern)}
@@ -42,7 +42,7 @@ def select_roots(
 def reached_roots(
     repository: Repository, paths: Iterable[Path], *, with_readers: bool = True
 ) -> tuple[str, ...]:
-    """The roots whose plans may change with these paths, in order. The paths need not exist."""
+    """Returns, in order, the roots whose plans may change with these paths, existing or not."""
     index = _Index(repository)
     reached: set[str] = set()
     for path in paths:
@@ -65,7 +65,7 @@ def _matching(repository: Repository, pattern: str) -> list[str]:
 
 
 class _Index:
-    """The roots by the paths that they use, so that a path costs only its depth."""
+    """Indexes the roots by the paths that they use, so that a path costs only its depth."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -110,7 +110,7 @@ class _Index:
         yield from self._by_location(path)
 
     def _by_location(self, path: Path) -> Iterable[str]:
-        """A provider may read any file near a module, so the nearest module's users count."""
+        """Returns the nearest module's users, since a provider may read any file near a module."""
         if is_configuration_file(path.name) or _AUTOMATIC.fullmatch(path.name):
             return self._by_folder.get(path.parent, ())
         if path.name.endswith(_ONLY_IF_NAMED):

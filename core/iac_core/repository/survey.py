@@ -16,7 +16,7 @@ from iac_core.repository.files_read import FileFinder, may_read_files
 from iac_core.repository.folders import Folder, Folders, called_folder
 from iac_core.repository.model import MANIFEST, Read
 from iac_core.repository.reads import Reader, reads_in, remote_states
-from iac_core.repository.scope import Scope, instances, text_of
+from iac_core.repository.scope import StaticScope, instances, text_of
 
 
 class Survey:
@@ -33,11 +33,11 @@ class Survey:
         self.errors = Diagnostics()
         self.unresolved = Diagnostics()
 
-    def walk(self, scope: Scope) -> None:
+    def walk(self, scope: StaticScope) -> None:
         self._visit((self._folders[self._reader.folder],), ROOT, scope, exists=True)
 
     def _visit(
-        self, trail: tuple[Folder, ...], address: ModuleAddress, scope: Scope, *, exists: bool
+        self, trail: tuple[Folder, ...], address: ModuleAddress, scope: StaticScope, *, exists: bool
     ) -> None:
         """Visits a module. One with no instances reads nothing, but its files are still loaded."""
         folder = trail[-1]
@@ -61,7 +61,7 @@ class Survey:
         self,
         trail: tuple[Folder, ...],
         address: ModuleAddress,
-        scope: Scope,
+        scope: StaticScope,
         call: ModuleCall,
         *,
         exists: bool,
@@ -90,7 +90,7 @@ class Survey:
                 return
 
     def _locate(
-        self, caller: Folder, address: ModuleAddress, scope: Scope, call: ModuleCall
+        self, caller: Folder, address: ModuleAddress, scope: StaticScope, call: ModuleCall
     ) -> Path | None:
         source = text_of(call.source, scope)
         if source is None:

@@ -13,7 +13,7 @@ _NAME_OR_CONTENT = r'(?m)(^[ \t]*[\w-]+(?:[ \t]+=|=(?![= \t\r]*$)))|[^\s"\[\]{}(
 
 
 @contextmanager
-def outlined(source: Source) -> Iterator[None]:
+def hiding_values(source: Source) -> Iterator[None]:
     """Makes errors show only the file's names and punctuation, and stars for the rest."""
     try:
         yield
