@@ -65,11 +65,13 @@ class StopSignal:
         call: Callable[[], _T],
         give_up_at: Stop,
         undo: Callable[[], object] = lambda: None,
+        remedy: str = "",
     ) -> _T:
         """Runs a call that may wait on a network, without blocking the loop.
 
         Once the run is stopped at `give_up_at`, the call has a moment to end and is then left
         behind. If it succeeds later all the same, `undo` is called in its thread.
+        The error for a call that was left behind ends with `remedy`.
         """
         outcome: asyncio.Future[_T] = self._loop.create_future()
         unclaimed = threading.Lock()
@@ -90,6 +92,7 @@ class StopSignal:
         def give_up() -> None:
             if unclaimed.acquire(blocking=False):
                 detail = "The run was stopped while it waited for a backend or another server."
+                detail = f"{detail} {remedy}".rstrip()
                 outcome.set_exception(error("No answer before the run was stopped", detail))
 
         start_thread(work, daemon=True)

@@ -81,6 +81,11 @@ class StateManager:
         """This hash tells apart two states that are described alike, and gives nothing away."""
         return self._client.location_id and fingerprint(self._client.location_id.encode())
 
+    @property
+    def lock_id(self) -> str:
+        """The ID of the lock that this manager holds. It is empty if it holds none."""
+        return self._lock.id if self._lock else ""
+
     def lock(
         self, operation: str, timeout: float = 0.0, give_up: Callable[[], bool] = lambda: False
     ) -> None:

@@ -1,14 +1,14 @@
 """What the runtime lends to one operation."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
 from iac_core.backends.backend import Backend
-from iac_core.backends.locks import Locking
+from iac_core.backends.locks import Locking, StateLocked
 from iac_core.backends.remote_secrets import RemoteSecrets
 from iac_core.backends.state_manager import StateManager
 from iac_core.diagnostics import DiagnosticError, Diagnostics
@@ -21,6 +21,7 @@ from iac_core.operations.root_module import (
     recover_state,
 )
 from iac_core.operations.sources import Sources
+from iac_core.runtime.budget import Budget
 from iac_core.runtime.provider_pool import ProviderPool
 from iac_core.runtime.settings import Settings
 from iac_core.state.model import State
@@ -52,6 +53,7 @@ class OperationContext(Struct, frozen=True):
     providers: ProviderPool
     remote_states: RemoteSecrets
     memory: RootMemory
+    budget: Budget
 
     @property
     def settings(self) -> Settings:
@@ -86,6 +88,8 @@ class OperationContext(Struct, frozen=True):
         return backend
 
     async def state_manager(self, root: RootModule) -> StateManager:
+        if self.memory.locked and self.memory.locked.workspace != root.sources.workspace:
+            await self.release_kept_lock()
         return self.memory.locked or (await self.backend(root)).state_manager(
             root.sources.workspace
         )
@@ -112,31 +116,55 @@ class OperationContext(Struct, frozen=True):
 
         A failure to unlock is reported to the run, so that it hides nothing else.
         """
-        locking, memory = self.locking, self.memory
-        if locking.enabled and manager is not memory.locked:
+        memory, is_kept = self.memory, manager is self.memory.locked
+        if not is_kept:
+            await self.release_kept_lock()
+        memory.locked = None
+        async with AsyncExitStack() as release:
+            if self.settings.lock and not is_kept:
+                await self._lock(manager, operation, release)
+            else:
+                release.push_async_callback(self._unlock, manager)
+            yield
+            if keep and not self.run.failed:
+                memory.locked = manager
+                release.pop_all()
+
+    async def _lock(self, manager: StateManager, operation: str, release: AsyncExitStack) -> None:
+        async def take(timeout: float) -> None:
             await self.stop.in_thread(
-                lambda: manager.lock(operation, locking.timeout, locking.give_up),
+                lambda: manager.lock(operation, timeout, self.stop.reached),
                 Stop.GRACEFUL,
                 undo=manager.unlock,
             )
-        memory.locked = None
-        try:
-            yield
-            memory.locked = manager if keep and not self.run.failed else None
-        finally:
-            if memory.locked is None:
-                await self.unlock(manager)
+            release.push_async_callback(self._unlock, manager)
 
-    async def unlock(self, manager: StateManager) -> None:
         try:
-            await self.writing(manager.unlock)
+            await take(0)
+        except StateLocked:
+            if not self.settings.lock_timeout:
+                raise
+            await self.budget.step_aside(
+                self.providers, self.stop, take(self.settings.lock_timeout)
+            )
+
+    async def _unlock(self, manager: StateManager) -> None:
+        if not manager.lock_id:
+            return
+        remedy = f'The state may still be locked: run "iac-tui force-unlock {manager.lock_id}".'
+        try:
+            await self.stop.in_thread(manager.unlock, Stop.KILL, remedy=remedy)
         except DiagnosticError as failure:
             self.run.report(failure.diagnostics)
 
-    async def release(self) -> None:
-        """Releases a lock that was kept, and ends the root's providers."""
+    async def release_kept_lock(self) -> None:
+        """Releases the lock that a plan has kept, if there is one."""
         manager, self.memory.locked = self.memory.locked, None
         if manager:
-            await self.unlock(manager)
+            await self._unlock(manager)
+
+    async def release(self) -> None:
+        """Releases a lock that was kept, and ends the root's providers."""
+        await self.release_kept_lock()
         await self.providers.close()
         self.run.raise_errors()

@@ -19,6 +19,8 @@ from iac_core.state.model import State
 async def init_root(context: OperationContext, request: InitRequest) -> tuple[Diagnostic, ...]:
     with context.phase(Phase.INIT):
         root = context.root_module()
+        # A migration takes the lock itself, and afterwards the state may be somewhere else.
+        await context.release_kept_lock()
         await context.writing(lambda: _initialise(context, root, request))
     return context.run.diagnostics
 

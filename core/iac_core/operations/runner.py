@@ -42,10 +42,12 @@ class RootRunner:
         providers: bool = False,
         apply_follows: bool = False,
         repeatable: bool = True,
+        ends_kept_lock: bool = False,
     ) -> _T:
         """`providers` says that the work will configure some, so that they can start at once.
 
         Such work starts over once, if it is `repeatable`, when an outdated schema made it fail.
+        With `ends_kept_lock`, no lock outlasts it, unless it succeeds and an apply follows.
         """
 
         async def attempt(may_repeat: bool) -> _T:
@@ -55,6 +57,19 @@ class RootRunner:
             async def must_repeat() -> bool:
                 return may_repeat and not stop.reached() and await self._pool.correct_schemas()
 
+            async def work_and_unlock() -> _T:
+                keeps_lock = not ends_kept_lock
+                try:
+                    sink(RunStarted(sources.workspace))
+                    if providers:
+                        self._pool.start_early()
+                    result = await work(context)
+                    keeps_lock |= apply_follows and not run.failed
+                    return result
+                finally:
+                    if not keeps_lock:
+                        await context.release_kept_lock()
+
             with (
                 masking_errors(self._secrets, lambda: run.diagnostics),
                 self._pool.serving(
@@ -63,11 +78,8 @@ class RootRunner:
                 stop.on(Stop.INTERRUPT, self._pool.stop),
                 stop.on(Stop.KILL, self._pool.stop),
             ):
-                sink(RunStarted(sources.workspace))
                 try:
-                    if providers:
-                        self._pool.start_early()
-                    result = await work(context)
+                    result = await work_and_unlock()
                     if not (run.failed and await must_repeat()):
                         return result
                 except DiagnosticError as failure:
@@ -79,6 +91,16 @@ class RootRunner:
         async with self._turn, self._budget.using(self._pool, stop, walks=providers):
             return await attempt(may_repeat=providers and repeatable and sources.plan is None)
 
+    async def close(self, sources: Sources, sink: Sink, stop: StopSignal) -> None:
+        """Releases a kept lock and ends the providers. It reads no file, so none can hinder it."""
+        context = self._context(sources, sink, stop)
+        async with self._turn:
+            with masking_errors(self._secrets, lambda: ()):
+                await context.release_kept_lock()
+                self._budget.forget(self._pool)
+                await self._pool.close()
+                context.run.raise_errors()
+
     def _context(self, sources: Sources, sink: Sink, stop: StopSignal) -> OperationContext:
         slots = self._budget.calls or Slots(sources.settings.parallelism)
         return OperationContext(
@@ -88,6 +110,7 @@ class RootRunner:
             self._pool,
             RemoteSecrets(sources.read_remote_state, self._secrets),
             self._memory,
+            self._budget,
         )
 
 

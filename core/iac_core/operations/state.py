@@ -10,7 +10,7 @@ from iac_core.backends.state_manager import StateManager
 from iac_core.diagnostics import error
 from iac_core.operations.configuration import default_host
 from iac_core.operations.context import OperationContext
-from iac_core.operations.files import decode_state_file, read_file
+from iac_core.operations.files import open_state
 from iac_core.operations.sources import Sources
 from iac_core.runtime.settings import Settings
 from iac_core.state.edits import Move, StateEdit
@@ -67,16 +67,13 @@ async def move_to_file(
 
 
 async def _replace(context: OperationContext, manager: StateManager, state: State) -> None:
-    manager.back_up()
+    await context.writing(manager.back_up)
     await context.writing(lambda: manager.write(state))
 
 
 async def push(context: OperationContext, source: Path | bytes, *, force: bool) -> None:
     root = context.root_module()
-    if isinstance(source, bytes):
-        state = decode_state_file(context, source, "standard input")
-    else:
-        state = decode_state_file(context, read_file(source), source.name)
+    state = await open_state(context, source)
     manager = await context.state_manager(root)
     async with context.locked(manager, "state-push"):
         await context.writing(lambda: manager.push(state, force=force))
