@@ -4,7 +4,7 @@ import pytest
 
 from iac_core.api import InitRequest, Runtime, Settings, Stop
 from tests.support.scripted import Scripted
-from tests.support.state_server import state_server
+from tests.support.state_fixtures import server  # noqa: F401
 
 
 @pytest.fixture
@@ -13,19 +13,12 @@ def world(tmp_path):
 
 
 @pytest.fixture
-def server():
-    with state_server() as server:
-        yield server
-        server.resume()
-
-
-@pytest.fixture
 def roots_at_once():
     return 4
 
 
 @pytest.fixture
-def runtime(server, roots_at_once):
+def runtime(server, roots_at_once):  # noqa: F811
     with Runtime(roots_at_once=roots_at_once) as runtime:
         yield runtime
         runtime.stop(Stop.KILL)
@@ -47,7 +40,7 @@ def open_root(tmp_path, runtime, world):
 
 
 @pytest.fixture
-def backend(server):
+def backend(server):  # noqa: F811
     """The block that keeps a root's state on `server`."""
     addresses = (f'{kind}address = "{server.url}"' for kind in ("", "lock_", "unlock_"))
     return "\n".join(['terraform {\nbackend "http" {', *addresses, "retry_max = 0", "}\n}\n"])

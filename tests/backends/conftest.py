@@ -5,13 +5,7 @@ import pytest
 
 from tests.support import peers
 from tests.support.postgres import local_postgres
-from tests.support.state_server import state_server
-from tests.support.states import Folder
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return Folder(tmp_path / "work")
+from tests.support.state_fixtures import folder, server  # noqa: F401
 
 
 @pytest.fixture(scope="session")
@@ -24,12 +18,6 @@ def moto():
 def postgres():
     with local_postgres() as connection_string:
         yield connection_string
-
-
-@pytest.fixture
-def server():
-    with state_server() as server:
-        yield server
 
 
 class Account:
@@ -54,7 +42,7 @@ class Account:
 
 
 @pytest.fixture
-def aws(moto, monkeypatch, folder):
+def aws(moto, monkeypatch, folder):  # noqa: F811
     folder.environ = peers.environment(moto) | {"AWS_DEFAULT_REGION": "eu-west-1"}
     for name, value in folder.environ.items():
         monkeypatch.setenv(name, value)

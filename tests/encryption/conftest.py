@@ -1,0 +1,1 @@
+from tests.support.state_fixtures import folder, server  # noqa: F401
