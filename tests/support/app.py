@@ -25,7 +25,7 @@ FILES = """terraform {
 
 
 def make_app(folder, command="open", *, plan_file="", options=None, preferences=None, **settings):
-    launch = Launch(command, options or PlanOptions(), plan_file)
+    launch = Launch(command, options or PlanOptions(allow_deferral=True), plan_file)
     settings = Settings(folder, dict(os.environ), **settings)
     return IacApp(settings, launch, preferences or Preferences())
 
@@ -138,7 +138,7 @@ class User:
 
     async def approves(self):
         await self.press("a")
-        await self.sees("Apply to workspace")
+        await self.sees(" to workspace ")
         await self.press(*(["y", "e", "s", "enter"] if "Type yes" in self.screen else ["y"]))
 
 

@@ -27,6 +27,8 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
     for address in replaced:
         if address.resource.mode is not Mode.MANAGED:
             raise UsageError(f"-replace is only for managed resources, which {address} is not.")
+    may_defer = arguments.takes("allow-deferral") and not arguments.is_off("allow-deferral")
+    defers_by_default = may_defer and invocation.wants_app
     return PlanOptions(
         mode,
         not arguments.is_off("refresh"),
@@ -34,7 +36,7 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
         excludes,
         replaced,
         strict_moves=not invocation.wants_app,
-        allow_deferral=arguments.on("allow-deferral"),
+        allow_deferral=arguments.on("allow-deferral") or defers_by_default,
     )
 
 

@@ -31,14 +31,15 @@ def duration(seconds: float) -> str:
     return f"{minutes // 60}h{minutes % 60:02}m"
 
 
-def result_title(result: ApplyResult) -> Line:
+def result_title(result: ApplyResult, round_name: str = "") -> Line:
+    name = round_name or "Apply"
     endings = [outcome.ending for outcome in result.outcomes]
     if Ending.FAILED in endings or (result.failed and not result.stopped):
-        verdict = Span("Apply FAILED", Role.ERROR)
+        verdict = Span(f"{name} FAILED", Role.ERROR)
     elif result.stopped:
-        verdict = Span("Apply STOPPED", Role.ERROR)
+        verdict = Span(f"{name} STOPPED", Role.ERROR)
     else:
-        verdict = Span("Apply complete", Role.SUCCESS)
+        verdict = Span(f"{name} complete", Role.SUCCESS)
     done = count_kinds(o.change for o in result.outcomes if o.ending is Ending.DONE)
     counts = [Span(f"{count:,} {_DONE[kind]}", kind.role) for kind, count in done.items()]
     for ending, role in (Ending.FAILED, Role.ERROR), (Ending.SKIPPED, Role.WARNING):
@@ -48,9 +49,10 @@ def result_title(result: ApplyResult) -> Line:
     return verdict, Span(f" after {duration(result.seconds)}: "), *summary, Span(".")
 
 
-def result_lines(result: ApplyResult, secrets: Mask) -> list[Line]:
+def result_lines(result: ApplyResult, secrets: Mask, round_name: str = "") -> list[Line]:
     """What is gone and was meant to come back is last, where it cannot scroll away."""
-    return [result_title(result), *undone_lines(result, secrets), *missing_lines(result, secrets)]
+    title = result_title(result, round_name)
+    return [title, *undone_lines(result, secrets), *missing_lines(result, secrets)]
 
 
 def undone_lines(result: ApplyResult, secrets: Mask) -> list[Line]:

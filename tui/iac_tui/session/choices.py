@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
 from iac_core.api import PlanRequest
-from iac_core.plans.model import Change, PlanMode, PlanOptions
-from iac_core.plans.results import ApplyResult
+from iac_core.plans.model import Change, Plan, PlanMode, PlanOptions
+from iac_core.plans.results import ApplyResult, Ending
+from iac_core.plans.rounds import next_round
 from iac_tui.session.names import free_name
 
 
@@ -36,15 +37,33 @@ class Choices(Struct, frozen=True):
         return replace(self, overlay={**self.overlay, **files})
 
     def in_mode(self, mode: PlanMode) -> "Choices":
-        same = mode is self.options.mode
-        return Choices(replace(self.options, mode=mode), self.holds if same else {}, self.overlay)
+        if mode is self.options.mode:
+            return self
+        return Choices(replace(self.options, mode=mode, earlier_rounds=()), {}, self.overlay)
 
-    def after(self, result: ApplyResult) -> "Choices":
-        """Gives what still stands after an apply: holds and marks outlast only a failure."""
+    def revised(self) -> "Choices":
+        """Keeps the round's number, but forgets what earlier rounds deferred.
+
+        After an edit or a new choice, deferring the same blocks again is no sign of a loop.
+        """
+        forgotten = (frozenset[str](),) * len(self.options.earlier_rounds)
+        return replace(self, options=replace(self.options, earlier_rounds=forgotten))
+
+    def after(self, plan: Plan, result: ApplyResult) -> "Choices":
+        """Gives what still stands after an apply. Holds last until a final round succeeds."""
+        if plan.deferred and not result.failed:
+            # The plan's own exclusions include the holds, which the user may yet release.
+            return replace(self, options=replace(next_round(plan), excludes=self.options.excludes))
         created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
-        unimported = self.overlay if result.failed or self.holds else {}
-        left = self._replacing(a for a in self.options.replace if a not in created)
-        return Choices(left.options, self.holds if result.failed else {}, unimported)
+        left = self._replacing(a for a in self.options.replace if a not in created).options
+        if not result.failed:
+            options = replace(left, earlier_rounds=(), triggered=())
+            return Choices(options, {}, self.overlay if self.holds else {})
+        # A trigger whose cause has been applied does not fire in another plan.
+        done = {o.address.instance for o in result.outcomes if o.ending is Ending.DONE}
+        fired = [pair for each in plan.deferred for pair in each.triggered if pair[1] in done]
+        triggered = [pair for pair in (*left.triggered, *fired) if pair[0] not in created]
+        return replace(self, options=replace(left, triggered=tuple(triggered)))
 
     def whole(self, folder: Path) -> PlanRequest:
         """Asks for the plan with nothing held back."""

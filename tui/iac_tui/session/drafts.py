@@ -95,7 +95,7 @@ async def _plan(root: Root, choices: Choices, files: Mapping[str, str]) -> Plan:
     folder = root.settings.folder
     target = free_name(folder, "generated", ".tf")
     request = PlanRequest(
-        PlanOptions(refresh=choices.options.refresh),
+        PlanOptions(refresh=choices.options.refresh, allow_deferral=choices.options.allow_deferral),
         "" if target in files else target,
         reuse_refresh=True,
         overlay={**choices.overlay, **files},

@@ -2,6 +2,7 @@
 
 from iac_tui.present.console import outputs_text
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.plan.rounds import left_lines, round_name
 from iac_tui.present.results import missing_lines, result_title, undone_lines
 from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.session import stages
@@ -17,6 +18,9 @@ def exit_code(session: Session) -> int:
         return 0
     if isinstance(stage, stages.Failed | stages.Locked | stages.Uninitialised | stages.Asking):
         return 1
+    if session.applier.finished_round:
+        # A saved plan has only its own round to apply.
+        return int(session.launch.must_apply and not session.launch.plan_file)
     if last is not None:
         return int(isinstance(last, stages.Failed) or last.result.failed)
     unfinished = isinstance(stage, stages.Applying | stages.Empty | stages.Planning)
@@ -29,7 +33,12 @@ def exit_code(session: Session) -> int:
 def parting_lines(session: Session) -> list[Line]:
     """The screen is wiped on exit, so what matters afterwards is printed again."""
     stage, last = session.workflow.stage, session.applier.ending
-    lines = [] if last is None else ending_lines(last)
+    lines = [line for each in session.applier.earlier_rounds for line in round_lines(each)]
+    if isinstance(last, stages.Applied):
+        nothing_left = isinstance(stage, stages.Reviewing) and stage.is_blank
+        lines += _result_lines(last, [] if nothing_left else left_lines(last.review))
+    elif last is not None:
+        lines += ending_lines(last)
     if isinstance(stage, stages.Failed) and stage is not last:
         lines += ending_lines(stage)
     elif isinstance(stage, stages.Locked | stages.Uninitialised):
@@ -41,16 +50,27 @@ def parting_lines(session: Session) -> list[Line]:
     return lines
 
 
+def round_lines(applied: stages.Applied) -> list[Line]:
+    """Sums up a round whose result has given way to the next one."""
+    warnings = diagnostics_lines(applied.result.diagnostics)
+    title = result_title(applied.result, round_name(applied.review.plan))
+    return [title, (), *warnings, ()] if warnings else [title]
+
+
 def ending_lines(ending: stages.Applied | stages.Failed) -> list[Line]:
     """A pane is read from its top, so what is worst comes first."""
     if isinstance(ending, stages.Failed):
         title = (Span(f"{ending.run} FAILED", Role.ERROR),)
         return [title, (), *diagnostics_lines(ending.diagnostics)]
+    return _result_lines(ending, left_lines(ending.review))
+
+
+def _result_lines(ending: stages.Applied, left: list[Line]) -> list[Line]:
     result, secrets = ending.result, ending.review.secrets
-    lines = [result_title(result), *missing_lines(result, secrets)]
+    lines = [result_title(result, round_name(ending.review.plan)), *missing_lines(result, secrets)]
     if errors := [each for each in result.diagnostics if each.is_error]:
         lines += [(), *diagnostics_lines(errors)]
-    lines += undone_lines(result, secrets)
+    lines += undone_lines(result, secrets) + left
     if warnings := [each for each in result.diagnostics if not each.is_error]:
         lines += [(), *diagnostics_lines(warnings)]
     if result.outputs:

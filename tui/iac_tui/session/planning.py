@@ -32,8 +32,11 @@ class PlanLoop:
 
     def plan(self, *, reuse_refresh: bool = False) -> None:
         """All the requests that are made during a run are met by one more plan."""
-        self._next_reuses = reuse_refresh and self._next_reuses is not False
-        self._workflow.queue(self._plan_as_wanted)
+        self.choices = self.choices.revised()
+        self._want_plan(reuse_refresh=reuse_refresh)
+
+    def plan_next_round(self) -> None:
+        self._want_plan(reuse_refresh=False)
 
     def choose(self, choices: Choices) -> None:
         self.choices = choices
@@ -70,6 +73,10 @@ class PlanLoop:
             workflow.start(self._plan(workflow.stage, reuse_refresh=False), compare)
         else:
             confirm(read)
+
+    def _want_plan(self, *, reuse_refresh: bool) -> None:
+        self._next_reuses = reuse_refresh and self._next_reuses is not False
+        self._workflow.queue(self._plan_as_wanted)
 
     async def _plan_as_wanted(self) -> None:
         earlier = self._workflow.stage

@@ -4,21 +4,27 @@ from collections.abc import Iterator, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.rounds import LATER, later_summary, round_name
+from iac_tui.present.results import result_title
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.lines import Line, Role, Span, counted
 from iac_tui.session.choices import Choices
 from iac_tui.session.differences import Differences
-from iac_tui.session.stages import Reviewing
+from iac_tui.session.stages import Applied, Reviewing
 
 _NEWS = Span("● ", Role.ACCENT)
 
 
-def banner_lines(stage: Reviewing, choices: Choices) -> list[Line]:
+def banner_lines(stage: Reviewing, choices: Choices, previous: Applied | None) -> list[Line]:
     review, lines = stage.review, list[Line]()
+    if previous:
+        lines += _previous_round(previous)
     if review.plan.errored:
         lines.append((Span("✗ This plan FAILED, and is incomplete.", Role.ERROR),))
     elif review.plan.is_empty:
         lines.append((Span("✓ No changes to apply.", Role.SUCCESS),))
+    if review.plan.deferred:
+        lines.append((LATER, Span("Later: ", LATER.role), Span(later_summary(review.plan))))
     held = [change.address for change in review.held]
     if chosen := [address for address in held if address in choices.holds]:
         line: Line = Span("Held back: ", Role.WARNING), Span(_names(review, chosen))
@@ -31,6 +37,13 @@ def banner_lines(stage: Reviewing, choices: Choices) -> list[Line]:
     if differences := stage.differences:
         lines += _news(review, differences)
     return lines
+
+
+def _previous_round(applied: Applied) -> Iterator[Line]:
+    """The round's result has left the screen. Its warnings are printed in full on exit."""
+    yield Span("✓ ", Role.SUCCESS), *result_title(applied.result, round_name(applied.review.plan))
+    if warnings := list(dict.fromkeys(each.summary for each in applied.result.diagnostics)):
+        yield Span("! It warned: ", Role.WARNING), Span(some_of(warnings, 1))
 
 
 def _news(review: Review, differences: Differences) -> Iterator[Line]:

@@ -5,12 +5,14 @@ from textual.app import ComposeResult
 from iac_core.events import Progressed
 from iac_core.plans.model import PlanMode
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.plan.rounds import left_lines
 from iac_tui.present.text.fitting import clip
 from iac_tui.present.text.lines import Line, Role, Span, counted, text_lines
 from iac_tui.present.text.meters import age_of, progress_bar
 from iac_tui.screens.editor import first_place
 from iac_tui.screens.pane import Pane
 from iac_tui.session import stages
+from iac_tui.session.ending import round_lines
 from iac_tui.session.session import Session
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.page import Page
@@ -37,6 +39,11 @@ class Notice(Pane):
             return
         self._shown = stage
         title, lines = self._text(stage)
+        finished = self.session.applier.previous_round
+        if finished and isinstance(stage, stages.Failed | stages.Locked | stages.Rejected):
+            lines = [*round_lines(finished), (), *lines, *left_lines(finished.review)]
+        elif finished and isinstance(stage, stages.Reviewing):
+            lines = [*round_lines(finished), (), *lines]
         self._page.set_class(title.role is Role.ERROR, "failed")
         self._page.label((title,))
         steps = [
@@ -78,7 +85,8 @@ class Notice(Pane):
             case stages.Reviewing():
                 text = _NO_CHANGES[stage.mode]
                 return Span("No changes", Role.SUCCESS), [(Span("✓ ", Role.SUCCESS), Span(text))]
-        text = "Nothing was changed, and no lock is held."
+        more = " more" if self.session.applier.previous_round else ""
+        text = f"Nothing{more} was changed, and no lock is held."
         return Span("Rejected", Role.WARNING), text_lines(text)
 
     def _next_steps(self, stage: stages.Stage) -> list[tuple[str, str]]:

@@ -68,7 +68,9 @@ class ReviewPane(Pane):
         )
         self._problems.write(diagnostics_lines(stage.problems))
         self._problems.display = bool(stage.problems)
-        lines = banner_lines(stage, self.session.planner.choices)
+        lines = banner_lines(
+            stage, self.session.planner.choices, self.session.applier.previous_round
+        )
         if self.workflow.may_plan and stage.review.renames:
             lines.append(rename_offer(stage.review, self.keys.first("rename")))
         self._banner.write(lines)
