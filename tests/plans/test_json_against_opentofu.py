@@ -152,6 +152,8 @@ def test_a_plan_is_described_as_opentofu_describes_it(folder, flags):
     assert bool(forgotten) == (not flags)
     planned = expected["planned_values"]["root_module"].get("resources", [])
     planned[:] = [resource for resource in planned if resource["address"] not in forgotten]
+    # Only Terraform's format has these two.
+    assert (mine.pop("applyable"), mine.pop("complete")) == (True, True)
     assert list(mine) == list(expected)
     for part in expected:
         assert mine[part] == expected[part], part

@@ -18,9 +18,11 @@ from iac_core.evaluation.graph import (
 )
 from iac_core.evaluation.run_context import withholding_errors
 from iac_core.evaluation.scheduler import Work
+from iac_core.evaluation.scope import InstanceScope
 from iac_core.evaluation.unknowns import NotKnown, UnknownArgument, unknown_sources
 from iac_core.events import Status
 from iac_core.planning.plan_builder import PlanBuilder
+from iac_core.planning.recurring_changes import RecurringChanges
 from iac_core.plans.model import DeferralReason
 
 _BY_PROVIDERS = {
@@ -66,11 +68,16 @@ class Deferrals:
         self._graph = graph
         self._builder = builder
         self._policy = policy
+        self._recurring = RecurringChanges(graph, builder)
 
     def defer(self, node: Node, argument: UnknownArgument) -> bool:
         if node in self.nodes:
             return True
         sources = self._revealed_by_apply(argument) if self.allowed else {}
+        if argument.name == "configuration" and isinstance(argument.context, InstanceScope):
+            # A provider can be planned with an unknown, which is better than a round for nothing.
+            scope = argument.context.scope
+            sources = {s: text for s, text in sources.items() if self._recurring.settles(s, scope)}
         if sources:
             self.sources.update(sources)
             waits_for = tuple(sorted(sources.values()))

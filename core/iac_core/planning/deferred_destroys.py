@@ -19,19 +19,28 @@ class DeferredDestroys(Struct):
     changes: dict[ObjectAddress, Change] = field(default_factory=dict)
     """These are plain destroys, and replacements whose create goes ahead and deposes."""
     unavoidable: dict[ObjectAddress, Change] = field(default_factory=dict)
-    """Replacements that destroy first, and without which no round could go on."""
+    """No round could go on without these: replacements that destroy first, and destroys that a
+    data source waits for."""
 
 
 def defer_destroys(context: PlanContext, users: list[ObjectAddress]) -> DeferredDestroys:
     """`users` are the stored objects of deferred blocks. A block deferred here adds its own."""
     builder, deferrals, found = context.builder, context.deferrals, DeferredDestroys()
     needed = ancestry(deferrals.sources)
+    # A read waits for the destroys of the blocks that it depends on, in this plan and the next.
+    awaited = {b for reader, blocks in context.awaited.items() if reader in needed for b in blocks}
     counted = set(deferrals.nodes)
     while True:
         changes = [c for c in builder.changes.values() if _node(context, c) not in counted]
         in_use = destroyed_in_use(changes, builder.state, users)
         plain = {change.address: change for change in in_use if change.action is Action.DELETE}
+        for address in [a for a in plain if not a.deposed and a.instance.config in awaited]:
+            found.unavoidable[address] = plain.pop(address)
         found.changes |= plain
+        late = {address.instance.config for address in plain if not address.deposed}
+        for reader, blocks in context.awaited.items():
+            if not late.isdisjoint(blocks):
+                deferrals.nodes.setdefault(reader, Deferral(reader, DeferralReason.STILL_IN_USE))
         for change in (*in_use, *_successors(changes, plain)):
             node = _node(context, change)
             if change.action is Action.DELETE or node is None:

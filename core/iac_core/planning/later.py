@@ -17,6 +17,7 @@ from iac_core.evaluation.graph import (
     ProviderNode,
     ResourceNode,
 )
+from iac_core.evaluation.schemas import resource_schema
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import NodeKind
 from iac_core.planning.context import PlanContext
@@ -51,7 +52,7 @@ async def set_aside_deferred(
             triggered = (
                 [*triggered_objects(context, node)] if isinstance(node, ResourceNode) else []
             )
-            changes = previews[node.address] or _leftovers(node, own)
+            changes = previews[node.address] or _leftovers(context, node, own)
             found.append(
                 replace(
                     _describe(context, node),
@@ -63,6 +64,7 @@ async def set_aside_deferred(
             _keep_moves(context, node, by_block[node.address])
         elif _is_listed(context, node):
             found.append(_describe(context, node))
+    _follow_moves(context, destroys)
     _warn_of_early_destroys(context, destroys)
     return tuple(sorted(found, key=lambda each: each.address))
 
@@ -124,19 +126,28 @@ async def _previews(
 
 
 def _leftovers(
-    node: ResourceNode | OrphanNode, stored: Mapping[ObjectAddress, StoredObject]
+    context: PlanContext,
+    node: ResourceNode | OrphanNode,
+    stored: Mapping[ObjectAddress, StoredObject],
 ) -> list[Change]:
     """A block that is to have no instances will lose every object."""
-    return [_as_stored(node, address, each, Action.DELETE) for address, each in stored.items()]
+    return [
+        _as_stored(context, node, address, each, Action.DELETE) for address, each in stored.items()
+    ]
 
 
 def _as_stored(
-    node: ResourceNode | OrphanNode, address: ObjectAddress, stored: StoredObject, action: Action
+    context: PlanContext,
+    node: ResourceNode | OrphanNode,
+    address: ObjectAddress,
+    stored: StoredObject,
+    action: Action,
 ) -> Change:
-    value = peek(stored)
-    if isinstance(node, ResourceNode):
-        with suppress(DiagnosticError):
-            value = decode_object(stored, node.schema.block)
+    value, schemas = peek(stored), context.evaluator.providers.host.schemas
+    # An old state does not list the attributes that the schema calls sensitive.
+    with suppress(DiagnosticError):
+        schema = resource_schema(schemas, stored.provider.source, address.instance.resource, None)
+        value = decode_object(stored, schema.block)
     after = value if action is Action.NO_OP else null(type_of(value))
     return Change(address, stored.provider, action, value, after, range=node.range)
 
@@ -157,7 +168,23 @@ def _keep_moves(
             builder.state.objects[replace(address, instance=origin)] = each
             builder.drop(address)
         elif origin and address.instance.resource.mode is Mode.MANAGED:
-            builder.add(_as_stored(node, address, each, Action.NO_OP))
+            builder.add(_as_stored(context, node, address, each, Action.NO_OP))
+
+
+def _follow_moves(context: PlanContext, destroys: DeferredDestroys) -> None:
+    """The next round no longer knows this one's moves, so what waits must name the new blocks."""
+    builder = context.builder
+    renamed: dict[str, set[str]] = defaultdict(set)
+    for new, old in builder.origins.items():
+        if new.config != old.config:
+            renamed[str(old.config)].add(str(new.config))
+    blocks = {node.address for node in _resources(context)}
+    for address, each in builder.state.objects.items() if renamed else ():
+        block = address.instance.config
+        if block in blocks or address in destroys.changes:
+            added = {new for old in each.dependencies for new in renamed.get(old, ())}
+            dependencies = tuple(sorted({*each.dependencies, *(added - {str(block)})}))
+            builder.state.objects[address] = replace(each, dependencies=dependencies)
 
 
 def _deferred_destroys(context: PlanContext, destroys: DeferredDestroys) -> Iterator[Deferred]:
@@ -185,6 +212,15 @@ def _deferred_destroys(context: PlanContext, destroys: DeferredDestroys) -> Iter
 
 def _warn_of_early_destroys(context: PlanContext, destroys: DeferredDestroys) -> None:
     for change in {c.address.instance.config: c for c in destroys.unavoidable.values()}.values():
+        if change.action is Action.DELETE:
+            context.run.warn(
+                "Destroy comes before the deferred objects that use it",
+                f"{change.address} is destroyed in this round, since deferred blocks wait for a "
+                "data source or an ephemeral resource that depends on that. Their objects still "
+                "use it until their own round.",
+                change.range,
+            )
+            continue
         context.run.warn(
             "Replacement comes before the deferred objects that use it",
             f"{change.address} is destroyed in this round, since deferred blocks wait for its "

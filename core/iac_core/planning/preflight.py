@@ -86,6 +86,6 @@ def check_imports(configuration: Configuration, diagnostics: Diagnostics) -> Non
 
 def check_provider_keys(configuration: Configuration, diagnostics: Diagnostics) -> None:
     """Refuses, as OpenTofu does, a provider's `for_each` that refers to a resource."""
-    remedy = "To plan in rounds, which OpenTofu cannot do, add -allow-deferral."
+    remedy = "Unlike OpenTofu, plan, apply, destroy and test accept this with -allow-deferral."
     for block in configuration.provider_blocks.values():
         diagnostics.extend(replace(d, detail=f"{d.detail} {remedy}") for d in block.not_static)

@@ -17,6 +17,7 @@ from iac_core.lifecycle.plan_change import plan_change
 from iac_core.lifecycle.proposed_state import planned_read, proposed_new
 from iac_core.planning.context import PlanContext
 from iac_core.plans.model import Action, Change
+from iac_core.schema.marks import null_write_only
 from iac_core.state.model import StoredObject
 from iac_core.state.objects import decode_object
 from iac_core.values.marks import marked_paths
@@ -64,14 +65,17 @@ async def preview(context: PlanContext, desired: DesiredInstance) -> Change:
     if is_managed:
         with suppress(DiagnosticError):
             return await _from_provider(context, desired, change, stored, config)
-    after = planned_read(block, without_marks(config))
+    # A write-only argument may hold an ephemeral value, which no plan may keep.
+    config = null_write_only(block, config)
+    after, secret = planned_read(block, without_marks(config)), list(marked_paths(config))
     if stored:
         with suppress(DiagnosticError):
             before = decode_object(stored, block)
             after = proposed_new(block, without_marks(before), without_marks(config))
             action = Action.NO_OP if same(without_marks(before), after) else Action.UPDATE
             change = replace(change, action=action, before=before)
-    return replace(change, after=objects.with_marks(block, after, marked_paths(config)))
+            secret += marked_paths(before)
+    return replace(change, after=objects.with_marks(block, after, secret))
 
 
 async def _from_provider(

@@ -57,7 +57,9 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
     # As Terraform defines it, a plan is complete if the next one would have nothing left to do.
     options = plan.options
     complete = not (plan.errored or plan.deferred or options.targets or options.excludes)
-    return msgspec.json.encode(document | {"complete": complete, "errored": plan.errored})
+    applyable = not (plan.errored or plan.is_empty)
+    verdicts = {"applyable": applyable, "complete": complete, "errored": plan.errored}
+    return msgspec.json.encode(document | verdicts)
 
 
 def _deferred_changes(plan: Plan, schemas: Schemas) -> Iterator[Json]:

@@ -1,5 +1,7 @@
 """Reads the `show -json` of OpenTofu or Terraform as a plan that can be viewed but not applied."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import msgspec
@@ -7,11 +9,13 @@ from msgspec import Raw, Struct, field
 
 from iac_core.addresses.parsing import parse_instance, parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderAddress
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import UNKNOWN_KEY, InstanceAddress, ObjectAddress
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 from iac_core.plans.model import (
     Action,
     Change,
+    DeferralReason,
+    Deferred,
     Importing,
     OutputChange,
     Plan,
@@ -37,6 +41,8 @@ from iac_core.values.rebuild import without_marks
 _NULL = Raw(b"null")
 _ACTIONS = {tuple(action.value.split("-then-")): action for action in Action}
 _REASONS = {reason.value: reason for reason in Reason}
+_DEFERRAL_REASONS = {reason.value: reason for reason in DeferralReason}
+_STRING_OR_UNKNOWN_KEY = re.compile(r'"(?:\\.|[^"\\])*+"?|(\[\*\])')
 
 
 class _Importing(Struct):
@@ -64,6 +70,11 @@ class _Change(Struct):
     previous_address: str = ""
     deposed: str = ""
     action_reason: str = ""
+
+
+class _Deferred(Struct):
+    resource_change: _Change
+    reason: str = ""
 
 
 class _Address(Struct):
@@ -100,7 +111,7 @@ class _Plan(Struct):
     planned_values: Raw = _NULL
     resource_changes: list[_Change] | None = None
     resource_drift: list[_Change] = []
-    deferred_changes: list[Raw] = []
+    deferred_changes: list[_Deferred] = []
     action_invocations: list[Raw] = []
     output_changes: dict[str, _Values] = {}
     variables: dict[str, _Variable] = {}
@@ -148,6 +159,7 @@ def _plan(document: _Plan, name: str) -> Plan:
             for key, variable in document.variables.items()
         },
         timestamp=document.timestamp,
+        deferred=tuple(_deferred(document.deferred_changes)),
     )
 
 
@@ -155,10 +167,32 @@ def _diagnostics(document: _Plan) -> Iterator[Diagnostic]:
     if document.errored:
         detail = "The tool that made this plan met an error, so changes may be missing."
         yield Diagnostic(Severity.ERROR, "Incomplete plan", detail)
-    for key in ("deferred_changes", "action_invocations"):
-        if getattr(document, key):
-            detail = f"This plan also has {key}, which iac-tui cannot show."
-            yield Diagnostic(Severity.WARNING, "Part of the plan is not shown", detail)
+    if document.action_invocations:
+        detail = "This plan also has action_invocations, which iac-tui cannot show."
+        yield Diagnostic(Severity.WARNING, "Part of the plan is not shown", detail)
+
+
+def _deferred(entries: list[_Deferred]) -> Iterator[Deferred]:
+    """Groups the previews by block. The format does not say what a block waits for."""
+    blocks: dict[tuple[str, DeferralReason], list[Change]] = defaultdict(list)
+    for entry in entries:
+        change = _change(entry.resource_change)
+        reason = _DEFERRAL_REASONS.get(entry.reason, DeferralReason.UNKNOWN)
+        blocks[str(change.address.instance.config), reason].append(change)
+    for (block, reason), changes in sorted(blocks.items(), key=lambda pair: pair[0][0]):
+        stored = sum(change.before != NULL for change in changes)
+        yield Deferred(block, "resource", reason, block, changes=tuple(changes), stored=stored)
+
+
+def _instance(text: str) -> InstanceAddress:
+    """Parses an address in which `[*]` may stand for keys that are unknown."""
+    if "[*]" not in text:
+        return parse_instance(text)
+    # No real key has so many stars in a row.
+    stand_in = "*" * (max(map(len, re.findall(r"\*+", text))) + 1)
+    known = _STRING_OR_UNKNOWN_KEY.sub(lambda m: f'["{stand_in}"]' if m[1] else m[0], text)
+    address = parse_instance(known)
+    return address.with_keys([UNKNOWN_KEY if key == stand_in else key for key in address.keys])
 
 
 def _action(values: _Values) -> Action:
@@ -176,7 +210,7 @@ def _change(entry: _Change) -> Change:
         identity = decode_implied(values.importing.identity)
         importing = Importing(values.importing.id, None if identity == NULL else identity)
     return Change(
-        ObjectAddress(parse_instance(entry.address), entry.deposed),
+        ObjectAddress(_instance(entry.address), entry.deposed),
         ProviderAddress(parse_provider_source(entry.provider_name, OPENTOFU_REGISTRY)),
         action,
         before,

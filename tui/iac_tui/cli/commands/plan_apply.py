@@ -1,6 +1,7 @@
 """The commands `plan`, `apply`, `destroy`, `refresh` and `import` run here with plain output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from shlex import quote
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -15,7 +16,8 @@ from iac_core.api import (
 )
 from iac_core.diagnostics import error
 from iac_core.plans.model import Action, Plan, PlanMode
-from iac_core.plans.rounds import next_round
+from iac_core.plans.results import ApplyResult, Outcome
+from iac_core.plans.rounds import next_round, replacements_left
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.plan_options import plan_options
@@ -63,10 +65,10 @@ def apply(run: CommandRun) -> int:
         raise UsageError("-destroy was given, but this is not a destroy plan.")
     if run.arguments.on("json"):
         run.printer.plan(replace(saved, diagnostics=()))
-    failed = _apply_plan(run, saved)
-    if saved.deferred and not failed:
-        run.printer.say("\nMore rounds remain. Plan again with -allow-deferral.", Role.WARNING)
-    return failed
+    result = _apply_plan(run, saved)
+    if saved.deferred:
+        _say_what_remains(run, saved, result.outcomes)
+    return int(result.failed)
 
 
 def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
@@ -75,16 +77,31 @@ def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
         raise UsageError("-json cannot ask for approval. Add -auto-approve, or give a saved plan.")
     run.use_json_stream_if_asked()
     options = plan_options(run.invocation, mode)
-    while True:
-        plan = make_plan(run, PlanRequest(options, keep_lock=True))
-        run.printer.plan(plan)
-        if plan.errored:
-            return 1
-        if not approved and not plan.is_empty:
-            _ask_for_approval(run, plan)
-        if (failed := _apply_plan(run, plan)) or not plan.deferred:
-            return failed
-        options = next_round(plan)
+    unfinished: tuple[Plan, Sequence[Outcome]] | None = None
+    try:
+        while True:
+            plan = make_plan(run, PlanRequest(options, keep_lock=True))
+            run.printer.plan(plan)
+            if plan.errored:
+                return 1
+            if not approved and not plan.is_empty:
+                _ask_for_approval(run, plan)
+            result = _apply_plan(run, plan)
+            is_left = plan.deferred or (unfinished and result.failed)
+            unfinished = (plan, result.outcomes) if is_left else None
+            if result.failed or not plan.deferred:
+                return int(result.failed)
+            options = next_round(plan)
+    finally:
+        if unfinished:
+            _say_what_remains(run, *unfinished)
+
+
+def _say_what_remains(run: CommandRun, applied: Plan, outcomes: Sequence[Outcome]) -> None:
+    """A new run knows nothing of this one, so it must be told of the replacements still due."""
+    due = (f"-replace={quote(str(each))}" for each in replacements_left(applied, outcomes))
+    flags = " ".join(["-allow-deferral", *due])
+    run.printer.say(f"\nMore rounds remain. Plan again with {flags}", Role.WARNING)
 
 
 def _ask_for_approval(run: CommandRun, plan: Plan) -> None:
@@ -94,7 +111,9 @@ def _ask_for_approval(run: CommandRun, plan: Plan) -> None:
     verb = "Destroy all this" if plan.options.mode is PlanMode.DESTROY else "Apply this plan"
     where = "" if plan.workspace == "default" else f' in the workspace "{plan.workspace}"'
     if not run.streams.confirm(f"{verb}{where}?"):
-        raise error("The plan was not approved", "Nothing was changed.")
+        is_first = plan.options.round == 1
+        detail = "Nothing was changed." if is_first else "The earlier rounds stay applied."
+        raise error("The plan was not approved", detail)
 
 
 @with_engine
@@ -129,12 +148,12 @@ def make_plan(run: CommandRun, request: PlanRequest) -> Plan:
     return _asking_for_variables(run, lambda: run.wait(run.root.plan(request)))
 
 
-def _apply_plan(run: CommandRun, approved: Plan) -> int:
+def _apply_plan(run: CommandRun, approved: Plan) -> ApplyResult:
     if run.interrupted:
         raise KeyboardInterrupt
     result = _asking_for_variables(run, lambda: run.wait(run.root.apply(approved)))
     run.printer.result(approved, result)
-    return int(result.failed)
+    return result
 
 
 def _asking_for_variables(run: CommandRun, work: Callable[[], _T]) -> _T:
