@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from iac_core.addresses.resources import Mode
 from iac_core.plans.model import Action
 from iac_core.state.objects import peek
 from iac_core.values.json_codec import to_plain
@@ -30,7 +31,8 @@ def inject_failures(random, world, plan):
         (action, to_plain(change.before if action == "delete" else change.after)["name"])
         for change in plan.changes
         for action in change.action.value.split("-then-")
-        if action != "no-op"
+        if action in ("create", "update", "delete")
+        and change.address.instance.resource.mode is Mode.MANAGED
     ]
     for action, name in random.sample(calls, min(len(calls), random.choice((0, 1, 1, 2)))):
         partial = action != "delete" and random.random() < 0.5

@@ -123,3 +123,26 @@ class Editor:
 
     def _force(self, layout, item):
         item.force += 1
+
+
+class LateEditor(Editor):
+    """Many of its items have keys that are known only once an earlier item has been applied."""
+
+    def edit(self):
+        """Often makes some keys unknown again as well, so that stored objects are deferred."""
+        super().edit()
+        layouts = [layout for _, layout in self.root.everywhere()]
+        links = [(at, link) for at in layouts for item in at.items for link in item.links]
+        sources = [at.named(link.target) for at, link in links if link.how == "late"]
+        if sources and self._random.random() < 0.6:
+            source = self._random.choice(sources)
+            source.value += 1
+            source.force += self._random.random() < 0.5
+
+    def _rewire(self, layout, item):
+        super()._rewire(layout, item)
+        random, earlier = self._random, layout.items[: layout.items.index(item)]
+        targets = [other for other in earlier if other.kind not in ("output", "check")]
+        if targets and item.keys is not None and random.random() < 0.7:
+            target, attribute = random.choice(targets).name, random.choice(("id", "made"))
+            item.links.append(Link(target, "late", attribute, random.random() < 0.4))

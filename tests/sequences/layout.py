@@ -6,7 +6,10 @@ from msgspec import Struct, field
 class Link(Struct):
     target: str
     how: str
-    """`value`, `force`, `local`, `depends_on`, `trigger`, `condition` or `keys`."""
+    """`value`, `force`, `local`, `depends_on`, `trigger`, `condition`, `keys` or `late`.
+
+    A `late` link makes the item's keys unknown for as long as what it reads is.
+    """
     attribute: str = "id"
     picks: bool = False
     """It names one instance by a constant key, or one output of a module."""

@@ -133,6 +133,9 @@ class _Writer:
         for link in item.links:
             if link.how == "keys":
                 keys = f"[{keys}, {self._read(link)}][0]"
+            elif link.how == "late":
+                digest = f"nonsensitive(sensitive(sha1(jsonencode({self._read(link)}))))"
+                keys = f'jsondecode(length({digest}) > 0 ? jsonencode({keys}) : "null")'
         if isinstance(item.keys, bool):
             lifecycle += (f"enabled = {keys}",)
         elif isinstance(item.keys, tuple):
