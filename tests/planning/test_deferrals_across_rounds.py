@@ -107,6 +107,12 @@ def test_a_provider_that_waits_for_a_change_of_every_apply_is_planned_at_once(be
     assert actions(first) == actions(plan(bench, options=PlanOptions()))
 
 
+def test_a_provider_that_is_planned_with_an_unknown_is_not_offered_deferral(bench):
+    plan(bench, seed(), provider("timestamp()"), INSIDE)
+    offered = {c["name"]: c["capabilities"]["deferral_allowed"] for c in bench.world.calls("plan")}
+    assert offered == {"seed": True, "inside": False}
+
+
 def test_a_provider_still_waits_for_the_part_of_its_configuration_that_settles(bench):
     label = provider('"${scripted_thing.always.id}${scripted_thing.seed.id}"')
     bench.apply(ALWAYS, seed(), label, INSIDE)

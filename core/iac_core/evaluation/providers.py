@@ -113,8 +113,10 @@ class Providers:
             if check_only:
                 diagnostics = await self.host.any_instance(source).validate_configuration(config)
             else:
+                # Given an unknown that no round settles, a provider would defer in every one.
+                may_defer = self._deferrer.allowed and address not in self.unsettled
                 self._configured[address], diagnostics = await self.host.configured(
-                    address, config, self._deferrer.allowed
+                    address, config, may_defer
                 )
             self._run.report_from_provider(address, place, diagnostics)
 
