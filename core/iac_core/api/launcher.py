@@ -91,7 +91,6 @@ class Launcher(Struct, frozen=True):
         providers: bool = False,
         apply_follows: bool = False,
         repeatable: bool = True,
-        ends_kept_lock: bool = False,
         overlay: Mapping[str, str] = {},
         plan: Plan | None = None,
     ) -> Run[_T]:
@@ -106,14 +105,6 @@ class Launcher(Struct, frozen=True):
                 providers=providers,
                 apply_follows=apply_follows,
                 repeatable=repeatable,
-                ends_kept_lock=ends_kept_lock,
             )
-
-        return self.seat.shared.start(perform)
-
-    def close(self) -> Run[None]:
-        async def perform(channel: Channel) -> None:
-            sources = operations.sources.Sources(self.settings)
-            await self.seat.runner.close(sources, channel.sink(self.seat.name), channel.stop)
 
         return self.seat.shared.start(perform)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -42,12 +43,11 @@ class RootRunner:
         providers: bool = False,
         apply_follows: bool = False,
         repeatable: bool = True,
-        ends_kept_lock: bool = False,
     ) -> _T:
         """`providers` says that the work will configure some, so that they can start at once.
 
         Such work starts over once, if it is `repeatable`, when an outdated schema made it fail.
-        With `ends_kept_lock`, no lock outlasts it, unless it succeeds and an apply follows.
+        A kept lock outlasts neither a failure nor such work, unless an apply follows it.
         """
 
         async def attempt(may_repeat: bool) -> _T:
@@ -58,13 +58,15 @@ class RootRunner:
                 return may_repeat and not stop.reached() and await self._pool.correct_schemas()
 
             async def work_and_unlock() -> _T:
-                keeps_lock = not ends_kept_lock
+                keeps_lock = False
                 try:
-                    sink(RunStarted(sources.workspace))
+                    # Work that needs the workspace raises this itself, and closing must not.
+                    with suppress(DiagnosticError):
+                        sink(RunStarted(sources.workspace))
                     if providers:
                         self._pool.start_early()
                     result = await work(context)
-                    keeps_lock |= apply_follows and not run.failed
+                    keeps_lock = (apply_follows or not providers) and not run.failed
                     return result
                 finally:
                     if not keeps_lock:
@@ -90,16 +92,6 @@ class RootRunner:
 
         async with self._turn, self._budget.using(self._pool, stop, walks=providers):
             return await attempt(may_repeat=providers and repeatable and sources.plan is None)
-
-    async def close(self, sources: Sources, sink: Sink, stop: StopSignal) -> None:
-        """Releases a kept lock and ends the providers. It reads no file, so none can hinder it."""
-        context = self._context(sources, sink, stop)
-        async with self._turn:
-            with masking_errors(self._secrets, lambda: ()):
-                await context.release_kept_lock()
-                self._budget.forget(self._pool)
-                await self._pool.close()
-                context.run.raise_errors()
 
     def _context(self, sources: Sources, sink: Sink, stop: StopSignal) -> OperationContext:
         slots = self._budget.calls or Slots(sources.settings.parallelism)
