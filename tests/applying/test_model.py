@@ -9,8 +9,8 @@ from iac_core.addresses.resources import Mode
 from iac_core.plans.model import Action
 from iac_core.state.objects import peek
 from iac_core.values.json_codec import to_plain
-from tests.sequences.editing import Editor
-from tests.sequences.writing import SCRIPTED, files
+from tests.fuzzers.sequences.editing import Editor
+from tests.fuzzers.sequences.writing import SCRIPTED, files
 from tests.support.bench import errors
 
 KINDS = ["resource"] * 6 + ["module", "output"]

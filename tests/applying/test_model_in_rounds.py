@@ -21,9 +21,9 @@ from tests.applying.test_model import (
     depends,
     inject_failures,
 )
-from tests.sequences.compare_rounds import play
-from tests.sequences.editing import LateEditor
-from tests.sequences.writing import SCRIPTED, address, files
+from tests.fuzzers.sequences.compare_rounds import play
+from tests.fuzzers.sequences.editing import LateEditor
+from tests.fuzzers.sequences.writing import SCRIPTED, address, files
 from tests.support.bench import errors, warnings
 
 KINDS = ["resource"] * 6 + ["module", "module", "data", "output", "check"]

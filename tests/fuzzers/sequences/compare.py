@@ -1,6 +1,6 @@
 """Plays random sequences of edits with OpenTofu and with us, and prints where the two differ.
 
-    python -m tests.sequences.compare --first 0 --count 300 --keep /tmp/differences
+    python -m tests.fuzzers.sequences.compare --first 0 --count 300 --keep /tmp/differences
 
 Both start each step from OpenTofu's state, so that one difference does not cause more. With
 -target or -exclude, OpenTofu may crash or leave part of its own plan unapplied: only the plans
@@ -18,11 +18,11 @@ import tempfile
 from pathlib import Path
 from random import Random
 
+from tests.fuzzers.sequences.editing import Editor
+from tests.fuzzers.sequences.writing import TERRAFORM_DATA, address, files
 from tests.parity.comparing import differences
 from tests.parity.playing import lay_files, play_step
 from tests.parity.record import tofu
-from tests.sequences.editing import Editor
-from tests.sequences.writing import TERRAFORM_DATA, address, files
 from tests.support import peers
 from tests.support.command import iac_tui
 

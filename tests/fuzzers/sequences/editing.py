@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from tests.sequences.layout import Item, Layout, Link
+from tests.fuzzers.sequences.layout import Item, Layout, Link
 
 _KEYS = (None, None, None, 0, 1, 2, 2, (), ("x",), ("x", "y"), ("y", "z"), True, False)
 _HOWS = {

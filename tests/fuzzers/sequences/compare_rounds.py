@@ -1,6 +1,6 @@
 """Applies random edits in rounds, and compares the result with OpenTofu's by way of -exclude.
 
-    python -m tests.sequences.compare_rounds --first 0 --count 300
+    python -m tests.fuzzers.sequences.compare_rounds --first 0 --count 300
 
 OpenTofu also takes over after each of our rounds, and must reach the same state from there.
 """
@@ -19,9 +19,9 @@ from random import Random
 from msgspec.structs import replace
 
 from iac_core.plans.saved.file import decode_plan
+from tests.fuzzers.sequences.editing import LateEditor
+from tests.fuzzers.sequences.writing import TERRAFORM_DATA, files
 from tests.parity.record import tofu
-from tests.sequences.editing import LateEditor
-from tests.sequences.writing import TERRAFORM_DATA, files
 from tests.support import peers
 from tests.support.command import iac_tui
 
