@@ -72,6 +72,8 @@ class Code(Enum):
     STALE_PLAN = "stale-plan"
     DEPRECATED = "deprecated"
     """A module's variable or output is deprecated. `-deprecation` filters these."""
+    REQUEST_FAILED = "request-failed"
+    """A registry or a mirror could not be reached, so a later attempt may succeed."""
     NO_IMPORT_TARGET = "no-import-target"
     INTERRUPTED = "interrupted"
     """An earlier run was killed during an operation on the diagnostic's address."""

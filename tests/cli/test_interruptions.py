@@ -54,7 +54,7 @@ def test_after_a_kill_the_next_run_has_what_finished_and_names_what_did_not(appl
     plan = iac_tui(tmp_path, "plan")
     assert plan.code == 0
     assert "terraform_data.slow" in plan.text[plan.text.index("Warning") :]
-    assert "Plan: 1 to replace, 1 to create." in plan.out
+    assert "In detail: 1 to replace, 1 to create." in plan.out
     assert listed(tmp_path) == [*QUICK, "terraform_data.slow"]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import peers
 from tests.support.command import iac_tui
+from tests.support.state_server import state_server
 
 ALL = [
     "terraform_data.a[0]",
@@ -64,3 +65,20 @@ def test_the_graph_of_a_saved_plan_has_only_what_that_involves(applied):
     names = {name for edge in arrows(applied, "-plan=saved") for name in edge}
     assert {"terraform_data.secret", "var.password"} <= names
     assert "terraform_data.a" not in names
+
+
+def test_beside_a_remote_backend_the_state_flags_name_local_files(fresh):
+    with state_server() as server:
+        block = f'terraform {{\n  backend "http" {{ address = "{server.url}" }}\n}}'
+        (fresh / "backend.tf").write_text(block)
+        iac_tui(fresh, "init")
+        iac_tui(fresh, "apply", "-auto-approve")
+        remote = server.state
+        (fresh / "a").write_text(iac_tui(fresh, "state", "pull").out)
+        assert iac_tui(fresh, "state", "rm", "-state=a", "module.m").code == 0
+        assert iac_tui(fresh, "state", "mv", "-state=a", "-state-out=b", ALL[2], ALL[2]).code == 0
+        assert (listed(fresh, "-state=a"), listed(fresh, "-state=b")) == (ALL[:2], [ALL[2]])
+        assert "needs the local backend" in iac_tui(fresh, "plan", "-state=a").err
+        assert server.state == remote
+        assert iac_tui(fresh, "state", "mv", "-state-out=b", "module.m", "module.m").code == 0
+        assert (listed(fresh), listed(fresh, "-state=b")) == (ALL[:3], ALL[2:])

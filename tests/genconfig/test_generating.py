@@ -56,7 +56,7 @@ def test_zeros_that_fail_validation_are_left_out_and_the_remaining_update_is_sho
 def test_for_each_imports_get_one_block(folder):
     each = 'for_each = { a = "5,1,10", b = "6,1,10" }'
     said, text = generate(folder, importing("random_integer.n[each.key]", "each.value", each))
-    assert "Plan: 2 to import." in said.out
+    assert "In detail: 2 to import." in said.out
     assert text == (
         'resource "random_integer" "n" {\n  for_each = toset(["a", "b"])\n\n'
         "  max = 10\n  min = 1\n}\n"
@@ -68,13 +68,13 @@ def test_the_imports_may_be_written_in_json(folder):
     block["id"] = "${each.key},1,9"
     (folder / "imports.tf.json").write_text(json.dumps({"import": block}))
     said, text = generate(folder)
-    assert "Plan: 1 to import." in said.out and 'toset(["5"])' in text
+    assert "In detail: 1 to import." in said.out and 'toset(["5"])' in text
 
 
 def test_imports_keyed_by_number_get_count(folder):
     each = 'for_each = ["5,1,10", "6,1,20"]'
     said, text = generate(folder, importing("random_integer.n[each.key]", "each.value", each))
-    assert "Plan: 2 to import." in said.out
+    assert "In detail: 2 to import." in said.out
     assert "count = length(local.n)" in text and "max = local.n[count.index].max" in text
 
 
@@ -92,7 +92,7 @@ def test_replacing_what_is_imported_is_called_out_with_the_remedy(folder):
     assert "destroys the real object" in said.out and "ignore_changes = [special]" in said.out
     remedy = "lifecycle { ignore_changes = [special] }"
     said, _ = generate(folder, importing("random_password.p", '"twelveletter"'), block % remedy)
-    assert "Plan: 1 to import." in said.out
+    assert "In detail: 1 to import." in said.out
 
 
 def test_instances_that_differ_go_in_a_table_and_are_each_read_once(folder, world):
@@ -104,7 +104,7 @@ def test_instances_that_differ_go_in_a_table_and_are_each_read_once(folder, worl
         "scripted_thing.t[each.key]", '"${each.key}-1"', 'for_each = toset(["a", "b"])'
     )
     said, text = generate(folder, each, plugins=world.plugin_dir, flags=["-out=plan"])
-    assert "Plan: 2 to import." in said.out, said.text
+    assert "In detail: 2 to import." in said.out, said.text
     assert (len(world.calls("import")), len(world.calls("refresh")) - before) == (2, 2)
     assert said.text.count("Mind the gap") == 1
     assert said.out.count('["a"]: Reading to import') == 1
@@ -129,7 +129,7 @@ def test_a_replacement_that_no_argument_cures_is_ignored_in_the_block(folder, wo
     world.on("plan", action="update", returns={"zone": "elsewhere"}, replace=("zone",))
     said, text = generate(folder, importing("scripted_thing.t", '"a-1"'), plugins=world.plugin_dir)
     assert "ignore_changes = [zone]" in text
-    assert "Plan: 1 to import." in said.out
+    assert "In detail: 1 to import." in said.out
 
 
 @pytest.fixture
@@ -159,7 +159,7 @@ def test_the_other_imports_are_kept_when_one_fails(folder, files):
 def test_only_what_the_plan_covers_is_written(folder, files):
     flags = ["-exclude=files_file.b", "-out=plan"]
     said, text = generate(folder, *files, plugins=folder, flags=flags)
-    assert "Plan: 1 to import." in said.out and '"b"' not in text
+    assert "In detail: 1 to import." in said.out and '"b"' not in text
     assert iac_tui(folder, "apply", "plan").code == 0
 
 

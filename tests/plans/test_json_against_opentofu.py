@@ -173,7 +173,7 @@ def test_the_json_of_opentofu_can_be_reviewed(folder):
     plan = plan_from_json(theirs(folder, "show", "-json", "theirs.plan").encode(), "plan.json")
     text = joined(plan_lines(review_of(plan)))
     assert text.endswith(
-        "Plan: 1 to replace, 1 to destroy, 1 to update, 1 to create, 1 to import, 1 to move, "
+        "In detail: 1 to replace, 1 to destroy, 1 to update, 1 to create, 1 to import, 1 to move, "
         "1 to forget, 1 to change in sensitivity only, 1 to read, 4 outputs to change.\n"
     )
     assert "= 5 → 6  # forces replacement" in text

@@ -11,6 +11,7 @@ from iac_core.values.model import UNKNOWN
 from iac_tui.present.plan.markdown import plan_markdown
 from tests.support.changes import PROVIDER, change, plan_of, printed, replacement, review_of, secret
 
+NO_CHANGES = "No changes. Your infrastructure matches the configuration."
 DRIFT = change({"ip": "10.0.0.1"}, {"ip": "10.0.0.2"}, address="vm.web")
 MARKED = change(
     {"a": {"x": "1", "y": secret("2")}}, {"a": {"x": secret("1"), "y": "2"}}, marks_only=True
@@ -20,13 +21,13 @@ MARKED = change(
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        ({}, "No changes."),
-        ({"drift": (DRIFT,)}, "No changes."),
+        ({}, NO_CHANGES),
+        ({"drift": (DRIFT,)}, NO_CHANGES),
         (
             {"drift": (DRIFT,), "options": PlanOptions(PlanMode.REFRESH_ONLY)},
-            "Plan: 1 outside change to record.",
+            "In detail: 1 outside change to record.",
         ),
-        ({"outputs": (OutputChange("o", Action.UPDATE, 1, 2),)}, "Plan: 1 output to change."),
+        ({"outputs": (OutputChange("o", Action.UPDATE, 1, 2),)}, "In detail: 1 output to change."),
         ({"diagnostics": (Diagnostic(Severity.ERROR, "Broken"),)}, "Plan FAILED."),
     ],
 )

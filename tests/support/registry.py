@@ -57,45 +57,56 @@ class LoopbackRegistry(Server):
         self.mirror_url = f"{self.url}/mirror/"
         self.environ = {"SSL_CERT_FILE": str(certificate)}
 
-    def publish(self, name, version, binary):
+    def publish(self, name, version, binary, other_platforms=()):
         """Offers `binary`, as bytes, as `<host>/<name>`, where name is "namespace/type".
 
-        Returns the routes of its "download" document, "archive", "sums" and "signature".
+        Returns the routes of our platform's "download" document, "archive", "sums" and "signature".
         """
         stem = f"terraform-provider-{name.partition('/')[2]}"
-        archive = zipped({f"{stem}_v{version}": binary, "LICENSE": b"none"})
-        filename = f"{stem}_{version}_{PLATFORM}.zip"
-        digest = hashlib.sha256(archive).hexdigest()
-        sums = f"{digest}  {filename}\n{'0' * 64}  {stem}_{version}_plan9_mips.zip\n".encode()
+        binaries = {each: each.encode() for each in other_platforms} | {PLATFORM: binary}
+        filenames = {platform: f"{stem}_{version}_{platform}.zip" for platform in binaries}
+        digests = {}
+        for platform, content in binaries.items():
+            archive = zipped({f"{stem}_v{version}": content, "LICENSE": b"none"})
+            self.routes[f"/files/{filenames[platform]}"] = archive
+            digests[platform] = hashlib.sha256(archive).hexdigest()
+        lines = [f"{digests[platform]}  {filenames[platform]}\n" for platform in binaries]
+        sums = "".join([*lines, f"{'0' * 64}  {stem}_{version}_plan9_mips.zip\n"]).encode()
         signature = DetachedSignature.sign_binary_data(
             random.Random(0), self._key, None, "sha256", sums
         ).to_bytes()
+        downloads = f"/v1/providers/{name}/{version}/download"
         paths = {
-            "download": f"/v1/providers/{name}/{version}/download/{SYSTEM}/{ARCHITECTURE}",
-            "archive": f"/files/{filename}",
+            "download": f"{downloads}/{SYSTEM}/{ARCHITECTURE}",
+            "archive": f"/files/{filenames[PLATFORM]}",
             "sums": f"/files/{stem}_{version}_SHA256SUMS",
             "signature": f"/files/{stem}_{version}_SHA256SUMS.sig",
         }
-        self.routes |= {paths["archive"]: archive, paths["sums"]: sums}
-        self.routes[paths["signature"]] = signature
+        self.routes |= {paths["sums"]: sums, paths["signature"]: signature}
         public = self._key.to_public_key().to_armored()
-        self.routes[paths["download"]] = {
-            "protocols": ["5.0"],
-            "os": SYSTEM,
-            "arch": ARCHITECTURE,
-            "filename": filename,
-            "download_url": paths["archive"],
-            "shasums_url": paths["sums"],
-            "shasums_signature_url": paths["signature"],
-            "shasum": digest,
-            "signing_keys": {"gpg_public_keys": [{"ascii_armor": public}]},
-        }
+        archives = {}
+        for platform, filename in filenames.items():
+            system, architecture = platform.split("_")
+            self.routes[f"{downloads}/{system}/{architecture}"] = {
+                "protocols": ["5.0"],
+                "os": system,
+                "arch": architecture,
+                "filename": filename,
+                "download_url": f"/files/{filename}",
+                "shasums_url": paths["sums"],
+                "shasums_signature_url": paths["signature"],
+                "shasum": digests[platform],
+                "signing_keys": {"gpg_public_keys": [{"ascii_armor": public}]},
+            }
+            archives[platform] = {
+                "url": f"/files/{filename}",
+                "hashes": [f"zh:{digests[platform]}"],
+            }
         listing = self.routes.setdefault(f"/v1/providers/{name}/versions", {"versions": []})
         listing["versions"].append({"version": version, "protocols": ["5.0"]})
         mirrored = f"/mirror/registry.opentofu.org/{name}"
         self.routes.setdefault(f"{mirrored}/index.json", {"versions": {}})["versions"][version] = {}
-        entry = {"url": paths["archive"], "hashes": [f"zh:{digest}"]}
-        self.routes[f"{mirrored}/{version}.json"] = {"archives": {PLATFORM: entry}}
+        self.routes[f"{mirrored}/{version}.json"] = {"archives": archives}
         return paths
 
     def answer(self, path, authorization):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 _EXPORTS = {
     "api.console": "Console",
+    "api.credentials": "Credentials",
     "api.documents": "Documents",
     "api.root": "Root",
     "api.root_state": "RootState",
@@ -25,6 +26,7 @@ _EXPORTS = {
     "config.blocks": "Variable",
     "config.inputs": "automatic_files variable_files",
     "config.variable_flag": "VariableFlag",
+    "disk": "write_file",
     "explain.model": "Cause CauseKind Explanation Link Subject Trail",
     "functions.dates": "duration_seconds",
     "genconfig.import_blocks": "generated_answers import_block_text",
@@ -42,6 +44,10 @@ _EXPORTS = {
     "operations.errors": "MissingVariables NoConfiguration NotInitialised",
     "operations.fmt": "FormatRequest FormattedFile format_files format_input",
     "operations.generated_file": "write_generated write_new",
+    "operations.login": "LoginMethod",
+    "operations.metadata": "functions_json",
+    "operations.modules": "CalledModule",
+    "operations.provider_packages": "LockRequest MirrorRequest",
     "operations.providers": "ProviderUsage ProviderUse",
     "operations.renames": "Renames",
     "operations.requests": "InitRequest PlanRequest SuiteRequest",
@@ -61,6 +67,7 @@ _EXPORTS = {
 
 if TYPE_CHECKING:
     from iac_core.api.console import Console as Console
+    from iac_core.api.credentials import Credentials as Credentials
     from iac_core.api.documents import Documents as Documents
     from iac_core.api.root import Root as Root
     from iac_core.api.root_state import RootState as RootState
@@ -83,6 +90,7 @@ if TYPE_CHECKING:
         variable_files as variable_files,
     )
     from iac_core.config.variable_flag import VariableFlag as VariableFlag
+    from iac_core.disk import write_file as write_file
     from iac_core.explain.model import (
         Cause as Cause,
         CauseKind as CauseKind,
@@ -132,6 +140,13 @@ if TYPE_CHECKING:
     from iac_core.operations.generated_file import (
         write_generated as write_generated,
         write_new as write_new,
+    )
+    from iac_core.operations.login import LoginMethod as LoginMethod
+    from iac_core.operations.metadata import functions_json as functions_json
+    from iac_core.operations.modules import CalledModule as CalledModule
+    from iac_core.operations.provider_packages import (
+        LockRequest as LockRequest,
+        MirrorRequest as MirrorRequest,
     )
     from iac_core.operations.providers import (
         ProviderUsage as ProviderUsage,

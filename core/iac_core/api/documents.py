@@ -46,6 +46,10 @@ class Documents:
         """Gives the root's configuration, as `show -config -json` prints it."""
         return self._start(lambda context: operations.show.configuration_as_json(context))
 
+    def module_json(self, directory: str) -> Run[bytes]:
+        """Gives one module's declarations, as `show -module` prints them. It needs no `init`."""
+        return self._start(lambda context: operations.show.module_as_json(context, directory))
+
     def schemas_json(self) -> Run[bytes]:
         """Gives the providers' schemas, as `providers schema -json` prints them."""
         return self._start(lambda context: operations.providers.schemas_as_json(context))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from iac_core import operations
 from iac_core.api.console import Console
+from iac_core.api.credentials import Credentials
 from iac_core.api.documents import Documents
 from iac_core.api.launcher import Launcher
 from iac_core.api.root_state import RootState
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from iac_core.masking.mask import Mask
     from iac_core.moduletest.results import SuiteResult
     from iac_core.operations.context import OperationContext
+    from iac_core.operations.modules import CalledModule
+    from iac_core.operations.provider_packages import LockRequest, MirrorRequest
     from iac_core.operations.providers import ProviderUsage
     from iac_core.operations.renames import Renames
     from iac_core.plans.model import Plan
@@ -52,6 +55,7 @@ class Root:
         self.state = RootState(launcher)
         self.workspaces = Workspaces(launcher)
         self.documents = Documents(launcher)
+        self.credentials = Credentials(launcher)
 
     def with_variables(
         self,
@@ -70,6 +74,10 @@ class Root:
     def init(self, request: InitRequest = InitRequest()) -> Run[tuple[Diagnostic, ...]]:
         """Sets up the backend, and installs modules and providers. Gives the warnings."""
         return self._start(lambda context: operations.init.init_root(context, request))
+
+    def copy_module(self, source: str) -> Run[None]:
+        """Copies a module into the root's empty directory, as `init -from-module` does first."""
+        return self._start(lambda context: operations.modules.copy_from(context, source))
 
     def validate(self) -> Run[tuple[Diagnostic, ...]]:
         """Checks the configuration and its tests, without variables, state or credentials."""
@@ -148,6 +156,22 @@ class Root:
     def providers(self) -> Run[ProviderUsage]:
         """Lists the providers that the configuration, its tests and the state need."""
         return self._start(lambda context: operations.providers.provider_usage(context))
+
+    def lock_providers(self, request: LockRequest) -> Run[bool]:
+        """Adds platforms' checksums to the lock file, all or none. Gives whether it changed."""
+        return self._start(
+            lambda context: operations.provider_packages.lock_providers(context, request)
+        )
+
+    def mirror_providers(self, request: MirrorRequest) -> Run[None]:
+        """Downloads the providers into a directory that serves as either kind of mirror."""
+        return self._start(
+            lambda context: operations.provider_packages.mirror_providers(context, request)
+        )
+
+    def modules(self) -> Run[list[CalledModule]]:
+        """Lists the module calls at every depth, each after its caller."""
+        return self._start(lambda context: operations.modules.called_modules(context))
 
     def resource_types(self) -> Run[list[str]]:
         """Lists the resource types of the providers that the configuration uses."""

@@ -90,7 +90,9 @@ def setsubtract(*sets: SetValue) -> Value:
 
 
 @family.define(
-    "setproduct", variadic=Parameter("sets", allow_unknown=True, marks=Marks.OUTER, kinds=SEQUENCE)
+    "setproduct",
+    variadic=Parameter("sets", allow_unknown=True, marks=Marks.OUTER, kinds=SEQUENCE),
+    returns=DYNAMIC,
 )
 def setproduct(*factors: Value) -> Value:
     if len(factors) < 2:

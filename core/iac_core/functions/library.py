@@ -1,6 +1,6 @@
 """Finds functions by name. A family's module is imported when one of them is first wanted."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import partial
 from importlib import import_module
@@ -41,6 +41,16 @@ _FAMILIES = {
     "yaml_writing": "yamlencode",
 }
 _FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names.split()}
+
+
+def definitions() -> Iterator[tuple[str, FunctionSpec]]:
+    """Yields every built-in function with its name."""
+    return ((name, _definition(name)) for name in _FAMILY_OF)
+
+
+def _definition(name: str) -> FunctionSpec:
+    definition: FunctionSpec = import_module(f"{__package__}.{_FAMILY_OF[name]}").family[name]
+    return definition
 
 
 class Library:
@@ -98,7 +108,7 @@ class Library:
         bare = name.removeprefix("core::")
         if bare not in _FAMILY_OF:
             return None
-        definition: FunctionSpec = import_module(f"{__package__}.{_FAMILY_OF[bare]}").family[bare]
+        definition = _definition(bare)
         if definition.surrounded:
             definition = replace(definition, body=partial(definition.body, self))
         function = self._loaded[name] = wrap(definition)

@@ -44,7 +44,9 @@ family = Family()
 _MAP = Parameter("map", marks=Marks.OUTER, kinds=MAPPING)
 
 
-@family.define("keys", Parameter("map", allow_unknown=True, marks=Marks.OUTER, kinds=MAPPING))
+@family.define(
+    "keys", Parameter("map", allow_unknown=True, marks=Marks.OUTER, kinds=MAPPING), returns=DYNAMIC
+)
 def keys(mapping: MapValue | ObjectValue | Unknown) -> Value:
     if isinstance(mapping, MapValue):
         return ListValue(STRINGS, sorted(mapping.items))

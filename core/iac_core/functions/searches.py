@@ -148,7 +148,7 @@ def index(sequence: Value, wanted: Value) -> Value:
     raise ArgumentError("the value is not in the list", argument=1)
 
 
-@family.define("coalesce", variadic=anything("values"))
+@family.define("coalesce", variadic=anything("values"), returns=DYNAMIC)
 def coalesce(*values: Value) -> Value:
     types = list(map(type_of, values))
     common = types[0] if len(set(types)) == 1 else unify(types)
@@ -167,7 +167,7 @@ def coalesce(*values: Value) -> Value:
     raise ArgumentError("every argument is null or an empty string")
 
 
-@family.define("coalescelist", variadic=anything("lists"))
+@family.define("coalescelist", variadic=anything("lists"), returns=DYNAMIC)
 def coalescelist(*sequences: Value) -> Value:
     for position, sequence in enumerate(sequences):
         if isinstance(sequence, Unknown):

@@ -15,31 +15,31 @@ from iac_core.values.model import (
 )
 from iac_core.values.rebuild import map_parts
 from iac_core.values.sets import make_set
-from iac_core.values.types import BOOL
+from iac_core.values.types import BOOL, DYNAMIC
 
 family = Family()
 
 _VALUE = anything("value", Marks.NONE)
 
 
-@family.define("sensitive", _VALUE, nullable=True)
+@family.define("sensitive", _VALUE, nullable=True, returns=DYNAMIC)
 def sensitive(value: Value) -> Value:
     return mark(value, SENSITIVE)
 
 
-@family.define("nonsensitive", _VALUE, nullable=True)
+@family.define("nonsensitive", _VALUE, nullable=True, returns=DYNAMIC)
 def nonsensitive(value: Value) -> Value:
     bare, marks = unmark(value)
     return mark(bare, marks & ~SENSITIVE)
 
 
-@family.define("issensitive", _VALUE)
+@family.define("issensitive", _VALUE, returns=BOOL)
 def issensitive(value: Value) -> Value:
     bare, marks = unmark(value)
     return Unknown(BOOL) if isinstance(bare, Unknown) else bool(marks & SENSITIVE)
 
 
-@family.define("ephemeralasnull", _VALUE, nullable=True)
+@family.define("ephemeralasnull", _VALUE, nullable=True, returns=DYNAMIC)
 def ephemeralasnull(value: Value) -> Value:
     if not flags_of(value) & (EPHEMERAL | HAS_UNKNOWN):
         return value

@@ -23,14 +23,18 @@ def config_files(environ: Mapping[str, str], folder: Path) -> list[Path]:
     if chosen := chosen_file(environ, folder):
         return [chosen] if chosen.is_file() else []
     user = home(environ)
-    mains, folders = [user / ".tofurc", user / ".terraformrc"], [user / ".terraform.d"]
+    mains = [user / ".tofurc", user / ".terraformrc"]
     if xdg := environ.get("XDG_CONFIG_HOME"):
         mains.append(Path(xdg, "opentofu", "tofurc"))
-        folders.append(Path(xdg, "opentofu"))
     files = [path for path in mains if path.is_file()][:1]
-    if shared := next((path for path in folders if path.is_dir()), None):
-        files += sorted([*shared.glob("*.tfrc"), *shared.glob("*.tfrc.json")])
-    return files
+    shared = config_folder(environ)
+    return files + sorted([*shared.glob("*.tfrc"), *shared.glob("*.tfrc.json")])
+
+
+def config_folder(environ: Mapping[str, str]) -> Path:
+    """Returns the user's directory of CLI configuration, which may not exist yet."""
+    usual, xdg = home(environ) / ".terraform.d", environ.get("XDG_CONFIG_HOME")
+    return Path(xdg, "opentofu") if xdg and not usual.is_dir() else usual
 
 
 def plugin_folders(environ: Mapping[str, str]) -> list[Path]:

@@ -3,16 +3,18 @@
 import re
 import time
 from collections.abc import Callable, Mapping
+from http.client import responses
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 from urllib.parse import urljoin, urlsplit
 
 import msgspec
 import urllib3
+from urllib3.exceptions import ConnectTimeoutError, ReadTimeoutError
 
 from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.parsing import normal_host
-from iac_core.diagnostics import DiagnosticError, error
+from iac_core.diagnostics import Code, DiagnosticError, error
 from iac_core.install.archives import MAX_BYTES
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.credentials import token_for
@@ -53,7 +55,7 @@ class Response(msgspec.Struct, frozen=True):
 
 class _RetryableError(Exception):
     def __init__(self, response: urllib3.BaseHTTPResponse) -> None:
-        super().__init__(f"it answered with status {response.status}.")
+        super().__init__(f"it answered with status {_status_text(response.status)}.")
         self.retry_after = retry_after(response.headers)
 
 
@@ -68,11 +70,15 @@ class Registry:
         self._services: dict[str, tuple[str, Mapping[str, object]]] = {}
         self._owners: dict[str, str] = {}
 
-    def service_url(self, host: str, service: str) -> str:
-        """Where `host` offers a service such as "modules.v1". It ends in a slash."""
+    def services(self, host: str) -> tuple[str, Mapping[str, object]]:
+        """Returns the address of the host's discovery document, and the services in it."""
         if host not in self._services:
             self._services[host] = self._discover(host)
-        base, services = self._services[host]
+        return self._services[host]
+
+    def service_url(self, host: str, service: str) -> str:
+        """Where `host` offers a service such as "modules.v1". It ends in a slash."""
+        base, services = self.services(host)
         location = services.get(service)
         if not isinstance(location, str):
             raise error("Host is not a registry", f"{host} does not offer the service {service}.")
@@ -82,14 +88,25 @@ class Registry:
 
     def get(self, url: str, *, anonymous: bool = False) -> Response:
         """Any status is returned. A token goes only to its host, or to a service that it named."""
+        return self._retrying(url, _read, anonymous, self._config.retries)
 
-        def read(url: str, response: urllib3.BaseHTTPResponse) -> Response:
-            data = response.read(_LONGEST_ANSWER + 1)
-            if len(data) > _LONGEST_ANSWER:
-                raise error("Invalid answer from server", f"{shown(url)} sent too much.")
-            return Response(url, response.status, response.headers, data)
-
-        return self._retrying(url, read, anonymous, self._config.retries)
+    def post_form(self, url: str, fields: Mapping[str, str]) -> Response:
+        """Posts a form once, and follows no redirect, since the fields may be secret."""
+        try:
+            with self._pool(url).request(
+                "POST",
+                url,
+                fields=fields,
+                encode_multipart=False,
+                headers={"User-Agent": "iac-tui", "Accept": "application/json"},
+                redirect=False,
+                retries=False,
+                timeout=self._timeout,
+                preload_content=False,
+            ) as response:
+                return _read(url, response)
+        except urllib3.exceptions.HTTPError as problem:
+            raise _unreachable(url, problem) from None
 
     def download(self, url: str, to: Path, progress: Callable[[int, int], None]) -> None:
         """Sends no token. `progress` gets the bytes so far and the total, or 0 if it is unknown."""
@@ -124,8 +141,7 @@ class Registry:
                 if attempt >= retries or isinstance(
                     problem, urllib3.exceptions.SSLError | urllib3.exceptions.LocationValueError
                 ):
-                    reason = shown(str(problem))
-                    raise error("Request failed", f"Cannot fetch {shown(url)}: {reason}") from None
+                    raise _unreachable(url, problem) from None
                 asked = problem.retry_after if isinstance(problem, _RetryableError) else 0
             time.sleep(asked or _FIRST_PAUSE * 2 ** min(attempt, 5))
             attempt += 1
@@ -175,8 +191,30 @@ def shown(url: str) -> str:
     return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
 
 
+def _read(url: str, response: urllib3.BaseHTTPResponse) -> Response:
+    data = response.read(_LONGEST_ANSWER + 1)
+    if len(data) > _LONGEST_ANSWER:
+        raise error("Invalid answer from server", f"{shown(url)} sent too much.")
+    return Response(url, response.status, response.headers, data)
+
+
+def _status_text(status: int) -> str:
+    """Names the status too, since Terragrunt's provider cache looks for "423 Locked"."""
+    return f"{status} {responses.get(status, '')}".strip()
+
+
+def _unreachable(url: str, problem: Exception) -> DiagnosticError:
+    """Words a timeout and a reset as the patterns of Terragrunt and Terratest expect them."""
+    reason = shown(str(problem))
+    if isinstance(problem, ReadTimeoutError) or type(problem) is ConnectTimeoutError:
+        reason = "tcp timeout."
+    elif any(isinstance(cause, ConnectionResetError) for cause in problem.args):
+        reason = "tcp read: connection reset by peer."
+    return error("Request failed", f"Cannot fetch {shown(url)}: {reason}", code=Code.REQUEST_FAILED)
+
+
 def _refused(url: str, status: int) -> DiagnosticError:
-    detail = f"{shown(url)} answered with status {status}."
+    detail = f"{shown(url)} answered with status {_status_text(status)}."
     if status in (401, 403):
         detail += " Give a token for its host in a credentials block or a TF_TOKEN_ variable."
     return error("Request failed", detail)

@@ -8,7 +8,6 @@ string constants of the program's own modules, so no message has to mark them.
 import sys
 from collections.abc import Iterator
 from functools import cache
-from importlib.abc import InspectLoader
 from types import CodeType
 
 _PACKAGES = ("iac_core.", "iac_tui.")
@@ -45,8 +44,8 @@ def _phrases_with(module: str, secret: str) -> list[str]:
 
 @cache
 def _phrases(module: str) -> tuple[list[str], str]:
-    loader = sys.modules[module].__loader__
-    code = loader.get_code(module) if isinstance(loader, InspectLoader) else None
+    get_code = getattr(sys.modules[module].__loader__, "get_code", None)
+    code = get_code(module) if get_code else None
     phrases = [text for text in _constants(code) if " " in text]
     return phrases, "\n".join(phrases)
 

@@ -10,14 +10,20 @@ from iac_core.evaluation.evaluator import EvalEnvironment
 from iac_core.evaluation.graph import Graph
 from iac_core.evaluation.graph_builder import build_graph
 from iac_core.events import ModulesLoaded
+from iac_core.install.cli_config import CliConfig
 from iac_core.install.modules.installer import InstalledModules
 from iac_core.install.providers.lock_file import LockFile
 from iac_core.operations.context import OperationContext
 from iac_core.operations.errors import MissingVariables
 from iac_core.operations.root_module import RootModule
 from iac_core.operations.sources import Sources
+from iac_core.runtime.settings import Settings
 from iac_core.state.legacy_providers import refuse_legacy_providers
 from iac_core.state.model import State
+
+
+def cli_config_of(settings: Settings) -> CliConfig:
+    return CliConfig.load(settings.environ, settings.folder, settings.original_folder)
 
 
 def default_host(sources: Sources, state: State) -> str:

@@ -5,11 +5,13 @@ from collections.abc import Container
 from msgspec import Struct
 
 from iac_core.backends.backend import Backend
-from iac_core.backends.setup import open_backend
+from iac_core.backends.protocol import PathFlags
+from iac_core.backends.setup import connect, open_backend
 from iac_core.backends.state_manager import StateManager
 from iac_core.config.loader import Loader
 from iac_core.config.module import Module
 from iac_core.diagnostics import Diagnostic, Diagnostics
+from iac_core.encryption.cipher import Encryption
 from iac_core.masking.secrets import Secrets
 from iac_core.moduletest.discovery import find_test_files
 from iac_core.operations.errors import MissingVariables
@@ -30,7 +32,7 @@ class RootModule(Struct, frozen=True):
 
 def load_root_module(sources: Sources, secrets: Secrets) -> RootModule:
     """Adds the values of sensitive variables to `secrets` before any error can quote them."""
-    loader, diagnostics = sources.loader(), Diagnostics()
+    loader, diagnostics = sources.loader(sources.settings.config_folder), Diagnostics()
     module = loader.root(diagnostics)
     for variable in module.variables.values():
         if variable.sensitive or variable.ephemeral:
@@ -52,11 +54,16 @@ def check_variables(root: RootModule, only: Container[str] | None = None) -> tup
 
 
 def backend_of(root: RootModule) -> Backend:
-    settings = root.sources.settings
+    settings, block = root.sources.settings, root.module.backend
+    is_remote = block is not None and block.labels != ("local",)
+    if is_remote and settings.state_path and settings.state_path_overrides_backend:
+        # Such a file comes from `state pull`, which decrypts.
+        flags = PathFlags(settings.state_path, settings.state_out, settings.backup)
+        return connect(None, settings.folder, settings.environ, Encryption(), flags)
     return open_backend(
         settings.folder,
         settings.environ,
-        root.module.backend,
+        block,
         root.module.encryption,
         root.loader.static_context(),
         state_path=settings.state_path,

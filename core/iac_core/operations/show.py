@@ -3,12 +3,13 @@
 from msgspec import json
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.diagnostics import error
+from iac_core.config.tree import ModuleNode
+from iac_core.diagnostics import error, raising
 from iac_core.evaluation.schemas import Schemas, resource_schema
-from iac_core.operations.configuration import load_configuration, providers_needed
+from iac_core.operations.configuration import default_host, load_configuration, providers_needed
 from iac_core.operations.context import OperationContext
 from iac_core.operations.errors import NoConfiguration
-from iac_core.plans.json.configuration import configuration_json
+from iac_core.plans.json.configuration import configuration_json, single_module_json
 from iac_core.plans.json.plan import plan_json
 from iac_core.plans.json.state import state_json
 from iac_core.plans.model import Plan
@@ -55,3 +56,12 @@ async def configuration_as_json(context: OperationContext) -> bytes:
         raise NoConfiguration
     configuration = await load_configuration(context, root, State(), standalone=False)
     return json.encode(configuration_json(configuration, context.providers.schemas.__getitem__))
+
+
+async def module_as_json(context: OperationContext, directory: str) -> bytes:
+    with raising() as diagnostics:
+        module = context.sources.loader(directory).root(diagnostics)
+    if module.is_empty:
+        raise NoConfiguration
+    node = ModuleNode(module, default_host(context.sources, State()))
+    return json.encode(single_module_json(node))

@@ -26,6 +26,10 @@ class Settings(Struct, frozen=True):
     state_path: str = ""
     state_out: str = ""
     backup: str = ""
+    state_path_overrides_backend: bool = False
+    """Beside a remote backend, `state_path` names an unencrypted file to use in its place."""
+    config_folder: str = "."
+    """The root module's files are here, relative to `folder`, which holds everything else."""
     test_directory: str | None = "tests"
     """With None, not even the test files beside the configuration are read."""
     provider_log: Callable[[str], None] | None = None

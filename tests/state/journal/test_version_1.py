@@ -17,7 +17,7 @@ def stored(tmp_path):
 def test_a_journal_of_version_1_is_still_folded_in(stored):
     assert "finished" not in (stored / "terraform.tfstate").read_text()
     plan = iac_tui(stored, "plan")
-    assert "Plan: 1 to replace." in plan.out
+    assert "In detail: 1 to replace." in plan.out
     assert "terraform_data.interrupted" in plan.text[plan.text.index("Warning") :]
     assert "finished" in (stored / "terraform.tfstate").read_text()
 

@@ -18,6 +18,8 @@ class Command(NamedTuple):
 
 COMMON = (Flag("no-color", "Print no colours."), Flag("help", "Print this help."))
 _JSON = Flag("json", "Print JSON for programs.")
+_JSON_INTO = Flag("json-into", "Write the JSON to this file, and print as usual.", "PATH")
+_JSON_FLAGS = (_JSON, _JSON_INTO)
 _INPUT = Flag("input", "Ask for nothing; fail where an answer is needed.", default=True)
 _STATE = Flag("state", "Read this state file, with the local backend.", "PATH")
 _SENSITIVE = Flag("show-sensitive", "Show sensitive values.")
@@ -65,7 +67,7 @@ _CHANGING = (
     *_SELECTING,
     _REFRESH,
     *_WALKING,
-    _JSON,
+    *_JSON_FLAGS,
     _SENSITIVE,
     _NO_TUI,
 )
@@ -83,6 +85,7 @@ _PLANNING = (
 )
 _TESTS = Flag("test-directory", "The folder of test files; `tests` unless given.", "PATH")
 _INIT = (
+    Flag("from-module", "First copy this module into the empty directory.", "SOURCE"),
     _TESTS,
     Flag("plugin-dir", "Take providers only from this folder. May be repeated.", "PATH"),
     Flag("upgrade", "Take the newest modules and providers that are allowed."),
@@ -98,7 +101,7 @@ _INIT = (
     *_LOCKING,
     *_WARNINGS,
     _INPUT,
-    _JSON,
+    *_JSON_FLAGS,
 )
 _GRAPHING = (
     Flag("plan", "Draw what this saved plan changes, and what that needs.", "PATH"),
@@ -112,8 +115,11 @@ _ROOTS = (
     Flag("root", "Only the roots whose names match. May be repeated.", "GLOB"),
     Flag("changed", "Only the roots that edits since then reach, and their readers.", "GIT_REF"),
 )
+_EDITING = (*_WRITING, *_JSON_FLAGS)
+_PLATFORM = Flag("platform", "A platform such as darwin_arm64. May be repeated.", "OS_ARCH")
+_LISTING = (Flag("id", "Only objects with this id.", "ID"), _STATE, *_VARIABLES)
 _DRY_RUN = Flag("dry-run", "Only say what would be done.")
-_TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_WRITING)
+_TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_EDITING)
 
 OPEN = Command("", "app_or_plain:open_app", "Open the app, and plan.", _PLANNING)
 _NAMED = (
@@ -150,13 +156,19 @@ _NAMED = (
         "get",
         "init_validate:get",
         "Install modules only.",
-        (Flag("update", "Take the newest that are allowed."), _TESTS, _JSON, *_VARIABLES),
+        (Flag("update", "Take the newest that are allowed."), _TESTS, *_JSON_FLAGS, *_VARIABLES),
     ),
     Command(
         "validate",
         "init_validate:validate",
         "Check the configuration, without state or credentials.",
-        (_JSON, _TESTS, Flag("no-tests", "Leave out the test files."), *_VARIABLES, *_WARNINGS),
+        (
+            *_JSON_FLAGS,
+            _TESTS,
+            Flag("no-tests", "Leave out the test files."),
+            *_VARIABLES,
+            *_WARNINGS,
+        ),
     ),
     Command(
         "fmt",
@@ -181,7 +193,7 @@ _NAMED = (
             *_VARIABLES,
             Flag("verbose", "Print the plan or the state of each run."),
             _DEFERRAL,
-            _JSON,
+            *_JSON_FLAGS,
             *_WARNINGS,
             _NO_TUI,
         ),
@@ -191,7 +203,8 @@ _NAMED = (
         "show:show",
         "Print the state, a state file or a saved plan.",
         (
-            _JSON,
+            *_JSON_FLAGS,
+            Flag("module", "Show the module in this directory. Needs -json.", "PATH"),
             Flag("markdown", "Print a plan as Markdown, for a pull request."),
             Flag("plan", "Show this saved plan.", "PATH"),
             Flag("state", "Show the current state, as with no operand."),
@@ -207,7 +220,7 @@ _NAMED = (
         "output:output",
         "Print the root module's outputs.",
         (
-            _JSON,
+            *_JSON_FLAGS,
             Flag("raw", "Print one string, number or bool bare."),
             _STATE,
             _SENSITIVE,
@@ -226,6 +239,7 @@ _NAMED = (
             *_LOCKING,
             *_WARNINGS,
             _INPUT,
+            _JSON_INTO,
             Flag("no-tui", "Read lines, even on a terminal."),
         ),
     ),
@@ -233,13 +247,17 @@ _NAMED = (
         "refresh",
         "plan_apply:refresh",
         "Bring the state up to date with the real objects, without asking.",
-        (*_SELECTING, *_WALKING, _JSON),
+        (*_SELECTING, *_WALKING, *_JSON_FLAGS),
     ),
     Command(
         "import",
         "plan_apply:import_",
         "Put an existing object in the state.",
-        _WALKING,
+        (
+            Flag("config", "Read the configuration from this directory.", "PATH"),
+            *_WALKING,
+            *_JSON_FLAGS,
+        ),
         "ADDRESS ID",
     ),
     Command(
@@ -248,77 +266,96 @@ _NAMED = (
     Command("untaint", "state_edits:untaint", "Call off such a replacement.", _TAINTING, "ADDRESS"),
     Command(
         "state list",
-        "state_list_pull:list_",
+        "state_reading:list_",
         "Print the addresses in the state.",
-        (Flag("id", "Only objects with this id.", "ID"), _STATE, *_VARIABLES),
+        (*_LISTING, *_JSON_FLAGS),
+        "[ADDRESS...]",
+    ),
+    Command(
+        "state identities",
+        "state_reading:identities",
+        "Print the objects' identities. Needs -json.",
+        (*_LISTING, _JSON),
         "[ADDRESS...]",
     ),
     Command(
         "state show",
         "show:show_object",
         "Print one object.",
-        (_STATE, _SENSITIVE, *_VARIABLES),
+        (_STATE, _SENSITIVE, *_VARIABLES, *_JSON_FLAGS),
         "ADDRESS",
     ),
     Command(
         "state mv",
         "state_edits:move",
         "Give objects another address.",
-        (_DRY_RUN, *_WRITING, Flag("backup-out", "Keep the previous -state-out here.", "PATH")),
+        (_DRY_RUN, *_EDITING, Flag("backup-out", "Keep the previous -state-out here.", "PATH")),
         "SOURCE DESTINATION",
     ),
     Command(
         "state rm",
         "state_edits:remove",
         "Forget objects without destroying them.",
-        (_DRY_RUN, *_WRITING),
+        (_DRY_RUN, *_EDITING),
         "ADDRESS...",
     ),
     Command(
-        "state pull", "state_list_pull:pull", "Print the whole state, secrets included.", _VARIABLES
+        "state pull", "state_reading:pull", "Print the whole state, secrets included.", _VARIABLES
     ),
     Command(
         "state push",
         "state_edits:push",
         "Replace the state with a file, or with standard input for -.",
-        (Flag("force", "Even if it is older, or of another lineage."), *_VARIABLES, *_LOCKING),
+        (
+            Flag("force", "Even if it is older, or of another lineage."),
+            *_VARIABLES,
+            *_LOCKING,
+            *_JSON_FLAGS,
+        ),
         "FILE",
     ),
     Command(
         "state replace-provider",
         "state_edits:replace_provider",
         "Hand objects to another provider.",
-        (_APPROVE, *_WRITING),
+        (_APPROVE, *_EDITING),
         "FROM TO",
     ),
-    Command("workspace list", "workspace:list_", "Print the workspaces.", _VARIABLES),
+    Command(
+        "workspace list", "workspace:list_", "Print the workspaces.", (*_VARIABLES, *_JSON_FLAGS)
+    ),
     Command("workspace show", "workspace:show", "Print the current workspace."),
     Command(
         "workspace select",
         "workspace:select",
         "Switch to a workspace.",
-        (Flag("or-create", "Create it if need be."), *_VARIABLES),
+        (Flag("or-create", "Create it if need be."), *_VARIABLES, *_JSON_FLAGS),
         "NAME",
     ),
     Command(
         "workspace new",
         "workspace:new",
         "Create a workspace and switch to it.",
-        (Flag("state", "Start it from this state file.", "PATH"), *_VARIABLES, *_LOCKING),
+        (
+            Flag("state", "Start it from this state file.", "PATH"),
+            *_VARIABLES,
+            *_LOCKING,
+            *_JSON_FLAGS,
+        ),
         "NAME",
     ),
     Command(
         "workspace delete",
         "workspace:delete",
         "Delete a workspace.",
-        (Flag("force", "Even if it still has objects."), *_VARIABLES, *_LOCKING),
+        (Flag("force", "Even if it still has objects."), *_VARIABLES, *_LOCKING, *_JSON_FLAGS),
         "NAME",
     ),
     Command(
         "force-unlock",
         "state_edits:force_unlock",
         "Release a lock that a dead run left behind.",
-        (Flag("force", "Do not ask."), *_VARIABLES),
+        (Flag("force", "Do not ask."), *_VARIABLES, *_JSON_FLAGS),
         "LOCK_ID",
     ),
     Command(
@@ -340,6 +377,63 @@ _NAMED = (
         "Print the providers' schemas. Needs -json.",
         (_JSON, *_VARIABLES),
     ),
+    Command(
+        "providers lock",
+        "providers:lock",
+        "Record the providers' checksums for other platforms in the lock file.",
+        (
+            _PLATFORM,
+            Flag("fs-mirror", "Take the packages from this directory, not the registry.", "PATH"),
+            Flag("net-mirror", "Take the packages from this network mirror.", "URL"),
+            *_VARIABLES,
+            *_JSON_FLAGS,
+        ),
+        "[PROVIDER...]",
+    ),
+    Command(
+        "providers mirror",
+        "providers:mirror",
+        "Download the providers into a directory that can serve as a mirror.",
+        (
+            _PLATFORM,
+            Flag("lock-file", "Take the newest versions, not the locked ones.", default=True),
+            *_VARIABLES,
+            *_JSON_FLAGS,
+        ),
+        "DIRECTORY",
+    ),
+    Command(
+        "modules",
+        "modules:modules",
+        "List the module calls and their versions.",
+        (_JSON, *_VARIABLES),
+    ),
+    Command(
+        "metadata functions",
+        "metadata:functions",
+        "Print the functions' signatures. Needs -json.",
+        (_JSON,),
+    ),
+    Command(
+        "login",
+        "login:login",
+        "Get and store an API token for a host.",
+        (_INPUT, _JSON_INTO),
+        "HOST",
+    ),
+    Command(
+        "logout", "login:logout", "Remove the stored API token for a host.", _JSON_FLAGS, "HOST"
+    ),
+    Command(
+        "completion",
+        "completion:completion",
+        "Print the line that turns on completion in bash, zsh or fish.",
+        (
+            Flag("install", "Add it to the shell's start-up file."),
+            Flag("uninstall", "Remove it from that file."),
+        ),
+        "[SHELL]",
+    ),
     Command("version", "version:version", "Print the version.", (_JSON,)),
 )
 _ALIASES = {
@@ -353,4 +447,4 @@ COMMANDS = (
     *(c._replace(name=_ALIASES[c.name], is_alias=True) for c in _NAMED if c.name in _ALIASES),
 )
 BY_NAME = {command.name: command for command in COMMANDS}
-UNSUPPORTED = ("login", "logout", "metadata", "providers lock", "providers mirror")
+UNSUPPORTED = ("query", "stacks")

@@ -11,9 +11,10 @@ from iac_core.api import Run, Runtime, Settings, Stop
 from iac_core.diagnostics import DiagnosticError, error
 from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.output.choosing import chosen_printer
 from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.cli.output.run_printer import RunPrinter
-from iac_tui.cli.settings import settings_of
+from iac_tui.cli.settings import StateFlag, settings_of
 from iac_tui.relay import Relay, relaying
 from iac_tui.signals import Interrupts
 
@@ -86,9 +87,9 @@ class CommandRun:
         return result
 
     def use_json_stream_if_asked(self) -> None:
-        """Switches to the stream of JSON events if `-json` was given."""
-        if self.arguments.on("json"):
-            self.printer = JsonPrinter(self.invocation, self.mask)
+        """Switches to the stream of JSON events if `-json` or `-json-into` was given."""
+        invocation, mask = self.invocation, self.mask
+        self.printer = chosen_printer(invocation, self.printer, lambda to: JsonPrinter(to, mask))
 
     @property
     def interrupted(self) -> bool:
@@ -121,7 +122,7 @@ def opened(invocation: Invocation, settings: Settings) -> Iterator[CommandRun]:
 
 
 def with_engine(
-    command: Callable[[CommandRun], int], *, state_is_path: bool = True
+    command: Callable[[CommandRun], int], *, state_flag: StateFlag = StateFlag.LOCAL_BACKEND
 ) -> Callable[[Invocation], int]:
     """Makes a command of a function that needs the engine, and prints what stops it."""
 
@@ -135,7 +136,7 @@ def with_engine(
         def report(failure: DiagnosticError) -> None:
             run.printer.diagnostics(failure.diagnostics)
 
-        with opened(invocation, settings_of(invocation, state_is_path=state_is_path)) as run:
+        with opened(invocation, settings_of(invocation, state_flag)) as run:
             return exit_code_of(work, report, run.mask.mask)
 
     return start

@@ -66,12 +66,19 @@ class Arguments:
     def takes(self, name: str) -> bool:
         return name in self._flags
 
+    def is_switch(self, name: str) -> bool:
+        return name in self._flags and not self._flags[name].value
+
     def all(self, name: str) -> list[str]:
         return [value for given, value in self.given if given == name]
 
     def text(self, name: str) -> str:
         """Returns the last value that the flag was given, or an empty string."""
         return next(reversed(self.all(name)), "")
+
+    def require_json(self) -> None:
+        if not self.on("json"):
+            raise UsageError("This command prints only JSON, and needs -json to say so.")
 
     def is_off(self, name: str) -> bool:
         """Tells whether a switch was given as false. A switch that the command lacks is not."""

@@ -1,6 +1,6 @@
 """An invocation is what a command is started with: arguments, directory, environment, streams."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from iac_tui.cli.flags import Arguments
@@ -17,6 +17,21 @@ class Invocation(NamedTuple):
     original_folder: str
     environ: Mapping[str, str]
     streams: Streams
+    json_file: Streams | None = None
+    """The output of these streams is the file that `-json-into` names."""
+
+    @property
+    def for_json(self) -> "Invocation | None":
+        """This is the same invocation with its output wherever JSON is wanted, if it is."""
+        if self.json_file:
+            return self._replace(streams=self.json_file)
+        return self if self.arguments.on("json") else None
+
+    def write_document(self, make: Callable[[], bytes]) -> bool:
+        """Writes a JSON document if one is wanted. Returns whether it replaces plain output."""
+        if self.for_json:
+            self.for_json.streams.write(make() + b"\n")
+        return self.arguments.on("json")
 
     @property
     def may_ask(self) -> bool:
@@ -34,7 +49,7 @@ class Invocation(NamedTuple):
                     ("no-tui", "json", "auto-approve", "detailed-exitcode", "show-sensitive"),
                 )
             )
-            or any(map(arguments.text, ("out", "generate-config-out")))
+            or any(map(arguments.text, ("out", "generate-config-out", "json-into")))
             or arguments.is_off("input")
         )
         return self.streams.is_interactive and not scripted

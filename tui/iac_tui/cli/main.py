@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from iac_core.api import as_the_shell_names
@@ -13,7 +14,11 @@ from iac_tui.cli.help import HELP_WORDS, command_help, overview
 from iac_tui.cli.invocation import Crash, Invocation
 from iac_tui.cli.streams import Streams
 
-_VERSION = ("-version", "--version", "-v")
+_AS_FLAGS = {
+    **dict.fromkeys(("-version", "--version", "-v"), ("version",)),
+    "-install-autocomplete": ("completion", "-install"),
+    "-uninstall-autocomplete": ("completion", "-uninstall"),
+}
 _STDERR = 2
 
 
@@ -50,14 +55,18 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
         folder = os.getcwd()
     except OSError as problem:
         return _refuse(streams, f"The current folder cannot be used: {problem.strerror}.")
+    if "COMP_LINE" in environ:
+        from iac_tui.cli.commands.completion import complete
+
+        return complete(folder, environ, streams)
     original = as_the_shell_names(folder, environ)
     if words and words[0].lstrip("-").startswith("chdir="):
         chosen, words = words[0].partition("=")[2], words[1:]
         folder = os.path.realpath(chosen)
         if not os.path.isdir(folder):
             return _refuse(streams, f"-chdir names {chosen}, which is not a folder.")
-    if words and words[0] in _VERSION:
-        words = ["version", *words[1:]]
+    if words and words[0] in _AS_FLAGS:
+        words = [*_AS_FLAGS[words[0]], *words[1:]]
     if words and words[0] in HELP_WORDS:
         streams.write(overview())
         return 0
@@ -74,9 +83,7 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
         arguments = Arguments((*command.flags, *COMMON), rest)
         _check_operands(command, arguments.operands)
         streams.colour = not (arguments.on("no-color") or environ.get("NO_COLOR"))
-        module, _, name = command.code.partition(":")
-        code = getattr(import_module(f"iac_tui.cli.commands.{module}"), name)
-        return int(code(Invocation(arguments, folder, original, environ, streams)))
+        return _start(command, Invocation(arguments, folder, original, environ, streams))
     except UsageError as mistake:
         from iac_tui.cli.mistakes import refuse_usage
 
@@ -84,6 +91,28 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
         return refuse_usage(bare, command, rest, mistake)
     except KeyboardInterrupt:
         return _refuse(streams, "Interrupted. Nothing more was done.")
+
+
+def _start(command: Command, invocation: Invocation) -> int:
+    module, _, name = command.code.partition(":")
+    code = getattr(import_module(f"iac_tui.cli.commands.{module}"), name)
+    path = invocation.arguments.text("json-into")
+    if not path:
+        return int(code(invocation))
+    if invocation.arguments.on("json"):
+        raise UsageError("-json and -json-into cannot go together.")
+    try:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+        file = os.fdopen(os.open(os.path.join(invocation.folder, path), flags, 0o600), "w")
+    except OSError as problem:
+        raise UsageError(f"-json-into cannot write {path}: {problem.strerror}.") from None
+    json_file = Streams(None, file, None)
+    try:
+        return int(code(invocation._replace(json_file=json_file)))
+    finally:
+        invocation.streams.lost_output = invocation.streams.lost_output or json_file.lost_output
+        with suppress(OSError):
+            file.close()
 
 
 def _find(words: Sequence[str]) -> tuple[Command | None, Sequence[str]]:

@@ -24,9 +24,9 @@ def refuse(streams: Streams, message: str, details: str = "") -> int:
 
 def refuse_command(words: Sequence[str], streams: Streams) -> int:
     """Answers words that name no command. The name of a family, such as `state`, gets its help."""
-    name = " ".join(words[:2]) if " ".join(words[:2]) in UNSUPPORTED else words[0]
+    name = words[0]
     if name in UNSUPPORTED:
-        return refuse(streams, f'The command "{name}" is not supported. Use OpenTofu\'s.')
+        return refuse(streams, f'The command "{name}" is not supported. Use Terraform\'s.')
     if any(known.startswith(f"{name} ") for known in BY_NAME):
         streams.write(overview(f"{name} "))
         return 0 if words[1:2] and words[1] in HELP_WORDS else 1

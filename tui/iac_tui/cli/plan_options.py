@@ -40,6 +40,19 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
     )
 
 
+def check_saved_options(asked: PlanOptions, saved: PlanOptions) -> None:
+    """Refuses a planning flag that is neither at its default nor as the saved plan was made."""
+    differences = {
+        asked.mode.value: asked.mode not in (PlanMode.NORMAL, saved.mode),
+        "refresh": saved.refresh and not asked.refresh,
+        "target": set(asked.targets) not in (set(), set(saved.targets)),
+        "exclude": set(asked.excludes) not in (set(), set(saved.excludes)),
+        "replace": set(asked.replace) not in (set(), set(saved.replace)),
+    }
+    if flag := next(filter(differences.get, differences), None):
+        raise UsageError(f"-{flag} is for planning, and a saved plan is applied as it is.")
+
+
 def _targets(invocation: Invocation, flag: str) -> Iterator[Target]:
     yield from map(parse_target, invocation.arguments.all(flag))
     for name in invocation.arguments.all(f"{flag}-file"):

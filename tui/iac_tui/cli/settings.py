@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum, auto
 from pathlib import Path
 
 from iac_core import api
@@ -14,7 +15,20 @@ from iac_tui.present.text.lines import safe
 _USUAL_PARALLELISM = 10
 
 
-def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settings:
+class StateFlag(Enum):
+    """The flag `-state` means different things to different commands."""
+
+    LOCAL_BACKEND = auto()
+    """It moves the local backend's file, and is refused with any other backend."""
+    ANY_BACKEND = auto()
+    """It names a file to work on, whatever the backend."""
+    OWN = auto()
+    """The command reads the flag itself."""
+
+
+def settings_of(
+    invocation: Invocation, state_flag: StateFlag = StateFlag.LOCAL_BACKEND
+) -> Settings:
     arguments = invocation.arguments
     parallelism = arguments.text("parallelism") or "0"
     if not parallelism.isdecimal():
@@ -33,12 +47,21 @@ def settings_of(invocation: Invocation, *, state_is_path: bool = True) -> Settin
         lock_timeout=_seconds(timeout) if (timeout := arguments.text("lock-timeout")) else 0.0,
         parallelism=int(parallelism) or _USUAL_PARALLELISM,
         original_folder=Path(invocation.original_folder),
-        state_path=arguments.text("state") if state_is_path else "",
+        state_path="" if state_flag is StateFlag.OWN else arguments.text("state"),
+        state_path_overrides_backend=state_flag is StateFlag.ANY_BACKEND,
         state_out=arguments.text("state-out"),
         backup=arguments.text("backup"),
+        config_folder=_config_folder(invocation),
         test_directory=_test_directory(arguments),
         provider_log=_provider_log(invocation),
     )
+
+
+def _config_folder(invocation: Invocation) -> str:
+    """Returns the directory that `import -config` names. For `show`, that flag is a switch."""
+    arguments, folder = invocation.arguments, invocation.folder
+    given = "" if arguments.is_switch("config") else arguments.text("config")
+    return os.path.relpath(os.path.join(folder, given), folder)
 
 
 def _test_directory(arguments: Arguments) -> str | None:

@@ -8,7 +8,7 @@ from iac_core.state.model import State
 from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer
-from iac_tui.cli.settings import settings_of
+from iac_tui.cli.settings import StateFlag, settings_of
 
 
 class StateReader:
@@ -18,12 +18,23 @@ class StateReader:
         self.arguments = invocation.arguments
         self.streams = invocation.streams
         self.mask = NO_SECRETS
-        self._invocation = invocation
-        self._settings = settings_of(invocation)
+        self._is_json_stream = False
+        self.invocation = invocation
+        self._settings = settings_of(invocation, StateFlag.ANY_BACKEND)
 
     @property
     def printer(self) -> Printer:
-        return Printer(self._invocation, self.mask)
+        plain = Printer(self.invocation, self.mask)
+        if not (self._is_json_stream and self.invocation.for_json):
+            return plain
+
+        from iac_tui.cli.output.choosing import chosen_printer
+        from iac_tui.cli.output.json_printer import JsonPrinter
+
+        return chosen_printer(self.invocation, plain, lambda to: JsonPrinter(to, self.mask))
+
+    def use_json_stream_if_asked(self) -> None:
+        self._is_json_stream = True
 
     def state(self, *, to_show: bool = False) -> State:
         stored = read_state(self._settings, to_show=to_show)

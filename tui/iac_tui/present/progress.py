@@ -11,7 +11,8 @@ from iac_tui.present.text.lines import Line, Role, Span
 REMINDER_SECONDS = 10
 
 WORDS = {
-    Operation.REFRESH: ("Refreshing", ""),
+    # Atlantis drops the lines up to the last that says "Refreshing state...".
+    Operation.REFRESH: ("Refreshing state", ""),
     Operation.IMPORT: ("Reading to import", "Found"),
     Operation.READ: ("Reading", "Read"),
     Operation.OPEN: ("Opening", "Opened"),

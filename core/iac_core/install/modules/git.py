@@ -46,4 +46,6 @@ def _git(folder: Path, environ: Mapping[str, str], *arguments: str) -> None:
         raise error("Cannot run git", "This module needs git, which is not on the PATH.") from None
     if result.returncode:
         said = without_credentials(result.stderr.decode(errors="replace").strip())
-        raise error("Cannot fetch module", f"git {arguments[0]} failed: {said}")
+        # Terragrunt looks for the first words when it decides whether to try again.
+        detail = f"Could not download module: git {arguments[0]} failed: {said}"
+        raise error("Cannot fetch module", detail)

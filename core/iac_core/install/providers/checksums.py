@@ -4,6 +4,7 @@ import base64
 import hashlib
 import os
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from iac_core import cache
@@ -19,10 +20,12 @@ def archive_checksum(archive: Path) -> str:
 def folder_checksum(folder: Path) -> str:
     """Go's "h1" hash, which does not depend on how the files were packed."""
     names = [os.fsencode(p.relative_to(folder)) for p in folder.rglob("*") if not p.is_dir()]
-    listing = b"".join(
-        b"%s  %s\n" % (_file_digest(folder / os.fsdecode(name)).encode(), name)
-        for name in sorted(names)
-    )
+    return contents_checksum({name: _file_digest(folder / os.fsdecode(name)) for name in names})
+
+
+def contents_checksum(digests: Mapping[bytes, str]) -> str:
+    """Returns the "h1" hash of files, given the SHA-256 digest of each by its name."""
+    listing = b"".join(b"%s  %s\n" % (digests[name].encode(), name) for name in sorted(digests))
     return f"h1:{base64.b64encode(hashlib.sha256(listing).digest()).decode()}"
 
 

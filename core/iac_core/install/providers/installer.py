@@ -19,7 +19,7 @@ from iac_core.install.providers.installed import override_warnings
 from iac_core.install.providers.lock_file import NAME, Locked, LockFile
 from iac_core.install.providers.origins import Origin
 from iac_core.install.providers.packages import executable_in, package_folder
-from iac_core.install.providers.search import Search, first_package
+from iac_core.install.providers.search import Search, first_package, retitled
 from iac_core.install.providers.unpacking import holds, link, unpack, verify_folder
 from iac_core.providers.builtin.table import check_built_in
 
@@ -174,7 +174,8 @@ class _Installer:
                 reported = time.monotonic()
                 self._report(Progressed(task, done, total))
 
-        self._search.registry.download(url, to, progress)
+        with retitled("Error installing provider"):
+            self._search.registry.download(url, to, progress)
 
 
 def stoppable(sink: Sink, give_up: Callable[[], bool]) -> Sink:

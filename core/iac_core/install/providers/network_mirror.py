@@ -26,7 +26,8 @@ class _Release(Struct, frozen=True):
 
 
 class NetworkMirror:
-    def __init__(self, url: str, registry: Registry) -> None:
+    def __init__(self, url: str, registry: Registry, platform: str = PLATFORM) -> None:
+        self._platform = platform
         self._url = url.removesuffix("/")
         self._registry = registry
 
@@ -36,7 +37,8 @@ class NetworkMirror:
 
     def package(self, source: ProviderSource, version: Version) -> Package | None:
         response = self._registry.get(f"{self._url}/{source}/{version}.json")
-        archive = None if response.status == 404 else response.json(_Release).archives.get(PLATFORM)
+        archives = {} if response.status == 404 else response.json(_Release).archives
+        archive = archives.get(self._platform)
         if archive is None:
             return None
         return Package(urljoin(response.url, archive.url), archive.hashes or frozenset())

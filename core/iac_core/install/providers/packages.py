@@ -8,9 +8,16 @@ from iac_core.config.versions import Version
 from iac_core.install.platform import PLATFORM
 
 
-def package_folder(root: Path, source: ProviderSource, version: Version) -> Path:
+def package_folder(
+    root: Path, source: ProviderSource, version: Version, platform: str = PLATFORM
+) -> Path:
     """The same in a mirror, in the plugin cache and in `.terraform/providers`."""
-    return root / str(source) / str(version) / PLATFORM
+    return root / str(source) / str(version) / platform
+
+
+def archive_path(root: Path, source: ProviderSource, version: Version, platform: str) -> Path:
+    """Returns the place of a packed provider in a mirror."""
+    return root / str(source) / f"terraform-provider-{source.type}_{version}_{platform}.zip"
 
 
 def executable_in(package: Path, source: ProviderSource) -> Path | None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderSource
 from iac_core.config.versions import Version
 from iac_core.diagnostics import Diagnostic, Severity, error
-from iac_core.install.platform import ARCHITECTURE, SYSTEM
+from iac_core.install.platform import PLATFORM
 from iac_core.install.providers.origins import Package, parse_versions
 from iac_core.install.providers.signatures import is_signed
 from iac_core.install.registry_client import Registry
@@ -45,7 +45,8 @@ class _Download(Struct, frozen=True):
 class ProviderRegistry:
     """Asks the host in each provider's own address."""
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: Registry, platform: str = PLATFORM) -> None:
+        self._platform = platform
         self._registry = registry
         self._notices: dict[ProviderSource, list[str]] = {}
 
@@ -58,7 +59,7 @@ class ProviderRegistry:
         return parse_versions(listed.version for listed in listing.versions or ())
 
     def package(self, source: ProviderSource, version: Version) -> Package | None:
-        url = f"{self._base(source)}/{version}/download/{SYSTEM}/{ARCHITECTURE}"
+        url = f"{self._base(source)}/{version}/download/{self._platform.replace('_', '/')}"
         response = self._registry.get(url)
         if response.status == 404:
             return None

@@ -1,13 +1,14 @@
 """Decides where to look for a provider, and which of its versions to take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Constraints, Version
-from iac_core.diagnostics import error
+from iac_core.diagnostics import Code, DiagnosticError, error
 from iac_core.install.cli_config import CliConfig, Method
 from iac_core.install.cli_files import plugin_folders
 from iac_core.install.platform import PLATFORM
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from iac_core.install.registry_client import Registry
 
 _NOT_FOUND = "Provider not found"
+_QUERY_FAILED = "Failed to query available provider packages"
 
 
 class Search:
@@ -37,20 +39,7 @@ class Search:
         self, source: ProviderSource, constraints: Constraints, locked: Version | None
     ) -> tuple[Version, Sequence[Origin]]:
         """The locked version if there is one, with the places that offer it."""
-        offers = [(origin, origin.versions(source)) for origin in self._origins(source)]
-        offered = {version for _, versions in offers for version in versions}
-        places = ", ".join(str(origin) for origin, _ in offers)
-        if not offers:
-            raise error(_NOT_FOUND, "No method in provider_installation covers it.")
-        if not offered:
-            raise error(_NOT_FOUND, f"It is not in {places}. Check its source address.")
-        if locked and locked not in offered:
-            raise error(_NOT_FOUND, f"Its locked version, {locked}, is not in {places}.")
-        chosen = locked or max(filter(constraints.allows, offered), default=None)
-        if chosen is None:
-            wanted = f'version matches "{constraints}"' if constraints else "version is a release"
-            raise error(_NOT_FOUND, f"No {wanted}. The newest in {places} is {max(offered)}.")
-        return chosen, [origin for origin, versions in offers if chosen in versions]
+        return choose_version(self._origins(source), source, constraints, locked)
 
     def _origins(self, source: ProviderSource) -> Sequence[Origin]:
         config = self._config
@@ -78,8 +67,46 @@ class Search:
         raise error("Unsupported installation method", detail)
 
 
-def first_package(origins: Sequence[Origin], source: ProviderSource, version: Version) -> Package:
+@contextmanager
+def retitled(summary: str) -> Iterator[None]:
+    """Gives a failed request the summary by which Terragrunt and Terratest know to try again."""
+    try:
+        yield
+    except DiagnosticError as failure:
+        if failure.diagnostics[0].code is not Code.REQUEST_FAILED:
+            raise
+        raise error(summary, failure.diagnostics[0].detail) from None
+
+
+def choose_version(
+    origins: Sequence[Origin],
+    source: ProviderSource,
+    constraints: Constraints,
+    locked: Version | None,
+) -> tuple[Version, Sequence[Origin]]:
+    """Returns the locked version, or else the newest allowed, with the origins that offer it."""
+    with retitled(_QUERY_FAILED):
+        offers = [(origin, origin.versions(source)) for origin in origins]
+    offered = {version for _, versions in offers for version in versions}
+    places = ", ".join(str(origin) for origin, _ in offers)
+    if not offers:
+        raise error(_NOT_FOUND, "No method in provider_installation covers it.")
+    if not offered:
+        raise error(_NOT_FOUND, f"It is not in {places}. Check its source address.")
+    if locked and locked not in offered:
+        raise error(_NOT_FOUND, f"Its locked version, {locked}, is not in {places}.")
+    chosen = locked or max(filter(constraints.allows, offered), default=None)
+    if chosen is None:
+        wanted = f'version matches "{constraints}"' if constraints else "version is a release"
+        raise error(_NOT_FOUND, f"No {wanted}. The newest in {places} is {max(offered)}.")
+    return chosen, [origin for origin, versions in offers if chosen in versions]
+
+
+def first_package(
+    origins: Sequence[Origin], source: ProviderSource, version: Version, platform: str = PLATFORM
+) -> Package:
     for origin in origins:
-        if package := origin.package(source, version):
-            return package
-    raise error(_NOT_FOUND, f"Version {version} has no package for {PLATFORM}.")
+        with retitled(_QUERY_FAILED):
+            if package := origin.package(source, version):
+                return package
+    raise error(_NOT_FOUND, f"Version {version} has no package for {platform}.")

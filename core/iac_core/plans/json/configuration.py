@@ -1,8 +1,9 @@
 """Writes the `configuration` part of a plan's JSON."""
 
 from iac_core.addresses.resources import Mode
-from iac_core.config.blocks import Output, Repetition, Resource, Variable
+from iac_core.config.blocks import ModuleCall, Output, Repetition, Resource, Variable
 from iac_core.config.tree import Configuration, ModuleNode
+from iac_core.hcl.nodes import Expression
 from iac_core.plans.json.expressions import body_json, depends_on_json, expression_json
 from iac_core.plans.json.providers import ProviderTable
 from iac_core.plans.json.shapes import Json, Schemas, present, resource_schema
@@ -13,17 +14,51 @@ from iac_core.values.types import DYNAMIC
 
 
 def configuration_json(configuration: Configuration, schemas: Schemas) -> Json:
-    providers = ProviderTable(configuration, schemas)
+    providers = ProviderTable(configuration.modules.values(), schemas)
     root = _module(configuration.root, providers, schemas)
     return {**present(provider_config=providers.entries()), "root_module": root}
 
 
+def single_module_json(node: ModuleNode) -> Json:
+    """Describes a module without its providers' schemas or its children, so with no expressions."""
+    module, providers = node.module, ProviderTable([node], None)
+    root = present(
+        outputs={name: _output(output, {}) for name, output in sorted(module.outputs.items())},
+        resources=[
+            _resource_header(node, resource, providers)
+            | present(
+                provisioners=[{"type": each.type} for each in resource.provisioners],
+                depends_on=depends_on_json(resource.depends_on),
+            )
+            for resource in _resources(node)
+        ],
+        module_calls={
+            name: present(source=_constant(call.source)) | _call_footer(call)
+            for name, call in sorted(module.calls.items())
+        },
+        variables={name: _variable(block) for name, block in sorted(module.variables.items())},
+    )
+    return {**present(provider_config=providers.entries()), "root_module": root}
+
+
+def _resources(node: ModuleNode) -> list[Resource]:
+    modes = list(Mode)
+    resources = node.module.resources.values()
+    return sorted(resources, key=lambda each: (modes.index(each.name.mode), str(each.name)))
+
+
+def _constant(expression: Expression | None) -> object:
+    return expression and expression_json(expression).get("constant_value")
+
+
 def _module(node: ModuleNode, providers: ProviderTable, schemas: Schemas) -> Json:
-    module, modes = node.module, list(Mode)
-    names = sorted(module.resources, key=lambda name: (modes.index(name.mode), str(name)))
+    module = node.module
     return present(
-        outputs={name: _output(output) for name, output in sorted(module.outputs.items())},
-        resources=[_resource(node, module.resources[name], providers, schemas) for name in names],
+        outputs={
+            name: _output(output, {"expression": expression_json(output.expression)})
+            for name, output in sorted(module.outputs.items())
+        },
+        resources=[_resource(node, each, providers, schemas) for each in _resources(node)],
         module_calls={
             name: _call(node, name, providers, schemas) for name in sorted(node.children)
         },
@@ -37,17 +72,23 @@ def _repetition(repetition: Repetition | None) -> Json:
     return present(**{f"{repetition.kind}_expression": expression_json(repetition.expression)})
 
 
-def _resource(
-    node: ModuleNode, resource: Resource, providers: ProviderTable, schemas: Schemas
-) -> Json:
+def _resource_header(node: ModuleNode, resource: Resource, providers: ProviderTable) -> Json:
     name = resource.name
-    schema = resource_schema(schemas, node.provider_source(resource.provider.name), name)
     return present(
         address=str(name),
         mode=name.mode.value,
         type=name.type,
         name=name.name,
         provider_config_key=providers.key(node, str(resource.provider)),
+    )
+
+
+def _resource(
+    node: ModuleNode, resource: Resource, providers: ProviderTable, schemas: Schemas
+) -> Json:
+    name = resource.name
+    schema = resource_schema(schemas, node.provider_source(resource.provider.name), name)
+    return _resource_header(node, resource, providers) | present(
         provisioners=[
             present(type=provisioner.type, expressions=body_json(provisioner.body, LOCAL_EXEC))
             for provisioner in resource.provisioners
@@ -69,20 +110,23 @@ def _call(parent: ModuleNode, name: str, providers: ProviderTable, schemas: Sche
             **_repetition(call.repetition),
         ),
         "module": _module(node, providers, schemas),
-        **present(
-            version_constraint=call.version and expression_json(call.version).get("constant_value"),
-            depends_on=depends_on_json(call.depends_on),
-        ),
+        **_call_footer(call),
     }
 
 
-def _output(output: Output) -> Json:
+def _call_footer(call: ModuleCall) -> Json:
+    return present(
+        version_constraint=_constant(call.version), depends_on=depends_on_json(call.depends_on)
+    )
+
+
+def _output(output: Output, expression: Json) -> Json:
     flags = present(
         sensitive=output.sensitive, ephemeral=output.ephemeral, deprecated=output.deprecated
     )
     return {
         **flags,
-        "expression": expression_json(output.expression),
+        **expression,
         **present(depends_on=depends_on_json(output.depends_on), description=output.description),
     }
 

@@ -1,9 +1,11 @@
 """Writes the `provider_config` of a plan's JSON, and the key in it that each resource points to."""
 
+from collections.abc import Iterable
+
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import path_prefix
 from iac_core.config.meta_arguments import implied_provider
-from iac_core.config.tree import Configuration, ModuleNode
+from iac_core.config.tree import ModuleNode
 from iac_core.config.versions import Constraints
 from iac_core.plans.json.expressions import body_json
 from iac_core.plans.json.shapes import Json, Schemas, present
@@ -12,11 +14,11 @@ from iac_core.plans.json.shapes import Json, Schemas, present
 class ProviderTable:
     """A module's entry gives way to that of its caller, if the caller names the provider too."""
 
-    def __init__(self, configuration: Configuration, schemas: Schemas) -> None:
+    def __init__(self, modules: Iterable[ModuleNode], schemas: Schemas | None) -> None:
         self._schemas = schemas
         self._own: dict[str, Json] = {}
         self._inherited: dict[str, str] = {}
-        for node in configuration.modules.values():
+        for node in modules:
             self._add(node)
 
     def entries(self) -> Json:
@@ -36,7 +38,7 @@ class ProviderTable:
             self._inherited.pop(f"{node}:{name}", None)
             self._own[self.key(node, name)] = _entry(node, block.name, source) | present(
                 alias=block.alias,
-                expressions=body_json(block.body, self._schemas(source).provider),
+                expressions=self._schemas and body_json(block.body, self._schemas(source).provider),
             )
         for name, required in module.required_providers.items():
             for alias in filter(None, required.aliases):

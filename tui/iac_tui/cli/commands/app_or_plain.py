@@ -8,18 +8,12 @@ from typing import Literal
 
 from iac_core.api import NO_SECRETS
 from iac_core.diagnostics import DiagnosticError
-from iac_core.plans.model import PlanMode
-from iac_tui.cli.flags import UsageError
+from iac_core.plans.model import PlanMode, PlanOptions
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer
-from iac_tui.cli.plan_options import plan_options
+from iac_tui.cli.plan_options import check_saved_options, plan_options
 from iac_tui.cli.settings import settings_of
 from iac_tui.session.launch import Launch
-
-_PLANNING_FLAGS = (
-    *("refresh-only", "refresh", "replace"),
-    *("target", "exclude", "target-file", "exclude-file"),
-)
 
 
 def launch(
@@ -30,6 +24,10 @@ def launch(
     """Opens the app for a command, and returns its exit code."""
     try:
         options = plan_options(invocation, mode)
+        if invocation.arguments.operands:
+            # The app opens the plan later. -destroy is let through, as the app shows what it does.
+            is_destroy = options.mode is PlanMode.DESTROY
+            check_saved_options(options, PlanOptions(options.mode) if is_destroy else PlanOptions())
     except DiagnosticError as failure:
         Printer(invocation, NO_SECRETS).diagnostics(failure.diagnostics)
         return 1
@@ -54,9 +52,6 @@ def plan(invocation: Invocation) -> int:
 
 
 def apply(invocation: Invocation) -> int:
-    arguments = invocation.arguments
-    if arguments.operands and (flag := next(filter(arguments.all, _PLANNING_FLAGS), None)):
-        raise UsageError(f"-{flag} is for planning, and a saved plan is applied as it is.")
     if invocation.wants_app:
         return launch(invocation, "apply")
 

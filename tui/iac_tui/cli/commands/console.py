@@ -4,6 +4,7 @@ from iac_core.diagnostics import DiagnosticError
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.commands.app_or_plain import launch
 from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.present.console import result_text
 from iac_tui.session.console import is_unfinished
 
@@ -15,6 +16,7 @@ def console(invocation: Invocation) -> int:
 @with_engine
 def _by_lines(run: CommandRun) -> int:
     """Evaluates a line at a time. If the lines come from a pipe, the first mistake ends the run."""
+    run.use_json_stream_if_asked()
     opened, streams = run.wait(run.root.console()), run.streams
     run.printer.diagnostics(opened.diagnostics, to_stderr=True)
     pending = ""
@@ -34,7 +36,10 @@ def _by_lines(run: CommandRun) -> int:
                 raise
             run.printer.diagnostics(failure.diagnostics)
             continue
-        streams.write(f"{result_text(result, run.mask)}\n")
+        shown = result_text(result, run.mask)
+        streams.write(f"{shown}\n")
+        if for_json := run.invocation.for_json:
+            JsonPrinter(for_json, run.mask).say(shown)
     if pending:
         run.wait(opened.evaluate(pending))
     return 0

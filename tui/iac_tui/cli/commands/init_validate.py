@@ -31,8 +31,12 @@ def init(run: CommandRun) -> int:
         reconfigure=arguments.on("reconfigure"),
         confirm=run.choose if run.invocation.may_ask else None,
     )
+    if source := arguments.text("from-module"):
+        run.wait(run.root.copy_module(source))
     run.printer.diagnostics(run.wait(run.root.init(options)))
-    run.printer.say("Initialised. Run `iac-tui` to see the plan.", Role.SUCCESS)
+    # Scripts look for OpenTofu's words.
+    run.printer.say("OpenTofu has been successfully initialized!", Role.SUCCESS)
+    run.printer.say("Run `iac-tui` to see the plan.")
     return 0
 
 
@@ -52,17 +56,20 @@ def validate(run: CommandRun) -> int:
         found = failure.diagnostics
     found = run.printer.reportable(found)
     errors = sum(diagnostic.is_error for diagnostic in found)
-    if run.arguments.on("json"):
-        document = {
+
+    def document() -> bytes:
+        fields = {
             "format_version": "1.0",
             "valid": not errors,
             "error_count": errors,
             "warning_count": len(found) - errors,
             "diagnostics": [diagnostic_json(diagnostic) for diagnostic in found],
         }
-        run.streams.write(json.format(json.encode(document)) + b"\n")
-    else:
+        return json.format(json.encode(fields))
+
+    if not run.invocation.write_document(document):
         run.printer.diagnostics(found)
         if not errors:
-            run.printer.say("The configuration is valid.", Role.SUCCESS)
+            ending = ", but there were some validation warnings as shown above" if found else ""
+            run.printer.say(f"Success! The configuration is valid{ending}.", Role.SUCCESS)
     return int(bool(errors))

@@ -19,33 +19,42 @@ from iac_tui.present.console import value_text
 
 @with_state_reader
 def output(reader: StateReader) -> int:
-    arguments, write = reader.arguments, reader.streams.write
+    arguments = reader.arguments
     if arguments.on("raw") and (arguments.on("json") or not arguments.operands):
         raise UsageError("-raw needs the name of one output, and cannot go with -json.")
     outputs = reader.state(to_show=not arguments.operands and not arguments.on("json")).outputs
-    if arguments.operands and (outputs or arguments.on("json")):
-        _one(reader, arguments.operands[0], outputs)
-    elif arguments.on("json"):
-        from iac_core.plans.json.state import outputs_json
-
-        write(json.format(outputs_json(outputs)) + b"\n")
+    name = next(iter(arguments.operands), "")
+    if reader.invocation.write_document(lambda: _document(name, outputs)):
+        return 0
+    if name and outputs:
+        _print_one(reader, name, _named(name, outputs))
     elif outputs:
         reader.printer.outputs(outputs)
     else:
         # Even with a name OpenTofu succeeds here, which scripts that run before an apply rely on.
-        reader.streams.write_error("The state has no outputs.\n")
+        reader.streams.write_error("Warning: No outputs found\n")
     return 0
 
 
-def _one(reader: StateReader, name: str, outputs: Mapping[str, StoredOutput]) -> None:
-    """Naming an output asks for its value, sensitive or not, as scripts expect."""
+def _document(name: str, outputs: Mapping[str, StoredOutput]) -> bytes:
+    if name:
+        return json.encode(to_plain(_named(name, outputs).value))
+
+    from iac_core.plans.json.state import outputs_json
+
+    return json.format(outputs_json(outputs))
+
+
+def _named(name: str, outputs: Mapping[str, StoredOutput]) -> StoredOutput:
     if name not in outputs:
         detail = f'The state has no output "{name}". A new one is stored by the next apply.'
-        raise error("Output not found", detail + did_you_mean(name, outputs))
-    arguments, found = reader.arguments, outputs[name]
-    if arguments.on("json"):
-        reader.streams.write(json.encode(to_plain(found.value)) + b"\n")
-    elif arguments.on("raw"):
+        raise error(f'Output "{name}" not found', detail + did_you_mean(name, outputs))
+    return outputs[name]
+
+
+def _print_one(reader: StateReader, name: str, found: StoredOutput) -> None:
+    """Naming an output asks for its value, sensitive or not, as scripts expect."""
+    if reader.arguments.on("raw"):
         try:
             reader.streams.write(str(convert(found.value, STRING)))
         except ConversionError:

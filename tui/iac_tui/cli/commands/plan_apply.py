@@ -20,7 +20,8 @@ from iac_core.plans.results import ApplyResult, Outcome
 from iac_core.plans.rounds import next_round, replacements_left
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
-from iac_tui.cli.plan_options import plan_options
+from iac_tui.cli.output.json_printer import JsonPrinter
+from iac_tui.cli.plan_options import check_saved_options, plan_options
 from iac_tui.present.text.lines import Role
 
 _T = TypeVar("_T")
@@ -61,10 +62,9 @@ def apply(run: CommandRun) -> int:
     run.use_json_stream_if_asked()
     root = run.root
     saved = run.wait(root.documents.open_plan(root.settings.folder / run.arguments.operands[0]))
-    if run.arguments.on("destroy") and saved.options.mode is not PlanMode.DESTROY:
-        raise UsageError("-destroy was given, but this is not a destroy plan.")
-    if run.arguments.on("json"):
-        run.printer.plan(replace(saved, diagnostics=()))
+    check_saved_options(plan_options(run.invocation), saved.options)
+    if for_json := run.invocation.for_json:
+        JsonPrinter(for_json, run.mask).plan(replace(saved, diagnostics=()))
     result = _apply_plan(run, saved)
     if saved.deferred:
         _say_what_remains(run, saved, result.outcomes)
@@ -137,10 +137,12 @@ def refresh(run: CommandRun) -> int:
 
 @with_engine
 def import_(run: CommandRun) -> int:
+    run.use_json_stream_if_asked()
     address, id = parse_instance(run.arguments.operands[0]), run.arguments.operands[1]
     said = _asking_for_variables(run, lambda: run.wait(run.root.import_object(address, id)))
     run.printer.diagnostics(said)
-    run.printer.say(f"\nImported {address}. Plan to see how it differs.", Role.SUCCESS)
+    run.printer.say("\nImport successful!", Role.SUCCESS)
+    run.printer.say(f"{address} is now in the state. Plan to see how it differs.")
     return 0
 
 

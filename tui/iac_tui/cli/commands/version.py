@@ -22,7 +22,8 @@ def version(invocation: Invocation) -> int:
         invocation.streams.write(json.dumps(document, indent=2) + "\n")
     else:
         invocation.streams.write(
-            f"iac-tui v{VERSION}, for the language of OpenTofu v{LANGUAGE_VERSION}\non {PLATFORM}\n"
+            # Wrappers take the first word for the dialect, and the second for its version.
+            f"OpenTofu v{LANGUAGE_VERSION} (iac-tui v{VERSION})\non {PLATFORM}\n"
             + "".join(f"+ provider {source} v{number}\n" for source, number in providers.items())
         )
     return 0

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from msgspec import json
+from msgspec import json, to_builtins
 from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION, VERSION
-from iac_core.addresses.resources import InstanceAddress, Mode
+from iac_core.addresses.resources import InstanceAddress
 from iac_core.api import Mask
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
-from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
+from iac_core.plans.model import Action, Change, Plan, Reason
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import StoredOutput
 from iac_core.values.json_codec import to_plain
@@ -20,6 +20,7 @@ from iac_core.values.type_json import type_to_json
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_diagnostics import diagnostic_json
 from iac_tui.cli.output.run_printer import RunPrinter
+from iac_tui.present.plan.summary import ChangeCounts
 from iac_tui.present.progress import Stopwatches, event_text, reminder_text
 from iac_tui.present.results import result_lines
 from iac_tui.present.text.lines import Line, plain
@@ -28,13 +29,6 @@ _ENDINGS = {Status.RUNNING: "start", Status.DONE: "complete", Status.FAILED: "er
 _OPENINGS = {Status.RUNNING: "ephemeral_action_started", Status.DONE: "ephemeral_action_complete"}
 _APPLIED = (Operation.CREATE, Operation.UPDATE, Operation.DELETE, Operation.READ)
 _ACTIONS = {Action.NO_OP: "noop", Action.FORGET: "remove"}
-_VERBS = {
-    "import": ("import", "imported"),
-    "add": ("add", "added"),
-    "change": ("change", "changed"),
-    "remove": ("destroy", "destroyed"),
-    "forget": ("forget", "forgotten"),
-}
 _REASONS = {
     Reason.TAINTED: "tainted",
     Reason.REQUESTED: "requested",
@@ -84,6 +78,15 @@ class JsonPrinter(RunPrinter):
     def lines(self, lines: Iterable[Line]) -> None:
         for line in filter(None, lines):
             self._emit("log", plain(line))
+
+    def addresses(self, addresses: Iterable[object]) -> None:
+        for address in addresses:
+            self._emit("resource_address", str(address))
+
+    def workspaces(self, names: Sequence[str], current: str) -> None:
+        self._emit(
+            "workspace_list", "list of workspaces", workspaces=names, current_workspace=current
+        )
 
     def events(self, events: Sequence[Event]) -> None:
         for event in events:
@@ -168,41 +171,23 @@ class JsonPrinter(RunPrinter):
         self._emit(type, f"{change.address}: {heading} ({action})", change=document)
 
     def _summary(self, operation: str, changes: Iterable[Change]) -> None:
-        counts = dict.fromkeys(_VERBS, 0)
-        for change in changes:
-            if change.address.instance.resource.mode is Mode.MANAGED:
-                counts["add"] += change.action is Action.CREATE or change.action.replaces
-                counts["change"] += change.action is Action.UPDATE
-                counts["import"] += change.importing is not None
-                counts["remove"] += change.action.destroys
-                counts["forget"] += change.action is Action.FORGET
-        message = _summary_text(operation, counts)
-        self._emit("change_summary", message, changes={**counts, "operation": operation})
+        counts = ChangeCounts.of(changes)
+        message = counts.text(operation)
+        self._emit(
+            "change_summary", message, changes=to_builtins(counts) | {"operation": operation}
+        )
 
     def result(self, plan: Plan, result: ApplyResult) -> None:
         self.diagnostics(result.diagnostics)
         if result.failed:
             self.lines(result_lines(result, self._mask))
             return
-        if plan.options.mode is PlanMode.DESTROY:
-            self._summary("destroy", plan.changes)
+        if operation := self._operation(plan):
+            self._summary(operation, plan.changes)
+        if operation == "destroy":
             return
-        if self._arguments.takes("auto-approve"):  # as `refresh` does not
-            self._summary("apply", plan.changes)
         outputs = {name: _output(output) for name, output in result.outputs.items()}
         self._emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
-
-
-def _summary_text(operation: str, counts: Mapping[str, int]) -> str:
-    """Wrappers show these messages, and match them, so they are in OpenTofu's words."""
-    if operation == "destroy":
-        return f"Destroy complete! Resources: {counts['remove']} destroyed."
-    listed = ", ".join(
-        f"{counts[name]} {f'to {verb}' if operation == 'plan' else done}"
-        for name, (verb, done) in _VERBS.items()
-        if counts[name] or name not in ("import", "forget")
-    )
-    return f"Plan: {listed}." if operation == "plan" else f"Apply complete! Resources: {listed}."
 
 
 def _output(output: StoredOutput) -> dict[str, object]:

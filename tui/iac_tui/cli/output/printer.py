@@ -29,6 +29,13 @@ class Printer:
     def say(self, text: str, role: Role = Role.PLAIN) -> None:
         self.lines(text_lines(self._mask.mask_message(text), role))
 
+    def addresses(self, addresses: Iterable[object]) -> None:
+        self.lines((Span(str(address)),) for address in addresses)
+
+    def workspaces(self, names: Sequence[str], current: str) -> None:
+        self.say("\n".join(f"{'*' if name == current else ' '} {name}" for name in names))
+        self.lines([()])
+
     def reportable(self, diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
         """Returns the diagnostics masked, without the warnings that `-deprecation` turns off."""
         masked = (self._mask.mask_diagnostic(d) for d in diagnostics if not self._is_muted(d))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.api import NO_SECRETS, Mask
 from iac_core.events import Event
-from iac_core.plans.model import Plan
+from iac_core.plans.model import Plan, PlanMode
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import State
 from iac_core.values.model import Value
@@ -16,8 +16,9 @@ from iac_tui.present.diff.view import WHOLE
 from iac_tui.present.objects import object_lines
 from iac_tui.present.plan.plain import plan_lines
 from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.summary import ChangeCounts
 from iac_tui.present.progress import ProgressLog
-from iac_tui.present.results import result_lines
+from iac_tui.present.results import result_lines, result_title
 from iac_tui.present.show_sensitive import bare_plan
 from iac_tui.present.text.lines import Role, Span
 
@@ -71,9 +72,23 @@ class RunPrinter(Printer):
             heading = (Span(f"# {name.text}:", name.role), *remarks)
             self.lines([heading, *(each.line for each in rest), ()])
 
+    def _operation(self, plan: Plan) -> str:
+        """Names the command for its summary. `apply -destroy` is an apply; `refresh` has none."""
+        if not self._arguments.takes("auto-approve"):
+            return ""
+        is_apply = self._arguments.takes("destroy") or plan.options.mode is not PlanMode.DESTROY
+        return "apply" if is_apply else "destroy"
+
     def result(self, plan: Plan, result: ApplyResult) -> None:
         self.diagnostics(result.diagnostics)
-        self.lines([(), *result_lines(result, self._mask)])
+        if result.failed:
+            self.lines([(), *result_lines(result, self._mask)])
+        elif operation := self._operation(plan):
+            summary = ChangeCounts.of(plan.changes).text(operation)
+            _, *fuller = result_title(result)
+            self.lines(
+                [(), (Span(summary, Role.SUCCESS),), (Span("In detail,", Role.MUTED), *fuller)]
+            )
         if result.outputs and not result.failed:
             self.lines([(), (Span("Outputs:"),), ()])
             self.outputs(result.outputs)

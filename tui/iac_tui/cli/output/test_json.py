@@ -36,11 +36,15 @@ _COUNTS = {
 class JsonReport(JsonPrinter):
     def __init__(self, invocation: Invocation, mask: Mask) -> None:
         super().__init__(invocation, mask)
-        self.inbox: deque[News] = deque()
+        self._inbox: deque[News] = deque()
+
+    def receive(self, news: News) -> None:
+        """Takes news on the engine's thread. The main thread prints it with the next events."""
+        self._inbox.append(news)
 
     def events(self, events: Sequence[Event]) -> None:
-        while self.inbox:
-            match news := self.inbox.popleft():
+        while self._inbox:
+            match news := self._inbox.popleft():
                 case SuiteFound():
                     runs = counted(sum(map(len, news.runs.values())), "run block")
                     found = f"Found {counted(len(news.runs), 'file')} and {runs}"

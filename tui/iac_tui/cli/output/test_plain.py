@@ -23,12 +23,15 @@ def stopping_text(*, hard: bool) -> str:
 class PlainReport(RunPrinter):
     def __init__(self, invocation: Invocation, mask: Mask) -> None:
         super().__init__(invocation, mask)
-        self.inbox: deque[News] = deque()
-        """The engine's thread fills the inbox."""
+        self._inbox: deque[News] = deque()
+
+    def receive(self, news: News) -> None:
+        """Takes news on the engine's thread. The main thread prints it with the next events."""
+        self._inbox.append(news)
 
     def events(self, events: Sequence[Event]) -> None:
-        while self.inbox:
-            self.hear(self.inbox.popleft())
+        while self._inbox:
+            self.hear(self._inbox.popleft())
 
     def hear(self, news: News) -> None:
         if isinstance(news, FileResult):

@@ -22,7 +22,7 @@ from iac_tui.present.plan.details import (
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.review import Drift, Item, Review
-from iac_tui.present.plan.totals import sentence
+from iac_tui.present.plan.summary import DRIFT_NOTE, summary_lines
 from iac_tui.present.plan.wording import drift_fate, fate, remarks
 from iac_tui.present.text.lines import Line, Role, Span, indented, joined
 
@@ -32,6 +32,8 @@ _MARGIN = Span(_INDENT)
 
 def plan_lines(review: Review) -> Iterator[Line]:
     """The plan's diagnostics are left to the caller, since they go to another stream."""
+    if review.totals.drift:
+        yield from ((Span(DRIFT_NOTE, Role.WARNING),), ())
     for drift in review.drift:
         yield from drift_lines(review, drift)
         yield ()
@@ -54,7 +56,7 @@ def plan_lines(review: Review) -> Iterator[Line]:
         yield from (*warnings, ())
     if review.renames:
         yield from (*_rename_lines(review), ())
-    yield sentence(review.totals)
+    yield from summary_lines(review.plan, review.totals)
 
 
 def _rename_lines(review: Review) -> Iterator[Line]:
