@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import peers
 from tests.support.fixtures import bench, benches, either  # noqa: F401
-from tests.support.real_servers import azurite, consul, kube_apiserver, vault  # noqa: F401
+from tests.support.real_servers import azurite, consul, kube_apiserver, moto, vault  # noqa: F401
 
 # The engine's thread sets this for itself; some tests call into it directly.
 sys.setrecursionlimit(20_000)

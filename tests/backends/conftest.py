@@ -9,12 +9,6 @@ from tests.support.state_fixtures import folder, server  # noqa: F401
 
 
 @pytest.fixture(scope="session")
-def moto():
-    with peers.local_aws() as url:
-        yield url
-
-
-@pytest.fixture(scope="session")
 def postgres():
     with local_postgres() as connection_string:
         yield connection_string

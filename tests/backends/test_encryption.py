@@ -123,8 +123,8 @@ def test_remote_state_uses_the_method_for_its_name_or_else_the_default(folder):
 @pytest.mark.parametrize(
     ("parts", "message"),
     [
-        (['key_provider "aws_kms" "k" {}'], '"aws_kms"'),
-        (['method "external" "m" {}'], '"external"'),
+        (['key_provider "static" "k" {}'], '"static"'),
+        (['method "rot13" "m" {}'], '"rot13"'),
         (["state { enforced = true }"], "Missing encryption method"),
         ([UNENCRYPTED, target("plan", "unencrypted.plain", more="enforced = true")], "enforced"),
         ([keyed("a", 'passphrase = "short"'), target("state")], "16 characters"),

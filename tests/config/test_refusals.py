@@ -188,7 +188,6 @@ ACCEPTED = [
 
 NOT_IMPLEMENTED = [
     ("cloud", block("terraform", block("cloud"))),
-    ("remote-exec", resource(block('provisioner "remote-exec"'))),
     ("s3", call(source="s3::https://127.0.0.1/bucket/m.zip")),
     ("hg", call(source="hg::http://127.0.0.1/m")),
     ("oci", call(source="oci://127.0.0.1/m")),

@@ -3,14 +3,19 @@ import os
 
 import pytest
 
-from iac_core.provisioners.local_exec import SCHEMA, LocalExec
+from iac_core.diagnostics import DiagnosticError
+from iac_core.provisioners.local_exec import LocalExec
+from iac_core.provisioners.runner import ProvisionerRunner
 from tests.support.providers import filled, in_loop
 
 
 async def run(folder, **given):
-    lines = []
-    diagnostics = await LocalExec(folder, os.environ).run(filled(SCHEMA, **given), lines.append)
-    return lines, diagnostics
+    lines, config = [], filled(LocalExec.SCHEMA, **given)
+    try:
+        await ProvisionerRunner(folder, os.environ).run(LocalExec(), config, None, lines.append, "")
+    except DiagnosticError as failure:
+        return lines, failure.diagnostics
+    return lines, ()
 
 
 @in_loop
@@ -52,9 +57,11 @@ async def test_a_command_that_cannot_start_is_a_complaint(tmp_path, given):
 @in_loop
 async def test_stop_kills_the_command_and_what_it_started(tmp_path, ending):
     os.mkfifo(tmp_path / "held")
-    provisioner = LocalExec(tmp_path, os.environ)
-    config = filled(SCHEMA, command=f"(exec 3>held; echo ready; sleep 600) & {ending}")
+    runner = ProvisionerRunner(tmp_path, os.environ)
+    config = filled(LocalExec.SCHEMA, command=f"(exec 3>held; echo ready; sleep 600) & {ending}")
     reading = asyncio.create_task(asyncio.to_thread((tmp_path / "held").read_text))
-    diagnostics = await provisioner.run(config, lambda line: line == "ready" and provisioner.stop())
+    with pytest.raises(DiagnosticError, match="stopped"):
+        await runner.run(
+            LocalExec(), config, None, lambda line: line == "ready" and runner.stop(), ""
+        )
     assert await reading == ""
-    assert "stopped" in diagnostics[0].summary

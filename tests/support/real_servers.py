@@ -1,4 +1,4 @@
-"""Fixtures that run Azurite, Consul, a Kubernetes API server and Vault on loopback.
+"""Fixtures that run Azurite, Consul, a Kubernetes API server, moto and Vault on loopback.
 
 Each server starts once for all tests, so a test works under names of its own.
 """
@@ -135,6 +135,12 @@ def consul():
     command += ["-bind", "127.0.0.1", "-client", "127.0.0.1"]
     with peers.serving(command, lambda: server.accepts("PUT", "v1/session/create")):
         yield server
+
+
+@pytest.fixture(scope="session")
+def moto():
+    with peers.local_aws() as url:
+        yield url
 
 
 @pytest.fixture(scope="session")

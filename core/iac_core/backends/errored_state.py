@@ -14,7 +14,11 @@ from iac_core.state.model import State
 
 def save_errored_state(manager: StateManager, state: State, failure: DiagnosticError) -> Diagnostic:
     version = manager.next_version(state) or manager.current
-    path = keep_copy(manager.sealed(version), manager.paths.errored_state)
+    try:
+        path = keep_copy(manager.sealed(version), manager.paths.errored_state)
+    except DiagnosticError:
+        # The state cannot be encrypted, and must not be written in the clear.
+        path = None
     if path and isinstance(failure, WriteConflict):
         advice = (
             f"This run's results are kept in {path} and in the journal, {manager.paths.journal}. "

@@ -32,21 +32,20 @@ def open_backend(
     state_out: str = "",
     backup: str = "",
 ) -> Backend:
-    ciphers = load_encryption(encryption, environ, context)
+    ciphers = load_encryption(encryption, context, folder, environ)
     path = record_path(folder, environ)
     declaration = _initialised(block, context, path) if block or path.exists() else None
     return connect(declaration, folder, environ, ciphers, PathFlags(state_path, state_out, backup))
 
 
 def load_encryption(
-    block: "Block | None", environ: Mapping[str, str], context: "Context"
+    block: "Block | None", context: "Context", folder: Path, environ: Mapping[str, str]
 ) -> Encryption:
-    text = environ.get("TF_ENCRYPTION", "").strip()
-    if block is None and not text:
+    if block is None and not environ.get("TF_ENCRYPTION", "").strip():
         return Encryption()
     from iac_core.encryption.block import read_encryption
 
-    return read_encryption(block, text, context)
+    return read_encryption(block, context, folder, environ)
 
 
 def connect(

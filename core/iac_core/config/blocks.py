@@ -104,8 +104,8 @@ class Provisioner(Struct, frozen=True, eq=False):
     body: Body
     on_destroy: bool = False
     continues: bool = False
-    connection: tuple[Expression, ...] = ()
-    """`local-exec` ignores these expressions, but what they refer to is a dependency."""
+    connection: tuple[Argument, ...] = ()
+    """The resource's arguments come first. The provisioner's own follow, and win over them."""
 
 
 class Trigger(Struct, frozen=True, eq=False):

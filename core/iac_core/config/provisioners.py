@@ -7,23 +7,32 @@ from iac_core.config.blocks import Provisioner
 from iac_core.config.meta_arguments import chain_of, unquoted
 from iac_core.diagnostics import Diagnostics, collecting, error
 from iac_core.hcl.analysis import free_traversals
-from iac_core.hcl.body import Argument, Block, BodySpec
+from iac_core.hcl.body import Argument, Block, Body, BodySpec
+from iac_core.hcl.syntax.native_body import NativeBody
+from iac_core.schema.model import Attribute, BlockSchema
+from iac_core.values.types import BOOL, NUMBER, STRING
 
 _SPEC = BodySpec(
     frozenset({"when", "on_failure"}), blocks={ESCAPE: (), "connection": (), "lifecycle": ()}
 )
-_LOGIN = ("host", "host_key", "port", "user", "password", "private_key", "certificate")
-_CONNECTION = BodySpec(
-    frozenset(
-        {
-            *_LOGIN,
-            *(f"bastion_{name}" for name in _LOGIN),
-            *(f"proxy_{name}" for name in ("scheme", "host", "port", "user_name", "user_password")),
-            *("type", "timeout", "script_path", "target_platform", "agent", "agent_identity"),
-            *("https", "insecure", "cacert", "use_ntlm"),
-        }
-    )
+_LOGIN = ("host", "host_key", "user", "password", "private_key", "certificate")
+_TEXTS = (
+    *_LOGIN,
+    *(f"bastion_{name}" for name in _LOGIN),
+    *(f"proxy_{name}" for name in ("scheme", "host", "user_name", "user_password")),
+    *("type", "timeout", "script_path", "target_platform", "agent_identity", "cacert"),
 )
+CONNECTION_SCHEMA = BlockSchema(
+    dict.fromkeys(_TEXTS, Attribute(STRING, optional=True))
+    | dict.fromkeys(("port", "bastion_port", "proxy_port"), Attribute(NUMBER, optional=True))
+    | dict.fromkeys(("agent", "https", "insecure", "use_ntlm"), Attribute(BOOL, optional=True))
+)
+_CONNECTION = BodySpec(frozenset(CONNECTION_SCHEMA.attributes))
+
+
+def connection_body(provisioner: Provisioner) -> Body:
+    """Merges the resource's `connection` block and the provisioner's own."""
+    return NativeBody({each.name: each for each in provisioner.connection}, [], provisioner.range)
 
 
 def provisioners(owner: BlockReader) -> tuple[Provisioner, ...]:
@@ -37,12 +46,6 @@ def provisioners(owner: BlockReader) -> tuple[Provisioner, ...]:
 
 def _provisioner(block: Block, shared: Block | None, diagnostics: Diagnostics) -> Provisioner:
     (type,) = block.labels
-    if type != "local-exec":
-        raise error(
-            "Unsupported provisioner",
-            f'The "{type}" provisioner is not supported: only "local-exec" is.',
-            block.header,
-        )
     parts = BlockReader([block], _SPEC, diagnostics)
     parts.reserve("lifecycle")
     on_destroy = _chooses(parts, "when", "destroy", otherwise="create")
@@ -52,8 +55,7 @@ def _provisioner(block: Block, shared: Block | None, diagnostics: Diagnostics) -
         # A stray block is reported when the body is decoded.
         arguments = parts.rest.just_arguments(Diagnostics())
         _check_self_contained([*arguments.values(), *connection], diagnostics)
-    expressions = tuple(argument.expression for argument in connection)
-    return Provisioner(type, parts.range, parts.rest, on_destroy, continues, expressions)
+    return Provisioner(type, parts.range, parts.rest, on_destroy, continues, tuple(connection))
 
 
 def _chooses(parts: BlockReader, name: str, keyword: str, otherwise: str) -> bool:

@@ -1,11 +1,12 @@
 """The `encryption` block, with `TF_ENCRYPTION` laid over it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Severity, Source, error
 from iac_core.encryption.cipher import PLAIN, Cipher, Encryption
-from iac_core.encryption.envelope import Methods
-from iac_core.encryption.key_providers import Definitions
+from iac_core.encryption.definitions import Definitions
+from iac_core.encryption.envelope import EnvelopeCipher
 from iac_core.hcl.body import Block, Body, BodySpec, Content
 from iac_core.hcl.eval.context import Context
 from iac_core.hcl.syntax.files import parse_file
@@ -21,15 +22,21 @@ _TARGET = BodySpec(frozenset({"method"}), blocks={"fallback": ()})
 _ENFORCEABLE = BodySpec(frozenset({"method", "enforced"}), blocks={"fallback": ()})
 
 _Layers = dict[tuple[str, ...], list[Block]]
-"""For each type and labels, the configuration's block and then the environment's."""
+"""Each block type with its labels has the configuration's block, then the environment's."""
 
 
-def read_encryption(block: Block | None, text: str, context: Context) -> Encryption:
+def read_encryption(
+    block: Block | None, context: Context, folder: Path, environ: Mapping[str, str]
+) -> Encryption:
+    """Checks the configuration. No key is fetched until something is encrypted or decrypted."""
+    text = environ.get(_VARIABLE, "").strip()
     source = Source(f"{_VARIABLE}.json" if text.startswith("{") else _VARIABLE, text)
     try:
         bodies = [block.body] if block else []
         bodies += [parse_file(source, cached=False)] if text else []
-        return _build(_layers(bodies, _TOP), context)
+        layers = _layers(bodies, _TOP)
+        named = {key: blocks for key, blocks in layers.items() if len(key) > 1}
+        return _build(layers, Definitions(named, context, folder, environ))
     except DiagnosticError as problem:
         raise DiagnosticError(*map(_without_source, problem.diagnostics)) from None
 
@@ -60,8 +67,7 @@ def _layers(bodies: Sequence[Body], spec: BodySpec) -> _Layers:
     return layers
 
 
-def _build(layers: _Layers, context: Context) -> Encryption:
-    definitions = Definitions({k: v for k, v in layers.items() if len(k) > 1}, context)
+def _build(layers: _Layers, definitions: Definitions) -> Encryption:
     remotes = _layers([block.body for block in layers.get((_REMOTE,), ())], _REMOTES)
     default = remotes.pop(("default",), [])
     return Encryption(
@@ -92,4 +98,4 @@ def _cipher(subject: str, blocks: list[Block], spec: BodySpec, definitions: Defi
     if enforced and None in methods:
         detail = f'Encryption of the {subject} is enforced, so no method may be "unencrypted".'
         raise error("Encryption is enforced", detail, header)
-    return Methods(subject, methods)
+    return EnvelopeCipher(subject, methods, holds_json=subject != "plan")

@@ -1,4 +1,4 @@
-"""The seam to encryption, and its absence."""
+"""What states and plans pass through on their way to storage, whether encrypted or not."""
 
 import re
 from collections.abc import Mapping
@@ -12,14 +12,16 @@ _ENVELOPE = rb'\s*\{\s*("serial":\s*\d+,\s*"lineage":\s*"[^"]*",\s*)?"meta":'
 
 
 class Cipher(Protocol):
+    """Each call may wait for a key service or a program, and may raise `DiagnosticError`."""
+
     def seal(self, data: bytes, public: Mapping[str, object] = ...) -> bytes:
-        """`public` stays readable, for servers that look at a state's serial and lineage."""
+        """Encrypts data. `public` stays readable, for servers that read a state's serial."""
 
     def open(self, data: bytes) -> bytes:
-        """Raises `DiagnosticError`."""
+        """Decrypts data."""
 
     def open_noting_fallback(self, data: bytes) -> tuple[bytes, bool]:
-        """Also says whether it should be sealed anew, because only a fallback could open it."""
+        """Decrypts data, and says whether it took a fallback, so that it should be stored anew."""
 
 
 def is_sealed(data: bytes) -> bool:
@@ -27,6 +29,8 @@ def is_sealed(data: bytes) -> bool:
 
 
 class Plain:
+    """The cipher where no encryption is configured."""
+
     def seal(self, data: bytes, public: Mapping[str, object] = {}) -> bytes:
         return data
 
@@ -47,8 +51,10 @@ PLAIN = Plain()
 
 
 class Encryption(Struct, frozen=True):
+    """The cipher for each kind of data."""
+
     state: Cipher = PLAIN
     plan: Cipher = PLAIN
     remote_default: Cipher = PLAIN
     remote: Mapping[str, Cipher] = {}
-    """For `terraform_remote_state` data sources, by name."""
+    """`remote` holds the ciphers of `terraform_remote_state` data sources, by their names."""

@@ -33,6 +33,7 @@ from iac_core.evaluation.graph import (
 from iac_core.evaluation.linking import Linker
 from iac_core.evaluation.schemas import Schemas, resource_schema
 from iac_core.graphs import in_order, shortest_loops
+from iac_core.provisioners.table import provisioner_for
 
 
 def build_graph(
@@ -87,6 +88,10 @@ class _Builder:
             names.close.needs[names.call] = None
             self._add(names.call, parent)
             self._add(names.close, parent)
+        for provisioner in (each for removed in blocks.removed for each in removed.provisioners):
+            # No node stands for these, so the linker does not come to check their types.
+            with collecting(self._diagnostics):
+                provisioner_for(provisioner)
         for name, variable in blocks.variables.items():
             names.variables[name] = VariableNode(
                 label=f"{prefix}var.{name}", module=module, range=variable.range, block=variable

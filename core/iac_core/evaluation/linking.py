@@ -39,7 +39,7 @@ from iac_core.evaluation.schemas import Schemas
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.body import Body
 from iac_core.hcl.nodes import Expression, Literal, Traversal
-from iac_core.provisioners import local_exec
+from iac_core.provisioners.table import provisioner_for
 from iac_core.schema.model import BlockSchema
 from iac_core.schema.references import arguments, expressions
 
@@ -167,8 +167,11 @@ class Linker:
         late = replace(setting, self_node=node)
         self._refer(node, names, _parts(block.postconditions), late, itself=True)
         for provisioner in block.provisioners:
-            self._body(node, names, provisioner.body, local_exec.SCHEMA, late)
-            self._refer(node, names, provisioner.connection, late, itself=True)
+            with collecting(self._diagnostics):
+                schema = provisioner_for(provisioner).SCHEMA
+                self._body(node, names, provisioner.body, schema, late)
+            connection = (argument.expression for argument in provisioner.connection)
+            self._refer(node, names, connection, late, itself=True)
 
     def _depend(self, node: Node, names: Names, traversals: Iterable[Traversal]) -> list[Node]:
         """Links a `depends_on` list, and gives the nodes that it names."""

@@ -131,10 +131,11 @@ class RunContext:
         operation: Operation,
         status: Status,
         value: Value | None = None,
+        provisioner: str = "",
     ) -> None:
         """Sends an object's progress. `value` is the object with its marks, which gives its id."""
         if status is Status.FAILED and _withheld.get() is not None:
             status = Status.DONE
         id = value.items.get("id") if isinstance(value, ObjectValue) else None
         shown = id if isinstance(id, str) and not self.secrets.holds(id) else ""
-        self.sink(ObjectChanged(node, address, operation, status, monotonic(), shown))
+        self.sink(ObjectChanged(node, address, operation, status, monotonic(), shown, provisioner))

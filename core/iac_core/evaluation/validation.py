@@ -9,14 +9,14 @@ from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.evaluator import EvalEnvironment, Evaluator, Purpose, unknown_instance
 from iac_core.evaluation.graph import CheckNode, Graph, Node, ProviderNode, ResourceNode
 from iac_core.evaluation.imports import check_import
-from iac_core.evaluation.providers import decoded, place_in
+from iac_core.evaluation.providers import place_in
+from iac_core.evaluation.provisioners import evaluate_provisioner
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.trigger_paths import misspelt_triggers
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import NodeKind
 from iac_core.graphs import reachable
 from iac_core.hcl.eval.evaluate import evaluate
-from iac_core.provisioners import local_exec
 from iac_core.values.rebuild import without_marks
 
 
@@ -82,9 +82,7 @@ async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
             for expression in (condition.condition, condition.error_message):
                 _reporting(run, node, partial(evaluate, expression, block_scope))
         for provisioner in block.provisioners:
-            _reporting(
-                run, node, partial(decoded, provisioner.body, local_exec.SCHEMA, block_scope, run)
-            )
+            _reporting(run, node, partial(evaluate_provisioner, provisioner, block_scope, run))
         try:
             config = without_marks(evaluator.desired(node, block_scope, None).config())
             provider = evaluator.providers.host.any_instance(node.binding.address.source)

@@ -20,7 +20,7 @@ from iac_core.moduletest.results import News
 from iac_core.planning.planner import PlanInputs, Planner
 from iac_core.planning.preflight import check_options
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
-from iac_core.provisioners.local_exec import LocalExec
+from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.stamps import utc_now
 from iac_core.state.model import State, StoredObject
 from iac_core.values.model import Value
@@ -34,7 +34,7 @@ class SuiteContext(Struct, frozen=True):
     run: RunContext
     """A stop in this context ends the runs, but not the cleaning up."""
     environment: EvalEnvironment
-    local_exec: LocalExec
+    provisioners: ProvisionerRunner
     revive: Callable[[], Awaitable[None]]
     """`revive` restarts any provider that has died."""
     abandoned: Stopping
@@ -118,9 +118,9 @@ class SuiteRun:
         """Changes `state`, a copy of the plan's, as it goes: whatever happens, nothing is lost."""
         run = self._context.run.separate(stop_wanted=stopping)
         environment = replace(self._environment, plan_time=plan.timestamp)
-        recorder, local_exec = MemoryRecorder(state, self.on_result), self._context.local_exec
+        recorder, provisioners = MemoryRecorder(state, self.on_result), self._context.provisioners
         try:
-            applier = Applier(self.configuration, plan, run, environment, recorder, local_exec)
+            applier = Applier(self.configuration, plan, run, environment, recorder, provisioners)
             await applier.apply(lambda type, operation: None)
         except DiagnosticError as failure:
             run.report(failure.diagnostics)

@@ -21,7 +21,7 @@ from iac_core.operations.root_module import RootModule, check_variables
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.secrets import collect_plan_secrets
-from iac_core.provisioners.local_exec import LocalExec
+from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.state.file.codec import digest
 from iac_core.state.journal.recovery import after_importing
 from iac_core.state.model import State
@@ -38,13 +38,13 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
             state, written = loaded.state, Diagnostics()
             write_generated(settings.folder, plan)
             recorder = StateRecorder(loaded.manager, state, written, context.writing)
-            local_exec = LocalExec(settings.folder, settings.environ)
+            provisioners = ProvisionerRunner(settings.folder, settings.environ)
             environment = environment_of(context, plan.timestamp)
-            applier = Applier(loaded.configuration, plan, run, environment, recorder, local_exec)
+            applier = Applier(loaded.configuration, plan, run, environment, recorder, provisioners)
             check_variables(loaded.root, applier.variables())
             try:
                 await recorder.start()
-                with context.stop.on(Stop.INTERRUPT, local_exec.stop):
+                with context.stop.on(Stop.INTERRUPT, provisioners.stop):
                     outcomes = await applier.apply(history.estimate)
             finally:
                 await recorder.finish()

@@ -22,7 +22,7 @@ from iac_core.operations.context import OperationContext
 from iac_core.operations.requests import SuiteRequest
 from iac_core.operations.root_module import test_file_names
 from iac_core.operations.test_states import StateFiles
-from iac_core.provisioners.local_exec import LocalExec
+from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.state.model import State
 from iac_core.stopping import Stop
 
@@ -36,13 +36,14 @@ async def run_tests(context: OperationContext, request: SuiteRequest) -> SuiteRe
     suite = load_tests(context, configuration, _chosen(context, request))
     load_providers = partial(context.providers.load, suite.requirements())
     await load_providers()
-    local_exec = LocalExec(settings.folder, settings.environ)
+    provisioners = ProvisionerRunner(settings.folder, settings.environ)
     files_kept = StateFiles(sources, context.run)
     files_kept.warn_of_earlier()
+    await context.reading(files_kept.fetch_key)
     suite_context = SuiteContext(
         context.run,
         environment_of(context),
-        local_exec,
+        provisioners,
         load_providers,
         partial(context.stop.reached, Stop.INTERRUPT),
         files_kept,
@@ -50,7 +51,7 @@ async def run_tests(context: OperationContext, request: SuiteRequest) -> SuiteRe
         request.verbose,
         request.allow_deferral,
     )
-    with context.stop.on(Stop.INTERRUPT, local_exec.stop):
+    with context.stop.on(Stop.INTERRUPT, provisioners.stop):
         return await run_suite(suite, suite_context)
 
 

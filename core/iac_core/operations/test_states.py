@@ -26,6 +26,7 @@ class StateFiles:
         self._run = run
         self._folder = sources.data_dir / "iac-tui" / "tests"
         self._new_folders = [f for f in (self._folder, *self._folder.parents) if not f.exists()]
+        self._has_key: dict[Cipher, bool] = {}
         self._choices: tuple[Sources, ...] = (sources,)
         """The first of these that can evaluate the encryption block gives the key."""
 
@@ -33,6 +34,10 @@ class StateFiles:
         files = copy(self)
         files._choices = (self._sources, replace(self._sources, fallback=Inputs.of(variables)))
         return files
+
+    def fetch_key(self) -> None:
+        """Blocks until the key is at hand, so that no checkpoint need wait for a key service."""
+        self._working_cipher(self._sources)
 
     def warn_of_earlier(self) -> None:
         for path in sorted(self._folder.glob("*.tfstate")):
@@ -55,14 +60,18 @@ class StateFiles:
                 with suppress(OSError):
                     for folder in self._new_folders:
                         folder.rmdir()
+        except DiagnosticError as problem:
+            self._run.warn("A killed test would lose its objects", str(problem), None)
         except OSError as problem:
             detail = f"{self._shown(self._folder)} cannot be written: {problem.strerror}."
             self._run.warn("A killed test would lose its objects", detail, None)
 
     def rescue(self, state: State) -> str:
-        path = keep_copy(
-            self._sealed(state), self._sources.settings.folder / "errored_test.tfstate"
-        )
+        try:
+            data = self._sealed(state)
+        except DiagnosticError:
+            return ""
+        path = keep_copy(data, self._sources.settings.folder / "errored_test.tfstate")
         return self._shown(path) if path else ""
 
     def _shown(self, path: Path) -> str:
@@ -76,8 +85,18 @@ class StateFiles:
     def _cipher(self) -> Cipher:
         """A test needs no key in OpenTofu, so the lack of one must not stop it or lose objects."""
         for sources in self._choices:
-            with suppress(DiagnosticError):
-                return sources.encryption.state
-        detail = "The encryption block cannot be evaluated with this test's variables."
+            if cipher := self._working_cipher(sources):
+                return cipher
+        detail = "The encryption block gives no key with this test's variables and credentials."
         self._run.warn("The test's state files are not encrypted", detail, None)
         return PLAIN
+
+    def _working_cipher(self, sources: Sources) -> Cipher | None:
+        """A key service that has refused once is not asked again."""
+        with suppress(DiagnosticError):
+            cipher = sources.encryption.state
+            if cipher not in self._has_key:
+                self._has_key[cipher] = False
+                self._has_key[cipher] = bool(cipher.seal(b"{}"))
+            return cipher if self._has_key[cipher] else None
+        return None

@@ -7,7 +7,7 @@ from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.destroy_inputs import provider_inputs
 from iac_core.evaluation.graph import Graph, Node, OrphanNode, ProviderNode, ResourceNode, ancestry
-from iac_core.evaluation.providers import decoded
+from iac_core.evaluation.provisioners import evaluate_provisioner
 from iac_core.evaluation.scheduler import Scheduler, Work
 from iac_core.evaluation.scope import instance_scope
 from iac_core.evaluation.targeting import Selection
@@ -18,7 +18,6 @@ from iac_core.planning.context import PlanContext
 from iac_core.planning.resources import ResourcePlanner, destroy_resource
 from iac_core.planning.tolerated_errors import ToleratedErrors
 from iac_core.plans.in_use import stored_needs
-from iac_core.provisioners import local_exec
 from iac_core.refactoring.removed_blocks import destroy_provisioners
 from iac_core.state.model import State
 from iac_core.values.model import UNKNOWN
@@ -103,8 +102,6 @@ def _check_provisioners(context: PlanContext, to_destroy: Iterable[ObjectAddress
         for provisioner in provisioners:
             scope = context.evaluator.new_scope(configuration.modules[path], instance.module)
             try:
-                decoded(
-                    provisioner.body, local_exec.SCHEMA, instance_scope(scope, None, UNKNOWN), run
-                )
+                evaluate_provisioner(provisioner, instance_scope(scope, None, UNKNOWN), run)
             except DiagnosticError as failure:
                 run.report(failure.diagnostics, instance.config)

@@ -1,1 +1,1 @@
-"""Provisioners: commands that run when an object is created or destroyed."""
+"""Provisioners: what runs, here or over SSH, when an object is created or destroyed."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from iac_core.diagnostics import DiagnosticError
 from iac_core.state.journal.file import Entry, JournalWriter
 
 
@@ -37,6 +38,8 @@ class Batches:
                 await self._write()
             except OSError as problem:
                 self._failed(problem)
+            except DiagnosticError as problem:
+                self._failed(OSError(str(problem)))
             for future in waiting:
                 if not future.done():
                     future.set_result(None)
@@ -44,9 +47,13 @@ class Batches:
 
     async def _write(self) -> None:
         if count := len(self._entries):
-            self._writer.write(self._entries)
-            await self._loop.run_in_executor(self._thread, self._writer.sync)
+            await self._loop.run_in_executor(self._thread, self._store, self._entries[:count])
             del self._entries[:count]
+
+    def _store(self, entries: list[Entry]) -> None:
+        """Runs off the event loop, since encrypting the entries may take an external program."""
+        self._writer.write(entries)
+        self._writer.sync()
 
     async def close(self) -> None:
         if self._flushing:

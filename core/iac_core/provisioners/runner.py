@@ -1,0 +1,41 @@
+"""Runs the provisioners of one operation, and stops them together."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from iac_core.diagnostics import error
+from iac_core.provisioners.protocol import Invocation, Provisioner
+from iac_core.values.model import ObjectValue
+
+
+class ProvisionerRunner:
+    def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
+        self._folder = folder
+        self._environ = environ
+        self._running: set[asyncio.Task[None]] = set()
+
+    async def run(
+        self,
+        provisioner: Provisioner,
+        config: ObjectValue,
+        connection: ObjectValue | None,
+        log: Callable[[str], None],
+        name: str,
+    ) -> None:
+        """Raises `DiagnosticError` if the provisioner fails or is stopped."""
+        invocation = Invocation(config, connection, self._folder, self._environ, log, name)
+        self._running.add(task := asyncio.create_task(provisioner.run(invocation)))
+        try:
+            await task
+        except asyncio.CancelledError:
+            if (caller := asyncio.current_task()) and caller.cancelling():
+                raise
+            raise error("Provisioner was stopped", "It may have done only part.") from None
+        finally:
+            self._running.discard(task)
+
+    def stop(self) -> None:
+        """Ends the provisioners that are running. It must be called on their event loop."""
+        for task in self._running:
+            task.cancel()
