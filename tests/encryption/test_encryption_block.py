@@ -9,6 +9,7 @@ from iac_core.backends.remote_state import read_remote_state
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.state.model import State, StoredOutput
 from iac_core.values.model import NULL
+from tests.support.encryption import encryption, target
 from tests.support.states import Folder, add, at, names, thing
 
 PASSPHRASE = "correct horse battery staple"
@@ -22,15 +23,6 @@ def keyed(name, secret=None, method=""):
         f'key_provider "pbkdf2" "{name}" {{\n{secret}\n{CHEAP}\n}}\n'
         f'method "aes_gcm" "{name}" {{\nkeys = key_provider.pbkdf2.{name}\n{method}\n}}'
     )
-
-
-def target(block, method="aes_gcm.a", fallback="", more=""):
-    fallback = fallback and f"fallback {{ method = method.{fallback} }}"
-    return f"{block} {{\nmethod = method.{method}\n{fallback}\n{more}\n}}"
-
-
-def encryption(*parts):
-    return "\n".join(["encryption {", *parts, "}"])
 
 
 BASIC = encryption(keyed("a"), target("state"), target("plan"))
