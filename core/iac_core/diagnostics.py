@@ -209,6 +209,7 @@ def reported(action: str, description: str) -> Iterator[None]:
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     """Returns a sentence to append to a detail, with a leading space, if any name is close."""
+    # Every command loads this module, and only a mistake needs difflib.
     from difflib import get_close_matches
 
     close = get_close_matches(name, list(candidates), n=1, cutoff=0.7)
