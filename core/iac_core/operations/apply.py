@@ -44,7 +44,7 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
             check_variables(loaded.root, applier.variables())
             try:
                 await recorder.start()
-                with context.stop.on(Stop.INTERRUPT, provisioners.stop):
+                with context.stop.on(Stop.INTERRUPT, provisioners.close):
                     outcomes = await applier.apply(history.estimate)
             finally:
                 await recorder.finish()

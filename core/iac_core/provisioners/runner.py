@@ -14,6 +14,7 @@ class ProvisionerRunner:
         self._folder = folder
         self._environ = environ
         self._running: set[asyncio.Task[None]] = set()
+        self._is_closed = False
 
     async def run(
         self,
@@ -24,6 +25,8 @@ class ProvisionerRunner:
         name: str,
     ) -> None:
         """Raises `DiagnosticError` if the provisioner fails or is stopped."""
+        if self._is_closed:
+            raise error("Provisioner was stopped", "It had not started yet.")
         invocation = Invocation(config, connection, self._folder, self._environ, log, name)
         self._running.add(task := asyncio.create_task(provisioner.run(invocation)))
         try:
@@ -39,3 +42,8 @@ class ProvisionerRunner:
         """Ends the provisioners that are running. It must be called on their event loop."""
         for task in self._running:
             task.cancel()
+
+    def close(self) -> None:
+        """Ends the provisioners that are running, and refuses those that are yet to start."""
+        self._is_closed = True
+        self.stop()
