@@ -39,7 +39,7 @@ async def test_every_name_that_is_destroyed_can_be_read_on_a_small_screen(folder
     folder.applied(data("many", "count = 40"))
     async with folder.opened(options=PlanOptions(PlanMode.DESTROY), size=(80, 24)) as user:
         await user.press("a")
-        await user.sees("Destroyed (40)", "scroll for more", "Type yes")
+        await user.sees("Destroyed (40)", "↑↓ for more", "Type yes")
         await user.press("G")
         await user.sees("terraform_data.many[39]", "Type yes")
 

@@ -322,3 +322,24 @@ def test_tool(picture, tool, size):
         await user.until(lambda: not user.session.runtime.busy)
 
     assert picture(size, act)
+
+
+@pytest.mark.parametrize(
+    ("view", "size"),
+    [("later", (80, 24)), ("later", (140, 40)), ("confirmation", (80, 24))],
+    ids=["later-80x24", "later-140x40", "confirmation-80x24"],
+)
+def test_first_round(picture, folder, view, size):
+    copies = (
+        'for_each = toset([data.files_file.deployed.content])\n path = each.key\n content = "copy"'
+    )
+    folder.write(f'resource "files_file" "copy" {{\n {copies}\n}}', name="copies.tf")
+
+    async def act(user):
+        await user.goes_to("» files_file.copy")
+        await user.sees("may be created")
+        if view == "confirmation":
+            await user.press("a")
+            await user.sees("Apply round 1")
+
+    assert picture(size, act)

@@ -1,5 +1,6 @@
 import pytest
 
+from iac_tui.present.plan.markdown import plan_markdown
 from iac_tui.present.text.lines import joined
 from iac_tui.session.ending import parting_lines
 from tests.support.app import data, running, until_exists
@@ -113,3 +114,77 @@ async def test_a_saved_plan_applies_its_own_round_and_says_what_is_left(folder):
         await applies_round(user, 1)
         await user.sees("Left for a later round (2)")
         assert user.exit_code == 0
+
+
+async def test_a_deferred_block_shows_its_preview_its_stored_objects_and_why_it_waits(folder):
+    folder.applied(data("zone", 'for_each = toset(["x", "y"])'))
+    folder.write(*THREE_ROUNDS)
+    async with folder.opened() as user:
+        await user.goes_to("» terraform_data.zone")
+        assert "2 stored" in user.row("» terraform_data.zone")
+        await user.press("w")
+        await user.sees(
+            "waits for terraform_data.network.output",
+            "may change or destroy 2 stored objects",
+            "+ terraform_data.zone[*] may be created",
+            "Because terraform_data.network.output is not known until apply",
+        )
+        await user.press("a")
+        await user.sees("Apply round 1 to workspace", "Later (2)", "Nothing is destroyed")
+
+
+async def test_a_block_that_waits_for_a_held_change_is_held_and_starts_no_round(folder):
+    folder.write(*THREE_ROUNDS, data("other"))
+    async with folder.opened("apply") as user:
+        await user.goes_to("+ terraform_data.network")
+        await user.does("space")
+        assert "held back" in user.row("» terraform_data.zone")
+        await user.approves()
+        await user.sees("Apply complete")
+        await user.settles()
+        assert (folder.stored(), user.exit_code) == ({"other"}, 0)
+
+
+async def test_the_header_the_graph_and_the_history_show_the_round(folder):
+    folder.write(*THREE_ROUNDS)
+    async with folder.opened() as user:
+        await applies_round(user, 1)
+        assert "Round 2" in user.row("shop/prod")
+        await user.press("2")
+        await user.sees("Plan graph of round 2")
+        assert "deferred to a later round" in user.row("terraform_data.host")
+        assert "✓" in user.row("terraform_data.zone")
+        await user.press("5")
+        await user.sees("Round 1 · 1 change", "2 blocks deferred")
+
+
+async def test_a_new_round_is_read_from_its_first_change(folder):
+    folder.write(*THREE_ROUNDS)
+    async with folder.opened() as user:
+        await user.goes_to("» terraform_data.host")
+        await applies_round(user, 1)
+        assert "▌" in user.row('+ terraform_data.zone["a"]')
+
+
+async def test_a_triggered_replacement_is_named_on_leaving_and_outlasts_a_failure(folder):
+    trigger = "lifecycle { replace_triggered_by = [terraform_data.network] }"
+    zone = data("zone", f"for_each = toset(terraform_data.network.output)\n{trigger}")
+    folder.applied(data("network", 'input = ["a"]'), data("zone", 'for_each = toset(["a"])'))
+    folder.write(NETWORK, zone, data("broken", running("false")))
+    async with folder.opened() as user:
+        await user.approves()
+        await user.sees("Round 1 FAILED")
+        await user.settles()
+        assert "Still to be replaced (1)" in parting(user)
+        await user.does("p")
+        await user.sees('± terraform_data.zone["a"]')
+
+
+async def test_the_markdown_has_a_later_section(folder):
+    folder.write(*THREE_ROUNDS)
+    async with folder.opened() as user:
+        text = plan_markdown(user.session.workflow.stage.review)
+    assert text.startswith("### Round 1 · Plan: 1 to create, 2 blocks deferred.")
+    later = text.partition("<summary>Later (2)</summary>")[2]
+    assert "terraform_data.zone waits for terraform_data.network.output" in later
+    assert "terraform_data.zone[*] may be created" in later

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
+from iac_core.explain.deferrals import DeferralCauses
 from iac_core.explain.model import Cause, Explanation, Subject, Trail
 from iac_core.explain.objects import Objects
 from iac_core.explain.routes import ObjectPart
@@ -18,13 +19,17 @@ from iac_core.values.paths import Path
 
 
 class Explainer:
-    def __init__(self, objects: Objects, *, on_record: bool) -> None:
+    def __init__(self, objects: Objects, deferrals: DeferralCauses, *, on_record: bool) -> None:
+        self._deferrals = deferrals
         self._objects = objects
         self._on_record = on_record
         self._search = CauseSearch()
 
     def why(self, address: Subject, path: Path = ()) -> Explanation:
-        """Explains a change, or one of its attributes. An output is explained as a whole."""
+        """Explains a change, or one of its attributes. Anything else is explained as a whole."""
+        if isinstance(address, str) and address in self._deferrals.blocks:
+            deferrals = self._deferrals
+            return Explanation(address, deferrals.trails(address), deferrals.followers(address))
         if isinstance(address, str):
             found = self._search.answer(ask(self._objects.outputs.whole, address))
             return Explanation(address, found.leads, (), on_record=self._on_record)

@@ -10,7 +10,7 @@ from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Range
 
 Subject: TypeAlias = ObjectAddress | str
-"""A subject is an object, or an output of the root module, as in `output.name`."""
+"""A subject is an object, a root output as in `output.name`, or a deferred block's address."""
 
 
 class CauseKind(Enum):

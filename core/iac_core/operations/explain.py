@@ -7,6 +7,7 @@ from iac_core.evaluation.evaluator import Evaluator, Purpose
 from iac_core.evaluation.scope import Existing
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
+from iac_core.explain.deferrals import DeferralCauses
 from iac_core.explain.definitions import DefinitionIndex
 from iac_core.explain.explainer import Explainer
 from iac_core.explain.model import Cause, Explanation, Subject
@@ -53,5 +54,7 @@ async def _new_explainer(context: OperationContext, plan: Plan) -> Explainer:
     definitions = DefinitionIndex(graph.configuration, context.providers.schemas, plan.variables)
     # The plan holds the values of its variables, but not the files that gave them.
     inputs = Inputs.collect(settings.folder, settings.environ, settings.variables)
-    objects = Objects(plan, BeforeAfter(plan, stored, evaluator), definitions, baseline, inputs)
-    return Explainer(objects, on_record=baseline.exists and not baseline.is_partial)
+    before_after = BeforeAfter(plan, stored, evaluator)
+    objects = Objects(plan, before_after, definitions, baseline, inputs)
+    deferrals = DeferralCauses(plan, before_after, definitions)
+    return Explainer(objects, deferrals, on_record=baseline.exists and not baseline.is_partial)

@@ -49,10 +49,9 @@ def result_title(result: ApplyResult, round_name: str = "") -> Line:
     return verdict, Span(f" after {duration(result.seconds)}: "), *summary, Span(".")
 
 
-def result_lines(result: ApplyResult, secrets: Mask, round_name: str = "") -> list[Line]:
+def result_lines(result: ApplyResult, secrets: Mask) -> list[Line]:
     """What is gone and was meant to come back is last, where it cannot scroll away."""
-    title = result_title(result, round_name)
-    return [title, *undone_lines(result, secrets), *missing_lines(result, secrets)]
+    return [result_title(result), *undone_lines(result, secrets), *missing_lines(result, secrets)]
 
 
 def undone_lines(result: ApplyResult, secrets: Mask) -> list[Line]:

@@ -29,6 +29,7 @@ def bare_plan(plan: Plan) -> Plan:
         changes=_bare(plan.changes),
         drift=_bare(plan.drift),
         outputs=tuple(replace(o, sensitive=False, was_sensitive=False) for o in plan.outputs),
+        deferred=tuple(replace(each, changes=_bare(each.changes)) for each in plan.deferred),
         variables={},
     )
 

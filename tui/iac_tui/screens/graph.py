@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from iac_core.events import Status
 from iac_tui.present.graph.folding import Folding, Vertex, fold_graph
 from iac_tui.present.graph.lanes import Lanes
-from iac_tui.present.graph.statuses import MARKS, counts_line
+from iac_tui.present.graph.statuses import DEFERRED, MARKS, counts_line
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span, bold, counted
@@ -58,13 +58,19 @@ class GraphTab(Pane):
         if self._following:
             active = (n for s in (Status.RUNNING, Status.FAILED) for n in walk.listed[s])
             cursor = next((self._rows[node] for node in active if node in self._rows), None)
-        title = Span(f"{walk.phase.value.capitalize()} graph", Role.HEADING)
+        name = self.workflow.round_name.lower()
+        title = Span(
+            f"{walk.phase.value.capitalize()} graph{' of ' * bool(name)}{name}", Role.HEADING
+        )
         self._graph.label((title,), (Span("each waits for what leads down to it", Role.MUTED),))
         self._graph.show(len(self._vertices), lambda row: self._line(walk, row), cursor)
         self._show_details(walk, self._graph.cursor)
 
     def status(self) -> Line:
-        return counts_line(self._walk.counts, words=False) if self._walk else ()
+        if self._walk is None:
+            return ()
+        later = self._walk.deferred_counts
+        return counts_line(self._walk.counts - later, words=False, deferred=later.total())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "follow":
@@ -121,12 +127,14 @@ class GraphTab(Pane):
 
     def _line(self, walk: Walk, row: int) -> Line:
         vertex = self._vertices[row]
-        counts = Counter(map(walk.status.__getitem__, vertex.members))
-        edges = self._lanes.draw(row, MARKS[next(filter(counts.get, _URGENCY))], self._graph.cursor)
+        counts = Counter(walk.status[node] for node in vertex.members if node not in walk.deferred)
+        deferred = len(vertex.members) - counts.total()
+        mark = DEFERRED if deferred else MARKS[next(filter(counts.get, _URGENCY))]
+        edges = self._lanes.draw(row, mark, self._graph.cursor)
         name = Span("▸ " if vertex.fold else "  ", Role.MUTED), *self._title(walk, vertex)
         width = self._graph.text_width - self._lanes.columns * 2 - 1
         if vertex.fold:
-            return *edges, *spread(name, counts_line(counts, words=False), width)
+            return *edges, *spread(name, counts_line(counts, words=False, deferred=deferred), width)
         return *edges, *node_row(
             walk, vertex.members[0], name, self.workflow.progress.clock(), width
         )

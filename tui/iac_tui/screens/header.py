@@ -24,6 +24,8 @@ class Header(Struct, frozen=True):
 
 def header(workflow: Workflow, root: OpenRoot, width: int) -> Header:
     place, stage, steps = _place(workflow.launch, root), workflow.stage, _steps(workflow)
+    name = workflow.round_name
+    label: Line = (Span(name, Role.ACCENT), Span("  ")) if name else ()
     wide: Line = ()
     tight: Line = ()
     if isinstance(stage, stages.Reviewing | stages.Applying | stages.Applied):
@@ -31,6 +33,7 @@ def header(workflow: Workflow, root: OpenRoot, width: int) -> Header:
         if isinstance(stage, stages.Applied) and not totals.refresh_only:
             totals = replace(totals, drift=0)
         wide, tight = badges(totals), badges(totals, " ")
+    wide, tight = (label + counts if counts else label[:1] for counts in (wide, tight))
     for counts in wide, tight:
         right = _spaced([*steps, (Span("│ ", Role.MUTED), *counts) if counts else ()])
         if line_width(place) + line_width(right) < width:

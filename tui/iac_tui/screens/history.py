@@ -14,7 +14,7 @@ from iac_core.diagnostics import DiagnosticError
 from iac_core.events import Status
 from iac_core.plans.model import PlanMode
 from iac_tui.present.graph.statuses import MARKS
-from iac_tui.present.plan.kinds import Kind, action_kind
+from iac_tui.present.plan.kinds import LATER, Kind, action_kind
 from iac_tui.present.results import duration
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span, counted
@@ -76,8 +76,10 @@ class HistoryTab(Pane):
         run = self._runs[self._list.cursor]
         changes = sorted(run.changes, key=lambda c: (c.ending.value == "done", -c.seconds))
         mode = "" if run.mode is PlanMode.NORMAL else f"{run.mode.value} mode, "
-        about = f" · {mode}{counted(len(changes), 'change')} in {duration(run.seconds)}"
-        pane.label((_result(run), Span(about)))
+        number = f" in round {run.round}" * (run.failed and _is_a_round(run))
+        about = f"{number} · {mode}{counted(len(changes), 'change')} in {duration(run.seconds)}"
+        left = Span(f"{counted(run.deferred, 'block')} deferred" * bool(run.deferred), LATER.role)
+        pane.label((_result(run), Span(about)), (left,))
         pane.show(len(changes), lambda row: self._change_line(changes[row]), 0)
 
     def _change_line(self, change: PastChange) -> Line:
@@ -95,7 +97,13 @@ class HistoryTab(Pane):
 def _result(run: PastApply) -> Span:
     if run.stopped:
         return Span("STOPPED", Role.ERROR)
-    return Span("FAILED", Role.ERROR) if run.failed else Span("Applied", Role.SUCCESS)
+    if run.failed:
+        return Span("FAILED", Role.ERROR)
+    return Span(f"Round {run.round}" if _is_a_round(run) else "Applied", Role.SUCCESS)
+
+
+def _is_a_round(run: PastApply) -> bool:
+    return bool(run.deferred) or run.round > 1
 
 
 def _run_line(run: PastApply, width: int) -> Line:

@@ -6,7 +6,7 @@ from sys import maxsize
 
 from iac_core.events import Logged, NodeKind, Operation, Phase, Status
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.graph.statuses import MARKS
+from iac_tui.present.graph.statuses import DEFERRED, MARKS
 from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.results import duration
 from iac_tui.present.text.fitting import clip, last_steps, spread
@@ -58,6 +58,8 @@ def node_row(walk: Walk, node: int, name: Line, now: float, width: int) -> Line:
 def _note(walk: Walk, node: int, now: float, room: int = maxsize) -> Line:
     """Says what the node is doing, has done, or waits for."""
     status = walk.status[node]
+    if node in walk.deferred:
+        return (Span("deferred to a later round", DEFERRED.role),)
     if status is Status.QUEUED:
         return (Span("waits for a free slot", Role.MUTED),)
     if status is Status.WAITING:
@@ -88,6 +90,8 @@ def node_details(progress: Progress, walk: Walk, node: int) -> list[Line]:
         lines.append((Span("Waits for", Role.HEADING),))
         lines += [(MARKS[walk.status[n]], Span(" "), *node_name(walk, n)) for n in awaited]
         lines[_MOST_NAMED + 1 :] = [(Span("and more", Role.MUTED),)] * (len(awaited) > _MOST_NAMED)
+    elif node in walk.deferred:
+        lines.append((DEFERRED, Span(" "), *_note(walk, node, progress.clock())))
     else:
         done = " done " if walk.status[node] is Status.DONE else " "
         lines.append((MARKS[walk.status[node]], Span(done), *_note(walk, node, progress.clock())))

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
 from iac_core.api import PlanRequest
 from iac_core.plans.model import Change, Plan, PlanMode, PlanOptions
-from iac_core.plans.results import ApplyResult, Ending
-from iac_core.plans.rounds import next_round
+from iac_core.plans.results import ApplyResult
+from iac_core.plans.rounds import next_round, replacements_left
 from iac_tui.session.names import free_name
 
 
@@ -55,15 +55,13 @@ class Choices(Struct, frozen=True):
             # The plan's own exclusions include the holds, which the user may yet release.
             return replace(self, options=replace(next_round(plan), excludes=self.options.excludes))
         created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
-        left = self._replacing(a for a in self.options.replace if a not in created).options
-        if not result.failed:
-            options = replace(left, earlier_rounds=(), triggered=())
-            return Choices(options, {}, self.overlay if self.holds else {})
-        # A trigger whose cause has been applied does not fire in another plan.
-        done = {o.address.instance for o in result.outcomes if o.ending is Ending.DONE}
-        fired = [pair for each in plan.deferred for pair in each.triggered if pair[1] in done]
-        triggered = [pair for pair in (*left.triggered, *fired) if pair[0] not in created]
-        return replace(self, options=replace(left, triggered=tuple(triggered)))
+        marked = [address for address in self.options.replace if address not in created]
+        if result.failed:
+            # A trigger whose cause has been applied does not fire in another plan.
+            due = dict.fromkeys([*marked, *replacements_left(plan, result.outcomes)])
+            return replace(self, options=replace(self.options, replace=tuple(due), triggered=()))
+        options = replace(self.options, replace=tuple(marked), earlier_rounds=(), triggered=())
+        return Choices(options, {}, self.overlay if self.holds else {})
 
     def whole(self, folder: Path) -> PlanRequest:
         """Asks for the plan with nothing held back."""

@@ -1,5 +1,6 @@
 """When the app ends, it leaves these lines on the terminal and gives this exit code."""
 
+from iac_core.plans.rounds import replacements_left
 from iac_tui.present.console import outputs_text
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.plan.rounds import left_lines, round_name
@@ -34,9 +35,9 @@ def parting_lines(session: Session) -> list[Line]:
     """The screen is wiped on exit, so what matters afterwards is printed again."""
     stage, last = session.workflow.stage, session.applier.ending
     lines = [line for each in session.applier.earlier_rounds for line in round_lines(each)]
+    nothing_left = isinstance(stage, stages.Reviewing) and stage.is_blank
     if isinstance(last, stages.Applied):
-        nothing_left = isinstance(stage, stages.Reviewing) and stage.is_blank
-        lines += _result_lines(last, [] if nothing_left else left_lines(last.review))
+        lines += _result_lines(last, [] if nothing_left else rest_lines(last))
     elif last is not None:
         lines += ending_lines(last)
     if isinstance(stage, stages.Failed) and stage is not last:
@@ -45,8 +46,22 @@ def parting_lines(session: Session) -> list[Line]:
         lines += diagnostics_lines(stage.diagnostics)
     elif isinstance(stage, stages.Reviewing) and stage.problems:
         lines += ending_lines(stages.Failed("Plan", stage.problems))
+    elif session.applier.finished_round and not nothing_left:
+        lines.append((Span("The state is whole. Plan again to carry on.", Role.WARNING),))
     elif last is None and session.launch.must_apply and exit_code(session):
         lines.append((Span("Nothing was applied.", Role.WARNING),))
+    return lines
+
+
+def rest_lines(applied: stages.Applied) -> list[Line]:
+    """Says what the rounds have left, with the replacements that a new run would not know of."""
+    review = applied.review
+    lines = left_lines(review.plan)
+    due = replacements_left(review.plan, applied.result.outcomes) if round_name(review.plan) else []
+    if due:
+        note = Span("  a new run needs -replace for each", Role.MUTED)
+        lines += [(), (Span(f"Still to be replaced ({len(due):,})", Role.WARNING), note)]
+        lines += [(Span(f"  {review.name(address)}"),) for address in due]
     return lines
 
 
@@ -62,7 +77,7 @@ def ending_lines(ending: stages.Applied | stages.Failed) -> list[Line]:
     if isinstance(ending, stages.Failed):
         title = (Span(f"{ending.run} FAILED", Role.ERROR),)
         return [title, (), *diagnostics_lines(ending.diagnostics)]
-    return _result_lines(ending, left_lines(ending.review))
+    return _result_lines(ending, rest_lines(ending))
 
 
 def _result_lines(ending: stages.Applied, left: list[Line]) -> list[Line]:

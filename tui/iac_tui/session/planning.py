@@ -104,6 +104,7 @@ class PlanLoop:
         """A review stays on the screen while the next plan is made, and is compared with it."""
         workflow, stage = self._workflow, self._workflow.stage
         workflow.progress.begin(Phase.LOAD)
+        workflow.round = self.choices.options.round
         self.read_files_at = time.time()
         self._variables.drop_unanswered()
         workflow.enter(stage if isinstance(stage, stages.Reviewing) else stages.Planning())
@@ -119,6 +120,8 @@ class PlanLoop:
         if file := self._launch.plan_file:
             return stages.Reviewing(await review_file(root, root.settings.folder / file, listener))
         review = await review_plan(root, choices, listener, reuse_refresh=reuse_refresh)
+        if walk := self._workflow.progress.walk:
+            walk.defer([*review.plan.deferred, *review.held_later])
         if not isinstance(earlier, stages.Reviewing) or earlier.mode is not choices.options.mode:
             return stages.Reviewing(review)
         found = await asyncio.to_thread(differences, earlier.review, review)

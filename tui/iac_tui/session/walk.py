@@ -1,6 +1,7 @@
 """A walk records how far the engine has got through one graph."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from graphlib import TopologicalSorter
 
@@ -16,6 +17,7 @@ from iac_core.events import (
     Phase,
     Status,
 )
+from iac_core.plans.model import Deferred
 
 ENDED = frozenset({Status.DONE, Status.FAILED, Status.SKIPPED})
 _LISTED = frozenset({NodeKind.PROVIDER, NodeKind.RESOURCE, NodeKind.CHANGE})
@@ -31,6 +33,8 @@ class Walk:
         self.started: dict[int, float] = {}
         self.ended: dict[int, float] = {}
         self.blocked_by: dict[int, int] = {}
+        self.deferred: set[int] = set()
+        """The plan has left these nodes for a later round, though its walk has passed them."""
         self.objects: dict[int, dict[ObjectAddress, Status]] = {}
         """In a plan, this holds the objects of each resource node."""
         self.running: dict[int, dict[ObjectAddress, ObjectChanged]] = {}
@@ -58,6 +62,23 @@ class Walk:
         else:
             self.log.append(event)
             self.logs.setdefault(event.node, []).append(event)
+
+    def defer(self, blocks: Iterable[Deferred]) -> None:
+        """Marks the blocks and all that needs them, except where only a destroy waits."""
+        labels = {each.address for each in blocks if each.kind != "destroy"}
+        for number in self.order if labels else ():
+            node = self.nodes[number]
+            if node.label in labels or not self.deferred.isdisjoint(node.waits_for):
+                self.deferred.add(number)
+
+    @property
+    def deferred_counts(self) -> Counter[Status]:
+        """This part of `counts` stands for deferred blocks."""
+        found: Counter[Status] = Counter()
+        for node in self.deferred:
+            if self.nodes[node].kind is self._unit:
+                found.update(self.tally(node) if node in self.objects else [self.status[node]])
+        return found
 
     @property
     def finished(self) -> int:

@@ -10,6 +10,7 @@ from iac_core import api
 from iac_core.diagnostics import DiagnosticError
 from iac_core.events import Event
 from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.rounds import round_name
 from iac_tui.session import stages
 from iac_tui.session.launch import Launch
 from iac_tui.session.progress import Progress
@@ -27,6 +28,8 @@ class Workflow:
         self.stage: stages.Stage = stages.Planning()
         self.progress = Progress(time.monotonic)
         self.busy = False
+        self.round = 1
+        """The latest plan that was started is for this round."""
         self.runs = 0
         """This counts the runs that have ended."""
         self.blocking_lock: api.LockInfo | None = None
@@ -42,6 +45,13 @@ class Workflow:
     @property
     def is_applying(self) -> bool:
         return isinstance(self.stage, stages.Applying)
+
+    @property
+    def round_name(self) -> str:
+        """Names the round on the screen, unless there is only one."""
+        if isinstance(self.stage, stages.Reviewing | stages.Applying | stages.Applied):
+            return round_name(self.stage.review.plan)
+        return f"Round {self.round}" if self.round > 1 else ""
 
     @property
     def may_plan(self) -> bool:

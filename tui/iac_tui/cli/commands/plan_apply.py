@@ -22,6 +22,7 @@ from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.cli.plan_options import check_saved_options, plan_options
+from iac_tui.present.plan.rounds import left_lines, round_name
 from iac_tui.present.text.lines import Role
 
 _T = TypeVar("_T")
@@ -101,6 +102,7 @@ def _say_what_remains(run: CommandRun, applied: Plan, outcomes: Sequence[Outcome
     """A new run knows nothing of this one, so it must be told of the replacements still due."""
     due = (f"-replace={quote(str(each))}" for each in replacements_left(applied, outcomes))
     flags = " ".join(["-allow-deferral", *due])
+    run.printer.lines(left_lines(applied))
     run.printer.say(f"\nMore rounds remain. Plan again with {flags}", Role.WARNING)
 
 
@@ -108,7 +110,8 @@ def _ask_for_approval(run: CommandRun, plan: Plan) -> None:
     if not run.invocation.may_ask:
         detail = "With -input=false there is no asking. Add -auto-approve, or give a saved plan."
         raise error("The plan was not approved", detail)
-    verb = "Destroy all this" if plan.options.mode is PlanMode.DESTROY else "Apply this plan"
+    what = round_name(plan).lower() or "this plan"
+    verb = "Destroy all this" if plan.options.mode is PlanMode.DESTROY else f"Apply {what}"
     where = "" if plan.workspace == "default" else f' in the workspace "{plan.workspace}"'
     if not run.streams.confirm(f"{verb}{where}?"):
         is_first = plan.options.round == 1

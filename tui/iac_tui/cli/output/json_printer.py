@@ -11,7 +11,7 @@ from iac_core.addresses.resources import InstanceAddress
 from iac_core.api import Mask
 from iac_core.diagnostics import Diagnostic
 from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
-from iac_core.plans.model import Action, Change, Plan, Reason
+from iac_core.plans.model import Action, Change, Deferred, Plan, Reason
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import StoredOutput
 from iac_core.values.json_codec import to_plain
@@ -20,9 +20,11 @@ from iac_core.values.type_json import type_to_json
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_diagnostics import diagnostic_json
 from iac_tui.cli.output.run_printer import RunPrinter
+from iac_tui.present.plan.rounds import waits_for
 from iac_tui.present.plan.summary import ChangeCounts
 from iac_tui.present.progress import Stopwatches, event_text, reminder_text
 from iac_tui.present.results import result_lines
+from iac_tui.present.text.addresses import address_text
 from iac_tui.present.text.lines import Line, plain
 
 _ENDINGS = {Status.RUNNING: "start", Status.DONE: "complete", Status.FAILED: "errored"}
@@ -143,6 +145,8 @@ class JsonPrinter(RunPrinter):
         for change in plan.changes:
             if change.action is not Action.NO_OP or change.moved_from or change.importing:
                 self._change("planned_change", "Plan", change)
+        for deferred in plan.deferred:
+            self._deferred(deferred, plan.options.round)
         is_saved = bool(self._arguments.operands)
         if not plan.errored and not is_saved:
             self._summary("plan", plan.changes)
@@ -169,6 +173,23 @@ class JsonPrinter(RunPrinter):
         if change.generated:
             document["generated_config"] = change.generated
         self._emit(type, f"{change.address}: {heading} ({action})", change=document)
+
+    def _deferred(self, deferred: Deferred, number: int) -> None:
+        """OpenTofu has no such message. As in its others, a change comes with no values."""
+        document = {
+            "addr": deferred.address,
+            "kind": deferred.kind,
+            "reason": deferred.reason.value,
+            "origin": deferred.origin,
+            "waits_for": [self._mask.mask(value) for value in deferred.waits_for],
+            "stored_objects": deferred.stored,
+            "preview": [
+                {"addr": address_text(change.address, self._mask), "action": _action(change.action)}
+                for change in deferred.changes
+            ],
+        }
+        message = f"{deferred.address}: Later ({waits_for(deferred, self._mask)})"
+        self._emit("deferred_block", message, deferred=document, round=number)
 
     def _summary(self, operation: str, changes: Iterable[Change]) -> None:
         counts = ChangeCounts.of(changes)

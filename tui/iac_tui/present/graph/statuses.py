@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from iac_core.events import Status
+from iac_tui.present.plan.kinds import LATER
 from iac_tui.present.text.lines import Line, Role, Span
 
 MARKS = {
@@ -13,12 +14,15 @@ MARKS = {
     Status.QUEUED: Span("◌", Role.MUTED),
     Status.WAITING: Span("◇", Role.MUTED),
 }
+DEFERRED = Span(LATER.text.strip(), LATER.role)
 
 
-def counts_line(counts: Mapping[Status, int], *, words: bool = True) -> Line:
+def counts_line(counts: Mapping[Status, int], *, words: bool = True, deferred: int = 0) -> Line:
     spans: list[Span] = []
     for status, mark in MARKS.items():
         if count := counts.get(status):
             text = f" {count:,} {status.value}" if words else f" {count:,}"
             spans += [Span("  "), mark, Span(text)]
+    if deferred:
+        spans += [Span("  "), DEFERRED, Span(f" {deferred:,}{' deferred' * words}")]
     return tuple(spans[1:])

@@ -6,9 +6,10 @@ from iac_core.diagnostics import Code
 from iac_core.plans.model import Action, Change
 from iac_tui.present.plan.kinds import Kind, kinds_of
 from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.rounds import named_lines
 from iac_tui.present.plan.totals import sentence
 from iac_tui.present.plan.wording import dangers, import_source
-from iac_tui.present.text.lines import Line, Role, Span, text_lines
+from iac_tui.present.text.lines import Line, Role, Span, counted, text_lines
 
 _NAMED = {
     Kind.DELETE: "Destroyed",
@@ -31,10 +32,21 @@ def confirmation_lines(review: Review) -> list[Line]:
     if any(change.generated for change in review.changes):
         note = f"Generated configuration is written to {review.plan.generate_config_out} first."
         lines += [(), (Span(note),)]
-    if review.held:
-        lines += [(), (Span(f"Held back ({len(review.held):,})", Role.HEADING),)]
-        lines += [(Span(f"    {review.name(c.address)}", Role.MUTED),) for c in review.held]
+    if deferred := review.plan.deferred:
+        heading = Span(f"Later ({len(deferred):,})", Role.HEADING)
+        aside = Span("  not part of this approval", Role.MUTED)
+        lines += [(), (heading, aside), *named_lines(review.plan)]
+    held = [*(review.name(c.address) for c in review.held), *(d.address for d in review.held_later)]
+    if held:
+        lines += [(), (Span(f"Held back ({len(held):,})", Role.HEADING),)]
+        lines += [(Span(f"    {name}", Role.MUTED),) for name in held]
     return lines
+
+
+def destruction_warning(review: Review) -> str:
+    """Says how much the plan destroys, if anything. A replacement destroys too."""
+    count = review.totals.destroys
+    return f"{counted(count, 'resource')} will be destroyed." if count else ""
 
 
 def warning_lines(review: Review) -> Iterator[Line]:

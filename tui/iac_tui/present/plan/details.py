@@ -5,26 +5,32 @@ from functools import partial
 from typing import TypeVar
 
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Action, Change, OutputChange
+from iac_core.plans.model import Action, Change, Deferred, OutputChange
 from iac_core.state.model import CheckResult
 from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE
 from iac_tui.present.diagnostics import diagnostic_lines
-from iac_tui.present.diff.view import DEFAULT_VIEW, DiffLine, View
+from iac_tui.present.diff.view import DEFAULT_VIEW, WHOLE, DiffLine, View
 from iac_tui.present.diff.whole import named_diff, object_diff
 from iac_tui.present.plan.drift import may_only_mirror
 from iac_tui.present.plan.grouping import Row
-from iac_tui.present.plan.kinds import kind_of
+from iac_tui.present.plan.kinds import LATER, Kind, kind_of
 from iac_tui.present.plan.review import Drift, Item, Review
+from iac_tui.present.plan.rounds import at_stake, waits_for
 from iac_tui.present.plan.row_text import row_label, row_note
 from iac_tui.present.plan.wording import drift_fate, fate, remarks
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.hcl_highlighting import code_lines
-from iac_tui.present.text.lines import Line, Role, Span, text_lines
+from iac_tui.present.text.lines import Line, Role, Span, counted, indented, text_lines
 from iac_tui.present.text.wrapping import line_width, wrap
 
 T = TypeVar("T")
 _LISTED = 200
+_PREVIEWED = 20
+_KEPT = {
+    "output": "Any stored value stays until its round.",
+    "check": "Any stored result stays until its round.",
+}
 
 
 def row_details(review: Review, row: Row, view: View = DEFAULT_VIEW) -> list[DiffLine]:
@@ -61,6 +67,8 @@ def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[Di
             head = _remarked(said, remarks(review, item))
             generated = prose(generated_lines(review, item), view)
             return [*prose(head, view), *change_diff(review, item, view), *generated]
+        case Deferred():
+            return _deferred_lines(review, item, view)
         case Drift():
             said = [Span(f"It {drift_fate(item.change)}", Role.WARNING)]
             head = _remarked(said, drift_remarks(review, item.change))
@@ -71,6 +79,41 @@ def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[Di
             return prose(check_lines(review, item), view)
         case Diagnostic():
             return prose(diagnostic_lines(review.secrets.mask_diagnostic(item)), view)
+
+
+def _deferred_lines(review: Review, deferred: Deferred, view: View) -> list[DiffLine]:
+    head: list[Line] = [(LATER, Span(waits_for(deferred, review.secrets), LATER.role))]
+    if review.is_held(deferred):
+        head.insert(0, (Span("Held back, since it needs a change that is.", Role.WARNING),))
+    return prose(head, view) + preview_lines(review, deferred, view)
+
+
+def preview_lines(review: Review, deferred: Deferred, view: View) -> list[DiffLine]:
+    """Gives what is known of a deferred block's changes. A pane has only the first of them."""
+    said = [Span(at_stake(deferred.stored), Role.WARNING)] if deferred.stored else []
+    if deferred.kind in _KEPT:
+        said.append(Span(_KEPT[deferred.kind], Role.MUTED))
+    changes = [change for change in deferred.changes if kind_of(change) is not Kind.NO_OP]
+    if same := len(deferred.changes) - len(changes):
+        said.append(Span(f"No change is known yet for {counted(same, 'object')}.", Role.MUTED))
+    lines = prose([(span,) for span in said], view)
+    shown = changes if view.whole else changes[:_PREVIEWED]
+    for change in shown:
+        kind, name = kind_of(change), Span(review.name(change.address))
+        title = Span(f"{kind.symbol} ", kind.role), name, Span(f" may be {fate(change)}", kind.role)
+        lines += prose([title] if view.whole else [(), title], view)
+        diff = change_diff(review, change, view)
+        lines += [DiffLine((Span("    "), *each.line)) for each in diff] if view.whole else diff
+    if more := len(changes) - len(shown):
+        lines += prose([(), (Span(f"… {more:,} more", Role.MUTED),)], view)
+    return lines
+
+
+def later_lines(review: Review, deferred: Deferred) -> list[Line]:
+    """Gives a deferred block whole, for output that has no pane to name it."""
+    said = Span(f" {waits_for(deferred, review.secrets)}", LATER.role)
+    preview = [each.line for each in preview_lines(review, deferred, WHOLE)]
+    return [(LATER, Span(deferred.address, Role.HEADING), said), *indented(preview, "    ")]
 
 
 def _remarked(said: list[Span], remarks: Iterable[Span]) -> list[Line]:

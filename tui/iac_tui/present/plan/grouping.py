@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from iac_core.addresses.resources import ObjectAddress, path_prefix
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Change, OutputChange
+from iac_core.plans.model import Change, Deferred, OutputChange
 from iac_core.state.model import CheckResult
 from iac_core.values.model import NULL, MappingValue, Null, Unknown, Value, same
 from iac_tui.present.diff.elements import fingerprint
@@ -68,6 +68,7 @@ class Grouper:
         return [
             *_section("Errors", errors),
             *self._changes(grouping, causes),
+            *_section("Later", [*review.later, *review.held_later]),
             *_section("Changed outside", review.drift),
             *_section("Outputs", review.outputs),
             *_section("Failed checks", review.failed_checks),
@@ -175,6 +176,8 @@ def _name(item: Item, position: int) -> object:
             return item.change.address
         case OutputChange():
             return item.name
+        case Deferred():
+            return item.kind, item.address
         case Change() | CheckResult():
             return item.address
         case Diagnostic():

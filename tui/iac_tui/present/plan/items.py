@@ -1,7 +1,7 @@
 """Each sort of item in a review has a name, a kind and a place in the source."""
 
 from iac_core.diagnostics import Diagnostic, Range
-from iac_core.plans.model import Action, Change, OutputChange
+from iac_core.plans.model import Action, Change, Deferred, OutputChange
 from iac_core.state.model import CheckResult
 from iac_tui.present.plan.kinds import Kind, action_kind, kind_of
 from iac_tui.present.plan.review import Drift, Item, Review
@@ -23,7 +23,7 @@ def item_title(review: Review, item: Item) -> Line:
             return (Span(review.name(item.change.address)),)
         case OutputChange():
             return (Span(f"output.{item.name}"),)
-        case CheckResult():
+        case CheckResult() | Deferred():
             return (Span(item.address),)
         case Diagnostic():
             return (Span(review.secrets.mask(item.summary)),)

@@ -3,7 +3,10 @@
 from enum import Enum
 
 from iac_core.plans.model import Action, Change
-from iac_tui.present.text.lines import Role
+from iac_tui.present.text.lines import Role, Span
+
+LATER = Span("» ", Role.READ)
+"""This marks a deferred block, which is no change of this round."""
 
 
 class Kind(Enum):

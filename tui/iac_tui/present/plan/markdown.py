@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.diff.view import WHOLE
 from iac_tui.present.plan.confirmation import confirmation_lines
-from iac_tui.present.plan.details import check_lines, output_diff
+from iac_tui.present.plan.details import check_lines, later_lines, output_diff
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.plain import drift_lines, listed_lines
 from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.rounds import round_name
 from iac_tui.present.text.lines import Line, Role, Span, plain
 
 _TICKS = re.compile("`+")
@@ -18,7 +19,8 @@ _COLUMN = {"+": "+", "-": "-", "~": "!", "±": "!"}
 
 def plan_markdown(review: Review) -> str:
     headline, *named = confirmation_lines(review)
-    parts = [f"### {plain(headline)}"]
+    name = round_name(review.plan)
+    parts = [f"### {name}{' · ' * bool(name)}{plain(headline)}"]
     if named:
         parts.append(_fenced(map(plain, named[1:]), "text"))
     if review.plan.diagnostics:
@@ -30,6 +32,7 @@ def plan_markdown(review: Review) -> str:
     for kind in Kind:
         blocks = [listed_lines(review, c) for c in review.changes if kind_of(c) is kind]
         parts += _section(kind.word.capitalize(), blocks, kind in (Kind.REPLACE, Kind.DELETE))
+    parts += _section("Later", [later_lines(review, each) for each in review.later])
     parts += _section("Changed outside", [drift_lines(review, drift) for drift in review.drift])
     outputs = [[line.line for line in output_diff(review, o, WHOLE)] for o in review.outputs]
     return "\n\n".join([*parts, *_section("Outputs", outputs)]) + "\n"

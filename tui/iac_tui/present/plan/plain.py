@@ -17,11 +17,13 @@ from iac_tui.present.plan.details import (
     drift_remarks,
     generated_lines,
     item_lines,
+    later_lines,
     output_diff,
 )
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.review import Drift, Item, Review
+from iac_tui.present.plan.rounds import later_summary, round_name
 from iac_tui.present.plan.summary import DRIFT_NOTE, summary_lines
 from iac_tui.present.plan.wording import drift_fate, fate, remarks
 from iac_tui.present.text.lines import Line, Role, Span, indented, joined
@@ -32,6 +34,8 @@ _MARGIN = Span(_INDENT)
 
 def plan_lines(review: Review) -> Iterator[Line]:
     """The plan's diagnostics are left to the caller, since they go to another stream."""
+    if name := round_name(review.plan):
+        yield from ((Span(name, Role.HEADING),), ())
     if review.totals.drift:
         yield from ((Span(DRIFT_NOTE, Role.WARNING),), ())
     for drift in review.drift:
@@ -46,6 +50,11 @@ def plan_lines(review: Review) -> Iterator[Line]:
         yield (Span("Outputs", Role.HEADING),)
         for output in review.outputs:
             yield from ((_MARGIN, *line.line) for line in output_diff(review, output, WHOLE))
+        yield ()
+    if review.later:
+        yield Span("Later: ", Role.HEADING), Span(later_summary(review.plan))
+        for deferred in review.later:
+            yield from ((), *later_lines(review, deferred))
         yield ()
     if review.failed_checks:
         yield (Span("Failed checks", Role.HEADING),)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.api import NO_SECRETS, Mask
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Action, Change, OutputChange, Plan, Reason
+from iac_core.plans.model import Action, Change, Deferred, OutputChange, Plan, Reason
 from iac_core.plans.rename_detection import likely_renames
 from iac_core.plans.secrets import has_marks
 from iac_core.plans.value_keys import is_known, keys_of, part
@@ -19,6 +19,7 @@ from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.plan.drift import DriftLinks, notable_drift
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.mirrors import Mirrors
+from iac_tui.present.plan.rounds import in_reading_order
 from iac_tui.present.plan.totals import output_changes, totals_of
 from iac_tui.present.text.addresses import address_text
 
@@ -29,7 +30,7 @@ class Drift(Struct, frozen=True):
     change: Change
 
 
-Item: TypeAlias = Change | OutputChange | Drift | CheckResult | Diagnostic
+Item: TypeAlias = Change | OutputChange | Deferred | Drift | CheckResult | Diagnostic
 
 
 class Review:
@@ -51,19 +52,23 @@ class Review:
         """The destruction of these objects is held back only because a held object uses them."""
         self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
+        self.later = in_reading_order(plan.deferred)
+        waiting = {each.address for each in plan.deferred}
+        self.held_later = [each for each in self.whole.deferred if each.address not in waiting]
+        """The whole plan defers these blocks, and no round reaches them while the holds last."""
         self.mirrors = Mirrors(self.whole)
         drift = notable_drift(plan)
         self.drift = [Drift(c) for c in drift if c.action is not Action.NO_OP or not plan.changes]
         self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
         self.totals = totals_of(plan, drift)
-        self._held = {id(change) for change in held}
+        self._held = {id(item) for item in (*held, *self.held_later)}
         self._common_redaction = Redaction(self.secrets)
 
     def name(self, address: ObjectAddress | InstanceAddress) -> str:
         return address_text(address, self.secrets)
 
-    def is_held(self, change: Change) -> bool:
-        return id(change) in self._held
+    def is_held(self, item: Item) -> bool:
+        return id(item) in self._held
 
     def redaction(self, change: Change | None = None) -> Redaction:
         if change is None or not has_marks(change):

@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Action, Change, Reason
+from iac_core.plans.model import Action, Change, Deferred, Reason
 from iac_core.state.model import CheckResult
 from iac_tui.present.plan.grouping import Row
 from iac_tui.present.plan.items import item_kind, item_title
-from iac_tui.present.plan.kinds import Kind, kinds_of
+from iac_tui.present.plan.kinds import LATER, Kind, kinds_of
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.totals import Totals, badges, count_kinds
 from iac_tui.present.text.lines import Line, Role, Span, plain
@@ -23,7 +23,7 @@ def row_label(review: Review, row: Row) -> Line:
     if row.item is None:
         return indent, fold, Span(row.title, Role.HEADING)
     name = _instances(review, row) if row.children else plain(item_title(review, row.item))
-    held = isinstance(row.item, Change) and review.is_held(row.item)
+    held = review.is_held(row.item)
     # Under its module's row, an instance of the module is told by its key alone.
     name = name.removeprefix(row.prefix[:-1]).removeprefix(".")
     text = Span(name, Role.MUTED if held else Role.PLAIN)
@@ -35,6 +35,8 @@ def _symbol(item: Item) -> Span:
         return Span("! ", Role.WARNING)
     if isinstance(item, (Diagnostic, CheckResult)):
         return Span("✗ ", Role.ERROR)
+    if isinstance(item, Deferred):
+        return LATER
     kind = item_kind(item)
     return Span(f"{kind.symbol} ", kind.role)
 
@@ -58,6 +60,10 @@ def row_note(review: Review, row: Row) -> Line:
         return badges(Totals(count_kinds(counted) if review.held else row.counts))
     if isinstance(row.item, Drift):
         return (Span(_DRIFTED.get(row.item.change.action, "changed"), Role.WARNING),)
+    if isinstance(row.item, Deferred):
+        if review.is_held(row.item):
+            return (Span("held back", Role.WARNING),)
+        return (Span(f"{row.item.stored:,} stored", Role.WARNING),) if row.item.stored else ()
     note = _word(review, row.item) if isinstance(row.item, Change) else ()
     if not row.children:
         return note

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec import Struct
 
 from iac_core.plans.model import Action, Change, OutputChange, Plan, PlanMode
-from iac_tui.present.plan.kinds import Kind, kinds_of
+from iac_tui.present.plan.kinds import LATER, Kind, kinds_of
 from iac_tui.present.text.lines import Line, Role, Span, counted, separated
 
 
@@ -17,10 +17,11 @@ class Totals(Struct, frozen=True):
     drift: int = 0
     errored: bool = False
     refresh_only: bool = False
+    deferred: int = 0
 
     @property
-    def destroys(self) -> bool:
-        return Kind.DELETE in self.counts or Kind.REPLACE in self.counts
+    def destroys(self) -> int:
+        return self.counts.get(Kind.DELETE, 0) + self.counts.get(Kind.REPLACE, 0)
 
 
 def output_changes(output: OutputChange) -> bool:
@@ -42,6 +43,7 @@ def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
         len(drift) - len(moved),
         plan.errored,
         plan.options.mode is PlanMode.REFRESH_ONLY,
+        len(plan.deferred),
     )
 
 
@@ -51,6 +53,8 @@ def badges(totals: Totals, gap: str = "  ") -> Line:
     2  +3`. A count with a word stands well clear of the one before.
     """
     spans = [Span(f"{kind.symbol}{count:,}", kind.role) for kind, count in totals.counts.items()]
+    if totals.deferred:
+        spans.append(Span(f"{LATER.text[0]}{totals.deferred:,}", LATER.role))
     line = separated(spans, gap)
     if totals.outputs:
         line += Span("  "), Span(counted(totals.outputs, "output"), Role.MUTED)
@@ -65,6 +69,8 @@ def sentence(totals: Totals) -> Line:
         spans.append(Span(f"{counted(totals.outputs, 'output')} to change", Role.MUTED))
     if totals.drift and totals.refresh_only:
         spans.append(Span(f"{counted(totals.drift, 'outside change')} to record", Role.STATE))
+    if totals.deferred:
+        spans.append(Span(f"{counted(totals.deferred, 'block')} deferred", LATER.role))
     listed = (*separated(spans, ", "), Span("."))
     if totals.errored:
         failed = Span("Plan FAILED", Role.ERROR)

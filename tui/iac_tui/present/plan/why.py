@@ -1,13 +1,14 @@
 """An explanation reads back from a change to its causes, and forward to what it leads to."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from iac_core.addresses.resources import ConfigAddress, ObjectAddress
 from iac_core.api import Cause, Explanation, Link, Mask, Subject, Trail
 from iac_core.diagnostics import Range
-from iac_core.plans.model import Change, OutputChange
+from iac_core.plans.model import Change, Deferred, OutputChange
 from iac_tui.present.text.addresses import address_text
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span
@@ -21,8 +22,11 @@ class WhyLine(Struct, frozen=True):
     range: Range | None = None
 
 
-def subject_of(item: Change | OutputChange) -> Subject:
-    return item.address if isinstance(item, Change) else f"output.{item.name}"
+Explainable: TypeAlias = Change | OutputChange | Deferred
+
+
+def subject_of(item: Explainable) -> Subject:
+    return f"output.{item.name}" if isinstance(item, OutputChange) else item.address
 
 
 def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[WhyLine]:

@@ -6,8 +6,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.message import Message
 
-from iac_tui.present.plan.confirmation import confirmation_lines
+from iac_tui.present.plan.confirmation import confirmation_lines, destruction_warning
 from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.rounds import round_name
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.bar import Bar
@@ -58,9 +59,9 @@ class Confirmation(Dialog[bool]):
         self._drawn_at = Message().time
 
     def _show_prompt(self) -> None:
-        more = (Span("↑↓ scroll for more", Role.WARNING),) * self._page.show_vertical_scrollbar
+        more = (Span("↑↓ for more", Role.WARNING),) * self._page.show_vertical_scrollbar
         if self._risk:
-            ask = Span(f"{self._risk} Type "), Span(_WORD, Role.ERROR), Span(" and Enter: ")
+            ask = Span(f"{self._risk} Type "), Span(_WORD, Role.ERROR), Span(" to continue: ")
             self._prompt.show((*ask, Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT)), more)
         else:
             ask = (
@@ -73,7 +74,7 @@ class Confirmation(Dialog[bool]):
 
 class Approval(Confirmation):
     def __init__(self, review: Review) -> None:
-        title = f"Apply to workspace {review.plan.workspace}?"
-        risk = "This destroys." if review.totals.destroys else ""
-        super().__init__(title, confirmation_lines(review), "apply", risk)
+        what = f"Apply {round_name(review.plan).lower()}".rstrip()
+        title = f"{what} to workspace {review.plan.workspace}?"
+        super().__init__(title, confirmation_lines(review), "apply", destruction_warning(review))
         self.review = review

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_tui.present.plan.kinds import LATER
 from iac_tui.present.plan.review import Review
-from iac_tui.present.plan.rounds import LATER, later_summary, round_name
+from iac_tui.present.plan.rounds import later_summary, round_name
 from iac_tui.present.results import result_title
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.lines import Line, Role, Span, counted
@@ -24,7 +25,7 @@ def banner_lines(stage: Reviewing, choices: Choices, previous: Applied | None) -
     elif review.plan.is_empty:
         lines.append((Span("✓ No changes to apply.", Role.SUCCESS),))
     if review.plan.deferred:
-        lines.append((LATER, Span("Later: ", LATER.role), Span(later_summary(review.plan))))
+        lines.append((LATER, Span(later_summary(review.plan))))
     held = [change.address for change in review.held]
     if chosen := [address for address in held if address in choices.holds]:
         line: Line = Span("Held back: ", Role.WARNING), Span(_names(review, chosen))

@@ -30,10 +30,13 @@ class ChangeList(TreeList[Row]):
         return self._stage
 
     def load(self, stage: Reviewing) -> None:
+        earlier = self._stage or stage
         self._changes, self._stage = ChangeTree(stage.review), stage
         self._reading = None
         self.rearrange(self.arrangement)
-        if stage.differences and not stage.problems and self.row and not self._differs(self.row):
+        if earlier.review.plan.options.round != stage.review.plan.options.round:
+            self.move_to(next((i for i, row in enumerate(self.rows) if row.item is not None), 0))
+        elif stage.differences and not stage.problems and self.row and not self._differs(self.row):
             differing = (i for i, row in enumerate(self.rows) if self._differs(row))
             self.move_to(next(differing, self.cursor))
 

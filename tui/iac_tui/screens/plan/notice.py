@@ -5,14 +5,13 @@ from textual.app import ComposeResult
 from iac_core.events import Progressed
 from iac_core.plans.model import PlanMode
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.plan.rounds import left_lines
 from iac_tui.present.text.fitting import clip
 from iac_tui.present.text.lines import Line, Role, Span, counted, text_lines
 from iac_tui.present.text.meters import age_of, progress_bar
 from iac_tui.screens.editor import first_place
 from iac_tui.screens.pane import Pane
 from iac_tui.session import stages
-from iac_tui.session.ending import round_lines
+from iac_tui.session.ending import rest_lines, round_lines
 from iac_tui.session.session import Session
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.page import Page
@@ -41,7 +40,7 @@ class Notice(Pane):
         title, lines = self._text(stage)
         finished = self.session.applier.previous_round
         if finished and isinstance(stage, stages.Failed | stages.Locked | stages.Rejected):
-            lines = [*round_lines(finished), (), *lines, *left_lines(finished.review)]
+            lines = [*round_lines(finished), (), *lines, *rest_lines(finished)]
         elif finished and isinstance(stage, stages.Reviewing):
             lines = [*round_lines(finished), (), *lines]
         self._page.set_class(title.role is Role.ERROR, "failed")

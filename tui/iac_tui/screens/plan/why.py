@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from iac_core.diagnostics import DiagnosticError, Range
-from iac_core.plans.model import Change, OutputChange
 from iac_core.values.paths import Path
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.plan.review import Item, Review
-from iac_tui.present.plan.why import WhyLine, subject_of, why_lines
+from iac_tui.present.plan.why import Explainable, WhyLine, subject_of, why_lines
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.present.text.wrapping import wrap
 from iac_tui.session.following import Follower
@@ -45,7 +44,7 @@ class WhyPane(SideList):
 
     def explain(self, review: Review, chosen: Item | None, path: Path) -> None:
         """While the pane has the focus, it stays with the attribute that it was explaining."""
-        item = chosen if isinstance(chosen, Change | OutputChange) else None
+        item = chosen if isinstance(chosen, Explainable) else None
         subject = subject_of(item) if item else None
         if self.has_focus and subject and subject == self._subject:
             path = self._path
@@ -54,7 +53,7 @@ class WhyPane(SideList):
         if (subject, path) != (self._subject, self._path):
             self.cursor = 0
         self._review, self._subject, self._path = review, subject, path
-        self._is_held = isinstance(item, Change) and review.is_held(item)
+        self._is_held = item is not None and review.is_held(item)
         plan = review.whole if self._is_held else review.plan
         self._excuse = _NO_CHANGE if item is None else _BROKEN * (self._is_held and plan.errored)
         if subject and not self._excuse:
