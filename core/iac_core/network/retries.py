@@ -7,6 +7,7 @@ import urllib3
 
 RETRYABLE_STATUSES = (429, 500, 502, 503, 504)
 LONGEST_RETRY_AFTER = 120.0
+BACKOFF_SECONDS = 0.5
 
 
 def retry_after(headers: Mapping[str, str]) -> float:
@@ -22,3 +23,15 @@ class Retry(urllib3.Retry):
 
     def get_retry_after(self, response: urllib3.BaseHTTPResponse) -> float | None:
         return retry_after(response.headers)
+
+
+def usual_retries() -> Retry:
+    """Any request is sent up to four times, so its sender must bear its arriving twice."""
+    return Retry(
+        total=3,
+        other=0,
+        allowed_methods=None,
+        status_forcelist=RETRYABLE_STATUSES,
+        backoff_factor=BACKOFF_SECONDS,
+        raise_on_status=False,
+    )
