@@ -44,7 +44,7 @@ def test_a_held_lock_is_reported_whole_though_a_secret_is_a_word_of_it(open_root
     root = open_root("a", backend, secret("locked"))
     server.lock = LockInfo.new("OperationTypeApply", "elsewhere").encode()
     kind, [(_, summary, _)] = failure_of(root.plan())
-    assert (kind, summary) == (StateLocked, "State is locked")
+    assert (kind, summary) == (StateLocked, "Error acquiring the state lock")
 
 
 def test_such_a_secret_is_masked_where_a_message_quotes_it(open_root):

@@ -58,7 +58,9 @@ def test_an_error_with_no_object_keeps_the_prior_one(bench, then):
 
 def test_an_unknown_left_after_apply_is_an_error_and_is_stored_as_null(bench):
     bench.world.on("apply", returns={"result": UNKNOWN})
-    assert errors(bench.attempt(thing("a"))) == ["Provider produced an inconsistent result"]
+    assert errors(bench.attempt(thing("a"))) == [
+        "Provider produced inconsistent result after apply"
+    ]
     assert bench.attributes("a")["result"] is None
     assert bench.stored()["a"].tainted
 

@@ -11,9 +11,11 @@ from pathlib import Path
 import pytest
 
 from iac_core import LANGUAGE_VERSION, VERSION
+from iac_core.api import PlanRequest, Runtime
 from tests.support import peers
 from tests.support.command import iac_tui
 from tests.support.folders import initialised
+from tests.support.registry import LoopbackRegistry
 
 PROGRAM = Path(sys.executable).with_name("iac-tui")
 SUMMARY = re.compile(
@@ -130,6 +132,16 @@ def test_import_reads_the_configuration_from_another_directory(tmp_path):
     assert os.listdir(tmp_path / "elsewhere") == ["main.tf"]
 
 
+def test_the_stream_reports_the_refresh_of_an_import(tmp_path):
+    initialised(tmp_path, {"main.tf": ADOPTING})
+    streams = (
+        peers.run("tofu", tmp_path, "plan", "-json").stdout,
+        iac_tui(tmp_path, "plan", "-json").out,
+    )
+    theirs, ours = ([json.loads(line)["type"] for line in each.splitlines()] for each in streams)
+    assert ours == theirs and "refresh_complete" in ours
+
+
 def test_the_command_lines_of_terraform_exec_are_accepted(fresh):
     walking = "-no-color -input=false -lock-timeout=0s -lock=true -parallelism=10 -refresh=true"
     for line in [
@@ -154,6 +166,63 @@ def test_the_command_lines_of_terraform_exec_are_accepted(fresh):
         assert done.code == 0, (line, done.text)
         if "-json" in line:
             assert json.JSONDecoder().raw_decode(done.out)[0], line
+
+
+def test_errors_have_the_words_that_wrappers_match(applied):
+    said = iac_tui(applied, "workspace", "select", "absent").err
+    assert 'Workspace "absent" doesn\'t exist.' in said
+    assert (
+        'Workspace "default" already exists' in iac_tui(applied, "workspace", "new", "default").err
+    )
+    with Runtime() as runtime:
+        runtime.open(applied).plan(PlanRequest(keep_lock=True)).result()
+        command = [PROGRAM, "plan", "-no-color"]
+        said = subprocess.run(command, cwd=applied, capture_output=True, text=True).stderr
+    fields = ("ID", "Path", "Operation", "Who", "Version", "Created")
+    assert "Error acquiring the state lock" in said
+    assert re.search("Lock Info:\n" + "".join(rf" *{name}: *\S.*\n" for name in fields), said)
+    (applied / "more.tf").write_text('variable "v" {}')
+    said = iac_tui(applied, "plan", "-input=false").err
+    assert 'The root module input variable "v" is not set, and has no default' in said
+
+
+TRACED = """
+terraform {
+  required_providers {
+    terraform = { source = "terraform.io/builtin/terraform" }
+  }
+}
+variable "copies" { default = 2 }
+resource "terraform_data" "a" { count = 4 }
+resource "terraform_data" "b" {
+  input = provider::terraform::decode_tfvars(provider::terraform::encode_tfvars({ a = 1 })).a
+}
+module "one" {
+  source = "./m"
+  given  = terraform_data.a[0].id
+}
+module "none" {
+  source = "./m"
+  count  = 0
+  given  = terraform_data.a[1].id
+}
+module "some" {
+  source = "./m"
+  count  = var.copies
+  given  = terraform_data.a[2].id
+}
+"""
+
+
+def test_policies_see_provider_functions_and_what_modules_without_objects_read(tmp_path):
+    module = 'variable "given" {}\noutput "same" { value = var.given }'
+    initialised(tmp_path, {"main.tf": TRACED, "m/main.tf": module})
+    peers.run("tofu", tmp_path, "plan", "-out=theirs")
+    theirs = json.loads(peers.run("tofu", tmp_path, "show", "-json", "theirs").stdout)
+    iac_tui(tmp_path, "plan", "-out=ours")
+    ours = json.loads(iac_tui(tmp_path, "show", "-json", "ours").out)
+    assert ours["configuration"] == theirs["configuration"]
+    assert ours["relevant_attributes"] == sorted(theirs["relevant_attributes"], key=str) != []
 
 
 def terragrunt(folder, *words, environ=()):
@@ -214,3 +283,21 @@ def test_conftest_reads_the_changes_and_the_configuration_of_a_plan(applied):
         "destroys terraform_data.a[1]",
         "stores the password in terraform_data.secret",
     }
+
+
+def test_terragrunts_provider_cache_serves_init(tmp_path):
+    with LoopbackRegistry(tmp_path) as registry:
+        registry.publish("acme/toy", "1.0.0", b"binary")
+        unit, source = tmp_path / "unit", f"{registry.host}/acme/toy"
+        unit.mkdir()
+        (unit / "terragrunt.hcl").touch()
+        required = f'required_providers {{\n    toy = {{ source = "{source}" }}\n  }}'
+        (unit / "main.tf").write_text(f"terraform {{\n  {required}\n}}")
+        environ = registry.environ | {
+            "TG_PROVIDER_CACHE": "1",
+            "TG_PROVIDER_CACHE_DIR": str(tmp_path / "cache"),
+            "TG_PROVIDER_CACHE_REGISTRY_NAMES": registry.host,
+        }
+        terragrunt(unit, "init", environ=environ)
+    (installed,) = unit.rglob(f".terraform/providers/{source}/1.0.0/*")
+    assert installed.resolve().is_relative_to(tmp_path / "cache")

@@ -29,7 +29,10 @@ def test_a_migration_stops_waiting_for_its_lock(tmp_path):
     assert iac_tui(tmp_path, "apply", "-auto-approve").code == 0
     manager = Folder(tmp_path).state_manager()
     write(tmp_path, {"b.tf": 'terraform {\n backend "local" { path = "new.tfstate" }\n}'})
-    with manager.locked("apply"), pytest.raises(DiagnosticError, match="State is locked"):
+    with (
+        manager.locked("apply"),
+        pytest.raises(DiagnosticError, match="Error acquiring the state lock"),
+    ):
         interrupted_init(tmp_path, InitRequest(force_copy=True), lock_timeout=600)
 
 

@@ -65,7 +65,7 @@ async def test_a_held_lock_says_who_and_since_when(folder):
     manager = open_backend(folder.path, {}, None, None, NO_NAMES).state_manager("default")
     manager.lock("a colleague's apply", 0, lambda: False)
     async with folder.opened() as user:
-        await user.sees("State is locked", "Who:", "Created:", "a colleague's apply")
+        await user.sees("Error acquiring the state lock", "Who:", "Created:", "a colleague's apply")
         assert "Release" not in user.screen
         manager.unlock()
         await user.does("p")
@@ -142,4 +142,4 @@ async def test_a_lock_can_be_released_wherever_it_is_met(folder, server, keys):
     async with folder.opened() as user:
         server.lock = lock("dead")
         await user.does(*keys)
-        await user.sees("State is locked", "U Unlock")
+        await user.sees("Error acquiring the state lock", "U Unlock")

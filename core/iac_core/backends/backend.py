@@ -82,8 +82,8 @@ class Backend:
     def require_workspace(self, name: str) -> None:
         if name not in (names := self.workspaces()):
             raise error(
-                "Workspace does not exist",
-                f'There is no workspace "{name}".{did_you_mean(name, names)} '
+                "No such workspace",
+                f'Workspace "{name}" doesn\'t exist.{did_you_mean(name, names)} '
                 'Create one with "iac-tui workspace new".',
             )
 
@@ -91,7 +91,7 @@ class Backend:
         self, name: str, state: State | None = None, *, locking: Locking = AT_ONCE
     ) -> None:
         if name in self.workspaces():
-            raise error("Workspace already exists", f'There is already a workspace "{name}".')
+            raise error(f'Workspace "{name}" already exists', "Select it, or choose another name.")
         manager = self.state_manager(name)
         with manager.locked("workspace-new", locking):
             if state is not None:

@@ -57,15 +57,16 @@ class StateLocked(DiagnosticError):
         detail = "Another run holds the lock on this state."
         if holder.id:
             detail += (
-                f"\n\n  ID:        {holder.id}\n  Who:       {holder.who}"
-                f"\n  Operation: {holder.operation}\n  Created:   {holder.created}\n"
+                f"\n\nLock Info:\n  ID:        {holder.id}\n  Path:      {holder.path}"
+                f"\n  Operation: {holder.operation}\n  Who:       {holder.who}"
+                f"\n  Version:   {holder.version}\n  Created:   {holder.created}\n"
             )
         detail += "\nWait for it to end; -lock-timeout=5m waits for you."
         if outlives_holder:
             detail += f' If that run is dead, run "iac-tui force-unlock {holder.id or "ID"}".'
-        super().__init__(
-            Diagnostic(Severity.ERROR, "State is locked", detail, code=Code.STATE_LOCKED)
-        )
+        # Pipelines match this summary, and read the lock's ID, in OpenTofu's layout.
+        summary = "Error acquiring the state lock"
+        super().__init__(Diagnostic(Severity.ERROR, summary, detail, code=Code.STATE_LOCKED))
         self.holder = holder
         self.outlives_holder = outlives_holder
 

@@ -46,7 +46,10 @@ async def apply_change(
             problems = [((), "the object is still there" if deleting else "it gave no object")]
         elif not deleting and not reply.legacy:
             problems = result_problems(block, wanted, value)
-    faults = provider_fault(connection, "Provider produced an inconsistent result", problems)
+    # Terratest tries again when it sees these words.
+    faults = provider_fault(
+        connection, "Provider produced inconsistent result after apply", problems
+    )
     left = None
     if not isinstance(value, Null):
         marked = with_marks(block, value, marked_paths(prior if deleting else planned.value))

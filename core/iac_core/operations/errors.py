@@ -34,7 +34,8 @@ class MissingVariables(DiagnosticError):
                 Diagnostic(
                     Severity.ERROR,
                     "No value for required variable",
-                    f'"{variable.name}" has no default. Set it with -var, -var-file or '
+                    f'The root module input variable "{variable.name}" is not set, and has no '
+                    "default value. Set it with -var, -var-file or "
                     f"TF_VAR_{variable.name}.",
                     variable.range,
                     code=Code.MISSING_VARIABLE,

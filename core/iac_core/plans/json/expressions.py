@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from iac_core.addresses.references import Reference, ReferenceKind, reference
 from iac_core.diagnostics import DiagnosticError, Diagnostics
-from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.analysis import free_traversals, parts_of
 from iac_core.hcl.body import Block, Body, BodySpec
 from iac_core.hcl.eval.context import NO_NAMES
 from iac_core.hcl.eval.evaluate import constant
-from iac_core.hcl.nodes import AttributeStep, Expression, Traversal
+from iac_core.hcl.nodes import AttributeStep, Call, Expression, Traversal
 from iac_core.plans.json.shapes import Json, present
 from iac_core.schema.decode import decode
 from iac_core.schema.layout import is_legacy, layout_of
@@ -23,11 +23,22 @@ def expression_json(expression: Expression) -> Json:
     fields: Json = {}
     with suppress(DiagnosticError):
         fields["constant_value"] = to_plain(constant(expression))
-    return fields | _references_json(free_traversals(expression))
+    return fields | _references_json(free_traversals(expression), _provider_functions(expression))
 
 
-def _references_json(traversals: Iterable[Traversal]) -> Json:
-    return present(references=[name for found in references(traversals) for name in _names(found)])
+def _references_json(traversals: Iterable[Traversal], functions: Iterable[str] = ()) -> Json:
+    names = [name for found in references(traversals) for name in _names(found)]
+    return present(references=[*names, *functions])
+
+
+def _provider_functions(expression: Expression) -> Iterator[str]:
+    """Yields the name in each call of a provider's function, in the order written."""
+    pending = [expression]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Call) and node.name.startswith("provider::"):
+            yield node.name
+        pending += reversed(parts_of(node))
 
 
 def body_json(body: Body, schema: BlockSchema) -> Json:

@@ -1,18 +1,20 @@
 """Finds `relevant_attributes`: the parts of resources that a plan's changes are made from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from msgspec import Struct
 
 from iac_core.addresses.references import Reference, ReferenceKind
 from iac_core.addresses.resources import ROOT, InstanceAddress, ModuleAddress, ResourceName
-from iac_core.config.tree import Configuration
+from iac_core.config.tree import Configuration, ModuleNode
+from iac_core.diagnostics import DiagnosticError
 from iac_core.graphs import reachable
 from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.nodes import Expression, path_of
 from iac_core.plans.json.expressions import references
 from iac_core.plans.json.shapes import Json, Schemas, resource_schema
-from iac_core.plans.model import Action, Plan
+from iac_core.plans.model import Action, Plan, PlanMode
 from iac_core.schema.references import expressions
 from iac_core.values.json_codec import to_plain
 from iac_core.values.model import Null
@@ -59,10 +61,41 @@ def _changing_outputs(plan: Plan, configuration: Configuration) -> Iterator[_Rea
     for output in plan.outputs:
         if output.action is not Action.NO_OP and output.name in blocks:
             yield _Read(ROOT, blocks[output.name].expression)
-    kept = (c.address.instance.module for c in plan.changes if not isinstance(c.after, Null))
-    for at in reachable(kept, lambda at: [at.parent] if at.steps else []) - {ROOT}:
+    for at in _module_instances(plan, configuration) - {ROOT}:
         for block in configuration.modules[at.path].module.outputs.values():
             yield _Read(at, block.expression)
+
+
+def _module_instances(plan: Plan, configuration: Configuration) -> Set[ModuleAddress]:
+    """Finds instances by their objects, or else by their calls, since a plan does not list them."""
+    kept = [c.address.instance.module for c in plan.changes if not isinstance(c.after, Null)]
+    with_objects = reachable(kept, lambda at: [at.parent] if at.steps else [])
+    options = plan.options
+    if options.mode is not PlanMode.NORMAL or options.targets or options.excludes:
+        return with_objects
+    called = {(at.parent, at.path) for at in with_objects if at.steps}
+
+    def without_objects(at: ModuleAddress) -> Iterator[ModuleAddress]:
+        for name, node in configuration.modules[at.path].children.items():
+            if (at, node.path) not in called and _has_instance(node):
+                yield at.child(name, None)
+
+    return reachable({ROOT, *with_objects}, without_objects)
+
+
+def _has_instance(node: ModuleNode) -> bool:
+    """Tells whether a call that has no objects in the plan has an instance all the same."""
+    if node.call is None or node.call.repetition is None:
+        return True
+    try:
+        return bool(to_plain(constant(node.call.repetition.expression)))
+    except DiagnosticError:
+        # Had a module with resources any instance, it would most likely have objects.
+        return not any(each.module.resources for each in reachable([node], _children))
+
+
+def _children(node: ModuleNode) -> Iterable[ModuleNode]:
+    return node.children.values()
 
 
 def _path(named: Reference) -> Path:

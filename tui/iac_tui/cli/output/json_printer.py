@@ -121,7 +121,7 @@ class JsonPrinter(RunPrinter):
                 more["elapsed_seconds"] = round(seconds)
         elif operation is Operation.PROVISION:
             type, more["provisioner"] = f"provision_{ending}", "local-exec"
-        elif operation is Operation.REFRESH and status is not Status.FAILED:
+        elif operation in (Operation.REFRESH, Operation.IMPORT) and status is not Status.FAILED:
             type = f"refresh_{ending}"
         elif operation is Operation.OPEN and status in _OPENINGS:
             type, more["Msg"] = _OPENINGS[status], text
