@@ -12,7 +12,7 @@ from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.plans.rounds import next_round
 from iac_core.plans.saved.file import decode_plan, encode_plan
 from iac_core.values.marks import marked_paths
-from tests.planning.test_deferrals import KEYED, later, plan, previews, rounds, seed
+from tests.planning.test_deferrals import CREATES_FIRST, KEYED, later, plan, previews, rounds, seed
 from tests.support.bench import actions, errors, lifecycle, lookup, thing, warnings
 from tests.support.configurations import block
 
@@ -57,6 +57,16 @@ def test_a_deferred_object_is_destroyed_before_what_it_uses_though_that_has_move
     bench.slow_down()
     bench.apply(seed())
     assert bench.ran_in_order("delete user", "delete base")
+
+
+def test_an_object_deposed_in_one_round_is_destroyed_before_what_it_used_in_the_next(bench):
+    old = seed(1, CREATES_FIRST, "value = scripted_thing.base.id")
+    rounds(bench, thing("base"), old, thing("keyed", KEYED))
+    first = plan(bench, seed(2, CREATES_FIRST), thing("keyed", KEYED))
+    bench.carry_out(first)
+    bench.slow_down()
+    bench.carry_out(plan(bench, options=next_round(first)))
+    assert bench.ran_in_order("delete keyed", "delete seed", "delete base")
 
 
 def test_a_read_waits_with_the_destroy_that_it_depends_on(bench):

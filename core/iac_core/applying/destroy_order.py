@@ -50,6 +50,32 @@ def order_deletions(steps: Steps, graph: Graph, prior: State, *, droppable: bool
             _try(steps, [rule])
         if not _is_ordered(steps):
             raise _cycle(steps.all)
+    optional = list(_deposed_rules(steps.all, prior))
+    if optional and not _try(steps, optional):
+        for rule in optional:
+            _try(steps, [rule])
+
+
+def _deposed_rules(steps: Sequence[Step], prior: State) -> Iterator[_Rule]:
+    """A deposed object may still use what its replacement no longer does, so it goes first."""
+    deletes: dict[_Group, list[int]] = defaultdict(list)
+    paths: dict[str, ModulePath] = {}
+    deposed: list[tuple[int, ObjectAddress]] = []
+    for position, step in enumerate(steps):
+        if step.task is Task.OPERATE and step.operation is Operation.DELETE and step.change:
+            address = step.change.address
+            paths[step.node.label] = address.instance.module.path
+            for module in (None, address.instance.module):
+                deletes[step.node.label, module].append(position)
+            if address.deposed:
+                deposed.append((position, address))
+    users: dict[_Group, list[int]] = defaultdict(list)
+    for position, address in deposed:
+        if current := prior.objects.get(ObjectAddress(address.instance)):
+            for block in prior.objects[address].dependencies:
+                if block in paths and block not in current.dependencies:
+                    users[_group(block, paths[block], address.instance.module)].append(position)
+    return (_Rule(first, deletes[group]) for group, first in users.items() if group in deletes)
 
 
 def _rules(steps: Sequence[Step], graph: Graph, prior: State) -> Iterator[_Rule]:
