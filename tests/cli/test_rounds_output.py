@@ -79,3 +79,11 @@ def test_applying_a_saved_round_names_what_is_left(folder):
     finished = iac_tui(folder.path, "apply", "saved")
     assert finished.code == 0
     assert in_order(finished.text, "Left for a later round (1)", "» terraform_data.copy", "More")
+
+
+def test_an_unknown_import_id_is_told_from_the_resources_own_id(folder):
+    block = "import {\nto = terraform_data.found\nid = terraform_data.source.id\n}"
+    folder.write(SOURCE, data("found"), block)
+    text = iac_tui(folder.path, "plan", "-allow-deferral").text
+    assert "waits for terraform_data.source.id, which its import block needs" in text
+    assert "by this round  main.tf:1" in iac_tui(folder.path, "why", "terraform_data.found").text

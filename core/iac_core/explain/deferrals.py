@@ -44,7 +44,7 @@ class DeferralCauses:
             source = next((at for at in routes if _is_part_of(value, at)), None)
             cause = Cause(CauseKind.UNAPPLIED, value, "is not known until apply")
             between = routes[source] if source else [argument]
-            last = value, self._place(source), "is revealed by this round"
+            last = value, self._place(value), "is revealed by this round"
             trails.append(_trail(cause, [*steps, *between, last]))
         return tuple(trails)
 
@@ -75,9 +75,8 @@ class DeferralCauses:
                 step = target.label, target.range, "" if steps else "is not known yet"
                 pending += ((onward, [*steps, step]) for onward in self._routes.onward(target))
 
-    def _place(self, source: ObjectAddress | None) -> Range | None:
-        resources = self._before_after.now.graph.resources
-        return resources[source.instance.config].range if source else None
+    def _place(self, value: str) -> Range | None:
+        return next((c.range for c in self._plan.changes if _is_part_of(value, c.address)), None)
 
     def _users(self, deferred: Deferred) -> tuple[Trail, ...]:
         """A destroy waits for the deferred blocks whose stored objects depend on it."""

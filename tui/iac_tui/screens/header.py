@@ -33,14 +33,16 @@ def header(workflow: Workflow, root: OpenRoot, width: int) -> Header:
         if isinstance(stage, stages.Applied) and not totals.refresh_only:
             totals = replace(totals, drift=0)
         wide, tight = badges(totals), badges(totals, " ")
-    wide, tight = (label + counts if counts else label[:1] for counts in (wide, tight))
-    for counts in wide, tight:
+    named = [label + counts if counts else label[:1] for counts in (wide, tight)]
+    for counts in named:
         right = _spaced([*steps, (Span("│ ", Role.MUTED), *counts) if counts else ()])
         if line_width(place) + line_width(right) < width:
             return Header(place, right)
     current = next((step for step in steps[::-1] if step[0].role is not Role.MUTED), ())
+    if line_width(place) + line_width(named[1]) + 2 <= width:
+        return Header(place, named[1], current)
     # The folder's name gives way, since a total that is cut short would mislead.
-    return Header(clip(place, width - line_width(tight) - 2), tight, current)
+    return Header(clip(place, width - line_width(tight) - 2), tight, label + current)
 
 
 def _spaced(parts: list[Line]) -> Line:

@@ -35,7 +35,11 @@ def parting_lines(session: Session) -> list[Line]:
     """The screen is wiped on exit, so what matters afterwards is printed again."""
     stage, last = session.workflow.stage, session.applier.ending
     lines = [line for each in session.applier.earlier_rounds for line in round_lines(each)]
-    nothing_left = isinstance(stage, stages.Reviewing) and stage.is_blank
+    nothing_left = (
+        isinstance(stage, stages.Reviewing)
+        and stage.review.plan.is_empty
+        and not (stage.problems or stage.review.held or stage.review.held_later)
+    )
     if isinstance(last, stages.Applied):
         lines += _result_lines(last, [] if nothing_left else rest_lines(last))
     elif last is not None:

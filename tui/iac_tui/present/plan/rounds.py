@@ -8,6 +8,7 @@ from iac_tui.present.plan.kinds import LATER
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.lines import Line, Role, Span, counted
 
+_OF_IMPORTS = ("id", "identity", "to")
 _REASONS = {
     DeferralReason.INSTANCES_UNKNOWN: "its instances are not known yet",
     DeferralReason.DEFERRED_PREREQUISITE: "it depends on a deferred block",
@@ -27,11 +28,12 @@ def waits_for(deferred: Deferred, secrets: Mask) -> str:
     if deferred.reason is DeferralReason.STILL_IN_USE:
         return "is not destroyed yet, since deferred objects still need it"
     values = some_of([secrets.mask(value) for value in deferred.waits_for], 3)
+    argument = "import block" if deferred.argument in _OF_IMPORTS else deferred.argument
     if deferred.origin != deferred.address:
-        whose = f", whose {deferred.argument} needs {values}" if values else ""
+        whose = f", whose {argument} needs {values}" if values else ""
         return f"waits for {deferred.origin}{whose}"
     if values:
-        return f"waits for {values}, which its {deferred.argument} needs"
+        return f"waits for {values}, which its {argument} needs"
     reason = _REASONS.get(deferred.reason, "its provider has asked for a later round")
     return f"waits, since {reason}"
 
