@@ -188,9 +188,7 @@ ACCEPTED = [
 
 NOT_IMPLEMENTED = [
     ("cloud", block("terraform", block("cloud"))),
-    ("s3", call(source="s3::https://127.0.0.1/bucket/m.zip")),
     ("hg", call(source="hg::http://127.0.0.1/m")),
-    ("oci", call(source="oci://127.0.0.1/m")),
     ("encryption", overridden(*[block("terraform", block("encryption"))] * 2)),
 ]
 

@@ -18,6 +18,12 @@ RECORDED = {
     "git::git@host.test:acme/net": "git::ssh://git@host.test/acme/net",
     "git::/srv/net.git//a": "git::file:///srv/net.git//a",
     "https://host.test/net.zip?next=//a": "https://host.test/net.zip?next=//a",
+    "git@host.test:my net//a": "git::ssh://git@host.test/my%20net//a",
+    "git::codecommit::eu-west-1://net//a": "git::codecommit::eu-west-1://net//a",
+    "b.s3.amazonaws.com/m.zip": "s3::https://s3.amazonaws.com/b/m.zip",
+    "b.s3.eu-west-1.amazonaws.com/m//a": "s3::https://s3.eu-west-1.amazonaws.com/b/m//a",
+    "s3-eu-west-1.amazonaws.com/b/x/m.zip": "s3::https://s3-eu-west-1.amazonaws.com/b/x/m.zip",
+    "www.googleapis.com/storage/v1/b/m.zip": "gcs::https://www.googleapis.com/storage/v1/b/m.zip",
     "/srv/net": "file:///srv/net",
 }
 

@@ -244,7 +244,7 @@ def repository(tmp_path):
         ("?ref=sub", "Cannot fetch module"),
         ("?ref=--orphan=x", "Invalid git source"),
         ("?depth=--bare", "Invalid git source"),
-        ("?sshkey=a2V5", "Invalid git source"),
+        ("?sshkey=!", "Invalid git source"),
     ],
 )
 def test_a_git_source_chooses_revision_and_folder(folder, repository, tail, expected):

@@ -88,6 +88,14 @@ def test_busy_servers_and_broken_downloads_are_retried(work, server):
     assert downloads(server) == 3
 
 
+def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(work, server, monkeypatch):
+    pauses, path = [], server.paths["archive"]
+    monkeypatch.setattr(client.time, "sleep", pauses.append)
+    server.routes[path] = [(429, {"Retry-After": 17}, b""), server.routes[path]]
+    assert work.init({server.toy: ""}) == []
+    assert 17 in pauses
+
+
 def test_retries_end_and_the_error_hides_the_query(work, server):
     server.routes[server.paths["download"]]["download_url"] += "?signature=hunter2"
     server.routes[server.paths["archive"]] = (503, {}, b"")

@@ -25,6 +25,8 @@ _TOP = BodySpec(
         "credentials": ("host",),
         "credentials_helper": ("name",),
         "host": ("host",),
+        "oci_credentials": ("repository",),
+        "oci_default_credentials": (),
         "provider_installation": (),
         "registry_protocols": (),
     },
@@ -36,7 +38,7 @@ _INSTALLATION = BodySpec(
 
 
 class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One way to install providers. `kind` is the type of its block."""
+    """A method is one way to install providers. `kind` is the type of its block."""
 
     kind: str = ""
     path: str = ""
@@ -60,8 +62,26 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return included and not any(map(matches, self.exclude))
 
 
+class OciCredentials(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An `oci_credentials` block holds a login, a pair of tokens, or the name of a helper."""
+
+    username: str = ""
+    password: str = ""
+    access_token: str = ""
+    refresh_token: str = ""
+    docker_credentials_helper: str = ""
+
+
+class OciDefaults(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The `oci_default_credentials` block says where else credentials are looked for."""
+
+    discover_ambient_credentials: bool = True
+    docker_style_config_files: tuple[str, ...] | None = None
+    docker_credentials_helper: str = ""
+
+
 class _Settings(msgspec.Struct, frozen=True):
-    """The arguments of all the other blocks."""
+    """These are the arguments of all the other blocks."""
 
     token: str = ""
     args: tuple[str, ...] = ()
@@ -72,16 +92,18 @@ class _Settings(msgspec.Struct, frozen=True):
 
 class CliConfig:
     def __init__(self, environ: Mapping[str, str], folder: Path, launched_in: Path) -> None:
-        """With no files read and nothing taken from the environment: see `load`."""
+        """Makes the default configuration. `load` also reads the files and the environment."""
         self.environ = environ
         self.folder = folder
         self.launched_in = launched_in
-        """Where the command began, before `-chdir`."""
+        """The command began in this directory, before `-chdir`."""
         self.tokens: dict[str, str] = {}
         self.credentials_helper: tuple[str, ...] = ()
-        """Its name and arguments."""
+        """The helper's name is followed by its arguments."""
         self.services: dict[str, dict[str, object]] = {}
-        """By host, what stands in for service discovery."""
+        """A host that is listed here needs no service discovery."""
+        self.oci_credentials: dict[str, OciCredentials] = {}
+        self.oci_defaults = OciDefaults()
         self.methods: list[Method] | None = None
         self.dev_overrides: dict[ProviderSource, Path] = {}
         self.plugin_cache: Path | None = None
@@ -98,7 +120,7 @@ class CliConfig:
         *,
         mentioning: str = "",
     ) -> "CliConfig":
-        """Files without the word in `mentioning` are skipped, which spares loading the parser."""
+        """Reads the user's files, except those that lack the word in `mentioning`."""
         config = cls(environ, folder, launched_in or folder)
         for path in config_files(environ, config.launched_in):
             try:
@@ -131,6 +153,10 @@ class CliConfig:
         for block in content.blocks:
             if block.type == "provider_installation":
                 self._read_installation(block)
+            elif block.type == "oci_credentials":
+                self.oci_credentials[block.labels[0]] = _oci_credentials(block)
+            elif block.type == "oci_default_credentials":
+                self.oci_defaults = _oci_defaults(block)
             else:
                 self._read_settings(block, _arguments(block, _Settings))
 
@@ -212,7 +238,31 @@ def _method(block: Block) -> Method:
         raise error(_INVALID, "A filesystem_mirror needs a path.", block.header)
     if method.kind == "network_mirror" and not method.url.startswith("https://"):
         raise error(_INVALID, "A network_mirror needs an https url.", block.header)
+    if method.kind == "oci_mirror" and not method.repository_template:
+        raise error(_INVALID, "An oci_mirror needs a repository_template.", block.header)
     return method
+
+
+def _oci_credentials(block: Block) -> OciCredentials:
+    given = _arguments(block, OciCredentials)
+    kinds = (
+        given.username or given.password,
+        given.access_token or given.refresh_token,
+        given.docker_credentials_helper,
+    )
+    if sum(map(bool, kinds)) != 1:
+        detail = "oci_credentials takes a username and password, or tokens, or a helper."
+        raise error(_INVALID, detail, block.header)
+    return given
+
+
+def _oci_defaults(block: Block) -> OciDefaults:
+    """A relative path starts from the file that holds the block."""
+    given, directory = _arguments(block, OciDefaults), Path(block.header.source.name).parent
+    if given.docker_style_config_files is None:
+        return given
+    files = tuple(str(directory / name) for name in given.docker_style_config_files)
+    return msgspec.structs.replace(given, docker_style_config_files=files)
 
 
 def _host(block: Block) -> str:

@@ -15,7 +15,7 @@ from iac_core.hcl.syntax.tokens import number, unescape
 _MAX_NESTING = 50
 _TOKEN = re.compile(
     r"""(?:\s++|(?:\#|//)[^\n]*+|/\*.*?\*/)*+(
-      (?P<string>"(?:[^"\\\n]++|\\.)*+")
+      (?P<string>"(?:\$\{[^{}\n]*+\}|[^"\\\n]|\\.)*+")
     | (?P<number>-?[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)
     | (?P<name>[^\W\d][\w.-]*+)
     | <<(?P<indented>-?)(?P<mark>\w++)\r?\n(?P<heredoc>.*?)^[ \t]*+(?P=mark)\r?$

@@ -23,6 +23,8 @@ from iac_core.network.proxies import login_in
 from iac_core.network.retries import RETRYABLE_STATUSES, retry_after
 
 T = TypeVar("T")
+Progress: TypeAlias = Callable[[int, int], None]
+"""It is told the bytes so far, and the total or 0 if that is unknown."""
 _Taker: TypeAlias = Callable[[str, urllib3.BaseHTTPResponse], T]
 
 _LONGEST_ANSWER = 64 << 20
@@ -33,10 +35,10 @@ _FIRST_PAUSE = 0.25
 
 class Response(msgspec.Struct, frozen=True):
     url: str
-    """After any redirects, so relative addresses in the answer are relative to this."""
+    """The URL is the one after any redirects, which is where relative addresses start."""
     status: int
     headers: Mapping[str, str]
-    """Names in any case will do."""
+    """A header may be looked up in any case."""
     data: bytes
 
     def checked(self) -> "Response":
@@ -53,6 +55,13 @@ class Response(msgspec.Struct, frozen=True):
             raise error("Invalid answer from server", detail) from None
 
 
+class _Request(msgspec.Struct, frozen=True):
+    url: str
+    anonymous: bool
+    headers: Mapping[str, str]
+    """These go only to the host of `url`, and not to another that it redirects to."""
+
+
 class _RetryableError(Exception):
     def __init__(self, response: urllib3.BaseHTTPResponse) -> None:
         super().__init__(f"it answered with status {_status_text(response.status)}.")
@@ -60,11 +69,11 @@ class _RetryableError(Exception):
 
 
 class Registry:
-    """Safe to use from several threads. Its methods raise `DiagnosticError`."""
+    """Several threads may use one client at once. Its methods raise `DiagnosticError`."""
 
     def __init__(self, cli_config: CliConfig) -> None:
         self.environ = cli_config.environ
-        self._config = cli_config
+        self.config = cli_config
         self._pools = Pools(self.environ)
         self._timeout = urllib3.Timeout(connect=cli_config.timeout, read=3 * cli_config.timeout)
         self._services: dict[str, tuple[str, Mapping[str, object]]] = {}
@@ -77,7 +86,7 @@ class Registry:
         return self._services[host]
 
     def service_url(self, host: str, service: str) -> str:
-        """Where `host` offers a service such as "modules.v1". It ends in a slash."""
+        """Returns the URL, ending in a slash, of a host's service such as "modules.v1"."""
         base, services = self.services(host)
         location = services.get(service)
         if not isinstance(location, str):
@@ -86,9 +95,11 @@ class Registry:
         self._owners[url] = host
         return url
 
-    def get(self, url: str, *, anonymous: bool = False) -> Response:
-        """Any status is returned. A token goes only to its host, or to a service that it named."""
-        return self._retrying(url, _read, anonymous, self._config.retries)
+    def get(
+        self, url: str, *, anonymous: bool = False, headers: Mapping[str, str] = {}
+    ) -> Response:
+        """Returns any status. A token goes only to its host, or to a service that it named."""
+        return self._retrying(_Request(url, anonymous, headers), _read, self.config.retries)
 
     def post_form(self, url: str, fields: Mapping[str, str]) -> Response:
         """Posts a form once, and follows no redirect, since the fields may be secret."""
@@ -108,8 +119,10 @@ class Registry:
         except urllib3.exceptions.HTTPError as problem:
             raise _unreachable(url, problem) from None
 
-    def download(self, url: str, to: Path, progress: Callable[[int, int], None]) -> None:
-        """Sends no token. `progress` gets the bytes so far and the total, or 0 if it is unknown."""
+    def download(
+        self, url: str, to: Path, progress: Progress, headers: Mapping[str, str] = {}
+    ) -> None:
+        """Saves a file, without sending a token."""
 
         def save(url: str, response: urllib3.BaseHTTPResponse) -> None:
             if response.status != 200:
@@ -122,36 +135,39 @@ class Registry:
                         raise error("Download failed", f"{shown(url)} sent too much.")
                     progress(done, total)
 
-        self._retrying(url, save, anonymous=True, retries=self._config.download_retries)
+        self._retrying(_Request(url, True, headers), save, self.config.download_retries)
 
     def _discover(self, host: str) -> tuple[str, Mapping[str, object]]:
         url = f"https://{host}/.well-known/terraform.json"
-        if host in self._config.services:
-            return url, self._config.services[host]
+        if host in self.config.services:
+            return url, self.config.services[host]
         response = self.get(url)
         return response.url, {} if response.status == 404 else response.json(dict[str, object])
 
-    def _retrying(self, url: str, take: _Taker[T], anonymous: bool, retries: int) -> T:
+    def _retrying(self, request: _Request, take: _Taker[T], retries: int) -> T:
         """Retries here, not in urllib3, which would not retry a body that breaks off."""
         attempt = 0
         while True:
             try:
-                return self._follow(url, take, anonymous)
+                return self._follow(request, take)
             except (urllib3.exceptions.HTTPError, _RetryableError) as problem:
                 if attempt >= retries or isinstance(
                     problem, urllib3.exceptions.SSLError | urllib3.exceptions.LocationValueError
                 ):
-                    raise _unreachable(url, problem) from None
+                    raise _unreachable(request.url, problem) from None
                 asked = problem.retry_after if isinstance(problem, _RetryableError) else 0
             time.sleep(asked or _FIRST_PAUSE * 2 ** min(attempt, 5))
             attempt += 1
 
-    def _follow(self, url: str, take: _Taker[T], anonymous: bool) -> T:
+    def _follow(self, request: _Request, take: _Taker[T]) -> T:
+        url = request.url
         for _ in range(_MOST_REDIRECTS):
             headers = {"User-Agent": "iac-tui", "X-Terraform-Version": LANGUAGE_VERSION}
             pool = self._pool(url)
             headers |= urllib3.make_headers(basic_auth=login_in(url))
-            if not anonymous and (token := self._token(url)):
+            if urlsplit(url).netloc == urlsplit(request.url).netloc:
+                headers |= request.headers
+            if not request.anonymous and (token := self._token(url)):
                 headers["Authorization"] = f"Bearer {token}"
             with pool.request(
                 "GET",
@@ -178,7 +194,7 @@ class Registry:
         )
         if not owner and url.startswith("https://"):
             owner = normal_host(urlsplit(url).netloc) or ""
-        return token_for(owner, self._config) if owner else ""
+        return token_for(owner, self.config) if owner else ""
 
     def _pool(self, url: str) -> urllib3.PoolManager:
         if urllib3.util.parse_url(url).scheme not in ("http", "https"):
@@ -186,16 +202,16 @@ class Registry:
         return self._pools.for_url(url)
 
 
-def shown(url: str) -> str:
-    """Without the login and the query, which may be secret."""
-    return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
-
-
 def _read(url: str, response: urllib3.BaseHTTPResponse) -> Response:
     data = response.read(_LONGEST_ANSWER + 1)
     if len(data) > _LONGEST_ANSWER:
         raise error("Invalid answer from server", f"{shown(url)} sent too much.")
     return Response(url, response.status, response.headers, data)
+
+
+def shown(url: str) -> str:
+    """Returns a URL without its login and its query, which may be secret."""
+    return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
 
 
 def _status_text(status: int) -> str:

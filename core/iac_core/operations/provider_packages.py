@@ -45,7 +45,7 @@ class MirrorRequest(Struct, frozen=True):
 async def lock_providers(context: OperationContext, request: LockRequest) -> bool:
     folder = context.settings.folder
     registry = Registry(cli_config_of(context.settings))
-    fetcher = _fetcher(context, registry, request.platforms, _origin(request, folder, registry))
+    fetcher = _fetcher(context, request.platforms, _origin(request, folder, registry))
     wanted, old = _requirements(context, request.providers), LockFile.read(folder)
 
     def lock_all() -> LockFile:
@@ -65,7 +65,7 @@ async def lock_providers(context: OperationContext, request: LockRequest) -> boo
 async def mirror_providers(context: OperationContext, request: MirrorRequest) -> None:
     folder = context.settings.folder
     registry = Registry(cli_config_of(context.settings))
-    fetcher = _fetcher(context, registry, request.platforms, partial(ProviderRegistry, registry))
+    fetcher = _fetcher(context, request.platforms, partial(ProviderRegistry, registry))
     wanted = _requirements(context, ())
     locked = LockFile.read(folder).providers if request.use_lock_file else {}
     if locked and (missing := ", ".join(str(each) for each in wanted if each not in locked)):
@@ -98,7 +98,6 @@ def _origin(request: LockRequest, folder: Path, registry: Registry) -> Callable[
 
 def _fetcher(
     context: OperationContext,
-    registry: Registry,
     platforms: Sequence[str],
     origin: Callable[[str], Origin],
 ) -> PlatformFetcher:
@@ -108,7 +107,7 @@ def _fetcher(
             raise error("Invalid target platform", detail)
     origins = {platform: origin(platform) for platform in platforms or [PLATFORM]}
     progress = stoppable(context.run.sink, context.stop.reached)
-    return PlatformFetcher(origins, registry, progress, context.run.report)
+    return PlatformFetcher(origins, progress, context.run.report)
 
 
 def _requirements(

@@ -5,6 +5,7 @@ import posixpath
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY
 from iac_core.addresses.resources import ModulePath, path_prefix
@@ -37,12 +38,12 @@ def _parse(text: str, version: Constraints | None, default_host: str) -> ModuleS
 
 
 def _fault(record: Record | None, text: str, version: Constraints | None, root: Path) -> str:
-    """Why what is recorded will not do, or nothing if it will."""
+    """Says why the recorded module will not do, or nothing if it will."""
     if record is None:
         return "is not installed yet"
     # Either peer may have installed it, from its own default registry.
     spellings = (parse_module_source(text, h) for h in (OPENTOFU_REGISTRY, TERRAFORM_REGISTRY))
-    if record.source != text and record.source not in map(str, spellings):
+    if unquote(record.source) not in (unquote(str(source)) for source in (text, *spellings)):
         return "was installed from another source"
     if version and not _allows(version, record.version):
         return f"is installed in version {record.version}, which {version} rules out"
@@ -139,7 +140,7 @@ class ModuleInstaller:
             write_manifest(self._data_dir, self._records)
 
     def _local_folder(self, parent_folder: str, source: LocalSource) -> str:
-        """With links followed, as OpenTofu has it in `path.module`."""
+        """Returns the directory with its links followed, as OpenTofu has it in `path.module`."""
         written = posixpath.normpath(posixpath.join(parent_folder, source.path))
         real = os.path.realpath(self._folder / written)
         if not os.path.isdir(real):
@@ -162,6 +163,6 @@ class ModuleInstaller:
         self._records[key] = Record(key=key, source=str(source), version=version, dir=str(folder))
 
     def _forget(self, key: str) -> None:
-        """So that no crash leaves a record that describes other files than those installed."""
+        """Drops a module's record, so that a crash leaves none that describes other files."""
         if self._records.pop(key, None):
             write_manifest(self._data_dir, self._records)

@@ -10,7 +10,7 @@ from iac_core.disk import write_file
 
 class Record(Struct, frozen=True, rename="pascal", omit_defaults=True, kw_only=True):
     key: str
-    """The names of the calls that lead to the module, joined with dots."""
+    """The key is the names of the calls that lead to the module, joined with dots."""
     source: str
     version: str = ""
     dir: str
@@ -25,7 +25,7 @@ def _path(data_dir: Path) -> Path:
 
 
 def read_manifest(data_dir: Path) -> dict[str, Record]:
-    """A damaged one records nothing, so that the next `init` mends it."""
+    """Reads the records. A damaged manifest has none, so that the next `init` mends it."""
     try:
         manifest = msgspec.json.decode(_path(data_dir).read_bytes(), type=_Manifest)
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):

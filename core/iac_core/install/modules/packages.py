@@ -4,16 +4,14 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import unquote
 
 from iac_core.diagnostics import error
 from iac_core.events import Progressed, Sink
-from iac_core.install.archives import extract
 from iac_core.install.cli_config import CliConfig
-from iac_core.install.modules import git
-from iac_core.install.modules.http import is_archive, named_source, unpack
+from iac_core.install.modules.getters.protocol import Fetch
+from iac_core.install.modules.getters.table import getter_for
 from iac_core.install.modules.registry import ModuleRegistry
-from iac_core.install.modules.sources import Package, RemoteSource, unsupported
+from iac_core.install.modules.sources import Package, RemoteSource
 from iac_core.install.registry_client import Registry
 
 _MOST_REFERRALS = 10
@@ -28,7 +26,7 @@ class Packages:
         self.registry = ModuleRegistry(self._http)
 
     def install(self, key: str, source: RemoteSource, before_replacing: Callable[[], None]) -> Path:
-        """The module's folder. If fetching fails, what was installed before is left as it was."""
+        """Returns the module's directory. If fetching fails, what was installed stays as it was."""
         if "/" in key or not key.strip(".") or key == "modules.json":
             raise error("Invalid module name", f"A module cannot be installed as {key!r}.")
         place = self._folder / key
@@ -49,37 +47,18 @@ class Packages:
         def progress(done: int, total: int) -> None:
             self._sink(Progressed(f"Downloading module {key}", done, total))
 
-        if package.kind == "file":
-            _link_or_extract(package, into)
-        elif package in self._fetched:
+        if package in self._fetched and not self._fetched[package].is_symlink():
             shutil.copytree(self._fetched[package], into, symlinks=True)
-        elif package.kind == "git":
-            git.clone(package, into, self._http.environ)
-        elif package.kind not in ("http", "https"):
-            raise unsupported(package.kind)
-        elif is_archive(package):
-            unpack(package, into, self._http, progress)
-        elif not referrals:
-            raise error("Cannot fetch module", "Its address refers onwards too many times.")
-        else:
-            named = named_source(package, self._http)
+        elif named := getter_for(package.kind)(Fetch(package, into, self._http, progress)):
+            if not referrals:
+                raise error("Cannot fetch module", "Its address refers onwards too many times.")
             whole = self._fetch(key, named.package, scratch, referrals - 1)
             return _subfolder(whole, named.subfolder)
         return into
 
 
-def _link_or_extract(package: Package, into: Path) -> None:
-    path = Path(unquote(package.url.partition("://")[2]))
-    if is_archive(package) and path.is_file():
-        extract(path, into)
-    elif path.is_absolute() and path.is_dir():
-        into.symlink_to(path)
-    else:
-        raise error("Unreadable module folder", f"There is no folder {path}.")
-
-
 def _subfolder(package: Path, pattern: str) -> Path:
-    """Registries write `*` for the one folder at the top of an archive."""
+    """Finds a directory of the package. Registries write `*` for the one at an archive's top."""
     if pattern in ("", "."):
         return package
     found = [path for path in package.glob(pattern.replace("**", "*")) if path.is_dir()]

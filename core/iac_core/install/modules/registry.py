@@ -34,7 +34,7 @@ class _Download(Struct):
 
 
 class ModuleRegistry:
-    """Asks each question once, however many blocks call the module."""
+    """The client asks each question once, however many blocks call the module."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
@@ -42,7 +42,7 @@ class ModuleRegistry:
         self._locations: dict[str, RemoteSource] = {}
 
     def resolve(self, source: RegistrySource, wanted: Constraints) -> tuple[Version, RemoteSource]:
-        """The newest version allowed, and where to get it."""
+        """Returns the newest version that is allowed, and where to get it."""
         name = f"{source.host}/{source.name}"
         url = self._registry.service_url(source.host, "modules.v1") + source.name
         if url not in self._versions:
@@ -89,7 +89,7 @@ class ModuleRegistry:
 
 
 def redirected(url: str, location: str) -> RemoteSource:
-    """The source that a server at `url` names."""
+    """Parses the source that the server at `url` has named."""
     if location.startswith(("/", "./", "../")):
         # Joining would collapse the two slashes before a subfolder.
         path, mark, query = location.partition("?")

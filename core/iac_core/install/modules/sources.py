@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from urllib.parse import parse_qsl, quote, urlencode
 
 from msgspec import Struct
 
@@ -12,11 +13,15 @@ from iac_core.diagnostics import DiagnosticError, error
 _NAME = r"[0-9A-Za-z](?:[0-9A-Za-z_-]{0,62}[0-9A-Za-z])?"
 _REGISTRY = re.compile(rf"(?:([^/]+\.[^/]+)/)?({_NAME}/{_NAME}/[0-9a-z]{{1,64}})")
 _FORCED = re.compile(r"(?:([A-Za-z0-9]+)::)?(.*)", re.DOTALL)
-_URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://")
+# AWS's helper for git takes the region in the place of a scheme.
+_URL = re.compile(r"(?:codecommit::)?[A-Za-z][A-Za-z0-9+.-]*://")
 _SCP = re.compile(r"git@([^:/]+):/?(.+)")
+_S3_HOST = re.compile(r"(?:(?P<bucket>[^.]+)\.)??(?P<endpoint>s3(?:[.-][^.]+)?\.amazonaws\.com)")
 _GIT_HOSTS = ("github.com", "bitbucket.org")
 _USER = re.compile(r"(?<=://)[^/\s]*@")
-_QUERY = re.compile(r"(?<=[?&])(?!(?:ref|depth|archive)=)([\w.-]+=)[^&\s'\"]*")
+_QUERY = re.compile(
+    r"(?<=[?&])(?!(?:ref|depth|archive|tag|digest|version|region)=)([\w.-]+=)[^&\s'\"]*"
+)
 
 
 class LocalSource(Struct, frozen=True):
@@ -29,7 +34,7 @@ class LocalSource(Struct, frozen=True):
 class RegistrySource(Struct, frozen=True):
     host: str
     name: str
-    """Its namespace, name and target system, joined with slashes."""
+    """The name is the namespace, name and target system, joined with slashes."""
     subfolder: str
 
     def __str__(self) -> str:
@@ -37,17 +42,21 @@ class RegistrySource(Struct, frozen=True):
 
 
 class Package(Struct, frozen=True):
-    """Something to download."""
+    """A package is what is downloaded. A module is its top, or one of its directories."""
 
     forced: str
-    """What stands before `::`, if anything does."""
+    """The getter that is named before `::`, if one is, goes before the URL's scheme."""
     url: str
-    """Without its query."""
+    """The URL is held without its query."""
     query: str
 
     @property
     def kind(self) -> str:
         return self.forced or self.url.partition("://")[0].lower()
+
+    @property
+    def options(self) -> dict[str, str]:
+        return dict(parse_qsl(self.query))
 
 
 class RemoteSource(Struct, frozen=True):
@@ -69,7 +78,7 @@ def _subfolder_text(subfolder: str) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """For showing a source, or a message that may quote one."""
+    """Masks the logins and the options that may be secret, in a source or a message."""
     return _QUERY.sub(r"\1***", _USER.sub("***@", text))
 
 
@@ -106,12 +115,15 @@ def parse_remote_source(text: str) -> RemoteSource:
         )
         subfolder = "/".join([*path[2:], subfolder])
     elif scp := _SCP.fullmatch(address):
-        forced, url = forced or "git", f"ssh://git@{scp[1]}/{scp[2]}"
-        query = "&".join(sorted(query.split("&")))
+        forced, url = forced or "git", f"ssh://git@{scp[1]}/{_escaped(scp[2])}"
+        query = urlencode(sorted(parse_qsl(query, keep_blank_values=True)))
     elif address.startswith("/"):
         url = f"file://{address}"
-    elif host.endswith(("amazonaws.com", "googleapis.com")):
-        raise unsupported("s3" if host.endswith("amazonaws.com") else "gcs")
+    elif host.endswith(".googleapis.com") and len(path) >= 4:
+        forced, url = forced or "gcs", f"https://www.googleapis.com/storage/{'/'.join(path[1:])}"
+    elif (s3 := _S3_HOST.fullmatch(host)) and path:
+        inside = "/".join(filter(None, [s3["bucket"], "/".join(path)]))
+        forced, url = forced or "s3", f"https://{s3['endpoint']}/{inside}"
     else:
         raise _invalid(
             text,
@@ -121,16 +133,12 @@ def parse_remote_source(text: str) -> RemoteSource:
     return RemoteSource(Package(forced, url, query), join_subfolders(subfolder))
 
 
-def unsupported(kind: str) -> DiagnosticError:
-    return error(
-        "Unsupported module source",
-        f'Modules cannot be installed from "{kind}" sources. Use a local folder, a registry, a '
-        "git repository or an archive over HTTP.",
-    )
+def _escaped(path: str) -> str:
+    return quote(path, safe="/$&+,:;=@")
 
 
 def _split(text: str) -> tuple[str, str]:
-    """The package, and the folder after its `//`."""
+    """Splits an address into the package and the directory after its `//`."""
     scheme = _URL.match(text)
     start = scheme.end() if scheme else 0
     package, _, subfolder = text[start:].partition("//")

@@ -18,7 +18,7 @@ def archive_checksum(archive: Path) -> str:
 
 
 def folder_checksum(folder: Path) -> str:
-    """Go's "h1" hash, which does not depend on how the files were packed."""
+    """Returns Go's "h1" hash, which does not depend on how the files were packed."""
     names = [os.fsencode(p.relative_to(folder)) for p in folder.rglob("*") if not p.is_dir()]
     return contents_checksum({name: _file_digest(folder / os.fsdecode(name)) for name in names})
 

@@ -18,7 +18,7 @@ class Installed(Struct, frozen=True):
     executable: Path
     version: str
     checksum: str | None
-    """None for a development override, which may change at any time."""
+    """A development override has none, since it may change at any time."""
 
 
 class InstalledProviders:

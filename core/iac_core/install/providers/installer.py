@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -40,7 +39,7 @@ def install_providers(
     diagnostics: Diagnostics,
     give_up: Callable[[], bool] = lambda: False,
 ) -> None:
-    """Blocks. `sink` is called from other threads, one at a time, and so is `give_up`.
+    """Installs the providers, and blocks. Other threads call `sink` and `give_up`, in turn.
 
     `requirements` must cover the state's providers too, since any other leaves the lock file. That
     file changes only if every provider is installed.
@@ -87,7 +86,7 @@ class _Installer:
         locks: Mapping[ProviderSource, Locked],
         diagnostics: Diagnostics,
     ) -> dict[ProviderSource, Locked] | None:
-        """None if any failed."""
+        """Returns each provider's lock entry, or None if any provider failed."""
         with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
             jobs = {
                 source: pool.submit(self._install, source, wanted.constraints, locks.get(source))
@@ -130,7 +129,7 @@ class _Installer:
         return Locked(version, str(constraints), hashes)
 
     def _reuse(self, source: ProviderSource, version: Version, hashes: frozenset[str]) -> bool:
-        """Whether the lock file vouches for a package that is installed, or is in the cache."""
+        """Uses an installed or cached package if the lock file vouches for it, and says so."""
         place = package_folder(self._root, source, version)
         for root in filter(None, (self._root, self._config.plugin_cache)):
             found = package_folder(root, source, version)
@@ -147,7 +146,7 @@ class _Installer:
         origins: Sequence[Origin],
         locked: frozenset[str],
     ) -> set[str]:
-        """Returns checksums to record."""
+        """Installs a package, and returns the checksums to record."""
         task = f"Installing {source} {version}"
         self._report(Progressed(task))
         place = package_folder(self._root, source, version)
@@ -161,11 +160,12 @@ class _Installer:
             kept = package.location
             checksums = verify_folder(kept, source, locked)
         else:
-            checksums = unpack(package, source, locked, kept, partial(self._download, task))
+            with retitled("Error installing provider"):
+                checksums = unpack(package, source, locked, kept, self._progress(task))
         link(kept, place)
         return checksums | package.vouched
 
-    def _download(self, task: str, url: str, to: Path) -> None:
+    def _progress(self, task: str) -> Callable[[int, int], None]:
         reported = 0.0
 
         def progress(done: int, total: int) -> None:
@@ -174,12 +174,11 @@ class _Installer:
                 reported = time.monotonic()
                 self._report(Progressed(task, done, total))
 
-        with retitled("Error installing provider"):
-            self._search.registry.download(url, to, progress)
+        return progress
 
 
 def stoppable(sink: Sink, give_up: Callable[[], bool]) -> Sink:
-    """Each report of progress is also a chance to stop."""
+    """Returns a sink for which each report of progress is also a chance to stop."""
     turn = threading.Lock()
 
     def report(event: Event) -> None:
@@ -192,7 +191,7 @@ def stoppable(sink: Sink, give_up: Callable[[], bool]) -> Sink:
 
 
 def _record_plugin_dirs(data_dir: Path, plugin_dirs: Sequence[str | Path]) -> None:
-    """OpenTofu looks for provisioners there. An empty name clears the record."""
+    """Records `-plugin-dir` where OpenTofu looks for it. An empty name clears the record."""
     record = data_dir / "plugin_path"
     if named := [str(path) for path in plugin_dirs if path]:
         data_dir.mkdir(parents=True, exist_ok=True)

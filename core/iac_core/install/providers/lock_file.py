@@ -35,11 +35,11 @@ class Locked(Struct, frozen=True):
 class LockFile(Struct, frozen=True):
     providers: dict[ProviderSource, Locked] = {}
     header: str = _HEADER
-    """Kept as found, so that tools which take turns do not rewrite each other's comment."""
+    """The header is kept as found, so that tools which take turns do not each rewrite it."""
 
     @classmethod
     def read(cls, folder: Path) -> "LockFile":
-        """Empty if there is no file."""
+        """Reads a directory's lock file. A missing one locks nothing."""
         if not (folder / NAME).exists():
             return cls()
         text = read_source(folder / NAME, NAME)

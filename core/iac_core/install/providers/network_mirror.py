@@ -1,6 +1,7 @@
 """The provider network mirror protocol."""
 
 from collections.abc import Sequence
+from functools import partial
 from urllib.parse import urljoin
 
 from msgspec import Struct
@@ -41,7 +42,8 @@ class NetworkMirror:
         archive = archives.get(self._platform)
         if archive is None:
             return None
-        return Package(urljoin(response.url, archive.url), archive.hashes or frozenset())
+        download = partial(self._registry.download, urljoin(response.url, archive.url))
+        return Package(download, archive.hashes or frozenset())
 
     def __str__(self) -> str:
         return shown(self._url)

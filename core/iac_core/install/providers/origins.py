@@ -1,9 +1,9 @@
 """What every place that providers come from has in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
@@ -11,29 +11,32 @@ from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
 from iac_core.diagnostics import Diagnostic
 
+Download: TypeAlias = Callable[[Path, Callable[[int, int], None]], None]
+"""Saves a zip archive at a path, and reports the bytes so far and in all."""
+
 
 class Package(Struct, frozen=True):
-    location: Path | str
-    """A folder, a zip archive, or the URL of one."""
+    location: Path | Download
+    """A path is that of a directory or of a zip archive."""
     expected: frozenset[str] = frozenset()
-    """Checksums, of which it must have one if there are any."""
+    """The package must have one of these checksums, if there are any."""
     vouched: frozenset[str] = frozenset()
-    """Checksums for the lock file, which cover other platforms too."""
+    """These checksums go into the lock file, and cover other platforms too."""
     warnings: Sequence[Diagnostic] = ()
 
 
 class Origin(Protocol):
-    """Its `str` names it for the user."""
+    """An origin is a registry or a mirror. Its `str` names it for the user."""
 
     def versions(self, source: ProviderSource) -> Sequence[Version]:
-        """Empty if it does not know the provider."""
+        """Lists the provider's versions, or none if the origin does not know it."""
 
     def package(self, source: ProviderSource, version: Version) -> Package | None:
-        """None if it has none for this platform."""
+        """Returns the package for this platform, if the origin has one."""
 
 
 def parse_versions(texts: Iterable[str]) -> list[Version]:
-    """Those that are versions."""
+    """Parses the texts that are versions, and passes over the others."""
     versions = []
     for text in texts:
         with suppress(ValueError):

@@ -11,7 +11,7 @@ from iac_core.install.platform import PLATFORM
 def package_folder(
     root: Path, source: ProviderSource, version: Version, platform: str = PLATFORM
 ) -> Path:
-    """The same in a mirror, in the plugin cache and in `.terraform/providers`."""
+    """Returns a package's place in a mirror, the plugin cache or `.terraform/providers`."""
     return root / str(source) / str(version) / platform
 
 

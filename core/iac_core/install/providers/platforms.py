@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
 from iac_core import disk
 from iac_core.addresses.providers import ProviderSource
@@ -25,7 +26,6 @@ from iac_core.install.providers.origins import Origin, Package, parse_versions
 from iac_core.install.providers.packages import archive_path
 from iac_core.install.providers.search import choose_version, first_package
 from iac_core.install.providers.unpacking import unpack, verify_folder
-from iac_core.install.registry_client import Registry
 
 _PARALLEL_DOWNLOADS = 4
 _ARCHIVE = re.compile(r"terraform-provider-([^_]+)_([^_]+)_([^_]+_[^_]+)\.zip")
@@ -36,7 +36,6 @@ class PlatformFetcher(Struct, frozen=True):
 
     origins: Mapping[str, Origin]
     """Each platform that is wanted has an origin for its packages."""
-    registry: Registry
     progress: Sink
     report: Callable[[Sequence[Diagnostic]], None]
 
@@ -92,18 +91,15 @@ class PlatformFetcher(Struct, frozen=True):
         beside = keep_at.parent if keep_at else None
         with tempfile.TemporaryDirectory(prefix=".fetching-", dir=beside) as scratch:
             archive = Path(scratch, "archive")
+            location = package.location
 
-            def download(url: str, to: Path) -> None:
-                self.registry.download(
-                    url,
-                    archive,
-                    lambda done, total: self.progress(
-                        Progressed(f"Downloading {source}", done, total)
-                    ),
-                )
-                to.symlink_to(archive)
+            def progress(done: int, total: int) -> None:
+                self.progress(Progressed(f"Downloading {source}", done, total))
 
-            checksums = unpack(package, source, frozenset(), Path(scratch, "package"), download)
+            if not isinstance(location, Path):
+                location(archive, progress)
+            local = replace(package, location=location if isinstance(location, Path) else archive)
+            checksums = unpack(local, source, frozenset(), Path(scratch, "package"), progress)
             if keep_at:
                 archive.replace(keep_at)
         # As in OpenTofu, a local archive is known only by its contents, since it may be repacked.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from urllib.parse import urljoin
 
 from msgspec import Struct
@@ -43,7 +44,7 @@ class _Download(Struct, frozen=True):
 
 
 class ProviderRegistry:
-    """Asks the host in each provider's own address."""
+    """This origin asks the host in each provider's own address."""
 
     def __init__(self, registry: Registry, platform: str = PLATFORM) -> None:
         self._platform = platform
@@ -77,7 +78,7 @@ class ProviderRegistry:
             detail = f"The registry's checksum for {download.filename} is not in the signed list."
             raise error("Wrong provider checksum", detail)
         return Package(
-            urljoin(response.url, download.download_url),
+            partial(self._registry.download, urljoin(response.url, download.download_url)),
             frozenset({own}),
             frozenset(checksums.values()),
             [Diagnostic(Severity.WARNING, f"About the provider {source}", n) for n in notices],

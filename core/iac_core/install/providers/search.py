@@ -23,14 +23,14 @@ _QUERY_FAILED = "Failed to query available provider packages"
 
 
 class Search:
-    """What speaks HTTP is imported only when it is needed."""
+    """A search imports the origins that speak HTTP only when it needs them."""
 
     def __init__(self, config: CliConfig, plugin_dirs: Sequence[Path]) -> None:
         self._config = config
         self._plugin_dirs = plugin_dirs
 
     @cached_property
-    def registry(self) -> "Registry":
+    def _registry(self) -> "Registry":
         from iac_core.install.registry_client import Registry
 
         return Registry(self._config)
@@ -38,7 +38,7 @@ class Search:
     def newest(
         self, source: ProviderSource, constraints: Constraints, locked: Version | None
     ) -> tuple[Version, Sequence[Origin]]:
-        """The locked version if there is one, with the places that offer it."""
+        """Chooses a version among the origins that the CLI configuration has for the provider."""
         return choose_version(self._origins(source), source, constraints, locked)
 
     def _origins(self, source: ProviderSource) -> Sequence[Origin]:
@@ -46,25 +46,29 @@ class Search:
         if self._plugin_dirs:
             return [FilesystemMirror(folder) for folder in self._plugin_dirs]
         if config.methods is not None:
-            return [self._origin(method) for method in config.methods if method.covers(source)]
+            return [
+                self._origin(method, source) for method in config.methods if method.covers(source)
+            ]
         folders = [config.launched_in / "terraform.d/plugins", *plugin_folders(config.environ)]
         local = [mirror for mirror in map(FilesystemMirror, folders) if mirror.versions(source)]
-        return local or [self._origin(Method("direct"))]
+        return local or [self._origin(Method("direct"), source)]
 
-    def _origin(self, method: Method) -> Origin:
+    def _origin(self, method: Method, source: ProviderSource) -> Origin:
         match method.kind:
             case "filesystem_mirror":
                 return FilesystemMirror(self._config.folder / method.path)
             case "network_mirror":
                 from iac_core.install.providers.network_mirror import NetworkMirror
 
-                return NetworkMirror(method.url, self.registry)
-            case "direct":
+                return NetworkMirror(method.url, self._registry)
+            case "oci_mirror":
+                from iac_core.install.providers.oci_mirror import OciMirror
+
+                return OciMirror(method, source, self._registry)
+            case _:
                 from iac_core.install.providers.registry import ProviderRegistry
 
-                return ProviderRegistry(self.registry)
-        detail = f"{method.kind} is not supported. Use a filesystem_mirror or a network_mirror."
-        raise error("Unsupported installation method", detail)
+                return ProviderRegistry(self._registry)
 
 
 @contextmanager

@@ -96,7 +96,7 @@ def _is_sound(key: _Key, statements: list[Signature]) -> bool:
 
 
 def _newest(statements: list[Signature]) -> Signature | None:
-    """That a user's name has been withdrawn says nothing of the key."""
+    """Returns the newest statement about a key. Revoking a user's name is not one."""
     about_key = (s for s in statements if s.typ() != "cert-revocation")
     return max(about_key, key=lambda statement: statement.created() or 0, default=None)
 

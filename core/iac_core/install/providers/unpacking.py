@@ -22,7 +22,7 @@ def holds(folder: Path, source: ProviderSource, checksums: Set[str]) -> bool:
 
 
 def link(folder: Path, at: Path) -> None:
-    """Like OpenTofu, we link to a package that is already unpacked."""
+    """Links to a package that is already unpacked, as OpenTofu does."""
     if at.resolve() != folder.resolve():
         at.parent.mkdir(parents=True, exist_ok=True)
         _remove(at)
@@ -41,18 +41,18 @@ def unpack(
     source: ProviderSource,
     locked: Set[str],
     at: Path,
-    download: Callable[[str, Path], None],
+    progress: Callable[[int, int], None],
 ) -> set[str]:
-    """Returns the checksums that it was found to have. If it fails, `at` is left as it was."""
+    """Unpacks a package and returns its checksums. A failure leaves `at` as it was."""
     from iac_core.install.archives import extract
 
     at.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=at.parent) as scratch:
         archive, unpacked = Path(scratch, "archive"), Path(scratch, "package")
-        if isinstance(package.location, str):
-            download(package.location, archive)
-        else:
+        if isinstance(package.location, Path):
             archive = package.location
+        else:
+            package.location(archive, progress)
         checksums = {archive_checksum(archive)}
         # Only a checksum of the contents makes it necessary to open an unverified archive.
         if not any(checksum.startswith("h1:") for checksum in package.expected):
@@ -94,7 +94,7 @@ def _check_locked(checksums: Set[str], locked: Set[str]) -> None:
 
 @contextmanager
 def _exclusive(folder: Path) -> Iterator[None]:
-    """OpenTofu locks the same file."""
+    """Locks a package's directory, through the same file as OpenTofu."""
     with open(f"{folder}.lock", "ab") as file:
         fcntl.lockf(file, fcntl.LOCK_EX)
         yield

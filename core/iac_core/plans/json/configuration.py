@@ -7,7 +7,7 @@ from iac_core.hcl.nodes import Expression
 from iac_core.plans.json.expressions import body_json, depends_on_json, expression_json
 from iac_core.plans.json.providers import ProviderTable
 from iac_core.plans.json.shapes import Json, Schemas, present, resource_schema
-from iac_core.provisioners.local_exec import SCHEMA as LOCAL_EXEC
+from iac_core.provisioners.table import provisioner_for
 from iac_core.values.json_codec import to_plain
 from iac_core.values.type_json import type_to_json
 from iac_core.values.types import DYNAMIC
@@ -90,7 +90,10 @@ def _resource(
     schema = resource_schema(schemas, node.provider_source(resource.provider.name), name)
     return _resource_header(node, resource, providers) | present(
         provisioners=[
-            present(type=provisioner.type, expressions=body_json(provisioner.body, LOCAL_EXEC))
+            present(
+                type=provisioner.type,
+                expressions=body_json(provisioner.body, provisioner_for(provisioner).SCHEMA),
+            )
             for provisioner in resource.provisioners
         ],
         expressions=body_json(resource.body, schema.block),

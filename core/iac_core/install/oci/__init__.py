@@ -1,0 +1,1 @@
+"""OCI registries, which hold both modules and providers."""
