@@ -6,12 +6,15 @@ hold control characters.
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostic, Range
+
+if TYPE_CHECKING:
+    from iac_core.plans.roots import RootResult
 
 
 class Phase(Enum):
@@ -156,6 +159,19 @@ class Progressed(Struct, frozen=True):
     total: int = 0
 
 
+class RootQueued(Struct, frozen=True):
+    """In a run on several roots, this one now waits only for its turn. `RunStarted` follows."""
+
+    at: float
+
+
+class RootEnded(Struct, frozen=True):
+    """In a run on several roots, this one has ended, or will not start."""
+
+    result: "RootResult[object]"
+    at: float
+
+
 class Diagnosed(Struct, frozen=True):
     """An error or a warning was found. The result of the run holds it as well."""
 
@@ -174,6 +190,8 @@ Event: TypeAlias = (
     | ObjectChanged
     | Logged
     | Progressed
+    | RootQueued
+    | RootEnded
     | Diagnosed
 )
 Sink: TypeAlias = Callable[[Event], None]

@@ -36,7 +36,7 @@ def test_a_name_that_is_not_exported_cannot_be_imported():
 
 
 @pytest.mark.parametrize(
-    "name", ["Runtime", "Root", "RootState", "Workspaces", "Documents", "Console", "Run"]
+    "name", ["Runtime", "Root", "Roots", "RootState", "Workspaces", "Documents", "Console", "Run"]
 )
 def test_each_public_method_has_a_docstring(name):
     members = vars(getattr(api, name)).items()

@@ -60,6 +60,7 @@ CHANGE = Change(
     schema_version=2,
     private=b"\0\xff",
     identity=value({"name": "n"}),
+    awaits_root="prod/net",
     range=PLACE,
 )
 UNSAVED = ("module_outputs", "sensitive_detail", "earlier_rounds", "triggered")
@@ -107,6 +108,7 @@ PLAN = Plan(
     reused_refresh=True,
     location_id="port",
     remote_secrets=("from elsewhere", 7),
+    remote_reads=(parse_instance("data.terraform_remote_state.net"),),
 )
 
 
@@ -156,7 +158,7 @@ def test_a_warning_does_not_bring_its_variable_file_into_the_plan():
         (lambda data: data[:-1], "Damaged plan"),
         (lambda data: data[:20], "Damaged plan"),
         (lambda data: data.replace(b"staging", b"stagink"), "Damaged plan"),
-        (lambda data: data.replace(b"plan 1\n", b"plan 3\n"), "Plan from a newer iac-tui"),
+        (lambda data: data.replace(b"plan 1\n", b"plan 4\n"), "Plan from a newer iac-tui"),
         (lambda data: b"PK\x03\x04" + data, "Plan made by another tool"),
         (lambda data: b"", "Not a saved plan"),
     ],

@@ -15,6 +15,7 @@ _EXPORTS = {
     "api.documents": "Documents",
     "api.root": "Root",
     "api.root_state": "RootState",
+    "api.roots": "Roots",
     "api.runtime": "Runtime",
     "api.workspaces": "Workspaces",
     "backends.locks": "LockInfo StateLocked",
@@ -51,6 +52,7 @@ _EXPORTS = {
     "operations.providers": "ProviderUsage ProviderUse",
     "operations.renames": "Renames",
     "operations.requests": "InitRequest PlanRequest SuiteRequest",
+    "operations.roots_request": "RootsPlanRequest",
     "operations.stored_state": "StoredState read_state",
     "plans.generated_config": "generated_text",
     "repository.loading": "load_repository",
@@ -71,6 +73,7 @@ if TYPE_CHECKING:
     from iac_core.api.documents import Documents as Documents
     from iac_core.api.root import Root as Root
     from iac_core.api.root_state import RootState as RootState
+    from iac_core.api.roots import Roots as Roots
     from iac_core.api.runtime import Runtime as Runtime
     from iac_core.api.workspaces import Workspaces as Workspaces
     from iac_core.backends.locks import LockInfo as LockInfo, StateLocked as StateLocked
@@ -158,6 +161,7 @@ if TYPE_CHECKING:
         PlanRequest as PlanRequest,
         SuiteRequest as SuiteRequest,
     )
+    from iac_core.operations.roots_request import RootsPlanRequest as RootsPlanRequest
     from iac_core.operations.stored_state import (
         StoredState as StoredState,
         read_state as read_state,

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from iac_core.api.launcher import Launcher, Seat, Shared
 from iac_core.api.root import Root
+from iac_core.api.roots import Roots
 from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.masking.mask import Mask
 from iac_core.runtime.budget import Budget
 from iac_core.runtime.settings import Settings
 from iac_core.stopping import Stop
+
+if TYPE_CHECKING:
+    from iac_core.repository.model import Repository
 
 
 class Runtime:
@@ -21,7 +25,7 @@ class Runtime:
     """
 
     def __init__(
-        self, *, roots_at_once: int = 4, parallelism: int | None = None, cache_reads: bool = True
+        self, *, roots_at_once: int = 8, parallelism: int | None = None, cache_reads: bool = True
     ) -> None:
         """At most `roots_at_once` roots have providers running, and the others wait their turn.
 
@@ -37,8 +41,16 @@ class Runtime:
     def open(self, settings: Settings | Path, name: str = ".") -> Root:
         """Gives the root in a directory. Nothing is read until an operation is started."""
         settings = Settings(settings) if isinstance(settings, Path) else settings
-        self._launchers.append(Launcher(Seat(self._shared, name), settings))
-        return Root(self._launchers[-1])
+        return Root(self._launcher(settings, name))
+
+    def open_roots(self, repository: "Repository", settings: Settings | None = None) -> Roots:
+        """Gives the roots of a repository. `settings` go to each, but for their directory."""
+        return Roots(self._shared, self._launcher, repository, settings or Settings(repository.top))
+
+    def _launcher(self, settings: Settings, name: str) -> Launcher:
+        launcher = Launcher(Seat(self._shared, name), settings)
+        self._launchers.append(launcher)
+        return launcher
 
     @property
     def busy(self) -> bool:

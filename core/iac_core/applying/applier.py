@@ -212,7 +212,7 @@ class Applier:
         elif step.operation is Operation.DELETE:
             await operations.delete(attempt)
         elif step.operation is Operation.READ:
-            return await operations.read(self._desired(step.node, change))
+            return await operations.read(self._desired(step.node, change), change)
         elif step.operation:
             return await operations.build(attempt, self._desired(step.node, change))
         else:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.applying.attempt import Attempt
-from iac_core.applying.plan_consistency import check_against_plan
+from iac_core.applying.plan_consistency import check_against_plan, check_planned_outputs
 from iac_core.applying.provisioning import Provisioning, creation_provisioners
 from iac_core.applying.recorder import Recorder
 from iac_core.diagnostics import DiagnosticError
@@ -18,7 +18,7 @@ from iac_core.lifecycle import objects
 from iac_core.lifecycle.apply_change import apply_change
 from iac_core.lifecycle.gzip import keep_equivalent_gzip
 from iac_core.lifecycle.plan_change import PlannedChange, plan_change, plan_delete
-from iac_core.plans.model import Action
+from iac_core.plans.model import Action, Change
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import StoredObject
@@ -38,12 +38,14 @@ class ObjectOperations:
         self._provisioning = provisioning
         self._objects = recorder.state.objects
 
-    async def read(self, desired: DesiredInstance) -> Value | None:
+    async def read(self, desired: DesiredInstance, approved: Change) -> Value | None:
         connection = desired.connect()
         desired.check_before()
         config = desired.config()
         try:
             value = await objects.read(connection, config)
+            if approved.awaits_root:
+                check_planned_outputs(approved, value)
         except DiagnosticError as failure:
             if not desired.node.block.check:
                 raise

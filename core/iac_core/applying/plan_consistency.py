@@ -1,12 +1,13 @@
 """Holds a change, planned again at apply, to what was approved."""
 
-from iac_core.diagnostics import Severity
-from iac_core.lifecycle.compatibility import result_problems
+from iac_core.diagnostics import Severity, error
+from iac_core.lifecycle.compatibility import result_problems, value_problem
 from iac_core.lifecycle.plan_change import PlannedChange
 from iac_core.plans.model import Change
+from iac_core.providers.builtin.remote_state import outputs_of
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import ProviderDiagnostic
-from iac_core.values.model import is_wholly_known
+from iac_core.values.model import Value, is_wholly_known, null, type_of
 from iac_core.values.paths import path_text, unknown_paths
 from iac_core.values.rebuild import without_marks
 
@@ -36,3 +37,18 @@ def check_against_plan(
             for path, problem in problems
         ]
     )
+
+
+def check_planned_outputs(approved: Change, read: Value) -> None:
+    """Refuses another root's outputs unless they keep all that was known of them in the plan."""
+    actual = outputs_of(without_marks(read))
+    for name, planned in outputs_of(without_marks(approved.after)).items():
+        # A state leaves out an output that turns out to be null.
+        value = actual.get(name, null(type_of(planned)))
+        if problem := value_problem(planned, value):
+            raise error(
+                "The approved plan no longer holds",
+                f'The output "{name}" of the root "{approved.awaits_root}" is not as planned: '
+                f"{problem[1]}. Nothing that uses {approved.address} was applied. Plan again.",
+                approved.range,
+            )

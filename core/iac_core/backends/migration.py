@@ -34,6 +34,7 @@ def init_backend(
     migrate: bool = False,
     force_copy: bool = False,
     reconfigure: bool = False,
+    create_workspace: bool = False,
     confirm: Callable[[str], bool] | None = None,
     locking: Locking = AT_ONCE,
     sink: Sink = lambda event: None,
@@ -64,6 +65,11 @@ def init_backend(
         copied = copier.copy_all(source, backend, current_workspace(folder, environ))
         if not backend.has_workspaces and current_workspace(folder, environ) != DEFAULT_WORKSPACE:
             select_workspace(folder, environ, DEFAULT_WORKSPACE)
+    if (
+        create_workspace
+        and (wanted := current_workspace(folder, environ)) not in backend.workspaces()
+    ):
+        backend.create_workspace(wanted, locking=locking)
     if declared and new:
         write_record(path, declared, new)
         for manager in copied if old is None else ():

@@ -33,7 +33,7 @@ def result_problems(block: BlockSchema, planned: Value, actual: Value) -> list[P
 
 def _object(block: BlockSchema, planned: Value, actual: Value, path: Path) -> Iterator[Problem]:
     if not isinstance(planned, ObjectValue) or not isinstance(actual, ObjectValue):
-        if problem := _difference(planned, actual):
+        if problem := value_problem(planned, actual):
             yield path, problem[1]
         return
     for name, promised in planned.items.items():
@@ -43,7 +43,7 @@ def _object(block: BlockSchema, planned: Value, actual: Value, path: Path) -> It
         attribute = block.attributes.get(name)
         if attribute is None:
             yield from _blocks(block.blocks[name], promised, value, (*path, name))
-        elif problem := _difference(promised, value):
+        elif problem := value_problem(promised, value):
             # Where the schema does not name the parts, their names may be secrets.
             inside = () if attribute.sensitive or attribute.type.has_dynamic else problem[0]
             yield (*path, name, *inside), problem[1]
@@ -66,7 +66,7 @@ def _blocks(nested: Nested, planned: Value, actual: Value, path: Path) -> Iterat
             yield from _object(schema, promised, value, (*path, step))
 
 
-def _difference(planned: Value, actual: Value) -> Problem | None:
+def value_problem(planned: Value, actual: Value) -> Problem | None:
     """Returns the first way in which the value breaks the plan."""
     promised, type = type_of(planned), type_of(actual)
     if promised is DYNAMIC or same(planned, actual):
@@ -89,12 +89,12 @@ def _difference(planned: Value, actual: Value) -> Problem | None:
 
 def _part_difference(planned: Value, actual: Value) -> Problem | None:
     if isinstance(planned, SetValue) and isinstance(actual, SetValue):
-        message = _set_difference(planned, actual, lambda a, b: not _difference(a, b))
+        message = _set_difference(planned, actual, lambda a, b: not value_problem(a, b))
         return ((), message) if message else None
     if message := _shape_difference(planned, actual):
         return (), message
     for (step, promised), (_, value) in zip(parts(planned), parts(actual), strict=True):
-        if problem := _difference(promised, value):
+        if problem := value_problem(promised, value):
             if isinstance(planned, MapValue):
                 return (), "one of its elements is not as planned"
             return (step, *problem[0]), problem[1]

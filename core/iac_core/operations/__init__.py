@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         plan as plan,
         providers as providers,
         renames as renames,
+        roots as roots,
         runner as runner,
         show as show,
         sources as sources,

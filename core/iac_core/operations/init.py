@@ -78,6 +78,7 @@ def _init_backend(context: OperationContext, root: RootModule, request: InitRequ
         migrate=request.migrate_state,
         force_copy=request.force_copy,
         reconfigure=request.reconfigure,
+        create_workspace=request.create_workspace,
         confirm=request.confirm,
         locking=context.locking,
         sink=context.run.sink,

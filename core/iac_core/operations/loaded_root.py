@@ -58,8 +58,9 @@ async def plan_once(
     configuration, state = loaded.configuration, loaded.state
     protected = History(sources.data_dir, sources.workspace).protected()
     environment = environment_of(context, timestamp)
+    upstream = sources.planned_outputs if sources.upstream else None
     inputs = PlanInputs(
-        configuration, state, options, environment, protected, imports, placeholders
+        configuration, state, options, environment, protected, imports, placeholders, upstream
     )
     planner = Planner(inputs, run)
     if options.mode is PlanMode.DESTROY and not run.failed:

@@ -26,6 +26,9 @@ from iac_core.state.model import State
 async def plan_root(context: OperationContext, request: PlanRequest) -> Plan:
     """Plans one root. Takes no lock when it reuses a refresh."""
     keep = request.keep_lock
+    promised = [value for each in context.sources.upstream.values() for value in each.secrets]
+    for secret in promised:
+        context.run.secrets.add_unmarked(secret)
     async with AsyncExitStack() as lock:
         with context.phase(Phase.LOAD):
             root = context.root_module()
@@ -44,7 +47,7 @@ async def plan_root(context: OperationContext, request: PlanRequest) -> Plan:
     return replace(
         plan,
         diagnostics=context.run.diagnostics,
-        remote_secrets=tuple(context.remote_states.found),
+        remote_secrets=(*context.remote_states.found, *promised),
         generate_config_out=request.generate_config_out,
         refreshed_at=cache.oldest or began,
         reused_refresh=cache.oldest is not None,

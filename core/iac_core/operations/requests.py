@@ -28,6 +28,8 @@ class InitRequest(Struct, frozen=True):
     reconfigure: bool = False
     confirm: Callable[[str], bool] | None = None
     """Asks the user whether to migrate a state. It is called on another thread, and may block."""
+    create_workspace: bool = False
+    """Create the selected workspace if the backend lacks it."""
 
 
 class PlanRequest(Struct, frozen=True):
@@ -41,7 +43,11 @@ class PlanRequest(Struct, frozen=True):
     overlay: Mapping[str, str] = {}
     """Configuration files that exist only in memory, by name."""
     keep_lock: bool = False
-    """Keep the state locked until the next plan or apply has ended, or the root is closed."""
+    """Keep the state locked for the apply.
+
+    The next operation that fails or configures providers releases the lock, unless it is another
+    such plan that succeeds. So does closing the root.
+    """
 
 
 class SuiteRequest(Struct, frozen=True):

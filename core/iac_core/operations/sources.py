@@ -15,13 +15,15 @@ from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.config.inputs import Inputs
 from iac_core.config.loader import Loader
 from iac_core.config.snapshot import Snapshot
-from iac_core.diagnostics import Diagnostics
+from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.encryption.cipher import Encryption
 from iac_core.runtime.settings import Settings
 from iac_core.state.model import StoredOutput
 from iac_core.values.model import Value
 
 if TYPE_CHECKING:
+    from iac_core.backends.identity import StateIdentity
+    from iac_core.planning.upstream import PlannedOutputs
     from iac_core.plans.model import Plan
 
 
@@ -37,6 +39,8 @@ class Sources(Struct, frozen=True, dict=True):
     """Values for variables that nothing else gives one."""
     test_variables: Inputs = Inputs({})
     """The variable files of the test directory, which win over all others."""
+    upstream: Mapping[StateIdentity, PlannedOutputs] = {}
+    """These states are about to change, so a plan reads their planned outputs instead."""
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -85,3 +89,19 @@ class Sources(Struct, frozen=True, dict=True):
     ) -> Mapping[str, StoredOutput]:
         folder, environ = self.settings.folder, self.settings.environ
         return read_remote_state(folder, environ, type, config, workspace, self.encryption, name)
+
+    def planned_outputs(self, data_source: Value) -> PlannedOutputs | None:
+        """Looks a `terraform_remote_state` up in `upstream`, by the state that it leads to."""
+        from iac_core.backends.identity import state_identity
+        from iac_core.providers.builtin.remote_state import reading_of
+
+        folder, environ = self.settings.folder, self.settings.environ
+        wanted = reading_of(data_source, "")
+        try:
+            found = state_identity(
+                wanted.backend, wanted.config.items, folder, environ, wanted.workspace
+            )
+        except DiagnosticError:
+            # The read itself says what is wrong with the arguments.
+            return None
+        return self.upstream.get(found)

@@ -13,6 +13,7 @@ from iac_core.evaluation.targeting import Selection
 from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.planning.deferrals import Deferrals
 from iac_core.planning.plan_builder import PlanBuilder
+from iac_core.planning.upstream import Upstream
 from iac_core.plans.model import Change, PlanMode, PlanOptions
 from iac_core.providers.connection import Connection
 
@@ -32,6 +33,11 @@ class PlanContext(Struct):
     deferrals: Deferrals
     triggered: Mapping[InstanceAddress, InstanceAddress]
     """The instances whose trigger an earlier round has changed."""
+    upstream: Upstream | None = None
+    awaiting_roots: dict[Node, InstanceAddress] = field(default_factory=dict)
+    """These data sources wait for another root's apply. Each is given with one such instance."""
+    remote_reads: list[InstanceAddress] = field(default_factory=list)
+    """These `terraform_remote_state` instances have been read."""
     checked: set[ResourceNode] = field(default_factory=set)
     """The blocks that have been tried in full with real values, and so need no validation."""
     unreadable: set[Node] = field(default_factory=set)

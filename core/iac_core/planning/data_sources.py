@@ -1,5 +1,7 @@
 """Plans one instance of a data source or an ephemeral resource: now, or not until apply."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ObjectAddress
@@ -11,9 +13,13 @@ from iac_core.lifecycle import objects
 from iac_core.lifecycle.proposed_state import planned_read
 from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import is_deferral
+from iac_core.planning.upstream import PlannedOutputs, is_remote_state, was_read_with
 from iac_core.plans.model import Action, Change, Reason
+from iac_core.providers.builtin.remote_state import with_outputs
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
+from iac_core.state.model import StoredObject
+from iac_core.state.objects import decode_object
 from iac_core.values.marks import mark, mark_paths, marked_paths
 from iac_core.values.model import EPHEMERAL, UNKNOWN, Value, is_wholly_known, null
 from iac_core.values.paths import unknown_as_null
@@ -25,8 +31,18 @@ async def plan_data(context: PlanContext, position: int, desired: DesiredInstanc
     address, block = connection.subject, connection.schema.block
     desired.check_before(context.severity)
     config = desired.config()
+    stored = builder.state.objects.get(address)
     builder.drop(address)
     causes = _pending(context, desired)
+    if is_wholly_known(config) and not causes:
+        if context.upstream and is_remote_state(desired.address):
+            await objects.validate(connection, Mode.DATA, config)
+            if planned := context.upstream(without_marks(config)):
+                _await_root(context, desired, connection, config, planned)
+                return
+        # What another root is about to create has a known name long before it can be read.
+        if (causes := _awaited_roots(context, desired)) and _is_as_before(stored, desired, config):
+            causes = ()
     if is_wholly_known(config) and not causes:
         value = await _read(context, position, desired, connection, config)
         reason = Reason.IN_CHECK if desired.node.block.check else Reason.NONE
@@ -47,6 +63,53 @@ async def plan_data(context: PlanContext, position: int, desired: DesiredInstanc
     desired.check_after(value, context.severity)
 
 
+def _await_root(
+    context: PlanContext,
+    desired: DesiredInstance,
+    connection: Connection,
+    config: Value,
+    planned: PlannedOutputs,
+) -> None:
+    """Gives a `terraform_remote_state` the planned outputs. The apply reads the real ones."""
+    value, promised = (
+        mark_paths(with_outputs(without_marks(config), outputs), marked_paths(config))
+        for outputs in (planned.values, planned.promised)
+    )
+    context.builder.add(
+        Change(
+            connection.subject,
+            connection.provider_address,
+            Action.READ,
+            null(connection.schema.block.type),
+            promised,
+            Reason.DEPENDENCY_PENDING,
+            range=desired.node.range,
+            awaits_root=planned.root,
+        )
+    )
+    context.builder.changing.add(desired.node.address)
+    context.awaiting_roots.setdefault(desired.node, desired.address)
+    desired.publish(value)
+    desired.check_after(value, context.severity)
+
+
+def _awaited_roots(context: PlanContext, desired: DesiredInstance) -> tuple[InstanceAddress, ...]:
+    """Returns the reads that the block needs, however indirectly, and that await another root."""
+    awaiting = context.awaiting_roots
+    if not awaiting or is_remote_state(desired.address):
+        return ()
+    needed = context.graph.upstream[desired.node]
+    return tuple(sorted((found for node, found in awaiting.items() if node in needed), key=str))
+
+
+def _is_as_before(stored: StoredObject | None, desired: DesiredInstance, config: Value) -> bool:
+    with suppress(DiagnosticError):
+        if stored:
+            result = decode_object(stored, desired.node.schema.block)
+            return was_read_with(without_marks(config), without_marks(result))
+    return False
+
+
 async def _read(
     context: PlanContext,
     position: int,
@@ -59,6 +122,8 @@ async def _read(
     run.announce(position, address, Operation.READ, Status.RUNNING)
     try:
         value = await objects.read(connection, config)
+        if is_remote_state(desired.address):
+            context.remote_reads.append(desired.address)
     except DiagnosticError as failure:
         if not desired.node.block.check or (context.deferrals.allowed and is_deferral(failure)):
             context.unreadable.add(desired.node)
@@ -76,7 +141,8 @@ async def plan_ephemeral(context: PlanContext, position: int, desired: DesiredIn
     connection, address = desired.connect(), ObjectAddress(desired.address)
     desired.check_before(context.severity)
     config = desired.config()
-    if is_wholly_known(config) and not _pending(context, desired):
+    waits = _pending(context, desired) or _awaited_roots(context, desired)
+    if is_wholly_known(config) and not waits:
         context.run.announce(position, address, Operation.OPEN, Status.RUNNING)
         value = await context.ephemerals.open(connection, config)
         context.run.announce(position, address, Operation.OPEN, Status.DONE)

@@ -40,6 +40,7 @@ from iac_core.planning.skipped_provisioners import skipped_provisioners
 from iac_core.planning.tolerated_errors import ToleratedErrors
 from iac_core.planning.triggers import warn_of_lost_triggers
 from iac_core.planning.unmatched_targets import unmatched_keys, unmatched_replacements
+from iac_core.planning.upstream import Upstream
 from iac_core.plans.model import Change, Deferred, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.plans.rounds import waiting
 from iac_core.providers.connection import Connection
@@ -89,6 +90,8 @@ class PlanInputs(Struct, frozen=True):
     """Those of the `import` command. With any, unknown values are tolerated as in a console."""
     placeholders: Collection[ConfigAddress] = ()
     """Blocks whose bodies are not looked at: their objects are only imported."""
+    upstream: Upstream | None = None
+    """This finds the planned outputs of the roots that are applied before this one."""
 
 
 class Planned(Struct, frozen=True):
@@ -133,6 +136,7 @@ class Planner:
         self._builder = PlanBuilder(run, state, origins)
         self._deferrals = Deferrals(self._graph, self._builder, policy or _policy(options))
         self._deferred: tuple[Deferred, ...] = ()
+        self._remote_reads: tuple[InstanceAddress, ...] = ()
         self._selection = Selection(self._graph, options.targets, options.excludes)
         self._known: list[InstanceAddress] = []
         if self._selection.is_partial:
@@ -184,6 +188,7 @@ class Planner:
             prior_state=builder.state,
             module_outputs=self._module_outputs,
             deferred=self._deferred,
+            remote_reads=self._remote_reads,
         )
         return Planned(plan, self._graph, self._imported)
 
@@ -223,6 +228,7 @@ class Planner:
             self._imported,
             self._deferrals,
             dict(self._options.triggered),
+            self._inputs.upstream,
         )
 
     async def _walk(self, command_imports: Sequence[ImportRequest]) -> None:
@@ -258,6 +264,7 @@ class Planner:
         self._run.report(diagnostics)
         if self._selection.is_partial:
             self._known += resources.instances()
+        self._remote_reads = tuple(sorted(context.remote_reads, key=str))
         self._plan_outputs(evaluator)
         if self._options.mode is PlanMode.NORMAL:
             self._module_outputs = evaluator.known_outputs()

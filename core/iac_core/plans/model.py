@@ -89,6 +89,11 @@ class Change(Struct, frozen=True):
     identity: Value | None = None
     range: Range | None = None
     """Its block, if it still has one."""
+    awaits_root: str = ""
+    """The root whose apply this `terraform_remote_state` waits for.
+
+    `after` then holds that root's planned outputs, as far as the reader uses them.
+    """
 
 
 class OutputChange(Struct, frozen=True):
@@ -198,6 +203,8 @@ class Plan(Struct, frozen=True, eq=False):
     """The file that an apply writes the generated configuration to, if there is any."""
     remote_secrets: tuple[Value, ...] = ()
     """Other states' sensitive outputs, which have no mark and must be masked all the same."""
+    remote_reads: tuple[InstanceAddress, ...] = ()
+    """These `terraform_remote_state` instances were read, and `prior_state` has their results."""
     module_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
     """Those that are known, for the apply to keep. As in OpenTofu, a saved plan has none."""
 

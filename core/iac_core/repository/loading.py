@@ -140,6 +140,7 @@ def _load_root(
         description=describe(identity, folders.top) if identity else "",
         modules=tuple(sorted(survey.modules)),
         files=survey.files.result(),
+        variables=frozenset(module.variables),
         diagnostics=tuple(survey.errors),
     )
     return _Loaded(root, survey.reads, warnings)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -27,6 +28,8 @@ class FilesRead(Struct, frozen=True):
 
 
 class RootSpec(Struct, frozen=True):
+    """Describes one root of a repository, as far as its files tell before planning."""
+
     name: str
     """The name is the root's path from the top, or the one that `iac-tui.toml` gives."""
     folder: Path
@@ -45,6 +48,8 @@ class RootSpec(Struct, frozen=True):
     modules: tuple[Path, ...] = ()
     """`modules` holds the directories of the modules that the root calls, however indirectly."""
     files: FilesRead = FilesRead()
+    variables: frozenset[str] = frozenset()
+    """The root module declares these variables."""
     diagnostics: tuple[Diagnostic, ...] = ()
     """A root with errors in its files may read more states than were found."""
 
@@ -66,6 +71,8 @@ class Read(Struct, frozen=True):
 
 
 class Repository(Struct, frozen=True, dict=True):
+    """Holds the roots under one directory, and the states that each of them reads."""
+
     top: Path
     roots: dict[str, RootSpec]
     """Each root comes after all that it needs."""
@@ -87,6 +94,14 @@ class Repository(Struct, frozen=True, dict=True):
 
     def root_of(self, identity: StateIdentity) -> RootSpec | None:
         return self._by_identity.get(identity)
+
+    def needs_among(self, chosen: Collection[str]) -> dict[str, tuple[str, ...]]:
+        """Returns what each chosen root needs of the others, even by way of roots left out."""
+        nearest: dict[str, set[str]] = {}
+        for name in self.roots:
+            through = ({need} if need in chosen else nearest[need] for need in self.needs(name))
+            nearest[name] = set().union(*through)
+        return {name: tuple(sorted(nearest[name])) for name in self.roots if name in chosen}
 
     def groups(self, only: frozenset[str] | None = None) -> tuple[tuple[str, ...], ...]:
         """Roots that can run together, once all earlier groups are done.

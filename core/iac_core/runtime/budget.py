@@ -22,7 +22,7 @@ class Budget:
     def __init__(self, roots: int, calls: int | None) -> None:
         self.calls = Slots(calls) if calls else None
         """`calls` limits the operations in flight across all roots, if there is such a limit."""
-        self._size = roots
+        self.size = roots
         self._places = asyncio.Semaphore(roots)
         self._placed: set[Closable] = set()
         self._working: set[Closable] = set()
@@ -45,17 +45,13 @@ class Budget:
         await wait
         await self._enter(pool, stop, walks=walks)
 
-    def forget(self, pool: Closable) -> None:
-        """Stops counting a pool that has been closed."""
-        self._idle.pop(pool, None)
-
     async def _enter(self, pool: Closable, stop: StopSignal, *, walks: bool) -> None:
         if walks:
             await self._take_place(stop)
             self._placed.add(pool)
         self._idle.pop(pool, None)
         self._working.add(pool)
-        while self._idle and len(self._idle) + len(self._working) > self._size:
+        while self._idle and len(self._idle) + len(self._working) > self.size:
             oldest = next(iter(self._idle))
             del self._idle[oldest]
             await oldest.close()

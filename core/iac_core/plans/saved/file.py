@@ -1,6 +1,8 @@
 """The saved plan file: a line that names the format and its version, a SHA-256, and msgpack."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 
 import msgspec
@@ -8,7 +10,7 @@ import msgspec
 from iac_core.diagnostics import error
 from iac_core.plans.model import Plan
 from iac_core.plans.saved.reader import plan_from_record
-from iac_core.plans.saved.records import VERSION, SavedPlan
+from iac_core.plans.saved.records import ROOTS_VERSION, VERSION, SavedPlan, SavedRoots
 from iac_core.plans.saved.writer import plan_record
 from iac_core.values.errors import CodecError
 
@@ -18,16 +20,46 @@ _ZIP = b"PK\x03\x04"
 
 
 def encode_plan(plan: Plan) -> bytes:
-    body = msgspec.msgpack.encode(plan_record(plan))
-    return b"%b%d\n%b%b" % (_NAME, VERSION if plan.deferred else 1, sha256(body).digest(), body)
+    return _with_header(plan_record(plan), VERSION if plan.deferred else 1)
+
+
+def encode_roots(record: SavedRoots) -> bytes:
+    return _with_header(record, ROOTS_VERSION)
+
+
+def _with_header(record: SavedPlan | SavedRoots, version: int) -> bytes:
+    body = msgspec.msgpack.encode(record)
+    return b"%b%d\n%b%b" % (_NAME, version, sha256(body).digest(), body)
 
 
 def is_saved_plan(data: bytes) -> bool:
-    """Whether it is for `decode_plan` to read, or to refuse by name."""
+    """Tells whether the data is for `decode_plan` to read, or to refuse by name."""
     return data.startswith((_NAME, _ZIP))
 
 
+def is_plan_of_roots(data: bytes) -> bool:
+    """Tells from the first bytes of a file whether `plan -all` saved it."""
+    return data.startswith(b"%b%d\n" % (_NAME, ROOTS_VERSION))
+
+
 def decode_plan(data: bytes, name: str) -> Plan:
+    if is_plan_of_roots(data):
+        detail = f"{name} was saved by `plan -all`, and this command takes the plan of one root."
+        raise error("Plan is for several roots", detail)
+    with _body(data, name) as body:
+        return plan_from_record(msgspec.msgpack.decode(body, type=SavedPlan), name)
+
+
+def decode_roots(data: bytes, name: str) -> SavedRoots:
+    with _body(data, name) as body:
+        if not is_plan_of_roots(data):
+            raise error("Plan is for one root", f"{name} was saved without -all.")
+        return msgspec.msgpack.decode(body, type=SavedRoots)
+
+
+@contextmanager
+def _body(data: bytes, name: str) -> Iterator[bytes]:
+    """Checks the header, and reports the file as damaged if the block cannot decode the rest."""
     if data.startswith(_ZIP):
         raise error(
             "Plan made by another tool",
@@ -38,16 +70,16 @@ def decode_plan(data: bytes, name: str) -> Plan:
     if not data.startswith(_NAME):
         raise error("Not a saved plan", f"{name} was not written by `iac-tui plan -out`.")
     header = _HEADER.match(data)
-    if header and int(header[1]) > VERSION:
+    if header and int(header[1]) > ROOTS_VERSION:
         raise error(
             "Plan from a newer iac-tui",
             f"{name} has format version {int(header[1])}, and this iac-tui reads up to version "
-            f"{VERSION}. Upgrade iac-tui, or plan again.",
+            f"{ROOTS_VERSION}. Upgrade iac-tui, or plan again.",
         )
     damaged = error("Damaged plan", f"{name} was cut short or altered. Plan again.")
     if header is None or sha256(body := data[header.end() :]).digest() != header[2]:
         raise damaged
     try:
-        return plan_from_record(msgspec.msgpack.decode(body, type=SavedPlan), name)
+        yield body
     except (msgspec.DecodeError, CodecError, LookupError, ValueError):
         raise damaged from None

@@ -58,6 +58,7 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         reused_refresh=record.reused_refresh,
         generate_config_out=record.options.generate_into,
         location_id=record.location_id,
+        remote_reads=tuple(map(parse_instance, record.remote_reads)),
         remote_secrets=tuple(map(reader.value, record.remote_secrets)),
     )
 
@@ -128,6 +129,7 @@ class _Reader:
             private=record.private,
             identity=self._optional(record.identity),
             range=self._range(record.range),
+            awaits_root=record.awaits_root,
         )
 
     def deferred(self, record: saved.SavedDeferred) -> Deferred:

@@ -9,6 +9,8 @@ from msgspec import Struct
 
 VERSION = 2
 """Version 2 adds deferred blocks. A plan that has none is still written as version 1."""
+ROOTS_VERSION = 3
+"""A file of version 3 holds `SavedRoots`, the plans of several roots."""
 
 
 class SavedValue(Struct, array_like=True, frozen=True, gc=False):
@@ -43,6 +45,7 @@ class SavedChange(Struct, array_like=True, frozen=True, gc=False):
     private: bytes
     identity: SavedValue | None
     range: SavedRange | None
+    awaits_root: str = ""
 
 
 class SavedDeferred(Struct, array_like=True, frozen=True):
@@ -126,3 +129,20 @@ class SavedPlan(Struct, array_like=True, frozen=True):
     location_id: str = ""
     remote_secrets: tuple[SavedValue, ...] = ()
     deferred: list[SavedDeferred] = []
+    remote_reads: tuple[str, ...] = ()
+
+
+class SavedRoot(Struct, array_like=True, frozen=True):
+    """Nothing here but `plan` is encrypted, so the rest holds only names."""
+
+    name: str
+    status: str
+    needs: tuple[str, ...]
+    blocked_by: str
+    plan: bytes | None
+    """This is the root's own plan file, sealed by the root's own encryption."""
+
+
+class SavedRoots(Struct, array_like=True, frozen=True):
+    mode: str
+    roots: list[SavedRoot]

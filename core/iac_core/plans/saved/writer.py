@@ -42,6 +42,7 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
         refreshed_at=plan.refreshed_at,
         reused_refresh=plan.reused_refresh,
         location_id=plan.location_id,
+        remote_reads=tuple(map(str, plan.remote_reads)),
     )
 
 
@@ -116,6 +117,7 @@ class _Writer:
             private=change.private,
             identity=self._optional(change.identity),
             range=self._range(change.range),
+            awaits_root=change.awaits_root,
         )
 
     def deferred(self, deferred: Deferred) -> saved.SavedDeferred:

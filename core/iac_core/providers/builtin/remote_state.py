@@ -56,19 +56,29 @@ class RemoteState(BuiltInType):
                 ProviderDiagnostic(d.severity, d.summary, d.detail) for d in failure.diagnostics
             ]
             return Reply(diagnostics=found)
-        defaults = known.items["defaults"]
-        results: dict[str, Value] = {
-            "defaults": defaults if isinstance(defaults, MappingValue) else NULL,
-            "outputs": ObjectValue({**_entries(defaults), **outputs}),
-        }
-        return answer(ObjectValue(known.items | results))
+        return answer(with_outputs(known, outputs))
+
+
+def with_outputs(data_source: Value, outputs: Mapping[str, Value]) -> ObjectValue:
+    """Returns what the data source comes to if the state that it reads has these outputs."""
+    items = _entries(data_source)
+    defaults = items["defaults"]
+    results: dict[str, Value] = {
+        "defaults": defaults if isinstance(defaults, MappingValue) else NULL,
+        "outputs": ObjectValue({**_entries(defaults), **outputs}),
+    }
+    return ObjectValue(items | results)
+
+
+def outputs_of(data_source: Value) -> dict[str, Value]:
+    return _entries(_entries(data_source)["outputs"])
 
 
 class RemoteStateRead(Struct, frozen=True):
     """Says which state a data source reads, and holds the outputs that it has from there."""
 
     backend: str
-    config: Value
+    config: ObjectValue
     workspace: str
     name: str
     outputs: Mapping[str, Value]
@@ -84,7 +94,7 @@ def reading_of(data_source: Value, address: str) -> RemoteStateRead:
         address.replace("data.terraform_remote_state.", "", 1),
         {
             name: value
-            for name, value in _entries(items["outputs"]).items()
+            for name, value in outputs_of(data_source).items()
             if name not in defaults or not same(value, defaults[name])
         },
     )

@@ -1,0 +1,137 @@
+"""`apply -all`: first checks every state that the plan was made from, then applies in order."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from iac_core import operations
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress
+from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, error
+from iac_core.operations.apply import check_location, check_not_stale
+from iac_core.operations.context import OperationContext
+from iac_core.operations.roots.schedule import RootsContext, in_order
+from iac_core.operations.sources import Sources
+from iac_core.plans.model import Action, Plan
+from iac_core.plans.results import ApplyResult
+from iac_core.plans.roots import RepositoryPlan, RootResult
+from iac_core.plans.secrets import collect_plan_secrets
+from iac_core.providers.builtin.remote_state import (
+    RemoteState,
+    outputs_of,
+    reading_of,
+    with_outputs,
+)
+from iac_core.state.file.codec import same_content
+from iac_core.state.model import State
+from iac_core.state.objects import decode_object
+from iac_core.state.secrets import collect_output_secrets
+from iac_core.values.model import ObjectValue, same
+from iac_core.values.rebuild import without_marks
+
+_CHECKS_AT_ONCE = 32
+
+
+async def apply_roots(
+    context: RootsContext, plan: RepositoryPlan
+) -> dict[str, RootResult[ApplyResult]]:
+    if plan.errored:
+        raise error("Cannot apply an incomplete plan", "Planning failed. Fix that, and plan again.")
+    plans = plan.plans
+    if gone := [name for name in plans if name not in context.repository.roots]:
+        detail = f'The plan is for the root "{gone[0]}", which {context.repository.top} lacks.'
+        raise error("Plan is for another repository", detail)
+    idle = await _check_states(context, plans)
+
+    async def apply(name: str) -> ApplyResult:
+        own = plans[name]
+        if name in idle:
+            return ApplyResult((), idle[name].outputs, (), idle[name].checks)
+        return await context.perform(
+            name,
+            lambda root: operations.apply.apply_plan(root, own),
+            Sources(context.settings(name), plan=own),
+            providers=True,
+        )
+
+    all_waits = plan.apply_waits
+    waits = {name: [other for other in all_waits[name] if other in plans] for name in plans}
+    results = await in_order(context, waits, apply, lambda r: r.failed, context.roots_at_once)
+    for name in plan.roots.keys() - plans.keys():
+        left = plan.roots[name]
+        results[name] = RootResult(name, left.ending, blocked_by=left.blocked_by)
+    return {name: results[name] for name in plan.roots}
+
+
+async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[str, State]:
+    """Raises unless every plan still stands. Returns the states that an apply would not change."""
+    places, idle = asyncio.Semaphore(_CHECKS_AT_ONCE), {}
+
+    async def check(name: str) -> list[Diagnostic]:
+        plan = plans[name]
+        try:
+            async with places:
+                stored = await context.runner(name).perform(
+                    lambda root: _check_state(root, plan),
+                    Sources(context.settings(name), plan=plan),
+                    lambda event: None,
+                    context.channel.stop,
+                )
+        except DiagnosticError as failure:
+            errors = (each for each in failure.diagnostics if each.is_error)
+            return [replace(e, detail=f'In the root "{name}": {e.detail}') for e in errors]
+        if _changes_nothing(plan, stored):
+            idle[name] = stored
+        return []
+
+    if found := [each for some in await asyncio.gather(*map(check, plans)) for each in some]:
+        raise DiagnosticError(*found)
+    return idle
+
+
+async def _check_state(context: OperationContext, plan: Plan) -> State:
+    """Takes no lock, because the root's own apply checks its state again under one."""
+    collect_plan_secrets(plan, context.run.secrets)
+    manager = await context.state_manager(context.root_module())
+    check_location(manager, plan)
+    stored = await context.read_state(manager)
+    collect_output_secrets(stored, context.run.secrets)
+    check_not_stale(stored, plan)
+    for address in plan.remote_reads:
+        await _check_read(context, plan, address)
+    return stored
+
+
+async def _check_read(context: OperationContext, plan: Plan, address: InstanceAddress) -> None:
+    # A deferred block is given back what it had, so this round uses nothing that it has read.
+    is_deferred = any(each.address == str(address.config) for each in plan.deferred)
+    stored = plan.prior_state.objects.get(ObjectAddress(address)) if plan.prior_state else None
+    if stored is None or is_deferred:
+        return
+    before = without_marks(decode_object(stored, RemoteState.block))
+    wanted = reading_of(before, str(address))
+    outputs = await context.reading(
+        lambda: context.remote_states.read(
+            wanted.backend, wanted.config, wanted.workspace, wanted.name
+        )
+    )
+    now = outputs_of(with_outputs(before, outputs))
+    if not same(ObjectValue(outputs_of(before)), ObjectValue(now)):
+        raise error(
+            "Saved plan is stale",
+            f"The outputs that {address} reads have changed since this plan was made, so nothing "
+            "was applied. Plan again.",
+            code=Code.STALE_PLAN,
+        )
+
+
+def _changes_nothing(plan: Plan, stored: State) -> bool:
+    """Such an apply would start the providers only to write back the state that is there."""
+    return (
+        plan.is_empty
+        and not plan.diagnostics
+        and not plan.checks
+        and all(change.action is Action.NO_OP for change in plan.changes)
+        and bool(stored.lineage)
+        and plan.prior_state is not None
+        and same_content(plan.prior_state, stored)
+    )
