@@ -1,6 +1,6 @@
 """Implements the providers for mocks and overrides, which touch no real object."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from iac_core.moduletest.blocks import Given, Mock
 from iac_core.moduletest.mock_values import MockValues
 from iac_core.providers.builtin.in_process import answer, refusal
 from iac_core.providers.protocol import (
+    Listed,
     Provider,
     ProviderDiagnostics,
     RemoteObject,
@@ -99,6 +100,11 @@ class _MockProvider(Struct, frozen=True):
 
     async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
         return self._mock_object(Mode.DATA, type, config)
+
+    async def list_objects(
+        self, type: str, config: Value, include_objects: bool, limit: int
+    ) -> AsyncGenerator[Listed]:
+        yield Listed(diagnostics=refusal("Unsupported list", "A mock lists nothing.").diagnostics)
 
     async def open_ephemeral(self, type: str, config: Value) -> Reply:
         return self._mock_object(Mode.EPHEMERAL, type, config)

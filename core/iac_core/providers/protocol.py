@@ -1,6 +1,6 @@
 """Defines the one interface to providers, built in or not. Values cross it without marks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -57,6 +57,14 @@ class Reply(Struct, frozen=True):
     """The provider died or the call was cut off, so nobody knows what it did."""
 
 
+class Listed(Struct, frozen=True):
+    """Holds one answer to a list call: an object, if it has an identity, and any diagnostics."""
+
+    object: RemoteObject = RemoteObject(NULL)
+    display_name: str = ""
+    diagnostics: ProviderDiagnostics = ()
+
+
 class StoredData(Struct, frozen=True):
     """Represents an object as the state holds it, for a provider to upgrade or move."""
 
@@ -101,6 +109,11 @@ class Provider(Protocol):
         """Returns the one object found by `identity` if there is one, else by `id`."""
 
     async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply: ...
+
+    def list_objects(
+        self, type: str, config: Value, include_objects: bool, limit: int
+    ) -> AsyncGenerator[Listed]:
+        """Validates `config`, and yields what exists. Closing the generator ends the call."""
 
     async def open_ephemeral(self, type: str, config: Value) -> Reply: ...
 

@@ -41,6 +41,7 @@ class CachingProvider:
         self.configure = provider.configure
         self.move = provider.move
         self.apply = provider.apply
+        self.list_objects = provider.list_objects
         self.open_ephemeral = provider.open_ephemeral
         self.renew_ephemeral = provider.renew_ephemeral
         self.close_ephemeral = provider.close_ephemeral

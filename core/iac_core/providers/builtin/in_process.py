@@ -1,13 +1,14 @@
 """Holds what the built-in providers share, so each type says only what is particular to it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import ClassVar
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Severity
 from iac_core.hcl.eval.context import FunctionError
 from iac_core.providers.protocol import (
+    Listed,
     ProviderDiagnostic,
     ProviderDiagnostics,
     RemoteObject,
@@ -141,6 +142,11 @@ class InProcessProvider:
     async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
         assert isinstance(config, ObjectValue)
         return await self._data_sources[type].read(config)
+
+    async def list_objects(
+        self, type: str, config: Value, include_objects: bool, limit: int
+    ) -> AsyncGenerator[Listed]:
+        yield Listed(diagnostics=[provider_error("Unsupported list", f"{type} cannot be listed.")])
 
     async def open_ephemeral(self, type: str, config: Value) -> Reply:
         return refusal("Unknown ephemeral resource type", f"This provider has no {type}.")

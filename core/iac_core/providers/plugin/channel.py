@@ -6,6 +6,7 @@ Of the ways to call through grpcio, `grpc.aio` costs half the CPU of the others.
 import asyncio
 import os
 import threading
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -60,6 +61,22 @@ class GrpcChannel:
             return _parse(method, await stub(request.SerializeToString()))
         except grpc.RpcError as problem:
             raise await asyncio.to_thread(self._explain, method.name, problem) from None
+
+    async def stream(
+        self, method: RpcMethod[Response], request: Message
+    ) -> AsyncGenerator[Response]:
+        """Yields the answers to a streaming call. Closing the generator cancels the call."""
+        self._refuse_if_ended()
+        stub: grpc.aio.UnaryStreamMultiCallable[bytes, bytes]
+        stub = self._open().unary_stream(method.path(self.protocol))
+        call = stub(request.SerializeToString())
+        try:
+            async for data in call:
+                yield _parse(method, data)
+        except grpc.RpcError as problem:
+            raise await asyncio.to_thread(self._explain, method.name, problem) from None
+        finally:
+            call.cancel()
 
     def call_blocking(self, method: RpcMethod[Response], request: Message) -> Response:
         self._refuse_if_ended()

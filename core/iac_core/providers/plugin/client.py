@@ -1,6 +1,7 @@
 """Puts a provider binary behind the `Provider` interface."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Sequence
+from contextlib import aclosing
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeAlias
 
@@ -17,6 +18,7 @@ from iac_core.providers.plugin.messages import diagnostics_of, pack, path_of, se
 from iac_core.providers.plugin.process import PluginProcess
 from iac_core.providers.plugin.session import PluginSession
 from iac_core.providers.protocol import (
+    Listed,
     ProviderDiagnostic,
     ProviderDiagnostics,
     RemoteObject,
@@ -256,6 +258,35 @@ class PluginProvider:
         found = RemoteObject(unpack(response.state, shape))
         return Reply(found, diagnostics_of(response.diagnostics))
 
+    async def list_objects(
+        self, type: str, config: Value, include_objects: bool, limit: int
+    ) -> AsyncGenerator[Listed]:
+        try:
+            packed = pack(config, self._session.schema.lists[type].block.type)
+            check = wire.ValidateListRequest(type=type, config=packed)
+            checked = await self._session.call(methods.VALIDATE_LIST, check)
+            if diagnostics := diagnostics_of(checked.diagnostics):
+                yield Listed(diagnostics=diagnostics)
+            if errors_in(diagnostics):
+                return
+            request = wire.ListRequest(
+                type=type, config=packed, include_object=include_objects, limit=limit
+            )
+            async with aclosing(await self._session.stream(methods.LIST, request)) as events:
+                async for event in events:
+                    yield self._listed(type, event)
+        except CallError as problem:
+            yield Listed(diagnostics=[self.diagnostic_for(problem)])
+
+    def _listed(self, type: str, event: wire.ListEvent) -> Listed:
+        found = RemoteObject(
+            unpack(event.state, self._type(type)), b"", self._identity(type, event)
+        )
+        if found.identity is None and not event.diagnostics:
+            reason = f"has a bug: it listed a {type} without its identity."
+            raise CallError("Invalid answer from provider", reason)
+        return Listed(found, event.display_name, diagnostics_of(event.diagnostics))
+
     @_replying
     async def open_ephemeral(self, type: str, config: Value) -> Reply:
         shape = self._session.schema.ephemeral_resources[type].block.type
@@ -330,7 +361,7 @@ class PluginProvider:
         value = unpack(answer.state, self._type(type))
         return RemoteObject(value, answer.private, self._identity(type, answer))
 
-    def _identity(self, type: str, answer: _Answer) -> Value | None:
+    def _identity(self, type: str, answer: _Answer | wire.ListEvent) -> Value | None:
         has_identity = answer.HasField("identity")
         return self._unpack_identity(type, answer.identity.data) if has_identity else None
 

@@ -77,6 +77,7 @@ def provider_schema(
         resources=_OnDemand(schemas.resources, resource),
         data_sources=_OnDemand(schemas.data_sources, resource),
         ephemeral_resources=_OnDemand(schemas.ephemeral_resources, resource),
+        lists=_OnDemand(schemas.lists, resource),
         identities=_OnDemand(identities.identities, _identity),
         functions=_OnDemand(schemas.functions, _function),
         provider_meta=meta,

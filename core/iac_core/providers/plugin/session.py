@@ -1,6 +1,7 @@
 """Talks to one provider process: connects late, and asks for its schema only if it must."""
 
 import asyncio
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -46,6 +47,12 @@ class PluginSession:
 
     async def call(self, method: RpcMethod[Response], request: Message) -> Response:
         return await (self._connection or await self._connect()).call(method, request)
+
+    async def stream(
+        self, method: RpcMethod[Response], request: Message
+    ) -> AsyncGenerator[Response]:
+        """Starts a streaming call. The caller closes the generator that this returns."""
+        return (self._connection or await self._connect()).stream(method, request)
 
     def call_blocking(self, method: RpcMethod[Response], request: Message) -> Response:
         return self._connect_blocking().call_blocking(method, request)

@@ -233,7 +233,7 @@ class Function(_message.Message):
     def __init__(self, parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., variadic: _Optional[_Union[Parameter, _Mapping]] = ..., returns: _Optional[_Union[Returns, _Mapping]] = ..., summary: _Optional[str] = ..., description: _Optional[str] = ..., deprecation: _Optional[str] = ...) -> None: ...
 
 class SchemaResponse(_message.Message):
-    __slots__ = ("provider", "resources", "data_sources", "diagnostics", "provider_meta", "capabilities", "functions", "ephemeral_resources")
+    __slots__ = ("provider", "resources", "data_sources", "diagnostics", "provider_meta", "capabilities", "functions", "ephemeral_resources", "lists")
     class ResourcesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -262,6 +262,13 @@ class SchemaResponse(_message.Message):
         key: str
         value: bytes
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    class ListsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     PROVIDER_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     DATA_SOURCES_FIELD_NUMBER: _ClassVar[int]
@@ -270,6 +277,7 @@ class SchemaResponse(_message.Message):
     CAPABILITIES_FIELD_NUMBER: _ClassVar[int]
     FUNCTIONS_FIELD_NUMBER: _ClassVar[int]
     EPHEMERAL_RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    LISTS_FIELD_NUMBER: _ClassVar[int]
     provider: Schema
     resources: _containers.ScalarMap[str, bytes]
     data_sources: _containers.ScalarMap[str, bytes]
@@ -278,7 +286,8 @@ class SchemaResponse(_message.Message):
     capabilities: ServerCapabilities
     functions: _containers.ScalarMap[str, bytes]
     ephemeral_resources: _containers.ScalarMap[str, bytes]
-    def __init__(self, provider: _Optional[_Union[Schema, _Mapping]] = ..., resources: _Optional[_Mapping[str, bytes]] = ..., data_sources: _Optional[_Mapping[str, bytes]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., provider_meta: _Optional[_Union[Schema, _Mapping]] = ..., capabilities: _Optional[_Union[ServerCapabilities, _Mapping]] = ..., functions: _Optional[_Mapping[str, bytes]] = ..., ephemeral_resources: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
+    lists: _containers.ScalarMap[str, bytes]
+    def __init__(self, provider: _Optional[_Union[Schema, _Mapping]] = ..., resources: _Optional[_Mapping[str, bytes]] = ..., data_sources: _Optional[_Mapping[str, bytes]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., provider_meta: _Optional[_Union[Schema, _Mapping]] = ..., capabilities: _Optional[_Union[ServerCapabilities, _Mapping]] = ..., functions: _Optional[_Mapping[str, bytes]] = ..., ephemeral_resources: _Optional[_Mapping[str, bytes]] = ..., lists: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class IdentitySchemasResponse(_message.Message):
     __slots__ = ("identities", "diagnostics")
@@ -546,6 +555,38 @@ class ReadDataResponse(_message.Message):
     diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
     deferred: Deferred
     def __init__(self, state: _Optional[_Union[Packed, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., deferred: _Optional[_Union[Deferred, _Mapping]] = ...) -> None: ...
+
+class ValidateListRequest(_message.Message):
+    __slots__ = ("type", "config")
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    type: str
+    config: Packed
+    def __init__(self, type: _Optional[str] = ..., config: _Optional[_Union[Packed, _Mapping]] = ...) -> None: ...
+
+class ListRequest(_message.Message):
+    __slots__ = ("type", "config", "include_object", "limit")
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_OBJECT_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    type: str
+    config: Packed
+    include_object: bool
+    limit: int
+    def __init__(self, type: _Optional[str] = ..., config: _Optional[_Union[Packed, _Mapping]] = ..., include_object: bool = ..., limit: _Optional[int] = ...) -> None: ...
+
+class ListEvent(_message.Message):
+    __slots__ = ("identity", "display_name", "state", "diagnostics")
+    IDENTITY_FIELD_NUMBER: _ClassVar[int]
+    DISPLAY_NAME_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
+    identity: Identity
+    display_name: str
+    state: Packed
+    diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
+    def __init__(self, identity: _Optional[_Union[Identity, _Mapping]] = ..., display_name: _Optional[str] = ..., state: _Optional[_Union[Packed, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ...) -> None: ...
 
 class OpenResponse(_message.Message):
     __slots__ = ("diagnostics", "renew_at", "state", "private", "deferred")
