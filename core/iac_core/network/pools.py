@@ -17,8 +17,14 @@ _CONNECTIONS_PER_HOST = 8
 class Pools:
     """Hands out the pool for an address. Several threads may use it at once."""
 
-    def __init__(self, environ: Mapping[str, str], tls: ssl.SSLContext | None = None) -> None:
-        """`environ` names the proxies and, unless `tls` is given, the roots to trust."""
+    def __init__(
+        self, environ: Mapping[str, str], tls: ssl.SSLContext | None = None, server_name: str = ""
+    ) -> None:
+        """`environ` names the proxies and, unless `tls` is given, the roots to trust.
+
+        A certificate is checked against `server_name`, if there is one, and not against the host.
+        """
+        self._server_name = server_name
         self._environ = environ
         self._given_tls = tls
         self._pools: dict[tuple[str, bool], urllib3.PoolManager] = {}
@@ -42,6 +48,8 @@ class Pools:
         # A plain address may redirect to a secure one, which must get the client's own settings.
         if uses_tls or self._given_tls:
             settings |= {"ssl_context": self._tls, "cert_reqs": self._tls.verify_mode}
+            if self._server_name:
+                settings["server_hostname"] = self._server_name
             if self._tls.verify_mode == ssl.CERT_NONE:
                 urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
         if not proxy:
