@@ -116,7 +116,7 @@ def test_the_empty_file_that_opentofus_migration_leaves_is_no_obstacle(folder):
 @pytest.mark.parametrize(
     ("settings", "overrides", "message"),
     [
-        ('backend "gcs" {}', [], '"gcs" backend'),
+        ('backend "oss" {}', [], '"oss" backend'),
         ('backend "local" { pth = "a" }', [], "pth"),
         ('backend "local" {}', ["pth=a"], 'Did you mean "path"'),
         ('backend "local" {}', ["missing.hcl"], "missing.hcl"),

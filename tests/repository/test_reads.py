@@ -122,7 +122,7 @@ def test_two_roots_on_one_state_are_refused_by_name_and_line(tmp_path):
 
 
 def test_a_backend_that_is_not_supported_is_a_mistake_of_that_root(tmp_path):
-    roots = loaded(tmp_path, TWO | {"y/main.tf": LOCAL.replace("local", "gcs")}).roots
+    roots = loaded(tmp_path, TWO | {"y/main.tf": LOCAL.replace("local", "oss")}).roots
     assert [str(each.range) for each in roots["y"].diagnostics] == ["y/main.tf:2"]
     assert roots["x"].identity
 

@@ -6,7 +6,11 @@ from iac_core.backends.protocol import BackendType
 from iac_core.diagnostics import Range, did_you_mean, error
 
 BACKEND_TYPES = {
+    "azurerm": "iac_core.backends.azurerm.definition",
+    "consul": "iac_core.backends.consul.definition",
+    "gcs": "iac_core.backends.gcs.definition",
     "http": "iac_core.backends.http.definition",
+    "kubernetes": "iac_core.backends.kubernetes.definition",
     "local": "iac_core.backends.local.definition",
     "pg": "iac_core.backends.pg.definition",
     "s3": "iac_core.backends.s3.definition",

@@ -1,0 +1,1 @@
+"""The kubernetes backend keeps states in Secrets, and locks them with Leases."""
