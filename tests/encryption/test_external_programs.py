@@ -73,3 +73,13 @@ def test_a_program_that_fails_in_mid_apply_stops_it_and_nothing_is_lost_or_shown
     assert not (folder.path / "errored.tfstate").exists()
     (folder.path / "refuse").unlink()
     assert iac_tui(folder.path, "state", "list").out.split() == ["terraform_data.a"]
+
+
+def test_a_program_is_sent_null_when_no_metadata_is_stored(folder):
+    header = json.dumps({"magic": "OpenTofu-External-Key-Provider", "version": 1})
+    keys = json.dumps({"keys": dict.fromkeys(("encryption_key", "decryption_key"), "A" * 32)})
+    command = json.dumps(["sh", "-c", f"echo '{header}'; cat >>asked; echo '{keys}'"])
+    folder.configure(encryption(keyed("external", "a", f"command = {command}"), target("state")))
+    add(folder.state_manager(), "t.a")
+    assert names(folder.state_manager().read()) == ["t.a"]
+    assert (folder.path / "asked").read_text() == "nullnull"

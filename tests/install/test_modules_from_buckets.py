@@ -1,4 +1,6 @@
+import json
 import os
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import boto3
 import pytest
@@ -8,6 +10,7 @@ from tests.support.command import iac_tui
 from tests.support.configurations import call
 from tests.support.folders import write
 from tests.support.registry import zipped
+from tests.support.servers import Handler, Server
 
 OBJECTS = {
     "net.zip": zipped({"main.tf": "# zipped"}),
@@ -71,3 +74,49 @@ def test_an_address_at_aws_goes_to_the_configured_endpoint_for_its_version(
     source = f"{address.format(s3[0])}/net.zip?version={s3[1]}"
     environ = peers.environment(moto) | peers.LOOPBACK_ONLY
     assert installed(tmp_path, source, environ) == {"main.tf": "# first"}
+
+
+class _CloudStorage(Handler):
+    """Serves `OBJECTS` as the bucket "b", one to a page. OpenTofu downloads from the short path."""
+
+    def do_GET(self):
+        url = urlsplit(self.path)
+        query = dict(parse_qsl(url.query))
+        if url.path == "/storage/v1/b/b/o":
+            found = [{"name": name} for name in sorted(OBJECTS) if name.startswith(query["prefix"])]
+            at = int(query.get("pageToken", 0))
+            more = {"nextPageToken": str(at + 1)} if at + 1 < len(found) else {}
+            return self.reply(200, {}, json.dumps({"items": found[at : at + 1]} | more).encode())
+        name = unquote(url.path.removeprefix("/storage/v1/b/b/o/").removeprefix("/b/"))
+        if query.get("generation") == "7":
+            return self.reply(200, {}, zipped({"main.tf": "# first"}))
+        if name in OBJECTS:
+            return self.reply(200, {}, OBJECTS[name])
+        return self.reply(403, {}, b'{"error": {"message": "No access."}}')
+
+
+@pytest.fixture
+def gcs():
+    with Server(_CloudStorage) as server:
+        yield peers.environment() | peers.LOOPBACK_ONLY | {"STORAGE_EMULATOR_HOST": server.host}
+
+
+GCS_BUCKET = "gcs::https://www.googleapis.com/storage/v1/b"
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"), [*CASES, ("other.zip", "denied the request (403): No access.")]
+)
+def test_gcs_gives_an_archive_or_the_objects_under_a_prefix(gcs, tmp_path, path, expected):
+    found = installed(tmp_path, f"{GCS_BUCKET}/{path}", gcs)
+    assert matches(found, expected), found
+
+
+def test_a_fragment_names_a_generation_as_in_opentofu(gcs, tmp_path):
+    assert installed(tmp_path, f"{GCS_BUCKET}/net.zip#7", gcs) == {"main.tf": "# first"}
+    theirs = write(tmp_path / "theirs", call(source=f"{GCS_BUCKET}/net.zip#7"))
+    peers.run("tofu", theirs, "init", environ=gcs)
+    assert (theirs / ".terraform/modules/m/main.tf").read_text() == "# first"
+    manifests = [folder / ".terraform/modules/modules.json" for folder in (tmp_path, theirs)]
+    sources = [{m["Source"] for m in json.loads(p.read_text())["Modules"]} for p in manifests]
+    assert sources[0] == sources[1]

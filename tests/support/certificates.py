@@ -8,6 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+HOSTS = ("inside.test", "cloudkms.inside.test")
 _PEM = serialization.Encoding.PEM
 
 
@@ -18,7 +19,7 @@ class Authority:
         folder.mkdir(parents=True, exist_ok=True)
         self.certificate, self.server = folder / "authority.pem", folder / "server.pem"
         own_key, server_key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
-        hosts = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), x509.DNSName("inside.test")]
+        hosts = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), *map(x509.DNSName, HOSTS)]
         constraints = x509.BasicConstraints(ca=True, path_length=None)
         self.certificate.write_bytes(_issue(name, own_key, name, own_key, constraints))
         private = server_key.private_bytes(

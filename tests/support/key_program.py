@@ -21,7 +21,8 @@ def key_of(salt):
 if role == "keys":
     salt = os.urandom(8).hex()
     keys = {"encryption_key": key_of(salt)}
-    if stored := request["external_data"]:
+    # OpenTofu 1.11 asks for a new key with an object, though its manual says null.
+    if stored := request and request["external_data"]:
         keys["decryption_key"] = key_of(stored["salt"])
     print(json.dumps({"keys": keys, "meta": {"external_data": {"salt": salt}}}))
 else:

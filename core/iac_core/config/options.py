@@ -121,6 +121,9 @@ class Options:
         settings = {new: self._settings[old] for old, new in names.items() if old in self}
         return Options(self._owner, settings, self.environ, self._range)
 
+    def with_environ(self, environ: Mapping[str, str]) -> "Options":
+        return Options(self._owner, self._settings, environ, self._range)
+
     def _inside(self, name: str) -> Mapping[str, Value]:
         value = self._settings.get(name)
         return value.items if isinstance(value, MappingValue) else {}

@@ -1,12 +1,15 @@
 """JSON requests to a key service, with its refusals put into words."""
 
 import ssl
+from base64 import b64decode
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
 import urllib3
 
+from iac_core.config.options import Options
 from iac_core.encryption.protocol import EncryptionError
 from iac_core.network.pools import Pools
 from iac_core.network.retries import RETRYABLE_STATUSES, Retry
@@ -44,14 +47,15 @@ class KeyService:
             if url.startswith("https:") and not location.startswith("https:"):
                 raise EncryptionError(f"{self._name} redirects to an insecure address.")
             response = self._send(location, headers, body)
-        if response.status != 200:
-            verb = "denied" if response.status in (401, 403) else "refused"
-            reason = _reason(response.data, headers)
-            raise EncryptionError(f"{self._name} {verb} the request ({response.status}){reason}")
-        try:
-            return msgspec.json.decode(response.data, type=shape)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            raise EncryptionError(f"The answer of {self._name} holds no key.") from None
+        token = headers.get("Authorization") or headers.get("X-Vault-Token", "")
+        return decoded_answer(self._name, response.status, response.data, token, shape)
+
+    def challenge(self, url: str) -> str:
+        """Returns the `WWW-Authenticate` header that answers an empty request with no login."""
+        response = self._send(url, {}, None)
+        if not (challenge := response.headers.get("WWW-Authenticate")):
+            raise _refusal(self._name, response.status, response.data, "")
+        return challenge
 
     def _send(self, url: str, headers: Mapping[str, str], body: object) -> urllib3.BaseHTTPResponse:
         retries = Retry(
@@ -66,7 +70,7 @@ class KeyService:
             return self._pools.for_url(url).request(
                 "POST",
                 url,
-                body=msgspec.json.encode(body),
+                body=None if body is None else msgspec.json.encode(body),
                 headers={"Content-Type": "application/json", "User-Agent": "iac-tui", **headers},
                 retries=retries,
                 timeout=_TIMEOUT,
@@ -80,13 +84,30 @@ class KeyService:
             raise EncryptionError(f"{self._name} cannot be reached: {reason}") from None
 
 
-def _reason(data: bytes, headers: Mapping[str, str]) -> str:
+def decoded_answer(service: str, status: int, data: bytes, token: str, shape: type[_T]) -> _T:
+    """Returns a service's answer, or raises an `EncryptionError` that does not show the token."""
+    if status != 200:
+        raise _refusal(service, status, data, token)
     try:
-        refusal = msgspec.json.decode(data, type=_Refusal)
+        return msgspec.json.decode(data, type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return ""
+        raise EncryptionError(f"The answer of {service} holds no key.") from None
+
+
+def base64_setting(options: Options, name: str) -> bytes:
+    try:
+        return b64decode(options.text(name).replace("\r", "").replace("\n", ""), validate=True)
+    except ValueError:
+        raise options.invalid(f'"{name}" must be in base64') from None
+
+
+def _refusal(service: str, status: int, data: bytes, token: str) -> EncryptionError:
+    refusal = _Refusal()
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        refusal = msgspec.json.decode(data, type=_Refusal)
     reason = " ".join([*refusal.errors, refusal.error.message])
-    for name, value in headers.items():
-        if value and name in ("Authorization", "X-Vault-Token"):
-            reason = reason.replace(value.removeprefix("Bearer "), "***")
-    return f": {' '.join(reason.split())[:_LONGEST_REASON]}" if reason.strip() else ""
+    if token:
+        reason = reason.replace(token.removeprefix("Bearer "), "***")
+    reason = " ".join(reason.split())[:_LONGEST_REASON]
+    verb = "denied" if status in (401, 403) else "refused"
+    return EncryptionError(f"{service} {verb} the request ({status}){reason and ': '}{reason}")

@@ -9,7 +9,9 @@ UNENCRYPTED = "unencrypted"
 
 KEY_PROVIDERS = {
     "aws_kms": "aws_kms:AwsKms",
+    "azure_vault": "azure_vault:AzureVault",
     "external": "external:ExternalKeyProvider",
+    "gcp_kms": "gcp_kms:GcpKms",
     "openbao": "openbao:OpenBao",
     "pbkdf2": "pbkdf2:Pbkdf2",
 }

@@ -9,20 +9,22 @@ from iac_core.clouds.aws.arguments import AWS_ARGUMENTS
 from iac_core.clouds.aws.credentials import authorised_session
 from iac_core.clouds.aws.session import Aws, as_os_error
 from iac_core.encryption.protocol import KeyProvider, Settings, StoredMetadata
-from iac_core.values.types import STRING, object_of
+from iac_core.values.types import STRING, map_of, object_of
 
 if TYPE_CHECKING:
     from mypy_boto3_kms import KMSClient
 
 
-class _Metadata(Struct, frozen=True):
+class _Metadata(Struct, frozen=True, omit_defaults=True):
     ciphertext_blob: bytes
+    encryption_context: dict[str, str] = {}
 
 
 class AwsKms(KeyProvider):
     ARGUMENTS = object_of(
         {
             **AWS_ARGUMENTS,
+            "encryption_context": map_of(STRING),
             "endpoints": object_of({"iam": STRING, "sts": STRING}),
             "key_spec": STRING,
             "kms_key_id": STRING,
@@ -38,14 +40,21 @@ class AwsKms(KeyProvider):
 
     def new_key(self) -> tuple[bytes, object]:
         spec: Literal["AES_128", "AES_256"] = "AES_128" if self.key_length == 16 else "AES_256"
+        context = self._settings.options.mapping("encryption_context")
         with as_os_error():
-            key = self._client.generate_data_key(KeyId=self._key_id, KeySpec=spec)
-        return key["Plaintext"], _Metadata(key["CiphertextBlob"])
+            key = self._client.generate_data_key(
+                KeyId=self._key_id, KeySpec=spec, EncryptionContext=context
+            )
+        return key["Plaintext"], _Metadata(key["CiphertextBlob"], context)
 
     def stored_key(self, metadata: StoredMetadata) -> bytes:
-        blob = metadata.decode(_Metadata).ciphertext_blob
+        stored = metadata.decode(_Metadata)
         with as_os_error():
-            return self._client.decrypt(KeyId=self._key_id, CiphertextBlob=blob)["Plaintext"]
+            return self._client.decrypt(
+                KeyId=self._key_id,
+                CiphertextBlob=stored.ciphertext_blob,
+                EncryptionContext=stored.encryption_context,
+            )["Plaintext"]
 
     @cached_property
     def _client(self) -> "KMSClient":

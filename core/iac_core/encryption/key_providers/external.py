@@ -29,14 +29,15 @@ class ExternalKeyProvider(KeyProvider):
         self._program = ExternalProgram(settings, "command", "OpenTofu-External-Key-Provider")
 
     def new_key(self) -> tuple[bytes, object]:
-        answer = self._program.ask(_Metadata(), _Answer)
+        answer = self._program.ask(None, _Answer)
         if not answer.keys.encryption_key:
             raise self._program.failure("gave no encryption_key")
         return answer.keys.encryption_key, answer.meta or _Metadata()
 
     def stored_key(self, metadata: StoredMetadata) -> bytes:
         # A program that always gives the same key needs no metadata, so its block may be renamed.
-        request = metadata.decode(_Metadata) if metadata.name in metadata.all else _Metadata()
+        stored = metadata.decode(_Metadata) if metadata.name in metadata.all else _Metadata()
+        request = None if stored == _Metadata() else stored
         if not (key := self._program.ask(request, _Answer).keys.decryption_key):
             raise self._program.failure("gave no decryption_key")
         return key

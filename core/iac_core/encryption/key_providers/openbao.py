@@ -1,12 +1,13 @@
 """The `openbao` key provider, which takes data keys from the transit engine of OpenBao or Vault."""
 
 import ssl
+from collections.abc import Mapping
 from functools import cached_property
 from urllib.parse import quote
 
 from msgspec import Struct
 
-from iac_core.encryption.key_service import KeyService
+from iac_core.encryption.key_service import KeyService, base64_setting
 from iac_core.encryption.protocol import EncryptionError, KeyProvider, Settings, StoredMetadata
 from iac_core.network.tls import certificates_in, tls_context
 from iac_core.values.types import NUMBER, STRING, object_of
@@ -28,7 +29,7 @@ class _Answer(Struct, frozen=True):
 class OpenBao(KeyProvider):
     ARGUMENTS = object_of(
         dict.fromkeys(("address", "token", "key_name", "transit_engine_path"), STRING)
-        | {"key_length": NUMBER}
+        | {"associated_data": STRING, "key_length": NUMBER}
     )
 
     def __init__(self, settings: Settings) -> None:
@@ -39,6 +40,8 @@ class OpenBao(KeyProvider):
         if length not in (16, 32, 64):
             raise options.invalid('"key_length" must be 16, 32 or 64')
         self._bits = 8 * length
+        bound = base64_setting(options, "associated_data")
+        self._bound = {"associated_data": bound} if bound else {}
         for unsupported in ("TLS_SERVER_NAME", "SRV_LOOKUP"):
             if self._variable(unsupported):
                 raise options.invalid(
@@ -49,13 +52,21 @@ class OpenBao(KeyProvider):
         key = self._call("datakey/plaintext", {"bits": self._bits})
         if not key.ciphertext:
             raise EncryptionError("OpenBao gave a data key without its encrypted form.")
+        if self._bound:
+            # A server may ignore the data here and still check it when it decrypts.
+            try:
+                self._call("decrypt", {"ciphertext": key.ciphertext})
+            except EncryptionError as problem:
+                raise EncryptionError(
+                    f'A new key cannot be decrypted with its "associated_data". {problem}'
+                ) from None
         return key.plaintext, _Metadata(key.ciphertext.encode())
 
     def stored_key(self, metadata: StoredMetadata) -> bytes:
         ciphertext = metadata.decode(_Metadata).ciphertext.decode(errors="replace")
         return self._call("decrypt", {"ciphertext": ciphertext}).plaintext
 
-    def _call(self, operation: str, body: object) -> _DataKey:
+    def _call(self, operation: str, request: Mapping[str, object]) -> _DataKey:
         options = self._options
         address = self._variable("AGENT_ADDR") or options.text("address") or self._variable("ADDR")
         engine = quote(options.text("transit_engine_path").strip("/") or "transit")
@@ -66,6 +77,7 @@ class OpenBao(KeyProvider):
             "X-Vault-Token": options.text("token") or self._variable("TOKEN"),
             "X-Vault-Namespace": self._variable("NAMESPACE"),
         }
+        body = {**request, **self._bound}
         return self._service.post(url, {n: v for n, v in headers.items() if v}, body, _Answer).data
 
     @cached_property

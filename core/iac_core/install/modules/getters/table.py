@@ -8,6 +8,7 @@ from iac_core.install.modules.getters.protocol import Getter
 
 GETTERS = {
     "file": "file:get",
+    "gcs": "gcs:get",
     "git": "git:get",
     "http": "http:get",
     "https": "http:get",
