@@ -127,7 +127,8 @@ def test_json_is_read_and_written_as_in_go(expression, answer, tmp_path):
         ),
         ('yamldecode("b: 2\\n<<: {b: 1}")', '{"b": 1}'),
         ('yamldecode("a: |-\\n 12")', '{"a": "12"}'),
-        ('yamldecode("<<: [{a: 1}]")', "fails"),
+        ('yamldecode("<<: [1]")', "fails"),
+        ('yamldecode("<<: [{a: 1}, {a: 2}]")', '{"a": 2}'),
         ('yamldecode("")', "fails"),
     ],
 )

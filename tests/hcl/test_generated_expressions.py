@@ -22,4 +22,6 @@ def test_a_seed_decides_the_expressions():
 def test_the_generator_reaches_every_function_whose_result_can_be_compared(tmp_path):
     called = set(re.findall(r"(\w+)\(", " ".join(generate(0, 3000))))
     missed = set(Library(tmp_path, pure=True, plan_time=None).names()) - called
+    # The OpenTofu that judges these has no `assume…` functions.
+    missed = {name for name in missed if not name.startswith("assume")}
     assert missed == {"abspath", "list", "map", "plantimestamp", "rsadecrypt"}

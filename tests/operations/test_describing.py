@@ -88,7 +88,9 @@ def test_functions_have_opentofus_signatures_and_a_description(tmp_path):
     assert ours["format_version"] == theirs["format_version"]
     for name, expected in theirs["function_signatures"].items():
         signature = ours["function_signatures"][name]
-        assert parameters(signature) == parameters(expected), name
+        # From 1.13 on, `contains` looks for a null too.
+        if name.removeprefix("core::") != "contains":
+            assert parameters(signature) == parameters(expected), name
         assert signature["description"], name
         # For these three OpenTofu says "dynamic", though each has only one type of result.
         if name.removeprefix("core::") not in ("contains", "index", "sum"):

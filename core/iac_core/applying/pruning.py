@@ -70,7 +70,8 @@ def needed_nodes(
 
     def is_idle(node: Node) -> bool:
         if isinstance(node, OutputNode) and not node.module.path and not everything:
-            return node.block.name not in unknown and not node.block.preconditions
+            block = node.block
+            return block.name not in unknown and not block.preconditions and not block.assumes
         return isinstance(node, ProviderNode) and node not in providers
 
     unkeyed = [node for node, modules in built.items() if any(map(_has_no_keys, modules))]

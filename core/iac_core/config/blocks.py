@@ -12,6 +12,7 @@ from iac_core.hcl.eval.type_constraints import TypeConstraint
 from iac_core.hcl.nodes import Expression, Traversal
 from iac_core.values.model import Value
 from iac_core.values.paths import Path
+from iac_core.values.types import DYNAMIC
 
 
 class Condition(Struct, frozen=True, eq=False):
@@ -41,6 +42,8 @@ class Variable(Struct, frozen=True, eq=False):
     deprecated: str = ""
     description: str = ""
     validations: tuple[Condition, ...] = ()
+    const: bool | None = None
+    """True demands a value that static evaluation can find, and False forbids it to look."""
 
 
 class Local(Struct, frozen=True, eq=False):
@@ -59,6 +62,9 @@ class Output(Struct, frozen=True, eq=False):
     description: str = ""
     depends_on: tuple[Traversal, ...] = ()
     preconditions: tuple[Condition, ...] = ()
+    constraint: TypeConstraint = TypeConstraint(DYNAMIC)
+    assumes: bool = False
+    """A plan may know the value only on trust, so its apply evaluates it again."""
 
 
 class ProviderReference(Struct, frozen=True, eq=False):

@@ -10,6 +10,7 @@ from iac_core.config.block_reader import check_name
 from iac_core.config.blocks import Check, Local
 from iac_core.config.files import Files, is_override
 from iac_core.config.imports import check_distinct, decode_import
+from iac_core.config.language import check_language_block
 from iac_core.config.module import Module
 from iac_core.config.module_calls import decode_call
 from iac_core.config.moved_and_removed import decode_moved, decode_removed
@@ -27,7 +28,7 @@ T = TypeVar("T")
 _UNNAMED = ("moved", "removed", "import")
 _FILE = BodySpec(
     blocks={
-        **dict.fromkeys(("terraform", "locals", *_UNNAMED), ()),
+        **dict.fromkeys(("terraform", "language", "locals", *_UNNAMED), ()),
         **dict.fromkeys(("provider", "variable", "output", "module", "check"), ("name",)),
         **dict.fromkeys(MODES, ("type", "name")),
     }
@@ -113,12 +114,14 @@ class _Declarations:
             self._settings[-1].append(block)
         elif block.type == "locals":
             self._add_locals(block, overrides)
-        elif overrides and block.type in (*_UNNAMED, "check"):
+        elif overrides and block.type in (*_UNNAMED, "check", "language"):
             raise error(
                 "Unsupported override",
                 f"An override file cannot hold {block.type} blocks.",
                 block.header,
             )
+        elif block.type == "language":
+            check_language_block(block, self._diagnostics)
         elif block.type in _UNNAMED:
             self._unnamed[block.type].append(block)
         else:

@@ -1,6 +1,6 @@
 """Loads the root module, and the tree of modules that it calls."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -110,6 +110,8 @@ class Loader:
     ) -> Configuration:
         """Loads every module. A root that is not `standalone` may expect a caller's providers."""
         root = _with_instances(self.root(diagnostics), self._root_context, diagnostics)
+        if standalone and not self._snapshot:
+            _check_constants(root.variables.values(), self._root_context, diagnostics)
         nodes: dict[ModulePath, ModuleNode] = {(): ModuleNode(root, default_host)}
         try:
             self._descend(nodes[()], self._root_context, modules, nodes, diagnostics)
@@ -157,6 +159,9 @@ class Loader:
                 check_recursion(parent, call, source, folder)
                 module = self._called_module(folder, call, diagnostics)
                 inner = context.called(call, module)
+                if not self._snapshot:
+                    given = (v for v in module.variables.values() if v.name in call.arguments)
+                    _check_constants(given, inner, diagnostics)
                 module = _with_instances(module, inner, diagnostics)
                 child = ModuleNode(module, parent.default_host, parent, call, source)
                 parent.children[name] = nodes[child.path] = child
@@ -181,6 +186,16 @@ class Loader:
     def _called_module(self, folder: str, call: ModuleCall, diagnostics: Diagnostics) -> Module:
         with pointing_at(call.source.range):
             return self._module(folder, diagnostics)
+
+
+def _check_constants(
+    variables: Iterable[Variable], context: StaticContext, diagnostics: Diagnostics
+) -> None:
+    """Reports each `const` variable whose value static evaluation cannot find."""
+    for variable in variables:
+        if variable.const:
+            with collecting(diagnostics):
+                context.variable(variable)
 
 
 def _with_instances(module: Module, context: StaticContext, diagnostics: Diagnostics) -> Module:

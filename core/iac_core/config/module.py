@@ -19,6 +19,7 @@ from iac_core.config.blocks import (
     Variable,
 )
 from iac_core.hcl.body import Block, Body
+from iac_core.values.types import ObjectType, object_of, without_optional
 
 
 class Module(Struct, frozen=True, eq=False, dict=True):
@@ -46,6 +47,12 @@ class Module(Struct, frozen=True, eq=False, dict=True):
     """`is_whole` is False if a reported mistake may have left a block out."""
     is_overridden: bool = False
     """If this is set, a test's `override_module` has replaced the real module."""
+
+    @cached_property
+    def outputs_type(self) -> ObjectType:
+        """Gives the type of one instance, as far as the outputs declare their types."""
+        types = {name: output.constraint.type for name, output in self.outputs.items()}
+        return without_optional(object_of(types))
 
     @cached_property
     def removed_at(self) -> dict[tuple[ModulePath, ResourceName | None], int]:

@@ -17,8 +17,8 @@ from iac_core.hcl.nodes import Call, Expression, Traversal
 from iac_core.values.model import MARKS, Value, flags_of, is_wholly_known
 
 _TOO_EARLY = (
-    "Module sources and versions, the for_each of providers, backends and encryption are worked "
-    "out first, from only variables, locals, path and terraform.workspace."
+    "Module sources and versions, const variables, the for_each of providers, backends and "
+    "encryption are worked out first, from only variables, locals, path and terraform.workspace."
 )
 
 
@@ -103,11 +103,22 @@ class StaticContext:
         return known[used.name]
 
     def _variable(self, used: Reference) -> Value:
-        if used.name not in self._variables:
-            if used.name not in self._module.variables:
-                raise _undeclared("variable", used, list(self._module.variables))
-            self._variables[used.name] = self._value_of(self._module.variables[used.name])
-        return self._variables[used.name]
+        variable = self._module.variables.get(used.name)
+        if variable is None:
+            raise _undeclared("variable", used, list(self._module.variables))
+        if variable.const is False:
+            raise error(
+                "Not available this early",
+                f"var.{used.name} has const = false. {_TOO_EARLY}",
+                used.traversal.range,
+                Code.NOT_STATIC,
+            )
+        return self.variable(variable)
+
+    def variable(self, variable: Variable) -> Value:
+        if variable.name not in self._variables:
+            self._variables[variable.name] = self._value_of(variable)
+        return self._variables[variable.name]
 
     def _local(self, wanted: Reference) -> Value:
         """Keeps its own stack, since a chain of locals can be longer than Python's."""

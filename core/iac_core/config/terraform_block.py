@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from iac_core.config.block_reader import at_most_one, constraints_of
+from iac_core.config.block_reader import at_most_one
 from iac_core.config.blocks import RequiredProvider
+from iac_core.config.language import check_edition, check_required_version, refuse_experiments
 from iac_core.config.meta_arguments import check_local_name
 from iac_core.config.provider_blocks import decode_required_provider
-from iac_core.config.versions import LANGUAGE_VERSION
 from iac_core.diagnostics import Diagnostics, collecting, error
-from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, Body, BodySpec, Content
 from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.nodes import Expression
@@ -41,7 +40,7 @@ class TerraformSettings:
             self._add([block.body.content(_SPEC, diagnostics) for block in blocks])
         for version in self._versions:
             with collecting(diagnostics):
-                _check_version(version)
+                check_required_version(version)
 
     def _add(self, contents: list[Content]) -> None:
         def arguments(name: str) -> list[Expression]:
@@ -51,10 +50,12 @@ class TerraformSettings:
             return [block for c in contents for block in c.blocks if block.type in types]
 
         self._versions = arguments("required_version") or self._versions
-        for name, check in (("language", _check_edition), ("experiments", _refuse_experiments)):
-            for expression in arguments(name):
-                with collecting(self._diagnostics):
-                    check(expression)
+        for expression in arguments("language"):
+            with collecting(self._diagnostics):
+                check_edition(expression, "TF2021")
+        for expression in arguments("experiments"):
+            with collecting(self._diagnostics):
+                refuse_experiments(expression)
         if backend := at_most_one(blocks("backend", "cloud"), self._diagnostics):
             self.backend = replace(backend, labels=backend.labels or ("cloud",))
         if encryption := at_most_one(blocks("encryption"), self._diagnostics):
@@ -85,33 +86,3 @@ class TerraformSettings:
         self.provider_meta[name] = block.body
         for argument in block.body.just_arguments(self._diagnostics).values():
             constant(argument.expression)
-
-
-def _check_version(expression: Expression) -> None:
-    constraints = constraints_of(expression)
-    if any(term.version.prerelease for term in constraints.terms):
-        raise error("Invalid required_version", "It cannot name a pre-release.", expression.range)
-    if not constraints.allows(LANGUAGE_VERSION, open_major=True):
-        raise error(
-            "Unsupported language version",
-            f"required_version asks for {constraints}, but iac-tui reads the language of OpenTofu "
-            f"{LANGUAGE_VERSION}. If the module works with that version, widen the constraint.",
-            expression.range,
-        )
-
-
-def _check_edition(expression: Expression) -> None:
-    if as_keyword(expression) != "TF2021":
-        raise error(
-            "Unsupported language edition",
-            "The only edition is TF2021, written without quotes.",
-            expression.range,
-        )
-
-
-def _refuse_experiments(expression: Expression) -> None:
-    raise error(
-        "Unsupported experiment",
-        'Language experiments are not supported. Remove the "experiments" argument.',
-        expression.range,
-    )

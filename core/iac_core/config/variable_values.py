@@ -1,6 +1,6 @@
-"""Works out the final value of a variable."""
+"""Works out the final value of a variable or an output."""
 
-from iac_core.config.blocks import Variable
+from iac_core.config.blocks import Output, Variable
 from iac_core.diagnostics import Range, error
 from iac_core.hcl.eval.type_constraints import TypeConstraint
 from iac_core.values.describe import type_name
@@ -20,6 +20,19 @@ def final_value(variable: Variable, given: Value | None, range: Range) -> Value:
     """Returns the variable's value, converted and marked. `range` is where it was given."""
     value = _default(variable) if given is None else _converted(variable, given, range)
     return mark(value, SENSITIVE * variable.sensitive | EPHEMERAL * variable.ephemeral)
+
+
+def output_value(output: Output, value: Value) -> Value:
+    """Converts a value to the output's type."""
+    try:
+        return output.constraint.apply(value)
+    except ConversionError as problem:
+        secret = output.sensitive or output.ephemeral or flags_of(value) & MARKS > 0
+        raise error(
+            "Invalid output value",
+            f'The output "{output.name}" {mismatch(problem, output.constraint, secret)}',
+            output.range if secret else output.expression.range,
+        ) from None
 
 
 def _default(variable: Variable) -> Value:

@@ -17,18 +17,19 @@ from iac_core.config.meta_arguments import depends_on
 from iac_core.config.module_calls import RESERVED_INPUTS
 from iac_core.config.variable_values import mismatch
 from iac_core.diagnostics import Diagnostics, collecting, error
+from iac_core.hcl.analysis import makes_assumptions
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.eval.evaluate import constant
-from iac_core.hcl.eval.type_constraints import TypeConstraint, type_constraint
+from iac_core.hcl.eval.type_constraints import TypeConstraint, exact_constraint, type_constraint
 from iac_core.hcl.nodes import Expression
 from iac_core.values.errors import ConversionError
 from iac_core.values.model import UNKNOWN, Null, Value
 from iac_core.values.types import DYNAMIC, PRIMITIVES
 
 _COMMON = frozenset({"description", "sensitive", "ephemeral", "deprecated"})
-_VARIABLE = BodySpec(_COMMON | {"type", "default", "nullable"}, blocks={"validation": ()})
+_VARIABLE = BodySpec(_COMMON | {"type", "default", "nullable", "const"}, blocks={"validation": ()})
 _OUTPUT = BodySpec(
-    _COMMON | {"value", "depends_on"},
+    _COMMON | {"value", "type", "depends_on"},
     frozenset({"value"}),
     {"precondition": (), "postcondition": ()},
 )
@@ -72,6 +73,7 @@ def decode_variable(layers: Sequence[Block], diagnostics: Diagnostics) -> Variab
         deprecated=parts.get("deprecated", _deprecation, ""),
         description=parts.get("description", text_of, ""),
         validations=_validations(parts),
+        const=parts.get("const", flag_of, None),
     )
 
 
@@ -166,4 +168,6 @@ def decode_output(layers: Sequence[Block], diagnostics: Diagnostics) -> Output:
         description=parts.get("description", text_of, ""),
         depends_on=depends_on(parts),
         preconditions=conditions(parts, "precondition"),
+        constraint=parts.get("type", exact_constraint, _ANY),
+        assumes=makes_assumptions(parts.required("value")),
     )

@@ -5,8 +5,6 @@ import re
 
 from msgspec import Struct
 
-import iac_core
-
 _LABEL = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
 _VERSION = re.compile(
     rf"v?([0-9]{{1,19}}(?:\.[0-9]{{1,19}}){{0,2}})(?:-({_LABEL}))?(?:\+({_LABEL}))?"
@@ -67,9 +65,6 @@ class Version(Struct, frozen=True):
         prerelease = f"-{self.prerelease}" if self.prerelease else ""
         build = f"+{self.build}" if self.build else ""
         return f"{self.major}.{self.minor}.{self.patch}{prerelease}{build}"
-
-
-LANGUAGE_VERSION = Version.parse(iac_core.LANGUAGE_VERSION)
 
 
 class Term(Struct, frozen=True):

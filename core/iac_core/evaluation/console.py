@@ -77,7 +77,8 @@ class ConsoleScope:
         yield from (f"module.{name}" for name in names.children)
         yield from map(str, names.resources)
         yield from ("path.module", "path.root", "path.cwd", "terraform.workspace")
-        yield from (f"{name}(" for name in (*self._scope.library.names(), "try", "can", "type"))
+        functions = (*self._scope.library.names(), "convert", "try", "can", "type")
+        yield from (f"{name}(" for name in functions)
 
     def _parts(self, owner: str) -> Iterator[str]:
         try:

@@ -18,7 +18,7 @@ from iac_core.addresses.resources import (
 from iac_core.config.blocks import Repetition
 from iac_core.config.inputs import Inputs
 from iac_core.config.tree import ModuleNode
-from iac_core.config.variable_values import final_value
+from iac_core.config.variable_values import final_value, output_value
 from iac_core.diagnostics import Code, DiagnosticError, Severity, error
 from iac_core.evaluation.conditions import CheckResults, check_conditions, conditions_of, undecided
 from iac_core.evaluation.desired_instance import DesiredInstance
@@ -288,9 +288,9 @@ class Evaluator:
         block = node.block
         self._check_conditions(node, scope, "Output precondition failed", self.output_severity)
         planned = self.planned_outputs
-        value = planned.get((scope.address, block.name)) if planned else None
+        value = planned.get((scope.address, block.name)) if planned and not block.assumes else None
         if value is None:
-            value = evaluate(block.expression, scope)
+            value = output_value(block, evaluate(block.expression, scope))
         flags = flags_of(value)
         marks = SENSITIVE * block.sensitive | EPHEMERAL * block.ephemeral
         if block.ephemeral and not node.module.path:

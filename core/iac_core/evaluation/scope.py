@@ -18,13 +18,15 @@ from iac_core.values.model import (
     EPHEMERAL,
     NULL,
     UNKNOWN,
+    ListValue,
+    MapValue,
     ObjectValue,
     TupleValue,
     Unknown,
     Value,
     null,
 )
-from iac_core.values.types import DYNAMIC, list_of, map_of, object_of
+from iac_core.values.types import Type, list_of, map_of
 
 Existing: TypeAlias = Callable[[ResourceNode, ModuleAddress], dict[Key, Value] | None]
 """Gives the objects of a resource that the walk has not evaluated, or None if unknown."""
@@ -58,6 +60,15 @@ def _gather(kind: str, values: dict[Key, Value], missing: Value, disabled: Value
         last = max((key for key in values if isinstance(key, int)), default=-1)
         return TupleValue([values.get(index, missing) for index in range(last + 1)])
     return values.get(None, disabled if kind else missing)
+
+
+def _of_one_type(instances: Value, kind: str, one: Type) -> Value:
+    """As in Terraform, a module whose outputs all have exact types is a list or a map."""
+    if isinstance(instances, TupleValue):
+        return ListValue(list_of(one), instances.items)
+    if isinstance(instances, ObjectValue) and kind == "for_each":
+        return MapValue(map_of(one), instances.items)
+    return instances
 
 
 class Scope:
@@ -162,18 +173,22 @@ class Scope:
         assert module.call is not None
         kind, children = _kind(module.call.repetition), self.children.get(named.name)
         if children is None:
-            one = object_of(dict.fromkeys(module.module.outputs, DYNAMIC))
+            one = module.module.outputs_type
             return Unknown({"count": list_of(one), "for_each": map_of(one)}.get(kind, one)), 1
         if kind and not module.module.outputs:
             # OpenTofu knows a module's instances only by their outputs.
             children = {}
         child = children.get(named.key)
         if child and named.output in module.module.outputs:
-            return child.outputs.get(named.output, UNKNOWN), 2 + (named.key is not None)
+            return child._export(named.output), 2 + (named.key is not None)
         whole = self._wholes.get(named.name)
         if whole is None:
             values: dict[Key, Value] = {key: each._exports() for key, each in children.items()}
-            whole = _gather(kind, values, UNKNOWN, NULL)
+            one = module.module.outputs_type
+            if one.attributes and not one.has_dynamic:
+                whole = _of_one_type(_gather(kind, values, Unknown(one), null(one)), kind, one)
+            else:
+                whole = _gather(kind, values, UNKNOWN, NULL)
             # A reference that waits for one output can get here before the others are in.
             outputs = len(module.module.outputs)
             if all(len(each.outputs) == outputs for each in children.values()):
@@ -181,10 +196,11 @@ class Scope:
         return whole, 1
 
     def _exports(self) -> Value:
-        outputs = self.outputs
-        return ObjectValue(
-            {name: outputs.get(name, UNKNOWN) for name in self.module.module.outputs}
-        )
+        return ObjectValue({name: self._export(name) for name in self.module.module.outputs})
+
+    def _export(self, name: str) -> Value:
+        value = self.outputs.get(name)
+        return Unknown(self.module.module.outputs_type.attributes[name]) if value is None else value
 
 
 class InstanceScope(Struct, frozen=True):

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from iac_core.diagnostics import did_you_mean, error
+from iac_core.functions.convert import converter
 from iac_core.functions.definitions import FunctionSpec
 from iac_core.functions.wrapper import wrap
 from iac_core.hcl.eval.context import Function
@@ -16,6 +17,10 @@ from iac_core.hcl.nodes import Call
 
 _FAMILIES = {
     "arithmetic": "abs ceil floor log max min parseint pow signum sum",
+    "assumptions": "assumeequal assumenotnull assumestringprefix"
+    " assumelistlength assumelistlengthmax assumelistlengthmin"
+    " assumemaplength assumemaplengthmax assumemaplengthmin"
+    " assumesetlength assumesetlengthmax assumesetlengthmin",
     "combinations": "setintersection setproduct setsubtract setunion",
     "conversions": "list map tobool tolist tomap tonumber toset tostring",
     "charsets": "textdecodebase64 textencodebase64",
@@ -97,10 +102,14 @@ class Library:
         function = self.get(call.name)
         if function is not None:
             return function
+        if call.name.removeprefix("core::") == "convert":
+            return converter(call)
         if call.name.startswith("provider::"):
             detail = f'"{call.name}" needs a provider, and none can be used here.'
         else:
-            hint = did_you_mean(call.name.rpartition("::")[2], [*_FAMILY_OF, "can", "try"])
+            hint = did_you_mean(
+                call.name.rpartition("::")[2], [*_FAMILY_OF, "convert", "can", "try"]
+            )
             detail = f'No function is called "{call.name}".{hint}'
         raise error("Call to unknown function", detail, call.name_range)
 

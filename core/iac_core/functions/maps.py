@@ -165,8 +165,6 @@ def _merge_mixed(mappings: tuple[Value, ...]) -> Value:
         # OpenTofu stops checking types at an untyped null, so an empty list after one passes.
         elif not isinstance(mapping, SequenceValue) or mapping.items:
             require(MAPPING, mapping, position)
-    if isinstance(type, ObjectType) and type.attributes and not items:
-        raise ArgumentError("every argument is a null object of one type; add {} as another")
     return mark(MapValue(type, items) if isinstance(type, MapType) else ObjectValue(items), marks)
 
 

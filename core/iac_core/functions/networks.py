@@ -127,8 +127,8 @@ def cidrsubnets(prefix: str, *extensions: Number) -> Value:
     subnets = []
     for position, newbits in enumerate(extensions, 1):
         length = network.length + whole(newbits, position)
-        if not 1 <= length - network.length <= 32:
-            raise ArgumentError("a prefix can be extended by 1 to 32 bits", argument=position)
+        if length <= network.length:
+            raise ArgumentError("a prefix must be extended by at least 1 bit", argument=position)
         if length > network.bits:
             raise _too_long(length, network.bits, position)
         size = 1 << (network.bits - length)

@@ -127,7 +127,12 @@ def anytrue(conditions: ListValue) -> Value:
     return True in conditions.items or (not is_wholly_known(conditions) and Unknown(BOOL))
 
 
-@family.define("contains", Parameter("list"), Parameter("value"), returns=BOOL)
+@family.define(
+    "contains",
+    Parameter("list"),
+    Parameter("value", allow_null=True, allow_untyped=True),
+    returns=BOOL,
+)
 def contains(sequence: Value, wanted: Value) -> Value:
     if not isinstance(sequence, SequenceValue):
         raise ArgumentError(f"{SEQUENCE.description} is needed", argument=0)

@@ -91,11 +91,13 @@ class _Reader:
         for key in self._inside(start, "map"):
             if not isinstance(key, yaml.ScalarEvent):
                 raise ArgumentError("a key must be a string")
-            if key.value == "<<" and not key.tag:
+            if key.tag == TAG_PREFIX + "merge" or (key.value == "<<" and not key.tag):
                 merged = self._value(self._next(), depth)
-                if not isinstance(merged, ObjectValue):
-                    raise ArgumentError("only a single mapping can be merged with <<")
-                items |= merged.items
+                # As in OpenTofu, and against YAML's own rule, a later key wins.
+                for mapping in merged.items if isinstance(merged, TupleValue) else (merged,):
+                    if not isinstance(mapping, ObjectValue):
+                        raise ArgumentError("only a mapping, or a list of them, can follow <<")
+                    items |= mapping.items
                 continue
             # Unlike a value, a key written as a block is resolved as if it were plain.
             style = key.style if key.style in ("'", '"') else None

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.hcl.nodes import (
+    Call,
     Expression,
     For,
     JsonString,
@@ -38,6 +39,13 @@ def _find_free(node: Expression, bound: frozenset[str | None], found: list[Trave
         for child in parts_of(node):
             if not isinstance(child, Literal):
                 _find_free(child, bound, found)
+
+
+def makes_assumptions(node: Expression) -> bool:
+    """Tells whether an expression calls one of the `assume…` functions."""
+    if isinstance(node, Call) and node.name.removeprefix("core::").startswith("assume"):
+        return True
+    return any(map(makes_assumptions, parts_of(node)))
 
 
 def parts_of(node: Expression) -> tuple[Expression, ...]:

@@ -152,6 +152,9 @@ def children(node: Expression) -> tuple[Expression, ...]:
     match node:
         case Literal() | Traversal():
             return ()
+        case Call(name="convert" | "core::convert"):
+            # Its second argument is a type, in which `string` refers to nothing.
+            return node.arguments[:1]
         case Call(arguments=parts) | Template(parts=parts) | OperatorChain(operands=parts):
             return parts
         case TupleConstructor():

@@ -14,9 +14,16 @@ from iac_core.values.types import DYNAMIC, Type
 
 _REMOVED = ("list", "map")
 """The library has these only to say what has replaced them."""
-# These two take expressions, not values, so the evaluator has them and the library does not.
-_GUARDS: dict[str, dict[str, object]] = {
+# These take expressions, not values, so the library has no definition of them.
+_SPECIAL: dict[str, dict[str, object]] = {
     "can": {"return_type": "bool", "parameters": [{"name": "expression", "type": "dynamic"}]},
+    "convert": {
+        "return_type": "dynamic",
+        "parameters": [
+            {"name": "value", "is_nullable": True, "type": "dynamic"},
+            {"name": "type", "type": "dynamic"},
+        ],
+    },
     "try": {
         "return_type": "dynamic",
         "variadic_parameter": {"name": "expressions", "type": "dynamic"},
@@ -28,7 +35,7 @@ def functions_json() -> bytes:
     """Returns the signature of every built-in function, in OpenTofu's JSON format."""
     signatures = {
         name: _signature(definition) for name, definition in definitions() if name not in _REMOVED
-    } | _GUARDS
+    } | _SPECIAL
     described = {
         f"{namespace}{name}": {"description": DESCRIPTIONS.get(name, ""), **signature}
         for name, signature in signatures.items()

@@ -11,7 +11,7 @@ from iac_core.hcl.nodes import Expression, OperatorChain, Unary
 from iac_core.values import numbers
 from iac_core.values.equality import equals, known_equal
 from iac_core.values.marks import mark, unmark
-from iac_core.values.model import Unknown, Value
+from iac_core.values.model import Null, Unknown, Value
 from iac_core.values.numbers import Number, NumberError, Real
 from iac_core.values.refinements import not_null
 from iac_core.values.types import BOOL, NUMBER
@@ -92,7 +92,7 @@ def _apply(
     if symbol in ("==", "!="):
         if len(frame.problems) > before:
             return mark(Unknown(BOOL), unmark(left)[1] | unmark(right)[1])
-        answer = equals(left, right)
+        answer = _equals(left, right)
         return answer if symbol == "==" else _negated(answer)
     (left, left_marks), (right, right_marks) = unmark(left), unmark(right)
     sides = (left, node if index else node.operands[0]), (right, node.operands[index + 1])
@@ -106,6 +106,14 @@ def _apply(
         return failed
     result = _order(symbol, a, b) if symbol in _ORDERINGS else _calculate(symbol, a, b, node, frame)
     return failed if len(frame.problems) > before else mark(result, left_marks | right_marks)
+
+
+def _equals(left: Value, right: Value) -> Value:
+    """Whether a collection is null says nothing of the secrets inside it."""
+    (a, a_marks), (b, b_marks) = unmark(left), unmark(right)
+    if isinstance(a, Null) or isinstance(b, Null):
+        return mark(unmark(equals(a, b))[0], a_marks | b_marks)
+    return equals(left, right)
 
 
 def _negated(answer: Value) -> Value:

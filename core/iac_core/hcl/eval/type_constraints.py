@@ -109,11 +109,17 @@ def _like(original: ListValue | SetValue | MapValue, filled: TupleValue | Object
 
 
 def type_constraint(expression: Expression) -> TypeConstraint:
+    """Decodes a variable's constraint, which may be a bare `list` or `map`."""
     node = as_native(expression)
     keyword = as_keyword(node)
     if keyword in ("list", "map"):
         return TypeConstraint(_COLLECTIONS[keyword](DYNAMIC))
     return _constraint(node)
+
+
+def exact_constraint(expression: Expression) -> TypeConstraint:
+    """Decodes a constraint in which `list` and `map` must name their element type."""
+    return _constraint(as_native(expression))
 
 
 def _constraint(node: Expression) -> TypeConstraint:
