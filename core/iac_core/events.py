@@ -140,6 +140,8 @@ class ObjectChanged(Struct, frozen=True, gc=False):
     at: float
     id: str = ""
     """This is the object's id, if it has one that is no secret."""
+    provisioner: str = ""
+    """For a `PROVISION`, this is the provisioner's type."""
 
 
 class Logged(Struct, frozen=True):

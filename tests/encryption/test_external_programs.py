@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -83,3 +84,13 @@ def test_a_program_is_sent_null_when_no_metadata_is_stored(folder):
     add(folder.state_manager(), "t.a")
     assert names(folder.state_manager().read()) == ["t.a"]
     assert (folder.path / "asked").read_text() == "nullnull"
+
+
+def test_a_saved_plan_s_program_runs_in_the_root_s_directory(folder):
+    command = program("keys", "secret")
+    (folder.path / "keys").write_text(f"exec {shlex.join(json.loads(command))}")
+    blocks = keyed("external", "a", 'command = ["sh", "keys"]')
+    folder.configure(encryption(blocks, target("plan")))
+    (folder.path / "main.tf").write_text('resource "terraform_data" "a" {}')
+    assert iac_tui(folder.path, "plan", "-out=saved").code == 0
+    assert "terraform_data.a" in iac_tui(folder.path, "show", "saved").out

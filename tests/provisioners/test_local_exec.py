@@ -4,7 +4,7 @@ import os
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.provisioners.local_exec import LocalCommand as LocalExec
+from iac_core.provisioners.local_exec import LocalExec
 from iac_core.provisioners.runner import ProvisionerRunner
 from tests.support.providers import filled, in_loop
 

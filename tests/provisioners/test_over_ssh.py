@@ -135,6 +135,7 @@ def test_a_failing_script_gives_its_status_and_output_and_taints(login, tmp_path
     finished = apply(tmp_path, resource(login, failing), "-json")
     (found,) = messages(finished, "diagnostic")
     assert "status 7" in found["diagnostic"]["summary"] and found["diagnostic"]["detail"] == "oh 2"
+    assert messages(finished, "provision_errored")[0]["hook"]["provisioner"] == "remote-exec"
     assert "tainted" in (tmp_path / "terraform.tfstate").read_text()
 
 
@@ -306,3 +307,4 @@ def test_without_the_extra_only_apply_fails_and_before_it_creates_anything(tmp_p
     write(tmp_path, resource(NOWHERE, INLINE))
     assert iac_tui(tmp_path, "validate").code == iac_tui(tmp_path, "plan").code == 0
     assert "pip install 'iac-tui[ssh]'" in iac_tui(tmp_path, "apply", "-auto-approve").text
+    assert "terraform_data" not in iac_tui(tmp_path, "state", "list").out

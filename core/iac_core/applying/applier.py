@@ -12,7 +12,7 @@ from iac_core.applying.critical_path import describe, longest_chains
 from iac_core.applying.lost_triggers import lost_triggers
 from iac_core.applying.operations import ObjectOperations
 from iac_core.applying.outcomes import outcomes
-from iac_core.applying.provisioning import Provisioning
+from iac_core.applying.provisioning import Provisioning, check_provisioners
 from iac_core.applying.recorder import Recorder
 from iac_core.applying.steps import Step, Task
 from iac_core.config.tree import Configuration
@@ -33,13 +33,13 @@ from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.lifecycle.outputs import store_output
 from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.plans.results import Outcome
-from iac_core.provisioners.local_exec import LocalExec
+from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.state.values import StoredValues
 from iac_core.values.model import Value, is_wholly_known
 
 
 class Applier:
-    """Raises, having changed nothing, if the plan cannot be put in order."""
+    """Raises, having changed nothing, if the plan cannot be ordered or a provisioner cannot run."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Applier:
         run: RunContext,
         environment: EvalEnvironment,
         recorder: Recorder,
-        local_exec: LocalExec,
+        provisioners: ProvisionerRunner,
     ) -> None:
         self._plan = plan
         self._run = run
@@ -73,11 +73,12 @@ class Applier:
             graph, plan, recorder.state, everything=environment.on_root_scope is not None
         )
         self._steps = self._schedule.steps
+        check_provisioners(self._steps)
         purpose = Purpose.CHANGE if plan.options.mode is PlanMode.NORMAL else Purpose.INSPECT
         self._evaluator = Evaluator(graph, run, environment, purpose, self._existing, applying=True)
         self._evaluator.planned_outputs = plan.module_outputs
         self._operations = ObjectOperations(
-            self._evaluator, recorder, Provisioning(self._evaluator, local_exec)
+            self._evaluator, recorder, Provisioning(self._evaluator, provisioners)
         )
         self._ephemerals = EphemeralResources(run.report)
         self._instances: dict[tuple[Node, ModuleAddress], Instances] = {}

@@ -42,7 +42,7 @@ def init_backend(
 ) -> Backend:
     if migrate and reconfigure:
         raise error("Conflicting flags", "Give -migrate-state or -reconfigure, not both.")
-    ciphers = load_encryption(encryption, environ, context, folder)
+    ciphers = load_encryption(encryption, context, folder, environ)
     path = record_path(folder, environ)
     record = None if reconfigure else read_record(path)
     declared = Declaration.read(block, context) if block else None

@@ -32,14 +32,14 @@ def open_backend(
     state_out: str = "",
     backup: str = "",
 ) -> Backend:
-    ciphers = load_encryption(encryption, environ, context, folder)
+    ciphers = load_encryption(encryption, context, folder, environ)
     path = record_path(folder, environ)
     declaration = _initialised(block, context, path) if block or path.exists() else None
     return connect(declaration, folder, environ, ciphers, PathFlags(state_path, state_out, backup))
 
 
 def load_encryption(
-    block: "Block | None", environ: Mapping[str, str], context: "Context", folder: Path = Path()
+    block: "Block | None", context: "Context", folder: Path, environ: Mapping[str, str]
 ) -> Encryption:
     if block is None and not environ.get("TF_ENCRYPTION", "").strip():
         return Encryption()

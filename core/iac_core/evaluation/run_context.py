@@ -138,4 +138,4 @@ class RunContext:
             status = Status.DONE
         id = value.items.get("id") if isinstance(value, ObjectValue) else None
         shown = id if isinstance(id, str) and not self.secrets.holds(id) else ""
-        self.sink(ObjectChanged(node, address, operation, status, monotonic(), shown))
+        self.sink(ObjectChanged(node, address, operation, status, monotonic(), shown, provisioner))

@@ -82,7 +82,9 @@ class Sources(Struct, frozen=True, dict=True):
         """Works in a directory that is not initialised or has mistakes, so files still open."""
         loader = self.loader()
         block = loader.root(Diagnostics()).encryption
-        return load_encryption(block, self.settings.environ, loader.static_context())
+        return load_encryption(
+            block, loader.static_context(), self.settings.folder, self.settings.environ
+        )
 
     def read_remote_state(
         self, type: str, config: Value, workspace: str, name: str

@@ -7,14 +7,13 @@ from iac_core.children.process import Child
 from iac_core.diagnostics import error
 from iac_core.provisioners.output import Output
 from iac_core.provisioners.protocol import Invocation, Provisioner
-from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.model import ListValue, MapValue, ObjectValue, Value
 from iac_core.values.text import quoted
 from iac_core.values.types import BOOL, STRING, list_of, map_of
 
 
-class LocalCommand(Provisioner):
+class LocalExec(Provisioner):
     SCHEMA = BlockSchema(
         {
             "command": Attribute(STRING, required=True),
@@ -50,10 +49,6 @@ class LocalCommand(Provisioner):
             ending = f"exited with status {code}" if code > 0 else f"was killed by signal {-code}"
             detail = "\n".join([f"Command: {shown if quiet else command}", *output.last_lines])
             raise error(f"local-exec command {ending}", detail)
-
-
-SCHEMA = LocalCommand.SCHEMA
-LocalExec = ProvisionerRunner
 
 
 async def _execute(words: list[str], invocation: Invocation, output: Output) -> int:

@@ -10,7 +10,7 @@ from iac_core.provisioners.protocol import Provisioner
 
 PROVISIONERS = {
     "file": "file:File",
-    "local-exec": "local_exec:LocalCommand",
+    "local-exec": "local_exec:LocalExec",
     "remote-exec": "remote_exec:RemoteExec",
 }
 

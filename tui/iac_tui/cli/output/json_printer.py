@@ -120,7 +120,7 @@ class JsonPrinter(RunPrinter):
             if status is not Status.RUNNING:
                 more["elapsed_seconds"] = round(seconds)
         elif operation is Operation.PROVISION:
-            type, more["provisioner"] = f"provision_{ending}", "local-exec"
+            type, more["provisioner"] = f"provision_{ending}", event.provisioner
         elif operation in (Operation.REFRESH, Operation.IMPORT) and status is not Status.FAILED:
             type = f"refresh_{ending}"
         elif operation is Operation.OPEN and status in _OPENINGS:
