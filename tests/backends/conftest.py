@@ -6,6 +6,7 @@ import pytest
 from tests.support import peers
 from tests.support.postgres import local_postgres
 from tests.support.state_fixtures import folder, server  # noqa: F401
+from tests.support.stores import shared, store  # noqa: F401
 
 
 @pytest.fixture(scope="session")

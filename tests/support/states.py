@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import time
+from random import Random
 
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress
@@ -32,6 +33,13 @@ def thing(id="id", **fields):
 
 def state_of(*addresses):
     return State(objects={at(address): thing(address) for address in addresses})
+
+
+def large_state(seed=0):
+    """Its 2 MB compress to more than a value of Consul's holds, and less than a Secret."""
+    random = Random(seed)
+    ids = (random.randbytes(7000).hex() + "-" * 6000 for _ in range(100))
+    return State(objects={at(f"terraform_data.r{n}"): thing(id) for n, id in enumerate(ids)})
 
 
 def names(state):
@@ -95,7 +103,7 @@ class Folder:
                 child.kill()
 
     @contextlib.contextmanager
-    def tofu_applying(self):
+    def tofu_applying(self, is_killed=False):
         """OpenTofu holds the lock within the block, and then adds `terraform_data.theirs`."""
         (self.path / "theirs.tf").write_text(
             'resource "terraform_data" "theirs" {\n  provisioner "local-exec" {\n'
@@ -106,6 +114,9 @@ class Folder:
                 wait_until(lambda: (self.path / "held").exists() or child.poll() is not None)
                 assert child.poll() is None, child.stdout.read()
                 yield
+                if is_killed:
+                    child.kill()
+                    return
             finally:
                 (self.path / "go").touch()
             output = child.communicate(timeout=120)[0]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mypy_boto3_s3.literals import ObjectCannedACLType
     from mypy_boto3_s3.type_defs import PutObjectRequestTypeDef
 
+PAGE_SIZE = 1000
 _CUSTOMER_KEY_BYTES = 32
 _CONDITION_REFUSED = (400, 404, 412, 501)
 
@@ -150,7 +151,10 @@ class Bucket:
         paginator = self._client.get_paginator("list_objects_v2")
         with as_os_error():
             try:
-                for page in paginator.paginate(Bucket=self.name, Prefix=prefix):
+                pages = paginator.paginate(
+                    Bucket=self.name, Prefix=prefix, PaginationConfig={"PageSize": PAGE_SIZE}
+                )
+                for page in pages:
                     yield from (item["Key"] for item in page.get("Contents", ()))
             except ClientError as problem:
                 if error_code(problem) != "AccessDenied":
