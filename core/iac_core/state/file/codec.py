@@ -101,10 +101,10 @@ def _check_format(version: int, name: str) -> None:
         )
 
 
-def encode_state(state: State) -> bytes:
+def encode_state(state: State, level: str = LANGUAGE_VERSION) -> bytes:
     document = DocumentShape(
         version=FORMAT,
-        terraform_version=LANGUAGE_VERSION,
+        terraform_version=level,
         serial=state.serial,
         lineage=state.lineage,
         outputs=write_outputs(state),
@@ -120,7 +120,10 @@ def fingerprint(data: bytes) -> str:
 
 def digest(state: State) -> str:
     """Changes with anything in the state. Empty if none has been stored."""
-    return fingerprint(encode_state(state)) if state.lineage or not state.is_empty else ""
+    if state.is_empty and not state.lineage:
+        return ""
+    # Saved plans hold the digest, so it must not follow the language level of later releases.
+    return fingerprint(encode_state(state, level="1.11.5"))
 
 
 def same_content(a: State, b: State) -> bool:
