@@ -9,6 +9,8 @@ from iac_core.backends.locks import StateLocked
 from iac_core.backends.pg.storage import PgStorage
 from iac_core.config.options import Options
 from iac_core.diagnostics import DiagnosticError
+from tests.support.certificates import Authority
+from tests.support.postgres import local_postgres
 from tests.support.states import add, names, state_of
 
 
@@ -117,3 +119,23 @@ def test_parameters_that_libpq_lacks_are_set_on_the_server_as_opentofu_sets_them
     assert storage.run(query) == [("a, c", "7MB")]
     with pytest.raises(OSError, match='"serch_path"'):
         PgStorage(Options("pg", {"conn_str": f"{postgres}&serch_path=a"}, {})).workspaces()
+
+
+def test_a_certificate_is_verified_against_the_machines_roots_unless_a_file_is_named(tmp_path):
+    ours, other = Authority(tmp_path / "ours"), Authority(tmp_path / "other", "Another")
+    machine = {"SSL_CERT_FILE": str(ours.certificate)}
+    with local_postgres(ours.server) as plain:
+
+        def connect(query, environ, host="127.0.0.1"):
+            text = f"{plain.partition('?')[0]}?hostaddr=127.0.0.1&host={host}&{query}"
+            return PgStorage(Options("pg", {"conn_str": text}, environ)).workspaces()
+
+        for query in ("sslmode=verify-full", "sslmode=verify-ca", "sslrootcert=system"):
+            assert connect(query, machine) == []
+            with pytest.raises(OSError, match="certificate verify failed"):
+                connect(query, {"SSL_CERT_FILE": str(other.certificate)})
+        assert connect("sslmode=verify-full", {"SSL_CERT_DIR": str(tmp_path / "ours")}) == []
+        with pytest.raises(OSError, match="does not match host name"):
+            connect("sslmode=verify-full", machine, "elsewhere.test")
+        with pytest.raises(OSError, match="certificate verify failed"):
+            connect(f"sslmode=verify-full&sslrootcert={other.certificate}", machine)

@@ -27,8 +27,8 @@ def _programs():
 
 
 @contextlib.contextmanager
-def local_postgres():
-    """Yields the connection string of an empty database."""
+def local_postgres(identity_file=None):
+    """Yields an empty database's connection string. The file holds a certificate and its key."""
     programs = _programs()
     # The server refuses to run as root, and other users cannot enter pytest's own folders.
     owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -46,6 +46,12 @@ def local_postgres():
 
         run("initdb", "--username=test", "--auth=trust", "--encoding=UTF8", "--no-locale", "-N")
         settings = f"-h 127.0.0.1 -p {port} -k '' -F"
+        if identity_file:
+            own = Path(shutil.copy(identity_file, f"{folder}/data/server.crt"))
+            own.chmod(0o600)
+            if owner:
+                os.chown(own, owner.pw_uid, owner.pw_gid)
+            settings += " -c ssl=on -c ssl_key_file=server.crt"
         run("pg_ctl", "start", "--wait", "--log=log", "-o", settings)
         try:
             yield f"postgres://test@127.0.0.1:{port}/postgres?sslmode=disable"

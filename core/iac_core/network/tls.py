@@ -59,23 +59,31 @@ def _empty_context() -> ssl.SSLContext:
     return context
 
 
+def machine_roots(environ: Mapping[str, str]) -> bytes:
+    """Returns the roots as PEM, for a library that takes no context. No keychain is read."""
+    return b"\n".join(_trust(_empty_context(), _root_files(environ, of_system=True)))
+
+
 def _machine_context(environ: Mapping[str, str]) -> ssl.SSLContext:
-    """`SSL_CERT_FILE` replaces only the system's file, and `SSL_CERT_DIR` only its directories."""
-    file, listed = environ.get("SSL_CERT_FILE"), environ.get("SSL_CERT_DIR")
-    files = [file] if file else _SYSTEM_FILES
-    directories = listed.split(":") if listed else _SYSTEM_DIRECTORIES
     if sys.platform == "darwin":
         import truststore
 
         context: ssl.SSLContext = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        # The keychain has the system's roots, and knows which of them the user distrusts.
-        files, directories = files if file else (), directories if listed else ()
     else:
         context = _empty_context()
+    # The keychain has the system's roots, and knows which of them the user distrusts.
+    _trust(context, _root_files(environ, of_system=sys.platform != "darwin"))
+    return context
+
+
+def _root_files(environ: Mapping[str, str], *, of_system: bool) -> bytes:
+    """`SSL_CERT_FILE` replaces only the system's file, and `SSL_CERT_DIR` only its directories."""
+    file, listed = environ.get("SSL_CERT_FILE"), environ.get("SSL_CERT_DIR")
+    files = [file] if file else _SYSTEM_FILES if of_system else ()
+    directories = listed.split(":") if listed else _SYSTEM_DIRECTORIES if of_system else ()
     texts = [next(_contents(*map(Path, files)), b"")]
     texts += [certificates_in(Path(directory)) for directory in directories if directory]
-    _trust(context, b"\n".join(texts))
-    return context
+    return b"\n".join(texts)
 
 
 def _contents(*paths: Path) -> Iterator[bytes]:
@@ -84,14 +92,14 @@ def _contents(*paths: Path) -> Iterator[bytes]:
             yield path.read_bytes()
 
 
-def _trust(context: ssl.SSLContext, pem: bytes) -> int:
-    """Loads the certificates one by one, so that a damaged one costs no other, and counts them."""
-    count = 0
+def _trust(context: ssl.SSLContext, pem: bytes) -> list[bytes]:
+    """Loads the certificates one by one, so that a damaged one costs no other, and lists them."""
+    loaded = []
     for certificate in dict.fromkeys(_CERTIFICATE.findall(pem)):
         with suppress(ssl.SSLError):
             context.load_verify_locations(cadata=certificate.decode())
-            count += 1
-    return count
+            loaded.append(certificate)
+    return loaded
 
 
 def _identify(context: ssl.SSLContext, certificate: str, key: str) -> None:

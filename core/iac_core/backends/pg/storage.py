@@ -12,7 +12,7 @@ from psycopg.rows import TupleRow
 
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked
-from iac_core.backends.pg.conninfo import libpq_conninfo
+from iac_core.backends.pg.conninfo import libpq_conninfo, trusted_roots, trusting
 from iac_core.backends.pg.settings import PgSettings
 from iac_core.backends.protocol import StateClient, Storage
 from iac_core.config.options import Options
@@ -79,6 +79,7 @@ class PgStorage(Storage):
         self._prepared = False
         self.creation_lock = -_fnv32(f"{self._schema}\0{self._table}".encode())
         self._conninfo = libpq_conninfo(settings, options)
+        self._roots = trusted_roots(settings, options)
         self._database = f"pg://{settings.given.get('host', '')}/{settings.given.get('dbname', '')}"
         host, port, database, user = map(settings.parameter, ("host", "port", "dbname", "user"))
         self.location_id = f"{host}:{port or 5432}/{database or user}"
@@ -89,7 +90,8 @@ class PgStorage(Storage):
             "table": sql.Identifier(self._schema, self._table),
             "index": sql.Identifier(self._index),
         }
-        session = _Session(self._conninfo, names)
+        with trusting(self._conninfo, self._roots) as conninfo:
+            session = _Session(conninfo, names)
         try:
             if not self._prepared:
                 self._prepare(session)
