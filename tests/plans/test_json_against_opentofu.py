@@ -1,9 +1,11 @@
 """Both tools plan one change to one state, and must describe it in the same JSON."""
 
 import json
+import re
 
 import pytest
 
+from iac_core import LANGUAGE_VERSION
 from iac_core.plans.json.reader import plan_from_json
 from iac_tui.present.plan.plain import plan_lines
 from iac_tui.present.text.lines import joined
@@ -128,7 +130,8 @@ def folder(tmp_path_factory):
 
 
 def theirs(folder, *words):
-    return peers.run("tofu", folder, *words).stdout
+    said = peers.run("tofu", folder, *words).stdout
+    return re.sub(r'(?<="terraform_version":")[^"]*', LANGUAGE_VERSION, said)
 
 
 def ours(folder, *words):

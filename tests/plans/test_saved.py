@@ -3,7 +3,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import asdict, fields, replace
 
-from iac_core.addresses.parsing import parse_instance, parse_provider_address, parse_target
+from iac_core.addresses.parsing import (
+    parse_instance,
+    parse_module,
+    parse_provider_address,
+    parse_target,
+)
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Range, Severity, Source
@@ -63,7 +68,7 @@ CHANGE = Change(
     awaits_root="prod/net",
     range=PLACE,
 )
-UNSAVED = ("module_outputs", "sensitive_detail", "earlier_rounds", "triggered")
+UNSAVED = ("sensitive_detail", "earlier_rounds", "triggered")
 PLAN = Plan(
     PlanOptions(
         mode=PlanMode.DESTROY,
@@ -107,6 +112,7 @@ PLAN = Plan(
     refreshed_at=1.5,
     reused_refresh=True,
     location_id="port",
+    module_outputs={(parse_module("module.m[0]"), "o"): secret("x")},
     remote_secrets=("from elsewhere", 7),
     remote_reads=(parse_instance("data.terraform_remote_state.net"),),
 )

@@ -3,6 +3,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.parsing import parse_provider_address
 from iac_core.diagnostics import DiagnosticError
 from iac_core.state.file.codec import decode_state, digest, encode_state, same_content
@@ -46,7 +47,7 @@ def document(**instance):
     resource = {"mode": "managed", "type": "t", "name": "n", "provider": PROVIDER}
     return {
         "version": 4,
-        "terraform_version": "1.11.5",
+        "terraform_version": LANGUAGE_VERSION,
         "serial": 3,
         "lineage": "oak",
         "outputs": {"o": {"value": 1, "type": "number"}},

@@ -27,6 +27,8 @@ _BUILDS = {
     Action.CREATE: Operation.CREATE,
     Action.DELETE_THEN_CREATE: Operation.CREATE,
     Action.CREATE_THEN_DELETE: Operation.CREATE,
+    # The new object takes the old one's place in the state, so a failure forgets nothing.
+    Action.FORGET_THEN_CREATE: Operation.CREATE,
     Action.UPDATE: Operation.UPDATE,
     Action.READ: Operation.READ,
 }

@@ -142,8 +142,11 @@ class ObjectOperations:
         return value
 
     def _like(self, desired: DesiredInstance, earlier: StoredObject) -> StoredObject:
-        """With the dependencies that its block has now."""
-        return replace(earlier, dependencies=self._evaluator.graph.dependencies(desired.node))
+        """Gives the object the dependencies and the `destroy` that its block has now."""
+        dependencies = self._evaluator.graph.dependencies(desired.node)
+        return replace(
+            earlier, dependencies=dependencies, skip_destroy=not desired.node.block.destroy
+        )
 
     async def _conclude(self, attempt: Attempt, changes: _Changes, *, lost: bool = False) -> None:
         """If the provider was `lost`, the operation stays in flight for the next run to name."""

@@ -138,11 +138,13 @@ class Resource(Struct, frozen=True, eq=False):
     postconditions: tuple[Condition, ...] = ()
     provisioners: tuple[Provisioner, ...] = ()
     create_before_destroy: bool | None = None
-    prevent_destroy: bool = False
+    prevent_destroy: bool | Expression = False
     ignore_changes: tuple[Traversal, ...] | Literal["all"] = ()
     replace_triggered_by: tuple[Trigger, ...] = ()
     check: str = ""
     """`check` names the `check` block that this data source is written in."""
+    destroy: bool = True
+    """If this is False, an object is forgotten wherever it would be destroyed."""
 
 
 class ModuleCall(Struct, frozen=True, eq=False):

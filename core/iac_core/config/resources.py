@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from iac_core.addresses.references import ReferenceKind
 from iac_core.addresses.resources import Mode, ResourceName
 from iac_core.config.block_reader import ESCAPE, BlockReader, check_name, flag_of
 from iac_core.config.blocks import Check, Condition, ProviderReference, Resource
@@ -19,10 +20,12 @@ from iac_core.config.meta_arguments import (
 from iac_core.config.provisioners import provisioners
 from iac_core.config.repetition import repetition
 from iac_core.config.triggers import triggers
-from iac_core.diagnostics import Diagnostics, collecting, error
+from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting, error
 from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, BodySpec
-from iac_core.hcl.nodes import Traversal
+from iac_core.hcl.eval.evaluate import constant
+from iac_core.hcl.nodes import Expression, Traversal
+from iac_core.values.model import Null
 
 MODES = {"resource": Mode.MANAGED, "data": Mode.DATA, "ephemeral": Mode.EPHEMERAL}
 _META = frozenset({"count", "for_each", "provider", "depends_on"})
@@ -30,6 +33,7 @@ _DATA = BodySpec(_META, blocks={ESCAPE: (), "lifecycle": (), "locals": ()})
 _RESOURCE = BodySpec(_META, blocks={**_DATA.blocks, "connection": (), "provisioner": ("type",)})
 _MANAGED_ONLY = (
     "create_before_destroy",
+    "destroy",
     "prevent_destroy",
     "ignore_changes",
     "replace_triggered_by",
@@ -81,10 +85,30 @@ def _with_lifecycle(resource: Resource, parts: BlockReader) -> Resource:
         preconditions=_conditions(parts, "precondition", resource.name),
         postconditions=_conditions(parts, "postcondition", resource.name),
         create_before_destroy=parts.get("create_before_destroy", flag_of, None),
-        prevent_destroy=parts.get("prevent_destroy", flag_of, False),
+        prevent_destroy=_protection(parts),
+        destroy=parts.get("destroy", flag_of, True),
         ignore_changes=_ignored(parts),
         replace_triggered_by=triggers(parts),
     )
+
+
+def _protection(parts: BlockReader) -> bool | Expression:
+    """Decodes `prevent_destroy`, which is left for the walk unless it is a plain constant."""
+    expression = parts.expression("prevent_destroy")
+    if expression is None:
+        return False
+    for used in references_in(expression):
+        if used.kind in (ReferenceKind.COUNT, ReferenceKind.EACH):
+            raise error(
+                "Invalid reference in prevent_destroy",
+                "It is also evaluated for instances that are gone, so it cannot use count or each.",
+                used.traversal.range,
+            )
+    try:
+        value = constant(expression)
+    except DiagnosticError:
+        return expression
+    return expression if isinstance(value, Null) else parts.get("prevent_destroy", flag_of, False)
 
 
 def _ignored(parts: BlockReader) -> tuple[Traversal, ...] | Literal["all"]:

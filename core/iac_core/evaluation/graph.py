@@ -81,6 +81,8 @@ class ResourceNode(Node, eq=False, kw_only=True):
     depends_on: list[Node] = field(default_factory=list)
     leaders: set[Key] = field(default_factory=set)
     """The resource's provisioners name these instances of it, so they go before the others."""
+    guards: list[Node] = field(default_factory=list)
+    """The value of `prevent_destroy` needs these, so even a destroy evaluates them."""
 
 
 class OrphanNode(Node, eq=False, kw_only=True):

@@ -144,6 +144,8 @@ class Linker:
     def _resource(self, node: ResourceNode, names: Names) -> None:
         block = node.block
         setting = setting_of(block.repetition, block.check)
+        if isinstance(block.prevent_destroy, Expression):
+            self._protection(node, names, block.prevent_destroy)
         if block.check:
             names.checks[block.check].needs.setdefault(node, None)
         if block.repetition:
@@ -172,6 +174,13 @@ class Linker:
                 self._body(node, names, provisioner.body, schema, late)
             connection = (argument.expression for argument in provisioner.connection)
             self._refer(node, names, connection, late, itself=True)
+
+    def _protection(self, node: ResourceNode, names: Names, expression: Expression) -> None:
+        node.guards += filter(None, [names.call])
+        for traversal in free_traversals(expression):
+            with collecting(self._diagnostics):
+                target = self._link(node, names, traversal, _PLAIN, itself=False)
+                node.guards += filter(None, [target])
 
     def _depend(self, node: Node, names: Names, traversals: Iterable[Traversal]) -> list[Node]:
         """Links a `depends_on` list, and gives the nodes that it names."""

@@ -13,13 +13,13 @@ from iac_core.values.paths import Index
 
 
 def misspelt_triggers(graph: Graph) -> Iterator[Diagnostic]:
-    """Yields only warnings, since OpenTofu plans such a configuration."""
+    """Yields only warnings, since Terraform plans on until the named resource changes."""
     for node in graph.resources.values():
         for trigger in node.block.replace_triggered_by:
             target = graph.names[node.module.path].resources.get(trigger.resource)
             try:
                 if target:
-                    _follow(trigger, target)
+                    check_path(trigger, target)
             except DiagnosticError as failure:
                 (mistake,) = failure.diagnostics
                 yield replace(
@@ -31,7 +31,8 @@ def misspelt_triggers(graph: Graph) -> Iterator[Diagnostic]:
                 )
 
 
-def _follow(trigger: Trigger, target: ResourceNode) -> None:
+def check_path(trigger: Trigger, target: ResourceNode) -> None:
+    """Raises if no object of the target could have the part that the trigger names."""
     value: Value = Unknown(target.schema.block.type)
     for step in (*trigger.path, *trigger.rest):
         if isinstance(step, str):

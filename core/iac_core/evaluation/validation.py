@@ -9,6 +9,7 @@ from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.evaluator import EvalEnvironment, Evaluator, Purpose, unknown_instance
 from iac_core.evaluation.graph import CheckNode, Graph, Node, ProviderNode, ResourceNode
 from iac_core.evaluation.imports import check_import
+from iac_core.evaluation.prevent_destroy import prevents_destroy
 from iac_core.evaluation.providers import place_in
 from iac_core.evaluation.provisioners import evaluate_provisioner
 from iac_core.evaluation.run_context import RunContext
@@ -78,6 +79,8 @@ async def _resource(evaluator: Evaluator, node: ResourceNode) -> bool:
     for scope in evaluator.scopes(node.module.path):
         block_scope = unknown_instance(scope, block.repetition)
         _reporting(run, node, partial(evaluator.instances, block.repetition, scope))
+        if not isinstance(block.prevent_destroy, bool):
+            _reporting(run, node, partial(prevents_destroy, block.prevent_destroy, scope))
         for condition in conditions_of(node):
             for expression in (condition.condition, condition.error_message):
                 _reporting(run, node, partial(evaluate, expression, block_scope))

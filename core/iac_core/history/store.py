@@ -128,7 +128,8 @@ class History:
             if outcome.ending is Ending.DONE and not outcome.change.marks_only:
                 type = outcome.address.instance.resource.type
                 if outcome.change.action.replaces:
-                    samples[f"{type} delete"].append(outcome.delete_seconds)
+                    if outcome.change.action.destroys:
+                        samples[f"{type} delete"].append(outcome.delete_seconds)
                     samples[f"{type} create"].append(outcome.seconds - outcome.delete_seconds)
                 else:
                     samples[f"{type} {outcome.change.action.value}"].append(outcome.seconds)

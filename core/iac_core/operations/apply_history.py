@@ -45,6 +45,6 @@ def _protected(applied: LoadedRoot, history: History) -> set[str]:
     before, protected = history.protected(), set()
     for address in {address.instance.config for address in applied.state.objects}:
         block = applied.configuration.resource(address)
-        if block.prevent_destroy if block else str(address) in before:
+        if block.prevent_destroy is True if block else str(address) in before:
             protected.add(str(address))
     return protected

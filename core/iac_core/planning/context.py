@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from msgspec import Struct, field
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress
-from iac_core.diagnostics import Severity, error
+from iac_core.diagnostics import Severity
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import Graph, Node, ResourceNode
 from iac_core.evaluation.run_context import RunContext
@@ -14,7 +14,7 @@ from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.planning.deferrals import Deferrals
 from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.planning.upstream import Upstream
-from iac_core.plans.model import Change, PlanMode, PlanOptions
+from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.providers.connection import Connection
 
 
@@ -56,13 +56,3 @@ class PlanContext(Struct):
     def severity(self) -> Severity:
         """Of a failed condition. It must not stand in the way of a refresh or a destroy."""
         return Severity.ERROR if self.options.mode is PlanMode.NORMAL else Severity.WARNING
-
-    def guard(self, node: Node, change: Change) -> None:
-        if isinstance(node, ResourceNode) and node.block.prevent_destroy and change.action.destroys:
-            verb = "replace" if change.action.replaces else "destroy"
-            raise error(
-                "Instance cannot be destroyed",
-                f"This plan would {verb} {change.address}, which has `prevent_destroy`. Take that "
-                "off to go ahead, or leave the resource out with -exclude.",
-                node.range,
-            )

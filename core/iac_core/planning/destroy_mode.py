@@ -41,24 +41,30 @@ def objects_to_destroy(state: State, selection: Selection) -> set[ObjectAddress]
 
 
 def inputs_of(graph: Graph, objects: Iterable[ObjectAddress]) -> set[Node]:
-    """Returns the nodes that configure the providers of the managed objects."""
+    """Returns the nodes that the managed objects' providers and `prevent_destroy` read."""
     blocks = {a.instance.config for a in objects if a.instance.resource.mode is Mode.MANAGED}
     users = (n for n in graph.nodes if isinstance(n, ResourceNode | OrphanNode))
-    needs = (need for user in users if user.address in blocks for need in user.needs)
-    return provider_inputs(graph, (need for need in needs if isinstance(need, ProviderNode)))
+    return provider_inputs(
+        graph, (need for user in users if user.address in blocks for need in _needs(user))
+    )
+
+
+def _needs(node: ResourceNode | OrphanNode) -> list[Node]:
+    guards = node.guards if isinstance(node, ResourceNode) else ()
+    return [*(need for need in node.needs if isinstance(need, ProviderNode)), *guards]
 
 
 async def plan_deletions(
     context: PlanContext, to_destroy: set[ObjectAddress], tolerated: ToleratedErrors
 ) -> None:
-    """Walks only what the providers need, with every stored object still in sight."""
+    """Walks only what providers and `prevent_destroy` need, with every stored object in sight."""
     graph, evaluator = context.graph, context.evaluator
     blocks = {address.instance.config for address in to_destroy}
     resources = [
         n for n in graph.nodes if isinstance(n, ResourceNode | OrphanNode) and n.address in blocks
     ]
-    providers = {n: [p for p in n.needs if isinstance(p, ProviderNode)] for n in resources}
-    needed = ancestry(provider for used in providers.values() for provider in used)
+    needs = {node: _needs(node) for node in resources}
+    needed = ancestry(need for each in needs.values() for need in each)
     nodes = [node for node in graph.nodes if node in needed]
     positions = {node: position for position, node in enumerate(nodes)}
     described = describe(nodes) + [
@@ -66,7 +72,7 @@ async def plan_deletions(
             NodeKind.RESOURCE,
             node.label,
             node.address.path,
-            [positions[provider] for provider in providers[node]],
+            [positions[need] for need in needs[node]],
             node.range,
         )
         for node in resources

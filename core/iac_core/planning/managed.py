@@ -10,6 +10,7 @@ from iac_core.events import Operation, Status
 from iac_core.lifecycle import objects
 from iac_core.lifecycle.plan_change import PlannedChange, plan_change
 from iac_core.planning.context import PlanContext
+from iac_core.planning.protection import guard, replacement
 from iac_core.planning.triggers import recreated_trigger, triggering_changes
 from iac_core.plans.model import Action, Change, Importing, PlanMode, Reason
 from iac_core.providers.connection import Connection
@@ -50,7 +51,7 @@ async def plan_managed(
     change = await _plan_action(context, desired, connection, prior, config)
     builder.add(replace(change, importing=importing) if importing else change)
     if context.options.mode is PlanMode.NORMAL:
-        context.guard(desired.node, change)
+        guard(context.evaluator, desired.node, change)
     kept = desired.node.block.replace_triggered_by and not change.action.replaces
     if kept and (trigger := recreated_trigger(builder, desired, earlier_dependencies)):
         context.recreated.setdefault(desired.node, []).append((desired.address, trigger))
@@ -103,6 +104,7 @@ def note_configuration(context: PlanContext, node: ResourceNode, address: Object
         stored,
         dependencies=dependencies,
         create_before_destroy=node in context.selection.create_before_destroy,
+        skip_destroy=not node.block.destroy,
     )
 
 
@@ -127,8 +129,9 @@ async def _plan_action(
         force_replace=requested or bool(causes),
     )
     action = Action.DELETE_THEN_CREATE if tainted else decision.action
-    if action.replaces and desired.node in context.selection.create_before_destroy:
-        action = Action.CREATE_THEN_DELETE
+    if action.replaces:
+        creates_first = desired.node in context.selection.create_before_destroy
+        action = replacement(desired.node.block, creates_first=creates_first)
     return Change(
         address,
         connection.provider_address,

@@ -9,6 +9,7 @@ from iac_core.lifecycle import objects
 from iac_core.lifecycle.plan_change import plan_delete
 from iac_core.planning.context import PlanContext
 from iac_core.planning.managed import note_configuration
+from iac_core.planning.protection import guard, reason_to_forget
 from iac_core.plans.model import Action, Change, Reason
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
@@ -29,13 +30,16 @@ async def plan_orphan(
         return
     reason = Reason.NONE if address.deposed else _reason(context, node, address.instance)
     removal = removal_for(context.graph.configuration, address.instance)
-    if removal and not removal[0].destroy:
-        change = _change(context, node, connection, prior, Action.FORGET)
+    kept = reason_to_forget(node, context.builder.state.objects[address])
+    # A `removed` block is the later word, so it wins over `destroy = false` in the state.
+    forgets = not removal[0].destroy if removal else kept is not None
+    if forgets:
+        change, reason = _change(context, node, connection, prior, Action.FORGET), kept or reason
     else:
         change = await _delete(context, node, connection, prior)
     context.builder.add(replace(change, reason=reason))
     if not address.deposed:
-        context.guard(node, change)
+        guard(context.evaluator, node, change)
 
 
 async def plan_destroy(
@@ -44,11 +48,15 @@ async def plan_destroy(
     """Plans the deletion of a managed object in a destroy plan."""
     connection = _connect(context, node, address)
     prior = await context.builder.current(position, connection, refresh=False)
-    if prior is not None:
+    if prior is None:
+        return
+    if kept := reason_to_forget(node, context.builder.state.objects[address]):
+        change = replace(_change(context, node, connection, prior, Action.FORGET), reason=kept)
+    else:
         change = await _delete(context, node, connection, prior)
-        context.builder.add(change)
-        if not address.deposed:
-            context.guard(node, change)
+    context.builder.add(change)
+    if not address.deposed:
+        guard(context.evaluator, node, change)
 
 
 async def refresh_stored(

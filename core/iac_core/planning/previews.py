@@ -16,6 +16,7 @@ from iac_core.lifecycle import objects
 from iac_core.lifecycle.plan_change import plan_change
 from iac_core.lifecycle.proposed_state import planned_read, proposed_new
 from iac_core.planning.context import PlanContext
+from iac_core.planning.protection import replacement
 from iac_core.plans.model import Action, Change
 from iac_core.schema.marks import null_write_only
 from iac_core.state.model import StoredObject
@@ -94,8 +95,9 @@ async def _from_provider(
     tainted = stored is not None and stored.tainted
     planned = await plan_change(connection, None if tainted else prior, config, desired.ignored())
     action = Action.DELETE_THEN_CREATE if tainted else planned.action
-    if action.replaces and desired.node in context.selection.create_before_destroy:
-        action = Action.CREATE_THEN_DELETE
+    if action.replaces:
+        creates_first = desired.node in context.selection.create_before_destroy
+        action = replacement(desired.node.block, creates_first=creates_first)
     return replace(
         change,
         action=action,

@@ -47,7 +47,7 @@ def _passed_over(builder: PlanBuilder) -> Iterator[tuple[ObjectAddress, _Cause]]
 
 
 def _cause(change: Change, builder: PlanBuilder) -> _Cause | None:
-    if change.action is Action.FORGET:
+    if change.action.forgets:
         return _Cause.FORGOTTEN
     if not change.action.destroys:
         return None

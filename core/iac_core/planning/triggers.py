@@ -9,6 +9,7 @@ from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.graph import ResourceNode
 from iac_core.evaluation.scope import instance_scope
+from iac_core.evaluation.trigger_paths import check_path
 from iac_core.lifecycle.lost_replacements import lost_replacement
 from iac_core.planning.context import PlanContext
 from iac_core.planning.plan_builder import PlanBuilder
@@ -27,6 +28,8 @@ def triggering_changes(
             detail = f"{instance} is not in this plan, so it cannot trigger a replacement."
             raise error("Invalid replace_triggered_by", detail, trigger.range)
         for change in changes:
+            if trigger.path and _fires(change, ()):
+                check_path(trigger, desired.block_scope.scope.walk.graph.resources[instance.config])
             if _fires(change, trigger.path):
                 return (change.address.instance,)
     return ()

@@ -29,14 +29,23 @@ class Action(Enum):
     CREATE_THEN_DELETE = "create-then-delete"
     DELETE = "delete"
     FORGET = "forget"
+    FORGET_THEN_CREATE = "forget-then-create"
 
     @property
     def replaces(self) -> bool:
-        return self in (Action.DELETE_THEN_CREATE, Action.CREATE_THEN_DELETE)
+        return self in (
+            Action.DELETE_THEN_CREATE,
+            Action.CREATE_THEN_DELETE,
+            Action.FORGET_THEN_CREATE,
+        )
 
     @property
     def destroys(self) -> bool:
-        return self is Action.DELETE or self.replaces
+        return self in (Action.DELETE, Action.DELETE_THEN_CREATE, Action.CREATE_THEN_DELETE)
+
+    @property
+    def forgets(self) -> bool:
+        return self in (Action.FORGET, Action.FORGET_THEN_CREATE)
 
 
 class Reason(Enum):
@@ -54,6 +63,8 @@ class Reason(Enum):
     DISABLED = "delete_because_enabled_false"
     NO_MODULE = "delete_because_no_module"
     NO_MOVE_TARGET = "delete_because_no_move_target"
+    KEPT_BY_CONFIG = "forgot_because_lifecycle_destroy_in_config"
+    KEPT_BY_STATE = "forgot_because_lifecycle_destroy_in_state"
     CONFIG_UNKNOWN = "read_because_config_unknown"
     DEPENDENCY_PENDING = "read_because_dependency_pending"
     IN_CHECK = "read_because_check_nested"
@@ -206,7 +217,7 @@ class Plan(Struct, frozen=True, eq=False):
     remote_reads: tuple[InstanceAddress, ...] = ()
     """These `terraform_remote_state` instances were read, and `prior_state` has their results."""
     module_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
-    """Those that are known, for the apply to keep. As in OpenTofu, a saved plan has none."""
+    """The apply keeps these outputs, which are known, and does not evaluate them again."""
 
     @property
     def errored(self) -> bool:

@@ -29,6 +29,8 @@ class StoredObject(Struct, frozen=True):
     """An object last written before Terraform 0.12 has these in place of `attributes`."""
     extra: Mapping[str, bytes] = {}
     """`extra` holds the JSON of fields that we do not know."""
+    skip_destroy: bool = False
+    """Its block had `destroy = false`, which still holds once the block is gone."""
 
 
 Changes: TypeAlias = Mapping[ObjectAddress, StoredObject | None]

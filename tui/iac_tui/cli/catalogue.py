@@ -24,6 +24,7 @@ _INPUT = Flag("input", "Ask for nothing; fail where an answer is needed.", defau
 _STATE = Flag("state", "Read this state file, with the local backend.", "PATH")
 _SENSITIVE = Flag("show-sensitive", "Show sensitive values.")
 _APPROVE = Flag("auto-approve", "Go ahead without asking.")
+_FORGETTING = Flag("suppress-forget-errors", "Exit with 0 even if a destroy forgets objects.")
 _VARIABLES = (
     Flag("var", "Set a variable. May be repeated.", "NAME=VALUE"),
     Flag("var-file", "Read variables from a file. May be repeated.", "PATH"),
@@ -128,10 +129,15 @@ _NAMED = (
         "apply",
         "app_or_plain:apply",
         "Plan, ask, and apply; or apply a saved plan.",
-        (_APPROVE, *_MODES, *_CHANGING),
+        (_APPROVE, _FORGETTING, *_MODES, *_CHANGING),
         "[PLAN]",
     ),
-    Command("destroy", "app_or_plain:destroy", "Plan, ask, and destroy.", (_APPROVE, *_CHANGING)),
+    Command(
+        "destroy",
+        "app_or_plain:destroy",
+        "Plan, ask, and destroy.",
+        (_APPROVE, _FORGETTING, *_CHANGING),
+    ),
     Command(
         "review",
         "show:review",

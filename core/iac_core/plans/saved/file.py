@@ -8,7 +8,7 @@ from hashlib import sha256
 import msgspec
 
 from iac_core.diagnostics import error
-from iac_core.plans.model import Plan
+from iac_core.plans.model import Action, Plan, Reason
 from iac_core.plans.saved.reader import plan_from_record
 from iac_core.plans.saved.records import ROOTS_VERSION, VERSION, SavedPlan, SavedRoots
 from iac_core.plans.saved.writer import plan_record
@@ -17,10 +17,22 @@ from iac_core.values.errors import CodecError
 _NAME = b"iac-tui plan "
 _HEADER = re.compile(rb"%b(\d{1,9})\n(.{32})" % _NAME, re.DOTALL)
 _ZIP = b"PK\x03\x04"
+_KEPT = (Reason.KEPT_BY_CONFIG, Reason.KEPT_BY_STATE)
+_NEWER_CALL = re.compile(r"(?:convert|assume[a-z]+)\s*\(")
 
 
 def encode_plan(plan: Plan) -> bytes:
-    return _with_header(plan_record(plan), VERSION if plan.deferred else 1)
+    return _with_header(plan_record(plan), VERSION if _is_beyond_version_1(plan) else 1)
+
+
+def _is_beyond_version_1(plan: Plan) -> bool:
+    """Tells whether release 0.1.0 would misread the plan, or fail part of the way through it."""
+    texts = plan.snapshot.files.values() if plan.snapshot else ()
+    return (
+        bool(plan.deferred)
+        or any(c.action is Action.FORGET_THEN_CREATE or c.reason in _KEPT for c in plan.changes)
+        or any(map(_NEWER_CALL.search, texts))
+    )
 
 
 def encode_roots(record: SavedRoots) -> bytes:

@@ -2,7 +2,12 @@
 
 from msgspec.structs import replace
 
-from iac_core.addresses.parsing import parse_instance, parse_provider_address, parse_target
+from iac_core.addresses.parsing import (
+    parse_instance,
+    parse_module,
+    parse_provider_address,
+    parse_target,
+)
 from iac_core.addresses.resources import UNKNOWN_KEY, ObjectAddress
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Code, Diagnostic, Range, Severity, Source
@@ -46,6 +51,10 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         checks=tuple(map(_check, record.checks)),
         diagnostics=tuple(map(reader.diagnostic, record.diagnostics)),
         deferred=tuple(map(reader.deferred, record.deferred)),
+        module_outputs={
+            (parse_module(module), output): reader.value(value)
+            for module, output, value in record.module_outputs
+        },
         variables={key: reader.value(value) for key, value in record.variables.items()},
         prior_state=None if record.prior_state is None else decode_state(record.prior_state, name),
         state_digest=record.state_digest,

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 VERSION = 2
-"""Version 2 adds deferred blocks. A plan that has none is still written as version 1."""
+"""Version 2 adds deferred blocks and a newer language. Other plans are written as version 1."""
 ROOTS_VERSION = 3
 """A file of version 3 holds `SavedRoots`, the plans of several roots."""
 
@@ -130,6 +130,8 @@ class SavedPlan(Struct, array_like=True, frozen=True):
     remote_secrets: tuple[SavedValue, ...] = ()
     deferred: list[SavedDeferred] = []
     remote_reads: tuple[str, ...] = ()
+    module_outputs: list[tuple[str, str, SavedValue]] = []
+    """Each entry is a module instance, the name of one of its outputs, and its known value."""
 
 
 class SavedRoot(Struct, array_like=True, frozen=True):

@@ -30,6 +30,10 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
         diagnostics=[writer.diagnostic(diagnostic) for diagnostic in plan.diagnostics],
         remote_secrets=tuple(map(writer.value, plan.remote_secrets)),
         deferred=[writer.deferred(each) for each in plan.deferred],
+        module_outputs=[
+            (str(module), name, writer.value(value))
+            for (module, name), value in plan.module_outputs.items()
+        ],
         variables={name: writer.value(value) for name, value in plan.variables.items()},
         types=[type_to_bytes(type) for type in writer.types],
         prior_state=encode_state(plan.prior_state) if plan.prior_state else None,

@@ -39,6 +39,7 @@ def decode_instance(data: Raw, provider: str) -> tuple[Key, str, StoredObject]:
         identity_version=entry.identity_schema_version or 0,
         flat_attributes=None if attributes else entry.attributes_flat,
         extra=extra,
+        skip_destroy=entry.skip_destroy,
     )
     return entry.index_key, entry.deposed, stored
 
@@ -59,6 +60,7 @@ def encode_instance(key: Key, deposed: str, stored: StoredObject, *, with_provid
         private=stored.private or None,
         dependencies=stored.dependencies or None,
         create_before_destroy=stored.create_before_destroy,
+        skip_destroy=stored.skip_destroy,
     )
     return write_shape(entry, stored.extra)
 

@@ -57,6 +57,7 @@ class InstanceShape(Shape):
     private: bytes | None = None
     dependencies: tuple[str, ...] | None = None
     create_before_destroy: bool = False
+    skip_destroy: bool = False
 
 
 class StepShape(Struct):

@@ -23,7 +23,7 @@ from iac_tui.cli.flags import UsageError
 from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.cli.plan_options import check_saved_options, plan_options
 from iac_tui.present.plan.rounds import left_lines, round_name
-from iac_tui.present.text.lines import Role
+from iac_tui.present.text.lines import Role, counted
 
 _T = TypeVar("_T")
 
@@ -158,7 +158,20 @@ def _apply_plan(run: CommandRun, approved: Plan) -> ApplyResult:
         raise KeyboardInterrupt
     result = _asking_for_variables(run, lambda: run.wait(run.root.apply(approved)))
     run.printer.result(approved, result)
+    if not result.failed and not run.arguments.on("suppress-forget-errors"):
+        _check_nothing_left(approved)
     return result
+
+
+def _check_nothing_left(applied: Plan) -> None:
+    """Fails a destroy that left objects running, since scripts take its success to mean none."""
+    left = sum(change.action.forgets for change in applied.changes)
+    if left and applied.options.mode is PlanMode.DESTROY:
+        raise error(
+            "Destroy was successful but left behind forgotten instances",
+            f"As `destroy = false` asks, {counted(left, 'object')} left the state without being "
+            "destroyed. To exit with 0 in this case, add -suppress-forget-errors.",
+        )
 
 
 def _asking_for_variables(run: CommandRun, work: Callable[[], _T]) -> _T:

@@ -42,6 +42,7 @@ _BY_ACTION = {
     Action.CREATE_THEN_DELETE: Kind.REPLACE,
     Action.DELETE: Kind.DELETE,
     Action.FORGET: Kind.FORGET,
+    Action.FORGET_THEN_CREATE: Kind.CREATE,
 }
 
 
@@ -54,10 +55,11 @@ def kinds_of(change: Change) -> tuple[Kind, ...]:
     kind = _BY_ACTION[change.action]
     if change.marks_only and kind is Kind.UPDATE:
         kind = Kind.STATE_ONLY
+    own = (kind, Kind.FORGET) if change.action is Action.FORGET_THEN_CREATE else (kind,)
     if not change.importing and not change.moved_from:
-        return (kind,)
+        return own
     others = (Kind.IMPORT,) * bool(change.importing) + (Kind.MOVE,) * bool(change.moved_from)
-    return others if kind is Kind.NO_OP else (kind, *others)
+    return others if kind is Kind.NO_OP else (*own, *others)
 
 
 def kind_of(change: Change) -> Kind:

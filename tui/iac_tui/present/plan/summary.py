@@ -42,7 +42,7 @@ class ChangeCounts(Struct, frozen=True, rename={"import_": "import"}):
             sum(action is Action.CREATE or action.replaces for action in actions),
             actions.count(Action.UPDATE),
             sum(action.destroys for action in actions),
-            actions.count(Action.FORGET),
+            sum(action.forgets for action in actions),
         )
 
     def text(self, operation: str) -> str:

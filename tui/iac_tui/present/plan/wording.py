@@ -23,6 +23,7 @@ _FATES = {
     Action.CREATE_THEN_DELETE: "replaced: the new one is created, then the old one destroyed",
     Action.DELETE: "destroyed",
     Action.FORGET: "removed from the state, but not destroyed",
+    Action.FORGET_THEN_CREATE: "replaced: the old one is removed from the state, but not destroyed",
 }
 _REASONS = {
     Reason.TAINTED: "it is tainted",
@@ -35,6 +36,8 @@ _REASONS = {
     Reason.DISABLED: "enabled is false",
     Reason.NO_MODULE: "its module instance is not in the code",
     Reason.NO_MOVE_TARGET: "the address that it moves to is not in the code",
+    Reason.KEPT_BY_CONFIG: "its lifecycle has destroy = false",
+    Reason.KEPT_BY_STATE: "its lifecycle had destroy = false when it was last applied",
     Reason.CONFIG_UNKNOWN: "its arguments are not known yet",
     Reason.DEPENDENCY_PENDING: "it depends on a pending change",
     Reason.IN_CHECK: "it is in a check block",
