@@ -11,6 +11,8 @@ Its source is `hashicorp/scripted`, so only a test of functions needs `REQUIRED`
                                 and result ("made of <value>", unknown whenever value changes)
     data "scripted_thing"       name; computed: id and value of the newest such object, else null
     ephemeral "scripted_lease"  name, renew_after (seconds); computed: token ("token-of-<name>")
+    action "scripted_notify"    name, value, password (write-only), say (a list of messages that it
+                                sends as progress before any rule holds it up)
     function "join"             (separator, strings...); refuses an empty separator
 
 Import is by id, or by the identity { id }. Private bytes say which calls they came through, as in

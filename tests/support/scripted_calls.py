@@ -119,6 +119,10 @@ class Calls:
         lease = json.loads(call["private"])
         return self._lease(lease | {"renewals": lease["renewals"] + 1})
 
+    def on_invoke(self, call):
+        self._world.log(call | {"call": "invoked"})
+        return {}
+
     def on_function(self, call):
         separator, *strings = call["arguments"]
         if not separator:

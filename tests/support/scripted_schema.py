@@ -60,6 +60,13 @@ def schemas(options):
     lease = _schema(
         name, _attribute("renew_after", "number", optional=True), _attribute("token", computed=True)
     )
+    write_only = wire.Attribute5 if options.protocol == 5 else wire.Attribute
+    notify = _schema(
+        _attribute("name", optional=True),
+        _attribute("value", optional=True),
+        _attribute("say", ["list", "string"], optional=True),
+        _attribute("password", optional=True) + write_only(write_only=True).SerializeToString(),
+    )
     join = wire.Function(
         parameters=[wire.Parameter(name="separator", type=b'"string"')],
         variadic=wire.Parameter(name="strings", type=b'"string"'),
@@ -71,6 +78,7 @@ def schemas(options):
         resources=dict.fromkeys(RESOURCES, _thing(options).SerializeToString()),
         data_sources={"scripted_thing": found.SerializeToString()},
         ephemeral_resources={"scripted_lease": lease.SerializeToString()},
+        actions={"scripted_notify": wire.ActionSchema(schema=notify).SerializeToString()},
         functions={"join": join.SerializeToString()},
         capabilities=wire.ServerCapabilities(
             plan_destroy=options.plan_destroy,

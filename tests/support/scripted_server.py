@@ -36,6 +36,8 @@ _CALLS = {
     "open": (methods.OPEN, wire.ConfigRequest),
     "renew": (methods.RENEW, wire.LeaseRequest),
     "close": (methods.CLOSE, wire.LeaseRequest),
+    "validate_action": (methods.VALIDATE_ACTION, wire.ConfigRequest),
+    "plan_action": (methods.PLAN_ACTION, wire.ConfigRequest),
     "function": (methods.CALL_FUNCTION, wire.CallRequest),
     "stop": (methods.STOP, wire.Empty),
 }
@@ -61,6 +63,22 @@ class Server(grpc.GenericRpcHandler):
         self._handlers["/plugin.GRPCStdio/StreamStdio"] = grpc.unary_stream_rpc_method_handler(
             lambda data, context: iter(self._printed.get, None)
         )
+        self._handlers[methods.INVOKE_ACTION.path(options.protocol)] = (
+            grpc.unary_stream_rpc_method_handler(self._invoke)
+        )
+
+    def _invoke(self, data, context):
+        stops, call = self._stops, _describe("invoke", wire.ConfigRequest.FromString(data))
+        call |= {"label": self._calls.label, "pid": os.getpid()}
+        rule = self._rule_for(call)
+        self._world.log(call)
+        for said in (call["config"] or {}).get("say") or ():
+            yield wire.ActionEvent(progress=wire.ActionProgress(message=said)).SerializeToString()
+        if not self._wait(rule, stops):
+            rule = Rule("invoke", fail="Stopped")
+        completed = wire.DiagnosticResponse(**self._answer(call, rule))
+        if rule.returns is not None:
+            yield wire.ActionEvent(completed=completed).SerializeToString()
 
     def service(self, handler_call_details):
         return self._handlers.get(handler_call_details.method)

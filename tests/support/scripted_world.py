@@ -30,8 +30,9 @@ class Rule(msgspec.Struct, frozen=True):
 
     call: str
     """schema, validate_provider, configure, validate, validate_data, validate_ephemeral, upgrade,
-    upgrade_identity, move, refresh, plan, apply, import, read_data, open, renew, close, function
-    or stop. The log also has "applied", when an apply has changed its object."""
+    upgrade_identity, move, refresh, plan, apply, import, read_data, open, renew, close, function,
+    validate_action, plan_action, invoke or stop. The log also has "applied", when an apply has
+    changed its object, and "invoked", when an action has done its work."""
     name: str | None = None
     action: str | None = None
     """For plan and apply: create, update or delete."""

@@ -47,6 +47,8 @@ class Mode(Enum):
     MANAGED = "managed"
     DATA = "data"
     EPHEMERAL = "ephemeral"
+    ACTION = "action"
+    """An action is addressed and expanded like a resource, but has no object and no value."""
 
     # Enum hashes in Python, and every address holds a mode.
     __hash__ = object.__hash__

@@ -15,8 +15,9 @@ _NOUNS = {
     Mode.MANAGED: "resource type",
     Mode.DATA: "data source",
     Mode.EPHEMERAL: "ephemeral resource type",
+    Mode.ACTION: "action type",
 }
-_KEYWORDS = {Mode.MANAGED: "resource", Mode.DATA: "data", Mode.EPHEMERAL: "ephemeral"}
+_KEYWORDS = {mode: mode.value for mode in Mode} | {Mode.MANAGED: "resource"}
 
 
 def resource_schema(

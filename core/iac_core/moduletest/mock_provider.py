@@ -1,6 +1,6 @@
 """Implements the providers for mocks and overrides, which touch no real object."""
 
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -114,6 +114,14 @@ class _MockProvider(Struct, frozen=True):
 
     async def close_ephemeral(self, type: str, private: bytes) -> ProviderDiagnostics:
         return ()
+
+    async def plan_action(self, type: str, config: Value) -> ProviderDiagnostics:
+        return ()
+
+    async def invoke_action(
+        self, type: str, config: Value, progress: Callable[[str], None]
+    ) -> Reply:
+        return Reply()
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         return self.host.any_instance(self.source).call_function(name, arguments)

@@ -1,6 +1,6 @@
 """Defines the one interface to providers, built in or not. Values cross it without marks."""
 
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -32,6 +32,8 @@ def errors_in(diagnostics: ProviderDiagnostics) -> ProviderDiagnostics:
 def types_of(schema: ProviderSchema, mode: Mode) -> Mapping[str, ResourceSchema]:
     if mode is Mode.MANAGED:
         return schema.resources
+    if mode is Mode.ACTION:
+        return schema.actions
     return schema.data_sources if mode is Mode.DATA else schema.ephemeral_resources
 
 
@@ -120,6 +122,13 @@ class Provider(Protocol):
     async def renew_ephemeral(self, type: str, private: bytes) -> Reply: ...
 
     async def close_ephemeral(self, type: str, private: bytes) -> ProviderDiagnostics: ...
+
+    async def plan_action(self, type: str, config: Value) -> ProviderDiagnostics: ...
+
+    async def invoke_action(
+        self, type: str, config: Value, progress: Callable[[str], None]
+    ) -> Reply:
+        """Runs an action to its end, and passes on each message that it sends meanwhile."""
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         """Calls a provider function, and blocks as expressions do. Raises `FunctionError`."""

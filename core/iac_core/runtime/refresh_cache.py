@@ -45,6 +45,8 @@ class CachingProvider:
         self.open_ephemeral = provider.open_ephemeral
         self.renew_ephemeral = provider.renew_ephemeral
         self.close_ephemeral = provider.close_ephemeral
+        self.plan_action = provider.plan_action
+        self.invoke_action = provider.invoke_action
         self.call_function = provider.call_function
         self.stop = provider.stop
         self.close = provider.close

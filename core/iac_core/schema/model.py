@@ -138,5 +138,6 @@ class ProviderSchema(Struct, frozen=True, eq=False):
     provider_meta: BlockSchema | None = None
     plans_destroy: bool = False
     moves_state: bool = False
+    actions: Mapping[str, ResourceSchema] = {}
     lists: Mapping[str, ResourceSchema] = {}
     """`lists` has the schema of the `config` block for each resource type that can be listed."""

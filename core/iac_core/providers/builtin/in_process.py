@@ -1,7 +1,7 @@
 """Holds what the built-in providers share, so each type says only what is particular to it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from typing import ClassVar
 
 from iac_core.addresses.resources import Mode
@@ -156,6 +156,14 @@ class InProcessProvider:
 
     async def close_ephemeral(self, type: str, private: bytes) -> ProviderDiagnostics:
         return ()
+
+    async def plan_action(self, type: str, config: Value) -> ProviderDiagnostics:
+        return [provider_error("Unknown action type", f"This provider has no {type}.")]
+
+    async def invoke_action(
+        self, type: str, config: Value, progress: Callable[[str], None]
+    ) -> Reply:
+        return Reply(diagnostics=await self.plan_action(type, config))
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         raise FunctionError("this provider has no functions")

@@ -44,6 +44,7 @@ _VALIDATE = {
     Mode.MANAGED: methods.VALIDATE_RESOURCE,
     Mode.DATA: methods.VALIDATE_DATA,
     Mode.EPHEMERAL: methods.VALIDATE_EPHEMERAL,
+    Mode.ACTION: methods.VALIDATE_ACTION,
 }
 _DEFERRALS = {
     1: Code.DEFERRED_FOR_CONFIGURATION,
@@ -315,6 +316,29 @@ class PluginProvider:
         request = wire.LeaseRequest(type=type, private=private)
         return diagnostics_of((await self._session.call(methods.CLOSE, request)).diagnostics)
 
+    @_failure_as_diagnostic
+    async def plan_action(self, type: str, config: Value) -> ProviderDiagnostics:
+        response = await self._session.call(methods.PLAN_ACTION, self._action_request(type, config))
+        _raise_if_deferred(response)
+        return diagnostics_of(response.diagnostics)
+
+    @_replying
+    async def invoke_action(
+        self, type: str, config: Value, progress: Callable[[str], None]
+    ) -> Reply:
+        request = self._action_request(type, config)
+        async with aclosing(await self._session.stream(methods.INVOKE_ACTION, request)) as events:
+            async for event in events:
+                if event.HasField("completed"):
+                    return Reply(diagnostics=diagnostics_of(event.completed.diagnostics))
+                progress(event.progress.message)
+        reason = "has a bug: it never said how the action ended."
+        raise CallError("Invalid answer from provider", reason, lost=True)
+
+    def _action_request(self, type: str, config: Value) -> wire.ConfigRequest:
+        packed = pack(config, self._session.schema.actions[type].block.type)
+        return wire.ConfigRequest(type=type, config=packed, capabilities=self._capabilities)
+
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         function = self._session.schema.functions[name]
         types = [parameter.type for parameter in function.parameters]
@@ -386,6 +410,7 @@ def _raise_if_deferred(
     | wire.PlanResponse
     | wire.ImportResponse
     | wire.ReadDataResponse
+    | wire.PlanActionResponse
     | wire.OpenResponse,
 ) -> None:
     """The planner turns this error into a deferral, where it has offered one."""

@@ -68,6 +68,9 @@ def provider_schema(
         schema = wire.Schema.FromString(data)
         return ResourceSchema(_block(schema.block, protocol), schema.version)
 
+    def action(data: bytes) -> ResourceSchema:
+        return ResourceSchema(_block(wire.ActionSchema.FromString(data).schema.block, protocol))
+
     has_meta = schemas.provider_meta.HasField("block")
     with _decoding("a provider block"):
         own = _block(schemas.provider.block, protocol)
@@ -78,6 +81,7 @@ def provider_schema(
         data_sources=_OnDemand(schemas.data_sources, resource),
         ephemeral_resources=_OnDemand(schemas.ephemeral_resources, resource),
         lists=_OnDemand(schemas.lists, resource),
+        actions=_OnDemand(schemas.actions, action),
         identities=_OnDemand(identities.identities, _identity),
         functions=_OnDemand(schemas.functions, _function),
         provider_meta=meta,

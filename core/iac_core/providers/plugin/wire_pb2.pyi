@@ -106,6 +106,12 @@ class Schema(_message.Message):
     block: Block
     def __init__(self, version: _Optional[int] = ..., block: _Optional[_Union[Block, _Mapping]] = ...) -> None: ...
 
+class ActionSchema(_message.Message):
+    __slots__ = ("schema",)
+    SCHEMA_FIELD_NUMBER: _ClassVar[int]
+    schema: Schema
+    def __init__(self, schema: _Optional[_Union[Schema, _Mapping]] = ...) -> None: ...
+
 class Block(_message.Message):
     __slots__ = ("attributes", "blocks", "description", "markdown", "deprecated")
     ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
@@ -233,7 +239,7 @@ class Function(_message.Message):
     def __init__(self, parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., variadic: _Optional[_Union[Parameter, _Mapping]] = ..., returns: _Optional[_Union[Returns, _Mapping]] = ..., summary: _Optional[str] = ..., description: _Optional[str] = ..., deprecation: _Optional[str] = ...) -> None: ...
 
 class SchemaResponse(_message.Message):
-    __slots__ = ("provider", "resources", "data_sources", "diagnostics", "provider_meta", "capabilities", "functions", "ephemeral_resources", "lists")
+    __slots__ = ("provider", "resources", "data_sources", "diagnostics", "provider_meta", "capabilities", "functions", "ephemeral_resources", "actions", "lists")
     class ResourcesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -262,6 +268,13 @@ class SchemaResponse(_message.Message):
         key: str
         value: bytes
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    class ActionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     class ListsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -277,6 +290,7 @@ class SchemaResponse(_message.Message):
     CAPABILITIES_FIELD_NUMBER: _ClassVar[int]
     FUNCTIONS_FIELD_NUMBER: _ClassVar[int]
     EPHEMERAL_RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
     LISTS_FIELD_NUMBER: _ClassVar[int]
     provider: Schema
     resources: _containers.ScalarMap[str, bytes]
@@ -286,8 +300,9 @@ class SchemaResponse(_message.Message):
     capabilities: ServerCapabilities
     functions: _containers.ScalarMap[str, bytes]
     ephemeral_resources: _containers.ScalarMap[str, bytes]
+    actions: _containers.ScalarMap[str, bytes]
     lists: _containers.ScalarMap[str, bytes]
-    def __init__(self, provider: _Optional[_Union[Schema, _Mapping]] = ..., resources: _Optional[_Mapping[str, bytes]] = ..., data_sources: _Optional[_Mapping[str, bytes]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., provider_meta: _Optional[_Union[Schema, _Mapping]] = ..., capabilities: _Optional[_Union[ServerCapabilities, _Mapping]] = ..., functions: _Optional[_Mapping[str, bytes]] = ..., ephemeral_resources: _Optional[_Mapping[str, bytes]] = ..., lists: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
+    def __init__(self, provider: _Optional[_Union[Schema, _Mapping]] = ..., resources: _Optional[_Mapping[str, bytes]] = ..., data_sources: _Optional[_Mapping[str, bytes]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., provider_meta: _Optional[_Union[Schema, _Mapping]] = ..., capabilities: _Optional[_Union[ServerCapabilities, _Mapping]] = ..., functions: _Optional[_Mapping[str, bytes]] = ..., ephemeral_resources: _Optional[_Mapping[str, bytes]] = ..., actions: _Optional[_Mapping[str, bytes]] = ..., lists: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class IdentitySchemasResponse(_message.Message):
     __slots__ = ("identities", "diagnostics")
@@ -619,6 +634,28 @@ class RenewResponse(_message.Message):
     renew_at: Time
     private: bytes
     def __init__(self, diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., renew_at: _Optional[_Union[Time, _Mapping]] = ..., private: _Optional[bytes] = ...) -> None: ...
+
+class PlanActionResponse(_message.Message):
+    __slots__ = ("diagnostics", "deferred")
+    DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
+    DEFERRED_FIELD_NUMBER: _ClassVar[int]
+    diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
+    deferred: Deferred
+    def __init__(self, diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., deferred: _Optional[_Union[Deferred, _Mapping]] = ...) -> None: ...
+
+class ActionProgress(_message.Message):
+    __slots__ = ("message",)
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    message: str
+    def __init__(self, message: _Optional[str] = ...) -> None: ...
+
+class ActionEvent(_message.Message):
+    __slots__ = ("progress", "completed")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    COMPLETED_FIELD_NUMBER: _ClassVar[int]
+    progress: ActionProgress
+    completed: DiagnosticResponse
+    def __init__(self, progress: _Optional[_Union[ActionProgress, _Mapping]] = ..., completed: _Optional[_Union[DiagnosticResponse, _Mapping]] = ...) -> None: ...
 
 class CallRequest(_message.Message):
     __slots__ = ("name", "arguments")

@@ -25,7 +25,7 @@ from iac_core.values import json_codec
 from iac_core.values.errors import CodecError
 from iac_core.values.type_json import type_from_json
 
-_MODES = {mode.value: mode for mode in Mode}
+_MODES = {mode.value: mode for mode in (Mode.MANAGED, Mode.DATA, Mode.EPHEMERAL)}
 
 
 def read_document(document: DocumentShape, extra: Extra) -> State:
