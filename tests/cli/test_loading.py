@@ -16,9 +16,13 @@ LIBRARIES = ("asyncio", "boto3", "google", "grpc", "lark", "networkx", "rich", "
 ENGINE = ("evaluation", "events", "lifecycle", "planning", "plans", "plugins", "providers")
 
 
-def loaded(folder, line):
+def imported(folder, line):
     command = [sys.executable, "-c", SCRIPT, *line.split()]
-    modules = subprocess.check_output(command, cwd=folder, text=True).split()
+    return set(subprocess.check_output(command, cwd=folder, text=True).split())
+
+
+def loaded(folder, line):
+    modules = imported(folder, line)
     return {name.removeprefix("iac_core.").partition(".")[0] for name in modules}
 
 
@@ -32,3 +36,10 @@ def test_reading_the_state_starts_no_engine(applied, line):
 @pytest.mark.parametrize("line", ["-help", "plan -help", "version"])
 def test_help_and_version_load_neither_state_nor_configuration(tmp_path, line):
     assert not loaded(tmp_path, line) & {*LIBRARIES, *ENGINE, "config", "hcl", "msgspec", "state"}
+
+
+@pytest.mark.parametrize("line", ["init", "validate"])
+def test_a_command_that_shows_no_diff_loads_no_renderer_and_no_extra(tmp_path, line):
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "a" {}')
+    unwanted = {"iac_tui.present.diff.whole", "asyncssh", "azure", "kubernetes", "requests"}
+    assert not imported(tmp_path, line) & unwanted

@@ -12,10 +12,6 @@ from iac_core.values.model import Value
 from iac_core.values.rebuild import without_marks
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer
-from iac_tui.present.diff.view import WHOLE
-from iac_tui.present.objects import object_lines
-from iac_tui.present.plan.plain import plan_lines
-from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.summary import ChangeCounts
 from iac_tui.present.progress import ProgressLog
 from iac_tui.present.results import result_lines, result_title
@@ -48,6 +44,10 @@ class RunPrinter(Printer):
         self.say(stopping_text(hard=hard), Role.WARNING)
 
     def plan(self, plan: Plan) -> None:
+        # Loading the diff renderer would add a tenth to the time of `init` and `validate`.
+        from iac_tui.present.plan.plain import plan_lines
+        from iac_tui.present.plan.review import Review
+
         if not plan.errored or not plan.is_empty:
             review = Review(bare_plan(plan)) if self._shows_sensitive else Review(plan, self._mask)
             self.lines([(), *plan_lines(review)])
@@ -64,6 +64,9 @@ class RunPrinter(Printer):
     def objects(
         self, state: State, values: Mapping[ObjectAddress, Value], shown: Iterable[ObjectAddress]
     ) -> None:
+        from iac_tui.present.diff.view import WHOLE
+        from iac_tui.present.objects import object_lines
+
         mask = NO_SECRETS if self._shows_sensitive else self._mask
         for at in shown:
             value = without_marks(values[at]) if self._shows_sensitive else values[at]
