@@ -19,13 +19,16 @@ from iac_core.runtime.run import Channel, Run
 from iac_core.runtime.settings import Settings
 
 if TYPE_CHECKING:
+    from iac_core.addresses.resources import ObjectAddress
     from iac_core.diagnostics import Diagnostic
+    from iac_core.explain.model import Cause, Explanation, Subject
     from iac_core.moduletest.results import SuiteResult
     from iac_core.operations.roots.schedule import RootsContext
     from iac_core.operations.roots_request import RootsPlanRequest
     from iac_core.plans.results import ApplyResult
     from iac_core.plans.roots import RepositoryPlan, RootResult
     from iac_core.repository.model import Repository, RootSpec
+    from iac_core.values.paths import Path as ValuePath
 
 _T = TypeVar("_T")
 
@@ -95,6 +98,18 @@ class Roots:
     def apply(self, plan: RepositoryPlan) -> Run[dict[str, RootResult[ApplyResult]]]:
         """Applies the roots in order. It applies none if any state has moved on since the plan."""
         return self._start(lambda context: operations.roots.apply.apply_roots(context, plan))
+
+    def explain(
+        self, plan: RepositoryPlan, name: str, subject: Subject, path: ValuePath = ()
+    ) -> Run[Explanation]:
+        """Says why something in one root changes and what it leads to, through all the roots."""
+        return self._start(
+            lambda context: operations.roots.explain.why(context, plan, name, subject, path)
+        )
+
+    def causes(self, plan: RepositoryPlan) -> Run[dict[str, dict[ObjectAddress, Cause]]]:
+        """Gives the main cause of each change of each root, which may lie in another root."""
+        return self._start(lambda context: operations.roots.explain.causes(context, plan))
 
     def save_plan(self, plan: RepositoryPlan, path: Path) -> Run[None]:
         """Writes one file, in which each root's plan is encrypted if that root asks for it."""

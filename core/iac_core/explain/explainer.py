@@ -1,7 +1,9 @@
 """Finds the causes of each change in a plan, and what each leads to."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -9,13 +11,15 @@ from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.explain.deferrals import DeferralCauses
 from iac_core.explain.model import Cause, Explanation, Subject, Trail
-from iac_core.explain.objects import Objects
+from iac_core.explain.objects import OUTPUTS, Objects
 from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import CauseSearch, Query, ask
 from iac_core.plans.model import Change
 from iac_core.plans.value_keys import Keys, keys_of, keys_text, outside_secrets, part
 from iac_core.values.model import MappingValue
 from iac_core.values.paths import Path
+
+_K = TypeVar("_K")
 
 
 class Explainer:
@@ -44,12 +48,20 @@ class Explainer:
 
     def causes(self) -> dict[ObjectAddress, Cause]:
         """Returns each change's main cause. A cause that is in doubt for any is so for all."""
-        causes = {address: trails[0].cause for address, trails in self._trails.items() if trails}
-        doubted = {cause.statement for cause in causes.values() if not cause.certain}
-        return {
-            address: replace(cause, certain=cause.statement not in doubted)
-            for address, cause in causes.items()
-        }
+        return with_shared_doubts({at: trail.cause for at, trail in self.main_trails().items()})
+
+    def main_trails(self) -> dict[ObjectAddress, Trail]:
+        return {address: trails[0] for address, trails in self._trails.items() if trails}
+
+    def reached_by(self, reads: Mapping[ObjectAddress, Sequence[str]]) -> list[Subject]:
+        """Returns what changes with the named outputs of each `terraform_remote_state`."""
+        found = (
+            subject
+            for address, names in reads.items()
+            for name in names
+            for subject in self._leads_to(address, (OUTPUTS, name))
+        )
+        return list(dict.fromkeys(found))
 
     @cached_property
     def _trails(self) -> dict[ObjectAddress, tuple[Trail, ...]]:
@@ -77,6 +89,14 @@ class Explainer:
         wholes = whole, self._objects.outputs.whole
         reached = (q.about[0] for q in self._search.dependents(starts) if q.work in wholes)
         return tuple(at for at in reached if isinstance(at, ObjectAddress | str) and at != address)
+
+
+def with_shared_doubts(causes: Mapping[_K, Cause]) -> dict[_K, Cause]:
+    doubted = {(cause.root, cause.statement) for cause in causes.values() if not cause.certain}
+    return {
+        key: replace(cause, certain=(cause.root, cause.statement) not in doubted)
+        for key, cause in causes.items()
+    }
 
 
 def _attribute_keys(change: Change, path: Path) -> Keys:

@@ -87,7 +87,7 @@ def merged(findings: Iterable[Finding]) -> Finding:
 
 
 def _distinct(leads: Iterable[Lead]) -> list[Lead]:
-    first: dict[str, Lead] = {}
+    first: dict[tuple[str, str], Lead] = {}
     for lead in leads:
-        first.setdefault(lead.cause.statement, lead)
+        first.setdefault((lead.cause.root, lead.cause.statement), lead)
     return list(first.values())

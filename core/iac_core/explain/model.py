@@ -26,6 +26,7 @@ class CauseKind(Enum):
     REQUEST = "your request"
     EARLIER_RUN = "an earlier run"
     UNAPPLIED = "not yet applied"
+    OTHER_ROOT = "another root"
 
 
 class Cause(Struct, frozen=True):
@@ -36,6 +37,8 @@ class Cause(Struct, frozen=True):
     happening: str
     """`happening` completes a sentence that starts with the subject."""
     certain: bool = True
+    root: str = ""
+    """In a plan of several roots, `root` names the one that the subject is in."""
 
     @property
     def statement(self) -> str:
@@ -52,6 +55,8 @@ class Link(Struct, frozen=True, eq=False):
     range: Range | None
     note: str = ""
     rest: "Link | None" = None
+    root: str = ""
+    """In a plan of several roots, the range's file is named from this root's directory."""
 
 
 class Trail(Struct, frozen=True, eq=False):
@@ -78,3 +83,7 @@ class Explanation(Struct, frozen=True):
     """`attribute` names the attribute that is explained, if it is not the whole change."""
     on_record: bool = True
     """`on_record` says whether the last apply left a record to compare the configuration with."""
+    root: str = ""
+    """In a plan of several roots, `root` names the one that the address is in."""
+    leads_to_readers: tuple[tuple[str, Subject], ...] = ()
+    """These changes follow in other roots, each given after its root's name."""

@@ -31,12 +31,15 @@ from iac_core.plans.value_keys import (
     part,
     remarked_keys,
 )
-from iac_core.values.model import Null
+from iac_core.values.model import MappingValue, Null
 
 _MOST_ATTRIBUTES = 12
 """A change explains at most this many attributes. Any other can be asked about by its path."""
 
 _WHOLE = (Action.NO_OP, Action.CREATE, Action.DELETE, Action.FORGET)
+OUTPUTS = "outputs"
+"""A `terraform_remote_state` holds the other root's outputs in this attribute."""
+
 _FORCES = "forces the replacement"
 _VERBS = {Action.CREATE: "created", Action.UPDATE: "updated", Action.READ: "read"}
 
@@ -62,6 +65,8 @@ class Objects:
         change = self.changes.get(address)
         if change is None:
             return NOTHING
+        if change.awaits_root:
+            return self._from_other_root(change, ())
         found = [(yield from self._existence.reason(change))]
         awaited = yield from self._awaited(change)
         differences = yield from self._differences(change)
@@ -77,6 +82,8 @@ class Objects:
     def attribute(self, address: ObjectAddress, keys: Keys) -> Steps:
         """Explains why the plan shows a difference in one attribute."""
         change = self.changes[address]
+        if change.awaits_root:
+            return self._from_other_root(change, keys)
         before, after = part(change.before, keys), part(change.after, keys)
         forces = self._forces(change, keys)
         if is_equal(before, after) and not forces:
@@ -123,10 +130,34 @@ class Objects:
         if change is None:
             return drifted(self._drift[address], ()) if address in self._drift else NOTHING
         keys = outside_secrets(change, keys)
+        if change.awaits_root:
+            return self._from_other_root(change, keys)
         found = (yield ask(self.attribute, address, keys)) if keys else NOTHING
         if not found.leads and (comes_or_goes or not keys):
             found = yield from self._weightiest(address)
         return drifted(change, keys) if not found.leads and address in self._drift else found
+
+    def _from_other_root(self, change: Change, keys: Keys) -> Finding:
+        """Ends a trail at each of the other root's outputs in which this root finds a change."""
+        stored = self._before_after.objects(change.address.instance)[0]
+        found: list[Lead] = []
+        promised = part(change.after, (OUTPUTS,))
+        is_one = len(keys) > 1 and keys[1] is not None
+        names = (
+            [keys[1]] if is_one else promised.items if isinstance(promised, MappingValue) else ()
+        )
+        for name in names if keys[:1] in ((), (OUTPUTS,)) else ():
+            inside = (OUTPUTS, name, *keys[2:])
+            if not is_equal(part(stored, inside), part(change.after, inside)):
+                cause = Cause(
+                    CauseKind.OTHER_ROOT, f"output.{name}", "changes", root=change.awaits_root
+                )
+                label = keys_text(str(change.address), inside[:2])
+                found += ending(cause, label, change.range).leads
+        if not found and not keys:
+            cause = Cause(CauseKind.UNAPPLIED, f'the root "{change.awaits_root}"', "goes first")
+            return ending(cause, str(change.address), change.range)
+        return Finding(tuple(found))
 
     def _weightiest(self, address: ObjectAddress) -> Steps:
         """Picks an update's main cause for a computed attribute.

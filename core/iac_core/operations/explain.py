@@ -21,14 +21,14 @@ from iac_core.values.paths import Path
 
 
 async def why(context: OperationContext, plan: Plan, subject: Subject, path: Path) -> Explanation:
-    return (await _explainer(context, plan)).why(subject, path)
+    return (await explainer_of(context, plan)).why(subject, path)
 
 
 async def causes(context: OperationContext, plan: Plan) -> dict[ObjectAddress, Cause]:
-    return (await _explainer(context, plan)).causes()
+    return (await explainer_of(context, plan)).causes()
 
 
-async def _explainer(context: OperationContext, plan: Plan) -> Explainer:
+async def explainer_of(context: OperationContext, plan: Plan) -> Explainer:
     memory = context.memory
     if memory.explainer is None or memory.explainer[0] is not plan:
         memory.explainer = plan, await _new_explainer(context, plan)

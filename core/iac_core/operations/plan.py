@@ -19,12 +19,16 @@ from iac_core.operations.root_module import RootModule
 from iac_core.planning.preflight import check_options
 from iac_core.planning.unmatched_targets import unmatched
 from iac_core.plans.model import Plan, PlanMode
+from iac_core.plans.roots import altered_outputs
 from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.state.model import State
 
 
-async def plan_root(context: OperationContext, request: PlanRequest) -> Plan:
-    """Plans one root. Takes no lock when it reuses a refresh."""
+async def plan_root(context: OperationContext, request: PlanRequest, *, alone: bool = True) -> Plan:
+    """Plans one root. Takes no lock when it reuses a refresh.
+
+    A root that is planned `alone` looks for the other roots that read the outputs it alters.
+    """
     keep = request.keep_lock
     promised = [value for each in context.sources.upstream.values() for value in each.secrets]
     for secret in promised:
@@ -42,6 +46,8 @@ async def plan_root(context: OperationContext, request: PlanRequest) -> Plan:
         with context.phase(Phase.PLAN):
             cache, began = context.providers.begin_walk(reuse=request.reuse_refresh), time()
             plan = await make_plan()
+            if alone and altered_outputs(plan) and not context.run.failed:
+                await _warn_of_readers(context, plan)
     await context.learn_remote_secrets(state)
     collect_plan_secrets(plan, context.run.secrets)
     return replace(
@@ -51,6 +57,19 @@ async def plan_root(context: OperationContext, request: PlanRequest) -> Plan:
         generate_config_out=request.generate_config_out,
         refreshed_at=cache.oldest or began,
         reused_refresh=cache.oldest is not None,
+    )
+
+
+async def _warn_of_readers(context: OperationContext, plan: Plan) -> None:
+    from iac_core.repository.readers import warnings_for_lone_root
+
+    folder, environ, flags = (
+        context.settings.folder,
+        context.settings.environ,
+        context.settings.variables,
+    )
+    context.run.report(
+        await context.reading(lambda: warnings_for_lone_root(plan, folder, environ, flags))
     )
 
 

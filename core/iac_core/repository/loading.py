@@ -14,7 +14,7 @@ from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.config.inputs import Inputs, automatic_files
 from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting, error
-from iac_core.repository.discovery import discover
+from iac_core.repository.discovery import Discovery, discover
 from iac_core.repository.folders import Folders
 from iac_core.repository.manifest import Manifest, RootEntry, read_manifest
 from iac_core.repository.model import MANIFEST, Read, Repository, RootSpec
@@ -40,13 +40,33 @@ def load_repository(
     Raises `DiagnosticError` for a loop, for two roots on one state, and for a mistake in
     `iac-tui.toml` or in a flag. A mistake in a root's files stays with that root.
     """
-    return with_deep_stack(lambda: _load(top.resolve(), environ, variables))
+    return with_deep_stack(lambda: ordered(*_load(top.resolve(), environ, variables, None)))
 
 
-def _load(top: Path, environ: Mapping[str, str], variables: Sequence[VariableFlag]) -> Repository:
+def survey_repository(
+    top: Path,
+    environ: Mapping[str, str],
+    variables: Sequence[VariableFlag],
+    only: list[Path] | None,
+) -> Repository:
+    """Leaves the roots unordered and the reads unmatched, so a loop elsewhere is no error.
+
+    With `only`, those directories are the roots, and no others are looked for.
+    """
+    return with_deep_stack(lambda: _load(top, environ, variables, only)[0])
+
+
+def _load(
+    top: Path,
+    environ: Mapping[str, str],
+    variables: Sequence[VariableFlag],
+    only: list[Path] | None,
+) -> tuple[Repository, Manifest, Folders]:
     Inputs.of_flags(top, [f for f in variables if not f.is_file or os.path.isabs(f.text)])
     manifest, folders, warnings = read_manifest(top), Folders(top), Diagnostics()
-    discovery = discover(folders, manifest.exclude, warnings)
+    discovery = (
+        Discovery(only, frozenset()) if only else discover(folders, manifest.exclude, warnings)
+    )
     entries = _with_own_data_dirs(_entries(top, discovery.roots, manifest), environ)
     loaded = [_load_root(entry, manifest, folders, environ, variables) for entry in entries]
     # Only a root's own variables show which folder a computed module source names.
@@ -60,7 +80,7 @@ def _load(top: Path, environ: Mapping[str, str], variables: Sequence[VariableFla
         tuple(warnings),
         discovery.configuration_folders,
     )
-    return ordered(found, manifest, folders)
+    return found, manifest, folders
 
 
 def _entries(top: Path, discovered: Sequence[Path], manifest: Manifest) -> list[RootEntry]:

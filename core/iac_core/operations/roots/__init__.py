@@ -1,9 +1,18 @@
 """Operations on several roots of a repository. Each runs the single root's operation, in order."""
 
-from iac_core.operations.roots import (
-    apply as apply,
-    each as each,
-    files as files,
-    plan as plan,
-    schedule as schedule,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from iac_core.operations.roots import (
+        apply as apply,
+        each as each,
+        explain as explain,
+        files as files,
+        plan as plan,
+        schedule as schedule,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        return import_module(f"{__name__}.{name}")

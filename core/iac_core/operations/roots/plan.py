@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
+
 from iac_core import operations
 from iac_core.backends.identity import StateIdentity
 from iac_core.graphs import reachable
@@ -13,6 +15,7 @@ from iac_core.planning.upstream import PlannedOutputs, planned_outputs
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.plans.roots import RepositoryPlan
 from iac_core.repository.model import Repository
+from iac_core.repository.readers import reader_warnings
 
 
 async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> RepositoryPlan:
@@ -37,9 +40,19 @@ async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> Reposi
             if is_as_asked and _is_same(upstream_in(earlier, name), upstream):
                 return plans.setdefault(name, earlier[name])
         sources = Sources(context.settings(name), own.overlay, upstream=upstream)
-        plans[name] = await context.perform(
-            name, lambda root: operations.plan.plan_root(root, own), sources, providers=True
+        made = await context.perform(
+            name,
+            lambda root: operations.plan.plan_root(root, own, alone=False),
+            sources,
+            providers=True,
         )
+        # A later round leaves out the readers that an earlier one has finished.
+        if own.options.round == 1 and not made.errored:
+            reads = (r for other in repository.readers(name) for r in repository.reads_of(other))
+            left_out = [r for r in reads if r.root == name and r.reader not in request.roots]
+            warnings = reader_warnings(made, repository, left_out)
+            made = replace(made, diagnostics=(*made.diagnostics, *warnings))
+        plans[name] = made
         return plans[name]
 
     results = await in_order(context, waits, plan, lambda p: p.errored, busy_at_once(context))

@@ -20,6 +20,8 @@ _NO_RECORD = "No whole apply from this folder left this state, so edits can only
 class WhyLine(Struct, frozen=True):
     line: Line
     range: Range | None = None
+    root: str = ""
+    """In a plan of several roots, the range's file is named from this root's directory."""
 
 
 Explainable: TypeAlias = Change | OutputChange | Deferred
@@ -36,10 +38,12 @@ def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[W
         by_cause.setdefault(trail.cause, []).append(trail)
     lines: list[WhyLine] = []
     for cause, trails in by_cause.items():
-        *_, root = trails[0]
-        lines += _fitted(_heading(cause, secrets), width, root.range, shown=False)
+        *_, last = trails[0]
+        heading = _heading(cause, secrets, explanation.root)
+        lines += _fitted(heading, width, last, shown=False)
         for link, lead_in, repeats in _steps(trails):
-            label = secrets.mask(link.label.removeprefix(f"{explanation.address}."))
+            label = _in_root(link.root, explanation.root) + link.label
+            label = secrets.mask(label.removeprefix(f"{explanation.address}."))
             note = Span(f" {secrets.mask(link.note)}" * bool(link.note), Role.MUTED)
             step = (
                 Span(lead_in, Role.MUTED),
@@ -47,7 +51,7 @@ def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[W
                 note,
                 Span(", as above" * repeats, Role.MUTED),
             )
-            lines += _fitted(step, width, link.range)
+            lines += _fitted(step, width, link)
     if not lines:
         lines = _fitted(
             (Span(f"{explanation.attribute or 'This'} does not change.", Role.MUTED),), width
@@ -59,10 +63,16 @@ def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[W
     return lines
 
 
-def _heading(cause: Cause, secrets: Mask) -> Line:
+def _in_root(root: str, own: str) -> str:
+    """Gives what stands before an address in another root than the one that is explained."""
+    return "" if root in ("", own) else f"{root}:"
+
+
+def _heading(cause: Cause, secrets: Mask, own_root: str) -> Line:
     because = Span("Because ") if cause.certain else Span("Probably because ", Role.WARNING)
     statement = Span(secrets.mask(cause.statement), Role.HEADING)
-    return because, statement, Span(f"  ({cause.kind.value})", Role.MUTED)
+    where = Span(f", in {cause.root}" if _in_root(cause.root, own_root) else "")
+    return because, statement, where, Span(f"  ({cause.kind.value})", Role.MUTED)
 
 
 def _steps(trails: list[Trail]) -> Iterator[tuple[Link, str, bool]]:
@@ -78,26 +88,35 @@ def _steps(trails: list[Trail]) -> Iterator[tuple[Link, str, bool]]:
 
 
 def _consequences(explanation: Explanation, secrets: Mask) -> Iterator[Line]:
+    by_root = {"": list(explanation.leads_to)}
+    for root, subject in explanation.leads_to_readers:
+        by_root.setdefault(f"{root}:", []).append(subject)
+    if any(by_root.values()):
+        yield (Span("Leads to"),)
+    for prefix, subjects in by_root.items():
+        yield from _followers(prefix, subjects, secrets)
+
+
+def _followers(prefix: str, subjects: list[Subject], secrets: Mask) -> Iterator[Line]:
     blocks: dict[ConfigAddress, list[ObjectAddress]] = {}
     outputs: list[str] = []
-    for address in explanation.leads_to:
+    for address in subjects:
         if isinstance(address, str):
             outputs.append(address)
         else:
             blocks.setdefault(address.instance.config, []).append(address)
-    if explanation.leads_to:
-        yield (Span("Leads to"),)
     for block, (first, *others) in blocks.items():
         name = str(block) if others else address_text(first, secrets)
         count = f" ×{len(others) + 1:,}" if others else ""
-        yield Span("  → ", Role.MUTED), Span(name), Span(count, Role.MUTED)
+        yield Span("  → ", Role.MUTED), Span(prefix + name), Span(count, Role.MUTED)
     for name in sorted(outputs):
-        yield Span("  → ", Role.MUTED), Span(name)
+        yield Span("  → ", Role.MUTED), Span(prefix + name)
 
 
 def _fitted(
-    line: Line, width: int, range: Range | None = None, *, shown: bool = True
+    line: Line, width: int, link: Link | None = None, *, shown: bool = True
 ) -> list[WhyLine]:
+    range, root = (link.range, link.root) if link else (None, "")
     place: Line = (Span(f"  {range}", Role.MUTED),) if range and shown else ()
     *rows, last = wrap(line, width, indent=4)
     if not width or not place:
@@ -106,4 +125,4 @@ def _fitted(
         rows.append(spread(last, place, width))
     else:
         rows += [last, spread((), place, width)]
-    return [WhyLine(row, range) for row in rows]
+    return [WhyLine(row, range, root) for row in rows]

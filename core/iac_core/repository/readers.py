@@ -1,0 +1,98 @@
+"""Warns when a plan takes away or changes outputs that a root outside the plan reads."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from iac_core.backends.workspaces import data_dir
+from iac_core.config.files import is_configuration_file
+from iac_core.config.variable_flag import VariableFlag
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
+from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
+from iac_core.plans.roots import altered_outputs
+from iac_core.repository.loading import survey_repository
+from iac_core.repository.model import Read, Repository
+from iac_core.repository.top import find_top
+from iac_core.state.file.codec import decode_state
+
+_MOST_READERS = 12
+
+
+def warnings_for_lone_root(
+    plan: Plan, folder: Path, environ: Mapping[str, str], variables: Sequence[VariableFlag]
+) -> list[Diagnostic]:
+    """Searches the repository around the root, or with no repository the directories beside it."""
+    folder = folder.resolve()
+    top = find_top(folder)
+    only = None if top else [folder, *_neighbours_that_read(folder)]
+    if only == [folder]:
+        return []
+    flags = [VariableFlag(True, str(folder / f.text)) if f.is_file else f for f in variables]
+    # A data directory is the planned root's own, and would give the others its backend.
+    shared = {name: value for name, value in environ.items() if name != "TF_DATA_DIR"}
+    try:
+        repository = survey_repository(top or folder.parent, shared, flags, only)
+    except DiagnosticError as failure:
+        cause = failure.diagnostics[0]
+        detail = f"Other roots may read the outputs that change. {cause.summary}: {cause.detail}"
+        return [Diagnostic(Severity.WARNING, "Cannot look for readers", detail, cause.range)]
+    here = [
+        r for r in repository.roots.values() if (r.folder, r.workspace) == (folder, plan.workspace)
+    ]
+    own_dir = data_dir(folder, environ)
+    same = [r for r in here if data_dir(folder, {**shared, **r.environment}) == own_dir] or here
+    states, names = {root.identity for root in same}, {root.name for root in same}
+    reads = (r for r in repository.reads if r.identity and r.identity in states)
+    return reader_warnings(plan, repository, [r for r in reads if r.reader not in names])
+
+
+def reader_warnings(plan: Plan, repository: Repository, reads: Iterable[Read]) -> list[Diagnostic]:
+    """`reads` are those of the plan's state, by roots that are not planned with it."""
+    if plan.options.mode is PlanMode.DESTROY:
+        reads = [read for read in reads if not _is_known_empty(repository, read.reader)]
+    reads, found = list(reads), []
+    for output in altered_outputs(plan):
+        readers = [r for r in reads if r.outputs == "all" or output.name in r.outputs]
+        if readers:
+            found.append(_warning(output, readers))
+    return found
+
+
+def _warning(output: OutputChange, reads: Sequence[Read]) -> Diagnostic:
+    places = {read.reader: f'"{read.reader}" ({read.range})' for read in reads}
+    named = list(places.values())[:_MOST_READERS]
+    more = f" and {len(places) - len(named)} more" * (len(places) > len(named))
+    if output.action is Action.DELETE:
+        verb, outcome = "removes", "What uses it there can no longer be planned."
+    else:
+        verb, outcome = "changes", "Each keeps the old value until it is applied too."
+    return Diagnostic(
+        Severity.WARNING,
+        f"This plan {verb} an output that another root reads",
+        f'The output "{output.name}" is read by {", ".join(named)}{more}. {outcome} '
+        "To plan them together, use -all from above the roots.",
+        output.range,
+    )
+
+
+def _is_known_empty(repository: Repository, name: str) -> bool:
+    """A remote state is not asked for, since that would take the reader's credentials."""
+    identity = repository.roots[name].identity
+    if identity is None or identity.file is None:
+        return False
+    with suppress(OSError, DiagnosticError):
+        data = identity.file.read_bytes() if identity.file.exists() else b""
+        return not data or decode_state(data, name).is_empty
+    return False
+
+
+def _neighbours_that_read(folder: Path) -> Iterator[Path]:
+    with suppress(OSError):
+        for other in sorted(folder.parent.iterdir()):
+            with suppress(OSError):
+                files = (each for each in other.iterdir() if is_configuration_file(each.name))
+                is_other = other != folder and not other.is_symlink()
+                if is_other and any(
+                    b"terraform_remote_state" in f.read_bytes() for f in files if f.is_file()
+                ):
+                    yield other
