@@ -10,6 +10,8 @@ from iac_core.values.marks import mark
 from iac_core.values.model import SENSITIVE, UNKNOWN
 
 S3 = {"bucket": "b", "key": "k"}
+AZURE = {"storage_account_name": "acct", "container_name": "states", "key": "k"}
+KUBE = {"secret_suffix": "s", "host": "https://k.test"}
 # Each row is one state, in all of its spellings: type, settings, workspace and environment.
 STATES = [
     [("local", {}), ("local", {"path": "x/../terraform.tfstate"})],
@@ -53,6 +55,34 @@ STATES = [
         ("http", {"address": "https://h.test/s?a=1&b=hunter2"}),
         ("http", {"address": "https://h.test/s?b=hunter2&a=1"}),
     ],
+    [
+        ("azurerm", AZURE),
+        ("azurerm", AZURE | {"environment": "public", "sas_token": "hunter2"}),
+        ("azurerm", AZURE | {"metadata_host": "management.azure.com", "resource_group_name": "g"}),
+    ],
+    [("azurerm", AZURE, "default", {"ARM_ENVIRONMENT": "china"})],
+    [("azurerm", AZURE, "w"), ("azurerm", AZURE | {"key": "kenv:w"})],
+    [
+        ("gcs", {"bucket": "b", "prefix": "p/q"}),
+        ("gcs", {"bucket": "b", "prefix": "/p//q/", "access_token": "hunter2"}),
+        ("gcs", {"bucket": "b", "prefix": "p/q", "storage_custom_endpoint": "x.p.googleapis.com"}),
+    ],
+    [("gcs", {"bucket": "b", "prefix": "p/q"}, "w")],
+    [("gcs", {"bucket": "b", "prefix": "p/q"}, "default", {"STORAGE_EMULATOR_HOST": "g.test:1"})],
+    [
+        ("kubernetes", KUBE),
+        ("kubernetes", KUBE | {"host": "K.test:443", "namespace": "default", "token": "hunter2"}),
+        ("kubernetes", {"secret_suffix": "s", "config_path": "kubeconfig"}),
+    ],
+    [("kubernetes", KUBE, "default", {"KUBE_NAMESPACE": "other"})],
+    [("kubernetes", KUBE, "w")],
+    [
+        ("consul", {"path": "p"}),
+        ("consul", {"path": "p", "address": "localhost:8500", "access_token": "hunter2"}),
+        ("consul", {"path": "p", "gzip": True}, "default", {"CONSUL_HTTP_ADDR": "127.0.0.1:8500"}),
+    ],
+    [("consul", {"path": "p", "datacenter": "west"})],
+    [("consul", {"path": "p"}, "w"), ("consul", {"path": "p-env:w"})],
 ]
 
 
@@ -63,6 +93,10 @@ def identity(folder, type, settings, workspace="default", environ=None):
 def test_a_state_has_one_identity_however_spelled_and_no_credentials(tmp_path):
     (tmp_path / "link").symlink_to("real")
     (tmp_path / "aws").write_text("[profile own]\nendpoint_url = https://store.test\n")
+    (tmp_path / "kubeconfig").write_text(
+        "current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\n"
+        "clusters: [{name: c, cluster: {server: 'https://k.test/'}}]\n"
+    )
     found = [{identity(tmp_path, *spelling) for spelling in row} for row in STATES]
     assert [row for row in found if len(row) != 1] == []
     assert len(set.union(*found)) == len(STATES)

@@ -45,7 +45,7 @@ class _Handler(Handler):
             tenant = f"{cloud.url}/tenant"
             names = ("token", "authorization")
             return 200, {f"{n}_endpoint": f"{tenant}/{n}" for n in names} | {"issuer": tenant}
-        if path == "/tenant/token":
+        if path.startswith("/tenant/") and path.endswith("/token"):
             cloud.logins.append(dict(parse_qsl(body)))
             if "revoked" in body:
                 return 401, {"error": "invalid_client", "error_description": "AADSTS7000215"}

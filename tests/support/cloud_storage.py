@@ -48,7 +48,7 @@ def _resource(name, stored):
 class _Handler(Handler):
     def _serve(self):
         url, body = urlsplit(self.path), self._whole_body()
-        self.query, self.answer_headers = dict(parse_qsl(url.query)), {}
+        self.query, self.answer_headers = dict(parse_qsl(url.query, True)), {}
         self.key = self.headers["x-goog-encryption-key-sha256"]
         with self.server.changing:
             status, answer = self._answer(url.path, body)
@@ -70,7 +70,7 @@ class _Handler(Handler):
     def _answer(self, path, body):
         if path == "/token":
             self.server.logins.append(dict(parse_qsl(body.decode())))
-            if "revoked" in body.decode():
+            if "revoked" in self.query:
                 return 400, {"error": "invalid_grant", "error_description": "It was revoked."}
             return 200, {"access_token": self.server.token, "expires_in": 3600}
         if self.headers["Authorization"] != f"Bearer {self.server.token}":
@@ -125,7 +125,7 @@ class _Handler(Handler):
 
 
 class CloudStorage(Server):
-    """It has the bucket "states". At `/token` it gives its token to any login not "revoked"."""
+    """It has the bucket "states". A login succeeds at `/token`, and fails at `/token?revoked`."""
 
     token = "the-google-token"
 

@@ -1,11 +1,13 @@
 """Every backend keeps states of any size in workspaces, for migrations and for other roots."""
 
 import json
+import re
 
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
 from tests.support.command import iac_tui
+from tests.support.servers import Handler, Server
 from tests.support.states import Folder, add, large_state, names, state_of
 from tests.support.stores import WRONG_CREDENTIAL, on, on_all
 
@@ -107,6 +109,19 @@ def test_a_wrong_credential_is_not_shown_and_gives_no_empty_state(store, shared,
         assert done.code == 1 and said in done.err, done.text
         assert WRONG_CREDENTIAL not in done.text
         record_without_asking(stranger)
+
+
+class Denying(Handler):
+    def do_GET(self):
+        self.reply(403, {}, b"<Error><Code>AccessDenied</Code><Message>No</Message></Error>")
+
+
+@on("http", "s3", "s3_dynamodb")
+def test_a_denied_read_gives_no_empty_state(store, shared):
+    with Server(Denying) as denying:
+        store.relay.to(denying.server_port)
+        done = iac_tui(shared.path, "plan", "-lock=false", environ=shared.environ)
+    assert done.code == 1 and re.search("AccessDenied|403", done.err), done.text
 
 
 def record_without_asking(folder):

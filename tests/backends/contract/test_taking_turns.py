@@ -7,7 +7,7 @@ import pytest
 from iac_core.backends.locks import StateLocked
 from iac_core.backends.setup import record_path
 from tests.support.states import add, large_state, names
-from tests.support.stores import on_all
+from tests.support.stores import on, on_all
 
 
 def assert_tofu_is_refused(folder):
@@ -81,3 +81,13 @@ def test_each_tool_finds_the_others_workspaces(shared):
     assert shared.listed() == ["terraform_data.a"]
     backend.delete_workspace("theirs")
     assert shared.tofu("workspace", "list").stdout.split() == ["default", "*", "ours"]
+
+
+@on("gcs", "kubernetes", "consul")
+def test_terraform_shares_a_state_and_a_folder_that_it_initialised(store, shared, tmp_path):
+    add(shared.state_manager(), "terraform_data.a", "terraform_data.b")
+    given = {"gcs": "bucket", "kubernetes": "secret_suffix", "consul": "path"}[store.type]
+    theirs = store.folder(tmp_path / "theirs", **{given: None})
+    theirs.tofu("init", f"-backend-config={given}={store.settings[given]}", program="terraform")
+    theirs.tofu("state", "rm", "terraform_data.a", program="terraform")
+    assert names(theirs.state_manager().read()) == ["terraform_data.b"]

@@ -48,7 +48,8 @@ class KubernetesStorage(Storage):
         self._location = context.location
         with reported("use the kubernetes backend", context.location):
             self._server = ApiServer(context, options, folder)
-        self._secrets = f"api/v1/namespaces/{self._names.namespace}/secrets"
+        self._namespace = f"api/v1/namespaces/{self._names.namespace}"
+        self._secrets = f"{self._namespace}/secrets"
         self._leases = f"apis/coordination.k8s.io/v1/namespaces/{self._names.namespace}/leases"
 
     def workspaces(self) -> list[str]:
@@ -66,7 +67,9 @@ class KubernetesStorage(Storage):
         secret = _Resource(self._server, self._secrets, name, labels)
         lease = _Resource(self._server, self._leases, f"lock-{name}", labels)
         description = self._names.description(workspace)
-        return VersionedClient(description, self._location, _Secret(secret, lease), _Lease(lease))
+        return VersionedClient(
+            description, self._location, _Secret(self._namespace, secret, lease), _Lease(lease)
+        )
 
 
 class _Resource(Struct, frozen=True):
@@ -112,12 +115,22 @@ def _exists(document: Section) -> bool:
 
 
 class _Secret(Struct, frozen=True):
+    namespace: str
     secret: _Resource
     lease: _Resource
 
     def read(self) -> tuple[bytes, Section]:
         document = self.secret.get()
-        return gunzipped(b64decode(document.get("data", {}).get("tfstate", ""))), document
+        if not _exists(document):
+            # A Secret in a namespace that does not exist is not found either.
+            self.secret.server.request("GET", self.namespace, tolerated=("Forbidden",))
+        payload = b64decode(document.get("data", {}).get("tfstate", ""))
+        try:
+            return gunzipped(payload), document
+        except OSError:
+            if len(payload) < _LARGEST_SECRET_BYTES:
+                raise
+            raise OSError("a state that Terraform split over Secrets is not supported") from None
 
     def write(self, data: bytes, version: Section, lock: LockInfo | None) -> Section | None:
         if len(payload := gzipped(data)) > _LARGEST_SECRET_BYTES:
