@@ -54,6 +54,7 @@ _EXPORTS = {
     "operations.requests": "InitRequest PlanRequest SuiteRequest",
     "operations.roots_request": "RootsPlanRequest",
     "operations.stored_state": "StoredState read_state",
+    "parallelism": "USUAL_PARALLELISM",
     "plans.generated_config": "generated_text",
     "repository.loading": "load_repository",
     "repository.model": "Read Repository RootSpec",
@@ -166,6 +167,7 @@ if TYPE_CHECKING:
         StoredState as StoredState,
         read_state as read_state,
     )
+    from iac_core.parallelism import USUAL_PARALLELISM as USUAL_PARALLELISM
     from iac_core.plans.generated_config import generated_text as generated_text
     from iac_core.repository.loading import load_repository as load_repository
     from iac_core.repository.model import (

@@ -60,6 +60,12 @@ class RunContext:
         part._diagnostics, part._places = self._diagnostics, self._places
         return part
 
+    def with_slots(self, slots: Slots) -> "RunContext":
+        """Gives a context for part of this run, which has a limit of its own."""
+        part = self.with_sink(self.sink)
+        part.slots = slots
+        return part
+
     @property
     def stopping(self) -> bool:
         """Tells whether the run should start nothing new."""

@@ -104,13 +104,21 @@ def _desired(
 
 
 async def in_slots(
-    run: RunContext, items: Sequence[_T], work: Callable[[_T], Awaitable[bool]]
+    run: RunContext,
+    items: Sequence[_T],
+    work: Callable[[_T], Awaitable[bool]],
+    waits_for: Callable[[_T], Awaitable[object] | None] = lambda item: None,
 ) -> Status:
-    """Does the work on each item, as many at once as the run allows. False means that it failed."""
+    """Does the work on each item, as many at once as the run allows. False means that it failed.
+
+    An item takes no slot until what it `waits_for` is done.
+    """
     endings: set[Status] = set()
 
     async def worker(queue: Iterable[_T]) -> None:
         for item in queue:
+            if awaited := waits_for(item):
+                await awaited
             await run.slots.acquire()
             try:
                 if run.stopping:
@@ -125,5 +133,5 @@ async def in_slots(
     if len(items) == 1:
         await worker(queue)
     else:
-        await asyncio.gather(*(worker(queue) for _ in range(min(len(items), run.slots.size))))
+        await asyncio.gather(*(worker(queue) for _ in range(min(len(items), run.slots.widest))))
     return next((s for s in (Status.FAILED, Status.SKIPPED) if s in endings), Status.DONE)

@@ -43,9 +43,13 @@ class Deferral(Struct, frozen=True):
     waits_for: tuple[str, ...] = ()
 
 
+def asks_for_later(code: Code) -> bool:
+    return code in _BY_PROVIDERS
+
+
 def is_deferral(failure: DiagnosticError) -> bool:
     """Tells whether a provider has answered that it cannot do the work yet."""
-    return all(each.code in _BY_PROVIDERS for each in failure.diagnostics)
+    return all(asks_for_later(each.code) for each in failure.diagnostics)
 
 
 class Policy(Enum):

@@ -24,7 +24,7 @@ async def plan_orphan(
     if address.instance.resource.mode is not Mode.MANAGED:
         context.builder.drop(address)
         return
-    connection = _connect(context, node, address)
+    connection = connect_stored(context, node, address)
     prior = await context.builder.current(position, connection, refresh=context.options.refresh)
     if prior is None or not context.plans_changes:
         return
@@ -46,7 +46,7 @@ async def plan_destroy(
     context: PlanContext, position: int, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> None:
     """Plans the deletion of a managed object in a destroy plan."""
-    connection = _connect(context, node, address)
+    connection = connect_stored(context, node, address)
     prior = await context.builder.current(position, connection, refresh=False)
     if prior is None:
         return
@@ -63,13 +63,13 @@ async def refresh_stored(
     context: PlanContext, position: int, node: ResourceNode, address: ObjectAddress
 ) -> None:
     """Refreshes an object that is to be destroyed, and whose block cannot be evaluated."""
-    connection = _connect(context, node, address)
+    connection = connect_stored(context, node, address)
     prior = await context.builder.current(position, connection, refresh=context.options.refresh)
     if prior and not address.deposed:
         note_configuration(context, node, address)
 
 
-def _connect(
+def connect_stored(
     context: PlanContext, node: ResourceNode | OrphanNode, address: ObjectAddress
 ) -> Connection:
     """Connects to the provider that the block names, if any, under the key in the state."""

@@ -1,9 +1,11 @@
 """Holds what a plan has found so far: the refreshed state, the drift and the changes."""
 
+from asyncio import Future
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import (
@@ -20,10 +22,19 @@ from iac_core.events import Operation, Status
 from iac_core.lifecycle import objects
 from iac_core.plans.model import Action, Change
 from iac_core.providers.connection import Connection
-from iac_core.providers.protocol import RemoteObject
+from iac_core.providers.protocol import Provider, ProviderDiagnostics, RemoteObject
 from iac_core.state.model import State, StoredObject
 from iac_core.state.objects import decode_object
 from iac_core.values.model import Value, null, same
+
+
+class EarlyRead(Struct, frozen=True):
+    """Holds a refresh that was made before the object's turn."""
+
+    provider: Provider
+    before: RemoteObject
+    after: RemoteObject | None
+    warnings: ProviderDiagnostics
 
 
 class PlanBuilder:
@@ -41,6 +52,8 @@ class PlanBuilder:
             self._stored[address.instance.config].append(address)
         self.changing: set[ConfigAddress] = set()
         """This plan changes the objects of these managed resources."""
+        self.early_reads: dict[ObjectAddress, Future[EarlyRead | None] | None] = {}
+        """An object has None here if its turn came first."""
         self._current: dict[ObjectAddress, RemoteObject] = {}
         self._planned: dict[ConfigAddress, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
         self._pending: dict[ConfigAddress, dict[ModuleAddress, InstanceAddress]] = defaultdict(dict)
@@ -113,34 +126,52 @@ class PlanBuilder:
     def drop(self, address: ObjectAddress) -> None:
         self.state.objects.pop(address, None)
 
+    def take_turn(self, address: ObjectAddress) -> Future[EarlyRead | None] | None:
+        """Returns the object's early refresh, if one has started. None will start from now on."""
+        return self.early_reads.setdefault(address, None)
+
+    async def upgraded(self, connection: Connection) -> RemoteObject:
+        stored = self.state.objects[connection.subject]
+        before = await objects.upgrade_stored(connection, stored, self._stored_type(connection))
+        self.run.secrets.collect(before.value)
+        return before
+
+    def _stored_type(self, connection: Connection) -> str:
+        origin = self.origins.get(connection.subject.instance)
+        return origin.resource.type if origin else connection.type
+
+    def _early_read(self, connection: Connection) -> EarlyRead | None:
+        """The configuration may give an object another instance of its provider than it had."""
+        started = self.early_reads.get(connection.subject)
+        read = started.result() if started else None
+        return read if read and read.provider is connection.provider else None
+
     async def current(
         self, position: int, connection: Connection, *, refresh: bool
     ) -> RemoteObject | None:
         """Returns the stored object, upgraded and perhaps refreshed, or None if it is gone."""
         address = connection.subject
-        stored = self.state.objects.get(address)
-        if stored is None:
+        if address not in self.state.objects:
             return None
         if address in self._current:
             return self._current[address]
-        origin = self.origins.get(address.instance)
-        stored_type = origin.resource.type if origin else connection.type
-        before = await objects.upgrade_stored(connection, stored, stored_type)
-        self.run.secrets.collect(before.value)
+        if early := self._early_read(connection):
+            connection.report(early.warnings)
+        before = early.before if early else await self.upgraded(connection)
         after: RemoteObject | None = before
         if refresh:
             shown = objects.with_marks(connection.schema.block, before.value, ())
             self.run.secrets.collect(shown)
             self.run.announce(position, address, Operation.REFRESH, Status.RUNNING, shown)
-            after = await objects.refresh(connection, before)
+            after = early.after if early else await objects.refresh(connection, before)
             left = shown if after else None
             self.run.announce(position, address, Operation.REFRESH, Status.DONE, left)
         if after is None:
             self.drop(address)
         else:
             self.keep(connection, after)
-        if not address.deposed and stored_type == connection.type:
-            self._note_drift(connection, before, after, origin)
+        if not address.deposed and self._stored_type(connection) == connection.type:
+            self._note_drift(connection, before, after, self.origins.get(address.instance))
         return after
 
     def note_unvisited_moves(self, resources: Mapping[ConfigAddress, ResourceNode]) -> None:

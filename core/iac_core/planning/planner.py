@@ -25,6 +25,7 @@ from iac_core.lifecycle.outputs import store_output
 from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import Deferrals, Policy
 from iac_core.planning.destroy_mode import inputs_of, objects_to_destroy, plan_deletions
+from iac_core.planning.early_refresh import EarlyRefresh
 from iac_core.planning.later import set_aside_deferred
 from iac_core.planning.left_out import destroys_in_use
 from iac_core.planning.outputs import output_change, output_deletion
@@ -35,6 +36,7 @@ from iac_core.planning.preflight import (
     check_targeted_moves,
     hold_back_moves,
 )
+from iac_core.planning.read_limits import ReadLimits
 from iac_core.planning.resources import ResourcePlanner
 from iac_core.planning.skipped_provisioners import skipped_provisioners
 from iac_core.planning.tolerated_errors import ToleratedErrors
@@ -107,9 +109,10 @@ class Planner:
     def __init__(self, inputs: PlanInputs, run: RunContext, policy: Policy | None = None) -> None:
         configuration, stored = inputs.configuration, inputs.state
         options = self._options = inputs.options
-        environment = self._environment = inputs.environment
+        self._limits = ReadLimits(inputs.environment.host, run)
+        environment = self._environment = replace(inputs.environment, host=self._limits)
         self._inputs = inputs
-        self._run = run
+        run = self._run = run.with_slots(self._limits.slots)
         self._imported: dict[ConfigAddress, list[Connection]] = {b: [] for b in inputs.placeholders}
         self._outputs: dict[str, OutputChange] = {}
         self._module_outputs: dict[tuple[ModuleAddress, str], Value] = {}
@@ -244,11 +247,14 @@ class Planner:
         elif self._deferrals.allowed:
             around = partial(self._deferrals.around, evaluator)
         stored = dict(self._builder.state.objects) if self._deferrals.allowed else {}
+        early = EarlyRefresh(context)
         try:
-            reached = await walk(evaluator, self._selection.nodes, resources, around)
+            reached = await walk(evaluator, self._selection.nodes, resources, early.around(around))
+            await early.end()
             if self._deferrals.nodes and not self._run.failed and not self._run.stopping:
                 self._deferred = await set_aside_deferred(context, stored)
         finally:
+            await early.end()
             await context.ephemerals.close()
         self._checked = set(filter(_is_well_formed, context.checked)) | {
             node

@@ -50,7 +50,7 @@ async def _run_each(
         return status is Status.DONE
 
     run.sink(ObjectsFound(position, [address for address, _ in items]))
-    return await in_slots(run, items, attempt)
+    return await in_slots(run, items, attempt, lambda item: context.builder.take_turn(item[0]))
 
 
 async def destroy_resource(

@@ -20,7 +20,8 @@ class Settings(Struct, frozen=True):
     """`answers` holds the text that a user typed for variables that had no value."""
     lock: bool = True
     lock_timeout: float = 0.0
-    parallelism: int = 10
+    parallelism: int | None = None
+    """This caps the operations in flight. Without it, changes stay at 10 and reads may widen."""
     original_folder: Path | None = None
     """`original_folder` is the directory where the command began, if `-chdir` took it elsewhere."""
     state_path: str = ""

@@ -12,8 +12,6 @@ from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 from iac_tui.present.text.lines import safe
 
-_USUAL_PARALLELISM = 10
-
 
 class StateFlag(Enum):
     """The flag `-state` means different things to different commands."""
@@ -45,7 +43,7 @@ def settings_of(
         ),
         lock=not arguments.is_off("lock"),
         lock_timeout=_seconds(timeout) if (timeout := arguments.text("lock-timeout")) else 0.0,
-        parallelism=int(parallelism) or _USUAL_PARALLELISM,
+        parallelism=int(parallelism) or None,
         original_folder=Path(invocation.original_folder),
         state_path="" if state_flag is StateFlag.OWN else arguments.text("state"),
         state_path_overrides_backend=state_flag is StateFlag.ANY_BACKEND,

@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+from iac_core.api import USUAL_PARALLELISM
 from iac_core.events import NodeKind, Status
 from iac_tui.session.walk import ENDED, Walk
 
@@ -11,9 +12,9 @@ _SLACK_SECONDS = 5
 class Forecast:
     """An operation with no past timing is taken to be as long as the average of the others."""
 
-    def __init__(self, walk: Walk, parallelism: int) -> None:
+    def __init__(self, walk: Walk, parallelism: int | None) -> None:
         self._walk = walk
-        self._parallelism = parallelism
+        self._parallelism = parallelism or USUAL_PARALLELISM
         self._costs: dict[int, float] = {}
         self._after = [0.0] * len(walk.nodes)
         known = [node.estimate for node in walk.nodes if node.estimate is not None]
