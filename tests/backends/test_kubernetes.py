@@ -77,13 +77,14 @@ def test_an_exec_block_logs_in_again_when_its_token_expires(store, tmp_path):
     assert_stores(store.folder(tmp_path / "work", block))
 
 
-def test_an_exec_block_has_the_hash_that_opentofu_gives_it(store, tmp_path):
+@pytest.mark.parametrize("program", ["tofu", "terraform"])
+def test_an_exec_block_has_the_hash_that_a_peer_gives_it(store, tmp_path, program):
     block = f'exec {{\napi_version = "{API_VERSION}"\ncommand = "unused"\nargs = ["a"]\n}}'
     # OpenTofu 1.11 can load an exec block only if it finds no kubeconfig.
     login = {"config_path": "missing", "host": store.server.url, "insecure": True}
     folder = store.folder(tmp_path / "work", block, **login)
     folder.environ["KUBE_TOKEN"] = store.server.token
-    folder.tofu("init", "-backend-config=secret_suffix=given")
+    folder.tofu("init", "-backend-config=secret_suffix=given", program=program)
     assert folder.state_manager().description.endswith("-given")
 
 

@@ -40,7 +40,7 @@ class Declaration(Struct, frozen=True):
         arguments = backend_type(type, range).arguments
         blocks = {
             name: _conform_blocks(name, settings.get(name, NULL), element, range)
-            for name, element in _block_types(arguments).items()
+            for name, element in block_types(arguments).items()
         }
         return Declaration(type, conform_all({**settings, **blocks}, arguments, range), range)
 
@@ -73,7 +73,7 @@ class Declaration(Struct, frozen=True):
         return backend_type(self.type).connect(self.options(environ), folder)
 
 
-def _block_types(arguments: ObjectType) -> dict[str, ObjectType]:
+def block_types(arguments: ObjectType) -> dict[str, ObjectType]:
     return {
         name: type.element
         for name, type in arguments.attributes.items()
@@ -93,7 +93,7 @@ def _conform_blocks(name: str, value: Value, type: ObjectType, range: Range | No
 
 
 def _evaluate_body(body: Body, arguments: ObjectType, context: Context) -> dict[str, Value]:
-    nested = _block_types(arguments)
+    nested = block_types(arguments)
     spec = BodySpec(
         frozenset(arguments.attributes.keys() - nested), blocks=dict.fromkeys(nested, ())
     )

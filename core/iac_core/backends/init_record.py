@@ -8,11 +8,19 @@ import msgspec
 from msgspec import Raw, Struct, json
 
 from iac_core import disk
-from iac_core.backends.declaration import Declaration
+from iac_core.backends.declaration import Declaration, block_types
 from iac_core.diagnostics import Code, error, reported
 from iac_core.stamps import random_id
 from iac_core.values import json_codec
-from iac_core.values.model import NULL, MappingValue, Null, ObjectValue, TupleValue, Value
+from iac_core.values.model import (
+    NULL,
+    MappingValue,
+    Null,
+    ObjectValue,
+    SequenceValue,
+    TupleValue,
+    Value,
+)
 from iac_core.values.sets import spell
 
 
@@ -34,12 +42,13 @@ class InitRecord(Struct, frozen=True):
 
     def was_made_from(self, block: Declaration) -> bool:
         # Terraform's arguments differ from OpenTofu's, and its record lists them all.
-        as_recorded = _reshaped(block.settings, self._settings)
+        settings = _with_single_blocks(block.settings)
+        as_recorded = _reshaped(settings, self._settings)
         return self.type == block.type and (
             self.hash == _hash(block.type, block.settings)
             or (
                 self.hash == _hash(block.type, as_recorded)
-                and _without_nulls(as_recorded) == _without_nulls(block.settings)
+                and _without_nulls(as_recorded) == _without_nulls(settings)
             )
         )
 
@@ -75,6 +84,15 @@ def write_record(path: Path, block: Declaration, complete: Declaration) -> None:
 
 def _hash(type: str, settings: Value) -> int:
     return crc32(spell(TupleValue([type, settings])).encode())
+
+
+def _with_single_blocks(settings: ObjectValue) -> ObjectValue:
+    """Terraform holds a nested block as an object or null, and OpenTofu as a list."""
+    items = dict(settings.items)
+    for name in block_types(settings.type):
+        if isinstance(blocks := items[name], SequenceValue) and len(blocks.items) <= 1:
+            items[name] = next(iter(blocks.items), NULL)
+    return ObjectValue(items)
 
 
 def _reshaped(value: Value, names: Mapping[str, Value]) -> Value:
