@@ -157,6 +157,18 @@ def test_a_token_goes_to_its_registry_and_not_to_the_archives_host(folder, host)
     assert other.requests == [("/net.zip", None)]
 
 
+@pytest.mark.parametrize(("wanted", "sent"), [(True, "Bearer t0ken"), (False, None)])
+def test_a_registry_may_ask_for_its_token_at_an_archive_of_any_name(folder, host, wanted, sent):
+    folder.environ["TF_TOKEN_modules_test"] = "t0ken"
+    with ModuleHost() as other:
+        url = other.serve("/blob", zipped(marked("net")))
+        host.publish("acme/net/any", "1.0.0", url)
+        answer = {"location": url, "use_registry_credentials": wanted}
+        host.serve("/v1/acme/net/any/1.0.0/download", json.dumps(answer).encode())
+        assert folder.init(NET) == "net"
+    assert other.requests == [("/blob", sent)]
+
+
 def test_a_package_is_downloaded_once_for_all_its_calls(folder, host):
     publish(host, "1.0.0")
     write(folder.path, call(source=NET) + call(name="n", source=NET))

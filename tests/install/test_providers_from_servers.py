@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from iac_core.install import registry_client as client
+from iac_core.install.platform import PLATFORM
 from iac_core.install.providers.lock_file import NAME
 from tests.support import peers
 from tests.support.installing import Installation
@@ -41,6 +42,29 @@ def test_a_signed_release_is_installed_and_locked_for_every_platform(work, serve
     assert sorted(h[:3] for h in work.locked(server.toy).hashes) == ["h1:", "zh:", "zh:"]
     size = len(server.routes[server.paths["archive"]])
     assert (work.events[-1].done, work.events[-1].total) == (size, size)
+
+
+ELSEWHERE = f"h1:{'A' * 43}="
+
+
+def test_the_registrys_checksums_for_other_platforms_are_locked(work, server):
+    download = server.routes[server.paths["download"]]
+    download["packages"] = {PLATFORM: {"hashes": []}, "plan9_mips": {"hashes": [ELSEWHERE, 'h1:"']}}
+    assert refusal(work, server.toy).summary == "Wrong provider checksum"
+    download["packages"][PLATFORM]["hashes"] = [f"zh:{download['shasum']}"]
+    assert work.init({server.toy: ""}) == []
+    hashes = work.locked(server.toy).hashes
+    assert ELSEWHERE in hashes and len(hashes) == 4
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_only_a_trusted_mirrors_other_checksums_are_locked(work, server, trusted):
+    mirror = f'url = "{server.mirror_url}"\ntrust_all_hashes = {str(trusted).lower()}'
+    work.configure(f"provider_installation {{\nnetwork_mirror {{\n{mirror}\n}}\n}}")
+    release = server.routes["/mirror/registry.opentofu.org/acme/toy/1.0.0.json"]
+    release["archives"]["plan9_mips"] = {"url": "x", "hashes": [ELSEWHERE]}
+    assert work.init({"acme/toy": ""}) == []
+    assert (ELSEWHERE in work.locked("acme/toy").hashes) == trusted
 
 
 def test_what_is_installed_needs_no_network(work, server):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from iac_core.addresses.references import reference
-from iac_core.diagnostics import DiagnosticError, Diagnostics, Source
+from iac_core.diagnostics import DiagnosticError, Source
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.references import InReach, referent
 from iac_core.hcl.analysis import free_traversals
@@ -33,7 +33,7 @@ class ConsoleScope:
         """Gives a value or, for `type(...)`, a type. Raises `DiagnosticError`."""
         expression = parse_expression(Source("<console>", text))
         for traversal in free_traversals(expression):
-            referent(reference(traversal), self._names, InReach(), Diagnostics())
+            referent(reference(traversal), self._names, InReach())
         match expression:
             case Call(name="type", arguments=(argument,)):
                 return type_of(evaluate(argument, self._scope))

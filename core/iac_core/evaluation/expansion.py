@@ -15,6 +15,7 @@ from iac_core.values.describe import type_name
 from iac_core.values.errors import ConversionError
 from iac_core.values.marks import unmark
 from iac_core.values.model import (
+    EPHEMERAL,
     NULL,
     Marked,
     Null,
@@ -77,6 +78,8 @@ def _check_size(argument: str, size: int, range: Range) -> None:
 
 
 def _count(value: Value, at: Range) -> Instances | None:
+    if unmark(value)[1] & EPHEMERAL:
+        raise _invalid("count", "cannot be ephemeral, since the plan would give it away", at)
     count = _converted("count", unmark(value)[0], NUMBER, at)
     if isinstance(count, Unknown):
         return None

@@ -16,6 +16,7 @@ from iac_core.diagnostics import (
     Severity,
     collecting,
 )
+from iac_core.evaluation.deprecated_attributes import DeprecatedReads
 from iac_core.evaluation.deprecation import calls_deprecated_outputs, check_deprecated
 from iac_core.evaluation.graph import (
     CallNode,
@@ -79,6 +80,7 @@ class Linker:
         self._schemas = schemas
         self._diagnostics = diagnostics
         self._wary = {n.module for n in names.values() if calls_deprecated_outputs(n.module)}
+        self._deprecated = {path: DeprecatedReads(each) for path, each in names.items()}
         self.refused: set[Traversal] = set()
         self.latent: dict[Expression, list[Diagnostic]] = {}
 
@@ -236,6 +238,8 @@ class Linker:
                     self._link(node, names, traversal, setting, itself=itself)
                 except DiagnosticError as failure:
                     mistakes += failure.diagnostics
+        deprecated = self._deprecated[names.module.path]
+        self._diagnostics.extend(deprecated.warnings(expression, setting.self_node))
         if names.module in self._wary:
             check_deprecated(expression, names.module, self._diagnostics)
         return mistakes
@@ -246,7 +250,7 @@ class Linker:
         """Links a reference. With `itself`, the node may be named, as it has its value."""
         try:
             named = reference(traversal)
-            target = referent(named, names, setting, self._diagnostics)
+            target = referent(named, names, setting)
         except DiagnosticError:
             self.refused.add(traversal)
             raise

@@ -1,6 +1,6 @@
 """Finds the node that a reference names, and refuses a reference that could never work."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from msgspec import Struct
@@ -46,13 +46,8 @@ def setting_of(repetition: Repetition | None, check: str = "") -> InReach:
     return InReach(repetition.kind if repetition else "", check=check)
 
 
-def referent(
-    reference: Reference, names: Names, setting: InReach, diagnostics: Diagnostics
-) -> Node | None:
-    """Returns the node that a reference names, if it needs one.
-
-    Errors are raised, and warnings go to `diagnostics`.
-    """
+def referent(reference: Reference, names: Names, setting: InReach) -> Node | None:
+    """Returns the node that a reference names, if it needs one. Raises `DiagnosticError`."""
     match reference.kind:
         case ReferenceKind.VARIABLE:
             return _declared("variable", reference, names.variables, names)
@@ -62,9 +57,9 @@ def referent(
             child = _declared("module call", reference, names.children, names)
             return _module(reference, child)
         case ReferenceKind.RESOURCE:
-            return _resource(reference, names, setting, diagnostics)
+            return _resource(reference, names, setting)
         case ReferenceKind.SELF if setting.self_node:
-            _check_use(setting.self_node, reference.traversal.steps, diagnostics)
+            _check_steps(setting.self_node.schema.block, reference.traversal.steps)
         case ReferenceKind.SELF:
             raise _invalid(reference, '"self" is only for provisioners and postconditions.')
         case _:
@@ -112,9 +107,7 @@ def _module(reference: Reference, child: Names) -> Node | None:
     return child.outputs[reference.output]
 
 
-def _resource(
-    reference: Reference, names: Names, setting: InReach, diagnostics: Diagnostics
-) -> Node | None:
+def _resource(reference: Reference, names: Names, setting: InReach) -> Node | None:
     name = reference.resource
     assert name is not None
     declared = names.module.module.resources
@@ -138,20 +131,8 @@ def _resource(
         steps = steps[1:]
     node = names.resources.get(name)
     if node:
-        _check_use(node, steps, diagnostics)
+        _check_steps(node.schema.block, steps)
     return node
-
-
-def _check_use(node: ResourceNode, steps: Sequence[Step], diagnostics: Diagnostics) -> None:
-    _check_steps(node.schema.block, steps)
-    if steps and isinstance(steps[0], AttributeStep):
-        attribute = node.schema.block.attributes.get(steps[0].name)
-        if attribute and attribute.deprecated:
-            diagnostics.warning(
-                "Deprecated attribute",
-                f'The provider has deprecated "{steps[0].name}" of {node.address.resource.type}.',
-                steps[0].range,
-            )
 
 
 def undeclared_trigger(trigger: Trigger) -> Diagnostic:

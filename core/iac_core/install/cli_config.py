@@ -47,6 +47,7 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()
     download_retry_count: int | None = None
     repository_template: str = ""
+    trust_all_hashes: bool = False
 
     def covers(self, source: ProviderSource) -> bool:
         def matches(pattern: str) -> bool:

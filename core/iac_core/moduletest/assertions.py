@@ -43,12 +43,12 @@ class AssertionContext(Struct, frozen=True):
             raise error("Reference to undeclared output", detail, traversal.range)
         return self.outputs[name], 1
 
-    def check(self, traversal: Traversal, diagnostics: Diagnostics) -> None:
+    def check(self, traversal: Traversal) -> None:
         """Raises for a name that means nothing, which `can` and `try` must not hide."""
         if traversal.root in _OWN_ROOTS:
             self.resolve(traversal)
         else:
-            referent(reference(traversal), self.scope.walk.graph.names[()], InReach(), diagnostics)
+            referent(reference(traversal), self.scope.walk.graph.names[()], InReach())
 
 
 def assertion_context(subject: Plan | State, scope: Scope, file: FileContext) -> AssertionContext:
@@ -83,7 +83,7 @@ def _check_assertion(
     try:
         for expression in (assertion.condition, assertion.error_message):
             for traversal in free_traversals(expression):
-                context.check(traversal, diagnostics)
+                context.check(traversal)
     except DiagnosticError as failure:
         diagnostics.extend(failure.diagnostics)
         return Verdict.ERROR

@@ -21,7 +21,7 @@ from iac_core.hcl.syntax.parse_cache import code_stamp
 from iac_core.hcl.write.formatter import format_file
 from iac_core.masking.variable_files import hiding_values
 
-SUFFIXES = (".tf", ".tofu", ".tfvars", ".tftest.hcl", ".tofutest.hcl")
+SUFFIXES = (".tf", ".tofu", ".tfvars", ".tftest.hcl", ".tofutest.hcl", ".tfquery.hcl")
 _STANDARD_INPUT = "<stdin>"
 _CACHE = "formatted"
 _BYTES_PER_PROCESS = 200_000

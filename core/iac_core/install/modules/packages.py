@@ -7,7 +7,9 @@ from pathlib import Path
 
 from iac_core.diagnostics import error
 from iac_core.events import Progressed, Sink
+from iac_core.install.archives import extract
 from iac_core.install.cli_config import CliConfig
+from iac_core.install.credentials import token_for
 from iac_core.install.modules.getters.protocol import Fetch
 from iac_core.install.modules.getters.table import getter_for
 from iac_core.install.modules.registry import ModuleRegistry
@@ -49,6 +51,13 @@ class Packages:
 
         if package in self._fetched and not self._fetched[package].is_symlink():
             shutil.copytree(self._fetched[package], into, symlinks=True)
+        elif package.token_host is not None:
+            token = package.token_host and token_for(package.token_host, self._http.config)
+            headers = {"Authorization": f"Bearer {token}"} if token else {}
+            self._http.download(
+                str(RemoteSource(package, "")), scratch / "archive", progress, headers
+            )
+            extract(scratch / "archive", into)
         elif named := getter_for(package.kind)(Fetch(package, into, self._http, progress)):
             if not referrals:
                 raise error("Cannot fetch module", "Its address refers onwards too many times.")

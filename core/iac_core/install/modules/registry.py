@@ -7,6 +7,7 @@ from msgspec import Struct
 from iac_core.config.versions import Constraints, Version
 from iac_core.diagnostics import error
 from iac_core.install.modules.sources import (
+    Package,
     RegistrySource,
     RemoteSource,
     join_subfolders,
@@ -31,6 +32,7 @@ class _Listing(Struct):
 
 class _Download(Struct):
     location: str = ""
+    use_registry_credentials: bool | None = None
 
 
 class ModuleRegistry:
@@ -57,7 +59,7 @@ class ModuleRegistry:
             )
         download = f"{url}/{versions[version]}/download"
         if download not in self._locations:
-            self._locations[download] = self._locate(name, download)
+            self._locations[download] = self._locate(source.host, name, download)
         found = self._locations[download]
         subfolder = join_subfolders(found.subfolder, source.subfolder)
         return version, RemoteSource(found.package, subfolder)
@@ -79,13 +81,20 @@ class ModuleRegistry:
                     continue
         return versions
 
-    def _locate(self, name: str, url: str) -> RemoteSource:
+    def _locate(self, host: str, name: str, url: str) -> RemoteSource:
         response = self._registry.get(url).checked()
-        location = response.json(_Download).location if response.data else ""
-        location = location or response.headers.get(LOCATION_HEADER, "")
+        download = response.json(_Download) if response.data else _Download()
+        location = download.location or response.headers.get(LOCATION_HEADER, "")
         if not location:
             raise error("Invalid answer from server", f"The registry does not say where {name} is.")
-        return redirected(response.url, location)
+        if download.use_registry_credentials is None:
+            return redirected(response.url, location)
+        address, _, query = urljoin(response.url, location).partition("?")
+        token_host = host if download.use_registry_credentials else ""
+        if token_host and url.startswith("https:") and not address.startswith("https:"):
+            detail = f"The registry wants its token sent to an insecure address for {name}."
+            raise error("Invalid answer from server", detail)
+        return RemoteSource(Package("", address, query, token_host), "")
 
 
 def redirected(url: str, location: str) -> RemoteSource:

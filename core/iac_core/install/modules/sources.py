@@ -49,6 +49,8 @@ class Package(Struct, frozen=True):
     url: str
     """The URL is held without its query."""
     query: str
+    token_host: str | None = None
+    """A registry names an archive outright. If this is not empty, the download gets its token."""
 
     @property
     def kind(self) -> str:

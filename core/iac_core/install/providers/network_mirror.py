@@ -9,7 +9,7 @@ from msgspec import Struct
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
 from iac_core.install.platform import PLATFORM
-from iac_core.install.providers.origins import Package, parse_versions
+from iac_core.install.providers.origins import Package, lockable, parse_versions
 from iac_core.install.registry_client import Registry, shown
 
 
@@ -27,7 +27,11 @@ class _Release(Struct, frozen=True):
 
 
 class NetworkMirror:
-    def __init__(self, url: str, registry: Registry, platform: str = PLATFORM) -> None:
+    def __init__(
+        self, url: str, registry: Registry, platform: str = PLATFORM, *, trusted: bool = False
+    ) -> None:
+        """A `trusted` mirror's checksums for every platform go into the lock file."""
+        self._trusted = trusted
         self._platform = platform
         self._url = url.removesuffix("/")
         self._registry = registry
@@ -43,7 +47,9 @@ class NetworkMirror:
         if archive is None:
             return None
         download = partial(self._registry.download, urljoin(response.url, archive.url))
-        return Package(download, archive.hashes or frozenset())
+        listed = (checksum for each in archives.values() for checksum in each.hashes or ())
+        vouched = lockable(listed) if self._trusted else frozenset()
+        return Package(download, archive.hashes or frozenset(), vouched)
 
     def __str__(self) -> str:
         return shown(self._url)

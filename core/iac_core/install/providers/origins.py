@@ -1,5 +1,6 @@
 """What every place that providers come from has in common."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -42,3 +43,10 @@ def parse_versions(texts: Iterable[str]) -> list[Version]:
         with suppress(ValueError):
             versions.append(Version.parse(text))
     return versions
+
+
+def lockable(checksums: Iterable[str]) -> frozenset[str]:
+    """Keeps the well-formed checksums of the two kinds that a lock file holds."""
+    return frozenset(
+        filter(re.compile(r"h1:[A-Za-z0-9+/]{43}=|zh:[0-9a-f]{64}").fullmatch, checksums)
+    )

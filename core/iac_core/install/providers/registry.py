@@ -11,7 +11,7 @@ from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderSource
 from iac_core.config.versions import Version
 from iac_core.diagnostics import Diagnostic, Severity, error
 from iac_core.install.platform import PLATFORM
-from iac_core.install.providers.origins import Package, parse_versions
+from iac_core.install.providers.origins import Package, lockable, parse_versions
 from iac_core.install.providers.signatures import is_signed
 from iac_core.install.registry_client import Registry
 
@@ -33,6 +33,10 @@ class _Keys(Struct, frozen=True):
     gpg_public_keys: list[_Key] | None = None
 
 
+class _Platform(Struct, frozen=True):
+    hashes: list[str] | None = None
+
+
 class _Download(Struct, frozen=True):
     filename: str
     download_url: str
@@ -41,6 +45,7 @@ class _Download(Struct, frozen=True):
     shasums_signature_url: str = ""
     protocols: list[str] | None = None
     signing_keys: _Keys | None = None
+    packages: dict[str, _Platform] | None = None
 
 
 class ProviderRegistry:
@@ -80,9 +85,17 @@ class ProviderRegistry:
         return Package(
             partial(self._registry.download, urljoin(response.url, download.download_url)),
             frozenset({own}),
-            frozenset(checksums.values()),
+            frozenset(checksums.values()) | self._of_all_platforms(download, own),
             [Diagnostic(Severity.WARNING, f"About the provider {source}", n) for n in notices],
         )
+
+    def _of_all_platforms(self, download: _Download, own: str) -> frozenset[str]:
+        """Returns the checksums that OpenTofu's registry lists beside the signed ones."""
+        listed = {name: each.hashes or [] for name, each in (download.packages or {}).items()}
+        if listed and {h for h in listed.get(self._platform, ()) if h.startswith("zh:")} != {own}:
+            detail = f"The registry's list of packages disagrees about {download.filename}."
+            raise error("Wrong provider checksum", detail)
+        return lockable(checksum for hashes in listed.values() for checksum in hashes)
 
     def _check_signature(
         self, source: ProviderSource, base: str, download: _Download, listed: bytes

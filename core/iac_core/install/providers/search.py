@@ -60,7 +60,7 @@ class Search:
             case "network_mirror":
                 from iac_core.install.providers.network_mirror import NetworkMirror
 
-                return NetworkMirror(method.url, self._registry)
+                return NetworkMirror(method.url, self._registry, trusted=method.trust_all_hashes)
             case "oci_mirror":
                 from iac_core.install.providers.oci_mirror import OciMirror
 

@@ -21,6 +21,7 @@ from iac_core.plans.json.shapes import (
     present,
     resource_schema,
     sensitive_shape,
+    stored_identity,
     unknown_shape,
     with_schema_marks,
 )
@@ -45,7 +46,7 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
             "root_module": module_tree(_planned_resources(plan, schemas)),
         },
         resource_drift=[_resource_change(change, schemas) for change in plan.reported_drift],
-        resource_changes=[_resource_change(change, schemas) for change in _reported(plan)],
+        resource_changes=[_resource_change(c, schemas, plan.prior_state) for c in _reported(plan)],
         deferred_changes=list(_deferred_changes(plan, schemas)),
         output_changes={output.name: _output_change(output) for output in outputs},
         prior_state=_prior_state(plan.prior_state, schemas),
@@ -102,7 +103,7 @@ def _values(action: Action, before: Value, after: Value, if_known: object) -> Js
     return fields
 
 
-def _resource_change(change: Change, schemas: Schemas) -> Json:
+def _resource_change(change: Change, schemas: Schemas, prior: State | None = None) -> Json:
     instance, source = change.address.instance, change.provider.source
     block = resource_schema(schemas, source, instance.resource).block
     body = _values(change.action, change.before, change.after, {})
@@ -116,6 +117,9 @@ def _resource_change(change: Change, schemas: Schemas) -> Json:
         body["importing"] = present(id=change.importing.id)
         if change.importing.identity is not None:
             body["importing"] = {"identity": to_plain(change.importing.identity)}
+    if prior:
+        before = stored_identity(prior.objects.get(change.address))
+        body |= present(before_identity=before, after_identity=_planned_identity(change))
     return {
         **present(
             address=str(instance),
@@ -129,6 +133,12 @@ def _resource_change(change: Change, schemas: Schemas) -> Json:
             action_reason=change.reason.value,
         ),
     }
+
+
+def _planned_identity(change: Change) -> object:
+    if change.identity is None or change.action in (Action.DELETE, Action.FORGET):
+        return None
+    return to_plain(change.identity) if is_wholly_known(change.identity) else None
 
 
 def _output_change(output: OutputChange) -> Json:
@@ -159,4 +169,7 @@ def _planned_resources(plan: Plan, schemas: Schemas) -> Iterator[tuple[ModuleAdd
             **present(values=known_part(change.after)),
             "sensitive_values": sensitive_shape(change.after),
         }
+        if found := _planned_identity(change):
+            version = schemas(source).identities[instance.resource.type].version
+            resource |= {"identity_schema_version": version, "identity": found}
         yield instance.module, resource

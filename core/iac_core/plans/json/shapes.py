@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
+import msgspec
+
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import ROOT, InstanceAddress, ModuleAddress, ResourceName
 from iac_core.diagnostics import error
 from iac_core.providers.protocol import types_of
 from iac_core.schema.marks import sensitive_paths
 from iac_core.schema.model import BlockSchema, ProviderSchema, ResourceSchema
+from iac_core.state.model import StoredObject
 from iac_core.values.json_codec import to_plain
 from iac_core.values.marks import mark_paths, unmark
 from iac_core.values.model import (
@@ -39,6 +42,11 @@ def resource_schema(schemas: Schemas, source: ProviderSource, name: ResourceName
     if name.type not in table:
         raise error("Unknown resource type", f"The provider {source} has no schema for {name}.")
     return table[name.type]
+
+
+def stored_identity(stored: StoredObject | None) -> object:
+    """Returns the identity that the provider gave an object, if any."""
+    return msgspec.json.decode(stored.identity) if stored and stored.identity else None
 
 
 def identity(address: InstanceAddress, source: ProviderSource) -> Json:

@@ -16,6 +16,7 @@ from iac_core.plans.json.shapes import (
     present,
     resource_schema,
     sensitive_shape,
+    stored_identity,
     with_schema_marks,
 )
 from iac_core.state.model import State, StoredObject, StoredOutput
@@ -80,4 +81,10 @@ def _resource(address: ObjectAddress, stored: StoredObject, schemas: Schemas) ->
         **present(
             depends_on=stored.dependencies, tainted=stored.tainted, deposed_key=address.deposed
         ),
+        **_identity(stored),
     }
+
+
+def _identity(stored: StoredObject) -> Json:
+    found = stored_identity(stored)
+    return {"identity_schema_version": stored.identity_version, "identity": found} if found else {}
