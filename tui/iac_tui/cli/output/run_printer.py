@@ -44,7 +44,7 @@ class RunPrinter(Printer):
         self.say(stopping_text(hard=hard), Role.WARNING)
 
     def plan(self, plan: Plan) -> None:
-        # Loading the diff renderer would add a tenth to the time of `init` and `validate`.
+        # Commands that show no diff, such as `init` and `validate`, start sooner without these.
         from iac_tui.present.plan.plain import plan_lines
         from iac_tui.present.plan.review import Review
 
