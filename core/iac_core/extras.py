@@ -15,5 +15,6 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
         raise error(
             "Missing library",
             f'{feature} needs the library "{missing.name}". Install it with:\n\n'
-            f"  pip install 'iac-tui[{extra}]'",
+            f"  pip install 'iac-tui[{extra}]'\n\n"
+            f"If pipx installed iac-tui, install it again with the extra [{extra}].",
         ) from None

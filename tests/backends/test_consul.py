@@ -119,6 +119,12 @@ def test_the_environment_gives_the_address_and_a_token_that_may_only_read(store,
             attempt()
 
 
+def test_a_run_without_a_token_is_denied_the_state(store, shared, tmp_path):
+    add(shared.state_manager(), "t.a")
+    with pytest.raises(DiagnosticError, match="denied"):
+        store.folder(tmp_path / "work", access_token=None).init().state_manager("default").read()
+
+
 def test_tls_takes_the_authority_and_the_clients_certificate(store, tmp_path):
     class Empty(Handler):
         def do_GET(self):
