@@ -59,7 +59,7 @@ def test_exit_codes_are_opentofus_and_none_of_these_changes_the_state(applied):
 @pytest.mark.parametrize(
     ("words", "named"),
     [
-        (["query"], '"query" is not supported'),
+        (["stacks"], '"stacks" is not supported'),
         (["plan", "-outt=p"], '"-out"'),
     ],
 )

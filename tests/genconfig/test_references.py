@@ -1,5 +1,7 @@
 """A reference is written only where there is no doubt, and never closes a cycle."""
 
+from collections import defaultdict
+
 import pytest
 
 from iac_core.addresses.parsing import parse_instance
@@ -7,10 +9,13 @@ from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.genconfig.references import References
 from iac_core.plans.model import Action, Change
+from iac_core.schema.model import BlockSchema, ProviderSchema
 from iac_core.values.model import ObjectValue
 from tests.support.scripted import SOURCE
 
 VPC = "vpc-0a1b2c3d4e"
+
+SCHEMAS = defaultdict(lambda: ProviderSchema(BlockSchema()))
 
 
 def change(address, id, action=Action.NO_OP, **more):
@@ -38,13 +43,13 @@ BUCKET, POLICY = change("x_bucket.b", "logs"), change("x_bucket_policy.p", "logs
     ],
 )
 def test_what_is_referred_to(owners, argument, text, written):
-    assert References([USER, *owners], {}).to(text, USER, argument) == written
+    assert References([USER, *owners], {}, SCHEMAS).to(text, USER, argument) == written
 
 
 def test_nothing_refers_to_itself_or_to_what_needs_it():
     a, b, c = (change(f"x_group.{name}", f"sg-0000000{name}") for name in "abc")
     blocks = [each.address.instance.config for each in (a, b, c)]
-    references = References([a, b, c], {blocks[2]: {blocks[1]}})
+    references = References([a, b, c], {blocks[2]: {blocks[1]}}, SCHEMAS)
     assert references.to("sg-0000000a", a, "groups") is None
     assert references.to("sg-0000000a", b, "groups") == "x_group.a.id"
     assert references.to("sg-0000000b", a, "groups") is None

@@ -13,6 +13,7 @@ _EXPORTS = {
     "api.console": "Console",
     "api.credentials": "Credentials",
     "api.documents": "Documents",
+    "api.finder": "Finder",
     "api.root": "Root",
     "api.root_state": "RootState",
     "api.roots": "Roots",
@@ -35,6 +36,10 @@ _EXPORTS = {
     "history.store": "History PastApply PastChange",
     "install.platform": "PLATFORM",
     "install.providers.lock_file": "locked_versions",
+    "listing.model": (
+        "DiscoverRequest Discovered Drafted Found IdentityPart ImportDraft ListResult "
+        "ListingNews PATIENCE Queried TypeGuide TypeListed TypesChosen"
+    ),
     "masking.mask": "Mask NO_SECRETS",
     "masking.secrets": "MASK",
     "masking.spellings": "SHORTEST",
@@ -72,6 +77,7 @@ if TYPE_CHECKING:
     from iac_core.api.console import Console as Console
     from iac_core.api.credentials import Credentials as Credentials
     from iac_core.api.documents import Documents as Documents
+    from iac_core.api.finder import Finder as Finder
     from iac_core.api.root import Root as Root
     from iac_core.api.root_state import RootState as RootState
     from iac_core.api.roots import Roots as Roots
@@ -116,6 +122,21 @@ if TYPE_CHECKING:
     )
     from iac_core.install.platform import PLATFORM as PLATFORM
     from iac_core.install.providers.lock_file import locked_versions as locked_versions
+    from iac_core.listing.model import (
+        PATIENCE as PATIENCE,
+        Discovered as Discovered,
+        DiscoverRequest as DiscoverRequest,
+        Drafted as Drafted,
+        Found as Found,
+        IdentityPart as IdentityPart,
+        ImportDraft as ImportDraft,
+        ListingNews as ListingNews,
+        ListResult as ListResult,
+        Queried as Queried,
+        TypeGuide as TypeGuide,
+        TypeListed as TypeListed,
+        TypesChosen as TypesChosen,
+    )
     from iac_core.masking.mask import NO_SECRETS as NO_SECRETS, Mask as Mask
     from iac_core.masking.secrets import MASK as MASK
     from iac_core.masking.spellings import SHORTEST as SHORTEST

@@ -11,6 +11,7 @@ from iac_core import operations
 from iac_core.api.console import Console
 from iac_core.api.credentials import Credentials
 from iac_core.api.documents import Documents
+from iac_core.api.finder import Finder
 from iac_core.api.launcher import Launcher
 from iac_core.api.root_state import RootState
 from iac_core.api.workspaces import Workspaces
@@ -55,6 +56,7 @@ class Root:
         self.state = RootState(launcher)
         self.workspaces = Workspaces(launcher)
         self.documents = Documents(launcher)
+        self.find = Finder(launcher)
         self.credentials = Credentials(launcher)
 
     def with_variables(

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from iac_core.config.block_reader import check_name
-from iac_core.config.blocks import Check, Local
+from iac_core.config.blocks import Check, Local, ProviderBlock, Variable
 from iac_core.config.files import Files, is_override
 from iac_core.config.imports import check_distinct, decode_import
 from iac_core.config.language import check_language_block
@@ -24,6 +24,7 @@ from iac_core.hcl.syntax.files import parse_configuration
 
 S = TypeVar("S")
 T = TypeVar("T")
+D = TypeVar("D", Variable, Local, ProviderBlock)
 
 _UNNAMED = ("moved", "removed", "import")
 _FILE = BodySpec(
@@ -69,7 +70,31 @@ def _decode(sources: Iterable[Source], folder: str, diagnostics: Diagnostics) ->
     return gathered.decode(folder)
 
 
-def _duplicate(what: str, name: str, first: Range, second: Range) -> DiagnosticError:
+def decode_blocks(blocks: Iterable[Block], diagnostics: Diagnostics) -> Module:
+    """Decodes blocks of the root module that come from other files than its own."""
+    gathered = _Declarations(diagnostics)
+    gathered.add_file(blocks, overrides=False)
+    return gathered.decode(".")
+
+
+def with_additions(module: Module, more: Module, diagnostics: Diagnostics) -> Module:
+    """Adds the variables, local values and providers of `more` to a module."""
+
+    def joined(what: str, first: dict[S, D], second: dict[S, D]) -> dict[S, D]:
+        for key in (key for key in second if key in first):
+            failure = duplicate(what, second[key].name, first[key].range, second[key].range)
+            diagnostics.extend(failure.diagnostics)
+        return first | second
+
+    return replace(
+        module,
+        variables=joined("variable block", module.variables, more.variables),
+        locals=joined("local value", module.locals, more.locals),
+        providers=joined("provider block", module.providers, more.providers),
+    )
+
+
+def duplicate(what: str, name: str, first: Range, second: Range) -> DiagnosticError:
     return error(
         f"Duplicate {what}",
         f"{name} is already declared at {first}. Rename or remove one of them.",
@@ -136,7 +161,7 @@ class _Declarations:
         layers = declared.get(key)
         if layers and not overrides:
             title = _title(block, alias)
-            raise _duplicate(f"{block.type} block", title, layers[0].header, block.header)
+            raise duplicate(f"{block.type} block", title, layers[0].header, block.header)
         # A default provider configuration exists even if no block declares it.
         if overrides and not layers and (alias or not is_provider):
             raise _nothing_to_override(_title(block, alias), block.header)
@@ -154,7 +179,7 @@ class _Declarations:
             range, first = argument.name_range, self._locals.get(name)
             check_name(name, "local value name", range, self._diagnostics)
             if first and not overrides:
-                failure = _duplicate("local value", f"local.{name}", first.range, range)
+                failure = duplicate("local value", f"local.{name}", first.range, range)
                 self._diagnostics.extend(failure.diagnostics)
             elif overrides and not first:
                 self._diagnostics.extend(_nothing_to_override(f"local.{name}", range).diagnostics)

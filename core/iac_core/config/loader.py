@@ -11,7 +11,7 @@ from iac_core.addresses.resources import ModulePath
 from iac_core.config.assembly import assemble, check_structure, check_uses
 from iac_core.config.block_reader import as_constraints, as_text
 from iac_core.config.blocks import ModuleCall, ProviderBlock, Variable
-from iac_core.config.decoding import decode_module
+from iac_core.config.decoding import decode_module, with_additions
 from iac_core.config.files import Files
 from iac_core.config.inputs import Inputs
 from iac_core.config.module import Module
@@ -73,7 +73,9 @@ class Loader:
         overlay: Mapping[str, str] = {},
         snapshot: Snapshot | None = None,
         root_folder: str = ".",
+        additions: Module | None = None,
     ) -> None:
+        self._additions = additions
         self._root_folder = root_folder
         self._files = Files(None, snapshot.files) if snapshot else Files(folder, overlay)
         self._snapshot = snapshot
@@ -88,6 +90,8 @@ class Loader:
         module = Module(self._root_folder, is_empty=True, is_whole=False)
         with collecting(diagnostics):
             module = self._module(self._root_folder, diagnostics)
+        if self._additions:
+            module = with_additions(module, self._additions, diagnostics)
         if module.backend and module.backend.type == "cloud":
             diagnostics.error(
                 "Unsupported cloud block",

@@ -42,21 +42,25 @@ def build_graph(
     diagnostics: Diagnostics,
     *,
     stored: Mapping[ConfigAddress, Collection[ProviderAddress]] = {},
+    providers: Collection[ProviderAddress] = (),
     imports: bool = True,
     applying: bool = False,
 ) -> Graph:
     """Builds the dependency graph.
 
     `stored` has the providers of the objects that exist, whether or not they have a block.
+    `providers` are configurations of the root module that get a node even if nothing uses them.
 
     A mistake is reported, and the rest is still built. A cycle raises, with all found so far.
     """
     builder = _Builder(configuration, schemas, diagnostics)
     for module in configuration.modules.values():
         builder.add_module(module)
-    for address, providers in stored.items():
+    for provider in providers:
+        builder.add_provider(provider)
+    for address, users in stored.items():
         if configuration.resource(address) is None:
-            builder.add_orphan(address, providers, awaited=not applying)
+            builder.add_orphan(address, users, awaited=not applying)
     linker = Linker(builder.names, schemas, diagnostics)
     for node in builder.nodes:
         linker.link(node)
@@ -128,6 +132,10 @@ class _Builder:
             with collecting(self._diagnostics):
                 node.needs[self._provider(replace(provider, key=None), node)] = None
         self._add(node, names if awaited else self.names[()])
+
+    def add_provider(self, address: ProviderAddress) -> None:
+        root = self.names[()].module
+        self._provider(address, Node(label=str(root), module=root, range=None))
 
     def _add(self, node: Node, names: Names) -> None:
         self.nodes.append(node)

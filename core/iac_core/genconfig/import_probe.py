@@ -1,6 +1,6 @@
 """Asks a provider to validate and plan candidate configurations for an imported object."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,14 +16,14 @@ from iac_core.values.model import Value
 from iac_core.values.rebuild import without_marks
 
 
-class _Rejected(Exception):
+class Rejected(Exception):
     def __init__(self, errors: ProviderDiagnostics) -> None:
         self.errors = errors
 
 
-def _raise_errors(diagnostics: ProviderDiagnostics) -> None:
+def raise_errors(diagnostics: ProviderDiagnostics) -> None:
     if errors := errors_in(diagnostics):
-        raise _Rejected(errors)
+        raise Rejected(errors)
 
 
 class _ProviderProbe(Struct, frozen=True):
@@ -41,33 +41,33 @@ class _ProviderProbe(Struct, frozen=True):
 
     async def _result(self, prior: RemoteObject | None, config: Value) -> ProbeResult:
         connection, ignored = (
-            replace(self.connection, report=_raise_errors),
+            replace(self.connection, report=raise_errors),
             [(n,) for n in self.ignored],
         )
         try:
             decision = await plan_change(connection, prior, config, ignored)
-        except _Rejected as rejected:
+        except Rejected as rejected:
             return ProbeResult(rejected.errors)
         changes = decision.action is not Action.NO_OP and not decision.marks_only
         forcing = sorted({str(path[0]) for path in decision.replace_paths if path})
         return ProbeResult((), without_marks(decision.planned.value), changes, forcing)
 
 
-async def adopt(connection: Connection, change: Change) -> Adopted:
-    """Finds an imported object's configuration.
+async def adopt(connection: Connection, change: Change, omitted: Container[str] = ()) -> Adopted:
+    """Finds an imported object's configuration, without the `omitted` arguments.
 
     A difference that no argument cures is left to be seen, unless it forces a replacement.
     """
     schema, found = as_written(connection.schema.block), without_marks(change.before)
     probe = _ProviderProbe(connection, RemoteObject(found, change.private, change.identity))
-    draft = await repair(schema, found, probe)
+    draft = await repair(schema, found, probe, omitted)
     if draft.result.forcing:
         lenient = replace(probe, ignored=draft.result.forcing)
-        kept = await repair(schema, found, lenient)
+        kept = await repair(schema, found, lenient, omitted)
         if not kept.result.forcing and not kept.result.errors:
             probe, draft = lenient, kept
     if draft.result.forcing:
         change = replace(change, action=Action.DELETE_THEN_CREATE)
     elif draft.result.changes:
         change = replace(change, action=Action.UPDATE, after=draft.result.planned)
-    return Adopted(change, schema, draft.config, probe.ignored)
+    return Adopted(change, schema, draft.config, probe.ignored, draft.result.errors)

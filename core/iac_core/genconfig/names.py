@@ -28,11 +28,13 @@ class SecretVariables:
 
     def __init__(self, taken: Iterable[str]) -> None:
         self._names = Namespace(taken)
+        self.declared: list[str] = []
         self.values: dict[str, Value] = {}
         """A secret that the provider does not give out has no value here."""
 
     def declare(self, wanted: str, value: Value) -> BlockCode:
         name = self._names.free(wanted)
+        self.declared.append(name)
         if not isinstance(value, Null):
             self.values[name] = value
         arguments = {"type": _constraint(type_of(value)), "sensitive": "true"}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Set
 from msgspec import Struct
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress
+from iac_core.evaluation.schemas import Schemas
 from iac_core.graphs import reachable
 from iac_core.plans.model import Action, Change
 from iac_core.values.model import ObjectValue
@@ -26,14 +27,17 @@ class _Owner(Struct, frozen=True):
 
 class References:
     def __init__(
-        self, changes: Iterable[Change], needs: Mapping[ConfigAddress, Set[ConfigAddress]]
+        self,
+        changes: Iterable[Change],
+        needs: Mapping[ConfigAddress, Set[ConfigAddress]],
+        schemas: Schemas,
     ) -> None:
         """`needs` has the resources that each waits for already."""
         self._needs = defaultdict(set, {block: set(others) for block, others in needs.items()})
         owners: dict[str, dict[InstanceAddress, _Owner]] = defaultdict(dict)
         for change in changes:
             if isinstance(change.before, ObjectValue) and not change.address.deposed:
-                for attribute in ("id", "arn"):
+                for attribute in _own_names(change, schemas):
                     if (text := change.before.items.get(attribute)) and isinstance(text, str):
                         owners[text][change.address.instance] = _Owner(change, attribute)
         self._owners = {text: _principal(list(found.values())) for text, found in owners.items()}
@@ -57,6 +61,13 @@ class References:
             return False
         self._needs[user].add(owner)
         return True
+
+
+def _own_names(change: Change, schemas: Schemas) -> tuple[str, ...]:
+    """An `arn` that must be given, as an event target's must, is another object's."""
+    schema = schemas[change.provider.source].resources.get(change.address.instance.resource.type)
+    arn = schema.block.attributes.get("arn") if schema else None
+    return ("id",) if arn and arn.required else ("id", "arn")
 
 
 def _principal(owners: list[_Owner]) -> _Owner | None:

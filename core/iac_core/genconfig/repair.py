@@ -1,7 +1,7 @@
 """Finds the least configuration that the provider accepts, and that leaves an object as it is."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -49,16 +49,22 @@ class _Candidate(Struct, frozen=True):
     """`faults` counts errors, a replacement, and differences. Less is better."""
 
 
-async def repair(block: BlockSchema, found: Value, probe: Probe) -> ProbedConfig:
-    return await _Search(block, found, probe).run()
+async def repair(
+    block: BlockSchema, found: Value, probe: Probe, omitted: Container[str] = ()
+) -> ProbedConfig:
+    return await _Search(block, found, probe, omitted).run()
 
 
 class _Search:
-    def __init__(self, block: BlockSchema, found: Value, probe: Probe) -> None:
+    def __init__(
+        self, block: BlockSchema, found: Value, probe: Probe, omitted: Container[str]
+    ) -> None:
         self._block = block
         self._found = found
         self._probe = probe
-        self._traits = dict(survey(block, found))
+        self._traits = {
+            part: traits for part, traits in survey(block, found) if part.names[0] not in omitted
+        }
         self._tally = tally(block, found)
         self._optional = [part for part, traits in self._traits.items() if not traits.required]
         self._results: dict[Value, ProbeResult] = {}

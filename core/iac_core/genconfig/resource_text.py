@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import Key
+from iac_core.addresses.resources import Key, ResourceName
 from iac_core.genconfig.arguments import Speller
 from iac_core.genconfig.names import Namespace, SecretVariables
-from iac_core.genconfig.placeholders import Placeholder
 from iac_core.genconfig.references import References
 from iac_core.genconfig.repetition import counted_blocks, for_each_block
-from iac_core.hcl.write.blocks import BlockCode, blocks_text
+from iac_core.hcl.write.blocks import BlockCode, Expr, blocks_text
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.model import Change
+from iac_core.providers.protocol import ProviderDiagnostics
 from iac_core.schema.model import BlockSchema
 from iac_core.values.model import Value
 
@@ -25,6 +25,8 @@ class Adopted(Struct, frozen=True):
     schema: BlockSchema
     config: Value
     ignored: Sequence[str] = ()
+    errors: ProviderDiagnostics = ()
+    """The provider rejects even the best configuration with these errors."""
 
 
 class Composer(Struct, frozen=True):
@@ -33,9 +35,11 @@ class Composer(Struct, frozen=True):
     locals: Namespace
     secrets: Secrets
 
-    def text(self, resource: Placeholder, instances: Sequence[Adopted]) -> str:
+    def text(
+        self, resource: ResourceName, provider: Mapping[str, Expr], instances: Sequence[Adopted]
+    ) -> str:
         """Writes the resource's block, after any new blocks that it refers to."""
-        labels = resource.name.type, resource.name.name
+        labels = resource.type, resource.name
         declared: list[BlockCode] = []
         blocks: dict[Key, BlockCode] = {}
         for each in instances:
@@ -43,11 +47,11 @@ class Composer(Struct, frozen=True):
             key = each.change.address.instance.key
             blocks[key] = speller.block("resource", labels, each.schema, each.config)
             declared += speller.declared
-        *tables, block = self._merged(blocks, resource.name.name)
+        *tables, block = self._merged(blocks, resource.name)
         inner = list(block.blocks)
         if ignored := sorted({name for each in instances for name in each.ignored}):
             inner.append(BlockCode("lifecycle", (), {"ignore_changes": [*ignored]}))
-        meta = {**resource.provider, **block.meta}
+        meta = {**provider, **block.meta}
         return blocks_text([*declared, *tables, replace(block, meta=meta, blocks=inner)])
 
     def _merged(self, blocks: Mapping[Key, BlockCode], name: str) -> list[BlockCode]:

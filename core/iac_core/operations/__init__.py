@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from iac_core.operations import (
         apply as apply,
         console as console,
+        discover as discover,
         explain as explain,
         files as files,
         generate_config as generate_config,
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
         init as init,
         plan as plan,
         providers as providers,
+        query as query,
+        related as related,
         renames as renames,
         roots as roots,
         runner as runner,

@@ -125,13 +125,17 @@ async def _generate(first: FirstPass, imported: Planned, variables: SecretVariab
     if run.stopping:
         return {}
     changes |= {address: each.change for address, each in adopted.items()}
-    references = References(changes.values(), _needs(imported.graph))
+    references = References(
+        changes.values(), _needs(imported.graph), first.context.providers.schemas
+    )
     locals = Namespace(first.loaded.root.module.locals)
     composer, texts = Composer(references, variables, locals, run.secrets), {}
     for block, instances in found.items():
         addresses = sorted((each.subject for each in instances), key=ObjectAddress.order)
         resource = first.placeholders.resources[block]
-        texts[block] = composer.text(resource, [adopted[each] for each in addresses])
+        texts[block] = composer.text(
+            resource.name, resource.provider, [adopted[each] for each in addresses]
+        )
     return texts
 
 

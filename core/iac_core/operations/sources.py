@@ -14,6 +14,7 @@ from iac_core.backends.setup import load_encryption
 from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.config.inputs import Inputs
 from iac_core.config.loader import Loader
+from iac_core.config.module import Module
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.encryption.cipher import Encryption
@@ -41,6 +42,8 @@ class Sources(Struct, frozen=True, dict=True):
     """The variable files of the test directory, which win over all others."""
     upstream: Mapping[StateIdentity, PlannedOutputs] = {}
     """These states are about to change, so a plan reads their planned outputs instead."""
+    additions: Module | None = None
+    """The query files add these blocks to the root module."""
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -75,6 +78,7 @@ class Sources(Struct, frozen=True, dict=True):
             overlay=self.overlay,
             snapshot=self.snapshot,
             root_folder=root_folder,
+            additions=self.additions,
         )
 
     @cached_property

@@ -1,7 +1,8 @@
 """Makes a plan, in any of its modes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 
 from msgspec import Struct
@@ -12,11 +13,11 @@ from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, M
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, Severity
 from iac_core.evaluation.evaluator import EvalEnvironment, Evaluator, Purpose
-from iac_core.evaluation.graph import Graph, Node, OrphanNode, ResourceNode
+from iac_core.evaluation.graph import Graph, Node, OrphanNode, ResourceNode, ancestry
 from iac_core.evaluation.graph_builder import build_graph
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.evaluation.run_context import RunContext
-from iac_core.evaluation.scope import Existing
+from iac_core.evaluation.scope import Existing, Scope
 from iac_core.evaluation.targeting import Selection
 from iac_core.evaluation.validation import validate
 from iac_core.evaluation.walk import walk
@@ -94,6 +95,8 @@ class PlanInputs(Struct, frozen=True):
     """Blocks whose bodies are not looked at: their objects are only imported."""
     upstream: Upstream | None = None
     """This finds the planned outputs of the roots that are applied before this one."""
+    providers: Collection[ProviderAddress] = ()
+    """These providers are in the graph even if no block uses them."""
 
 
 class Planned(Struct, frozen=True):
@@ -133,6 +136,7 @@ class Planner:
             environment.host.schemas,
             diagnostics,
             stored=stored_providers(state),
+            providers=inputs.providers,
             imports=options.mode is PlanMode.NORMAL,
         )
         run.report(diagnostics)
@@ -155,6 +159,22 @@ class Planner:
             }
             objects.update(a for a in state.objects if a.instance.config in walked)
         return inputs_of(self._graph, objects)
+
+    @property
+    def graph(self) -> Graph:
+        return self._graph
+
+    @asynccontextmanager
+    async def evaluating(self, nodes: Iterable[Node]) -> AsyncIterator[Scope]:
+        """Walks only as far as `nodes`, in place of a plan. Ephemeral resources stay open."""
+        context, needed = self._context(Purpose.CHANGE, lambda *_: None), ancestry(nodes)
+        try:
+            chosen = [node for node in self._graph.nodes if node in needed]
+            await walk(context.evaluator, chosen, ResourcePlanner(context, ()))
+            self._run.raise_errors()
+            yield context.evaluator.root
+        finally:
+            await context.ephemerals.close()
 
     async def plan(self) -> Planned:
         run, options, builder = self._run, self._options, self._builder

@@ -197,6 +197,12 @@ class ProviderPool:
     def any_instance(self, source: ProviderSource) -> Provider:
         return next(i.provider for i in self._instances if i.source == source)
 
+    def configured_instances(self) -> dict[ProviderAddress, Provider]:
+        """Returns the providers that the latest walk has configured."""
+        return {
+            i.address: i.provider for i in self._instances if i.address and i.config is not None
+        }
+
     async def configured(
         self, address: ProviderAddress, config: Value, allow_deferral: bool
     ) -> tuple[Provider, ProviderDiagnostics]:

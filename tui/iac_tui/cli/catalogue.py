@@ -119,6 +119,11 @@ _ROOTS = (
 _EDITING = (*_WRITING, *_JSON_FLAGS)
 _PLATFORM = Flag("platform", "A platform such as darwin_arm64. May be repeated.", "OS_ARCH")
 _LISTING = (Flag("id", "Only objects with this id.", "ID"), _STATE, *_VARIABLES)
+_FINDING = (
+    Flag("generate-config-out", "Write imports and configuration to this new file.", "PATH"),
+    Flag("parallelism", "Calls at once; 10 unless given.", "N"),
+    *_VARIABLES,
+)
 _DRY_RUN = Flag("dry-run", "Only say what would be done.")
 _TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_EDITING)
 
@@ -265,6 +270,23 @@ _NAMED = (
             *_JSON_FLAGS,
         ),
         "ADDRESS ID",
+    ),
+    Command(
+        "discover",
+        "discover:discover",
+        "List the objects that exist and that no root manages.",
+        (
+            *_FINDING,
+            Flag(
+                "timeout",
+                "Give up on a type after this much silence; 30s unless given.",
+                "DURATION",
+            ),
+        ),
+        "[TYPE...]",
+    ),
+    Command(
+        "query", "discover:query", "Run the list blocks of .tfquery.hcl files.", (*_FINDING, _JSON)
     ),
     Command(
         "taint", "state_edits:taint", "Have the next plan replace an object.", _TAINTING, "ADDRESS"
@@ -453,4 +475,4 @@ COMMANDS = (
     *(c._replace(name=_ALIASES[c.name], is_alias=True) for c in _NAMED if c.name in _ALIASES),
 )
 BY_NAME = {command.name: command for command in COMMANDS}
-UNSUPPORTED = ("query", "stacks")
+UNSUPPORTED = ("stacks",)

@@ -77,6 +77,10 @@ class JsonPrinter(RunPrinter):
         }
         self._streams.write(json.encode(document) + b"\n")
 
+    def message(self, type: str, text: str, fields: Mapping[str, object]) -> None:
+        """Writes a message that keeps its fields under the name of its type."""
+        self._emit(type, text, "info", **{type: fields})
+
     def lines(self, lines: Iterable[Line]) -> None:
         for line in filter(None, lines):
             self._emit("log", plain(line))

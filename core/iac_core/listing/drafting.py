@@ -1,0 +1,182 @@
+"""Imports listed objects, and writes one draft of `import` and `resource` blocks for them."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from iac_core.addresses.providers import ProviderAddress
+from iac_core.addresses.resources import ROOT, InstanceAddress, Mode, ObjectAddress, ResourceName
+from iac_core.config.tree import ModuleNode
+from iac_core.genconfig.import_blocks import as_answers, identity_import_text
+from iac_core.genconfig.import_probe import Rejected, adopt, raise_errors
+from iac_core.genconfig.names import Namespace, SecretVariables
+from iac_core.genconfig.references import References
+from iac_core.genconfig.resource_text import Adopted, Composer
+from iac_core.hcl.write.blocks import Expr
+from iac_core.lifecycle.objects import import_object, with_marks
+from iac_core.listing.calls import Caller, GaveUp, one_line
+from iac_core.listing.model import Drafted, Found, ImportDraft
+from iac_core.listing.naming import readable_names
+from iac_core.plans.model import Action, Change
+from iac_core.providers.connection import Connection
+from iac_core.providers.protocol import RemoteObject
+from iac_core.state.model import State
+from iac_core.state.objects import peek
+from iac_core.values.model import Null
+from iac_core.values.quoting import quote
+
+_T = TypeVar("_T")
+
+
+class Drafter:
+    """Writes one draft. An object that cannot be adopted is left out, and the rest go on."""
+
+    def __init__(self, caller: Caller, root: ModuleNode, state: State) -> None:
+        self._caller = caller
+        self._root = root
+        self._state = state
+        self._secrets = caller.run.secrets
+        self._left_out: dict[Found, str] = {}
+
+    async def draft(
+        self, objects: Sequence[Found], names: Mapping[Found, str] | None = None
+    ) -> ImportDraft:
+        """Without `names`, each resource is named after its object."""
+        imported = await self._each(objects, self._import)
+        for found in [each for each in imported if self._secrets.holds(each.identity_text)]:
+            self._left_out[found] = "Its identity holds a secret."
+            del imported[found]
+        values = {found: each.value for found, each in imported.items()}
+        taken = {*self._root.module.resources, *(b.resource for b in self._root.module.imports)}
+        taken.update(
+            at.instance.resource for at in self._state.objects if not at.instance.module.steps
+        )
+        chosen = names or readable_names(values, taken, self._secrets)
+        children: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for found in imported:
+            if found.parent:
+                children[found.parent.key].add(found.type)
+
+        async def configure(found: Found) -> Adopted:
+            connection, remote = self._connect(found, chosen[found]), imported[found]
+            change = Change(
+                connection.subject, found.provider, Action.NO_OP, remote.value, remote.value
+            )
+            change = replace(change, private=remote.private, identity=remote.identity)
+            adopted = await adopt(connection, change, _left_to(children[found.key], connection))
+            raise_errors(adopted.errors)
+            if adopted.change.action.replaces:
+                raise GaveUp("The provider would replace it, whatever its arguments.")
+            return adopted
+
+        return self._written(await self._each(list(imported), configure))
+
+    async def _each(
+        self, objects: Sequence[Found], work: Callable[[Found], Awaitable[_T]]
+    ) -> dict[Found, _T]:
+        done: dict[Found, _T] = {}
+
+        async def attempt(found: Found) -> None:
+            try:
+                async with self._caller.turn():
+                    done[found] = await work(found)
+            except Rejected as rejected:
+                self._left_out[found] = one_line(rejected.errors[0])
+            except GaveUp as reason:
+                self._left_out[found] = str(reason)
+
+        await asyncio.gather(*map(attempt, objects))
+        return {found: done[found] for found in objects if found in done}
+
+    def _connect(self, found: Found, name: str) -> Connection:
+        schemas = self._caller.schemas[found.provider.source]
+        return Connection(
+            ObjectAddress(
+                InstanceAddress(ROOT, ResourceName(Mode.MANAGED, found.type, name), None)
+            ),
+            found.type,
+            self._caller.providers[found.provider],
+            found.provider,
+            schemas.resources[found.type],
+            schemas.identities[found.type],
+            schemas.plans_destroy,
+            None,
+            raise_errors,
+        )
+
+    async def _import(self, found: Found) -> RemoteObject:
+        if found.provider not in self._caller.providers:
+            raise GaveUp(f"The configuration no longer has {found.provider}.")
+        connection = self._connect(found, "this")
+        remote = await import_object(connection, "", found.identity)
+        value = with_marks(connection.schema.block, remote.value, ())
+        self._secrets.collect(value)
+        return replace(remote, value=value)
+
+    def _written(self, adopted: Mapping[Found, Adopted]) -> ImportDraft:
+        module = self._root.module
+        changes = [*self._managed(), *(each.change for each in adopted.values())]
+        variables = SecretVariables(module.variables)
+        composer = Composer(
+            References(changes, {}, self._caller.schemas),
+            variables,
+            Namespace(module.locals),
+            self._secrets,
+        )
+        drafted = []
+        for found, each in adopted.items():
+            name, provider = each.change.address.instance.resource, self._provider_argument(found)
+            given = {k: v for k, v in found.identity.items.items() if not isinstance(v, Null)}
+            drafted.append(
+                Drafted(
+                    found,
+                    name,
+                    composer.text(name, provider, [each]),
+                    identity_import_text(name, provider, given),
+                    each.change.before,
+                    each.change.action is not Action.NO_OP,
+                )
+            )
+        left_out = [(found, self._secrets.mask(why)) for found, why in self._left_out.items()]
+        left_out.sort(key=lambda entry: entry[0].key)
+        return ImportDraft(
+            tuple(drafted), tuple(left_out), tuple(variables.declared), as_answers(variables.values)
+        )
+
+    def _managed(self) -> Iterator[Change]:
+        """Yields the root module's own objects, for the draft to refer to."""
+        for address, stored in self._state.objects.items():
+            name = address.instance.resource
+            is_kept = name in self._root.module.resources and not stored.tainted
+            if is_kept and name.mode is Mode.MANAGED and not address.instance.module.steps:
+                value = peek(stored)
+                yield Change(address, stored.provider, Action.NO_OP, value, value)
+
+    def _provider_argument(self, found: Found) -> dict[str, Expr]:
+        reference = _reference(self._root, found.provider)
+        return {} if reference == found.type.partition("_")[0] else {"provider": reference}
+
+
+def _reference(root: ModuleNode, provider: ProviderAddress) -> str:
+    names = [*(name for name, _ in root.module.providers), *root.module.required_providers]
+    name = next((n for n in names if root.provider_source(n) == provider.source), None)
+    key = "" if provider.key is None else f"[{quote(str(provider.key))}]"
+    return ".".join(filter(None, (name or provider.source.type, provider.alias))) + key
+
+
+def _left_to(child_types: set[str], parent: Connection) -> set[str]:
+    """Finds the parent's arguments that its children manage, as `aws_route` does `route`.
+
+    If both held the same thing, each would undo any later change to the other.
+    """
+    own_words = f"{parent.type}_"
+    return {
+        name
+        for name, attribute in parent.schema.block.attributes.items()
+        if attribute.optional and attribute.computed
+        for child in child_types
+        if child.endswith(f"_{name}") or f"_{name}_" in f"{child.replace(own_words, '_')}"
+    }

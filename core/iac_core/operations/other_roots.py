@@ -1,0 +1,69 @@
+"""Reads the states of the other roots of a root's repository, to see what they manage."""
+
+import asyncio
+
+from iac_core.config.variable_flag import VariableFlag
+from iac_core.diagnostics import DiagnosticError, Diagnostics
+from iac_core.listing.managed import Managed
+from iac_core.operations.context import OperationContext
+from iac_core.operations.root_module import backend_of, load_root_module
+from iac_core.operations.sources import Sources
+from iac_core.repository.loading import load_repository
+from iac_core.repository.model import RootSpec
+from iac_core.repository.top import find_top
+from iac_core.runtime.settings import Settings
+from iac_core.stack import with_deep_stack
+from iac_core.state.model import State
+
+_AT_ONCE = 8
+_OF_ONE_ROOT = ("TF_WORKSPACE", "TF_DATA_DIR")
+
+
+async def add_other_roots(context: OperationContext, managed: Managed) -> None:
+    """Adds every workspace of every root. What cannot be read gets a warning."""
+    settings = context.settings
+    environ = {k: v for k, v in settings.environ.items() if k not in _OF_ONE_ROOT}
+    folder, slots = settings.folder.resolve(), asyncio.Semaphore(_AT_ONCE)
+    began = (settings.original_folder or folder).resolve()
+    top = find_top(folder) or (began if folder.is_relative_to(began) else folder)
+
+    def warn(what: str, failure: DiagnosticError) -> None:
+        cause = next((each for each in failure.diagnostics if each.is_error), None)
+        reason = f" {cause.summary}: {cause.detail}" if cause else ""
+        detail = f"What {what} manages may be offered here, and must not be imported again."
+        context.run.warn("A root's state was not read", detail + reason)
+
+    async def add(root: RootSpec) -> None:
+        is_own = root.folder == folder and not root.environment
+        own = Settings(
+            root.folder,
+            {**environ, **root.environment},
+            tuple(VariableFlag(True, name) for name in root.var_files),
+        )
+        skipped = context.sources.workspace if is_own else None
+        async with slots:
+            try:
+                states = await context.reading(
+                    lambda: with_deep_stack(
+                        lambda: _states(context, settings if is_own else own, skipped)
+                    )
+                )
+            except DiagnosticError as failure:
+                warn(f'the root "{root.name}"', failure)
+                return
+        for workspace, state in states.items():
+            is_usual = workspace == root.workspace
+            managed.add_state(state, root.name if is_usual else f"{root.name} ({workspace})")
+
+    try:
+        repository = await context.reading(lambda: load_repository(top, environ))
+    except DiagnosticError as failure:
+        warn("the rest of the repository", failure)
+        return
+    await asyncio.gather(*map(add, repository.roots.values()))
+
+
+def _states(context: OperationContext, settings: Settings, skipped: str | None) -> dict[str, State]:
+    backend = backend_of(load_root_module(Sources(settings), context.run.secrets))
+    names = [name for name in backend.workspaces() if name != skipped]
+    return {name: backend.state_manager(name).recover(Diagnostics()) for name in names}
