@@ -14,6 +14,7 @@ from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostic, Range
 
 if TYPE_CHECKING:
+    from iac_core.plans.model import Plan
     from iac_core.plans.roots import RootResult
 
 
@@ -161,6 +162,16 @@ class Progressed(Struct, frozen=True):
     total: int = 0
 
 
+class PlannedUnrefreshed(Struct, frozen=True):
+    """The plan is likely to be this one. Each such event replaces the one before.
+
+    Objects that have not been read yet are planned from the stored state, and those that need a
+    read are missing. The plan can be shown, but neither saved nor applied.
+    """
+
+    plan: "Plan"
+
+
 class RootQueued(Struct, frozen=True):
     """In a run on several roots, this one now waits only for its turn. `RunStarted` follows."""
 
@@ -192,6 +203,7 @@ Event: TypeAlias = (
     | ObjectChanged
     | Logged
     | Progressed
+    | PlannedUnrefreshed
     | RootQueued
     | RootEnded
     | Diagnosed

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         sources as sources,
         state as state,
         test as test,
+        unrefreshed as unrefreshed,
         validate as validate,
         workspaces as workspaces,
     )

@@ -1,10 +1,12 @@
 """A root that is ready to be planned, and one pass of the planner over it."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from iac_core import operations
 from iac_core.addresses.resources import ConfigAddress
 from iac_core.applying.apply_graph import build_steps
 from iac_core.backends.state_manager import StateManager
@@ -52,6 +54,8 @@ async def plan_once(
     options: PlanOptions,
     imports: Sequence[ImportRequest] = (),
     placeholders: Collection[ConfigAddress] = (),
+    *,
+    show_unrefreshed: bool = False,
 ) -> Planned:
     """Plans, and adds to the plan all that a later apply must check it against."""
     run, sources, timestamp = context.run, loaded.root.sources, utc_now()
@@ -65,7 +69,9 @@ async def plan_once(
     planner = Planner(inputs, run)
     if options.mode is PlanMode.DESTROY and not run.failed:
         check_variables(loaded.root, root_variables(planner.destroy_inputs()))
-    planned = await planner.plan()
+    shows = show_unrefreshed and options.refresh and options.mode is not PlanMode.REFRESH_ONLY
+    async with operations.unrefreshed.showing(context, inputs, planner) if shows else nullcontext():
+        planned = await planner.plan()
     report_stop(run)
     _check_apply_order(planned, run)
     plan = replace(

@@ -110,6 +110,7 @@ async def _load(
     async def plan() -> Plan:
         if generates:
             return await operations.generate_config.plan_with_generated(context, first, request)
-        return (await plan_once(context, loaded, options)).plan
+        shows = request.show_unrefreshed
+        return (await plan_once(context, loaded, options, show_unrefreshed=shows)).plan
 
     return plan

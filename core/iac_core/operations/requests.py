@@ -42,6 +42,8 @@ class PlanRequest(Struct, frozen=True):
     """Reuse the previous plan's reads, and take no lock. Plan afresh before applying."""
     overlay: Mapping[str, str] = {}
     """Configuration files that exist only in memory, by name."""
+    show_unrefreshed: bool = False
+    """While reads keep the plan waiting, send `PlannedUnrefreshed` events."""
     keep_lock: bool = False
     """Keep the state locked for the apply.
 

@@ -30,7 +30,7 @@ from iac_core.planning.early_refresh import EarlyRefresh
 from iac_core.planning.later import set_aside_deferred
 from iac_core.planning.left_out import destroys_in_use
 from iac_core.planning.outputs import output_change, output_deletion
-from iac_core.planning.plan_builder import PlanBuilder
+from iac_core.planning.plan_builder import PlanBuilder, by_address
 from iac_core.planning.preflight import (
     check_imports,
     check_provider_keys,
@@ -44,7 +44,7 @@ from iac_core.planning.tolerated_errors import ToleratedErrors
 from iac_core.planning.triggers import warn_of_lost_triggers
 from iac_core.planning.unmatched_targets import unmatched_keys, unmatched_replacements
 from iac_core.planning.upstream import Upstream
-from iac_core.plans.model import Change, Deferred, OutputChange, Plan, PlanMode, PlanOptions
+from iac_core.plans.model import Deferred, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.plans.rounds import waiting
 from iac_core.providers.connection import Connection
 from iac_core.refactoring.moves import apply_moves, check_moves
@@ -62,10 +62,6 @@ def stored_providers(state: State) -> dict[ConfigAddress, set[ProviderAddress]]:
         if address.instance.resource.mode is Mode.MANAGED:
             providers.add(stored.provider)
     return found
-
-
-def _in_order(changes: Iterable[Change]) -> tuple[Change, ...]:
-    return tuple(sorted(changes, key=lambda change: change.address.order()))
 
 
 def _is_well_formed(node: ResourceNode) -> bool:
@@ -112,10 +108,10 @@ class Planner:
     def __init__(self, inputs: PlanInputs, run: RunContext, policy: Policy | None = None) -> None:
         configuration, stored = inputs.configuration, inputs.state
         options = self._options = inputs.options
-        self._limits = ReadLimits(inputs.environment.host, run)
-        environment = self._environment = replace(inputs.environment, host=self._limits)
+        self.limits = ReadLimits(inputs.environment.host, run)
+        environment = self._environment = replace(inputs.environment, host=self.limits)
         self._inputs = inputs
-        run = self._run = run.with_slots(self._limits.slots)
+        run = self._run = run.with_slots(self.limits.slots)
         self._imported: dict[ConfigAddress, list[Connection]] = {b: [] for b in inputs.placeholders}
         self._outputs: dict[str, OutputChange] = {}
         self._module_outputs: dict[tuple[ModuleAddress, str], Value] = {}
@@ -140,8 +136,8 @@ class Planner:
             imports=options.mode is PlanMode.NORMAL,
         )
         run.report(diagnostics)
-        self._builder = PlanBuilder(run, state, origins)
-        self._deferrals = Deferrals(self._graph, self._builder, policy or _policy(options))
+        self.builder = PlanBuilder(run, state, origins)
+        self._deferrals = Deferrals(self._graph, self.builder, policy or _policy(options))
         self._deferred: tuple[Deferred, ...] = ()
         self._remote_reads: tuple[InstanceAddress, ...] = ()
         self._selection = Selection(self._graph, options.targets, options.excludes)
@@ -151,7 +147,7 @@ class Planner:
 
     def destroy_inputs(self) -> set[Node]:
         """What configures the providers of the objects that a destroy refreshes or destroys."""
-        state, selection = self._builder.state, self._selection
+        state, selection = self.builder.state, self._selection
         objects = objects_to_destroy(state, selection)
         if self._options.refresh:
             walked = {
@@ -177,7 +173,7 @@ class Planner:
             await context.ephemerals.close()
 
     async def plan(self) -> Planned:
-        run, options, builder = self._run, self._options, self._builder
+        run, options, builder = self._run, self._options, self.builder
         destroying = options.mode is PlanMode.DESTROY
         if not run.failed and (not destroying or (options.refresh and not builder.state.is_empty)):
             await self._walk(self._inputs.imports)
@@ -204,8 +200,8 @@ class Planner:
             self._warn()
         plan = Plan(
             options,
-            _in_order(builder.changes.values()),
-            _in_order(builder.drift.values()),
+            by_address(builder.changes.values()),
+            by_address(builder.drift.values()),
             tuple(self._outputs[name] for name in sorted(self._outputs)),
             self._checks,
             prior_state=builder.state,
@@ -217,11 +213,11 @@ class Planner:
 
     def _makes_no_progress(self) -> bool:
         """Without progress the plan is made again as OpenTofu makes it, which ends the rounds."""
-        return not self._builder.changing or waiting(self._deferred) in self._options.earlier_rounds
+        return not self.builder.changing or waiting(self._deferred) in self._options.earlier_rounds
 
     def _warn(self) -> None:
         """Of what the plan does not do, though its reader may expect it to."""
-        run, options, builder = self._run, self._options, self._builder
+        run, options, builder = self._run, self._options, self.builder
         if options.mode is PlanMode.REFRESH_ONLY:
             return
         run.report(self._tolerated.warnings())
@@ -243,7 +239,7 @@ class Planner:
             evaluator,
             self._graph,
             self._run,
-            self._builder,
+            self.builder,
             EphemeralResources(self._run.report),
             self._selection,
             self._options,
@@ -266,7 +262,7 @@ class Planner:
             around = partial(tolerated.in_import, resources.unfinished)
         elif self._deferrals.allowed:
             around = partial(self._deferrals.around, evaluator)
-        stored = dict(self._builder.state.objects) if self._deferrals.allowed else {}
+        stored = dict(self.builder.state.objects) if self._deferrals.allowed else {}
         early = EarlyRefresh(context)
         try:
             reached = await walk(evaluator, self._selection.nodes, resources, early.around(around))
@@ -299,14 +295,14 @@ class Planner:
     def _check_results(self, evaluator: Evaluator) -> Iterator[CheckResult]:
         """A deferred block's conditions keep their stored results until its round."""
         later = {node.label for node in self._deferrals.nodes}
-        stored = {result.address: result for result in self._builder.state.checks}
+        stored = {result.address: result for result in self.builder.state.checks}
         for result in evaluator.check_results():
             if result.address in later:
                 result = stored.get(result.address) or replace(result, status="unknown", objects=())
             yield result
 
     def _plan_outputs(self, evaluator: Evaluator) -> None:
-        state, blocks = self._builder.state, self._graph.configuration.root.module.outputs
+        state, blocks = self.builder.state, self._graph.configuration.root.module.outputs
         nodes = self._graph.names[()].outputs
         for name, value in evaluator.root.outputs.items():
             if nodes[name] in self._deferrals.nodes:
@@ -319,8 +315,8 @@ class Planner:
                 self._outputs[name] = output_deletion(name, state.outputs[name])
 
     async def _destroy(self) -> None:
-        state = self._builder.state
-        self._builder.forget_changes()
+        state = self.builder.state
+        self.builder.forget_changes()
         stored = StoredValues(state)
         context = self._context(
             Purpose.INSPECT, lambda node, module: stored.of(module, node.block.name, node.schema)

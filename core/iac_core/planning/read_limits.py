@@ -31,10 +31,11 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 class ReadLimit:
     """Holds the limit of one provider. Its aliases share it, since they may share an account."""
 
-    def __init__(self, run: RunContext, objects: Slots) -> None:
+    def __init__(self, run: RunContext, objects: Slots, in_flight: set[object]) -> None:
         usual = run.slots.size if run.slots.is_given else USUAL_PARALLELISM
         self._run = run
         self._objects = objects
+        self._in_flight = in_flight
         self._usual = usual
         self._widest = usual if run.slots.is_given else WIDEST
         self._calls = Slots(usual)
@@ -45,19 +46,23 @@ class ReadLimit:
         """More has been asked by now than a plan in dependency order, at the usual limit, would."""
         self.has_failed = False
         """Once a read has failed, the rest go in their turn, and at the usual limit."""
-        self.waits_for_network = False
 
     async def read(
-        self, kind: tuple[str, str], ask: Callable[[], Awaitable[Reply]], *, retry: bool
+        self,
+        kind: tuple[str, str],
+        ask: Callable[[], Awaitable[Reply]],
+        retry: bool,
+        urgency: float,
     ) -> Reply:
         """Makes a call. With `retry`, it is made again if being ahead may be what failed it."""
         while True:
-            await self._calls.acquire()
+            await self._calls.acquire(urgency)
             try:
                 while monotonic() < self._rested_at and not self._run.stopping:
                     await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
                 began, was_full = monotonic(), self._objects.is_full or self._calls.is_full
                 self._first_call = self._first_call or began
+                self._in_flight.add(ask)
                 reply = await ask()
                 self._seconds_in_calls += (seconds := monotonic() - began)
                 errors = errors_in(reply.diagnostics)
@@ -69,13 +74,13 @@ class ReadLimit:
                 if not retry or began >= self._rested_at or self._run.stopping:
                     return reply
             finally:
+                self._in_flight.discard(ask)
                 self._calls.release()
 
     def _adjust(self, kind: tuple[str, str], began: float, seconds: float, was_full: bool) -> None:
         quickest = self._quickest[kind] = min(seconds, self._quickest.get(kind, seconds))
         if quickest < _ROUND_TRIP:
             return
-        self.waits_for_network = True
         # A call that began before the last narrowing says nothing of the present limit.
         if self.has_failed or began < self._narrowed_at:
             return
@@ -109,17 +114,17 @@ class ReadLimits:
         self._host = host
         self._run = run
         self._limits: dict[ProviderSource, ReadLimit] = {}
+        self.providers: dict[ProviderAddress, Provider] = {}
+        """These have been configured without an error."""
+        self.in_flight: set[object] = set()
+        """This holds one item for each call that awaits its reply."""
         self.slots = run.slots if run.slots.is_given else Slots(widest=WIDEST)
         """These limit the objects that are being planned, and grow as any provider's reads do."""
 
     def _of(self, source: ProviderSource) -> ReadLimit:
         if source not in self._limits:
-            self._limits[source] = ReadLimit(self._run, self.slots)
+            self._limits[source] = ReadLimit(self._run, self.slots, self.in_flight)
         return self._limits[source]
-
-    @property
-    def waits_for_network(self) -> bool:
-        return any(limit.waits_for_network for limit in self._limits.values())
 
     @property
     def schemas(self) -> Schemas:
@@ -132,7 +137,10 @@ class ReadLimits:
         self, address: ProviderAddress, config: Value, allow_deferral: bool
     ) -> tuple[Provider, ProviderDiagnostics]:
         provider, diagnostics = await self._host.configured(address, config, allow_deferral)
-        return cast(Provider, _Limited(provider, self._of(address.source), retry=True)), diagnostics
+        limited = cast(Provider, _Limited(provider, self._of(address.source), retry=True))
+        if not errors_in(diagnostics):
+            self.providers[address] = limited
+        return limited, diagnostics
 
 
 def ahead_of_turn(provider: Provider) -> Provider | None:
@@ -143,13 +151,22 @@ def ahead_of_turn(provider: Provider) -> Provider | None:
     return cast(Provider, _Limited(provider.provider, provider.limit, retry=False))
 
 
+def before_reads(provider: Provider) -> Provider:
+    """Returns the provider for calls that somebody is waiting to see, which go to the front."""
+    assert isinstance(provider, _Limited)
+    return cast(Provider, _Limited(provider.provider, provider.limit, retry=False, urgency=1.0))
+
+
 class _Limited:
     """Passes each call on to a provider. Those that may ask its API go under the limit."""
 
-    def __init__(self, provider: Provider, limit: ReadLimit, *, retry: bool) -> None:
+    def __init__(
+        self, provider: Provider, limit: ReadLimit, *, retry: bool, urgency: float = 0.0
+    ) -> None:
         self.provider = provider
         self.limit = limit
         self._retry = retry
+        self._urgency = urgency
 
     def __getattr__(self, name: str) -> Any:
         call = getattr(self.provider, name)
@@ -161,4 +178,6 @@ class _Limited:
     def _read(
         self, name: str, call: Callable[..., Awaitable[Reply]], type: str, *arguments: object
     ) -> Awaitable[Reply]:
-        return self.limit.read((name, type), partial(call, type, *arguments), retry=self._retry)
+        return self.limit.read(
+            (name, type), partial(call, type, *arguments), self._retry, self._urgency
+        )
