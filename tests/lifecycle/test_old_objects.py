@@ -1,7 +1,5 @@
 """Objects that a state holds in another shape, or under another name, than the engine expects."""
 
-import json
-
 import pytest
 
 from iac_core.state.file.codec import decode_state
@@ -60,11 +58,12 @@ def test_nothing_is_imported_where_an_object_is_about_to_move(tmp_path, text, ad
     assert "already managed" in finished.err
 
 
-def test_an_object_with_an_infinite_number_is_still_recorded(tmp_path):
+def test_an_object_with_an_infinite_number_is_not_made(tmp_path):
     write(tmp_path, {"main.tf": 'resource "terraform_data" "a" { input = [1, log(0, 10)] }'})
-    assert "infinite number" in iac_tui(tmp_path, "apply", "-auto-approve").out
-    (resource,) = json.loads((tmp_path / "terraform.tfstate").read_text())["resources"]
-    assert resource["instances"][0]["attributes"]["input"]["value"] == [1, None]
+    finished = iac_tui(tmp_path, "apply", "-auto-approve")
+    assert (finished.code, "infinite number" in finished.err) == (1, True)
+    assert iac_tui(tmp_path, "state", "list").out.strip() == ""
+    assert "in flight" not in iac_tui(tmp_path, "plan").text
 
 
 def test_an_infinite_output_is_refused_before_anything_is_applied(tmp_path):
@@ -101,4 +100,4 @@ def test_an_import_never_blocks_a_move_that_is_pending(tmp_path, address, code):
     finished = iac_tui(tmp_path, "import", address, "id")
     assert (finished.code, "would block a move" in finished.err) == (code, bool(code))
     plan = iac_tui(tmp_path, "plan")
-    assert plan.code == 0 and "destroy" not in plan.text
+    assert plan.code == 0 and "0 to destroy" in plan.text

@@ -9,7 +9,7 @@ from iac_core.applying.attempt import Attempt
 from iac_core.applying.plan_consistency import check_against_plan, check_planned_outputs
 from iac_core.applying.provisioning import Provisioning, creation_provisioners
 from iac_core.applying.recorder import Recorder
-from iac_core.diagnostics import DiagnosticError
+from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import OrphanNode, ResourceNode
@@ -24,6 +24,7 @@ from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import StoredObject
 from iac_core.values.marks import mark_paths
 from iac_core.values.model import UNKNOWN, Value, null
+from iac_core.values.parts import has_infinity
 from iac_core.values.rebuild import without_marks
 
 _Changes: TypeAlias = dict[ObjectAddress, StoredObject | None]
@@ -103,6 +104,10 @@ class ObjectOperations:
     ) -> Value:
         recorder, address = self._recorder, connection.subject
         provisioners = [] if prior else creation_provisioners(desired.node)
+        if has_infinity(decision.planned.value):
+            await self._conclude(attempt, {})
+            detail = f"{address} would hold one, which a state cannot store. It was left as it is."
+            raise error("Object has an infinite number", detail, desired.node.range)
         await recorder.intend(address, "update" if prior else "create")
         attempt.reached_provider = True
         before = prior.value if prior else null(connection.schema.block.type)

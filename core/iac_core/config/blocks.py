@@ -157,6 +157,7 @@ class ModuleCall(Struct, frozen=True, eq=False):
     depends_on: tuple[Traversal, ...] = ()
     providers: tuple[tuple[ProviderReference, ProviderReference], ...] | None = None
     """Each pair is a provider's name in the child, and what the parent passes for it."""
+    ignore_nested_deprecations: bool = False
 
 
 class Check(Struct, frozen=True, eq=False):

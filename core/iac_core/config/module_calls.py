@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from iac_core.config.block_reader import ESCAPE, BlockReader, check_name
+from msgspec.structs import replace
+
+from iac_core.config.block_reader import ESCAPE, BlockReader, check_name, flag_of
 from iac_core.config.blocks import ModuleCall, ProviderReference
 from iac_core.config.dropped_attributes import check_discarded, check_discarded_input
 from iac_core.config.meta_arguments import depends_on, provider_reference
@@ -18,12 +20,13 @@ _SPEC = BodySpec(
     frozenset({"source"}),
     {ESCAPE: (), "lifecycle": (), "locals": (), "provider": ("type",)},
 )
+_CALL = replace(_SPEC, arguments=_SPEC.arguments | {"ignore_nested_deprecations"})
 _LIFECYCLE = BodySpec(frozenset({"enabled"}))
 RESERVED_INPUTS = _SPEC.arguments.union(_SPEC.blocks)
 
 
 def decode_call(layers: Sequence[Block], diagnostics: Diagnostics) -> ModuleCall:
-    parts = BlockReader(layers, _SPEC, diagnostics)
+    parts = BlockReader(layers, _CALL, diagnostics)
     (name,) = parts.labels
     check_name(name, "module name", parts.range, diagnostics)
     parts.reserve("locals", "provider")
@@ -36,6 +39,7 @@ def decode_call(layers: Sequence[Block], diagnostics: Diagnostics) -> ModuleCall
         repetition(parts, parts.merged("lifecycle", _LIFECYCLE), module=True),
         depends_on(parts),
         parts.get("providers", lambda written: passed_providers(written, diagnostics), None),
+        parts.get("ignore_nested_deprecations", flag_of, False),
     )
 
 

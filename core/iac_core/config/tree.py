@@ -48,6 +48,9 @@ class ModuleNode:
         self.call = call
         self.source = source
         self.path: ModulePath = (*parent.path, call.name) if parent and call else ()
+        self.ignores_deprecations: bool = bool(
+            parent and call and (call.ignore_nested_deprecations or parent.ignores_deprecations)
+        )
         self.children: dict[str, ModuleNode] = {}
         self._sources: dict[str, ProviderSource] = {}
         self._bindings: dict[tuple[str, str], Binding] = {}

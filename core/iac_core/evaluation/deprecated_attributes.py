@@ -146,5 +146,5 @@ def _step(
 
 
 def _warning(noun: str, subject: str, part: Attribute | BlockSchema, range: Range) -> Diagnostic:
-    detail = f"The provider has deprecated {subject}."
+    detail = f"The provider has deprecated {subject}. {part.deprecation}".rstrip()
     return Diagnostic(Severity.WARNING, f"Deprecated {noun}", detail, range, code=Code.DEPRECATED)

@@ -48,13 +48,13 @@ from iac_core.values.model import (
     EPHEMERAL,
     SENSITIVE,
     UNKNOWN,
+    Null,
     Unknown,
     Value,
     flags_of,
     is_wholly_known,
 )
-from iac_core.values.numbers import Real, is_infinite
-from iac_core.values.parts import leaves
+from iac_core.values.parts import has_infinity
 from iac_core.values.types import NUMBER, STRING
 
 MOST_IN_ALL = 5 * MOST_INSTANCES
@@ -260,7 +260,8 @@ class Evaluator:
             if self._purpose is Purpose.CHANGE and argument.expression in self.graph.latent:
                 raise DiagnosticError(*self.graph.latent[argument.expression])
             given, range = evaluate(argument.expression, scope.caller), argument.expression.range
-        is_set = given is not None and (call is not None or not isinstance(given, Unknown))
+        is_open = call is None and isinstance(given, Unknown)
+        is_set = given is not None and not isinstance(given, Null) and not is_open
         if block.deprecated and is_set and not self._walk_state.applying:
             detail = f'The variable "{block.name}" is deprecated: {block.deprecated}'
             self.run.warn("Deprecated variable", detail, range, Code.DEPRECATED)
@@ -311,7 +312,7 @@ class Evaluator:
                 "purpose, add `sensitive = true`.",
                 block.range,
             )
-        if not node.module.path and any(type(n) is Real and is_infinite(n) for n in leaves(value)):
+        if not node.module.path and has_infinity(value):
             detail = f'The output "{block.name}" would hold one, which a state cannot store.'
             raise error("Output has an infinite number", detail, block.range)
         value = scope.outputs[block.name] = mark(value, marks)

@@ -238,6 +238,10 @@ class Linker:
                     self._link(node, names, traversal, setting, itself=itself)
                 except DiagnosticError as failure:
                     mistakes += failure.diagnostics
+        # An output that is deprecated itself passes the news on to whoever reads it.
+        passes_on = isinstance(node, OutputNode) and node.block.deprecated
+        if passes_on or names.module.ignores_deprecations:
+            return mistakes
         deprecated = self._deprecated[names.module.path]
         self._diagnostics.extend(deprecated.warnings(expression, setting.self_node))
         if names.module in self._wary:

@@ -19,10 +19,11 @@ from iac_core.values.model import (
     type_of,
 )
 from iac_core.values.refinements import length_bounds
-from iac_core.values.sets import make_set
+from iac_core.values.sets import make_set, spell
 from iac_core.values.size import size_of
 from iac_core.values.types import (
     DYNAMIC,
+    STRING,
     CollectionType,
     SetType,
     TupleType,
@@ -70,13 +71,17 @@ def setunion(*sets: SetValue) -> Value:
     return make_set(type.element, list(chain.from_iterable(map(_members, alike))))
 
 
-def _filtered(sets: Sequence[SetValue], combine: Callable[..., set[Value]]) -> Value:
+def _filtered(sets: Sequence[SetValue], combine: Callable[..., set[tuple[Value, str]]]) -> Value:
     type, alike = _alike(sets)
     if not all(map(is_wholly_known, alike)):
         return Unknown(type)
-    first, *others = map(_members, alike)
+    # The spelling tells 0 from -0, which are equal but are two members.
+    first, *others = (
+        [(member, "" if type.element is STRING else spell(member)) for member in _members(each)]
+        for each in alike
+    )
     kept = combine(set(first), *others)
-    return SetValue(type, [member for member in first if member in kept])
+    return SetValue(type, [entry[0] for entry in first if entry in kept])
 
 
 @family.define("setintersection", _SET, variadic=_SET, returns=_common_type)

@@ -16,7 +16,7 @@ from iac_core.plans.model import Action, Change, Importing, PlanMode, Reason
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.values.marks import marked_paths
-from iac_core.values.model import UNKNOWN, Value, null
+from iac_core.values.model import UNKNOWN, ObjectValue, Value, null
 
 
 async def plan_managed(
@@ -25,8 +25,13 @@ async def plan_managed(
     connection, builder = desired.connect(), context.builder
     address, importing = connection.subject, None
     if request and address not in builder.state.objects:
-        prior: RemoteObject | None = await _import(context, position, connection, request)
-        importing = Importing(request.id, request.identity)
+        found = await _import(context, position, connection, request)
+        # As in Terraform, the plan has the identity as the provider has completed it.
+        identity = request.identity
+        if identity is not None and isinstance(found.identity, ObjectValue):
+            identity = found.identity
+        importing = Importing(request.id, identity)
+        prior: RemoteObject | None = found
     else:
         prior = await builder.current(position, connection, refresh=context.options.refresh)
     earlier_dependencies = builder.state.objects[address].dependencies if prior else ()

@@ -23,7 +23,10 @@ def _present(**fields: object) -> Json:
 def _described(subject: Attribute | BlockSchema) -> Json:
     kind = "markdown" if subject.markdown else "plain"
     return _present(
-        description=subject.description, description_kind=kind, deprecated=subject.deprecated
+        description=subject.description,
+        description_kind=kind,
+        deprecated=subject.deprecated,
+        deprecation_message=subject.deprecation,
     )
 
 

@@ -56,6 +56,8 @@ class Attribute(Struct, frozen=True, eq=False):
     nested: Nested | None = None
     description: str = ""
     markdown: bool = False
+    deprecation: str = ""
+    """The provider may say what to use in place of something that is `deprecated`."""
 
 
 class BlockSchema(Struct, frozen=True, eq=False, dict=True):
@@ -64,6 +66,7 @@ class BlockSchema(Struct, frozen=True, eq=False, dict=True):
     deprecated: bool = False
     description: str = ""
     markdown: bool = False
+    deprecation: str = ""
 
     @cached_property
     def type(self) -> ObjectType:

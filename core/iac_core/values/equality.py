@@ -16,7 +16,8 @@ from iac_core.values.model import (
     type_of,
 )
 from iac_core.values.refinements import may_become, not_null
-from iac_core.values.types import BOOL
+from iac_core.values.sets import spell
+from iac_core.values.types import BOOL, STRING
 from iac_core.values.unify import conforms
 
 
@@ -48,7 +49,8 @@ def known_equal(a: Value, b: Value) -> bool | None:
     if a_type is not b_type:
         return False
     if is_wholly_known(a) and is_wholly_known(b) and a == b:
-        return True
+        # Equal members are spelled alike, but for 0 and -0, which a set tells apart.
+        return not isinstance(a, SetValue) or a.type.element is STRING or spell(a) == spell(b)
     return _equal_parts(a, b)
 
 

@@ -1,9 +1,10 @@
-"""Finds the parts of a value that are secret."""
+"""Finds the parts of a value, such as those that are secret."""
 
 from collections.abc import Iterator
 
 from iac_core.values.marks import unmark
 from iac_core.values.model import MARKS, Collection, Marked, SetValue, Value, flags_of
+from iac_core.values.numbers import Real, is_infinite
 from iac_core.values.paths import at_step, parts
 
 
@@ -16,6 +17,10 @@ def leaves(value: Value) -> Iterator[Value]:
             yield from leaves(item)
     else:
         yield value
+
+
+def has_infinity(value: Value) -> bool:
+    return any(type(leaf) is Real and is_infinite(leaf) for leaf in leaves(value))
 
 
 def marked_parts(value: Value) -> Iterator[Value]:

@@ -46,9 +46,13 @@ def _arranged(members: list[Value]) -> list[Value]:
     compound: list[Value] = []
     unknown: list[Value] = []
     nulls: list[Value] = []
+    negative_zero: list[Number] = []
     for member in members:
         if isinstance(member, (str, bool)):
             words.add(member)
+        elif isinstance(member, Real) and not member.numerator:
+            # It equals zero, but as in OpenTofu it is a member of its own.
+            negative_zero = [member]
         elif isinstance(member, (int, Real)):
             numbers.add(member)
         elif isinstance(member, Unknown):
@@ -57,10 +61,16 @@ def _arranged(members: list[Value]) -> list[Value]:
             nulls = [member]
         else:
             compound.append(member)
-    return [*sorted(words), *_ascending(numbers), *_by_spelling(compound), *unknown, *nulls]
+    return [
+        *sorted(words),
+        *_ascending([*negative_zero, *numbers]),
+        *_by_spelling(compound),
+        *unknown,
+        *nulls,
+    ]
 
 
-def _ascending(numbers: set[Number]) -> Iterable[Number]:
+def _ascending(numbers: list[Number]) -> Iterable[Number]:
     whole = [number for number in numbers if isinstance(number, int)]
     return sorted(whole) if len(whole) == len(numbers) else sorted(numbers, key=cmp_to_key(compare))
 
@@ -86,6 +96,8 @@ def spell(value: Value) -> str:
         return "~"
     if isinstance(value, bool):
         return "T" if value else "F"
+    if isinstance(value, Real) and not value.numerator:
+        return "-0"
     if isinstance(value, (int, Real)):
         return f"{to_float(value):.10g}".replace("-inf", "-Inf").replace("inf", "+Inf")
     if isinstance(value, ObjectValue):

@@ -96,7 +96,9 @@ def _block(block: wire.Block, protocol: int) -> BlockSchema:
         for b in block.blocks
     }
     attributes = _attributes(block.attributes, protocol)
-    return BlockSchema(attributes, blocks, block.deprecated, block.description, block.markdown)
+    return BlockSchema(
+        attributes, blocks, block.deprecated, block.description, block.markdown, block.deprecation
+    )
 
 
 def _attributes(encoded: Iterable[bytes], protocol: int) -> dict[str, Attribute]:
@@ -105,6 +107,7 @@ def _attributes(encoded: Iterable[bytes], protocol: int) -> dict[str, Attribute]
 
 def _attribute(data: bytes, protocol: int) -> tuple[str, Attribute]:
     attribute = wire.Attribute.FromString(data)
+    numbered = wire.Attribute5.FromString(data) if protocol == 5 else attribute
     nested = None
     if attribute.HasField("nested"):
         inside = BlockSchema(_attributes(attribute.nested.attributes, protocol))
@@ -117,11 +120,12 @@ def _attribute(data: bytes, protocol: int) -> tuple[str, Attribute]:
         optional=attribute.optional,
         computed=attribute.computed,
         sensitive=attribute.sensitive,
-        write_only=(wire.Attribute5.FromString(data) if protocol == 5 else attribute).write_only,
+        write_only=numbered.write_only,
         deprecated=attribute.deprecated,
         nested=nested,
         description=attribute.description,
         markdown=attribute.markdown,
+        deprecation=numbered.deprecation,
     )
 
 

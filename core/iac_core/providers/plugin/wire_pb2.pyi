@@ -113,21 +113,23 @@ class ActionSchema(_message.Message):
     def __init__(self, schema: _Optional[_Union[Schema, _Mapping]] = ...) -> None: ...
 
 class Block(_message.Message):
-    __slots__ = ("attributes", "blocks", "description", "markdown", "deprecated")
+    __slots__ = ("attributes", "blocks", "description", "markdown", "deprecated", "deprecation")
     ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
     BLOCKS_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     MARKDOWN_FIELD_NUMBER: _ClassVar[int]
     DEPRECATED_FIELD_NUMBER: _ClassVar[int]
+    DEPRECATION_FIELD_NUMBER: _ClassVar[int]
     attributes: _containers.RepeatedScalarFieldContainer[bytes]
     blocks: _containers.RepeatedCompositeFieldContainer[NestedBlock]
     description: str
     markdown: bool
     deprecated: bool
-    def __init__(self, attributes: _Optional[_Iterable[bytes]] = ..., blocks: _Optional[_Iterable[_Union[NestedBlock, _Mapping]]] = ..., description: _Optional[str] = ..., markdown: bool = ..., deprecated: bool = ...) -> None: ...
+    deprecation: str
+    def __init__(self, attributes: _Optional[_Iterable[bytes]] = ..., blocks: _Optional[_Iterable[_Union[NestedBlock, _Mapping]]] = ..., description: _Optional[str] = ..., markdown: bool = ..., deprecated: bool = ..., deprecation: _Optional[str] = ...) -> None: ...
 
 class Attribute(_message.Message):
-    __slots__ = ("name", "type", "description", "required", "optional", "computed", "sensitive", "markdown", "deprecated", "nested", "write_only")
+    __slots__ = ("name", "type", "description", "required", "optional", "computed", "sensitive", "markdown", "deprecated", "nested", "write_only", "deprecation")
     NAME_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
@@ -139,6 +141,7 @@ class Attribute(_message.Message):
     DEPRECATED_FIELD_NUMBER: _ClassVar[int]
     NESTED_FIELD_NUMBER: _ClassVar[int]
     WRITE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    DEPRECATION_FIELD_NUMBER: _ClassVar[int]
     name: str
     type: bytes
     description: str
@@ -150,13 +153,16 @@ class Attribute(_message.Message):
     deprecated: bool
     nested: NestedAttributes
     write_only: bool
-    def __init__(self, name: _Optional[str] = ..., type: _Optional[bytes] = ..., description: _Optional[str] = ..., required: bool = ..., optional: bool = ..., computed: bool = ..., sensitive: bool = ..., markdown: bool = ..., deprecated: bool = ..., nested: _Optional[_Union[NestedAttributes, _Mapping]] = ..., write_only: bool = ...) -> None: ...
+    deprecation: str
+    def __init__(self, name: _Optional[str] = ..., type: _Optional[bytes] = ..., description: _Optional[str] = ..., required: bool = ..., optional: bool = ..., computed: bool = ..., sensitive: bool = ..., markdown: bool = ..., deprecated: bool = ..., nested: _Optional[_Union[NestedAttributes, _Mapping]] = ..., write_only: bool = ..., deprecation: _Optional[str] = ...) -> None: ...
 
 class Attribute5(_message.Message):
-    __slots__ = ("write_only",)
+    __slots__ = ("write_only", "deprecation")
     WRITE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    DEPRECATION_FIELD_NUMBER: _ClassVar[int]
     write_only: bool
-    def __init__(self, write_only: bool = ...) -> None: ...
+    deprecation: str
+    def __init__(self, write_only: bool = ..., deprecation: _Optional[str] = ...) -> None: ...
 
 class NestedBlock(_message.Message):
     __slots__ = ("name", "block", "nesting", "min_items", "max_items")
