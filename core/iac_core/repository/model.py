@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from iac_core.graphs import reachable
+
 if TYPE_CHECKING:
     from iac_core.backends.identity import StateIdentity
     from iac_core.diagnostics import Diagnostic, Range
@@ -88,6 +90,10 @@ class Repository(Struct, frozen=True, dict=True):
     def readers(self, name: str) -> tuple[str, ...]:
         """Returns the roots that need this one directly."""
         return tuple(self._readers[name])
+
+    def related(self, name: str) -> set[str]:
+        """Returns the root, its readers however distant, and all that any of these need."""
+        return set(reachable(reachable([name], self.readers), self.needs))
 
     def reads_of(self, name: str) -> tuple[Read, ...]:
         return tuple(self._reads[name])

@@ -16,6 +16,10 @@ from iac_core.repository.top import find_top
 from iac_core.state.file.codec import decode_state
 
 _MOST_READERS = 12
+_WORDS = {
+    Action.DELETE: ("removes", "What uses it there can no longer be planned."),
+    Action.UPDATE: ("changes", "A reader keeps the old value until it is applied too."),
+}
 
 
 def warnings_for_lone_root(
@@ -51,28 +55,22 @@ def reader_warnings(plan: Plan, repository: Repository, reads: Iterable[Read]) -
     if plan.options.mode is PlanMode.DESTROY:
         reads = [read for read in reads if not _is_known_empty(repository, read.reader)]
     reads, found = list(reads), []
-    for output in altered_outputs(plan):
-        readers = [r for r in reads if r.outputs == "all" or output.name in r.outputs]
-        if readers:
-            found.append(_warning(output, readers))
+    for action, (verb, outcome) in _WORDS.items():
+        altered = (each for each in altered_outputs(plan) if each.action is action)
+        read = [(each, names) for each in altered if (names := _readers_of(each, reads))]
+        if read:
+            listing = "".join(f'The output "{o.name}" is read by {names}.\n' for o, names in read)
+            summary = f"This plan {verb} an output that another root reads"
+            detail = f"{listing}{outcome} To plan the roots together, use -all from above them."
+            found.append(Diagnostic(Severity.WARNING, summary, detail, read[0][0].range))
     return found
 
 
-def _warning(output: OutputChange, reads: Sequence[Read]) -> Diagnostic:
-    places = {read.reader: f'"{read.reader}" ({read.range})' for read in reads}
-    named = list(places.values())[:_MOST_READERS]
-    more = f" and {len(places) - len(named)} more" * (len(places) > len(named))
-    if output.action is Action.DELETE:
-        verb, outcome = "removes", "What uses it there can no longer be planned."
-    else:
-        verb, outcome = "changes", "Each keeps the old value until it is applied too."
-    return Diagnostic(
-        Severity.WARNING,
-        f"This plan {verb} an output that another root reads",
-        f'The output "{output.name}" is read by {", ".join(named)}{more}. {outcome} '
-        "To plan them together, use -all from above the roots.",
-        output.range,
-    )
+def _readers_of(output: OutputChange, reads: Sequence[Read]) -> str:
+    users = (read for read in reads if read.outputs == "all" or output.name in read.outputs)
+    places = list({read.reader: f'"{read.reader}" ({read.range})' for read in users}.values())
+    more = len(places) - _MOST_READERS
+    return ", ".join(places[:_MOST_READERS]) + f" and {more} more" * (more > 0)
 
 
 def _is_known_empty(repository: Repository, name: str) -> bool:

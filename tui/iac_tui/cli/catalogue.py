@@ -63,7 +63,17 @@ _SELECTING = (
     Flag("exclude-file", "Read exclusions from a file, one to a line.", "PATH"),
 )
 _DEFERRAL = Flag("allow-deferral", "Work in rounds where a block waits for an unknown value.")
+_ROOTS = (
+    Flag("root", "Only the roots whose names match. May be repeated.", "GLOB"),
+    Flag("changed", "Only the roots that edits since then reach, and their readers.", "GIT_REF"),
+)
+_ALL = (
+    Flag("all", "Work on all the roots below this folder, in their order."),
+    *_ROOTS,
+    Flag("roots-at-once", "With -all, roots at once; 8 unless given.", "N"),
+)
 _CHANGING = (
+    *_ALL,
     _DEFERRAL,
     *_SELECTING,
     _REFRESH,
@@ -86,6 +96,7 @@ _PLANNING = (
 )
 _TESTS = Flag("test-directory", "The folder of test files; `tests` unless given.", "PATH")
 _INIT = (
+    *_ALL,
     Flag("from-module", "First copy this module into the empty directory.", "SOURCE"),
     _TESTS,
     Flag("plugin-dir", "Take providers only from this folder. May be repeated.", "PATH"),
@@ -111,10 +122,6 @@ _GRAPHING = (
     Flag("verbose", "Draw even the arrows that follow from others."),
     Flag("module-depth", "As in OpenTofu, it has no effect.", "N"),
     *_VARIABLES,
-)
-_ROOTS = (
-    Flag("root", "Only the roots whose names match. May be repeated.", "GLOB"),
-    Flag("changed", "Only the roots that edits since then reach, and their readers.", "GIT_REF"),
 )
 _EDITING = (*_WRITING, *_JSON_FLAGS)
 _PLATFORM = Flag("platform", "A platform such as darwin_arm64. May be repeated.", "OS_ARCH")
@@ -154,7 +161,7 @@ _NAMED = (
         "why",
         "why:why",
         "Plan, and say why a resource, an attribute or an output changes.",
-        (*_MODES, *_SELECTING, _DEFERRAL, _REFRESH, *_WALKING),
+        (*_ALL, *_MODES, *_SELECTING, _DEFERRAL, _REFRESH, *_WALKING),
         "ADDRESS",
     ),
     Command(
@@ -174,6 +181,7 @@ _NAMED = (
         "init_validate:validate",
         "Check the configuration, without state or credentials.",
         (
+            *_ALL,
             *_JSON_FLAGS,
             _TESTS,
             Flag("no-tests", "Leave out the test files."),
@@ -199,6 +207,7 @@ _NAMED = (
         "test:test",
         "Play the test files, and destroy what they make.",
         (
+            *_ALL,
             Flag("filter", "Only this test file. May be repeated.", "PATH"),
             _TESTS,
             *_VARIABLES,

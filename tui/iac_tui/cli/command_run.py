@@ -1,34 +1,46 @@
 """A `CommandRun` runs the engine for a command, on the main thread, which owns the signals."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from iac_core.api import Run, Runtime, Settings, Stop
 from iac_core.diagnostics import DiagnosticError, error
+from iac_core.events import RunEvent
 from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.choosing import chosen_printer
 from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.cli.output.run_printer import RunPrinter
 from iac_tui.cli.settings import StateFlag, settings_of
+from iac_tui.present.text.lines import Role
 from iac_tui.relay import Relay, relaying
 from iac_tui.signals import Interrupts
 
+if TYPE_CHECKING:
+    from iac_core.api import Variable
+
 _T = TypeVar("_T")
+_R = TypeVar("_R", bound="CommandRun")
 
 
 class CommandRun:
     """One run of a command has an open root, and prints what the root's operations report."""
 
-    def __init__(self, invocation: Invocation, settings: Settings, relay: Relay) -> None:
+    def __init__(
+        self,
+        invocation: Invocation,
+        settings: Settings,
+        relay: Relay,
+        runtime: Runtime | None = None,
+    ) -> None:
         self.invocation = invocation
         self.arguments = invocation.arguments
         self.streams = invocation.streams
-        self._runtime = Runtime(cache_reads=False)
+        self._runtime = runtime or Runtime(cache_reads=False)
         self.root = self._runtime.open(settings)
         self.mask = self._runtime.mask
         self.printer = RunPrinter(invocation, self.mask)
@@ -46,7 +58,7 @@ class CommandRun:
             while True:
                 done = operation.wait(self._relay.pause)
                 if done or not self._relay.is_mid_prompt:
-                    self.printer.events([each.event for each in operation.take_events()])
+                    self._print_events(operation.take_events())
                 if announced < min(self.interrupts.steps, 2):
                     announced = self.interrupts.steps
                     self.printer.stopping(hard=announced > 1)
@@ -59,6 +71,26 @@ class CommandRun:
         finally:
             self._relay.release_keyboard()
             self._busy = False
+
+    def _print_events(self, events: Sequence[RunEvent]) -> None:
+        self.printer.events([each.event for each in events])
+
+    def answers(
+        self, variables: Iterable["Variable"], earlier: Mapping[str, str]
+    ) -> dict[str, str]:
+        """Asks for each variable. Returns all answers so far, or none if one cannot be had."""
+        answers = dict(earlier)
+        for variable in variables:
+            if not self.invocation.may_ask or variable.name in answers:
+                return {}
+            if variable.description:
+                self.printer.say(variable.description, Role.MUTED)
+            secret = variable.sensitive or variable.ephemeral
+            answer = self.streams.ask(f"var.{variable.name}: ", secret=secret)
+            if answer is None:
+                return {}
+            answers[variable.name] = answer
+        return answers
 
     def choose(self, question: str) -> bool:
         """Asks a yes-or-no question on behalf of the engine's thread, and waits for the answer."""
@@ -111,9 +143,9 @@ class CommandRun:
 
 
 @contextmanager
-def opened(invocation: Invocation, settings: Settings) -> Iterator[CommandRun]:
+def opened(invocation: Invocation, settings: Settings, kind: type[_R]) -> Iterator[_R]:
     with relaying() as relay:
-        run = CommandRun(invocation, settings, relay)
+        run = kind(invocation, settings, relay)
         with run.interrupts.handling():
             try:
                 yield run
@@ -136,7 +168,7 @@ def with_engine(
         def report(failure: DiagnosticError) -> None:
             run.printer.diagnostics(failure.diagnostics)
 
-        with opened(invocation, settings_of(invocation, state_flag)) as run:
+        with opened(invocation, settings_of(invocation, state_flag), CommandRun) as run:
             return exit_code_of(work, report, run.mask.mask)
 
     return start

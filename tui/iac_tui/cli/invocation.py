@@ -39,6 +39,11 @@ class Invocation(NamedTuple):
         return self.arguments.on("input") and not refused and not self.arguments.on("json")
 
     @property
+    def plan_file(self) -> str:
+        """The operand or `-plan` names this file, in the commands that take a saved plan."""
+        return next(iter(self.arguments.operands), self.arguments.text("plan"))
+
+    @property
     def wants_app(self) -> bool:
         """The app opens if a person is at a terminal and no flag suggests a script."""
         arguments = self.arguments

@@ -19,6 +19,7 @@ _AS_FLAGS = {
     "-install-autocomplete": ("completion", "-install"),
     "-uninstall-autocomplete": ("completion", "-uninstall"),
 }
+_TAKE_PLANS = ("apply", "review", "show")
 _STDERR = 2
 
 
@@ -95,6 +96,8 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
 
 def _start(command: Command, invocation: Invocation) -> int:
     module, _, name = command.code.partition(":")
+    if _is_for_roots(command, invocation):
+        module = f"all_roots.{module}"
     code = getattr(import_module(f"iac_tui.cli.commands.{module}"), name)
     path = invocation.arguments.text("json-into")
     if not path:
@@ -113,6 +116,35 @@ def _start(command: Command, invocation: Invocation) -> int:
         invocation.streams.lost_output = invocation.streams.lost_output or json_file.lost_output
         with suppress(OSError):
             file.close()
+
+
+def _is_for_roots(command: Command, invocation: Invocation) -> bool:
+    """A flag that chooses roots implies `-all`, and so does a plan that was saved with it."""
+    arguments = invocation.arguments
+    if arguments.takes("all"):
+        if arguments.on("all"):
+            return True
+        if arguments.all("root") or arguments.all("changed"):
+            if arguments.is_off("all"):
+                raise UsageError("-root and -changed cannot go with -all=false.")
+            return True
+    if command.name in _TAKE_PLANS and _holds_roots(invocation.folder, invocation.plan_file):
+        return True
+    if arguments.all("roots-at-once"):
+        raise UsageError("-roots-at-once needs -all.")
+    return False
+
+
+def _holds_roots(folder: str, name: str) -> bool:
+    path = os.path.join(folder, name)
+    # Reading from a pipe would take the bytes away.
+    if not os.path.isfile(path):
+        return False
+    from iac_core.plans.saved.file import is_plan_of_roots
+
+    with suppress(OSError), open(path, "rb") as file:
+        return is_plan_of_roots(file.readline(100))
+    return False
 
 
 def _find(words: Sequence[str]) -> tuple[Command | None, Sequence[str]]:

@@ -54,10 +54,15 @@ def check_saved_options(asked: PlanOptions, saved: PlanOptions) -> None:
 
 
 def _targets(invocation: Invocation, flag: str) -> Iterator[Target]:
-    yield from map(parse_target, invocation.arguments.all(flag))
+    return map(parse_target, address_texts(invocation, flag))
+
+
+def address_texts(invocation: Invocation, flag: str) -> Iterator[str]:
+    """Yields the flag's values, and the lines of the files that its `-file` form names."""
+    yield from invocation.arguments.all(flag)
     for name in invocation.arguments.all(f"{flag}-file"):
         lines = api.read_source(Path(invocation.folder, name), name).text.splitlines()
         addresses = [line.strip() for line in lines if line.strip()[:1] not in ("", "#")]
         if not addresses and flag == "target":
             raise UsageError(f"{name} names no target, and so would plan everything.")
-        yield from map(parse_target, addresses)
+        yield from addresses

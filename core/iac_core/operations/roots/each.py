@@ -42,8 +42,12 @@ async def init_roots(
         given = (*roots[name].backend_config, *request.backend_config)
         # A workspace that only the environment selects may be a typing mistake.
         is_declared = "TF_WORKSPACE" in roots[name].environment
+        ask = request.confirm
         own = replace(
-            request, backend_config=given if request.backend else (), create_workspace=is_declared
+            request,
+            confirm=(lambda question: ask(f'In the root "{name}": {question}')) if ask else None,
+            backend_config=given if request.backend else (),
+            create_workspace=is_declared,
         )
         return await context.perform(name, lambda root: operations.init.init_root(root, own))
 

@@ -49,11 +49,17 @@ def plan_(run: CommandRun) -> int:
     if plan.errored:
         return 1
     if out and not plan.is_empty:
-        run.printer.say(f"\nSaved to {out}. `iac-tui apply` with that file does exactly this.")
-    has_work = (
-        plan.deferred or not plan.is_empty or any(c.action is Action.READ for c in plan.changes)
-    )
-    return 2 if arguments.on("detailed-exitcode") and has_work else 0
+        say_saved(run, out)
+    return 2 if arguments.on("detailed-exitcode") and has_work(plan) else 0
+
+
+def say_saved(run: CommandRun, name: str) -> None:
+    run.printer.say(f"\nSaved to {name}. `iac-tui apply` with that file does exactly this.")
+
+
+def has_work(plan: Plan) -> bool:
+    reads = any(change.action is Action.READ for change in plan.changes)
+    return bool(plan.deferred) or not plan.is_empty or reads
 
 
 @with_engine
@@ -72,10 +78,14 @@ def apply(run: CommandRun) -> int:
     return int(result.failed)
 
 
-def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
-    approved = run.arguments.on("auto-approve")
-    if run.arguments.on("json") and not approved:
+def check_can_approve(run: CommandRun) -> None:
+    if run.arguments.on("json") and not run.arguments.on("auto-approve"):
         raise UsageError("-json cannot ask for approval. Add -auto-approve, or give a saved plan.")
+
+
+def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
+    check_can_approve(run)
+    approved = run.arguments.on("auto-approve")
     run.use_json_stream_if_asked()
     options = plan_options(run.invocation, mode)
     unfinished: tuple[Plan, Sequence[Outcome]] | None = None
@@ -86,7 +96,7 @@ def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
             if plan.errored:
                 return 1
             if not approved and not plan.is_empty:
-                _ask_for_approval(run, plan)
+                ask_for_approval(run, _question(plan), plan.options.round)
             result = _apply_plan(run, plan)
             is_left = plan.deferred or (unfinished and result.failed)
             unfinished = (plan, result.outcomes) if is_left else None
@@ -106,16 +116,19 @@ def _say_what_remains(run: CommandRun, applied: Plan, outcomes: Sequence[Outcome
     run.printer.say(f"\nMore rounds remain. Plan again with {flags}", Role.WARNING)
 
 
-def _ask_for_approval(run: CommandRun, plan: Plan) -> None:
-    if not run.invocation.may_ask:
-        detail = "With -input=false there is no asking. Add -auto-approve, or give a saved plan."
-        raise error("The plan was not approved", detail)
+def _question(plan: Plan) -> str:
     what = round_name(plan).lower() or "this plan"
     verb = "Destroy all this" if plan.options.mode is PlanMode.DESTROY else f"Apply {what}"
     where = "" if plan.workspace == "default" else f' in the workspace "{plan.workspace}"'
-    if not run.streams.confirm(f"{verb}{where}?"):
-        is_first = plan.options.round == 1
-        detail = "Nothing was changed." if is_first else "The earlier rounds stay applied."
+    return f"{verb}{where}?"
+
+
+def ask_for_approval(run: CommandRun, question: str, round: int) -> None:
+    if not run.invocation.may_ask:
+        detail = "With -input=false there is no asking. Add -auto-approve, or give a saved plan."
+        raise error("The plan was not approved", detail)
+    if not run.streams.confirm(question):
+        detail = "Nothing was changed." if round == 1 else "The earlier rounds stay applied."
         raise error("The plan was not approved", detail)
 
 
@@ -158,15 +171,16 @@ def _apply_plan(run: CommandRun, approved: Plan) -> ApplyResult:
         raise KeyboardInterrupt
     result = _asking_for_variables(run, lambda: run.wait(run.root.apply(approved)))
     run.printer.result(approved, result)
-    if not result.failed and not run.arguments.on("suppress-forget-errors"):
-        _check_nothing_left(approved)
+    if not result.failed:
+        check_nothing_left(run, approved)
     return result
 
 
-def _check_nothing_left(applied: Plan) -> None:
+def check_nothing_left(run: CommandRun, applied: Plan) -> None:
     """Fails a destroy that left objects running, since scripts take its success to mean none."""
     left = sum(change.action.forgets for change in applied.changes)
-    if left and applied.options.mode is PlanMode.DESTROY:
+    is_allowed = run.arguments.on("suppress-forget-errors")
+    if left and applied.options.mode is PlanMode.DESTROY and not is_allowed:
         raise error(
             "Destroy was successful but left behind forgotten instances",
             f"As `destroy = false` asks, {counted(left, 'object')} left the state without being "
@@ -180,15 +194,6 @@ def _asking_for_variables(run: CommandRun, work: Callable[[], _T]) -> _T:
         try:
             return work()
         except MissingVariables as missing:
-            answers = dict(run.root.settings.answers)
-            for variable in missing.variables:
-                if not run.invocation.may_ask or variable.name in answers:
-                    raise
-                if variable.description:
-                    run.printer.say(variable.description, Role.MUTED)
-                secret = variable.sensitive or variable.ephemeral
-                answer = run.streams.ask(f"var.{variable.name}: ", secret=secret)
-                if answer is None:
-                    raise
-                answers[variable.name] = answer
+            if not (answers := run.answers(missing.variables, run.root.settings.answers)):
+                raise
             run.root = run.root.with_variables(answers=answers)

@@ -7,7 +7,7 @@ from iac_core.plans.model import Plan
 from iac_core.state.model import State
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.commands.app_or_plain import launch
-from iac_tui.cli.flags import UsageError
+from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.settings import StateFlag
 from iac_tui.present.plan.markdown import plan_markdown
@@ -18,16 +18,20 @@ def review(invocation: Invocation) -> int:
     return launch(invocation, "review") if invocation.wants_app else show(invocation)
 
 
-def _show(run: CommandRun) -> int:
-    arguments, root = run.arguments, run.root
+def check_show_flags(arguments: Arguments) -> None:
     if arguments.on("json") and arguments.on("markdown"):
         raise UsageError("-json and -markdown cannot go together.")
     subjects = (arguments.on("state"), arguments.on("config"), arguments.text("plan"))
     if sum(map(bool, (*subjects, arguments.text("module"), arguments.operands))) > 1:
         raise UsageError("Give only one of -state, -plan, -config, -module and a file.")
+
+
+def _show(run: CommandRun) -> int:
+    arguments, root = run.arguments, run.root
+    check_show_flags(arguments)
     if arguments.on("config") or arguments.text("module"):
         return _show_configuration(run)
-    name = next(iter(arguments.operands), arguments.text("plan"))
+    name = run.invocation.plan_file
     path = root.settings.folder / name
     found = (
         run.fetch(root.documents.open_plan_or_state(path)) if name else run.fetch(root.state.read())

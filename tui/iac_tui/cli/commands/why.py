@@ -1,11 +1,14 @@
 """The `why` command plans, and says why something changes."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from iac_core.addresses.parsing import parse_attribute
-from iac_core.addresses.resources import path_prefix
+from iac_core.addresses.resources import Target, path_prefix
+from iac_core.api import Explanation, Run, Subject
 from iac_core.diagnostics import DiagnosticError, did_you_mean, error
-from iac_core.plans.model import Change, Deferred
+from iac_core.plans.model import Change, Deferred, Plan
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.commands.plan_apply import make_plan
 from iac_tui.cli.plan_options import plan_options
@@ -26,6 +29,14 @@ def why(run: CommandRun) -> int:
     if plan.errored:
         raise DiagnosticError(*plan.diagnostics)
 
+    print_why(run, plan, target, lambda subject: root.explain(plan, subject, path))
+    return 0
+
+
+def print_why(
+    run: CommandRun, plan: Plan, target: Target, explain: Callable[[Subject], Run[Explanation]]
+) -> None:
+    """Explains each change that the address names."""
     name = str(target)
     block = f"{path_prefix(target.module.path)}{target.resource or ''}".removesuffix(".")
 
@@ -46,10 +57,9 @@ def why(run: CommandRun) -> int:
     changing: list[Explainable] = [*review.changes, *review.outputs, *review.later]
     items = list(filter(is_meant, changing))
     for item in items:
-        explanation = run.wait(root.explain(plan, subject_of(item), path))
+        explanation = run.wait(explain(subject_of(item)))
         lines = (each.line for each in why_lines(explanation, run.mask))
         gap = [()] * (item is not items[0])
         run.printer.lines([*gap, item_title(review, item), *lines])
     if not items:
         run.printer.say(f"{target} does not change.")
-    return 0

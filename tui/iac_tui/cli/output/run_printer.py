@@ -1,6 +1,7 @@
 """A `RunPrinter` adds what the engine produces to plain output: progress, plans and results."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.api import NO_SECRETS, Mask
@@ -17,6 +18,9 @@ from iac_tui.present.progress import ProgressLog
 from iac_tui.present.results import result_lines, result_title
 from iac_tui.present.show_sensitive import bare_plan
 from iac_tui.present.text.lines import Role, Span
+
+if TYPE_CHECKING:
+    from iac_tui.present.plan.review import Review
 
 
 def stopping_text(*, hard: bool) -> str:
@@ -36,6 +40,9 @@ class RunPrinter(Printer):
     def hide_progress(self) -> None:
         self._hides_progress = True
 
+    def is_progress_hidden(self) -> bool:
+        return self._hides_progress
+
     def events(self, events: Sequence[Event]) -> None:
         if not self._hides_progress:
             self.lines(self._progress.lines(events))
@@ -46,12 +53,15 @@ class RunPrinter(Printer):
     def plan(self, plan: Plan) -> None:
         # Commands that show no diff, such as `init` and `validate`, start sooner without these.
         from iac_tui.present.plan.plain import plan_lines
-        from iac_tui.present.plan.review import Review
 
         if not plan.errored or not plan.is_empty:
-            review = Review(bare_plan(plan)) if self._shows_sensitive else Review(plan, self._mask)
-            self.lines([(), *plan_lines(review)])
+            self.lines([(), *plan_lines(self.review(plan))])
         self.diagnostics(plan.diagnostics)
+
+    def review(self, plan: Plan) -> "Review":
+        from iac_tui.present.plan.review import Review
+
+        return Review(bare_plan(plan)) if self._shows_sensitive else Review(plan, self._mask)
 
     def state(self, state: State, values: Mapping[ObjectAddress, Value]) -> None:
         if state.is_empty:

@@ -21,6 +21,7 @@ from iac_core.plans.json.state import state_json
 from iac_core.plans.model import Plan
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_printer import JsonPrinter
+from iac_tui.cli.output.masked_json import masked_json
 from iac_tui.cli.output.test_plain import stopping_text
 from iac_tui.present.test_verdicts import conclusion_line, file_line, leftovers_text, run_line
 from iac_tui.present.text.lines import counted, plain
@@ -84,15 +85,9 @@ class JsonReport(JsonPrinter):
             noun, data = "plan", plan_json(subject, evidence.configuration, schemas)
         else:
             noun, data = "state", state_json(subject, schemas)
-        self._tell(f"test_{noun}", f"The {noun} of the run", self._masked(json.decode(data)))
-
-    def _masked(self, part: object) -> object:
-        """Masks a document, since the stream ends up in logs, unlike `show -json`."""
-        if isinstance(part, dict):
-            return {self._mask.mask(key): self._masked(item) for key, item in part.items()}
-        if isinstance(part, list):
-            return [self._masked(item) for item in part]
-        return self._mask.mask(part) if isinstance(part, str) else part
+        self._tell(
+            f"test_{noun}", f"The {noun} of the run", masked_json(json.decode(data), self._mask)
+        )
 
     def _cleaned_up(self, cleaned: CleanedUp) -> None:
         self.labels = {"@testfile": cleaned.file, "@testrun": cleaned.run}

@@ -22,13 +22,13 @@ def plan_markdown(review: Review) -> str:
     name = round_name(review.plan)
     parts = [f"### {name}{' · ' * bool(name)}{plain(headline)}"]
     if named:
-        parts.append(_fenced(map(plain, named[1:]), "text"))
+        parts.append(fenced(map(plain, named[1:]), "text"))
     if review.plan.diagnostics:
         lines = diagnostics_lines(map(review.secrets.mask_diagnostic, review.plan.diagnostics))
-        parts += ["#### Errors and warnings", _fenced(map(plain, lines), "text")]
+        parts += ["#### Errors and warnings", fenced(map(plain, lines), "text")]
     if review.failed_checks:
         lines = [line for check in review.failed_checks for line in check_lines(review, check)]
-        parts += ["#### Failed checks", _fenced(map(plain, lines), "text")]
+        parts += ["#### Failed checks", fenced(map(plain, lines), "text")]
     for kind in Kind:
         blocks = [listed_lines(review, c) for c in review.changes if kind_of(c) is kind]
         parts += _section(kind.word.capitalize(), blocks, kind in (Kind.REPLACE, Kind.DELETE))
@@ -43,7 +43,7 @@ def _section(title: str, blocks: list[list[Line]], is_open: bool = False) -> lis
         return []
     lines = [text for block in blocks for text in ("", *map(_signed, block))][1:]
     opening = f"<details{' open' * is_open}><summary>{title} ({len(blocks):,})</summary>"
-    return [opening, _fenced(lines, "diff"), "</details>"]
+    return [opening, fenced(lines, "diff"), "</details>"]
 
 
 def _signed(line: Line) -> str:
@@ -56,7 +56,7 @@ def _signed(line: Line) -> str:
     return f" {plain(line)}" if line else ""
 
 
-def _fenced(lines: Iterable[str], language: str) -> str:
+def fenced(lines: Iterable[str], language: str) -> str:
     text = "\n".join(lines)
     fence = "`" * max([3, *(len(run) + 1 for run in _TICKS.findall(text))])
     return f"{fence}{language}\n{text}\n{fence}"

@@ -34,6 +34,12 @@ _MARGIN = Span(_INDENT)
 
 def plan_lines(review: Review) -> Iterator[Line]:
     """The plan's diagnostics are left to the caller, since they go to another stream."""
+    yield from body_lines(review)
+    yield from summary_lines(review.plan, review.totals)
+
+
+def body_lines(review: Review) -> Iterator[Line]:
+    """Gives all that comes before the summary."""
     if name := round_name(review.plan):
         yield from ((Span(name, Role.HEADING),), ())
     if review.totals.drift:
@@ -65,7 +71,6 @@ def plan_lines(review: Review) -> Iterator[Line]:
         yield from (*warnings, ())
     if review.renames:
         yield from (*_rename_lines(review), ())
-    yield from summary_lines(review.plan, review.totals)
 
 
 def _rename_lines(review: Review) -> Iterator[Line]:

@@ -1,0 +1,1 @@
+"""Under `-all`, these commands work on the roots of a repository instead of on one root."""

@@ -1,0 +1,25 @@
+"""The `show` command prints a saved plan of several roots here."""
+
+from iac_tui.cli.commands.all_roots.planning import open_plan, print_plan
+from iac_tui.cli.commands.show import check_show_flags
+from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.roots_run import RootsRun, with_roots
+from iac_tui.present.plan.many_roots import roots_markdown
+
+
+def review(invocation: Invocation) -> int:
+    return show(invocation)
+
+
+@with_roots
+def show(run: RootsRun) -> int:
+    check_show_flags(run.arguments)
+    run.printer.hide_progress()
+    plan = open_plan(run, run.invocation.plan_file)
+    if run.invocation.write_document(lambda: run.wait(run.roots.plan_json(plan))):
+        return 0
+    if run.arguments.on("markdown"):
+        run.streams.write(roots_markdown(plan, run.mask))
+    else:
+        print_plan(run, plan)
+    return 0
