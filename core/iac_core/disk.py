@@ -1,9 +1,13 @@
 """Writes files that are replaced whole or not at all, even by a power cut."""
 
+import errno
 import fcntl
 import os
+import stat
+import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 PRIVATE = 0o600
@@ -69,6 +73,27 @@ def write_file(path: Path, data: bytes, *, durable: bool = True, mode: int = PRI
     os.close(install(path, data, sync if durable else lambda _: None, mode))
     if durable:
         sync_folder(path.parent)
+
+
+def write_like(path: Path, data: bytes, model: Path) -> None:
+    """Renames in a new file that has the model's owner, mode and extended attributes."""
+    old = model.stat()
+    # A rename would not ask for the permission to write.
+    if not stat.S_ISREG(old.st_mode) or not os.access(model, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+
+    def prepare(descriptor: int) -> None:
+        for owner in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):
+                os.fchown(descriptor, *owner)
+        if sys.platform == "linux":
+            with suppress(OSError):
+                for attribute in os.listxattr(model):
+                    os.setxattr(descriptor, attribute, os.getxattr(model, attribute))
+        os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+        sync(descriptor)
+
+    os.close(install(path, data, prepare))
 
 
 def create_file(path: Path, data: bytes) -> None:

@@ -13,6 +13,7 @@ from iac_core.api.credentials import Credentials
 from iac_core.api.documents import Documents
 from iac_core.api.finder import Finder
 from iac_core.api.launcher import Launcher
+from iac_core.api.refactorings import Refactorings
 from iac_core.api.root_state import RootState
 from iac_core.api.workspaces import Workspaces
 from iac_core.backends.workspaces import current_workspace, data_dir
@@ -55,6 +56,7 @@ class Root:
         """Hides every secret that the runtime's operations have met so far."""
         self.state = RootState(launcher)
         self.workspaces = Workspaces(launcher)
+        self.refactor = Refactorings(launcher)
         self.documents = Documents(launcher)
         self.find = Finder(launcher)
         self.credentials = Credentials(launcher)

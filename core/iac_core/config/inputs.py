@@ -1,5 +1,6 @@
 """Collects values for the root module's variables from every source, in order of precedence."""
 
+import posixpath
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -46,21 +47,30 @@ class Inputs:
 
     @classmethod
     def collect(
-        cls, folder: Path, environ: Mapping[str, str], flags: Iterable[VariableFlag]
+        cls,
+        folder: Path,
+        environ: Mapping[str, str],
+        flags: Iterable[VariableFlag],
+        overlay: Mapping[str, str] = {},
     ) -> "Inputs":
         """Raises `DiagnosticError` for flags and files that cannot be read."""
         variables = {
             n.removeprefix(_PREFIX): v for n, v in environ.items() if n.startswith(_PREFIX)
         }
-        return cls.of_flags(folder, [*automatic_files(folder), *flags]).over(cls.typed(variables))
+        return cls.of_flags(folder, [*automatic_files(folder), *flags], overlay).over(
+            cls.typed(variables)
+        )
 
     @classmethod
-    def of_flags(cls, folder: Path, flags: Iterable[VariableFlag]) -> "Inputs":
+    def of_flags(
+        cls, folder: Path, flags: Iterable[VariableFlag], overlay: Mapping[str, str] = {}
+    ) -> "Inputs":
         given: dict[str, _Text | Argument] = {}
         diagnostics = Diagnostics()
         for flag in flags:
             with collecting(diagnostics):
-                given.update(_read_file(folder, flag.text) if flag.is_file else _read_flag(flag))
+                is_file, text = flag.is_file, flag.text
+                given.update(_read_file(folder, text, overlay) if is_file else _read_flag(flag))
         diagnostics.raise_errors()
         return cls(given)
 
@@ -207,8 +217,9 @@ def _piped(path: Path, name: str, inode: int) -> Source:
     return read_source(path, name)
 
 
-def _read_file(folder: Path, name: str) -> dict[str, Argument]:
-    source = _source(folder / name, name)
+def _read_file(folder: Path, name: str, overlay: Mapping[str, str]) -> dict[str, Argument]:
+    in_memory = overlay.get(posixpath.normpath(name))
+    source = _source(folder / name, name) if in_memory is None else Source(name, in_memory)
     if not name.endswith((".json", ".tfvars")) and source.text.lstrip().startswith("{"):
         # The name of a file such as a pipe says nothing of its syntax.
         source = Source(f"{name} as .json", source.text)

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from iac_core.operations import (
         apply as apply,
         console as console,
+        cut_off as cut_off,
         discover as discover,
+        errors as errors,
         explain as explain,
         files as files,
         generate_config as generate_config,
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
         plan as plan,
         providers as providers,
         query as query,
+        refactor as refactor,
         related as related,
         renames as renames,
         roots as roots,

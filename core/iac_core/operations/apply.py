@@ -15,6 +15,7 @@ from iac_core.history.store import History
 from iac_core.operations.apply_history import record_apply
 from iac_core.operations.configuration import environment_of, load_configuration, providers_needed
 from iac_core.operations.context import OperationContext
+from iac_core.operations.cut_off import finish_refactoring
 from iac_core.operations.generated_file import write_generated
 from iac_core.operations.loaded_root import LoadedRoot
 from iac_core.operations.root_module import RootModule, check_variables
@@ -77,6 +78,7 @@ async def _prepared(context: OperationContext, plan: Plan) -> AsyncIterator[Load
     if plan.errored:
         raise error("Cannot apply an incomplete plan", "Planning failed. Fix that, and plan again.")
     collect_plan_secrets(plan, context.run.secrets)
+    await finish_refactoring(context)
     root = context.root_module()
     manager = await context.state_manager(root)
     check_location(manager, plan)

@@ -1,12 +1,9 @@
 """Finds configuration files, formats them, and writes back those that change."""
 
-import errno
 import os
 import signal
-import stat
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -196,31 +193,11 @@ def _written(file: FormattedFile, folder: Path) -> FormattedFile:
     try:
         if file.changed:
             with reported("write file", file.name):
-                _overwrite((folder / file.name).resolve(), file.formatted)
+                path = (folder / file.name).resolve()
+                disk.write_like(path, file.formatted, path)
     except DiagnosticError as failure:
         return replace(file, diagnostics=failure.diagnostics)
     return file
-
-
-def _overwrite(path: Path, data: bytes) -> None:
-    """Renames in a new file that has the old one's owner, mode and extended attributes."""
-    old = path.stat()
-    # A rename would not ask for the permission to write.
-    if not stat.S_ISREG(old.st_mode) or not os.access(path, os.W_OK):
-        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-
-    def prepare(descriptor: int) -> None:
-        for owner in ((-1, old.st_gid), (old.st_uid, -1)):
-            with suppress(OSError):
-                os.fchown(descriptor, *owner)
-        if sys.platform == "linux":
-            with suppress(OSError):
-                for attribute in os.listxattr(path):
-                    os.setxattr(descriptor, attribute, os.getxattr(path, attribute))
-        os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
-        disk.sync(descriptor)
-
-    os.close(disk.install(path, data, prepare))
 
 
 def _with_diff(file: FormattedFile) -> FormattedFile:

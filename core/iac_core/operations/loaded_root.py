@@ -56,9 +56,10 @@ async def plan_once(
     placeholders: Collection[ConfigAddress] = (),
     *,
     show_unrefreshed: bool = False,
+    timestamp: str = "",
 ) -> Planned:
     """Plans, and adds to the plan all that a later apply must check it against."""
-    run, sources, timestamp = context.run, loaded.root.sources, utc_now()
+    run, sources, timestamp = context.run, loaded.root.sources, timestamp or utc_now()
     configuration, state = loaded.configuration, loaded.state
     protected = History(sources.data_dir, sources.workspace).protected()
     environment = environment_of(context, timestamp)

@@ -11,6 +11,7 @@ from iac_core.backends.state_manager import StateManager
 from iac_core.diagnostics import Diagnostics
 from iac_core.events import Phase
 from iac_core.operations.context import OperationContext
+from iac_core.operations.cut_off import finish_refactoring
 from iac_core.operations.errors import NoConfiguration
 from iac_core.operations.generated_file import refuse_existing
 from iac_core.operations.loaded_root import load_for_planning, plan_once
@@ -33,6 +34,7 @@ async def plan_root(context: OperationContext, request: PlanRequest, *, alone: b
     promised = [value for each in context.sources.upstream.values() for value in each.secrets]
     for secret in promised:
         context.run.secrets.add_unmarked(secret)
+    await finish_refactoring(context)
     async with AsyncExitStack() as lock:
         with context.phase(Phase.LOAD):
             root = context.root_module()
@@ -41,7 +43,7 @@ async def plan_root(context: OperationContext, request: PlanRequest, *, alone: b
             if keep or not request.reuse_refresh:
                 operation = "OperationTypeApply" if keep else "OperationTypePlan"
                 await lock.enter_async_context(context.locked(manager, operation, keep=keep))
-            state = await context.read_state(manager)
+            state = request.state.copy() if request.state else await context.read_state(manager)
             make_plan = await _load(context, root, manager, state, request)
         with context.phase(Phase.PLAN):
             cache, began = context.providers.begin_walk(reuse=request.reuse_refresh), time()
@@ -110,7 +112,8 @@ async def _load(
     async def plan() -> Plan:
         if generates:
             return await operations.generate_config.plan_with_generated(context, first, request)
-        shows = request.show_unrefreshed
-        return (await plan_once(context, loaded, options, show_unrefreshed=shows)).plan
+        shows, at = request.show_unrefreshed, request.timestamp
+        planned = await plan_once(context, loaded, options, show_unrefreshed=shows, timestamp=at)
+        return planned.plan
 
     return plan

@@ -11,6 +11,7 @@ from iac_core.plans.model import PlanOptions
 
 if TYPE_CHECKING:
     from iac_core.moduletest.results import News
+    from iac_core.state.model import State
 
 
 class InitRequest(Struct, frozen=True):
@@ -41,7 +42,7 @@ class PlanRequest(Struct, frozen=True):
     reuse_refresh: bool = False
     """Reuse the previous plan's reads, and take no lock. Plan afresh before applying."""
     overlay: Mapping[str, str] = {}
-    """Configuration files that exist only in memory, by name."""
+    """Configuration and variable files that exist only in memory, by name."""
     show_unrefreshed: bool = False
     """While reads keep the plan waiting, send `PlannedUnrefreshed` events."""
     keep_lock: bool = False
@@ -50,6 +51,10 @@ class PlanRequest(Struct, frozen=True):
     The next operation that fails or configures providers releases the lock, unless it is another
     such plan that succeeds. So does closing the root.
     """
+    state: State | None = None
+    """Plan from this state in place of the stored one. An apply refuses such a plan as stale."""
+    timestamp: str = ""
+    """`plantimestamp()` gives this, if it is set, so that two plans can be compared."""
 
 
 class SuiteRequest(Struct, frozen=True):

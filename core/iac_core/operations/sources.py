@@ -49,7 +49,7 @@ class Sources(Struct, frozen=True, dict=True):
     def inputs(self) -> Inputs:
         settings = self.settings
         planned = Inputs.of(self.plan.variables if self.plan else {})
-        given = Inputs.collect(settings.folder, settings.environ, settings.variables)
+        given = Inputs.collect(settings.folder, settings.environ, settings.variables, self.overlay)
         typed = Inputs.typed(settings.answers).over(self.fallback)
         return self.test_variables.over(planned.over(given.over(typed)))
 

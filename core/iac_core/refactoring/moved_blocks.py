@@ -12,7 +12,14 @@ from iac_core.plans.rename_detection import Moves
 def moved_text(
     moves: Moves, stored: Iterable[InstanceAddress], configuration: Configuration
 ) -> str:
-    """Writes `moved` blocks. A module or resource moves as one if all its objects go along."""
+    pairs = fewest_moves(moves, stored, configuration)
+    return blocks_text(BlockCode("moved", (), {"from": str(a), "to": str(b)}) for a, b in pairs)
+
+
+def fewest_moves(
+    moves: Moves, stored: Iterable[InstanceAddress], configuration: Configuration
+) -> list[tuple[Target, Target]]:
+    """Returns the blocks' ends. A module or resource moves as one if all its objects go along."""
     sizes = Counter(whole for address in stored for whole in _wholes(address))
     options = {old: list(_broad(old, new, configuration)) for old, new in moves.items()}
     votes = Counter(pair for pairs in options.values() for pair in pairs)
@@ -20,7 +27,7 @@ def moved_text(
     for old in sorted(moves, key=InstanceAddress.order):
         whole = (pair for pair in options[old] if votes[pair] == sizes[pair[0]])
         chosen[next(whole, (_exactly(old), _exactly(moves[old])))] = None
-    return blocks_text(BlockCode("moved", (), {"from": str(a), "to": str(b)}) for a, b in chosen)
+    return list(chosen)
 
 
 def _exactly(address: InstanceAddress) -> Target:

@@ -10,16 +10,16 @@ from msgspec import Struct
 
 from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR
 from iac_core.config.files import is_configuration_file
-from iac_core.config.inputs import Inputs
 from iac_core.config.module_limits import is_local
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.hcl.body import BodySpec
 from iac_core.hcl.eval.context import NO_NAMES
 from iac_core.hcl.syntax.files import parse_file, read_source
+from iac_core.repository.calls import called_locally
 from iac_core.repository.folders import Folder, Folders, called_folder
 from iac_core.repository.gitignore import IgnoreRules
 from iac_core.repository.globs import matches
-from iac_core.repository.scope import root_scope, text_of
+from iac_core.repository.scope import text_of
 
 NEVER_ENTERED = frozenset({".git", ".terraform", WORKSPACE_DIR})
 _MARKERS = (".terraform.lock.hcl", STATE_FILE, WORKSPACE_DIR)
@@ -120,15 +120,9 @@ def _walk(top: Path, exclude: Sequence[str], diagnostics: Diagnostics) -> Iterat
 
 
 def _calls(folder: Folder) -> Iterator[Path]:
-    sources: list[str | None] = []
-    if folder.module.calls:
-        scope = root_scope(folder.module, folder.path, Inputs.of({}), "default")
-        sources += [text_of(call.source, scope) for call in folder.module.calls.values()]
-    if not folder.module.is_whole:
-        sources += [
-            found for text in folder.texts.values() for found in _LOCAL_SOURCE.findall(text)
-        ]
-    return (called_folder(folder.path, each) for each in sources if each and is_local(each))
+    yield from called_locally(folder).values()
+    for text in () if folder.module.is_whole else folder.texts.values():
+        yield from (called_folder(folder.path, each) for each in _LOCAL_SOURCE.findall(text))
 
 
 def _test_sources(path: Path) -> list[str]:

@@ -20,14 +20,14 @@ class _Manifest(Struct, rename="pascal"):
     modules: list[Record] | None = None
 
 
-def _path(data_dir: Path) -> Path:
+def manifest_path(data_dir: Path) -> Path:
     return data_dir / "modules" / "modules.json"
 
 
 def read_manifest(data_dir: Path) -> dict[str, Record]:
     """Reads the records. A damaged manifest has none, so that the next `init` mends it."""
     try:
-        manifest = msgspec.json.decode(_path(data_dir).read_bytes(), type=_Manifest)
+        manifest = msgspec.json.decode(manifest_path(data_dir).read_bytes(), type=_Manifest)
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
         return {}
     return {record.key: record for record in manifest.modules or () if record.key}
@@ -35,4 +35,4 @@ def read_manifest(data_dir: Path) -> dict[str, Record]:
 
 def write_manifest(data_dir: Path, records: dict[str, Record]) -> None:
     ordered = [Record(key="", source="", dir="."), *(records[key] for key in sorted(records))]
-    write_file(_path(data_dir), msgspec.json.encode(_Manifest(ordered)), durable=False)
+    write_file(manifest_path(data_dir), msgspec.json.encode(_Manifest(ordered)), durable=False)

@@ -1,0 +1,81 @@
+"""The refactorings of a root's source files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine, Sequence
+from typing import TYPE_CHECKING, Any
+
+from iac_core import operations
+from iac_core.api.launcher import Launcher
+from iac_core.runtime.run import Channel, Run
+
+if TYPE_CHECKING:
+    from iac_core.operations.refactor.model import Refactoring
+    from iac_core.operations.refactor.scope import Lent
+
+
+class Refactorings:
+    """Proposes edits, which only `write` makes.
+
+    Each proposal is proved by plans of every root that reads an edited file. If `only` has
+    patterns, the other roots that match none of them are left unproved.
+    """
+
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
+
+    def rename(self, old: str, new: str, *, only: Sequence[str] = ()) -> Run[Refactoring]:
+        """Renames a resource, data source, module call, variable, local value or output."""
+        return self._propose(lambda lent: operations.refactor.rename.rename(lent, old, new, only))
+
+    def moved(self, *, only: Sequence[str] = ()) -> Run[Refactoring]:
+        """Adds `moved` blocks for the objects that the plan would destroy and create again."""
+        return self._propose(lambda lent: operations.refactor.moved.moved(lent, only))
+
+    def move(self, address: str, root: str, *, only: Sequence[str] = ()) -> Run[Refactoring]:
+        """Takes a resource or module call to the root with that name, or in that directory."""
+        return self._propose(lambda lent: operations.refactor.move.move(lent, address, root, only))
+
+    def keep_drift(
+        self, address: str, *, ignore: bool = False, only: Sequence[str] = ()
+    ) -> Run[Refactoring]:
+        """Writes an outside change into its literal, or else, or with `ignore`, ignores it."""
+        return self._propose(
+            lambda lent: operations.refactor.keep_drift.keep_drift(lent, address, only, ignore)
+        )
+
+    def undo(self, *, only: Sequence[str] = ()) -> Run[Refactoring]:
+        """Takes back the latest refactoring that was started in this root."""
+        return self._propose(lambda lent: operations.refactor.undo.undo(lent, only))
+
+    def write(self, refactoring: Refactoring) -> Run[None]:
+        """Makes the edits, and moves any objects. Refuses if a file or a state has changed."""
+        return self._launcher.start(
+            lambda context: operations.refactor.writing.write(context, refactoring)
+        )
+
+    def _propose(
+        self, work: Callable[[Lent], Coroutine[Any, Any, Refactoring]]
+    ) -> Run[Refactoring]:
+        settings, seat = self._launcher.settings, self._launcher.seat
+        shared = seat.shared
+
+        async def propose(channel: Channel) -> Refactoring:
+            sources, sink = operations.sources.Sources(settings), channel.sink(seat.name)
+            await seat.runner.perform(
+                operations.cut_off.finish_refactoring, sources, sink, channel.stop
+            )
+            lent = operations.refactor.scope.Lent(
+                settings,
+                channel,
+                seat.runner if shared.cache_reads else None,
+                lambda: operations.runner.RootRunner(
+                    shared.secrets, shared.budget, cache_reads=True
+                ),
+                shared.budget.size,
+                shared.secrets,
+            )
+            with operations.errors.masking_errors(shared.secrets, tuple):
+                return await work(lent)
+
+        return shared.start(propose)

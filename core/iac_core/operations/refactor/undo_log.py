@@ -1,0 +1,122 @@
+"""Keeps what it takes to undo a root's latest refactorings.
+
+A line that only went to another file is kept as its position there, so no secret is stored.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from iac_core.backends.workspaces import data_dir
+from iac_core.diagnostics import reported
+from iac_core.operations.refactor.model import Refactoring, Renamed, Transfer
+from iac_core.operations.refactor.records import VERSION, Versioned, read_record, write_record
+from iac_core.operations.refactor.scope import digest, digest_on_disk
+from iac_core.refactoring.source.editor import FileEdit, Splice
+from iac_core.runtime.settings import Settings
+
+_MOST_KEPT = 20
+
+Piece = str | tuple[int, int, int]
+"""A piece is text, or the number of an edited file with a start and an end in it."""
+
+
+class UndoFile(Struct, frozen=True):
+    path: str
+    """The path is relative to the top."""
+    before: str
+    after: str
+    """Both are digests, which are empty for a file that is not there."""
+    splices: tuple[tuple[int, int, tuple[Piece, ...]], ...]
+    holds_values: bool = False
+
+
+class Entry(Struct, frozen=True):
+    title: str
+    top: str
+    """The top is relative to the root's directory."""
+    files: tuple[UndoFile, ...]
+    renamed: Renamed | None = None
+    transfer: Transfer | None = None
+
+
+class _Log(Versioned, frozen=True):
+    entries: tuple[Entry, ...]
+
+
+def _path(settings: Settings) -> Path:
+    return settings.folder / data_dir(settings.folder, settings.environ) / "iac-tui" / "undo.json"
+
+
+def entries(settings: Settings) -> list[Entry]:
+    """Leaves out the latest ones if their files are as before, as after `git checkout`."""
+    log = read_record(_path(settings), _Log)
+    found, folder = list(log.entries) if log else [], settings.folder.resolve()
+    while found and all(
+        digest_on_disk(folder / found[-1].top / file.path) == file.before
+        for file in found[-1].files
+    ):
+        found.pop()
+    return found
+
+
+def store(settings: Settings, kept: Sequence[Entry]) -> None:
+    with reported("record the refactoring", str(_path(settings))):
+        write_record(_path(settings), _Log(VERSION, tuple(kept[-_MOST_KEPT:])))
+
+
+def entry_for(settings: Settings, refactoring: Refactoring) -> Entry:
+    lines: dict[str, Piece] = {}
+    for number, edit in enumerate(refactoring.files):
+        for splice, start in _placed(edit):
+            for line in splice.text.splitlines(keepends=True):
+                at, bare = start + len(line) - len(line.lstrip()), line.strip()
+                lines[bare] = (number, at, at + len(bare))
+                start += len(line)
+    top = refactoring.top
+    files = tuple(
+        UndoFile(
+            os.path.relpath(edit.path, top),
+            digest(edit.before),
+            digest(edit.after),
+            tuple(
+                (start, start + len(s.text), _pieces((edit.before or "")[s.start : s.end], lines))
+                for s, start in _placed(edit)
+            ),
+            edit.holds_values,
+        )
+        for edit in refactoring.files
+    )
+    relative = os.path.relpath(top, settings.folder.resolve())
+    return Entry(refactoring.title, relative, files, refactoring.renamed, refactoring.transfer)
+
+
+def _placed(edit: FileEdit) -> list[tuple[Splice, int]]:
+    """Gives each splice with its start in the edited text. Overlapping ones are trimmed."""
+    placed, position, length = [], 0, 0
+    for splice in sorted(edit.splices, key=lambda each: (each.start, each.end)):
+        start, end = max(splice.start, position), max(splice.end, position)
+        length += start - position
+        placed.append((Splice(start, end, splice.text), length))
+        position, length = end, length + len(splice.text)
+    return placed
+
+
+def _pieces(text: str, lines: dict[str, Piece]) -> tuple[Piece, ...]:
+    pieces: list[Piece] = []
+    for line in text.splitlines(keepends=True):
+        bare = line.strip()
+        # In JSON, the keys that lead to a block may have shared its first and last lines.
+        found = bare if bare in lines else max((n for n in lines if n in bare), key=len, default="")
+        if found:
+            start, _, end = line.partition(found)
+            pieces += [start, lines[found], end]
+        else:
+            pieces.append(line)
+    return tuple(piece for piece in pieces if piece)
+
+
+def text_of(pieces: Sequence[Piece], texts: Sequence[str]) -> str:
+    return "".join(p if isinstance(p, str) else texts[p[0]][p[1] : p[2]] for p in pieces)
