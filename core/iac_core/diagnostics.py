@@ -74,6 +74,7 @@ class Code(Enum):
     """A module's variable or output is deprecated. `-deprecation` filters these."""
     REQUEST_FAILED = "request-failed"
     """A registry or a mirror could not be reached, so a later attempt may succeed."""
+    RELATED_OBJECTS = "related-objects"
     NO_IMPORT_TARGET = "no-import-target"
     INTERRUPTED = "interrupted"
     """An earlier run was killed during an operation on the diagnostic's address."""

@@ -11,6 +11,20 @@ import boto3
 REGION = "eu-west-1"
 ACCOUNT = "123456789012"
 TEAMS = ("shop", "billing", "search", "mail", "media")
+_BALANCER_DEFAULTS = {
+    "client_keep_alive.seconds": "3600",
+    "connection_logs.s3.enabled": "false",
+    "connection_logs.s3.bucket": "",
+    "routing.http.desync_mitigation_mode": "defensive",
+    "routing.http.drop_invalid_header_fields.enabled": "false",
+    "routing.http.preserve_host_header.enabled": "false",
+    "routing.http.x_amzn_tls_version_and_cipher_suite.enabled": "false",
+    "routing.http.xff_client_port.enabled": "false",
+    "routing.http.xff_header_processing.mode": "append",
+    "routing.http2.enabled": "true",
+    "waf.fail_open.enabled": "false",
+    "zonal_shift.config.enabled": "false",
+}
 
 
 def secret_of(team):
@@ -140,9 +154,8 @@ def _storage(client, note, team):
 
 
 def _messaging(client, note, team):
-    sqs, sns, logs, events = map(client, ("sqs", "sns", "logs", "events"))
-    queue = sqs.create_queue(QueueName=f"{team}-jobs", Attributes={"VisibilityTimeout": "90"})
-    note("sqs_queue", queue["QueueUrl"])
+    sns, logs, events = map(client, ("sns", "logs", "events"))
+    # No queue is made: the provider cannot import one by the loopback URL that moto gives it.
     queue = f"arn:aws:sqs:{REGION}:{ACCOUNT}:{team}-jobs"
     topic = note("sns_topic", sns.create_topic(Name=f"{team}-alerts")["TopicArn"])
     subscription = sns.subscribe(TopicArn=topic, Protocol="sqs", Endpoint=queue)
@@ -208,6 +221,9 @@ def _balancer(elb, note, team, vpc, subnets, group):
     targets = note("lb_target_group", targets["TargetGroups"][0]["TargetGroupArn"])
     balancer = elb.create_load_balancer(Name=team, Subnets=subnets, SecurityGroups=[group])
     balancer = note("lb", balancer["LoadBalancers"][0]["LoadBalancerArn"])
+    # AWS reports these defaults for every balancer, and moto only once they have been set.
+    defaults = [{"Key": key, "Value": value} for key, value in _BALANCER_DEFAULTS.items()]
+    elb.modify_load_balancer_attributes(LoadBalancerArn=balancer, Attributes=defaults)
     forward = [{"Type": "forward", "TargetGroupArn": targets}]
     listener = elb.create_listener(
         LoadBalancerArn=balancer, Protocol="HTTP", Port=80, DefaultActions=forward

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -39,64 +40,60 @@ class Drafter:
         self._root = root
         self._state = state
         self._secrets = caller.run.secrets
+        self._reads: dict[Found, asyncio.Task[RemoteObject | None]] = {}
         self._left_out: dict[Found, str] = {}
+
+    def read_ahead(self, found: Found) -> asyncio.Task[RemoteObject | None]:
+        """Starts to import an object, which need not wait for the others to be listed."""
+        if found not in self._reads:
+            self._reads[found] = asyncio.create_task(self._attempt(found, self._import))
+        return self._reads[found]
 
     async def draft(
         self, objects: Sequence[Found], names: Mapping[Found, str] | None = None
     ) -> ImportDraft:
         """Without `names`, each resource is named after its object."""
-        imported = await self._each(objects, self._import)
-        for found in [each for each in imported if self._secrets.holds(each.identity_text)]:
-            self._left_out[found] = "Its identity holds a secret."
-            del imported[found]
-        values = {found: each.value for found, each in imported.items()}
-        taken = {*self._root.module.resources, *(b.resource for b in self._root.module.imports)}
-        taken.update(
-            at.instance.resource for at in self._state.objects if not at.instance.module.steps
-        )
-        chosen = names or readable_names(values, taken, self._secrets)
         children: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for found in imported:
+        for found in objects:
             if found.parent:
                 children[found.parent.key].add(found.type)
 
-        async def configure(found: Found) -> Adopted:
-            connection, remote = self._connect(found, chosen[found]), imported[found]
-            change = Change(
-                connection.subject, found.provider, Action.NO_OP, remote.value, remote.value
-            )
-            change = replace(change, private=remote.private, identity=remote.identity)
-            adopted = await adopt(connection, change, _left_to(children[found.key], connection))
-            raise_errors(adopted.errors)
-            if adopted.change.action.replaces:
-                raise GaveUp("The provider would replace it, whatever its arguments.")
-            return adopted
+        async def work(found: Found) -> Adopted | None:
+            if remote := await self.read_ahead(found):
+                return await self._attempt(found, partial(_configure, remote, children[found.key]))
+            return None
 
-        return self._written(await self._each(list(imported), configure))
+        adopted = {}
+        for found, each in zip(objects, await asyncio.gather(*map(work, objects)), strict=True):
+            if each and self._secrets.holds(found.identity_text):
+                self._left_out[found] = "Its identity holds a secret."
+            elif each:
+                adopted[found] = each
+        values = {found: each.change.before for found, each in adopted.items()}
+        names = names or readable_names(values, names_taken(self._root, self._state), self._secrets)
+        for found, each in adopted.items():
+            change = replace(each.change, address=_address(found, names[found]))
+            adopted[found] = replace(each, change=change)
+        return self._written(adopted)
 
-    async def _each(
-        self, objects: Sequence[Found], work: Callable[[Found], Awaitable[_T]]
-    ) -> dict[Found, _T]:
-        done: dict[Found, _T] = {}
+    async def _attempt(
+        self, found: Found, work: Callable[[Connection, Found], Awaitable[_T]]
+    ) -> _T | None:
+        try:
+            async with self._caller.turn():
+                return await work(self._connect(found), found)
+        except Rejected as rejected:
+            self._left_out[found] = one_line(rejected.errors[0])
+        except GaveUp as reason:
+            self._left_out[found] = str(reason)
+        return None
 
-        async def attempt(found: Found) -> None:
-            try:
-                async with self._caller.turn():
-                    done[found] = await work(found)
-            except Rejected as rejected:
-                self._left_out[found] = one_line(rejected.errors[0])
-            except GaveUp as reason:
-                self._left_out[found] = str(reason)
-
-        await asyncio.gather(*map(attempt, objects))
-        return {found: done[found] for found in objects if found in done}
-
-    def _connect(self, found: Found, name: str) -> Connection:
+    def _connect(self, found: Found) -> Connection:
+        if found.provider not in self._caller.providers:
+            raise GaveUp(f"The configuration no longer has {found.provider}.")
         schemas = self._caller.schemas[found.provider.source]
         return Connection(
-            ObjectAddress(
-                InstanceAddress(ROOT, ResourceName(Mode.MANAGED, found.type, name), None)
-            ),
+            _address(found, "this"),
             found.type,
             self._caller.providers[found.provider],
             found.provider,
@@ -107,10 +104,7 @@ class Drafter:
             raise_errors,
         )
 
-    async def _import(self, found: Found) -> RemoteObject:
-        if found.provider not in self._caller.providers:
-            raise GaveUp(f"The configuration no longer has {found.provider}.")
-        connection = self._connect(found, "this")
+    async def _import(self, connection: Connection, found: Found) -> RemoteObject:
         remote = await import_object(connection, "", found.identity)
         value = with_marks(connection.schema.block, remote.value, ())
         self._secrets.collect(value)
@@ -158,6 +152,29 @@ class Drafter:
     def _provider_argument(self, found: Found) -> dict[str, Expr]:
         reference = _reference(self._root, found.provider)
         return {} if reference == found.type.partition("_")[0] else {"provider": reference}
+
+
+def names_taken(root: ModuleNode, state: State) -> set[ResourceName]:
+    """Returns the root module's names that a block, an import or a stored object has."""
+    stored = (at.instance.resource for at in state.objects if not at.instance.module.steps)
+    imported = (block.resource for block in root.module.imports if not block.modules)
+    return {*root.module.resources, *imported, *stored}
+
+
+def _address(found: Found, name: str) -> ObjectAddress:
+    return ObjectAddress(InstanceAddress(ROOT, ResourceName(Mode.MANAGED, found.type, name), None))
+
+
+async def _configure(
+    remote: RemoteObject, child_types: set[str], connection: Connection, found: Found
+) -> Adopted:
+    change = Change(connection.subject, found.provider, Action.NO_OP, remote.value, remote.value)
+    change = replace(change, private=remote.private, identity=remote.identity)
+    adopted = await adopt(connection, change, _left_to(child_types, connection))
+    raise_errors(adopted.errors)
+    if adopted.change.action.replaces:
+        raise GaveUp("The provider would replace it, whatever its arguments.")
+    return adopted
 
 
 def _reference(root: ModuleNode, provider: ProviderAddress) -> str:

@@ -1,7 +1,7 @@
 """`discover`: lists what the providers can see and no root manages, and drafts its import."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from iac_core.listing.model import (
     Found,
     IdentityPart,
     ImportDraft,
+    ListingNews,
     TypeGuide,
     TypeListed,
     TypesChosen,
@@ -62,10 +63,16 @@ async def discover(context: OperationContext, request: DiscoverRequest) -> Disco
         async with ready_to_list(context, planner, needs, request.patience) as ready:
             await others
             _add_imports(managed, loaded, ready)
-            found, types = await _explore(ready.caller, wanted, managed, request)
+            drafter = Drafter(ready.caller, loaded.configuration.root, loaded.state)
+
+            def tell(news: ListingNews) -> None:
+                request.on_progress(news)
+                if request.generate_config_out and isinstance(news, Found) and not news.managed_by:
+                    drafter.read_ahead(news)
+
+            found, types = await _explore(ready.caller, wanted, managed, tell)
             objects = sorted((each for each in found if not each.managed_by), key=_order)
             if request.generate_config_out:
-                drafter = Drafter(ready.caller, loaded.configuration.root, loaded.state)
                 draft = await drafter.draft(objects)
                 if request.types:
                     taken = [replace(each.found, value=each.value) for each in draft.adopted]
@@ -164,7 +171,7 @@ async def _explore(
     caller: Caller,
     wanted: Mapping[ProviderAddress, Sequence[str]],
     managed: Managed,
-    request: DiscoverRequest,
+    tell: Callable[[ListingNews], None],
 ) -> tuple[list[Found], tuple[TypeListed, ...]]:
     seen: dict[tuple[str, str], Found] = {}
 
@@ -173,7 +180,7 @@ async def _explore(
         if found.key not in seen:
             identity = caller.schemas[found.provider.source].identities[found.type]
             seen[found.key] = replace(found, managed_by=managed.owner(found, identity))
-            request.on_progress(seen[found.key])
+            tell(seen[found.key])
         return seen[found.key]
 
     explorers: dict[str, list[Explorer]] = {}
@@ -188,9 +195,9 @@ async def _explore(
         problem = next((e.problems[type] for e in explorers[type] if type in e.problems), "")
         was_tried = any(type not in each.untried for each in explorers[type])
         listed = TypeListed(type, caller.run.secrets.mask(problem), was_tried)
-        request.on_progress(listed)
+        tell(listed)
         return listed
 
-    request.on_progress(TypesChosen(tuple(sorted(explorers))))
+    tell(TypesChosen(tuple(sorted(explorers))))
     types_listed = await asyncio.gather(*map(finish, sorted(explorers)))
     return list(seen.values()), tuple(types_listed)

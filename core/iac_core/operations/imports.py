@@ -7,6 +7,7 @@ from iac_core.evaluation.imports import ImportRequest
 from iac_core.lifecycle.outputs import store_output
 from iac_core.operations.context import OperationContext
 from iac_core.operations.loaded_root import LoadedRoot, load_for_planning, plan_once
+from iac_core.operations.related import note_related
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.refactoring.moves import apply_moves
 from iac_core.state.journal.recovery import after_importing
@@ -27,6 +28,7 @@ async def import_object(
         await context.writing(lambda: manager.write(state))
         manager.journal.settle(imported)
     context.run.raise_errors()
+    await note_related(context, [imported], state)
     return after_importing([imported], context.run.diagnostics)
 
 

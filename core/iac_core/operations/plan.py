@@ -48,6 +48,9 @@ async def plan_root(context: OperationContext, request: PlanRequest, *, alone: b
         with context.phase(Phase.PLAN):
             cache, began = context.providers.begin_walk(reuse=request.reuse_refresh), time()
             plan = await make_plan()
+            imported = [change.address for change in plan.changes if change.importing]
+            if imported and plan.prior_state and not context.run.failed:
+                await operations.related.note_related(context, imported, plan.prior_state)
             if alone and altered_outputs(plan) and not context.run.failed:
                 await _warn_of_readers(context, plan)
     await context.learn_remote_secrets(state)

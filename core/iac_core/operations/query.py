@@ -1,14 +1,13 @@
 """`query`: runs the `list` blocks of the root's query files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import Mode
-from iac_core.config.module import Module
+from iac_core.addresses.resources import Mode, ResourceName
 from iac_core.config.query_files import read_query_files
 from iac_core.diagnostics import Diagnostics, collecting, error
-from iac_core.listing.drafting import Drafter
+from iac_core.listing.drafting import Drafter, names_taken
 from iac_core.listing.model import Found, ListResult, Queried
 from iac_core.listing.query import Query
 from iac_core.operations.configuration import providers_needed
@@ -48,15 +47,15 @@ async def run_query(context: OperationContext, generate_config_out: str) -> Quer
     async with ready_to_list(context, planner, query.needs, patience=None) as ready:
         lists = await query.run(ready.caller, ready.scope, generates=bool(generate_config_out))
         if generate_config_out and not context.run.failed:
-            names = _names(lists, root.module)
+            names = _names(lists, names_taken(root, loaded.state))
             draft = await Drafter(ready.caller, root, loaded.state).draft(list(names), names)
     refuse_if_stopped(context)
     return Queried(tuple(lists), draft, context.run.diagnostics)
 
 
-def _names(lists: Sequence[ListResult], module: Module) -> dict[Found, str]:
+def _names(lists: Sequence[ListResult], existing: Iterable[ResourceName]) -> dict[Found, str]:
     """Names each object once, however many lists found it, and never as an existing resource."""
-    taken = {(each.type, each.name) for each in module.resources if each.mode is Mode.MANAGED}
+    taken = {(each.type, each.name) for each in existing if each.mode is Mode.MANAGED}
     names: dict[tuple[str, str], tuple[Found, str]] = {}
     for result in lists:
         for found, name in zip(result.objects, result.names, strict=True):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Container, Iterable, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.diagnostics import Code
 from iac_core.listing.calls import Caller
 from iac_core.listing.managed import Managed
 from iac_core.listing.model import Found
@@ -86,4 +87,4 @@ def _warn(caller: Caller, found: Sequence[Found], failed: Sequence[str]) -> None
     if failed:
         lines.append(f"There may be more: {', '.join(failed)} could not be listed.")
     detail = "\n".join(["These belong to what is imported, and no root manages them:", *lines])
-    caller.run.warn("Related objects were not imported", detail)
+    caller.run.warn("Related objects were not imported", detail, code=Code.RELATED_OBJECTS)

@@ -1,13 +1,17 @@
 """Lets a plan reuse a provider's answers to the plan before, so that an edit shows at once."""
 
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
+from contextlib import aclosing
 from time import time
 
 from msgspec import Struct
 
 from iac_core.addresses.resources import Mode
+from iac_core.diagnostics import Severity
 from iac_core.providers.protocol import (
+    Listed,
     Provider,
+    ProviderDiagnostic,
     ProviderDiagnostics,
     RemoteObject,
     Reply,
@@ -15,6 +19,8 @@ from iac_core.providers.protocol import (
     errors_in,
 )
 from iac_core.values.model import Null, Value
+
+_CUT_OFF = Listed(diagnostics=[ProviderDiagnostic(Severity.ERROR, "Listing was cut short")])
 
 
 class CacheUse(Struct):
@@ -36,12 +42,12 @@ class CachingProvider:
         self._cache_use = cache_use
         self._earlier: dict[Hashable, tuple[float, Reply]] = {}
         self._answers: dict[Hashable, tuple[float, Reply]] = {}
+        self._lists: dict[Hashable, list[Listed]] = {}
         self.schema = provider.schema
         self.validate_configuration = provider.validate_configuration
         self.configure = provider.configure
         self.move = provider.move
         self.apply = provider.apply
-        self.list_objects = provider.list_objects
         self.open_ephemeral = provider.open_ephemeral
         self.renew_ephemeral = provider.renew_ephemeral
         self.close_ephemeral = provider.close_ephemeral
@@ -56,6 +62,8 @@ class CachingProvider:
         self._cache_use = cache_use
         self._earlier = self._earlier | self._answers if cache_use.reuse else {}
         self._answers = {}
+        if not cache_use.reuse:
+            self._lists = {}
 
     async def _recall(
         self, question: Hashable, ask: Callable[[], Awaitable[Reply]], *, looks: bool = False
@@ -106,6 +114,23 @@ class CachingProvider:
             lambda: self._provider.import_object(type, id, identity),
             looks=True,
         )
+
+    async def list_objects(
+        self, type: str, config: Value, include_objects: bool, limit: int
+    ) -> AsyncGenerator[Listed]:
+        """A list that was cut off is remembered as that, so that no edit waits for it again."""
+        question = type, config, include_objects, limit
+        if self._cache_use.reuse and question in self._lists:
+            for answer in self._lists[question]:
+                yield answer
+            return
+        heard = self._lists[question] = [_CUT_OFF]
+        answers = self._provider.list_objects(type, config, include_objects, limit)
+        async with aclosing(answers):
+            async for answer in answers:
+                heard.insert(-1, answer)
+                yield answer
+        heard.pop()
 
     async def read_data(self, type: str, config: Value, meta: Value | None) -> Reply:
         return await self._recall(

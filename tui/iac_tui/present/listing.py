@@ -51,8 +51,7 @@ def problem_lines(types: Sequence[TypeListed]) -> Iterator[Line]:
             yield ()
 
 
-def draft_lines(draft: ImportDraft, mask: Mask) -> Iterator[Line]:
-    """Tells what a draft leaves out, and where its plan is more than imports."""
+def left_out_lines(draft: ImportDraft, mask: Mask) -> Iterator[Line]:
     if draft.left_out:
         yield (
             Span(
@@ -61,6 +60,11 @@ def draft_lines(draft: ImportDraft, mask: Mask) -> Iterator[Line]:
         )
         for found, reason in draft.left_out:
             yield Span(f"  {found.type} {name_of(found, mask)}"), Span(f"  {reason}", Role.MUTED)
+
+
+def draft_lines(draft: ImportDraft, mask: Mask) -> Iterator[Line]:
+    """Tells what a draft leaves out, and where its plan is more than imports."""
+    yield from left_out_lines(draft, mask)
     if changing := [each.name for each in draft.adopted if each.changes]:
         words = (
             f"The plan will also update {counted(len(changing), 'object')}, whatever the arguments:"

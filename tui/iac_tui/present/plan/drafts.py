@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from iac_core.diagnostics import Diagnostic
+from iac_core.diagnostics import Code, Diagnostic
 from iac_core.plans.model import Action, Change
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.diff.view import DiffLine, View
@@ -33,8 +33,10 @@ def outcome_lines(
 ) -> list[DiffLine]:
     if errors or review is None:
         return prose(diagnostics_lines(errors), view)
-    lines: list[DiffLine] = []
-    for change in imports:
+    related = [each for each in review.plan.diagnostics if each.code is Code.RELATED_OBJECTS]
+    lines = prose([sentence(review.totals), ()], view) if len(imports) > 1 else []
+    lines += prose([*diagnostics_lines(related), ()], view) if related else []
+    for change in sorted(imports, key=lambda change: change.action is Action.NO_OP):
         lines += prose([item_title(review, change)], view)
         lines += [*item_lines(review, replace(change, generated=""), view), DiffLine(())]
     return lines + prose([sentence(review.totals)], view)

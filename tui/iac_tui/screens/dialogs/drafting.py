@@ -41,7 +41,7 @@ class DraftDialog(Dialog[Draft]):
         self._editor.cursor_blink = False
         self._outcome = DiffPane(classes="pane")
         self._note = Page(text_lines(note or (_SECRET_ID if draft.overlay else ""), Role.WARNING))
-        self._note.can_focus = False
+        self._note.can_focus = "\n" in note
 
     def body(self) -> ComposeResult:
         yield Horizontal(self._editor, self._outcome)

@@ -1,6 +1,7 @@
 """This dialog asks what to import, and stays open until the object has been found."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -12,6 +13,7 @@ from iac_core.addresses.resources import Mode, ResourceName
 from iac_core.diagnostics import DiagnosticError
 from iac_core.values.text import is_identifier
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.listing import guide_text
 from iac_tui.present.text.fitting import clip
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.form import Form
@@ -80,7 +82,16 @@ class ImportDialog(Form[Draft]):
     def _next(self) -> None:
         if self.focused is self._type and self._matching:
             self._type.value = self._matching[self._list.cursor]
+        if self.focused is self._type:
+            self.run_worker(self._describe(self._type.value.strip()))
         self.focus_next()
+
+    async def _describe(self, type: str) -> None:
+        """Says what identifies the type's objects. `_load_types` has reported any failure."""
+        with suppress(DiagnosticError):
+            guide = await self._root.api.find.guide(type)
+            if guide and not self._is_importing and type == self._type.value.strip():
+                self._say([(Span(guide_text(type, guide), Role.MUTED),)])
 
     async def _load_types(self) -> None:
         try:
