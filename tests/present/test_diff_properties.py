@@ -33,6 +33,7 @@ from iac_tui.present.plan.confirmation import confirmation_lines
 from iac_tui.present.plan.details import change_diff, row_details
 from iac_tui.present.plan.markdown import plan_markdown
 from iac_tui.present.plan.plain import change_lines, item_text, plan_lines
+from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.tree import Arrangement, ChangeTree
 from iac_tui.present.text.lines import Role, joined, plain
 from tests.support.changes import change, plan_of, replacement, review_of, secret, value
@@ -197,13 +198,14 @@ def everything_people_see(review):
     yield joined(plan_lines(review))
     yield joined(confirmation_lines(review))
     yield plan_markdown(review)
-    tree = ChangeTree(review)
+    whole = RepositoryReview.of(review)
+    tree = ChangeTree(whole)
     assert not tree.rows(Arrangement(search="qzx"))
     for row in tree.rows(Arrangement()):
         yield joined(tree.line(row))
         yield item_text(review, row.items[0])
         for view in View(), View(unfold_all=True, decode=True, width=200, side_by_side=True):
-            yield joined(line.line for line in row_details(review, row, view))
+            yield joined(line.line for line in row_details(whole, row, view))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -7,6 +7,7 @@ from iac_core.values.model import UNKNOWN
 from iac_tui.present.plan.details import row_details
 from iac_tui.present.plan.grouping import Grouping
 from iac_tui.present.plan.kinds import Kind
+from iac_tui.present.plan.repository_review import LONE, RepositoryReview
 from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.tree import Arrangement, ChangeTree
 from iac_tui.present.text.lines import joined, plain
@@ -26,7 +27,7 @@ CHANGES = (NEW, OLD, DATABASE, *APPS, ODD)
 
 
 def shown(review=None, **arrangement):
-    tree = ChangeTree(review or Review(plan_of(*CHANGES)))
+    tree = ChangeTree(RepositoryReview.of(review or Review(plan_of(*CHANGES))))
     rows = tree.rows(Arrangement(**arrangement))
     return [" | ".join(filter(None, map(plain, tree.line(row)))) for row in rows]
 
@@ -45,6 +46,7 @@ def test_destructive_changes_come_first_and_identical_ones_share_a_row():
 
 def test_a_shared_row_opens_to_its_instances_and_a_group_closes():
     review = Review(plan_of(*CHANGES))
+    review = RepositoryReview.of(review)
     rows = ChangeTree(review).rows(Arrangement())
     lines = shown(toggled=frozenset({rows[0].key, rows[4].key}))
     assert lines[:2] == ["▸ module.db | ±1", "- queue.old | not in code"]
@@ -59,7 +61,7 @@ def test_changes_group_by_action():
 
 
 def test_changes_group_by_cause_even_within_a_shared_row():
-    causes = {DATABASE.address: "var.engine", APPS[1].address: "var.engine"}
+    causes = {(LONE, change.address): "var.engine" for change in (DATABASE, APPS[1])}
     assert shown(grouping=Grouping.CAUSE, causes=causes)[:4] == [
         "▾ var.engine | ±1  ~1",
         "  ± module.db.sql.main | replace",

@@ -24,8 +24,10 @@ FILES = """terraform {
 }"""
 
 
-def make_app(folder, command="open", *, plan_file="", options=None, preferences=None, **settings):
-    launch = Launch(command, options or PlanOptions(allow_deferral=True), plan_file)
+def make_app(
+    folder, command="open", *, plan_file="", options=None, preferences=None, roots=None, **settings
+):
+    launch = Launch(command, options or PlanOptions(allow_deferral=True), plan_file, roots)
     settings = Settings(folder, dict(os.environ), **settings)
     return IacApp(settings, launch, preferences or Preferences())
 
@@ -102,7 +104,7 @@ class User:
         await self.until(lambda: text not in self.screen)
 
     async def settles(self):
-        await self.until(lambda: self.session.root.workspace and not self.session.workflow.busy)
+        await self.until(lambda: self.session.workflow.runs and not self.session.workflow.busy)
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -138,7 +140,7 @@ class User:
 
     async def approves(self):
         await self.press("a")
-        await self.sees(" to workspace ")
+        await self.sees("esc go back")
         await self.press(*(["y", "e", "s", "enter"] if "Type yes" in self.screen else ["y"]))
 
 

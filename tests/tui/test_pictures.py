@@ -253,7 +253,7 @@ def test_failed_apply(picture):
     async def act(user):
         start_applying(user)
         session, review = user.session, user.session.workflow.stage.review
-        changes = {str(change.address): change for change in review.changes}
+        changes = {str(change.address): change for change in review.lone.changes}
         error = Diagnostic(Severity.ERROR, "Disk full", "No room is left.", address=APPLY[1].label)
         skipped = [NodeChanged(number, Status.SKIPPED, 17, 1) for number in (4, 5)]
         session.workflow.progress.take(

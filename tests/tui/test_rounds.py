@@ -183,7 +183,7 @@ async def test_a_triggered_replacement_is_named_on_leaving_and_outlasts_a_failur
 async def test_the_markdown_has_a_later_section(folder):
     folder.write(*THREE_ROUNDS)
     async with folder.opened() as user:
-        text = plan_markdown(user.session.workflow.stage.review)
+        text = plan_markdown(user.session.workflow.stage.review.lone)
     assert text.startswith("### Round 1 · Plan: 1 to create, 2 blocks deferred.")
     later = text.partition("<summary>Later (2)</summary>")[2]
     assert "terraform_data.zone waits for terraform_data.network.output" in later

@@ -64,7 +64,7 @@ class IacApp(App[None], inherit_bindings=False):
         self.set_keymap(self._keys.keymap)
         if session.launch.command != "console":
             session.planner.plan()
-        self.run_worker(plan_on_saves(session.workflow, session.root, session.planner))
+        self.run_worker(plan_on_saves(session.workflow, session.roots, session.planner))
         if not self.is_headless:
             self.set_interval(1, hang_up_if_lost)
         if prompts := attended_prompts():

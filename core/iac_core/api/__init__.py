@@ -63,7 +63,7 @@ _EXPORTS = {
     "plans.generated_config": "generated_text",
     "repository.loading": "load_repository",
     "repository.model": "Read Repository RootSpec",
-    "repository.selection": "select_roots",
+    "repository.selection": "reached_roots select_roots",
     "repository.top": "top_for_command",
     "runtime.run": "Run",
     "runtime.settings": "Settings",
@@ -196,7 +196,10 @@ if TYPE_CHECKING:
         Repository as Repository,
         RootSpec as RootSpec,
     )
-    from iac_core.repository.selection import select_roots as select_roots
+    from iac_core.repository.selection import (
+        reached_roots as reached_roots,
+        select_roots as select_roots,
+    )
     from iac_core.repository.top import top_for_command as top_for_command
     from iac_core.runtime.run import Run as Run
     from iac_core.runtime.settings import Settings as Settings

@@ -68,6 +68,16 @@ class Roots:
                 roots._launchers[name] = replace(launcher, settings=roots._settings_of(spec))
         return roots
 
+    def using(self, roots: Iterable[Root]) -> Roots:
+        """Gives the same roots, in which these have the variables that `with_variables` gave."""
+        others = Roots(self._shared, self._open, self.repository, self.settings)
+        others._launchers = dict(self._launchers)
+        for root in roots:
+            if root.name in self.repository.roots:
+                launcher = self._launcher(root.name)
+                others._launchers[root.name] = replace(launcher, settings=root.settings)
+        return others
+
     def init(
         self, names: Iterable[str], request: InitRequest = InitRequest()
     ) -> Run[dict[str, RootResult[tuple[Diagnostic, ...]]]]:

@@ -46,6 +46,7 @@ class ConsoleTab(Pane):
         self._follower: Follower[Console] = Follower(self.run_worker, self._opened)
         self._recall = Recall()
         self._pending = ""
+        self._root = ""
         self._typed: asyncio.Queue[str] = asyncio.Queue()
         self._ready = asyncio.Event()
         self._problems: list[Line] = []
@@ -61,7 +62,11 @@ class ConsoleTab(Pane):
     def sync(self) -> None:
         """Any run may have followed an edit, or changed the state."""
         root = self.session.root
-        self._follower.want(self.workflow.runs, lambda: root.follow(root.api.console()))
+        if root.name != self._root:
+            self._root = root.name
+            self._page.label((Span(f"Console · {root.name}", Role.HEADING),))
+            self._write([(Span(f"In {root.name}", Role.ACCENT),)])
+        self._follower.want((root, self.workflow.runs), lambda: root.follow(root.api.console()))
 
     def status(self) -> Line:
         answer = self._follower.answer

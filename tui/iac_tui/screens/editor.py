@@ -28,13 +28,15 @@ def first_place(diagnostics: Iterable[Diagnostic]) -> Range | None:
     return next((d.range for d in diagnostics if d.is_error and d.range), None)
 
 
-def edit(pane: Pane, place: Range) -> None:
-    settings = pane.session.root.settings
-    path = (settings.folder / place.source.name).absolute()
-    if place.source.name == pane.session.planner.choices.whole(settings.folder).generate_config_out:
+def edit(pane: Pane, place: Range, root: str) -> None:
+    """The place's file is named from the root, or from the repository's top if there is none."""
+    settings, repository = pane.session.roots[root].settings, pane.session.roots.repository
+    folder = repository.top if repository and not root else settings.folder
+    path = (folder / place.source.name).absolute()
+    if place.source.name == pane.session.planner.choices[root].whole(folder).generate_config_out:
         from iac_tui.screens.plan.new_files import edit_generated
 
-        pane.run_worker(edit_generated(pane))
+        pane.run_worker(edit_generated(pane, pane.session.roots[root]))
         return
     if not path.is_file():
         pane.say(f"{place.source.name} is not a file here.", warning=True)

@@ -16,6 +16,7 @@ from iac_tui.present.text.lines import Line, Role, Span, bold, counted
 from iac_tui.screens.editor import edit
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.walk_lines import log_line, node_details, node_name, node_row
+from iac_tui.session.progress import Progress
 from iac_tui.session.session import Session
 from iac_tui.session.walk import Walk
 from iac_tui.widgets.commands import bindings
@@ -45,9 +46,13 @@ class GraphTab(Pane):
     def compose(self) -> ComposeResult:
         yield from (self._graph, self._details)
 
+    @property
+    def _progress(self) -> Progress:
+        return self.workflow.progress_of(self.session.root.name)
+
     def sync(self) -> None:
-        if self.workflow.progress.walk is not self._walk:
-            self._walk, self._following = self.workflow.progress.walk, True
+        if self._progress.walk is not self._walk:
+            self._walk, self._following = self._progress.walk, True
             self._lay_out()
         walk, cursor = self._walk, None
         self._details.display = bool(self._vertices)
@@ -89,7 +94,7 @@ class GraphTab(Pane):
     def action_edit(self) -> None:
         node = self._vertices[self._graph.cursor].members[0]
         if self._walk and (place := self._walk.nodes[node].range):
-            edit(self, place)
+            edit(self, place, self.session.root.name)
 
     @on(LineList.Moved, "#graph")
     def _moved(self) -> None:
@@ -135,9 +140,7 @@ class GraphTab(Pane):
         width = self._graph.text_width - self._lanes.columns * 2 - 1
         if vertex.fold:
             return *edges, *spread(name, counts_line(counts, words=False, deferred=deferred), width)
-        return *edges, *node_row(
-            walk, vertex.members[0], name, self.workflow.progress.clock(), width
-        )
+        return *edges, *node_row(walk, vertex.members[0], name, self._progress.clock(), width)
 
     def _title(self, walk: Walk, vertex: Vertex) -> Line:
         if vertex.fold == vertex.label:
@@ -148,7 +151,7 @@ class GraphTab(Pane):
     def _show_details(self, walk: Walk, row: int) -> None:
         vertex = self._vertices[row]
         node = min(vertex.members, key=lambda member: _URGENCY.index(walk.status[member]))
-        lines = node_details(self.workflow.progress, walk, node)
+        lines = node_details(self._progress, walk, node)
         if vertex.fold:
             such_as = Span(f"{counted(len(vertex.members), 'node')}, such as ", Role.MUTED)
             lines.insert(0, (such_as, *node_name(walk, node)))

@@ -11,7 +11,7 @@ from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.present.text.wrapping import line_width
 from iac_tui.session import stages
 from iac_tui.session.launch import Launch
-from iac_tui.session.open_root import OpenRoot
+from iac_tui.session.open_roots import OpenRoots
 from iac_tui.session.workflow import Workflow
 
 
@@ -22,13 +22,13 @@ class Header(Struct, frozen=True):
     """This names the current phase, when the header has no room for all of them."""
 
 
-def header(workflow: Workflow, root: OpenRoot, width: int) -> Header:
-    place, stage, steps = _place(workflow.launch, root), workflow.stage, _steps(workflow)
+def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
+    place, stage, steps = _place(workflow.launch, roots), workflow.stage, _steps(workflow)
     name = workflow.round_name
     label: Line = (Span(name, Role.ACCENT), Span("  ")) if name else ()
     wide: Line = ()
     tight: Line = ()
-    if isinstance(stage, stages.Reviewing | stages.Applying | stages.Applied):
+    if isinstance(stage, stages.WITH_REVIEW):
         totals = stage.review.totals
         if isinstance(stage, stages.Applied) and not totals.refresh_only:
             totals = replace(totals, drift=0)
@@ -49,11 +49,17 @@ def _spaced(parts: list[Line]) -> Line:
     return tuple(span for part in parts if part for span in (Span("  "), *part))
 
 
-def _place(launch: Launch, root: OpenRoot) -> Line:
-    folder = root.settings.folder.absolute()
+def _place(launch: Launch, roots: OpenRoots) -> Line:
+    folder = roots.here.settings.folder.absolute()
     name = Span(launch.plan_file or "/".join(folder.parts[1:][-2:]) or "/", Role.HEADING)
     if launch.command == "review":
         return (name,)
+    root = roots.selected
+    if roots.are_many:
+        name = Span(launch.plan_file or folder.name or "/", Role.HEADING)
+        return (
+            (name, Span(" · ", Role.MUTED), Span(root.name, Role.ACCENT)) if root.name else (name,)
+        )
     details = filter(None, (root.workspace, root.backend_type))
     return name, *(span for text in details for span in (Span(" · ", Role.MUTED), Span(text)))
 

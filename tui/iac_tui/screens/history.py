@@ -35,7 +35,7 @@ class HistoryTab(Pane):
         self._list = LineList(id="runs", classes="pane first", placeholder=_NO_RUNS)
         self._changes = SideList(id="past", classes="pane")
         self._runs: list[PastApply] = []
-        self._read_after: tuple[int, str] | None = None
+        self._read_after: tuple[int, str, str] | None = None
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -45,7 +45,7 @@ class HistoryTab(Pane):
         self._list.label((Span("Applies", Role.HEADING),))
 
     def sync(self) -> None:
-        now = id(self.session.applier.ending), self.session.root.workspace
+        now = id(self.session.applier.ending), self.session.root.name, self.session.root.workspace
         if now != self._read_after:
             self._read_after = now
             self.run_worker(self._read(), exclusive=True)

@@ -17,8 +17,9 @@ from iac_tui.screens.header import header
 from iac_tui.screens.history import HistoryTab
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.tab import PlanTab
+from iac_tui.screens.roots import RootsTab
 from iac_tui.screens.state.tab import StateTab
-from iac_tui.screens.switching import choose_variable_files, choose_workspace
+from iac_tui.screens.switching import choose_root, choose_variable_files, choose_workspace
 from iac_tui.session import stages
 from iac_tui.session.session import Session
 from iac_tui.widgets.bar import Bar, Part
@@ -27,6 +28,7 @@ from iac_tui.widgets.footer import Footer
 from iac_tui.widgets.keys import Keys
 
 TABS: dict[str, type[Pane]] = {
+    "roots_tab": RootsTab,
     "plan_tab": PlanTab,
     "graph_tab": GraphTab,
     "state_tab": StateTab,
@@ -40,6 +42,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = None
     BINDINGS = bindings(
         *TABS,
+        "root",
         "workspace",
         "variable_files",
         "next_pane",
@@ -77,11 +80,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.tab.sync()
         self.tab.take_focus()
         top, status = (
-            header(self._workflow, self._session.root, self.size.width - 2),
+            header(self._workflow, self._session.roots, self.size.width - 2),
             self.tab.status(),
         )
         self._header.show(top.left, top.right)
-        tabs = [self._tab_part(name) for name in self._tabs]
+        tabs = [self._tab_part(name) for name in self._tabs if self.check_action("show", (name,))]
         room = self.size.width - 2 - sum(line_width(tab.line) for tab in tabs)
         both = *status, Span("  " if status and top.overflow else ""), *top.overflow
         self._tab_bar.show_parts(tabs, both if line_width(both) <= room else clip(status, room))
@@ -91,7 +94,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("workspace", "variable_files"):
-            return self._workflow.may_plan
+            # Among several roots, these settle the order, so they come from iac-tui.toml.
+            return self._workflow.may_plan and not self._session.roots.are_many
+        if action == "root" or parameters == ("roots_tab",):
+            return self._session.roots.are_many and (
+                action != "root" or bool(self._session.root.name)
+            )
         if action == "theme":
             return not self.app.no_color
         applying = self._workflow.is_applying
@@ -107,6 +115,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if isinstance(tab, PlanTab | GraphTab) and self._workflow.has_not_begun:
             self._session.planner.plan()
         self.sync()
+
+    def action_root(self) -> None:
+        self.run_worker(choose_root(self.tab))
 
     def action_workspace(self) -> None:
         self.run_worker(choose_workspace(self.tab))

@@ -1,4 +1,4 @@
-"""The user can switch to another workspace or other variable files. Either starts the plan over."""
+"""The user can switch to another root, workspace or variable files, and hold a root back."""
 
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.text.lines import Role, Span
@@ -7,6 +7,27 @@ from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.dialogs.variable_files import VariableFiles
 from iac_tui.screens.dialogs.workspaces import Workspaces
 from iac_tui.screens.pane import Pane
+from iac_tui.session import stages
+from iac_tui.session.root_table import root_status
+
+
+async def choose_root(pane: Pane) -> None:
+    session, names = pane.session, list(pane.session.roots.needs)
+    statuses = {name: root_status(session, name) for name in names}
+    options = [((s.mark, Span(f" {name}  "), *s.line), name) for name, s in statuses.items()]
+    picker = Picker("Root", options, names.index(session.root.name))
+    if name := await pane.app.push_screen_wait(picker):
+        session.roots.select(name)
+        session.workflow.redraw()
+
+
+def hold_root(pane: Pane, name: str) -> None:
+    if not isinstance(stage := pane.workflow.stage, stages.Reviewing):
+        return
+    if stage.review.is_held(name) and (cause := stage.review.plan.roots[name].blocked_by):
+        pane.say(f"{name} follows {cause}. Put that one back first.", warning=True)
+    else:
+        pane.session.planner.toggle_root(name)
 
 
 async def choose_workspace(pane: Pane) -> None:

@@ -1,9 +1,11 @@
 """This module finds what one plan would do differently from another."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.plans.model import Change, OutputChange, PlanMode
+from iac_core.plans.model import Change, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.values.model import same
 from iac_tui.present.plan.review import Review
 
@@ -18,7 +20,17 @@ class Differences(Struct, frozen=True):
         return len(self.altered) + len(self.gone) + len(self.outputs)
 
 
-def differences(earlier: Review, later: Review) -> Differences:
+def differences(
+    earlier: Mapping[str, Review], later: Mapping[str, Review]
+) -> dict[str, Differences]:
+    """Gives only the roots that differ. A root that either side lacks has no changes there."""
+    nothing = Review(Plan(PlanOptions()))
+    pairs = {n: (earlier.get(n, nothing), later.get(n, nothing)) for n in (*later, *earlier)}
+    found = {name: _between(a, b) for name, (a, b) in pairs.items() if a.plan is not b.plan}
+    return {name: each for name, each in found.items() if each}
+
+
+def _between(earlier: Review, later: Review) -> Differences:
     before, after = _changes(earlier), _changes(later)
     old, new = ({output.name: output for output in r.outputs} for r in (earlier, later))
     return Differences(

@@ -17,7 +17,13 @@ from iac_core.events import (
     PhaseFinished,
     PhaseStarted,
     Progressed,
+    RootEnded,
+    RootQueued,
+    RunStarted,
+    Status,
 )
+from iac_core.plans.roots import RootResult
+from iac_tui.present.plan.totals import Totals
 from iac_tui.session.walk import Walk
 
 
@@ -34,6 +40,16 @@ class Progress:
         self.walk: Walk | None = None
         self.tasks: dict[str, Progressed] = {}
         self.diagnostics: list[Diagnostic] = []
+        self.status = Status.WAITING
+        """In a run on several roots, this holds until there is a `result`."""
+        self.result: RootResult[object] | None = None
+        self.totals: Totals | None = None
+        """These are the totals of the result, once a screen has asked for them."""
+        self._awaited: Phase | None = None
+
+    def expect(self, phase: Phase) -> None:
+        """The root may keep its earlier plan, so nothing is forgotten until it starts."""
+        self.status, self.result, self.totals, self._awaited = Status.WAITING, None, None, phase
 
     def begin(self, phase: Phase) -> None:
         """Forgets this phase and those that come after it."""
@@ -47,6 +63,14 @@ class Progress:
     def take(self, events: Iterable[Event]) -> None:
         for event in events:
             match event:
+                case RootQueued():
+                    self.status = Status.QUEUED
+                case RunStarted():
+                    self.status, self.result, self.totals = Status.RUNNING, None, None
+                    if self._awaited:
+                        self.begin(self._awaited)
+                case RootEnded():
+                    self.status, self.result = Status.DONE, event.result
                 case PhaseStarted():
                     self.phases[event.phase] = PhaseTime(event.at)
                 case PhaseFinished():

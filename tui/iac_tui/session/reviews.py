@@ -1,64 +1,114 @@
 """This module makes the review of a saved plan, or of a new one less what the user holds back."""
 
 import asyncio
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from iac_core import api
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.api import PlanRequest
-from iac_core.diagnostics import DiagnosticError
+from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.plans.in_use import destroyed_in_use
-from iac_core.plans.model import Change, Plan
+from iac_core.plans.model import Change, Plan, PlanOptions
+from iac_core.plans.roots import RepositoryPlan, RootEnding
 from iac_core.state.model import State
+from iac_tui.present.plan.kinds import Kind, kind_of
+from iac_tui.present.plan.repository_review import LONE, RepositoryReview
 from iac_tui.present.plan.review import Review
 from iac_tui.session.choices import Choices
-from iac_tui.session.open_root import Listener, OpenRoot
+from iac_tui.session.open_roots import Listener, OpenRoots
 
 
-async def review_file(root: OpenRoot, path: Path, listener: Listener) -> Review:
-    plan = await root.follow(root.api.documents.open_plan(path), listener)
-    return await asyncio.to_thread(Review, plan, root.mask)
+class Wanted(Struct, frozen=True):
+    """Says which roots to review, and what of the review before may be kept."""
+
+    choices: Mapping[str, Choices]
+    reuse_refresh: bool
+    earlier: RepositoryReview | None = None
+    outdated: frozenset[str] = frozenset()
+    init_failures: Mapping[str, tuple[Diagnostic, ...]] = {}
 
 
-async def review_plan(
-    root: OpenRoot, choices: Choices, listener: Listener, *, reuse_refresh: bool
-) -> Review:
+class _Held(Struct, frozen=True):
+    changes: Sequence[Change] = ()
+    in_use: Collection[ObjectAddress] = ()
+
+
+async def review_file(roots: OpenRoots, name: str, listener: Listener) -> RepositoryReview:
+    plan = await roots.open_plan(name, listener)
+    return await asyncio.to_thread(_reviewed, roots, plan, plan, {}, Wanted({}, False))
+
+
+async def review_plan(roots: OpenRoots, wanted: Wanted, listener: Listener) -> RepositoryReview:
     """What is held back is whatever the whole plan would change and this one does not reach.
 
     A hold with nothing to hold is passed over, but not dropped, since its change may come back.
     """
-    folder, mask = root.settings.folder, root.mask
+    choices = dict(wanted.choices)
 
-    async def planned(request: PlanRequest, reuse: bool = reuse_refresh) -> Plan:
-        run = root.api.plan(replace(request, reuse_refresh=reuse))
-        return await root.follow(run, listener)
+    async def planned(
+        earlier: RepositoryPlan | None, outdated: frozenset[str] = frozenset(), whole: bool = False
+    ) -> RepositoryPlan:
+        requests = {}
+        for name, own in choices.items():
+            request = (own.whole if whole else own.held_back)(roots[name].settings.folder)
+            requests[name] = replace(request, reuse_refresh=whole or wanted.reuse_refresh)
+        plan = await roots.plan(api.RootsPlanRequest(requests, earlier, outdated), listener)
+        return plan if whole else _complete(plan)
 
-    plan = await planned(choices.held_back(folder))
-    if not choices.holds:
-        return await asyncio.to_thread(Review, _complete(plan), mask)
+    plan = await planned(wanted.earlier.planned if wanted.earlier else None, wanted.outdated)
+    if not any(own.holds for own in choices.values()):
+        return await asyncio.to_thread(_reviewed, roots, plan, plan, {}, wanted)
     # An error in what is held back must not stand in the way of the rest.
-    whole = await planned(choices.whole(folder), reuse=True)
-    listed = await asyncio.to_thread(Review, whole, mask)
-    changes = {change.address: change for change in listed.changes}
-    if whole.errored:
-        changes = {**choices.holds, **changes}
-    elif idle := [change for address, change in choices.holds.items() if address not in changes]:
+    whole = await planned(plan, whole=True)
+    changes = await asyncio.to_thread(_holdable, whole, choices)
+    idle = {
+        name: own.releasing(c for address, c in own.holds.items() if address not in changes[name])
+        for name, own in choices.items()
+    }
+    if any(len(idle[name].holds) < len(own.holds) for name, own in choices.items()):
         # The hold would still keep its dependents back.
-        return await review_plan(
-            root, choices.releasing(idle), listener, reuse_refresh=reuse_refresh
-        )
-    in_use: dict[ObjectAddress, Change] = {}
+        return await review_plan(roots, replace(wanted, choices=idle), listener)
+    in_use: dict[str, dict[ObjectAddress, Change]] = {name: {} for name in choices}
     while True:
-        reached = {change.address for change in _complete(plan).changes}
-        held = [change for address, change in changes.items() if address not in reached]
-        more = {c.address: c for c in _still_used(plan, held) if c.address not in in_use}
-        if not more:
-            return await asyncio.to_thread(Review, plan, mask, held, whole, in_use.keys())
-        in_use |= more
-        changes = more | changes
-        plan = await planned(choices.holding(in_use.values()).held_back(folder))
+        held, grew = {}, False
+        for name, own in plan.plans.items():
+            left = _not_reached(own, changes[name], has_holds=bool(choices[name].holds))
+            held[name] = _Held(left, in_use[name])
+            used = _still_used(own, left) if choices[name].holds else []
+            if more := {c.address: c for c in used if c.address not in in_use[name]}:
+                in_use[name] |= more
+                changes[name] = more | changes[name]
+                choices[name], grew = choices[name].holding(more.values()), True
+        if not grew:
+            return await asyncio.to_thread(_reviewed, roots, plan, whole, held, wanted)
+        plan = await planned(plan)
+
+
+def _holdable(
+    whole: RepositoryPlan, choices: Mapping[str, Choices]
+) -> dict[str, dict[ObjectAddress, Change]]:
+    """Where the whole plan is incomplete, each hold is taken to have something to hold."""
+    found = {}
+    for name, root in whole.roots.items():
+        listed = _listed(root.value) if root.value else {}
+        found[name] = (
+            listed if root.ending is RootEnding.DONE else {**choices[name].holds, **listed}
+        )
+    return found
+
+
+def _listed(plan: Plan) -> dict[ObjectAddress, Change]:
+    return {c.address: c for c in plan.changes if kind_of(c) is not Kind.NO_OP}
+
+
+def _not_reached(
+    plan: Plan, changes: Mapping[ObjectAddress, Change], *, has_holds: bool
+) -> list[Change]:
+    """A root without holds loses the changes that would follow from another root's held ones."""
+    reached = {change.address for change in plan.changes} if has_holds else _listed(plan)
+    return [change for address, change in changes.items() if address not in reached]
 
 
 def _still_used(plan: Plan, held: Sequence[Change]) -> list[Change]:
@@ -68,7 +118,35 @@ def _still_used(plan: Plan, held: Sequence[Change]) -> list[Change]:
     return destroyed_in_use(plan.changes, plan.prior_state or State(), users)
 
 
-def _complete(plan: Plan) -> Plan:
-    if plan.errored:
-        raise DiagnosticError(*plan.diagnostics)
+def _complete(plan: RepositoryPlan) -> RepositoryPlan:
+    """Among several roots, one that fails is reviewed with the rest, and can be held back."""
+    if LONE in plan.roots and plan.errored:
+        raise DiagnosticError(*plan.diagnostics(LONE))
     return plan
+
+
+def _reviewed(
+    roots: OpenRoots,
+    plan: RepositoryPlan,
+    whole: RepositoryPlan,
+    held: Mapping[str, _Held],
+    wanted: Wanted,
+) -> RepositoryReview:
+    reviews = {}
+    for name, root in plan.roots.items():
+        if root.value:
+            own, entire = held.get(name, _Held()), whole.roots[name].value
+            reviews[name] = Review(root.value, roots.mask, own.changes, entire, own.in_use, name)
+        elif root.failure:
+            said = wanted.init_failures.get(name) or root.failure.diagnostics
+            failed = Plan(PlanOptions(plan.mode), diagnostics=tuple(said))
+            reviews[name] = Review(failed, roots.mask, root=name)
+    before = wanted.earlier.planned.plans if wanted.earlier else {}
+    return RepositoryReview(
+        plan,
+        reviews,
+        roots.mask,
+        whole=whole,
+        warnings=roots.warnings,
+        reused_plans=any(before.get(name) is own for name, own in plan.plans.items()),
+    )

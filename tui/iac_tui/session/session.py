@@ -6,6 +6,7 @@ from iac_core.api import Runtime, Settings
 from iac_tui.session.applying import Applier
 from iac_tui.session.launch import Launch
 from iac_tui.session.open_root import OpenRoot
+from iac_tui.session.open_roots import OpenRoots
 from iac_tui.session.planning import PlanLoop
 from iac_tui.session.variables import GivenVariables
 from iac_tui.session.workflow import Spawn, Workflow
@@ -19,8 +20,16 @@ class Session:
     ) -> None:
         self.launch = launch
         self.runtime = Runtime()
-        self.root = OpenRoot(self.runtime.open(settings))
-        self.variables = GivenVariables(self.root)
-        self.workflow = Workflow(launch, spawn, redraw)
-        self.planner = PlanLoop(self.workflow, self.root, self.variables)
-        self.applier = Applier(self.workflow, self.runtime, self.root, self.planner)
+        self.roots = OpenRoots(self.runtime, settings, launch.roots)
+        self.workflow = Workflow(launch, self.roots, spawn, redraw)
+        self.planner = PlanLoop(self.workflow, self.roots)
+        self.applier = Applier(self.workflow, self.runtime, self.roots, self.planner)
+
+    @property
+    def root(self) -> OpenRoot:
+        """Gives the selected root. A command that waits for the user keeps the one it began on."""
+        return self.roots.selected
+
+    @property
+    def variables(self) -> GivenVariables:
+        return GivenVariables(self.root)

@@ -1,14 +1,19 @@
 """A stage says where the workflow stands. Each has its own view, which says what to do next."""
 
-from typing import TypeAlias
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from iac_core.diagnostics import Diagnostic
+from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.plans.model import PlanMode
 from iac_core.plans.results import ApplyResult
-from iac_tui.present.plan.review import Review
+from iac_core.plans.roots import RootResult
+from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.session.differences import Differences
+
+E = TypeVar("E", bound=DiagnosticError)
 
 
 class Initialising(Struct, frozen=True):
@@ -44,37 +49,53 @@ class Failed(Struct, frozen=True):
 
 
 class Reviewing(Struct, frozen=True):
-    review: Review
-    differences: Differences | None = None
-    """These are the differences from the plan that was on the screen before."""
+    review: RepositoryReview
+    differences: Mapping[str, Differences] | None = None
+    """These are each root's differences from the plan that was on the screen before."""
     problems: tuple[Diagnostic, ...] = ()
     """A later plan failed with these, which leaves this one out of date."""
 
     @property
     def mode(self) -> PlanMode:
-        return self.review.plan.options.mode
+        return self.review.plan.mode
 
     @property
     def is_blank(self) -> bool:
         """Says whether there is nothing to read but that nothing changes."""
-        review, plan = self.review, self.review.plan
-        listed = review.changes or review.held or review.drift or review.failed_checks
-        return not (listed or plan.diagnostics or self.problems) and plan.is_empty
+        review = self.review
+        listed = review.warnings or any(r.is_worth_reading for r in review.roots.values())
+        settled = review.plan.is_complete and not (review.plan.errored or review.held)
+        return not (listed or self.problems) and review.plan.is_empty and settled
+
+    def failures(self, kind: type[E]) -> dict[str, E]:
+        """Gives the roots that have failed in this way, and are not held back."""
+        failures = {name: self.review.plan.roots[name].failure for name in self.review.going}
+        return {name: failure for name, failure in failures.items() if isinstance(failure, kind)}
 
 
 class Rejected(Struct, frozen=True):
     pass
 
 
-class Applying(Struct, frozen=True):
-    review: Review
+class Applying(Struct, frozen=True, dict=True):
+    review: RepositoryReview
     stops: int = 0
     """The user has asked the apply to stop this many times."""
 
+    @cached_property
+    def planned(self) -> frozenset[str]:
+        """Names the roots that this apply covers."""
+        return frozenset(self.review.plan.plans)
+
 
 class Applied(Struct, frozen=True):
-    review: Review
+    review: RepositoryReview
     result: ApplyResult
+    """This sums up the results of all the roots."""
+    roots: Mapping[str, RootResult[ApplyResult]] = {}
+
+
+WITH_REVIEW = Reviewing, Applying, Applied
 
 
 Stage: TypeAlias = (

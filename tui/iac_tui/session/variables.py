@@ -13,8 +13,10 @@ class GivenVariables:
 
     def __init__(self, root: OpenRoot) -> None:
         self._root = root
-        self.asked: dict[str, api.Variable] = {}
-        """Only the user can give these variables a value."""
+
+    @property
+    def asked(self) -> Mapping[str, api.Variable]:
+        return self._root.asked
 
     @property
     def answers(self) -> Mapping[str, str]:
@@ -25,11 +27,11 @@ class GivenVariables:
         return [flag.text for flag in self._root.settings.variables if flag.is_file]
 
     def ask(self, variables: Iterable[api.Variable]) -> None:
-        self.asked.update({variable.name: variable for variable in variables})
+        self._root.asked.update({variable.name: variable for variable in variables})
 
     def drop_unanswered(self) -> None:
         """The next plan asks again for the values that it still lacks."""
-        self.asked = {name: each for name, each in self.asked.items() if name in self.answers}
+        self._root.asked = {name: v for name, v in self.asked.items() if name in self.answers}
 
     def set_answers(self, answers: Mapping[str, str]) -> None:
         self._root.api = self._root.api.with_variables(answers=answers)

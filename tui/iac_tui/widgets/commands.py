@@ -22,7 +22,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
     "Deciding": (
         Command("approve", "a", "Approve", "Confirm the plan, then apply it", 9),
         Command("reject", "x", "Reject", "Drop the plan and change nothing", 8),
-        Command("hold", "space", "Hold back", "Leave this change out, or put it back", 7),
+        Command("hold", "space", "Hold back", "Leave this change or root out, or put it back", 7),
         Command("replace", "r", "Replace", "Mark this for replacement, or unmark it"),
         Command("replace_other", "R", "Replace another", "Choose any resource to replace"),
         Command("import", "i", "Import", "Adopt an existing object, and generate its code", 4),
@@ -75,11 +75,13 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("back", "escape", "Back", "Clear the search and filter, or leave a pane"),
     ),
     "Everywhere": (
+        Command("roots_tab", "0", "Roots", "Show the Roots tab", 0, "show('roots_tab')"),
         Command("plan_tab", "1", "Plan", "Show the Plan tab", 0, "show('plan_tab')"),
         Command("graph_tab", "2", "Graph", "Show the Graph tab", 0, "show('graph_tab')"),
         Command("state_tab", "3", "State", "Show the State tab", 0, "show('state_tab')"),
         Command("console_tab", "4", "Console", "Show the Console tab", 0, "show('console_tab')"),
         Command("history_tab", "5", "History", "Show the History tab", 0, "show('history_tab')"),
+        Command("root", "o", "Root", "Select the root that the tabs work on", 3),
         Command("workspace", "W", "Workspace", "Switch to another workspace"),
         Command("variable_files", "V", "Variable files", "Choose the -var-file files"),
         Command("palette", "ctrl+p", "Commands", "Find a command"),

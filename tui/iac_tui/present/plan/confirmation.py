@@ -9,7 +9,7 @@ from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.rounds import named_lines
 from iac_tui.present.plan.totals import sentence
 from iac_tui.present.plan.wording import dangers, import_source
-from iac_tui.present.text.lines import Line, Role, Span, counted, text_lines
+from iac_tui.present.text.lines import Line, Role, Span, text_lines
 
 _NAMED = {
     Kind.DELETE: "Destroyed",
@@ -41,12 +41,6 @@ def confirmation_lines(review: Review) -> list[Line]:
         lines += [(), (Span(f"Held back ({len(held):,})", Role.HEADING),)]
         lines += [(Span(f"    {name}", Role.MUTED),) for name in held]
     return lines
-
-
-def destruction_warning(review: Review) -> str:
-    """Says how much the plan destroys, if anything. A replacement destroys too."""
-    count = review.totals.destroys
-    return f"{counted(count, 'resource')} will be destroyed." if count else ""
 
 
 def warning_lines(review: Review) -> Iterator[Line]:

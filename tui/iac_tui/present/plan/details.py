@@ -15,10 +15,12 @@ from iac_tui.present.diff.whole import named_diff, object_diff
 from iac_tui.present.plan.drift import may_only_mirror
 from iac_tui.present.plan.grouping import Row
 from iac_tui.present.plan.kinds import LATER, Kind, kind_of
+from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.rounds import at_stake, waits_for
-from iac_tui.present.plan.row_text import row_label, row_note
+from iac_tui.present.plan.row_text import roots_of, row_label, row_note
 from iac_tui.present.plan.wording import drift_fate, fate, remarks
+from iac_tui.present.root_status import ended_status
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.hcl_highlighting import code_lines
 from iac_tui.present.text.lines import Line, Role, Span, counted, indented, text_lines
@@ -33,13 +35,24 @@ _KEPT = {
 }
 
 
-def row_details(review: Review, row: Row, view: View = DEFAULT_VIEW) -> list[DiffLine]:
+def row_details(roots: RepositoryReview, row: Row, view: View = DEFAULT_VIEW) -> list[DiffLine]:
     if row.item is None:
-        return listing(row.children, partial(_child_line, review, view.width), view)
+        head = prose(_root_lines(roots, row.root), view) if row.root else []
+        return head + listing(row.children, partial(_child_line, roots, view.width), view)
+    lines = item_lines(roots.owner(row.item), row.item, view)
     if not row.children:
-        return item_lines(review, row.item, view)
-    said = Span(f"The same change to {len(row.items):,} instances. This is the first.", Role.MUTED)
-    return prose([(said,)], view) + item_lines(review, row.item, view)
+        return lines
+    where = f" in {some_of(roots_of(roots, row), _PREVIEWED)}" if row.names_root else ""
+    said = f"The same change to {len(row.items):,} instances{where}. This is the first."
+    return prose([(Span(said, Role.MUTED),)], view) + lines
+
+
+def _root_lines(roots: RepositoryReview, name: str) -> list[Line]:
+    status = ended_status(roots.plan.roots[name], "planned")
+    lines: list[Line] = [(status.mark, Span(" "), *status.line)]
+    if name in roots.roots and (state := roots.roots[name].plan.backend):
+        lines.append((Span("State  ", Role.MUTED), Span(roots.secrets.mask(state))))
+    return [*lines, ()]
 
 
 def listing(members: Sequence[T], line_of: Callable[[T], Line], view: View) -> list[DiffLine]:
@@ -50,7 +63,7 @@ def listing(members: Sequence[T], line_of: Callable[[T], Line], view: View) -> l
     return prose(lines, view)
 
 
-def _child_line(review: Review, width: int, row: Row) -> Line:
+def _child_line(review: RepositoryReview, width: int, row: Row) -> Line:
     label, note = row_label(review, row)[1:], row_note(review, row)
     return *label, Span(" " * max(2, width - line_width(label + note)) * bool(note)), *note
 

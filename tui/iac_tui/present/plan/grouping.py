@@ -1,24 +1,40 @@
 """A review's items are grouped into a full tree, before any search or fold."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
+from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from iac_core.addresses.resources import ObjectAddress, path_prefix
+from iac_core.addresses.resources import path_prefix
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Change, Deferred, OutputChange
+from iac_core.plans.model import Change, Deferred, OutputChange, Plan
+from iac_core.plans.roots import RootEnding, RootResult
 from iac_core.state.model import CheckResult
 from iac_core.values.model import NULL, MappingValue, Null, Unknown, Value, same
 from iac_tui.present.diff.elements import fingerprint
 from iac_tui.present.plan.kinds import Kind, kind_of, kinds_of
+from iac_tui.present.plan.repository_review import RepositoryReview, RootAddress
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.totals import count_kinds
+
+RowKey: TypeAlias = str | RootAddress
+_Section: TypeAlias = Callable[[Review], Sequence[Item]]
+_ERRORS: dict[str, _Section] = {"Errors": lambda r: [d for d in r.plan.diagnostics if d.is_error]}
+_SECTIONS: dict[str, _Section] = {
+    "Later": lambda r: [*r.later, *r.held_later],
+    "Changed outside": lambda r: r.drift,
+    "Outputs": lambda r: r.outputs,
+    "Failed checks": lambda r: r.failed_checks,
+    "Warnings": lambda r: [d for d in r.plan.diagnostics if not d.is_error],
+}
 
 
 class Grouping(Enum):
     MODULE = "module"
+    """Several roots are grouped by root first."""
     ACTION = "action"
     CAUSE = "cause"
 
@@ -26,7 +42,7 @@ class Grouping(Enum):
 class Row(Struct, frozen=True, eq=False, dict=True):
     """A group or section has a title. Any other row with children collapses identical changes."""
 
-    key: str | ObjectAddress
+    key: RowKey
     """The key is the same for the same thing in the next plan."""
     depth: int
     items: tuple[Item, ...]
@@ -35,6 +51,10 @@ class Row(Struct, frozen=True, eq=False, dict=True):
     is_open: bool = False
     prefix: str = ""
     """The row's group has already shown this start of its address."""
+    root: str = ""
+    """The row stands for this root as a whole."""
+    names_root: bool = False
+    """No row above says which root this one is in."""
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
@@ -49,37 +69,140 @@ class Row(Struct, frozen=True, eq=False, dict=True):
         return None if self.title else self.items[0]
 
 
-def parent(
-    key: str | ObjectAddress, depth: int, title: str, children: Sequence[Row], prefix: str = ""
-) -> Row:
+def parent(key: RowKey, depth: int, title: str, children: Sequence[Row]) -> Row:
+    return adopting(Row(key, depth, (), title, is_open=bool(title)), children)
+
+
+def adopting(row: Row, children: Sequence[Row]) -> Row:
     items = tuple([item for child in children for item in child.items])
-    return Row(key, depth, items, title, tuple(children), bool(title), prefix)
+    return replace(row, items=items, children=tuple(children))
 
 
 class Grouper:
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: RepositoryReview) -> None:
         self._review = review
+        self._alike: dict[tuple[str, ...], list[list[Change]]] = {}
 
-    def tree(self, grouping: Grouping, causes: Mapping[ObjectAddress, str]) -> list[Row]:
+    def tree(self, grouping: Grouping, causes: Mapping[RootAddress, str]) -> list[Row]:
         """Errors come first, then the changes with the destructive ones ahead, then the rest."""
         review = self._review
-        errors = [d for d in review.plan.diagnostics if d.is_error]
-        warnings = [d for d in review.plan.diagnostics if not d.is_error]
+        if review.lone or grouping is not Grouping.MODULE:
+            rows = self._rows(list(review.roots.values()), grouping, causes, 0)
+            rows += [self._root_row(name) for name in review.plan.roots if name not in review.roots]
+        else:
+            roots = sorted(review.plan.roots.values(), key=lambda root: not _has_failed(root))
+            rows = [self._root_row(root.name) for root in roots if self._is_listed(root.name)]
+        general = [Row(f"repository {n}", 1, (each,)) for n, each in enumerate(review.warnings)]
+        return [*rows, parent("repository", 0, "Repository warnings", general)] if general else rows
+
+    def _is_listed(self, name: str) -> bool:
+        review = self._review.roots.get(name)
+        is_done = self._review.plan.roots[name].ending is RootEnding.DONE
+        return not is_done or review is None or review.is_worth_reading
+
+    def _root_row(self, name: str) -> Row:
+        review = self._review.roots.get(name)
+        children = self._rows([review], Grouping.MODULE, {}, 1) if review else []
+        return replace(parent(f"root {name}", 0, name, children), root=name)
+
+    def _rows(
+        self,
+        reviews: list[Review],
+        grouping: Grouping,
+        causes: Mapping[RootAddress, str],
+        depth: int,
+    ) -> list[Row]:
+        """At depth 1 the rows are those of one root, under its own row."""
+        scope = reviews[0].root if depth else ""
+        rows = _Rows(self._review, scope, names_root=not depth and not self._review.lone)
+        alike = self._sets_of_alike(reviews)
         return [
-            *_section("Errors", errors),
-            *self._changes(grouping, causes),
-            *_section("Later", [*review.later, *review.held_later]),
-            *_section("Changed outside", review.drift),
-            *_section("Outputs", review.outputs),
-            *_section("Failed checks", review.failed_checks),
-            *_section("Warnings", warnings),
+            *rows.sections(_ERRORS, reviews, depth),
+            *rows.changes(alike, grouping, causes, depth),
+            *rows.sections(_SECTIONS, reviews, depth),
         ]
 
-    @cached_property
-    def _alike(self) -> list[list[Change]]:
-        """Gives sets of identical changes, the most destructive first."""
-        review = self._review
-        blocks: dict[Hashable, list[Change]] = {}
+    def _sets_of_alike(self, reviews: list[Review]) -> list[list[Change]]:
+        names = tuple(review.root for review in reviews)
+        if names not in self._alike:
+            self._alike[names] = _alike(reviews)
+        return self._alike[names]
+
+
+class _Rows:
+    """Makes the rows under one root's row, whose name is the `scope`, or else those of all."""
+
+    def __init__(self, review: RepositoryReview, scope: str, *, names_root: bool) -> None:
+        self._review = review
+        self._scope = scope
+        self._names_root = names_root
+
+    def sections(
+        self, sections: Mapping[str, _Section], reviews: Iterable[Review], depth: int
+    ) -> Iterable[Row]:
+        for title, items_of in sections.items():
+            if rows := [
+                self._leaf(f"{review.root} {title} {_name(item, n)}", depth + 1, item)
+                for review in reviews
+                for n, item in enumerate(items_of(review))
+            ]:
+                yield parent(f"{self._scope} section {title}", depth, title, rows)
+
+    def changes(
+        self,
+        alike: list[list[Change]],
+        grouping: Grouping,
+        causes: Mapping[RootAddress, str],
+        depth: int,
+    ) -> list[Row]:
+        # A change that belongs to no group takes its own place among the groups.
+        groups: dict[str | int, list[list[Change]]] = {}
+        for number, changes in enumerate(alike):
+            if grouping is Grouping.CAUSE and not causes:
+                parts = {"Finding the causes…": changes}
+            elif grouping is Grouping.CAUSE:
+                parts = {}
+                for change in changes:
+                    parts.setdefault(causes.get(self._key(change), "Other"), []).append(change)
+            elif grouping is Grouping.ACTION:
+                parts = {kind_of(changes[0]).word.capitalize(): changes}
+            else:
+                parts = {path_prefix(changes[0].address.instance.module.path)[:-1]: changes}
+            for title, part in parts.items():
+                groups.setdefault(title or number, []).append(part)
+        rows = []
+        for key, members in groups.items():
+            if isinstance(key, int):
+                rows.append(self._collapsed(members[0], depth, ""))
+                continue
+            prefix = f"{key}." if grouping is Grouping.MODULE else ""
+            title = self._review.secrets.mask(key) if grouping is Grouping.CAUSE else key
+            children = [self._collapsed(changes, depth + 1, prefix) for changes in members]
+            rows.append(parent(f"{self._scope} group {key}", depth, title, children))
+        return rows
+
+    def _collapsed(self, changes: list[Change], depth: int, prefix: str) -> Row:
+        if len(changes) == 1:
+            return self._leaf(self._key(changes[0]), depth, changes[0], prefix)
+        children = [self._leaf(self._key(c), depth + 1, c, prefix) for c in changes]
+        return adopting(self._leaf(f"like {children[0].key}", depth, changes[0], prefix), children)
+
+    def _leaf(self, key: RowKey, depth: int, item: Item, prefix: str = "") -> Row:
+        return Row(key, depth, (item,), prefix=prefix, names_root=self._names_root)
+
+    def _key(self, change: Change) -> RootAddress:
+        return self._review.owner(change).root, change.address
+
+
+def _has_failed(root: RootResult[Plan]) -> bool:
+    """A root that is held back keeps its place, under the cursor."""
+    return root.failure is not None or (root.value is not None and root.value.errored)
+
+
+def _alike(reviews: Iterable[Review]) -> list[list[Change]]:
+    """Gives sets of identical changes, in whichever root, the most destructive first."""
+    blocks: dict[Hashable, list[Change]] = {}
+    for review in reviews:
         held = {change.address for change in review.held}
         listed = [*(c for c in review.changes if c.address not in held), *review.held]
         if held:
@@ -94,45 +217,11 @@ class Grouper:
                 review.is_held(change),
             )
             blocks.setdefault(block, []).append(change)
-        alike: dict[Hashable, list[Change]] = {}
-        for number, changes in enumerate(blocks.values()):
-            for change in changes:
-                alike.setdefault((number, len(changes) > 1 and _effect(change)), []).append(change)
-        return sorted(alike.values(), key=lambda changes: kind_of(changes[0]).rank)
-
-    def _changes(self, grouping: Grouping, causes: Mapping[ObjectAddress, str]) -> list[Row]:
-        # A change that belongs to no group takes its own place among the groups.
-        groups: dict[str | int, list[list[Change]]] = {}
-        for number, changes in enumerate(self._alike):
-            if grouping is Grouping.CAUSE and not causes:
-                parts = {"Finding the causes…": changes}
-            elif grouping is Grouping.CAUSE:
-                parts = {}
-                for change in changes:
-                    parts.setdefault(causes.get(change.address, "Other"), []).append(change)
-            elif grouping is Grouping.ACTION:
-                parts = {kind_of(changes[0]).word.capitalize(): changes}
-            else:
-                parts = {path_prefix(changes[0].address.instance.module.path)[:-1]: changes}
-            for title, part in parts.items():
-                groups.setdefault(title or number, []).append(part)
-        rows = []
-        for key, members in groups.items():
-            if isinstance(key, int):
-                rows.append(_collapsed(members[0], 0, ""))
-                continue
-            prefix = f"{key}." if grouping is Grouping.MODULE else ""
-            title = self._review.secrets.mask(key) if grouping is Grouping.CAUSE else key
-            children = [_collapsed(changes, 1, prefix) for changes in members]
-            rows.append(parent(f"group {key}", 0, title, children))
-        return rows
-
-
-def _collapsed(changes: list[Change], depth: int, prefix: str) -> Row:
-    if len(changes) == 1:
-        return Row(changes[0].address, depth, (changes[0],), prefix=prefix)
-    children = [Row(c.address, depth + 1, (c,), prefix=prefix) for c in changes]
-    return parent(f"like {children[0].key}", depth, "", children, prefix)
+    alike: dict[Hashable, list[Change]] = {}
+    for number, changes in enumerate(blocks.values()):
+        for change in changes:
+            alike.setdefault((number, len(changes) > 1 and _effect(change)), []).append(change)
+    return sorted(alike.values(), key=lambda changes: kind_of(changes[0]).rank)
 
 
 def _effect(change: Change) -> Hashable:
@@ -163,11 +252,6 @@ def _difference(before: Value, after: Value) -> Hashable:
         )
     lost = None if isinstance(after, (Null, Unknown)) else fingerprint(before)
     return lost, fingerprint(after)
-
-
-def _section(title: str, items: Iterable[Item]) -> list[Row]:
-    rows = [Row(f"{title} {_name(item, n)}", 1, (item,)) for n, item in enumerate(items)]
-    return [parent(f"section {title}", 0, title, rows)] if rows else []
 
 
 def _name(item: Item, position: int) -> object:

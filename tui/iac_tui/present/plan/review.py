@@ -1,7 +1,9 @@
 """A review is one plan made ready to show: it knows what to list, and what to mask."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -43,7 +45,10 @@ class Review:
         held: Sequence[Change] = (),
         whole: Plan | None = None,
         in_use: Collection[ObjectAddress] = (),
+        root: str = "",
     ) -> None:
+        self.root = root
+        """The name is empty unless the root is one of several."""
         self.plan = plan
         self.whole = whole or plan
         self.secrets = secrets
@@ -63,6 +68,26 @@ class Review:
         self.totals = totals_of(plan, drift)
         self._held = {id(item) for item in (*held, *self.held_later)}
         self._common_redaction = Redaction(self.secrets)
+
+    @property
+    def items(self) -> Iterator[Item]:
+        yield from chain(self.changes, self.held)
+        yield from chain(self.later, self.held_later)
+        yield from self.drift
+        yield from self.outputs
+        yield from self.failed_checks
+        yield from self.plan.diagnostics
+
+    @property
+    def is_worth_reading(self) -> bool:
+        listed = self.changes or self.held or self.drift or self.failed_checks
+        return bool(listed or self.plan.diagnostics) or not self.plan.is_empty
+
+    def held_back(self) -> "Review":
+        """Gives the review of a root that the user holds back as a whole."""
+        review = copy(self)
+        review._held = self._held | set(map(id, (*self.changes, *self.later, *self.outputs)))
+        return review
 
     def name(self, address: ObjectAddress | InstanceAddress) -> str:
         return address_text(address, self.secrets)

@@ -4,12 +4,15 @@ from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import Action, Change, Deferred, Reason
+from iac_core.plans.roots import RootEnding
 from iac_core.state.model import CheckResult
 from iac_tui.present.plan.grouping import Row
 from iac_tui.present.plan.items import item_kind, item_title
 from iac_tui.present.plan.kinds import LATER, Kind, kinds_of
+from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.totals import Totals, badges, count_kinds
+from iac_tui.present.root_status import ended_status
 from iac_tui.present.text.lines import Line, Role, Span, plain
 
 _NOT_IN_CODE = (Reason.NO_RESOURCE, Reason.NO_MODULE, Reason.NO_MOVE_TARGET)
@@ -17,17 +20,28 @@ _DRIFTED = {Action.DELETE: "deleted", Action.NO_OP: "moved"}
 _SELF_EVIDENT = ((Kind.CREATE,), (Kind.UPDATE,))
 
 
-def row_label(review: Review, row: Row) -> Line:
+def row_label(roots: RepositoryReview, row: Row) -> Line:
     indent = Span("  " * row.depth)
     fold = Span("▾ " if row.is_open else "▸ ", Role.MUTED)
     if row.item is None:
-        return indent, fold, Span(row.title, Role.HEADING)
-    name = _instances(review, row) if row.children else plain(item_title(review, row.item))
+        role = Role.ACCENT if row.root else Role.HEADING
+        return indent, fold if row.children else Span("  "), Span(row.title, role)
+    review, names = roots.owner(row.item), roots_of(roots, row) if row.names_root else []
+    name = (
+        _instances(review, row, len(names)) if row.children else plain(item_title(review, row.item))
+    )
     held = review.is_held(row.item)
     # Under its module's row, an instance of the module is told by its key alone.
     name = name.removeprefix(row.prefix[:-1]).removeprefix(".")
     text = Span(name, Role.MUTED if held else Role.PLAIN)
+    if len(names) == 1:
+        return indent, _symbol(row.item), Span(f"{names[0]}:", Role.MUTED), text
     return indent, _symbol(row.item), text
+
+
+def roots_of(review: RepositoryReview, row: Row) -> list[str]:
+    """Names the roots that the row's items are in."""
+    return [row.root] if row.root else list(dict.fromkeys(review.owner(i).root for i in row.items))
 
 
 def _symbol(item: Item) -> Span:
@@ -41,7 +55,10 @@ def _symbol(item: Item) -> Span:
     return Span(f"{kind.symbol} ", kind.role)
 
 
-def _instances(review: Review, row: Row) -> str:
+def _instances(review: Review, row: Row, roots: int) -> str:
+    if roots > 1:
+        one, *others = dict.fromkeys(change.address for change in row.changes)
+        return str(one.instance.config) if others else review.name(one)
     first, last = row.changes[0].address.instance, row.changes[-1].address.instance
     if first.module != last.module:
         return str(first.config)
@@ -52,12 +69,15 @@ def _instances(review: Review, row: Row) -> str:
     return f"{block}[…]"
 
 
-def row_note(review: Review, row: Row) -> Line:
+def row_note(roots: RepositoryReview, row: Row) -> Line:
+    if row.root and roots.plan.roots[row.root].ending is not RootEnding.DONE:
+        return ended_status(roots.plan.roots[row.root], "").line
     if row.item is None:
         if not row.changes:
             return (Span(f"{len(row.items):,}", Role.MUTED),)
-        counted = (change for change in row.changes if not review.is_held(change))
-        return badges(Totals(count_kinds(counted) if review.held else row.counts))
+        counted = (change for change in row.changes if not roots.owner(change).is_held(change))
+        return badges(Totals(count_kinds(counted) if roots.holds_anything else row.counts))
+    review = roots.owner(row.item)
     if isinstance(row.item, Drift):
         return (Span(_DRIFTED.get(row.item.change.action, "changed"), Role.WARNING),)
     if isinstance(row.item, Deferred):
@@ -67,7 +87,10 @@ def row_note(review: Review, row: Row) -> Line:
     note = _word(review, row.item) if isinstance(row.item, Change) else ()
     if not row.children:
         return note
-    count = Span(f"×{len(row.items):,} {'▾' if row.is_open else '▸'}", Role.MUTED)
+    spread = len(roots_of(roots, row)) if row.names_root else 1
+    times = f"in {spread:,} roots" if spread == len(row.items) else f"×{len(row.items):,}"
+    times += f" in {spread:,} roots" * (1 < spread < len(row.items))
+    count = Span(f"{times} {'▾' if row.is_open else '▸'}", Role.MUTED)
     return (*note, Span(" "), count) if note else (count,)
 
 

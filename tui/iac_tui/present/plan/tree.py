@@ -6,36 +6,37 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ObjectAddress
 from iac_core.plans.model import Change
+from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.diff.whole import ListingCache
-from iac_tui.present.plan.grouping import Grouper, Grouping, Row, parent
+from iac_tui.present.plan.grouping import Grouper, Grouping, Row, RowKey, adopting
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.kinds import Kind, kinds_of
 from iac_tui.present.plan.plain import change_lines, item_text
-from iac_tui.present.plan.review import Item, Review
+from iac_tui.present.plan.repository_review import RepositoryReview, RootAddress
+from iac_tui.present.plan.review import Item
 from iac_tui.present.plan.row_text import row_label, row_note
 from iac_tui.present.text.lines import Line, Span, joined, plain
 
 
 class Arrangement(Struct, frozen=True):
     grouping: Grouping = Grouping.MODULE
-    causes: Mapping[ObjectAddress, str] = {}
+    causes: Mapping[RootAddress, str] = {}
     search: str = ""
     """These words must all be in an item's masked text, in any case."""
     kinds: frozenset[Kind] = frozenset()
     """If there are any, only changes of these kinds are listed."""
-    toggled: frozenset[str | ObjectAddress] = frozenset()
+    toggled: frozenset[RowKey] = frozenset()
     """The rows with these keys are not folded as they would be by default."""
 
 
 class ChangeTree:
     """Keeps each stage of its work, so that a fold or a search repeats none of the others."""
 
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: RepositoryReview) -> None:
         self._review = review
         self._grouper = Grouper(review)
-        self._trees: dict[Grouping, tuple[Mapping[ObjectAddress, str], list[Row]]] = {}
+        self._trees: dict[Grouping, tuple[Mapping[RootAddress, str], list[Row]]] = {}
         self._narrowed: tuple[list[Row], object, list[Row]] = ([], None, [])
         self._texts: dict[int, str] = {}
 
@@ -50,8 +51,9 @@ class ChangeTree:
 
     def prepare_search(self) -> None:
         """Does, on any thread, the work that the first search would otherwise wait for."""
-        for change in self._review.changes:
-            self._text(change)
+        for review in self._review.roots.values():
+            for change in review.changes:
+                self._text(change)
 
     def _tree(self, arrangement: Arrangement) -> list[Row]:
         grouping = arrangement.grouping
@@ -81,16 +83,17 @@ class ChangeTree:
 
     @cached_property
     def _listing(self) -> ListingCache:
-        return ListingCache(self._review.redaction(), Span(""))
+        return ListingCache(Redaction(self._review.secrets), Span(""))
 
     def _text(self, item: Item) -> str:
         text = self._texts.get(id(item))
         if text is None:
+            review = self._review.owner(item)
             if isinstance(item, Change):
-                text = joined(change_lines(self._review, item, self._listing))
+                text = joined(change_lines(review, item, self._listing))
             else:
-                text = plain(item_title(self._review, item)) + item_text(self._review, item)
-            text = self._texts[id(item)] = text.casefold()
+                text = plain(item_title(review, item)) + item_text(review, item)
+            text = self._texts[id(item)] = f"{review.root}:{text}".removeprefix(":").casefold()
         return text
 
 
@@ -98,18 +101,18 @@ def _pruned(rows: Iterable[Row], wanted: Callable[[Item], bool]) -> list[Row]:
     kept = []
     for row in rows:
         if not row.children:
-            if wanted(row.items[0]):
+            if any(map(wanted, row.items)):
                 kept.append(row)
             continue
         children = _pruned(row.children, wanted)
         if len(children) == 1 and not row.title:
             kept.append(replace(children[0], depth=row.depth))
         elif children:
-            kept.append(parent(row.key, row.depth, row.title, children, row.prefix))
+            kept.append(adopting(row, children))
     return kept
 
 
-def _flatten(tree: Iterable[Row], toggled: frozenset[str | ObjectAddress], rows: list[Row]) -> None:
+def _flatten(tree: Iterable[Row], toggled: frozenset[RowKey], rows: list[Row]) -> None:
     for row in tree:
         if row.children and row.key in toggled:
             row = replace(row, is_open=not row.is_open)

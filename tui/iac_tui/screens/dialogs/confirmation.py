@@ -6,9 +6,8 @@ from textual import events
 from textual.app import ComposeResult
 from textual.message import Message
 
-from iac_tui.present.plan.confirmation import confirmation_lines, destruction_warning
-from iac_tui.present.plan.review import Review
-from iac_tui.present.plan.rounds import round_name
+from iac_tui.present.plan.approval import approval_lines, approval_risk, approval_title
+from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.bar import Bar
@@ -73,8 +72,7 @@ class Confirmation(Dialog[bool]):
 
 
 class Approval(Confirmation):
-    def __init__(self, review: Review) -> None:
-        what = f"Apply {round_name(review.plan).lower()}".rstrip()
-        title = f"{what} to workspace {review.plan.workspace}?"
-        super().__init__(title, confirmation_lines(review), "apply", destruction_warning(review))
+    def __init__(self, review: RepositoryReview) -> None:
+        title, risk = approval_title(review), approval_risk(review)
+        super().__init__(title, approval_lines(review), "apply", risk)
         self.review = review

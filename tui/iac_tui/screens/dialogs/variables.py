@@ -19,8 +19,12 @@ if TYPE_CHECKING:
 
 
 class VariablesDialog(Form[dict[str, str]]):
-    def __init__(self, variables: Sequence[Variable], answers: Mapping[str, str]) -> None:
-        super().__init__("Values for this session", ("⏎", "next, then plan"), ("esc", "cancel"))
+    def __init__(
+        self, variables: Sequence[Variable], answers: Mapping[str, str], root: str
+    ) -> None:
+        super().__init__(
+            f"Values for {root or 'this session'}", ("⏎", "next, then plan"), ("esc", "cancel")
+        )
         self._variables = variables
         self._inputs = [
             Input(answers.get(v.name, ""), password=_is_secret(v), compact=True) for v in variables

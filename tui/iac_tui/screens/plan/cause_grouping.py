@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.plan.grouping import Grouping
+from iac_tui.present.plan.repository_review import RootAddress
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.plan.changes import ChangeList
 from iac_tui.session.following import Follower
@@ -21,23 +21,23 @@ if TYPE_CHECKING:
 class CauseGrouping:
     def __init__(self, pane: Pane, changes: ChangeList) -> None:
         self._changes = changes
-        self._root = pane.session.root
-        self._causes: Follower[dict[ObjectAddress, Cause]] = Follower(
-            pane.run_worker, self._regroup
-        )
+        self._roots = pane.session.roots
+        self._causes: Follower[dict[RootAddress, Cause]] = Follower(pane.run_worker, self._regroup)
 
     def follow(self) -> None:
         review = self._changes.stage.review
         if self._changes.arrangement.grouping is Grouping.CAUSE:
-            self._causes.want(review, lambda: self._root.api.causes(review.plan))
+            self._causes.want(review.planned, lambda: self._roots.causes(review.planned))
 
     def _regroup(self) -> None:
         review, found = self._changes.stage.review, self._causes.answer
-        titles: dict[ObjectAddress, str] = {}
+        titles: dict[RootAddress, str] = {}
+        listed = ((name, c.address) for name, own in review.roots.items() for c in own.changes)
         if isinstance(found, DiagnosticError):
-            titles = {change.address: found.diagnostics[0].summary for change in review.changes}
+            titles = dict.fromkeys(listed, found.diagnostics[0].summary)
         elif found is not None:
             titles = dict(zip(found, map(cache(str), found.values()), strict=True))
         if found is not None:
-            titles.update((change.address, "Held back") for change in review.held)
+            held = ((name, c.address) for name, own in review.roots.items() for c in own.held)
+            titles.update(dict.fromkeys(held, "Held back"))
         self._changes.rearrange(replace(self._changes.arrangement, causes=titles))

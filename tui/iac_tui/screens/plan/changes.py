@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.plan.grouping import Grouping, Row
+from iac_tui.present.plan.row_text import roots_of
 from iac_tui.present.plan.tree import Arrangement, ChangeTree
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span
@@ -34,7 +35,7 @@ class ChangeList(TreeList[Row]):
         self._changes, self._stage = ChangeTree(stage.review), stage
         self._reading = None
         self.rearrange(self.arrangement)
-        if earlier.review.plan.options.round != stage.review.plan.options.round:
+        if earlier.review.plan.round != stage.review.plan.round:
             self.move_to(next((i for i, row in enumerate(self.rows) if row.item is not None), 0))
         elif stage.differences and not stage.problems and self.row and not self._differs(self.row):
             differing = (i for i, row in enumerate(self.rows) if self._differs(row))
@@ -48,6 +49,11 @@ class ChangeList(TreeList[Row]):
         first = next((i for i, row in enumerate(rows) if row.item is not None), 0)
         self.list_rows(rows, partial(self._line, tree), first)
         self.label(self._title(), self._narrowing())
+
+    def go_to_root(self, name: str) -> None:
+        review = self.stage.review
+        rows = (i for i, row in enumerate(self.rows) if roots_of(review, row) == [name])
+        self.move_to(next(rows, self.cursor))
 
     def search(self, text: str) -> None:
         self.run_worker(self._find(text), exclusive=True)
@@ -76,14 +82,16 @@ class ChangeList(TreeList[Row]):
         if not differences or (row.children and row.is_open):
             return False
         return any(
-            (isinstance(item, Change) and item.address in differences.altered)
-            or (isinstance(item, OutputChange) and item.name in differences.outputs)
+            (isinstance(item, Change) and item.address in own.altered)
+            or (isinstance(item, OutputChange) and item.name in own.outputs)
             for item in row.items
+            if (own := differences.get(self.stage.review.owner(item).root))
         )
 
     def _title(self) -> Line:
         grouping = self.arrangement.grouping
-        by = "" if grouping is Grouping.MODULE else f" by {grouping.name.lower()}"
+        usual = "" if self.stage.review.lone else " by root"
+        by = usual if grouping is Grouping.MODULE else f" by {grouping.name.lower()}"
         return (Span(f"Changes{by}", Role.HEADING),)
 
     def _narrowing(self) -> Line:

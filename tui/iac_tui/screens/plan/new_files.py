@@ -11,61 +11,63 @@ from iac_tui.screens.dialogs.renaming import RenameDialog
 from iac_tui.screens.pane import Pane
 from iac_tui.session.drafts import Draft, draft_generated
 from iac_tui.session.names import free_name
+from iac_tui.session.open_root import OpenRoot
+from iac_tui.session.variables import GivenVariables
 
 
-async def import_object(pane: Pane) -> None:
-    dialog = ImportDialog(pane.session.root, pane.session.planner.choices)
+async def import_object(pane: Pane, root: OpenRoot) -> None:
+    dialog = ImportDialog(root, pane.session.planner.choices[root.name])
     if draft := await pane.app.push_screen_wait(dialog):
-        await _offer(pane, draft)
-    _plan_again(pane)
+        await _offer(pane, root, draft)
+    _plan_again(pane, root)
 
 
-async def edit_generated(pane: Pane) -> None:
+async def edit_generated(pane: Pane, root: OpenRoot) -> None:
     """Generated configuration has no file to open in an editor until it is accepted."""
-    session = pane.session
     try:
-        draft = await draft_generated(session.root.api, session.planner.choices)
+        draft = await draft_generated(root.api, pane.session.planner.choices[root.name])
     except DiagnosticError:
         pane.say("There is no generated configuration to edit now.", warning=True)
     else:
-        await _offer(pane, draft)
-    _plan_again(pane)
+        await _offer(pane, root, draft)
+    _plan_again(pane, root)
 
 
 async def offer_moves(pane: Pane, review: Review) -> None:
-    file = free_name(pane.session.root.settings.folder, "moved", ".tf")
-    dialog = RenameDialog(pane.session.root, pane.session.planner.choices, review, file)
+    root = pane.session.roots[review.root]
+    file = free_name(root.settings.folder, "moved", ".tf")
+    dialog = RenameDialog(root, pane.session.planner.choices[root.name], review, file)
     text = await pane.app.push_screen_wait(dialog)
-    if text and (problem := _write(pane, file, text)):
+    if text and (problem := _write(pane, root, file, text)):
         pane.say(problem, warning=True)
-    _plan_again(pane)
+    _plan_again(pane, root)
 
 
-async def _offer(pane: Pane, offered: Draft) -> None:
+async def _offer(pane: Pane, root: OpenRoot, offered: Draft) -> None:
     """If the file cannot be written, the user's edits are offered again."""
-    root, planner, variables = pane.session.root, pane.session.planner, pane.session.variables
+    choices, variables = pane.session.planner.choices, GivenVariables(root)
     problem = ""
     while draft := await pane.app.push_screen_wait(
-        DraftDialog(root, planner.choices, offered, problem)
+        DraftDialog(root, choices[root.name], offered, problem)
     ):
-        if not (problem := draft.text and _write(pane, draft.file, draft.text)):
+        if not (problem := draft.text and _write(pane, root, draft.file, draft.text)):
             # Later plans need these secrets, and no file may hold them.
             variables.set_answers({**draft.answers, **variables.answers})
-            planner.choices = planner.choices.with_overlay(draft.overlay)
+            choices[root.name] = choices[root.name].with_overlay(draft.overlay)
             return
         offered = replace(draft, file=free_name(root.settings.folder, "imported", ".tf"))
 
 
-def _write(pane: Pane, file: str, text: str) -> str:
+def _write(pane: Pane, root: OpenRoot, file: str, text: str) -> str:
     """Says what went wrong, if anything did."""
     try:
-        write_new(pane.session.root.settings.folder, file, text)
+        write_new(root.settings.folder, file, text)
     except DiagnosticError as error:
         return error.diagnostics[0].detail
     pane.say(f"Wrote {file}")
     return ""
 
 
-def _plan_again(pane: Pane) -> None:
+def _plan_again(pane: Pane, root: OpenRoot) -> None:
     """Plans even after a discard, since the engine has last read files that were only tried."""
-    pane.session.planner.plan(reuse_refresh=True)
+    pane.session.planner.plan(reuse_refresh=True, only=[root.name])

@@ -81,8 +81,13 @@ class Notice(Pane):
                 return Span("Locked", Role.WARNING), diagnostics_lines(stage.diagnostics)
             case stages.Failed():
                 return Span(f"{stage.run} FAILED", Role.ERROR), diagnostics_lines(stage.diagnostics)
+            case stages.Reviewing() if not stage.review.plan.roots:
+                text = "No root is chosen. `iac-tui roots` lists those that there are."
+                return Span("Nothing to plan", Role.HEADING), text_lines(text)
             case stages.Reviewing():
                 text = _NO_CHANGES[stage.mode]
+                if not stage.review.lone:
+                    text += f" That holds for {counted(len(stage.review.roots), 'root')}."
                 return Span("No changes", Role.SUCCESS), [(Span("✓ ", Role.SUCCESS), Span(text))]
         more = " more" if self.session.applier.previous_round else ""
         text = f"Nothing{more} was changed, and no lock is held."

@@ -22,6 +22,7 @@ class Operations(LineList):
         self.selected: int | None = None
         self.shows_cursor = False
         self._progress = progress
+        self._of = ""
         self._walk: Walk | None = None
         self._rows: list[int] = []
         self._critical: set[int] = set()
@@ -40,6 +41,9 @@ class Operations(LineList):
     def on_line_list_resized(self) -> None:
         self.sync()
 
+    def switch_to(self, progress: Progress, root: str) -> None:
+        self._progress, self._of = progress, f" · {root}" * bool(root)
+
     def sync(self) -> None:
         walk = self._progress.walk
         if walk is not self._walk:
@@ -52,7 +56,7 @@ class Operations(LineList):
         applying = walk.phase is Phase.APPLY
         self._rows = [node for status in _ORDER for node in walk.listed[status]]
         self._critical = set(critical_path(walk)) if applying else set()
-        title = Span("Timeline" if applying else "Planning", Role.HEADING)
+        title = Span(("Timeline" if applying else "Planning") + self._of, Role.HEADING)
         self.label((title,), _LEGEND if applying else ())
         if self.selected is None:
             self.cursor = len(walk.listed[Status.DONE])

@@ -12,7 +12,8 @@ from iac_tui.present.plan.drafts import rename_offer
 from iac_tui.present.plan.grouping import Grouping
 from iac_tui.present.plan.items import item_range, item_title
 from iac_tui.present.plan.kinds import Kind
-from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.repository_review import RepositoryReview
+from iac_tui.present.plan.row_text import roots_of
 from iac_tui.present.text.lines import Line, Role, Span, bold
 from iac_tui.screens.browser import Browser
 from iac_tui.screens.dialogs.picker import Picker
@@ -30,6 +31,7 @@ from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 
 _GROUPINGS = tuple(Grouping)
+_GROUPINGS_OF_ROOTS = Grouping.MODULE, Grouping.CAUSE, Grouping.ACTION
 
 
 class ReviewPane(Pane):
@@ -40,7 +42,7 @@ class ReviewPane(Pane):
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
         self.changes = ChangeList()
-        self._why = WhyPane(session.root, keys)
+        self._why = WhyPane(session.roots, keys)
         self._browser = Browser(keys, self.changes, aside=self._why, needs_row=False)
         self._causes = CauseGrouping(self, self.changes)
         self.diff = self._browser.diff
@@ -49,7 +51,8 @@ class ReviewPane(Pane):
         self._banner.can_focus = False
         self._problems = Page(id="problems", classes="pane failed")
         self._stage: Reviewing | None = None
-        self._drawn: tuple[Review, object] | None = None
+        self._selected = ""
+        self._drawn: tuple[RepositoryReview, object] | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._problems, self._banner)
@@ -57,10 +60,19 @@ class ReviewPane(Pane):
 
     def sync(self) -> None:
         stage = self.workflow.stage
-        if stage is self._stage or not isinstance(stage, Reviewing):
-            return
+        if isinstance(stage, Reviewing) and stage is not self._stage:
+            self._load(stage)
+        if self._stage and self.session.root.name != self._selected:
+            self._selected = self.session.root.name
+            self.changes.go_to_root(self._selected)
+
+    def _load(self, stage: Reviewing) -> None:
+        if self._stage is None:
+            self._selected = self.session.root.name
         self._stage = stage
         self.changes.load(stage)
+        if self.session.root.name != self._selected:
+            self.changes.go_to_root(self.session.root.name)
         self._show_row()
         self._explain()
         self._problems.label(
@@ -71,8 +83,9 @@ class ReviewPane(Pane):
         lines = banner_lines(
             stage, self.session.planner.choices, self.session.applier.previous_round
         )
-        if self.workflow.may_plan and stage.review.renames:
-            lines.append(rename_offer(stage.review, self.keys.first("rename")))
+        renaming = next((own for own in stage.review.going.values() if own.renames), None)
+        if self.workflow.may_plan and renaming:
+            lines.append(rename_offer(renaming, self.keys.first("rename")))
         self._banner.write(lines)
         self._banner.display = bool(self._banner.lines) and not stage.problems
 
@@ -84,7 +97,8 @@ class ReviewPane(Pane):
 
     def action_group(self) -> None:
         now = self.changes.arrangement
-        grouping = _GROUPINGS[(_GROUPINGS.index(now.grouping) + 1) % len(_GROUPINGS)]
+        cycle = _GROUPINGS_OF_ROOTS if self.session.roots.are_many else _GROUPINGS
+        grouping = cycle[(cycle.index(now.grouping) + 1) % len(cycle)]
         self.changes.rearrange(replace(now, grouping=grouping))
         self._explain()
 
@@ -132,7 +146,14 @@ class ReviewPane(Pane):
             self.diff.load(lambda _: [])
             return
         place = None if row.item is None else item_range(row.item)
-        title = (Span(row.title),) if row.item is None else item_title(review, row.item)
+        title = (
+            (Span(row.title),) if row.item is None else item_title(review.owner(row.item), row.item)
+        )
+        names = [] if review.lone else roots_of(review, row)
+        if len(names) == 1 and names[0]:
+            title = title if row.root else (Span(f"{names[0]}:"), *title)
+            if earlier is None or earlier[1] != key:
+                self._select(names[0])
         self.diff.load(
             partial(row_details, review, row),
             bold(title),
@@ -140,6 +161,13 @@ class ReviewPane(Pane):
             keep_place=bool(earlier and earlier[1] == key),
         )
         self.refresh_bindings()
+
+    def _select(self, root: str) -> None:
+        """The selection follows the cursor, but not while a dialog works on the selected root."""
+        if self.screen.is_active and root != self.session.root.name:
+            self._selected = root
+            self.session.roots.select(root)
+            self.call_later(self.workflow.redraw)
 
     def _filter(self, kinds: frozenset[Kind] | None) -> None:
         if kinds is not None:

@@ -7,9 +7,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.widgets import Input
 
+from iac_core import api
 from iac_core.addresses.resources import InstanceAddress
 from iac_core.plans.model import PlanMode
-from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.repository_review import LONE, RepositoryReview
 from iac_tui.present.text.lines import Line, Role, Span, separated
 from iac_tui.present.text.meters import age
 from iac_tui.screens.dialogs.confirmation import Approval
@@ -24,6 +25,7 @@ from iac_tui.screens.plan.review import ReviewPane
 from iac_tui.screens.plan.unlocking import unlock
 from iac_tui.session import stages
 from iac_tui.session.session import Session
+from iac_tui.session.variables import GivenVariables
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 
@@ -81,20 +83,20 @@ class PlanTab(Pane):
         stage = self.workflow.stage
         if not isinstance(stage, stages.Reviewing):
             return self.view.status()
-        plan, parts = stage.review.plan, []
-        if plan.options.mode is not PlanMode.NORMAL:
-            role = Role.ERROR if plan.options.mode is PlanMode.DESTROY else Role.WARNING
-            parts.append(Span(f"{plan.options.mode.value} mode", role))
+        plans, parts = [review.plan for review in stage.review.going.values()], []
+        if stage.mode is not PlanMode.NORMAL:
+            role = Role.ERROR if stage.mode is PlanMode.DESTROY else Role.WARNING
+            parts.append(Span(f"{stage.mode.value} mode", role))
         if not self.session.launch.may_apply:
             parts.append(Span("read-only", Role.MUTED))
         if self.workflow.busy:
             walk = self.workflow.progress.walk
             count = f" {walk.finished:,}/{walk.counts.total():,}" if walk else ""
             parts.append(Span(f"planning again{count}", Role.ACCENT))
-        elif not plan.options.refresh:
+        elif not all(plan.options.refresh for plan in plans):
             parts.append(Span("not refreshed", Role.WARNING))
-        elif plan.refreshed_at:
-            parts.append(Span(f"refreshed {age(time.time() - plan.refreshed_at)}", Role.MUTED))
+        elif oldest := min(filter(None, (plan.refreshed_at for plan in plans)), default=0):
+            parts.append(Span(f"refreshed {age(time.time() - oldest)}", Role.MUTED))
         return separated(parts, " · ")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -106,18 +108,16 @@ class PlanTab(Pane):
             case "plan" | "mode":
                 return self.workflow.may_plan and (idle or reviewing)
             case "replace_other":
-                normal = self.session.planner.choices.options.mode is PlanMode.NORMAL
+                normal = self.session.planner.choices.mode is PlanMode.NORMAL
                 return self.workflow.may_plan and reviewing and normal
             case "import":
-                normal = self.session.planner.choices.options.mode is PlanMode.NORMAL
+                normal = self.session.planner.choices.mode is PlanMode.NORMAL
                 ready = reviewing or isinstance(stage, stages.Applied | stages.Rejected)
                 return self.workflow.may_plan and ready and normal
             case "initialise":
-                return idle and isinstance(stage, stages.Uninitialised)
+                return idle and bool(self.session.planner.uninitialised)
             case "answer":
-                return bool(self.session.variables.asked) and isinstance(
-                    stage, stages.Asking | stages.Failed
-                )
+                return self._unanswered(stage) is not None
             case "unlock":
                 return idle and self.workflow.blocking_lock is not None
             case "edit":
@@ -143,7 +143,7 @@ class PlanTab(Pane):
     def action_import(self) -> None:
         from iac_tui.screens.plan.new_files import import_object
 
-        self.run_worker(import_object(self))
+        self.run_worker(import_object(self, self.session.root))
 
     def action_initialise(self) -> None:
         self.session.planner.initialise()
@@ -155,57 +155,70 @@ class PlanTab(Pane):
     def action_edit(self) -> None:
         stage = self.workflow.stage
         if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
-            edit(self, place)
+            edit(self, place, LONE)
 
     def action_answer(self) -> None:
-        variables = self.session.variables
+        if (root := self._unanswered(self.workflow.stage)) is None:
+            return
+        variables = GivenVariables(self.session.roots[root])
 
         def answered(given: Mapping[str, str] | None) -> None:
             if given:
                 variables.set_answers({**variables.answers, **given})
-                self.session.planner.plan()
+                self.session.planner.plan(only=[root])
 
-        self._asking = VariablesDialog(list(variables.asked.values()), variables.answers)
+        self._asking = VariablesDialog(list(variables.asked.values()), variables.answers, root)
         self.app.push_screen(self._asking, answered)
 
     def action_mode(self) -> None:
         def chosen(mode: PlanMode | None) -> None:
             if mode is not None:
-                self.session.planner.choose(self.session.planner.choices.in_mode(mode))
+                self.session.planner.switch_mode(mode)
 
         options = [
             ((Span(f"{mode.value:<14}"), Span(text, Role.MUTED)), mode)
             for mode, text in _MODES.items()
         ]
-        current = list(_MODES).index(self.session.planner.choices.options.mode)
+        current = list(_MODES).index(self.session.planner.choices.mode)
         self.app.push_screen(Picker("Plan in another mode", options, current), chosen)
 
     def action_replace_other(self) -> None:
         def chosen(address: InstanceAddress | None) -> None:
             if address is not None:
-                self.session.planner.choose(
-                    self.session.planner.choices.toggling_replacement([address])
-                )
+                planner.choose({root: planner.choices[root].toggling_replacement([address])})
 
-        stage, marked = self.workflow.stage, set(self.session.planner.choices.options.replace)
-        if not isinstance(stage, stages.Reviewing):
+        stage, planner, root = self.workflow.stage, self.session.planner, self.session.root.name
+        if not isinstance(stage, stages.Reviewing) or root not in stage.review.roots:
             return
+        review, marked = stage.review.roots[root], set(planner.choices[root].options.replace)
         options: list[tuple[Line, InstanceAddress]] = []
-        for change in filter(is_replaceable, stage.review.plan.changes):
+        for change in filter(is_replaceable, review.plan.changes):
             address = change.address.instance
             mark = Span("± " if address in marked else "  ", Role.REPLACE)
-            options.append(((mark, Span(stage.review.name(change.address))), address))
+            options.append(((mark, Span(review.name(change.address))), address))
         if options:
-            self.app.push_screen(Picker("Mark for replacement", options), chosen)
+            self.app.push_screen(
+                Picker(f"Mark for replacement{' in ' * bool(root)}{root}", options), chosen
+            )
         else:
             self.say("Nothing exists yet that could be replaced.")
+
+    def _unanswered(self, stage: stages.Stage) -> str | None:
+        """Names the root to ask for: one that lacks values, or that failed with those given."""
+        if isinstance(stage, stages.Reviewing):
+            failed = [name for name, own in stage.review.going.items() if own.plan.errored]
+            names = [*stage.failures(api.MissingVariables), self.session.root.name, *failed]
+            return next((n for n in names if n in failed and self.session.roots[n].asked), None)
+        is_stuck = isinstance(stage, stages.Asking | stages.Failed)
+        return LONE if is_stuck and self.session.roots.here.asked else None
 
     def _follow_missing_values(self, stage: stages.Stage) -> None:
         """A save may give values while they are asked for. The same question is not put twice."""
         if isinstance(stage, stages.Asking):
             missing = stage.missing
         elif isinstance(stage, stages.Reviewing):
-            missing = ()
+            lacking = list(stage.failures(api.MissingVariables).items())[:1]
+            missing = tuple(f"{root}:{v.name}" for root, each in lacking for v in each.variables)
         else:
             return
         if missing == self._missing:
@@ -216,7 +229,7 @@ class PlanTab(Pane):
         if missing:
             self.action_answer()
 
-    def _confirm(self, review: Review) -> None:
+    def _confirm(self, review: RepositoryReview) -> None:
         # During a refresh the user may have moved on, and their next key is not an answer.
         if not self.display or not self.screen.is_active or isinstance(self.screen.focused, Input):
             return
@@ -227,6 +240,8 @@ class PlanTab(Pane):
 
     def _view_for(self, stage: stages.Stage) -> Pane:
         if isinstance(stage, stages.Planning | stages.Applying | stages.Applied):
+            return self._monitor
+        if isinstance(stage, stages.Initialising) and self.session.roots.are_many:
             return self._monitor
         if isinstance(stage, stages.Reviewing) and not stage.is_blank:
             return self._review

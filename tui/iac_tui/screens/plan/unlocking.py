@@ -12,11 +12,13 @@ _ADVICE = "Make sure that it is dead: two runs at once may damage the state."
 
 async def unlock(pane: Pane, holder: LockInfo) -> None:
     """Only the lock that was shown is released, never one that has been taken since."""
-    dialog = Confirmation("Release the lock?", _lines(holder), "unlock", "This cannot be undone.")
+    root = pane.session.roots[pane.workflow.locked_root]
+    title = f"Release the lock{' of ' * bool(root.name)}{root.name}?"
+    dialog = Confirmation(title, _lines(holder), "unlock", "This cannot be undone.")
     if not await pane.app.push_screen_wait(dialog):
         return
     try:
-        await pane.session.root.api.state.force_unlock(holder.id)
+        await root.api.state.force_unlock(holder.id)
     except DiagnosticError as error:
         pane.app.push_screen(Refusal("The state was not unlocked", error.diagnostics))
     else:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from iac_core.diagnostics import DiagnosticError, Range
+from iac_core.plans.roots import RootEnding
 from iac_core.values.paths import Path
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Item, Review
 from iac_tui.present.plan.why import Explainable, WhyLine, subject_of, why_lines
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.present.text.wrapping import wrap
 from iac_tui.session.following import Follower
-from iac_tui.session.open_root import OpenRoot
+from iac_tui.session.open_roots import OpenRoots
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import SideList
 
@@ -25,13 +27,13 @@ _BROKEN = "It is held back, and the whole plan has an error."
 
 
 class WhyPane(SideList):
-    def __init__(self, root: OpenRoot, keys: Keys) -> None:
+    def __init__(self, roots: OpenRoots, keys: Keys) -> None:
         super().__init__(classes="pane")
         hint = f"{keys.first('next_pane')} to a step, {keys.first('edit')} to edit it"
         self._hint = (Span(hint, Role.MUTED),)
         self._subject: Subject | None = None
         self._path: Path = ()
-        self._root = root
+        self._roots = roots
         self._follower: Follower[Explanation] = Follower(self.run_worker, self._draw)
         self._review: Review | None = None
         self._excuse = ""
@@ -39,13 +41,15 @@ class WhyPane(SideList):
         self._lines: list[WhyLine] = []
 
     @property
-    def place(self) -> Range | None:
-        return self._lines[self.cursor].range if self._lines else None
+    def place(self) -> tuple[Range, str] | None:
+        """Gives the place of the step under the cursor, and the root that it is in."""
+        line = self._lines[self.cursor] if self._lines else None
+        return (line.range, line.root) if line and line.range else None
 
-    def explain(self, review: Review, chosen: Item | None, path: Path) -> None:
+    def explain(self, roots: RepositoryReview, chosen: Item | None, path: Path) -> None:
         """While the pane has the focus, it stays with the attribute that it was explaining."""
         item = chosen if isinstance(chosen, Explainable) else None
-        subject = subject_of(item) if item else None
+        subject, review = (subject_of(item), roots.owner(item)) if item else (None, None)
         if self.has_focus and subject and subject == self._subject:
             path = self._path
         if (review, subject, path) == (self._review, self._subject, self._path):
@@ -53,12 +57,19 @@ class WhyPane(SideList):
         if (subject, path) != (self._subject, self._path):
             self.cursor = 0
         self._review, self._subject, self._path = review, subject, path
-        self._is_held = item is not None and review.is_held(item)
-        plan = review.whole if self._is_held else review.plan
-        self._excuse = _NO_CHANGE if item is None else _BROKEN * (self._is_held and plan.errored)
-        if subject and not self._excuse:
-            question = review, subject, path
-            self._follower.want(question, lambda: self._root.api.explain(plan, subject, path))
+        self._is_held = bool(item and review and review.is_held(item))
+        # A root that is held back as a whole has its own changes in the plan as it was made.
+        is_left_out = review and any(item is each for each in (*review.held, *review.held_later))
+        plan = roots.whole if is_left_out else roots.planned
+        if subject is None or review is None:
+            self._excuse = _NO_CHANGE
+        elif plan.roots[review.root].ending is not RootEnding.DONE and is_left_out:
+            self._excuse = _BROKEN
+        else:
+            self._excuse, question = "", (review, subject, path)
+            self._follower.want(
+                question, lambda: self._roots.explain(plan, review.root, subject, path)
+            )
         self._draw()
 
     def on_line_list_resized(self) -> None:

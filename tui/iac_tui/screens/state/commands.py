@@ -12,6 +12,7 @@ from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.dialogs.state_edits import Destination, edit_question
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.state.entries import EntryList
+from iac_tui.session.open_root import OpenRoot
 from iac_tui.session.session import Session
 from iac_tui.session.state_edits import ProposedEdit, forgetting, tainting
 from iac_tui.widgets.commands import bindings
@@ -68,19 +69,21 @@ class StateCommands(Pane):
             self._confirm(tree, tainting(tree.state, entry.address.instance))
 
     def _confirm(self, tree: StateTree, edit: ProposedEdit) -> None:
+        root = self.session.root
+
         def answered(yes: bool | None) -> None:
             if yes:
-                self.run_worker(self._carry_out(tree.state, edit))
+                self.run_worker(self._carry_out(root, tree.state, edit))
 
         self.app.push_screen(edit_question(edit, tree), answered)
 
-    async def _carry_out(self, shown: State, edit: ProposedEdit) -> None:
+    async def _carry_out(self, root: OpenRoot, shown: State, edit: ProposedEdit) -> None:
         try:
-            await self.session.root.api.state.edit(edit.edit, expected=shown)
+            await root.api.state.edit(edit.edit, expected=shown)
         except DiagnosticError as error:
             self.app.push_screen(Refusal(f"{edit.verb} FAILED", error.diagnostics))
             self._read_again()
         else:
             self.say(f"{edit.done}. The state before is backed up.")
             self._read_again()
-            self.session.planner.plan(reuse_refresh=True)
+            self.session.planner.plan(reuse_refresh=True, only=[root.name])

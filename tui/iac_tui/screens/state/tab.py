@@ -33,6 +33,7 @@ class StateTab(Pane):
         self._follower: Follower[StateTree] = Follower(self.run_worker, self._load)
         self._drawn = ""
         self._edits = 0
+        self._root = session.root
 
     def compose(self) -> ComposeResult:
         yield StateCommands(self.session, self.keys, self._browser, self.entries, self._read_again)
@@ -40,9 +41,10 @@ class StateTab(Pane):
     def sync(self) -> None:
         """Any run may have changed the state, so it is read again after each."""
         shown = self.entries.state
-        if shown and shown.workspace != self.session.root.workspace:
+        root = self.session.root
+        if shown and (self._root is not root or shown.workspace != root.workspace):
             self._list(None, _READING, blank=True)
-        if not self.workflow.busy or shown is None:
+        if not self.workflow.busy or shown is None or self._root is not root:
             self._read()
 
     def _read_again(self) -> None:
@@ -50,9 +52,8 @@ class StateTab(Pane):
         self._read()
 
     def _read(self) -> None:
-        self._follower.want(
-            (self.workflow.runs, self._edits), lambda: read_state(self.session.root)
-        )
+        root = self._root = self.session.root
+        self._follower.want((root, self.workflow.runs, self._edits), lambda: read_state(root))
 
     def status(self) -> Line:
         state = self.entries.state
