@@ -3,7 +3,6 @@
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import TypeVar
 
 _T = TypeVar("_T")
@@ -27,13 +26,16 @@ def start_thread(target: Callable[[], object], *, daemon: bool) -> threading.Thr
 
 def with_deep_stack(call: Callable[[], _T]) -> _T:
     """Makes a call in such a thread, and blocks until it has ended."""
-    outcome = Future[_T]()
+    results: list[_T] = []
+    failures: list[BaseException] = []
 
     def work() -> None:
         try:
-            outcome.set_result(call())
+            results.append(call())
         except BaseException as failure:  # raised again in the caller's thread
-            outcome.set_exception(failure)
+            failures.append(failure)
 
-    start_thread(work, daemon=True)
-    return outcome.result()
+    start_thread(work, daemon=True).join()
+    if failures:
+        raise failures[0]
+    return results[0]

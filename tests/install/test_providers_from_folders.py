@@ -5,7 +5,8 @@ import pytest
 from iac_core.diagnostics import DiagnosticError
 from iac_core.install.platform import PLATFORM
 from iac_core.install.providers import checksums
-from iac_core.install.providers.lock_file import NAME, LockFile
+from iac_core.install.providers.lock_file import LockFile
+from iac_core.install.providers.locked_versions import LOCK_FILE
 from tests.support import peers
 from tests.support.installing import Installation, source
 from tests.support.registry import zipped
@@ -58,7 +59,7 @@ def test_a_failure_leaves_the_lock_file_alone_and_names_each_provider(work, mirr
     problems = work.init({"acme/toy": "", "acme/a": "", "acme/b": ""}, plugin_dirs=[mirror])
     assert summaries(problems) == ["Provider not found"] * 2
     assert "acme/a" in problems[0].detail
-    assert not (work.folder / NAME).exists()
+    assert not (work.folder / LOCK_FILE).exists()
 
 
 def test_a_provider_that_nothing_needs_leaves_the_lock_file(work, mirror):
@@ -71,10 +72,10 @@ def test_a_readonly_lock_file_is_never_written(work, mirror):
     options = {"plugin_dirs": [mirror], "readonly_lock": True}
     assert summaries(work.init({"acme/toy": ""}, **options)) == ["Lock file is out of date"]
     work.init({"acme/toy": ""}, plugin_dirs=[mirror])
-    before = (work.folder / NAME).read_text()
+    before = (work.folder / LOCK_FILE).read_text()
     assert summaries(work.init({"acme/toy": "> 1"}, **options)) == ["Lock file was not updated"]
     assert summaries(work.init({}, upgrade=True, **options)) == ["Conflicting options"]
-    assert (work.folder / NAME).read_text() == before
+    assert (work.folder / LOCK_FILE).read_text() == before
 
 
 def test_a_changed_binary_is_neither_run_nor_installed(work, mirror, monkeypatch):
@@ -140,10 +141,10 @@ def test_a_development_override_needs_no_lock_and_is_announced(work, mirror):
     ],
 )
 def test_a_bad_lock_file_is_refused_with_its_line(work, mirror, text):
-    (work.folder / NAME).write_text(text)
+    (work.folder / LOCK_FILE).write_text(text)
     problem, *_ = work.init({"acme/toy": ""}, plugin_dirs=[mirror])
-    assert str(problem.range).startswith(f"{NAME}:")
-    assert (work.folder / NAME).read_text() == text
+    assert str(problem.range).startswith(f"{LOCK_FILE}:")
+    assert (work.folder / LOCK_FILE).read_text() == text
 
 
 @pytest.mark.parametrize(
@@ -160,8 +161,10 @@ def test_either_tool_works_after_the_others_init(tmp_path, peer, host):
     peers.run(peer, ours.folder, "validate")
     peers.run(peer, theirs.folder, *peers.init_args())
     assert theirs.find(name).checksum == ours.find(name).checksum
-    written = (theirs.folder / NAME).read_text()
-    assert (ours.folder / NAME).read_text().partition("\n\n")[2] == written.partition("\n\n")[2]
+    written = (theirs.folder / LOCK_FILE).read_text()
+    assert (ours.folder / LOCK_FILE).read_text().partition("\n\n")[2] == written.partition("\n\n")[
+        2
+    ]
     LockFile.read(theirs.folder).write(theirs.folder)
-    assert (theirs.folder / NAME).read_text() == written
+    assert (theirs.folder / LOCK_FILE).read_text() == written
     assert list(LockFile.read(theirs.folder).providers) == [source(name)]

@@ -4,7 +4,7 @@ import pytest
 
 from iac_core.install import registry_client as client
 from iac_core.install.platform import PLATFORM
-from iac_core.install.providers.lock_file import NAME
+from iac_core.install.providers.locked_versions import LOCK_FILE
 from tests.support import peers
 from tests.support.installing import Installation
 from tests.support.registry import LoopbackRegistry, zipped
@@ -27,7 +27,7 @@ def work(tmp_path, server):
 def refusal(work, name):
     (problem,) = work.init({name: ""})
     assert problem.is_error
-    assert not (work.folder / NAME).exists()
+    assert not (work.folder / LOCK_FILE).exists()
     assert not list(work.folder.rglob("terraform-provider-*"))
     return problem
 
@@ -182,7 +182,7 @@ def test_the_plugin_cache_saves_a_download_only_when_the_lock_file_vouches(serve
     environ = server.environ | {"TF_PLUGIN_CACHE_DIR": str(tmp_path / "cache")}
     first, locked, unlocked = (Installation(tmp_path / name, environ) for name in "abc")
     first.init({server.toy: ""})
-    shutil.copy(first.folder / NAME, locked.folder)
+    shutil.copy(first.folder / LOCK_FILE, locked.folder)
     assert locked.init({server.toy: ""}) == []
     assert downloads(server) == 1
     assert locked.find(server.toy).executable.resolve().is_relative_to(tmp_path / "cache")

@@ -35,7 +35,7 @@ _EXPORTS = {
     "hcl.syntax.files": "read_source",
     "history.store": "History PastApply PastChange",
     "install.platform": "PLATFORM",
-    "install.providers.lock_file": "locked_versions",
+    "install.providers.locked_versions": "locked_versions",
     "listing.model": (
         "DiscoverRequest Discovered Drafted Found IdentityPart ImportDraft ListResult "
         "ListingNews PATIENCE Queried TypeGuide TypeListed TypesChosen"
@@ -121,7 +121,7 @@ if TYPE_CHECKING:
         PastChange as PastChange,
     )
     from iac_core.install.platform import PLATFORM as PLATFORM
-    from iac_core.install.providers.lock_file import locked_versions as locked_versions
+    from iac_core.install.providers.locked_versions import locked_versions as locked_versions
     from iac_core.listing.model import (
         PATIENCE as PATIENCE,
         Discovered as Discovered,

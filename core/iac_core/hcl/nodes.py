@@ -1,6 +1,9 @@
 """Defines the syntax tree of expressions. Nodes compare by identity, so they can key caches."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain
+from operator import attrgetter
+from typing import Any
 
 from msgspec import Struct
 
@@ -147,31 +150,28 @@ class JsonObject(ObjectConstructor, frozen=True, eq=False):
     items: tuple[tuple[JsonString, Expression], ...]
 
 
+_CHILDREN: dict[type[Expression], Callable[[Any], tuple[Expression, ...]]] = {
+    # The second argument of `convert` is a type, in which `string` refers to nothing.
+    Call: lambda n: n.arguments[:1] if n.name in ("convert", "core::convert") else n.arguments,
+    Template: attrgetter("parts"),
+    OperatorChain: attrgetter("operands"),
+    TupleConstructor: attrgetter("items"),
+    **dict.fromkeys((ObjectConstructor, JsonObject), lambda n: tuple(chain.from_iterable(n.items))),
+    Conditional: attrgetter("condition", "if_true", "if_false"),
+    RelativeTraversal: lambda n: (n.source,),
+    Group: lambda n: (n.inner,),
+    Unary: lambda n: (n.operand,),
+    Subscript: attrgetter("source", "key"),
+    Splat: attrgetter("source", "each"),
+    For: lambda n: tuple(filter(None, (n.collection, n.key, n.value, n.condition))),
+    Join: lambda n: (n.loop,),
+}
+
+
 def children(node: Expression) -> tuple[Expression, ...]:
     """Returns the expressions directly inside one, in the order written."""
-    match node:
-        case Literal() | Traversal():
-            return ()
-        case Call(name="convert" | "core::convert"):
-            # Its second argument is a type, in which `string` refers to nothing.
-            return node.arguments[:1]
-        case Call(arguments=parts) | Template(parts=parts) | OperatorChain(operands=parts):
-            return parts
-        case TupleConstructor():
-            return node.items
-        case ObjectConstructor():
-            return tuple(part for pair in node.items for part in pair)
-        case Conditional():
-            return node.condition, node.if_true, node.if_false
-        case RelativeTraversal(source=only) | Group(inner=only) | Unary(operand=only):
-            return (only,)
-        case Subscript(key=second) | Splat(each=second):
-            return node.source, second
-        case For():
-            return tuple(filter(None, (node.collection, node.key, node.value, node.condition)))
-        case Join():
-            return (node.loop,)
-    return ()
+    inside = _CHILDREN.get(type(node))
+    return inside(node) if inside else ()
 
 
 def span(first: Range, last: Range) -> Range:

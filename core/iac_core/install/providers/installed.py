@@ -10,7 +10,8 @@ from iac_core.config.tree import Requirement
 from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Severity, error
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.providers.checksums import folder_checksum
-from iac_core.install.providers.lock_file import NAME, LockFile
+from iac_core.install.providers.lock_file import LockFile
+from iac_core.install.providers.locked_versions import LOCK_FILE
 from iac_core.install.providers.packages import executable_in, package_folder
 
 
@@ -55,7 +56,7 @@ class InstalledProviders:
             return Installed(executable, "", None)
         locked = self.lock.providers.get(source)
         if locked is None:
-            raise missing(f"has no version chosen in {NAME}")
+            raise missing(f"has no version chosen in {LOCK_FILE}")
         if requirement and requirement.constraints:
             wanted = requirement.constraints
             if not wanted.allows(locked.version):
@@ -70,7 +71,7 @@ class InstalledProviders:
         except OSError as problem:
             raise missing(f"cannot be read: {problem}") from None
         if locked.hashes and checksum not in locked.hashes:
-            raise missing(f"{locked.version} in {self._root} matches no checksum in {NAME}")
+            raise missing(f"{locked.version} in {self._root} matches no checksum in {LOCK_FILE}")
         return Installed(executable, str(locked.version), checksum)
 
 

@@ -15,7 +15,8 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, error
 from iac_core.events import Event, Progressed, Sink
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.providers.installed import override_warnings
-from iac_core.install.providers.lock_file import NAME, Locked, LockFile
+from iac_core.install.providers.lock_file import Locked, LockFile
+from iac_core.install.providers.locked_versions import LOCK_FILE
 from iac_core.install.providers.origins import Origin
 from iac_core.install.providers.packages import executable_in, package_folder
 from iac_core.install.providers.search import Search, first_package, retitled
@@ -207,7 +208,9 @@ def _report_unwritten(
 ) -> None:
     remedy = 'Run "iac-tui init" without -lockfile=readonly.'
     if changed := ", ".join(map(str, sorted(old.keys() ^ new.keys()))):
-        diagnostics.error("Lock file is out of date", f"{NAME} must change for {changed}. {remedy}")
+        diagnostics.error(
+            "Lock file is out of date", f"{LOCK_FILE} must change for {changed}. {remedy}"
+        )
     else:
-        detail = f"{NAME} lacks checksums or constraints that init found. {remedy}"
+        detail = f"{LOCK_FILE} lacks checksums or constraints that init found. {remedy}"
         diagnostics.warning("Lock file was not updated", detail)

@@ -16,9 +16,8 @@ from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.nodes import Expression
 from iac_core.hcl.syntax.files import parse_file, read_source
+from iac_core.install.providers.locked_versions import LOCK_FILE
 from iac_core.values.quoting import quote
-
-NAME = ".terraform.lock.hcl"
 
 _INVALID = "Invalid dependency lock file"
 _HEADER = '# "iac-tui init" maintains this file. Keep it under version control.\n'
@@ -40,9 +39,9 @@ class LockFile(Struct, frozen=True):
     @classmethod
     def read(cls, folder: Path) -> "LockFile":
         """Reads a directory's lock file. A missing one locks nothing."""
-        if not (folder / NAME).exists():
+        if not (folder / LOCK_FILE).exists():
             return cls()
-        text = read_source(folder / NAME, NAME)
+        text = read_source(folder / LOCK_FILE, LOCK_FILE)
         with raising() as diagnostics:
             blocks = parse_file(text).content(_FILE, diagnostics).blocks
         providers: dict[ProviderSource, Locked] = {}
@@ -57,7 +56,7 @@ class LockFile(Struct, frozen=True):
 
     def write(self, folder: Path) -> None:
         text = self.header + "".join(_lines(self.providers))
-        disk.write_file(folder / NAME, text.encode(), durable=False, mode=disk.USUAL)
+        disk.write_file(folder / LOCK_FILE, text.encode(), durable=False, mode=disk.USUAL)
 
 
 def _source(block: Block) -> ProviderSource:
@@ -108,11 +107,8 @@ def _lines(providers: Mapping[ProviderSource, Locked]) -> Iterator[str]:
         yield "}\n"
 
 
-def locked_versions(folder: str) -> dict[str, str]:
-    """Gives the version that a directory's lock file selects for each provider.
-
-    A lock file that cannot be read selects none: it is for `init` to complain of.
-    """
+def parsed_versions(folder: str) -> dict[str, str]:
+    """Gives what `locked_versions` does, for a file of any layout."""
     try:
         providers = LockFile.read(Path(folder)).providers
     except DiagnosticError:

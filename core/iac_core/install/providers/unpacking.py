@@ -10,7 +10,7 @@ from pathlib import Path
 from iac_core.addresses.providers import ProviderSource
 from iac_core.diagnostics import error
 from iac_core.install.providers.checksums import archive_checksum, folder_checksum
-from iac_core.install.providers.lock_file import NAME
+from iac_core.install.providers.locked_versions import LOCK_FILE
 from iac_core.install.providers.origins import Package
 from iac_core.install.providers.packages import executable_in
 
@@ -87,7 +87,8 @@ def _check_locked(checksums: Set[str], locked: Set[str]) -> None:
     if locked and not checksums & locked:
         raise error(
             _WRONG,
-            f"Its package matches no checksum in {NAME}. If those were recorded only for another "
+            f"Its package matches no checksum in {LOCK_FILE}. "
+            "If those were recorded only for another "
             "platform and you trust this package, remove the provider's block from that file.",
         )
 

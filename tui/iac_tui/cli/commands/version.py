@@ -1,15 +1,12 @@
 """The `version` command prints the release, the language level and the locked providers."""
 
-import os
-
-from iac_core import LANGUAGE_VERSION, VERSION, api
-from iac_core.api import PLATFORM
+from iac_core import LANGUAGE_VERSION, VERSION
+from iac_core.api import PLATFORM, locked_versions
 from iac_tui.cli.invocation import Invocation
 
 
 def version(invocation: Invocation) -> int:
-    is_locked = os.path.exists(os.path.join(invocation.folder, ".terraform.lock.hcl"))
-    providers = api.locked_versions(invocation.folder) if is_locked else {}
+    providers = locked_versions(invocation.folder)
     if invocation.arguments.on("json"):
         import json
 
