@@ -77,6 +77,7 @@ class Operation(Enum):
     DELETE = "delete"
     FORGET = "forget"
     PROVISION = "provision"
+    INVOKE = "invoke"
 
 
 class GraphNode(Struct, frozen=True):
@@ -146,11 +147,12 @@ class ObjectChanged(Struct, frozen=True, gc=False):
 
 
 class Logged(Struct, frozen=True):
-    """A provisioner printed a line."""
+    """A provisioner printed a line, or an action sent a message, which may have several."""
 
     node: int
     address: ObjectAddress
     provisioner: str
+    """This is empty for an action."""
     line: str
 
 

@@ -47,9 +47,9 @@ def test_a_variable_that_the_configuration_calls_sensitive_is_marked():
 
 
 def test_what_is_missing_from_the_review_is_said():
-    plan = plan_from_json(document(errored=True, action_invocations=[{}]), "p")
+    plan = plan_from_json(document(errored=True), "p")
     assert plan.errored
-    assert "action_invocations" in plan.diagnostics[1].detail
+    assert "changes may be missing" in plan.diagnostics[0].detail
 
 
 @pytest.mark.parametrize(

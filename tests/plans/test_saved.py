@@ -4,12 +4,14 @@ import pytest
 from msgspec.structs import asdict, fields, replace
 
 from iac_core.addresses.parsing import (
+    parse_action,
+    parse_action_instance,
     parse_instance,
     parse_module,
     parse_provider_address,
     parse_target,
 )
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import ActionEvent, ObjectAddress, Triggering
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Range, Severity, Source
 from iac_core.plans.model import (
@@ -24,7 +26,7 @@ from iac_core.plans.model import (
 )
 from iac_core.plans.saved.file import decode_plan, encode_plan, is_saved_plan
 from iac_core.state.model import CheckedObject, CheckResult, State, StoredObject, StoredOutput
-from iac_core.values.model import NULL, UNKNOWN, MapValue, Refinement, Unknown, null
+from iac_core.values.model import NULL, UNKNOWN, MapValue, Refinement, Unknown, null, type_of
 from iac_core.values.numbers import divide
 from iac_core.values.paths import Index
 from iac_core.values.types import STRING, list_of, map_of
@@ -68,6 +70,17 @@ CHANGE = Change(
     awaits_root="prod/net",
     range=PLACE,
 )
+INVOCATION = Change(
+    ObjectAddress(
+        parse_action_instance('module.m[0].action.notify.x["k"]'),
+        trigger=Triggering(ADDRESS.instance, ActionEvent.AFTER_UPDATE, 1, 2),
+    ),
+    PROVIDER,
+    Action.INVOKE,
+    null(type_of(AFTER)),
+    AFTER,
+    range=PLACE,
+)
 UNSAVED = ("sensitive_detail", "earlier_rounds", "triggered")
 PLAN = Plan(
     PlanOptions(
@@ -77,10 +90,12 @@ PLAN = Plan(
         excludes=(parse_target("thing.one[0]"),),
         strict_moves=True,
         allow_deferral=True,
+        invoke=parse_action("module.m.action.notify.x"),
         replace=(ADDRESS.instance,),
     ),
     generate_config_out="generated.tf",
     changes=(CHANGE, change(BEFORE, BEFORE, Action.NO_OP)),
+    invocations=(INVOCATION,),
     drift=(change({"a": 1}, None),),
     outputs=(OutputChange("o", Action.UPDATE, "a", UNKNOWN, True, True, PLACE),),
     checks=(CheckResult("check", "check.c", "fail", (CheckedObject("check.c", "fail", ("no",)),)),),
@@ -164,7 +179,7 @@ def test_a_warning_does_not_bring_its_variable_file_into_the_plan():
         (lambda data: data[:-1], "Damaged plan"),
         (lambda data: data[:20], "Damaged plan"),
         (lambda data: data.replace(b"staging", b"stagink"), "Damaged plan"),
-        (lambda data: data.replace(b"plan 1\n", b"plan 4\n"), "Plan from a newer iac-tui"),
+        (lambda data: data.replace(b"plan 2\n", b"plan 4\n"), "Plan from a newer iac-tui"),
         (lambda data: b"PK\x03\x04" + data, "Plan made by another tool"),
         (lambda data: b"", "Not a saved plan"),
     ],

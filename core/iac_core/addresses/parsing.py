@@ -76,6 +76,16 @@ class _Reader:
             steps.append((self.name("the name of the module"), self.key()))
         return ModuleAddress(tuple(steps))
 
+    def action(self) -> Target:
+        module = self.module()
+        if not self.take("action"):
+            raise self.invalid("an action is needed, as in action.TYPE.NAME")
+        type, name = self.name("the type of the action"), self.name("the name of the action")
+        key = self.key()
+        if self.steps:
+            raise self.invalid("nothing but one instance key may follow the action's name")
+        return Target(module, ResourceName(Mode.ACTION, type, name), key)
+
     def target(self) -> Target:
         module = self.module()
         if not self.steps:
@@ -99,6 +109,16 @@ def target_of(traversal: Traversal) -> Target:
 
 def parse_target(text: str) -> Target:
     return _Reader(scan(text), None).target()
+
+
+def parse_action(text: str) -> Target:
+    return _Reader(scan(text), None).action()
+
+
+def parse_action_instance(text: str) -> InstanceAddress:
+    target = parse_action(text)
+    assert target.resource is not None
+    return InstanceAddress(target.module, target.resource, target.key)
 
 
 def parse_instance(text: str) -> InstanceAddress:

@@ -132,16 +132,52 @@ class InstanceAddress(Struct, frozen=True, cache_hash=True):
         return f"{self.module.prefix}{self.resource}{key_text(self.key)}"
 
 
-class ObjectAddress(Struct, frozen=True, cache_hash=True):
+class ActionEvent(Enum):
+    BEFORE_CREATE = "before_create"
+    AFTER_CREATE = "after_create"
+    BEFORE_UPDATE = "before_update"
+    AFTER_UPDATE = "after_update"
+
+    @property
+    def is_before(self) -> bool:
+        return self.value.startswith("before")
+
+    @property
+    def json_name(self) -> str:
+        """Returns the name that Terraform's JSON has for it, such as `AfterCreate`."""
+        return self.value.title().replace("_", "")
+
+
+class Triggering(Struct, frozen=True):
+    """Names the entry of an `action_trigger` that invokes an action for one resource instance."""
+
+    resource: InstanceAddress
+    event: ActionEvent
+    block: int
+    """`block` is the position of the trigger among those of the resource."""
+    position: int
+    """`position` is that of the action in the trigger's list."""
+
+    @property
+    def stage(self) -> tuple[bool, int, int]:
+        """Orders the invocations of one resource."""
+        return not self.event.is_before, self.block, self.position
+
+
+class ObjectAddress(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     """Names an instance's current object or, with a key in `deposed`, a deposed one."""
 
     instance: InstanceAddress
     deposed: str = ""
+    trigger: Triggering | None = None
+    """An action has no object. Its invocations are told apart by what triggers each."""
 
     def order(self) -> tuple[object, ...]:
         return *self.instance.order(), self.deposed
 
     def __str__(self) -> str:
+        if by := self.trigger:
+            return f"{self.instance} ({by.event.value} of {by.resource})"
         return f"{self.instance} (deposed {self.deposed})" if self.deposed else str(self.instance)
 
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from time import monotonic
 
-from iac_core.addresses.resources import Key, ModuleAddress
+from iac_core.addresses.resources import InstanceAddress, Key, ModuleAddress
 from iac_core.applying.apply_graph import build_steps
 from iac_core.applying.attempt import Attempt
 from iac_core.applying.cleanup import empty_resources_after, latest_checks, spent_data
 from iac_core.applying.critical_path import describe, longest_chains
+from iac_core.applying.invocations import invoke, lost_invocations
 from iac_core.applying.lost_triggers import lost_triggers
 from iac_core.applying.operations import ObjectOperations
 from iac_core.applying.outcomes import outcomes
@@ -106,7 +107,8 @@ class Applier:
             await self._ephemerals.close()
         self.left_undone = Status.SKIPPED in scheduler.statuses
         self._tidy(scheduler)
-        ended = tuple(outcomes(self._plan.changes, self._steps, scheduler, self._attempts))
+        ended = tuple(outcomes(self._plan.work, self._steps, scheduler, self._attempts))
+        self._run.report(lost_invocations(ended))
         if prior := self._plan.prior_state:
             self._run.report(lost_triggers(ended, prior, self._recorder.state))
         return ended
@@ -114,7 +116,7 @@ class Applier:
     def _tidy(self, scheduler: Scheduler) -> None:
         options, state, evaluator = self._plan.options, self._recorder.state, self._evaluator
         if options.mode is PlanMode.DESTROY:
-            selection = Selection(evaluator.graph, options.targets, options.excludes)
+            selection = Selection(evaluator.graph, options)
             self._recorder.note(dict.fromkeys(spent_data(state, selection)))
         state.checks = latest_checks(self._plan.checks, evaluator.check_results())
         if self._run.failed:
@@ -208,23 +210,27 @@ class Applier:
 
     async def _carry_out(self, attempt: Attempt) -> Value | None:
         operations, step, change = self._operations, attempt.step, attempt.change
+        instance = change.address.instance
         if step.operation is Operation.FORGET:
             await operations.forget(attempt)
         elif step.operation is Operation.DELETE:
             await operations.delete(attempt)
+        elif step.operation is Operation.INVOKE:
+            by = change.address.trigger
+            resource = self._desired(by.resource) if by else None
+            await invoke(attempt, self._desired(instance), resource, self._recorder)
         elif step.operation is Operation.READ:
-            return await operations.read(self._desired(step.node, change), change)
+            return await operations.read(self._desired(instance), change)
         elif step.operation:
-            return await operations.build(attempt, self._desired(step.node, change))
+            return await operations.build(attempt, self._desired(instance))
         else:
-            desired = self._desired(step.node, change)
+            desired = self._desired(instance)
             desired.check_before()
             desired.check_after(change.after)
         return None
 
-    def _desired(self, node: Node, change: Change) -> DesiredInstance:
-        assert isinstance(node, ResourceNode)
-        address = change.address.instance
+    def _desired(self, address: InstanceAddress) -> DesiredInstance:
+        node = self._evaluator.graph.resources[address.config]
         scope = self._evaluator.scope_at.get(address.module)
         if scope and (node, address.module) not in self._instances:
             found = self._evaluator.instances(node.block.repetition, scope)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import ConfigAddress, Key, ModuleAddress, ObjectAddress
+from iac_core.applying.action_order import add_invocations, inputs_of
 from iac_core.applying.destroy_first import destroy_first
 from iac_core.applying.destroy_order import order_deletions
 from iac_core.applying.pruning import deferred_nodes, is_ephemeral, needed_nodes
@@ -18,6 +19,7 @@ from iac_core.evaluation.graph import (
     Node,
     OrphanNode,
     ResourceNode,
+    is_action,
 )
 from iac_core.events import Operation
 from iac_core.plans.model import Action, Change, Plan, PlanMode
@@ -51,6 +53,7 @@ def build_steps(graph: Graph, plan: Plan, prior: State, *, everything: bool = Fa
         builder.steps, graph, prior, droppable=plan.options.mode is not PlanMode.DESTROY
     )
     destroy_first(builder.steps, prior)
+    builder.add_invocations()
     return Schedule(builder.steps.all, builder.expansions)
 
 
@@ -98,8 +101,17 @@ class _Builder:
     def add_builds(self, *, everything: bool) -> None:
         deletes = (change for change in self._removals if change.action is not Action.FORGET)
         deleting = set(map(self._provider, deletes))
+        invoking = {
+            node for each in self._plan.invocations for node in inputs_of(self._graph, each)
+        }
         needed = needed_nodes(
-            self._graph, self._plan, self._builds, deleting, self._deferred, everything=everything
+            self._graph,
+            self._plan,
+            self._builds,
+            deleting,
+            invoking,
+            self._deferred,
+            everything=everything,
         )
         for node in self._graph.nodes:
             if node not in needed.awaited or isinstance(node, OrphanNode):
@@ -107,7 +119,7 @@ class _Builder:
             waits = self._waits(node, None)
             if isinstance(node, ResourceNode) and not is_ephemeral(node):
                 self._add_resource(node, waits)
-                if node in needed.expanded:
+                if node in needed.expanded and not is_action(node):
                     self.expansions[node] = self._ready[node]
             elif node in needed.evaluated:
                 self._done[node] = [self.steps.add(Step(Task.EVALUATE, node, waits))]
@@ -185,6 +197,9 @@ class _Builder:
             else:
                 operation, waits = Operation.DELETE, list(self._done[self._provider(change)])
             self.steps.add(Step(Task.OPERATE, node, waits, change, operation, address))
+
+    def add_invocations(self) -> None:
+        add_invocations(self.steps, self._graph, self._plan.invocations, self._done)
 
     def put_checks_last(self) -> None:
         """Reads a check's data source only once the rest has been created or updated.

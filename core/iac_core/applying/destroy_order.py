@@ -7,14 +7,14 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from iac_core.addresses.resources import InstanceAddress, ModuleAddress, ModulePath, ObjectAddress
+from iac_core.applying.rules import Rule, check_order, impose, impose_where_possible
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.applying.transitive_reduction import DirectDependencies
-from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.graph import Graph
 from iac_core.events import Operation
-from iac_core.graphs import in_order, shortest_loops
 from iac_core.state.model import State
 
+_REMEDY = "Apply the change in parts, with -target, or let all of them use create_before_destroy."
 _Group: TypeAlias = tuple[str, ModuleAddress | None]
 """A group is one block's objects, in one instance of its module or, with None, in all."""
 
@@ -30,12 +30,6 @@ class _Members(Struct):
         (deletes if step.operation is Operation.DELETE else self.builds).append(position)
 
 
-class _Rule(Struct, frozen=True):
-    first: Sequence[int]
-    then: Sequence[int]
-    droppable: bool = False
-
-
 def order_deletions(steps: Steps, graph: Graph, prior: State, *, droppable: bool) -> None:
     """Orders deletes. With `droppable`, an edge between providers gives way to avoid a cycle."""
     if not any(step.operation is Operation.DELETE for step in steps.all):
@@ -44,19 +38,14 @@ def order_deletions(steps: Steps, graph: Graph, prior: State, *, droppable: bool
     doubtful = [rule for rule in rules if droppable and rule.droppable]
     for rule in rules:
         if not (droppable and rule.droppable):
-            _impose(steps, rule)
-    if not _try(steps, doubtful):
-        for rule in doubtful:
-            _try(steps, [rule])
-        if not _is_ordered(steps):
-            raise _cycle(steps.all)
-    optional = list(_deposed_rules(steps.all, prior))
-    if optional and not _try(steps, optional):
-        for rule in optional:
-            _try(steps, [rule])
+            impose(steps, rule)
+    if not impose_where_possible(steps, doubtful):
+        check_order(steps, _REMEDY)
+    if optional := list(_deposed_rules(steps.all, prior)):
+        impose_where_possible(steps, optional)
 
 
-def _deposed_rules(steps: Sequence[Step], prior: State) -> Iterator[_Rule]:
+def _deposed_rules(steps: Sequence[Step], prior: State) -> Iterator[Rule]:
     """A deposed object may still use what its replacement no longer does, so it goes first."""
     deletes: dict[_Group, list[int]] = defaultdict(list)
     paths: dict[str, ModulePath] = {}
@@ -75,10 +64,10 @@ def _deposed_rules(steps: Sequence[Step], prior: State) -> Iterator[_Rule]:
             for block in prior.objects[address].dependencies:
                 if block in paths and block not in current.dependencies:
                     users[_group(block, paths[block], address.instance.module)].append(position)
-    return (_Rule(first, deletes[group]) for group, first in users.items() if group in deletes)
+    return (Rule(first, deletes[group]) for group, first in users.items() if group in deletes)
 
 
-def _rules(steps: Sequence[Step], graph: Graph, prior: State) -> Iterator[_Rule]:
+def _rules(steps: Sequence[Step], graph: Graph, prior: State) -> Iterator[Rule]:
     operating = [
         (position, step, step.change)
         for position, step in enumerate(steps)
@@ -102,16 +91,16 @@ def _rules(steps: Sequence[Step], graph: Graph, prior: State) -> Iterator[_Rule]
             foreign = step.node.label if providers[dependency] != change.provider else ""
             dependents[group, foreign].add(position, step, late=late)
     for own in instances.values():
-        yield _Rule(own.early_deletes, own.builds)
-        yield _Rule(own.builds, own.late_deletes)
+        yield Rule(own.early_deletes, own.builds)
+        yield Rule(own.builds, own.late_deletes)
     for (group, foreign), users in dependents.items():
         if used := groups.get(group):
-            yield _Rule(used.early_deletes, users.builds)
-            yield _Rule(users.builds, used.late_deletes)
+            yield Rule(used.early_deletes, users.builds)
+            yield Rule(users.builds, used.late_deletes)
             deletes = users.early_deletes + users.late_deletes
-            yield _Rule(deletes, used.early_deletes + used.late_deletes, bool(foreign))
-            yield _Rule(users.early_deletes, used.builds, bool(foreign))
-            yield _Rule(used.builds, users.late_deletes, bool(foreign))
+            yield Rule(deletes, used.early_deletes + used.late_deletes, bool(foreign))
+            yield Rule(users.early_deletes, used.builds, bool(foreign))
+            yield Rule(used.builds, users.late_deletes, bool(foreign))
 
 
 def _group(block: str, path: ModulePath, seen_from: ModuleAddress) -> _Group:
@@ -130,42 +119,3 @@ def _dependencies(step: Step, address: ObjectAddress, graph: Graph, prior: State
     """Returns the current object's dependencies, since a deposed one's may be out of date."""
     stored = prior.objects.get(ObjectAddress(address.instance)) or prior.objects.get(address)
     return stored.dependencies if stored else graph.dependencies(step.node)
-
-
-def _impose(steps: Steps, rule: _Rule) -> None:
-    first = rule.first
-    if len(rule.then) > 1:
-        first = steps.join(steps.all[first[0]].node, first)
-    for position in rule.then:
-        steps.all[position].waits += first
-
-
-def _try(steps: Steps, rules: Sequence[_Rule]) -> bool:
-    """Imposes the rules only if they leave the steps in order."""
-    before = {p: len(steps.all[p].waits) for rule in rules for p in rule.then}
-    for rule in rules:
-        _impose(steps, rule)
-    if _is_ordered(steps):
-        return True
-    for position, length in before.items():
-        del steps.all[position].waits[length:]
-    return False
-
-
-def _is_ordered(steps: Steps) -> bool:
-    return in_order([step.waits for step in steps.all]) is not None
-
-
-def _cycle(steps: Sequence[Step]) -> DiagnosticError:
-    loop = [steps[position] for position in shortest_loops([step.waits for step in steps])[0]]
-    names = [
-        f"{step.operation.value} {step.address}" if step.operation else step.node.label
-        for step in loop
-        if step.task is not Task.JOIN
-    ]
-    return error(
-        "Dependency cycle",
-        f"Each of these operations must wait for the next: {' → '.join([*names, names[0]])}. "
-        "Apply the change in parts, with -target, or let all of them use create_before_destroy.",
-        next((step.node.range for step in loop if step.node.range), None),
-    )

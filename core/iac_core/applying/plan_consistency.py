@@ -1,5 +1,7 @@
 """Holds a change, planned again at apply, to what was approved."""
 
+from collections.abc import Sequence
+
 from iac_core.diagnostics import Severity, error
 from iac_core.lifecycle.compatibility import result_problems, value_problem
 from iac_core.lifecycle.plan_change import PlannedChange
@@ -8,7 +10,7 @@ from iac_core.providers.builtin.remote_state import outputs_of
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import ProviderDiagnostic
 from iac_core.values.model import Value, is_wholly_known, null, type_of
-from iac_core.values.paths import path_text, unknown_paths
+from iac_core.values.paths import Path, path_text, unknown_paths
 from iac_core.values.rebuild import without_marks
 
 
@@ -22,8 +24,19 @@ def check_against_plan(
         problems = [
             (path, "the update would now be a replacement") for path in decision.replace_paths
         ]
-    if not problems and not is_wholly_known(decision.config):
-        problems = [(path, "it is still not known") for path in unknown_paths(decision.config)]
+    _report(connection, problems, decision.config)
+
+
+def check_arguments(connection: Connection, approved: Change, kept: Value, config: Value) -> None:
+    """Refuses an action unless `kept`, the storable part of its `config`, is as it was planned."""
+    planned, actual = without_marks(approved.after), without_marks(kept)
+    problems = result_problems(connection.schema.block, planned, actual)
+    _report(connection, problems, without_marks(config))
+
+
+def _report(connection: Connection, problems: Sequence[tuple[Path, str]], config: Value) -> None:
+    if not problems and not is_wholly_known(config):
+        problems = [(path, "it is still not known") for path in unknown_paths(config)]
     connection.report(
         [
             ProviderDiagnostic(

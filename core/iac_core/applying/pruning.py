@@ -48,6 +48,7 @@ def needed_nodes(
     plan: Plan,
     built: Mapping[Node, Collection[ModuleAddress]],
     deleting: Collection[Node],
+    invoking: Collection[Node],
     deferred: Collection[Node],
     *,
     everything: bool,
@@ -55,16 +56,17 @@ def needed_nodes(
     """Finds the nodes that an apply needs.
 
     `built` has the modules where each resource has work; `deleting`, the providers that do.
+    `invoking` has the actions to invoke, and their triggers.
     """
     options = plan.options
     destroying = options.mode is PlanMode.DESTROY
-    selected = [] if destroying else Selection(graph, options.targets, options.excludes).nodes
+    selected = [] if destroying else Selection(graph, options).nodes
     selected = [node for node in selected if node not in deferred]
     opened = [n for n in selected if is_ephemeral(n) and options.mode is PlanMode.NORMAL]
     ends = [n for n in selected if is_always_evaluated(n) or isinstance(n, CheckNode)]
-    starts = [*built, *deleting, *opened, *ends]
+    starts = [*built, *deleting, *invoking, *opened, *ends]
     awaited = ancestry(starts + selected if everything else starts)
-    users = [*built, *filter(is_ephemeral, awaited)]
+    users = [*built, *invoking, *filter(is_ephemeral, awaited)]
     providers = {*deleting, *(need for user in users for need in user.needs)}
     unknown = {output.name for output in plan.outputs if not is_wholly_known(output.after)}
 

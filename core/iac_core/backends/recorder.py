@@ -58,16 +58,18 @@ class StateRecorder:
         """The recorder is broken once a write has failed, and then nothing new may start."""
         return self._failure is not None
 
-    async def start(self) -> None:
-        self._journal = Batches(await self._off_loop(self._begin), self._journal_failed)
+    async def start(self, *, invokes: bool = False) -> None:
+        """`invokes` says whether the apply has actions, which need a newer journal format."""
+        writer = await self._off_loop(partial(self._begin, invokes))
+        self._journal = Batches(writer, self._journal_failed)
         self._saver = asyncio.create_task(self._keep_saving())
 
-    def _begin(self) -> JournalWriter:
+    def _begin(self, invokes: bool) -> JournalWriter:
         manager = self._manager
         with reported("write the state's journal", str(manager.paths.journal)):
             manager.journal.make_room(manager.current.state, self._diagnostics)
             manager.write(self.state)
-            return manager.journal.begin(_checkpoint(manager.current))
+            return manager.journal.begin(_checkpoint(manager.current), invokes=invokes)
 
     def foresee(self, address: ObjectAddress, operation: str) -> None:
         if not self.broken:

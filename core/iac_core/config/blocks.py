@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import ResourceName, Target
+from iac_core.addresses.resources import ActionEvent, ResourceName, Target
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostic, Range
 from iac_core.hcl.body import Argument, Body
@@ -125,7 +125,22 @@ class Trigger(Struct, frozen=True, eq=False):
     """`rest` holds the names and keys after `path`, from the first key that is not a constant."""
 
 
+class ActionReference(Struct, frozen=True, eq=False):
+    range: Range
+    action: ResourceName
+    key: Expression | None = None
+
+
+class ActionTrigger(Struct, frozen=True, eq=False):
+    range: Range
+    events: tuple[ActionEvent, ...]
+    actions: tuple[ActionReference, ...]
+    condition: Expression | None = None
+
+
 class Resource(Struct, frozen=True, eq=False):
+    """Describes a `resource`, `data`, `ephemeral` or `action` block."""
+
     name: ResourceName
     range: Range
     body: Body
@@ -141,6 +156,7 @@ class Resource(Struct, frozen=True, eq=False):
     prevent_destroy: bool | Expression = False
     ignore_changes: tuple[Traversal, ...] | Literal["all"] = ()
     replace_triggered_by: tuple[Trigger, ...] = ()
+    action_triggers: tuple[ActionTrigger, ...] = ()
     check: str = ""
     """`check` names the `check` block that this data source is written in."""
     destroy: bool = True

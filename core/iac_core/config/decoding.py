@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from iac_core.config.actions import decode_action
 from iac_core.config.block_reader import check_name
 from iac_core.config.blocks import Check, Local, ProviderBlock, Variable
 from iac_core.config.files import Files, is_override
@@ -31,7 +32,7 @@ _FILE = BodySpec(
     blocks={
         **dict.fromkeys(("terraform", "language", "locals", *_UNNAMED), ()),
         **dict.fromkeys(("provider", "variable", "output", "module", "check"), ("name",)),
-        **dict.fromkeys(MODES, ("type", "name")),
+        **dict.fromkeys((*MODES, "action"), ("type", "name")),
     }
 )
 
@@ -202,6 +203,7 @@ class _Declarations:
             self._layers(*MODES),
             lambda layers, into: decode_resource(layers, into, self._check_of.get(layers[0], "")),
         )
+        resources += self._each(self._layers("action"), decode_action)
         imports = self._each(self._unnamed["import"], decode_import)
         check_distinct(imports, self._diagnostics)
         providers = self._each(self._layers("provider"), decode_provider)

@@ -122,3 +122,12 @@ def provider_reference(expression: Expression, diagnostics: Diagnostics) -> Prov
 
 def implied_provider(resource_type: str, range: Range) -> ProviderReference:
     return ProviderReference(resource_type.partition("_")[0], range, written=False)
+
+
+def provider_of(parts: BlockReader) -> ProviderReference:
+    """Returns the provider that a block names, or else the one that its type implies."""
+    if written := parts.expression("provider"):
+        return provider_reference(written, parts.diagnostics)
+    implied = implied_provider(parts.labels[0], parts.range)
+    check_local_name(implied.name, parts.range)
+    return implied

@@ -29,7 +29,7 @@ class Module(Struct, frozen=True, eq=False, dict=True):
     locals: dict[str, Local] = {}
     outputs: dict[str, Output] = {}
     resources: dict[ResourceName, Resource] = {}
-    """The resources are of every mode, and include the data sources in `check` blocks."""
+    """These are of every mode, and include actions and the data sources in `check` blocks."""
     calls: dict[str, ModuleCall] = {}
     providers: dict[tuple[str, str], ProviderBlock] = {}
     """Provider blocks are keyed by local name and alias."""

@@ -7,14 +7,13 @@ from msgspec.structs import replace
 
 from iac_core.addresses.references import ReferenceKind
 from iac_core.addresses.resources import Mode, ResourceName
+from iac_core.config.actions import action_triggers
 from iac_core.config.block_reader import ESCAPE, BlockReader, check_name, flag_of
-from iac_core.config.blocks import Check, Condition, ProviderReference, Resource
+from iac_core.config.blocks import Check, Condition, Resource
 from iac_core.config.conditions import conditions, references_in
 from iac_core.config.meta_arguments import (
-    check_local_name,
     depends_on,
-    implied_provider,
-    provider_reference,
+    provider_of,
     traversals_of,
 )
 from iac_core.config.provisioners import provisioners
@@ -39,7 +38,8 @@ _MANAGED_ONLY = (
     "replace_triggered_by",
 )
 _LIFECYCLE = BodySpec(
-    frozenset({*_MANAGED_ONLY, "enabled"}), blocks={"precondition": (), "postcondition": ()}
+    frozenset({*_MANAGED_ONLY, "enabled"}),
+    blocks={"precondition": (), "postcondition": (), "action_trigger": ()},
 )
 _CHECK = BodySpec(blocks={"data": ("type", "name"), "assert": ()})
 
@@ -60,7 +60,7 @@ def decode_resource(layers: Sequence[Block], diagnostics: Diagnostics, check: st
         name,
         parts.range,
         parts.rest,
-        _provider(parts),
+        provider_of(parts),
         repetition(parts, lifecycle),
         depends_on(parts),
         provisioners=provisioners(parts),
@@ -69,17 +69,9 @@ def decode_resource(layers: Sequence[Block], diagnostics: Diagnostics, check: st
     return _with_lifecycle(resource, lifecycle) if lifecycle else resource
 
 
-def _provider(parts: BlockReader) -> ProviderReference:
-    if written := parts.expression("provider"):
-        return provider_reference(written, parts.diagnostics)
-    implied = implied_provider(parts.labels[0], parts.range)
-    check_local_name(implied.name, parts.range)
-    return implied
-
-
 def _with_lifecycle(resource: Resource, parts: BlockReader) -> Resource:
     if resource.name.mode is not Mode.MANAGED:
-        parts.refuse("is only for managed resources", *_MANAGED_ONLY)
+        parts.refuse("is only for managed resources", *_MANAGED_ONLY, "action_trigger")
     return replace(
         resource,
         preconditions=_conditions(parts, "precondition", resource.name),
@@ -89,6 +81,7 @@ def _with_lifecycle(resource: Resource, parts: BlockReader) -> Resource:
         destroy=parts.get("destroy", flag_of, True),
         ignore_changes=_ignored(parts),
         replace_triggered_by=triggers(parts),
+        action_triggers=action_triggers(parts),
     )
 
 

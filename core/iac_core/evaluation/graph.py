@@ -7,8 +7,16 @@ from typing import ClassVar
 from msgspec import Struct, field
 
 from iac_core.addresses.providers import ProviderAddress
-from iac_core.addresses.resources import ConfigAddress, Key, ModulePath, ResourceName
-from iac_core.config.blocks import Check, Local, Output, ProviderBlock, Resource, Variable
+from iac_core.addresses.resources import ConfigAddress, Key, Mode, ModulePath, ResourceName
+from iac_core.config.blocks import (
+    ActionTrigger,
+    Check,
+    Local,
+    Output,
+    ProviderBlock,
+    Resource,
+    Variable,
+)
 from iac_core.config.tree import Binding, Configuration, ModuleNode
 from iac_core.diagnostics import Range
 from iac_core.events import NodeKind
@@ -83,6 +91,19 @@ class ResourceNode(Node, eq=False, kw_only=True):
     """The resource's provisioners name these instances of it, so they go before the others."""
     guards: list[Node] = field(default_factory=list)
     """The value of `prevent_destroy` needs these, so even a destroy evaluates them."""
+    triggers: "list[TriggerNode]" = field(default_factory=list)
+
+
+class TriggerNode(Node, eq=False, kw_only=True):
+    """Needs the actions of one `action_trigger`, and all that its condition refers to.
+
+    Nothing needs this node or an action, so an action may refer to the resource that triggers it.
+    """
+
+    kind = NodeKind.JOIN
+    resource: ResourceNode
+    position: int
+    block: ActionTrigger
 
 
 class OrphanNode(Node, eq=False, kw_only=True):
@@ -104,6 +125,14 @@ class Names(Struct):
     checks: dict[str, Node] = field(default_factory=dict)
     resources: dict[ResourceName, ResourceNode] = field(default_factory=dict)
     children: "dict[str, Names]" = field(default_factory=dict)
+
+
+def is_action(node: Node) -> bool:
+    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.ACTION
+
+
+def serves_actions(node: Node) -> bool:
+    return isinstance(node, TriggerNode) or is_action(node)
 
 
 def ancestry(nodes: Iterable[Node]) -> set[Node]:

@@ -28,7 +28,9 @@ from iac_core.evaluation.graph import (
     OutputNode,
     ProviderNode,
     ResourceNode,
+    TriggerNode,
     VariableNode,
+    serves_actions,
 )
 from iac_core.evaluation.linking import Linker
 from iac_core.evaluation.schemas import Schemas, resource_schema
@@ -141,7 +143,8 @@ class _Builder:
         self.nodes.append(node)
         if names.call and names.close:
             node.needs[names.call] = None
-            names.close.needs[node] = None
+            if not serves_actions(node):
+                names.close.needs[node] = None
 
     def _add_resource(self, block: Resource, names: Names) -> None:
         module = names.module
@@ -158,6 +161,18 @@ class _Builder:
         node.needs[self._provider(binding.address, node)] = None
         names.resources[block.name] = node
         self._add(node, names)
+        for position, trigger in enumerate(block.action_triggers):
+            node.triggers.append(
+                TriggerNode(
+                    label=f"{address}.action_trigger[{position}]",
+                    module=module,
+                    range=trigger.range,
+                    resource=node,
+                    position=position,
+                    block=trigger,
+                )
+            )
+            self._add(node.triggers[-1], names)
 
     def _provider(self, address: ProviderAddress, user: Node) -> ProviderNode:
         """Makes a provider's node on first use, since one that nothing uses is not configured."""

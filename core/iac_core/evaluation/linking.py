@@ -27,6 +27,7 @@ from iac_core.evaluation.graph import (
     OutputNode,
     ProviderNode,
     ResourceNode,
+    TriggerNode,
     VariableNode,
 )
 from iac_core.evaluation.references import (
@@ -34,6 +35,7 @@ from iac_core.evaluation.references import (
     check_ignored,
     referent,
     setting_of,
+    undeclared_action,
     undeclared_trigger,
 )
 from iac_core.evaluation.schemas import Schemas
@@ -89,6 +91,8 @@ class Linker:
         match node:
             case ResourceNode():
                 self._resource(node, names)
+            case TriggerNode():
+                self._trigger(node, names)
             case VariableNode():
                 self._variable(node, names)
             case LocalNode():
@@ -183,6 +187,16 @@ class Linker:
             with collecting(self._diagnostics):
                 target = self._link(node, names, traversal, _PLAIN, itself=False)
                 node.guards += filter(None, [target])
+
+    def _trigger(self, node: TriggerNode, names: Names) -> None:
+        keys = [named.key for named in node.block.actions]
+        setting = setting_of(node.resource.block.repetition)
+        self._refer(node, names, [node.block.condition, *keys], setting)
+        for named in node.block.actions:
+            if action := names.resources.get(named.action):
+                _need(node, action, None, named.range)
+            elif named.action not in names.module.module.resources:
+                self._diagnostics.add(undeclared_action(named, names))
 
     def _depend(self, node: Node, names: Names, traversals: Iterable[Traversal]) -> list[Node]:
         """Links a `depends_on` list, and gives the nodes that it names."""

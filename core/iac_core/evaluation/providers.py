@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress, ProviderSource
-from iac_core.addresses.resources import ConfigAddress, ObjectAddress
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.config.tree import ModuleNode
 from iac_core.diagnostics import Diagnostics, Range, did_you_mean, error
 from iac_core.evaluation.expansion import SINGLE, Instances, for_each_instances, not_known
@@ -54,8 +54,8 @@ class ProviderMocks(Protocol):
     def replaces(self, address: ProviderAddress) -> bool:
         """Tells whether a provider is mocked, so that the real one is not even configured."""
 
-    def provider_for(self, block: ConfigAddress, address: ProviderAddress) -> Provider | None:
-        """Returns the mock for a block, or None if the real provider serves it."""
+    def provider_for(self, subject: InstanceAddress, address: ProviderAddress) -> Provider | None:
+        """Returns the mock for an instance, or None if the real provider serves it."""
 
 
 def decoded(body: Body, schema: model.BlockSchema, context: Context, run: RunContext) -> Value:
@@ -125,7 +125,7 @@ class Providers:
     ) -> Connection:
         provider = self._configured.get(address)
         if self._mocks:
-            provider = self._mocks.provider_for(node.address, address) or provider
+            provider = self._mocks.provider_for(subject.instance, address) or provider
         if provider is None:
             raise error(
                 "Provider instance not present",

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from iac_core.addresses.references import Reference, ReferenceKind
 from iac_core.addresses.resources import Mode
-from iac_core.config.blocks import Repetition, Trigger
+from iac_core.config.blocks import ActionReference, Repetition, Trigger
 from iac_core.diagnostics import (
     Diagnostic,
     DiagnosticError,
@@ -111,6 +111,9 @@ def _resource(reference: Reference, names: Names, setting: InReach) -> Node | No
     name = reference.resource
     assert name is not None
     declared = names.module.module.resources
+    if name not in declared and reference.traversal.root == "action":
+        detail = 'An action has no value. Only the "actions" of an action_trigger can name one.'
+        raise _invalid(reference, detail)
     if name not in declared:
         noun = {Mode.DATA: "data source", Mode.EPHEMERAL: "ephemeral resource"}.get(name.mode)
         remedy = did_you_mean(str(name), map(str, declared))
@@ -138,6 +141,12 @@ def _resource(reference: Reference, names: Names, setting: InReach) -> Node | No
 def undeclared_trigger(trigger: Trigger) -> Diagnostic:
     detail = f"This module has no resource {trigger.resource}."
     return Diagnostic(Severity.ERROR, "Reference to undeclared resource", detail, trigger.range)
+
+
+def undeclared_action(named: ActionReference, names: Names) -> Diagnostic:
+    actions = (str(name) for name in names.module.module.resources if name.mode is Mode.ACTION)
+    detail = f"This module has no {named.action}.{did_you_mean(str(named.action), actions)}"
+    return Diagnostic(Severity.ERROR, "Reference to undeclared action", detail, named.range)
 
 
 def check_ignored(node: ResourceNode, diagnostics: Diagnostics) -> None:

@@ -1,6 +1,6 @@
 """Prunes the graph to what `-target` and `-exclude` select."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Target
@@ -10,9 +10,13 @@ from iac_core.evaluation.graph import (
     OrphanNode,
     OutputNode,
     ResourceNode,
+    TriggerNode,
     VariableNode,
     ancestry,
+    is_action,
+    serves_actions,
 )
+from iac_core.plans.model import PlanMode, PlanOptions
 
 
 def touches(target: Target, address: ConfigAddress) -> bool:
@@ -39,14 +43,17 @@ def is_always_evaluated(node: Node) -> bool:
 
 
 class Selection:
-    def __init__(
-        self, graph: Graph, targets: Sequence[Target] = (), excludes: Sequence[Target] = ()
-    ) -> None:
+    def __init__(self, graph: Graph, options: PlanOptions) -> None:
+        targets = (options.invoke,) if options.invoke else options.targets
+        excludes = options.excludes
+        self._triggers = options.mode is PlanMode.NORMAL
         self._targets = targets
         self._excludes = excludes
         self._named: set[Node] = set()
         self.is_partial = bool(targets or excludes)
         self.nodes = self._select(graph) if self.is_partial else graph.nodes
+        if not (self._triggers or options.invoke):
+            self.nodes = [node for node in self.nodes if not serves_actions(node)]
 
     @cached_property
     def create_before_destroy(self) -> set[Node]:
@@ -77,8 +84,12 @@ class Selection:
         held = [n for n in resources if any(touches(t, n.address) for t in self._excludes)]
         dropped = graph.descendants(held)
         dropped.update(n for n in held if any(_covers(t, n.address) for t in self._excludes))
+        if self._triggers and held:
+            _drop_triggering(graph, set(held), dropped)
         wanted = ancestry(self._named if self._targets else resources)
         chosen = ancestry(n for n in resources if n in wanted and n not in dropped)
+        while self._triggers and (more := _triggers_of(chosen) - chosen):
+            chosen |= ancestry(more)
         upstream = graph.upstream
         chosen |= ancestry(
             n
@@ -86,3 +97,22 @@ class Selection:
             if is_always_evaluated(n) and upstream[n] and upstream[n] <= chosen
         )
         return [node for node in graph.nodes if node in chosen]
+
+
+def _triggers_of(nodes: Iterable[Node]) -> set[TriggerNode]:
+    return {each for node in nodes if isinstance(node, ResourceNode) for each in node.triggers}
+
+
+def _drop_triggering(graph: Graph, held: set[Node], dropped: set[Node]) -> None:
+    """Drops each resource whose actions need one that is left out, since it cannot go alone."""
+    triggers = _triggers_of(graph.nodes)
+    while blocked := {
+        trigger.resource
+        for trigger in triggers
+        if trigger.resource not in dropped
+        for need in graph.upstream[trigger]
+        if (need in held or need in dropped)
+        and need is not trigger.resource
+        and not is_action(need)
+    }:
+        dropped |= blocked | graph.descendants(blocked)

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.explain.deferrals import DeferralCauses
-from iac_core.explain.model import Cause, Explanation, Subject, Trail
+from iac_core.explain.model import Cause, CauseKind, Explanation, Link, Subject, Trail
 from iac_core.explain.objects import OUTPUTS, Objects
 from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import CauseSearch, Query, ask
@@ -37,6 +37,8 @@ class Explainer:
         if isinstance(address, str):
             found = self._search.answer(ask(self._objects.outputs.whole, address))
             return Explanation(address, found.leads, (), on_record=self._on_record)
+        if address.instance.resource.mode is Mode.ACTION:
+            return self._why_invoked(address)
         objects, change = self._objects, self._objects.changes.get(address)
         keys = _attribute_keys(change, path) if change and path else ()
         question = ask(objects.attribute, address, keys) if keys else ask(objects.whole, address)
@@ -45,6 +47,18 @@ class Explainer:
         return Explanation(
             address, trails, self._leads_to(address, keys), attribute, self._on_record
         )
+
+    def _why_invoked(self, address: ObjectAddress) -> Explanation:
+        """An action is invoked on request, or for what changes the resource that triggers it."""
+        label, range = str(address.instance), self._objects.place(address.instance)
+        if (by := address.trigger) is None:
+            cause = Cause(CauseKind.REQUEST, label, "was named by -invoke")
+            return Explanation(address, (Trail(cause, Link(label, range)),), ())
+        note, changed = f"triggered by {by.event.value}", self.why(ObjectAddress(by.resource))
+        trails = (
+            Trail(each.cause, Link(label, range, note, each.first)) for each in changed.trails
+        )
+        return Explanation(address, tuple(trails), (), on_record=self._on_record)
 
     def causes(self) -> dict[ObjectAddress, Cause]:
         """Returns each change's main cause. A cause that is in doubt for any is so for all."""

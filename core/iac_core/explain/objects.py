@@ -54,6 +54,7 @@ class Objects:
         inputs: Inputs,
     ) -> None:
         self.changes = {change.address: change for change in plan.changes}
+        self.invocations = plan.invocations
         self._stored = plan.prior_state.objects if plan.prior_state else {}
         self._drift = {c.address: c for c in plan.drift if c.action is not Action.NO_OP}
         self._before_after = before_after
@@ -175,7 +176,7 @@ class Objects:
         before, after = self._before_after.objects(instance)
         if before is None or after is None or address not in self._stored:
             return NOTHING
-        place = self._place(instance)
+        place = self.place(instance)
         change = Change(
             address, self._stored[address].provider, Action.READ, before, after, range=place
         )
@@ -187,7 +188,7 @@ class Objects:
             return asked.after(label, place, "is read with other arguments")
         return ending(Cause(CauseKind.DATA, str(instance), "read something new"), label, place)
 
-    def _place(self, instance: InstanceAddress) -> Range | None:
+    def place(self, instance: InstanceAddress) -> Range | None:
         return self._before_after.now.graph.resources[instance.config].range
 
     def _awaited(self, change: Change) -> Steps:
@@ -197,7 +198,7 @@ class Objects:
             leads = (yield ask(self.whole, ObjectAddress(source))).leads[:1]
             if source.resource.mode is Mode.EPHEMERAL:
                 cause = Cause(CauseKind.UNAPPLIED, str(source), "is opened again at apply")
-                leads = ending(cause, str(source), self._place(source)).leads
+                leads = ending(cause, str(source), self.place(source)).leads
             carried = Finding(tuple(replace(lead, carried=True) for lead in leads))
             found.append(carried.after(str(change.address), change.range, f"{verb} {source}"))
         return merged(found)

@@ -21,7 +21,8 @@ from iac_core.plans.model import Action, Plan, PlanMode
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_core.state.model import State
 
-VERSION = 1
+VERSION = 2
+"""Version 2 is only for a past apply that invoked actions."""
 KEPT_RUNS = 100
 KEPT_EXPRESSIONS = 500
 _NEW_TIMING_WEIGHT = 0.5
@@ -29,7 +30,7 @@ _OTHER_HALF = {"create": "delete", "delete": "create"}
 
 
 class _File(Struct, frozen=True, kw_only=True):
-    version: int = VERSION
+    version: int = 1
 
 
 class PastChange(Struct, frozen=True, gc=False):
@@ -111,6 +112,7 @@ class History:
             changes,
             plan.options.round,
             len(plan.deferred),
+            version=VERSION if plan.invocations else 1,
         )
         _write(self._runs / f"{time.time_ns():020}.json", run)
         with suppress(OSError):

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import ConfigAddress, Mode, ModulePath
-from iac_core.config.blocks import Condition, ProviderBlock, ProviderReference
+from iac_core.addresses.resources import InstanceAddress, Mode, ModuleAddress, ModulePath, Target
+from iac_core.config.blocks import Condition, ProviderBlock, ProviderReference, Variable
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostic, Range
 from iac_core.hcl.nodes import Expression
@@ -22,10 +22,25 @@ class Given(Struct, frozen=True):
 
     values: Mapping[str, Value]
     range: Range
+    expression: Expression | None = None
+    """Values that are no constants are left empty until a run evaluates this."""
+    during: str = ""
+    """This is `override_during`, as written here or on the `mock_provider`."""
+
+
+def override_for(overrides: Mapping[Target, Given], address: InstanceAddress) -> Given | None:
+    """Returns the override that names the instance most closely."""
+    anywhere = ModuleAddress(tuple((name, None) for name in address.module.path))
+    targets = (
+        Target(module, address.resource, key)
+        for module in (address.module, anywhere)
+        for key in (address.key, None)
+    )
+    return next(filter(None, map(overrides.get, targets)), None)
 
 
 class Overrides(Struct, frozen=True):
-    resources: Mapping[ConfigAddress, Given] = {}
+    resources: Mapping[Target, Given] = {}
     modules: Mapping[ModulePath, Given] = {}
 
     def over(self, other: "Overrides") -> "Overrides":
@@ -34,7 +49,7 @@ class Overrides(Struct, frozen=True):
 
 class Mock(Struct, frozen=True):
     defaults: Mapping[tuple[Mode, str], Given]
-    overrides: Mapping[ConfigAddress, Given]
+    overrides: Mapping[Target, Given]
 
 
 class FileProvider(Struct, frozen=True):
@@ -42,6 +57,8 @@ class FileProvider(Struct, frozen=True):
 
     block: ProviderBlock
     mock: Mock | None = None
+    is_terraforms: bool = False
+    """It has `source` or `override_during`, which only Terraform knows."""
 
 
 class Helper(Struct, frozen=True):
@@ -72,6 +89,9 @@ class RunBlock(Struct, frozen=True, eq=False):
     helper: Helper | None
     mistakes: tuple[Diagnostic, ...]
     """These errors fail only this run block, and so must not stop `init`."""
+    state_key: str = ""
+    """Runs with the same key share a state. By default it is the helper's source, or empty."""
+    parallel: bool = False
 
 
 class SuiteFile(Struct, frozen=True, eq=False):
@@ -80,3 +100,7 @@ class SuiteFile(Struct, frozen=True, eq=False):
     providers: Mapping[ProviderName, FileProvider]
     overrides: Overrides
     runs: tuple[RunBlock, ...]
+    declared: Mapping[str, Variable] = {}
+    """These are the file's own `variable` blocks."""
+    is_terraforms: bool = False
+    """The file uses syntax that only Terraform has, so Terraform decides where the two differ."""

@@ -6,9 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
-from iac_core.addresses.resources import ConfigAddress, Mode
+from iac_core.addresses.resources import InstanceAddress, Mode, Target
 from iac_core.evaluation.providers import ProviderHost
-from iac_core.moduletest.blocks import Given, Mock
+from iac_core.moduletest.blocks import Given, Mock, override_for
+from iac_core.moduletest.mock_filling import MockFilling
 from iac_core.moduletest.mock_values import MockValues
 from iac_core.providers.builtin.in_process import answer, refusal
 from iac_core.providers.protocol import (
@@ -23,7 +24,7 @@ from iac_core.providers.protocol import (
 from iac_core.schema.marks import null_write_only
 from iac_core.schema.model import BlockSchema, ProviderSchema
 from iac_core.values import json_codec
-from iac_core.values.model import Null, Value
+from iac_core.values.model import Null, Unknown, Value
 
 
 class MockProviders(Struct, frozen=True):
@@ -31,19 +32,27 @@ class MockProviders(Struct, frozen=True):
 
     host: ProviderHost
     mocks: Mapping[ProviderAddress, Mock]
-    overrides: Mapping[ConfigAddress, Given]
+    overrides: Mapping[Target, Given]
+    as_terraform: bool = False
 
     def replaces(self, address: ProviderAddress) -> bool:
         return replace(address, key=None) in self.mocks
 
-    def provider_for(self, block: ConfigAddress, address: ProviderAddress) -> Provider | None:
-        mock, given = self.mocks.get(replace(address, key=None)), self.overrides.get(block)
+    def provider_for(self, subject: InstanceAddress, address: ProviderAddress) -> Provider | None:
+        mock, given = (
+            self.mocks.get(replace(address, key=None)),
+            override_for(self.overrides, subject),
+        )
         if mock and not given:
-            type = block.resource.mode, block.resource.type
-            given = mock.overrides.get(block) or mock.defaults.get(type)
+            type = subject.resource.mode, subject.resource.type
+            given = override_for(mock.overrides, subject) or mock.defaults.get(type)
         if not mock and not given:
             return None
-        return _MockProvider(self.host, address.source, given.values if given else {})
+        values = given.values if given else {}
+        if not self.as_terraform:
+            return _MockProvider(self.host, address.source, values)
+        is_early = given is not None and given.during == "plan"
+        return _TerraformMock(self.host, address.source, values, str(subject), is_early)
 
 
 class _MockProvider(Struct, frozen=True):
@@ -57,8 +66,10 @@ class _MockProvider(Struct, frozen=True):
         return types_of(self.host.schemas[self.source], mode)[type].block
 
     def _mock_object(self, mode: Mode, type: str, config: Value) -> Reply:
-        block, composer = self._block(mode, type), MockValues()
-        value = null_write_only(block, composer.compose(block, config, self.given, type))
+        return self._composed(MockValues(), self._block(mode, type), config, type)
+
+    def _composed(self, composer: MockValues, block: BlockSchema, base: Value, name: str) -> Reply:
+        value = null_write_only(block, composer.compose(block, base, self.given, name))
         return Reply(diagnostics=composer.diagnostics) if composer.diagnostics else answer(value)
 
     async def schema(self) -> ProviderSchema:
@@ -131,3 +142,27 @@ class _MockProvider(Struct, frozen=True):
 
     async def close(self) -> None:
         """Does nothing, since the host closes the real provider."""
+
+
+class _TerraformMock(_MockProvider, frozen=True):
+    """Mocks an instance as Terraform does: the create gives values, and an update keeps them."""
+
+    subject: str
+    during_plan: bool
+
+    def _mock_object(self, mode: Mode, type: str, config: Value) -> Reply:
+        filling = MockFilling(Null, known=self.during_plan or mode is not Mode.MANAGED)
+        return self._composed(filling, self._block(mode, type), config, self.subject)
+
+    async def plan(
+        self, type: str, prior: RemoteObject, proposed: Value, config: Value, meta: Value | None
+    ) -> Reply:
+        if isinstance(prior.value, Null):
+            return self._mock_object(Mode.MANAGED, type, proposed)
+        return answer(null_write_only(self._block(Mode.MANAGED, type), proposed))
+
+    async def apply(
+        self, type: str, prior: Value, planned: RemoteObject, config: Value, meta: Value | None
+    ) -> Reply:
+        block = self._block(Mode.MANAGED, type)
+        return self._composed(MockFilling(Unknown), block, planned.value, self.subject)

@@ -62,7 +62,7 @@ class MockValues:
         # With ignore_changes, what only the provider sets comes back in the configuration.
         is_set = (attribute.required or attribute.optional) and not isinstance(written, Null)
         if given is None:
-            return written if is_set or not attribute.computed else _any(attribute.type, name)
+            return written if is_set or not attribute.computed else generated(attribute.type, name)
         if is_set:
             self._refuse(name, "is set by the configuration.")
         elif not attribute.computed:
@@ -89,7 +89,7 @@ class MockValues:
         )
 
 
-def _any(type: Type, name: str) -> Value:
+def generated(type: Type, name: str) -> Value:
     if type is STRING:
         return "m" + sha256(name.encode()).hexdigest()[:9]
     if type is NUMBER:
@@ -104,5 +104,5 @@ def _any(type: Type, name: str) -> Value:
         case MapType():
             return MapValue(type, {})
         case ObjectType():
-            return ObjectValue({k: _any(t, f"{name}.{k}") for k, t in type.attributes.items()})
+            return ObjectValue({k: generated(t, f"{name}.{k}") for k, t in type.attributes.items()})
     return null(type)

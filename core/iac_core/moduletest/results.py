@@ -64,6 +64,11 @@ class RunResult(Struct, frozen=True):
     verdict: Verdict
     diagnostics: tuple[Diagnostic, ...] = ()
     evidence: Evidence | None = None
+    assertions: int = 0
+    """`assertions` counts the run's `assert` blocks."""
+    started_at: str = ""
+    """The time is in RFC 3339 form, and is empty if the run never started."""
+    seconds: float = 0.0
 
 
 class SuiteFound(Struct, frozen=True):

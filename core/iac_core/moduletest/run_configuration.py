@@ -1,17 +1,18 @@
 """Builds a run's configuration, with the file's providers and without overridden modules."""
 
 from collections.abc import Iterator, Mapping
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress
-from iac_core.addresses.resources import ModulePath, path_prefix
+from iac_core.addresses.resources import ConfigAddress, ModulePath, Target, path_prefix
 from iac_core.config.assembly import assemble, check_uses
 from iac_core.config.blocks import Condition, ProviderBlock, Variable
 from iac_core.config.module import Module
 from iac_core.config.repetition import for_each_items
 from iac_core.config.tree import Configuration, ModuleNode
-from iac_core.diagnostics import Diagnostics, did_you_mean, error
+from iac_core.diagnostics import Diagnostic, Diagnostics, Severity, did_you_mean, error
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Literal
@@ -24,9 +25,13 @@ from iac_core.moduletest.blocks import (
     RunBlock,
     SuiteFile,
 )
+from iac_core.moduletest.mock_blocks import with_values
 from iac_core.moduletest.provider_bodies import SettledBody
 from iac_core.moduletest.variables import RunVariables
 from iac_core.values.model import NULL
+from iac_core.values.rebuild import without_marks
+
+_K = TypeVar("_K")
 
 
 def stage(
@@ -35,10 +40,14 @@ def stage(
     run: RunBlock,
     variables: RunVariables,
     diagnostics: Diagnostics,
-) -> tuple[Configuration, dict[ProviderAddress, Mock]]:
-    """Returns the configuration, and those of its provider blocks that are mocks."""
+) -> tuple[Configuration, dict[ProviderAddress, Mock], Mapping[Target, Given]]:
+    """Returns the configuration, its mocked providers, and its overridden resources."""
     overrides, providers = run.overrides.over(file.overrides), dict(_providers(file, run))
-    _check_targets(original, overrides, diagnostics)
+    overrides = Overrides(
+        _evaluated(overrides.resources, variables), _evaluated(overrides.modules, variables)
+    )
+    severity = Severity.WARNING if file.is_terraforms else Severity.ERROR
+    _check_targets(original, overrides, severity, diagnostics)
     blocks = {name: _block(name, each.block, variables) for name, each in providers.items()}
     root = original.root.module
     root = replace(
@@ -51,11 +60,22 @@ def stage(
     configuration = assemble(nodes, original.snapshot)
     check_uses(configuration, True, diagnostics)
     mocks = {
-        ProviderAddress(configuration.root.provider_source(name), (), alias): each.mock
+        ProviderAddress(configuration.root.provider_source(name), (), alias): Mock(
+            _evaluated(each.mock.defaults, variables), _evaluated(each.mock.overrides, variables)
+        )
         for (name, alias), each in providers.items()
         if each.mock
     }
-    return configuration, mocks
+    return configuration, mocks, overrides.resources
+
+
+def _evaluated(written: Mapping[_K, Given], variables: RunVariables) -> dict[_K, Given]:
+    found = dict(written)
+    for key, given in written.items():
+        if expression := given.expression:
+            value = without_marks(variables.known(expression, variables.context))
+            found[key] = with_values(given, value, expression.range)
+    return found
 
 
 def _providers(file: SuiteFile, run: RunBlock) -> Iterator[tuple[ProviderName, FileProvider]]:
@@ -124,15 +144,19 @@ def _by_itself(variable: Variable) -> Variable:
     return replace(variable, validations=tuple(filter(needs_only_variables, variable.validations)))
 
 
-def _check_targets(original: Configuration, overrides: Overrides, diagnostics: Diagnostics) -> None:
+def _check_targets(
+    original: Configuration, overrides: Overrides, severity: Severity, diagnostics: Diagnostics
+) -> None:
     summary = "Override target not found"
-    for address, given in overrides.resources.items():
-        if original.resource(address) is None:
-            diagnostics.error(summary, f"The module under test has no {address}.", given.range)
+    for target, given in overrides.resources.items():
+        assert target.resource is not None
+        if original.resource(ConfigAddress(target.module.path, target.resource)) is None:
+            detail = f"The module under test has no {target}."
+            diagnostics.add(Diagnostic(severity, summary, detail, given.range))
     for path, given in overrides.modules.items():
         if path not in original.modules:
             detail = f"The module under test has no {path_prefix(path)[:-1]}."
-            diagnostics.error(summary, detail, given.range)
+            diagnostics.add(Diagnostic(severity, summary, detail, given.range))
             continue
         outputs = original.modules[path].module.outputs
         for name in sorted(given.values.keys() - outputs.keys()):

@@ -33,30 +33,28 @@ class _RunState:
 
 
 class FileStates:
-    """Keeps one state for the root module, and one for each other module that a run names."""
+    """Keeps one state for the root module, and one for each other state key."""
 
     def __init__(self, context: SuiteContext, file: str) -> None:
         self._context = context
         self._file = file
-        self._store = context.journal
         self._current: dict[str, _RunState] = {}
         self._to_destroy: list[_RunState] = []
 
-    def state(self, source: str) -> State:
-        return self._current[source].state if source in self._current else State()
+    def state(self, key: str) -> State:
+        return self._current[key].state if key in self._current else State()
 
-    def hand_over(self, source: str, run: str, suite_run: SuiteRun, state: State) -> None:
+    def hand_over(
+        self, key: str, run: str, suite_run: SuiteRun, state: State, store: CheckpointStore
+    ) -> None:
         """Records that `suite_run` is about to change `state`.
 
         A mock only pretends to destroy, so a real object that passes to one is also kept with the
         run that had it.
         """
-        if not source:
-            # A helper module's variables are not those that the encryption block names.
-            self._store = self._context.journal.with_variables(suite_run.variables)
-        new = _RunState(run, suite_run, state, self._store)
+        new = _RunState(run, suite_run, state, store)
         new.checkpoint.write()
-        if old := self._current.get(source):
+        if old := self._current.get(key):
             hidden = {
                 address: stored
                 for address, stored in old.state.objects.items()
@@ -65,7 +63,7 @@ class FileStates:
             }
             old.state = State(objects=hidden)
             old.checkpoint.write()
-        self._current[source] = new
+        self._current[key] = new
         self._to_destroy.append(new)
 
     async def clean_up(self) -> None:

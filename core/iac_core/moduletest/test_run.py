@@ -11,6 +11,7 @@ from iac_core.config.inputs import Inputs
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics
 from iac_core.evaluation.evaluator import EvalEnvironment
+from iac_core.evaluation.providers import ProviderHost
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scope import Scope
 from iac_core.moduletest.checkpoints import CheckpointStore
@@ -41,6 +42,9 @@ class SuiteContext(Struct, frozen=True):
     """`abandoned` says whether the user has asked to give up cleaning up too."""
     journal: CheckpointStore
     tell: Callable[[News], None]
+    more_providers: Callable[[], Awaitable[tuple[ProviderHost, Callable[[], Awaitable[None]]]]]
+    """This starts another set of providers for a parallel run, and gives it with its `revive`."""
+    run_parallelism: int
     verbose: bool = False
     allow_deferral: bool = False
 
@@ -74,9 +78,8 @@ class SuiteRun:
         self.scope = scope
 
     def really_manages(self, address: ObjectAddress, stored: StoredObject) -> bool:
-        block = address.instance.config
-        mock = self._mock_providers.provider_for(block, stored.provider)
-        return block.resource.mode is Mode.MANAGED and mock is None
+        mock = self._mock_providers.provider_for(address.instance, stored.provider)
+        return address.instance.resource.mode is Mode.MANAGED and mock is None
 
     def _is_set_aside(self, address: ObjectAddress) -> bool:
         """Tells whether an object is in an overridden module, and so waits for a later run."""

@@ -44,7 +44,7 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
             applier = Applier(loaded.configuration, plan, run, environment, recorder, provisioners)
             check_variables(loaded.root, applier.variables())
             try:
-                await recorder.start()
+                await recorder.start(invokes=bool(plan.invocations))
                 with context.stop.on(Stop.INTERRUPT, provisioners.close):
                     outcomes = await applier.apply(history.estimate)
             finally:

@@ -95,9 +95,10 @@ def report_stop(run: RunContext) -> None:
 
 
 def _check_apply_order(planned: Planned, run: RunContext) -> None:
-    """Only destroys can close a cycle that the configuration's graph does not have."""
+    """Only destroys and actions can close a cycle that the configuration's graph does not have."""
     plan = planned.plan
-    if not run.failed and plan.prior_state and any(c.action.destroys for c in plan.changes):
+    may_loop = plan.invocations or any(change.action.destroys for change in plan.changes)
+    if not run.failed and plan.prior_state and may_loop:
         try:
             build_steps(planned.graph, plan, plan.prior_state)
         except DiagnosticError as cycle:

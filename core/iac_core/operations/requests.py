@@ -68,3 +68,5 @@ class SuiteRequest(Struct, frozen=True):
     """Is told as each file and run starts and ends. It is called on the runtime's thread."""
     allow_deferral: bool = False
     """Apply each run in as many rounds as its unknown values call for."""
+    run_parallelism: int = 10
+    """At most this many `parallel` runs of a file overlap."""

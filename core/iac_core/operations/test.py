@@ -1,7 +1,8 @@
 """`test`, and the reading of test files that `init` and `validate` share with it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
 from functools import partial
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from iac_core.config.loader import ModuleLocator
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, did_you_mean
 from iac_core.evaluation.graph_builder import build_graph
+from iac_core.evaluation.providers import ProviderHost
 from iac_core.evaluation.validation import validate
 from iac_core.install.modules.installer import InstalledModules
 from iac_core.moduletest.results import SuiteResult
@@ -40,6 +42,14 @@ async def run_tests(context: OperationContext, request: SuiteRequest) -> SuiteRe
     files_kept = StateFiles(sources, context.run)
     files_kept.warn_of_earlier()
     await context.reading(files_kept.fetch_key)
+    resources = AsyncExitStack()
+
+    async def more_providers() -> tuple[ProviderHost, Callable[[], Awaitable[None]]]:
+        pool = await resources.enter_async_context(context.providers.sibling())
+        for level in (Stop.INTERRUPT, Stop.KILL):
+            resources.enter_context(context.stop.on(level, pool.stop))
+        return pool, partial(pool.load, suite.requirements())
+
     suite_context = SuiteContext(
         context.run,
         environment_of(context),
@@ -48,10 +58,13 @@ async def run_tests(context: OperationContext, request: SuiteRequest) -> SuiteRe
         partial(context.stop.reached, Stop.INTERRUPT),
         files_kept,
         request.on_progress,
+        more_providers,
+        request.run_parallelism,
         request.verbose,
         request.allow_deferral,
     )
-    with context.stop.on(Stop.INTERRUPT, provisioners.stop):
+    async with resources:
+        resources.enter_context(context.stop.on(Stop.INTERRUPT, provisioners.close))
         return await run_suite(suite, suite_context)
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress
 from iac_core.diagnostics import Severity
+from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.graph import Graph, Node, ResourceNode
 from iac_core.evaluation.run_context import RunContext
@@ -42,6 +43,8 @@ class PlanContext(Struct):
     """The blocks that have been tried in full with real values, and so need no validation."""
     unreadable: set[Node] = field(default_factory=set)
     """The data sources that their providers have failed to read."""
+    instances: dict[InstanceAddress, DesiredInstance] = field(default_factory=dict)
+    """The instances of actions, and of the resources that have action triggers."""
     awaited: dict[Node, list[ConfigAddress]] = field(default_factory=dict)
     recreated: dict[ResourceNode, list[tuple[InstanceAddress, InstanceAddress]]] = field(
         default_factory=dict

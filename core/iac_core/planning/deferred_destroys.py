@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode, ancestry
+from iac_core.planning.actions import defer_triggering
 from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import Deferral
 from iac_core.plans.in_use import destroyed_in_use
@@ -52,6 +53,7 @@ def defer_destroys(context: PlanContext, users: list[ObjectAddress]) -> Deferred
             elif change.action.destroys:
                 found.unavoidable[change.address] = change
         deferrals.spread(context.selection.nodes)
+        defer_triggering(context)
         added = deferrals.nodes.keys() - counted
         if not added:
             break

@@ -16,6 +16,7 @@ from iac_core.evaluation.graph import (
     OutputNode,
     ProviderNode,
     ResourceNode,
+    is_action,
 )
 from iac_core.evaluation.schemas import resource_schema
 from iac_core.evaluation.walk import in_slots
@@ -92,7 +93,7 @@ def _describe(context: PlanContext, node: Node) -> Deferred:
         reason = DeferralReason.DEFERRED_PREREQUISITE
     return Deferred(
         node.label,
-        node.kind.value,
+        "action" if is_action(node) else node.kind.value,
         reason,
         origin.label,
         deferral.argument,
@@ -116,7 +117,8 @@ async def _previews(
     unplanned = [
         desired
         for node in _resources(context)
-        if isinstance(node, ResourceNode) and node.address.resource.mode is not Mode.EPHEMERAL
+        if isinstance(node, ResourceNode)
+        and node.address.resource.mode in (Mode.MANAGED, Mode.DATA)
         for desired in instances_of(context, node)
         if ObjectAddress(desired.address) not in planned
         and context.selection.includes(node, desired.address)

@@ -23,6 +23,7 @@ from iac_core.evaluation.validation import validate
 from iac_core.evaluation.walk import walk
 from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.lifecycle.outputs import store_output
+from iac_core.planning.actions import check_invoked, in_this_round, plan_invocations
 from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import Deferrals, Policy
 from iac_core.planning.destroy_mode import inputs_of, objects_to_destroy, plan_deletions
@@ -44,7 +45,7 @@ from iac_core.planning.tolerated_errors import ToleratedErrors
 from iac_core.planning.triggers import warn_of_lost_triggers
 from iac_core.planning.unmatched_targets import unmatched_keys, unmatched_replacements
 from iac_core.planning.upstream import Upstream
-from iac_core.plans.model import Deferred, OutputChange, Plan, PlanMode, PlanOptions
+from iac_core.plans.model import Change, Deferred, OutputChange, Plan, PlanMode, PlanOptions
 from iac_core.plans.rounds import waiting
 from iac_core.providers.connection import Connection
 from iac_core.refactoring.moves import apply_moves, check_moves
@@ -125,6 +126,8 @@ class Planner:
         check_targeted_moves(options, origins, diagnostics)
         if options.mode is PlanMode.NORMAL:
             check_imports(configuration, diagnostics)
+        if options.invoke:
+            check_invoked(options.invoke, configuration, diagnostics)
         if not options.allow_deferral:
             check_provider_keys(configuration, diagnostics)
         self._graph: Graph = build_graph(
@@ -138,9 +141,10 @@ class Planner:
         run.report(diagnostics)
         self.builder = PlanBuilder(run, state, origins)
         self._deferrals = Deferrals(self._graph, self.builder, policy or _policy(options))
+        self._invocations: tuple[Change, ...] = ()
         self._deferred: tuple[Deferred, ...] = ()
         self._remote_reads: tuple[InstanceAddress, ...] = ()
-        self._selection = Selection(self._graph, options.targets, options.excludes)
+        self._selection = Selection(self._graph, options)
         self._known: list[InstanceAddress] = []
         if self._selection.is_partial:
             self._known += [*origins, *(address.instance for address in stored.objects)]
@@ -177,9 +181,9 @@ class Planner:
         destroying = options.mode is PlanMode.DESTROY
         if not run.failed and (not destroying or (options.refresh and not builder.state.is_empty)):
             await self._walk(self._inputs.imports)
-        if self._deferred and self._makes_no_progress():
+        if self._deferred and not run.failed and self._makes_no_progress():
             return await Planner(self._inputs, run, Policy.NO_PROGRESS).plan()
-        if options.mode is PlanMode.REFRESH_ONLY and options.excludes:
+        if options.mode is PlanMode.REFRESH_ONLY and (options.excludes or options.invoke):
             builder.note_unvisited_moves(self._graph.resources)
         if not run.failed and destroying:
             await self._destroy()
@@ -207,6 +211,7 @@ class Planner:
             prior_state=builder.state,
             module_outputs=self._module_outputs,
             deferred=self._deferred,
+            invocations=self._invocations,
             remote_reads=self._remote_reads,
         )
         return Planned(plan, self._graph, self._imported)
@@ -267,8 +272,10 @@ class Planner:
         try:
             reached = await walk(evaluator, self._selection.nodes, resources, early.around(around))
             await early.end()
+            invocations = [] if self._run.failed else await plan_invocations(context)
             if self._deferrals.nodes and not self._run.failed and not self._run.stopping:
                 self._deferred = await set_aside_deferred(context, stored)
+            self._invocations = in_this_round(context, invocations)
         finally:
             await early.end()
             await context.ephemerals.close()

@@ -13,9 +13,14 @@ from iac_core.state.model import State
 
 
 def check_options(options: PlanOptions, diagnostics: Diagnostics) -> None:
-    if options.mode is PlanMode.REFRESH_ONLY and not options.refresh:
+    if options.mode is PlanMode.REFRESH_ONLY and not (options.refresh or options.invoke):
         diagnostics.error("Incompatible options", "-refresh-only with -refresh=false does nothing.")
-    if options.replace and options.mode is not PlanMode.NORMAL:
+    if options.invoke and (options.mode is not PlanMode.REFRESH_ONLY or options.replace):
+        detail = "-invoke changes no resource, so it cannot go with -destroy or -replace."
+        diagnostics.error("Incompatible options", detail)
+    elif options.invoke and (options.targets or options.excludes):
+        diagnostics.error("Incompatible options", "-invoke cannot go with -target or -exclude.")
+    elif options.replace and options.mode is not PlanMode.NORMAL:
         diagnostics.error("Incompatible options", f"-replace cannot go with -{options.mode.value}.")
     if options.targets or options.excludes:
         diagnostics.warning(

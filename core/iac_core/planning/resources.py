@@ -19,7 +19,7 @@ from iac_core.config.blocks import Import
 from iac_core.config.imports import imported_block
 from iac_core.diagnostics import Code, DiagnosticError, error
 from iac_core.evaluation.desired_instance import DesiredInstance
-from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
+from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode, is_action
 from iac_core.evaluation.imports import ImportRequest, requests
 from iac_core.evaluation.walk import in_slots
 from iac_core.events import ObjectsFound, Operation, Status
@@ -123,6 +123,13 @@ class ResourcePlanner:
         if desired is None:
             return Status.DONE
         context, selection = self._context, self._context.selection
+        if isinstance(node, ResourceNode) and (node.triggers or is_action(node)):
+            context.instances.update((each.address, each) for each in desired)
+        if is_action(node):
+            # A partial plan may leave out what the instances that it does not invoke refer to.
+            for each in () if selection.is_partial else desired:
+                each.config()
+            return Status.DONE
         wanted = {each.address for each in desired}
         for each in desired:
             self._keys.setdefault((each.address.module, each.address.resource), []).append(

@@ -29,6 +29,8 @@ class Action(Enum):
     CREATE_THEN_DELETE = "create-then-delete"
     DELETE = "delete"
     FORGET = "forget"
+    INVOKE = "invoke"
+    """Only `Plan.invocations` have this."""
     FORGET_THEN_CREATE = "forget-then-create"
 
     @property
@@ -139,7 +141,7 @@ class Deferred(Struct, frozen=True):
     address: str
     """The block's address, with no keys."""
     kind: str
-    """`resource`, `module`, `provider`, `output` or `check`.
+    """`resource`, `action`, `module`, `provider`, `output` or `check`.
 
     It is `destroy` where only the destroys in `changes` wait, and the rest of the block goes ahead.
     """
@@ -173,6 +175,8 @@ class PlanOptions(Struct, frozen=True):
     """What each earlier round has deferred. `next_round` fills in this and `triggered`."""
     triggered: tuple[tuple[InstanceAddress, InstanceAddress], ...] = ()
     """The instances whose `replace_triggered_by` fired in an earlier round, each with the cause."""
+    invoke: Target | None = None
+    """The action to invoke, in a refresh-only plan of just what that action needs."""
 
     @property
     def round(self) -> int:
@@ -218,6 +222,8 @@ class Plan(Struct, frozen=True, eq=False):
     """These `terraform_remote_state` instances were read, and `prior_state` has their results."""
     module_outputs: Mapping[tuple[ModuleAddress, str], Value] = {}
     """The apply keeps these outputs, which are known, and does not evaluate them again."""
+    invocations: tuple[Change, ...] = ()
+    """The actions to invoke, in each resource's order of triggers. `after` has the arguments."""
 
     @property
     def errored(self) -> bool:
@@ -238,8 +244,15 @@ class Plan(Struct, frozen=True, eq=False):
         return [change for change in self.drift if change.action is not Action.NO_OP]
 
     @property
+    def work(self) -> tuple[Change, ...]:
+        """The changes, and then the invocations of actions."""
+        return (*self.changes, *self.invocations)
+
+    @property
     def is_empty(self) -> bool:
         """Whether there is nothing to approve."""
+        if self.invocations:
+            return False
         if self.options.mode is PlanMode.REFRESH_ONLY and self.drift:
             return False
         return all(o.action is Action.NO_OP for o in self.outputs) and not any(

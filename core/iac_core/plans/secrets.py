@@ -9,7 +9,7 @@ from iac_core.values.parts import secret_parts
 def collect_plan_secrets(plan: Plan, secrets: Secrets) -> None:
     """Collects secrets. What is sensitive on one side of a change is a secret on the other too."""
     previews = (change for each in plan.deferred for change in each.changes)
-    for change in filter(has_marks, (*plan.changes, *plan.drift, *previews)):
+    for change in filter(has_marks, (*plan.work, *plan.drift, *previews)):
         for secret in secret_parts(change.before, change.after):
             secrets.add_all(secret)
     for output in plan.outputs:

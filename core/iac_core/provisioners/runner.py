@@ -38,12 +38,8 @@ class ProvisionerRunner:
         finally:
             self._running.discard(task)
 
-    def stop(self) -> None:
-        """Ends the provisioners that are running. It must be called on their event loop."""
-        for task in self._running:
-            task.cancel()
-
     def close(self) -> None:
         """Ends the provisioners that are running, and refuses those that are yet to start."""
         self._is_closed = True
-        self.stop()
+        for task in self._running:
+            task.cancel()

@@ -8,8 +8,17 @@ Only a plan that reuses a refresh, and says so, keeps the process of an earlier 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Container, Coroutine, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import (
+    AsyncIterator,
+    Callable,
+    Container,
+    Coroutine,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
+from contextlib import asynccontextmanager, contextmanager, suppress
 from time import monotonic, time
 from typing import TYPE_CHECKING
 
@@ -104,6 +113,16 @@ class ProviderPool:
                 if not (use.may_repeat or instance.is_inherited):
                     instance.config = None
                 instance.is_inherited = True
+
+    @asynccontextmanager
+    async def sibling(self) -> AsyncIterator[ProviderPool]:
+        """Gives the same operation another pool, whose providers it can configure differently."""
+        pool = ProviderPool(self._secrets, cache_reads=False)
+        try:
+            with pool.serving(self._use):
+                yield pool
+        finally:
+            await pool.close()
 
     def _read_catalogue(self) -> InstalledProviders:
         """Reads the lock file and the overrides, once for each operation."""

@@ -88,5 +88,8 @@ def schema_json(schema: ProviderSchema) -> Json:
         resource_schemas=_resources(schema.resources),
         data_source_schemas=_resources(schema.data_sources),
         ephemeral_resource_schemas=_resources(schema.ephemeral_resources),
+        action_schemas={
+            name: {"block": _block(each.block)} for name, each in schema.actions.items()
+        },
         functions={name: _function(schema.functions[name]) for name in sorted(schema.functions)},
     )

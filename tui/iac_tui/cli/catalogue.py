@@ -86,6 +86,7 @@ _MODES = (
     Flag("destroy", "Plan to destroy everything."),
     Flag("refresh-only", "Only bring the state up to date with the real objects."),
     Flag("replace", "Replace this instance, even if it has not changed.", "ADDRESS"),
+    Flag("invoke", "Only invoke this action, and change no resource.", "ADDRESS"),
 )
 _PLANNING = (
     *_MODES,
@@ -212,6 +213,9 @@ _NAMED = (
             _TESTS,
             *_VARIABLES,
             Flag("verbose", "Print the plan or the state of each run."),
+            Flag("junit-xml", "Also write the results to this file, as JUnit XML.", "PATH"),
+            Flag("parallelism", "Operations at once; 10 unless given.", "N"),
+            Flag("run-parallelism", "Parallel runs at once; 10 unless given.", "N"),
             _DEFERRAL,
             *_JSON_FLAGS,
             *_WARNINGS,

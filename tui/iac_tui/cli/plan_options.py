@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from iac_core import api
-from iac_core.addresses.parsing import parse_instance, parse_target
+from iac_core.addresses.parsing import parse_action, parse_instance, parse_target
 from iac_core.addresses.resources import Mode, Target
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_tui.cli.flags import UsageError
@@ -16,9 +16,12 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
     arguments = invocation.arguments
     if arguments.on("destroy") and arguments.on("refresh-only"):
         raise UsageError("-destroy and -refresh-only cannot go together.")
+    invoked = list(map(parse_action, arguments.all("invoke")))
+    if len(invoked) > 1:
+        raise UsageError("-invoke can be given only once.")
     if arguments.on("destroy"):
         mode = PlanMode.DESTROY
-    elif arguments.on("refresh-only"):
+    elif arguments.on("refresh-only") or invoked:
         mode = PlanMode.REFRESH_ONLY
     targets, excludes = (tuple(_targets(invocation, name)) for name in ("target", "exclude"))
     if targets and excludes:
@@ -35,6 +38,7 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
         targets,
         excludes,
         replaced,
+        invoke=invoked[0] if invoked else None,
         strict_moves=not invocation.wants_app,
         allow_deferral=arguments.on("allow-deferral") or defers_by_default,
     )
@@ -43,6 +47,7 @@ def plan_options(invocation: Invocation, mode: PlanMode = PlanMode.NORMAL) -> Pl
 def check_saved_options(asked: PlanOptions, saved: PlanOptions) -> None:
     """Refuses a planning flag that is neither at its default nor as the saved plan was made."""
     differences = {
+        "invoke": asked.invoke not in (None, saved.invoke),
         asked.mode.value: asked.mode not in (PlanMode.NORMAL, saved.mode),
         "refresh": saved.refresh and not asked.refresh,
         "target": set(asked.targets) not in (set(), set(saved.targets)),

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from time import monotonic
 
+from msgspec.structs import replace
+
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.api import Mask
 from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
@@ -21,6 +23,7 @@ WORDS = {
     Operation.DELETE: ("Destroying", "Destroyed"),
     Operation.FORGET: ("Forgetting", "Forgotten"),
     Operation.PROVISION: ("Provisioning", ""),
+    Operation.INVOKE: ("Invoking", "Invoked"),
 }
 
 
@@ -63,6 +66,13 @@ def event_text(event: ObjectChanged, seconds: float) -> str:
     return done and f"{done} after {seconds:.0f}s{id}"
 
 
+def by_line(event: Logged) -> list[Logged]:
+    """Splits an action's message into lines, less the empty ones around it."""
+    if "\n" not in event.line:
+        return [event]
+    return [replace(event, line=line) for line in event.line.strip("\r\n").splitlines()]
+
+
 def reminder_text(event: ObjectChanged, seconds: int) -> str:
     return f"Still {WORDS[event.operation][0].lower()}... [{seconds}s]"
 
@@ -84,6 +94,8 @@ class ProgressLog:
                 if text and not self._concise:
                     role = Role.ERROR if event.status is Status.FAILED else Role.PLAIN
                     lines.append(self._line(event.address, text, role))
+            elif isinstance(event, Logged) and not event.provisioner:
+                lines += [self._line(event.address, each.line) for each in by_line(event)]
             elif isinstance(event, Logged):
                 lines.append(self._line(f"{event.address} ({event.provisioner})", event.line))
             elif isinstance(event, Progressed) and not event.done and event.task != self._task:

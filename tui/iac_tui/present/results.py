@@ -19,6 +19,7 @@ _DONE = {
     Kind.FORGET: "forgotten",
     Kind.STATE_ONLY: "changed in sensitivity only",
     Kind.READ: "read",
+    Kind.INVOKE: "invoked",
 }
 
 

@@ -27,6 +27,7 @@ def bare_plan(plan: Plan) -> Plan:
     return replace(
         plan,
         changes=_bare(plan.changes),
+        invocations=_bare(plan.invocations),
         drift=_bare(plan.drift),
         outputs=tuple(replace(o, sensitive=False, was_sensitive=False) for o in plan.outputs),
         deferred=tuple(replace(each, changes=_bare(each.changes)) for each in plan.deferred),

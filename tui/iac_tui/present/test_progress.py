@@ -38,6 +38,7 @@ class SuiteProgress:
         self._ended: list[Status] = []
         self._current: RunBlockStarted | None = None
         self._began = 0.0
+        self._running: dict[str, float] = {}
         self._operations: dict[ObjectAddress, ObjectChanged] = {}
 
     def hear(self, news: News, now: float) -> None:
@@ -47,7 +48,10 @@ class SuiteProgress:
                 self._counts[Status.WAITING] = sum(map(len, news.runs.values()))
             case RunBlockStarted():
                 self._current, self._began = news, now
+                if not news.cleaning:
+                    self._running[news.run] = now
             case RunResult():
+                self._running.pop(news.name, None)
                 self._ended.append(_STATUSES[news.verdict])
                 self._counts.update({self._ended[-1]: 1, Status.WAITING: -1})
             case FileResult() | CleanedUp():
@@ -64,7 +68,7 @@ class SuiteProgress:
         current = self._current
         if current is None:
             return []
-        running = int(not current.cleaning)
+        running = len(self._running)
         counts = self._counts + Counter({Status.RUNNING: running})
         counts[Status.WAITING] -= running
         heading = (Span(current.file, Role.HEADING),)
@@ -79,9 +83,10 @@ class SuiteProgress:
         names, at = self._runs[current.file], len(self._ended)
         first = max(0, min(at - _RUNS_SHOWN // 2, len(names) - _RUNS_SHOWN))
         for index, name in enumerate(names[first : first + _RUNS_SHOWN], first):
-            if index == at:
+            if index >= at and name in self._running:
+                clock = Span(f"  {now - self._running[name]:.0f}s", Role.MUTED)
                 yield Span("  "), MARKS[Status.RUNNING], Span(f" {name}", Role.HEADING), clock
-                yield from self._operation_lines(now)
+                yield from self._operation_lines(now) if name == current.run else ()
             else:
                 status = self._ended[index] if index < at else Status.WAITING
                 yield Span("  "), MARKS[status], Span(f" {name}")

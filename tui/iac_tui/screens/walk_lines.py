@@ -22,6 +22,7 @@ _KINDS = {
     Operation.FORGET: Kind.FORGET,
     Operation.IMPORT: Kind.IMPORT,
     Operation.READ: Kind.READ,
+    Operation.INVOKE: Kind.INVOKE,
 }
 _DOING = {
     Operation.REFRESH: "refreshing",
@@ -34,6 +35,7 @@ _DOING = {
     Operation.DELETE: "destroying",
     Operation.FORGET: "forgetting",
     Operation.PROVISION: "provisioning",
+    Operation.INVOKE: "running",
 }
 _MOST_NAMED = 12
 _LEAST_ADDRESS = 12

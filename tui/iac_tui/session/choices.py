@@ -39,7 +39,9 @@ class Choices(Struct, frozen=True):
     def in_mode(self, mode: PlanMode) -> "Choices":
         if mode is self.options.mode:
             return self
-        return Choices(replace(self.options, mode=mode, earlier_rounds=()), {}, self.overlay)
+        return Choices(
+            replace(self.options, mode=mode, earlier_rounds=(), invoke=None), {}, self.overlay
+        )
 
     def revised(self) -> "Choices":
         """Keeps the round's number, but forgets what earlier rounds deferred.
@@ -54,6 +56,9 @@ class Choices(Struct, frozen=True):
         if plan.deferred and not result.failed:
             # The plan's own exclusions include the holds, which the user may yet release.
             return replace(self, options=replace(next_round(plan), excludes=self.options.excludes))
+        if self.options.invoke and not result.failed:
+            # The next plan must not offer to run the action a second time.
+            return self.in_mode(PlanMode.NORMAL)
         created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
         marked = [address for address in self.options.replace if address not in created]
         if result.failed:
@@ -68,7 +73,7 @@ class Choices(Struct, frozen=True):
         options = self.options
         if options.mode is PlanMode.NORMAL:
             return PlanRequest(options, free_name(folder, "generated", ".tf"), overlay=self.overlay)
-        refresh = options.refresh or options.mode is PlanMode.REFRESH_ONLY
+        refresh = options.refresh or (options.mode is PlanMode.REFRESH_ONLY and not options.invoke)
         return PlanRequest(replace(options, refresh=refresh, replace=()), overlay=self.overlay)
 
     def held_back(self, folder: Path) -> PlanRequest:

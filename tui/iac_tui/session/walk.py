@@ -18,6 +18,7 @@ from iac_core.events import (
     Status,
 )
 from iac_core.plans.model import Deferred
+from iac_tui.present.progress import by_line
 
 ENDED = frozenset({Status.DONE, Status.FAILED, Status.SKIPPED})
 _LISTED = frozenset({NodeKind.PROVIDER, NodeKind.RESOURCE, NodeKind.CHANGE})
@@ -60,8 +61,9 @@ class Walk:
         elif isinstance(event, ObjectsFound):
             self._expand(event)
         else:
-            self.log.append(event)
-            self.logs.setdefault(event.node, []).append(event)
+            lines = by_line(event)
+            self.log += lines
+            self.logs.setdefault(event.node, []).extend(lines)
 
     def defer(self, blocks: Iterable[Deferred]) -> None:
         """Marks the blocks and all that needs them, except where only a destroy waits."""

@@ -37,13 +37,14 @@ def single_module_json(node: ModuleNode) -> Json:
             for name, call in sorted(module.calls.items())
         },
         variables={name: _variable(block) for name, block in sorted(module.variables.items())},
+        actions=_actions(node, providers),
     )
     return {**present(provider_config=providers.entries()), "root_module": root}
 
 
 def _resources(node: ModuleNode) -> list[Resource]:
     modes = list(Mode)
-    resources = node.module.resources.values()
+    resources = (r for r in node.module.resources.values() if r.name.mode is not Mode.ACTION)
     return sorted(resources, key=lambda each: (modes.index(each.name.mode), str(each.name)))
 
 
@@ -63,7 +64,22 @@ def _module(node: ModuleNode, providers: ProviderTable, schemas: Schemas) -> Jso
             name: _call(node, name, providers, schemas) for name in sorted(node.children)
         },
         variables={name: _variable(block) for name, block in sorted(module.variables.items())},
+        actions=_actions(node, providers),
     )
+
+
+def _actions(node: ModuleNode, providers: ProviderTable) -> list[Json]:
+    """Describes the action blocks. As in Terraform, their arguments are left out."""
+    actions = (each for each in node.module.resources.values() if each.name.mode is Mode.ACTION)
+    return [
+        {
+            key: item
+            for key, item in _resource_header(node, each, providers).items()
+            if key != "mode"
+        }
+        | _repetition(each.repetition)
+        for each in sorted(actions, key=lambda each: str(each.name))
+    ]
 
 
 def _repetition(repetition: Repetition | None) -> Json:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.resources import UNKNOWN_KEY, ModuleAddress
 from iac_core.config.tree import Configuration
+from iac_core.plans.json.actions import invocation_json
 from iac_core.plans.json.checks import checks_json
 from iac_core.plans.json.configuration import configuration_json
 from iac_core.plans.json.relevant_attributes import relevant_attributes
@@ -48,6 +49,7 @@ def plan_json(plan: Plan, configuration: Configuration, schemas: Schemas) -> byt
         resource_drift=[_resource_change(change, schemas) for change in plan.reported_drift],
         resource_changes=[_resource_change(c, schemas, plan.prior_state) for c in _reported(plan)],
         deferred_changes=list(_deferred_changes(plan, schemas)),
+        action_invocations=list(map(invocation_json, plan.invocations)),
         output_changes={output.name: _output_change(output) for output in outputs},
         prior_state=_prior_state(plan.prior_state, schemas),
         configuration=configuration_json(configuration, schemas),

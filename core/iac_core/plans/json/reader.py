@@ -7,9 +7,15 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Raw, Struct, field
 
-from iac_core.addresses.parsing import parse_instance, parse_provider_source
+from iac_core.addresses.parsing import parse_action_instance, parse_instance, parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderAddress
-from iac_core.addresses.resources import UNKNOWN_KEY, InstanceAddress, ObjectAddress
+from iac_core.addresses.resources import (
+    UNKNOWN_KEY,
+    ActionEvent,
+    InstanceAddress,
+    ObjectAddress,
+    Triggering,
+)
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error
 from iac_core.plans.model import (
     Action,
@@ -39,7 +45,10 @@ from iac_core.values.paths import Index
 from iac_core.values.rebuild import without_marks
 
 _NULL = Raw(b"null")
-_ACTIONS = {tuple(action.value.split("-then-")): action for action in Action}
+_ACTIONS = {
+    tuple(action.value.split("-then-")): action for action in Action if action is not Action.INVOKE
+}
+_EVENTS = {event.json_name: event for event in ActionEvent}
 _REASONS = {reason.value: reason for reason in Reason}
 _DEFERRAL_REASONS = {reason.value: reason for reason in DeferralReason}
 _STRING_OR_UNKNOWN_KEY = re.compile(r'"(?:\\.|[^"\\])*+"?|(\[\*\])')
@@ -77,6 +86,22 @@ class _Deferred(Struct):
     reason: str = ""
 
 
+class _Trigger(Struct):
+    triggering_resource_address: str
+    action_trigger_event: str
+    action_trigger_block_index: int = 0
+    actions_list_index: int = 0
+
+
+class _Invocation(Struct):
+    address: str
+    provider_name: str
+    config_values: Raw = _NULL
+    config_unknown: object = False
+    config_sensitive: object = False
+    lifecycle_action_trigger: _Trigger | None = None
+
+
 class _Address(Struct):
     to_display: str
     kind: str = ""
@@ -112,7 +137,7 @@ class _Plan(Struct):
     resource_changes: list[_Change] | None = None
     resource_drift: list[_Change] = []
     deferred_changes: list[_Deferred] = []
-    action_invocations: list[Raw] = []
+    action_invocations: list[_Invocation] = []
     output_changes: dict[str, _Values] = {}
     variables: dict[str, _Variable] = {}
     configuration: _Configuration = field(default_factory=_Configuration)
@@ -159,6 +184,7 @@ def _plan(document: _Plan, name: str) -> Plan:
             for key, variable in document.variables.items()
         },
         timestamp=document.timestamp,
+        invocations=tuple(map(_invocation, document.action_invocations)),
         deferred=tuple(_deferred(document.deferred_changes)),
     )
 
@@ -167,9 +193,26 @@ def _diagnostics(document: _Plan) -> Iterator[Diagnostic]:
     if document.errored:
         detail = "The tool that made this plan met an error, so changes may be missing."
         yield Diagnostic(Severity.ERROR, "Incomplete plan", detail)
-    if document.action_invocations:
-        detail = "This plan also has action_invocations, which iac-tui cannot show."
-        yield Diagnostic(Severity.WARNING, "Part of the plan is not shown", detail)
+
+
+def _invocation(entry: _Invocation) -> Change:
+    by = None
+    if trigger := entry.lifecycle_action_trigger:
+        if trigger.action_trigger_event not in _EVENTS:
+            raise CodecError(f"iac-tui does not know the event {trigger.action_trigger_event!r}")
+        by = Triggering(
+            parse_instance(trigger.triggering_resource_address),
+            _EVENTS[trigger.action_trigger_event],
+            trigger.action_trigger_block_index,
+            trigger.actions_list_index,
+        )
+    return Change(
+        ObjectAddress(parse_action_instance(entry.address), trigger=by),
+        ProviderAddress(parse_provider_source(entry.provider_name, OPENTOFU_REGISTRY)),
+        Action.INVOKE,
+        NULL,
+        _value(entry.config_values, entry.config_unknown, entry.config_sensitive),
+    )
 
 
 def _deferred(entries: list[_Deferred]) -> Iterator[Deferred]:

@@ -29,7 +29,7 @@ def _is_beyond_version_1(plan: Plan) -> bool:
     """Tells whether release 0.1.0 would misread the plan, or fail part of the way through it."""
     texts = plan.snapshot.files.values() if plan.snapshot else ()
     return (
-        bool(plan.deferred)
+        bool(plan.deferred or plan.invocations or plan.options.invoke)
         or any(c.action is Action.FORGET_THEN_CREATE or c.reason in _KEPT for c in plan.changes)
         or any(map(_NEWER_CALL.search, texts))
     )

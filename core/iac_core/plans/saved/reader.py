@@ -3,12 +3,14 @@
 from msgspec.structs import replace
 
 from iac_core.addresses.parsing import (
+    parse_action,
+    parse_action_instance,
     parse_instance,
     parse_module,
     parse_provider_address,
     parse_target,
 )
-from iac_core.addresses.resources import UNKNOWN_KEY, ObjectAddress
+from iac_core.addresses.resources import UNKNOWN_KEY, ActionEvent, ObjectAddress, Triggering
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Code, Diagnostic, Range, Severity, Source
 from iac_core.plans.model import (
@@ -28,7 +30,7 @@ from iac_core.state.file.codec import decode_state
 from iac_core.state.model import CheckedObject, CheckResult
 from iac_core.values import msgpack_codec
 from iac_core.values.marks import mark_paths
-from iac_core.values.model import Value
+from iac_core.values.model import Value, null, type_of
 from iac_core.values.paths import Index, Path
 from iac_core.values.type_json import type_from_bytes
 
@@ -55,6 +57,7 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
             (parse_module(module), output): reader.value(value)
             for module, output, value in record.module_outputs
         },
+        invocations=tuple(map(reader.invocation, record.invocations)),
         variables={key: reader.value(value) for key, value in record.variables.items()},
         prior_state=None if record.prior_state is None else decode_state(record.prior_state, name),
         state_digest=record.state_digest,
@@ -81,6 +84,7 @@ def _options(record: saved.SavedOptions) -> PlanOptions:
         replace=tuple(map(parse_instance, record.replace)),
         strict_moves=record.strict_moves,
         allow_deferral=record.allow_deferral,
+        invoke=parse_action(record.invoke) if record.invoke else None,
     )
 
 
@@ -139,6 +143,20 @@ class _Reader:
             identity=self._optional(record.identity),
             range=self._range(record.range),
             awaits_root=record.awaits_root,
+        )
+
+    def invocation(self, record: saved.SavedInvocation) -> Change:
+        config, by = self.value(record.config), None
+        if record.trigger:
+            resource, event, block, position = record.trigger
+            by = Triggering(parse_instance(resource), ActionEvent(event), block, position)
+        return Change(
+            ObjectAddress(parse_action_instance(record.address), trigger=by),
+            parse_provider_address(record.provider),
+            Action.INVOKE,
+            null(type_of(config)),
+            config,
+            range=self._range(record.range),
         )
 
     def deferred(self, record: saved.SavedDeferred) -> Deferred:

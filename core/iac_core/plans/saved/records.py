@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 VERSION = 2
-"""Version 2 adds deferred blocks and a newer language. Other plans are written as version 1."""
+"""Version 2 adds deferred blocks, actions and a newer language. Other plans are version 1."""
 ROOTS_VERSION = 3
 """A file of version 3 holds `SavedRoots`, the plans of several roots."""
 
@@ -62,6 +62,15 @@ class SavedDeferred(Struct, array_like=True, frozen=True):
     triggered: list[tuple[str, str]]
 
 
+class SavedInvocation(Struct, array_like=True, frozen=True):
+    address: str
+    trigger: tuple[str, str, int, int] | None
+    """The resource, the event, and the positions of the trigger and of the action in it."""
+    provider: str
+    config: SavedValue
+    range: SavedRange | None
+
+
 class SavedOutput(Struct, array_like=True, frozen=True):
     name: str
     action: str
@@ -99,6 +108,7 @@ class SavedOptions(Struct, array_like=True, frozen=True):
     generate_into: str
     strict_moves: bool
     allow_deferral: bool = False
+    invoke: str = ""
 
 
 class SavedSnapshot(Struct, array_like=True, frozen=True):
@@ -132,6 +142,7 @@ class SavedPlan(Struct, array_like=True, frozen=True):
     remote_reads: tuple[str, ...] = ()
     module_outputs: list[tuple[str, str, SavedValue]] = []
     """Each entry is a module instance, the name of one of its outputs, and its known value."""
+    invocations: list[SavedInvocation] = []
 
 
 class SavedRoot(Struct, array_like=True, frozen=True):

@@ -34,6 +34,7 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
             (str(module), name, writer.value(value))
             for (module, name), value in plan.module_outputs.items()
         ],
+        invocations=[writer.invocation(each) for each in plan.invocations],
         variables={name: writer.value(value) for name, value in plan.variables.items()},
         types=[type_to_bytes(type) for type in writer.types],
         prior_state=encode_state(plan.prior_state) if plan.prior_state else None,
@@ -61,6 +62,7 @@ def _options(plan: Plan) -> saved.SavedOptions:
         plan.generate_config_out,
         options.strict_moves,
         options.allow_deferral,
+        str(options.invoke or ""),
     )
 
 
@@ -122,6 +124,16 @@ class _Writer:
             identity=self._optional(change.identity),
             range=self._range(change.range),
             awaits_root=change.awaits_root,
+        )
+
+    def invocation(self, change: Change) -> saved.SavedInvocation:
+        by = change.address.trigger
+        return saved.SavedInvocation(
+            str(change.address.instance),
+            (str(by.resource), by.event.value, by.block, by.position) if by else None,
+            self._provider(change.provider),
+            self.value(change.after),
+            self._range(change.range),
         )
 
     def deferred(self, deferred: Deferred) -> saved.SavedDeferred:

@@ -18,7 +18,8 @@ from iac_core.encryption.cipher import Cipher
 from iac_core.state.file.instances import decode_instance, encode_instance
 from iac_core.state.model import Changes, StoredObject
 
-VERSION = 1
+VERSION = 2
+"""Version 2 adds the invocations of actions. A journal that has none is written as version 1."""
 _ROOM_BYTES = 64 << 10
 
 
@@ -29,7 +30,7 @@ class _Versioned(Struct):
 class JournalHeader(Struct, frozen=True):
     backend: str
     workspace: str
-    journal: int = VERSION
+    journal: int = 1
 
 
 class Intent(Struct, frozen=True, tag="intent"):

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from iac_core import disk
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostics, error
 from iac_core.encryption.cipher import Cipher
 from iac_core.state.file.codec import fingerprint
 from iac_core.state.journal.file import (
+    VERSION,
     Checkpoint,
+    Entry,
     Intent,
     JournalHeader,
     JournalInUse,
@@ -73,7 +77,8 @@ class JournalManager:
         """Keeps only what later runs should name."""
         self._folded = None
         if in_flight:
-            JournalWriter(self._path, self._header, in_flight, self._cipher).close()
+            invokes = any(intent.operation == "invoke" for intent in in_flight)
+            self._write(in_flight, invokes=invokes).close()
         else:
             self._path.unlink(missing_ok=True)
             if self._link:
@@ -100,10 +105,14 @@ class JournalManager:
             kept = self._path.rename(disk.unused_name(self._path, "kept"))
             warn_overtaken(kept, missing, diagnostics)
 
-    def begin(self, base: Checkpoint) -> JournalWriter:
+    def begin(self, base: Checkpoint, *, invokes: bool = False) -> JournalWriter:
         if self._link:
             # The link may be there already, and a folder that takes none is no reason to stop.
             with suppress(OSError):
                 self._link.parent.mkdir(parents=True, exist_ok=True)
                 self._link.symlink_to(self._path)
-        return JournalWriter(self._path, self._header, [base], self._cipher)
+        return self._write([base], invokes=invokes)
+
+    def _write(self, first: Sequence[Entry], *, invokes: bool) -> JournalWriter:
+        header = replace(self._header, journal=VERSION) if invokes else self._header
+        return JournalWriter(self._path, header, first, self._cipher)

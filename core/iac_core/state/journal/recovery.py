@@ -10,6 +10,10 @@ from iac_core.state.journal.file import Checkpoint, Entry, Intent, JournalHeader
 from iac_core.state.model import Changes, State, StoredObject
 
 _MOST_NAMED = 50
+_ADVICE = {
+    "create": "The object may exist without being in the state. If so, import or delete it.",
+    "invoke": "Check what the action did. To run it again, apply with -invoke.",
+}
 
 
 def apply_changes(state: State, changes: Changes) -> None:
@@ -52,14 +56,11 @@ class Leftovers:
 
 def warn_interrupted(intents: Iterable[Intent], diagnostics: Diagnostics) -> None:
     for intent in intents:
-        advice = (
-            "The object may exist without being in the state. If so, import or delete it."
-            if intent.operation == "create"
-            else "Check the object before you apply."
-        )
+        advice = _ADVICE.get(intent.operation, "Check the object before you apply.")
+        noun = "invocation" if intent.operation == "invoke" else intent.operation
         diagnostics.warning(
             "Operation was interrupted",
-            f"The last apply ended during the {intent.operation} of {intent.address}, and its "
+            f"The last apply ended during the {noun} of {intent.address}, and its "
             f"result is not known. {advice}",
             address=str(intent.address),
             code=Code.INTERRUPTED,

@@ -7,10 +7,9 @@ from msgspec import json, to_builtins
 from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION, VERSION
-from iac_core.addresses.resources import InstanceAddress
 from iac_core.api import Mask
 from iac_core.diagnostics import Diagnostic
-from iac_core.events import Event, Logged, ObjectChanged, Operation, Progressed, Status
+from iac_core.events import Diagnosed, Event, Logged, ObjectChanged, Operation, Progressed, Status
 from iac_core.plans.model import Action, Change, Deferred, Plan, Reason
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import StoredOutput
@@ -18,6 +17,8 @@ from iac_core.values.json_codec import to_plain
 from iac_core.values.model import type_of
 from iac_core.values.type_json import type_to_json
 from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.output.json_actions import action_message, is_invocation, planned
+from iac_tui.cli.output.json_addresses import resource_json
 from iac_tui.cli.output.json_diagnostics import diagnostic_json
 from iac_tui.cli.output.run_printer import RunPrinter
 from iac_tui.present.plan.rounds import waits_for
@@ -39,19 +40,6 @@ _REASONS = {
 }
 
 
-def _resource(address: InstanceAddress) -> dict[str, object]:
-    whole, name = str(address), address.resource
-    return {
-        "addr": whole,
-        "module": str(address.module),
-        "resource": whole.removeprefix(address.module.prefix),
-        "implied_provider": name.type.partition("_")[0],
-        "resource_type": name.type,
-        "resource_name": name.name,
-        "resource_key": address.key,
-    }
-
-
 def _action(action: Action) -> str:
     return "replace" if action.replaces else _ACTIONS.get(action, action.value)
 
@@ -60,6 +48,7 @@ class JsonPrinter(RunPrinter):
     def __init__(self, invocation: Invocation, mask: Mask) -> None:
         super().__init__(invocation, mask)
         self._stopwatches = Stopwatches()
+        self._errors: dict[str, str] = {}
         self.labels: dict[str, str] = {}
         """The labels are put on every message, to say which test it is part of."""
         if not self._streams.has_output:
@@ -96,11 +85,15 @@ class JsonPrinter(RunPrinter):
 
     def events(self, events: Sequence[Event]) -> None:
         for event in events:
-            if isinstance(event, ObjectChanged):
+            if isinstance(event, ObjectChanged | Logged) and is_invocation(event.address):
+                self._action_hook(event)
+            elif isinstance(event, Diagnosed) and event.diagnostic.is_error:
+                self._errors[event.diagnostic.address] = event.diagnostic.summary
+            elif isinstance(event, ObjectChanged):
                 self._object(event, self._stopwatches.note(event))
             elif isinstance(event, Logged):
                 hook = {
-                    "resource": _resource(event.address.instance),
+                    "resource": resource_json(event.address.instance),
                     "provisioner": event.provisioner,
                     "output": event.line,
                 }
@@ -133,8 +126,12 @@ class JsonPrinter(RunPrinter):
             return
         self._hook(type, event, text or type.replace("_", " "), more)
 
+    def _action_hook(self, event: ObjectChanged | Logged) -> None:
+        type, message, hook = action_message(event, self._errors.get(str(event.address), ""))
+        self._emit(type, message, hook=hook)
+
     def _hook(self, type: str, event: ObjectChanged, text: str, more: Mapping[str, object]) -> None:
-        hook = {"resource": _resource(event.address.instance), **more}
+        hook = {"resource": resource_json(event.address.instance), **more}
         self._emit(type, f"{event.address}: {text}", hook=hook)
 
     def diagnostics(self, diagnostics: Sequence[Diagnostic], *, to_stderr: bool = False) -> None:
@@ -153,7 +150,10 @@ class JsonPrinter(RunPrinter):
             self._deferred(deferred, plan.options.round)
         is_saved = bool(self._arguments.operands)
         if not plan.errored and not is_saved:
-            self._summary("plan", plan.changes)
+            for each in plan.invocations:
+                message = f"planned action invocation: {each.address.instance}"
+                self._emit("planned_action_invocation", message, invocation=planned(each.address))
+            self._summary("plan", plan.work)
             outputs = {
                 o.name: {"sensitive": o.sensitive or o.was_sensitive, "action": _action(o.action)}
                 for o in plan.outputs
@@ -164,9 +164,9 @@ class JsonPrinter(RunPrinter):
 
     def _change(self, type: str, heading: str, change: Change) -> None:
         action = _action(change.action)
-        document: dict[str, object] = {"resource": _resource(change.address.instance)}
+        document: dict[str, object] = {"resource": resource_json(change.address.instance)}
         if change.moved_from:
-            document["previous_resource"] = _resource(change.moved_from)
+            document["previous_resource"] = resource_json(change.moved_from)
         if change.action is Action.NO_OP:
             action = "import" if change.importing else "move"
         document["action"] = action
@@ -208,7 +208,7 @@ class JsonPrinter(RunPrinter):
             self.lines(result_lines(result, self._mask))
             return
         if operation := self._operation(plan):
-            self._summary(operation, plan.changes)
+            self._summary(operation, plan.work)
         if operation == "destroy":
             return
         outputs = {name: _output(output) for name, output in result.outputs.items()}

@@ -121,7 +121,7 @@ class TotalPrinter(RunPrinter):
 
     def applied(self, plan: Plan) -> None:
         """`plan` holds the changes of all roots and rounds."""
-        self._conclude(self._operation(plan), plan.changes)
+        self._conclude(self._operation(plan), plan.work)
 
     def _conclude(self, operation: str, changes: Iterable[Change]) -> None:
         self.lines([(), (Span(ChangeCounts.of(changes).text(operation), Role.SUCCESS),)])
@@ -137,7 +137,7 @@ class TotalJson(JsonPrinter, TotalPrinter):
 
     def planned(self, plan: RepositoryPlan) -> None:
         if not plan.errored and not self._arguments.operands:
-            self._summary("plan", (c for each in plan.plans.values() for c in each.changes))
+            self._summary("plan", (c for each in plan.plans.values() for c in each.work))
 
     def _conclude(self, operation: str, changes: Iterable[Change]) -> None:
         self._summary(operation, changes)

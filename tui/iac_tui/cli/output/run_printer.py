@@ -97,7 +97,7 @@ class RunPrinter(Printer):
         if result.failed:
             self.lines([(), *result_lines(result, self._mask)])
         elif operation := self._operation(plan):
-            summary = ChangeCounts.of(plan.changes).text(operation)
+            summary = ChangeCounts.of(plan.work).text(operation)
             _, *fuller = result_title(result)
             self.lines(
                 [(), (Span(summary, Role.SUCCESS),), (Span("In detail,", Role.MUTED), *fuller)]

@@ -21,6 +21,7 @@ class Kind(Enum):
     FORGET = ("○", "forget", Role.STATE)
     STATE_ONLY = ("◐", "state only", Role.STATE)
     READ = ("≤", "read", Role.READ)
+    INVOKE = ("►", "invoke", Role.ACCENT)
     NO_OP = (" ", "no change", Role.MUTED)
 
     def __init__(self, symbol: str, word: str, role: Role) -> None:
@@ -42,6 +43,7 @@ _BY_ACTION = {
     Action.CREATE_THEN_DELETE: Kind.REPLACE,
     Action.DELETE: Kind.DELETE,
     Action.FORGET: Kind.FORGET,
+    Action.INVOKE: Kind.INVOKE,
     Action.FORGET_THEN_CREATE: Kind.CREATE,
 }
 

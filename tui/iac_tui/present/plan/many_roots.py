@@ -20,6 +20,7 @@ def summed(mode: PlanMode, plans: Iterable[Plan]) -> Plan:
     return Plan(
         PlanOptions(mode),
         changes=tuple(each for plan in plans for each in plan.changes),
+        invocations=tuple(each for plan in plans for each in plan.invocations),
         drift=tuple(each for plan in plans for each in plan.drift),
         outputs=tuple(each for plan in plans for each in plan.outputs),
         deferred=tuple(each for plan in plans for each in plan.deferred),

@@ -24,7 +24,7 @@ _OUTPUTS_ONLY = (
 )
 
 
-class ChangeCounts(Struct, frozen=True, rename={"import_": "import"}):
+class ChangeCounts(Struct, frozen=True, rename={"import_": "import"}, omit_defaults=True):
     """These are OpenTofu's counts, in which a replacement is both an addition and a removal."""
 
     import_: int
@@ -32,17 +32,19 @@ class ChangeCounts(Struct, frozen=True, rename={"import_": "import"}):
     change: int
     remove: int
     forget: int
+    action_invocation: int = 0
 
     @classmethod
     def of(cls, changes: Iterable[Change]) -> "ChangeCounts":
-        managed = [each for each in changes if each.address.instance.resource.mode is Mode.MANAGED]
-        actions = [each.action for each in managed]
+        counted = [each for each in changes if each.address.instance.resource.mode is not Mode.DATA]
+        actions = [each.action for each in counted]
         return cls(
-            sum(each.importing is not None for each in managed),
+            sum(each.importing is not None for each in counted),
             sum(action is Action.CREATE or action.replaces for action in actions),
             actions.count(Action.UPDATE),
             sum(action.destroys for action in actions),
             sum(action.forgets for action in actions),
+            actions.count(Action.INVOKE),
         )
 
     def text(self, operation: str) -> str:
@@ -51,9 +53,12 @@ class ChangeCounts(Struct, frozen=True, rename={"import_": "import"}):
             return f"Destroy complete! Resources: {self.remove} destroyed."
         if operation == "apply":
             done = self._listed("imported", "added", "changed", "destroyed", "forgotten")
-            return f"Apply complete! Resources: {done}."
+            return f"Apply complete! Resources: {done}.{self._actions('invoked')}"
         planned = self._listed("to import", "to add", "to change", "to destroy", "to forget")
-        return f"Plan: {planned}."
+        return f"Plan: {planned}.{self._actions('to invoke')}"
+
+    def _actions(self, verb: str) -> str:
+        return f" Actions: {self.action_invocation} {verb}." if self.action_invocation else ""
 
     def _listed(self, import_: str, add: str, change: str, remove: str, forget: str) -> str:
         parts = [f"{self.import_} {import_}"] if self.import_ else []
@@ -66,8 +71,8 @@ def summary_lines(plan: Plan, totals: Totals) -> list[Line]:
     fuller = sentence(totals)
     if plan.errored:
         return [fuller]
-    if any(c.action is not Action.NO_OP or c.moved_from or c.importing for c in plan.changes):
-        text = ChangeCounts.of(plan.changes).text("plan")
+    if any(c.action is not Action.NO_OP or c.moved_from or c.importing for c in plan.work):
+        text = ChangeCounts.of(plan.work).text("plan")
     elif plan.deferred:
         text = "No current changes. This plan requires another plan to be applied first."
     elif totals.outputs:

@@ -38,7 +38,7 @@ def count_kinds(changes: Iterable[Change]) -> dict[Kind, int]:
 def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
     moved = [change for change in drift if change.action is Action.NO_OP]
     return Totals(
-        count_kinds(plan.changes or moved),
+        count_kinds((*(plan.changes or moved), *plan.invocations)),
         sum(map(output_changes, plan.outputs)),
         len(drift) - len(moved),
         plan.errored,
@@ -83,4 +83,6 @@ def sentence(totals: Totals) -> Line:
 def _phrase(kind: Kind, count: int) -> str:
     if kind is Kind.STATE_ONLY:
         return f"{count:,} to change in sensitivity only"
+    if kind is Kind.INVOKE:
+        return f"{counted(count, 'action')} to invoke"
     return f"{count:,} to {kind.word}"

@@ -1,7 +1,8 @@
 """This module says in words what a change does, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from iac_core.addresses.resources import ObjectAddress
 from iac_core.plans.model import Action, Change, Reason
 from iac_core.values.marks import marked_paths
 from iac_core.values.model import Value
@@ -22,6 +23,7 @@ _FATES = {
     Action.DELETE_THEN_CREATE: "destroyed, then created again",
     Action.CREATE_THEN_DELETE: "replaced: the new one is created, then the old one destroyed",
     Action.DELETE: "destroyed",
+    Action.INVOKE: "invoked",
     Action.FORGET: "removed from the state, but not destroyed",
     Action.FORGET_THEN_CREATE: "replaced: the old one is removed from the state, but not destroyed",
 }
@@ -68,6 +70,15 @@ def remarks(review: Review, change: Change) -> Iterator[Span]:
         yield Span(f"moved from {review.name(change.moved_from)}", Role.STATE)
     if change.importing:
         yield Span(f"imported {import_source(review, change)}", Role.STATE)
+    if not change.address.deposed:
+        yield from _actions(
+            review,
+            [
+                c.address
+                for c in review.plan.invocations
+                if c.address.trigger and c.address.trigger.resource == change.address.instance
+            ],
+        )
     if change.marks_only:
         yield from _sensitivity(review, change)
     if review.drift:
@@ -76,6 +87,15 @@ def remarks(review: Review, change: Change) -> Iterator[Span]:
             yield Span(f"because {who} {drift_fate(drift)}", Role.WARNING)
     if change.was_protected or change.importing:
         yield from (Span(f"Warning: it {text}", Role.WARNING) for text in dangers(change))
+
+
+def _actions(review: Review, invoked: Sequence[ObjectAddress]) -> Iterator[Span]:
+    for when, before in ("first", True), ("then", False):
+        timed = (
+            each for each in invoked if each.trigger and each.trigger.event.is_before is before
+        )
+        if names := [review.name(each.instance) for each in timed]:
+            yield Span(f"{when} invokes {', '.join(names)}", Kind.INVOKE.role)
 
 
 def _reasons(review: Review, change: Change) -> Iterator[str]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from iac_core.addresses.resources import InstanceAddress, Key, ModuleAddress, ObjectAddress
+from msgspec.structs import replace
+
+from iac_core.addresses.resources import InstanceAddress, Key, ObjectAddress
 from iac_core.api import Mask
 from iac_core.values.paths import Index, Path, Step, path_text, step_key
 from iac_tui.present.diff.redaction import Redaction
@@ -17,11 +19,12 @@ def address_text(address: ObjectAddress | InstanceAddress, secrets: Mask) -> str
     def masked(key: Key) -> Key:
         return secrets.mask(key) if isinstance(key, str) else key
 
+    def with_masked_keys(instance: InstanceAddress) -> InstanceAddress:
+        return instance.with_keys([masked(key) for key in instance.keys])
+
     whole = address if isinstance(address, ObjectAddress) else ObjectAddress(address)
-    instance = whole.instance
-    module = ModuleAddress(tuple((name, masked(key)) for name, key in instance.module.steps))
-    instance = InstanceAddress(module, instance.resource, masked(instance.key))
-    return str(ObjectAddress(instance, whole.deposed))
+    by = whole.trigger and replace(whole.trigger, resource=with_masked_keys(whole.trigger.resource))
+    return str(ObjectAddress(with_masked_keys(whole.instance), whole.deposed, by))
 
 
 def path_name(path: Path, redaction: Redaction) -> str:
