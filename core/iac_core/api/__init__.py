@@ -14,6 +14,7 @@ _EXPORTS = {
     "api.credentials": "Credentials",
     "api.documents": "Documents",
     "api.finder": "Finder",
+    "api.refactorings": "Refactorings",
     "api.root": "Root",
     "api.root_state": "RootState",
     "api.roots": "Roots",
@@ -55,12 +56,14 @@ _EXPORTS = {
     "operations.modules": "CalledModule",
     "operations.provider_packages": "LockRequest MirrorRequest",
     "operations.providers": "ProviderUsage ProviderUse",
+    "operations.refactor.model": "Refactoring RootProof Transfer",
     "operations.renames": "Renames",
     "operations.requests": "InitRequest PlanRequest SuiteRequest",
     "operations.roots_request": "RootsPlanRequest",
     "operations.stored_state": "StoredState read_state",
     "parallelism": "USUAL_PARALLELISM",
     "plans.generated_config": "generated_text",
+    "refactoring.source.editor": "FileEdit",
     "repository.loading": "load_repository",
     "repository.model": "Read Repository RootSpec",
     "repository.selection": "reached_roots select_roots",
@@ -78,6 +81,7 @@ if TYPE_CHECKING:
     from iac_core.api.credentials import Credentials as Credentials
     from iac_core.api.documents import Documents as Documents
     from iac_core.api.finder import Finder as Finder
+    from iac_core.api.refactorings import Refactorings as Refactorings
     from iac_core.api.root import Root as Root
     from iac_core.api.root_state import RootState as RootState
     from iac_core.api.roots import Roots as Roots
@@ -177,6 +181,11 @@ if TYPE_CHECKING:
         ProviderUsage as ProviderUsage,
         ProviderUse as ProviderUse,
     )
+    from iac_core.operations.refactor.model import (
+        Refactoring as Refactoring,
+        RootProof as RootProof,
+        Transfer as Transfer,
+    )
     from iac_core.operations.renames import Renames as Renames
     from iac_core.operations.requests import (
         InitRequest as InitRequest,
@@ -190,6 +199,7 @@ if TYPE_CHECKING:
     )
     from iac_core.parallelism import USUAL_PARALLELISM as USUAL_PARALLELISM
     from iac_core.plans.generated_config import generated_text as generated_text
+    from iac_core.refactoring.source.editor import FileEdit as FileEdit
     from iac_core.repository.loading import load_repository as load_repository
     from iac_core.repository.model import (
         Read as Read,

@@ -57,11 +57,15 @@ def query_name(traversal: Traversal) -> str:
     return ".".join([traversal.root, *names]) if length and len(names) == length else ""
 
 
-def read_query_files(folder: Path, diagnostics: Diagnostics) -> QueryFiles:
+def find_query_files(folder: Path) -> list[Path]:
     with reported("read the folder", str(folder)):
         paths = [path for path in folder.iterdir() if path.name.endswith(_SUFFIXES)]
+    return sorted(each for each in paths if not each.name.startswith(".") and each.is_file())
+
+
+def read_query_files(folder: Path, diagnostics: Diagnostics) -> QueryFiles:
     blocks: list[Block] = []
-    for path in sorted(each for each in paths if not each.name.startswith(".") and each.is_file()):
+    for path in find_query_files(folder):
         with collecting(diagnostics):
             body = parse_configuration(read_source(path, path.name), diagnostics)
             blocks += body.content(_FILE, diagnostics).blocks

@@ -86,15 +86,19 @@ def _replace(origin: Origin, value: Value, editor: Editor) -> None:
     if isinstance(node, nodes.TupleConstructor) and isinstance(value, SequenceValue):
         _change_elements(origin, node, value, editor)
         return
-    if isinstance(value, str) and node.range.text.startswith("<<") and _fits_heredoc(value):
-        editor.replace(node.range, _heredoc(node, value))
-        return
+    # A heredoc's range takes in the CR of the line end that follows it.
+    range = replace(node.range, end=node.range.end - node.range.text.endswith("\r"))
+    if isinstance(value, str) and range.text.startswith("<<"):
+        newline = editor.file_of(range.source).newline
+        if _fits_heredoc(value, newline):
+            editor.replace(range, _heredoc(node, value.replace(newline, "\n")))
+            return
     with suppress(DiagnosticError, ConversionError):
         # A number that was written for a string stays a number.
         if not isinstance(value, SequenceValue | MappingValue | Null):
             typed = convert(value, type_of(constant(node)))
             value = typed if same(convert(typed, type_of(value)), value) else value
-    editor.replace(node.range, _text(origin, value))
+    editor.replace(range, _text(origin, value))
 
 
 def _change_elements(
@@ -113,8 +117,9 @@ def _change_elements(
     change_items(editor, node, removed, [_text(origin, each) for each in left])
 
 
-def _fits_heredoc(text: str) -> bool:
-    return text.endswith("\n") and text.replace("\n", "").replace("\t", "").isprintable()
+def _fits_heredoc(text: str, newline: str) -> bool:
+    """A heredoc's value has the line ends of its file."""
+    return text.endswith(newline) and text.replace(newline, "").replace("\t", "").isprintable()
 
 
 def _heredoc(node: nodes.Expression, text: str) -> str:

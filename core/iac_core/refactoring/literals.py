@@ -106,7 +106,7 @@ class LiteralSearch:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             return
-        if not path:
+        if not path and not isinstance(node, nodes.Conditional | nodes.Group):
             yield Origin(node, None, holder, place.is_template)
         match node:
             case nodes.JsonString() if place.is_template and "${" in node.text:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
@@ -20,6 +21,7 @@ from iac_core.refactoring.subjects import Subject, referred_to
 from iac_core.values.quoting import quote
 
 _EVERYWHERE = ("each", "count", "self", "path", "terraform", "tofu")
+_HEREDOC = re.compile(r"<<[\w-]+\n")
 
 
 class Relocation:
@@ -129,8 +131,10 @@ class Relocation:
         stem, suffix = os.path.splitext(name.removesuffix(".json"))
         if is_override(name) and not stem.endswith("_override"):
             stem = "moved_override"
-        path = self._editor.file_for(self._destination, stem, suffix + ".json" * is_json)
         text = "\n\n".join(pieces)
+        # A heredoc's line ends are part of its value.
+        newline = file.newline if _HEREDOC.search(text) else ""
+        path = self._editor.file_for(self._destination, stem, suffix + ".json" * is_json, newline)
         if is_json and len(pieces) > 1:
             text = "[\n" + ",\n".join(pieces) + "\n]"
         self._editor.append(path, f"{text}\n", file.newline)

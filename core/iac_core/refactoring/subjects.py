@@ -65,7 +65,7 @@ class Subject(Struct, frozen=True):
 
 def referred_to(names: list[str]) -> Subject:
     """Returns what a reference starts with, in its own module."""
-    return Subject((), tuple(names[: 3 if names[0] in ("data", "ephemeral") else 2]))
+    return Subject((), tuple(names[: 3 if names[0] in ("data", "ephemeral", "action") else 2]))
 
 
 def parse_subject(text: str) -> Subject:

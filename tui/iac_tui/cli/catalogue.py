@@ -48,11 +48,12 @@ _WARNINGS = (
     Flag("deprecation", "Whose to warn of: module:all, module:local or module:none.", "LEVEL"),
     Flag("concise", "Print no progress lines."),
 )
+_PARALLELISM = Flag("parallelism", "Operations at once; 10 unless given.", "N")
 _WALKING = (
     *_WRITING,
     *_WARNINGS,
     _INPUT,
-    Flag("parallelism", "Operations at once; 10 unless given.", "N"),
+    _PARALLELISM,
 )
 _REFRESH = Flag("refresh", "Plan from the stored objects, without looking at them.", default=True)
 _NO_TUI = Flag("no-tui", "Print plain output, even on a terminal.")
@@ -133,6 +134,15 @@ _FINDING = (
     *_VARIABLES,
 )
 _DRY_RUN = Flag("dry-run", "Only say what would be done.")
+_REFACTORING = (
+    _APPROVE,
+    _DRY_RUN,
+    Flag("root", "Of the other roots, prove it only in those that match. May be repeated.", "GLOB"),
+    *_VARIABLES,
+    *_LOCKING,
+    _INPUT,
+    _PARALLELISM,
+)
 _TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_EDITING)
 
 OPEN = Command("", "app_or_plain:open_app", "Open the app, and plan.", _PLANNING)
@@ -214,7 +224,7 @@ _NAMED = (
             *_VARIABLES,
             Flag("verbose", "Print the plan or the state of each run."),
             Flag("junit-xml", "Also write the results to this file, as JUnit XML.", "PATH"),
-            Flag("parallelism", "Operations at once; 10 unless given.", "N"),
+            _PARALLELISM,
             Flag("run-parallelism", "Parallel runs at once; 10 unless given.", "N"),
             _DEFERRAL,
             *_JSON_FLAGS,
@@ -300,6 +310,42 @@ _NAMED = (
     ),
     Command(
         "query", "discover:query", "Run the list blocks of .tfquery.hcl files.", (*_FINDING, _JSON)
+    ),
+    Command(
+        "refactor rename",
+        "refactor:rename",
+        "Rename a block, variable or local value, with all its references.",
+        _REFACTORING,
+        "FROM TO",
+    ),
+    Command(
+        "refactor moved",
+        "refactor:moved",
+        "Write moved blocks for the renames that you have made.",
+        _REFACTORING,
+    ),
+    Command(
+        "refactor move",
+        "refactor:move",
+        "Take a resource or module call, with its objects, to another root.",
+        _REFACTORING,
+        "ADDRESS ROOT",
+    ),
+    Command(
+        "refactor keep-drift",
+        "refactor:keep_drift",
+        "Write an outside change into the configuration.",
+        (
+            Flag("ignore-changes", "Write ignore_changes, even if there is a literal."),
+            *_REFACTORING,
+        ),
+        "ADDRESS",
+    ),
+    Command(
+        "refactor undo",
+        "refactor:undo",
+        "Take back the last refactoring made from here.",
+        _REFACTORING,
     ),
     Command(
         "taint", "state_edits:taint", "Have the next plan replace an object.", _TAINTING, "ADDRESS"

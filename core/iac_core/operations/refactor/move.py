@@ -171,6 +171,10 @@ async def proved_move(
             for name, plan in after.items()
         }
     )
+    scope.notes.append(
+        f"Commit both directories before anyone else runs there: with the old code, {destination} "
+        f"would destroy {target}, and {source} would create it again."
+    )
     proofs = [RootProof(name, before[name], plan) for name, plan in after.items()]
     result = scope.refactoring(title, editor, files, proofs)
     return replace(result, transfer=Transfer(address, from_place, to_place), module_copies=copies)

@@ -58,9 +58,17 @@ async def moved(lent: Lent, only: Sequence[str]) -> Refactoring:
             raise error("No renames found", detail)
         editor = edited(kept)
         files = editor.edits()
-        await prover.include(scope.concerned(files))
+        # Even if the blocks go in this root, the rename itself may be in a module that others call.
+        nodes = (configuration.modules[new.module.path] for new in kept.values())
+        homes = {(scope.folder / node.module.folder).resolve() for node in nodes}
+        await prover.include(scope.concerned(files, homes))
         after = await prover.after(files) if len(prover.before) > 1 else {own: plan}
         refuse_mismatches({n: _newly_destroyed(prover.before[n], after[n]) for n in after})
+        scope.notes += [
+            f"{name} still destroys objects that it creates again. Run this there too."
+            for name in after
+            if name != own and likely_renames(after[name].changes)
+        ]
         proofs = [RootProof(name, prover.before[name], after[name]) for name in after]
         title = f"Move {len(kept):,} object{'s' * (len(kept) > 1)} instead of destroying"
         return scope.refactoring(title, editor, files, proofs)

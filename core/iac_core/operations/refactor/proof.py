@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
+from iac_core.operations.errors import MissingVariables
 from iac_core.operations.refactor.scope import Scope
 from iac_core.operations.requests import PlanRequest
 from iac_core.operations.roots.plan import plan_roots
@@ -49,6 +50,9 @@ class Prover:
             new = chosen
         while new:
             planned = await self._plan(dict.fromkeys((*self.before, *new), self._request))
+            own = planned.roots.get(scope.own.name) if scope.own else None
+            if own and isinstance(own.failure, MissingVariables):
+                raise own.failure
             failed = [n for n, root in planned.roots.items() if root.ending is RootEnding.FAILED]
             empty = [name for name in failed if name not in needed and self._has_no_state(name)]
             if not empty:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, ModuleAddress
 from iac_core.config.inputs import variable_files
+from iac_core.config.query_files import find_query_files
 from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.moduletest.discovery import find_test_files
@@ -28,6 +29,7 @@ from iac_core.refactoring.renaming_in_tests import rename_in_test
 from iac_core.refactoring.source.attribute_flow import Route
 from iac_core.refactoring.source.editor import Editor, FileEdit, SourceFile, downloaded
 from iac_core.refactoring.source.outline import entry_of
+from iac_core.refactoring.source.uses import uses
 from iac_core.refactoring.subjects import Subject, new_name, parse_subject
 from iac_core.repository.model import Read
 from iac_core.repository.reads import REMOTE_STATE
@@ -80,6 +82,9 @@ def _edit(scope: Scope, renaming: Renaming) -> None:
             # Another module's test can only reach this one by naming a source.
             if folder in reaching or "source" in file.source.text:
                 rename_in_test(renaming, folder, file.top)
+    if subject.block_type in ("variable", "locals"):
+        for path in (path for home in renaming.homes for path in find_query_files(home)):
+            renaming.references(uses(editor.file(path).top))
     if subject.block_type == "variable":
         _in_variable_files(scope, renaming)
     elif subject.block_type == "output":

@@ -216,10 +216,10 @@ class Scope:
     def editor(self) -> Editor:
         return Editor(self.folder, self._downloads)
 
-    def concerned(self, files: Iterable[FileEdit]) -> list[str]:
-        """Lists the roots that read any of these files, or would read one that is new."""
+    def concerned(self, files: Iterable[FileEdit], modules: Iterable[Path] = ()) -> list[str]:
+        """Lists the roots that read any of these files or modules, or would read a new file."""
         paths = {edit.path for edit in files}
-        parents = {path.parent for path in paths}
+        parents = {*modules, *(path.parent for path in paths)}
         folders = {
             folder
             for folder in self.calls

@@ -1,9 +1,10 @@
 """Keeps what it takes to undo a root's latest refactorings.
 
-A line that only went to another file is kept as its position there, so no secret is stored.
+Text that only went to another file is kept as its position there, so no secret is stored.
 """
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from iac_core.refactoring.source.editor import FileEdit, Splice
 from iac_core.runtime.settings import Settings
 
 _MOST_KEPT = 20
+_LINE = re.compile(r"\S(?:.*\S)?")
+_WORD = re.compile(r'([^\s"]+)')
 
 Piece = str | tuple[int, int, int]
 """A piece is text, or the number of an edited file with a start and an end in it."""
@@ -68,13 +71,11 @@ def store(settings: Settings, kept: Sequence[Entry]) -> None:
 
 
 def entry_for(settings: Settings, refactoring: Refactoring) -> Entry:
-    lines: dict[str, Piece] = {}
+    places: dict[str, Piece] = {}
     for number, edit in enumerate(refactoring.files):
         for splice, start in _placed(edit):
-            for line in splice.text.splitlines(keepends=True):
-                at, bare = start + len(line) - len(line.lstrip()), line.strip()
-                lines[bare] = (number, at, at + len(bare))
-                start += len(line)
+            for found in (*_LINE.finditer(splice.text), *_WORD.finditer(splice.text)):
+                places[found[0]] = (number, start + found.start(), start + found.end())
     top = refactoring.top
     files = tuple(
         UndoFile(
@@ -82,7 +83,7 @@ def entry_for(settings: Settings, refactoring: Refactoring) -> Entry:
             digest(edit.before),
             digest(edit.after),
             tuple(
-                (start, start + len(s.text), _pieces((edit.before or "")[s.start : s.end], lines))
+                (start, start + len(s.text), _pieces((edit.before or "")[s.start : s.end], places))
                 for s, start in _placed(edit)
             ),
             edit.holds_values,
@@ -104,17 +105,15 @@ def _placed(edit: FileEdit) -> list[tuple[Splice, int]]:
     return placed
 
 
-def _pieces(text: str, lines: dict[str, Piece]) -> tuple[Piece, ...]:
+def _pieces(text: str, places: dict[str, Piece]) -> tuple[Piece, ...]:
     pieces: list[Piece] = []
     for line in text.splitlines(keepends=True):
-        bare = line.strip()
-        # In JSON, the keys that lead to a block may have shared its first and last lines.
-        found = bare if bare in lines else max((n for n in lines if n in bare), key=len, default="")
-        if found:
-            start, _, end = line.partition(found)
-            pieces += [start, lines[found], end]
+        if (bare := line.strip()) in places:
+            start, _, end = line.partition(bare)
+            pieces += [start, places[bare], end]
         else:
-            pieces.append(line)
+            # A line may have changed on its way, as when a module's source is spelled anew.
+            pieces += [places.get(part, part) for part in _WORD.split(line)]
     return tuple(piece for piece in pieces if piece)
 
 

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from iac_core import disk
 from iac_core.addresses.parsing import parse_target
 from iac_core.backends.state_manager import StateManager
+from iac_core.config.files import is_override
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error, reported
 from iac_core.operations.context import OperationContext
 from iac_core.operations.cut_off import PENDING
@@ -93,8 +94,7 @@ async def write(context: OperationContext, refactoring: Refactoring) -> None:
                 e.after is None,
                 e.path.parent == first,
             )
-            # A `moved` block comes first, so that no plan finds a new name without it.
-            for e in sorted(refactoring.files, key=lambda edit: _order(edit, refactoring.is_undo))
+            for e in sorted(refactoring.files, key=lambda edit: _order(edit, refactoring, first))
         )
         pending = _Pending(
             VERSION, ".", refactoring.title, os.path.relpath(top, folder), files, transfer
@@ -117,8 +117,11 @@ async def write(context: OperationContext, refactoring: Refactoring) -> None:
     context.run.raise_errors()
 
 
-def _order(edit: FileEdit, is_undo: bool) -> bool:
-    return ("moved" in edit.path.name) == is_undo
+def _order(edit: FileEdit, refactoring: Refactoring, destination: Path | None) -> bool:
+    """No new name is ever without its `moved` block, and no override without what it overrides."""
+    if destination:
+        return is_override(edit.path.name) == (edit.path.parent == destination)
+    return ("moved" in edit.path.name) == refactoring.is_undo
 
 
 async def finish(context: OperationContext) -> None:

@@ -176,12 +176,17 @@ class Editor:
             blocks = "\n\n" + blocks.removesuffix("\n")
         self.insert(file.source, len(text), blocks)
 
-    def file_for(self, folder: Path, stem: str, suffix: str = ".tf") -> Path:
-        """Chooses a file to add blocks to: one that is read, and that no other module shares."""
+    def file_for(self, folder: Path, stem: str, suffix: str = ".tf", newline: str = "") -> Path:
+        """Chooses a file to add blocks to: one that is read, and that no other module shares.
+
+        If `newline` is given, the file has those line ends, or is new.
+        """
         names = (f"{stem}{suffix}" if n == 1 else f"{n}_{stem}{suffix}" for n in range(1, 1000))
         for path in (folder / name for name in names):
             is_hidden = path.with_name(path.name.replace(".tf", ".tofu")).exists()
             is_taken = path.is_symlink() or (suffix.endswith(".json") and path.exists())
+            if newline and not is_taken and path.exists():
+                is_taken = self.file(path).newline != newline
             if not is_taken and not (is_hidden and ".tf" in suffix):
                 return path
         raise error("No free file name", f"{self.name(folder)} has too many files like {stem}.")

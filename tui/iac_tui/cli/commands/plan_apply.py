@@ -155,7 +155,7 @@ def refresh(run: CommandRun) -> int:
 def import_(run: CommandRun) -> int:
     run.use_json_stream_if_asked()
     address, id = parse_instance(run.arguments.operands[0]), run.arguments.operands[1]
-    said = _asking_for_variables(run, lambda: run.wait(run.root.import_object(address, id)))
+    said = asking_for_variables(run, lambda: run.wait(run.root.import_object(address, id)))
     run.printer.diagnostics(said)
     run.printer.say("\nImport successful!", Role.SUCCESS)
     run.printer.say(f"{address} is now in the state. Plan to see how it differs.")
@@ -163,13 +163,13 @@ def import_(run: CommandRun) -> int:
 
 
 def make_plan(run: CommandRun, request: PlanRequest) -> Plan:
-    return _asking_for_variables(run, lambda: run.wait(run.root.plan(request)))
+    return asking_for_variables(run, lambda: run.wait(run.root.plan(request)))
 
 
 def _apply_plan(run: CommandRun, approved: Plan) -> ApplyResult:
     if run.interrupted:
         raise KeyboardInterrupt
-    result = _asking_for_variables(run, lambda: run.wait(run.root.apply(approved)))
+    result = asking_for_variables(run, lambda: run.wait(run.root.apply(approved)))
     run.printer.result(approved, result)
     if not result.failed:
         check_nothing_left(run, approved)
@@ -188,7 +188,7 @@ def check_nothing_left(run: CommandRun, applied: Plan) -> None:
         )
 
 
-def _asking_for_variables(run: CommandRun, work: Callable[[], _T]) -> _T:
+def asking_for_variables(run: CommandRun, work: Callable[[], _T]) -> _T:
     """Asks for the variables that the work lacks, where there is someone to ask."""
     while True:
         try:

@@ -47,7 +47,7 @@ def compare_text(sheet: Sheet, spot: Spot, old: str, new: str) -> None:
     if only_whitespace_differs(old, new):
         spot = spot.noting("whitespace only", Role.WARNING)
     if is_multiline(old) or is_multiline(new):
-        _compare_lines(sheet, spot, old, new)
+        compare_lines(sheet, spot, old, new)
     elif len(old) + len(new) <= INLINE:
         _pair(sheet, spot, 0, *changed_words(old, new), quoted=True, stacked=False)
     elif sheet.heading(spot, Edit.CHANGED):
@@ -71,7 +71,7 @@ def _line_endings(text: str) -> str:
     return "" if not lines or 0 < returns < lines else "CRLF" if returns else "LF"
 
 
-def _compare_lines(sheet: Sheet, spot: Spot, old: str, new: str) -> None:
+def compare_lines(sheet: Sheet, spot: Spot, old: str, new: str) -> None:
     a, b = _lines(old), _lines(new)
     was, now = _line_endings(old), _line_endings(new)
     if was and now and was != now:
