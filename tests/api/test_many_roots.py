@@ -118,3 +118,17 @@ def test_the_runtimes_parallelism_limits_all_roots_together(open_root, world):
     assert not any(run.result().failed for run in runs)
     steps = ({"apply": 1, "applied": -1}.get(call["call"], 0) for call in world.calls())
     assert max(accumulate(steps)) == 3
+
+
+@one_root_at_once
+def test_an_operation_that_only_needs_schemas_waits_for_the_budget_too(open_root, world):
+    a, b = (open_root(name, thing(name)) for name in "ab")
+    plan = b.plan().result()
+    world.on("plan", "a", gate="a")
+    planning = a.plan()
+    world.wait_for("plan", "a")
+    showing = b.documents.plan_json(plan)
+    has_ended = showing.wait(1)
+    world.open_gate("a")
+    assert not has_ended and not planning.result().errored
+    assert b"scripted_thing.b" in showing.result(60)

@@ -132,3 +132,38 @@ def test_expressions_may_be_nested_as_deeply_as_in_a_plan(tmp_path):
     code = "from iac_tui.cli.main import main; main()"
     out = subprocess.check_output([sys.executable, "-c", code, "roots", "-json"], cwd=tmp_path)
     assert json.loads(out)["roots"][0]["diagnostics"] == []
+
+
+def _on_servers(type, own, read):
+    source = (
+        f'data "terraform_remote_state" "net" {{\nbackend = "{type}"\nconfig = {{ {read} }}\n}}'
+    )
+    return {
+        "net/main.tf": f'terraform {{\nbackend "{type}" {{\n{own.replace(", ", chr(10))}\n}}\n}}',
+        "app/main.tf": LOCAL + source,
+    }
+
+
+@pytest.mark.parametrize(
+    ("type", "settings", "own", "read"),
+    [
+        ("http", 'address = "https://%s/net"', "states", "states.example.test"),
+        ("s3", 'bucket = "b", key = "net", endpoint = "https://%s"', "minio", "10.0.0.1"),
+        ("consul", 'path = "net", address = "%s:8500"', "one", "two"),
+        ("pg", 'conn_str = "%s"', "host=primary dbname=d", "host=replica dbname=d"),
+        ("pg", 'conn_str = "%s"', "host=primary dbname=d", "service=states"),
+        ("pg", 'conn_str = "%s"', "service=writer", "service=reader"),
+    ],
+)
+def test_a_state_under_another_name_for_its_server_is_reported(tmp_path, type, settings, own, read):
+    files = _on_servers(type, settings % own, settings % read)
+    repository = loaded(tmp_path, files, PGHOST="ignored", PGDATABASE="ignored")
+    (warning,) = repository.warnings
+    assert (warning.summary, str(warning.range)) == ("Read not resolved", "app/main.tf:4")
+    assert 'The root "net"' in warning.detail and repository.needs("app") == ()
+    assert not loaded(tmp_path, {"iac-tui.toml": '[roots.app]\nafter = ["net"]'}).warnings
+
+
+def test_a_state_in_another_database_is_plainly_another(tmp_path):
+    files = _on_servers("pg", *(f'conn_str = "host={at} dbname={at}"' for at in "ab"))
+    assert not loaded(tmp_path, files).warnings

@@ -26,6 +26,15 @@ class StateIdentity(Struct, frozen=True):
     """The description spells out the server, the bucket and the key, each in its usual form."""
     file: Path | None = None
     """Only a state on this machine has a file."""
+    key: str = ""
+    """The key names the state within its server, which may have several names."""
+    database: str = ""
+    """A server may have several databases with the same keys. It is empty if it is not known."""
+
+    def resembles(self, other: "StateIdentity") -> bool:
+        """Tells whether the two are one state if their servers are one."""
+        differ = self.database and other.database and self.database != other.database
+        return bool(self.key) and self.key == other.key and not differ
 
 
 def state_identity(

@@ -65,7 +65,7 @@ async def load_configuration(
 ) -> Configuration:
     """Loads every module, and the schemas of the providers that they and the state need."""
     configuration = load_modules(context, root, state, standalone=standalone)
-    await context.providers.load(providers_needed(configuration, state))
+    await context.load_providers(providers_needed(configuration, state))
     return configuration
 
 

@@ -1,6 +1,6 @@
 """What the runtime lends to one operation."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
@@ -28,6 +28,8 @@ from iac_core.state.model import State
 from iac_core.stopping import Stop, StopSignal
 
 if TYPE_CHECKING:
+    from iac_core.addresses.providers import ProviderSource
+    from iac_core.config.tree import Requirement
     from iac_core.explain.explainer import Explainer
     from iac_core.plans.model import Plan
 
@@ -81,6 +83,12 @@ class OperationContext(Struct, frozen=True):
         root = load_root_module(self.sources, self.run.secrets)
         self.run.report(root.warnings)
         return root
+
+    async def load_providers(self, wanted: "Mapping[ProviderSource, Requirement | None]") -> None:
+        """A process that only gives its schema counts towards the limit on roots too."""
+        if not all(source.is_built_in for source in wanted):
+            await self.budget.claim(self.providers, self.stop)
+        await self.providers.load(wanted)
 
     async def backend(self, root: RootModule) -> Backend:
         backend = await self.reading(lambda: backend_of(root))

@@ -19,7 +19,7 @@ from iac_core.values.model import Value
 
 
 async def _schemas_of(context: OperationContext, state: State) -> Schemas:
-    await context.providers.load(providers_needed(None, state))
+    await context.load_providers(providers_needed(None, state))
     return context.providers.schemas
 
 
@@ -46,7 +46,7 @@ async def plan_as_json(context: OperationContext, plan: Plan) -> bytes:
         raise error("This plan is JSON already", "It is the output of `show -json`.")
     root = context.root_module()
     configuration = await load_configuration(context, root, plan.prior_state)
-    await context.providers.load(dict.fromkeys(change.provider.source for change in plan.drift))
+    await context.load_providers(dict.fromkeys(change.provider.source for change in plan.drift))
     return plan_json(plan, configuration, context.providers.schemas.__getitem__)
 
 

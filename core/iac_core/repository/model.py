@@ -70,6 +70,8 @@ class Read(Struct, frozen=True):
     """The description tells people where the state is, and shows nothing sensitive."""
     root: str | None = None
     """`root` is None if the state belongs to no root here, or is not known."""
+    resembles: tuple[str, ...] = ()
+    """With no `root`, these roots keep a state of the same name on a server of another name."""
 
 
 class Repository(Struct, frozen=True, dict=True):

@@ -1,27 +1,28 @@
 """Matches reads to roots and puts the roots in order, or refuses what has no order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
 
+from iac_core.backends.identity import StateIdentity
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, Severity, did_you_mean, raising
 from iac_core.graphs import in_order, shortest_loops
 from iac_core.repository.folders import Folders
 from iac_core.repository.manifest import Manifest
-from iac_core.repository.model import MANIFEST, Repository, RootSpec
+from iac_core.repository.model import MANIFEST, Read, Repository, RootSpec
 
 
 def ordered(found: Repository, manifest: Manifest, folders: Folders) -> Repository:
     """Takes roots in any order, and reads that name no root yet."""
     _check(found, manifest, folders)
-    reads = tuple(
-        replace(read, root=owner.name, description=owner.description)
-        if read.identity and (owner := found.root_of(read.identity))
-        else read
-        for read in found.reads
+    reads = tuple(_matched(found))
+    doubts = (
+        _doubt(read, found)
+        for read in reads
+        if read.resembles and not set(read.resembles) & set(found.roots[read.reader].after)
     )
-    matched = replace(found, reads=reads)
+    matched = replace(found, reads=reads, warnings=(*found.warnings, *doubts))
     names = sorted(matched.roots)
     positions = {name: position for position, name in enumerate(names)}
     waits = [[positions[other] for other in matched.needs(name)] for name in names]
@@ -29,6 +30,35 @@ def ordered(found: Repository, manifest: Manifest, folders: Folders) -> Reposito
         loops = ([names[position] for position in loop] for loop in shortest_loops(waits))
         raise DiagnosticError(*(_loop(loop, matched, manifest) for loop in loops))
     return replace(matched, roots={names[at]: matched.roots[names[at]] for at in order})
+
+
+def _matched(found: Repository) -> Iterator[Read]:
+    by_key: dict[str, list[tuple[str, StateIdentity]]] = {}
+    for root in found.roots.values():
+        if root.identity:
+            by_key.setdefault(root.identity.key, []).append((root.name, root.identity))
+    for read in found.reads:
+        if not (wanted := read.identity):
+            yield read
+        elif owner := found.root_of(wanted):
+            yield replace(read, root=owner.name, description=owner.description)
+        else:
+            alike = by_key.get(wanted.key, ()) if wanted.key else ()
+            names = (name for name, own in alike if name != read.reader and wanted.resembles(own))
+            yield replace(read, resembles=tuple(names))
+
+
+def _doubt(read: Read, repository: Repository) -> Diagnostic:
+    other = repository.roots[read.resembles[0]]
+    more = len(read.resembles) - 1
+    detail = (
+        f'In the root "{read.reader}", {read.address} reads {read.description}. The root '
+        f'"{other.name}" keeps its state in {other.description}'
+        f"{f', and {more} more roots have a state of that name' * bool(more)}. It cannot be told "
+        "whether the servers are one, so the read sets no order. If they are, spell them alike, "
+        f'or name the root in "after" under [roots."{read.reader}"] in {MANIFEST}.'
+    )
+    return Diagnostic(Severity.WARNING, "Read not resolved", detail, read.range)
 
 
 def _check(found: Repository, manifest: Manifest, folders: Folders) -> None:

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from iac_core.backends.identity import StateIdentity
 from iac_core.backends.workspaces import data_dir
 from iac_core.config.files import is_configuration_file
 from iac_core.config.variable_flag import VariableFlag
@@ -11,7 +14,7 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
 from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
 from iac_core.plans.roots import altered_outputs
 from iac_core.repository.loading import survey_repository
-from iac_core.repository.model import Read, Repository
+from iac_core.repository.model import Read, Repository, RootSpec
 from iac_core.repository.top import find_top
 from iac_core.state.file.codec import decode_state
 
@@ -27,19 +30,10 @@ def warnings_for_lone_root(
 ) -> list[Diagnostic]:
     """Searches the repository around the root, or with no repository the directories beside it."""
     folder = folder.resolve()
-    top = find_top(folder)
-    only = None if top else [folder, *_neighbours_that_read(folder)]
-    if only == [folder]:
-        return []
     flags = [VariableFlag(True, str(folder / f.text)) if f.is_file else f for f in variables]
     # A data directory is the planned root's own, and would give the others its backend.
     shared = {name: value for name, value in environ.items() if name != "TF_DATA_DIR"}
-    try:
-        repository = survey_repository(top or folder.parent, shared, flags, only)
-    except DiagnosticError as failure:
-        cause = failure.diagnostics[0]
-        detail = f"Other roots may read the outputs that change. {cause.summary}: {cause.detail}"
-        return [Diagnostic(Severity.WARNING, "Cannot look for readers", detail, cause.range)]
+    repository = _around(folder, shared, flags)
     here = [
         r for r in repository.roots.values() if (r.folder, r.workspace) == (folder, plan.workspace)
     ]
@@ -47,7 +41,39 @@ def warnings_for_lone_root(
     same = [r for r in here if data_dir(folder, {**shared, **r.environment}) == own_dir] or here
     states, names = {root.identity for root in same}, {root.name for root in same}
     reads = (r for r in repository.reads if r.identity and r.identity in states)
-    return reader_warnings(plan, repository, [r for r in reads if r.reader not in names])
+    others = [r for r in reads if r.reader not in names]
+    return [*repository.warnings, *reader_warnings(plan, repository, others)]
+
+
+class OutsideReaders:
+    """Finds the readers that `-all` leaves out because it started below the repository's top."""
+
+    def __init__(self, top: Path, environ: Mapping[str, str]) -> None:
+        is_whole = find_top(top) == top
+        self._around = Repository(top, {}) if is_whole else _around(top, environ, ())
+        self._reads: dict[StateIdentity | None, list[Read]] = {}
+        for read in self._around.reads:
+            if read.identity and not self._around.roots[read.reader].folder.is_relative_to(top):
+                self._reads.setdefault(read.identity, []).append(read)
+
+    def warnings(self, plan: Plan, root: RootSpec) -> list[Diagnostic]:
+        reads = self._reads.get(root.identity, ())
+        return [*self._around.warnings, *reader_warnings(plan, self._around, reads)]
+
+
+def _around(folder: Path, environ: Mapping[str, str], flags: Sequence[VariableFlag]) -> Repository:
+    """The result's only warning is one that says why the search has failed."""
+    top = find_top(folder)
+    only = None if top else [folder, *_neighbours_that_read(folder)]
+    if only == [folder]:
+        return Repository(folder, {})
+    try:
+        return replace(survey_repository(top or folder.parent, environ, flags, only), warnings=())
+    except DiagnosticError as failure:
+        cause = failure.diagnostics[0]
+        detail = f"Other roots may read the outputs that change. {cause.summary}: {cause.detail}"
+        warning = Diagnostic(Severity.WARNING, "Cannot look for readers", detail, cause.range)
+        return Repository(folder, {}, warnings=(warning,))
 
 
 def reader_warnings(plan: Plan, repository: Repository, reads: Iterable[Read]) -> list[Diagnostic]:

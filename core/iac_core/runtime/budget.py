@@ -38,6 +38,12 @@ class Budget:
         finally:
             self._leave(pool)
 
+    async def claim(self, pool: Closable, stop: StopSignal) -> None:
+        """Waits for a place, for an operation that began without one and now needs providers."""
+        if pool not in self._placed:
+            self._leave(pool)
+            await self._enter(pool, stop, walks=True)
+
     async def step_aside(self, pool: Closable, stop: StopSignal, wait: Awaitable[None]) -> None:
         """Lets another root have this one's place while it waits for something else."""
         walks = pool in self._placed

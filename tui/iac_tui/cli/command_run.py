@@ -15,6 +15,7 @@ from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.choosing import chosen_printer
 from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.cli.output.run_printer import RunPrinter
+from iac_tui.cli.roots_below import roots_below
 from iac_tui.cli.settings import StateFlag, settings_of
 from iac_tui.present.text.lines import Role
 from iac_tui.relay import Relay, relaying
@@ -163,6 +164,8 @@ def with_engine(
         def work() -> int:
             code = command(run)
             run.wait(run.root.close())
+            if invocation.arguments.takes("all") and not invocation.arguments.operands:
+                run.printer.diagnostics(roots_below(invocation.folder), to_stderr=True)
             return code
 
         def report(failure: DiagnosticError) -> None:

@@ -25,11 +25,11 @@ class RootsRun(CommandRun):
         super().__init__(invocation, settings, relay, runtime)
         self.printer = TotalPrinter(invocation, self.mask)
         self.printers: dict[str, RootPrinter] = {}
-        self._is_streaming = False
+        self._is_open = self._is_streaming = False
         self._working: dict[str, None] = {}
 
     def open(self, choice: RootsChoice) -> None:
-        self.choice = choice
+        self.choice, self._is_open = choice, True
         self.roots = self._runtime.open_roots(choice.repository, choice.settings)
 
     def select(self) -> tuple[str, ...]:
@@ -67,7 +67,7 @@ class RootsRun(CommandRun):
         self.printers[name] = printer
 
     def _print_events(self, events: Sequence[RunEvent]) -> None:
-        if self.printer.is_progress_hidden():
+        if not self._is_open or self.printer.is_progress_hidden():
             return
         for name, batch in groupby(events, lambda each: each.root):
             own = [each.event for each in batch if not isinstance(each.event, RootQueued)]

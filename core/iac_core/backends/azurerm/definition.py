@@ -33,7 +33,8 @@ class _Azurerm:
     def state_identity(self, options: Options, folder: Path, workspace: str) -> StateIdentity:
         cloud = known_cloud(options)
         where = cloud.storage_suffix if cloud else metadata_host(options)
-        return StateIdentity(f"{BlobNames(options).description(workspace)} at {where}")
+        key = BlobNames(options).description(workspace)
+        return StateIdentity(f"{key} at {where}", key=key)
 
     def connect(self, options: Options, folder: Path) -> Storage:
         with needing_extra("azure", "The azurerm backend"):

@@ -23,7 +23,8 @@ class _Consul:
 
     def state_identity(self, options: Options, folder: Path, workspace: str) -> StateIdentity:
         settings = ConsulSettings(options)
-        return StateIdentity(f"{settings.description(workspace)} at {settings.location}")
+        key = settings.description(workspace)
+        return StateIdentity(f"{key} at {settings.location}", key=key)
 
     def connect(self, options: Options, folder: Path) -> Storage:
         from iac_core.backends.consul.storage import ConsulStorage

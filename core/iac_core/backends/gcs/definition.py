@@ -28,7 +28,8 @@ class _Gcs:
         # Google's private and regional endpoints all lead to the same buckets.
         is_googles = (settings.endpoint.hostname or "").endswith(".googleapis.com")
         where = "" if is_googles else f" at {origin(settings.endpoint)}"
-        return StateIdentity(settings.url_of(settings.state_of(workspace)) + where)
+        key = settings.url_of(settings.state_of(workspace))
+        return StateIdentity(key + where, key=key)
 
     def connect(self, options: Options, folder: Path) -> Storage:
         with needing_extra("gcp", "The gcs backend"):

@@ -38,7 +38,7 @@ class _Http:
         if query := sorted(pair for pair in pairs if not _CREDENTIAL.fullmatch(pair[0])):
             # A query can choose the state, but it can also hold a credential under any name.
             path += f"?{sha256(urlencode(query).encode()).hexdigest()[:16]}"
-        return StateIdentity(origin(url) + path)
+        return StateIdentity(origin(url) + path, key=f"http:{path}")
 
     def connect(self, options: Options, folder: Path) -> Storage:
         from iac_core.backends.http.storage import HttpStorage

@@ -37,7 +37,7 @@ class _Kubernetes:
 
     def state_identity(self, options: Options, folder: Path, workspace: str) -> StateIdentity:
         secret = SecretNames(options).description(workspace)
-        return StateIdentity(f"{secret} at {chosen_context(options, folder).location}")
+        return StateIdentity(f"{secret} at {chosen_context(options, folder).location}", key=secret)
 
     def connect(self, options: Options, folder: Path) -> Storage:
         with needing_extra("kubernetes", "The kubernetes backend"):

@@ -29,11 +29,18 @@ class _Pg:
         servers = ",".join(
             sorted({f"{canonical_host(h)}:{p.lstrip('0') or 5432}" for h, p in pairs})
         )
-        if settings.parameter("service") and not any(hosts):
-            servers = f"service={settings.parameter('service')}"
-        names = (settings.database(), settings.schema, settings.table)
-        path = "/".join(quote(name, safe="") for name in names)
-        return StateIdentity(f"pg://{servers}/{path}/{workspace}")
+        database = settings.database()
+        if service := settings.parameter("service"):
+            # A service file, which is not read here, wins over libpq's variables.
+            database = settings.given.get("dbname", "")
+            if not settings.given.keys() & {"host", "hostaddr"}:
+                port = settings.given.get("port")
+                servers = f"service={service}" + f":{port}" * bool(port)
+            elif not (database and "port" in settings.given):
+                servers += f",service={service}"
+        key = "/".join((quote(settings.schema, safe=""), quote(settings.table, safe=""), workspace))
+        description = f"pg://{servers}/{quote(database, safe='')}/{key}"
+        return StateIdentity(description, key=f"pg:{key}", database=database)
 
     def connect(self, options: Options, folder: Path) -> Storage:
         from iac_core.backends.pg.storage import PgStorage

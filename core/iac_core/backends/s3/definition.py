@@ -65,12 +65,12 @@ class _S3:
         if endpoint := aws.endpoint("s3"):
             url = server_url(endpoint, options, "the endpoint")
             if not _AWS_HOST.fullmatch(url.hostname or ""):
-                return StateIdentity(f"{name} at {origin(url)}{url.path.rstrip('/')}")
+                return StateIdentity(f"{name} at {origin(url)}{url.path.rstrip('/')}", key=name)
         # A bucket's name is unique across all the regions of a partition.
         for start, partition in _PARTITIONS.items():
             if aws.region.startswith(start):
-                return StateIdentity(f"{name} at {partition}")
-        return StateIdentity(name)
+                return StateIdentity(f"{name} at {partition}", key=name)
+        return StateIdentity(name, key=name)
 
     def connect(self, options: Options, folder: Path) -> Storage:
         from iac_core.backends.s3.storage import S3Storage

@@ -13,7 +13,7 @@ from iac_core.operations.roots.schedule import RootsContext, in_order
 from iac_core.operations.sources import Sources
 from iac_core.plans.model import Action, Plan
 from iac_core.plans.results import ApplyResult
-from iac_core.plans.roots import RepositoryPlan, RootResult
+from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.providers.builtin.remote_state import (
     RemoteState,
@@ -56,10 +56,23 @@ async def apply_roots(
     all_waits = plan.apply_waits
     waits = {name: [other for other in all_waits[name] if other in plans] for name in plans}
     results = await in_order(context, waits, apply, lambda r: r.failed, context.roots_at_once)
-    for name in plan.roots.keys() - plans.keys():
-        left = plan.roots[name]
-        results[name] = RootResult(name, left.ending, blocked_by=left.blocked_by)
+    for name, left in plan.roots.items():
+        if name not in plans:
+            results[name] = _not_applied(
+                left, [results[n] for n in all_waits[name] if n in results]
+            )
     return {name: results[name] for name in plan.roots}
+
+
+def _not_applied(
+    root: RootResult[Plan], awaited: list[RootResult[ApplyResult]]
+) -> RootResult[ApplyResult]:
+    """A root has no later round once one that it waits for has failed."""
+    for other in awaited if root.ending is RootEnding.LATER else ():
+        if other.ending in (RootEnding.FAILED, RootEnding.SKIPPED):
+            cause = other.name if other.ending is RootEnding.FAILED else other.blocked_by
+            return RootResult(root.name, RootEnding.SKIPPED, blocked_by=cause)
+    return RootResult(root.name, root.ending, blocked_by=root.blocked_by)
 
 
 async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[str, State]:

@@ -1,6 +1,8 @@
 """`plan -all`: each root is planned against the planned outputs of the roots that it reads."""
 
+import asyncio
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,10 +14,11 @@ from iac_core.operations.roots.schedule import NotNow, RootsContext, in_order
 from iac_core.operations.roots_request import RootsPlanRequest
 from iac_core.operations.sources import Sources
 from iac_core.planning.upstream import PlannedOutputs, planned_outputs
-from iac_core.plans.model import Plan, PlanMode
-from iac_core.plans.roots import RepositoryPlan
+from iac_core.plans.model import Action, Plan, PlanMode
+from iac_core.plans.roots import RepositoryPlan, altered_outputs
 from iac_core.repository.model import Repository
-from iac_core.repository.readers import reader_warnings
+from iac_core.repository.readers import OutsideReaders, reader_warnings
+from iac_core.stopping import Stop
 
 
 async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> RepositoryPlan:
@@ -28,6 +31,18 @@ async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> Reposi
 
     def upstream_in(found: Mapping[str, Plan], name: str) -> dict[StateIdentity, PlannedOutputs]:
         return dict(_upstream(repository, name, found)) if mode is PlanMode.NORMAL else {}
+
+    surveys: list[asyncio.Task[OutsideReaders]] = []
+
+    def outsiders(name: str) -> asyncio.Task[OutsideReaders]:
+        if not surveys:
+            own = repository.roots[name].environment
+            environ = {k: v for k, v in context.settings(name).environ.items() if k not in own}
+            survey = partial(OutsideReaders, repository.top, environ)
+            surveys.append(
+                asyncio.create_task(context.channel.stop.in_thread(survey, Stop.GRACEFUL))
+            )
+        return surveys[0]
 
     async def plan(name: str) -> Plan:
         own = request.roots[name]
@@ -51,6 +66,8 @@ async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> Reposi
             reads = (r for other in repository.readers(name) for r in repository.reads_of(other))
             left_out = [r for r in reads if r.root == name and r.reader not in request.roots]
             warnings = reader_warnings(made, repository, left_out)
+            if altered_outputs(made):
+                warnings += (await outsiders(name)).warnings(made, repository.roots[name])
             made = replace(made, diagnostics=(*made.diagnostics, *warnings))
         plans[name] = made
         return plans[name]
@@ -97,6 +114,10 @@ def _upstream(
 
 def _must_wait(repository: Repository, reader: str, need: str, plan: Plan) -> bool:
     """A root need not wait for blocks of another that none of the outputs it uses come from."""
+    # A read that may be of this state gets no planned outputs, so it waits for the real ones.
+    may_read = any(need in read.resembles for read in repository.reads_of(reader))
+    if may_read and any(each.action is not Action.NO_OP for each in plan.outputs):
+        return True
     if not plan.deferred:
         return False
     is_read = any(read.root == need for read in repository.reads_of(reader))

@@ -1,0 +1,31 @@
+"""As in OpenTofu, some commands succeed in an empty directory. Above roots, that needs a word."""
+
+import os
+from contextlib import suppress
+
+from iac_core.diagnostics import Diagnostic, Severity
+
+_ENDINGS = (".tf", ".tofu", ".tf.json", ".tofu.json")
+_MOST_DIRECTORIES = 500
+"""The search is cut short, since the directory may be a home or the top of a disk."""
+
+
+def roots_below(folder: str) -> list[Diagnostic]:
+    """Returns a warning if the directory has no configuration, and one below it has."""
+    pending = [folder]
+    for path in pending:
+        with suppress(OSError), os.scandir(path) as scan:
+            entries = sorted((e for e in scan if e.name[0] != "."), key=lambda e: e.name)
+            if any(entry.name.endswith(_ENDINGS) for entry in entries):
+                return [] if path == folder else [_warning(os.path.relpath(path, folder))]
+            below = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+            pending += below[: _MOST_DIRECTORIES - len(pending)]
+    return []
+
+
+def _warning(example: str) -> Diagnostic:
+    detail = (
+        f"This directory has no .tf or .tofu files, and those below it, such as {example}, were "
+        'left out. Add -all to work on their roots, which "iac-tui roots" lists.'
+    )
+    return Diagnostic(Severity.WARNING, "No root was included", detail)
