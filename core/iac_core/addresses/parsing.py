@@ -207,6 +207,8 @@ def parse_provider_source(
 def parse_attribute(text: str) -> tuple[Target, Path]:
     """Reads an address that may be followed by the path to an attribute."""
     whole = scan(text)
+    with suppress(DiagnosticError):
+        return _Reader(whole, None).action(), ()
     for length in reversed(range(len(whole.steps))):
         with suppress(DiagnosticError):
             target = target_of(replace(whole, steps=whole.steps[: length + 1]))

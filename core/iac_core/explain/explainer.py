@@ -65,7 +65,10 @@ class Explainer:
         return with_shared_doubts({at: trail.cause for at, trail in self.main_trails().items()})
 
     def main_trails(self) -> dict[ObjectAddress, Trail]:
-        return {address: trails[0] for address, trails in self._trails.items() if trails}
+        invoked = {
+            c.address: self._why_invoked(c.address).trails for c in self._objects.invocations
+        }
+        return {at: trails[0] for at, trails in (self._trails | invoked).items() if trails}
 
     def reached_by(self, reads: Mapping[ObjectAddress, Sequence[str]]) -> list[Subject]:
         """Returns what changes with the named outputs of each `terraform_remote_state`."""

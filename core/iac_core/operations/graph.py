@@ -19,6 +19,6 @@ async def dependency_graph(
     context.run.raise_errors()
     kept: Collection[Node] = set(graph.nodes)
     if plan and changes:
-        blocks = {c.address.instance.config for c in plan.changes if c.action is not Action.NO_OP}
+        blocks = {c.address.instance.config for c in plan.work if c.action is not Action.NO_OP}
         kept = ancestry(node for address, node in graph.resources.items() if address in blocks)
     return describe([node for node in graph.nodes if node in kept])

@@ -18,7 +18,7 @@ from iac_tui.cli.plan_options import address_texts, plan_options
 from iac_tui.cli.settings import StateFlag, settings_of
 
 _FOR_ONE_ROOT = ("state", "state-out", "backup", "from-module")
-_ADDRESS_FLAGS = ("target", "exclude", "replace")
+_ADDRESS_FLAGS = ("target", "exclude", "replace", "invoke")
 
 
 class RootsChoice(Struct, frozen=True):
@@ -71,13 +71,17 @@ def choose_roots(invocation: Invocation, answers: Mapping[str, str] = {}) -> Roo
 def roots_request(
     invocation: Invocation, choice: RootsChoice, mode: PlanMode = PlanMode.NORMAL
 ) -> RootsPlanRequest:
-    """Gives each root the addresses that name it. `-target` leaves out all other roots."""
+    """Gives each root the addresses that name it. `-target` and `-invoke` leave out all others."""
     given: dict[str, list[tuple[str, str]]] = {name: [] for name in choice.names}
     texts = {flag: list(address_texts(invocation, flag)) for flag in _ADDRESS_FLAGS}
     if texts["target"] and texts["exclude"]:
         raise UsageError("-target and -exclude cannot go together.")
-    if texts["target"]:
-        targeted = {split_address(text, choice.repository)[0] for text in texts["target"]}
+    if len(texts["invoke"]) > 1:
+        raise UsageError("-invoke can be given only once.")
+    if texts["invoke"] and (texts["target"] or texts["exclude"]):
+        raise UsageError("-invoke cannot go with -target or -exclude.")
+    if named := texts["target"] or texts["invoke"]:
+        targeted = {split_address(text, choice.repository)[0] for text in named}
         given = {name: [] for name in choice.names if name in targeted}
     for flag in _ADDRESS_FLAGS:
         for text in texts[flag]:

@@ -56,9 +56,6 @@ class Choices(Struct, frozen=True):
         if plan.deferred and not result.failed:
             # The plan's own exclusions include the holds, which the user may yet release.
             return replace(self, options=replace(next_round(plan), excludes=self.options.excludes))
-        if self.options.invoke and not result.failed:
-            # The next plan must not offer to run the action a second time.
-            return self.in_mode(PlanMode.NORMAL)
         created = {outcome.address.instance for outcome in result.outcomes if outcome.created}
         marked = [address for address in self.options.replace if address not in created]
         if result.failed:

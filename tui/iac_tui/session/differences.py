@@ -42,7 +42,8 @@ def _between(earlier: Review, later: Review) -> Differences:
 
 def _changes(review: Review) -> dict[ObjectAddress, Change]:
     refresh_only = review.plan.options.mode is PlanMode.REFRESH_ONLY
-    return {c.address: c for c in (review.plan.drift if refresh_only else review.changes)}
+    drift = review.plan.drift if refresh_only else ()
+    return {c.address: c for c in (*drift, *review.changes)}
 
 
 def _same_change(a: Change | None, b: Change) -> bool:

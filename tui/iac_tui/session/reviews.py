@@ -100,14 +100,14 @@ def _holdable(
 
 
 def _listed(plan: Plan) -> dict[ObjectAddress, Change]:
-    return {c.address: c for c in plan.changes if kind_of(c) is not Kind.NO_OP}
+    return {c.address: c for c in plan.work if kind_of(c) is not Kind.NO_OP}
 
 
 def _not_reached(
     plan: Plan, changes: Mapping[ObjectAddress, Change], *, has_holds: bool
 ) -> list[Change]:
     """A root without holds loses the changes that would follow from another root's held ones."""
-    reached = {change.address for change in plan.changes} if has_holds else _listed(plan)
+    reached = {change.address for change in plan.work} if has_holds else _listed(plan)
     return [change for address, change in changes.items() if address not in reached]
 
 

@@ -57,6 +57,9 @@ class RootChoices:
             self.finished = frozenset()
         elif plan.is_complete:
             self.held = self.finished = frozenset()
+            if any(own.options.invoke for own in plan.plans.values()):
+                # The next plan must not offer to run the action a second time.
+                self.switch_mode(PlanMode.NORMAL)
         else:
             self.finished |= {name for name, own in plan.plans.items() if not own.deferred}
             for name in (n for n, root in plan.roots.items() if root.ending is RootEnding.LATER):

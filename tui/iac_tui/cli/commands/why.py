@@ -48,7 +48,7 @@ def print_why(
             return f"{item.address}.".startswith(f"{block}.")
         return subject_of(item) == name.partition("[")[0]
 
-    everything: list[Explainable] = [*plan.changes, *plan.outputs, *plan.deferred]
+    everything: list[Explainable] = [*plan.work, *plan.outputs, *plan.deferred]
     if not any(map(is_meant, everything)):
         remedy = did_you_mean(name, (str(subject_of(item)) for item in everything))
         remedy = remedy or " Name a resource, a module, an attribute, or output.NAME."

@@ -14,6 +14,7 @@ from iac_tui.present.text.lines import Line, Role, Span, text_lines
 _NAMED = {
     Kind.DELETE: "Destroyed",
     Kind.REPLACE: "Destroyed and replaced",
+    Kind.INVOKE: "Actions invoked",
     Kind.IMPORT: "Imported",
     Kind.MOVE: "Moved",
     Kind.FORGET: "Removed from the state, but not destroyed",
@@ -24,10 +25,16 @@ def confirmation_lines(review: Review) -> list[Line]:
     lines = [sentence(review.totals)]
     if warnings := [*_unsettled(review), *warning_lines(review)]:
         lines += [(), *warnings]
+    moved = (
+        []
+        if review.plan.changes
+        else [d.change for d in review.drift if d.change.action is Action.NO_OP]
+    )
     for kind, title in _NAMED.items():
         if kind in review.totals.counts:
-            changes = review.changes or [drift.change for drift in review.drift]
-            named = [_named(review, kind, c) for c in changes if kind in kinds_of(c)]
+            named = [
+                _named(review, kind, c) for c in (*review.changes, *moved) if kind in kinds_of(c)
+            ]
             lines += [(), (Span(f"{title} ({len(named):,})", Role.HEADING),), *named]
     if any(change.generated for change in review.changes):
         note = f"Generated configuration is written to {review.plan.generate_config_out} first."

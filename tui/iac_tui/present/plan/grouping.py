@@ -207,12 +207,13 @@ def _alike(reviews: Iterable[Review]) -> list[list[Change]]:
         listed = [*(c for c in review.changes if c.address not in held), *review.held]
         if held:
             # A row that is held back stays where it was, under the cursor.
-            listed.sort(key=lambda change: change.address.order())
+            listed.sort(key=_place)
         for change in listed:
-            instance = change.address.instance
+            instance, by = change.address.instance, change.address.trigger
             block = (
                 instance.module.path,
                 instance.resource,
+                by and (by.resource.resource, by.stage, by.event),
                 kinds_of(change),
                 review.is_held(change),
             )
@@ -222,6 +223,14 @@ def _alike(reviews: Iterable[Review]) -> list[list[Change]]:
         for change in changes:
             alike.setdefault((number, len(changes) > 1 and _effect(change)), []).append(change)
     return sorted(alike.values(), key=lambda changes: kind_of(changes[0]).rank)
+
+
+def _place(change: Change) -> tuple[object, ...]:
+    """Actions follow the other changes, in the order in which each resource invokes them."""
+    by = change.address.trigger
+    if by is None:
+        return False, change.address.order()
+    return True, str(by.resource.config), by.stage, by.resource.order()
 
 
 def _effect(change: Change) -> Hashable:

@@ -30,11 +30,7 @@ def plan_markdown(review: Review) -> str:
         lines = [line for check in review.failed_checks for line in check_lines(review, check)]
         parts += ["#### Failed checks", fenced(map(plain, lines), "text")]
     for kind in Kind:
-        blocks = [
-            listed_lines(review, c)
-            for c in (*review.changes, *review.plan.invocations)
-            if kind_of(c) is kind
-        ]
+        blocks = [listed_lines(review, c) for c in review.changes if kind_of(c) is kind]
         parts += _section(kind.word.capitalize(), blocks, kind in (Kind.REPLACE, Kind.DELETE))
     parts += _section("Later", [later_lines(review, each) for each in review.later])
     parts += _section("Changed outside", [drift_lines(review, drift) for drift in review.drift])

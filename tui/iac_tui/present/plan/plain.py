@@ -81,9 +81,7 @@ def _rename_lines(review: Review) -> Iterator[Line]:
 
 
 def by_importance(review: Review) -> list[Change]:
-    return sorted(
-        (*review.changes, *review.plan.invocations), key=lambda change: kind_of(change).rank
-    )
+    return sorted(review.changes, key=lambda change: kind_of(change).rank)
 
 
 def item_text(review: Review, item: Item) -> str:

@@ -55,7 +55,7 @@ class Review:
         self.held = held
         self.in_use = in_use
         """The destruction of these objects is held back only because a held object uses them."""
-        self.changes = [c for c in plan.changes if kind_of(c) is not Kind.NO_OP]
+        self.changes = [c for c in plan.work if kind_of(c) is not Kind.NO_OP]
         self.outputs = [output for output in plan.outputs if output_changes(output)]
         self.later = in_reading_order(plan.deferred)
         waiting = {each.address for each in plan.deferred}
@@ -94,6 +94,26 @@ class Review:
 
     def is_held(self, item: Item) -> bool:
         return id(item) in self._held
+
+    def to_hold(self, change: Change) -> Change | None:
+        """An action is held back with the change that triggers it, and `-invoke` not at all."""
+        if change.action is not Action.INVOKE:
+            return change
+        by = change.address.trigger
+        return self._by_address.get(ObjectAddress(by.resource)) if by else None
+
+    @cached_property
+    def _by_address(self) -> dict[ObjectAddress, Change]:
+        return {change.address: change for change in chain(self.changes, self.held)}
+
+    @cached_property
+    def triggered(self) -> dict[ObjectAddress, list[ObjectAddress]]:
+        """Gives the invocations that each change triggers."""
+        found: dict[ObjectAddress, list[ObjectAddress]] = {}
+        for each in chain(self.plan.invocations, self.held):
+            if by := each.address.trigger:
+                found.setdefault(ObjectAddress(by.resource), []).append(each.address)
+        return found
 
     def redaction(self, change: Change | None = None) -> Redaction:
         if change is None or not has_marks(change):

@@ -17,7 +17,7 @@ from iac_tui.present.text.lines import Line, Role, Span, plain
 
 _NOT_IN_CODE = (Reason.NO_RESOURCE, Reason.NO_MODULE, Reason.NO_MOVE_TARGET)
 _DRIFTED = {Action.DELETE: "deleted", Action.NO_OP: "moved"}
-_SELF_EVIDENT = ((Kind.CREATE,), (Kind.UPDATE,))
+_SELF_EVIDENT = ((Kind.CREATE,), (Kind.UPDATE,), (Kind.INVOKE,))
 
 
 def row_label(roots: RepositoryReview, row: Row) -> Line:
@@ -27,9 +27,7 @@ def row_label(roots: RepositoryReview, row: Row) -> Line:
         role = Role.ACCENT if row.root else Role.HEADING
         return indent, fold if row.children else Span("  "), Span(row.title, role)
     review, names = roots.owner(row.item), roots_of(roots, row) if row.names_root else []
-    name = (
-        _instances(review, row, len(names)) if row.children else plain(item_title(review, row.item))
-    )
+    name = _instances(review, row, len(names)) if row.children else _name(review, row.item)
     held = review.is_held(row.item)
     # Under its module's row, an instance of the module is told by its key alone.
     name = name.removeprefix(row.prefix[:-1]).removeprefix(".")
@@ -55,10 +53,19 @@ def _symbol(item: Item) -> Span:
     return Span(f"{kind.symbol} ", kind.role)
 
 
+def _name(review: Review, item: Item) -> str:
+    """What triggers an action is left to the note and the details, so that its name fits."""
+    if isinstance(item, Change) and item.address.trigger:
+        return review.name(item.address.instance)
+    return plain(item_title(review, item))
+
+
 def _instances(review: Review, row: Row, roots: int) -> str:
     if roots > 1:
         one, *others = dict.fromkeys(change.address for change in row.changes)
         return str(one.instance.config) if others else review.name(one)
+    if row.changes[0].address.trigger:
+        return str(row.changes[0].address.instance.config)
     first, last = row.changes[0].address.instance, row.changes[-1].address.instance
     if first.module != last.module:
         return str(first.config)
@@ -98,6 +105,8 @@ def _word(review: Review, change: Change) -> Line:
     kinds = kinds_of(change)
     if review.is_held(change):
         return (Span("held back", Role.WARNING),)
+    if by := change.address.trigger:
+        return (Span(by.event.value, Role.MUTED),)
     if change.was_protected:
         return (Span("was protected", Role.ERROR),)
     if kinds == (Kind.DELETE,) and change.reason in _NOT_IN_CODE:

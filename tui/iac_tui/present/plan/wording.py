@@ -70,15 +70,8 @@ def remarks(review: Review, change: Change) -> Iterator[Span]:
         yield Span(f"moved from {review.name(change.moved_from)}", Role.STATE)
     if change.importing:
         yield Span(f"imported {import_source(review, change)}", Role.STATE)
-    if not change.address.deposed:
-        yield from _actions(
-            review,
-            [
-                c.address
-                for c in review.plan.invocations
-                if c.address.trigger and c.address.trigger.resource == change.address.instance
-            ],
-        )
+    if invoked := review.triggered.get(change.address):
+        yield from _actions(review, invoked)
     if change.marks_only:
         yield from _sensitivity(review, change)
     if review.drift:

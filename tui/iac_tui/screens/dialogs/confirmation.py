@@ -7,8 +7,9 @@ from textual.app import ComposeResult
 from textual.message import Message
 
 from iac_tui.present.plan.approval import approval_lines, approval_risk, approval_title
+from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.plan.repository_review import RepositoryReview
-from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.present.text.lines import Line, Role, Span, counted
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.bar import Bar
 from iac_tui.widgets.page import Page
@@ -18,6 +19,8 @@ _WORD = "yes"
 
 class Confirmation(Dialog[bool]):
     """With a `risk` the dialog takes a word and Enter, and without one it takes `y`."""
+
+    _assurance = "Nothing is destroyed."
 
     def __init__(self, title: str, lines: list[Line], verb: str, risk: str) -> None:
         agree = (f"{_WORD} ⏎" if risk else "y", verb)
@@ -64,7 +67,7 @@ class Confirmation(Dialog[bool]):
             self._prompt.show((*ask, Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT)), more)
         else:
             ask = (
-                Span("Nothing is destroyed. Press "),
+                Span(f"{self._assurance} Press "),
                 Span("y", Role.ACCENT),
                 Span(f" to {self._verb}."),
             )
@@ -76,3 +79,6 @@ class Approval(Confirmation):
         title, risk = approval_title(review), approval_risk(review)
         super().__init__(title, approval_lines(review), "apply", risk)
         self.review = review
+        if count := review.totals.counts.get(Kind.INVOKE):
+            # No plan shows what an action does, so nothing can be promised.
+            self._assurance = f"{counted(count, 'action')} will be invoked."

@@ -49,7 +49,9 @@ class ChangeCommands(Pane):
         row = self._changes.row
         match action:
             case "hold":
-                return self.workflow.may_plan and row is not None and bool(row.root or row.changes)
+                return (
+                    self.workflow.may_plan and row is not None and bool(row.root or self._to_hold())
+                )
             case "replace":
                 normal = self.session.planner.choices.mode is PlanMode.NORMAL
                 return (
@@ -65,7 +67,7 @@ class ChangeCommands(Pane):
         return True
 
     def action_hold(self) -> None:
-        row, choices, selected = self._changes.row, self.session.planner.choices, self._by_root()
+        row, choices, selected = self._changes.row, self.session.planner.choices, self._to_hold()
         if row and row.root:
             hold_root(self, row.root)
             return
@@ -147,6 +149,13 @@ class ChangeCommands(Pane):
         for change in self._selected():
             found.setdefault(self._review.owner(change).root, []).append(change)
         return found
+
+    def _to_hold(self) -> dict[str, list[Change]]:
+        found = {
+            name: list(filter(None, map(self._review.roots[name].to_hold, changes)))
+            for name, changes in self._by_root().items()
+        }
+        return {name: changes for name, changes in found.items() if changes}
 
     def _named(self, item: Item, text: str, gap: str = "") -> str:
         root = self._review.owner(item).root

@@ -13,7 +13,16 @@ from iac_tui.cli.roots_run import RootsRun
 from iac_tui.present.plan.many_roots import root_counts
 
 NONE_SELECTED = "No root is selected, so there is nothing to do."
-_CHOOSING = ("root", "changed", "target", "target-file", "exclude", "exclude-file", "replace")
+_CHOOSING = (
+    "root",
+    "changed",
+    "target",
+    "target-file",
+    "exclude",
+    "exclude-file",
+    "replace",
+    "invoke",
+)
 
 
 def first_request(run: RootsRun, mode: PlanMode = PlanMode.NORMAL) -> RootsPlanRequest:
