@@ -4,18 +4,14 @@ import gzip
 import ssl
 import zlib
 from collections.abc import Mapping
-from typing import TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
-import msgspec
 import urllib3
 
 from iac_core.network.pools import Pools
 from iac_core.network.retries import usual_retries
 
-_T = TypeVar("_T")
 _TIMEOUT = urllib3.Timeout(connect=30, read=120)
-_LONGEST_REASON = 500
 
 
 class ApiClient:
@@ -54,18 +50,6 @@ class ApiClient:
         except urllib3.exceptions.HTTPError as problem:
             reason = getattr(problem, "reason", problem)
             raise OSError(f"the request to {urlsplit(url).hostname} failed: {reason}") from None
-
-
-def refusal(server: str, status: int, reason: str) -> OSError:
-    verb = "denied" if status in (401, 403) else "refused"
-    return OSError(f"{server} {verb} the request ({status}): {reason.strip()[:_LONGEST_REASON]}")
-
-
-def decoded(answer: bytes, type: type[_T]) -> _T:
-    try:
-        return msgspec.json.decode(answer, type=type)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        raise OSError("the server's answer is not what this backend expects") from None
 
 
 def gzipped(data: bytes) -> bytes:

@@ -8,9 +8,10 @@ from pathlib import Path
 import urllib3
 from msgspec import Struct, field, json
 
-from iac_core.backends.api_client import ApiClient, decoded, refusal
+from iac_core.backends.api_client import ApiClient
 from iac_core.backends.consul.settings import ConsulSettings
 from iac_core.config.options import Options
+from iac_core.network.answers import decoded, refusal
 from iac_core.network.tls import certificates_in, tls_context
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, json
 
-from iac_core.backends.api_client import decoded, gunzipped, gzipped
+from iac_core.backends.api_client import gunzipped, gzipped
 from iac_core.backends.consul.agent import Agent, Operation
 from iac_core.backends.consul.lock import SessionLock
 from iac_core.backends.consul.settings import ConsulSettings
@@ -14,6 +14,7 @@ from iac_core.backends.locks import LockInfo
 from iac_core.backends.protocol import StateClient, Storage
 from iac_core.backends.versioned import VersionedClient
 from iac_core.config.options import Options
+from iac_core.network.answers import decoded
 
 _CHUNK_BYTES = 512 * 1024
 _LARGEST_WHOLE_BYTES = 380_000

@@ -3,38 +3,21 @@
 import os
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from functools import partial
 from hashlib import md5, sha256
 from urllib.parse import quote
 
 import requests
 from msgspec import Struct, json
 
-from iac_core.backends.api_client import decoded, refusal
 from iac_core.backends.gcs.settings import GcsSettings
 from iac_core.clouds.google.credentials import as_os_error
+from iac_core.clouds.google.storage import StoredObject, listed_names, storage_refusal
+from iac_core.network.answers import decoded
 
 ABSENT = "0"
 """A condition names this generation for an object that does not exist."""
 PAGE_SIZE = 1000
-
-
-class _Object(Struct):
-    name: str
-    generation: str = ""
-
-
-class _Page(Struct, rename="camel"):
-    items: list[_Object] = []
-    next_page_token: str = ""
-
-
-class _Reason(Struct):
-    message: str
-
-
-class _Refusal(Struct):
-    error: _Reason
 
 
 class ObjectEncryption(Struct, frozen=True):
@@ -85,7 +68,7 @@ class Bucket:
             query["kmsKeyName"] = encryption.kms_key
         headers = encryption.headers() | {"Content-Type": f"multipart/related; boundary={boundary}"}
         response = self._send("POST", self._uploads, query, (412,), headers, body)
-        return decoded(response.content, _Object).generation if response.ok else None
+        return decoded(response.content, StoredObject).generation if response.ok else None
 
     def delete(self, name: str, generation: str = "") -> None:
         """With a `generation`, an object that has another one stays."""
@@ -95,12 +78,7 @@ class Bucket:
     def names(self, prefix: str) -> Iterator[str]:
         """The names are those directly under the prefix."""
         query = {"prefix": prefix, "delimiter": "/", "maxResults": str(PAGE_SIZE)}
-        while True:
-            page = decoded(self._send("GET", self._objects, query).content, _Page)
-            yield from (item.name for item in page.items)
-            if not page.next_page_token:
-                return
-            query["pageToken"] = page.next_page_token
+        return listed_names(partial(self._send, "GET", self._objects), query)
 
     def _url(self, name: str) -> str:
         return f"{self._objects}/{quote(name, safe='')}"
@@ -124,8 +102,5 @@ class Bucket:
                 allow_redirects=False,
             )
         if response.status_code >= 300 and response.status_code not in tolerated:
-            reason = response.text
-            with suppress(OSError):
-                reason = decoded(response.content, _Refusal).error.message
-            raise refusal("Cloud Storage", response.status_code, reason)
+            raise storage_refusal(response)
         return response

@@ -14,10 +14,11 @@ from kubernetes.config.config_exception import ConfigException
 from kubernetes.config.kube_config import KubeConfigLoader
 from msgspec import Struct, json
 
-from iac_core.backends.api_client import ApiClient, decoded, refusal
+from iac_core.backends.api_client import ApiClient
 from iac_core.backends.kubernetes.exec_plugin import plugin_login
 from iac_core.backends.kubernetes.kubeconfig import Context, Section
 from iac_core.config.options import Options
+from iac_core.network.answers import decoded, refusal
 from iac_core.network.tls import tls_context
 
 _OWN_LOGINS = {"token", "tokenFile", "username", "client-certificate", "client-certificate-data"}

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from iac_core.backends.api_client import decoded, gunzipped, gzipped
+from iac_core.backends.api_client import gunzipped, gzipped
 from iac_core.backends.kubernetes.api_server import ApiServer
 from iac_core.backends.kubernetes.kubeconfig import Section, chosen_context
 from iac_core.backends.kubernetes.names import (
@@ -20,6 +20,7 @@ from iac_core.backends.protocol import StateClient, Storage
 from iac_core.backends.versioned import VersionedClient
 from iac_core.config.options import Options
 from iac_core.diagnostics import reported
+from iac_core.network.answers import decoded
 
 PAGE_SIZE = 500
 _LARGEST_SECRET_BYTES = 1024 * 1024

@@ -1,13 +1,9 @@
 """Modules in Google Cloud Storage."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
-
-import msgspec
-from msgspec import Struct, json
 
 from iac_core.config.options import Options
 from iac_core.extras import needing_extra
@@ -18,24 +14,8 @@ with needing_extra("gcp", "A module in Google Cloud Storage"):
     import requests
 
     from iac_core.clouds.google.credentials import as_os_error, authorised_session
+    from iac_core.clouds.google.storage import listed_names, storage_refusal
     from iac_core.clouds.transport import routed
-
-
-class _Object(Struct):
-    name: str
-
-
-class _Page(Struct, rename="camel"):
-    items: list[_Object] = []
-    next_page_token: str = ""
-
-
-class _Reason(Struct):
-    message: str
-
-
-class _Refusal(Struct):
-    error: _Reason
 
 
 def get(fetch: Fetch) -> None:
@@ -58,16 +38,7 @@ class _GcsBucket:
         self._objects = f"{server}/storage/v1/b/{quote(name, safe='')}/o"
 
     def names(self, prefix: str) -> Iterator[str]:
-        query = {"prefix": prefix}
-        while True:
-            try:
-                page = json.decode(self._get(self._objects, query).content, type=_Page)
-            except (msgspec.DecodeError, UnicodeDecodeError):
-                raise OSError("the server's answer is not a list of objects") from None
-            yield from (item.name for item in page.items)
-            if not page.next_page_token:
-                return
-            query["pageToken"] = page.next_page_token
+        return listed_names(partial(self._get, self._objects), {"prefix": prefix})
 
     def read(self, name: str, version: str) -> Iterator[bytes]:
         query = {"alt": "media"} | ({"generation": version} if version else {})
@@ -77,12 +48,8 @@ class _GcsBucket:
     def _get(self, url: str, query: Mapping[str, str]) -> requests.Response:
         with as_os_error():
             response = self._session.get(url, params=query, stream=True)
-        if (status := response.status_code) != 200:
-            reason = response.text
-            with suppress(msgspec.DecodeError):
-                reason = json.decode(reason, type=_Refusal).error.message
-            verb = "denied" if status in (401, 403) else "refused"
-            raise OSError(f"Cloud Storage {verb} the request ({status}): {reason.strip()[:500]}")
+        if response.status_code != 200:
+            raise storage_refusal(response)
         return response
 
     @cached_property
