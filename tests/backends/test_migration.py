@@ -75,9 +75,17 @@ def test_overrides_apply_in_order_and_outlast_a_plain_init(folder):
     folder.configure('backend "local" {}').init(overrides=["more.hcl", "path=a=b"])
     folder.init()
     assert record(folder)["config"] == {"path": "a=b", "workspace_dir": "file.d"}
-    assert mode(folder.path / ".terraform/terraform.tfstate") == 0o600
     with pytest.raises(DiagnosticError, match="Backend has changed"):
         folder.init(overrides=["path=other"])
+
+
+def test_only_the_owner_can_read_recorded_overrides_even_after_opentofu(folder):
+    path = folder.path / ".terraform/terraform.tfstate"
+    folder.configure('backend "local" {}').init(overrides=["path=hunter2"])
+    assert mode(path) == 0o600
+    path.chmod(0o644)
+    folder.init()
+    assert mode(path) == 0o600 and "hunter2" in path.read_text()
 
 
 @pytest.mark.parametrize("program", ["tofu", "terraform"])

@@ -7,10 +7,16 @@ from contextlib import contextmanager, suppress
 
 
 def _pump(source, target):
+    """A server may answer and close before a request ends, as Consul does to a large one.
+
+    The rest of the request is read all the same, so the client always gets to see that answer.
+    """
     with suppress(OSError):
         while data := source.recv(1 << 16):
-            target.sendall(data)
-    _hang_up(source, target)
+            with suppress(OSError):
+                target.sendall(data)
+    with suppress(OSError):
+        target.shutdown(socket.SHUT_WR)
 
 
 def _hang_up(*ends):
@@ -30,6 +36,7 @@ class _Handler(socketserver.BaseRequestHandler):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             threading.Thread(target=_pump, args=(far, near), daemon=True).start()
             _pump(near, far)
+            _hang_up(near, far)
 
 
 class Relay(socketserver.ThreadingTCPServer):
