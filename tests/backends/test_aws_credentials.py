@@ -166,3 +166,10 @@ def test_a_later_login_is_used_by_the_same_process(folder, signers):
     seen.clear()
     folder.state_manager().read()
     assert seen == {"later"}
+
+
+def test_a_session_from_aws_login_is_refused_by_name(folder, signers):
+    signers("", {"AWS_PROFILE": "console", "AWS_CONFIG_FILE": str(folder.path / "console")})
+    (folder.path / "console").write_text("[profile console]\nlogin_session = arn:aws:iam::1:root\n")
+    with pytest.raises(DiagnosticError, match="login_session"):
+        folder.init()

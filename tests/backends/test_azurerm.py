@@ -2,6 +2,7 @@ import datetime
 from base64 import b64encode
 
 import pytest
+import requests
 from azure.storage.blob import BlobLeaseClient, generate_container_sas
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
@@ -81,6 +82,47 @@ def test_a_pipelines_id_token_logs_in(store, tmp_path):
     }
     assert_stores(store, tmp_path, environ, use_oidc=True, **ENTRA)
     assert store.server.logins[0]["client_assertion"] == "the-pipelines-id-token"
+
+
+def test_a_service_connection_of_azure_pipelines_logs_in(store, tmp_path, monkeypatch):
+    monkeypatch.setenv("SYSTEM_OIDCREQUESTURI", url := f"{store.server.url}/pipeline")
+    environ = {"SYSTEM_OIDCREQUESTURI": url, "SYSTEM_ACCESSTOKEN": "the-jobs-token"}
+    settings = ENTRA | {"use_oidc": True, "ado_service_connection_id": "shop"}
+    assert_stores(store, tmp_path, environ, **settings)
+    assert store.server.logins[0]["client_assertion"] == "the-connections-id-token"
+
+
+@pytest.mark.parametrize(
+    ("argument", "header"),
+    [
+        ("customer_provided_key", "x-ms-encryption-key"),
+        ("encryption_scope", "x-ms-encryption-scope"),
+    ],
+)
+def test_every_write_to_the_blob_names_its_key(store, tmp_path, monkeypatch, argument, header):
+    sent, send, key = [], requests.Session.send, b64encode(bytes(32)).decode()
+
+    def noting(session, request, **arguments):
+        sent.append(request.copy())
+        # Azurite refuses a customer's key.
+        for name in ("key", "key-sha256", "algorithm"):
+            request.headers.pop(f"x-ms-encryption-{name}", None)
+        return send(session, request, **arguments)
+
+    monkeypatch.setattr(requests.Session, "send", noting)
+    settings = ENTRA | {"client_secret": "hunter2", "snapshot": True, argument: key}
+    assert_stores(store, tmp_path, **settings)
+    methods = ("PUT", "GET", "HEAD") if argument == "customer_provided_key" else ("PUT",)
+    to_blob = [
+        r for r in sent if "main.tfstate" in r.url.partition("?")[0] and "=lease" not in r.url
+    ]
+    assert {r.headers.get(header) for r in to_blob if r.method in methods} == {key}
+
+
+def test_a_key_of_the_wrong_length_is_refused_and_not_shown(store, tmp_path):
+    with pytest.raises(DiagnosticError, match="32 bytes") as raised:
+        store.folder(tmp_path / "work", customer_provided_key="aHVudGVyMg==").init()
+    assert "aHVudGVyMg" not in str(raised.value)
 
 
 def test_a_workload_identity_logs_in(store, tmp_path):

@@ -51,6 +51,8 @@ class _Handler(Handler):
                 return 401, {"error": "invalid_client", "error_description": "AADSTS7000215"}
             return 200, {"access_token": storage_token(), "expires_in": 3600}
         if path == "/pipeline" and self.headers["Authorization"] == "Bearer the-jobs-token":
+            if "serviceConnectionId=shop" in self.path:
+                return 200, {"oidcToken": "the-connections-id-token"}
             return 200, {"value": "the-pipelines-id-token"}
         if path.startswith("/subscriptions/sub/resourceGroups/group/"):
             return 200, {"keys": [{"value": cloud.key}]}

@@ -23,6 +23,8 @@ from iac_core.values.model import (
 )
 from iac_core.values.sets import spell
 
+_SINCE_OPENTOFU_1_12 = ("ado_service_connection_id", "customer_provided_key", "encryption_scope")
+
 
 class InitRecord(Struct, frozen=True):
     type: str = ""
@@ -45,7 +47,7 @@ class InitRecord(Struct, frozen=True):
         settings = _with_single_blocks(block.settings)
         as_recorded = _reshaped(settings, self._settings)
         return self.type == block.type and (
-            self.hash == _hash(block.type, block.settings)
+            self.hash == _hash_of(block)
             or (
                 self.hash == _hash(block.type, as_recorded)
                 and _without_nulls(as_recorded) == _without_nulls(settings)
@@ -76,10 +78,17 @@ def read_record(path: Path) -> InitRecord | None:
 def write_record(path: Path, block: Declaration, complete: Declaration) -> None:
     # Without nulls, since Terraform refuses the names of arguments that only OpenTofu has.
     config = Raw(json.encode(json_codec.to_plain(_without_nulls(complete.settings))))
-    record = InitRecord(block.type, config, _hash(block.type, block.settings))
+    record = InitRecord(block.type, config, _hash_of(block))
     document = {"version": 3, "serial": 1, "lineage": random_id(), "backend": record}
     with reported("record the backend's settings", str(path)):
         disk.write_file(path, json.format(json.encode(document)) + b"\n")
+
+
+def _hash_of(block: Declaration) -> int:
+    """A block that OpenTofu 1.11 can read gets the hash that it would give."""
+    items = block.settings.items.items()
+    kept = {n: v for n, v in items if n not in _SINCE_OPENTOFU_1_12 or not isinstance(v, Null)}
+    return _hash(block.type, ObjectValue(kept))
 
 
 def _hash(type: str, settings: Value) -> int:

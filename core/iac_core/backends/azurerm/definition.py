@@ -16,8 +16,9 @@ class _Azurerm:
     arguments = arguments(
         {
             STRING: """
-                access_key client_certificate client_certificate_password client_certificate_path
-                client_id client_id_file_path client_secret client_secret_file_path container_name
+                access_key ado_service_connection_id client_certificate client_certificate_password
+                client_certificate_path client_id client_id_file_path client_secret
+                client_secret_file_path container_name customer_provided_key encryption_scope
                 endpoint environment key metadata_host msi_endpoint oidc_request_token
                 oidc_request_url oidc_token oidc_token_file_path resource_group_name sas_token
                 storage_account_name subscription_id tenant_id

@@ -8,7 +8,7 @@ from azure.core.credentials import AzureNamedKeyCredential, AzureSasCredential, 
 from azure.storage.blob import ContainerClient
 from msgspec import Struct
 
-from iac_core.backends.azurerm.blobs import BlobLease, StateBlob
+from iac_core.backends.azurerm.blobs import BlobEncryption, BlobLease, StateBlob
 from iac_core.backends.azurerm.names import BlobNames
 from iac_core.backends.protocol import StateClient, Storage
 from iac_core.backends.versioned import VersionedClient
@@ -31,6 +31,7 @@ class _Keys(Struct):
 class AzureStorage(Storage):
     def __init__(self, options: Options, folder: Path) -> None:
         self._names = names = BlobNames(options)
+        self._encryption = BlobEncryption.of(options)
         self._snapshot = options.flag("snapshot", "ARM_SNAPSHOT")
         with reported("use the azurerm backend", names.account), as_os_error():
             azure = Azure(options, folder)
@@ -53,9 +54,12 @@ class AzureStorage(Storage):
 
     def client(self, workspace: str) -> StateClient:
         blob = self._container.get_blob_client(self._names.blob_of(workspace))
-        state = StateBlob(blob, snapshot=self._snapshot)
+        state = StateBlob(blob, self._encryption, snapshot=self._snapshot)
         return VersionedClient(
-            self._names.description(workspace), self._endpoint, state, BlobLease(blob)
+            self._names.description(workspace),
+            self._endpoint,
+            state,
+            BlobLease(blob, self._encryption),
         )
 
 

@@ -126,6 +126,11 @@ def _own_credentials(aws: Aws, name: str, profile: Options) -> Credentials | Non
         ).load()
     if command := profile.text("credential_process"):
         return process_credentials(command, aws.folder, aws.options.environ)
+    if "login_session" in profile:
+        raise profile.invalid(
+            '"login_session", from "aws login", is not supported. Name a profile whose '
+            '"credential_process" runs "aws configure export-credentials" on this one'
+        )
     return _of_container(aws) if aws.variable(*_CONTAINER) else _of_instance(aws)
 
 

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from azure.core.credentials import TokenCredential
 from azure.identity import (
     AzureCliCredential,
+    AzurePipelinesCredential,
     CertificateCredential,
     ClientAssertionCredential,
     ClientSecretCredential,
@@ -22,6 +23,11 @@ from iac_core.children.process import run_helper
 from iac_core.clouds.azure.session import Azure
 
 _CLI_TIMEOUT_SECONDS = 60
+_SERVICE_CONNECTION = (
+    "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID",
+    "ARM_OIDC_AZURE_SERVICE_CONNECTION_ID",
+    "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID",
+)
 _NO_LOGIN = (
     'there is no way to log in to Azure. Run "az login"; or set "tenant_id" and "client_id" with '
     '"client_secret", "client_certificate" or "use_oidc"; or set "use_msi" or '
@@ -64,8 +70,8 @@ def _flag(azure: Azure, name: str, *, default: bool = False) -> bool:
     return azure.options.flag(name, f"ARM_{name.upper()}", default=default)
 
 
-def _given_or_filed(azure: Azure, name: str) -> str:
-    given, path = _setting(azure, name), _setting(azure, f"{name}_file_path")
+def _given_or_filed(azure: Azure, name: str, *path_variables: str) -> str:
+    given, path = _setting(azure, name), _setting(azure, f"{name}_file_path", *path_variables)
     filed = path and azure.options.file(path, azure.folder).decode("utf-8-sig", "replace").strip()
     if given and filed and given != filed:
         raise azure.options.invalid(f'"{name}" differs from the file "{name}_file_path"')
@@ -89,7 +95,18 @@ def _service_principal(azure: Azure) -> TokenCredential | None:
         )
     if secret := _given_or_filed(azure, "client_secret"):
         return ClientSecretCredential(tenant, client, secret, **_arguments(azure))
-    if _flag(azure, "use_oidc") and (id_token := _id_token_source(azure)):
+    if not _flag(azure, "use_oidc"):
+        return None
+    connection = azure.options.text("ado_service_connection_id", *_SERVICE_CONNECTION)
+    if connection and "SYSTEM_OIDCREQUESTURI" in azure.options.environ and _job_token(azure):
+        return AzurePipelinesCredential(
+            tenant_id=tenant,
+            client_id=client,
+            service_connection_id=connection,
+            system_access_token=_job_token(azure),
+            **_arguments(azure),
+        )
+    if id_token := _id_token_source(azure):
         return ClientAssertionCredential(tenant, client, id_token, **_arguments(azure))
     return None
 
@@ -103,15 +120,21 @@ def _certificate(azure: Azure) -> bytes:
     return given or filed
 
 
+def _job_token(azure: Azure) -> str:
+    variables = "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"
+    return _setting(azure, "oidc_request_token", *variables)
+
+
 def _id_token_source(azure: Azure) -> Callable[[], str] | None:
     """The source is asked at each login, since a pipeline's token may not last a whole apply."""
-    if _given_or_filed(azure, "oidc_token"):
-        return partial(_given_or_filed, azure, "oidc_token")
+    given = partial(_given_or_filed, azure, "oidc_token", "AZURE_FEDERATED_TOKEN_FILE")
+    if given():
+        return given
     url = urlsplit(_setting(azure, "oidc_request_url", "ACTIONS_ID_TOKEN_REQUEST_URL"))
-    bearer = _setting(azure, "oidc_request_token", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+    bearer = _job_token(azure)
     if not url.netloc or not bearer:
         return None
-    query = urlencode(dict(parse_qsl(url.query), audience="api://AzureADTokenExchange"))
+    query = urlencode({"audience": "api://AzureADTokenExchange"} | dict(parse_qsl(url.query)))
     address = url._replace(query=query).geturl()
     return lambda: azure.fetch("an OIDC token", "GET", address, _IdToken, bearer).value
 
