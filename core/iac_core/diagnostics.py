@@ -70,6 +70,8 @@ class Code(Enum):
     MISSING_VARIABLE = "missing-variable"
     STATE_LOCKED = "state-locked"
     STALE_PLAN = "stale-plan"
+    POLICY = "policy"
+    """A policy command has a finding, or has blocked an apply."""
     DEPRECATED = "deprecated"
     """A module's variable or output is deprecated. `-deprecation` filters these."""
     REQUEST_FAILED = "request-failed"

@@ -14,6 +14,7 @@ from iac_core.addresses.parsing import (
 from iac_core.addresses.resources import ActionEvent, ObjectAddress, Triggering
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, Range, Severity, Source
+from iac_core.plans.destination import Checkout, Destination, ProviderPlace
 from iac_core.plans.model import (
     Action,
     Change,
@@ -24,6 +25,7 @@ from iac_core.plans.model import (
     PlanOptions,
     Reason,
 )
+from iac_core.plans.policy import Finding, Verdict
 from iac_core.plans.saved.file import decode_plan, encode_plan, is_saved_plan
 from iac_core.state.model import CheckedObject, CheckResult, State, StoredObject, StoredOutput
 from iac_core.values.model import NULL, UNKNOWN, MapValue, Refinement, Unknown, null, type_of
@@ -130,6 +132,14 @@ PLAN = Plan(
     module_outputs={(parse_module("module.m[0]"), "o"): secret("x")},
     remote_secrets=("from elsewhere", 7),
     remote_reads=(parse_instance("data.terraform_remote_state.net"),),
+    destination=Destination(
+        *("prod", "/work/prod", "blue", "s3://states/prod", "localhost:9000", "0a1b"),
+        Checkout("main", "0123abc", 2),
+        (ProviderPlace("aws.eu", {"region": ("eu-west-1",)}, {"profile": ("P",)}, True, True),),
+        protected=True,
+        warnings=("The branch differs.",),
+    ),
+    verdicts=(Verdict("conftest", (Finding("conftest", "No.", True, ("thing.one",)),)),),
 )
 
 

@@ -165,6 +165,7 @@ class Roots:
             common,
             folder=root.folder,
             original_folder=None,
+            within=(self.repository.top, root.name),
             environ={**common.environ, **root.environment},
             variables=(*(VariableFlag(True, name) for name in root.var_files), *flags),
             answers={name: text for name, text in common.answers.items() if name in root.variables},

@@ -77,6 +77,13 @@ class StateManager:
         self._journal: JournalManager | None = None
 
     @property
+    def server(self) -> str:
+        """This names the server without any login, unless the description is a URL that does."""
+        if self.description.startswith(("http://", "https://")):
+            return ""
+        return self._client.location_id.rpartition("@")[2]
+
+    @property
     def location_id(self) -> str:
         """This hash tells apart two states that are described alike, and gives nothing away."""
         return self._client.location_id and fingerprint(self._client.location_id.encode())

@@ -84,6 +84,8 @@ class Providers:
         self._mocks = mocks
         self._run = run
         self._configured: dict[ProviderAddress, Provider] = {}
+        self.configurations: dict[ProviderAddress, Value] = {}
+        """These carry their marks."""
         self.unsettled: set[ProviderAddress] = set()
         """These providers were configured with unknown values."""
         self._functions: dict[tuple[ProviderSource, str], Function] = {}
@@ -96,10 +98,9 @@ class Providers:
         place = partial(place_in, block.body if block else None, schema, node.range)
         for key, each in _instances(node, scope, check_only=check_only).items():
             body = block.body if block else EMPTY_BODY
-            config = without_marks(
-                decoded(body, schema, instance_scope(scope, key, each), self._run)
-            )
-            address = replace(node.address, key=key)
+            marked = decoded(body, schema, instance_scope(scope, key, each), self._run)
+            address, config = replace(node.address, key=key), without_marks(marked)
+            self.configurations[address] = marked
             if not is_wholly_known(config):
                 written = [expression for _, expression, _ in expressions(body, schema)]
                 context, for_each = (

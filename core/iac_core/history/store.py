@@ -1,4 +1,4 @@
-"""Stores past applies in one directory. It holds addresses and timings, never values.
+"""Stores past applies in one directory. It holds addresses, timings and places, never values.
 
 It is a convenience: what cannot be written is dropped, and what is damaged is passed over.
 """
@@ -17,6 +17,7 @@ from msgspec import Struct, json
 
 from iac_core import disk
 from iac_core.diagnostics import DiagnosticError, error
+from iac_core.plans.destination import Destination
 from iac_core.plans.model import Action, Plan, PlanMode
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_core.state.model import State
@@ -72,6 +73,11 @@ class _Baseline(_File, frozen=True):
     fingerprints: dict[str, int] = {}
 
 
+class _LastDestination(_File, frozen=True):
+    applied_at: float = 0.0
+    destination: Destination | None = None
+
+
 class _Expressions(_File, frozen=True):
     lines: list[str] = []
 
@@ -88,6 +94,7 @@ class History:
         self._runs = self._folder / "runs"
         self._protected = self._folder / "protected.json"
         self._baseline = self._folder / "baseline.json"
+        self._destination = self._folder / "destination.json"
         self._timings = own / "timings.json"
         self._expressions = own / "console.json"
 
@@ -175,6 +182,16 @@ class History:
 
     def set_baseline(self, state: State, fingerprints: dict[str, int]) -> None:
         _write(self._baseline, _Baseline(state.lineage, state.serial, fingerprints))
+
+    def destinations(self) -> dict[str, Destination]:
+        """Returns where the last apply in each workspace went, the newest last."""
+        paths = self._folder.parent.glob(f"*/{self._destination.name}")
+        found = [_read_quietly(path, _LastDestination()) for path in paths]
+        found.sort(key=lambda each: each.applied_at)
+        return {each.destination.workspace: each.destination for each in found if each.destination}
+
+    def set_destination(self, destination: Destination) -> None:
+        _write(self._destination, _LastDestination(time.time(), destination))
 
     def expressions(self) -> list[str]:
         """Returns what was typed at the console, the newest last."""

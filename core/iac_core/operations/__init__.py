@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         imports as imports,
         init as init,
         plan as plan,
+        policy as policy,
         providers as providers,
         query as query,
         refactor as refactor,

@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
 
+from msgspec.structs import replace
+
 from iac_core.applying.applier import Applier
 from iac_core.backends.recorder import StateRecorder
 from iac_core.backends.state_manager import StateManager
@@ -18,6 +20,8 @@ from iac_core.operations.context import OperationContext
 from iac_core.operations.cut_off import finish_refactoring
 from iac_core.operations.generated_file import write_generated
 from iac_core.operations.loaded_root import LoadedRoot
+from iac_core.operations.permission import require_permission
+from iac_core.operations.review import record_destination
 from iac_core.operations.root_module import RootModule, check_variables
 from iac_core.plans.model import Plan, PlanMode
 from iac_core.plans.results import ApplyResult
@@ -36,6 +40,7 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
     history = History(context.sources.data_dir, context.sources.workspace)
     with context.phase(Phase.APPLY):
         async with _prepared(context, plan) as loaded:
+            await require_permission(context, plan)
             state, written = loaded.state, Diagnostics()
             write_generated(settings.folder, plan)
             recorder = StateRecorder(loaded.manager, state, written, context.writing)
@@ -58,11 +63,17 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
         outcomes, state.outputs, diagnostics, state.checks, stopped, monotonic() - began
     )
     record_apply(context, history, loaded, plan, result)
+    record_destination(context, history, plan, state, result)
     return result
 
 
 async def store_refresh(context: OperationContext, plan: Plan) -> ApplyResult:
     async with _prepared(context, plan) as loaded:
+        options = replace(plan.options, mode=PlanMode.REFRESH_ONLY)
+        refresh = replace(
+            plan, options=options, changes=(), invocations=(), outputs=(), verdicts=()
+        )
+        await require_permission(context, refresh)
         state = loaded.state
         await context.writing(lambda: loaded.manager.write(state))
     context.run.raise_errors()

@@ -6,6 +6,7 @@ from iac_core import disk
 from iac_core.diagnostics import reported
 from iac_core.encryption.cipher import is_sealed
 from iac_core.operations.context import OperationContext
+from iac_core.operations.review import reopened
 from iac_core.plans.json.reader import plan_from_json
 from iac_core.plans.model import Plan
 from iac_core.plans.saved.file import decode_plan, encode_plan, is_saved_plan
@@ -58,7 +59,7 @@ def _decode_plan(context: OperationContext, data: bytes, name: str) -> Plan:
     else:
         plan = plan_from_json(data, name)
     collect_plan_secrets(plan, context.run.secrets)
-    return plan
+    return reopened(context, plan)
 
 
 def decode_state_file(context: OperationContext, data: bytes, name: str) -> State:

@@ -1,17 +1,22 @@
 """The `import` command, which writes one object into the state without a review."""
 
+from msgspec.structs import replace
+
 from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, error
 from iac_core.evaluation.imports import ImportRequest
+from iac_core.evaluation.schemas import resource_schema
 from iac_core.lifecycle.outputs import store_output
 from iac_core.operations.context import OperationContext
 from iac_core.operations.loaded_root import LoadedRoot, load_for_planning, plan_once
+from iac_core.operations.permission import require_permission
 from iac_core.operations.related import note_related
-from iac_core.plans.model import PlanMode, PlanOptions
+from iac_core.plans.model import Action, Change, Importing, Plan, PlanMode, PlanOptions
 from iac_core.refactoring.moves import apply_moves
 from iac_core.state.journal.recovery import after_importing
 from iac_core.state.model import State
+from iac_core.state.objects import decode_object
 
 _Moves = dict[InstanceAddress, InstanceAddress]
 
@@ -43,6 +48,7 @@ async def _with_object(
     plan = (await plan_once(context, loaded, options, [request])).plan
     if context.run.failed or plan.prior_state is None:
         raise DiagnosticError(*context.run.diagnostics)
+    await require_permission(context, _as_import(context, plan, plan.prior_state, request))
     for found, stored in plan.prior_state.objects.items():
         # A data source stored at its new address would stand in the way of its module's move.
         is_data = found.instance.resource.mode is Mode.DATA
@@ -60,6 +66,18 @@ async def _with_object(
         if output.name in blocks:
             store_output(state, blocks[output.name], output.after)
     return state
+
+
+def _as_import(context: OperationContext, plan: Plan, state: State, request: ImportRequest) -> Plan:
+    """A policy sees the command as it would see an import block that changes nothing."""
+    address, changes = ObjectAddress(request.address), list[Change]()
+    if stored := state.objects.get(address):
+        source, name = stored.provider.source, request.address.resource
+        schema = resource_schema(context.providers.schemas, source, name, None)
+        value, importing = decode_object(stored, schema.block), Importing(request.id)
+        change = Change(address, stored.provider, Action.NO_OP, value, value, importing=importing)
+        changes.append(replace(change, schema_version=stored.schema_version))
+    return replace(plan, options=PlanOptions(refresh=False), changes=tuple(changes))
 
 
 def _check_request(loaded: LoadedRoot, request: ImportRequest, pending: _Moves) -> None:

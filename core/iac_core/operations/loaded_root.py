@@ -11,6 +11,7 @@ from iac_core.addresses.resources import ConfigAddress
 from iac_core.applying.apply_graph import build_steps
 from iac_core.backends.state_manager import StateManager
 from iac_core.config.tree import Configuration
+from iac_core.destination.providers import provider_places
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.evaluation.destroy_inputs import root_variables
 from iac_core.evaluation.imports import ImportRequest
@@ -20,6 +21,7 @@ from iac_core.operations.configuration import environment_of, load_configuration
 from iac_core.operations.context import OperationContext
 from iac_core.operations.root_module import RootModule, check_variables
 from iac_core.planning.planner import PlanInputs, Planned, Planner
+from iac_core.plans.destination import Destination
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.stamps import utc_now
 from iac_core.state.file.codec import digest
@@ -75,6 +77,14 @@ async def plan_once(
         planned = await planner.plan()
     report_stop(run)
     _check_apply_order(planned, run)
+    manager, environ = loaded.manager, sources.settings.environ
+    destination = Destination(
+        workspace=sources.workspace,
+        state=manager.description,
+        server=manager.server,
+        location_id=manager.location_id,
+        providers=provider_places(planned.plan, planned.provider_configurations, environ),
+    )
     plan = replace(
         planned.plan,
         variables={} if run.failed else _variables(loaded.root),
@@ -84,6 +94,7 @@ async def plan_once(
         workspace=sources.workspace,
         backend=loaded.manager.description,
         timestamp=timestamp,
+        destination=destination,
         location_id="" if state.lineage else loaded.manager.location_id,
     )
     return replace(planned, plan=plan)

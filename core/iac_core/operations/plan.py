@@ -16,6 +16,7 @@ from iac_core.operations.errors import NoConfiguration
 from iac_core.operations.generated_file import refuse_existing
 from iac_core.operations.loaded_root import load_for_planning, plan_once
 from iac_core.operations.requests import PlanRequest
+from iac_core.operations.review import Checkouts, for_review
 from iac_core.operations.root_module import RootModule
 from iac_core.planning.preflight import check_options
 from iac_core.planning.unmatched_targets import unmatched
@@ -25,7 +26,19 @@ from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.state.model import State
 
 
-async def plan_root(context: OperationContext, request: PlanRequest, *, alone: bool = True) -> Plan:
+async def plan_root(
+    context: OperationContext,
+    request: PlanRequest,
+    *,
+    alone: bool = True,
+    checkouts: Checkouts | None = None,
+) -> Plan:
+    """Makes a plan that someone is to review, so it has its destination and its verdicts."""
+    shared = {} if checkouts is None else checkouts
+    return await for_review(context, lambda: bare_plan(context, request, alone=alone), shared)
+
+
+async def bare_plan(context: OperationContext, request: PlanRequest, *, alone: bool = True) -> Plan:
     """Plans one root. Takes no lock when it reuses a refresh.
 
     A root that is planned `alone` looks for the other roots that read the outputs it alters.

@@ -9,7 +9,7 @@ from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import DiagnosticError
 from iac_core.operations.configuration import load_modules
 from iac_core.operations.context import OperationContext
-from iac_core.operations.plan import plan_root
+from iac_core.operations.plan import bare_plan
 from iac_core.operations.requests import PlanRequest
 from iac_core.operations.sources import Sources
 from iac_core.plans.model import Plan
@@ -40,7 +40,7 @@ async def find_renames(
     async def plan_with(text: str) -> Plan:
         sources = Sources(context.settings, {**overlay, file: text})
         request = PlanRequest(plan.options, plan.generate_config_out, reuse_refresh=True)
-        return await plan_root(
+        return await bare_plan(
             replace(context, sources=sources, run=context.run.separate()), request
         )
 

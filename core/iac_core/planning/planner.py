@@ -101,6 +101,7 @@ class Planned(Struct, frozen=True):
     graph: Graph
     imported: Mapping[ConfigAddress, Sequence[Connection]]
     """The objects that were imported into each placeholder."""
+    provider_configurations: Mapping[ProviderAddress, Value]
 
 
 class Planner:
@@ -118,6 +119,7 @@ class Planner:
         self._module_outputs: dict[tuple[ModuleAddress, str], Value] = {}
         self._checks: tuple[CheckResult, ...] = ()
         self._checked: set[Node] = set()
+        self._configurations: dict[ProviderAddress, Value] = {}
         self._tolerated = ToleratedErrors()
         state, diagnostics = stored.copy(), Diagnostics()
         origins = apply_moves(configuration, state, diagnostics)
@@ -214,7 +216,7 @@ class Planner:
             invocations=self._invocations,
             remote_reads=self._remote_reads,
         )
-        return Planned(plan, self._graph, self._imported)
+        return Planned(plan, self._graph, self._imported, self._configurations)
 
     def _makes_no_progress(self) -> bool:
         """Without progress the plan is made again as OpenTofu makes it, which ends the rounds."""
@@ -294,6 +296,7 @@ class Planner:
         if self._selection.is_partial:
             self._known += resources.instances()
         self._remote_reads = tuple(sorted(context.remote_reads, key=str))
+        self._configurations |= evaluator.providers.configurations
         self._plan_outputs(evaluator)
         if self._options.mode is PlanMode.NORMAL:
             self._module_outputs = evaluator.known_outputs()
@@ -336,4 +339,5 @@ class Planner:
             await context.ephemerals.close()
         outputs = {} if self._selection.is_partial else state.outputs
         self._outputs = {name: output_deletion(name, output) for name, output in outputs.items()}
+        self._configurations |= context.evaluator.providers.configurations
         self._checks = context.evaluator.check_results()

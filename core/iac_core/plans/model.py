@@ -9,6 +9,8 @@ from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import InstanceAddress, ModuleAddress, ObjectAddress, Target
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Diagnostic, Range
+from iac_core.plans.destination import Destination
+from iac_core.plans.policy import Verdict
 from iac_core.state.model import CheckResult, State
 from iac_core.values.model import Value
 from iac_core.values.paths import Path
@@ -224,6 +226,15 @@ class Plan(Struct, frozen=True, eq=False):
     """The apply keeps these outputs, which are known, and does not evaluate them again."""
     invocations: tuple[Change, ...] = ()
     """The actions to invoke, in each resource's order of triggers. `after` has the arguments."""
+    destination: Destination | None = None
+    """This is None in a plan that can only be read."""
+    verdicts: tuple[Verdict, ...] = ()
+    """There is one for each of the root's policies, unless the plan has failed."""
+
+    @property
+    def is_blocked(self) -> bool:
+        """Whether a policy has failed, so that an apply would refuse the plan."""
+        return any(verdict.blocks for verdict in self.verdicts)
 
     @property
     def errored(self) -> bool:

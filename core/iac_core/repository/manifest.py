@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from msgspec import Struct
 
@@ -22,10 +22,12 @@ from iac_core.diagnostics import (
 )
 from iac_core.hcl.syntax.files import read_source
 from iac_core.repository.model import MANIFEST
+from iac_core.repository.policies import Policy
 from iac_core.repository.toml_places import Keys, TomlFile
 from iac_core.values.quoting import quote
 
-_SECRET_KEYS = frozenset({"env", "backend_config"})
+_SECRET_KEYS = frozenset({"env", "backend_config", "command"})
+_LONGEST_TIMEOUT = 86_400
 
 
 class RootEntry(Struct, frozen=True):
@@ -38,23 +40,38 @@ class RootEntry(Struct, frozen=True):
     workspace: str = ""
     backend_config: tuple[str, ...] = ()
     env: dict[str, str] = {}
+    protected: bool = False
+    policy: tuple[Policy, ...] = ()
 
 
 class Manifest(Struct, frozen=True):
     file: TomlFile
     exclude: tuple[str, ...] = ()
     roots: dict[str, RootEntry] = {}
+    policy: tuple[Policy, ...] = ()
+    """These policies hold for every root."""
+
+
+class _Reading(Struct, frozen=True):
+    file: TomlFile
+    top: Path
+    diagnostics: Diagnostics
+    needs_files: bool
 
 
 class _Table:
     """Decodes one table. A new key is a field of its struct and a row in its table of decoders."""
 
-    def __init__(self, file: TomlFile, keys: Keys, folder: Path, diagnostics: Diagnostics) -> None:
-        self.file = file
+    def __init__(self, reading: _Reading, keys: Keys = (), folder: Path | None = None) -> None:
+        self.reading = reading
+        self.file = reading.file
         self.keys = keys
-        self.folder = folder
+        self.folder = folder or reading.top
         """The table's relative paths start in this directory."""
-        self.diagnostics = diagnostics
+        self.diagnostics = reading.diagnostics
+
+    def _inner(self, key: str) -> "_Table":
+        return _Table(self.reading, (*self.keys, key), self.folder)
 
     def decode(self, table: Mapping[str, object], decoders: "_Decoders") -> dict[str, Any]:
         fields = {}
@@ -67,7 +84,9 @@ class _Table:
         return fields
 
     def mistake(self, key: str, predicate: str) -> DiagnosticError:
-        owner = f' of the root "{self.keys[1]}"' if len(self.keys) > 1 else ""
+        kinds = {"roots": "root", "policy": "policy"}
+        tables = zip(self.keys[::2], self.keys[1::2], strict=False)
+        owner = "".join([f' of the {kinds[kind]} "{name}"' for kind, name in tables][::-1])
         detail = f'"{key}"{owner} {predicate}'
         return error(f"Mistake in {MANIFEST}", detail, self.file.place(*self.keys, key))
 
@@ -84,7 +103,7 @@ class _Table:
     def files(self, key: str, value: object) -> tuple[str, ...]:
         names = self.texts(key, value)
         for name in names:
-            if not os.path.isfile(self.folder / name):
+            if self.reading.needs_files and not os.path.isfile(self.folder / name):
                 missing = f'names "{name}", but there is no such file from the root\'s folder.'
                 raise self.mistake(key, missing)
         return names
@@ -108,7 +127,7 @@ class _Table:
     def env(self, key: str, value: object) -> dict[str, str]:
         if not isinstance(value, dict):
             raise self.mistake(key, "must be a table of strings.")
-        inner = _Table(self.file, (*self.keys, key), self.folder, self.diagnostics)
+        inner = self._inner(key)
         for name, text in value.items():
             if not name or "=" in name or not _is_text(name):
                 raise inner.mistake(name, "cannot name an environment variable.")
@@ -116,11 +135,48 @@ class _Table:
                 raise inner.mistake(name, "must be a string, since it is an environment variable.")
         return value
 
+    def flag(self, key: str, value: object) -> bool:
+        if not isinstance(value, bool):
+            raise self.mistake(key, "must be true or false.")
+        return value
+
+    def seconds(self, key: str, value: object) -> float:
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        if not is_number or not 0 < cast(float, value) <= _LONGEST_TIMEOUT:
+            raise self.mistake(key, f"must be a number of seconds, up to {_LONGEST_TIMEOUT:,}.")
+        return cast(float, value)
+
+    def command(self, key: str, value: object) -> tuple[str, ...]:
+        if (
+            not isinstance(value, list)
+            or not value
+            or not value[0]
+            or not all(map(_is_text, value))
+        ):
+            example = '["conftest", "test", "-"]'
+            raise self.mistake(key, f"must list a program and its arguments, as in {example}.")
+        return tuple(value)
+
+    def policies(self, key: str, value: object) -> tuple[Policy, ...]:
+        if not isinstance(value, dict):
+            raise self.mistake(key, "must hold a table for each policy, as in [policy.NAME].")
+        found, every = [], self._inner(key)
+        for name, table in value.items():
+            with collecting(self.diagnostics):
+                if not isinstance(table, dict) or not name or not name.isprintable():
+                    raise every.mistake(name, "must be a named table, as in [policy.NAME].")
+                fields = every._inner(name).decode(table, _POLICY)
+                if "command" not in table:
+                    raise every.mistake(name, 'is a policy, and needs a "command".')
+                if "command" in fields:
+                    found.append(Policy(name, self.reading.top, **fields))
+        return tuple(found)
+
     def roots(self, key: str, value: object) -> dict[str, RootEntry]:
         if not isinstance(value, dict):
             raise self.mistake(key, 'must hold a table for each root, as in [roots."NAME"].')
         entries = {}
-        all_roots = _Table(self.file, (key,), self.folder, self.diagnostics)
+        all_roots = self._inner(key)
         for name, table in value.items():
             with collecting(self.diagnostics):
                 entries[name] = all_roots._root(name, table)
@@ -131,12 +187,14 @@ class _Table:
             raise self.mistake(name, f'must be a table, as in [roots."{name}"].')
         if not name or not name.isprintable():
             raise self.mistake(name, "cannot name a root.")
-        own = _Table(self.file, (*self.keys, name), self.folder, self.diagnostics)
+        own = self._inner(name)
         path = own.text("path", table.get("path", name))
         own.folder = Path(os.path.realpath(self.folder / path))
-        if not os.path.isdir(own.folder):
+        # A misspelt name must not leave the real root without its rules.
+        must_exist = self.reading.needs_files or not table.keys().isdisjoint(_RULES)
+        if must_exist and not os.path.isdir(own.folder):
             raise own.mistake("path", f'is "{path}", but there is no such folder.')
-        if not Files(own.folder, {}).names("."):
+        if must_exist and not Files(own.folder, {}).names("."):
             raise own.mistake("path", f'is "{path}", which holds no configuration files.')
         fields = own.decode(table, _ROOT)
         fields.pop("path", None)
@@ -147,7 +205,9 @@ class _Table:
 
 
 _Decoders: TypeAlias = Mapping[str, Callable[[_Table, str, object], object]]
-_TOP: _Decoders = {"exclude": _Table.texts, "roots": _Table.roots}
+_TOP: _Decoders = {"exclude": _Table.texts, "roots": _Table.roots, "policy": _Table.policies}
+_POLICY: _Decoders = {"command": _Table.command, "timeout": _Table.seconds}
+_RULES: _Decoders = {"protected": _Table.flag, "policy": _Table.policies}
 _ROOT: _Decoders = {
     "path": _Table.text,
     "after": _Table.texts,
@@ -155,19 +215,21 @@ _ROOT: _Decoders = {
     "workspace": _Table.workspace,
     "backend_config": _Table.backend_config,
     "env": _Table.env,
+    **_RULES,
 }
 
 
-def read_manifest(top: Path) -> Manifest:
+def read_manifest(top: Path, *, needs_files: bool = True) -> Manifest:
     """Reads the manifest, which is empty if there is no file.
 
-    Raises `DiagnosticError` with every mistake.
+    Raises `DiagnosticError` with every mistake. Without `needs_files`, a missing file or root is
+    none, since a checkout need not hold what only other roots use.
     """
     path = top / MANIFEST
     source = read_source(path, MANIFEST) if os.path.lexists(path) else Source(MANIFEST, "")
     file = TomlFile(source, _SECRET_KEYS)
     with raising() as diagnostics:
-        fields = _Table(file, (), top, diagnostics).decode(file.parse(), _TOP)
+        fields = _Table(_Reading(file, top, diagnostics, needs_files)).decode(file.parse(), _TOP)
     return Manifest(file, **fields)
 
 

@@ -35,3 +35,5 @@ class Settings(Struct, frozen=True):
     """If this is None, not even the test files beside the configuration are read."""
     provider_log: Callable[[str], None] | None = None
     """`provider_log` takes each line of the providers' logs, less the secrets known by then."""
+    within: tuple[Path, str] | None = None
+    """`Roots` sets this to the repository's top and the root's name there."""

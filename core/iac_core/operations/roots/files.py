@@ -10,6 +10,7 @@ from iac_core.encryption.cipher import is_sealed
 from iac_core.masking.secrets import Secrets
 from iac_core.operations.context import OperationContext
 from iac_core.operations.files import read_file
+from iac_core.operations.review import reopened
 from iac_core.operations.roots.schedule import RootsContext
 from iac_core.operations.sources import Sources
 from iac_core.plans.model import Plan, PlanMode
@@ -42,10 +43,16 @@ async def open_plan(context: RootsContext, path: Path, secrets: Secrets) -> Repo
         if root.plan is not None:
             plan = decode_plan(await _opened(context, root.name, root.plan), path.name)
             collect_plan_secrets(plan, secrets)
+            if root.name in context.repository.roots:
+                plan = await _reopened(context, root.name, plan)
         roots[root.name] = RootResult(
             root.name, RootEnding(root.status), plan, None, root.blocked_by
         )
     return RepositoryPlan(PlanMode(record.mode), roots, {r.name: r.needs for r in record.roots})
+
+
+async def _reopened(context: RootsContext, name: str, plan: Plan) -> Plan:
+    return await context.perform(name, lambda root: root.reading(lambda: reopened(root, plan)))
 
 
 async def _opened(context: RootsContext, name: str, data: bytes) -> bytes:

@@ -31,6 +31,7 @@ def _is_beyond_version_1(plan: Plan) -> bool:
     return (
         bool(plan.deferred or plan.invocations or plan.options.invoke)
         or any(c.action is Action.FORGET_THEN_CREATE or c.reason in _KEPT for c in plan.changes)
+        or bool(plan.verdicts or (plan.destination and plan.destination.protected))
         or any(map(_NEWER_CALL.search, texts))
     )
 

@@ -13,6 +13,7 @@ from iac_core.addresses.parsing import (
 from iac_core.addresses.resources import UNKNOWN_KEY, ActionEvent, ObjectAddress, Triggering
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Code, Diagnostic, Range, Severity, Source
+from iac_core.plans.destination import Checkout, Destination, ProviderPlace
 from iac_core.plans.model import (
     Action,
     Change,
@@ -25,6 +26,7 @@ from iac_core.plans.model import (
     PlanOptions,
     Reason,
 )
+from iac_core.plans.policy import Finding, Verdict
 from iac_core.plans.saved import records as saved
 from iac_core.state.file.codec import decode_state
 from iac_core.state.model import CheckedObject, CheckResult
@@ -70,6 +72,11 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         reused_refresh=record.reused_refresh,
         generate_config_out=record.options.generate_into,
         location_id=record.location_id,
+        destination=_destination(record.destination) if record.destination else None,
+        verdicts=tuple(
+            Verdict(policy, tuple(Finding(policy, *each) for each in findings))
+            for policy, findings in record.verdicts
+        ),
         remote_reads=tuple(map(parse_instance, record.remote_reads)),
         remote_secrets=tuple(map(reader.value, record.remote_secrets)),
     )
@@ -85,6 +92,24 @@ def _options(record: saved.SavedOptions) -> PlanOptions:
         strict_moves=record.strict_moves,
         allow_deferral=record.allow_deferral,
         invoke=parse_action(record.invoke) if record.invoke else None,
+    )
+
+
+def _destination(record: saved.SavedDestination) -> Destination:
+    return Destination(
+        record.root,
+        record.folder,
+        record.workspace,
+        record.state,
+        record.server,
+        record.location_id,
+        Checkout(*record.checkout) if record.checkout else None,
+        tuple(
+            ProviderPlace(p.name, p.facts, p.variables, p.is_changing, p.lost_objects)
+            for p in record.providers
+        ),
+        record.protected,
+        record.warnings,
     )
 
 

@@ -117,6 +117,27 @@ class SavedSnapshot(Struct, array_like=True, frozen=True):
     default_host: str
 
 
+class SavedProviderPlace(Struct, array_like=True, frozen=True):
+    name: str
+    facts: dict[str, tuple[str, ...]]
+    variables: dict[str, tuple[str, ...]]
+    is_changing: bool
+    lost_objects: bool
+
+
+class SavedDestination(Struct, array_like=True, frozen=True):
+    root: str
+    folder: str
+    workspace: str
+    state: str
+    server: str
+    location_id: str
+    checkout: tuple[str, str, int | None] | None
+    providers: list[SavedProviderPlace]
+    protected: bool
+    warnings: tuple[str, ...]
+
+
 class SavedPlan(Struct, array_like=True, frozen=True):
     options: SavedOptions
     changes: list[SavedChange]
@@ -143,6 +164,9 @@ class SavedPlan(Struct, array_like=True, frozen=True):
     module_outputs: list[tuple[str, str, SavedValue]] = []
     """Each entry is a module instance, the name of one of its outputs, and its known value."""
     invocations: list[SavedInvocation] = []
+    destination: SavedDestination | None = None
+    verdicts: list[tuple[str, list[tuple[str, bool, tuple[str, ...]]]]] = []
+    """Each policy has its findings: a message, whether it blocks, and the addresses it names."""
 
 
 class SavedRoot(Struct, array_like=True, frozen=True):

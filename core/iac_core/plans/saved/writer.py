@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import UNKNOWN_KEY
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Diagnostic, Range
+from iac_core.plans.destination import Destination
 from iac_core.plans.model import Change, Deferred, OutputChange, Plan
 from iac_core.plans.saved import records as saved
 from iac_core.state.file.codec import encode_state
@@ -47,6 +48,11 @@ def plan_record(plan: Plan) -> saved.SavedPlan:
         refreshed_at=plan.refreshed_at,
         reused_refresh=plan.reused_refresh,
         location_id=plan.location_id,
+        destination=_destination(plan.destination) if plan.destination else None,
+        verdicts=[
+            (each.policy, [(f.message, f.blocks, f.addresses) for f in each.findings])
+            for each in plan.verdicts
+        ],
         remote_reads=tuple(map(str, plan.remote_reads)),
     )
 
@@ -63,6 +69,25 @@ def _options(plan: Plan) -> saved.SavedOptions:
         options.strict_moves,
         options.allow_deferral,
         str(options.invoke or ""),
+    )
+
+
+def _destination(where: Destination) -> saved.SavedDestination:
+    git = where.checkout
+    return saved.SavedDestination(
+        where.root,
+        where.folder,
+        where.workspace,
+        where.state,
+        where.server,
+        where.location_id,
+        (git.branch, git.commit, git.edits) if git else None,
+        [
+            saved.SavedProviderPlace(p.name, p.facts, p.variables, p.is_changing, p.lost_objects)
+            for p in where.providers
+        ],
+        where.protected,
+        where.warnings,
     )
 
 
