@@ -41,6 +41,16 @@ class EarlyRead(Struct, frozen=True):
     warnings: ProviderDiagnostics
 
 
+class WatchedChanges(Struct, frozen=True):
+    """Holds what `replace_triggered_by` asks of the changes of the instances that it names."""
+
+    is_planned: bool
+    altered: Change | None
+    """The first update or replacement."""
+    recreated: InstanceAddress | None
+    """The first instance that is created in place of one that is gone."""
+
+
 class PlanBuilder:
     def __init__(
         self, run: RunContext, state: State, origins: Mapping[InstanceAddress, InstanceAddress]
@@ -60,6 +70,8 @@ class PlanBuilder:
         """An object has None here if its turn came first."""
         self._current: dict[ObjectAddress, RemoteObject] = {}
         self._planned: dict[ConfigAddress, dict[ModuleAddress, list[Change]]] = defaultdict(dict)
+        self.watched_blocks: dict[tuple[ConfigAddress, ModuleAddress], WatchedChanges] = {}
+        """Any number of instances may watch a whole block, whose changes are summed up once."""
         self._pending: dict[ConfigAddress, dict[ModuleAddress, InstanceAddress]] = defaultdict(dict)
 
     def stored(self, resource: ConfigAddress) -> list[ObjectAddress]:
@@ -73,6 +85,8 @@ class PlanBuilder:
         if change.address.deposed:
             return
         self._planned[instance.config].setdefault(instance.module, []).append(change)
+        if self.watched_blocks:
+            self.watched_blocks.pop((instance.config, instance.module), None)
         if change.action is not Action.NO_OP:
             self.expect(instance)
             if instance.resource.mode is Mode.MANAGED:
@@ -104,12 +118,14 @@ class PlanBuilder:
             self._planned.pop(block, None)
         self.drift = {a: c for a, c in self.drift.items() if a.instance.config not in blocks}
         self.changing -= blocks.keys()
+        self.watched_blocks.clear()
         taken = [address for address in self.changes if address.instance.config in blocks]
         return {address: self.changes.pop(address) for address in taken}
 
     def forget_changes(self) -> None:
         self.changes.clear()
         self._planned.clear()
+        self.watched_blocks.clear()
         self._pending.clear()
 
     def keep(self, connection: Connection, current: RemoteObject) -> None:

@@ -12,7 +12,7 @@ from iac_core.evaluation.scope import instance_scope
 from iac_core.evaluation.trigger_paths import check_path
 from iac_core.lifecycle.lost_replacements import lost_replacement
 from iac_core.planning.context import PlanContext
-from iac_core.planning.plan_builder import PlanBuilder
+from iac_core.planning.plan_builder import PlanBuilder, WatchedChanges
 from iac_core.plans.model import Action, Change
 from iac_core.values.model import UNKNOWN, same
 from iac_core.values.paths import Path, at_path
@@ -24,11 +24,11 @@ def triggering_changes(
 ) -> tuple[InstanceAddress, ...]:
     """Returns the first change in the instance's module that triggers its replacement, if any."""
     for trigger, instance, changes in _watched(builder, desired):
-        if not changes:
+        if not changes.is_planned:
             detail = f"{instance} is not in this plan, so it cannot trigger a replacement."
             raise error("Invalid replace_triggered_by", detail, trigger.range)
-        for change in changes:
-            if trigger.path and _fires(change, ()):
+        if change := changes.altered:
+            if trigger.path:
                 check_path(trigger, desired.block_scope.scope.walk.graph.resources[instance.config])
             if _fires(change, trigger.path):
                 return (change.address.instance,)
@@ -40,13 +40,8 @@ def recreated_trigger(
 ) -> InstanceAddress | None:
     """Returns a trigger that is among the instance's `dependencies`, and is created again."""
     for _, instance, changes in _watched(builder, desired):
-        if str(instance.config) not in dependencies:
-            continue
-        created = [change.address for change in changes if change.action is Action.CREATE]
-        for address in created:
-            # A new instance beside old ones is the block growing, unless the refresh missed it.
-            if len(created) == len(changes) or address in builder.drift:
-                return address.instance
+        if changes.recreated and str(instance.config) in dependencies:
+            return changes.recreated
     return None
 
 
@@ -87,14 +82,14 @@ def triggered_objects(
             )
             # A key that cannot be worked out is an error of the plan that takes the block in.
             with suppress(DiagnosticError):
-                watched = ((c, t.path) for t, _, found in _watched(builder, desired) for c in found)
-                if fired := next((c for c, path in watched if _fires(c, path)), None):
+                watched = ((found.altered, t.path) for t, _, found in _watched(builder, desired))
+                if fired := next((c for c, path in watched if c and _fires(c, path)), None):
                     yield instance, fired.address.instance
 
 
 def _watched(
     builder: PlanBuilder, desired: DesiredInstance
-) -> Iterator[tuple[Trigger, InstanceAddress, Sequence[Change]]]:
+) -> Iterator[tuple[Trigger, InstanceAddress, WatchedChanges]]:
     """Yields each trigger of the instance, with what it names and the changes planned there."""
     module = desired.address.module
     for trigger, key in desired.triggers():
@@ -103,15 +98,25 @@ def _watched(
             continue
         instance = InstanceAddress(module, trigger.resource, key)
         if key is None and not trigger.path:
-            yield trigger, instance, builder.planned(instance.config, module)
+            block = instance.config, module
+            if block not in builder.watched_blocks:
+                builder.watched_blocks[block] = _summed_up(builder, builder.planned(*block))
+            yield trigger, instance, builder.watched_blocks[block]
         else:
             change = builder.changes.get(ObjectAddress(instance))
-            yield trigger, instance, [change] if change else []
+            yield trigger, instance, _summed_up(builder, [change] if change else [])
+
+
+def _summed_up(builder: PlanBuilder, changes: Sequence[Change]) -> WatchedChanges:
+    altered = (c for c in changes if c.action is Action.UPDATE or c.action.replaces)
+    created = [change.address for change in changes if change.action is Action.CREATE]
+    # A new instance beside old ones is the block growing, unless the refresh missed it.
+    recreated = (a.instance for a in created if len(created) == len(changes) or a in builder.drift)
+    return WatchedChanges(bool(changes), next(altered, None), next(recreated, None))
 
 
 def _fires(change: Change, path: Path) -> bool:
-    if change.action is not Action.UPDATE and not change.action.replaces:
-        return False
+    """Tells whether an update or a replacement alters the part that a trigger names."""
     if not path:
         return True
     before, after = (

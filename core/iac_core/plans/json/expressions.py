@@ -9,7 +9,16 @@ from iac_core.hcl.analysis import free_traversals, parts_of
 from iac_core.hcl.body import Block, Body, BodySpec
 from iac_core.hcl.eval.context import NO_NAMES
 from iac_core.hcl.eval.evaluate import constant
-from iac_core.hcl.nodes import AttributeStep, Call, Expression, Traversal
+from iac_core.hcl.nodes import (
+    AttributeStep,
+    Call,
+    Expression,
+    ObjectConstructor,
+    Template,
+    Traversal,
+    TupleConstructor,
+    children,
+)
 from iac_core.plans.json.shapes import Json, present
 from iac_core.schema.decode import decode
 from iac_core.schema.layout import is_legacy, layout_of
@@ -21,9 +30,17 @@ from iac_core.values.literal import literal_text
 
 def expression_json(expression: Expression) -> Json:
     fields: Json = {}
-    with suppress(DiagnosticError):
-        fields["constant_value"] = to_plain(constant(expression))
+    if not _surely_refers(expression):
+        with suppress(DiagnosticError):
+            fields["constant_value"] = to_plain(constant(expression))
     return fields | _references_json(free_traversals(expression), _provider_functions(expression))
+
+
+def _surely_refers(node: Expression) -> bool:
+    """Finds a reference or a call that no condition or loop skips, sooner than evaluating would."""
+    if isinstance(node, (Template, ObjectConstructor, TupleConstructor)):
+        return any(map(_surely_refers, children(node)))
+    return isinstance(node, (Traversal, Call))
 
 
 def _references_json(traversals: Iterable[Traversal], functions: Iterable[str] = ()) -> Json:

@@ -1,6 +1,7 @@
 """Finds `relevant_attributes`: the parts of resources that a plan's changes are made from."""
 
 from collections.abc import Iterable, Iterator, Set
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -21,7 +22,7 @@ from iac_core.values.model import Null
 from iac_core.values.paths import Path, step_key
 
 
-class _Read(Struct, frozen=True):
+class _Read(Struct, frozen=True, dict=True):
     """Represents an expression in one instance of its module."""
 
     module: ModuleAddress
@@ -30,9 +31,10 @@ class _Read(Struct, frozen=True):
     repetition: Expression | None = None
     """`count` and `each` come from this expression."""
 
-    def references(self) -> Iterator[Reference]:
+    @cached_property
+    def references(self) -> list[Reference]:
         free = free_traversals(self.expression)
-        return references(each for each in free if each.root not in self.iterators)
+        return [*references(each for each in free if each.root not in self.iterators)]
 
 
 def relevant_attributes(plan: Plan, configuration: Configuration, schemas: Schemas) -> list[Json]:
@@ -46,7 +48,7 @@ def relevant_attributes(plan: Plan, configuration: Configuration, schemas: Schem
     found = {
         (str(InstanceAddress(read.module, named.resource, named.key)), _path(named))
         for read in reachable(starts, tracer.sources)
-        for named in read.references()
+        for named in read.references
         if named.resource
     }
     return [
@@ -119,7 +121,7 @@ class _Tracer(Struct, frozen=True):
                 yield _Read(at, expression, iterators, repetition)
 
     def sources(self, read: _Read) -> Iterator[_Read]:
-        for named in read.references():
+        for named in read.references:
             yield from self._behind(read, named)
 
     def _behind(self, read: _Read, named: Reference) -> Iterable[_Read]:
