@@ -126,6 +126,12 @@ def test_a_mirror_gives_the_lock_file_that_opentofu_writes(registry, environ, tm
     )
     assert ours == theirs and '"1.1.0"' in ours
 
+    template = f"-oci-mirror={registry.host}/m/{{namespace}}-{{type}}"
+    lock = ("providers", "lock", template, f"-platform=plan9_{ARCHITECTURE}")
+    assert iac_tui(tmp_path / "ours", *lock, environ=environ).code == 0
+    locked = (tmp_path / "ours/.terraform.lock.hcl").read_text()
+    assert (ours.count("h1:"), locked.count("h1:")) == (1, 2)
+
 
 def test_a_template_must_tell_the_providers_apart(registry, environ, tmp_path):
     text = mirror(tmp_path, f"{registry.host}/m/${{type}}")

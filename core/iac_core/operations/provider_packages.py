@@ -16,6 +16,7 @@ from iac_core.install.providers.filesystem_mirror import FilesystemMirror
 from iac_core.install.providers.installer import stoppable
 from iac_core.install.providers.lock_file import LockFile
 from iac_core.install.providers.network_mirror import NetworkMirror
+from iac_core.install.providers.oci_mirror import OciMirror, flag_address
 from iac_core.install.providers.origins import Origin
 from iac_core.install.providers.platforms import PlatformFetcher, write_indexes
 from iac_core.install.providers.registry import ProviderRegistry
@@ -32,6 +33,7 @@ class LockRequest(Struct, frozen=True):
     providers: tuple[str, ...] = ()
     fs_mirror: str = ""
     net_mirror: str = ""
+    oci_mirror: str = ""
 
 
 class MirrorRequest(Struct, frozen=True):
@@ -45,14 +47,21 @@ class MirrorRequest(Struct, frozen=True):
 async def lock_providers(context: OperationContext, request: LockRequest) -> bool:
     folder = context.settings.folder
     registry = Registry(cli_config_of(context.settings))
-    fetcher = _fetcher(context, request.platforms, _origin(request, folder, registry))
+    if sum(map(bool, (request.fs_mirror, request.net_mirror, request.oci_mirror))) > 1:
+        detail = "One of -fs-mirror, -net-mirror and -oci-mirror cannot be used with another."
+        raise error("Conflicting options", detail)
     wanted, old = _requirements(context, request.providers), LockFile.read(folder)
+    fetchers = {
+        source: _fetcher(context, request.platforms, _origin(request, source, folder, registry))
+        for source in wanted
+    }
 
     def lock_all() -> LockFile:
         providers = dict(old.providers)
         with raising() as diagnostics:
             for source, requirement in wanted.items():
                 with collecting(diagnostics):
+                    fetcher = fetchers[source]
                     providers[source] = fetcher.lock(source, requirement, providers.get(source))
         return LockFile(providers, old.header)
 
@@ -84,9 +93,11 @@ async def mirror_providers(context: OperationContext, request: MirrorRequest) ->
     await context.writing(mirror_all)
 
 
-def _origin(request: LockRequest, folder: Path, registry: Registry) -> Callable[[str], Origin]:
-    if request.fs_mirror and request.net_mirror:
-        raise error("Conflicting options", "-fs-mirror cannot be used with -net-mirror.")
+def _origin(
+    request: LockRequest, source: ProviderSource, folder: Path, registry: Registry
+) -> Callable[[str], Origin]:
+    if request.oci_mirror:
+        return partial(OciMirror, flag_address(request.oci_mirror, source), registry)
     if request.fs_mirror:
         return partial(FilesystemMirror, folder / request.fs_mirror)
     if not request.net_mirror:

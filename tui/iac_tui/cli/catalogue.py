@@ -472,6 +472,7 @@ _NAMED = (
             _PLATFORM,
             Flag("fs-mirror", "Take the packages from this directory, not the registry.", "PATH"),
             Flag("net-mirror", "Take the packages from this network mirror.", "URL"),
+            Flag("oci-mirror", "Take the packages from this OCI mirror.", "TEMPLATE"),
             *_VARIABLES,
             *_JSON_FLAGS,
         ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from urllib.parse import quote
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
@@ -12,7 +13,7 @@ from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.syntax.files import parse_template
 from iac_core.install.cli_config import Method
 from iac_core.install.oci.repository import IMAGE, INDEX, Platform, Repository
-from iac_core.install.platform import ARCHITECTURE, SYSTEM
+from iac_core.install.platform import PLATFORM
 from iac_core.install.providers.origins import Package, parse_versions
 from iac_core.install.registry_client import Registry
 
@@ -22,9 +23,10 @@ _NAMES = ("hostname", "namespace", "type")
 
 
 class OciMirror:
-    def __init__(self, method: Method, source: ProviderSource, registry: Registry) -> None:
+    def __init__(self, address: str, registry: Registry, platform: str = PLATFORM) -> None:
         """Makes the mirror for one provider."""
-        self._address = _address(method, source)
+        self._address = address
+        self._platform = Platform(*platform.split("_"))
         self._repository = Repository(self._address, registry)
 
     def versions(self, source: ProviderSource) -> Sequence[Version]:
@@ -32,7 +34,7 @@ class OciMirror:
         return parse_versions(tag.replace("_", "+") for tag in self._repository.tags())
 
     def package(self, source: ProviderSource, version: Version) -> Package | None:
-        repository, here = self._repository, Platform(SYSTEM, ARCHITECTURE)
+        repository, here = self._repository, self._platform
         index = repository.manifest(str(version).replace("+", "_"), INDEX, _PROVIDER)
         images = [m for m in index.manifests if m.artifact_type == _TARGET and m.platform == here]
         if not images:
@@ -46,18 +48,32 @@ class OciMirror:
         return self._address
 
 
-def _address(method: Method, source: ProviderSource) -> str:
+def configured_address(method: Method, source: ProviderSource) -> str:
     template = parse_template(Source("repository_template", method.repository_template))
     used = {traversal.root for traversal in free_traversals(template)}
     patterns = [["", *pattern.split("/")][-3:] for pattern in method.include or ["*/*/*"]]
     for position, name in enumerate(_NAMES):
         if name not in used and any(pattern[position] == "*" for pattern in patterns):
             raise _invalid(f"must use ${{{name}}}, unless every include pattern fixes the {name}")
-    names = dict(zip(_NAMES, (source.host, source.namespace, source.type), strict=True))
+    names = _names(source)
     address = evaluate(template, with_names(NO_NAMES, names))
     if not isinstance(address, str):
         raise _invalid("must give a string")
     return address
+
+
+def flag_address(template: str, source: ProviderSource) -> str:
+    """Expands the URI template that `providers lock -oci-mirror` is given."""
+    for name, value in _names(source).items():
+        template = template.replace(f"{{{name}}}", quote(value, safe=""))
+    if "{" in template or "}" in template:
+        detail = "-oci-mirror may use only {hostname}, {namespace} and {type}."
+        raise error("Invalid OCI mirror template", detail)
+    return template
+
+
+def _names(source: ProviderSource) -> dict[str, str]:
+    return dict(zip(_NAMES, (source.host, source.namespace, source.type), strict=True))
 
 
 def _invalid(rule: str) -> DiagnosticError:

@@ -62,9 +62,9 @@ class Search:
 
                 return NetworkMirror(method.url, self._registry, trusted=method.trust_all_hashes)
             case "oci_mirror":
-                from iac_core.install.providers.oci_mirror import OciMirror
+                from iac_core.install.providers.oci_mirror import OciMirror, configured_address
 
-                return OciMirror(method, source, self._registry)
+                return OciMirror(configured_address(method, source), self._registry)
             case _:
                 from iac_core.install.providers.registry import ProviderRegistry
 

@@ -42,6 +42,7 @@ def lock(run: CommandRun) -> int:
         providers=tuple(arguments.operands),
         fs_mirror=arguments.text("fs-mirror"),
         net_mirror=arguments.text("net-mirror"),
+        oci_mirror=arguments.text("oci-mirror"),
     )
     if run.fetch(run.root.lock_providers(request)):
         text = "Success! OpenTofu has updated the lock file."
