@@ -79,3 +79,14 @@ def test_yaml_aliases_cannot_multiply_without_limit(tmp_path):
 def test_a_cut_off_gzip_stream_is_refused(tmp_path):
     cut = base64.b64encode(gzip.compress(b"hello")[:-3]).decode()
     assert "gzip" in message(f'base64gunzip("{cut}")', tmp_path)
+
+
+@pytest.mark.parametrize(
+    "form", ["@", "sensitive([@])", "{ (@) = 1 }", "jsonencode(@)", 'try(regex(".", @), 0)']
+)
+def test_bytes_that_are_not_text_do_not_leave_their_expression(form, tmp_path):
+    assert "not UTF-8" in message(form.replace("@", 'urldecode("%ff")'), tmp_path)
+
+
+def test_a_message_about_such_bytes_can_be_printed(tmp_path):
+    assert message('file(urldecode("%ff"))', tmp_path).encode()

@@ -14,6 +14,12 @@ from iac_core.functions.refusals import MAX_TEXT, ArgumentError, check_length
 family = Family()
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
+_KEEP_BYTES = "surrogateescape"
+
+
+def bytes_of(text: str) -> bytes:
+    """Gives back the bytes that a decoder found not to be UTF-8, as they were."""
+    return text.encode(errors=_KEEP_BYTES)
 
 
 def to_base64(data: bytes) -> str:
@@ -30,7 +36,7 @@ def from_base64(text: str) -> bytes:
 
 @family.define("base64encode", text("text"))
 def base64encode(text: str) -> str:
-    return to_base64(text.encode())
+    return to_base64(bytes_of(text))
 
 
 @family.define("base64decode", text("text", Marks.OUTER))
@@ -48,7 +54,7 @@ def base64gzip(text: str) -> str:
     # Five families use this one for base64, and only this function needs the compressor.
     from iac_core.functions.deflate.stream import gzipped
 
-    return to_base64(gzipped(text.encode()))
+    return to_base64(gzipped(bytes_of(text)))
 
 
 @family.define("base64gunzip", text("text", Marks.OUTER))
@@ -60,16 +66,16 @@ def base64gunzip(text: str) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise ArgumentError("the decoded bytes are not a whole gzip stream", argument=0) from None
     check_length(len(content))
-    return content.decode(errors="replace")
+    return content.decode(errors=_KEEP_BYTES)
 
 
 @family.define("urlencode", text("text"))
 def urlencode(text: str) -> str:
-    return quote_plus(text)
+    return quote_plus(bytes_of(text))
 
 
 @family.define("urldecode", text("text"))
 def urldecode(text: str) -> str:
     if re.search(r"%(?![0-9A-Fa-f]{2})", text):
         raise ArgumentError("each % must be followed by two hexadecimal digits", argument=0)
-    return unquote_plus(text)
+    return unquote_plus(text, errors=_KEEP_BYTES)

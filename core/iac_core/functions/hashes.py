@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from iac_core.functions.definitions import Family, FunctionEnvironment, text
-from iac_core.functions.encodings import to_base64
+from iac_core.functions.encodings import bytes_of, to_base64
 from iac_core.functions.files import opened
 
 family = Family()
@@ -21,7 +21,7 @@ _DIGESTS: dict[str, tuple[str, Callable[[bytes], str]]] = {
 
 
 def _of_text(algorithm: str, spell: Callable[[bytes], str], text: str) -> str:
-    return spell(hashlib.new(algorithm, text.encode(), usedforsecurity=False).digest())
+    return spell(hashlib.new(algorithm, bytes_of(text), usedforsecurity=False).digest())
 
 
 def _of_file(

@@ -17,8 +17,9 @@ from iac_core.hcl.eval.constructors import (
 )
 from iac_core.hcl.eval.context import NO_NAMES, Context
 from iac_core.hcl.eval.for_expressions import compile_for
-from iac_core.hcl.eval.frame import Compiled, Frame
+from iac_core.hcl.eval.frame import Compiled, Frame, runner
 from iac_core.hcl.eval.operators import compile_operation, compile_unary
+from iac_core.hcl.eval.raw_bytes import DECODERS, confining_raw_bytes
 from iac_core.hcl.eval.reporting import explain_all
 from iac_core.hcl.eval.splats import compile_splat, compile_splat_item
 from iac_core.hcl.eval.traversals import compile_relative, compile_subscript, compile_traversal
@@ -58,7 +59,7 @@ def evaluate(expression: Expression, context: Context) -> Value:
 
 def constant(expression: Expression) -> Value:
     """Evaluates an expression that may use no names or functions. JSON strings are text."""
-    return _run(expression, _compile(expression, json_is_text=True), NO_NAMES)
+    return _run(expression, _compile(expression, set(), json_is_text=True), NO_NAMES)
 
 
 def _run(expression: Expression, compiled: Compiled, context: Context) -> Value:
@@ -81,21 +82,26 @@ def _run(expression: Expression, compiled: Compiled, context: Context) -> Value:
 
 @lru_cache(maxsize=1 << 16)
 def _compiled(expression: Expression) -> Compiled:
-    return _compile(expression, json_is_text=False)
+    called: set[str] = set()
+    compiled = _compile(expression, called, json_is_text=False)
+    return confining_raw_bytes(expression, runner(compiled)) if called & DECODERS else compiled
 
 
-def _compile(node: Expression, json_is_text: bool) -> Compiled:
+def _compile(node: Expression, called: set[str], json_is_text: bool) -> Compiled:
+    """Adds the name of each function that the expression calls to `called`."""
     if isinstance(node, Literal):
         return node.value
     if isinstance(node, JsonString):
-        return normalise(node.text) if json_is_text else _compile_json_template(node)
-    parts = [_compile(child, json_is_text) for child in children(node)]
+        return normalise(node.text) if json_is_text else _compile_json_template(node, called)
+    if isinstance(node, nodes.Call):
+        called.add(node.name.removeprefix("core::"))
+    parts = [_compile(child, called, json_is_text) for child in children(node)]
     return _COMPILERS[type(node)](node, parts)
 
 
-def _compile_json_template(node: JsonString) -> Compiled:
+def _compile_json_template(node: JsonString, called: set[str]) -> Compiled:
     try:
-        return _compile(as_template(node), json_is_text=False)
+        return _compile(as_template(node), called, json_is_text=False)
     except DiagnosticError as caught:
         failure = caught
         return lambda frame: frame.relay(failure)

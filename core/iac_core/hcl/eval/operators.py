@@ -2,8 +2,10 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from itertools import takewhile
+from typing import Any, TypeAlias
 
+from iac_core.hcl.eval.counts import is_count, on_counts
 from iac_core.hcl.eval.frame import Compiled, Frame, Runner, runner
 from iac_core.hcl.eval.logic import compile_logic
 from iac_core.hcl.eval.operands import converted, refuse_nulls, required
@@ -16,6 +18,8 @@ from iac_core.values.numbers import Number, NumberError, Real
 from iac_core.values.refinements import not_null
 from iac_core.values.types import BOOL, NUMBER
 
+_Operation: TypeAlias = Callable[[Any, Any], Value]
+"""Arithmetic takes any two numbers, and a comparison two whole ones."""
 _ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
     "+": numbers.add,
     "-": numbers.subtract,
@@ -29,7 +33,7 @@ _ORDERINGS: dict[str, Callable[[int, int], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
 }
-_ON_WHOLE_NUMBERS: dict[str, Callable[[int, int], Value]] = {
+_ON_NUMBERS: dict[str, _Operation] = {
     **_ARITHMETIC,
     **_ORDERINGS,
     "==": operator.eq,
@@ -61,31 +65,41 @@ def compile_operation(node: OperatorChain, parts: Sequence[Compiled]) -> Runner:
     if node.operators[0] in ("&&", "||"):
         return compile_logic(node, parts)
     first, *others = map(runner, parts)
-    steps = [
-        (index, others[index], _ON_WHOLE_NUMBERS[symbol])
+    counts = len(list(takewhile(is_count, node.operands)))
+    operations = [
+        on_counts(_ARITHMETIC[symbol])
+        if index + 1 < counts and symbol in _ARITHMETIC
+        else _ON_NUMBERS[symbol]
         for index, symbol in enumerate(node.operators)
     ]
+    steps = list(zip(range(len(others)), others, operations, strict=True))
 
     def run(frame: Frame) -> Value:
         problems = frame.problems
         before = len(problems)
         left = first(frame)
-        for index, operand, on_whole_numbers in steps:
+        for index, operand, operation in steps:
             right = operand(frame)
             if type(left) is int and type(right) is int and not problems:
                 try:
-                    left = on_whole_numbers(left, right)
+                    left = operation(left, right)
                     continue
                 except NumberError:
                     pass
-            left = _apply(node, index, left, right, frame, before)
+            left = _apply(node, index, operation, left, right, frame, before)
         return left
 
     return run
 
 
 def _apply(
-    node: OperatorChain, index: int, left: Value, right: Value, frame: Frame, before: int
+    node: OperatorChain,
+    index: int,
+    operation: _Operation,
+    left: Value,
+    right: Value,
+    frame: Frame,
+    before: int,
 ) -> Value:
     """Applies one operator. Problems past the first `before` came from its operands."""
     symbol = node.operators[index]
@@ -104,7 +118,9 @@ def _apply(
         return mark(failed, left_marks | right_marks)
     if refuse_nulls(sides, NUMBER, frame):
         return failed
-    result = _order(symbol, a, b) if symbol in _ORDERINGS else _calculate(symbol, a, b, node, frame)
+    result = (
+        _order(symbol, a, b) if symbol in _ORDERINGS else _calculate(operation, a, b, node, frame)
+    )
     return failed if len(frame.problems) > before else mark(result, left_marks | right_marks)
 
 
@@ -121,11 +137,11 @@ def _negated(answer: Value) -> Value:
     return mark(not answer if isinstance(answer, bool) else answer, marks)
 
 
-def _calculate(symbol: str, a: Value, b: Value, node: Expression, frame: Frame) -> Value:
+def _calculate(operation: _Operation, a: Value, b: Value, node: Expression, frame: Frame) -> Value:
     if not isinstance(a, (int, Real)) or not isinstance(b, (int, Real)):
         return not_null(NUMBER)
     try:
-        return _ARITHMETIC[symbol](a, b)
+        return operation(a, b)
     except NumberError as failure:
         return frame.fail(node, "Operation failed", f"This has no result: {failure}.")
 
