@@ -40,6 +40,13 @@ def running(command):
     }}"""
 
 
+def run_until_killed(folder):
+    killed = subprocess.run(
+        [sys.executable, "-c", MAIN, "test"], cwd=folder, capture_output=True, check=False
+    )
+    assert killed.returncode == -signal.SIGKILL
+
+
 def test_the_real_state_is_neither_read_nor_written(tmp_path):
     files = {"main.tf": LOGGED, "a.tftest.hcl": TWO_RUNS, "terraform.tfstate": "damaged"}
     assert iac_tui(write(tmp_path, files), "test").code == 0
@@ -85,6 +92,19 @@ def test_a_second_interrupt_saves_what_it_leaves(tmp_path):
     assert not (tmp_path / "log").exists()
 
 
+def test_no_provisioner_starts_after_the_second_interrupt(tmp_path):
+    main = """resource "terraform_data" "x" {
+      provisioner "local-exec" {
+        command    = "kill -INT $PPID; sleep 0.4; kill -INT $PPID; sleep 60"
+        on_failure = continue
+      }
+      provisioner "local-exec" { command = "touch started" }
+    }"""
+    finished = iac_tui(write(tmp_path, {"main.tf": main, "a.tftest.hcl": TWO_RUNS}), "test")
+    assert "It had not started yet" in finished.text
+    assert not (tmp_path / "started").exists()
+
+
 def test_a_bug_of_ours_still_cleans_up(tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "check_assertions", lambda *_: 1 / 0)
     with pytest.raises(Crash):
@@ -119,16 +139,15 @@ def test_a_real_object_is_destroyed_though_a_later_run_overrides_it(tmp_path):
 
 
 def test_a_killed_test_leaves_a_state_that_the_next_one_names(tmp_path):
-    write(tmp_path, {"main.tf": running("sleep 1; kill -KILL $PPID"), "a.tftest.hcl": TWO_RUNS})
-    killed = subprocess.run(
-        [sys.executable, "-c", MAIN, "test"], cwd=tmp_path, capture_output=True, check=False
-    )
-    assert killed.returncode == -signal.SIGKILL
+    write(tmp_path, {"main.tf": running("kill -KILL $PPID"), "a.tftest.hcl": TWO_RUNS})
+    run_until_killed(tmp_path)
     (saved,) = tmp_path.glob(".terraform/iac-tui/tests/*.tfstate")
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
     finished = iac_tui(write(tmp_path, {"a.tftest.hcl": 'run "r" { command = plan }'}), "test")
     assert saved.name in finished.out + finished.err
-    assert iac_tui(tmp_path, "destroy", "-auto-approve", f"-state={saved}").code == 0
+    destroyed = iac_tui(tmp_path, "destroy", "-auto-approve", f"-state={saved}")
+    assert "Resources: 2 destroyed" in destroyed.out
+    assert "during the create of terraform_data.slow" in destroyed.text
     assert (tmp_path / "log").read_text() == "destroyed\n"
 
 
@@ -166,6 +185,20 @@ def test_the_key_of_what_is_left_may_come_from_the_test_file(tmp_path):
         tmp_path, "state", "list", "-state=errored_test.tfstate", f"-var=phrase={PHRASE}"
     )
     assert listed.out == "terraform_data.stuck\n"
+
+
+@pytest.mark.parametrize("given", ["{}", 'run "later" {{\n{}\n}}'])
+def test_a_killed_helper_module_leaves_only_encrypted_files(tmp_path, given):
+    runs = 'run "setup" {\nmodule { source = "./helper" }\n}\n'
+    runs += given.format(f'variables {{ phrase = "{PHRASE}" }}')
+    helper = running("kill -KILL $PPID")
+    write(tmp_path, {"main.tf": ENCRYPTED, "helper/main.tf": helper, "a.tftest.hcl": runs})
+    iac_tui(tmp_path, "init", "-backend=false")
+    run_until_killed(tmp_path)
+    saved, journal = sorted(tmp_path.glob(".terraform/iac-tui/tests/*"))
+    assert b"terraform_data" not in saved.read_bytes() + journal.read_bytes()
+    listed = iac_tui(tmp_path, "state", "list", f"-state={saved}", f"-var=phrase={PHRASE}")
+    assert {"terraform_data.logged", "terraform_data.slow"} <= set(listed.out.splitlines())
 
 
 def test_what_is_left_is_saved_with_a_warning_if_there_is_no_key(tmp_path):

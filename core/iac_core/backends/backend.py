@@ -8,7 +8,7 @@ from iac_core.addresses.resources import Mode
 from iac_core.backends.local.storage import STATE_FILE, WORKSPACE_DIR
 from iac_core.backends.locks import AT_ONCE, Locking
 from iac_core.backends.protocol import DEFAULT_WORKSPACE, StateClient, Storage
-from iac_core.backends.state_manager import LocalPaths, StateManager
+from iac_core.backends.state_manager import LocalPaths, StateManager, journal_beside
 from iac_core.backends.workspaces import check_name
 from iac_core.diagnostics import Diagnostics, did_you_mean, error, reported
 from iac_core.encryption.cipher import Encryption
@@ -42,7 +42,7 @@ class Backend:
     def _local_paths(self, client: StateClient, workspace: str) -> LocalPaths:
         errored = self._folder / "errored.tfstate"
         if file := client.file:
-            journal, link = file.path.with_name(f"{file.path.name}.journal"), None
+            journal, link = journal_beside(file.path), None
             usual = "" if workspace == DEFAULT_WORKSPACE else f"{WORKSPACE_DIR}/{workspace}"
             if journal != self._folder.resolve() / usual / _JOURNAL:
                 link = self._own_dir / f"{workspace}-{_short_hash(str(journal))}.tfstate.journal"

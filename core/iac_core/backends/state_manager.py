@@ -45,6 +45,10 @@ class LocalPaths(Struct, frozen=True):
     """The link points to a journal that a later backend would not otherwise find."""
 
 
+def journal_beside(state_file: Path) -> Path:
+    return state_file.with_name(f"{state_file.name}.journal")
+
+
 class StateSnapshot(Struct, frozen=True):
     """A snapshot is a state with its unencrypted bytes, which are empty if there is no state."""
 

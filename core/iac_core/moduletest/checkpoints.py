@@ -1,23 +1,23 @@
 """Keeps a test's real objects on disk while they exist, in case the test is killed."""
 
-import asyncio
-from collections.abc import Callable, Mapping
-from time import monotonic
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from typing import Protocol
 
 from iac_core.stamps import random_id
+from iac_core.state.journal.batches import Batches
 from iac_core.state.model import State
 from iac_core.values.model import Value
-
-_REST = 9
-"""A write waits this many times as long as the last took, so that a large apply stays linear."""
 
 
 class CheckpointStore(Protocol):
     """Stores a test's states on disk, so that no real object is lost if the test dies."""
 
     def checkpoint(self, name: str, state: State) -> None:
-        """Replaces the file of that name, or removes it if the state has no objects."""
+        """Replaces the file of that name and ends its journal. An empty state has no file."""
+
+    def begin_journal(self, name: str, state: State, *, invokes: bool) -> Batches | None:
+        """Writes the file with a journal beside it, or warns that it cannot."""
 
     def rescue(self, state: State) -> str:
         """Saves a state for good, and gives the file's name, or nothing if it cannot."""
@@ -29,29 +29,24 @@ class CheckpointStore(Protocol):
 class CheckpointFile:
     """Keeps one state in a file. `current` gives what the file should hold."""
 
-    def __init__(self, journal: CheckpointStore, current: Callable[[], State]) -> None:
-        self._journal = journal
+    def __init__(self, store: CheckpointStore, current: Callable[[], State]) -> None:
+        self._store = store
         self._current = current
         self._name = random_id()
-        self._rested = 0.0
-        self._pending: asyncio.TimerHandle | None = None
-
-    def write_soon(self) -> None:
-        if (wait := self._rested - monotonic()) <= 0:
-            self.write()
-        elif self._pending is None:
-            self._pending = asyncio.get_running_loop().call_later(wait, self.write)
 
     def write(self) -> None:
-        began = monotonic()
-        self._store(self._current())
-        self._rested = monotonic() + _REST * (monotonic() - began)
+        self._store.checkpoint(self._name, self._current())
 
     def remove(self) -> None:
-        self._store(State())
+        self._store.checkpoint(self._name, State())
 
-    def _store(self, state: State) -> None:
-        if self._pending:
-            self._pending.cancel()
-            self._pending = None
-        self._journal.checkpoint(self._name, state)
+    @asynccontextmanager
+    async def journal(self, *, invokes: bool) -> AsyncIterator[Batches | None]:
+        """Gives the journal for one apply, whose results are in the file itself afterwards."""
+        journal = self._store.begin_journal(self._name, self._current(), invokes=invokes)
+        try:
+            yield journal
+        finally:
+            if journal:
+                await journal.close()
+            self.write()

@@ -189,8 +189,8 @@ class _FileRunner:
                 return None
             state = plan.prior_state.copy()
             store = self._store(block, suite_run)
-            self._states.hand_over(block.state_key, block.name, suite_run, state, store)
-            found += await suite_run.apply(plan, state, self._stopping)
+            file = self._states.hand_over(block.state_key, block.name, suite_run, state, store)
+            found += await suite_run.apply(plan, state, file, self._stopping)
             if self._stopping():
                 diagnostics.extend(found)
                 return None

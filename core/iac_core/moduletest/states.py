@@ -20,7 +20,6 @@ class _RunState:
         self.state = state
         self.store = store
         self.checkpoint = CheckpointFile(store, self._real)
-        suite_run.on_result = self.checkpoint.write_soon
 
     def _real(self) -> State:
         objects = self.state.objects.items()
@@ -46,8 +45,8 @@ class FileStates:
 
     def hand_over(
         self, key: str, run: str, suite_run: SuiteRun, state: State, store: CheckpointStore
-    ) -> None:
-        """Records that `suite_run` is about to change `state`.
+    ) -> CheckpointFile:
+        """Records that `suite_run` is about to change `state`, and returns the file that keeps it.
 
         A mock only pretends to destroy, so a real object that passes to one is also kept with the
         run that had it.
@@ -65,6 +64,7 @@ class FileStates:
             old.checkpoint.write()
         self._current[key] = new
         self._to_destroy.append(new)
+        return new.checkpoint
 
     async def clean_up(self) -> None:
         """Destroys the states, the latest first. Even a bug in one leaves none of them unsaved."""
@@ -99,4 +99,4 @@ class FileStates:
         if plan.errored or plan.prior_state is None or abandoned():
             return plan.diagnostics
         run_state.state = plan.prior_state.copy()
-        return await suite_run.apply(plan, run_state.state, abandoned)
+        return await suite_run.apply(plan, run_state.state, run_state.checkpoint, abandoned)

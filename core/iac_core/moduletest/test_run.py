@@ -1,6 +1,7 @@
 """Plans and applies with one run block's configuration and variables."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,13 +15,13 @@ from iac_core.evaluation.evaluator import EvalEnvironment
 from iac_core.evaluation.providers import ProviderHost
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.scope import Scope
-from iac_core.moduletest.checkpoints import CheckpointStore
-from iac_core.moduletest.memory_recorder import MemoryRecorder
+from iac_core.moduletest.checkpoints import CheckpointFile, CheckpointStore
 from iac_core.moduletest.mock_provider import MockProviders
+from iac_core.moduletest.recorder import RunRecorder
 from iac_core.moduletest.results import News
 from iac_core.planning.planner import PlanInputs, Planner
 from iac_core.planning.preflight import check_options
-from iac_core.plans.model import Plan, PlanMode, PlanOptions
+from iac_core.plans.model import Change, Plan, PlanMode, PlanOptions
 from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.stamps import utc_now
 from iac_core.state.model import State, StoredObject
@@ -60,8 +61,6 @@ class SuiteRun:
         self.configuration = configuration
         self.scope: Scope | None = None
         """`scope` is the root module's scope in the latest plan or apply."""
-        self.on_result: Callable[[], None] = lambda: None
-        """`on_result` is called whenever an apply has changed an object in its state."""
         self._context = context
         self._mock_providers = mock_providers
         self.variables = variables
@@ -80,6 +79,11 @@ class SuiteRun:
     def really_manages(self, address: ObjectAddress, stored: StoredObject) -> bool:
         mock = self._mock_providers.provider_for(address.instance, stored.provider)
         return address.instance.resource.mode is Mode.MANAGED and mock is None
+
+    def _is_real(self, change: Change) -> bool:
+        instance = change.address.instance
+        mock = self._mock_providers.provider_for(instance, change.provider)
+        return instance.resource.mode is not Mode.DATA and mock is None
 
     def _is_set_aside(self, address: ObjectAddress) -> bool:
         """Tells whether an object is in an overridden module, and so waits for a later run."""
@@ -117,14 +121,22 @@ class SuiteRun:
         variables = {n: v for n, v in self.variables.items() if not declared[n].ephemeral}
         return replace(plan, diagnostics=run.diagnostics, timestamp=timestamp, variables=variables)
 
-    async def apply(self, plan: Plan, state: State, stopping: Stopping) -> tuple[Diagnostic, ...]:
+    async def apply(
+        self, plan: Plan, state: State, checkpoint: CheckpointFile, stopping: Stopping
+    ) -> tuple[Diagnostic, ...]:
         """Changes `state`, a copy of the plan's, as it goes: whatever happens, nothing is lost."""
         run = self._context.run.separate(stop_wanted=stopping)
         environment = replace(self._environment, plan_time=plan.timestamp)
-        recorder, provisioners = MemoryRecorder(state, self.on_result), self._context.provisioners
+        real = {each.address.instance for each in plan.work if self._is_real(each)}
+        provisioners = self._context.provisioners
+        journaling = checkpoint.journal(invokes=bool(plan.invocations)) if real else nullcontext()
         try:
-            applier = Applier(self.configuration, plan, run, environment, recorder, provisioners)
-            await applier.apply(lambda type, operation: None)
+            async with journaling as journal:
+                recorder = RunRecorder(state, real, journal)
+                applier = Applier(
+                    self.configuration, plan, run, environment, recorder, provisioners
+                )
+                await applier.apply(lambda type, operation: None)
         except DiagnosticError as failure:
             run.report(failure.diagnostics)
         return run.diagnostics
