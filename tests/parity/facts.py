@@ -6,6 +6,7 @@ import time
 from decimal import Context
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 CHANGE_KEYS = (
     "actions",
@@ -48,7 +49,8 @@ def plan_facts(plan: dict[str, Any]) -> dict[str, Any]:
             "action_reason": entry.get("action_reason"),
             "previous_address": entry.get("previous_address"),
         }
-    return {
+    invoked = in_any_order(plan.get("action_invocations"))
+    return ({"invocations": invoked} if invoked else {}) | {
         "changes": changes,
         "drift": {d["address"]: d["change"]["actions"] for d in plan.get("resource_drift", [])},
         "outputs": {
@@ -57,6 +59,13 @@ def plan_facts(plan: dict[str, Any]) -> dict[str, Any]:
         },
         "checks": {c["address"]["to_display"]: c["status"] for c in plan.get("checks", [])},
     }
+
+
+def junit_facts(element: Element) -> dict[str, Any]:
+    """Times vary, and the text of a failure is each tool's own."""
+    varying = ("time", "timestamp", *["message"] * (element.tag == "failure"))
+    attributes = {k: "" if k in varying else v for k, v in element.attrib.items()}
+    return {"tag": element.tag, "attributes": attributes, "in": list(map(junit_facts, element))}
 
 
 def state_facts(path: Path) -> dict[str, Any]:

@@ -3,8 +3,9 @@
 import contextlib
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import parse
 
-from tests.parity.facts import load_json, plan_facts, state_facts
+from tests.parity.facts import junit_facts, load_json, plan_facts, state_facts
 from tests.support import peers
 
 CASES = Path(__file__).with_name("cases")
@@ -78,6 +79,8 @@ def play_step(step, tool, folder, env, needs_init):
         name: (folder / name).read_text() if (folder / name).exists() else None
         for name in step.get("read", [])
     }
+    if "junit" in step:
+        facts["junit"] = junit_facts(parse(folder / step["junit"]).getroot())
     facts["unmentioned"] = [word for word in step.get("mentions", []) if word not in text]
     facts["leaked"] = [word for word in step.get("hides", []) if word in text]
     facts["said"] = text[-600:]
