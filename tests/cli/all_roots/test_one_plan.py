@@ -173,3 +173,12 @@ def test_a_read_under_another_name_for_the_server_waits_for_the_real_outputs(rep
             write(repo.top, {"net/main.tf": backend + output("id", f'"{value}"')})
             repo.bring_up()
             assert repo.world.get("app-1")["value"] == value
+
+
+def test_target_and_invoke_work_only_in_the_root_that_they_name(chain):
+    notify = block('action "scripted_notify" "team"', block("config", 'name = "team"'))
+    chain.write("other", thing("other"), notify)
+    chain.init()
+    chain.run(*APPLY, "-target=net:scripted_thing.net")
+    chain.run(*APPLY, "-invoke=other:action.scripted_notify.team")
+    assert chain.world.changes() == ["create net"] and len(chain.world.calls("invoked")) == 1

@@ -1,6 +1,7 @@
 """`validate`, `test` and `why` work on all roots, and say so where `-all` was forgotten."""
 
 import json
+from xml.etree import ElementTree
 
 import pytest
 
@@ -29,7 +30,10 @@ def test_the_tests_of_all_roots_have_one_verdict(chain):
     }
     write(chain.top, files)
     chain.init()
-    failed = chain.run("test", "-all", code=1)
+    failed = chain.run("test", "-all", "-junit-xml=report.xml", code=1)
+    suites = ElementTree.parse(chain.top / "report.xml").getroot()
+    failures = {suite.get("name"): suite.get("failures") for suite in suites}
+    assert failures == {"net:a.tftest.hcl": "0", "other:b.tftest.hcl": "1"}
     assert "Failure! 1 passed, 1 failed." in failed.out and "other/b.tftest.hcl:4" in failed.err
     assert "Success! 1 passed" in chain.run("test", "-all", "-filter=a.tftest.hcl").out
 

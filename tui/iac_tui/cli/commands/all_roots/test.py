@@ -3,10 +3,13 @@
 import os
 from typing import cast
 
-from iac_core.api import SuiteRequest, SuiteResult, Verdict
+from msgspec.structs import replace
+
+from iac_core.api import SuiteResult, Verdict
 from iac_core.diagnostics import error
 from iac_core.plans.roots import RootEnding
 from iac_tui.cli.commands.all_roots.planning import NONE_SELECTED
+from iac_tui.cli.commands.test import suite_request, write_junit_if_asked
 from iac_tui.cli.output.choosing import chosen_printer
 from iac_tui.cli.output.root_printers import RootJson, RootPrinter
 from iac_tui.cli.output.test_json import JsonReport
@@ -35,15 +38,11 @@ class _IncompleteSuite(SuiteResult, frozen=True):
 
 @with_roots
 def test(run: RootsRun) -> int:
-    arguments = run.arguments
     run.use_json_stream_if_asked()
     requests = {}
     for name, only in _files(run).items():
         run.use_printers(name, _RootReport, _RootJsonReport)
-        receive = cast(_RootReport, run.printer_of(name)).receive
-        requests[name] = SuiteRequest(
-            only, arguments.on("verbose"), receive, arguments.on("allow-deferral")
-        )
+        requests[name] = suite_request(run, only, cast(_RootReport, run.printer_of(name)))
     if not requests:
         run.printer.say(NONE_SELECTED)
         return 0
@@ -56,11 +55,17 @@ def test(run: RootsRun) -> int:
     counts = {name: (Span(conclusion_line(s)[1].text.strip()),) for name, s in suites.items()}
     run.printer.endings(results, counts)
     has_passed = all(root.ending is RootEnding.DONE for root in results.values())
-    files = [file for suite in suites.values() for file in suite.files]
+    files = [
+        replace(file, name=f"{name}:{file.name}")
+        for name, suite in suites.items()
+        for file in suite.files
+    ]
     report: PlainReport | JsonReport = PlainReport(run.invocation, run.mask)
     report = chosen_printer(run.invocation, report, lambda to: JsonReport(to, run.mask))
     kind = _IncompleteSuite if any(root.failure for root in results.values()) else SuiteResult
-    report.conclude(kind(files, run.interrupted, ()))
+    whole = kind(files, run.interrupted, ())
+    report.conclude(whole)
+    write_junit_if_asked(run, whole)
     return int(not has_passed)
 
 
