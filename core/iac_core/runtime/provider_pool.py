@@ -138,8 +138,9 @@ class ProviderPool:
     def start_early(self) -> None:
         """Lets the locked providers start up while the configuration is being read."""
         installed = self._read_catalogue()
+        running = {instance.source for instance in self._instances}
         for source in installed.lock.providers:
-            if source not in self._installed and source not in self._spares:
+            if source not in running and source not in self._spares:
                 # If it is wanted after all, `load` says what is wrong with it.
                 with suppress(DiagnosticError):
                     found = installed.find(source, None)

@@ -158,6 +158,20 @@ async def test_a_cached_schema_is_asked_for_again_only_if_the_provider_needs_tha
 
 
 @in_loop
+@pytest.mark.parametrize(("is_large", "questions"), [(True, 1), (False, 3)])
+async def test_processes_that_start_together_share_a_schema_only_by_the_cache(
+    tmp_path, is_large, questions
+):
+    async def types():
+        async with running(world.executable, tmp_path, checksum=str(tmp_path)) as provider:
+            return (await provider.schema()).resources
+
+    world = Scripted(tmp_path, large_schema=is_large)
+    assert all(THING in each for each in await asyncio.gather(types(), types(), types()))
+    assert len(world.calls("schema")) == questions
+
+
+@in_loop
 async def test_a_schema_with_errors_is_refused_and_not_cached(tmp_path):
     world = Scripted(tmp_path)
     world.on("schema", fail="Broken", times=1)

@@ -15,6 +15,7 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.handlers import validate_bucket_name
 from botocore.utils import is_valid_endpoint_url, is_valid_ipv6_endpoint_url
 
+from iac_core.clouds.aws.models import shared_loader
 from iac_core.clouds.aws.profiles import SharedFiles
 from iac_core.clouds.aws.settings import AwsSettings
 from iac_core.clouds.aws.transport import Transport
@@ -92,6 +93,8 @@ class Aws(AwsSettings):
         """The session knows the shared files, and looks for no credentials of its own."""
         session = _Session(self.profile, self.files)
         session.set_config_variable("region", _host_label(self.region))
+        loader = shared_loader(session.get_config_variable("data_path"))
+        session.register_component("data_loader", loader)
         resolver = CredentialResolver([_Chosen(credentials)])
         session.register_component("credential_provider", resolver)
         events = session.get_component("event_emitter")

@@ -19,6 +19,10 @@ from iac_core.schema.model import ProviderSchema
 if TYPE_CHECKING:
     from iac_core.providers.plugin.channel import GrpcChannel
 
+# A process that hangs must not hold up those of other roots for long.
+_SECONDS_FOR_ANOTHERS_SCHEMA = 5
+_being_asked: dict[tuple[asyncio.AbstractEventLoop, str], asyncio.Event] = {}
+
 
 class PluginSession:
     """Talks to one provider process. Its methods raise `CallError`."""
@@ -41,7 +45,7 @@ class PluginSession:
     async def describe(self) -> ProviderSchema:
         async with self._describing:
             if self._key and self._use_cache and not self._schema:
-                self._schema = cached_schema(self._key)
+                self._schema = cached_schema(self._key) or await self._ask_first(self._key)
             self._schema = self._schema or await self._ask()
         return self.schema
 
@@ -93,6 +97,22 @@ class PluginSession:
             except StartError as problem:
                 raise CallError("Provider did not start", str(problem)) from None
         return self._connection
+
+    async def _ask_first(self, key: str) -> ProviderSchema | None:
+        """Of the processes that start together, one is asked, and the rest try the cache after it.
+
+        Giving its schema more than doubles the memory of a large provider.
+        """
+        place = asyncio.get_running_loop(), key
+        if answered := _being_asked.get(place):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(answered.wait(), _SECONDS_FOR_ANOTHERS_SCHEMA)
+            return cached_schema(key)
+        _being_asked[place] = asyncio.Event()
+        try:
+            return await self._ask()
+        finally:
+            _being_asked.pop(place).set()
 
     async def _ask(self) -> ProviderSchema:
         connection, self.was_asked_for_schema = await self._connect(), True
