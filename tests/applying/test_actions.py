@@ -8,6 +8,7 @@ from iac_core.events import Logged
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.plans.rounds import next_round
 from iac_core.plans.saved.file import decode_plan, encode_plan
+from iac_core.values.model import Null
 from tests.support.bench import Bench, actions, errors, lifecycle, short, thing, warnings
 from tests.support.configurations import block
 
@@ -83,6 +84,13 @@ def test_a_failed_after_action_taints_nothing_and_says_that_it_is_lost(bench):
     assert bench.plan().is_empty
 
 
+def test_an_action_that_a_finished_apply_did_not_reach_is_not_in_flight(bench):
+    bench.world.on("invoke", "x", fail="no")
+    result = bench.attempt(action("x"), action("y"), thing("a", on("after_create", "x", "y")))
+    assert warnings(result) == ["Action will not be triggered again"] * 2
+    assert bench.plan().diagnostics == ()
+
+
 def test_a_before_action_that_uses_its_resource_is_refused_by_the_plan(bench):
     plan = bench.plan(
         action("x", "value = scripted_thing.a.id"), thing("a", on("before_create", "x"))
@@ -106,7 +114,7 @@ def test_secrets_reach_the_provider_but_no_plan_or_event(bench):
     said = 'say = ["token-of-${"l"} and pin"]'
     plan = bench.plan(lease, action("x", *lines, said), thing("a", on("after_create", "x")))
     saved = decode_plan(encode_plan(plan), "plan")
-    assert saved.invocations[0].after.items["password"].__class__.__name__ == "Null"
+    assert isinstance(saved.invocations[0].after.items["password"], Null)
     assert errors(bench.carry_out(saved)) == []
     assert bench.world.calls("invoke")[0]["config"]["password"] == "token-of-l"
     (line,) = (each.line for each in bench.events if isinstance(each, Logged))

@@ -1,7 +1,11 @@
 import json
+import signal
+import subprocess
+import sys
 
 from tests.support.command import iac_tui
 from tests.support.folders import initialised, messages
+from tests.support.program import MAIN as PROGRAM
 
 MAIN = """
 variable "exit" { default = 0 }
@@ -59,3 +63,44 @@ def test_the_json_of_a_plan_with_actions_can_be_reviewed(tmp_path):
     (tmp_path / "plan.json").write_text(document)
     out = iac_tui(tmp_path, "review", "plan.json").out
     assert f"{NAME} will be invoked" in out and "hunter2" not in out
+
+
+def test_why_explains_an_action(tmp_path):
+    out = iac_tui(initialised(tmp_path, {"main.tf": MAIN}), "why", "action.local_command.tell").out
+    assert out.startswith(f"{NAME}\n") and "← terraform_data.x" in out
+
+
+def test_a_kill_names_the_action_in_flight_and_the_one_that_was_still_due(tmp_path):
+    killer = """action "local_command" "kill" {
+      config {
+        command   = "sh"
+        arguments = ["-c", "kill -KILL $(cat pid)"]
+      }
+    }"""
+    main = MAIN.replace("actions = [", "actions = [action.local_command.kill, ") + killer
+    program = f"import os; open('pid', 'w').write(str(os.getpid())); {PROGRAM}"
+    words = [sys.executable, "-c", program, "apply", "-auto-approve"]
+    killed = subprocess.run(
+        words, cwd=initialised(tmp_path, main), capture_output=True, check=False
+    )
+    assert killed.returncode == -signal.SIGKILL
+    said = " ".join(iac_tui(tmp_path, "plan").text.split())
+    assert "No changes." in said
+    assert "during the invocation of action.local_command.kill (after_create" in said
+    assert f"before it had invoked {NAME}" in said
+
+
+def test_roots_invoke_in_order_and_invoke_names_its_root(tmp_path):
+    own = 'provider "local" {}' + MAIN.replace("echo one;", "echo ${local.said} >> ../log;")
+    net = 'locals { said = "net" }\noutput "o" { value = terraform_data.x.id }'
+    app = """locals { said = data.terraform_remote_state.net.outputs.o }
+    data "terraform_remote_state" "net" {
+      backend = "local"
+      config  = { path = "../net/terraform.tfstate" }
+    }"""
+    files = {"net/main.tf": own + net, "app/main.tf": own + app, "iac-tui.toml": ""}
+    iac_tui(initialised(tmp_path, files, "-all"), "plan", "-all", "-out=saved")
+    assert "Actions: 2 invoked." in iac_tui(tmp_path, "apply", "saved").out
+    iac_tui(tmp_path, "apply", "-all", "-auto-approve", "-invoke=app:action.local_command.tell")
+    id = iac_tui(tmp_path / "net", "output", "-raw", "o").out.strip()
+    assert (tmp_path / "log").read_text().split() == ["net", id, id]

@@ -9,7 +9,7 @@ from iac_core.applying.apply_graph import build_steps
 from iac_core.applying.attempt import Attempt
 from iac_core.applying.cleanup import empty_resources_after, latest_checks, spent_data
 from iac_core.applying.critical_path import describe, longest_chains
-from iac_core.applying.invocations import invoke, lost_invocations
+from iac_core.applying.invocations import Invocations, lost_invocations
 from iac_core.applying.lost_triggers import lost_triggers
 from iac_core.applying.operations import ObjectOperations
 from iac_core.applying.outcomes import outcomes
@@ -81,6 +81,7 @@ class Applier:
         self._operations = ObjectOperations(
             self._evaluator, recorder, Provisioning(self._evaluator, provisioners)
         )
+        self._invocations = Invocations(plan.invocations, recorder)
         self._ephemerals = EphemeralResources(run.report)
         self._instances: dict[tuple[Node, ModuleAddress], Instances] = {}
         self._attempts: dict[int, Attempt] = {}
@@ -105,6 +106,7 @@ class Applier:
             await scheduler.walk(Phase.APPLY)
         finally:
             await self._ephemerals.close()
+        await self._invocations.finish()
         self.left_undone = Status.SKIPPED in scheduler.statuses
         self._tidy(scheduler)
         ended = tuple(outcomes(self._plan.work, self._steps, scheduler, self._attempts))
@@ -218,10 +220,11 @@ class Applier:
         elif step.operation is Operation.INVOKE:
             by = change.address.trigger
             resource = self._desired(by.resource) if by else None
-            await invoke(attempt, self._desired(instance), resource, self._recorder)
+            await self._invocations.invoke(attempt, self._desired(instance), resource)
         elif step.operation is Operation.READ:
             return await operations.read(self._desired(instance), change)
         elif step.operation:
+            await self._invocations.before_change(instance)
             return await operations.build(attempt, self._desired(instance))
         else:
             desired = self._desired(instance)

@@ -1,9 +1,11 @@
 """Invokes an action during an apply, and names those that a failure has left uninvoked."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.applying.attempt import Attempt
 from iac_core.applying.plan_consistency import check_arguments
 from iac_core.applying.recorder import Recorder
@@ -13,7 +15,7 @@ from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.events import Logged
 from iac_core.lifecycle.actions import invoke_action, storable_config
 from iac_core.masking.secrets import Secrets
-from iac_core.plans.model import Action
+from iac_core.plans.model import Action, Change
 from iac_core.plans.results import Ending, Outcome
 from iac_core.values.model import Value
 from iac_core.values.parts import leaves, marked_parts
@@ -21,31 +23,54 @@ from iac_core.values.parts import leaves, marked_parts
 _HIDDEN = "(sensitive value)"
 
 
-async def invoke(
-    attempt: Attempt, action: DesiredInstance, resource: DesiredInstance | None, recorder: Recorder
-) -> None:
-    """Invokes the action, if it is still what was approved. `resource` is what triggers it."""
-    address, run = attempt.change.address, action.run
-    if resource and address.trigger:
-        trigger = resource.node.block.action_triggers[address.trigger.block]
-        if not condition_holds(resource, trigger):
-            detail = f"The condition for {address} was true in the plan, and is now false."
-            raise error("The approved plan no longer holds", detail, trigger.range)
-    connection, config = replace(action.connect(), subject=address), action.config()
-    kept = storable_config(connection, config)
-    check_arguments(connection, attempt.change, kept, config)
-    mask = _masking(run.secrets, config, kept)
+class Invocations:
+    """Journals an "after" action as owed from the start of its change, in case of a crash."""
 
-    def progress(message: str) -> None:
-        run.sink(Logged(attempt.position, address, "", mask(message)))
+    def __init__(self, planned: Sequence[Change], recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._owed: set[ObjectAddress] = set()
+        self._after: dict[InstanceAddress, list[ObjectAddress]] = {}
+        for each in planned:
+            if (by := each.address.trigger) and not by.event.is_before:
+                self._after.setdefault(by.resource, []).append(each.address)
 
-    await recorder.intend(address, "invoke")
-    reply = await invoke_action(connection, config, progress)
-    attempt.release()
-    # If the provider was lost, the action stays in flight for the next run to name.
-    await recorder.record({}, None if reply.lost else address)
-    said = [replace(d, summary=mask(d.summary), detail=mask(d.detail)) for d in reply.diagnostics]
-    run.report_from_provider(address, lambda _: action.node.range, said)
+    async def before_change(self, resource: InstanceAddress) -> None:
+        for address in self._after.get(resource, ()):
+            self._owed.add(address)
+            await self._recorder.intend(address, "trigger")
+
+    async def finish(self) -> None:
+        """Settles those that were not reached, since an apply that ends reports them itself."""
+        await asyncio.gather(*(self._recorder.record({}, address) for address in self._owed))
+
+    async def invoke(
+        self, attempt: Attempt, action: DesiredInstance, resource: DesiredInstance | None
+    ) -> None:
+        """Invokes the action, if it is still what was approved. `resource` is what triggers it."""
+        address, run = attempt.change.address, action.run
+        if resource and address.trigger:
+            trigger = resource.node.block.action_triggers[address.trigger.block]
+            if not condition_holds(resource, trigger):
+                detail = f"The condition for {address} was true in the plan, and is now false."
+                raise error("The approved plan no longer holds", detail, trigger.range)
+        connection, config = replace(action.connect(), subject=address), action.config()
+        kept = storable_config(connection, config)
+        check_arguments(connection, attempt.change, kept, config)
+        mask = _masking(run.secrets, config, kept)
+
+        def progress(message: str) -> None:
+            run.sink(Logged(attempt.position, address, "", mask(message)))
+
+        await self._recorder.intend(address, "invoke")
+        self._owed.discard(address)
+        reply = await invoke_action(connection, config, progress)
+        attempt.release()
+        # If the provider was lost, the action stays in flight for the next run to name.
+        await self._recorder.record({}, None if reply.lost else address)
+        said = [
+            replace(d, summary=mask(d.summary), detail=mask(d.detail)) for d in reply.diagnostics
+        ]
+        run.report_from_provider(address, lambda _: action.node.range, said)
 
 
 def _masking(secrets: Secrets, *configs: Value) -> Callable[[str], str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from iac_core import disk
-from iac_core.addresses.resources import ObjectAddress
+from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import Diagnostics, error
 from iac_core.encryption.cipher import Cipher
 from iac_core.state.file.codec import fingerprint
@@ -77,7 +77,7 @@ class JournalManager:
         """Keeps only what later runs should name."""
         self._folded = None
         if in_flight:
-            invokes = any(intent.operation == "invoke" for intent in in_flight)
+            invokes = any(each.address.instance.resource.mode is Mode.ACTION for each in in_flight)
             self._write(in_flight, invokes=invokes).close()
         else:
             self._path.unlink(missing_ok=True)

@@ -56,15 +56,25 @@ class Leftovers:
 
 def warn_interrupted(intents: Iterable[Intent], diagnostics: Diagnostics) -> None:
     for intent in intents:
-        advice = _ADVICE.get(intent.operation, "Check the object before you apply.")
-        noun = "invocation" if intent.operation == "invoke" else intent.operation
         diagnostics.warning(
             "Operation was interrupted",
-            f"The last apply ended during the {noun} of {intent.address}, and its "
-            f"result is not known. {advice}",
+            _interruption(intent),
             address=str(intent.address),
             code=Code.INTERRUPTED,
         )
+
+
+def _interruption(intent: Intent) -> str:
+    address = intent.address
+    if intent.operation == "trigger" and address.trigger:
+        return (
+            f"The last apply ended before it had invoked {address}. If {address.trigger.resource} "
+            f"was changed, no plan triggers that again: apply with -invoke='{address.instance}'"
+        )
+    advice = _ADVICE.get(intent.operation, "Check the object before you apply.")
+    noun = "invocation" if intent.operation == "invoke" else intent.operation
+    said = f"The last apply ended during the {noun} of {address}, and its result is not known."
+    return f"{said} {advice}"
 
 
 def after_importing(
