@@ -13,6 +13,8 @@ from iac_core.api import Runtime
 from iac_core.diagnostics import DiagnosticError
 from iac_core.events import RunStarted
 from tests.support.bench import actions, thing
+from tests.support.folders import write
+from tests.support.repositories import LOCAL, reading
 
 MANUAL = Path(__file__).parents[2] / "docs/api.md"
 PROGRAMS = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
@@ -46,6 +48,14 @@ def test_the_manuals_asynchronous_program_plans_several_roots(tmp_path):
         (tmp_path / name / "main.tf").write_text(text)
     lines = printed(PROGRAMS[1], tmp_path, "web", "empty")
     assert lines == ["web has changes", "empty is up to date"]
+
+
+def test_the_manuals_program_for_a_repository_applies_it_in_rounds(tmp_path):
+    keys = "for_each = toset([data.terraform_remote_state.web.outputs.greeting])"
+    reader = reading("web", "../web") + f'resource "terraform_data" "each" {{ {keys} }}\n'
+    write(tmp_path, {"web/main.tf": LOCAL + GREETING, "app/main.tf": LOCAL + reader})
+    assert printed(PROGRAMS[2], tmp_path, ".") == ["web done", "app done", "app done"]
+    assert '"index_key":"hello"' in (tmp_path / "app/terraform.tfstate").read_text()
 
 
 def test_one_run_can_be_awaited_from_one_loop_after_another(open_root, world):
