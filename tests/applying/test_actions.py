@@ -91,6 +91,15 @@ def test_an_action_that_a_finished_apply_did_not_reach_is_not_in_flight(bench):
     assert bench.plan().diagnostics == ()
 
 
+def test_an_action_is_lost_with_a_failed_postcondition_but_not_with_a_failed_create(bench):
+    unmet = block("postcondition", 'condition = self.id == ""', 'error_message = "No."')
+    checked = thing("a", lifecycle(trigger("after_create", "x"), unmet))
+    bench.world.on("apply", "b", fail="no")
+    result = bench.attempt(action("x"), checked, thing("b", on("after_create", "x")))
+    (warning,) = (each for each in result.diagnostics if not each.is_error)
+    assert warning.detail.startswith("scripted_thing.a has been changed")
+
+
 def test_a_before_action_that_uses_its_resource_is_refused_by_the_plan(bench):
     plan = bench.plan(
         action("x", "value = scripted_thing.a.id"), thing("a", on("before_create", "x"))

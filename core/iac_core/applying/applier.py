@@ -110,9 +110,10 @@ class Applier:
         self.left_undone = Status.SKIPPED in scheduler.statuses
         self._tidy(scheduler)
         ended = tuple(outcomes(self._plan.work, self._steps, scheduler, self._attempts))
-        self._run.report(lost_invocations(ended))
         if prior := self._plan.prior_state:
             self._run.report(lost_triggers(ended, prior, self._recorder.state))
+            if self._plan.invocations:
+                self._run.report(lost_invocations(ended, prior, self._recorder.state))
         return ended
 
     def _tidy(self, scheduler: Scheduler) -> None:

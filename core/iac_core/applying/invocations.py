@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.applying.attempt import Attempt
+from iac_core.applying.lost_triggers import is_spent
 from iac_core.applying.plan_consistency import check_arguments
 from iac_core.applying.recorder import Recorder
 from iac_core.diagnostics import Diagnostic, Severity, error
@@ -15,8 +16,9 @@ from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.events import Logged
 from iac_core.lifecycle.actions import invoke_action, storable_config
 from iac_core.masking.secrets import Secrets
-from iac_core.plans.model import Action, Change
+from iac_core.plans.model import Change
 from iac_core.plans.results import Ending, Outcome
+from iac_core.state.model import State
 from iac_core.values.model import Value
 from iac_core.values.parts import leaves, marked_parts
 
@@ -87,16 +89,17 @@ def _masking(secrets: Secrets, *configs: Value) -> Callable[[str], str]:
     return lambda text: hide(secrets.mask(text), [_HIDDEN, *short] if short else ())
 
 
-def lost_invocations(outcomes: Sequence[Outcome]) -> Iterator[Diagnostic]:
+def lost_invocations(
+    outcomes: Sequence[Outcome], prior: State, state: State
+) -> Iterator[Diagnostic]:
     """Warns of each unfinished action whose change is made, since no plan will trigger it again."""
-    made = {
-        each.address.instance
-        for each in outcomes
-        if each.change.action is not Action.INVOKE and each.ending is Ending.DONE
-    }
+    by_address = {each.address: each for each in outcomes}
     for each in outcomes:
         by = each.address.trigger
-        if by and each.ending is not Ending.DONE and by.resource in made:
+        if by is None or each.ending is Ending.DONE:
+            continue
+        stored = state.objects.get(resource := ObjectAddress(by.resource))
+        if stored and not stored.tainted and is_spent(by_address[resource], prior, state):
             yield Diagnostic(
                 Severity.WARNING,
                 "Action will not be triggered again",

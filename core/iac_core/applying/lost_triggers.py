@@ -18,7 +18,7 @@ def lost_triggers(outcomes: Sequence[Outcome], prior: State, state: State) -> It
     undone = [outcome.change for outcome in outcomes if _is_left_undone(outcome, state)]
     if not undone:
         return
-    spent = {outcome.address for outcome in outcomes if _is_spent(outcome, prior, state)}
+    spent = {outcome.address for outcome in outcomes if is_spent(outcome, prior, state)}
     lost: dict[ConfigAddress, list[Change]] = defaultdict(list)
     for change in undone:
         if ObjectAddress(change.causes[0]) in spent:
@@ -36,7 +36,7 @@ def _is_left_undone(outcome: Outcome, state: State) -> bool:
     return not (outcome.created or outcome.destroyed or _is_tainted(change.address, state))
 
 
-def _is_spent(outcome: Outcome, prior: State, state: State) -> bool:
+def is_spent(outcome: Outcome, prior: State, state: State) -> bool:
     """Tells whether the change, as a trigger, has happened and may not be planned again."""
     before, after = prior.objects.get(outcome.address), state.objects.get(outcome.address)
     if outcome.ending is Ending.FAILED and before and after:
