@@ -5,6 +5,7 @@ import pytest
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_tui.present.text.lines import joined
 from iac_tui.session.ending import parting_lines
+from iac_tui.session.root_selection import RootSelection
 from tests.support.app import data, opened, running, until_exists
 from tests.support.app_roots import Repository
 from tests.support.many_roots import from_root, output
@@ -202,7 +203,7 @@ async def test_the_other_tabs_and_state_edits_work_on_the_selected_root(reposito
         await selects(user, "prod/app")
         await user.sees("terraform_data.web")
         await user.press("5")
-        await user.sees("2 changes")
+        await user.sees("3 changes")
         await user.press("2")
         await user.sees("Plan graph", "terraform_data.web")
         await user.press("4", *"terraform_data.web.input", "enter")
@@ -221,7 +222,7 @@ async def test_the_other_tabs_and_state_edits_work_on_the_selected_root(reposito
 async def test_a_destroy_holds_back_what_a_held_reader_needs(repository):
     await repository.applied()
     options = PlanOptions(PlanMode.DESTROY, allow_deferral=True)
-    async with repository.opened(options=options) as user:
+    async with repository.opened("destroy", options=options, roots=RootSelection()) as user:
         await user.goes_to("prod/app")
         await user.press("space")
         await user.sees("Held back: prod/app, and so also: prod/net")

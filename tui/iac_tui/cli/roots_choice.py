@@ -3,31 +3,21 @@
 import os
 from collections.abc import Mapping
 from copy import copy
-from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core import api
-from iac_core.api import PlanRequest, Repository, RootsPlanRequest, Settings, VariableFlag
+from iac_core.api import PlanRequest, Repository, RootsPlanRequest
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.plans.model import PlanMode
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.plan_options import address_texts, plan_options
 from iac_tui.cli.settings import StateFlag, settings_of
+from iac_tui.session.root_selection import RootsChoice as RootsChoice, RootSelection
 
 _FOR_ONE_ROOT = ("state", "state-out", "backup", "from-module")
 _ADDRESS_FLAGS = ("target", "exclude", "replace", "invoke")
-
-
-class RootsChoice(Struct, frozen=True):
-    """Holds what the flags choose, for plain output and for the app alike."""
-
-    repository: Repository
-    names: tuple[str, ...]
-    settings: Settings
-    """These settings go to every root."""
+_NAMING = (*_ADDRESS_FLAGS, "target-file", "exclude-file")
 
 
 def runtime_limits(invocation: Invocation) -> dict[str, int]:
@@ -42,30 +32,31 @@ def runtime_limits(invocation: Invocation) -> dict[str, int]:
     return limits
 
 
-def choose_roots(invocation: Invocation, answers: Mapping[str, str] = {}) -> RootsChoice:
-    """Loads the repository. `answers` are the values that the user has typed for variables."""
-    arguments, folder = invocation.arguments, Path(invocation.folder)
+def selection_of(invocation: Invocation) -> RootSelection:
+    """Refuses the flags that cannot go with several roots."""
+    arguments = invocation.arguments
     for flag in _FOR_ONE_ROOT:
         if arguments.all(flag):
             raise UsageError(f"-{flag} is for one root, and cannot go with -all.")
     if arguments.is_off("allow-deferral") and arguments.takes("target"):
         raise UsageError("-all always works in rounds, so -allow-deferral cannot be false.")
-    settings = settings_of(invocation)
-    flags = [
-        VariableFlag(True, str(folder / f.text)) if f.is_file else f for f in settings.variables
-    ]
-    typed = [VariableFlag(False, f"{name}={text}") for name, text in answers.items()]
-    repository = api.load_repository(api.top_for_command(folder), invocation.environ, typed + flags)
-    names = api.select_roots(
-        repository,
-        invocation.environ,
-        patterns=arguments.all("root"),
-        changed_since=arguments.text("changed") if arguments.all("changed") else None,
-        within=folder,
-    )
-    return RootsChoice(
-        repository, names, replace(settings, variables=tuple(flags), answers=answers)
-    )
+    changed = arguments.text("changed") if arguments.all("changed") else None
+    return RootSelection(tuple(arguments.all("root")), changed, limits=runtime_limits(invocation))
+
+
+def choose_roots(invocation: Invocation, answers: Mapping[str, str] = {}) -> RootsChoice:
+    """Loads the repository. `answers` are the values that the user has typed for variables."""
+    return selection_of(invocation).choose(replace(settings_of(invocation), answers=answers))
+
+
+def has_addresses(invocation: Invocation) -> bool:
+    return any(map(invocation.arguments.all, _NAMING))
+
+
+def check_not_choosing(invocation: Invocation) -> None:
+    """Refuses the flags that would narrow a saved plan."""
+    if flag := next(filter(invocation.arguments.all, ("root", "changed", *_NAMING)), None):
+        raise UsageError(f"-{flag} is for planning, and a saved plan is applied as it is.")
 
 
 def roots_request(

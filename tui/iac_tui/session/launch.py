@@ -1,25 +1,28 @@
 """A launch is what the command line asks the app to do."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 from iac_core.plans.model import PlanOptions
+from iac_tui.session.root_selection import RootSelection
 
-
-class RootSelection(Struct, frozen=True):
-    """Holds `-root` and `-changed`. Without either, every root below the directory is chosen."""
-
-    patterns: tuple[str, ...] = ()
-    changed_since: str | None = None
+AppCommand: TypeAlias = Literal["open", "plan", "apply", "destroy", "review", "console"]
 
 
 class Launch(Struct, frozen=True):
-    command: Literal["open", "plan", "apply", "destroy", "review", "console"] = "open"
+    command: AppCommand = "open"
     options: PlanOptions = PlanOptions()
     plan_file: str = ""
     roots: RootSelection | None = None
     """Without a selection the app opens the directory, or, if it is bare, the roots below it."""
+
+    @property
+    def may_look_below(self) -> bool:
+        """An address means nothing above the roots, and to change them all takes `-all`."""
+        options = self.options
+        has_address = options.targets or options.excludes or options.replace or options.invoke
+        return self.command == "open" and not has_address
 
     @property
     def may_apply(self) -> bool:

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from iac_core import api
-from iac_core.diagnostics import Diagnostic, DiagnosticError, error
+from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.events import Event
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_tui.present.plan.repository_review import LONE, RootAddress, lone_plan
-from iac_tui.session.launch import RootSelection
 from iac_tui.session.open_root import OpenRoot, in_batches
+from iac_tui.session.root_selection import RootsChoice, RootSelection
 
 if TYPE_CHECKING:
     from iac_core.values.paths import Path as AttributePath
@@ -71,16 +71,21 @@ class OpenRoots:
 
     async def look_below(self) -> bool:
         """Turns to the roots below a directory that has no configuration, if there are any."""
+        settings = self.here.settings
+        if settings.state_path or settings.state_out or settings.backup:
+            return False
         try:
-            repository, names = await asyncio.to_thread(self._load, RootSelection())
+            choice = await asyncio.to_thread(RootSelection().choose, settings)
         except DiagnosticError:
             # The next plan reports the mistake, as one of the repository.
             self._selection, self.needs = RootSelection(), {}
             return True
-        if not names or repository.top / names[0] == self.here.settings.folder.resolve():
+        if not choice.names:
+            return False
+        if choice.repository.roots[choice.names[0]].folder == settings.folder.resolve():
             return False
         self._selection = RootSelection()
-        self._adopt(repository, names)
+        self._adopt(choice)
         return True
 
     async def reload(self, saved: Collection[Path] = ()) -> set[str]:
@@ -88,10 +93,9 @@ class OpenRoots:
         if self._selection is None:
             return {LONE}
         before = self.repository
-        repository, names = await asyncio.to_thread(self._load, self._selection)
-        self._adopt(repository, names)
+        self._adopt(await asyncio.to_thread(self._selection.choose, self.here.settings))
         # A file that has just been dropped from a root is known only to the earlier repository.
-        known = [each for each in (before, repository) if each and saved]
+        known = [each for each in (before, self.repository) if each and saved]
         return await asyncio.to_thread(
             lambda: {
                 n for each in known for n in api.reached_roots(each, saved, with_readers=False)
@@ -123,7 +127,6 @@ class OpenRoots:
         if self._api is None:
             return lone_plan(await self.follow(self.here.api.documents.open_plan(path), listener))
         plan = await self.follow(self._roots.open_plan(path), listener)
-        self._adopt(self._api.repository, [])
         for root in plan.roots:
             self._open_root(root)
         self.needs = plan.needs
@@ -167,40 +170,14 @@ class OpenRoots:
         assert self._api is not None
         return self._api.using(self._open[name].api for name in self.needs)
 
-    def _load(self, selection: RootSelection) -> tuple[api.Repository, Sequence[str]]:
-        settings = self.here.settings
-        top = api.top_for_command(settings.folder)
-        repository = api.load_repository(top, settings.environ, self._common_settings.variables)
-        names = api.select_roots(
-            repository,
-            settings.environ,
-            patterns=selection.patterns,
-            changed_since=selection.changed_since,
-            within=settings.folder,
-        )
-        return repository, names
-
-    @property
-    def _common_settings(self) -> api.Settings:
-        """A `-var-file` is named from where the command began, not from each root."""
-        settings = self.here.settings
-        if settings.state_path or settings.state_out or settings.backup:
-            detail = "-state, -state-out and -backup name one file, and each root has its own."
-            raise error("Option is for one root", detail)
-        flags = (
-            api.VariableFlag(True, str(settings.folder.absolute() / f.text)) if f.is_file else f
-            for f in settings.variables
-        )
-        return replace(settings, variables=tuple(flags))
-
-    def _adopt(self, repository: api.Repository, names: Sequence[str]) -> None:
+    def _adopt(self, choice: RootsChoice) -> None:
         if self._api is None:
-            self._api = self._runtime.open_roots(repository, self._common_settings)
+            self._api = self._runtime.open_roots(choice.repository, choice.settings)
         else:
-            self._api = self._api.reloaded(repository)
-        for name in names:
+            self._api = self._api.reloaded(choice.repository)
+        for name in choice.names:
             self._open_root(name)
-        self.needs = repository.needs_among(frozenset(names))
+        self.needs = choice.repository.needs_among(frozenset(choice.names))
 
     def _open_root(self, name: str) -> None:
         assert self._api is not None
@@ -208,7 +185,7 @@ class OpenRoots:
         if spec is None:
             # A saved plan can be read outside its repository.
             folder = self._api.repository.top / name
-            root = self._runtime.open(replace(self._common_settings, folder=folder), name)
+            root = self._runtime.open(replace(self._api.settings, folder=folder), name)
         else:
             root = self._api[name]
         known = self._open.setdefault(name, OpenRoot(root, name))

@@ -30,7 +30,7 @@ class PlanLoop:
         self._workflow = workflow
         self._roots = roots
         self._launch = workflow.launch
-        self.choices = RootChoices(self._launch.options)
+        self.choices = RootChoices(self._launch)
         self.read_files_at = time.time()
         self._next_reuses: bool | None = None
         """This says whether the next plan may reuse the refresh. It is None if none is wanted."""
@@ -77,7 +77,7 @@ class PlanLoop:
 
     def start_over(self) -> None:
         """Plans again without anything that the user decided about the plan on the screen."""
-        self.choices = RootChoices(self._launch.options)
+        self.choices = RootChoices(self._launch)
         if self._workflow.may_plan:
             self._workflow.stage = stages.Planning()
             self.plan()
@@ -167,7 +167,7 @@ class PlanLoop:
             workflow.finish(Phase.LOAD, Phase.PLAN, failed=True)
             workflow.note_lock(LONE, error)
             stage = self._stage_after(error)
-        is_bare = self._launch.command == "open" and not self._roots.are_many
+        is_bare = self._launch.may_look_below and not self._roots.are_many
         if isinstance(stage, stages.Empty) and is_bare and await self._roots.look_below():
             await self._plan(earlier, reuse_refresh=False)
         else:

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from iac_core.plans.model import PlanMode, PlanOptions
+from iac_core.plans.model import PlanMode
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_tui.session.choices import Choices
+from iac_tui.session.launch import Launch
 
 
 class RootChoices:
-    def __init__(self, options: PlanOptions) -> None:
-        self._untouched = Choices(options)
-        self._own: dict[str, Choices] = {}
+    def __init__(self, launch: Launch) -> None:
+        self._untouched = Choices(launch.options)
+        given = launch.roots.options if launch.roots else {}
+        self._own = {name: Choices(options) for name, options in given.items()}
         self.held: frozenset[str] = frozenset()
         """The user holds back these roots, and so those that follow them."""
         self.finished: frozenset[str] = frozenset()

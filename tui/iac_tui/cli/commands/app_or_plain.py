@@ -4,7 +4,7 @@ Each side is loaded only when it is chosen, so that the app's first frame does n
 engine, and plain output does not wait for Textual.
 """
 
-from typing import Literal
+from collections.abc import Callable
 
 from iac_core.api import NO_SECRETS
 from iac_core.diagnostics import DiagnosticError
@@ -13,29 +13,34 @@ from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer
 from iac_tui.cli.plan_options import check_saved_options, plan_options
 from iac_tui.cli.settings import settings_of
-from iac_tui.session.launch import Launch
+from iac_tui.session.launch import AppCommand, Launch
 
 
-def launch(
-    invocation: Invocation,
-    command: Literal["open", "plan", "apply", "destroy", "review", "console"],
-    mode: PlanMode = PlanMode.NORMAL,
-) -> int:
+def launch(invocation: Invocation, command: AppCommand, mode: PlanMode = PlanMode.NORMAL) -> int:
     """Opens the app for a command, and returns its exit code."""
+    return start_app(invocation, lambda: launch_of(invocation, command, mode))
+
+
+def launch_of(invocation: Invocation, command: AppCommand, mode: PlanMode) -> Launch:
+    options = plan_options(invocation, mode)
+    if invocation.arguments.operands:
+        # The app opens the plan later. -destroy is let through, as the app shows what it does.
+        is_destroy = options.mode is PlanMode.DESTROY
+        check_saved_options(options, PlanOptions(options.mode) if is_destroy else PlanOptions())
+    return Launch(command, options, next(iter(invocation.arguments.operands), ""))
+
+
+def start_app(invocation: Invocation, read_flags: Callable[[], Launch]) -> int:
+    """A mistake in the flags is printed, and the app does not open."""
     try:
-        options = plan_options(invocation, mode)
-        if invocation.arguments.operands:
-            # The app opens the plan later. -destroy is let through, as the app shows what it does.
-            is_destroy = options.mode is PlanMode.DESTROY
-            check_saved_options(options, PlanOptions(options.mode) if is_destroy else PlanOptions())
+        wanted = read_flags()
     except DiagnosticError as failure:
         Printer(invocation, NO_SECRETS).diagnostics(failure.diagnostics)
         return 1
 
     from iac_tui.app import run_app
 
-    plan_file = next(iter(invocation.arguments.operands), "")
-    return run_app(settings_of(invocation), Launch(command, options, plan_file))
+    return run_app(settings_of(invocation), wanted)
 
 
 def open_app(invocation: Invocation) -> int:

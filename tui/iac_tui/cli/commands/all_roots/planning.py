@@ -7,22 +7,11 @@ from msgspec.structs import replace
 from iac_core.api import MissingVariables, RootsPlanRequest
 from iac_core.plans.model import PlanMode
 from iac_core.plans.roots import RepositoryPlan
-from iac_tui.cli.flags import UsageError
-from iac_tui.cli.roots_choice import choose_roots, roots_request
+from iac_tui.cli.roots_choice import check_not_choosing, choose_roots, roots_request
 from iac_tui.cli.roots_run import RootsRun
 from iac_tui.present.plan.many_roots import root_counts
 
 NONE_SELECTED = "No root is selected, so there is nothing to do."
-_CHOOSING = (
-    "root",
-    "changed",
-    "target",
-    "target-file",
-    "exclude",
-    "exclude-file",
-    "replace",
-    "invoke",
-)
 
 
 def first_request(run: RootsRun, mode: PlanMode = PlanMode.NORMAL) -> RootsPlanRequest:
@@ -52,8 +41,7 @@ def make_plan(run: RootsRun, request: RootsPlanRequest) -> RepositoryPlan:
 
 
 def open_plan(run: RootsRun, name: str) -> RepositoryPlan:
-    if flag := next(filter(run.arguments.all, _CHOOSING), None):
-        raise UsageError(f"-{flag} is for planning, and a saved plan is applied as it is.")
+    check_not_choosing(run.invocation)
     run.open(choose_roots(run.invocation))
     return run.wait(run.roots.open_plan(Path(run.invocation.folder, name)))
 

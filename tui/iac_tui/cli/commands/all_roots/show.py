@@ -1,5 +1,6 @@
 """The `show` command prints a saved plan of several roots here."""
 
+from iac_tui.cli.commands.all_roots.app_or_plain import launch
 from iac_tui.cli.commands.all_roots.planning import open_plan, print_plan
 from iac_tui.cli.commands.show import check_show_flags
 from iac_tui.cli.invocation import Invocation
@@ -8,7 +9,7 @@ from iac_tui.present.plan.many_roots import roots_markdown
 
 
 def review(invocation: Invocation) -> int:
-    return show(invocation)
+    return launch(invocation, "review") if invocation.wants_app else show(invocation)
 
 
 @with_roots
