@@ -4,6 +4,7 @@ import os
 import zlib
 from contextlib import suppress
 from functools import cache
+from hashlib import shake_128
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -39,6 +40,12 @@ def write(name: str, key: str, data: bytes) -> None:
         folder.mkdir(0o700, exist_ok=True)
         _prune_once(folder)
         os.close(disk.install(folder / key, _checksum(data) + data, lambda _: None))
+
+
+def scrambled(data: bytes, secret: bytes) -> bytes:
+    """Encrypts or decrypts data. A secret must never serve for two different texts."""
+    pad = shake_128(secret).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(pad)).to_bytes(len(data))
 
 
 def _checksum(data: bytes) -> bytes:

@@ -59,6 +59,10 @@ class Site:
         lines = why_lines(self.why(text, **options), self.root.mask)
         return [plain(each.line) for each in lines]
 
+    def chain(self, text, **options):
+        """Gives what is told, without the expressions and values under each step."""
+        return [line for line in self.told(text, **options) if not line.startswith("      ")]
+
 
 @pytest.fixture
 def site(tmp_path):

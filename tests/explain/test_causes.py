@@ -78,7 +78,7 @@ def test_the_chain_has_a_place_at_each_step_and_ends_where_the_value_was_given(s
         + data("b", 'triggers_replace = module.m["k"].id')
     )
     site.edit("small", "large", "terraform.tfvars")
-    assert site.told(B) == [
+    assert site.chain(B) == [
         "Because var.x changed  (a variable)",
         "  triggers_replace forces the replacement  main.tf:9",
         '  ← module.m["k"].output.id  m/m.tf:5',
@@ -261,7 +261,7 @@ def test_an_ignored_attribute_is_not_blamed_for_a_replacement(site):
     ignoring = "lifecycle { ignore_changes = [triggers_replace.a] }"
     site.applied(data("a", f'triggers_replace = {{ a = "one", b = "one" }}\n{ignoring}'))
     site.edit('"one"', '"two"')
-    assert site.told(A)[1:] == ["  triggers_replace.b forces the replacement  main.tf:2"]
+    assert site.chain(A)[1:] == ["  triggers_replace.b forces the replacement  main.tf:2"]
 
 
 def test_an_import_leads_to_its_import_block(site):

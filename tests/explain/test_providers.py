@@ -34,7 +34,7 @@ resource "scripted_thing" "a" {
 
 def test_a_replacement_over_an_unchanged_attribute_is_the_providers(site):
     site.applied(CERTIFICATE, plugin_dirs=(str(peers.plugin_dir()),))
-    heading, step = site.told("tls_self_signed_cert.c")
+    heading, step = site.chain("tls_self_signed_cert.c")
     assert heading.startswith(
         "Because the provider tls calls for a replacement over ready_for_renewal"
     )

@@ -133,7 +133,11 @@ def test_separate_mistakes_are_reported_together():
 def test_a_mistake_shows_the_values_involved():
     site = value("{ ports = [80] }")
     diagnostic = refusal(value, "[for i in [0, 4, 5] : site.ports[i]]", site=site)
-    assert diagnostic.values == (("site.ports", "a tuple with 1 element"), ("i", "4"))
+    assert diagnostic.values == (
+        ("the key in the loop on line 1", "1"),
+        ("site.ports", "a tuple with 1 element"),
+        ("i", "4"),
+    )
 
 
 @pytest.mark.parametrize(

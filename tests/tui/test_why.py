@@ -49,7 +49,7 @@ async def test_e_opens_the_editor_at_a_step(edited, monkeypatch):
         monkeypatch.setattr(user.app, "suspend", contextlib.nullcontext)
         await user.press("w")
         await user.sees("Because")
-        await user.press("tab", "tab", "j", "e", "j", "e")
+        await user.press("tab", "tab", "j", "e", *"jjj", "e")
     assert opened == [(edited.path / "main.tf", 4), (edited.path / "main.tf", 1)]
 
 
@@ -86,7 +86,7 @@ def test_the_command_explains_a_change_or_an_attribute(edited):
     whole = iac_tui(edited.path, "why", "terraform_data.record")
     part = iac_tui(edited.path, "why", "-var=size=small", "terraform_data.server.input")
     assert (whole.code, part.code) == (0, 0)
-    assert whole.out.splitlines()[-1] == "  ← var.size  main.tf:1"
+    assert whole.out.splitlines()[-2:] == ["  ← var.size  main.tf:1", '      "small" → "large"']
     assert "Because local.zone was edited" in part.out
     assert "Did you mean" in iac_tui(edited.path, "why", "terraform_data.servr").err
 

@@ -30,7 +30,7 @@ _EXPORTS = {
     "config.inputs": "automatic_files variable_files",
     "config.variable_flag": "VariableFlag",
     "disk": "write_file",
-    "explain.model": "Cause CauseKind Explanation Link Subject Trail",
+    "explain.model": "Cause CauseKind Explanation Link StepValues Subject Trail",
     "functions.dates": "duration_seconds",
     "genconfig.import_blocks": "generated_answers import_block_text",
     "hcl.syntax.files": "read_source",
@@ -110,6 +110,7 @@ if TYPE_CHECKING:
         CauseKind as CauseKind,
         Explanation as Explanation,
         Link as Link,
+        StepValues as StepValues,
         Subject as Subject,
         Trail as Trail,
     )

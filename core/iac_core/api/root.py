@@ -142,13 +142,20 @@ class Root:
             providers=True,
         )
 
-    def console(self) -> Run[Console]:
-        """Loads the configuration and the state, to evaluate expressions against them."""
+    def console(self, module: str = "", plan: Plan | None = None) -> Run[Console]:
+        """Loads the configuration and the state, to evaluate expressions against them.
+
+        `module` is the address of the module instance to look inside. With a `plan`, resources
+        have their planned values.
+        """
 
         async def open_console(context: OperationContext) -> Console:
-            return Console(self._launcher, await operations.console.open_scope(context))
+            return Console(
+                self._launcher, await operations.console.open_scope(context, module, plan)
+            )
 
-        return self._start(open_console, providers=True)
+        # Work that starts providers gives up the lock that a plan has kept for its apply.
+        return self._start(open_console, providers=plan is None, plan=plan)
 
     def graph(self, plan: Plan | None = None, *, changes: bool = False) -> Run[list[GraphNode]]:
         """Gives the configuration's graph, or a plan's. `changes` keeps only what changes need."""

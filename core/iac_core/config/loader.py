@@ -61,6 +61,7 @@ class Loader:
     """Loads a configuration.
 
     `overlay` has files that exist only in memory. With a `snapshot`, no file is read.
+    `files` stands in for the directory and the overlay.
     """
 
     def __init__(
@@ -72,12 +73,13 @@ class Loader:
         original_folder: Path,
         overlay: Mapping[str, str] = {},
         snapshot: Snapshot | None = None,
+        files: Files | None = None,
         root_folder: str = ".",
         additions: Module | None = None,
     ) -> None:
         self._additions = additions
         self._root_folder = root_folder
-        self._files = Files(None, snapshot.files) if snapshot else Files(folder, overlay)
+        self._files = Files(None, snapshot.files) if snapshot else files or Files(folder, overlay)
         self._snapshot = snapshot
         self._inputs = inputs
         library = Library(folder, pure=False, plan_time=None, outer=refuse_provider_function)

@@ -1,12 +1,14 @@
-"""Evaluates expressions typed by the user, in the root module."""
+"""Evaluates expressions typed by the user, in one instance of a module."""
 
 import re
 from collections.abc import Iterator
 
 from iac_core.addresses.references import reference
-from iac_core.diagnostics import DiagnosticError, Source
+from iac_core.addresses.resources import ROOT, ModuleAddress
+from iac_core.diagnostics import DiagnosticError, Source, did_you_mean, error
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.references import InReach, referent
+from iac_core.evaluation.scope import Scope
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Call
@@ -16,16 +18,33 @@ from iac_core.values.quoting import quote
 from iac_core.values.text import is_identifier
 from iac_core.values.types import Type
 
+_MOST_NAMED = 5
 _LAST_TERM = re.compile(r'(?:[\w.-]|\[(?:\d+|"[^"]*")\])*(\[(?:\d*|"[^"]*))?$')
 _MAY_SPELL_A_SECRET = re.compile(r'["{#\n]|<<|//|/\*|\d{4}')
 
 
+def _scope_at(evaluator: Evaluator, module: ModuleAddress) -> Scope:
+    if scope := evaluator.scope_at.get(module):
+        return scope
+    instances = [str(each.address) for each in evaluator.scopes(module.path)]
+    if module.path not in evaluator.graph.configuration.modules:
+        remedy = did_you_mean(str(module), map(str, evaluator.scope_at))
+    elif not evaluator.knows_instances(module.path):
+        remedy = " The instances of that module are not known yet."
+    elif instances:
+        more = ", and others" * (len(instances) > _MOST_NAMED)
+        remedy = f" Name one of its instances: {', '.join(instances[:_MOST_NAMED])}{more}."
+    else:
+        remedy = " That module has no instances."
+    raise error("No such module instance", f"The configuration has no {module}.{remedy}")
+
+
 class ConsoleScope:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._scope = evaluator.root
-        self._secrets = evaluator.run.secrets
-        self._names = evaluator.graph.names[()]
+    def __init__(self, evaluator: Evaluator, module: ModuleAddress = ROOT) -> None:
         evaluator.visit_values()
+        self._scope = _scope_at(evaluator, module)
+        self._secrets = evaluator.run.secrets
+        self._names = evaluator.graph.names[module.path]
         self.diagnostics = evaluator.run.diagnostics
         """These diagnostics say what could not be evaluated, and so is unknown here."""
 

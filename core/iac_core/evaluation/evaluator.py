@@ -84,6 +84,8 @@ class EvalEnvironment(Struct, frozen=True):
     """This is given the root scope of each plan and apply, whose values fill in as that goes on."""
     under_test: bool = False
     """The root module is written to be called, so it may have ephemeral outputs."""
+    reads_files: bool = True
+    """An earlier configuration reads none, since they may have changed since."""
 
 
 def unknown_instance(scope: Scope, repetition: Repetition | None) -> InstanceScope:
@@ -120,7 +122,12 @@ class Evaluator:
         """The plan knew these module outputs, so its apply does not evaluate them again."""
         self._instances = 0
         pure = not applying and purpose is not Purpose.CONSOLE
-        self._library = Library(environment.folder, pure=pure, plan_time=environment.plan_time)
+        self._library = Library(
+            environment.folder,
+            pure=pure,
+            plan_time=environment.plan_time,
+            reads_files=environment.reads_files,
+        )
         self._libraries: dict[ModulePath, Library] = {}
         self._walk_state = WalkState(
             graph,

@@ -23,9 +23,15 @@ from iac_core.plans.value_keys import Keys, is_equal, is_known, keys_text, part
 from iac_core.values.model import Collection, Value
 
 
+def ending_at(cause: Cause, change: Change, keys: Keys, note: str = "") -> Finding:
+    """Ends a trail at a part of an object."""
+    label, about = keys_text(str(change.address), keys), ObjectPart(change.address, keys)
+    return ending(cause, label, change.range, note, about=about)
+
+
 def drifted(change: Change, keys: Keys, note: str = "") -> Finding:
     cause = Cause(CauseKind.DRIFT, str(change.address), "was changed outside")
-    return ending(cause, keys_text(str(change.address), keys), change.range, note)
+    return ending_at(cause, change, keys, note)
 
 
 def left_behind(label: str, range: Range | None, note: str = "") -> Finding:
@@ -105,7 +111,11 @@ class ArgumentCauses:
             source = ValuePart(setting, module, keys[1:]) if module else None
             if source and words & self._guesser.words(source):
                 found = yield from self.causes(source, source.label, "", words, False)
-                return found.doubted().after(keys_text(str(change.address), keys), change.range)
+                label, about = (
+                    keys_text(str(change.address), keys),
+                    ObjectPart(change.address, keys),
+                )
+                return found.doubted().after(label, change.range, about=about)
         return Finding()
 
     def changed(self, change: Change, keys: Keys, note: str = "") -> Steps:
@@ -127,7 +137,7 @@ class ArgumentCauses:
         if change.importing:
             subject = str(change.address.instance.config)
             cause = Cause(CauseKind.EDIT, subject, "differs from the object that it imports")
-            return ending(cause, label, change.range, note)
+            return ending_at(cause, change, keys, note)
         if (found := (yield from self.traced(change, keys, note))).leads:
             return found
         if has_drifted:
@@ -158,7 +168,7 @@ class ArgumentCauses:
         return _by_provider(change, keys, "changes the sensitivity of", note, certain=False)
 
     def _unset(self, change: Change, keys: Keys, note: str) -> Finding:
-        label, instance = keys_text(str(change.address), keys), change.address.instance
+        instance = change.address.instance
         is_on_record = self._baseline.knows(str(instance.config))
         if self.is_computed(change, keys):
             return _by_provider(change, keys, "changes", note, is_on_record)
@@ -168,7 +178,7 @@ class ArgumentCauses:
         node = self._graph.configuration.modules[instance.module.path]
         subject = subject_in(node, _name(change, keys))
         cause = Cause(CauseKind.EDIT, subject, "is no longer set", was_set)
-        return ending(cause, label, change.range, note)
+        return ending_at(cause, change, keys, note)
 
     def _was_set(self, change: Change, keys: Keys) -> bool:
         return self._baseline.knows(keys_text(str(change.address.instance.config), keys[:1]))
@@ -191,4 +201,4 @@ def _name(change: Change, keys: Keys) -> str:
 def _by_provider(change: Change, keys: Keys, does: str, note: str, certain: bool = True) -> Finding:
     subject = f"the provider {change.provider.source.type}"
     cause = Cause(CauseKind.PROVIDER, subject, f"{does} {keys[0] if keys else 'it'}", certain)
-    return ending(cause, keys_text(str(change.address), keys), change.range, note)
+    return ending_at(cause, change, keys, note)

@@ -4,15 +4,14 @@ Nothing that goes into a secret is fingerprinted. The rest is hashed with a key 
 user's cache, so a copy of the project's folder cannot confirm a guess at an unmarked secret either.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from hashlib import blake2b
 
-from iac_core import cache
 from iac_core.diagnostics import Range
 from iac_core.explain.definitions import Definition, DefinitionIndex
 from iac_core.explain.outlines import Outline, outline
 from iac_core.explain.secrecy import secret_definitions
+from iac_core.history.key import existing_key, key_for_writing
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.value_keys import Keys
 
@@ -26,7 +25,7 @@ def fingerprints(
     definitions: DefinitionIndex, secrets: Secrets, earlier: Mapping[str, int] | None = None
 ) -> dict[str, int]:
     """Fingerprints the definitions. `earlier` is given if an apply may have missed some objects."""
-    hasher, secret = _Hasher(_key() or _new_key()), secret_definitions(definitions)
+    hasher, secret = _Hasher(key_for_writing()), secret_definitions(definitions)
     found = {hasher.name(owner): _WITHHELD for owner in definitions.owners}
     for definition in definitions:
         label, whole = definition.label, None if definition in secret else outline(definition)
@@ -56,8 +55,10 @@ def _texts(whole: Outline, keys: Keys = ()) -> Iterator[tuple[Keys, str]]:
 class Baseline:
     """Compares today's definitions with the fingerprints, if there are any that can be read."""
 
-    def __init__(self, recorded: Mapping[str, int] | None) -> None:
-        self._hasher = _Hasher(_key() or b"")
+    def __init__(self, recorded: Mapping[str, int] | None, *, is_exact: bool = True) -> None:
+        """Fingerprints are not exact if they are of a commit that fits the state only in part."""
+        self.is_exact = is_exact
+        self._hasher = _Hasher(existing_key() or b"")
         self._recorded = recorded or {}
         self._outlines: dict[Definition, Outline] = {}
         self.exists = self.knows("")
@@ -69,11 +70,16 @@ class Baseline:
 
     def is_blind_to(self, definition: Definition) -> bool:
         withheld = self._recorded.get(self._hasher.name(definition.label)) == _WITHHELD
-        return withheld or not self.knows(definition.owner)
+        if withheld or not self.knows(definition.owner):
+            return True
+        return not self.is_exact and self.edit(definition, ()) is None
 
     def is_unsettled(self, definition: Definition, keys: Keys) -> bool:
-        """Tells whether that part was edited before an apply that did not reach every object."""
-        return self._recorded.get(self._hasher.name(definition.label, keys)) == _UNSETTLED
+        """Tells whether that part may have reached some objects already, as in a partial apply."""
+        return (
+            not self.is_exact
+            or self._recorded.get(self._hasher.name(definition.label, keys)) == _UNSETTLED
+        )
 
     def edit(self, definition: Definition, keys: Keys) -> tuple[Keys, Range] | None:
         """Returns the innermost place where that part of the definition is not as it was."""
@@ -113,13 +119,3 @@ class _Hasher:
         hash = self._keyed.copy()
         hash.update(text.encode(errors="surrogatepass"))
         return hash.digest()
-
-
-def _key() -> bytes | None:
-    return cache.read("baseline", "key")
-
-
-def _new_key() -> bytes:
-    key = os.urandom(32)
-    cache.write("baseline", "key", key)
-    return key

@@ -3,20 +3,20 @@
 A value that differs between the two has been changed by a resource, not by an edit.
 """
 
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import InstanceAddress, Key, Mode, ModuleAddress, ResourceName
+from iac_core.addresses.resources import InstanceAddress, Key, Mode, ModuleAddress
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.evaluator import Evaluator
 from iac_core.evaluation.expansion import Instances, expand
 from iac_core.evaluation.graph import ResourceNode
+from iac_core.evaluation.planned_objects import PlannedObjects, readable
 from iac_core.evaluation.scope import Existing, InstanceScope, Scope, instance_scope
-from iac_core.plans.model import Action, Change, Plan
+from iac_core.plans.model import Plan
 from iac_core.state.model import State
 from iac_core.state.values import StoredValues
 from iac_core.values.model import UNKNOWN, Null, Value
@@ -33,44 +33,25 @@ class BeforeAfter:
     def __init__(
         self, plan: Plan, stored: State, evaluator: Callable[[Existing], Evaluator]
     ) -> None:
-        self._changes: dict[tuple[ModuleAddress, ResourceName], list[Change]] = defaultdict(list)
-        for change in plan.changes:
-            if not change.address.deposed:
-                instance = change.address.instance
-                self._changes[instance.module, instance.resource].append(change)
+        self._planned = PlannedObjects(plan, plan.prior_state or stored)
         self._drift = {change.address.instance: change for change in plan.drift}
         self._stored = StoredValues(stored)
-        self._refreshed = StoredValues(plan.prior_state or stored)
         self._instances: dict[tuple[Scope, ResourceNode], Instances] = {}
         self.module = cache(self._module)
         self.caller = cache(self._caller)
         self.instance = cache(self._instance)
-        self.now, self.then = evaluator(self._planned), evaluator(self._before)
+        self.now, self.then = evaluator(self._planned.of), evaluator(self._before)
         self.now.visit_values()
         self.then.visit_values()
 
-    def _planned(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
-        """Returns a resource's planned instances, and the stored ones that have no change."""
-        changes = self._changes.get((module, node.block.name), ())
-        planned = {change.address.instance.key: change for change in changes}
-        values = {}
-        if any(
-            a.instance.key not in planned
-            for a in self._refreshed.addresses(module, node.block.name)
-        ):
-            values = _readable(self._refreshed, node, module)
-        values.update((key, change.after) for key, change in planned.items())
-        gone = {key for key, c in planned.items() if c.action in (Action.DELETE, Action.FORGET)}
-        return {key: value for key, value in values.items() if key not in gone}
-
     def _before(self, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
-        changes = self._changes.get((module, node.block.name), ())
+        changes = self._planned.changes(node, module)
         if node.block.name.mode is not Mode.MANAGED:
-            return _readable(self._stored, node, module)
+            return readable(self._stored, node, module)
         values = {
             c.address.instance.key: self._drift.get(c.address.instance, c).before for c in changes
         }
-        values = self._planned(node, module) | values
+        values = self._planned.of(node, module) | values
         return {key: value for key, value in values.items() if not isinstance(value, Null)}
 
     def objects(self, address: InstanceAddress) -> tuple[Value | None, Value | None]:
@@ -107,11 +88,3 @@ class BeforeAfter:
             with suppress(DiagnosticError):
                 self._instances[scope, node] = expand(node.block.repetition, scope) or {}
         return instance_scope(scope, key, self._instances[scope, node].get(key, UNKNOWN))
-
-
-def _readable(values: StoredValues, node: ResourceNode, module: ModuleAddress) -> dict[Key, Value]:
-    """Returns the stored instances, or none if an older schema wrote what today's cannot read."""
-    try:
-        return values.of(module, node.block.name, node.schema)
-    except DiagnosticError:
-        return {}

@@ -8,12 +8,13 @@ from iac_core.diagnostics import Range
 from iac_core.evaluation.graph import CallNode, Node
 from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import DefinitionIndex
+from iac_core.explain.findings import Hop
 from iac_core.explain.model import Cause, CauseKind, Link, Trail
 from iac_core.explain.routes import Instances, ObjectPart, Routes, Target, ValuePart
 from iac_core.plans.model import DeferralReason, Deferred, Plan
 from iac_core.plans.value_keys import is_known
 
-_Step = tuple[str, Range | None, str]
+_Step = tuple[str, Range | None, str] | tuple[str, Range | None, str, ValuePart]
 
 
 class DeferralCauses:
@@ -72,7 +73,7 @@ class DeferralCauses:
             elif isinstance(target, Instances):
                 pending += ((onward, steps) for onward in self._routes.onward(target))
             elif isinstance(target, ValuePart) and not is_known(self._routes.values(target)[1]):
-                step = target.label, target.range, "" if steps else "is not known yet"
+                step = target.label, target.range, "" if steps else "is not known yet", target
                 pending += ((onward, [*steps, step]) for onward in self._routes.onward(target))
 
     def _place(self, value: str) -> Range | None:
@@ -105,7 +106,8 @@ def _is_part_of(reference: str, address: ObjectAddress) -> bool:
 
 
 def _trail(cause: Cause, steps: list[_Step]) -> Trail:
-    link = Link(*steps[-1])
-    for step in reversed(steps[:-1]):
-        link = Link(*step, link)
+    link: Link | None = None
+    for step in reversed(steps):
+        link = Hop(*step[:3], link, about=step[3] if len(step) == 4 else None)
+    assert link is not None
     return Trail(cause, link)

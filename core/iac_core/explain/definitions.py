@@ -42,6 +42,7 @@ class Definition(Struct, frozen=True, eq=False):
     block: str = ""
     """`block` names the resource or provider that the definition is part of."""
     sensitive: bool = False
+    is_repetition: bool = False
 
     @property
     def expression(self) -> Expression | None:
@@ -52,6 +53,13 @@ class Definition(Struct, frozen=True, eq=False):
     @property
     def is_input(self) -> bool:
         return self.value is not None and self.module.call is None
+
+    @property
+    def is_stored(self) -> bool:
+        """Tells whether the state shows the value: in an argument, a key or a root output."""
+        if self.block:
+            return not self.block.startswith("provider.")
+        return self.is_repetition or (self.module.call is None and self.name.startswith("output."))
 
     @property
     def depth(self) -> int:
@@ -123,7 +131,7 @@ class DefinitionIndex:
         if repetition:
             name, owner = f"{block}.{repetition.kind}", "" if block.startswith("module.") else block
             found = _expression(node, name, repetition.expression, block=owner)
-            self._repetitions[node.path, block] = found
+            self._repetitions[node.path, block] = replace(found, is_repetition=True)
 
 
 def subject_in(node: ModuleNode, name: str) -> str:

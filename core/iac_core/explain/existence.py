@@ -9,7 +9,7 @@ from iac_core.explain.definitions import DefinitionIndex, subject_in
 from iac_core.explain.findings import NOTHING, Finding, ending
 from iac_core.explain.guessing import words_of
 from iac_core.explain.model import Cause, CauseKind
-from iac_core.explain.routes import ValuePart
+from iac_core.explain.routes import ObjectPart, ValuePart
 from iac_core.explain.search import Steps
 from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
 from iac_core.plans.value_keys import MEMBERSHIP
@@ -158,4 +158,5 @@ def _end(
     change: Change, kind: CauseKind, happening: str, subject: str = "", range: Range | None = None
 ) -> Finding:
     cause = Cause(kind, subject or str(change.address), happening)
-    return ending(cause, str(change.address), range or change.range)
+    about = ObjectPart(change.address, ())
+    return ending(cause, str(change.address), range or change.range, about=about)

@@ -14,6 +14,7 @@ from iac_core.explain.model import Cause, CauseKind, Explanation, Link, Subject,
 from iac_core.explain.objects import OUTPUTS, Objects
 from iac_core.explain.routes import ObjectPart
 from iac_core.explain.search import CauseSearch, Query, ask
+from iac_core.explain.step_values import StepDescriber
 from iac_core.plans.model import Change
 from iac_core.plans.value_keys import Keys, keys_of, keys_text, outside_secrets, part
 from iac_core.values.model import MappingValue
@@ -23,14 +24,20 @@ _K = TypeVar("_K")
 
 
 class Explainer:
-    def __init__(self, objects: Objects, deferrals: DeferralCauses, *, on_record: bool) -> None:
+    def __init__(
+        self, objects: Objects, deferrals: DeferralCauses, steps: StepDescriber, *, on_record: bool
+    ) -> None:
         self._deferrals = deferrals
         self._objects = objects
+        self._steps = steps
         self._on_record = on_record
         self._search = CauseSearch()
 
     def why(self, address: Subject, path: Path = ()) -> Explanation:
         """Explains a change, or one of its attributes. Anything else is explained as a whole."""
+        return self._steps.described(self._why(address, path))
+
+    def _why(self, address: Subject, path: Path = ()) -> Explanation:
         if isinstance(address, str) and address in self._deferrals.blocks:
             deferrals = self._deferrals
             return Explanation(address, deferrals.trails(address), deferrals.followers(address))
@@ -54,7 +61,7 @@ class Explainer:
         if (by := address.trigger) is None:
             cause = Cause(CauseKind.REQUEST, label, "was named by -invoke")
             return Explanation(address, (Trail(cause, Link(label, range)),), ())
-        note, changed = f"triggered by {by.event.value}", self.why(ObjectAddress(by.resource))
+        note, changed = f"triggered by {by.event.value}", self._why(ObjectAddress(by.resource))
         trails = (
             Trail(each.cause, Link(label, range, note, each.first)) for each in changed.trails
         )

@@ -1,15 +1,26 @@
 """Holds what a search for causes has found so far."""
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Range
 from iac_core.explain.model import Cause, Link, Trail
+from iac_core.explain.routes import ObjectPart, ValuePart
 
 _MOST_LEADS = 4
 """A value keeps at most this many leads, or time would grow by the square of a chain's length."""
+
+
+About: TypeAlias = ValuePart | ObjectPart | None
+
+
+class Hop(Link, frozen=True, eq=False):
+    """A link keeps what it stands for, so that its values are found only if it is shown."""
+
+    about: About = None
 
 
 class Lead(Trail, frozen=True, eq=False):
@@ -29,8 +40,8 @@ class Lead(Trail, frozen=True, eq=False):
         """Tells whether evaluating over the stored and the planned objects can test the lead."""
         return self.carried or self.unknown
 
-    def after(self, label: str, range: Range | None, note: str = "") -> "Lead":
-        return replace(self, first=Link(label, range, note, self.first))
+    def after(self, label: str, range: Range | None, note: str, about: About) -> "Lead":
+        return replace(self, first=Hop(label, range, note, self.first, about=about))
 
     def doubted(self) -> "Lead":
         return replace(self, cause=replace(self.cause, certain=False))
@@ -41,8 +52,11 @@ class Finding(Struct, frozen=True):
     blind: bool = False
     """A finding is blind if something on the way is not on record, and could have changed."""
 
-    def after(self, label: str, range: Range | None, note: str = "") -> "Finding":
-        return Finding(tuple([lead.after(label, range, note) for lead in self.leads]), self.blind)
+    def after(
+        self, label: str, range: Range | None, note: str = "", about: About = None
+    ) -> "Finding":
+        leads = [lead.after(label, range, note, about) for lead in self.leads]
+        return Finding(tuple(leads), self.blind)
 
     def indirect(self) -> "Finding":
         return Finding(tuple([replace(lead, direct=False) for lead in self.leads]), self.blind)
@@ -67,9 +81,14 @@ NOTHING = Finding()
 
 
 def ending(
-    cause: Cause, label: str, range: Range | None, note: str = "", depth: int = 0
+    cause: Cause,
+    label: str,
+    range: Range | None,
+    note: str = "",
+    depth: int = 0,
+    about: About = None,
 ) -> Finding:
-    return Finding((Lead(cause, Link(label, range, note), depth=depth),))
+    return Finding((Lead(cause, Hop(label, range, note, about=about), depth=depth),))
 
 
 def merged(findings: Iterable[Finding]) -> Finding:

@@ -61,7 +61,7 @@ class Guesser:
         if not shared and not written:
             given = yield from self._given(source, suspects)
             if given.leads:
-                return given.after(label, source.range, note)
+                return given.after(label, source.range, note, source)
         is_likeliest = len(written) > len(shared) or (not shared and len(suspects) != 1)
         if is_likeliest and self._baseline.is_blind_to(source.definition):
             return self._tracer.end_at(source, label, source.range, note).doubted()
@@ -71,7 +71,7 @@ class Guesser:
             found = _read_by(source.definition, best)
         else:
             found = (yield ask(self._guess, best, shared)) if best else NOTHING
-        return found.after(label, source.range, note)
+        return found.after(label, source.range, note, source)
 
     def _given(self, source: ValuePart, suspects: list[Target]) -> Steps:
         """Guesses among a module's inputs, which change more often than the module does."""

@@ -1,4 +1,4 @@
-"""Defines an explanation, which names things and places, and holds no values."""
+"""Defines an explanation: its causes, and the steps that lead back to each."""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Range
+from iac_core.values.model import Value
 
 Subject: TypeAlias = ObjectAddress | str
 """A subject is an object, a root output as in `output.name`, or a deferred block's address."""
@@ -39,6 +40,8 @@ class Cause(Struct, frozen=True):
     certain: bool = True
     root: str = ""
     """In a plan of several roots, `root` names the one that the subject is in."""
+    commit: str = ""
+    """If git shows the edit, `commit` names its commit, or says that it is not committed."""
 
     @property
     def statement(self) -> str:
@@ -46,6 +49,20 @@ class Cause(Struct, frozen=True):
 
     def __str__(self) -> str:
         return self.statement if self.certain else f"probably: {self.statement}"
+
+
+class StepValues(Struct, frozen=True):
+    """Says what a step gives. Show these as a plan's values are shown: through the mask."""
+
+    expression: str
+    """The expression is empty if there is none, or if it may spell out a secret."""
+    earlier_expression: str
+    """This is empty unless the expression is known to have been another."""
+    before: Value | None
+    """A value is None if nothing tells it. An unknown in `before` was not recorded."""
+    after: Value | None
+    secrets: tuple[Value, ...] = ()
+    """Hide these wherever they recur, however short: a provider may copy one without its mark."""
 
 
 class Link(Struct, frozen=True, eq=False):
@@ -57,6 +74,7 @@ class Link(Struct, frozen=True, eq=False):
     rest: "Link | None" = None
     root: str = ""
     """In a plan of several roots, the range's file is named from this root's directory."""
+    values: StepValues | None = None
 
 
 class Trail(Struct, frozen=True, eq=False):
@@ -87,3 +105,5 @@ class Explanation(Struct, frozen=True):
     """In a plan of several roots, `root` names the one that the address is in."""
     leads_to_readers: tuple[tuple[str, Subject], ...] = ()
     """These changes follow in other roots, each given after its root's name."""
+    commit: str = ""
+    """Without a record, the configuration was compared with this commit."""

@@ -106,7 +106,9 @@ class Objects:
         if not is_known(after):
             note = f"is not known until the object is {verb}"
         found = yield from self._weightiest(address)
-        return found.after(keys_text(str(address), keys), change.range, note)
+        return found.after(
+            keys_text(str(address), keys), change.range, note, ObjectPart(address, keys)
+        )
 
     def seen(self, target: ObjectPart) -> Steps:
         """Explains why references to that part of the object see another value than they did."""
@@ -154,7 +156,9 @@ class Objects:
                     CauseKind.OTHER_ROOT, f"output.{name}", "changes", root=change.awaits_root
                 )
                 label = keys_text(str(change.address), inside[:2])
-                found += ending(cause, label, change.range).leads
+                found += ending(
+                    cause, label, change.range, about=ObjectPart(change.address, inside[:2])
+                ).leads
         if not found and not keys:
             cause = Cause(CauseKind.UNAPPLIED, f'the root "{change.awaits_root}"', "goes first")
             return ending(cause, str(change.address), change.range)
@@ -180,13 +184,16 @@ class Objects:
         change = Change(
             address, self._stored[address].provider, Action.READ, before, after, range=place
         )
-        label, found = keys_text(str(address), outside_secrets(change, keys)), []
+        about = ObjectPart(address, outside_secrets(change, keys))
+        label, found = keys_text(str(address), about.keys), []
         for argument in changed_keys(change):
             if self._arguments.source(change, argument):
                 found.append((yield from self._arguments.traced(change, argument)))
         if (asked := merged(found)).leads:
-            return asked.after(label, place, "is read with other arguments")
-        return ending(Cause(CauseKind.DATA, str(instance), "read something new"), label, place)
+            return asked.after(label, place, "is read with other arguments", about)
+        return ending(
+            Cause(CauseKind.DATA, str(instance), "read something new"), label, place, about=about
+        )
 
     def place(self, instance: InstanceAddress) -> Range | None:
         return self._before_after.now.graph.resources[instance.config].range

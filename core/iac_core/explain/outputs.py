@@ -36,7 +36,8 @@ class Outputs:
         if output is None:
             return NOTHING
         if cause := self._own_cause(output, label, is_declared=definition is not None):
-            return ending(cause, label, output.range)
+            about = ValuePart(definition, self._root) if definition and self._root else None
+            return ending(cause, label, output.range, about=about)
         if output.action is Action.NO_OP or definition is None or self._root is None:
             return NOTHING
         source, words = ValuePart(definition, self._root), words_of(output.after)

@@ -32,21 +32,27 @@ class ValuePart(Struct, frozen=True):
 
     @property
     def expressions(self) -> list[tuple[Expression, Keys, frozenset[str]]]:
-        """Returns the expressions that set the part, each with its keys and iterators."""
-        if expression := self.definition.expression:
-            return [(expression, self.keys, self.definition.written[0][2])]
-        names = tuple(key for key in self.keys if isinstance(key, str))
-        return [
-            (expression, (), bound)
-            for path, expression, bound in self.definition.written
-            if path[: len(names)] == names[: len(path)]
-        ]
+        return written_for(self.definition, self.keys)
 
     @property
     def range(self) -> Range:
         for expression, keys, _ in self.expressions:
             return (narrowed(expression, keys)[0] or expression).range
         return self.definition.range
+
+
+def written_for(
+    definition: Definition, keys: Keys
+) -> list[tuple[Expression, Keys, frozenset[str]]]:
+    """Returns the expressions that set the part, each with its keys and iterators."""
+    if expression := definition.expression:
+        return [(expression, keys, definition.written[0][2])]
+    names = tuple(key for key in keys if isinstance(key, str))
+    return [
+        (expression, (), bound)
+        for path, expression, bound in definition.written
+        if path[: len(names)] == names[: len(path)]
+    ]
 
 
 class Instances(Struct, frozen=True):

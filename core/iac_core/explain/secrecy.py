@@ -1,6 +1,6 @@
 """Finds which definitions may spell out a secret, or a piece of one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from iac_core.addresses.references import ReferenceKind
 from iac_core.explain.definitions import Definition, DefinitionIndex
@@ -11,7 +11,11 @@ from iac_core.plans.json.expressions import references
 
 def secret_definitions(definitions: DefinitionIndex) -> set[Definition]:
     """Returns the sensitive definitions, and all that go into them, however disguised."""
-    found = [definition for definition in definitions if definition.sensitive]
+    return with_sources((each for each in definitions if each.sensitive), definitions)
+
+
+def with_sources(ends: Iterable[Definition], definitions: DefinitionIndex) -> set[Definition]:
+    found = list(ends)
     seen = set(found)
     for definition in found:
         for source in _sources(definition, definitions):

@@ -23,11 +23,13 @@ class Sensitivity:
         definition = source.definition
         inherited = is_sensitive(self._routes.values(source)[1]) or not definition.expression
         if inherited and (found := (yield from self._first(source))).leads:
-            return found.after(label, source.range, note)
+            return found.after(label, source.range, note, source)
         if not definition.sensitive:
             return NOTHING
         kind = CauseKind.VARIABLE if definition.is_input else CauseKind.EDIT
-        return ending(Cause(kind, definition.subject, "is sensitive"), label, source.range, note)
+        return ending(
+            Cause(kind, definition.subject, "is sensitive"), label, source.range, note, about=source
+        )
 
     def _first(self, target: ValuePart | Instances) -> Steps:
         for onward in self._routes.onward(target):

@@ -13,6 +13,7 @@ from iac_core.explain.model import Cause, CauseKind, Link
 from iac_core.explain.routes import Instances, ObjectPart, Routes, Target, ValuePart
 from iac_core.explain.search import Steps, ask
 from iac_core.explain.uses import narrowed
+from iac_core.functions.library import FILE_READERS
 from iac_core.hcl.nodes import Call, Literal
 from iac_core.plans.value_keys import Keys, is_known, is_same
 
@@ -49,7 +50,7 @@ class Tracer:
             leads = tuple(lead for lead in leads if not lead.is_planned)
         elif is_known(after):
             leads = tuple(replace(lead, unknown=False) for lead in leads)
-        found = Finding(leads, upstream.blind).after(label, source.range, note)
+        found = Finding(leads, upstream.blind).after(label, source.range, note, source)
         own = self._own(source, label, note)
         return merged([own, found.indirect() if own.leads else found])
 
@@ -58,9 +59,9 @@ class Tracer:
         definition = source.definition
         if not definition.is_input:
             cause = Cause(CauseKind.EDIT, definition.subject, "was edited")
-            return ending(cause, label, range, note, definition.depth)
+            return ending(cause, label, range, note, definition.depth, source)
         cause = Cause(CauseKind.VARIABLE, definition.subject, "changed")
-        return ending(cause, label, self._given_at(definition), note)
+        return ending(cause, label, self._given_at(definition), note, about=source)
 
     def _given_at(self, definition: Definition) -> Range:
         name = definition.name.removeprefix("var.")
@@ -83,9 +84,11 @@ class Tracer:
         if edit is None:
             return NOTHING
         keys, range = edit
+        edited = source
         if label == source.label and keys != source.keys[: len(keys)]:
-            label = replace(source, keys=keys).label
-        found = self.end_at(source, label, range, note)
+            edited = replace(source, keys=keys)
+            label = edited.label
+        found = self.end_at(edited, label, range, note)
         if baseline.is_unsettled(definition, keys):
             return found.doubted()
         return found if _is_whole_value(source, keys) else found.indirect()
@@ -102,7 +105,7 @@ def _is_whole_value(source: ValuePart, edited: Keys) -> bool:
 def _called(call: Call) -> Finding:
     name = call.name.removeprefix("core::")
     if name not in (*_UNKNOWN_UNTIL_APPLY, "plantimestamp"):
-        return Finding(blind=name.startswith(("file", "templatefile")))
+        return Finding(blind=name.startswith(FILE_READERS))
     cause = Cause(CauseKind.FUNCTION, f"{name}()", "is new on every run")
     return Finding(
         (Lead(cause, Link(cause.subject, call.range), unknown=name in _UNKNOWN_UNTIL_APPLY),)

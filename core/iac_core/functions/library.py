@@ -14,6 +14,7 @@ from iac_core.functions.definitions import FunctionSpec
 from iac_core.functions.wrapper import wrap
 from iac_core.hcl.eval.context import Function
 from iac_core.hcl.nodes import Call
+from iac_core.values.model import UNKNOWN
 
 _FAMILIES = {
     "arithmetic": "abs ceil floor log max min parseint pow signum sum",
@@ -46,6 +47,8 @@ _FAMILIES = {
     "yaml_writing": "yamlencode",
 }
 _FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names.split()}
+FILE_READERS = ("file", "templatefile")
+"""The name of each function that reads files starts with one of these."""
 
 
 def definitions() -> Iterator[tuple[str, FunctionSpec]]:
@@ -61,7 +64,8 @@ def _definition(name: str) -> FunctionSpec:
 class Library:
     """Finds functions. With `pure`, uuid, timestamp and bcrypt give unknown values.
 
-    So does plantimestamp, if the plan's time is not given.
+    So does plantimestamp, if the plan's time is not given, and without `reads_files`, so do the
+    functions that read a file.
     """
 
     def __init__(
@@ -71,7 +75,9 @@ class Library:
         pure: bool,
         plan_time: str | None,
         outer: Callable[[Call], Function] | None = None,
+        reads_files: bool = True,
     ) -> None:
+        self._reads_files = reads_files
         self.folder = folder
         self.pure = pure
         self.plan_time = plan_time
@@ -117,6 +123,8 @@ class Library:
         bare = name.removeprefix("core::")
         if bare not in _FAMILY_OF:
             return None
+        if not self._reads_files and bare.startswith(FILE_READERS):
+            return lambda arguments: UNKNOWN
         definition = _definition(bare)
         if definition.surrounded:
             definition = replace(definition, body=partial(definition.body, self))

@@ -1,8 +1,10 @@
 """What an apply leaves in the history: its outcome, the protected blocks, and Why's baseline."""
 
 from iac_core.addresses.resources import Mode
+from iac_core.explain.applied import applied_of
 from iac_core.explain.baseline import Baseline, fingerprints
 from iac_core.explain.definitions import DefinitionIndex
+from iac_core.history.applied import AppliedFile
 from iac_core.history.store import History
 from iac_core.operations.context import OperationContext
 from iac_core.operations.loaded_root import LoadedRoot
@@ -29,6 +31,14 @@ def record_apply(
             applied.configuration, context.providers.schemas, plan.variables
         )
         history.set_baseline(applied.state, fingerprints(definitions, context.run.secrets, earlier))
+        file = AppliedFile(context.sources.data_dir, context.sources.workspace)
+        kept = (
+            applied_of(applied.configuration, definitions, plan.variables, context.run.secrets)
+            if is_whole
+            else file.read(plan.prior_state or State())
+        )
+        if kept:
+            file.write(applied.state, kept)
 
 
 def _earlier_fingerprints(history: History, plan: Plan) -> dict[str, int] | None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, Range, Severity
 from iac_core.hcl.analysis import as_keyword, as_list
 from iac_core.hcl.body import Block, Body, BodySpec
-from iac_core.hcl.eval.context import Context, with_names
+from iac_core.hcl.eval.context import Context, LoopKey, with_names
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.eval.for_expressions import entries, why_not_iterable
 from iac_core.hcl.eval.reporting import involved
@@ -77,7 +77,8 @@ def expand(dynamic: Dynamic, context: Context, unknown: bool) -> Iterator[Instan
         rounds, unknown = [(UNKNOWN, UNKNOWN)], True
     for key, value in rounds:
         names: dict[str, Value] = {dynamic.iterator: ObjectValue({"key": key, "value": value})}
-        inside = with_names(context, names, secret=bool(marks))
+        loop = LoopKey(dynamic.for_each, key, bool(marks))
+        inside = with_names(context, names, secret=loop.secret, keys=(loop,))
         labels = tuple([_label(label, inside) for label in dynamic.labels])
         yield Instance(dynamic.body, inside, labels, marks, unknown)
 

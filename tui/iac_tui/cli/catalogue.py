@@ -266,8 +266,10 @@ _NAMED = (
     Command(
         "console",
         "console:console",
-        "Evaluate expressions against the state.",
+        "Evaluate expressions against the state, or a plan.",
         (
+            Flag("plan", "Plan first, and evaluate against the planned values."),
+            Flag("scope", "Evaluate inside this module instance.", "ADDRESS"),
             _STATE,
             *_VARIABLES,
             *_LOCKING,

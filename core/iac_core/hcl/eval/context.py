@@ -6,7 +6,7 @@ from typing import Protocol, TypeAlias
 from msgspec import Struct
 
 from iac_core.diagnostics import error
-from iac_core.hcl.nodes import Call, Traversal
+from iac_core.hcl.nodes import Call, Expression, Traversal
 from iac_core.values.model import Value
 
 Function: TypeAlias = Callable[[Sequence[Value]], Value]
@@ -47,6 +47,14 @@ class _NoNames:
 NO_NAMES: Context = _NoNames()
 
 
+class LoopKey(Struct, frozen=True):
+    """Names the element that a `for`, a splat or a dynamic block has got to."""
+
+    collection: Expression
+    key: Value
+    secret: bool
+
+
 class WithNames(Struct, frozen=True, eq=False):
     """Represents a context with some more names, which hide any of the same name in it."""
 
@@ -54,6 +62,8 @@ class WithNames(Struct, frozen=True, eq=False):
     names: Mapping[str, Value]
     secret: bool = False
     """If this is set, some names came from a marked value, so no message may show them."""
+    keys: tuple[LoopKey, ...] = ()
+    """These loops gave the names, the outermost first."""
 
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
         value = self.names.get(traversal.root)
@@ -63,8 +73,18 @@ class WithNames(Struct, frozen=True, eq=False):
         return self.outer.function(call)
 
 
-def with_names(context: Context, names: Mapping[str, Value], *, secret: bool = False) -> Context:
-    return WithNames(context, names, secret or holds_secrets(context))
+def with_names(
+    context: Context,
+    names: Mapping[str, Value],
+    *,
+    secret: bool = False,
+    keys: tuple[LoopKey, ...] = (),
+) -> Context:
+    return WithNames(context, names, secret or holds_secrets(context), loop_keys(context) + keys)
+
+
+def loop_keys(context: Context) -> tuple[LoopKey, ...]:
+    return context.keys if isinstance(context, WithNames) else ()
 
 
 def holds_secrets(context: Context) -> bool:

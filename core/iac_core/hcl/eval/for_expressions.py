@@ -60,11 +60,10 @@ def compile_for(node: For, parts: Sequence[Compiled]) -> Runner:
             return UNKNOWN
         if is_made_here and size_of(collection) > MAX_SIZE:
             raise too_large(node.collection)
-        outer, was_secret = frame.bound, frame.secret
-        frame.bound, frame.secret = outer.copy(), was_secret or bool(marks)
+        outside = frame.enter_loop(node.collection, node.key_name or "", secret=bool(marks))
         loop = _Loop(node, condition, frame, marks)
         result = loop.run(collection, key, value_of)
-        frame.bound, frame.secret = outer, was_secret
+        frame.leave_loop(outside)
         return result
 
     return run

@@ -11,12 +11,13 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, Severity
-from iac_core.hcl.eval.context import Context
+from iac_core.hcl.eval.context import Context, LoopKey
 from iac_core.hcl.nodes import Expression
 from iac_core.values.model import UNKNOWN, Value
 
 Explanation: TypeAlias = Callable[[bool], Iterable[Diagnostic]]
 """An explanation is told whether even unmarked values may be secret."""
+_Outside: TypeAlias = tuple[dict[str, Value], bool]
 
 
 class Problem(Struct, frozen=True):
@@ -25,10 +26,11 @@ class Problem(Struct, frozen=True):
     explain: Explanation
     bound: dict[str, Value]
     secret: bool
+    keys: tuple[LoopKey, ...]
 
 
 class Frame:
-    __slots__ = ("bound", "context", "problems", "resolved", "secret")
+    __slots__ = ("bound", "context", "loops", "problems", "resolved", "secret")
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -39,9 +41,24 @@ class Frame:
         """`resolved` holds the references that have been followed inside loops."""
         self.secret = False
         """This is set in a loop over a marked collection, whose elements bear no mark."""
+        self.loops: tuple[tuple[Expression, dict[str, Value], str, bool], ...] = ()
+        """Each enclosing loop has its collection, variables, name for the key, and secrecy."""
+
+    def enter_loop(self, collection: Expression, key_name: str, *, secret: bool) -> _Outside:
+        """Starts a loop that binds its key to `key_name`. Returns what `leave_loop` restores."""
+        outside = self.bound, self.secret
+        self.bound, self.secret = self.bound.copy(), self.secret or secret
+        self.bound[key_name] = UNKNOWN
+        self.loops += ((collection, self.bound, key_name, self.secret),)
+        return outside
+
+    def leave_loop(self, outside: _Outside) -> None:
+        self.bound, self.secret = outside
+        self.loops = self.loops[:-1]
 
     def defer(self, subject: Expression | None, explain: Explanation) -> Value:
-        self.problems.append(Problem(subject, explain, self.bound.copy(), self.secret))
+        keys = [LoopKey(of, bound[name], secret) for of, bound, name, secret in self.loops]
+        self.problems.append(Problem(subject, explain, self.bound.copy(), self.secret, (*keys,)))
         return UNKNOWN
 
     def fail(self, subject: Expression, summary: str, detail: str) -> Value:

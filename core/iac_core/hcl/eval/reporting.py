@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Range
 from iac_core.hcl.analysis import free_traversals
-from iac_core.hcl.eval.context import Context, holds_secrets, is_secret_name, with_names
+from iac_core.hcl.eval.context import Context, holds_secrets, is_secret_name, loop_keys, with_names
 from iac_core.hcl.eval.frame import Problem
 from iac_core.hcl.eval.traversals import take_step
 from iac_core.hcl.nodes import Expression, Traversal, path_of
@@ -30,10 +30,13 @@ def explain_all(problems: Iterable[Problem], context: Context) -> list[Diagnosti
             continue
         secret = problem.secret or holds_secrets(context)
         explained = problem.explain(secret)
+        inside = with_names(context, problem.bound, secret=secret, keys=problem.keys)
         if subject is not None:
             seen.add(subject)
-            values = involved(subject, with_names(context, problem.bound, secret=secret))
+            values = involved(subject, inside)
             explained = [replace(diagnostic, values=values) for diagnostic in explained]
+        elif keys := _keys(inside):
+            explained = [replace(each, values=keys + each.values) for each in explained]
         for diagnostic in explained:
             place = diagnostic.range or diagnostic.detail
             diagnostics.setdefault((diagnostic.summary, place), diagnostic)
@@ -41,7 +44,10 @@ def explain_all(problems: Iterable[Problem], context: Context) -> list[Diagnosti
 
 
 def involved(expression: Expression, context: Context) -> tuple[tuple[str, str], ...]:
-    """Returns each reference, as far as it can be followed, and a safe description of its value."""
+    """Returns the key of each enclosing loop, and then each reference as far as it can be followed.
+
+    Each comes with a safe description of its value.
+    """
     found: dict[str, str] = {}
     for traversal in free_traversals(expression):
         try:
@@ -53,7 +59,21 @@ def involved(expression: Expression, context: Context) -> tuple[tuple[str, str],
         found[path_text((traversal.root, *path))] = "(sensitive value)" if hidden else _brief(value)
         if len(found) == _MOST_VALUES:
             break
-    return tuple(found.items())
+    return _keys(context) + tuple(found.items())
+
+
+def _keys(context: Context) -> tuple[tuple[str, str], ...]:
+    found, secret = [], False
+    for loop in loop_keys(context):
+        secret, source = secret or loop.secret, loop.collection
+        if isinstance(loop.key, Unknown):
+            continue
+        if isinstance(source, Traversal):
+            name = path_text((source.root, *path_of(source.steps)))
+        else:
+            name = f"the loop on line {source.range.line}"
+        found.append((f"the key in {name}", "(sensitive value)" if secret else _brief(loop.key)))
+    return tuple(found)
 
 
 def _follow(traversal: Traversal, context: Context) -> tuple[Value, int]:

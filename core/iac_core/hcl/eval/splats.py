@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from iac_core.hcl.eval.for_expressions import entries
 from iac_core.hcl.eval.frame import Compiled, Frame, Runner, runner
 from iac_core.hcl.nodes import RelativeTraversal, Splat, SplatItem
 from iac_core.values.convert import settle
@@ -21,8 +22,8 @@ from iac_core.values.model import (
 from iac_core.values.refinements import length_bounds, not_null, refine
 from iac_core.values.types import DYNAMIC, ListType, SetType, TupleType, list_of, tuple_of
 
-_ITEM = "*"
-"""The element is bound under a name that no loop can use."""
+_ITEM, _INDEX = "*", "#"
+"""The element and its index are bound under names that no loop can use."""
 
 _SEQUENCES = (ListType, SetType, TupleType)
 
@@ -46,15 +47,14 @@ def compile_splat(node: Splat, parts: Sequence[Compiled]) -> Runner:
             return UNKNOWN
         if (known := latest) and known[0] is source:
             return mark(known[1], marks)
-        outer, was_secret = frame.bound, frame.secret
-        frame.bound, frame.secret = outer.copy(), was_secret or bool(marks)
+        outside = frame.enter_loop(node.source, _INDEX, secret=bool(marks))
 
         def each(item: Value) -> Value:
             frame.bound[_ITEM] = item
             return each_of(frame)
 
         result = _splat(node, source, each, frame)
-        frame.bound, frame.secret = outer, was_secret
+        frame.leave_loop(outside)
         if is_constant and len(frame.problems) == before:
             latest = source, result
         return mark(result, marks)
@@ -91,7 +91,11 @@ def _known(
     frame: Frame,
 ) -> Value:
     before = len(frame.problems)
-    items = [each(item) for item in source.items]
+    items = []
+    for key, item in entries(source):
+        frame.bound[_INDEX] = key
+        items.append(each(item))
+    frame.bound[_INDEX] = UNKNOWN
     failed = len(frame.problems) > before
     if isinstance(source, TupleValue):
         return Unknown(TupleValue(items).type) if failed else TupleValue(items)

@@ -4,7 +4,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from functools import cache
-from hashlib import sha256, sha512, shake_128
+from hashlib import sha256, sha512
 from io import BytesIO
 from pathlib import Path
 
@@ -22,21 +22,13 @@ def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
     digest = sha512(code_stamp())
     digest.update(f"{source.name.endswith('.json')} {source.text}".encode())
     key, secret = digest.hexdigest()[:64], digest.digest()[32:]
+    # A file may spell out a password, so only the file's text opens its entry.
     if saved := user_cache.read(_FOLDER, key):
-        loaded: Body = _Loader(_scrambled(saved, secret), source).load()
+        loaded: Body = _Loader(user_cache.scrambled(saved, secret), source).load()
         return loaded
     body = parse(source)
-    user_cache.write(_FOLDER, key, _scrambled(_dump(body), secret))
+    user_cache.write(_FOLDER, key, user_cache.scrambled(_dump(body), secret))
     return body
-
-
-def _scrambled(data: bytes, secret: bytes) -> bytes:
-    """Scrambles or unscrambles an entry, so that only the file's text opens it.
-
-    A file may spell out a password.
-    """
-    pad = shake_128(secret).digest(len(data))
-    return (int.from_bytes(data) ^ int.from_bytes(pad)).to_bytes(len(data))
 
 
 @cache

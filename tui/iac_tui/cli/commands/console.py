@@ -1,6 +1,8 @@
 """The `console` command opens the app's console on a terminal, and otherwise reads lines."""
 
+from iac_core.api import PlanRequest
 from iac_core.diagnostics import DiagnosticError
+from iac_core.plans.model import Plan, PlanOptions
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.commands.app_or_plain import launch
 from iac_tui.cli.invocation import Invocation
@@ -13,11 +15,24 @@ def console(invocation: Invocation) -> int:
     return launch(invocation, "console") if invocation.wants_app else _by_lines(invocation)
 
 
+def _plan(run: CommandRun) -> Plan:
+    """The plan prints nothing, since scripts read the console's output."""
+    # Only this flag needs the planner.
+    from iac_tui.cli.commands.plan_apply import make_plan
+
+    run.printer.hide_progress()
+    plan = make_plan(run, PlanRequest(PlanOptions(allow_deferral=True)))
+    if plan.errored:
+        raise DiagnosticError(*plan.diagnostics)
+    return plan
+
+
 @with_engine
 def _by_lines(run: CommandRun) -> int:
     """Evaluates a line at a time. If the lines come from a pipe, the first mistake ends the run."""
     run.use_json_stream_if_asked()
-    opened, streams = run.wait(run.root.console()), run.streams
+    plan = _plan(run) if run.arguments.on("plan") else None
+    opened, streams = run.wait(run.root.console(run.arguments.text("scope"), plan)), run.streams
     run.printer.diagnostics(opened.diagnostics, to_stderr=True)
     pending = ""
     while (line := streams.ask("> " if streams.is_interactive else "")) is not None:

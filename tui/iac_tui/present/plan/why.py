@@ -9,12 +9,14 @@ from iac_core.addresses.resources import ConfigAddress, ObjectAddress
 from iac_core.api import Cause, Explanation, Link, Mask, Subject, Trail
 from iac_core.diagnostics import Range
 from iac_core.plans.model import Change, Deferred, OutputChange
+from iac_tui.present.plan.why_values import StepText
 from iac_tui.present.text.addresses import address_text
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.present.text.wrapping import line_width, wrap
 
-_NO_RECORD = "No whole apply from this folder left this state, so edits can only be guessed at."
+_NO_RECORD = "No full apply from this directory wrote this state, so edits are a best guess."
+_FROM_GIT = "Compared with commit {}, which fits the state best."
 
 
 class WhyLine(Struct, frozen=True):
@@ -37,10 +39,14 @@ def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[W
     for trail in explanation.trails:
         by_cause.setdefault(trail.cause, []).append(trail)
     lines: list[WhyLine] = []
+    steps = StepText(explanation, secrets, width)
     for cause, trails in by_cause.items():
         *_, last = trails[0]
         heading = _heading(cause, secrets, explanation.root)
         lines += _fitted(heading, width, last, shown=False)
+        if cause.commit:
+            commit = Span(f"  {secrets.mask(cause.commit)}", Role.ACCENT)
+            lines += _fitted((commit,), width, last, shown=False)
         for link, lead_in, repeats in _steps(trails):
             label = _in_root(link.root, explanation.root) + link.label
             label = secrets.mask(label.removeprefix(f"{explanation.address}."))
@@ -52,13 +58,17 @@ def why_lines(explanation: Explanation, secrets: Mask, width: int = 0) -> list[W
                 Span(", as above" * repeats, Role.MUTED),
             )
             lines += _fitted(step, width, link)
+            if link.values and not repeats:
+                lines += [WhyLine(row, link.range, link.root) for row in steps.lines(link.values)]
     if not lines:
         lines = _fitted(
             (Span(f"{explanation.attribute or 'This'} does not change.", Role.MUTED),), width
         )
     for line in _consequences(explanation, secrets):
         lines += _fitted(line, width)
-    if not explanation.on_record and not all(cause.certain for cause in by_cause):
+    if explanation.commit and by_cause:
+        lines += _fitted((Span(_FROM_GIT.format(explanation.commit), Role.MUTED),), width)
+    elif not explanation.on_record and not all(cause.certain for cause in by_cause):
         lines += _fitted((Span(_NO_RECORD, Role.MUTED),), width)
     return lines
 
