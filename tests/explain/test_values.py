@@ -9,6 +9,7 @@ from tests.support.app import data
 from tests.support.command import iac_tui
 
 A = "terraform_data.a"
+APPLIED = ".terraform/iac-tui/history/default/applied.bin"
 SIZED = 'variable "size" {}\nlocals { class = upper("db.${var.size}") }\n' + data(
     "a", "input = substr(local.class, 3, 1)"
 )
@@ -63,7 +64,7 @@ def test_each_module_instance_has_its_own_values(site):
 @pytest.mark.parametrize("loss", ["key", "file", "damage"])
 def test_an_earlier_value_that_is_lost_is_not_made_up(tmp_path, loss):
     applied(tmp_path, SIZED, "-var=size=small")
-    file = tmp_path / ".terraform/iac-tui/applied/default.bin"
+    file = tmp_path / APPLIED
     if loss == "damage":
         file.write_bytes(file.read_bytes()[:-40] + b"x" + file.read_bytes()[-39:])
     else:
@@ -108,9 +109,9 @@ def test_a_value_that_was_secret_stays_hidden(site):
 def test_the_record_is_encrypted_and_withholds_what_may_be_a_password(tmp_path):
     text = SIZED + 'variable "pin" { sensitive = true }\nvariable "login" {}\n'
     applied(tmp_path, text, "-var=size=small", "-var=pin=1", "-var=login=2")
-    stored = (tmp_path / ".terraform/iac-tui/applied/default.bin").read_bytes()
+    stored = (tmp_path / APPLIED).read_bytes()
     assert b"small" not in stored
     assert b"upper" not in stored
     state = decode_state((tmp_path / "terraform.tfstate").read_bytes(), "state")
-    kept = AppliedFile(tmp_path / ".terraform", "default").read(state).variables
+    kept = AppliedFile(tmp_path / APPLIED).read(state).variables
     assert [name for name, value in kept.items() if value] == ["size"]

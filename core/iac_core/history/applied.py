@@ -35,8 +35,8 @@ class _Sealed(Struct, frozen=True):
 
 
 class AppliedFile:
-    def __init__(self, data_dir: Path, workspace: str) -> None:
-        self._path = data_dir / "iac-tui" / "applied" / f"{workspace}.bin"
+    def __init__(self, path: Path) -> None:
+        self._path = path
 
     def read(self, state: State) -> Applied | None:
         """Gives None unless the file is whole, opens with our key, and is for this very state."""

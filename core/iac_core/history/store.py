@@ -95,6 +95,7 @@ class History:
         self._protected = self._folder / "protected.json"
         self._baseline = self._folder / "baseline.json"
         self._destination = self._folder / "destination.json"
+        self.applied_path = self._folder / "applied.bin"
         self._timings = own / "timings.json"
         self._expressions = own / "console.json"
 

@@ -31,7 +31,7 @@ def record_apply(
             applied.configuration, context.providers.schemas, plan.variables
         )
         history.set_baseline(applied.state, fingerprints(definitions, context.run.secrets, earlier))
-        file = AppliedFile(context.sources.data_dir, context.sources.workspace)
+        file = AppliedFile(history.applied_path)
         kept = (
             applied_of(applied.configuration, definitions, plan.variables, context.run.secrets)
             if is_whole

@@ -77,7 +77,7 @@ class EarlierFinder:
         history = History(sources.data_dir, sources.workspace)
         baseline = Baseline(history.baseline(self._stored))
         if baseline.exists:
-            applied = AppliedFile(sources.data_dir, sources.workspace).read(self._stored)
+            applied = AppliedFile(history.applied_path).read(self._stored)
             if applied is None:
                 return Earlier(baseline)
             variables = variables_of(applied)
