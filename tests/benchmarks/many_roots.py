@@ -13,10 +13,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from tests.support.folders import write
-from tests.support.many_roots import from_root, output
-from tests.support.repositories import LOCAL, reading
-
+# Nothing of ours is imported: a child's peak memory counts from the size of its parent.
 SHAPES = {"tree": lambda number: (number - 1) // 3, "chain": lambda number: number - 1}
 STEPS = {
     "init": ["init", "-all"],
@@ -33,17 +30,32 @@ resource "terraform_data" "this" {
 }
 output "id" { value = terraform_data.this[0].id }
 """
+ROOT = """
+terraform {
+  backend "local" {}
+}
+module "m" {
+  source = "../module"
+  value  = local.value
+}
+output "id" { value = module.m.id }
+"""
+READ = """
+data "terraform_remote_state" "up" {
+  backend = "local"
+  config  = { path = "../r%d/terraform.tfstate" }
+}
+locals { value = data.terraform_remote_state.up.outputs.id }
+"""
 MOST_GROWTH = 1.5
 
 
 def lay_out(top, count, read_by):
-    files = {"module/main.tf": MODULE}
-    for number in range(count):
-        source = reading("up", f"../r{read_by(number)}") if number else ""
-        value = from_root("up", "id") if number else '"first"'
-        call = f'module "m" {{\nsource = "../module"\nvalue = {value}\n}}\n'
-        files[f"r{number}/main.tf"] = LOCAL + source + call + output("id", "module.m.id")
-    write(top, files)
+    texts = {"module": MODULE, "r0": ROOT + 'locals { value = "first" }'}
+    texts |= {f"r{number}": ROOT + READ % read_by(number) for number in range(1, count)}
+    for name, text in texts.items():
+        (top / name).mkdir()
+        (top / name / "main.tf").write_text(text)
 
 
 def measured(top, words):
