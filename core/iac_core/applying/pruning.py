@@ -68,6 +68,7 @@ def needed_nodes(
     awaited = ancestry(starts + selected if everything else starts)
     users = [*built, *invoking, *filter(is_ephemeral, awaited)]
     providers = {*deleting, *(need for user in users for need in user.needs)}
+    providers |= {graph.providers[each] for each in graph.function_providers.values()}
     unknown = {output.name for output in plan.outputs if not is_wholly_known(output.after)}
 
     def is_idle(node: Node) -> bool:

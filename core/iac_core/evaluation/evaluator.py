@@ -113,6 +113,7 @@ class Evaluator:
         self.graph = graph
         self.run = run
         self.providers = Providers(environment.host, run, environment.mocks, self._deferrer)
+        self._functions = self.providers.functions(graph)
         self.checks = CheckResults()
         self.output_severity = Severity.ERROR
         self._purpose = purpose
@@ -153,7 +154,7 @@ class Evaluator:
         self, module: ModuleNode, address: ModuleAddress, caller: InstanceScope | None = None
     ) -> Scope:
         if module.path not in self._libraries:
-            functions = partial(self.providers.function, module)
+            functions = partial(self._functions.lookup, module)
             self._libraries[module.path] = self._library.within(functions)
         return Scope(self._walk_state, module, address, self._libraries[module.path], caller)
 

@@ -148,10 +148,13 @@ class Graph:
         names: dict[ModulePath, Names],
         refused: Collection[Traversal],
         latent: Latent,
+        function_providers: dict[tuple[ModuleNode, str], ProviderAddress],
     ) -> None:
         """Each node comes after all that it needs. `refused` references have been reported."""
         self.refused = refused
         self.latent = latent
+        self.function_providers = function_providers
+        """These calls, by module and function name, are made on a configured provider."""
         self.configuration = configuration
         self.nodes = nodes
         self.names = names

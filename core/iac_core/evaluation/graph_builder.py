@@ -1,6 +1,7 @@
 """Makes the nodes of a configuration's graph."""
 
 from collections.abc import Collection, Mapping
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -63,13 +64,24 @@ def build_graph(
     for address, users in stored.items():
         if configuration.resource(address) is None:
             builder.add_orphan(address, users, awaited=not applying)
-    linker = Linker(builder.names, schemas, diagnostics)
+    linker = Linker(configuration, builder.names, schemas, builder.provider, diagnostics)
+    # Linking a call of a provider's function may add that provider's node, which is linked in turn.
     for node in builder.nodes:
         linker.link(node)
     if imports:
+        linked = len(builder.nodes)
         linker.link_imports()
+        for node in islice(builder.nodes, linked, None):
+            linker.link(node)
     nodes = _ordered(builder.nodes, diagnostics)
-    return Graph(configuration, nodes, builder.names, linker.refused, linker.latent)
+    return Graph(
+        configuration,
+        nodes,
+        builder.names,
+        linker.refused,
+        linker.latent,
+        linker.function_providers,
+    )
 
 
 class _Builder:
@@ -132,12 +144,12 @@ class _Builder:
         node = OrphanNode(label=str(address), module=names.module, range=None, address=address)
         for provider in providers:
             with collecting(self._diagnostics):
-                node.needs[self._provider(replace(provider, key=None), node)] = None
+                node.needs[self.provider(replace(provider, key=None), node)] = None
         self._add(node, names if awaited else self.names[()])
 
     def add_provider(self, address: ProviderAddress) -> None:
         root = self.names[()].module
-        self._provider(address, Node(label=str(root), module=root, range=None))
+        self.provider(address, Node(label=str(root), module=root, range=None))
 
     def _add(self, node: Node, names: Names) -> None:
         self.nodes.append(node)
@@ -158,7 +170,7 @@ class _Builder:
             binding=binding,
             schema=resource_schema(self._schemas, binding.address.source, block.name, block.range),
         )
-        node.needs[self._provider(binding.address, node)] = None
+        node.needs[self.provider(binding.address, node)] = None
         names.resources[block.name] = node
         self._add(node, names)
         for position, trigger in enumerate(block.action_triggers):
@@ -174,7 +186,7 @@ class _Builder:
             )
             self._add(node.triggers[-1], names)
 
-    def _provider(self, address: ProviderAddress, user: Node) -> ProviderNode:
+    def provider(self, address: ProviderAddress, user: Node) -> ProviderNode:
         """Makes a provider's node on first use, since one that nothing uses is not configured."""
         if address not in self._providers:
             block = self._configuration.provider_blocks.get(address)

@@ -1,13 +1,16 @@
 """Finds what each node needs, from the references in its block."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cache
 
 from msgspec.structs import replace
 
+from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.references import reference
 from iac_core.addresses.resources import Key, ModulePath
 from iac_core.config.blocks import Condition
 from iac_core.config.imports import imported_block
+from iac_core.config.tree import Configuration, ModuleNode
 from iac_core.diagnostics import (
     Diagnostic,
     DiagnosticError,
@@ -30,6 +33,7 @@ from iac_core.evaluation.graph import (
     TriggerNode,
     VariableNode,
 )
+from iac_core.evaluation.provider_functions import configuration_for
 from iac_core.evaluation.references import (
     InReach,
     check_ignored,
@@ -39,7 +43,7 @@ from iac_core.evaluation.references import (
     undeclared_trigger,
 )
 from iac_core.evaluation.schemas import Schemas
-from iac_core.hcl.analysis import free_traversals
+from iac_core.hcl.analysis import free_traversals, provider_calls
 from iac_core.hcl.body import Body
 from iac_core.hcl.nodes import Expression, Literal, Traversal
 from iac_core.provisioners.table import provisioner_for
@@ -76,8 +80,17 @@ def _not_yet(mistake: Diagnostic, event: str) -> Diagnostic:
 
 class Linker:
     def __init__(
-        self, names: Mapping[ModulePath, Names], schemas: Schemas, diagnostics: Diagnostics
+        self,
+        configuration: Configuration,
+        names: Mapping[ModulePath, Names],
+        schemas: Schemas,
+        provider: Callable[[ProviderAddress, Node], Node],
+        diagnostics: Diagnostics,
     ) -> None:
+        self._configuration = configuration
+        self._provider = provider
+        self._calls_providers = cache(lambda source: "provider::" in source.text)
+        self.function_providers: dict[tuple[ModuleNode, str], ProviderAddress] = {}
         self._names = names
         self._schemas = schemas
         self._diagnostics = diagnostics
@@ -252,6 +265,8 @@ class Linker:
                     self._link(node, names, traversal, setting, itself=itself)
                 except DiagnosticError as failure:
                     mistakes += failure.diagnostics
+        if self._calls_providers(expression.range.source):
+            self._functions(node, names.module, expression)
         # An output that is deprecated itself passes the news on to whoever reads it.
         passes_on = isinstance(node, OutputNode) and node.block.deprecated
         if passes_on or names.module.ignores_deprecations:
@@ -261,6 +276,13 @@ class Linker:
         if names.module in self._wary:
             check_deprecated(expression, names.module, self._diagnostics)
         return mistakes
+
+    def _functions(self, node: Node, module: ModuleNode, expression: Expression) -> None:
+        for call in provider_calls(expression):
+            with collecting(self._diagnostics):
+                if address := configuration_for(call, module, self._configuration, self._schemas):
+                    self.function_providers[module, call.name] = address
+                    _need(node, self._provider(address, node), None, call.name_range)
 
     def _link(
         self, node: Node, names: Names, traversal: Traversal, setting: InReach, *, itself: bool

@@ -1,4 +1,4 @@
-"""Evaluates provider blocks, configures their providers, and calls providers' functions."""
+"""Evaluates provider blocks, and configures their providers."""
 
 from functools import partial
 from typing import Protocol
@@ -7,21 +7,18 @@ from msgspec.structs import replace
 
 from iac_core.addresses.providers import TERRAFORM_PROVIDER, ProviderAddress, ProviderSource
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
-from iac_core.config.tree import ModuleNode
-from iac_core.diagnostics import Diagnostics, Range, did_you_mean, error
+from iac_core.diagnostics import Diagnostics, Range, error
 from iac_core.evaluation.expansion import SINGLE, Instances, for_each_instances, not_known
-from iac_core.evaluation.graph import OrphanNode, ProviderNode, ResourceNode
+from iac_core.evaluation.graph import Graph, OrphanNode, ProviderNode, ResourceNode
+from iac_core.evaluation.provider_functions import ProviderFunctions
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.schemas import Schemas, resource_schema
 from iac_core.evaluation.scope import InstanceScope, Scope, instance_scope
 from iac_core.evaluation.unknowns import Deferrer, UnknownArgument
-from iac_core.functions.definitions import Parameter
-from iac_core.functions.wrapper import from_schema
 from iac_core.hcl.body import Body
-from iac_core.hcl.eval.context import NO_NAMES, Context, Function
+from iac_core.hcl.eval.context import NO_NAMES, Context
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.merge import EMPTY_BODY
-from iac_core.hcl.nodes import Call
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import Provider, ProviderDiagnostics
 from iac_core.schema import model
@@ -88,10 +85,11 @@ class Providers:
         """These carry their marks."""
         self.unsettled: set[ProviderAddress] = set()
         """These providers were configured with unknown values."""
-        self._functions: dict[tuple[ProviderSource, str], Function] = {}
 
     async def configure(self, node: ProviderNode, scope: Scope, *, check_only: bool) -> None:
         if self._mocks and self._mocks.replaces(node.address):
+            # Its functions are the real provider's, which no mock configures.
+            self._configured[node.address] = self.host.any_instance(node.address.source)
             return
         block, source = node.block, node.address.source
         schema = self.host.schemas[source].provider
@@ -120,6 +118,10 @@ class Providers:
                     address, config, may_defer
                 )
             self._run.report_from_provider(address, place, diagnostics)
+
+    def functions(self, graph: Graph) -> ProviderFunctions:
+        host, needed = self.host, graph.function_providers
+        return ProviderFunctions(host.schemas, host.any_instance, self._configured, needed)
 
     def connect(
         self, node: ResourceNode | OrphanNode, subject: ObjectAddress, address: ProviderAddress
@@ -167,29 +169,6 @@ class Providers:
             raise error("Unsupported provider_meta", detail, body.range)
         return decoded(body, schema, NO_NAMES, self._run)
 
-    def function(self, module: ModuleNode, call: Call) -> Function:
-        _, provider, *_, name = call.name.split("::")
-        if not module.declares_provider(provider):
-            raise error(
-                "Unknown function provider",
-                f'To call its functions, name "{provider}" in this module\'s required_providers.',
-                call.name_range,
-            )
-        source = module.provider_source(provider)
-        if (source, name) not in self._functions:
-            functions = self.host.schemas[source].functions
-            if name not in functions:
-                detail = f'{source} has no function "{name}".{did_you_mean(name, functions)}'
-                raise error("Unknown function", detail, call.name_range)
-            schema = functions[name]
-            self._functions[source, name] = from_schema(
-                [_parameter(parameter) for parameter in schema.parameters],
-                _parameter(schema.variadic) if schema.variadic else None,
-                schema.returns,
-                lambda arguments: self.host.any_instance(source).call_function(name, arguments),
-            )
-        return self._functions[source, name]
-
 
 def _instances(node: ProviderNode, scope: Scope, *, check_only: bool) -> Instances:
     block = node.block
@@ -201,12 +180,3 @@ def _instances(node: ProviderNode, scope: Scope, *, check_only: bool) -> Instanc
     if instances is None and not check_only:
         raise not_known(UnknownArgument("for_each", [block.for_each], scope))
     return {None: UNKNOWN} if instances is None else instances
-
-
-def _parameter(parameter: model.Parameter) -> Parameter:
-    return Parameter(
-        parameter.name,
-        parameter.type,
-        allow_null=parameter.allow_null,
-        allow_unknown=parameter.allow_unknown,
-    )

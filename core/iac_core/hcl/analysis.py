@@ -1,6 +1,6 @@
 """Analyses an expression without evaluating it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from iac_core.diagnostics import DiagnosticError
@@ -46,6 +46,16 @@ def makes_assumptions(node: Expression) -> bool:
     if isinstance(node, Call) and node.name.removeprefix("core::").startswith("assume"):
         return True
     return any(map(makes_assumptions, parts_of(node)))
+
+
+def provider_calls(expression: Expression) -> Iterator[Call]:
+    """Yields each call of a provider's function, in the order written."""
+    pending = [expression]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Call) and node.name.startswith("provider::"):
+            yield node
+        pending += reversed(parts_of(node))
 
 
 def parts_of(node: Expression) -> tuple[Expression, ...]:

@@ -22,7 +22,7 @@ from iac_core.providers.protocol import (
     types_of,
 )
 from iac_core.schema.marks import null_write_only
-from iac_core.schema.model import BlockSchema, ProviderSchema
+from iac_core.schema.model import BlockSchema, FunctionSchema, ProviderSchema
 from iac_core.values import json_codec
 from iac_core.values.model import Null, Unknown, Value
 
@@ -133,6 +133,9 @@ class _MockProvider(Struct, frozen=True):
         self, type: str, config: Value, progress: Callable[[str], None]
     ) -> Reply:
         return Reply()
+
+    def configured_functions(self) -> Mapping[str, FunctionSchema]:
+        return {}
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         return self.host.any_instance(self.source).call_function(name, arguments)

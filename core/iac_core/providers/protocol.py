@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Code, Severity
-from iac_core.schema.model import ProviderSchema, ResourceSchema
+from iac_core.schema.model import FunctionSchema, ProviderSchema, ResourceSchema
 from iac_core.values.model import NULL, Value
 from iac_core.values.paths import Path
 
@@ -129,6 +129,9 @@ class Provider(Protocol):
         self, type: str, config: Value, progress: Callable[[str], None]
     ) -> Reply:
         """Runs an action to its end, and passes on each message that it sends meanwhile."""
+
+    def configured_functions(self) -> Mapping[str, FunctionSchema]:
+        """Lists the functions that it has once configured. Blocks, and raises `FunctionError`."""
 
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         """Calls a provider function, and blocks as expressions do. Raises `FunctionError`."""

@@ -53,6 +53,7 @@ class CachingProvider:
         self.close_ephemeral = provider.close_ephemeral
         self.plan_action = provider.plan_action
         self.invoke_action = provider.invoke_action
+        self.configured_functions = provider.configured_functions
         self.call_function = provider.call_function
         self.stop = provider.stop
         self.close = provider.close

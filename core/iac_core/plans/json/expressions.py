@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from iac_core.addresses.references import Reference, ReferenceKind, reference
 from iac_core.diagnostics import DiagnosticError, Diagnostics
-from iac_core.hcl.analysis import free_traversals, parts_of
+from iac_core.hcl.analysis import free_traversals, provider_calls
 from iac_core.hcl.body import Block, Body, BodySpec
 from iac_core.hcl.eval.context import NO_NAMES
 from iac_core.hcl.eval.evaluate import constant
@@ -33,7 +33,8 @@ def expression_json(expression: Expression) -> Json:
     if not _surely_refers(expression):
         with suppress(DiagnosticError):
             fields["constant_value"] = to_plain(constant(expression))
-    return fields | _references_json(free_traversals(expression), _provider_functions(expression))
+    functions = [call.name for call in provider_calls(expression)]
+    return fields | _references_json(free_traversals(expression), functions)
 
 
 def _surely_refers(node: Expression) -> bool:
@@ -46,16 +47,6 @@ def _surely_refers(node: Expression) -> bool:
 def _references_json(traversals: Iterable[Traversal], functions: Iterable[str] = ()) -> Json:
     names = [name for found in references(traversals) for name in _names(found)]
     return present(references=[*names, *functions])
-
-
-def _provider_functions(expression: Expression) -> Iterator[str]:
-    """Yields the name in each call of a provider's function, in the order written."""
-    pending = [expression]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Call) and node.name.startswith("provider::"):
-            yield node.name
-        pending += reversed(parts_of(node))
 
 
 def body_json(body: Body, schema: BlockSchema) -> Json:

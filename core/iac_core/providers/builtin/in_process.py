@@ -165,6 +165,9 @@ class InProcessProvider:
     ) -> Reply:
         return Reply(diagnostics=await self.plan_action(type, config))
 
+    def configured_functions(self) -> Mapping[str, FunctionSchema]:
+        return {}
+
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
         raise FunctionError("this provider has no functions")
 

@@ -1,6 +1,6 @@
 """Puts a provider binary behind the `Provider` interface."""
 
-from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import aclosing
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeAlias
@@ -16,6 +16,7 @@ from iac_core.providers.plugin import methods, wire_pb2 as wire
 from iac_core.providers.plugin.errors import CallError
 from iac_core.providers.plugin.messages import diagnostics_of, pack, path_of, seconds_of, unpack
 from iac_core.providers.plugin.process import PluginProcess
+from iac_core.providers.plugin.schemas import function_schemas
 from iac_core.providers.plugin.session import PluginSession
 from iac_core.providers.protocol import (
     Listed,
@@ -27,7 +28,7 @@ from iac_core.providers.protocol import (
     errors_in,
     types_of,
 )
-from iac_core.schema.model import ProviderSchema
+from iac_core.schema.model import FunctionSchema, ProviderSchema
 from iac_core.values.model import NULL, Null, Value, null
 from iac_core.values.types import Type
 
@@ -94,6 +95,7 @@ class PluginProvider:
         self._source = source
         self._capabilities = wire.ClientCapabilities(write_only=True)
         self._session = PluginSession(process, checksum, use_cache)
+        self._configured_functions: Mapping[str, FunctionSchema] = {}
 
     @property
     def has_cached_schema(self) -> bool:
@@ -339,8 +341,18 @@ class PluginProvider:
         packed = pack(config, self._session.schema.actions[type].block.type)
         return wire.ConfigRequest(type=type, config=packed, capabilities=self._capabilities)
 
+    def configured_functions(self) -> Mapping[str, FunctionSchema]:
+        try:
+            response = self._session.call_blocking(methods.FUNCTIONS, wire.Empty())
+        except CallError as problem:
+            raise FunctionError(self.diagnostic_for(problem).detail) from None
+        for refusal in errors_in(diagnostics_of(response.diagnostics)):
+            raise FunctionError(f"{refusal.summary}. {refusal.detail}".strip())
+        self._configured_functions = function_schemas(response)
+        return self._configured_functions
+
     def call_function(self, name: str, arguments: Sequence[Value]) -> Value:
-        function = self._session.schema.functions[name]
+        function = self._session.schema.functions.get(name) or self._configured_functions[name]
         types = [parameter.type for parameter in function.parameters]
         if function.variadic:
             types += [function.variadic.type] * (len(arguments) - len(types))

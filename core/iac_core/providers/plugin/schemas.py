@@ -90,6 +90,10 @@ def provider_schema(
     )
 
 
+def function_schemas(response: wire.FunctionsResponse) -> Mapping[str, FunctionSchema]:
+    return _OnDemand(response.functions, _function)
+
+
 def _block(block: wire.Block, protocol: int) -> BlockSchema:
     blocks = {
         b.name: Nested(_NESTINGS[b.nesting], _block(b.block, protocol), b.min_items, b.max_items)

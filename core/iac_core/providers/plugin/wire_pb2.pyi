@@ -310,6 +310,21 @@ class SchemaResponse(_message.Message):
     lists: _containers.ScalarMap[str, bytes]
     def __init__(self, provider: _Optional[_Union[Schema, _Mapping]] = ..., resources: _Optional[_Mapping[str, bytes]] = ..., data_sources: _Optional[_Mapping[str, bytes]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ..., provider_meta: _Optional[_Union[Schema, _Mapping]] = ..., capabilities: _Optional[_Union[ServerCapabilities, _Mapping]] = ..., functions: _Optional[_Mapping[str, bytes]] = ..., ephemeral_resources: _Optional[_Mapping[str, bytes]] = ..., actions: _Optional[_Mapping[str, bytes]] = ..., lists: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
+class FunctionsResponse(_message.Message):
+    __slots__ = ("functions", "diagnostics")
+    class FunctionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    FUNCTIONS_FIELD_NUMBER: _ClassVar[int]
+    DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
+    functions: _containers.ScalarMap[str, bytes]
+    diagnostics: _containers.RepeatedCompositeFieldContainer[ProviderDiagnostic]
+    def __init__(self, functions: _Optional[_Mapping[str, bytes]] = ..., diagnostics: _Optional[_Iterable[_Union[ProviderDiagnostic, _Mapping]]] = ...) -> None: ...
+
 class IdentitySchemasResponse(_message.Message):
     __slots__ = ("identities", "diagnostics")
     class IdentitiesEntry(_message.Message):
