@@ -61,13 +61,17 @@ async def time_keys(user, name, keys, *, applying=False):
         walls.append(await (moved_frame(app) if applying else last_frame(app, 0.1)) - wall)
         cpus.append(time.thread_time() - cpu)
         await asyncio.sleep(0.02)
+    print_times(name, walls, cpus)
+    return walls
+
+
+def print_times(name, walls, cpus):
     figures = (
         f"{label} p95 {statistics.quantiles(times, n=20, method='inclusive')[-1] * 1000:4.0f} ms, "
         f"worst {max(times) * 1000:4.0f} ms"
         for label, times in (("wall", walls), ("cpu", cpus))
     )
     print(f"{name:<28}{len(walls):>4} keys  {';  '.join(figures)}")
-    return walls
 
 
 def time_first_frame(folder):

@@ -12,6 +12,12 @@ from iac_core.plans.roots import RootEnding, RootResult
 from iac_tui.present.graph.statuses import DEFERRED, MARKS
 from iac_tui.present.text.lines import Line, Role, Span
 
+_URGENCY = (
+    *(MARKS[each] for each in (Status.FAILED, Status.SKIPPED, Status.RUNNING, Status.DONE)),
+    *(MARKS[each] for each in (Status.QUEUED, Status.WAITING)),
+    DEFERRED,
+)
+
 
 class RootStatus(Struct, frozen=True):
     mark: Span
@@ -61,6 +67,8 @@ def tally_line(statuses: Iterable[RootStatus]) -> Line:
     counts = Counter((status.mark, status.word) for status in statuses)
     parts = (
         (Span("  "), mark, Span(f" {count:,} {word}", Role.PLAIN))
-        for (mark, word), count in counts.items()
+        for (mark, word), count in sorted(
+            counts.items(), key=lambda each: _URGENCY.index(each[0][0])
+        )
     )
     return tuple(span for part in parts for span in part)[1:]

@@ -17,6 +17,7 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.events import Event
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
+from iac_tui.present.graph.chains import in_chains
 from iac_tui.present.plan.repository_review import LONE, RootAddress, lone_plan
 from iac_tui.session.open_root import OpenRoot, in_batches
 from iac_tui.session.root_selection import RootsChoice, RootSelection
@@ -129,7 +130,7 @@ class OpenRoots:
         plan = await self.follow(self._roots.open_plan(path), listener)
         for root in plan.roots:
             self._open_root(root)
-        self.needs = plan.needs
+        self._order(plan.needs)
         return plan
 
     def apply(self, plan: RepositoryPlan) -> api.Run[Any]:
@@ -177,7 +178,10 @@ class OpenRoots:
             self._api = self._api.reloaded(choice.repository)
         for name in choice.names:
             self._open_root(name)
-        self.needs = choice.repository.needs_among(frozenset(choice.names))
+        self._order(choice.repository.needs_among(frozenset(choice.names)))
+
+    def _order(self, needs: Mapping[str, Sequence[str]]) -> None:
+        self.needs = {name: needs[name] for name in in_chains(needs)}
 
     def _open_root(self, name: str) -> None:
         assert self._api is not None

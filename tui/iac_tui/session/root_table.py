@@ -45,11 +45,14 @@ def root_status(session: Session, name: str) -> RootStatus:
 def root_row(session: Session, name: str) -> RootRow:
     progress, result = session.workflow.progress_of(name), _result(session, name)
     review, said = _review(session, name), tuple(progress.diagnostics)
-    totals = review.totals if review else None
+    totals, stage = review.totals if review else None, session.workflow.stage
     if result and isinstance(result.value, ApplyResult):
         done = (each.change for each in result.value.outcomes if each.ending is Ending.DONE)
         totals, said = Totals(count_kinds(done)), result.value.diagnostics
-    elif review and isinstance(session.workflow.stage, stages.Reviewing):
+    elif result and isinstance(stage, stages.Applied):
+        # Nothing of its plan was carried out.
+        totals, said = None, tuple(result.failure.diagnostics) if result.failure else ()
+    elif review and isinstance(stage, stages.Reviewing):
         said = review.plan.diagnostics
     elif result and result.failure:
         said = tuple(result.failure.diagnostics)
@@ -57,7 +60,7 @@ def root_row(session: Session, name: str) -> RootRow:
         totals = totals or _planned_totals(progress, result.value)
     if totals and totals.errored:
         totals = replace(totals, outputs=0)
-    return RootRow(root_status(session, name), totals, _seconds(progress), said)
+    return RootRow(root_status(session, name), totals, _seconds(progress, stage), said)
 
 
 def _planned_totals(progress: Progress, plan: Plan) -> Totals:
@@ -92,7 +95,8 @@ def _done(result: RootResult[object], review: Review | None) -> str:
     return "initialised"
 
 
-def _seconds(progress: Progress) -> float | None:
+def _seconds(progress: Progress, stage: stages.Stage) -> float | None:
     """An apply's time stands in for its plan's."""
-    phases = [Phase.APPLY] if Phase.APPLY in progress.phases else list(progress.phases)
+    is_apply = isinstance(stage, stages.Applying | stages.Applied)
+    phases = [phase for phase in progress.phases if (phase is Phase.APPLY) == is_apply]
     return sum(map(progress.seconds, phases)) if phases else None

@@ -1,14 +1,19 @@
 """The `demo` command copies an example to a new directory, applies it, and plans some edits."""
 
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from iac_core.diagnostics import DiagnosticError
+from iac_core.diagnostics import DiagnosticError, error
+from iac_core.plans.model import Plan
+from iac_core.plans.results import ApplyResult
+from iac_core.plans.roots import RootEnding, RootResult
 from iac_tui.cli.catalogue import COMMON, OPEN
-from iac_tui.cli.command_run import CommandRun, with_engine
-from iac_tui.cli.commands.app_or_plain import open_app
+from iac_tui.cli.commands.all_roots.app_or_plain import open_app
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
+from iac_tui.cli.roots_choice import roots_request
+from iac_tui.cli.roots_run import RootsRun, with_roots
 from iac_tui.demo.preparing import lay_applied, lay_edits
 from iac_tui.present.text.lines import safe
 
@@ -19,7 +24,7 @@ def demo(invocation: Invocation) -> int:
     environ = {k: v for k, v in invocation.environ.items() if not k.startswith("TF_")}
 
     def within(*words: str) -> Invocation:
-        arguments = Arguments((*OPEN.flags, *COMMON), words)
+        arguments = Arguments((*OPEN.flags, *COMMON), ("-all", *words))
         return Invocation(arguments, str(folder), str(folder), environ, invocation.streams)
 
     lay_applied(folder)
@@ -43,14 +48,23 @@ def _new_folder(invocation: Invocation) -> Path:
     return folder
 
 
-@with_engine
-def _apply_quietly(run: CommandRun) -> int:
-    root = run.root
+@with_roots
+def _apply_quietly(run: RootsRun) -> int:
+    names = run.select()
     run.printer.hide_progress()
-    run.wait(root.init())
-    plan = run.wait(root.plan())
-    ending = plan if plan.errored else run.wait(root.apply(plan))
-    if any(diagnostic.is_error for diagnostic in ending.diagnostics):
-        raise DiagnosticError(*ending.diagnostics)
-    root.history().forget_timings()
+    _check(run.wait(run.roots.init(names)))
+    plan = run.wait(run.roots.plan(roots_request(run.invocation, run.choice)))
+    _check(plan.roots)
+    _check(run.wait(run.roots.apply(plan)))
+    for name in names:
+        run.roots[name].history().forget_timings()
     return 0
+
+
+def _check(results: Mapping[str, RootResult[object]]) -> None:
+    for root in results.values():
+        if root.ending is RootEnding.DONE:
+            continue
+        if isinstance(root.value, Plan | ApplyResult):
+            raise DiagnosticError(*root.value.diagnostics)
+        raise root.failure or error("The demo could not be set up", f"{root.name} did not finish.")

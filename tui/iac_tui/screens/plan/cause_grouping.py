@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from iac_core.diagnostics import DiagnosticError
+from iac_tui.present.plan.cause_titles import cause_titles
 from iac_tui.present.plan.grouping import Grouping
 from iac_tui.present.plan.repository_review import RootAddress
 from iac_tui.screens.pane import Pane
@@ -36,7 +36,8 @@ class CauseGrouping:
         if isinstance(found, DiagnosticError):
             titles = dict.fromkeys(listed, found.diagnostics[0].summary)
         elif found is not None:
-            titles = dict(zip(found, map(cache(str), found.values()), strict=True))
+            named = cause_titles(found.values(), self._roots.repository)
+            titles = {address: named[cause] for address, cause in found.items()}
         if found is not None:
             held = ((name, c.address) for name, own in review.roots.items() for c in own.held)
             titles.update(dict.fromkeys(held, "Held back"))

@@ -16,6 +16,7 @@ from iac_tui.present.graph.statuses import MARKS, counts_line
 from iac_tui.present.results import duration
 from iac_tui.present.root_status import tally_line
 from iac_tui.present.show_sensitive import bare_diagnostic
+from iac_tui.present.text.fitting import clip
 from iac_tui.present.text.lines import Line, Role, Span, bold
 from iac_tui.present.text.meters import progress_bar
 from iac_tui.present.text.wrapping import line_width
@@ -162,8 +163,10 @@ class Monitor(Pane):
         failed = any(status.mark is MARKS[Status.FAILED] for status in statuses)
         role = Role.ERROR if failed else Role.SUCCESS if ended == len(names) else Role.ACCENT
         figures = Span(f" {ended:,}/{len(names):,}", Role.HEADING), Span(" roots")
-        bar = progress_bar(ended, len(names), width // 6, role)
-        self._meter.show((*bar, *figures), tally_line(statuses))
+        tally = clip(tally_line(statuses), width - line_width(figures) - 2)
+        room = min(width // 6, width - line_width((*figures, *tally)) - 2)
+        bar = progress_bar(ended, len(names), room, role) if room > 0 else ()
+        self._meter.show((*bar, *figures), tally)
 
     def _show_meter(self, walk: Walk | None) -> None:
         if self._roots.display and self.session.roots.needs:
