@@ -12,6 +12,7 @@ from iac_core.events import GraphBuilt, NodeChanged, NodeKind, Phase, Status
 from iac_tui.demo.preparing import lay_applied, lay_edits
 from iac_tui.session import stages
 from iac_tui.session.progress import PhaseTime
+from iac_tui.session.root_selection import RootSelection
 from tests.support.app import opened
 from tests.support.command import iac_tui
 from tests.support.pictures import hold_still, picture
@@ -44,7 +45,7 @@ async def take(folder):
         await hold_still(user)
         (IMAGES / f"{name}.svg").write_text(picture(user.app), encoding="utf-8")
 
-    async with opened(folder, size=SIZE) as user:
+    async with opened(folder, size=SIZE, roots=RootSelection()) as user:
         session = user.session
         await user.goes_to("± terraform_data.server")
         await user.press("w")
@@ -53,15 +54,16 @@ async def take(folder):
 
         await user.approves()
         await user.sees("Result")
-        events = replayed(session.workflow.progress.walk)
-        session.workflow.stage, session.workflow.busy = (
-            stages.Applying(session.workflow.stage.review),
-            True,
-        )
-        session.workflow.progress.clock = lambda: MOMENT
-        session.workflow.progress.phases[Phase.APPLY] = PhaseTime(0)
-        session.workflow.progress.take(events)
-        await user.press("tab")
+        await user.settles()
+        workflow, app = session.workflow, session.workflow.progress_of("app")
+        events = replayed(app.walk)
+        workflow.stage, workflow.busy = stages.Applying(workflow.stage.review), True
+        workflow.begin(Phase.APPLY, session.roots.needs)
+        workflow.progress_of("monitoring").begin(Phase.APPLY)
+        workflow.progress.clock = lambda: MOMENT
+        workflow.progress.phases[Phase.APPLY] = app.phases[Phase.APPLY] = PhaseTime(0)
+        app.status = Status.RUNNING
+        app.take(events)
         await save("apply")
 
         await user.press("2")
@@ -72,7 +74,7 @@ async def take(folder):
 def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
-        folder = Path(home, "shop", "prod")
+        folder = Path(home, "shop")
         environ = {"HOME": home, "PATH": os.environ["PATH"]}
         with mock.patch.dict(os.environ, environ, clear=True):
             lay_applied(folder)
@@ -80,7 +82,7 @@ def main():
                 with mock.patch(
                     "iac_core.providers.builtin.terraform_data.random_id", return_value=SERVER_ID
                 ):
-                    finished = iac_tui(folder, *words)
+                    finished = iac_tui(folder, *words, "-all")
                 assert finished.code == 0, finished.text
             lay_edits(folder)
             asyncio.run(take(folder))

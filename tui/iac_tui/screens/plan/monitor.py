@@ -102,11 +102,12 @@ class Monitor(Pane):
         if stage.stops:
             doing = "Interrupting" if stage.stops > 1 else "Stopping: nothing new will start"
             return (Span(doing, Role.WARNING),)
-        if self._roots.display:
+        if self._roots.display and self._progress.status is not Status.RUNNING:
             return ()
         left = self._forecast.remaining(self.workflow.progress.clock()) if self._forecast else None
         text = "unknown" if left is None else f"about {duration(ceil(left) or 1).replace('.0', '')}"
-        return Span("time left: ", Role.MUTED), Span(text)
+        where = f" in {self._shown}" * bool(self._shown)
+        return Span(f"time left{where}: ", Role.MUTED), Span(text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "reveal":
