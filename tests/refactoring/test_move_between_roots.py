@@ -75,11 +75,11 @@ def test_a_module_call_in_json_gets_its_new_source_and_needs_no_init(tmp_path):
 
 
 def test_a_heredoc_keeps_its_line_ends_and_the_destination_needs_no_state(tmp_path):
-    text = 'resource "terraform_data" "db" {\n  input = <<-E\n    one\n  E\n}\n'
+    text = 'resource "terraform_data" "db" {\n  input = <<-E\n    one\n    two\r\n  E\n}\n'
     repository(tmp_path, FILES | {"a/main.tf": text}, "a")
     assert iac_tui(tmp_path / "b", "init").code == 0
     refactor(tmp_path / "a", "move", "terraform_data.db", "../b")
-    assert (tmp_path / "b/2_main.tf").read_bytes() == text.encode()
+    assert text.rstrip().encode() in (tmp_path / "b/main.tf").read_bytes()
     assert planned(tmp_path / "b") == {"terraform_data.own": "create"}
 
 

@@ -292,7 +292,7 @@ def test_a_root_that_cannot_be_planned_stops_it_unless_it_is_left_out(tmp_path):
     with pytest.raises(DiagnosticError, match="b cannot be planned"):
         refactor(tmp_path / "a", "rename", "module.m.terraform_data.old", "n")
     result = refactor(tmp_path / "m", "rename", "terraform_data.old", "n", only=["a"])
-    assert "b is edited, but not proved." in result.notes
+    assert "Not proved, as -root asks: b, example." in result.notes
 
 
 @pytest.mark.parametrize(
@@ -324,3 +324,14 @@ def test_a_query_file_follows_a_rename(tmp_path):
     }
     refactor(repository(tmp_path, files, "."), "rename", "var.old", "new")
     assert (tmp_path / "q.tfquery.hcl").read_text() == query.replace("@", "new")
+
+
+def test_a_wrapper_that_nothing_calls_may_pass_all_outputs_on(tmp_path):
+    call = 'module "m" { source = "../m" }\n'
+    files = {
+        "m/main.tf": 'output "old" { value = 1 }',
+        "wrapper/main.tf": call + 'output "all" { value = module.m }',
+        "a/main.tf": BACKEND + call,
+    }
+    done = refactor(repository(tmp_path, files, "a") / "a", "rename", "module.m.output.old", "new")
+    assert [edit.name for edit in done.files] == ["../m/main.tf"]

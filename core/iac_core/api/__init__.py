@@ -56,7 +56,7 @@ _EXPORTS = {
     "operations.modules": "CalledModule",
     "operations.provider_packages": "LockRequest MirrorRequest",
     "operations.providers": "ProviderUsage ProviderUse",
-    "operations.refactor.model": "Refactoring RootProof Transfer",
+    "operations.refactor.model": "Candidates Refactoring RootProof Transfer",
     "operations.renames": "Renames",
     "operations.requests": "InitRequest PlanRequest SuiteRequest",
     "operations.roots_request": "RootsPlanRequest",
@@ -183,6 +183,7 @@ if TYPE_CHECKING:
         ProviderUse as ProviderUse,
     )
     from iac_core.operations.refactor.model import (
+        Candidates as Candidates,
         Refactoring as Refactoring,
         RootProof as RootProof,
         Transfer as Transfer,

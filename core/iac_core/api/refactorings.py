@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Coroutine, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from iac_core import operations
 from iac_core.api.launcher import Launcher
 from iac_core.runtime.run import Channel, Run
 
 if TYPE_CHECKING:
-    from iac_core.operations.refactor.model import Refactoring
+    from iac_core.operations.refactor.model import Candidates, Refactoring
     from iac_core.operations.refactor.scope import Lent
+    from iac_core.runtime.settings import Settings
+
+_T = TypeVar("_T")
 
 
 class Refactorings:
@@ -23,6 +26,10 @@ class Refactorings:
 
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
+
+    def candidates(self) -> Run[Candidates]:
+        """Lists what can be renamed or moved, and the roots that it could move to."""
+        return self._propose(lambda lent: operations.refactor.candidates.candidates(lent))
 
     def rename(self, old: str, new: str, *, only: Sequence[str] = ()) -> Run[Refactoring]:
         """Renames a resource, data source, module call, variable, local value or output."""
@@ -54,13 +61,15 @@ class Refactorings:
             lambda context: operations.refactor.writing.write(context, refactoring)
         )
 
-    def _propose(
-        self, work: Callable[[Lent], Coroutine[Any, Any, Refactoring]]
-    ) -> Run[Refactoring]:
+    def settings_after(self, refactoring: Refactoring) -> Settings:
+        """Gives the root's settings with a renamed variable's value under its new name."""
+        return operations.refactor.rename.settings_after(self._launcher.settings, refactoring)
+
+    def _propose(self, work: Callable[[Lent], Coroutine[Any, Any, _T]]) -> Run[_T]:
         settings, seat = self._launcher.settings, self._launcher.seat
         shared = seat.shared
 
-        async def propose(channel: Channel) -> Refactoring:
+        async def propose(channel: Channel) -> _T:
             sources, sink = operations.sources.Sources(settings), channel.sink(seat.name)
             await seat.runner.perform(
                 operations.cut_off.finish_refactoring, sources, sink, channel.stop

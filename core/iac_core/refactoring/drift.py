@@ -94,6 +94,12 @@ def _paired(
     return None
 
 
+def is_set(blocks: Sequence[Section], path: Path) -> bool:
+    """Tells whether a resource's blocks have the argument or nested block that starts the path."""
+    name = str(step_key(path[0]))
+    return any(b.expression(name) or b.of_type(name) or b.of_type("dynamic", name) for b in blocks)
+
+
 def ignore(editor: Editor, blocks: Sequence[Section], paths: Sequence[Path]) -> None:
     """`blocks` are a resource's own and then its overrides, of which the last list counts."""
     lifecycles = [each for block in blocks for each in block.of_type("lifecycle")]

@@ -21,7 +21,7 @@ from iac_core.refactoring.subjects import Subject, referred_to
 from iac_core.values.quoting import quote
 
 _EVERYWHERE = ("each", "count", "self", "path", "terraform", "tofu")
-_HEREDOC = re.compile(r"<<[\w-]+\n")
+_HEREDOC = re.compile(r"<<[\w-]+\r?\n")
 
 
 class Relocation:
@@ -71,13 +71,15 @@ class Relocation:
         if block.json is None:
             range = with_comments(range)
         changes = [] if local else self._source_change(block, range.start)
-        text = spliced(range.text, changes).replace("\r\n", "\n").removesuffix("\n")
+        text = spliced(range.text, changes).removesuffix("\n").removesuffix("\r")
         if block.json:
             keys = (block.type, *block.labels)
             opening = "".join(f"{{{json.dumps(key)}: " for key in keys) + "{" * bool(local)
             text = f"{opening.rstrip()}\n{INDENT}{text}\n{'}' * (len(keys) + bool(local))}"
         elif local:
-            text = f"locals {{\n{text if text[0].isspace() else INDENT + text}\n}}"
+            text = file.newline.join(
+                ["locals {", text if text[0].isspace() else INDENT + text, "}"]
+            )
         self._pieces[file][range.start] = text
         for use in uses(block):
             for names in use.references() if local in ("", use.argument) else ():
@@ -131,13 +133,12 @@ class Relocation:
         stem, suffix = os.path.splitext(name.removesuffix(".json"))
         if is_override(name) and not stem.endswith("_override"):
             stem = "moved_override"
-        text = "\n\n".join(pieces)
-        # A heredoc's line ends are part of its value.
-        newline = file.newline if _HEREDOC.search(text) else ""
-        path = self._editor.file_for(self._destination, stem, suffix + ".json" * is_json, newline)
+        text = (file.newline * 2).join(pieces)
+        path = self._editor.file_for(self._destination, stem, suffix + ".json" * is_json)
         if is_json and len(pieces) > 1:
             text = "[\n" + ",\n".join(pieces) + "\n]"
-        self._editor.append(path, f"{text}\n", file.newline)
+        # A heredoc's line ends are part of its value.
+        self._editor.append(path, text, file.newline, as_is=bool(_HEREDOC.search(text)))
 
 
 def source_from(folder: Path, caller: Path, source: str) -> str:

@@ -1,17 +1,17 @@
 """Renames something in its module, and wherever the modules that call it name it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from iac_core.diagnostics import DiagnosticError, did_you_mean, error
+from iac_core.diagnostics import DiagnosticError, Range, did_you_mean, error
 from iac_core.refactoring.moved_in_files import add_moves
 from iac_core.refactoring.source.attribute_flow import AttributeFlow, Route
 from iac_core.refactoring.source.editor import Editor
-from iac_core.refactoring.source.outline import Section
+from iac_core.refactoring.source.outline import Section, in_file
 from iac_core.refactoring.source.uses import Name, Use, names_in, uses
-from iac_core.refactoring.subjects import Subject
+from iac_core.refactoring.subjects import Subject, declared_in
 
 
 class Call(Struct, frozen=True):
@@ -50,14 +50,18 @@ class Renaming:
         if subject.has_objects:
             add_moves(editor, folder, [(subject.local, subject.named(self.new).local)])
 
-    def in_caller(self, folder: Path) -> None:
-        """Rewrites the arguments, outputs and addresses with which a module reaches a home."""
+    def in_caller(self, folder: Path, *, is_used: bool) -> None:
+        """Rewrites the arguments, outputs and addresses with which a module reaches a home.
+
+        A module that is neither a root nor called has no reader of its own outputs to break.
+        """
         if self.subject.block_type == "variable":
             for name in self.calls_of_homes(folder):
                 for block in self.editor.sections(folder, "module", name):
                     self.argument(block)
         elif self.subject.block_type == "output":
-            self.outputs(self.uses_in(folder), self.calls_of_homes(folder))
+            unread = [] if is_used else self.editor.sections(folder, "output")
+            self.outputs(self.uses_in(folder), self.calls_of_homes(folder), unread=unread)
         else:
             self.addresses(self.uses_in(folder), folder)
 
@@ -105,6 +109,7 @@ class Renaming:
         found: list[Use],
         calls: Mapping[str, Call],
         others: Mapping[tuple[str, ...], Route] = {},
+        unread: Sequence[Section] = (),
     ) -> None:
         """Renames the output behind these calls, and behind `others` that lead to the same."""
         sources = dict(others)
@@ -114,6 +119,8 @@ class Renaming:
         for range in flow.named:
             self.editor.rename(range, self.subject.name, self.new)
         for range in flow.lost:
+            if any(_is_inside(in_file(range), block.range) for block in unread):
+                continue
             self.editor.doubt(
                 range,
                 f"All the outputs are passed on together here, so what reads {self.subject.name} "
@@ -126,15 +133,12 @@ class Renaming:
             self.editor.rename(names[len(wanted) - 1][1], self.subject.name, self.new)
 
 
+def _is_inside(inner: Range, outer: Range) -> bool:
+    return inner.source == outer.source and outer.start <= inner.start < outer.end
+
+
 def not_declared(editor: Editor, subject: Subject, folder: Path) -> DiagnosticError:
-    prefixes = {"resource": [], "variable": ["var"]}
-    known = [
-        ".".join([*prefixes.get(block.type, [block.type]), *block.labels])
-        for file in editor.module(folder)
-        for block in file.top.sections
-        if block.labels
-    ]
-    known += [f"local.{n}" for block in editor.sections(folder, "locals") for n in block.arguments]
+    known = map(".".join, declared_in(editor, folder))
     where = "This directory" if editor.name(folder) == "." else editor.name(folder)
     detail = f"{where} declares no {subject.local}.{did_you_mean(subject.local, known)}"
     return error("Not declared", detail)

@@ -63,6 +63,19 @@ class Subject(Struct, frozen=True):
         return path_prefix(self.module) + self.local
 
 
+def declared_in(editor: Editor, folder: Path) -> list[tuple[str, ...]]:
+    """Lists the names of all that a module declares, in the order of its files."""
+    starts = {"resource": (), "data": ("data",), "ephemeral": ("ephemeral",)}
+    starts |= {type: (name,) for name, type in _BLOCK_TYPES.items()}
+    found: list[tuple[str, ...]] = []
+    for block in (each for file in editor.module(folder) for each in file.top.sections):
+        if block.type == "locals":
+            found += [("local", name) for name in block.arguments]
+        elif block.type in starts:
+            found.append((*starts[block.type], *block.labels))
+    return [names for names in dict.fromkeys(found) if len(names) > 1]
+
+
 def referred_to(names: list[str]) -> Subject:
     """Returns what a reference starts with, in its own module."""
     return Subject((), tuple(names[: 3 if names[0] in ("data", "ephemeral", "action") else 2]))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from iac_core.operations.refactor import (
+        candidates as candidates,
         keep_drift as keep_drift,
         move as move,
         moved as moved,

@@ -13,7 +13,7 @@ from iac_core.operations.refactor.model import Refactoring, RootProof
 from iac_core.operations.refactor.proof import Prover, changes_of, is_alike, refuse_mismatches
 from iac_core.operations.refactor.scope import Lent, Scope, opened, variable_of
 from iac_core.plans.model import Action, Change, Plan
-from iac_core.refactoring.drift import Difference, differences, ignore
+from iac_core.refactoring.drift import Difference, differences, ignore, is_set
 from iac_core.refactoring.literal_edits import fits, write_values
 from iac_core.refactoring.literals import LiteralSearch, Origin
 from iac_core.refactoring.source.editor import Editor, FileEdit
@@ -48,15 +48,23 @@ async def keep_drift(lent: Lent, address: str, only: Sequence[str], ignores: boo
             for each in drifted
         ]
 
+        # What the block does not set may follow from the rest, as `tags_all` does from `tags`.
+        derived = [each for each in drifted if not is_set(blocks, each.path)]
+        derived = [] if derived == drifted else derived
+
+        def ignored() -> list[Difference]:
+            pairs = zip(drifted, options, strict=True)
+            return [each for each, left in pairs if not left and each not in derived]
+
         def edits() -> tuple[FileEdit, ...]:
             editor.start_over()
-            pairs = list(zip(drifted, options, strict=True))
+            pairs = zip(drifted, options, strict=True)
             write_values(editor, [(left[0], each.real) for each, left in pairs if left])
-            if ignored := [each.address for each, left in pairs if not left]:
-                ignore(editor, blocks, ignored)
+            if paths := [each.address for each in ignored()]:
+                ignore(editor, blocks, paths)
             return editor.edits()
 
-        while any(options):
+        while any(options) or derived:
             remaining, files = drifted, edits()
             with suppress(DiagnosticError):
                 remaining = _remaining((await prover.after(files, only=own))[own], change, drifted)
@@ -64,6 +72,7 @@ async def keep_drift(lent: Lent, address: str, only: Sequence[str], ignores: boo
                 left for each, left in zip(drifted, options, strict=True) if each in remaining
             ]
             if not any(failed):
+                derived = [each for each in derived if each not in remaining]
                 break
             for left in filter(None, failed):
                 del left[0]
@@ -74,14 +83,9 @@ async def keep_drift(lent: Lent, address: str, only: Sequence[str], ignores: boo
         refuse_mismatches(
             {own: [f"{instance}.{path_text(d.path)}: still changes" for d in remaining]}
         )
-        for each, left in zip(drifted, options, strict=True):
-            if not left and not ignores:
-                why = (
-                    "is secret, and is never written" if each in secret else "comes from no literal"
-                )
-                scope.notes.append(
-                    f"{path_text(each.address)} {why}, so ignore_changes is offered."
-                )
+        for each in [] if ignores else ignored():
+            why = "is secret, and is never written" if each in secret else "comes from no literal"
+            scope.notes.append(f"{path_text(each.address)} {why}, so ignore_changes is offered.")
         proofs = [
             RootProof(name, before, after[name], _others(before, after[name], change, name == own))
             for name, before in prover.before.items()

@@ -57,6 +57,15 @@ class ModuleCopy(Struct, frozen=True):
     """This is the call's new source, if that is local and has changed."""
 
 
+class Candidates(Struct, frozen=True):
+    """Names what can be refactored from one root. Downloaded modules are left out."""
+
+    renamable: tuple[str, ...]
+    movable: tuple[str, ...]
+    roots: tuple[str, ...]
+    """A block could move to these roots."""
+
+
 class Refactoring(Struct, frozen=True, eq=False):
     """Holds edits to source files, with their proof. `Refactorings.write` makes them."""
 

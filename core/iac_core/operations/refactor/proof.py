@@ -46,7 +46,7 @@ class Prover:
         needed = {*(new if required else ()), *([scope.own.name] if scope.own else ())}
         if self._only:
             chosen = [n for n in new if n in needed or any(matches(p, n) for p in self._only)]
-            scope.notes += [f"{n} is edited, but not proved." for n in new if n not in chosen]
+            self._note_unproved("as -root asks", [n for n in new if n not in chosen])
             new = chosen
         while new:
             planned = await self._plan(dict.fromkeys((*self.before, *new), self._request))
@@ -58,8 +58,12 @@ class Prover:
             if not empty:
                 self.before = _plans(planned, "as it is now", may_skip=not required)
                 return
-            scope.notes += [f"{n} cannot be planned, and has no state: not proved." for n in empty]
+            self._note_unproved("with no state, and no plan that succeeds", empty)
             new = [name for name in new if name not in empty]
+
+    def _note_unproved(self, why: str, names: Sequence[str]) -> None:
+        if names:
+            self._scope.notes.append(f"Not proved, {why}: {', '.join(names)}.")
 
     def _has_no_state(self, name: str) -> bool:
         root = self._scope.repository.roots[name]

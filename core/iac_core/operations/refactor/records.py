@@ -36,4 +36,4 @@ def read_record(path: Path, type: type[_T]) -> _T | None:
 
 def write_record(path: Path, record: Versioned) -> None:
     # Unlike msgspec, this encoder takes the stray bytes that a comment or a path may hold.
-    disk.write_file(path, json.dumps(msgspec.to_builtins(record), indent=1).encode())
+    disk.write_file(path, json.dumps(msgspec.to_builtins(record)).encode())

@@ -75,8 +75,10 @@ def _edit(scope: Scope, renaming: Renaming) -> None:
         if folder not in reaching and any(call.folder in reaching for call in calls.values())
     }:
         reaching |= found
+    used = {root.folder for root in scope.repository.roots.values()}
+    used.update(filter(None, (c.folder for calls in scope.calls.values() for c in calls.values())))
     for folder in sorted(reaching):
-        renaming.in_caller(folder)
+        renaming.in_caller(folder, is_used=folder in used)
     for folder in scope.calls:
         for file in test_files(scope, editor, folder):
             # Another module's test can only reach this one by naming a source.
@@ -243,6 +245,14 @@ def _readdress(subject: Subject, new: str, keys: set[str]) -> Readdress:
         return address
 
     return readdress
+
+
+def settings_after(settings: Settings, refactoring: Refactoring) -> Settings:
+    renamed, folder = refactoring.renamed, settings.folder.resolve()
+    if not renamed or renamed.names[0] != "var":
+        return settings
+    is_own = any((refactoring.top / home).resolve() == folder for home in renamed.homes)
+    return _with_variable(settings, renamed.names[1], renamed.new) if is_own else settings
 
 
 def _with_variable(settings: Settings, old: str, new: str) -> Settings:

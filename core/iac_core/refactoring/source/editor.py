@@ -163,30 +163,29 @@ class Editor:
         else:
             self.replace(Range(range.source, range.start + at, range.start + at + len(old)), new)
 
-    def append(self, path: Path, blocks: str, newline: str = "\n") -> None:
-        """Adds blocks to a file, which keeps a missing final newline. A new file has `newline`."""
+    def append(self, path: Path, blocks: str, newline: str = "\n", *, as_is: bool = False) -> None:
+        """Adds blocks to a file, which keeps a missing final newline. A new file has `newline`.
+
+        The blocks get the file's line ends, unless they go `as_is`.
+        """
         file = self.file(path)
         text = file.source.text
         if not text:
             file.newline = newline
-            blocks = "\n" * self.is_edited(file) + blocks
-        elif text.endswith("\n"):
-            blocks = f"\n{blocks}"
+            before, after = int(self.is_edited(file)), 1
         else:
-            blocks = "\n\n" + blocks.removesuffix("\n")
-        self.insert(file.source, len(text), blocks)
+            before, after = (1, 1) if text.endswith("\n") else (2, 0)
+        blocks = blocks.removesuffix("\n")
+        blocks = blocks if as_is else blocks.replace("\r\n", "\n").replace("\n", file.newline)
+        added = file.newline * before + blocks + file.newline * after
+        self._splices[file][Splice(len(text), len(text), added)] = None
 
-    def file_for(self, folder: Path, stem: str, suffix: str = ".tf", newline: str = "") -> Path:
-        """Chooses a file to add blocks to: one that is read, and that no other module shares.
-
-        If `newline` is given, the file has those line ends, or is new.
-        """
+    def file_for(self, folder: Path, stem: str, suffix: str = ".tf") -> Path:
+        """Chooses a file to add blocks to: one that is read, and that no other module shares."""
         names = (f"{stem}{suffix}" if n == 1 else f"{n}_{stem}{suffix}" for n in range(1, 1000))
         for path in (folder / name for name in names):
             is_hidden = path.with_name(path.name.replace(".tf", ".tofu")).exists()
             is_taken = path.is_symlink() or (suffix.endswith(".json") and path.exists())
-            if newline and not is_taken and path.exists():
-                is_taken = self.file(path).newline != newline
             if not is_taken and not (is_hidden and ".tf" in suffix):
                 return path
         raise error("No free file name", f"{self.name(folder)} has too many files like {stem}.")
