@@ -29,9 +29,9 @@ from iac_core.values.sets import make_set
 from iac_core.values.types import NUMBER, STRING, list_of, map_of
 from iac_tui.present.diff.matching import common
 from iac_tui.present.diff.view import View
+from iac_tui.present.markdown.document import plan_markdown
 from iac_tui.present.plan.confirmation import confirmation_lines
 from iac_tui.present.plan.details import change_diff, row_details
-from iac_tui.present.plan.markdown import plan_markdown
 from iac_tui.present.plan.plain import change_lines, item_text, plan_lines
 from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.tree import Arrangement, ChangeTree

@@ -8,7 +8,7 @@ from iac_core.diagnostics import Diagnostic, Severity
 from iac_core.plans.model import Action, Importing, OutputChange, PlanMode, PlanOptions, Reason
 from iac_core.state.model import CheckResult, State, StoredObject
 from iac_core.values.model import UNKNOWN
-from iac_tui.present.plan.markdown import plan_markdown
+from iac_tui.present.markdown.document import plan_markdown
 from tests.support.changes import PROVIDER, change, plan_of, printed, replacement, review_of, secret
 
 NO_CHANGES = "No changes. Your infrastructure matches the configuration."

@@ -1,6 +1,6 @@
 import pytest
 
-from iac_tui.present.plan.markdown import plan_markdown
+from iac_tui.present.markdown.document import plan_markdown
 from iac_tui.present.text.lines import joined
 from iac_tui.session.ending import parting_lines
 from tests.support.app import data, running, until_exists

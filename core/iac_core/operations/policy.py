@@ -26,6 +26,8 @@ async def verdicts(context: OperationContext, plan: Plan, rules: Rules) -> tuple
     # Loading the configuration again would repeat its warnings.
     quiet = context.run.separate(lambda event: None)
     context = replace(context, sources=Sources(context.settings, plan=plan), run=quiet)
+    # The JSON needs the providers' schemas, which may start them.
+    await context.budget.claim(context.providers, context.stop)
     document = await plan_as_json(context, plan)
     environ = {
         **context.settings.environ,

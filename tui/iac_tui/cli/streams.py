@@ -56,9 +56,9 @@ class Streams:
             self.write("\n")
         return line.rstrip("\r\n") if line else None
 
-    def confirm(self, question: str) -> bool:
-        answer = self.ask(f"\n{question}\nOnly 'yes' goes ahead: ")
-        return answer is not None and answer.strip() == "yes"
+    def confirm(self, question: str, word: str = "yes") -> bool:
+        answer = self.ask(f"\n{question}\nOnly '{word}' goes ahead: ")
+        return answer is not None and answer.strip() == word
 
 
 def _send(stream: TextIO | None, text: str | bytes) -> None:

@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.events import Phase
+from iac_tui.present.plan.destination import PROTECTED, destination_of
 from iac_tui.present.plan.totals import badges
 from iac_tui.present.results import duration
 from iac_tui.present.text.fitting import clip
@@ -29,6 +30,9 @@ def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
     wide: Line = ()
     tight: Line = ()
     if isinstance(stage, stages.WITH_REVIEW):
+        own = stage.review.roots.get(roots.selected.name)
+        if own and destination_of(own.plan).protected:
+            place = (PROTECTED, Span(" "), *place)
         totals = stage.review.totals
         if isinstance(stage, stages.Applied) and not totals.refresh_only:
             totals = replace(totals, drift=0)

@@ -1,6 +1,7 @@
 """When the app ends, it leaves these lines on the terminal and gives this exit code."""
 
 from iac_core.api import Mask
+from iac_core.plans.policy import BLOCKED, failures
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RootEnding
 from iac_core.plans.rounds import replacements_left
@@ -26,6 +27,8 @@ def exit_code(session: Session) -> int:
     """A failed apply is made good only by another, or by a plan that finds nothing left to do."""
     stage, last = session.workflow.stage, session.applier.ending
     if isinstance(stage, stages.Reviewing) and (stage.problems or stage.review.plan.errored):
+        return 1
+    if isinstance(stage, stages.Reviewing) and stage.review.blocked:
         return 1
     if isinstance(stage, stages.Reviewing) and stage.review.plan.is_empty:
         return 0
@@ -70,6 +73,10 @@ def parting_lines(session: Session) -> list[Line]:
             lines += _under(
                 name, diagnostics_lines(d for d in review.plan.diagnostics if d.is_error)
             )
+    elif isinstance(stage, stages.Reviewing) and stage.review.blocked:
+        for review in stage.review.blocked:
+            found = [*failures(review.plan.verdicts), BLOCKED]
+            lines += _under(review.root, diagnostics_lines(found))
     elif session.applier.finished_round and not nothing_left:
         lines.append((Span("The state is whole. Plan again to carry on.", Role.WARNING),))
     elif last is None and session.launch.must_apply and exit_code(session):

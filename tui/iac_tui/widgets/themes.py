@@ -25,6 +25,7 @@ STYLES = {
     Role.SUCCESS: "bold $text-success",
     Role.WARNING: "bold $text-warning",
     Role.ERROR: "bold $text-error",
+    Role.PROTECTED: "bold reverse $protected",
 }
 ANSI_STYLES = STYLES | {
     Role.MUTED: "dim",
@@ -33,11 +34,14 @@ ANSI_STYLES = STYLES | {
 }
 """These serve the terminal's own colours, or none, which have no grey and no shades."""
 
+_ORANGE = {True: "#ff9640", False: "#c24e00"}
+"""A protected root has this colour, in a dark theme and in a light one."""
+
 
 def _theme(name: str, *, dark: bool, muted: str, border: str, **colours: str) -> Theme:
     meanings = "primary", "secondary", "accent", "success", "warning", "error"
     variables = {f"text-{meaning}": colours[meaning] for meaning in meanings}
-    variables |= {"text-muted": muted, "border-blurred": border}
+    variables |= {"text-muted": muted, "border-blurred": border, "protected": _ORANGE[dark]}
     return Theme(
         name,
         dark=dark,
@@ -88,9 +92,11 @@ def _fitted(theme: Theme) -> Theme:
     muted = "#a3a7ae" if theme.dark else "#62666d"
     if not theme.ansi:
         variables = {"border-blurred": "#808080 45%", "text-muted": muted}
+        variables["protected"] = _ORANGE[theme.dark]
         return replace(theme, variables=theme.variables | variables)
     variables = {
         "border-blurred": "ansi_bright_black",
+        "protected": "ansi_bright_yellow",
         "input-cursor-foreground": "ansi_black",
         "input-cursor-background": "ansi_white",
     }

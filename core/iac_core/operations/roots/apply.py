@@ -9,6 +9,7 @@ from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, error
 from iac_core.operations.apply import check_location, check_not_stale
 from iac_core.operations.context import OperationContext
+from iac_core.operations.permission import require_permission
 from iac_core.operations.roots.schedule import RootsContext, in_order
 from iac_core.operations.sources import Sources
 from iac_core.plans.model import Action, Plan
@@ -76,7 +77,7 @@ def _not_applied(
 
 
 async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[str, State]:
-    """Raises unless every plan still stands. Returns the states that an apply would not change."""
+    """Raises unless every plan stands and is allowed. Returns the states that would not change."""
     places, idle = asyncio.Semaphore(_CHECKS_AT_ONCE), {}
 
     async def check(name: str) -> list[Diagnostic]:
@@ -111,6 +112,7 @@ async def _check_state(context: OperationContext, plan: Plan) -> State:
     check_not_stale(stored, plan)
     for address in plan.remote_reads:
         await _check_read(context, plan, address)
+    await require_permission(context, plan)
     return stored
 
 

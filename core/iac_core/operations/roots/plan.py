@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from iac_core import operations
 from iac_core.backends.identity import StateIdentity
 from iac_core.graphs import reachable
+from iac_core.operations.review import Checkouts
 from iac_core.operations.roots.each import busy_at_once
 from iac_core.operations.roots.schedule import NotNow, RootsContext, in_order
 from iac_core.operations.roots_request import RootsPlanRequest
@@ -27,6 +28,7 @@ async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> Reposi
     # A destroy or a refresh promises its readers nothing, so they read the stored states.
     waits = needs if mode is PlanMode.NORMAL else dict.fromkeys(needs, ())
     plans: dict[str, Plan] = {}
+    checkouts: Checkouts = {}
     earlier = _earlier_plans(request)
 
     def upstream_in(found: Mapping[str, Plan], name: str) -> dict[StateIdentity, PlannedOutputs]:
@@ -57,7 +59,7 @@ async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> Reposi
         sources = Sources(context.settings(name), own.overlay, upstream=upstream)
         made = await context.perform(
             name,
-            lambda root: operations.plan.plan_root(root, own, alone=False),
+            lambda root: operations.plan.plan_root(root, own, alone=False, checkouts=checkouts),
             sources,
             providers=True,
         )

@@ -1,6 +1,6 @@
 """The commands `plan`, `apply`, `destroy`, `refresh` and `import` run here with plain output."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from shlex import quote
 from typing import TypeVar
 
@@ -22,8 +22,9 @@ from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.cli.plan_options import check_saved_options, plan_options
+from iac_tui.present.plan.destination import destination_of, protected_names
 from iac_tui.present.plan.rounds import left_lines, round_name
-from iac_tui.present.text.lines import Role, counted
+from iac_tui.present.text.lines import Role, counted, safe
 
 _T = TypeVar("_T")
 
@@ -46,7 +47,7 @@ def plan_(run: CommandRun) -> int:
     if generated_text(plan):
         name = plan.generate_config_out
         run.printer.say(f"\nWrote the configuration for the imports to {name}.")
-    if plan.errored:
+    if plan.errored or plan.is_blocked:
         return 1
     if out and not plan.is_empty:
         say_saved(run, out)
@@ -72,6 +73,7 @@ def apply(run: CommandRun) -> int:
     check_saved_options(plan_options(run.invocation), saved.options)
     if for_json := run.invocation.for_json:
         JsonPrinter(for_json, run.mask).plan(replace(saved, diagnostics=()))
+    run.printer.where([saved])
     result = _apply_plan(run, saved)
     if saved.deferred:
         _say_what_remains(run, saved, result.outcomes)
@@ -93,10 +95,10 @@ def _plan_and_apply(run: CommandRun, mode: PlanMode) -> int:
         while True:
             plan = make_plan(run, PlanRequest(options, keep_lock=True))
             run.printer.plan(plan)
-            if plan.errored:
+            if plan.errored or plan.is_blocked:
                 return 1
             if not approved and not plan.is_empty:
-                ask_for_approval(run, _question(plan), plan.options.round)
+                ask_for_approval(run, _question(plan), plan.options.round, [plan])
             result = _apply_plan(run, plan)
             is_left = plan.deferred or (unfinished and result.failed)
             unfinished = (plan, result.outcomes) if is_left else None
@@ -120,14 +122,18 @@ def _question(plan: Plan) -> str:
     what = round_name(plan).lower() or "this plan"
     verb = "Destroy all this" if plan.options.mode is PlanMode.DESTROY else f"Apply {what}"
     where = "" if plan.workspace == "default" else f' in the workspace "{plan.workspace}"'
-    return f"{verb}{where}?"
+    root = safe(destination_of(plan).root)
+    return f"{verb} {'in' if plan.options.mode is PlanMode.DESTROY else 'to'} {root}{where}?"
 
 
-def ask_for_approval(run: CommandRun, question: str, round: int) -> None:
+def ask_for_approval(run: CommandRun, question: str, round: int, plans: Iterable[Plan]) -> None:
+    """Each protected root's name takes the place of `yes`."""
     if not run.invocation.may_ask:
         detail = "With -input=false there is no asking. Add -auto-approve, or give a saved plan."
         raise error("The plan was not approved", detail)
-    if not run.streams.confirm(question):
+    names = map(safe, protected_names(plans))
+    asks = [(f"{question} The root {name} is protected.", name) for name in names]
+    if not all(run.streams.confirm(*each) for each in asks or [(question, "yes")]):
         detail = "Nothing was changed." if round == 1 else "The earlier rounds stay applied."
         raise error("The plan was not approved", detail)
 

@@ -1,8 +1,10 @@
 """The commands `show`, `state show` and `review` print states, plans and configurations."""
 
+from collections.abc import Callable
+
 from iac_core.addresses.parsing import parse_instance
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.diagnostics import did_you_mean, error
+from iac_core.diagnostics import DiagnosticError, did_you_mean, error
 from iac_core.plans.model import Plan
 from iac_core.state.model import State
 from iac_tui.cli.command_run import CommandRun, with_engine
@@ -10,7 +12,7 @@ from iac_tui.cli.commands.app_or_plain import launch
 from iac_tui.cli.flags import Arguments, UsageError
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.settings import StateFlag
-from iac_tui.present.plan.markdown import plan_markdown
+from iac_tui.present.markdown.document import Causes, plan_markdown
 from iac_tui.present.plan.review import Review
 
 
@@ -61,9 +63,19 @@ def _show_plan(run: CommandRun, plan: Plan) -> None:
     if run.invocation.write_document(lambda: run.wait(run.root.documents.plan_json(plan))):
         return
     if run.arguments.on("markdown"):
-        run.streams.write(plan_markdown(Review(plan, run.mask)))
+        run.printer.hide_progress()
+        causes = causes_if_known(lambda: {"": run.wait(run.root.causes(plan))})
+        run.streams.write(plan_markdown(Review(plan, run.mask), causes))
     else:
         run.printer.plan(plan)
+
+
+def causes_if_known(find: Callable[[], Causes]) -> Causes:
+    """Finding them takes the providers and the state, and the rest of a comment needs neither."""
+    try:
+        return find()
+    except DiagnosticError as failure:
+        return next(each.summary for each in failure.diagnostics if each.is_error)
 
 
 def _show_object(run: CommandRun) -> int:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from iac_core import LANGUAGE_VERSION, VERSION
 from iac_core.api import Mask
-from iac_core.diagnostics import Diagnostic
+from iac_core.diagnostics import Diagnostic, Severity
 from iac_core.events import Diagnosed, Event, Logged, ObjectChanged, Operation, Progressed, Status
 from iac_core.plans.model import Action, Change, Deferred, Plan, Reason
 from iac_core.plans.results import ApplyResult
@@ -160,7 +160,16 @@ class JsonPrinter(RunPrinter):
             }
             if outputs:
                 self._emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
-        self.diagnostics(plan.diagnostics)
+        if not is_saved:
+            self.diagnostics([f.diagnostic for each in plan.verdicts for f in each.findings])
+            self.plan_diagnostics(plan)
+        else:
+            self.diagnostics(plan.diagnostics)
+        texts = plan.destination.warnings if plan.destination and not plan.is_empty else ()
+        self.diagnostics([Diagnostic(Severity.WARNING, "Destination differs", t) for t in texts])
+
+    def where(self, plans: Iterable[Plan]) -> None:
+        """The stream has only the warnings, which go with each plan."""
 
     def _change(self, type: str, heading: str, change: Change) -> None:
         action = _action(change.action)

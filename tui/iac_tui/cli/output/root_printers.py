@@ -88,7 +88,7 @@ class RootPrinter(RunPrinter):
         if lines and (not plan.is_empty or not plan.errored):
             heading = root_heading(self._name, self._mask.mask(self._state))
             self.lines([(), heading, (), *(lines if lines[-1] else lines[:-1])])
-        self.diagnostics(plan.diagnostics)
+        self.plan_diagnostics(plan)
 
     def result(self, plan: Plan, result: ApplyResult) -> None:
         self.diagnostics(result.diagnostics)
@@ -117,6 +117,8 @@ class TotalPrinter(RunPrinter):
     def planned(self, plan: RepositoryPlan) -> None:
         from iac_tui.present.plan.many_roots import total_lines
 
+        if not plan.errored:
+            self.where(plan.plans.values())
         self.lines([(), *total_lines(plan)])
 
     def applied(self, plan: Plan) -> None:

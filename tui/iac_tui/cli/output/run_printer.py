@@ -7,6 +7,7 @@ from iac_core.addresses.resources import ObjectAddress
 from iac_core.api import NO_SECRETS, Mask
 from iac_core.events import Event
 from iac_core.plans.model import Plan, PlanMode
+from iac_core.plans.policy import BLOCKED
 from iac_core.plans.results import ApplyResult
 from iac_core.state.model import State
 from iac_core.values.model import Value
@@ -56,7 +57,17 @@ class RunPrinter(Printer):
 
         if not plan.errored or not plan.is_empty:
             self.lines([(), *plan_lines(self.review(plan))])
-        self.diagnostics(plan.diagnostics)
+        self.plan_diagnostics(plan)
+
+    def plan_diagnostics(self, plan: Plan) -> None:
+        self.diagnostics([*plan.diagnostics, *[BLOCKED] * plan.is_blocked])
+
+    def where(self, plans: Iterable[Plan]) -> None:
+        """Says where the changes of these plans go."""
+        from iac_tui.present.plan.destination import where_section
+
+        if lines := where_section([plan for plan in plans if not plan.is_empty]):
+            self.lines([(), *lines])
 
     def review(self, plan: Plan) -> "Review":
         from iac_tui.present.plan.review import Review

@@ -21,7 +21,8 @@ _NAMED = {
 }
 
 
-def confirmation_lines(review: Review) -> list[Line]:
+def confirmation_lines(review: Review, *, destroyed: bool = True) -> list[Line]:
+    """Without `destroyed`, the caller lists what is destroyed and replaced."""
     lines = [sentence(review.totals)]
     if warnings := [*_unsettled(review), *warning_lines(review)]:
         lines += [(), *warnings]
@@ -31,7 +32,7 @@ def confirmation_lines(review: Review) -> list[Line]:
         else [d.change for d in review.drift if d.change.action is Action.NO_OP]
     )
     for kind, title in _NAMED.items():
-        if kind in review.totals.counts:
+        if kind in review.totals.counts and (destroyed or kind not in (Kind.DELETE, Kind.REPLACE)):
             named = [
                 _named(review, kind, c) for c in (*review.changes, *moved) if kind in kinds_of(c)
             ]

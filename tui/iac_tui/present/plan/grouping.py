@@ -22,7 +22,10 @@ from iac_tui.present.plan.totals import count_kinds
 
 RowKey: TypeAlias = str | RootAddress
 _Section: TypeAlias = Callable[[Review], Sequence[Item]]
-_ERRORS: dict[str, _Section] = {"Errors": lambda r: [d for d in r.plan.diagnostics if d.is_error]}
+_ERRORS: dict[str, _Section] = {
+    "Errors": lambda r: [d for d in r.plan.diagnostics if d.is_error],
+    "Policy": lambda r: r.findings,
+}
 _SECTIONS: dict[str, _Section] = {
     "Later": lambda r: [*r.later, *r.held_later],
     "Changed outside": lambda r: r.drift,
@@ -216,6 +219,7 @@ def _alike(reviews: Iterable[Review]) -> list[list[Change]]:
                 by and (by.resource.resource, by.stage, by.event),
                 kinds_of(change),
                 review.is_held(change),
+                tuple(review.findings_at(change)),
             )
             blocks.setdefault(block, []).append(change)
     alike: dict[Hashable, list[Change]] = {}

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterable
 
-from iac_core.api import Mask
 from iac_core.plans.model import Plan, PlanMode, PlanOptions
 from iac_core.plans.roots import RepositoryPlan, RootEnding
 from iac_tui.present.plan.drift import notable_drift
-from iac_tui.present.plan.markdown import fenced, plan_markdown
-from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.summary import summary_lines
 from iac_tui.present.plan.totals import sentence, totals_of
-from iac_tui.present.root_endings import ending_lines
-from iac_tui.present.text.lines import Line, Role, Span, counted, plain
+from iac_tui.present.text.lines import Line, Role, Span, counted
 
 
 def summed(mode: PlanMode, plans: Iterable[Plan]) -> Plan:
@@ -46,17 +42,3 @@ def total_lines(plan: RepositoryPlan) -> list[Line]:
     count = sum(root.ending in failing for root in plan.roots.values())
     said = f": {count:,} of {counted(len(plan.roots), 'root')} could not be planned."
     return [(Span("Plan FAILED", Role.ERROR), Span(said))]
-
-
-def roots_markdown(plan: RepositoryPlan, secrets: Mask) -> str:
-    """A root with nothing to show has only its line in the list."""
-    parts = [f"## {plain(total_lines(plan)[0])}\n"]
-    if lines := ending_lines(plan.roots, root_counts(plan)):
-        parts.append(fenced((plain(line)[2:] for line in lines), "text") + "\n")
-    for name, root in plan.roots.items():
-        own = root.value if root.ending is not RootEnding.HELD else None
-        if own and (not own.is_empty or own.diagnostics or own.deferred or notable_drift(own)):
-            shown = plain((Span(name),))
-            ticks = "`" * (shown.count("`") + 1)
-            parts += [f"## {ticks} {shown} {ticks}\n", plan_markdown(Review(own, secrets))]
-    return "\n".join(parts)

@@ -11,6 +11,7 @@ from iac_tui.present.diff.rows import Edit
 from iac_tui.present.diff.view import WHOLE
 from iac_tui.present.diff.whole import ListingCache
 from iac_tui.present.plan.confirmation import warning_lines
+from iac_tui.present.plan.destination import where_section
 from iac_tui.present.plan.details import (
     change_diff,
     check_lines,
@@ -22,6 +23,7 @@ from iac_tui.present.plan.details import (
 )
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.kinds import Kind, kind_of
+from iac_tui.present.plan.policy import verdict_lines
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.rounds import later_summary, round_name
 from iac_tui.present.plan.summary import DRIFT_NOTE, summary_lines
@@ -35,6 +37,9 @@ _MARGIN = Span(_INDENT)
 def plan_lines(review: Review) -> Iterator[Line]:
     """The plan's diagnostics are left to the caller, since they go to another stream."""
     yield from body_lines(review)
+    plan = review.plan
+    if not plan.is_empty and not plan.errored and (where := where_section([plan])):
+        yield from (*where, ())
     yield from summary_lines(review.plan, review.totals)
 
 
@@ -71,6 +76,9 @@ def body_lines(review: Review) -> Iterator[Line]:
         yield from (*warnings, ())
     if review.renames:
         yield from (*_rename_lines(review), ())
+    if review.findings or (review.plan.verdicts and not review.plan.is_empty):
+        yield (Span("Policy", Role.HEADING),)
+        yield from (*indented(verdict_lines(review.plan.verdicts, review.secrets), _INDENT), ())
 
 
 def _rename_lines(review: Review) -> Iterator[Line]:

@@ -91,7 +91,12 @@ class RepositoryReview:
     @property
     def is_applicable(self) -> bool:
         readable_only = any(review.plan.prior_state is None for review in self.going.values())
-        return not (self.plan.errored or self.plan.is_empty or readable_only)
+        return not (self.plan.errored or self.plan.is_empty or readable_only or self.blocked)
+
+    @property
+    def blocked(self) -> list[Review]:
+        """A policy has failed for these roots, and they are not held back."""
+        return [review for review in self.going.values() if review.plan.is_blocked]
 
     @cached_property
     def holds_anything(self) -> bool:

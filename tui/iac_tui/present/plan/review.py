@@ -7,11 +7,13 @@ from itertools import chain
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
 from iac_core.api import NO_SECRETS, Mask
 from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import Action, Change, Deferred, OutputChange, Plan, Reason
+from iac_core.plans.policy import Finding
 from iac_core.plans.rename_detection import likely_renames
 from iac_core.plans.secrets import has_marks
 from iac_core.plans.value_keys import is_known, keys_of, part
@@ -33,6 +35,13 @@ class Drift(Struct, frozen=True):
 
 
 Item: TypeAlias = Change | OutputChange | Deferred | Drift | CheckResult | Diagnostic
+
+
+def _as_item(finding: Finding, secrets: Mask) -> Diagnostic:
+    """A row shows a diagnostic's summary, so that is where the message goes."""
+    verb = "blocks the apply" if finding.blocks else "only warns of this"
+    detail = f'The policy "{finding.policy}" {verb}.'
+    return replace(finding.diagnostic, summary=secrets.mask(finding.message), detail=detail)
 
 
 class Review:
@@ -65,6 +74,13 @@ class Review:
         drift = notable_drift(plan)
         self.drift = [Drift(c) for c in drift if c.action is not Action.NO_OP or not plan.changes]
         self.failed_checks = [check for check in plan.checks if check.status in ("fail", "error")]
+        found = [finding for verdict in plan.verdicts for finding in verdict.findings]
+        found.sort(key=lambda finding: not finding.blocks)
+        self.findings = [_as_item(finding, secrets) for finding in found]
+        self._findings_at: dict[str, list[Finding]] = {}
+        for finding in found:
+            for address in finding.addresses:
+                self._findings_at.setdefault(address, []).append(finding)
         self.totals = totals_of(plan, drift)
         self._held = {id(item) for item in (*held, *self.held_later)}
         self._common_redaction = Redaction(self.secrets)
@@ -76,11 +92,12 @@ class Review:
         yield from self.drift
         yield from self.outputs
         yield from self.failed_checks
+        yield from self.findings
         yield from self.plan.diagnostics
 
     @property
     def is_worth_reading(self) -> bool:
-        listed = self.changes or self.held or self.drift or self.failed_checks
+        listed = self.changes or self.held or self.drift or self.failed_checks or self.findings
         return bool(listed or self.plan.diagnostics) or not self.plan.is_empty
 
     def held_back(self) -> "Review":
@@ -91,6 +108,10 @@ class Review:
 
     def name(self, address: ObjectAddress | InstanceAddress) -> str:
         return address_text(address, self.secrets)
+
+    def findings_at(self, change: Change) -> Sequence[Finding]:
+        """Gives the policies' findings that name the change, the failures first."""
+        return self._findings_at.get(str(change.address.instance), ()) if self.findings else ()
 
     def is_held(self, item: Item) -> bool:
         return id(item) in self._held

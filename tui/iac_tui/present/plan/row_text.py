@@ -6,6 +6,7 @@ from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import Action, Change, Deferred, Reason
 from iac_core.plans.roots import RootEnding
 from iac_core.state.model import CheckResult
+from iac_tui.present.plan.destination import PROTECTED, destination_of
 from iac_tui.present.plan.grouping import Row
 from iac_tui.present.plan.items import item_kind, item_title
 from iac_tui.present.plan.kinds import LATER, Kind, kinds_of
@@ -25,7 +26,11 @@ def row_label(roots: RepositoryReview, row: Row) -> Line:
     fold = Span("▾ " if row.is_open else "▸ ", Role.MUTED)
     if row.item is None:
         role = Role.ACCENT if row.root else Role.HEADING
-        return indent, fold if row.children else Span("  "), Span(row.title, role)
+        label = indent, fold if row.children else Span("  "), Span(row.title, role)
+        own = roots.roots.get(row.root) if row.root else None
+        return (
+            (*label, Span(" "), PROTECTED) if own and destination_of(own.plan).protected else label
+        )
     review, names = roots.owner(row.item), roots_of(roots, row) if row.names_root else []
     name = _instances(review, row, len(names)) if row.children else _name(review, row.item)
     held = review.is_held(row.item)
@@ -107,6 +112,11 @@ def _word(review: Review, change: Change) -> Line:
         return (Span("held back", Role.WARNING),)
     if by := change.address.trigger:
         return (Span(by.event.value, Role.MUTED),)
+    if findings := review.findings_at(change):
+        if findings[0].blocks:
+            return (Span("✗ policy", Role.ERROR),)
+        if not change.action.destroys:
+            return (Span("! policy", Role.WARNING),)
     if change.was_protected:
         return (Span("was protected", Role.ERROR),)
     if kinds == (Kind.DELETE,) and change.reason in _NOT_IN_CODE:

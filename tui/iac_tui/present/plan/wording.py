@@ -11,6 +11,7 @@ from iac_tui.present.diff.labels import written
 from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.diff.rows import Edit
 from iac_tui.present.plan.kinds import Kind, kind_of
+from iac_tui.present.plan.policy import finding_spans
 from iac_tui.present.plan.review import Review
 from iac_tui.present.text.addresses import path_name, some_of
 from iac_tui.present.text.lines import Role, Span, plain
@@ -64,6 +65,8 @@ def drift_fate(change: Change) -> str:
 
 def remarks(review: Review, change: Change) -> Iterator[Span]:
     """Each remark is a line of its own."""
+    for finding in review.findings_at(change):
+        yield from finding_spans(finding, review.secrets, "policy ")
     if change.action.destroys or change.reason is not Reason.NONE:
         yield from (Span(f"because {reason}", Role.MUTED) for reason in _reasons(review, change))
     if change.moved_from:

@@ -30,6 +30,8 @@ class Role(Enum):
     SUCCESS = "success"
     WARNING = "warning"
     ERROR = "error"
+    PROTECTED = "protected"
+    """This marks a root that `iac-tui.toml` protects, and nothing else."""
 
     # Enum hashes in Python, and every span that is drawn looks its role up.
     __hash__ = object.__hash__
@@ -80,6 +82,7 @@ _STYLES = {
     Role.SUCCESS: "1;32",
     Role.WARNING: "1;33",
     Role.ERROR: "1;31",
+    Role.PROTECTED: "1;7;38;5;208",
 }
 
 

@@ -28,6 +28,10 @@ def banner_lines(stage: Reviewing, choices: RootChoices, previous: Applied | Non
         failed = some_of(review.ended(RootEnding.FAILED) or ["some roots"], 2)
         remedy = Span(" Fix that, or hold it back to apply the rest.")
         lines.append((Span(f"✗ The plan of {failed} FAILED.", Role.ERROR), remedy))
+    elif blocked := review.blocked:
+        roots = f" in {some_of([each.root for each in blocked], 2)}" * (not review.lone)
+        remedy = Span(" Fix that, or hold it back to apply the rest.")
+        lines.append((Span(f"✗ Blocked by policy{roots}.", Role.ERROR), remedy))
     elif review.plan.is_empty:
         lines.append((Span("✓ No changes to apply.", Role.SUCCESS),))
     for name, own in review.going.items():

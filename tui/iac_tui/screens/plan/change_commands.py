@@ -1,11 +1,12 @@
 """These commands act on the row under the review's cursor."""
 
+from typing import TYPE_CHECKING
+
 from textual.widget import Widget
 
-from iac_core.addresses.resources import Mode
-from iac_core.diagnostics import Range
+from iac_core.addresses.resources import Mode, ObjectAddress
+from iac_core.diagnostics import DiagnosticError, Range
 from iac_core.plans.model import Action, Change, PlanMode
-from iac_tui.present.plan.approval import review_markdown
 from iac_tui.present.plan.items import item_range, item_title
 from iac_tui.present.plan.plain import item_text
 from iac_tui.present.plan.repository_review import LONE, RepositoryReview
@@ -21,6 +22,9 @@ from iac_tui.session.names import free_name
 from iac_tui.session.session import Session
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
+
+if TYPE_CHECKING:
+    from iac_core.api import Cause
 
 
 def is_replaceable(change: Change) -> bool:
@@ -131,11 +135,23 @@ class ChangeCommands(Pane):
         self.say(f"Copied {counted(len(items), 'diff')}")
 
     def action_export(self) -> None:
+        self.run_worker(self._export(self._review))
+
+    async def _export(self, review: RepositoryReview) -> None:
+        from iac_tui.present.markdown.document import review_markdown
+
+        causes: dict[str, dict[ObjectAddress, Cause]] = {}
+        try:
+            for (root, address), cause in (await self.session.roots.causes(review.planned)).items():
+                causes.setdefault(root, {})[address] = cause
+            text = review_markdown(review, causes)
+        except DiagnosticError as error:
+            text = review_markdown(review, error.diagnostics[0].summary)
         folder = self.session.roots.here.settings.folder
         name = free_name(folder, "plan", ".md")
         try:
             with open(folder / name, "x", encoding="utf-8") as file:
-                file.write(review_markdown(self._review))
+                file.write(text)
         except OSError as error:
             self.say(f"Cannot write {name}: {error.strerror}", warning=True)
         else:

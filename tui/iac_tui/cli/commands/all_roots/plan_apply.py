@@ -50,7 +50,7 @@ def plan_(run: RootsRun) -> int:
         run.printer.say(
             f"\nWrote the imports' configuration to {own.generate_config_out} in {name}."
         )
-    if plan.errored:
+    if plan.errored or _is_blocked(plan):
         return 1
     if out and not plan.is_empty:
         say_saved(run, out)
@@ -73,6 +73,7 @@ def apply(run: RootsRun) -> int:
         check_saved_options(asked, own.options)
         if for_json := run.invocation.for_json:
             RootJson(for_json, run.mask).for_root(name, None).plan(replace(own, diagnostics=()))
+    run.printer.where(saved.plans.values())
     rounds = _Rounds(run)
     rounds.apply(saved)
     return rounds.conclude()
@@ -89,14 +90,21 @@ def _plan_and_apply(run: RootsRun, mode: PlanMode) -> int:
             if plan.errored:
                 rounds.give_up()
                 return 1
+            if _is_blocked(plan):
+                rounds.print_endings()
+                return 1
             if not run.arguments.on("auto-approve") and not plan.is_empty:
-                ask_for_approval(run, _question(plan), plan.round)
+                ask_for_approval(run, _question(plan), plan.round, plan.plans.values())
             # The roots that no failure has reached go on to their next round.
             request = request.next_round(plan.holding(rounds.apply(plan)))
     except (DiagnosticError, KeyboardInterrupt):
         rounds.print_endings()
         raise
     return rounds.conclude()
+
+
+def _is_blocked(plan: RepositoryPlan) -> bool:
+    return any(each.is_blocked for each in plan.plans.values())
 
 
 def _question(plan: RepositoryPlan) -> str:

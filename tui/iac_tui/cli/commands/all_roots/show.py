@@ -2,10 +2,10 @@
 
 from iac_tui.cli.commands.all_roots.app_or_plain import launch
 from iac_tui.cli.commands.all_roots.planning import open_plan, print_plan
-from iac_tui.cli.commands.show import check_show_flags
+from iac_tui.cli.commands.show import causes_if_known, check_show_flags
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.roots_run import RootsRun, with_roots
-from iac_tui.present.plan.many_roots import roots_markdown
+from iac_tui.present.markdown.document import roots_markdown
 
 
 def review(invocation: Invocation) -> int:
@@ -20,7 +20,8 @@ def show(run: RootsRun) -> int:
     if run.invocation.write_document(lambda: run.wait(run.roots.plan_json(plan))):
         return 0
     if run.arguments.on("markdown"):
-        run.streams.write(roots_markdown(plan, run.mask))
+        causes = causes_if_known(lambda: run.wait(run.roots.causes(plan)))
+        run.streams.write(roots_markdown(plan, run.mask, causes))
     else:
         print_plan(run, plan)
     return 0
