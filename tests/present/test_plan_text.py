@@ -178,7 +178,7 @@ def test_user_text_cannot_break_out_of_markdown():
     tokens = MarkdownIt().parse(plan_markdown(review_of(plan)))
     outside = "".join(token.content for token in tokens if token.type != "fence")
     assert outside == (
-        "Plan: 1 to create, 1 to import.Errors and warnings"
+        "Plan: 1 to create, 1 to import.Errors and warningsAlso in this plan"
         "<details><summary>Create (1)</summary>\n</details>\n"
     )
 

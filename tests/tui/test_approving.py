@@ -49,10 +49,10 @@ async def test_keys_typed_before_the_dialog_was_drawn_never_approve(folder):
     async with folder.opened() as user:
         early = events.Key("y", "y")
         await user.press("a")
-        await user.sees("Apply to workspace")
+        await user.sees("Apply to ")
         user.app.post_message(early)
         await user.settles()
-        assert "Apply to workspace" in user.screen
+        assert "Apply to " in user.screen
         assert folder.stored() == set()
 
 

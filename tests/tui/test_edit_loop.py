@@ -58,7 +58,7 @@ async def test_a_save_closes_the_confirmation(folder):
     folder.write(data("a"))
     async with folder.opened() as user:
         await user.press("a")
-        await user.sees("Apply to workspace")
+        await user.sees("Apply to ")
         folder.write(data("a"), data("b"))
         await user.sees("The files changed", "terraform_data.b")
         await user.does("y")

@@ -107,7 +107,7 @@ async def test_a_secret_id_stays_in_memory(folder):
         await user.sees("← random_password.db")
         await user.settles()
         # Each import salts the hash anew, so the refresh before the confirmation changes the plan.
-        while "Apply to workspace" not in user.screen:
+        while "Apply to " not in user.screen:
             await user.does("a")
         await user.press("y")
         await user.until(lambda: folder.stored() == {"db"})

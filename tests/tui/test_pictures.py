@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from pytest_textual_snapshot import SVGImageExtension
 
 from iac_core.diagnostics import Diagnostic, Severity
@@ -19,6 +20,7 @@ from iac_core.events import (
     Progressed,
     Status,
 )
+from iac_core.plans.destination import Checkout, ProviderPlace
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_tui.preferences import Preferences
 from iac_tui.session import stages
@@ -78,9 +80,18 @@ UNDER_WAY = (
 
 
 @pytest.fixture
-def picture(folder, snap_compare, monkeypatch):
+def more_places():
+    return {}
+
+
+@pytest.fixture
+def picture(folder, snap_compare, monkeypatch, more_places):
     """Compares a picture of a plan with every kind of change, once `act` has been done to it."""
     monkeypatch.setattr("iac_tui.screens.plan.tab.age", lambda _: "just now")
+    monkeypatch.setattr(
+        "iac_tui.present.plan.destination.destination_of",
+        lambda plan: replace(plan.destination, folder="/srv/shop/prod", **more_places),
+    )
     folder.applied(FILES, *BEFORE)
     folder.write(FILES, *AFTER)
     folder.write("/old /new\n", name="redirects.txt")
@@ -341,5 +352,34 @@ def test_first_round(picture, folder, view, size):
         if view == "confirmation":
             await user.press("a")
             await user.sees("Apply round 1")
+
+    assert picture(size, act)
+
+
+@SIZES
+@pytest.mark.parametrize("view", ["blocked", "confirmation"])
+def test_a_protected_root_with_a_policy(picture, folder, more_places, view, size):
+    said = f"echo files_file.policy opens port 8443; exit {int(view == 'blocked')}"
+    rules = (
+        "[roots.prod]",
+        "protected = true",
+        "[policy.ports]",
+        f'command = ["sh", "-c", "{said}"]',
+    )
+    folder.write(*rules, name="../iac-tui.toml")
+    facts = {"region": ("eu-west-1",), "account": ("111122223333",)}
+    more_places.update(
+        checkout=Checkout("hotfix", "4f2a91c", 2),
+        providers=(ProviderPlace("aws.eu", facts, is_changing=True),),
+        warnings=("The branch is hotfix, and was main at the last apply here.",),
+    )
+
+    async def act(user):
+        await user.goes_to("~ files_file.policy")
+        await user.sees("policy ports: files_file.policy opens port 8443")
+        if view == "confirmation":
+            await user.press("a")
+            await user.sees("Type prod", "account 111122223333")
+            await user.press(*"pr")
 
     assert picture(size, act)

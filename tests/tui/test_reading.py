@@ -31,6 +31,7 @@ async def test_secrets_reach_neither_search_nor_clipboard_nor_export(folder):
     folder.write(data("a", SECRETS))
     async with folder.opened() as user:
         await user.press("v", "C", "E", "E")
+        await user.sees("Wrote plan_2.md")
         exported = (folder.path / "plan.md").read_text()
         for text in user.app.clipboard, exported:
             assert "terraform_data.a" in text
@@ -155,7 +156,7 @@ async def test_approving_during_a_plan_is_refused_aloud(folder):
             gate.set()
         await holding
         await user.settles()
-        assert "Apply to workspace" not in user.screen
+        assert "Apply to " not in user.screen
 
 
 async def test_a_rebound_key_works_and_is_shown(folder):

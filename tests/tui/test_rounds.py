@@ -130,7 +130,7 @@ async def test_a_deferred_block_shows_its_preview_its_stored_objects_and_why_it_
             "Because terraform_data.network.output is not known until apply",
         )
         await user.press("a")
-        await user.sees("Apply round 1 to workspace", "Later (2)", "Nothing is destroyed")
+        await user.sees("Apply round 1 to prod?", "Later (2)", "Nothing is destroyed")
 
 
 async def test_a_block_that_waits_for_a_held_change_is_held_and_starts_no_round(folder):
@@ -184,7 +184,7 @@ async def test_the_markdown_has_a_later_section(folder):
     folder.write(*THREE_ROUNDS)
     async with folder.opened() as user:
         text = plan_markdown(user.session.workflow.stage.review.lone)
-    assert text.startswith("### Round 1 · Plan: 1 to create, 2 blocks deferred.")
+    assert text.startswith("### `prod` · Round 1 · Plan: 1 to create, 2 blocks deferred.")
     later = text.partition("<summary>Later (2)</summary>")[2]
     assert "terraform_data.zone waits for terraform_data.network.output" in later
     assert "terraform_data.zone[*] may be created" in later

@@ -27,12 +27,14 @@ def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
     place, stage, steps = _place(workflow.launch, roots), workflow.stage, _steps(workflow)
     name = workflow.round_name
     label: Line = (Span(name, Role.ACCENT), Span("  ")) if name else ()
+    mark: Line = ()
     wide: Line = ()
     tight: Line = ()
     if isinstance(stage, stages.WITH_REVIEW):
         own = stage.review.roots.get(roots.selected.name)
         if own and destination_of(own.plan).protected:
-            place = (PROTECTED, Span(" "), *place)
+            mark = PROTECTED, Span(" ")
+            place = mark + place
         totals = stage.review.totals
         if isinstance(stage, stages.Applied) and not totals.refresh_only:
             totals = replace(totals, drift=0)
@@ -46,7 +48,8 @@ def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
     if line_width(place) + line_width(named[1]) + 2 <= width:
         return Header(place, named[1], current)
     # The folder's name gives way, since a total that is cut short would mislead.
-    return Header(clip(place, width - line_width(tight) - 2), tight, label + current)
+    room = width - line_width(mark + tight) - 2
+    return Header(mark + clip(place[len(mark) :], room), tight, label + current)
 
 
 def _spaced(parts: list[Line]) -> Line:

@@ -92,10 +92,9 @@ class Confirmation(Dialog[bool]):
             which = f" ({count - len(self._words) + 1} of {count})" * (count > 1)
             name = Span(self._words[0], Role.PROTECTED)
             risk = Span(self._risk, Role.ERROR) if self._risk else Span(self._assurance)
-            self._prompt.show((risk, Span(" Type "), name, Span(f"{which}:")), more)
-            self._answer.show(
-                (Span("> ", Role.MUTED), Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT))
-            )
+            typed = Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT)
+            self._prompt.show((risk,), more)
+            self._answer.show((Span("Type "), name, Span(f"{which} to continue: "), *typed))
         elif self._risk:
             ask = Span(f"{self._risk} Type "), Span(_WORD, Role.ERROR), Span(" to continue: ")
             self._prompt.show((*ask, Span(self._typed, Role.HEADING), Span("▏", Role.ACCENT)), more)
