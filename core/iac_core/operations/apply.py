@@ -93,7 +93,7 @@ async def _prepared(context: OperationContext, plan: Plan) -> AsyncIterator[Load
     root = context.root_module()
     manager = await context.state_manager(root)
     check_location(manager, plan)
-    _check_variables(context, root, plan)
+    check_variables_given(context, root, plan)
     async with context.locked(manager, "OperationTypeApply"):
         stored = await context.read_state(manager)
         check_not_stale(stored, plan)
@@ -132,7 +132,7 @@ def check_location(manager: StateManager, plan: Plan) -> None:
     )
 
 
-def _check_variables(context: OperationContext, root: RootModule, plan: Plan) -> None:
+def check_variables_given(context: OperationContext, root: RootModule, plan: Plan) -> None:
     """Only ephemeral variables, which a plan does not hold, may be given anew."""
     settings = context.settings
     context.run.report(check_variables(root, () if plan.options.mode is PlanMode.DESTROY else None))

@@ -182,3 +182,15 @@ def test_target_and_invoke_work_only_in_the_root_that_they_name(chain):
     chain.run(*APPLY, "-target=net:scripted_thing.net")
     chain.run(*APPLY, "-invoke=other:action.scripted_notify.team")
     assert chain.world.changes() == ["create net"] and len(chain.world.calls("invoked")) == 1
+
+
+def test_a_saved_plan_starts_no_root_until_all_have_their_variables(chain):
+    variables = block('variable "token"', "ephemeral = true") + block('variable "size"')
+    chain.write("app", variables, thing("app"), reads=["db"])
+    chain.init()
+    chain.run("plan", "-all", "-var=token=a", "-var=size=1", "-out=saved")
+    assert '"token" is not set' in chain.run("apply", "-input=false", "saved", code=1).err
+    differs = chain.run("apply", "-var=token=b", "-var=size=2", "saved", code=1)
+    assert "Variable differs" in differs.err and chain.world.changes() == []
+    chain.run("apply", "saved", stdin="b\n")
+    assert len(chain.world.changes()) == 4

@@ -6,9 +6,11 @@ from msgspec.structs import replace
 
 from iac_core import operations
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
+from iac_core.config.blocks import Variable
 from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, error
-from iac_core.operations.apply import check_location, check_not_stale
+from iac_core.operations.apply import check_location, check_not_stale, check_variables_given
 from iac_core.operations.context import OperationContext
+from iac_core.operations.errors import MissingVariables
 from iac_core.operations.permission import require_permission
 from iac_core.operations.roots.schedule import RootsContext, in_order
 from iac_core.operations.sources import Sources
@@ -79,6 +81,7 @@ def _not_applied(
 async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[str, State]:
     """Raises unless every plan stands and is allowed. Returns the states that would not change."""
     places, idle = asyncio.Semaphore(_CHECKS_AT_ONCE), {}
+    lacking: dict[str, Variable] = {}
 
     async def check(name: str) -> list[Diagnostic]:
         plan = plans[name]
@@ -90,6 +93,9 @@ async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[s
                     lambda event: None,
                     context.channel.stop,
                 )
+        except MissingVariables as missing:
+            lacking.update((variable.name, variable) for variable in missing.variables)
+            return []
         except DiagnosticError as failure:
             errors = (each for each in failure.diagnostics if each.is_error)
             return [replace(e, detail=f'In the root "{name}": {e.detail}') for e in errors]
@@ -99,19 +105,24 @@ async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[s
 
     if found := [each for some in await asyncio.gather(*map(check, plans)) for each in some]:
         raise DiagnosticError(*found)
+    if lacking:
+        raise MissingVariables(list(lacking.values()))
     return idle
 
 
 async def _check_state(context: OperationContext, plan: Plan) -> State:
     """Takes no lock, because the root's own apply checks its state again under one."""
     collect_plan_secrets(plan, context.run.secrets)
-    manager = await context.state_manager(context.root_module())
+    root = context.root_module()
+    manager = await context.state_manager(root)
     check_location(manager, plan)
     stored = await context.read_state(manager)
     collect_output_secrets(stored, context.run.secrets)
     check_not_stale(stored, plan)
     for address in plan.remote_reads:
         await _check_read(context, plan, address)
+    if not _changes_nothing(plan, stored):
+        check_variables_given(context, root, plan)
     await require_permission(context, plan)
     return stored
 

@@ -13,6 +13,7 @@ from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_core.plans.rounds import replacements_left
 from iac_tui.cli.commands.all_roots.planning import (
     NONE_SELECTED,
+    apply_plan,
     first_request,
     make_plan,
     open_plan,
@@ -130,7 +131,7 @@ class _Rounds:
         run, plans = self._run, plan.plans
         if run.interrupted:
             raise KeyboardInterrupt
-        results, self._mode = run.wait(run.roots.apply(plan)), plan.mode
+        results, self._mode = apply_plan(run, plan), plan.mode
         for name, root in results.items():
             if root.failure:
                 run.printer_of(name).diagnostics(root.failure.diagnostics)

@@ -1,4 +1,4 @@
-"""This module makes, opens and prints the plan of several roots."""
+"""This module makes, opens, prints and applies the plan of several roots."""
 
 from pathlib import Path
 
@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from iac_core.api import MissingVariables, RootsPlanRequest
 from iac_core.plans.model import PlanMode
-from iac_core.plans.roots import RepositoryPlan
+from iac_core.plans.results import ApplyResult
+from iac_core.plans.roots import RepositoryPlan, RootResult
 from iac_tui.cli.roots_choice import check_not_choosing, choose_roots, roots_request
 from iac_tui.cli.roots_run import RootsRun
 from iac_tui.present.plan.many_roots import root_counts
@@ -38,6 +39,17 @@ def make_plan(run: RootsRun, request: RootsPlanRequest) -> RepositoryPlan:
         # An answer may say which state a root reads.
         run.open(choose_roots(run.invocation, answers))
         request = replace(request, earlier=plan)
+
+
+def apply_plan(run: RootsRun, plan: RepositoryPlan) -> dict[str, RootResult[ApplyResult]]:
+    """A saved plan holds no ephemeral variables, so they are asked for before any root starts."""
+    while True:
+        try:
+            return run.wait(run.roots.apply(plan))
+        except MissingVariables as missing:
+            if not (answers := run.answers(missing.variables, run.roots.settings.answers)):
+                raise
+            run.open(choose_roots(run.invocation, answers))
 
 
 def open_plan(run: RootsRun, name: str) -> RepositoryPlan:
