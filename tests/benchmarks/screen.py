@@ -23,6 +23,7 @@ from textual import events
 
 from iac_core.events import Phase
 from iac_core.history.store import History
+from iac_tui.app import GC_THRESHOLDS
 from iac_tui.screens.plan.operations import Operations
 from iac_tui.session import stages
 from tests.support.app import Folder, User, data, make_app
@@ -149,7 +150,7 @@ async def measure(folder, changes):
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000, 30, 100)  # As the command line does.
+    gc.set_threshold(*GC_THRESHOLDS)
     with tempfile.TemporaryDirectory() as temporary:
         count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
         time_first_frame(Folder(Path(temporary, "small")))

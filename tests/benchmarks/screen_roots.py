@@ -16,6 +16,7 @@ import iac_tui  # noqa: F401 - sets Textual's frame rate, before Textual loads
 # isort: split
 from textual import events
 
+from iac_tui.app import GC_THRESHOLDS
 from iac_tui.session import stages
 from tests.benchmarks.screen import last_frame, print_times, time_keys
 from tests.support.app import User, make_app
@@ -75,7 +76,7 @@ async def measure(repository):
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000, 30, 100)  # As the command line does.
+    gc.set_threshold(*GC_THRESHOLDS)
     with tempfile.TemporaryDirectory() as temporary:
         count = int(sys.argv[1]) if len(sys.argv) > 1 else 200
         repository = Repository(Path(temporary))

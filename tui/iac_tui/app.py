@@ -1,6 +1,7 @@
 """This module runs the Textual app, and winds the engine down however the app ends."""
 
 import asyncio
+import gc
 import sys
 import time
 import traceback
@@ -31,6 +32,8 @@ from iac_tui.widgets.themes import THEMES
 
 _LONG_RUN_SECONDS = 10
 _SECONDS_BETWEEN_PROMPTS = 0.1
+GC_THRESHOLDS = 20_000, 300, 100
+"""A collection holds up the screen, so the young objects are collected in small lots."""
 
 
 class IacApp(App[None], inherit_bindings=False):
@@ -97,6 +100,7 @@ def run_app(settings: Settings, launch: Launch) -> int:
     except DiagnosticError as error:
         _print(diagnostics_lines(error.diagnostics), settings)
         return 1
+    gc.set_threshold(*GC_THRESHOLDS)
     session, loop = app.session, asyncio.new_event_loop()
 
     def stop(level: Stop) -> None:
