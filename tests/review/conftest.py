@@ -40,3 +40,8 @@ class Repo:
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "infra")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"

@@ -192,7 +192,7 @@ sys.exit(1)
 
 def test_a_finding_repeats_no_secret(repo):
     write(repo.top, {"app/m/main.tf": 'variable "key" { sensitive = true }'})
-    secrets = 'sensitive(["QZX long one", "QZ1", "QZX first\\nQZX second", 4711])'
+    secrets = 'sensitive(["QZX long one", "QZ1", "QZX first\\nQZX second", 4711, 2.625])'
     call = 'module "m" {\n source = "./m"\n key = "QZX only in the code"\n}'
     repo.root("app", data("a", f"input = {secrets}"), call)
     repo.run("app", "plan", "-out=early")
@@ -202,6 +202,7 @@ def test_a_finding_repeats_no_secret(repo):
         assert "saw (sensitive value)" in text
         assert "QZ" not in text
         assert "saw 4711" not in text
+        assert "saw 2.625" not in text
 
 
 @pytest.mark.anyio

@@ -170,3 +170,22 @@ def test_no_secret_reaches_the_confirmation_or_the_history(repo):
     ]
     assert any("(sensitive value).tfstate" in text for text in records)
     assert "QZX" not in "".join([finished.text, *records])
+
+
+@pytest.mark.anyio
+async def test_the_app_asks_for_each_protected_root_once_a_blocked_one_is_held_back(repo):
+    for name in ("envs/prod", "live", "sandbox"):
+        repo.root(name, data("a"))
+    protected = "\n".join([*PROTECTED, "[roots.live]", "protected = true"])
+    repo.policy("sys.exit(1)", "roots.sandbox.policy.never", protected)
+    async with opened(repo.top) as user:
+        await user.sees("Blocked by policy in sandbox", "✗ policy")
+        await user.goes_to("sandbox")
+        await user.does("space")
+        await user.press("a")
+        await user.sees("Type envs/prod (1 of 2)")
+        await user.press(*"envs/prod", "enter")
+        await user.sees("Type live (2 of 2)")
+        await user.press(*"live", "enter")
+        await user.sees("Apply complete")
+    assert (repo.stored("live"), repo.stored("sandbox")) == (["terraform_data.a"], [])

@@ -7,6 +7,7 @@ from typing import Any
 from iac_core.masking.secrets import MASK, Secrets
 from iac_core.masking.spellings import SHORTEST
 from iac_core.schema.model import BlockSchema, Nesting
+from iac_core.values.model import Value
 
 _INDEX = r"\w\[\d+\]"
 
@@ -23,6 +24,10 @@ class PlanSecrets(Secrets):
         self._run.add(text)
         if text.strip() and len(text) < SHORTEST:
             self._words.add(text)
+
+    def add_all(self, value: Value) -> None:
+        """Fractions count too."""
+        self.add_unmarked(value)
 
     def add_plain(self, data: object) -> None:
         """Adds every string and number in decoded JSON."""

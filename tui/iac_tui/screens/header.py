@@ -49,7 +49,8 @@ def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
         return Header(place, named[1], current)
     # The folder's name gives way, since a total that is cut short would mislead.
     room = width - line_width(mark + tight) - 2
-    return Header(mark + clip(place[len(mark) :], room), tight, label + current)
+    kept = place[len(mark) : len(mark) + 1] if mark else place
+    return Header(mark + clip(kept, room), tight, label + current)
 
 
 def _spaced(parts: list[Line]) -> Line:

@@ -93,7 +93,9 @@ class Prover:
         ordered = {
             name: requests[name] for name in self._scope.repository.roots if name in requests
         }
-        return await plan_roots(self._scope.context(settings), RootsPlanRequest(ordered))
+        return await plan_roots(
+            self._scope.context(settings), RootsPlanRequest(ordered), for_review=False
+        )
 
     def _overlay(self, name: str, files: Sequence[FileEdit]) -> dict[str, str]:
         """Gives each file under every name by which this root could read it."""

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from iac_core import operations
 from iac_core.backends.identity import StateIdentity
 from iac_core.graphs import reachable
-from iac_core.operations.review import Checkouts
 from iac_core.operations.roots.each import busy_at_once
 from iac_core.operations.roots.schedule import NotNow, RootsContext, in_order
 from iac_core.operations.roots_request import RootsPlanRequest
@@ -22,13 +21,17 @@ from iac_core.repository.readers import OutsideReaders, reader_warnings
 from iac_core.stopping import Stop
 
 
-async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> RepositoryPlan:
+async def plan_roots(
+    context: RootsContext, request: RootsPlanRequest, *, for_review: bool = True
+) -> RepositoryPlan:
+    """A plan that only proves something needs neither git's word nor the policies'."""
     repository, mode = context.repository, request.mode
     needs = repository.needs_among(request.roots)
     # A destroy or a refresh promises its readers nothing, so they read the stored states.
     waits = needs if mode is PlanMode.NORMAL else dict.fromkeys(needs, ())
     plans: dict[str, Plan] = {}
-    checkouts: Checkouts = {}
+    reviewed = partial(operations.plan.plan_root, checkouts={})
+    plan_root = reviewed if for_review else operations.plan.bare_plan
     earlier = _earlier_plans(request)
 
     def upstream_in(found: Mapping[str, Plan], name: str) -> dict[StateIdentity, PlannedOutputs]:
@@ -59,7 +62,7 @@ async def plan_roots(context: RootsContext, request: RootsPlanRequest) -> Reposi
         sources = Sources(context.settings(name), own.overlay, upstream=upstream)
         made = await context.perform(
             name,
-            lambda root: operations.plan.plan_root(root, own, alone=False, checkouts=checkouts),
+            lambda root: plan_root(root, own, alone=False),
             sources,
             providers=True,
         )

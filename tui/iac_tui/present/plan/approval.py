@@ -30,12 +30,14 @@ def approval_lines(review: RepositoryReview) -> list[Line]:
         lines += [(), *places]
     for each in changing:
         _, *details = confirmation_lines(each)
-        if verdicts := verdict_lines(each.plan.verdicts, each.secrets):
+        if verdicts := verdict_lines((v for v in each.plan.verdicts if v.findings), each.secrets):
             details += [(), (Span("Policy", Role.HEADING),), *indented(verdicts, "  ")]
         if details and each.root:
             lines += [(), (Span(f"In {each.root}", Role.ACCENT),), *indented(details[1:], "  ")]
         else:
             lines += details
+    if passed := {verdict.policy: None for each in changing for verdict in each.plan.verdicts}:
+        lines += [(), (Span("✓ ", Role.SUCCESS), Span(f"Policies passed: {', '.join(passed)}"))]
     return lines + _left_out_lines(review, len(review.going) - len(changing))
 
 

@@ -84,6 +84,8 @@ def _instances(review: Review, row: Row, roots: int) -> str:
 def row_note(roots: RepositoryReview, row: Row) -> Line:
     if row.root and roots.plan.roots[row.root].ending is not RootEnding.DONE:
         return ended_status(roots.plan.roots[row.root], "").line
+    if row.root and row.root in roots.going and roots.going[row.root].plan.is_blocked:
+        return (Span("✗ policy", Role.ERROR),)
     if row.item is None:
         if not row.changes:
             return (Span(f"{len(row.items):,}", Role.MUTED),)
