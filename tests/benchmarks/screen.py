@@ -135,7 +135,7 @@ async def measure(folder, changes):
         p95 = statistics.quantiles(walls, n=20, method="inclusive")[-1]
         print(f"All {len(walls)} keys in the review: wall p95 {p95 * 1000:.0f} ms.")
         await user.press("a")
-        await user.sees("Apply to workspace")
+        await user.sees("Apply to ")
         # The pilot would wait until nothing is busy, which is when the apply is over.
         app.post_message(events.Key("y", "y"))
         while not any(each.count and each.has_focus for each in app.main.query(Operations)):
