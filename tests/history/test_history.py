@@ -47,12 +47,12 @@ def test_a_history_that_cannot_be_written_fails_nothing(tmp_path):
 def test_a_damaged_file_is_replaced_and_a_newer_one_is_refused_and_left(tmp_path):
     past = History(tmp_path, "default")
     record(tmp_path, 1), past.set_protected(["t.a"])
-    for content, protected in (("{", {"t.b"}), ('{"version": 2}', set())):
+    for content, protected in (("{", {"t.b"}), ('{"version": 3}', set())):
         for path in tmp_path.rglob("*.json"):
             path.write_text(content)
         past.set_protected(["t.b"])
         assert past.protected() == protected
-    with pytest.raises(DiagnosticError, match="version 2"):
+    with pytest.raises(DiagnosticError, match="version 3"):
         past.runs()
 
 
