@@ -1,13 +1,17 @@
 """The app, opened above several roots."""
 
+import re
+import subprocess
+
 import pytest
 
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_tui.present.text.lines import joined
 from iac_tui.session.ending import parting_lines
 from iac_tui.session.root_selection import RootSelection
-from tests.support.app import data, opened, running, until_exists
+from tests.support.app import FILES, data, opened, running, until_exists
 from tests.support.app_roots import Repository
+from tests.support.command import iac_tui
 from tests.support.many_roots import from_root, output
 from tests.support.repositories import reading
 
@@ -133,6 +137,7 @@ async def test_a_failed_apply_skips_only_its_readers(repository):
         await user.approves()
         await user.sees("Apply FAILED", "skipped: dev/net did not finish", "In dev/net")
         assert user.exit_code == 1
+        assert "+2" not in user.row("dev/app/terraform.tfstate")
     assert repository.stored("dev/app") == {}
     assert repository.stored("prod/app")
 
@@ -250,3 +255,55 @@ async def test_inside_one_root_the_review_warns_of_its_readers(repository):
         await user.press("G")
         await user.sees("prod/app")
         assert "Roots" not in user.screen
+
+
+async def test_a_shared_module_is_one_cause_for_roots_at_any_depth(repository):
+    repository.write("tools", 'module "server" {\n source = "../modules/server"\n}\n')
+    await repository.applied()
+    repository.server("large")
+    async with repository.opened(size=(100, 40)) as user:
+        await user.press("b")
+        await user.sees("▾ terraform_data.vm.input in modules/server was edited", "in 3 roots")
+
+
+async def test_the_table_keeps_chains_together_and_shows_drift(repository):
+    note = 'resource "files_file" "note" {\n path = "note"\n content = "a"\n}\n'
+    repository.app("prod", FILES, "\n", note)
+    await repository.applied()
+    (repository.top / "prod/app/note").write_text("by hand")
+    options = PlanOptions(PlanMode.REFRESH_ONLY, allow_deferral=True)
+    async with repository.opened("plan", options=options, roots=RootSelection()) as user:
+        await user.press("0")
+        await user.sees("3 no changes")
+        assert "1 drifted" in user.row("prod/app/terraform.tfstate")
+        listed = re.findall(r"(\S+)/terraform.tfstate", user.screen)
+        assert listed[:4] == ["dev/net", "dev/app", "prod/net", "prod/app"]
+
+
+async def test_with_changed_a_save_chooses_the_roots_that_it_reaches(repository):
+    await repository.applied()
+    (repository.top / ".gitignore").write_text(".terraform*\n*.tfstate*\n")
+    author = "-c", "user.name=test", "-c", "user.email=test@example.com"
+    for words in ["init"], ["add", "."], [*author, "commit", "-m", "first"]:
+        subprocess.run(["git", *words], cwd=repository.top, check=True, capture_output=True)
+    async with repository.opened("apply", roots=RootSelection(changed_since="HEAD")) as user:
+        await user.sees("No root is chosen")
+        assert user.exit_code == 0
+        for key in "02345o1":
+            await user.press(key, "escape")
+        repository.net("prod", "wider")
+        await user.sees("~ terraform_data.web")
+        assert list(plans(user)) == ["prod/net", "prod/app"]
+
+
+async def test_a_state_that_has_moved_on_stops_every_root(repository):
+    async with repository.opened() as user:
+        await user.press("a")
+        await user.sees("esc go back")
+        assert iac_tui(repository.top / "prod/net", "apply", "-auto-approve").code == 0
+        await user.does("y")
+        await user.sees("Apply FAILED", "prod/net")
+        assert user.exit_code == 1
+        await user.press("0")
+        await user.sees("4 not applied")
+    assert repository.stored("dev/net") == {}

@@ -8,6 +8,7 @@ import pytest
 from iac_core.addresses.parsing import parse_target
 from iac_core.plans.model import PlanOptions
 from iac_tui.session.root_selection import RootSelection
+from tests.support.app import running, until_exists
 from tests.support.app_roots import Repository
 from tests.support.command import iac_tui
 from tests.support.program import Program
@@ -105,3 +106,20 @@ async def test_an_address_without_all_is_not_given_to_every_root(repository):
     options = PlanOptions(targets=(parse_target("terraform_data.vpc"),))
     async with repository.opened(options=options) as user:
         await user.sees("Nothing to plan")
+
+
+def test_a_signal_lets_the_running_root_finish_and_says_what_happened_to_each(repository, start):
+    repository.net("dev", "x", running(f"touch began; {until_exists('go')}"))
+    program = start("apply", "-root=dev/*")
+    program.shows("Approve")
+    os.write(program.terminal, b"a")
+    try:
+        program.until((repository.top / "dev/net/began").exists, key=b"y")
+        program.process.terminate()
+        program.shows("Stopping: waiting")
+    finally:
+        (repository.top / "dev/net/go").touch()
+    assert program.finish() == 1
+    assert b"skipped" in program.output.partition(b"Stopping: waiting")[2]
+    assert repository.stored("dev/net") == {"vpc": "x"}
+    assert repository.stored("dev/app") == {}

@@ -39,7 +39,8 @@ def root_status(session: Session, name: str) -> RootStatus:
         return RootStatus(MARKS[Status.QUEUED], "queued")
     if name in session.planner.choices.finished:
         return RootStatus(MARKS[Status.DONE], "applied", "in an earlier round")
-    return RootStatus(MARKS[Status.WAITING], "waiting" if workflow.busy else "not planned")
+    left = "not applied" if workflow.phase is Phase.APPLY else "not planned"
+    return RootStatus(MARKS[Status.WAITING], "waiting" if workflow.busy else left)
 
 
 def root_row(session: Session, name: str) -> RootRow:
