@@ -220,3 +220,12 @@ async def test_the_app_applies_only_once_the_failing_change_is_held_back(repo):
         await user.approves()
         await user.sees("Apply complete")
     assert repo.stored("app") == ["terraform_data.good"]
+
+
+def test_a_finding_that_names_a_block_shows_at_each_instance_up_to_a_limit(repo):
+    repo.root("app", data("a", "count = 2"), data("ab"))
+    repo.policy("for n in range(12): print(f'terraform_data.a lacks tag {n}')")
+    said = repo.run("app", "plan").out
+    assert said.count("! policy rules: terraform_data.a lacks tag 0") == 2
+    assert said.count("2 more under Policy") == 2
+    assert said.count("lacks tag 11") == 1

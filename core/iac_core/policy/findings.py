@@ -84,7 +84,7 @@ def verdict_of(
             policy,
             _shortened(mask(each.message)),
             failed and each.is_failure,
-            subjects.named_in(f"{each.subject} {each.message}"),
+            subjects.named_in(f"{each.subject} {_shortened(each.message)}"),
         )
         for each in _first(said)
     ]

@@ -16,6 +16,7 @@ from iac_tui.present.plan.review import Review
 from iac_tui.present.text.addresses import path_name, some_of
 from iac_tui.present.text.lines import Role, Span, plain
 
+_MOST_FINDINGS = 10
 _FATES = {
     Action.NO_OP: "left as it is",
     Action.CREATE: "created",
@@ -65,8 +66,11 @@ def drift_fate(change: Change) -> str:
 
 def remarks(review: Review, change: Change) -> Iterator[Span]:
     """Each remark is a line of its own."""
-    for finding in review.findings_at(change):
+    findings = review.findings_at(change)
+    for finding in findings[:_MOST_FINDINGS]:
         yield from finding_spans(finding, review.secrets, "policy ")
+    if findings[_MOST_FINDINGS:]:
+        yield Span(f"… {len(findings) - _MOST_FINDINGS:,} more under Policy", Role.MUTED)
     if change.action.destroys or change.reason is not Reason.NONE:
         yield from (Span(f"because {reason}", Role.MUTED) for reason in _reasons(review, change))
     if change.moved_from:
