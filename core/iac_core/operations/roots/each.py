@@ -15,7 +15,7 @@ from iac_core.operations.roots.schedule import RootsContext, in_order
 from iac_core.plans.roots import RootResult
 
 _Found: TypeAlias = tuple[Diagnostic, ...]
-_BUSY_ROOTS = 4
+_BUSY_ROOTS = 6
 
 
 def busy_at_once(context: RootsContext) -> int:
