@@ -1,12 +1,22 @@
 import asyncio
 import gc
+from pathlib import Path
 
 import pytest
+from pytest_textual_snapshot import SVGImageExtension
 from textual.message_pump import active_app
 
 from tests.support.app import Folder
 
 gc.set_threshold(200_000, 30, 100)  # As the command line does.
+
+
+@pytest.fixture(autouse=True, scope="session")
+def pictures_are_kept_at_the_top():
+    top = Path(__file__).parents[2] / "snapshots"
+    SVGImageExtension.dirname = classmethod(
+        lambda _, *, test_location: str(top / test_location.basename)
+    )
 
 
 @pytest.fixture

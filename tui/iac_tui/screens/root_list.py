@@ -1,7 +1,10 @@
 """This list is the table of roots, with the graph of their order at its left."""
 
+from msgspec.structs import replace
+
 from iac_tui.present.graph.lanes import Lanes
-from iac_tui.present.plan.totals import badges
+from iac_tui.present.plan.destination import PROTECTED
+from iac_tui.present.plan.totals import Totals, badges
 from iac_tui.present.results import duration
 from iac_tui.present.text.fitting import clip, spread
 from iac_tui.present.text.lines import Line, Role, Span, cells
@@ -62,10 +65,24 @@ class RootList(LineList):
         left = _cell((Span(name),), min(self._widest, room // 3))
         if self.text_width >= _ROOM_FOR_STATES and repository and name in repository.roots:
             left += _cell((Span(repository.roots[name].description, Role.MUTED),), room // 4)
-        counts = badges(row.totals, " ") if row.totals else ()
         took = "" if row.seconds is None else duration(row.seconds)
-        rest = spread(row.status.line, counts, room - line_width(left))
+        said = (PROTECTED, Span(" "), *row.status.line) if row.is_protected else row.status.line
+        room -= line_width(left)
+        counts = _counts(row.totals, room - line_width(said) - 2) if row.totals else ()
+        rest = spread(said, counts, room)
         return *edges, *left, *rest, Span(took.rjust(_TIME), Role.MUTED)
+
+
+def _counts(totals: Totals, width: int) -> Line:
+    """The outputs give way first, and then the last counts. None is cut in the middle."""
+    counts = badges(totals, " ")
+    if line_width(counts) > width:
+        counts = badges(replace(totals, outputs=0), " ")
+    if line_width(counts) <= width:
+        return counts
+    while counts and line_width(counts) >= width:
+        counts = counts[:-1]
+    return *counts, Span("…", Role.MUTED)
 
 
 def _cell(line: Line, width: int) -> Line:

@@ -9,6 +9,7 @@ from iac_core.plans.model import Plan
 from iac_core.plans.results import ApplyResult, Ending
 from iac_core.plans.roots import RootEnding, RootResult
 from iac_tui.present.graph.statuses import MARKS
+from iac_tui.present.plan.destination import destination_of
 from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.totals import Totals, count_kinds
 from iac_tui.present.root_status import RootStatus, ended_status
@@ -24,6 +25,7 @@ class RootRow(Struct, frozen=True):
     totals: Totals | None
     seconds: float | None
     diagnostics: tuple[Diagnostic, ...]
+    is_protected: bool
 
 
 def root_status(session: Session, name: str) -> RootStatus:
@@ -61,7 +63,10 @@ def root_row(session: Session, name: str) -> RootRow:
         totals = totals or _planned_totals(progress, result.value)
     if totals and totals.errored:
         totals = replace(totals, outputs=0)
-    return RootRow(root_status(session, name), totals, _seconds(progress, stage), said)
+    is_protected = bool(review and destination_of(review.plan).protected)
+    return RootRow(
+        root_status(session, name), totals, _seconds(progress, stage), said, is_protected
+    )
 
 
 def _planned_totals(progress: Progress, plan: Plan) -> Totals:
