@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, Severity
 from iac_core.events import GraphBuilt, Operation, Phase, RootEnded, RunStarted, Status
+from iac_core.plans.destination import ProviderPlace
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_core.plans.roots import RootEnding, RootResult
 from iac_tui.session import stages
@@ -24,15 +25,19 @@ REPLACING = (
 )
 
 
+def in_a_cloud(plan):
+    name = plan.destination.root
+    facts = {"account": ("111122223333" if name.startswith("prod") else "444455556666",)}
+    providers = (ProviderPlace("aws", facts, is_changing=True),)
+    return replace(plan.destination, folder=f"/srv/shop/{name}", providers=providers)
+
+
 @pytest.fixture
 def picture(tmp_path, snap_compare, monkeypatch):
     """Compares a picture of a plan in which prod's network and a shared module have changed."""
     monkeypatch.setattr("iac_tui.screens.plan.tab.age", lambda _: "just now")
     monkeypatch.setattr("iac_core.providers.builtin.terraform_data.random_id", lambda: "5f0c2a9e")
-    monkeypatch.setattr(
-        "iac_tui.present.plan.destination.destination_of",
-        lambda plan: replace(plan.destination, folder=f"/srv/shop/{plan.destination.root}"),
-    )
+    monkeypatch.setattr("iac_tui.present.plan.destination.destination_of", in_a_cloud)
     repository = Repository(tmp_path / "shop").lay()
     (repository.top / "iac-tui.toml").write_text('[roots."prod/net"]\nprotected = true\n')
     for words in ["init"], ["apply", "-auto-approve"]:
@@ -86,7 +91,7 @@ VIEWS = {
     "by_cause": (["b"], "in 2 roots"),
     "table": (["0"], "Needed by"),
     "held": (["0", "space"], "held back: follows prod/net"),
-    "confirmation": (["a"], "Apply to 3 roots?"),
+    "confirmation": (["a"], "account 444455556666"),
 }
 
 

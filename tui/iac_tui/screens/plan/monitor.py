@@ -106,8 +106,9 @@ class Monitor(Pane):
             return ()
         left = self._forecast.remaining(self.workflow.progress.clock()) if self._forecast else None
         text = "unknown" if left is None else f"about {duration(ceil(left) or 1).replace('.0', '')}"
-        where = f" in {self._shown}" * bool(self._shown)
-        return Span(f"time left{where}: ", Role.MUTED), Span(text)
+        if self._shown:
+            return () if left is None else (Span("root: ", Role.MUTED), Span(f"{text} left"))
+        return Span("time left: ", Role.MUTED), Span(text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "reveal":
