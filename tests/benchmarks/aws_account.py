@@ -15,6 +15,8 @@ _BALANCER_DEFAULTS = {
     "client_keep_alive.seconds": "3600",
     "connection_logs.s3.enabled": "false",
     "connection_logs.s3.bucket": "",
+    "health_check_logs.s3.enabled": "false",
+    "idle_timeout.timeout_seconds": "60",
     "routing.http.desync_mitigation_mode": "defensive",
     "routing.http.drop_invalid_header_fields.enabled": "false",
     "routing.http.preserve_host_header.enabled": "false",

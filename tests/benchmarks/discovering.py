@@ -34,6 +34,13 @@ _CHILDREN = {
 }
 
 
+def environment(endpoint):
+    secrets = {f"TF_VAR_{t}_token_value": aws_account.secret_of(t) for t in aws_account.TEAMS}
+    # S3 Control puts the account before the endpoint's host. This keeps that on loopback too.
+    proxies = {"HTTP_PROXY": endpoint, "HTTPS_PROXY": endpoint}
+    return peers.environment(endpoint) | proxies | secrets
+
+
 def query_file(types):
     """Lists each type in full, and a child type for each of its parents."""
     blocks = []
@@ -96,11 +103,7 @@ def _rejected_blocks(tool):
 def main(folder, runs=5):
     generate = "-generate-config-out=found.tf"
     with peers.local_aws() as endpoint:
-        made, environ = aws_account.create(endpoint), peers.environment(endpoint)
-        # S3 Control puts the account before the endpoint's host. This keeps that on loopback too.
-        environ |= {"HTTP_PROXY": endpoint, "HTTPS_PROXY": endpoint}
-        for team in aws_account.TEAMS:
-            environ[f"TF_VAR_{team}_token_value"] = aws_account.secret_of(team)
+        made, environ = aws_account.create(endpoint), environment(endpoint)
         ours = _ready([Path(sys.executable).with_name("iac-tui")], folder / "ours", environ, made)
         theirs = _ready([peers.program("terraform")], folder / "terraform", environ, made)
         commands = {

@@ -13,6 +13,8 @@ Its source is `hashicorp/scripted`, so only a test of functions needs `REQUIRED`
     ephemeral "scripted_lease"  name, renew_after (seconds); computed: token ("token-of-<name>")
     action "scripted_notify"    name, value, password (write-only), say (a list of messages that it
                                 sends as progress before any rule holds it up)
+    list "scripted_thing"       prefix (of the name); only with the option `lists`
+    list "scripted_thing_part"  thing_name (required); a part is a thing edited to have `of=NAME`
     function "join"             (separator, strings...); refuses an empty separator
 
 Import is by id, or by the identity { id }. Private bytes say which calls they came through, as in

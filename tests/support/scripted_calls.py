@@ -110,6 +110,16 @@ class Calls:
         found = named[-1] if named else {}
         return {"state": call["config"] | {"id": found.get("id"), "value": found.get("value")}}
 
+    def listed(self, call):
+        prefix, parent = call["config"].get("prefix") or "", call["config"].get("thing_name")
+        for thing in self._world.objects().values():
+            if thing.get("of") == parent and thing["name"].startswith(prefix):
+                yield wire.ListEvent(
+                    identity=self._identity(thing),
+                    display_name=thing["name"],
+                    state=pack(self._complete(thing)) if call["include_object"] else None,
+                )
+
     def on_open(self, call):
         lease = call["config"]
         state = lease | {"token": f"token-of-{lease['name']}"}

@@ -6,6 +6,7 @@ import os
 from iac_core.providers.plugin import wire_pb2 as wire
 
 RESOURCES = ("scripted_thing", "scripted_other")
+PART = "scripted_thing_part"
 _SINGLE, _LIST = 1, 2
 
 
@@ -53,6 +54,17 @@ def _label():
     return _attribute("label", required=is_required, optional=not is_required)
 
 
+def _resources(options):
+    return [*RESOURCES, *[PART] * options.lists]
+
+
+def _lists():
+    return {
+        "scripted_thing": _schema(_attribute("prefix", optional=True)).SerializeToString(),
+        PART: _schema(_attribute("thing_name", required=True)).SerializeToString(),
+    }
+
+
 def schemas(options):
     padding = "x" * (1 << 20) * options.large_schema
     name = _attribute("name", required=True)
@@ -75,7 +87,8 @@ def schemas(options):
     return wire.SchemaResponse(
         provider=_schema(_label(), _attribute("token", optional=True, sensitive=True)),
         provider_meta=_schema(_attribute("note", optional=True, description=padding)),
-        resources=dict.fromkeys(RESOURCES, _thing(options).SerializeToString()),
+        resources=dict.fromkeys(_resources(options), _thing(options).SerializeToString()),
+        lists=_lists() if options.lists else {},
         data_sources={"scripted_thing": found.SerializeToString()},
         ephemeral_resources={"scripted_lease": lease.SerializeToString()},
         actions={"scripted_notify": wire.ActionSchema(schema=notify).SerializeToString()},
@@ -92,5 +105,5 @@ def identity_schemas(options):
     id = wire.IdentityAttribute(name="id", type=b'"string"', required=True)
     schema = wire.IdentitySchema(version=options.identity_version, attributes=[id])
     return wire.IdentitySchemasResponse(
-        identities=dict.fromkeys(RESOURCES, schema.SerializeToString())
+        identities=dict.fromkeys(_resources(options), schema.SerializeToString())
     )

@@ -38,6 +38,7 @@ _CALLS = {
     "close": (methods.CLOSE, wire.LeaseRequest),
     "validate_action": (methods.VALIDATE_ACTION, wire.ConfigRequest),
     "plan_action": (methods.PLAN_ACTION, wire.ConfigRequest),
+    "validate_list": (methods.VALIDATE_LIST, wire.ValidateListRequest),
     "function": (methods.CALL_FUNCTION, wire.CallRequest),
     "stop": (methods.STOP, wire.Empty),
 }
@@ -66,6 +67,19 @@ class Server(grpc.GenericRpcHandler):
         self._handlers[methods.INVOKE_ACTION.path(options.protocol)] = (
             grpc.unary_stream_rpc_method_handler(self._invoke)
         )
+        self._handlers[methods.LIST.path(options.protocol)] = grpc.unary_stream_rpc_method_handler(
+            self._list
+        )
+
+    def _list(self, data, context):
+        """A rule takes effect once the objects have been sent."""
+        stops, call = self._stops, _describe("list", wire.ListRequest.FromString(data))
+        call |= {"name": call["type"], "label": self._calls.label, "pid": os.getpid()}
+        rule = self._rule_for(call)
+        self._world.log(call)
+        yield from (event.SerializeToString() for event in self._calls.listed(call))
+        if self._wait(rule, stops) and (fields := self._answer(call, rule)):
+            yield wire.ListEvent(**fields).SerializeToString()
 
     def _invoke(self, data, context):
         stops, call = self._stops, _describe("invoke", wire.ConfigRequest.FromString(data))

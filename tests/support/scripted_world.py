@@ -23,6 +23,8 @@ class Options(msgspec.Struct, frozen=True):
     """As providers did before they could be told where to listen."""
     large_schema: bool = False
     """Large enough to be cached."""
+    lists: bool = False
+    """It can list objects, which needs an `identity_version` too."""
 
 
 class Rule(msgspec.Struct, frozen=True):
@@ -31,8 +33,9 @@ class Rule(msgspec.Struct, frozen=True):
     call: str
     """schema, validate_provider, configure, validate, validate_data, validate_ephemeral, upgrade,
     upgrade_identity, move, refresh, plan, apply, import, read_data, open, renew, close, function,
-    validate_action, plan_action, invoke or stop. The log also has "applied", when an apply has
-    changed its object, and "invoked", when an action has done its work."""
+    validate_action, plan_action, invoke, validate_list, list (named by its type) or stop. The log
+    also has "applied", when an apply has changed its object, and "invoked", when an action has done
+    its work."""
     name: str | None = None
     action: str | None = None
     """For plan and apply: create, update or delete."""

@@ -23,6 +23,14 @@ def listable_types(schema: ProviderSchema) -> list[str]:
     return [type for type in schema.lists if type in schema.resources and type in schema.identities]
 
 
+def can_be_discovered(schema: ProviderSchema, type: str) -> bool:
+    """Tells whether the type can be listed without a query file."""
+    types = listable_types(schema)
+    if type not in types:
+        return False
+    return not required_to_list(schema, type) or parent_link(schema, type, types) is not None
+
+
 class Explorer:
     """Lists the wanted types of one provider configuration, each once.
 

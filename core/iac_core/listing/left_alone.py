@@ -11,7 +11,7 @@ TOLD_BY_OBJECT = frozenset({"aws_route", "aws_route_table_association"})
 
 
 def _is_apex_record(record: Found) -> bool:
-    zone = record.parent.display_name if record.parent else ""
+    zone = (record.parent.attribute("name") or record.parent.display_name) if record.parent else ""
     is_apex = record.attribute("name").rstrip(".") == zone.rstrip(".")
     return is_apex and record.attribute("type") in ("NS", "SOA")
 

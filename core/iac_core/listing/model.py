@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ResourceName
@@ -51,7 +51,7 @@ class Found(Struct, frozen=True, eq=False, dict=True):
 def _text(value: Value) -> str:
     if isinstance(value, Null):
         return "<null>"
-    return value if isinstance(value, str) else str(to_plain(value)).lower()
+    return value if isinstance(value, str) else json.encode(to_plain(value)).decode()
 
 
 class TypeListed(Struct, frozen=True):

@@ -76,8 +76,9 @@ def _named_by(
     if argument == "arn" and argument in schema.identities[type].block.attributes:
         # An object that is identified by an ARN which it must be given is a part of another.
         candidates += stems[:1]
-    parent = next((each for each in candidates if each != type and each in schema.resources), None)
-    if parent and parent in parents:
+    parent = next((each for each in candidates if each in schema.resources), None)
+    # A directory bucket's `bucket` is its own name, and not another bucket's.
+    if parent and parent != type and parent in parents:
         attributes = schema.resources[parent].block.attributes
         if attribute := next((name for name in (argument, suffix) if name in attributes), None):
             yield parent, attribute

@@ -12,7 +12,7 @@ from iac_core.evaluation.graph import LocalNode, Node, VariableNode
 from iac_core.evaluation.imports import requests
 from iac_core.listing.calls import Caller
 from iac_core.listing.drafting import Drafter
-from iac_core.listing.explorer import Explorer, listable_types
+from iac_core.listing.explorer import Explorer, can_be_discovered, listable_types
 from iac_core.listing.left_alone import CONTENTS
 from iac_core.listing.managed import Managed
 from iac_core.listing.model import (
@@ -27,7 +27,6 @@ from iac_core.listing.model import (
     TypeListed,
     TypesChosen,
 )
-from iac_core.listing.parents import parent_link, required_to_list
 from iac_core.operations.context import OperationContext
 from iac_core.operations.generated_file import refuse_existing
 from iac_core.operations.listing import (
@@ -42,7 +41,6 @@ from iac_core.operations.loaded_root import LoadedRoot
 from iac_core.operations.other_roots import add_other_roots
 from iac_core.operations.related import warn_of_related
 from iac_core.plans.model import PlanMode
-from iac_core.schema.model import ProviderSchema
 
 
 async def discover(context: OperationContext, request: DiscoverRequest) -> Discovered:
@@ -108,17 +106,10 @@ async def type_guide(context: OperationContext, type: str) -> TypeGuide | None:
     parts = [IdentityPart(name, a.required, a.description) for name, a in identity.items()]
     arguments = schema.resources[type].block.attributes
     return TypeGuide(
-        _can_be_discovered(schema, type),
+        can_be_discovered(schema, type),
         tuple(sorted(parts, key=lambda part: (not part.required, part.name))),
         tuple(sorted(name for name, attribute in arguments.items() if attribute.required)),
     )
-
-
-def _can_be_discovered(schema: ProviderSchema, type: str) -> bool:
-    types = listable_types(schema)
-    if type not in types or type in CONTENTS:
-        return False
-    return not required_to_list(schema, type) or parent_link(schema, type, types) is not None
 
 
 def _order(found: Found) -> tuple[tuple[str, str, str], ...]:

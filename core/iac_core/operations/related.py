@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Code
 from iac_core.listing.calls import Caller
+from iac_core.listing.explorer import can_be_discovered
 from iac_core.listing.managed import Managed
 from iac_core.listing.model import Found
 from iac_core.listing.related import related_objects
@@ -82,8 +83,12 @@ def _warn(caller: Caller, found: Sequence[Found], failed: Sequence[str]) -> None
     ]
     if len(found) > _MOST_SHOWN:
         lines.append(f"  and {len(found) - _MOST_SHOWN} more")
-    types = " ".join(dict.fromkeys(each.type for each in found))
-    lines.append(f"To adopt them, run: iac-tui discover -generate-config-out=FILE {types}")
+    schemas = {each.type: caller.schemas[each.provider.source] for each in found}
+    if easy := [type for type, schema in schemas.items() if can_be_discovered(schema, type)]:
+        command = f"iac-tui discover -generate-config-out=FILE {' '.join(easy)}"
+        lines.append(f"To adopt them, run: {command}")
+    if others := [type for type in schemas if type not in easy]:
+        lines.append(f"To adopt {', '.join(others)}, write a query file or import blocks.")
     if failed:
         lines.append(f"There may be more: {', '.join(failed)} could not be listed.")
     detail = "\n".join(["These belong to what is imported, and no root manages them:", *lines])
