@@ -48,9 +48,7 @@ def test_all_is_imported_as_it_is_but_what_the_provider_imports_without_its_defa
 def test_the_code_has_names_and_references_and_no_secret(adopted):
     _, text, _, _ = adopted
     assert "vpc_id = aws_vpc.shop.id" in body(text, "aws_subnet.shop_a")
-    assert "role = aws_iam_role.shop_worker.id" in body(
-        text, "aws_iam_role_policy.shop_worker_logs"
-    )
+    assert "role = aws_iam_role.shop_worker.id" in body(text, "aws_iam_role_policy.logs")
     assert aws_account.secret_of("shop") not in text
 
 

@@ -174,7 +174,6 @@ def test_a_name_that_is_taken_is_not_given_again(bench):
 def test_an_object_that_cannot_be_imported_is_named_and_the_others_get_code(bench):
     bench.world.edit("a")
     bench.world.edit("b")
-    bench.world.on("refresh", "b", returns=None)
     bench.world.on("import", skip=1, fail="Forbidden")
     finished = iac_tui(bench.folder, "discover", "-parallelism=1", "-generate-config-out=found.tf")
     assert "Wrote 1 import to found.tf" in finished.out

@@ -12,6 +12,8 @@ from iac_core.plans.model import Plan
 def refuse_existing(folder: Path, name: str) -> None:
     if os.path.lexists(folder / name):
         raise _exists(name)
+    if not (folder / name).parent.is_dir():
+        raise error("Directory does not exist", f"There is no directory to hold {name}.")
 
 
 def write_new(folder: Path, name: str, text: str) -> None:

@@ -2,11 +2,14 @@
 
 import asyncio
 
+from iac_core.backends.backend import Backend
+from iac_core.backends.declaration import Declaration
+from iac_core.backends.setup import connect, load_encryption, record_path
 from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.listing.managed import Managed
 from iac_core.operations.context import OperationContext
-from iac_core.operations.root_module import backend_of, load_root_module
+from iac_core.operations.root_module import RootModule, backend_of, load_root_module
 from iac_core.operations.sources import Sources
 from iac_core.repository.loading import load_repository
 from iac_core.repository.model import RootSpec
@@ -16,6 +19,7 @@ from iac_core.stack import with_deep_stack
 from iac_core.state.model import State
 
 _AT_ONCE = 8
+_CREATE_NOTHING = ("skip_schema_creation", "skip_table_creation", "skip_index_creation")
 _OF_ONE_ROOT = ("TF_WORKSPACE", "TF_DATA_DIR")
 
 
@@ -45,7 +49,7 @@ async def add_other_roots(context: OperationContext, managed: Managed) -> None:
             try:
                 states = await context.reading(
                     lambda: with_deep_stack(
-                        lambda: _states(context, settings if is_own else own, skipped)
+                        lambda: _states(context, root, settings if is_own else own, skipped)
                     )
                 )
             except DiagnosticError as failure:
@@ -63,7 +67,22 @@ async def add_other_roots(context: OperationContext, managed: Managed) -> None:
     await asyncio.gather(*map(add, repository.roots.values()))
 
 
-def _states(context: OperationContext, settings: Settings, skipped: str | None) -> dict[str, State]:
-    backend = backend_of(load_root_module(Sources(settings), context.run.secrets))
+def _states(
+    context: OperationContext, root: RootSpec, settings: Settings, skipped: str | None
+) -> dict[str, State]:
+    backend = _backend(root, load_root_module(Sources(settings), context.run.secrets))
     names = [name for name in backend.workspaces() if name != skipped]
     return {name: backend.state_manager(name).recover(Diagnostics()) for name in names}
+
+
+def _backend(root: RootSpec, loaded: RootModule) -> Backend:
+    """A fresh clone has no root initialised, so a block that locates its state is enough."""
+    folder, environ = loaded.sources.settings.folder, loaded.sources.settings.environ
+    block, scope = loaded.module.backend, loaded.loader.static_context()
+    if block is None or root.identity is None or record_path(folder, environ).exists():
+        return backend_of(loaded)
+    declared = Declaration.read(block, scope)
+    only_reading = [f"{name}=true" for name in _CREATE_NOTHING if name in declared.settings.items]
+    declared = declared.overridden([*root.backend_config, *only_reading], folder, scope)
+    encryption = load_encryption(loaded.module.encryption, scope, folder, environ)
+    return connect(declared, folder, environ, encryption)

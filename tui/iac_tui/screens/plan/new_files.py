@@ -5,10 +5,12 @@ from msgspec.structs import replace
 from iac_core.api import write_new
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.plan.review import Review
+from iac_tui.screens.dialogs.discovering import DiscoverDialog
 from iac_tui.screens.dialogs.drafting import DraftDialog
 from iac_tui.screens.dialogs.importing import ImportDialog
 from iac_tui.screens.dialogs.renaming import RenameDialog
 from iac_tui.screens.pane import Pane
+from iac_tui.session.discovery import Discovery
 from iac_tui.session.drafts import Draft, draft_generated
 from iac_tui.session.names import free_name
 from iac_tui.session.open_root import OpenRoot
@@ -19,6 +21,18 @@ async def import_object(pane: Pane, root: OpenRoot) -> None:
     dialog = ImportDialog(root, pane.session.planner.choices[root.name])
     if draft := await pane.app.push_screen_wait(dialog):
         await _offer(pane, root, draft)
+    _plan_again(pane, root)
+
+
+async def discover_objects(pane: Pane, root: OpenRoot) -> None:
+    """Discarding a draft goes back to the objects, with the same ones picked."""
+    discovery = Discovery(root.api, pane.session.planner.choices[root.name])
+    try:
+        while drafted := await pane.app.push_screen_wait(DiscoverDialog(discovery)):
+            if await _offer(pane, root, *drafted):
+                break
+    finally:
+        discovery.stop()
     _plan_again(pane, root)
 
 
@@ -43,10 +57,9 @@ async def offer_moves(pane: Pane, review: Review) -> None:
     _plan_again(pane, root)
 
 
-async def _offer(pane: Pane, root: OpenRoot, offered: Draft) -> None:
-    """If the file cannot be written, the user's edits are offered again."""
+async def _offer(pane: Pane, root: OpenRoot, offered: Draft, problem: str = "") -> bool:
+    """Tells whether the draft was accepted. If its file cannot be written, it is offered again."""
     choices, variables = pane.session.planner.choices, GivenVariables(root)
-    problem = ""
     while draft := await pane.app.push_screen_wait(
         DraftDialog(root, choices[root.name], offered, problem)
     ):
@@ -54,8 +67,9 @@ async def _offer(pane: Pane, root: OpenRoot, offered: Draft) -> None:
             # Later plans need these secrets, and no file may hold them.
             variables.set_answers({**draft.answers, **variables.answers})
             choices[root.name] = choices[root.name].with_overlay(draft.overlay)
-            return
+            return True
         offered = replace(draft, file=free_name(root.settings.folder, "imported", ".tf"))
+    return False
 
 
 def _write(pane: Pane, root: OpenRoot, file: str, text: str) -> str:

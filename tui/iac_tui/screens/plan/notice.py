@@ -112,7 +112,7 @@ class Notice(Pane):
                 ("plan", "Try again" if isinstance(stage, stages.Locked) else "Plan again")
             )
         if self.workflow.may_plan and isinstance(stage, stages.Reviewing):
-            steps.append(("import", "Import an object"))
+            steps += [("import", "Import an object"), ("discover", "Discover what exists")]
             steps += [("replace_other", "Replace a resource"), ("mode", "Switch mode")]
         return [*steps, ("leave", "Quit")]
 

@@ -44,6 +44,7 @@ class PlanTab(Pane):
         "mode",
         "replace_other",
         "import",
+        "discover",
         "initialise",
         "answer",
         "unlock",
@@ -110,7 +111,7 @@ class PlanTab(Pane):
             case "replace_other":
                 normal = self.session.planner.choices.mode is PlanMode.NORMAL
                 return self.workflow.may_plan and reviewing and normal
-            case "import":
+            case "import" | "discover":
                 normal = self.session.planner.choices.mode is PlanMode.NORMAL
                 ready = reviewing or isinstance(stage, stages.Applied | stages.Rejected)
                 return self.workflow.may_plan and ready and normal
@@ -144,6 +145,11 @@ class PlanTab(Pane):
         from iac_tui.screens.plan.new_files import import_object
 
         self.run_worker(import_object(self, self.session.root))
+
+    def action_discover(self) -> None:
+        from iac_tui.screens.plan.new_files import discover_objects
+
+        self.run_worker(discover_objects(self, self.session.root))
 
     def action_initialise(self) -> None:
         self.session.planner.initialise()
