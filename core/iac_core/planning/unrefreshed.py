@@ -12,7 +12,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
-from iac_core.addresses.resources import ConfigAddress, Mode
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode
 from iac_core.diagnostics import DiagnosticError, Severity
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.schemas import Schemas
@@ -110,7 +110,8 @@ class _Borrowed:
     def replaces(self, address: ProviderAddress) -> bool:
         return False
 
-    def provider_for(self, block: ConfigAddress, address: ProviderAddress) -> Provider | None:
+    def provider_for(self, subject: InstanceAddress, address: ProviderAddress) -> Provider | None:
+        block = subject.config
         if block.resource.mode is Mode.MANAGED:
             return None
         schema = self.schemas[address.source].data_sources.get(block.resource.type)
