@@ -3,6 +3,7 @@
 import pytest
 
 from iac_core.api import Runtime
+from iac_core.diagnostics import DiagnosticError
 from tests.support.app import Folder, data
 from tests.support.command import iac_tui
 
@@ -20,10 +21,14 @@ def renames(tmp_path, before, after):
     folder.write(after)
     assert iac_tui(folder.path, "init").code == 0
     with Runtime() as runtime:
-        root = runtime.open(folder.path)
-        found = root.find_renames(root.plan().result(), "moved.tf").result()
+        try:
+            (edit,) = runtime.open(folder.path).refactor.moved().result().files
+        except DiagnosticError as error:
+            if error.diagnostics[0].summary != "No renames found":
+                raise
+            return []
     assert not (folder.path / "moved.tf").exists()
-    words = found.text.replace("terraform_data.", "").split()
+    words = edit.after.replace("terraform_data.", "").split()
     return [f"{old} {new}" for old, new in zip(words[4::9], words[7::9], strict=True)]
 
 

@@ -128,7 +128,7 @@ async def test_a_rename_is_offered_proved_and_written_on_a_key(folder):
     async with folder.opened() as user:
         await user.sees("M moves terraform_data.old to terraform_data.new")
         await user.press("M")
-        await user.sees("1 object moved, and not destroyed")
+        await user.sees("Planned with these edits")
         await user.does("escape")
         assert sources(folder) == {"main.tf"}
         await user.press("M")

@@ -57,7 +57,6 @@ _EXPORTS = {
     "operations.provider_packages": "LockRequest MirrorRequest",
     "operations.providers": "ProviderUsage ProviderUse",
     "operations.refactor.model": "Candidates Refactoring RootProof Transfer",
-    "operations.renames": "Renames",
     "operations.requests": "InitRequest PlanRequest SuiteRequest",
     "operations.roots_request": "RootsPlanRequest",
     "operations.stored_state": "StoredState read_state",
@@ -188,7 +187,6 @@ if TYPE_CHECKING:
         RootProof as RootProof,
         Transfer as Transfer,
     )
-    from iac_core.operations.renames import Renames as Renames
     from iac_core.operations.requests import (
         InitRequest as InitRequest,
         PlanRequest as PlanRequest,

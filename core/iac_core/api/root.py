@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from iac_core.operations.modules import CalledModule
     from iac_core.operations.provider_packages import LockRequest, MirrorRequest
     from iac_core.operations.providers import ProviderUsage
-    from iac_core.operations.renames import Renames
     from iac_core.plans.model import Plan
     from iac_core.plans.results import ApplyResult
     from iac_core.values.paths import Path
@@ -131,16 +130,6 @@ class Root:
     def causes(self, plan: Plan) -> Run[dict[ObjectAddress, Cause]]:
         """Gives the main cause of each change in the plan."""
         return self._start(lambda context: operations.explain.causes(context, plan), plan=plan)
-
-    def find_renames(self, plan: Plan, file: str, overlay: Mapping[str, str] = {}) -> Run[Renames]:
-        """Finds `moved` blocks that keep objects which the plan would destroy and create again.
-
-        They are proved by planning with `file` in memory, beside the `overlay`. Nothing is written.
-        """
-        return self._start(
-            lambda context: operations.renames.find_renames(context, plan, file, overlay),
-            providers=True,
-        )
 
     def console(self, module: str = "", plan: Plan | None = None) -> Run[Console]:
         """Loads the configuration and the state, to evaluate expressions against them.

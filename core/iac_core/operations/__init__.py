@@ -28,7 +28,6 @@ if TYPE_CHECKING:
         query as query,
         refactor as refactor,
         related as related,
-        renames as renames,
         roots as roots,
         runner as runner,
         show as show,

@@ -1,19 +1,11 @@
-"""Writes the fewest `moved` blocks that make some moves, and no others."""
+"""Finds the fewest `moved` blocks that make some moves, and no others."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from iac_core.addresses.resources import InstanceAddress, ModuleAddress, Target
 from iac_core.config.tree import Configuration
-from iac_core.hcl.write.blocks import BlockCode, blocks_text
 from iac_core.plans.rename_detection import Moves
-
-
-def moved_text(
-    moves: Moves, stored: Iterable[InstanceAddress], configuration: Configuration
-) -> str:
-    pairs = fewest_moves(moves, stored, configuration)
-    return blocks_text(BlockCode("moved", (), {"from": str(a), "to": str(b)}) for a, b in pairs)
 
 
 def fewest_moves(

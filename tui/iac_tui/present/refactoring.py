@@ -8,7 +8,7 @@ from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.diff.rows import Sheet, Spot
 from iac_tui.present.diff.text import compare_lines
 from iac_tui.present.diff.view import DiffLine, View
-from iac_tui.present.plan.details import change_diff, prose
+from iac_tui.present.plan.details import item_lines, prose
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.totals import sentence
@@ -77,6 +77,4 @@ def _other_changes(proof: RootProof, mask: Mask, view: View) -> Iterator[DiffLin
     for change in proof.others:
         where = Span(f"  in {_root_name(proof)}", Role.MUTED)
         yield from prose([(), (*item_title(review, change), where)], view)
-        yield from (
-            DiffLine((Span("  "), *each.line)) for each in change_diff(review, change, view)
-        )
+        yield from (DiffLine((Span("  "), *each.line)) for each in item_lines(review, change, view))

@@ -24,6 +24,8 @@ class Session:
         self.workflow = Workflow(launch, self.roots, spawn, redraw)
         self.planner = PlanLoop(self.workflow, self.roots)
         self.applier = Applier(self.workflow, self.runtime, self.roots, self.planner)
+        self.refactored: list[str] = []
+        """This names the root of each refactoring that this session has written and can undo."""
 
     @property
     def root(self) -> OpenRoot:

@@ -27,11 +27,17 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("replace_other", "R", "Replace another", "Choose any resource to replace"),
         Command("import", "i", "Import", "Adopt an existing object, and generate its code", 4),
         Command("discover", "D", "Discover", "Find what no root manages, and import many", 2),
-        Command("rename", "M", "Move", "Keep renamed objects, by writing moved blocks", 8),
         Command("initialise", "I", "Initialise", "Install providers and modules, then plan", 9),
         Command("answer", "A", "Give values", "Type in the variables that have no value", 9),
         Command("unlock", "U", "Unlock", "Release a lock that a dead run left behind", 9),
         Command("mode", "m", "Mode", "Switch between normal, refresh-only and destroy", 1),
+    ),
+    "Refactoring": (
+        Command("rename_any", "n", "Rename", "Rename this or another thing, with its references"),
+        Command("rename", "M", "Move", "Keep renamed objects, by writing moved blocks", 8),
+        Command("move_to_root", "O", "Move to a root", "Take a block and its objects elsewhere"),
+        Command("keep_drift", "K", "Keep drift", "Write this outside change into the code", 7),
+        Command("undo", "Z", "Undo", "Take back the last refactoring"),
     ),
     "Reading": (
         Command("why", "w", "Why", "Trace this change or attribute to its cause", 6),

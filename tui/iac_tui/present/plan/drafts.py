@@ -12,8 +12,7 @@ from iac_tui.present.plan.details import item_lines, prose
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.totals import sentence
-from iac_tui.present.text.hcl_highlighting import code_lines
-from iac_tui.present.text.lines import Line, Role, Span, counted
+from iac_tui.present.text.lines import Line, Role, Span
 
 
 def verdict(imports: Sequence[Change], errors: Sequence[Diagnostic]) -> Span:
@@ -48,9 +47,3 @@ def rename_offer(review: Review, key: str) -> Line:
     more = f" and {len(moves) - 1:,} more" if len(moves) > 1 else ""
     start = Span("Renamed? ", Role.WARNING), Span(key, Role.ACCENT)
     return *start, Span(f" moves {old} to {new}{more}, instead of destroying")
-
-
-def proof_lines(after: Review, moved: int, text: str) -> list[Line]:
-    proved = f"✓ Planned again: {counted(moved, 'object')} moved, and not destroyed."
-    code = code_lines(after.secrets.mask(text))
-    return [(Span(proved, Role.SUCCESS),), sentence(after.totals), (), *code]

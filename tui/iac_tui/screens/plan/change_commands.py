@@ -107,10 +107,10 @@ class ChangeCommands(Pane):
         self.session.planner.choose(toggled)
 
     def action_rename(self) -> None:
-        from iac_tui.screens.plan.new_files import offer_moves
+        from iac_tui.screens.refactoring import write_moved
 
         if review := self._renaming():
-            self.run_worker(offer_moves(self, review))
+            self.run_worker(write_moved(self, self.session.roots[review.root]))
 
     def action_edit(self) -> None:
         if place := self._place():

@@ -1,14 +1,12 @@
-"""These flows offer a new file of imports or moves, and write it if the user accepts it."""
+"""These flows offer a new file of imports, and write it if the user accepts it."""
 
 from msgspec.structs import replace
 
 from iac_core.api import write_new
 from iac_core.diagnostics import DiagnosticError
-from iac_tui.present.plan.review import Review
 from iac_tui.screens.dialogs.discovering import DiscoverDialog
 from iac_tui.screens.dialogs.drafting import DraftDialog
 from iac_tui.screens.dialogs.importing import ImportDialog
-from iac_tui.screens.dialogs.renaming import RenameDialog
 from iac_tui.screens.pane import Pane
 from iac_tui.session.discovery import Discovery
 from iac_tui.session.drafts import Draft, draft_generated
@@ -44,16 +42,6 @@ async def edit_generated(pane: Pane, root: OpenRoot) -> None:
         pane.say("There is no generated configuration to edit now.", warning=True)
     else:
         await _offer(pane, root, draft)
-    _plan_again(pane, root)
-
-
-async def offer_moves(pane: Pane, review: Review) -> None:
-    root = pane.session.roots[review.root]
-    file = free_name(root.settings.folder, "moved", ".tf")
-    dialog = RenameDialog(root, pane.session.planner.choices[root.name], review, file)
-    text = await pane.app.push_screen_wait(dialog)
-    if text and (problem := _write(pane, root, file, text)):
-        pane.say(problem, warning=True)
     _plan_again(pane, root)
 
 

@@ -9,8 +9,9 @@ from textual.widgets import Input
 
 from iac_core import api
 from iac_core.addresses.resources import InstanceAddress
-from iac_core.plans.model import PlanMode
+from iac_core.plans.model import Action, Change, OutputChange, PlanMode
 from iac_tui.present.plan.repository_review import LONE, RepositoryReview
+from iac_tui.present.plan.review import Drift, Item
 from iac_tui.present.text.lines import Line, Role, Span, separated
 from iac_tui.present.text.meters import age
 from iac_tui.screens.dialogs.confirmation import Approval
@@ -23,6 +24,7 @@ from iac_tui.screens.plan.monitor import Monitor
 from iac_tui.screens.plan.notice import Notice
 from iac_tui.screens.plan.review import ReviewPane
 from iac_tui.screens.plan.unlocking import unlock
+from iac_tui.screens.refactoring_keys import RefactoringKeys
 from iac_tui.session import stages
 from iac_tui.session.session import Session
 from iac_tui.session.variables import GivenVariables
@@ -36,7 +38,7 @@ _MODES = {
 }
 
 
-class PlanTab(Pane):
+class PlanTab(RefactoringKeys):
     BINDINGS = bindings(
         "approve",
         "reject",
@@ -123,7 +125,27 @@ class PlanTab(Pane):
                 return idle and self.workflow.blocking_lock is not None
             case "edit":
                 return isinstance(stage, stages.Failed) and bool(first_place(stage.diagnostics))
-        return True
+        return super().check_action(action, parameters)
+
+    def address(self) -> str:
+        item = self._item()
+        if isinstance(item, Change):
+            return str(item.address.instance.config)
+        return f"output.{item.name}" if isinstance(item, OutputChange) else ""
+
+    def drifted(self) -> InstanceAddress | None:
+        item = self._item()
+        if not isinstance(item, Change):
+            return None
+        review = self._review.changes.stage.review.roots.get(self.session.root.name)
+        edited = (d.change for d in (review.drift if review else ()))
+        is_drifted = any(c.action is Action.UPDATE and c.address == item.address for c in edited)
+        return item.address.instance if is_drifted else None
+
+    def _item(self) -> Item | None:
+        row = self._review.changes.row if self.view is self._review else None
+        item = row.item if row else None
+        return item.change if isinstance(item, Drift) else item
 
     def on_key(self, event: events.Key) -> None:
         """An approval is never kept for a plan that has not been read, but it is answered."""

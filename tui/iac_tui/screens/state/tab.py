@@ -5,13 +5,14 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
+from iac_core.addresses.resources import path_prefix
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.plan.details import prose
 from iac_tui.present.state_tree import StateTree
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.browser import Browser
-from iac_tui.screens.pane import Pane
+from iac_tui.screens.refactoring_keys import RefactoringKeys
 from iac_tui.screens.state.commands import StateCommands
 from iac_tui.screens.state.entries import EntryList
 from iac_tui.session.following import Follower
@@ -24,7 +25,7 @@ _READING = "Reading the state…"
 _EMPTY = "The state is empty. What you apply or import is listed here."
 
 
-class StateTab(Pane):
+class StateTab(RefactoringKeys):
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
         self.entries = EntryList()
@@ -60,6 +61,12 @@ class StateTab(Pane):
         if self.workflow.is_applying:
             return (Span("read again when the apply ends", Role.WARNING),)
         return (Span(state.summary, Role.MUTED),) if state else ()
+
+    def address(self) -> str:
+        entry = self.entries.row
+        if entry and (target := entry.target):
+            return f"{path_prefix(target.module.path)}{target.resource or ''}".removesuffix(".")
+        return f"output.{entry.output}" if entry else ""
 
     @on(LineList.Moved, "EntryList")
     def _show_entry(self) -> None:
