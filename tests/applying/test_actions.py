@@ -4,7 +4,7 @@ import pytest
 
 from iac_core.addresses.parsing import parse_action
 from iac_core.api import PlanRequest
-from iac_core.events import Logged
+from iac_core.events import Logged, PlannedUnrefreshed
 from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.plans.rounds import next_round
 from iac_core.plans.saved.file import decode_plan, encode_plan
@@ -202,6 +202,16 @@ def test_invoke_runs_only_that_action_on_stored_values(bench):
     bench.carry_out(decode_plan(encode_plan(plan_with(bench, **options)), "plan"))
     assert done(bench) == ["invoke x"]
     assert bench.world.calls("invoke")[0]["config"]["value"] == "a-1"
+
+
+def test_the_plan_from_the_stored_state_shows_its_actions(bench):
+    bench.apply(thing("slow"))
+    bench.write(action("x"), thing("slow"), thing("a", on("after_create", "x")))
+    bench.world.on("refresh", gate="reads")
+    run = bench.root.plan(PlanRequest(show_unrefreshed=True))
+    early = next(e.event.plan for e in run.events() if isinstance(e.event, PlannedUnrefreshed))
+    bench.world.open_gate("reads")
+    assert invocations(early) == invocations(run.result(60)) == ["x (after_create of a)"]
 
 
 def test_why_an_action_runs_is_why_its_resource_changes(bench):

@@ -6,13 +6,13 @@ result, or fails. What needs one that fails is left out until the real plan has 
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from typing import cast
 
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
-from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ObjectAddress
 from iac_core.diagnostics import DiagnosticError, Severity
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.schemas import Schemas
@@ -20,7 +20,7 @@ from iac_core.planning.plan_builder import by_address
 from iac_core.planning.planner import PlanInputs, Planner
 from iac_core.planning.read_limits import ReadLimits, before_reads
 from iac_core.planning.upstream import was_read_with
-from iac_core.plans.model import Action, Plan, PlanMode
+from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.providers.protocol import (
     Provider,
     ProviderDiagnostic,
@@ -64,8 +64,21 @@ async def unrefreshed_plans(
         now = by_address(changes.values()), by_address(found.drift.values())
         if (visible := [c for part in now for c in part if c.action is not Action.NO_OP]) != shown:
             shown = visible
-            yield Plan(inputs.options, now[0], now[1], first.outputs, deferred=first.deferred)
+            invoked = tuple(c for c in first.invocations if _still_fires(c, stored, changes))
+            yield Plan(
+                inputs.options, *now, first.outputs, deferred=first.deferred, invocations=invoked
+            )
         await _is_set_within(is_over, _SECONDS_BETWEEN_UPDATES)
+
+
+def _still_fires(
+    invocation: Change, first: Mapping[ObjectAddress, Change], now: Mapping[ObjectAddress, Change]
+) -> bool:
+    by = invocation.address.trigger
+    if by is None:
+        return True
+    resource = ObjectAddress(by.resource)
+    return first[resource].action is now[resource].action
 
 
 async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
@@ -112,7 +125,7 @@ class _Borrowed:
 
     def provider_for(self, subject: InstanceAddress, address: ProviderAddress) -> Provider | None:
         block = subject.config
-        if block.resource.mode is Mode.MANAGED:
+        if block.resource.mode in (Mode.MANAGED, Mode.ACTION):
             return None
         schema = self.schemas[address.source].data_sources.get(block.resource.type)
         results = self._results[block] if schema else []
