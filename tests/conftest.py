@@ -1,5 +1,6 @@
 """Keeps every test away from the user's own files, credentials and networks."""
 
+import faulthandler
 import os
 import sys
 
@@ -32,6 +33,27 @@ def isolated(monkeypatch, user_folders):
     # An endpoint setting does not cover every call that a provider makes.
     for name, value in peers.LOOPBACK_ONLY.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    """pytest-timeout stops counting when a test fails, and its teardown may still hang."""
+    _exit_after(float(item.config.getini("timeout")))
+    try:
+        return (yield)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_unconfigure():
+    """An engine that a failed test has left open would keep the process alive."""
+    yield
+    _exit_after(30)
+
+
+def _exit_after(seconds):
+    faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__)
 
 
 def pytest_sessionfinish(session):
