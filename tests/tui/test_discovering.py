@@ -8,7 +8,6 @@ from tests.support.bench import thing
 from tests.support.command import iac_tui
 from tests.support.pictures import hold_still
 from tests.support.scripted import Scripted
-from tests.tui.test_pictures import SIZES
 
 pytestmark = pytest.mark.anyio
 
@@ -115,7 +114,7 @@ async def test_the_form_says_what_identifies_a_type_that_cannot_be_listed(folder
         await user.sees("scripted_other cannot be listed. It is identified by id.")
 
 
-@SIZES
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
 @pytest.mark.parametrize("screen", ["tree", "draft"])
 def test_picture(folder, world, snap_compare, screen, size):
     world.on("list", PART, fail="Access denied")

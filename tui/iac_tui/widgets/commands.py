@@ -26,7 +26,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("replace", "r", "Replace", "Mark this for replacement, or unmark it"),
         Command("replace_other", "R", "Replace another", "Choose any resource to replace"),
         Command("import", "i", "Import", "Adopt an existing object, and generate its code", 4),
-        Command("discover", "D", "Discover", "Find what no root manages, and import many", 2),
+        Command("discover", "D", "Discover", "Find what no root manages, and import many"),
         Command("initialise", "I", "Initialise", "Install providers and modules, then plan", 9),
         Command("answer", "A", "Give values", "Type in the variables that have no value", 9),
         Command("unlock", "U", "Unlock", "Release a lock that a dead run left behind", 9),
