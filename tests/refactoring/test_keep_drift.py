@@ -122,3 +122,10 @@ def test_an_edit_of_the_users_own_is_not_taken_for_drift(bench):
     )
     with pytest.raises(DiagnosticError, match="No drift to keep"):
         keep(bench)
+
+
+def test_what_the_provider_derives_from_a_literal_is_not_ignored(bench):
+    text = thing("a", 'value = "@"', label="derives")
+    drifted(bench, {"main.tf": text.replace("@", "old")}, value="new", zone="new")
+    keep(bench)
+    assert (bench.folder / "main.tf").read_text() == text.replace("@", "new")

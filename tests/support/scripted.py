@@ -17,6 +17,7 @@ Its source is `hashicorp/scripted`, so only a test of functions needs `REQUIRED`
     list "scripted_thing_part"  thing_name (required); a part is a thing edited to have `of=NAME`
     function "join"             (separator, strings...); refuses an empty separator
 
+An object named "derives" gets its value as its zone, as AWS derives tags_all from tags.
 Import is by id, or by the identity { id }. Private bytes say which calls they came through, as in
 b"apply" and b"apply,refresh,plan".
 """

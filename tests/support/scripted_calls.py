@@ -74,6 +74,8 @@ class Calls:
             planned = planned | {"password": None}
             if not prior:
                 planned |= {"id": UNKNOWN, "zone": planned["zone"] or UNKNOWN}
+            if planned["name"] == "derives":
+                planned["zone"] = planned["value"]
             if not prior or prior["value"] != planned["value"]:
                 planned["result"] = UNKNOWN
         forcing = [wire.Path(steps=[wire.Step(attribute="force")])] if forced else []
