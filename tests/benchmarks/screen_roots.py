@@ -17,6 +17,7 @@ import iac_tui  # noqa: F401 - sets Textual's frame rate, before Textual loads
 from textual import events
 
 from iac_tui.app import GC_THRESHOLDS
+from iac_tui.screens.roots import RootsTab
 from iac_tui.session import stages
 from tests.benchmarks.screen import last_frame, print_times, time_keys
 from tests.support.app import User, make_app
@@ -52,10 +53,11 @@ async def measure(repository):
     session, workflow = app.session, app.session.workflow
     async with app.run_test(size=(140, 40)) as pilot:
         user = User(pilot)
-        await until(lambda: session.roots.needs)
+        await until(lambda: session.roots.are_many)
         app.post_message(events.Key("0", "0"))
         await time_keys_in_run(user, "during init and plan")
         await last_frame(app, 0.2)
+        assert isinstance(app.main.tab, RootsTab), app.main.tab
         await time_keys(user, "moving among the roots", ["j"] * 20 + ["pagedown", "G", "g"] * 3)
         await time_keys(user, "holding a root back", ["space"] * 10)
         await time_keys(user, "moving in the tree", ["1"] + ["j"] * 20 + ["pagedown", "G", "g"] * 3)

@@ -105,7 +105,7 @@ async def test_a_saved_plan_is_explained_at_home_and_read_anywhere(repository, t
 async def test_an_address_without_all_is_not_given_to_every_root(repository):
     options = PlanOptions(targets=(parse_target("terraform_data.vpc"),))
     async with repository.opened(options=options) as user:
-        await user.sees("Nothing to plan")
+        await user.sees("Nothing to plan", "add -all")
 
 
 def test_a_signal_lets_the_running_root_finish_and_says_what_happened_to_each(repository, start):

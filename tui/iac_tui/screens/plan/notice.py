@@ -68,6 +68,8 @@ class Notice(Pane):
                     "This folder has no .tf or .tofu files.\n\nSave one here and it is planned at "
                     "once. To look around first, quit and run: iac-tui demo"
                 )
+                if not self.session.launch.may_look_below:
+                    text += "\n\nTo work on the root modules below this folder, add -all."
                 return Span("Nothing to plan", Role.HEADING), text_lines(text)
             case stages.Uninitialised():
                 return Span("Not initialised", Role.WARNING), diagnostics_lines(stage.diagnostics)
