@@ -5,16 +5,19 @@
 The account is in moto, on loopback. What each tool wrote is left in FOLDER, which must be new.
 """
 
+import asyncio
 import json
+import os
 import statistics
 import sys
 import time
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 from tests.benchmarks import aws_account
 from tests.benchmarks.importing import PROVIDER, Tool
-from tests.support import peers
+from tests.support import app, peers
 
 _CHILDREN = {
     "aws_route": ("aws_route_table", {"route_table_id": "identity.id"}),
@@ -94,6 +97,17 @@ def _seconds(tool, *words):
     return time.perf_counter() - began
 
 
+async def _adopt_in_app(folder):
+    """Returns the keys that lead from a provider block to the plan of a written file."""
+    steps = ("D", "Listing done"), ("a", "picked"), ("i", "accept and write"), ("ctrl+s", "Wrote")
+    async with app.opened(folder) as user:
+        for key, text in steps:
+            await user.press(key)
+            await user.sees(text)
+        await user.settles()
+    return [key for key, _ in steps]
+
+
 def _rejected_blocks(tool):
     messages = map(json.loads, tool.run("validate", "-json").stdout.replace("\n", "").splitlines())
     errors = [d for m in messages for d in m["diagnostics"] if d["severity"] == "error"]
@@ -116,14 +130,21 @@ def main(folder, runs=5):
         }
         # The first round fills the caches, and is not counted.
         rounds = [{n: _seconds(*c) for n, c in commands.items()} for _ in range(int(runs) + 1)][1:]
-        assert ours.run("plan", "-input=false", "-out=plan").returncode == 0
-        clean = only_imported(made, json.loads(ours.run("show", "-json", "plan").stdout))
+        empty = _ready(ours.command, folder / "app", environ, made)
+        with (
+            mock.patch.dict(os.environ, environ, clear=True),
+            mock.patch.object(app, "PATIENCE", 600),
+        ):
+            keys = asyncio.run(_adopt_in_app(empty.folder))
+        assert empty.run("plan", "-input=false", "-out=plan").returncode == 0
+        clean = only_imported(made, json.loads(empty.run("show", "-json", "plan").stdout))
         rejected = _rejected_blocks(theirs)
     print("| Command | Median seconds |\n| --- | --- |")
     for name in commands:
         print(f"| `{name}` | {statistics.median(each[name] for each in rounds):.2f} |")
     total = sum(map(len, made.values()))
-    print(f"\nOf {total} objects of {len(made)} types, {clean.total()} are only imported.")
+    print(f"\nThe app was given {len(keys)} keys: {' '.join(keys)}.")
+    print(f"Of {total} objects of {len(made)} types, {clean.total()} are only imported.")
     for type, objects in made.items():
         if clean[type] < len(objects):
             print(f"  {type}: {clean[type]} of {len(objects)}")
