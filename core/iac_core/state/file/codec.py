@@ -3,7 +3,6 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
-from hashlib import sha256
 
 import msgspec
 from msgspec import Raw, Struct, json
@@ -115,6 +114,9 @@ def encode_state(state: State, level: str = LANGUAGE_VERSION) -> bytes:
 
 
 def fingerprint(data: bytes) -> str:
+    # Reading a state takes no hash, and OpenSSL is slow to load.
+    from hashlib import sha256
+
     return sha256(data).hexdigest()
 
 
