@@ -97,8 +97,8 @@ class Loader:
         if module.backend and module.backend.type == "cloud":
             diagnostics.error(
                 "Unsupported cloud block",
-                "The cloud block is not supported. Keep the state in a local, s3, pg or http "
-                "backend.",
+                "The cloud block is not supported. Keep the state in a backend, such as s3, "
+                "azurerm, gcs or pg.",
                 module.backend.header,
             )
         return module
