@@ -70,7 +70,7 @@ async def moved(lent: Lent, only: Sequence[str]) -> Refactoring:
             if name != own and likely_renames(after[name].changes)
         ]
         proofs = [RootProof(name, prover.before[name], after[name]) for name in after]
-        title = f"Move {len(kept):,} object{'s' * (len(kept) > 1)} instead of destroying"
+        title = f"Have {len(kept):,} object{'s' * (len(kept) > 1)} moved instead of destroyed"
         return scope.refactoring(title, editor, files, proofs)
 
 

@@ -24,6 +24,8 @@ from iac_core.state.model import State
 from iac_core.values.model import Value, same
 
 _MOST_LISTED = 10
+_GENERATED = "(generated).tf"
+"""An import that has no block yet gets one in memory, as it does in the app."""
 
 Readdress = Callable[[InstanceAddress], InstanceAddress]
 
@@ -35,7 +37,7 @@ class Prover:
         self._scope = scope
         self._only = only
         options = PlanOptions(allow_deferral=True)
-        self._request = PlanRequest(options, reuse_refresh=True, timestamp=utc_now())
+        self._request = PlanRequest(options, _GENERATED, reuse_refresh=True, timestamp=utc_now())
         self._considered: set[str] = set()
         self.before: dict[str, Plan] = {}
 
