@@ -9,6 +9,8 @@ from iac_core.plans.model import Action, Importing, OutputChange, PlanMode, Plan
 from iac_core.state.model import CheckResult, State, StoredObject
 from iac_core.values.model import UNKNOWN
 from iac_tui.present.markdown.document import plan_markdown
+from iac_tui.present.plan.totals import badges
+from iac_tui.present.text.lines import plain
 from tests.support.changes import PROVIDER, change, plan_of, printed, replacement, review_of, secret
 
 NO_CHANGES = "No changes. Your infrastructure matches the configuration."
@@ -25,7 +27,7 @@ MARKED = change(
         ({"drift": (DRIFT,)}, NO_CHANGES),
         (
             {"drift": (DRIFT,), "options": PlanOptions(PlanMode.REFRESH_ONLY)},
-            "In detail: 1 outside change to record.",
+            "In detail: 1 difference to record.",
         ),
         ({"outputs": (OutputChange("o", Action.UPDATE, 1, 2),)}, "In detail: 1 output to change."),
         ({"diagnostics": (Diagnostic(Severity.ERROR, "Broken"),)}, "Plan FAILED."),
@@ -63,10 +65,35 @@ def test_drift_is_linked_to_the_changes_that_follow_from_it_and_to_no_others():
 def test_null_that_is_read_back_as_empty_is_not_called_a_change_outside():
     respelt = change({"tags": None, "rule": [{"to": None}]}, {"tags": {}, "rule": [{"to": []}]})
     tagged = change({"tags": {}}, {"tags": {"Tier": "app"}})
-    assert "outside" not in printed(tagged, drift=(respelt,))
-    assert review_of(plan_of(drift=(respelt,))).totals.drift == 0
-    assert "outside" in printed(drift=(respelt,), options=PlanOptions(PlanMode.REFRESH_ONLY))
-    assert "outside" in printed(drift=(change({"tags": None}, {"tags": {"a": ""}}),))
+    assert not {"≠", "!"} & set(printed(tagged, drift=(respelt,)))
+    assert review_of(plan_of(drift=(respelt,))).totals.differences == 0
+    assert "≠" in printed(drift=(respelt,), options=PlanOptions(PlanMode.REFRESH_ONLY))
+    assert "≠" in printed(drift=(change({"tags": None}, {"tags": {"a": ""}}),))
+
+
+def test_a_difference_that_leads_to_no_change_takes_one_line_and_blames_nobody():
+    gone = change({"ip": "a"}, None, address="vm.gone")
+    text = printed(drift=(DRIFT, gone))
+    assert text.splitlines()[1:3] == ["≠ vm.web differs in ip", "≠ vm.gone no longer exists"]
+    assert "outside" not in text
+    assert "10.0.0" not in text
+
+
+def test_a_refresh_only_plan_opens_each_difference():
+    text = printed(drift=(DRIFT,), options=PlanOptions(PlanMode.REFRESH_ONLY))
+    assert "≠ vm.web differs from the state\n" in text
+    assert '"10.0.0.1" → "10.0.0.2"' in text
+    assert "outside" not in text
+
+
+def test_drift_that_the_plan_undoes_is_shown_whole_and_counted_apart():
+    opened = change({"port": 1}, {"port": 22}, address="group.web")
+    closed = change({"port": 22}, {"port": 1}, address="group.web")
+    text = printed(closed, drift=(DRIFT, opened))
+    assert text.startswith("Note: Objects have changed outside of Terraform\n\n! group.web was")
+    assert "1 → 22" in text
+    totals = review_of(plan_of(closed, drift=(DRIFT, opened))).totals
+    assert plain(badges(totals)) == "~1  1 drifted  1 differs"
 
 
 def test_an_object_that_mirrors_its_dependents_is_not_blamed_for_their_edits():
@@ -74,7 +101,7 @@ def test_an_object_that_mirrors_its_dependents_is_not_blamed_for_their_edits():
     rule = change({"port": 80}, {"port": 443}, address="rule.first")
     stored = StoredObject(PROVIDER, b"{}", dependencies=("group.web",))
     text = printed(rule, drift=(group,), prior_state=State(objects={rule.address: stored}))
-    assert "group.web was changed outside" in text
+    assert "group.web differs in ports" in text
     assert "because" not in text
 
 
@@ -82,8 +109,8 @@ HTTPS = {"port": 443, "from": ["0.0.0.0/0"], "self": False}
 
 
 def by_hand(text):
-    assert "was changed outside" in text
-    return "or by an earlier apply" not in text
+    assert " differs in " in text
+    return "may come from the last apply" not in text
 
 
 @pytest.mark.parametrize(

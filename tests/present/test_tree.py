@@ -102,7 +102,7 @@ def test_what_is_not_a_change_has_a_section_of_its_own():
     lines = shown(Review(plan))
     assert lines[1::2] == [
         "  ✗ Broken",
-        "  ! queue.old | deleted",
+        "  ≠ queue.old | deleted",
         "  ~ output.url",
         "  ✗ check.up",
         "  ! Old",

@@ -172,3 +172,17 @@ def test_expressions_come_with_their_places_and_the_iterators_in_scope():
         (("rule",), set()),
         (("rule", "port"), {"rule"}),
     ]
+
+
+@pytest.mark.parametrize(
+    ("for_each", "inside", "key"),
+    [
+        ('{ api = 1, web = "x" }', "port = rule.value", '"web"'),
+        ('{ api = 1, web = "x" }', "port = rule.value + 1", '"web"'),
+        ("secret", "port = rule.value", "(sensitive value)"),
+    ],
+)
+def test_a_mistake_in_a_dynamic_block_names_its_key(for_each, inside, key):
+    (mistake,) = decoded(dynamic("rule", for_each, inside))[1]
+    name, said = mistake.values[0]
+    assert (name.startswith("the key in"), said) == (True, key)

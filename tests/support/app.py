@@ -13,7 +13,7 @@ from iac_core.plans.model import PlanOptions
 from iac_tui.app import IacApp
 from iac_tui.preferences import Preferences
 from iac_tui.session.ending import exit_code
-from iac_tui.session.launch import Launch
+from iac_tui.session.launch import ConsoleView, Launch
 from tests.support.command import iac_tui
 
 PATIENCE = 60
@@ -25,9 +25,17 @@ FILES = """terraform {
 
 
 def make_app(
-    folder, command="open", *, plan_file="", options=None, preferences=None, roots=None, **settings
+    folder,
+    command="open",
+    *,
+    plan_file="",
+    options=None,
+    preferences=None,
+    roots=None,
+    console=None,
+    **settings,
 ):
-    launch = Launch(command, options or PlanOptions(allow_deferral=True), plan_file, roots)
+    launch = Launch(command, options or PlanOptions(allow_deferral=True), plan_file, roots, console or ConsoleView())
     settings = Settings(folder, dict(os.environ), **settings)
     return IacApp(settings, launch, preferences or Preferences())
 
@@ -150,7 +158,8 @@ async def opened(folder, command="open", *, size=(140, 40), **arguments):
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             user = User(pilot)
-            await user.settles()
+            if command != "console":
+                await user.settles()
             yield user
     finally:
         app.session.runtime.stop(Stop.INTERRUPT)

@@ -5,6 +5,7 @@ from typing import Any
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -14,11 +15,25 @@ from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.tree_list import TreeList
 
+_ROOM_FOR_ASIDE = 7
+"""An aside that nobody has asked for needs this many rows, with its border."""
+
+
+class _Column(Vertical):
+    class Resized(Message):
+        """The room for the details and the aside has changed."""
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
+
 
 class Browser(Widget):
     """The browser's commands only change how the rows are looked at."""
 
     BINDINGS = bindings("reveal", "search", "unfold", "zoom", "back")
+
+    class AsideShown(Message):
+        """The aside has come into view."""
 
     def __init__(
         self, keys: Keys, tree: TreeList[Any], *, aside: LineList | None = None, needs_row: bool
@@ -29,14 +44,20 @@ class Browser(Widget):
         self.no_match = f"Nothing matches. Press {keys.first('back')} to list everything again."
         self._rows = tree
         self._aside = aside
+        self._aside_is_wanted: bool | None = None
+        """Until the user has chosen, the aside takes whatever room the details leave empty."""
+        self._aside_is_offered = False
+        self._column = _Column(self.diff, *([] if aside is None else [aside]), id="right")
         self._needs_row = needs_row
         hint = f"Search: ⏎ keeps it, {keys.first('back')} clears it"
         self._search = Input(placeholder=hint, compact=True, id="search")
 
     def compose(self) -> ComposeResult:
-        right = [self.diff] if self._aside is None else [self.diff, self._aside]
-        yield Horizontal(self._rows, Vertical(*right, id="right"))
+        yield Horizontal(self._rows, self._column)
         yield self._search
+
+    def on_mount(self) -> None:
+        self.watch(self.diff, "virtual_size", self._place_aside)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self._needs_row and self._rows.row is None and action != "back":
@@ -72,10 +93,28 @@ class Browser(Widget):
         self.go_to(self._rows)
 
     def toggle_aside(self) -> None:
-        if self._in_aside:
+        """Keeps the aside open however long the details are, or else closes it."""
+        self._aside_is_wanted = not self._aside_is_wanted
+        if self._in_aside and not self._aside_is_wanted:
             self.go_to(self._rows)
         self.remove_class("only-tree")
-        self.toggle_class("with-aside")
+        self._place_aside()
+
+    def offer_aside(self, is_offered: bool) -> None:
+        """Says whether the aside has anything to say that is worth showing unasked."""
+        self._aside_is_offered = is_offered
+        self._place_aside()
+
+    @on(_Column.Resized)
+    def _place_aside(self) -> None:
+        is_shown = self._aside_is_wanted
+        if is_shown is None:
+            empty = self._column.size.height - self.diff.count - self.diff.styles.gutter.height
+            is_shown = self._in_aside or (self._aside_is_offered and empty >= _ROOM_FOR_ASIDE)
+        if is_shown and not self.shows_aside:
+            self.post_message(self.AsideShown())
+        self.set_class(is_shown, "with-aside")
+        self.set_class(bool(self._aside_is_wanted), "aside-wanted")
 
     @property
     def shows_aside(self) -> bool:
@@ -93,8 +132,6 @@ class Browser(Widget):
         self._search.display = self.screen.focused is self._search
         if self._aside is not None and not self._in_aside:
             self.remove_class("only-aside")
-            self.set_class(self.diff.has_focus, "in-diff")
-            self.set_class(not self.diff.has_focus, "in-tree")
 
     @on(Input.Changed)
     def _searched(self, event: Input.Changed) -> None:

@@ -1,4 +1,4 @@
-"""The Console tab evaluates expressions against the configuration and the state."""
+"""The Console tab evaluates expressions in a module instance, against the state or a plan."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import asyncio
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input
@@ -14,9 +15,10 @@ from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Line, Role, Span, text_lines
 from iac_tui.screens.pane import Pane
-from iac_tui.session.console import Recall, answer_lines, earlier_lines, is_unfinished
+from iac_tui.session.console import Recall, answer_lines, earlier_lines, is_unfinished, open_console
 from iac_tui.session.following import Follower
 from iac_tui.session.session import Session
+from iac_tui.session.stages import Applied, Applying, Reviewing
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 from iac_tui.widgets.page import Page
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 _WELCOME = (
     "Type an expression, such as a local, a resource or an output of a module.\n"
-    "Resources are as the state has them, and nothing is changed."
+    "Nothing that you type changes anything."
 )
 _PLACEHOLDER = "Expression"
 _MOST_OFFERED = 60
@@ -46,7 +48,8 @@ class ConsoleTab(Pane):
         self._follower: Follower[Console] = Follower(self.run_worker, self._opened)
         self._recall = Recall()
         self._pending = ""
-        self._root = ""
+        self.view = session.launch.console
+        self._title = ""
         self._typed: asyncio.Queue[str] = asyncio.Queue()
         self._ready = asyncio.Event()
         self._problems: list[Line] = []
@@ -55,18 +58,25 @@ class ConsoleTab(Pane):
         yield from (self._page, self._offers, self._input)
 
     def on_mount(self) -> None:
-        self._page.label((Span("Console", Role.HEADING),))
         self._input.focus()
         self.run_worker(self._serve())
 
     def sync(self) -> None:
         """Any run may have followed an edit, or changed the state."""
-        root = self.session.root
-        if root.name != self._root:
-            self._root = root.name
-            self._page.label((Span(f"Console · {root.name}", Role.HEADING),))
-            self._write([(Span(f"In {root.name}", Role.ACCENT),)])
-        self._follower.want((root, self.workflow.runs), lambda: root.follow(root.api.console()))
+        root, view, stage = self.session.root, self.view, self.workflow.stage
+        review = stage.review.roots.get(root.name) if isinstance(stage, Reviewing) else None
+        if isinstance(stage, Applying | Applied):
+            view = self.view = replace(view, is_planned=False)
+        plan = review.plan if review and view.is_planned else None
+        values = "planned values" if view.is_planned else "values from the state"
+        title = " · ".join(filter(None, (root.name, root.mask.mask(view.module), values)))
+        if title != self._title:
+            self._page.label((Span("Console", Role.HEADING), Span(f" · {title}")))
+            if self._title:
+                self._write([(Span(f"Now: {title}", Role.ACCENT),)])
+            self._title = title
+        question = root, self.workflow.runs, view, plan
+        self._follower.want(question, lambda: open_console(root, view, plan))
 
     def status(self) -> Line:
         answer = self._follower.answer

@@ -37,7 +37,7 @@ def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
             place = mark + place
         totals = stage.review.totals
         if isinstance(stage, stages.Applied) and not totals.refresh_only:
-            totals = replace(totals, drift=0)
+            totals = replace(totals, drift=0, differences=0)
         wide, tight = badges(totals), badges(totals, " ")
     named = [label + counts if counts else label[:1] for counts in (wide, tight)]
     for counts in named:

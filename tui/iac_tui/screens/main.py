@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from textual import on
 from textual.app import ComposeResult
 from textual.screen import Screen
 
@@ -16,11 +17,13 @@ from iac_tui.screens.graph import GraphTab
 from iac_tui.screens.header import header
 from iac_tui.screens.history import HistoryTab
 from iac_tui.screens.pane import Pane
+from iac_tui.screens.plan.review import ReviewPane
 from iac_tui.screens.plan.tab import PlanTab
 from iac_tui.screens.roots import RootsTab
 from iac_tui.screens.state.tab import StateTab
 from iac_tui.screens.switching import choose_root, choose_variable_files, choose_workspace
 from iac_tui.session import stages
+from iac_tui.session.launch import ConsoleView
 from iac_tui.session.session import Session
 from iac_tui.widgets.bar import Bar, Part
 from iac_tui.widgets.commands import COMMANDS, bindings
@@ -106,8 +109,16 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return {"stop": applying, "leave": not applying}.get(action, True)
 
     async def action_show(self, command: str) -> None:
+        await self._show(self._tabs[command], self._session.launch.console)
+
+    @on(ReviewPane.ConsoleWanted)
+    async def _console_wanted(self, event: ReviewPane.ConsoleWanted) -> None:
+        await self._show(self._tabs["console_tab"], ConsoleView(event.module, is_planned=True))
+
+    async def _show(self, tab: Pane, view: ConsoleView) -> None:
         """A tab is mounted when it is first shown."""
-        tab = self._tabs[command]
+        if isinstance(tab, ConsoleTab):
+            tab.view = view
         if tab.parent is None:
             await self.mount(tab, before=self._footer)
         self.tab.display = False

@@ -6,10 +6,14 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from iac_core import api
 from iac_core.diagnostics import DiagnosticError
+from iac_core.plans.model import Plan, PlanOptions
 from iac_tui.present.console import result_text
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.text.lines import Line, text_lines
+from iac_tui.session.launch import ConsoleView
+from iac_tui.session.open_root import OpenRoot
 
 if TYPE_CHECKING:
     from iac_core.api import Console, Mask, Root
@@ -42,6 +46,15 @@ class Recall:
             self._draft = typed
         self._back = max(0, min(self._back + back, len(self._lines)))
         return self._lines[-self._back] if self._back else self._draft
+
+
+async def open_console(root: OpenRoot, view: ConsoleView, plan: Plan | None) -> Console:
+    """For planned values without a plan to take them from, it makes one that nobody can apply."""
+    if view.is_planned and plan is None:
+        plan = await root.follow(root.api.plan(api.PlanRequest(PlanOptions(allow_deferral=True))))
+        if plan.errored:
+            raise DiagnosticError(*plan.diagnostics)
+    return await root.follow(root.api.console(view.module, plan))
 
 
 async def answer_lines(console: Console, text: str, mask: Mask) -> list[Line]:

@@ -10,12 +10,20 @@ from iac_tui.session.root_selection import RootSelection
 AppCommand: TypeAlias = Literal["open", "plan", "apply", "destroy", "review", "console"]
 
 
+class ConsoleView(Struct, frozen=True):
+    """Says where the console looks: into which module instance, and whether at planned values."""
+
+    module: str = ""
+    is_planned: bool = False
+
+
 class Launch(Struct, frozen=True):
     command: AppCommand = "open"
     options: PlanOptions = PlanOptions()
     plan_file: str = ""
     roots: RootSelection | None = None
     """Without a selection the app opens the directory, or, if it is bare, the roots below it."""
+    console: ConsoleView = ConsoleView()
 
     @property
     def may_look_below(self) -> bool:

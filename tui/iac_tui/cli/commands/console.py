@@ -4,15 +4,20 @@ from iac_core.api import PlanRequest
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import Plan, PlanOptions
 from iac_tui.cli.command_run import CommandRun, with_engine
-from iac_tui.cli.commands.app_or_plain import launch
+from iac_tui.cli.commands.app_or_plain import start_app
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_printer import JsonPrinter
+from iac_tui.cli.plan_options import plan_options
 from iac_tui.present.console import result_text
 from iac_tui.session.console import is_unfinished
+from iac_tui.session.launch import ConsoleView, Launch
 
 
 def console(invocation: Invocation) -> int:
-    return launch(invocation, "console") if invocation.wants_app else _by_lines(invocation)
+    if not invocation.wants_app:
+        return _by_lines(invocation)
+    view = ConsoleView(invocation.arguments.text("scope"), invocation.arguments.on("plan"))
+    return start_app(invocation, lambda: Launch("console", plan_options(invocation), console=view))
 
 
 def _plan(run: CommandRun) -> Plan:

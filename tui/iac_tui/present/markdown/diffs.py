@@ -8,7 +8,7 @@ from iac_tui.present.diff.view import WHOLE
 from iac_tui.present.markdown.fitting import Part, clipped, code, fenced, fullest, size
 from iac_tui.present.plan.details import later_lines, output_diff
 from iac_tui.present.plan.kinds import Kind, kind_of
-from iac_tui.present.plan.plain import by_importance, drift_lines, listed_lines
+from iac_tui.present.plan.plain import by_importance, difference_line, drift_lines, listed_lines
 from iac_tui.present.plan.review import Review
 from iac_tui.present.text.lines import Line, Role, Span, plain, safe
 
@@ -68,7 +68,13 @@ def _blocks(review: Review) -> Iterator[_Block]:
         kind = kind_of(change)
         yield block(kind.word.capitalize(), kind.rank, listed_lines(review, change))
     yield from (block("Later", _LAST, later_lines(review, each)) for each in review.later)
-    yield from (block("Changed outside", _LAST, drift_lines(review, d)) for d in review.drift)
+    for drift in review.drift:
+        if review.leads_to_change(drift.change):
+            yield block("Changed outside", _LAST, drift_lines(review, drift))
+        elif review.totals.refresh_only:
+            yield block("Differs from the state", _LAST, drift_lines(review, drift))
+        else:
+            yield block("Differs from the state", _LAST, [difference_line(review, drift)])
     for output in review.outputs:
         yield block("Outputs", _LAST, (each.line for each in output_diff(review, output, WHOLE)))
 

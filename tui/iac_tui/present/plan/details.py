@@ -13,13 +13,14 @@ from iac_tui.present.diagnostics import diagnostic_lines
 from iac_tui.present.diff.view import DEFAULT_VIEW, WHOLE, DiffLine, View
 from iac_tui.present.diff.whole import named_diff, object_diff
 from iac_tui.present.plan.drift import may_only_mirror
+from iac_tui.present.plan.drift_text import drift_words
 from iac_tui.present.plan.grouping import Row
 from iac_tui.present.plan.kinds import LATER, Kind, kind_of
 from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.rounds import at_stake, waits_for
 from iac_tui.present.plan.row_text import roots_of, row_label, row_note
-from iac_tui.present.plan.wording import drift_fate, fate, remarks
+from iac_tui.present.plan.wording import fate, remarks
 from iac_tui.present.root_status import ended_status
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.hcl_highlighting import code_lines
@@ -83,7 +84,8 @@ def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[Di
         case Deferred():
             return _deferred_lines(review, item, view)
         case Drift():
-            said = [Span(f"It {drift_fate(item.change)}", Role.WARNING)]
+            words = drift_words(review, item.change)
+            said = [Span(f"It{words.text}", words.role)]
             head = _remarked(said, drift_remarks(review, item.change))
             return [*prose(head, view), *change_diff(review, item.change, view)]
         case OutputChange():
@@ -157,7 +159,11 @@ def generated_lines(review: Review, change: Change) -> list[Line]:
 def drift_remarks(review: Review, drift: Change) -> list[Span]:
     said = [Span(f"from {review.name(drift.moved_from)}", Role.STATE)] if drift.moved_from else []
     if may_only_mirror(drift, review.mirrors):
-        said.append(Span("or by an earlier apply, of objects that it only lists", Role.MUTED))
+        said.append(
+            Span(
+                "may have been caused by the last apply, since it lists other resources", Role.MUTED
+            )
+        )
     effects = [
         f"{'this object' if change.address == drift.address else review.name(change.address)} "
         f"({kind_of(change).word})"

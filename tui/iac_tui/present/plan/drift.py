@@ -23,6 +23,11 @@ def notable_drift(plan: Plan) -> Sequence[Change]:
     return [d for d in plan.drift if d.action is not Action.UPDATE or _changed_outside(d)]
 
 
+def differing_attributes(drift: Change) -> list[str]:
+    """Those that differ only in how emptiness is spelt are named if there are no others."""
+    return sorted(_changed_outside(drift) or _changed(drift))
+
+
 def may_only_mirror(drift: Change, mirrors: Mirrors) -> bool:
     changed = _changed_outside(drift)
     return bool(changed) and changed <= mirrors.mirrored(drift)

@@ -28,7 +28,8 @@ _ERRORS: dict[str, _Section] = {
 }
 _SECTIONS: dict[str, _Section] = {
     "Later": lambda r: [*r.later, *r.held_later],
-    "Changed outside": lambda r: r.drift,
+    "Changed outside": lambda r: [d for d in r.drift if r.leads_to_change(d.change)],
+    "Differs from the state": lambda r: [d for d in r.drift if not r.leads_to_change(d.change)],
     "Outputs": lambda r: r.outputs,
     "Failed checks": lambda r: r.failed_checks,
     "Warnings": lambda r: [d for d in r.plan.diagnostics if not d.is_error],

@@ -33,3 +33,9 @@ def item_range(item: Item) -> Range | None:
     if isinstance(item, CheckResult):
         return None
     return item.change.range if isinstance(item, Drift) else item.range
+
+
+def item_module(item: Item) -> str:
+    """Gives the address of the module instance that an object is in. Other items give the root."""
+    change = item.change if isinstance(item, Drift) else item
+    return str(change.address.instance.module) if isinstance(change, Change) else ""

@@ -21,17 +21,19 @@ from iac_tui.present.plan.details import (
     later_lines,
     output_diff,
 )
+from iac_tui.present.plan.drift_text import DIFFERS, difference_in_brief, drift_symbol, drift_words
 from iac_tui.present.plan.items import item_title
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.policy import verdict_lines
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.rounds import later_summary, round_name
 from iac_tui.present.plan.summary import DRIFT_NOTE, summary_lines
-from iac_tui.present.plan.wording import drift_fate, fate, remarks
+from iac_tui.present.plan.wording import fate, remarks
 from iac_tui.present.text.lines import Line, Role, Span, indented, joined
 
 _INDENT = "    "
 _MARGIN = Span(_INDENT)
+_ONLY_DIFFERS = "The plan does not undo these differences from the state. -refresh-only shows them."
 
 
 def plan_lines(review: Review) -> Iterator[Line]:
@@ -47,11 +49,7 @@ def body_lines(review: Review) -> Iterator[Line]:
     """Gives all that comes before the summary."""
     if name := round_name(review.plan):
         yield from ((Span(name, Role.HEADING),), ())
-    if review.totals.drift:
-        yield from ((Span(DRIFT_NOTE, Role.WARNING),), ())
-    for drift in review.drift:
-        yield from drift_lines(review, drift)
-        yield ()
+    yield from _all_drift_lines(review)
     listing = ListingCache(review.redaction(), _MARGIN)
     for change in by_importance(review):
         yield from listed_lines(review, change, listing)
@@ -137,10 +135,28 @@ def _around_name(kind: Kind, fate: str) -> tuple[Span, Span]:
     return Span(f"{kind.symbol} ", kind.role), Span(f" will be {fate}", kind.role)
 
 
+def _all_drift_lines(review: Review) -> Iterator[Line]:
+    """Only a refresh-only plan spells out the differences that lead to no change."""
+    if review.totals.drift:
+        yield from ((Span(DRIFT_NOTE, Role.WARNING),), ())
+    brief = []
+    for drift in review.drift:
+        if review.totals.refresh_only or review.leads_to_change(drift.change):
+            yield from (*drift_lines(review, drift), ())
+        else:
+            brief.append(difference_line(review, drift))
+    if brief:
+        yield from ((Span(_ONLY_DIFFERS, Role.MUTED),), *brief, ())
+
+
+def difference_line(review: Review, drift: Drift) -> Line:
+    return DIFFERS, *item_title(review, drift), difference_in_brief(review, drift.change)
+
+
 def drift_lines(review: Review, drift: Drift) -> list[Line]:
-    said = Span(f" {drift_fate(drift.change)}", Role.WARNING)
+    symbol, said = drift_symbol(review, drift.change), drift_words(review, drift.change)
     return [
-        (Span("! ", Role.WARNING), *item_title(review, drift), said),
+        (symbol, *item_title(review, drift), said),
         *((_MARGIN, span) for span in drift_remarks(review, drift.change)),
         *((_MARGIN, *line.line) for line in change_diff(review, drift.change, WHOLE)),
     ]

@@ -136,4 +136,5 @@ def _sum(parts: Iterable[Totals], mode: PlanMode) -> Totals:
         any(each.errored for each in every),
         mode is PlanMode.REFRESH_ONLY,
         sum(each.deferred for each in every),
+        sum(each.differences for each in every),
     )

@@ -29,7 +29,7 @@ from iac_tui.present.text.addresses import address_text
 
 
 class Drift(Struct, frozen=True):
-    """Drift is a change that was made outside, not one that is planned."""
+    """Drift is how a real object differs from the state, not a change that is planned."""
 
     change: Change
 
@@ -81,7 +81,7 @@ class Review:
         for finding in found:
             for address in finding.addresses:
                 self._findings_at.setdefault(address, []).append(finding)
-        self.totals = totals_of(plan, drift)
+        self.totals = totals_of(plan, drift, len(self.drift_links.effects) if drift else 0)
         self._held = {id(item) for item in (*held, *self.held_later)}
         self._common_redaction = Redaction(self.secrets)
 
@@ -135,6 +135,10 @@ class Review:
             if by := each.address.trigger:
                 found.setdefault(ObjectAddress(by.resource), []).append(each.address)
         return found
+
+    def leads_to_change(self, drift: Change) -> bool:
+        """Tells whether the plan undoes the drift, or passes it on to another object."""
+        return drift.address in self.drift_links.effects
 
     def redaction(self, change: Change | None = None) -> Redaction:
         if change is None or not has_marks(change):

@@ -7,6 +7,7 @@ from iac_core.plans.model import Action, Change, Deferred, Reason
 from iac_core.plans.roots import RootEnding
 from iac_core.state.model import CheckResult
 from iac_tui.present.plan.destination import PROTECTED, destination_of
+from iac_tui.present.plan.drift_text import drift_note, drift_symbol
 from iac_tui.present.plan.grouping import Row
 from iac_tui.present.plan.items import item_kind, item_title
 from iac_tui.present.plan.kinds import LATER, Kind, kinds_of
@@ -17,7 +18,6 @@ from iac_tui.present.root_status import ended_status
 from iac_tui.present.text.lines import Line, Role, Span, plain
 
 _NOT_IN_CODE = (Reason.NO_RESOURCE, Reason.NO_MODULE, Reason.NO_MOVE_TARGET)
-_DRIFTED = {Action.DELETE: "deleted", Action.NO_OP: "moved"}
 _SELF_EVIDENT = ((Kind.CREATE,), (Kind.UPDATE,), (Kind.INVOKE,))
 
 
@@ -38,8 +38,8 @@ def row_label(roots: RepositoryReview, row: Row) -> Line:
     name = name.removeprefix(row.prefix[:-1]).removeprefix(".")
     text = Span(name, Role.MUTED if held else Role.PLAIN)
     if len(names) == 1:
-        return indent, _symbol(row.item), Span(f"{names[0]}:", Role.MUTED), text
-    return indent, _symbol(row.item), text
+        return indent, _symbol(review, row.item), Span(f"{names[0]}:", Role.MUTED), text
+    return indent, _symbol(review, row.item), text
 
 
 def roots_of(review: RepositoryReview, row: Row) -> list[str]:
@@ -47,8 +47,10 @@ def roots_of(review: RepositoryReview, row: Row) -> list[str]:
     return [row.root] if row.root else list(dict.fromkeys(review.owner(i).root for i in row.items))
 
 
-def _symbol(item: Item) -> Span:
-    if isinstance(item, Drift) or (isinstance(item, Diagnostic) and not item.is_error):
+def _symbol(review: Review, item: Item) -> Span:
+    if isinstance(item, Drift):
+        return drift_symbol(review, item.change)
+    if isinstance(item, Diagnostic) and not item.is_error:
         return Span("! ", Role.WARNING)
     if isinstance(item, (Diagnostic, CheckResult)):
         return Span("✗ ", Role.ERROR)
@@ -93,7 +95,7 @@ def row_note(roots: RepositoryReview, row: Row) -> Line:
         return badges(Totals(count_kinds(counted) if roots.holds_anything else row.counts))
     review = roots.owner(row.item)
     if isinstance(row.item, Drift):
-        return (Span(_DRIFTED.get(row.item.change.action, "changed"), Role.WARNING),)
+        return (drift_note(review, row.item.change),)
     if isinstance(row.item, Deferred):
         if review.is_held(row.item):
             return (Span("held back", Role.WARNING),)

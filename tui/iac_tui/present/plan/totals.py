@@ -15,9 +15,12 @@ class Totals(Struct, frozen=True):
     """The counts are in the order of `Kind`, and none of them is zero."""
     outputs: int = 0
     drift: int = 0
+    """The plan undoes the drift of this many objects, or passes it on to others."""
     errored: bool = False
     refresh_only: bool = False
     deferred: int = 0
+    differences: int = 0
+    """This many other objects differ from the state, which leads to no change."""
 
     @property
     def destroys(self) -> int:
@@ -35,15 +38,17 @@ def count_kinds(changes: Iterable[Change]) -> dict[Kind, int]:
     return {kind: counts[kind] for kind in Kind if kind in counts and kind is not Kind.NO_OP}
 
 
-def totals_of(plan: Plan, drift: Sequence[Change]) -> Totals:
+def totals_of(plan: Plan, drift: Sequence[Change], leading: int = 0) -> Totals:
+    """`leading` counts those of the drifted objects that lead to a change."""
     moved = [change for change in drift if change.action is Action.NO_OP]
     return Totals(
         count_kinds((*(plan.changes or moved), *plan.invocations)),
         sum(map(output_changes, plan.outputs)),
-        len(drift) - len(moved),
+        leading,
         plan.errored,
         plan.options.mode is PlanMode.REFRESH_ONLY,
         len(plan.deferred),
+        len(drift) - len(moved) - leading,
     )
 
 
@@ -60,6 +65,8 @@ def badges(totals: Totals, gap: str = "  ") -> Line:
         line += Span("  "), Span(counted(totals.outputs, "output"), Role.MUTED)
     if totals.drift:
         line += Span("  "), Span(f"{totals.drift:,} drifted", Role.WARNING)
+    if count := totals.differences:
+        line += Span("  "), Span(f"{count:,} differ{'s' * (count == 1)}", Role.MUTED)
     return line if spans else line[1:]
 
 
@@ -67,8 +74,8 @@ def sentence(totals: Totals) -> Line:
     spans = [Span(_phrase(kind, count), kind.role) for kind, count in totals.counts.items()]
     if totals.outputs and not totals.errored:
         spans.append(Span(f"{counted(totals.outputs, 'output')} to change", Role.MUTED))
-    if totals.drift and totals.refresh_only:
-        spans.append(Span(f"{counted(totals.drift, 'outside change')} to record", Role.STATE))
+    if totals.differences and totals.refresh_only:
+        spans.append(Span(f"{counted(totals.differences, 'difference')} to record", Role.STATE))
     if totals.deferred:
         spans.append(Span(f"{counted(totals.deferred, 'block')} deferred", LATER.role))
     listed = (*separated(spans, ", "), Span("."))

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 
 from iac_tui.present.diff.rows import Edit
 from iac_tui.present.graph.statuses import MARKS
+from iac_tui.present.plan.drift_text import DIFFERS
 from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.screens.dialogs.dialog import Dialog
@@ -51,4 +52,5 @@ def _symbol_lines() -> list[Line]:
     return [
         *lines,
         (Span("  "), *drift, Span("●", Role.ACCENT), Span(" differs from the plan before")),
+        (Span("  "), DIFFERS, Span("differs from the state, which the plan does not undo")),
     ]

@@ -1,16 +1,18 @@
 """The review shows the tree of changes beside the diff of the one under the cursor."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
 from textual import on
 from textual.app import ComposeResult
+from textual.message import Message
 
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.plan.details import row_details
 from iac_tui.present.plan.drafts import rename_offer
 from iac_tui.present.plan.grouping import Grouping
-from iac_tui.present.plan.items import item_range, item_title
+from iac_tui.present.plan.items import item_module, item_range, item_title
 from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.row_text import roots_of
@@ -22,7 +24,7 @@ from iac_tui.screens.plan.banner import banner_lines
 from iac_tui.screens.plan.cause_grouping import CauseGrouping
 from iac_tui.screens.plan.change_commands import ChangeCommands
 from iac_tui.screens.plan.changes import ChangeList
-from iac_tui.screens.plan.why import WhyPane
+from iac_tui.screens.plan.why import WhyPane, is_worth_offering
 from iac_tui.session.session import Session
 from iac_tui.session.stages import Reviewing
 from iac_tui.widgets.commands import bindings
@@ -38,6 +40,12 @@ class ReviewPane(Pane):
     """The pane's own commands only change how the plan is looked at."""
 
     BINDINGS = bindings("filter", "group", "side_by_side", "decode", "why")
+
+    @dataclass
+    class ConsoleWanted(Message):
+        """The user asked for the console inside this module instance, on the planned values."""
+
+        module: str
 
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
@@ -106,6 +114,11 @@ class ReviewPane(Pane):
         self._browser.toggle_aside()
         self._explain()
 
+    def action_console_here(self) -> None:
+        row = self.changes.row
+        module = item_module(row.items[0]) if row and row.items and not row.root else ""
+        self.post_message(self.ConsoleWanted(module))
+
     def action_filter(self) -> None:
         counts = self.changes.stage.review.totals.counts
         options: list[tuple[Line, frozenset[Kind]]] = [((Span("  everything"),), frozenset())]
@@ -126,15 +139,16 @@ class ReviewPane(Pane):
             self._show_row()
             self._explain()
 
+    @on(Browser.AsideShown)
     def _explain(self) -> None:
         if self._stage is None:
             return
         self._causes.follow()
+        row, line = self.changes.row, self.diff.line if self.diff.has_focus else None
+        review, item = self._stage.review, row.item if row else None
+        self._browser.offer_aside(is_worth_offering(review, item))
         if self._browser.shows_aside:
-            row, line = self.changes.row, self.diff.line if self.diff.has_focus else None
-            self._why.explain(
-                self._stage.review, row.item if row else None, line.path if line else ()
-            )
+            self._why.explain(review, item, line.path if line else ())
 
     def _show_row(self) -> None:
         review, row = self.changes.stage.review, self.changes.row

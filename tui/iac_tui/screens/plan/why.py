@@ -26,6 +26,18 @@ _HELD = "It is held back. The whole plan would change it:"
 _BROKEN = "It is held back, and the whole plan has an error."
 
 
+_MOST_UNASKED = 1000
+"""Explaining a plan of more objects than this could keep its apply waiting."""
+
+
+def is_worth_offering(roots: RepositoryReview, item: Item | None) -> bool:
+    """Says whether to explain an item unasked. A plan read from JSON cannot be explained."""
+    if not isinstance(item, Explainable):
+        return False
+    plan = roots.owner(item).plan
+    return plan.prior_state is not None and not plan.errored and len(plan.changes) <= _MOST_UNASKED
+
+
 class WhyPane(SideList):
     def __init__(self, roots: OpenRoots, keys: Keys) -> None:
         super().__init__(classes="pane")
