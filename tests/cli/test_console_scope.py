@@ -2,6 +2,7 @@
 
 import pytest
 
+from iac_core.api import PlanRequest, Runtime
 from tests.support.app import data
 from tests.support.command import iac_tui
 
@@ -52,3 +53,16 @@ def test_a_scope_that_is_no_module_instance_is_refused(folder, scope, said):
     finished = iac_tui(folder, "console", f"-scope={scope}", stdin="1\n")
     assert finished.code == 1
     assert said in " ".join(finished.text.split())
+
+
+def test_a_console_on_a_plan_leaves_the_lock_that_the_plan_keeps(folder):
+    (folder / "main.tf").write_text(CALL.replace("21", "50"))
+    runtime = Runtime()
+    try:
+        root = runtime.open(folder)
+        plan = root.plan(PlanRequest(keep_lock=True)).result()
+        console = root.console('module.m["a"]', plan).result()
+        assert console.evaluate("local.twice").result() == 100
+        assert (folder / ".terraform.tfstate.lock.info").exists()
+    finally:
+        runtime.close()

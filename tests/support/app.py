@@ -35,7 +35,13 @@ def make_app(
     console=None,
     **settings,
 ):
-    launch = Launch(command, options or PlanOptions(allow_deferral=True), plan_file, roots, console or ConsoleView())
+    launch = Launch(
+        command,
+        options or PlanOptions(allow_deferral=True),
+        plan_file,
+        roots,
+        console or ConsoleView(),
+    )
     settings = Settings(folder, dict(os.environ), **settings)
     return IacApp(settings, launch, preferences or Preferences())
 

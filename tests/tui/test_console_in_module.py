@@ -4,7 +4,6 @@ import pytest
 
 from iac_tui.session.launch import ConsoleView
 from tests.support.app import data
-from tests.support.command import iac_tui
 
 pytestmark = pytest.mark.anyio
 CALL = 'module "m" {\nsource = "./m"\nfor_each = { a = 1, b = 21 }\nn = each.value\n}\n'
@@ -26,7 +25,6 @@ async def test_a_key_in_the_review_opens_the_console_in_that_instance(edited):
         await user.sees('module.m["b"] · planned values')
         await user.press(*"terraform_data.d.input", "enter")
         await user.sees('"v100"')
-        assert "lock" in iac_tui(edited.path, "plan").err, "the plan keeps its lock"
         await user.press("escape", "1", "4", *"terraform_data.d", "enter")
         await user.sees("Console · values from the state", "Error")
 

@@ -21,15 +21,13 @@ async def test_a_short_tree_leaves_its_room_to_the_diff(folder):
         await user.sees("1111", "9999")
 
 
-async def test_why_shares_the_screen_with_the_tree_or_the_diff(folder):
+async def test_why_shares_the_screen_with_the_tree_and_the_diff(folder):
     folder.write(*(data(f"r{n}", TALL) for n in range(9)))
     async with folder.opened(size=SMALL) as user:
         await user.press("w")
-        await user.sees("+ terraform_data.r7", "Because")
-        await user.press("l")
-        await user.sees("will be created", "12221", "Because")
-        await user.press("escape")
-        await user.sees("+ terraform_data.r7", "Because")
+        await user.sees("+ terraform_data.r2", "will be created", "1111", "Because")
+        await user.press("l", "G")
+        await user.sees("+ terraform_data.r2", "9999", "Because")
 
 
 @pytest.mark.parametrize("tab", "13")

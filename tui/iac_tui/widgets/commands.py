@@ -41,6 +41,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
     ),
     "Reading": (
         Command("why", "w", "Why", "Trace this change or attribute to its cause", 6),
+        Command("console_here", "colon", "Console here", "Evaluate planned values in this module"),
         Command("reveal", "v", "Reveal", "Show this one secret until the cursor moves", 6),
         Command("search", "slash", "Search", "List only what matches some text", 5),
         Command("filter", "f", "Filter", "List only one kind of change", 2),

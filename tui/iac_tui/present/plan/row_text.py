@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Action, Change, Deferred, Reason
+from iac_core.plans.model import Change, Deferred, Reason
 from iac_core.plans.roots import RootEnding
 from iac_core.state.model import CheckResult
 from iac_tui.present.plan.destination import PROTECTED, destination_of

@@ -39,7 +39,7 @@ _GROUPINGS_OF_ROOTS = Grouping.MODULE, Grouping.CAUSE, Grouping.ACTION
 class ReviewPane(Pane):
     """The pane's own commands only change how the plan is looked at."""
 
-    BINDINGS = bindings("filter", "group", "side_by_side", "decode", "why")
+    BINDINGS = bindings("filter", "group", "side_by_side", "decode", "why", "console_here")
 
     @dataclass
     class ConsoleWanted(Message):
