@@ -8,10 +8,12 @@ from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.diff.rows import Sheet, Spot
 from iac_tui.present.diff.text import compare_lines
 from iac_tui.present.diff.view import DiffLine, View
-from iac_tui.present.plan.details import item_lines, prose
+from iac_tui.present.plan.details import change_diff, prose
 from iac_tui.present.plan.items import item_title
+from iac_tui.present.plan.kinds import kind_of
 from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.totals import sentence
+from iac_tui.present.plan.wording import fate
 from iac_tui.present.text.lines import Line, Role, Span, counted, text_lines
 
 
@@ -19,12 +21,12 @@ def edit_lines(refactoring: Refactoring, mask: Mask, view: View) -> list[DiffLin
     sheet, redaction = Sheet(view), Redaction(mask)
     for edit in refactoring.files:
         label = (Span(edit.name, Role.HEADING),)
-        spot = Spot(redaction, label, place=(edit.name,)).noting(_fate(edit))
+        spot = Spot(redaction, label, place=(edit.name,)).noting(_file_note(edit))
         compare_lines(sheet, spot, *map(redaction.with_stand_ins, edit.shown))
     return lay_out(sheet.rows, view)
 
 
-def _fate(edit: FileEdit) -> str:
+def _file_note(edit: FileEdit) -> str:
     return "new file" if edit.before is None else "file is removed" if edit.after is None else ""
 
 
@@ -75,6 +77,8 @@ def _root_name(proof: RootProof) -> str:
 def _other_changes(proof: RootProof, mask: Mask, view: View) -> Iterator[DiffLine]:
     review = Review(proof.after, mask)
     for change in proof.others:
-        where = Span(f"  in {_root_name(proof)}", Role.MUTED)
+        where = Span(f" in {_root_name(proof)} would be {fate(change)}", kind_of(change).role)
         yield from prose([(), (*item_title(review, change), where)], view)
-        yield from (DiffLine((Span("  "), *each.line)) for each in item_lines(review, change, view))
+        yield from (
+            DiffLine((Span("  "), *each.line)) for each in change_diff(review, change, view)
+        )
