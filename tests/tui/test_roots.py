@@ -275,7 +275,7 @@ async def test_the_table_keeps_chains_together_and_shows_drift(repository):
     async with repository.opened("plan", options=options, roots=RootSelection()) as user:
         await user.press("0")
         await user.sees("3 no changes")
-        assert "1 drifted" in user.row("prod/app/terraform.tfstate")
+        assert "1 differs" in user.row("prod/app/terraform.tfstate")
         listed = re.findall(r"(\S+)/terraform.tfstate", user.screen)
         assert listed[:4] == ["dev/net", "dev/app", "prod/net", "prod/app"]
 
