@@ -18,9 +18,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from tests.benchmarks.workloads import WORKLOADS, Files
+from tests.benchmarks.latency import far_away
+from tests.benchmarks.workloads import WORKLOADS
 from tests.support import peers
 
 OURS = str(Path(sys.executable).with_name("iac-tui"))
@@ -48,20 +50,31 @@ def timed(command: list[str], folder: Path, env: dict[str, str]) -> tuple[float,
     return seconds, usage.ru_maxrss / 1024
 
 
-def one_run(
-    tool: list[str], files: Files, phases: list[str], needs_aws: bool
-) -> tuple[dict[str, tuple[float, float]], str]:
-    """The figures by phase, and what the apply recorded: how many objects, and the outputs."""
+@contextlib.contextmanager
+def initialised(tool: list[str], work: str) -> Iterator[tuple[Path, dict[str, str]]]:
+    """Yields a new folder with the workload NAME:SIZE, and the environment to run it in."""
+    name, size = work.split(":")
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
-        env = peers.environment(*([stack.enter_context(peers.local_aws())] if needs_aws else []))
-        for name, text in files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_text(f"# {folder.name}\n{text}")  # no two runs share a file
+        env = peers.environment()
+        if name in ("aws", "cloud"):
+            url = stack.enter_context(peers.local_aws())
+            env = peers.environment(stack.enter_context(far_away(url)) if name == "cloud" else url)
+        for path, text in WORKLOADS[name](int(size)).items():
+            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).write_text(f"# {folder.name}\n{text}")  # no two runs share a file
         timed([*tool, *peers.init_args()], folder, env)
+        yield folder, env
+
+
+def one_run(
+    tool: list[str], work: str, phases: list[str], flags: list[str]
+) -> tuple[dict[str, tuple[float, float]], str]:
+    """The figures by phase, and what the apply recorded: how many objects, and the outputs."""
+    with initialised(tool, work) as (folder, env):
         figures, result = {}, ""
-        for phase, args in PHASES.items():
-            figures[phase] = timed([*tool, *args], folder, env)
+        for phase, (command, *args) in PHASES.items():
+            figures[phase] = timed([*tool, command, *flags, *args], folder, env)
             if phase == "apply":
                 state = json.loads((folder / "terraform.tfstate").read_text())
                 objects = sum(len(resource["instances"]) for resource in state["resources"])
@@ -81,7 +94,9 @@ def main() -> int:
     parser.add_argument("--phases", default=",".join(PHASES))
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--need", type=float, default=0, help="fail below this ratio")
+    parser.add_argument("--parallelism", type=int, help="for every tool; else each one's default")
     options = parser.parse_args()
+    flags = [f"-parallelism={options.parallelism}"] if options.parallelism else []
     phases = options.phases.split(",")
     tools = {name: [peers.program(name)] for name in options.peers.split(",") if name}
     if options.tool:
@@ -89,13 +104,10 @@ def main() -> int:
         tools["ours"] = [os.path.abspath(shutil.which(first) or first), *rest]
     ratios = {}
     for work in options.work:
-        name, size = work.split(":")
         runs: dict[str, list] = {tool: [] for tool in tools}
         for _ in range(options.runs):
             for tool, command in tools.items():
-                runs[tool].append(
-                    one_run(command, WORKLOADS[name](int(size)), phases, name == "aws")
-                )
+                runs[tool].append(one_run(command, work, phases, flags))
         if len({result for results in runs.values() for _, result in results}) > 1:
             sys.exit(f"bench: {work}: the tools recorded different objects or outputs")
         for phase in phases:

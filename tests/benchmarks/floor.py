@@ -75,15 +75,15 @@ async def replayed(folder, calls):
     return seconds
 
 
-def whole(files, phase):
-    runs = (one_run([OURS], files, [phase], needs_aws=False) for _ in range(RUNS))
+def whole(work, phase):
+    runs = (one_run([OURS], work, [phase], flags=[]) for _ in range(RUNS))
     return statistics.median(figures[phase][0] for figures, _ in runs)
 
 
 def main(work, phase):
     name, size = work.split(":")
     files = WORKLOADS[name](int(size))
-    start_up, actual = whole(WORKLOADS[name](10), phase), whole(files, phase)
+    start_up, actual = whole(f"{name}:10", phase), whole(work, phase)
     with tempfile.TemporaryDirectory(prefix="bench-") as temporary:
         folder = Path(temporary)
         write(folder, files)

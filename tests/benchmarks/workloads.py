@@ -187,4 +187,82 @@ resource "aws_ssm_parameter" "zone" {{
     }
 
 
-WORKLOADS = {w.__name__: w for w in (flat, pairs, blocks, modules, expressions, chain, aws)}
+def cloud(n: int) -> Files:
+    """Services of ten AWS objects, six deep. Each call to AWS is made to take 100 ms longer."""
+    return {
+        "main.tf": f"""
+provider "aws" {{
+  skip_metadata_api_check = true
+}}
+resource "aws_vpc" "main" {{
+  cidr_block = "10.0.0.0/16"
+}}
+module "service" {{
+  source = "./service"
+  count  = {n // 10}
+  name   = "svc-${{count.index}}"
+  vpc_id = aws_vpc.main.id
+  cidr   = cidrsubnet(aws_vpc.main.cidr_block, 8, count.index)
+}}
+""",
+        "service/main.tf": """
+variable "name" { type = string }
+variable "vpc_id" { type = string }
+variable "cidr" { type = string }
+resource "aws_subnet" "this" {
+  vpc_id     = var.vpc_id
+  cidr_block = var.cidr
+}
+resource "aws_security_group" "this" {
+  name   = var.name
+  vpc_id = aws_subnet.this.vpc_id
+}
+resource "aws_cloudwatch_log_group" "this" {
+  name = "/${var.name}/${aws_security_group.this.name}"
+}
+resource "aws_sns_topic" "this" {
+  name = var.name
+}
+data "aws_iam_policy_document" "trust" {
+  statement {
+    actions = ["sts:AssumeRole"]
+    principals {
+      type        = "Service"
+      identifiers = ["ec2.amazonaws.com"]
+    }
+  }
+}
+resource "aws_iam_role" "this" {
+  name               = var.name
+  assume_role_policy = data.aws_iam_policy_document.trust.json
+}
+resource "aws_iam_policy" "this" {
+  name = var.name
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = ["logs:PutLogEvents", "sns:Publish"]
+      Resource = [aws_cloudwatch_log_group.this.arn, aws_sns_topic.this.arn]
+    }]
+  })
+}
+resource "aws_iam_role_policy_attachment" "this" {
+  role       = aws_iam_role.this.name
+  policy_arn = aws_iam_policy.this.arn
+}
+resource "aws_ssm_parameter" "this" {
+  for_each = {
+    role   = aws_iam_role_policy_attachment.this.role
+    subnet = aws_subnet.this.id
+    topic  = aws_sns_topic.this.arn
+  }
+  name  = "/${var.name}/${each.key}"
+  type  = "String"
+  value = each.value
+}
+""",
+    }
+
+
+WORKLOADS = {w.__name__: w for w in (flat, pairs, blocks, modules, expressions, chain, aws, cloud)}

@@ -25,7 +25,7 @@ _WORST_FIRST = (
 
 def exit_code(session: Session) -> int:
     """A failed apply is made good only by another, or by a plan that finds nothing left to do."""
-    stage, last = session.workflow.stage, session.applier.ending
+    stage, last = session.workflow.settled_stage, session.applier.ending
     if isinstance(stage, stages.Reviewing) and (stage.problems or stage.review.plan.errored):
         return 1
     if isinstance(stage, stages.Reviewing) and stage.review.blocked:
@@ -48,7 +48,7 @@ def exit_code(session: Session) -> int:
 
 def parting_lines(session: Session) -> list[Line]:
     """The screen is wiped on exit, so what matters afterwards is printed again."""
-    stage, last = session.workflow.stage, session.applier.ending
+    stage, last = session.workflow.settled_stage, session.applier.ending
     lines = [line for each in session.applier.earlier_rounds for line in round_lines(each)]
     nothing_left = (
         isinstance(stage, stages.Reviewing)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from iac_core import api
-from iac_core.diagnostics import Diagnostic, DiagnosticError
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
 from iac_core.events import Event
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
@@ -28,6 +28,13 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Listener = Callable[[Mapping[str, Sequence[Event]]], None]
 """A listener takes each batch of events, by root."""
+
+
+NOT_REFRESHED = "Not yet refreshed"
+
+
+class UnrefreshedPlan(RepositoryPlan, frozen=True, eq=False):
+    """Holds what the roots have to show while their objects are still being read."""
 
 
 class OpenRoots:
@@ -140,6 +147,7 @@ class OpenRoots:
     async def explain(
         self, plan: RepositoryPlan, root: str, subject: api.Subject, path: AttributePath
     ) -> api.Explanation:
+        _refuse_unrefreshed(plan)
         if self._api:
             return await self._roots.explain(plan, root, subject, path)
         own = plan.roots[root].value
@@ -147,6 +155,7 @@ class OpenRoots:
         return await self[root].api.explain(own, subject, path)
 
     async def causes(self, plan: RepositoryPlan) -> dict[RootAddress, api.Cause]:
+        _refuse_unrefreshed(plan)
         if self._api:
             found = await self._roots.causes(plan)
         else:
@@ -195,6 +204,12 @@ class OpenRoots:
         known = self._open.setdefault(name, OpenRoot(root, name))
         known.api = root.with_variables(answers=known.settings.answers)
         known.workspace = spec.workspace if spec else known.workspace
+
+
+def _refuse_unrefreshed(plan: RepositoryPlan) -> None:
+    if isinstance(plan, UnrefreshedPlan):
+        detail = "The causes are traced as soon as the refresh is done."
+        raise DiagnosticError(Diagnostic(Severity.WARNING, NOT_REFRESHED, detail))
 
 
 def apply_results(run: api.Run[Any]) -> dict[str, RootResult[ApplyResult]]:

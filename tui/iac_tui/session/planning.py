@@ -19,6 +19,7 @@ from iac_tui.session.differences import differences
 from iac_tui.session.open_roots import OpenRoots
 from iac_tui.session.reviews import Wanted, review_file, review_plan
 from iac_tui.session.root_choices import RootChoices
+from iac_tui.session.unrefreshed import UnrefreshedDiff
 from iac_tui.session.variables import GivenVariables
 from iac_tui.session.workflow import Workflow
 
@@ -111,7 +112,9 @@ class PlanLoop:
 
         if not read.is_fresh and not self._launch.plan_file:
             self._outdated = None
-            workflow.start(self._plan(workflow.stage, reuse_refresh=False), compare)
+            workflow.start(
+                self._plan(workflow.stage, reuse_refresh=False, to_confirm=True), compare
+            )
         else:
             confirm(read)
 
@@ -154,15 +157,22 @@ class PlanLoop:
             names += [name for name in skipped if not self._roots[name].has_data_dir]
         return names
 
-    async def _plan(self, earlier: stages.Stage, *, reuse_refresh: bool) -> None:
-        """A review stays on the screen while the next plan is made, and is compared with it."""
+    async def _plan(
+        self, earlier: stages.Stage, *, reuse_refresh: bool, to_confirm: bool = False
+    ) -> None:
+        """A review stays on the screen while the next plan is made, and is compared with it.
+
+        The diff from the stored state takes its place, unless the review is the better guess: its
+        refresh is reused, or the user is waiting to confirm it.
+        """
         workflow, stage = self._workflow, self._workflow.stage
         workflow.begin(Phase.LOAD)
         workflow.round = self.choices.round
         self.read_files_at = time.time()
         workflow.enter(stage if isinstance(stage, stages.Reviewing) else stages.Planning())
+        stays = isinstance(stage, stages.Reviewing) and (reuse_refresh or to_confirm)
         try:
-            stage = await self._review(earlier, reuse_refresh=reuse_refresh)
+            stage = await self._review(earlier, reuse_refresh=reuse_refresh, early=not stays)
         except DiagnosticError as error:
             workflow.finish(Phase.LOAD, Phase.PLAN, failed=True)
             workflow.note_lock(LONE, error)
@@ -173,18 +183,25 @@ class PlanLoop:
         else:
             workflow.enter(stage)
 
-    async def _review(self, earlier: stages.Stage, *, reuse_refresh: bool) -> stages.Reviewing:
+    async def _review(
+        self, earlier: stages.Stage, *, reuse_refresh: bool, early: bool
+    ) -> stages.Reviewing:
         roots, workflow = self._roots, self._workflow
         if file := self._launch.plan_file:
             await roots.reload()
             return stages.Reviewing(await review_file(roots, file, workflow.take))
         wanted = await self._wanted(reuse_refresh=reuse_refresh)
         workflow.advance(Phase.LOAD, Phase.PLAN, wanted.choices)
-        review = await review_plan(roots, wanted, workflow.take)
+        diff = UnrefreshedDiff(workflow, roots, wanted.choices, lambda: self.choices.held)
+        async with diff.showing():
+            review = await review_plan(roots, wanted, workflow.take, diff.take if early else None)
         workflow.finish(Phase.PLAN, failed=review.plan.errored)
         found = None
         if isinstance(earlier, stages.Reviewing) and earlier.mode is review.plan.mode:
             found = await asyncio.to_thread(differences, earlier.review.roots, review.roots)
+        elif shown := diff.first_shown:
+            refreshed = {name: own for name, own in review.roots.items() if name in shown}
+            found = await asyncio.to_thread(differences, shown, refreshed)
         stage = stages.Reviewing(review.holding(self.choices.held), found)
         self._note_outcome(stage)
         return stage

@@ -17,7 +17,7 @@ from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.repository_review import LONE, RepositoryReview
 from iac_tui.present.plan.review import Review
 from iac_tui.session.choices import Choices
-from iac_tui.session.open_roots import Listener, OpenRoots
+from iac_tui.session.open_roots import Listener, OpenRoots, UnrefreshedPlan
 
 
 class Wanted(Struct, frozen=True):
@@ -40,24 +40,33 @@ async def review_file(roots: OpenRoots, name: str, listener: Listener) -> Reposi
     return await asyncio.to_thread(_reviewed, roots, plan, plan, {}, Wanted({}, False))
 
 
-async def review_plan(roots: OpenRoots, wanted: Wanted, listener: Listener) -> RepositoryReview:
+async def review_plan(
+    roots: OpenRoots, wanted: Wanted, listener: Listener, early: Listener | None = None
+) -> RepositoryReview:
     """What is held back is whatever the whole plan would change and this one does not reach.
 
     A hold with nothing to hold is passed over, but not dropped, since its change may come back.
+    `early` takes the events of the first plan instead, with its diffs from the stored state.
     """
     choices = dict(wanted.choices)
 
     async def planned(
-        earlier: RepositoryPlan | None, outdated: frozenset[str] = frozenset(), whole: bool = False
+        earlier: RepositoryPlan | None,
+        outdated: frozenset[str] = frozenset(),
+        whole: bool = False,
+        early: Listener | None = None,
     ) -> RepositoryPlan:
         requests = {}
         for name, own in choices.items():
             request = (own.whole if whole else own.held_back)(roots[name].settings.folder)
-            requests[name] = replace(request, reuse_refresh=whole or wanted.reuse_refresh)
-        plan = await roots.plan(api.RootsPlanRequest(requests, earlier, outdated), listener)
+            reuses = whole or wanted.reuse_refresh
+            requests[name] = replace(request, reuse_refresh=reuses, show_unrefreshed=bool(early))
+        asked = api.RootsPlanRequest(requests, earlier, outdated)
+        plan = await roots.plan(asked, early or listener)
         return plan if whole else _complete(plan)
 
-    plan = await planned(wanted.earlier.planned if wanted.earlier else None, wanted.outdated)
+    earlier = wanted.earlier.planned if wanted.earlier else None
+    plan = await planned(earlier, wanted.outdated, early=early)
     if not any(own.holds for own in choices.values()):
         return await asyncio.to_thread(_reviewed, roots, plan, plan, {}, wanted)
     # An error in what is held back must not stand in the way of the rest.
@@ -84,6 +93,22 @@ async def review_plan(roots: OpenRoots, wanted: Wanted, listener: Listener) -> R
         if not grew:
             return await asyncio.to_thread(_reviewed, roots, plan, whole, held, wanted)
         plan = await planned(plan)
+
+
+def review_unrefreshed(
+    roots: OpenRoots,
+    plan: UnrefreshedPlan,
+    choices: Mapping[str, Choices],
+    shown: RepositoryReview | None,
+) -> RepositoryReview:
+    """What is held back stays listed as it is `shown`, until the whole plan has been made."""
+    before = shown.roots if shown else {}
+    held = {
+        name: _Held(own.held, own.in_use)
+        for name, own in before.items()
+        if name in choices and choices[name].holds
+    }
+    return _reviewed(roots, plan, plan, held, Wanted(choices, False), shown.going if shown else {})
 
 
 def _holdable(
@@ -131,10 +156,13 @@ def _reviewed(
     whole: RepositoryPlan,
     held: Mapping[str, _Held],
     wanted: Wanted,
+    reusable: Mapping[str, Review] = {},
 ) -> RepositoryReview:
     reviews = {}
     for name, root in plan.roots.items():
-        if root.value:
+        if name in reusable and reusable[name].plan is root.value:
+            reviews[name] = reusable[name]
+        elif root.value:
             own, entire = held.get(name, _Held()), whole.roots[name].value
             reviews[name] = Review(root.value, roots.mask, own.changes, entire, own.in_use, name)
         elif root.failure:

@@ -76,7 +76,7 @@ def _planned_totals(progress: Progress, plan: Plan) -> Totals:
 
 
 def _review(session: Session, name: str) -> Review | None:
-    stage = session.workflow.stage
+    stage = session.workflow.settled_stage
     return stage.review.roots.get(name) if isinstance(stage, stages.WITH_REVIEW) else None
 
 

@@ -73,6 +73,19 @@ class Reviewing(Struct, frozen=True):
         return {name: failure for name, failure in failures.items() if isinstance(failure, kind)}
 
 
+class Refreshing(Reviewing, frozen=True, kw_only=True):
+    """The review is of the stored state, corrected by what has been read so far. It is no plan."""
+
+    covered: "Stage"
+    """This is where the workflow stood when the plan began."""
+    unplanned: int = 0
+    """So many roots have nothing to show yet."""
+
+    @property
+    def is_blank(self) -> bool:
+        return False
+
+
 class Rejected(Struct, frozen=True):
     pass
 

@@ -54,6 +54,11 @@ class Workflow:
         return isinstance(self.stage, stages.Applying)
 
     @property
+    def settled_stage(self) -> stages.Stage:
+        """A diff that is not refreshed yet says nothing of how a run has ended."""
+        return self.stage.covered if isinstance(self.stage, stages.Refreshing) else self.stage
+
+    @property
     def round_name(self) -> str:
         """Names the round on the screen, unless there is only one."""
         if isinstance(self.stage, stages.WITH_REVIEW):
@@ -67,7 +72,7 @@ class Workflow:
     @property
     def approvable(self) -> RepositoryReview | None:
         """Gives the plan on the screen, if it is current and has something to apply."""
-        stage = self.stage
+        stage = self.settled_stage
         if self.busy or not self.launch.may_apply or not isinstance(stage, stages.Reviewing):
             return None
         return stage.review if stage.review.is_applicable and not stage.problems else None

@@ -12,14 +12,18 @@ from iac_tui.present.results import result_title
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.lines import Line, Role, Span, counted
 from iac_tui.session.differences import Differences
+from iac_tui.session.open_roots import NOT_REFRESHED
 from iac_tui.session.root_choices import RootChoices
-from iac_tui.session.stages import Applied, Reviewing
+from iac_tui.session.stages import Applied, Refreshing, Reviewing
 
+_FROM_STATE = "This diff is from the stored state, and may change."
 _NEWS = Span("● ", Role.ACCENT)
 
 
 def banner_lines(stage: Reviewing, choices: RootChoices, previous: Applied | None) -> list[Line]:
     review, lines = stage.review, list[Line]()
+    if isinstance(stage, Refreshing):
+        lines.append(_not_refreshed(stage))
     if previous:
         lines += _previous_round(previous)
     if review.plan.errored and review.lone:
@@ -32,7 +36,7 @@ def banner_lines(stage: Reviewing, choices: RootChoices, previous: Applied | Non
         roots = f" in {some_of([each.root for each in blocked], 2)}" * (not review.lone)
         remedy = Span(" Fix that, or hold it back to apply the rest.")
         lines.append((Span(f"✗ Blocked by policy{roots}.", Role.ERROR), remedy))
-    elif review.plan.is_empty:
+    elif review.plan.is_empty and not isinstance(stage, Refreshing):
         lines.append((Span("✓ No changes to apply.", Role.SUCCESS),))
     for name, own in review.going.items():
         if own.plan.deferred:
@@ -41,6 +45,12 @@ def banner_lines(stage: Reviewing, choices: RootChoices, previous: Applied | Non
     if differences := stage.differences:
         lines += _news(review, differences)
     return lines
+
+
+def _not_refreshed(stage: Refreshing) -> Line:
+    more = f"{counted(stage.unplanned, 'more root')} to come"
+    rest = f"This diff may still change, with {more}." if stage.unplanned else _FROM_STATE
+    return Span(f"◌ {NOT_REFRESHED}. ", Role.WARNING), Span(rest)
 
 
 def _held_lines(review: RepositoryReview, choices: RootChoices) -> Iterator[Line]:

@@ -20,6 +20,7 @@ from iac_tui.screens.plan.why import WhyPane
 from iac_tui.screens.switching import hold_root
 from iac_tui.session.names import free_name
 from iac_tui.session.session import Session
+from iac_tui.session.stages import Refreshing
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
 
@@ -50,7 +51,7 @@ class ChangeCommands(Pane):
         return self._changes.stage.review
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        row = self._changes.row
+        row, is_plan = self._changes.row, not isinstance(self.workflow.stage, Refreshing)
         match action:
             case "hold":
                 return (
@@ -66,8 +67,12 @@ class ChangeCommands(Pane):
                 return self.workflow.may_plan and current and self._renaming() is not None
             case "edit":
                 return self._place() is not None
-            case "copy_address" | "copy_diff":
+            case "copy_address":
                 return row is not None
+            case "copy_diff":
+                return row is not None and is_plan
+            case "export":
+                return is_plan
         return True
 
     def action_hold(self) -> None:

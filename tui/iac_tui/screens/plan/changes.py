@@ -6,12 +6,12 @@ from functools import partial
 from msgspec.structs import replace
 
 from iac_core.plans.model import Change, OutputChange
-from iac_tui.present.plan.grouping import Grouping, Row
+from iac_tui.present.plan.grouping import Grouping, Row, RowKey
 from iac_tui.present.plan.row_text import roots_of
 from iac_tui.present.plan.tree import Arrangement, ChangeTree
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span
-from iac_tui.session.stages import Reviewing
+from iac_tui.session.stages import Refreshing, Reviewing
 from iac_tui.widgets.tree_list import TreeList
 
 
@@ -24,6 +24,8 @@ class ChangeList(TreeList[Row]):
         self._changes: ChangeTree | None = None
         self._stage: Reviewing | None = None
         self._reading: Task[None] | None = None
+        self._lost: tuple[RowKey, RowKey] | None = None
+        """A refresh took the first row from under the cursor, which waits on the second."""
 
     @property
     def stage(self) -> Reviewing:
@@ -34,6 +36,11 @@ class ChangeList(TreeList[Row]):
         earlier = self._stage or stage
         self._changes, self._stage = ChangeTree(stage.review), stage
         self._reading = None
+        begins = isinstance(stage, Refreshing) and stage.covered is earlier
+        if self.row and (begins or isinstance(earlier, Refreshing)):
+            self._update_in_place(self.row)
+            return
+        self._lost = None
         self.rearrange(self.arrangement)
         if earlier.review.plan.round != stage.review.plan.round:
             self.move_to(next((i for i, row in enumerate(self.rows) if row.item is not None), 0))
@@ -63,6 +70,17 @@ class ChangeList(TreeList[Row]):
 
     def toggle(self, row: Row) -> None:
         self.rearrange(replace(self.arrangement, toggled=self.arrangement.toggled ^ {row.key}))
+
+    def _update_in_place(self, row: Row) -> None:
+        """A row that only drift explains is missing until its object has been read again."""
+        key = self._lost[0] if self._lost and self._lost[1] == row.key else row.key
+        cursor, top = self.cursor, self.scroll_offset.y
+        self.rearrange(self.arrangement)
+        places = {each.key: index for index, each in enumerate(self.rows)}
+        self.move_to(places.get(key, places.get(row.key, cursor)))
+        self._lost = (key, self.row.key) if self.row and key not in places else None
+        if top or cursor >= self.size.height:
+            self.scroll_top(top + self.cursor - cursor)
 
     async def _find(self, text: str) -> None:
         """The first search of a plan reads all of its diffs."""

@@ -26,6 +26,7 @@ from iac_tui.screens.plan.review import ReviewPane
 from iac_tui.screens.plan.unlocking import unlock
 from iac_tui.screens.refactoring_keys import RefactoringKeys
 from iac_tui.session import stages
+from iac_tui.session.open_roots import NOT_REFRESHED
 from iac_tui.session.session import Session
 from iac_tui.session.variables import GivenVariables
 from iac_tui.widgets.commands import bindings
@@ -35,6 +36,16 @@ _MODES = {
     PlanMode.NORMAL: "Make the infrastructure match the configuration",
     PlanMode.REFRESH_ONLY: "Only bring the state up to date",
     PlanMode.DESTROY: "Destroy everything in the state",
+}
+_NEED_A_PLAN = {
+    "approve": "Approve",
+    "reject": "Reject",
+    "export": "Export",
+    "copy_diff": "Copy the diff",
+    "rename": "Move",
+    "rename_any": "Rename",
+    "move_to_root": "Move",
+    "keep_drift": "Keep drift",
 }
 
 
@@ -92,7 +103,9 @@ class PlanTab(RefactoringKeys):
             parts.append(Span(f"{stage.mode.value} mode", role))
         if not self.session.launch.may_apply:
             parts.append(Span("read-only", Role.MUTED))
-        if self.workflow.busy:
+        if isinstance(stage, stages.Refreshing):
+            parts.append(Span(f"refreshing {self._refreshed()}", Role.ACCENT))
+        elif self.workflow.busy:
             walk = self.workflow.progress.walk
             count = f" {walk.finished:,}/{walk.counts.total():,}" if walk else ""
             parts.append(Span(f"planning again{count}", Role.ACCENT))
@@ -150,7 +163,11 @@ class PlanTab(RefactoringKeys):
     def on_key(self, event: events.Key) -> None:
         """An approval is never kept for a plan that has not been read, but it is answered."""
         planning = self.workflow.busy and self.workflow.may_plan and self.session.launch.may_apply
-        if planning and self.keys.means(event.key, "approve"):
+        if isinstance(self.workflow.stage, stages.Refreshing):
+            for command, verb in _NEED_A_PLAN.items():
+                if self.keys.means(event.key, command):
+                    self.say(f"{NOT_REFRESHED}. {verb} once the refresh is done.", warning=True)
+        elif planning and self.keys.means(event.key, "approve"):
             self.say("Still planning. Approve once the plan is on the screen.", warning=True)
 
     def action_approve(self) -> None:
@@ -231,6 +248,16 @@ class PlanTab(RefactoringKeys):
         else:
             self.say("Nothing exists yet that could be replaced.")
 
+    def _refreshed(self) -> str:
+        """Counts a lone root's objects, or else the roots."""
+        workflow, roots = self.workflow, self.session.roots
+        if roots.are_many:
+            names = [n for n in roots.needs if n not in self.session.planner.choices.finished]
+            ended = sum(workflow.progress_of(name).result is not None for name in names)
+            return f"{ended:,}/{len(names):,} roots"
+        walk = workflow.progress.walk
+        return f"{walk.finished:,}/{walk.counts.total():,}" if walk else ""
+
     def _unanswered(self, stage: stages.Stage) -> str | None:
         """Names the root to ask for: one that lacks values, or that failed with those given."""
         if isinstance(stage, stages.Reviewing):
@@ -242,6 +269,8 @@ class PlanTab(RefactoringKeys):
 
     def _follow_missing_values(self, stage: stages.Stage) -> None:
         """A save may give values while they are asked for. The same question is not put twice."""
+        if isinstance(stage, stages.Refreshing):
+            return
         if isinstance(stage, stages.Asking):
             missing = stage.missing
         elif isinstance(stage, stages.Reviewing):
