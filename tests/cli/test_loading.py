@@ -43,3 +43,23 @@ def test_a_command_that_shows_no_diff_loads_no_renderer_and_no_extra(tmp_path, l
     (tmp_path / "main.tf").write_text('resource "terraform_data" "a" {}')
     unwanted = {"iac_tui.present.diff.whole", "asyncssh", "azure", "kubernetes", "requests"}
     assert not imported(tmp_path, line) & unwanted
+
+
+def test_a_plain_plan_loads_no_feature_that_it_does_not_use(tmp_path):
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "a" {}')
+    unwanted = (
+        "iac_core.api.console",
+        "iac_core.api.finder",
+        "iac_core.api.refactorings",
+        "iac_core.api.roots",
+        "iac_core.applying",
+        "iac_core.listing",
+        "iac_core.operations.refactor",
+        "iac_core.planning.actions",
+        "iac_core.planning.destroy_mode",
+        "iac_core.planning.previews",
+        "iac_tui.cli.output.json_",
+    )
+    modules = imported(tmp_path, "plan")
+    assert "iac_core.planning.planner" in modules
+    assert not [name for name in modules if name.startswith(unwanted)]

@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from iac_core import operations
-from iac_core.api.console import Console
-from iac_core.api.credentials import Credentials
-from iac_core.api.documents import Documents
-from iac_core.api.finder import Finder
+from iac_core import api, operations
 from iac_core.api.launcher import Launcher
-from iac_core.api.refactorings import Refactorings
-from iac_core.api.root_state import RootState
-from iac_core.api.workspaces import Workspaces
 from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.history.store import History
 from iac_core.operations.requests import InitRequest, PlanRequest, SuiteRequest
@@ -53,12 +47,36 @@ class Root:
         self.settings = launcher.settings
         self.mask: Mask = launcher.seat.shared.secrets
         """Hides every secret that the runtime's operations have met so far."""
-        self.state = RootState(launcher)
-        self.workspaces = Workspaces(launcher)
-        self.refactor = Refactorings(launcher)
-        self.documents = Documents(launcher)
-        self.find = Finder(launcher)
-        self.credentials = Credentials(launcher)
+
+    @cached_property
+    def state(self) -> api.RootState:
+        """Reads and edits the state."""
+        return api.RootState(self._launcher)
+
+    @cached_property
+    def workspaces(self) -> api.Workspaces:
+        """Lists, selects, creates and deletes workspaces."""
+        return api.Workspaces(self._launcher)
+
+    @cached_property
+    def refactor(self) -> api.Refactorings:
+        """Proposes, proves and writes refactorings."""
+        return api.Refactorings(self._launcher)
+
+    @cached_property
+    def documents(self) -> api.Documents:
+        """Saves and opens plans, and gives plans and states as JSON."""
+        return api.Documents(self._launcher)
+
+    @cached_property
+    def find(self) -> api.Finder:
+        """Lists the objects that exist, and drafts their imports."""
+        return api.Finder(self._launcher)
+
+    @cached_property
+    def credentials(self) -> api.Credentials:
+        """Logs in to hosts, and out of them."""
+        return api.Credentials(self._launcher)
 
     def with_variables(
         self,
@@ -131,15 +149,15 @@ class Root:
         """Gives the main cause of each change in the plan."""
         return self._start(lambda context: operations.explain.causes(context, plan), plan=plan)
 
-    def console(self, module: str = "", plan: Plan | None = None) -> Run[Console]:
+    def console(self, module: str = "", plan: Plan | None = None) -> Run[api.Console]:
         """Loads the configuration and the state, to evaluate expressions against them.
 
         `module` is the address of the module instance to look inside. With a `plan`, resources
         have their planned values.
         """
 
-        async def open_console(context: OperationContext) -> Console:
-            return Console(
+        async def open_console(context: OperationContext) -> api.Console:
+            return api.Console(
                 self._launcher, await operations.console.open_scope(context, module, plan)
             )
 

@@ -1,12 +1,14 @@
 """The runtime, from which roots are opened."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from iac_core import api
 from iac_core.api.launcher import Launcher, Seat, Shared
 from iac_core.api.root import Root
-from iac_core.api.roots import Roots
 from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.masking.mask import Mask
 from iac_core.runtime.budget import Budget
@@ -43,9 +45,10 @@ class Runtime:
         settings = Settings(settings) if isinstance(settings, Path) else settings
         return Root(self._launcher(settings, name))
 
-    def open_roots(self, repository: "Repository", settings: Settings | None = None) -> Roots:
+    def open_roots(self, repository: Repository, settings: Settings | None = None) -> api.Roots:
         """Gives the roots of a repository. `settings` go to each, but for their directory."""
-        return Roots(self._shared, self._launcher, repository, settings or Settings(repository.top))
+        settings = settings or Settings(repository.top)
+        return api.Roots(self._shared, self._launcher, repository, settings)
 
     def _launcher(self, settings: Settings, name: str) -> Launcher:
         launcher = Launcher(Seat(self._shared, name), settings)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from iac_core import operations
 from iac_core.addresses.resources import ConfigAddress
-from iac_core.applying.apply_graph import build_steps
 from iac_core.backends.state_manager import StateManager
 from iac_core.config.tree import Configuration
 from iac_core.destination.providers import provider_places
@@ -110,6 +109,8 @@ def _check_apply_order(planned: Planned, run: RunContext) -> None:
     plan = planned.plan
     may_loop = plan.invocations or any(change.action.destroys for change in plan.changes)
     if not run.failed and plan.prior_state and may_loop:
+        from iac_core.applying.apply_graph import build_steps
+
         try:
             build_steps(planned.graph, plan, plan.prior_state)
         except DiagnosticError as cycle:

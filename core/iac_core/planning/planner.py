@@ -8,12 +8,20 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
+from iac_core import planning
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ModuleAddress
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, Severity
 from iac_core.evaluation.evaluator import EvalEnvironment, Evaluator, Purpose
-from iac_core.evaluation.graph import Graph, Node, OrphanNode, ResourceNode, ancestry
+from iac_core.evaluation.graph import (
+    Graph,
+    Node,
+    OrphanNode,
+    ResourceNode,
+    ancestry,
+    serves_actions,
+)
 from iac_core.evaluation.graph_builder import build_graph
 from iac_core.evaluation.imports import ImportRequest
 from iac_core.evaluation.run_context import RunContext
@@ -23,13 +31,9 @@ from iac_core.evaluation.validation import validate
 from iac_core.evaluation.walk import walk
 from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.lifecycle.outputs import store_output
-from iac_core.planning.actions import check_invoked, in_this_round, plan_invocations
 from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import Deferrals, Policy
-from iac_core.planning.destroy_mode import inputs_of, objects_to_destroy, plan_deletions
 from iac_core.planning.early_refresh import EarlyRefresh
-from iac_core.planning.later import set_aside_deferred
-from iac_core.planning.left_out import destroys_in_use
 from iac_core.planning.outputs import output_change, output_deletion
 from iac_core.planning.plan_builder import PlanBuilder, by_address
 from iac_core.planning.preflight import (
@@ -129,7 +133,7 @@ class Planner:
         if options.mode is PlanMode.NORMAL:
             check_imports(configuration, diagnostics)
         if options.invoke:
-            check_invoked(options.invoke, configuration, diagnostics)
+            planning.actions.check_invoked(options.invoke, configuration, diagnostics)
         if not options.allow_deferral:
             check_provider_keys(configuration, diagnostics)
         self._graph: Graph = build_graph(
@@ -154,13 +158,13 @@ class Planner:
     def destroy_inputs(self) -> set[Node]:
         """What configures the providers of the objects that a destroy refreshes or destroys."""
         state, selection = self.builder.state, self._selection
-        objects = objects_to_destroy(state, selection)
+        objects = planning.destroy_mode.objects_to_destroy(state, selection)
         if self._options.refresh:
             walked = {
                 n.address for n in selection.nodes if isinstance(n, ResourceNode | OrphanNode)
             }
             objects.update(a for a in state.objects if a.instance.config in walked)
-        return inputs_of(self._graph, objects)
+        return planning.destroy_mode.inputs_of(self._graph, objects)
 
     @property
     def graph(self) -> Graph:
@@ -233,7 +237,7 @@ class Planner:
         replaced = [address for address in options.replace if str(address.config) not in later]
         run.report(unmatched_replacements(replaced, builder.changes, builder.state))
         if self._selection.is_partial:
-            run.report(destroys_in_use(builder, later))
+            run.report(planning.left_out.destroys_in_use(builder, later))
 
     def _context(self, purpose: Purpose, existing: Existing) -> PlanContext:
         evaluator = Evaluator(
@@ -274,10 +278,14 @@ class Planner:
         try:
             reached = await walk(evaluator, self._selection.nodes, resources, early.around(around))
             await early.end()
-            invocations = [] if self._run.failed else await plan_invocations(context)
+            invocations: list[Change] = []
+            has_actions = self._options.invoke or any(map(serves_actions, self._graph.nodes))
+            if has_actions and not self._run.failed:
+                invocations = await planning.actions.plan_invocations(context)
             if self._deferrals.nodes and not self._run.failed and not self._run.stopping:
-                self._deferred = await set_aside_deferred(context, stored)
-            self._invocations = in_this_round(context, invocations)
+                self._deferred = await planning.later.set_aside_deferred(context, stored)
+            if invocations:
+                self._invocations = planning.actions.in_this_round(context, invocations)
         finally:
             await early.end()
             await context.ephemerals.close()
@@ -332,9 +340,8 @@ class Planner:
             Purpose.INSPECT, lambda node, module: stored.of(module, node.block.name, node.schema)
         )
         try:
-            await plan_deletions(
-                context, objects_to_destroy(state, self._selection), self._tolerated
-            )
+            chosen = planning.destroy_mode.objects_to_destroy(state, self._selection)
+            await planning.destroy_mode.plan_deletions(context, chosen, self._tolerated)
         finally:
             await context.ephemerals.close()
         outputs = {} if self._selection.is_partial else state.outputs

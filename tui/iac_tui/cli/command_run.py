@@ -12,8 +12,7 @@ from iac_core.diagnostics import DiagnosticError, error
 from iac_core.events import RunEvent
 from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.output.choosing import chosen_printer
-from iac_tui.cli.output.json_printer import JsonPrinter
+from iac_tui.cli.output.choosing import chosen_printer, json_printer
 from iac_tui.cli.output.run_printer import RunPrinter
 from iac_tui.cli.roots_below import roots_below
 from iac_tui.cli.settings import StateFlag, settings_of
@@ -122,7 +121,7 @@ class CommandRun:
     def use_json_stream_if_asked(self) -> None:
         """Switches to the stream of JSON events if `-json` or `-json-into` was given."""
         invocation, mask = self.invocation, self.mask
-        self.printer = chosen_printer(invocation, self.printer, lambda to: JsonPrinter(to, mask))
+        self.printer = chosen_printer(invocation, self.printer, lambda to: json_printer(to, mask))
 
     @property
     def interrupted(self) -> bool:

@@ -28,10 +28,9 @@ class StateReader:
         if not (self._is_json_stream and self.invocation.for_json):
             return plain
 
-        from iac_tui.cli.output.choosing import chosen_printer
-        from iac_tui.cli.output.json_printer import JsonPrinter
+        from iac_tui.cli.output.choosing import chosen_printer, json_printer
 
-        return chosen_printer(self.invocation, plain, lambda to: JsonPrinter(to, self.mask))
+        return chosen_printer(self.invocation, plain, lambda to: json_printer(to, self.mask))
 
     def use_json_stream_if_asked(self) -> None:
         self._is_json_stream = True

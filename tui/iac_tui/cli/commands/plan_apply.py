@@ -20,7 +20,7 @@ from iac_core.plans.results import ApplyResult, Outcome
 from iac_core.plans.rounds import next_round, replacements_left
 from iac_tui.cli.command_run import CommandRun, with_engine
 from iac_tui.cli.flags import UsageError
-from iac_tui.cli.output.json_printer import JsonPrinter
+from iac_tui.cli.output.choosing import json_printer
 from iac_tui.cli.plan_options import check_saved_options, plan_options
 from iac_tui.present.plan.destination import destination_of, protected_names
 from iac_tui.present.plan.rounds import left_lines, round_name
@@ -72,7 +72,7 @@ def apply(run: CommandRun) -> int:
     saved = run.wait(root.documents.open_plan(root.settings.folder / run.arguments.operands[0]))
     check_saved_options(plan_options(run.invocation), saved.options)
     if for_json := run.invocation.for_json:
-        JsonPrinter(for_json, run.mask).plan(replace(saved, diagnostics=()))
+        json_printer(for_json, run.mask).plan(replace(saved, diagnostics=()))
     run.printer.where([saved])
     result = _apply_plan(run, saved)
     if saved.deferred:

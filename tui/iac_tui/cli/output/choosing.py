@@ -1,10 +1,14 @@
 """The flags `-json` and `-json-into` choose between plain output, JSON messages, and both."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
+from iac_core.api import Mask
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer
+
+if TYPE_CHECKING:
+    from iac_tui.cli.output.run_printer import RunPrinter
 
 _P = TypeVar("_P", bound=Printer)
 
@@ -15,6 +19,13 @@ def chosen_printer(invocation: Invocation, plain: _P, json: Callable[[Invocation
         return plain
     printer = json(invocation.for_json)
     return printer if invocation.json_file is None else cast(_P, _Both(plain, printer))
+
+
+def json_printer(invocation: Invocation, mask: Mask) -> "RunPrinter":
+    """Loads the JSON printers, which a run with only plain output does without."""
+    from iac_tui.cli.output.json_printer import JsonPrinter
+
+    return JsonPrinter(invocation, mask)
 
 
 class _Both:
