@@ -37,6 +37,19 @@ def test_an_edit_shows_before_any_read_has_answered_and_drift_follows(bench):
     assert actions(finish(bench, run, "slow")) == {"a": "update", "b": "update"}
 
 
+def test_an_edit_shows_before_the_provider_is_asked_about_the_rest(bench):
+    bench.apply(thing("edited"), thing("shortened", 'value = "old"'), thing("same"))
+    bench.write(thing("edited", 'value = "new"'), thing("shortened"), thing("same"))
+    bench.world.on("refresh", gate="reads")
+    bench.world.on("plan", "same", gate="rest")
+    run, plans = start(bench)
+    assert actions(next(plans)) == {"edited": "update"}
+    bench.world.open_gate("rest")
+    whole = actions(next(plans))
+    assert whole == actions(finish(bench, run, "reads"))
+    assert whole == {"edited": "update", "shortened": "update"}
+
+
 def test_it_configures_and_reads_nothing_of_its_own(bench):
     lease = 'ephemeral "scripted_lease" "l" { name = "l" }\n'
     blocks = lease, lookup("found"), thing("a", "value = data.scripted_thing.found.name")

@@ -105,6 +105,18 @@ async def test_what_needs_a_true_plan_is_refused_until_the_refresh_is_done(bench
     assert not list(bench.folder.glob("*.md"))
 
 
+async def test_the_console_has_planned_values_only_once_the_refresh_is_done(bench):
+    async with watching(bench.folder, bench.world) as user:
+        await user.sees(MARK)
+        await user.press("colon")
+        await user.sees("Planned values are loaded as soon as")
+        open_gates(bench.world)
+        await user.settles()
+        await user.no_longer_sees("not loaded")
+        await user.press(*"upper(scripted_thing.b.value)", "enter")
+        await user.sees('"NEW"')
+
+
 async def test_no_changes_is_never_said_before_everything_has_been_read(bench):
     bench.write(*map(thing, ("a", "b", "c", "slow")))
     async with watching(bench.folder, bench.world, "plan") as user:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 from msgspec.structs import replace
 
@@ -22,16 +22,17 @@ async def showing(
 
     async def show() -> None:
         knows_secrets = False
-        async for plan in unrefreshed_plans(inputs, real, context.run, is_over):
-            try:
-                if not knows_secrets:
-                    await context.learn_remote_secrets(inputs.state)
-            except DiagnosticError:
-                return
-            knows_secrets = True
-            collect_plan_secrets(plan, context.run.secrets)
-            secrets = tuple(context.remote_states.found)
-            context.run.sink(PlannedUnrefreshed(replace(plan, remote_secrets=secrets)))
+        async with aclosing(unrefreshed_plans(inputs, real, context.run, is_over)) as plans:
+            async for plan in plans:
+                try:
+                    if not knows_secrets:
+                        await context.learn_remote_secrets(inputs.state)
+                except DiagnosticError:
+                    return
+                knows_secrets = True
+                collect_plan_secrets(plan, context.run.secrets)
+                secrets = tuple(context.remote_states.found)
+                context.run.sink(PlannedUnrefreshed(replace(plan, remote_secrets=secrets)))
 
     showing = asyncio.create_task(show())
     try:

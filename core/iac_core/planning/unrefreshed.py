@@ -6,13 +6,14 @@ result, or fails. What needs one that fails is left out until the real plan has 
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator
+from functools import partial
 from typing import cast
 
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
-from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode, ObjectAddress
+from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode
 from iac_core.diagnostics import DiagnosticError, Severity
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.schemas import Schemas
@@ -20,7 +21,8 @@ from iac_core.planning.plan_builder import by_address
 from iac_core.planning.planner import PlanInputs, Planner
 from iac_core.planning.read_limits import ReadLimits, before_reads
 from iac_core.planning.upstream import was_read_with
-from iac_core.plans.model import Action, Change, Plan, PlanMode
+from iac_core.planning.written_arguments import AskingOnlyOfEdits
+from iac_core.plans.model import Action, Plan, PlanMode
 from iac_core.providers.protocol import (
     Provider,
     ProviderDiagnostic,
@@ -34,51 +36,68 @@ from iac_core.state.objects import decode_object
 from iac_core.values.model import Value
 from iac_core.values.rebuild import without_marks
 
-_SECONDS_BETWEEN_LOOKS = 0.04
+_SECONDS_BETWEEN_LOOKS = 0.01
+_LOOKS_AT_A_SLOW_CALL = 4
 _SECONDS_BETWEEN_UPDATES = 0.25
 _NOT_YET = (ProviderDiagnostic(Severity.ERROR, "Not read yet"),)
 
 
 async def unrefreshed_plans(
     inputs: PlanInputs, real: Planner, run: RunContext, is_over: asyncio.Event
-) -> AsyncIterator[Plan]:
+) -> AsyncGenerator[Plan]:
     """Gives the plan from the stored state, and again whenever the real one has corrected it.
 
+    The objects whose arguments were edited come first, before the provider is asked about the rest.
     Gives nothing if no read keeps the real plan waiting, since it then needs the processor itself.
     """
-    earlier: set[object] = set()
-    while not earlier & real.limits.in_flight:
-        earlier = set(real.limits.in_flight)
-        if await _is_set_within(is_over, _SECONDS_BETWEEN_LOOKS):
-            return
-    aside = run.separate(lambda event: None, lambda: run.stopping or is_over.is_set())
-    try:
-        first = (await Planner(_without_reads(inputs, real, is_over), aside).plan()).plan
-    except DiagnosticError:
+    if not await _reads_keep_waiting(real.limits, is_over):
         return
-    stored, shown = {change.address: change for change in first.changes}, None
-    while not aside.stopping:
-        found = real.builder
-        # The walk that refreshes for a destroy plans changes that the destroy then forgets.
-        changes = stored if inputs.options.mode is PlanMode.DESTROY else stored | found.changes
-        now = by_address(changes.values()), by_address(found.drift.values())
-        if (visible := [c for part in now for c in part if c.action is not Action.NO_OP]) != shown:
-            shown = visible
-            invoked = tuple(c for c in first.invocations if _still_fires(c, stored, changes))
-            yield Plan(
-                inputs.options, *now, first.outputs, deferred=first.deferred, invocations=invoked
-            )
-        await _is_set_within(is_over, _SECONDS_BETWEEN_UPDATES)
+    plan_aside = partial(_plan_aside, inputs, real, run, is_over)
+    if (first := await plan_aside(only_edits=True)) is None:
+        return
+    whole, shown = asyncio.create_task(plan_aside(only_edits=False)), None
+    try:
+        while not (run.stopping or is_over.is_set()):
+            base = (whole.result() if whole.done() else None) or first
+            changes, found = {change.address: change for change in base.changes}, real.builder
+            # The walk that refreshes for a destroy plans changes that the destroy then forgets.
+            if inputs.options.mode is not PlanMode.DESTROY:
+                changes |= found.changes
+            now = by_address(changes.values()), by_address(found.drift.values())
+            listed = [each for part in now for each in part if each.action is not Action.NO_OP]
+            if (listed or whole.done() or shown) and (listed, base.outputs) != shown:
+                shown = listed, base.outputs
+                yield Plan(inputs.options, now[0], now[1], base.outputs, deferred=base.deferred)
+            if whole.done():
+                await _is_set_within(is_over, _SECONDS_BETWEEN_UPDATES)
+            else:
+                await asyncio.wait([whole], timeout=_SECONDS_BETWEEN_UPDATES)
+    finally:
+        await whole
 
 
-def _still_fires(
-    invocation: Change, first: Mapping[ObjectAddress, Change], now: Mapping[ObjectAddress, Change]
-) -> bool:
-    by = invocation.address.trigger
-    if by is None:
-        return True
-    resource = ObjectAddress(by.resource)
-    return first[resource].action is now[resource].action
+async def _reads_keep_waiting(limits: ReadLimits, is_over: asyncio.Event) -> bool:
+    """Waits until one call has been in flight for several looks, or the plan has ended."""
+    looks: dict[object, int] = {}
+    while not await _is_set_within(is_over, _SECONDS_BETWEEN_LOOKS):
+        looks = {call: looks.get(call, 0) + 1 for call in limits.in_flight}
+        if _LOOKS_AT_A_SLOW_CALL in looks.values():
+            return True
+    return False
+
+
+async def _plan_aside(
+    inputs: PlanInputs, real: Planner, run: RunContext, is_over: asyncio.Event, *, only_edits: bool
+) -> Plan | None:
+    aside = run.separate(lambda event: None, lambda: run.stopping or is_over.is_set())
+    borrowed = _Borrowed(inputs, real.limits, is_over, only_edits=only_edits)
+    environment = replace(inputs.environment, host=borrowed, mocks=borrowed, on_root_scope=None)
+    options = replace(inputs.options, refresh=False)
+    try:
+        planner = Planner(replace(inputs, options=options, environment=environment), aside)
+        return (await planner.plan()).plan
+    except DiagnosticError:
+        return None
 
 
 async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
@@ -88,16 +107,13 @@ async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
         return False
 
 
-def _without_reads(inputs: PlanInputs, real: Planner, is_over: asyncio.Event) -> PlanInputs:
-    borrowed = _Borrowed(inputs, real.limits, is_over)
-    environment = replace(inputs.environment, host=borrowed, mocks=borrowed, on_root_scope=None)
-    return replace(inputs, options=replace(inputs.options, refresh=False), environment=environment)
-
-
 class _Borrowed:
     """Gives each provider once the real plan has configured it, and stands in for every read."""
 
-    def __init__(self, inputs: PlanInputs, real: ReadLimits, is_over: asyncio.Event) -> None:
+    def __init__(
+        self, inputs: PlanInputs, real: ReadLimits, is_over: asyncio.Event, *, only_edits: bool
+    ) -> None:
+        self._only_edits = only_edits
         self._real = real
         self._is_over = is_over
         self._results: dict[ConfigAddress, list[StoredObject]] = defaultdict(list)
@@ -118,7 +134,10 @@ class _Borrowed:
         while address not in self._real.providers:
             if await _is_set_within(self._is_over, _SECONDS_BETWEEN_LOOKS):
                 return self.any_instance(address.source), _NOT_YET
-        return cast(Provider, _WithoutImports(before_reads(self._real.providers[address]))), ()
+        provider = cast(Provider, _WithoutImports(before_reads(self._real.providers[address])))
+        if self._only_edits:
+            provider = cast(Provider, AskingOnlyOfEdits(provider, self.schemas[address.source]))
+        return provider, ()
 
     def replaces(self, address: ProviderAddress) -> bool:
         return False

@@ -48,7 +48,9 @@ _WARNINGS = (
     Flag("deprecation", "Whose to warn of: module:all, module:local or module:none.", "LEVEL"),
     Flag("concise", "Print no progress lines."),
 )
-_PARALLELISM = Flag("parallelism", "Operations at once; 10 unless given.", "N")
+_PARALLELISM = Flag(
+    "parallelism", "Cap all operations. Without it: 10 changes, up to 40 reads.", "N"
+)
 _WALKING = (
     *_WRITING,
     *_WARNINGS,

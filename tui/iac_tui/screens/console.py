@@ -64,10 +64,10 @@ class ConsoleTab(Pane):
     def sync(self) -> None:
         """Any run may have followed an edit, or changed the state."""
         root, view, stage = self.session.root, self.view, self.workflow.stage
-        review = stage.review.roots.get(root.name) if isinstance(stage, Reviewing) else None
         if isinstance(stage, Applying | Applied):
             view = self.view = replace(view, is_planned=False)
-        plan = review.plan if review and view.is_planned else None
+        review = stage.review if isinstance(stage, Reviewing) and view.is_planned else None
+        own = review.roots.get(root.name) if review else None
         values = "planned values" if view.is_planned else "values from the state"
         title = " · ".join(filter(None, (root.name, root.mask.mask(view.module), values)))
         if title != self._title:
@@ -75,8 +75,8 @@ class ConsoleTab(Pane):
             if self._title:
                 self._write([(Span(f"Now: {title}", Role.ACCENT),)])
             self._title = title
-        question = root, self.workflow.runs, view, plan
-        self._follower.want(question, lambda: open_console(root, view, plan))
+        question = root, self.workflow.runs, view, own.plan if own else None
+        self._follower.want(question, lambda: open_console(root, view, review))
 
     def status(self) -> Line:
         answer = self._follower.answer

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from iac_core import api
 from iac_core.diagnostics import DiagnosticError
-from iac_core.plans.model import Plan, PlanOptions
+from iac_core.plans.model import PlanOptions
 from iac_tui.present.console import result_text
 from iac_tui.present.diagnostics import diagnostics_lines
+from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.text.lines import Line, text_lines
 from iac_tui.session.launch import ConsoleView
 from iac_tui.session.open_root import OpenRoot
+from iac_tui.session.open_roots import refuse_unrefreshed
 
 if TYPE_CHECKING:
     from iac_core.api import Console, Mask, Root
@@ -48,8 +50,14 @@ class Recall:
         return self._lines[-self._back] if self._back else self._draft
 
 
-async def open_console(root: OpenRoot, view: ConsoleView, plan: Plan | None) -> Console:
+async def open_console(
+    root: OpenRoot, view: ConsoleView, review: RepositoryReview | None
+) -> Console:
     """For planned values without a plan to take them from, it makes one that nobody can apply."""
+    plan = None
+    if review:
+        refuse_unrefreshed(review.planned, "Planned values are loaded")
+        plan = own.plan if (own := review.roots.get(root.name)) else None
     if view.is_planned and plan is None:
         plan = await root.follow(root.api.plan(api.PlanRequest(PlanOptions(allow_deferral=True))))
         if plan.errored:

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterable, Sequence
+from time import monotonic
 from typing import TypeVar
 
 from iac_core import api
 from iac_core.api import Root, Run, Settings
-from iac_core.events import BackendOpened, Event, ModulesLoaded, RunEvent, RunStarted
+from iac_core.events import (
+    BackendOpened,
+    Event,
+    ModulesLoaded,
+    PlannedUnrefreshed,
+    RunEvent,
+    RunStarted,
+)
 
 T = TypeVar("T")
+_SECONDS_BETWEEN_LOOKS = 0.025
 _BATCH_SECONDS = 0.1
 _FLOOD_SECONDS = 0.5
 _FLOOD = 100
@@ -17,11 +26,21 @@ _FLOOD = 100
 
 
 async def in_batches(run: Run[T]) -> AsyncIterator[list[RunEvent]]:
-    """Yields a run's events until it has ended, and an empty batch when only time has passed."""
-    ended, events = False, list[RunEvent]()
+    """Yields a run's events until it has ended, and an empty batch when only time has passed.
+
+    The first diff does not wait for its batch to be due.
+    """
+    ended, had_diff, events = False, False, list[RunEvent]()
     while not ended:
-        ended = await run.wait_async(_FLOOD_SECONDS if len(events) > _FLOOD else _BATCH_SECONDS)
-        yield (events := run.take_events())
+        due = monotonic() + (_FLOOD_SECONDS if len(events) > _FLOOD else _BATCH_SECONDS)
+        events = []
+        while not ended and monotonic() < due:
+            ended = await run.wait_async(_SECONDS_BETWEEN_LOOKS)
+            events += (new := run.take_events())
+            if not had_diff and any(type(each.event) is PlannedUnrefreshed for each in new):
+                had_diff = True
+                break
+        yield events
 
 
 class OpenRoot:

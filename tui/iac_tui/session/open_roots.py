@@ -147,7 +147,7 @@ class OpenRoots:
     async def explain(
         self, plan: RepositoryPlan, root: str, subject: api.Subject, path: AttributePath
     ) -> api.Explanation:
-        _refuse_unrefreshed(plan)
+        refuse_unrefreshed(plan)
         if self._api:
             return await self._roots.explain(plan, root, subject, path)
         own = plan.roots[root].value
@@ -155,7 +155,7 @@ class OpenRoots:
         return await self[root].api.explain(own, subject, path)
 
     async def causes(self, plan: RepositoryPlan) -> dict[RootAddress, api.Cause]:
-        _refuse_unrefreshed(plan)
+        refuse_unrefreshed(plan)
         if self._api:
             found = await self._roots.causes(plan)
         else:
@@ -206,9 +206,9 @@ class OpenRoots:
         known.workspace = spec.workspace if spec else known.workspace
 
 
-def _refuse_unrefreshed(plan: RepositoryPlan) -> None:
+def refuse_unrefreshed(plan: RepositoryPlan, needed: str = "Causes are traced") -> None:
     if isinstance(plan, UnrefreshedPlan):
-        detail = "The causes are traced as soon as the refresh is done."
+        detail = f"{needed} as soon as the refresh is done."
         raise DiagnosticError(Diagnostic(Severity.WARNING, NOT_REFRESHED, detail))
 
 
