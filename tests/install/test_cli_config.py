@@ -3,7 +3,7 @@ import json
 import pytest
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.install.cli_config import CliConfig, Method
+from iac_core.install.cli_config import CliConfig, InstallationMethod
 from iac_core.install.credentials import token_for
 from tests.support.installing import source
 
@@ -43,7 +43,7 @@ def test_json_says_what_hcl_says(load, tmp_path):
     installation = {"dev_overrides": [{"acme/toy": "build"}], "direct": [{"exclude": ["acme/*"]}]}
     files = {"cli": json.dumps({"provider_installation": [installation]})}
     config = load(files, TF_CLI_CONFIG_FILE="cli")
-    assert config.methods == [Method("direct", exclude=("acme/*",))]
+    assert config.methods == [InstallationMethod("direct", exclude=("acme/*",))]
     assert config.dev_overrides[source("acme/toy")] == tmp_path / "build"
 
 
@@ -113,7 +113,7 @@ def test_names_may_be_quoted_items_take_commas_and_blocks_nest_on_one_line(load,
     config = load({".tofurc": text})
     assert (config.tokens, config.methods) == (
         {"a.test": "t"},
-        [Method("direct", exclude=("a/b",))],
+        [InstallationMethod("direct", exclude=("a/b",))],
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from iac_core.install.cli_config import CliConfig, OciCredentials
 from iac_core.install.oci.credentials import credentials_for
-from iac_core.install.oci.repository import Repository
+from iac_core.install.oci.repository import OciRepository
 from iac_core.install.platform import ARCHITECTURE, SYSTEM
 from iac_core.install.registry_client import Registry
 from tests.support import peers
@@ -190,7 +190,7 @@ def test_a_token_is_fetched_for_every_page_and_stays_with_its_host(tmp_path, log
     with Server(_WithTokens, tls) as server, Server(_WithTokens, tls) as server.elsewhere:
         write(tmp_path, {".tofurc": f'oci_credentials "{server.host}" {{ {login} }}'})
         environ = {"HOME": str(tmp_path), "SSL_CERT_FILE": str(authority.certificate)}
-        repository = Repository(f"{server.host}/m", Registry(CliConfig.load(environ, tmp_path)))
+        repository = OciRepository(f"{server.host}/m", Registry(CliConfig.load(environ, tmp_path)))
         assert list(repository.tags()) == ["a", "b"]
         repository.download(descriptor("", b"blob")["digest"], tmp_path / "got", lambda *_: None)
     assert (tmp_path / "got").read_bytes() == b"blob"

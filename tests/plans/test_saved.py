@@ -25,7 +25,7 @@ from iac_core.plans.model import (
     PlanOptions,
     Reason,
 )
-from iac_core.plans.policy import Finding, Verdict
+from iac_core.plans.policy import Finding, PolicyVerdict
 from iac_core.plans.saved.file import decode_plan, encode_plan, is_saved_plan
 from iac_core.state.model import CheckedObject, CheckResult, State, StoredObject, StoredOutput
 from iac_core.values.model import NULL, UNKNOWN, MapValue, Refinement, Unknown, null, type_of
@@ -139,7 +139,7 @@ PLAN = Plan(
         protected=True,
         warnings=("The branch differs.",),
     ),
-    verdicts=(Verdict("conftest", (Finding("conftest", "No.", True, ("thing.one",)),)),),
+    verdicts=(PolicyVerdict("conftest", (Finding("conftest", "No.", True, ("thing.one",)),)),),
 )
 
 

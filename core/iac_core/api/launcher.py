@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 
-class Shared:
+class SharedRuntime:
     """What the roots of one runtime have in common, and its runs that have not ended."""
 
     def __init__(self, budget: Budget, *, cache_reads: bool) -> None:
@@ -62,10 +62,10 @@ class Shared:
         return True
 
 
-class Seat:
+class RootSlot:
     """One root's place in a runtime. Its runner is made, and imported, on the runtime's thread."""
 
-    def __init__(self, shared: Shared, name: str) -> None:
+    def __init__(self, shared: SharedRuntime, name: str) -> None:
         self.shared = shared
         self.name = name
         self.is_used = False
@@ -81,7 +81,7 @@ class Seat:
 class Launcher(Struct, frozen=True):
     """Starts operations on one root, with one choice of settings."""
 
-    seat: Seat
+    seat: RootSlot
     settings: Settings
 
     def start(

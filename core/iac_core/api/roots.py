@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from iac_core import operations
-from iac_core.api.launcher import Launcher, Shared
+from iac_core.api.launcher import Launcher, SharedRuntime
 from iac_core.api.root import Root
 from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import did_you_mean, error
@@ -42,7 +42,7 @@ class Roots:
 
     def __init__(
         self,
-        shared: Shared,
+        shared: SharedRuntime,
         open_root: Callable[[Settings, str], Launcher],
         repository: Repository,
         settings: Settings,

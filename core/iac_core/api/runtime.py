@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from iac_core import api
-from iac_core.api.launcher import Launcher, Seat, Shared
+from iac_core.api.launcher import Launcher, RootSlot, SharedRuntime
 from iac_core.api.root import Root
 from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.masking.mask import Mask
@@ -34,7 +34,7 @@ class Runtime:
         `parallelism` limits the operations of all roots together, in place of each root's own
         limit. Without `cache_reads`, no plan can reuse a refresh, and less memory is used.
         """
-        self._shared = Shared(Budget(roots_at_once, parallelism), cache_reads=cache_reads)
+        self._shared = SharedRuntime(Budget(roots_at_once, parallelism), cache_reads=cache_reads)
         self._launchers: list[Launcher] = []
         self._interrupts = 0
         self.mask: Mask = self._shared.secrets
@@ -51,7 +51,7 @@ class Runtime:
         return api.Roots(self._shared, self._launcher, repository, settings)
 
     def _launcher(self, settings: Settings, name: str) -> Launcher:
-        launcher = Launcher(Seat(self._shared, name), settings)
+        launcher = Launcher(RootSlot(self._shared, name), settings)
         self._launchers.append(launcher)
         return launcher
 

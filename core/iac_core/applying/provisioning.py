@@ -16,7 +16,7 @@ from iac_core.evaluation.provisioners import evaluate_provisioner
 from iac_core.evaluation.scope import InstanceScope, instance_scope
 from iac_core.events import Logged, Operation, Status
 from iac_core.plans.model import Change
-from iac_core.provisioners.protocol import Provisioner as ProvisionerType
+from iac_core.provisioners.protocol import ProvisionerType
 from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.provisioners.table import provisioner_for
 from iac_core.refactoring.removed_blocks import destroy_provisioners

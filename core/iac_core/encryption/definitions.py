@@ -7,7 +7,7 @@ from iac_core.config.options import Options, conform
 from iac_core.diagnostics import error, raising
 from iac_core.encryption import table
 from iac_core.encryption.keys import CachedKeys
-from iac_core.encryption.protocol import Keys, Method, Settings
+from iac_core.encryption.protocol import BlockSettings, Method, ProvidedKeys
 from iac_core.hcl.body import Argument, Block, BodySpec
 from iac_core.hcl.eval.context import Context, with_names
 from iac_core.hcl.eval.evaluate import evaluate
@@ -48,7 +48,7 @@ class Definitions:
         self._blocks = {".".join(key): layers for key, layers in blocks.items()}
         self._folder = folder
         self._environ = environ
-        self._keys: dict[str, Keys] = {}
+        self._keys: dict[str, ProvidedKeys] = {}
 
     def flag(self, argument: Argument) -> bool:
         return self._value(argument, _TARGET) is True
@@ -71,13 +71,15 @@ class Definitions:
     def _type(self, address: str) -> str:
         return self._blocks[address][0].labels[0]
 
-    def _settings(self, trail: tuple[str, ...], type: ObjectType) -> tuple[Settings, list[Keys]]:
+    def _settings(
+        self, trail: tuple[str, ...], type: ObjectType
+    ) -> tuple[BlockSettings, list[ProvidedKeys]]:
         """Evaluates the last block of `trail`. The list gains the keys that the block asks for."""
         layers = self._blocks[trail[-1]]
-        values, used = self._values(layers, type), list[Keys]()
+        values, used = self._values(layers, type), list[ProvidedKeys]()
         options = Options(trail[-1], values, self._environ, layers[0].header)
 
-        def keys(argument: str) -> Keys:
+        def keys(argument: str) -> ProvidedKeys:
             address = options.required(argument)
             if not self._declares("key_provider", address):
                 raise options.invalid(f'"{argument}" must refer to a key_provider block')
@@ -88,9 +90,9 @@ class Definitions:
             used.append(self._keys[address])
             return self._keys[address]
 
-        return Settings(options, values, self._folder, keys), used
+        return BlockSettings(options, values, self._folder, keys), used
 
-    def _key_provider(self, trail: tuple[str, ...]) -> Keys:
+    def _key_provider(self, trail: tuple[str, ...]) -> ProvidedKeys:
         address = trail[-1]
         provider = table.load_key_provider(self._type(address))
         arguments = object_of({**provider.ARGUMENTS.attributes, _ALIAS: STRING})

@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from iac_core.children.process import run_helper
-from iac_core.encryption.protocol import EncryptionError, Settings
+from iac_core.encryption.protocol import BlockSettings, EncryptionError
 
 _T = TypeVar("_T")
 _SECONDS = 60
@@ -20,7 +20,7 @@ class _Header(msgspec.Struct, frozen=True):
 
 
 class ExternalProgram:
-    def __init__(self, settings: Settings, argument: str, magic: str) -> None:
+    def __init__(self, settings: BlockSettings, argument: str, magic: str) -> None:
         """`argument` holds the command, and `magic` is what the program must first announce."""
         self._settings = settings
         self._command = settings.options.texts(argument)

@@ -9,17 +9,17 @@ import msgspec
 from iac_core.encryption.protocol import (
     EncryptionError,
     KeyProvider,
-    Keys,
     Metadata,
+    ProvidedKeys,
     StoredMetadata,
 )
 
 
-class CachedKeys(Keys):
+class CachedKeys(ProvidedKeys):
     """The keys of one `key_provider` block. Several threads may use them at once."""
 
     def __init__(
-        self, address: str, name: str, provider: KeyProvider, chained: Sequence[Keys]
+        self, address: str, name: str, provider: KeyProvider, chained: Sequence[ProvidedKeys]
     ) -> None:
         """`name` is the one under which the provider's metadata is stored."""
         self._address = address

@@ -38,7 +38,7 @@ class StoredMetadata(Struct, frozen=True):
             raise EncryptionError("Its metadata is damaged, or is of another type.") from None
 
 
-class Keys(Protocol):
+class ProvidedKeys(Protocol):
     """The keys of one `key_provider` block. Each is fetched once, when it is first needed."""
 
     @property
@@ -56,14 +56,14 @@ class Keys(Protocol):
         """Returns the key of the data that was stored with `metadata`."""
 
 
-class Settings(Struct, frozen=True):
+class BlockSettings(Struct, frozen=True):
     """The evaluated arguments of one `key_provider` or `method` block."""
 
     options: Options
     values: Mapping[str, Value]
     folder: Path
     """The root module's directory, where programs run and relative paths start."""
-    keys: Callable[[str], Keys]
+    keys: Callable[[str], ProvidedKeys]
     """Returns the keys of the `key_provider` block that the named argument refers to."""
 
 
@@ -74,7 +74,7 @@ class KeyProvider(Protocol):
     key_length: int | None
     """The length of a new key in bytes, if the configuration tells it."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         """Checks the settings, and neither reaches a server nor runs a program."""
 
     def new_key(self) -> tuple[bytes, object]:
@@ -89,7 +89,7 @@ class Method(Protocol):
 
     ARGUMENTS: ClassVar[ObjectType]
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         """Checks the settings, and fetches no key."""
 
     def encrypt(self, data: bytes) -> tuple[bytes, Metadata]:

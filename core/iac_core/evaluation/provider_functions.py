@@ -97,7 +97,7 @@ class ProviderFunctions:
         )
 
 
-def _parameter(parameter: model.Parameter) -> Parameter:
+def _parameter(parameter: model.FunctionParameter) -> Parameter:
     return Parameter(
         parameter.name,
         parameter.type,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from iac_core.config.tree import Configuration
 from iac_core.explain.definitions import DefinitionIndex
 from iac_core.explain.secrecy import secret_definitions, with_sources
-from iac_core.history.applied import Applied
+from iac_core.history.applied import AppliedConfiguration
 from iac_core.masking.secrets import Secrets
 from iac_core.plans.value_keys import is_equal
 from iac_core.values import msgpack_codec
@@ -19,7 +19,7 @@ def applied_of(
     definitions: DefinitionIndex,
     variables: Mapping[str, Value],
     secrets: Secrets,
-) -> Applied:
+) -> AppliedConfiguration:
     """A value is kept only if it goes into a resource or an output, and into no secret.
 
     One that only a provisioner, a provider or the backend reads may be a password with no mark.
@@ -34,10 +34,10 @@ def applied_of(
             is_public = definitions.named((), f"var.{name}") in public and not flags_of(value)
             if is_public and not secrets.holds(literal_text(value)):
                 kept[name] = msgpack_codec.encode(value, DYNAMIC)
-    return Applied(configuration.snapshot, kept)
+    return AppliedConfiguration(configuration.snapshot, kept)
 
 
-def variables_of(applied: Applied) -> dict[str, Value]:
+def variables_of(applied: AppliedConfiguration) -> dict[str, Value]:
     return {
         name: UNKNOWN if data is None else msgpack_codec.decode(data, DYNAMIC)
         for name, data in applied.variables.items()

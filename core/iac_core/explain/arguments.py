@@ -10,7 +10,7 @@ from iac_core.diagnostics import Range
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import DefinitionIndex, subject_in
-from iac_core.explain.findings import Finding, ending
+from iac_core.explain.findings import FoundLeads, ending
 from iac_core.explain.guessing import Guesser, Words, words_of
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import ObjectPart, Routes, ValuePart
@@ -23,18 +23,18 @@ from iac_core.plans.value_keys import Keys, is_equal, is_known, keys_text, part
 from iac_core.values.model import Collection, Value
 
 
-def ending_at(cause: Cause, change: Change, keys: Keys, note: str = "") -> Finding:
+def ending_at(cause: Cause, change: Change, keys: Keys, note: str = "") -> FoundLeads:
     """Ends a trail at a part of an object."""
     label, about = keys_text(str(change.address), keys), ObjectPart(change.address, keys)
     return ending(cause, label, change.range, note, about=about)
 
 
-def drifted(change: Change, keys: Keys, note: str = "") -> Finding:
+def drifted(change: Change, keys: Keys, note: str = "") -> FoundLeads:
     cause = Cause(CauseKind.DRIFT, str(change.address), "was changed outside")
     return ending_at(cause, change, keys, note)
 
 
-def left_behind(label: str, range: Range | None, note: str = "") -> Finding:
+def left_behind(label: str, range: Range | None, note: str = "") -> FoundLeads:
     cause = Cause(CauseKind.EARLIER_RUN, "the last apply", "left some work undone", certain=False)
     return ending(cause, label, range, note)
 
@@ -91,7 +91,7 @@ class ArgumentCauses:
             return (yield from self._guesser.within(source, words, label, note))
         # An object that has been applied since may be the cause, and shows no change any more.
         blind = found.blind or self._baseline.is_partial
-        return Finding(found.leads, blind).rated(unknown=unknown)
+        return FoundLeads(found.leads, blind).rated(unknown=unknown)
 
     def traced(self, change: Change, keys: Keys, note: str = "") -> Steps:
         """Finds what in the configuration has changed that part of the object."""
@@ -116,7 +116,7 @@ class ArgumentCauses:
                     ObjectPart(change.address, keys),
                 )
                 return found.doubted().after(label, change.range, about=about)
-        return Finding()
+        return FoundLeads()
 
     def changed(self, change: Change, keys: Keys, note: str = "") -> Steps:
         """Finds causes as `traced` does, but falls back on drift or the provider.
@@ -143,7 +143,7 @@ class ArgumentCauses:
         if has_drifted:
             return drifted(change, keys, note)
         if change.action.replaces and not note and not self.source(change, keys):
-            return Finding()
+            return FoundLeads()
         if self._baseline.is_partial:
             return left_behind(label, change.range, note)
         return _by_provider(change, keys, "sees a difference in", note, certain=False)
@@ -151,14 +151,14 @@ class ArgumentCauses:
     def unknown(self, change: Change, keys: Keys) -> Steps:
         """Finds what makes the configuration give an unknown there, if it does."""
         label, source = keys_text(str(change.address), keys), self.source(change, keys)
-        found = (yield from self._tracer.within(source, label)) if source else Finding()
-        return Finding(tuple(lead for lead in found.leads if lead.unknown)).rated(unknown=True)
+        found = (yield from self._tracer.within(source, label)) if source else FoundLeads()
+        return FoundLeads(tuple(lead for lead in found.leads if lead.unknown)).rated(unknown=True)
 
     def remarked(self, change: Change, keys: Keys) -> Steps:
         label, source = keys_text(str(change.address), keys), self.source(change, keys)
         marked = is_sensitive(part(change.after, keys))
         note = "becomes sensitive" if marked else "stops being sensitive"
-        found = Finding()
+        found = FoundLeads()
         if source and marked:
             found = yield from self._sensitivity.within(source, label, note)
         elif source:
@@ -167,14 +167,14 @@ class ArgumentCauses:
             return found
         return _by_provider(change, keys, "changes the sensitivity of", note, certain=False)
 
-    def _unset(self, change: Change, keys: Keys, note: str) -> Finding:
+    def _unset(self, change: Change, keys: Keys, note: str) -> FoundLeads:
         instance = change.address.instance
         is_on_record = self._baseline.knows(str(instance.config))
         if self.is_computed(change, keys):
             return _by_provider(change, keys, "changes", note, is_on_record)
         was_set = self._was_set(change, keys)
         if is_on_record and not was_set:
-            return Finding()
+            return FoundLeads()
         node = self._graph.configuration.modules[instance.module.path]
         subject = subject_in(node, _name(change, keys))
         cause = Cause(CauseKind.EDIT, subject, "is no longer set", was_set)
@@ -198,7 +198,9 @@ def _name(change: Change, keys: Keys) -> str:
     return keys_text(str(change.address.instance.resource), keys[:1])
 
 
-def _by_provider(change: Change, keys: Keys, does: str, note: str, certain: bool = True) -> Finding:
+def _by_provider(
+    change: Change, keys: Keys, does: str, note: str, certain: bool = True
+) -> FoundLeads:
     subject = f"the provider {change.provider.source.type}"
     cause = Cause(CauseKind.PROVIDER, subject, f"{does} {keys[0] if keys else 'it'}", certain)
     return ending_at(cause, change, keys, note)

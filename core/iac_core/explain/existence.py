@@ -6,7 +6,7 @@ from iac_core.explain.arguments import ArgumentCauses
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import DefinitionIndex, subject_in
-from iac_core.explain.findings import NOTHING, Finding, ending
+from iac_core.explain.findings import NOTHING, FoundLeads, ending
 from iac_core.explain.guessing import words_of
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import ObjectPart, ValuePart
@@ -63,7 +63,7 @@ class Existence:
             return (yield from self._removed(change))
         return NOTHING
 
-    def arrival(self, change: Change) -> Finding:
+    def arrival(self, change: Change) -> FoundLeads:
         """Explains how an object that exists has come to this address."""
         block, source = change.address.instance.config, change.moved_from
         if change.importing:
@@ -100,7 +100,7 @@ class Existence:
             return found
         return self._new(change, instance.module, str(instance.resource))
 
-    def _new(self, change: Change, module: ModuleAddress, block: str) -> Finding:
+    def _new(self, change: Change, module: ModuleAddress, block: str) -> FoundLeads:
         """Explains a new instance. With no record, its block may be old but empty or forgotten."""
         subject = subject_in(self._configuration.modules[module.path], block)
         label = path_prefix(module.path) + block
@@ -156,7 +156,7 @@ def _lineage(module: ModuleAddress) -> list[ModuleAddress]:
 
 def _end(
     change: Change, kind: CauseKind, happening: str, subject: str = "", range: Range | None = None
-) -> Finding:
+) -> FoundLeads:
     cause = Cause(kind, subject or str(change.address), happening)
     about = ObjectPart(change.address, ())
     return ending(cause, str(change.address), range or change.range, about=about)

@@ -13,7 +13,7 @@ from iac_core.explain.deferrals import DeferralCauses
 from iac_core.explain.model import Cause, CauseKind, Explanation, Link, Subject, Trail
 from iac_core.explain.objects import OUTPUTS, Objects
 from iac_core.explain.routes import ObjectPart
-from iac_core.explain.search import CauseSearch, Query, ask
+from iac_core.explain.search import CauseQuery, CauseSearch, ask
 from iac_core.explain.step_values import StepDescriber
 from iac_core.plans.model import Change
 from iac_core.plans.value_keys import Keys, keys_of, keys_text, outside_secrets, part
@@ -93,7 +93,7 @@ class Explainer:
         return {at: self._search.answer(ask(whole, at)).leads for at in self._objects.changes}
 
     @cached_property
-    def _looks(self) -> dict[ObjectAddress, list[tuple[Keys, Query]]]:
+    def _looks(self) -> dict[ObjectAddress, list[tuple[Keys, CauseQuery]]]:
         """Returns the parts of each object in which others have seen a change."""
         found, outputs = defaultdict(list), self._objects.outputs
         for label in outputs.changed if self._trails else ():

@@ -47,29 +47,29 @@ class Lead(Trail, frozen=True, eq=False):
         return replace(self, cause=replace(self.cause, certain=False))
 
 
-class Finding(Struct, frozen=True):
+class FoundLeads(Struct, frozen=True):
     leads: tuple[Lead, ...] = ()
     blind: bool = False
     """A finding is blind if something on the way is not on record, and could have changed."""
 
     def after(
         self, label: str, range: Range | None, note: str = "", about: About = None
-    ) -> "Finding":
+    ) -> "FoundLeads":
         leads = [lead.after(label, range, note, about) for lead in self.leads]
-        return Finding(tuple(leads), self.blind)
+        return FoundLeads(tuple(leads), self.blind)
 
-    def indirect(self) -> "Finding":
-        return Finding(tuple([replace(lead, direct=False) for lead in self.leads]), self.blind)
+    def indirect(self) -> "FoundLeads":
+        return FoundLeads(tuple([replace(lead, direct=False) for lead in self.leads]), self.blind)
 
-    def doubted(self) -> "Finding":
-        return Finding(tuple([lead.doubted() for lead in self.leads]))
+    def doubted(self) -> "FoundLeads":
+        return FoundLeads(tuple([lead.doubted() for lead in self.leads]))
 
-    def rated(self, *, unknown: bool = False) -> "Finding":
+    def rated(self, *, unknown: bool = False) -> "FoundLeads":
         """Rates the leads of a changed value. A lead is certain if it is direct or alone."""
         leads = _distinct(self.leads)
         alone = len(leads) == 1 and not self.blind
         alone_unknown = unknown and sum(lead.unknown for lead in leads) == 1
-        return Finding(
+        return FoundLeads(
             tuple(
                 lead if lead.direct or alone or (alone_unknown and lead.unknown) else lead.doubted()
                 for lead in leads
@@ -77,7 +77,7 @@ class Finding(Struct, frozen=True):
         )
 
 
-NOTHING = Finding()
+NOTHING = FoundLeads()
 
 
 def ending(
@@ -87,11 +87,11 @@ def ending(
     note: str = "",
     depth: int = 0,
     about: About = None,
-) -> Finding:
-    return Finding((Lead(cause, Hop(label, range, note, about=about), depth=depth),))
+) -> FoundLeads:
+    return FoundLeads((Lead(cause, Hop(label, range, note, about=about), depth=depth),))
 
 
-def merged(findings: Iterable[Finding]) -> Finding:
+def merged(findings: Iterable[FoundLeads]) -> FoundLeads:
     """Merges findings, keeping the strongest lead to each cause, the strongest first."""
     findings = list(findings)
     leads = [lead for finding in findings for lead in finding.leads]
@@ -102,7 +102,7 @@ def merged(findings: Iterable[Finding]) -> Finding:
     )
     kept = {lead for kind in kinds for lead in kind[:_MOST_LEADS]}
     blind = any(found.blind for found in findings)
-    return Finding(tuple([lead for lead in leads if lead in kept]), blind)
+    return FoundLeads(tuple([lead for lead in leads if lead in kept]), blind)
 
 
 def _distinct(leads: Iterable[Lead]) -> list[Lead]:

@@ -10,10 +10,10 @@ from typing import TypeAlias
 
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definition
-from iac_core.explain.findings import NOTHING, Finding, ending
+from iac_core.explain.findings import NOTHING, FoundLeads, ending
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Instances, Routes, Target, ValuePart
-from iac_core.explain.search import Query, Steps, ask
+from iac_core.explain.search import CauseQuery, Steps, ask
 from iac_core.explain.tracing import Tracer
 from iac_core.hcl.nodes import Call
 from iac_core.values.literal import literal_text
@@ -39,7 +39,7 @@ def _texts(value: Value | None) -> Iterator[str]:
         yield value if isinstance(value, str) else literal_text(value)
 
 
-def _read_by(definition: Definition, call: Call) -> Finding:
+def _read_by(definition: Definition, call: Call) -> FoundLeads:
     subject = f"a file that {definition.subject} reads"
     cause = Cause(CauseKind.FILE, subject, "changed", certain=False)
     return ending(cause, f"{call.name}()", call.range, depth=definition.depth)
@@ -88,7 +88,9 @@ class Guesser:
         best = max(suspects, key=lambda each: len(words & self.words(each)))
         return (yield ask(self._guess, best, words & self.words(best)))
 
-    def _suspects(self, target: ValuePart | Instances) -> Generator[Query, Finding, list[Target]]:
+    def _suspects(
+        self, target: ValuePart | Instances
+    ) -> Generator[CauseQuery, FoundLeads, list[Target]]:
         found = []
         for onward in self._routes.onward(target):
             if (yield ask(self._tracer.changes, onward)).blind:

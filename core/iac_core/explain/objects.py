@@ -12,7 +12,7 @@ from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import DefinitionIndex
 from iac_core.explain.existence import Existence
-from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
+from iac_core.explain.findings import NOTHING, FoundLeads, Lead, ending, merged
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.outputs import Outputs
 from iac_core.explain.routes import ObjectPart
@@ -78,7 +78,7 @@ class Objects:
         if not leads and change.action is not Action.NO_OP:
             cause = Cause(CauseKind.PROVIDER, "its provider", "asks for this", certain=False)
             return ending(cause, str(address), change.range)
-        return Finding(leads)
+        return FoundLeads(leads)
 
     def attribute(self, address: ObjectAddress, keys: Keys) -> Steps:
         """Explains why the plan shows a difference in one attribute."""
@@ -120,7 +120,7 @@ class Objects:
             return NOTHING
         found = yield from self._seen(address, target.keys, comes_or_goes)
         unknown = not is_known(after)
-        return Finding(
+        return FoundLeads(
             tuple(replace(lead, direct=True, carried=True, unknown=unknown) for lead in found.leads)
         )
 
@@ -140,7 +140,7 @@ class Objects:
             found = yield from self._weightiest(address)
         return drifted(change, keys) if not found.leads and address in self._drift else found
 
-    def _from_other_root(self, change: Change, keys: Keys) -> Finding:
+    def _from_other_root(self, change: Change, keys: Keys) -> FoundLeads:
         """Ends a trail at each of the other root's outputs in which this root finds a change."""
         stored = self._before_after.objects(change.address.instance)[0]
         found: list[Lead] = []
@@ -162,7 +162,7 @@ class Objects:
         if not found and not keys:
             cause = Cause(CauseKind.UNAPPLIED, f'the root "{change.awaits_root}"', "goes first")
             return ending(cause, str(change.address), change.range)
-        return Finding(tuple(found))
+        return FoundLeads(tuple(found))
 
     def _weightiest(self, address: ObjectAddress) -> Steps:
         """Picks an update's main cause for a computed attribute.
@@ -170,7 +170,7 @@ class Objects:
         Only the provider knows the true one.
         """
         leads = (yield ask(self.whole, address)).leads
-        first, causes = Finding(leads[:1]), {lead.cause.statement for lead in leads}
+        first, causes = FoundLeads(leads[:1]), {lead.cause.statement for lead in leads}
         is_open = len(causes) > 1 and self.changes[address].action is Action.UPDATE
         return first.doubted() if is_open else first
 
@@ -206,7 +206,7 @@ class Objects:
             if source.resource.mode is Mode.EPHEMERAL:
                 cause = Cause(CauseKind.UNAPPLIED, str(source), "is opened again at apply")
                 leads = ending(cause, str(source), self.place(source)).leads
-            carried = Finding(tuple(replace(lead, carried=True) for lead in leads))
+            carried = FoundLeads(tuple(replace(lead, carried=True) for lead in leads))
             found.append(carried.after(str(change.address), change.range, f"{verb} {source}"))
         return merged(found)
 
@@ -224,7 +224,7 @@ class Objects:
                 leads += (yield from self._arguments.changed(change, keys)).leads
         inherited = (yield from self._inherited(change, changed)).leads
         if not inherited:
-            return Finding(tuple(leads))
+            return FoundLeads(tuple(leads))
         # With other settings a provider reads the same object differently, which looks like drift.
         drifted = [
             lead for lead in leads if lead.cause.kind in (CauseKind.DRIFT, CauseKind.PROVIDER)
@@ -232,7 +232,7 @@ class Objects:
         own = [lead for lead in leads if lead not in drifted]
         told = {lead.first.label for lead in inherited}
         untold = (lead.doubted() for lead in drifted if lead.first.label not in told)
-        return Finding((*own, *inherited, *untold))
+        return FoundLeads((*own, *inherited, *untold))
 
     def _inherited(self, change: Change, changed: list[Keys]) -> Steps:
         found = []

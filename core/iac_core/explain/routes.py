@@ -12,7 +12,7 @@ from iac_core.diagnostics import DiagnosticError, Range
 from iac_core.evaluation.scope import InstanceScope
 from iac_core.explain.before_after import BeforeAfter, ScopePair
 from iac_core.explain.definitions import Definition, DefinitionIndex
-from iac_core.explain.uses import Use, UseFinder, narrowed, step_keys
+from iac_core.explain.uses import UsedReference, UseFinder, narrowed, step_keys
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.nodes import Call, Expression
 from iac_core.plans.value_keys import MEMBERSHIP, Keys, keys_text, part
@@ -114,7 +114,7 @@ class Routes:
                     hops[found] = use.direct or hops.get(found, False)
         return hops
 
-    def _resolved(self, use: Use, user: Definition, spot: ScopePair) -> Target | None:
+    def _resolved(self, use: UsedReference, user: Definition, spot: ScopePair) -> Target | None:
         if isinstance(use.node, Call):
             return use.node
         scope = spot.now.scope

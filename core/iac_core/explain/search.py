@@ -6,29 +6,29 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from iac_core.explain.findings import NOTHING, Finding
+from iac_core.explain.findings import NOTHING, FoundLeads
 
-Steps: TypeAlias = Generator["Query", Finding, Finding]
+Steps: TypeAlias = Generator["CauseQuery", FoundLeads, FoundLeads]
 """A search step yields each question that it needs answered, and is sent the answer."""
 
 
-class Query(Struct, frozen=True, cache_hash=True):
+class CauseQuery(Struct, frozen=True, cache_hash=True):
     work: Callable[..., Steps]
     about: tuple[Hashable, ...]
 
 
-def ask(work: Callable[..., Steps], *about: Hashable) -> Query:
-    return Query(work, about)
+def ask(work: Callable[..., Steps], *about: Hashable) -> CauseQuery:
+    return CauseQuery(work, about)
 
 
 class CauseSearch:
     def __init__(self) -> None:
-        self.answers: dict[Query, Finding] = {}
-        self._askers: dict[Query, list[Query]] = defaultdict(list)
+        self.answers: dict[CauseQuery, FoundLeads] = {}
+        self._askers: dict[CauseQuery, list[CauseQuery]] = defaultdict(list)
 
-    def answer(self, question: Query) -> Finding:
+    def answer(self, question: CauseQuery) -> FoundLeads:
         """Answers a question. One that comes round to itself is told that there is nothing."""
-        stack: list[tuple[Query, Steps]] = []
+        stack: list[tuple[CauseQuery, Steps]] = []
         reply = self._begin(question, stack)
         while stack:
             asker, steps = stack[-1]
@@ -42,7 +42,7 @@ class CauseSearch:
                 reply = self._begin(needed, stack)
         return self.answers[question]
 
-    def dependents(self, questions: Iterable[Query]) -> list[Query]:
+    def dependents(self, questions: Iterable[CauseQuery]) -> list[CauseQuery]:
         """Returns the questions that an object's change was carried to, the nearest first."""
         reached = list(questions)
         seen = set(reached)
@@ -53,7 +53,9 @@ class CauseSearch:
                     reached.append(asker)
         return reached
 
-    def _begin(self, question: Query, stack: list[tuple[Query, Steps]]) -> Finding | None:
+    def _begin(
+        self, question: CauseQuery, stack: list[tuple[CauseQuery, Steps]]
+    ) -> FoundLeads | None:
         answer = self.answers.get(question)
         if answer is None:
             self.answers[question] = NOTHING

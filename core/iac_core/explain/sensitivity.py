@@ -1,7 +1,7 @@
 """Finds what makes a value sensitive."""
 
 from iac_core.explain.before_after import BeforeAfter
-from iac_core.explain.findings import NOTHING, Finding, ending
+from iac_core.explain.findings import NOTHING, FoundLeads, ending
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import Instances, ObjectPart, Routes, Target, ValuePart
 from iac_core.explain.search import Steps, ask
@@ -46,7 +46,7 @@ class Sensitivity:
             return (yield from self._first(target))
         return (yield from self.within(target, target.label))
 
-    def _stored(self, target: ObjectPart) -> Finding:
+    def _stored(self, target: ObjectPart) -> FoundLeads:
         instance, name = target.address.instance, target.keys[:1]
         if not is_sensitive(part(self._before_after.objects(instance)[1], target.keys)):
             return NOTHING

@@ -8,7 +8,7 @@ from iac_core.config.inputs import Inputs
 from iac_core.diagnostics import Range
 from iac_core.explain.baseline import Baseline
 from iac_core.explain.definitions import Definition
-from iac_core.explain.findings import NOTHING, Finding, Lead, ending, merged
+from iac_core.explain.findings import NOTHING, FoundLeads, Lead, ending, merged
 from iac_core.explain.model import Cause, CauseKind, Link
 from iac_core.explain.routes import Instances, ObjectPart, Routes, Target, ValuePart
 from iac_core.explain.search import Steps, ask
@@ -50,11 +50,11 @@ class Tracer:
             leads = tuple(lead for lead in leads if not lead.is_planned)
         elif is_known(after):
             leads = tuple(replace(lead, unknown=False) for lead in leads)
-        found = Finding(leads, upstream.blind).after(label, source.range, note, source)
+        found = FoundLeads(leads, upstream.blind).after(label, source.range, note, source)
         own = self._own(source, label, note)
         return merged([own, found.indirect() if own.leads else found])
 
-    def end_at(self, source: ValuePart, label: str, range: Range, note: str = "") -> Finding:
+    def end_at(self, source: ValuePart, label: str, range: Range, note: str = "") -> FoundLeads:
         """Ends a trail with the definition as its root cause."""
         definition = source.definition
         if not definition.is_input:
@@ -74,10 +74,10 @@ class Tracer:
             found.append(finding if direct else finding.indirect())
         return merged(found)
 
-    def _own(self, source: ValuePart, label: str, note: str) -> Finding:
+    def _own(self, source: ValuePart, label: str, note: str) -> FoundLeads:
         definition, baseline = source.definition, self._baseline
         if baseline.is_blind_to(definition):
-            return Finding(blind=True)
+            return FoundLeads(blind=True)
         # What uses a new name has been edited itself.
         is_new = not baseline.knows(definition.label) and not definition.block
         edit = None if is_new else baseline.edit(definition, source.keys)
@@ -102,11 +102,11 @@ def _is_whole_value(source: ValuePart, edited: Keys) -> bool:
     return literal and len(edited) >= len(source.keys)
 
 
-def _called(call: Call) -> Finding:
+def _called(call: Call) -> FoundLeads:
     name = call.name.removeprefix("core::")
     if name not in (*_UNKNOWN_UNTIL_APPLY, "plantimestamp"):
-        return Finding(blind=name.startswith(FILE_READERS))
+        return FoundLeads(blind=name.startswith(FILE_READERS))
     cause = Cause(CauseKind.FUNCTION, f"{name}()", "is new on every run")
-    return Finding(
+    return FoundLeads(
         (Lead(cause, Link(cause.subject, call.range), unknown=name in _UNKNOWN_UNTIL_APPLY),)
     )

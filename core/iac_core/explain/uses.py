@@ -35,7 +35,7 @@ _FAITHFUL = frozenset({"base64encode", "jsonencode", "sensitive", "tostring", "y
 """In these functions, any change to the argument changes the result."""
 
 
-class Use(Struct, frozen=True):
+class UsedReference(Struct, frozen=True):
     node: Traversal | Call
     keys: Keys = ()
     """These keys go beyond the traversal's own steps."""
@@ -72,13 +72,15 @@ class UseFinder:
         self._scope = scope
         self._bound = bound
 
-    def uses(self, expression: Expression, keys: Keys, direct: bool = True) -> Iterator[Use]:
+    def uses(
+        self, expression: Expression, keys: Keys, direct: bool = True
+    ) -> Iterator[UsedReference]:
         node, keys = narrowed(expression, keys)
         match node:
             case None:
                 return
             case Traversal() if node.root not in self._bound:
-                yield Use(node, keys, direct)
+                yield UsedReference(node, keys, direct)
             case Traversal():
                 if collection := self._bound[node.root]:
                     reader, source = collection
@@ -109,12 +111,12 @@ class UseFinder:
 
     def _element(
         self, source: Expression, key: Expression, keys: Keys, direct: bool
-    ) -> Iterator[Use]:
+    ) -> Iterator[UsedReference]:
         taken = _as_key(self._value(key))
         yield from self.uses(source, (taken, *keys), direct and taken is not None)
         yield from self.uses(key, (), False)
 
-    def _branches(self, node: Conditional, keys: Keys) -> Iterator[Use]:
+    def _branches(self, node: Conditional, keys: Keys) -> Iterator[UsedReference]:
         taken = self._value(node.condition)
         if taken is not False:
             yield from self.uses(node.if_true, keys, False)
@@ -122,7 +124,7 @@ class UseFinder:
             yield from self.uses(node.if_false, keys, False)
         yield from self.uses(node.condition, (), False)
 
-    def _loop(self, node: For, keys: Keys) -> Iterator[Use]:
+    def _loop(self, node: For, keys: Keys) -> Iterator[UsedReference]:
         bound = {**self._bound, node.value_name: (self, node.collection)}
         if node.key_name:
             bound[node.key_name] = None
@@ -132,9 +134,9 @@ class UseFinder:
             yield from inner.uses(other, (), False)
         yield from self.uses(node.collection, MEMBERSHIP, False)
 
-    def _call(self, node: Call, keys: Keys, direct: bool) -> Iterator[Use]:
+    def _call(self, node: Call, keys: Keys, direct: bool) -> Iterator[UsedReference]:
         name, arguments = node.name.removeprefix("core::"), node.arguments
-        yield Use(node, (), direct)
+        yield UsedReference(node, (), direct)
         if node.expand_last:
             keys, direct = (), False
         elif name == "length" and arguments and isinstance(arguments[0], Traversal):
@@ -148,7 +150,9 @@ class UseFinder:
             inside = keys if name in _PASSING else ()
             yield from self.uses(argument, inside, direct and name in _FAITHFUL and not keys)
 
-    def _looked_up(self, name: str, arguments: tuple[Expression, ...], keys: Keys) -> Iterator[Use]:
+    def _looked_up(
+        self, name: str, arguments: tuple[Expression, ...], keys: Keys
+    ) -> Iterator[UsedReference]:
         source, key, *defaults = arguments
         taken = _as_key(self._value(key))
         if name == "element":

@@ -19,7 +19,7 @@ from iac_core.state.model import State
 _VERSION = 1
 
 
-class Applied(Struct, frozen=True):
+class AppliedConfiguration(Struct, frozen=True):
     snapshot: Snapshot
     variables: dict[str, bytes | None]
     """Each root variable that was not at its default has its value in msgpack, unless withheld."""
@@ -38,7 +38,7 @@ class AppliedFile:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def read(self, state: State) -> Applied | None:
+    def read(self, state: State) -> AppliedConfiguration | None:
         """Gives None unless the file is whole, opens with our key, and is for this very state."""
         try:
             found = msgpack.decode(self._path.read_bytes(), type=_Sealed)
@@ -49,9 +49,9 @@ class AppliedFile:
             return None
         if found.tag != _tag(key, found.nonce, found.data):
             return None
-        return msgpack.decode(scrambled(found.data, key + found.nonce), type=Applied)
+        return msgpack.decode(scrambled(found.data, key + found.nonce), type=AppliedConfiguration)
 
-    def write(self, state: State, applied: Applied) -> None:
+    def write(self, state: State, applied: AppliedConfiguration) -> None:
         key, nonce = key_for_writing(), os.urandom(16)
         data = scrambled(msgpack.encode(applied), key + nonce)
         sealed = _Sealed(_VERSION, state.lineage, state.serial, nonce, data, _tag(key, nonce, data))

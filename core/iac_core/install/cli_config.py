@@ -37,7 +37,7 @@ _INSTALLATION = BodySpec(
 )
 
 
-class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class InstallationMethod(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A method is one way to install providers. `kind` is the type of its block."""
 
     kind: str = ""
@@ -105,7 +105,7 @@ class CliConfig:
         """A host that is listed here needs no service discovery."""
         self.oci_credentials: dict[str, OciCredentials] = {}
         self.oci_defaults = OciDefaults()
-        self.methods: list[Method] | None = None
+        self.methods: list[InstallationMethod] | None = None
         self.dev_overrides: dict[ProviderSource, Path] = {}
         self.plugin_cache: Path | None = None
         self.trusts_plugin_cache = False
@@ -229,8 +229,8 @@ def _arguments(block: Block, shape: type[T]) -> T:
         raise error(_INVALID, f"In {block.type}: {problem}.", block.header) from None
 
 
-def _method(block: Block) -> Method:
-    method = msgspec.structs.replace(_arguments(block, Method), kind=block.type)
+def _method(block: Block) -> InstallationMethod:
+    method = msgspec.structs.replace(_arguments(block, InstallationMethod), kind=block.type)
     for pattern in (*method.include, *method.exclude):
         if pattern.count("/") not in (1, 2):
             detail = f'"{pattern}" is not a pattern such as "example.com/*/*".'

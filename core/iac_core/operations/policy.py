@@ -11,7 +11,7 @@ from iac_core.operations.context import OperationContext
 from iac_core.operations.show import plan_as_json
 from iac_core.operations.sources import Sources
 from iac_core.plans.model import Action, Plan
-from iac_core.plans.policy import Verdict
+from iac_core.plans.policy import PolicyVerdict
 from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.policy.command import run_command
 from iac_core.policy.findings import Subjects, verdict_of
@@ -21,7 +21,9 @@ from iac_core.state.model import State
 from iac_core.state.objects import decode_object, peek
 
 
-async def verdicts(context: OperationContext, plan: Plan, rules: Rules) -> tuple[Verdict, ...]:
+async def verdicts(
+    context: OperationContext, plan: Plan, rules: Rules
+) -> tuple[PolicyVerdict, ...]:
     """Runs the commands side by side, each with what `show -json` would print."""
     # Loading the configuration again would repeat its warnings.
     quiet = context.run.separate(lambda event: None)

@@ -52,7 +52,7 @@ def is_deferral(failure: DiagnosticError) -> bool:
     return all(asks_for_later(each.code) for each in failure.diagnostics)
 
 
-class Policy(Enum):
+class DeferralMode(Enum):
     """Says whether a plan may defer and, if it may not, which advice its error gives."""
 
     ALLOWED = "allowed"
@@ -64,11 +64,11 @@ class Policy(Enum):
 class Deferrals:
     """A deferred node reads as unknown, and every node that needs it is deferred too."""
 
-    def __init__(self, graph: Graph, builder: PlanBuilder, policy: Policy) -> None:
+    def __init__(self, graph: Graph, builder: PlanBuilder, policy: DeferralMode) -> None:
         self.nodes: dict[Node, Deferral] = {}
         self.sources: set[Node] = set()
         """This round must reveal the values of these resources."""
-        self.allowed = policy is Policy.ALLOWED
+        self.allowed = policy is DeferralMode.ALLOWED
         self._graph = graph
         self._builder = builder
         self._policy = policy
@@ -113,7 +113,7 @@ class Deferrals:
         return failure.diagnostics
 
     def _remedy(self, argument: UnknownArgument) -> str:
-        if self._policy is Policy.APPLIES_NOTHING:
+        if self._policy is DeferralMode.APPLIES_NOTHING:
             return "First apply what it depends on."
         sources = self._revealed_by_apply(argument)
         if not sources:
@@ -122,7 +122,7 @@ class Deferrals:
                 "is unknown in every plan. Use a value that the configuration gives."
             )
         values = ", ".join(sorted(sources.values()))
-        if self._policy is Policy.NO_PROGRESS:
+        if self._policy is DeferralMode.NO_PROGRESS:
             return (
                 f"It waits for {values}, which the last round did not settle, so more rounds "
                 "would never end. Use a value that does not change with every apply."

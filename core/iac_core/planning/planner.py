@@ -32,7 +32,7 @@ from iac_core.evaluation.walk import walk
 from iac_core.lifecycle.ephemeral import EphemeralResources
 from iac_core.lifecycle.outputs import store_output
 from iac_core.planning.context import PlanContext
-from iac_core.planning.deferrals import Deferrals, Policy
+from iac_core.planning.deferrals import DeferralMode, Deferrals
 from iac_core.planning.early_refresh import EarlyRefresh
 from iac_core.planning.outputs import output_change, output_deletion
 from iac_core.planning.plan_builder import PlanBuilder, by_address
@@ -74,11 +74,11 @@ def _is_well_formed(node: ResourceNode) -> bool:
     return is_well_formed(node.block.body, schema, is_legacy(schema))
 
 
-def _policy(options: PlanOptions) -> Policy:
+def _policy(options: PlanOptions) -> DeferralMode:
     """A destroy or a refresh reveals nothing, so it takes one round."""
     if options.mode is not PlanMode.NORMAL:
-        return Policy.APPLIES_NOTHING
-    return Policy.ALLOWED if options.allow_deferral else Policy.NOT_ASKED_FOR
+        return DeferralMode.APPLIES_NOTHING
+    return DeferralMode.ALLOWED if options.allow_deferral else DeferralMode.NOT_ASKED_FOR
 
 
 class PlanInputs(Struct, frozen=True):
@@ -111,7 +111,9 @@ class Planned(Struct, frozen=True):
 class Planner:
     """Makes one plan. Raises if the walk cannot start, and after that reports errors to the run."""
 
-    def __init__(self, inputs: PlanInputs, run: RunContext, policy: Policy | None = None) -> None:
+    def __init__(
+        self, inputs: PlanInputs, run: RunContext, policy: DeferralMode | None = None
+    ) -> None:
         configuration, stored = inputs.configuration, inputs.state
         options = self._options = inputs.options
         self.limits = ReadLimits(inputs.environment.host, run)
@@ -188,7 +190,7 @@ class Planner:
         if not run.failed and (not destroying or (options.refresh and not builder.state.is_empty)):
             await self._walk(self._inputs.imports)
         if self._deferred and not run.failed and self._makes_no_progress():
-            return await Planner(self._inputs, run, Policy.NO_PROGRESS).plan()
+            return await Planner(self._inputs, run, DeferralMode.NO_PROGRESS).plan()
         if options.mode is PlanMode.REFRESH_ONLY and (options.excludes or options.invoke):
             builder.note_unvisited_moves(self._graph.resources)
         if not run.failed and destroying:

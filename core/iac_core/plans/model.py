@@ -10,7 +10,7 @@ from iac_core.addresses.resources import InstanceAddress, ModuleAddress, ObjectA
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import Diagnostic, Range
 from iac_core.plans.destination import Destination
-from iac_core.plans.policy import Verdict
+from iac_core.plans.policy import PolicyVerdict
 from iac_core.state.model import CheckResult, State
 from iac_core.values.model import Value
 from iac_core.values.paths import Path
@@ -228,7 +228,7 @@ class Plan(Struct, frozen=True, eq=False):
     """The actions to invoke, in each resource's order of triggers. `after` has the arguments."""
     destination: Destination | None = None
     """This is None in a plan that can only be read."""
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[PolicyVerdict, ...] = ()
     """There is one for each of the root's policies, unless the plan has failed."""
 
     @property

@@ -31,7 +31,7 @@ class Finding(Struct, frozen=True):
         return Diagnostic(severity, summary, self.message, code=Code.POLICY)
 
 
-class Verdict(Struct, frozen=True):
+class PolicyVerdict(Struct, frozen=True):
     """Holds the result of one policy command."""
 
     policy: str
@@ -42,5 +42,5 @@ class Verdict(Struct, frozen=True):
         return any(finding.blocks for finding in self.findings)
 
 
-def failures(verdicts: Iterable[Verdict]) -> list[Diagnostic]:
+def failures(verdicts: Iterable[PolicyVerdict]) -> list[Diagnostic]:
     return [each.diagnostic for verdict in verdicts for each in verdict.findings if each.blocks]

@@ -10,7 +10,7 @@ from iac_core.children.process import Child
 from iac_core.stopping import Stop, StopSignal
 
 
-class Output(Struct, frozen=True):
+class CommandOutput(Struct, frozen=True):
     stdout: str = ""
     stderr: str = ""
     status: int = 0
@@ -25,28 +25,30 @@ async def run_command(
     document: bytes,
     timeout: float,
     stop: StopSignal,
-) -> Output:
+) -> CommandOutput:
     """A message names only the program, since its arguments may hold a token."""
     program = command[0]
     try:
         child = Child(program, command, folder, environ, takes_input=True)
     except OSError as problem:
-        return Output(problem=f"{program} cannot be run: {problem.strerror or problem}.")
+        return CommandOutput(problem=f"{program} cannot be run: {problem.strerror or problem}.")
 
-    def wait() -> Output:
+    def wait() -> CommandOutput:
         try:
             with child.process:
                 try:
                     streams = child.process.communicate(document, timeout)
                 except subprocess.TimeoutExpired:
                     child.kill()
-                    return Output(problem=f"{program} did not end within {timeout:g} seconds.")
+                    return CommandOutput(
+                        problem=f"{program} did not end within {timeout:g} seconds."
+                    )
         finally:
             child.release()
         stdout, stderr = (each.decode("utf-8-sig", errors="replace") for each in streams)
         status = child.process.returncode
         killed = f"{program} was ended by signal {-status}." if status < 0 else ""
-        return Output(stdout, stderr, status, killed)
+        return CommandOutput(stdout, stderr, status, killed)
 
     with stop.on(Stop.GRACEFUL, child.kill):
         return await stop.in_thread(wait, Stop.GRACEFUL)

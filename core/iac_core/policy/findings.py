@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from iac_core.addresses.resources import InstanceAddress
-from iac_core.plans.policy import Finding, Verdict
-from iac_core.policy.command import Output
+from iac_core.plans.policy import Finding, PolicyVerdict
+from iac_core.policy.command import CommandOutput
 
 _MOST_FINDINGS = 10_000
 _LONGEST_MESSAGE = 2_000
@@ -64,8 +64,8 @@ class Subjects:
 
 
 def verdict_of(
-    policy: str, output: Output, subjects: Subjects, mask: Callable[[str], str]
-) -> Verdict:
+    policy: str, output: CommandOutput, subjects: Subjects, mask: Callable[[str], str]
+) -> PolicyVerdict:
     stdout, stderr = (_COLOUR.sub("", text).strip() for text in (output.stdout, output.stderr))
     failed = bool(output.status or output.problem)
     said = _from_conftest(stdout)
@@ -88,7 +88,7 @@ def verdict_of(
         )
         for each in _first(said)
     ]
-    return Verdict(policy, tuple(dict.fromkeys(findings)))
+    return PolicyVerdict(policy, tuple(dict.fromkeys(findings)))
 
 
 def _first(said: Collection[_Said]) -> Iterator[_Said]:

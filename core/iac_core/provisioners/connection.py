@@ -36,7 +36,7 @@ class Proxy(Struct, frozen=True):
     password: str
 
 
-class Connection(Struct, frozen=True):
+class SshConnection(Struct, frozen=True):
     target: Login
     bastion: Login | None
     proxy: Proxy | None
@@ -60,14 +60,14 @@ def check_type(connection: ObjectValue) -> None:
         )
 
 
-def read_connection(connection: ObjectValue, environ: Mapping[str, str]) -> Connection:
+def read_connection(connection: ObjectValue, environ: Mapping[str, str]) -> SshConnection:
     """Raises `DiagnosticError` for a setting that is not valid."""
     options = Options("the connection block", connection.items, environ)
     platform = options.text("target_platform") or "unix"
     if platform not in _SCRIPT_PATHS:
         raise options.invalid('"target_platform" must be "unix" or "windows"')
     target = _login(options, "", Login("", 22, "root", "", "", "", ""))
-    return Connection(
+    return SshConnection(
         target,
         # OpenTofu holds a bastion to "host_key", so that stands in for "bastion_host_key" too.
         _login(options, "bastion_", target) if options.text("bastion_host") else None,

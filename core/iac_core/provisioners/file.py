@@ -4,14 +4,14 @@ from io import BytesIO
 from pathlib import Path
 
 from iac_core.diagnostics import error, reported
-from iac_core.provisioners.protocol import Invocation, Provisioner
+from iac_core.provisioners.protocol import ProvisionerRun, ProvisionerType
 from iac_core.provisioners.remote import check_remote, check_ssh_installed, remote_host
 from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.model import ObjectValue
 from iac_core.values.types import STRING
 
 
-class File(Provisioner):
+class FileProvisioner(ProvisionerType):
     SCHEMA = BlockSchema(
         {
             "content": Attribute(STRING, optional=True),
@@ -27,7 +27,7 @@ class File(Provisioner):
     def check_installed(self) -> None:
         check_ssh_installed()
 
-    async def run(self, invocation: Invocation) -> None:
+    async def run(self, invocation: ProvisionerRun) -> None:
         content, destination, source = map(invocation.config.items.get, self.SCHEMA.attributes)
         if not isinstance(destination, str) or not destination or source == "":
             raise error("Invalid provisioner", '"source" and "destination" must not be empty.')
@@ -39,7 +39,7 @@ class File(Provisioner):
                 await host.upload(BytesIO(str(content).encode()), destination)
 
 
-async def _copy(source: str, destination: str, invocation: Invocation) -> None:
+async def _copy(source: str, destination: str, invocation: ProvisionerRun) -> None:
     path = _local_path(source, invocation)
     if path.is_dir():
         # A final slash means the directory's contents, as it does for rsync.
@@ -52,7 +52,7 @@ async def _copy(source: str, destination: str, invocation: Invocation) -> None:
                 await host.upload(file, destination)
 
 
-def _local_path(source: str, invocation: Invocation) -> Path:
+def _local_path(source: str, invocation: ProvisionerRun) -> Path:
     if source.partition("/")[0] == "~":
         return Path(invocation.environ.get("HOME") or Path.home(), source[2:])
     return invocation.folder / source

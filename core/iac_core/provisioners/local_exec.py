@@ -5,15 +5,15 @@ import os
 
 from iac_core.children.process import Child
 from iac_core.diagnostics import error
-from iac_core.provisioners.output import Output
-from iac_core.provisioners.protocol import Invocation, Provisioner
+from iac_core.provisioners.output import ProvisionerOutput
+from iac_core.provisioners.protocol import ProvisionerRun, ProvisionerType
 from iac_core.schema.model import Attribute, BlockSchema
 from iac_core.values.model import ListValue, MapValue, ObjectValue, Value
 from iac_core.values.text import quoted
 from iac_core.values.types import BOOL, STRING, list_of, map_of
 
 
-class LocalExec(Provisioner):
+class LocalExec(ProvisionerType):
     SCHEMA = BlockSchema(
         {
             "command": Attribute(STRING, required=True),
@@ -31,7 +31,7 @@ class LocalExec(Provisioner):
     def check_installed(self) -> None:
         """This provisioner needs no extra."""
 
-    async def run(self, invocation: Invocation) -> None:
+    async def run(self, invocation: ProvisionerRun) -> None:
         config = invocation.config
         command = config.items["command"]
         if not isinstance(command, str) or not command:
@@ -40,7 +40,7 @@ class LocalExec(Provisioner):
         quiet = config.items["quiet"] is True
         shown = "a quiet command" if quiet else f"[{' '.join(map(quoted, words))}]"
         invocation.log(f"Executing: {shown}")
-        output = Output(invocation.log)
+        output = ProvisionerOutput(invocation.log)
         try:
             code = await _execute(words, invocation, output)
         except (OSError, ValueError) as problem:
@@ -51,7 +51,7 @@ class LocalExec(Provisioner):
             raise error(f"local-exec command {ending}", detail)
 
 
-async def _execute(words: list[str], invocation: Invocation, output: Output) -> int:
+async def _execute(words: list[str], invocation: ProvisionerRun, output: ProvisionerOutput) -> int:
     """Returns the exit status. If it is cancelled, it kills the command and all that it started."""
     place, added = invocation.config.items["working_dir"], invocation.config.items["environment"]
     variables = added.items if isinstance(added, MapValue) else {}
@@ -67,7 +67,7 @@ async def _execute(words: list[str], invocation: Invocation, output: Output) -> 
         child.release()
 
 
-async def _read_to_end(child: Child, output: Output) -> None:
+async def _read_to_end(child: Child, output: ProvisionerOutput) -> None:
     """Returns when the command, and whatever it left running, have let go of their pipe."""
     assert child.process.stdout
     loop, ended = asyncio.get_running_loop(), asyncio.Event()

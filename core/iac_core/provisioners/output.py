@@ -7,7 +7,7 @@ _LONGEST_LINE = 1 << 20
 _LINES_IN_ERROR = 40
 
 
-class Output:
+class ProvisionerOutput:
     def __init__(self, log: Callable[[str], None]) -> None:
         self.last_lines: deque[str] = deque(maxlen=_LINES_IN_ERROR)
         self._log = log

@@ -10,7 +10,7 @@ from iac_core.schema.model import BlockSchema
 from iac_core.values.model import ObjectValue
 
 
-class Invocation(Struct, frozen=True):
+class ProvisionerRun(Struct, frozen=True):
     """One run of a provisioner. Its values are known and have no marks."""
 
     config: ObjectValue
@@ -23,7 +23,7 @@ class Invocation(Struct, frozen=True):
     """The name heads the prompts of a program that the provisioner starts."""
 
 
-class Provisioner(Protocol):
+class ProvisionerType(Protocol):
     """A type of provisioner. It keeps no state, and reports a failure as a `DiagnosticError`."""
 
     SCHEMA: ClassVar[BlockSchema]
@@ -35,7 +35,7 @@ class Provisioner(Protocol):
     def check_installed(self) -> None:
         """Checks that this installation has what `run` needs."""
 
-    async def run(self, invocation: Invocation) -> None:
+    async def run(self, invocation: ProvisionerRun) -> None:
         """Provisions, and ends its work if it is cancelled.
 
         Only an error's detail may repeat the configuration or the output, which can be secret.

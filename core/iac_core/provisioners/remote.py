@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from iac_core.diagnostics import error
 from iac_core.extras import needing_extra
 from iac_core.provisioners.connection import check_type, read_connection
-from iac_core.provisioners.protocol import Invocation
+from iac_core.provisioners.protocol import ProvisionerRun
 from iac_core.values.model import Null, ObjectValue, is_wholly_known
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def check_remote(
 
 
 @asynccontextmanager
-async def remote_host(invocation: Invocation) -> AsyncIterator["RemoteHost"]:
+async def remote_host(invocation: ProvisionerRun) -> AsyncIterator["RemoteHost"]:
     """Connects, and disconnects when the block ends, which hangs up on whatever still runs."""
     assert invocation.connection is not None
     connection = read_connection(invocation.connection, invocation.environ)

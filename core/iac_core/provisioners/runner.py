@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from iac_core.diagnostics import error
-from iac_core.provisioners.protocol import Invocation, Provisioner
+from iac_core.provisioners.protocol import ProvisionerRun, ProvisionerType
 from iac_core.values.model import ObjectValue
 
 
@@ -18,7 +18,7 @@ class ProvisionerRunner:
 
     async def run(
         self,
-        provisioner: Provisioner,
+        provisioner: ProvisionerType,
         config: ObjectValue,
         connection: ObjectValue | None,
         log: Callable[[str], None],
@@ -27,7 +27,7 @@ class ProvisionerRunner:
         """Raises `DiagnosticError` if the provisioner fails or is stopped."""
         if self._is_closed:
             raise error("Provisioner was stopped", "It had not started yet.")
-        invocation = Invocation(config, connection, self._folder, self._environ, log, name)
+        invocation = ProvisionerRun(config, connection, self._folder, self._environ, log, name)
         self._running.add(task := asyncio.create_task(provisioner.run(invocation)))
         try:
             await task

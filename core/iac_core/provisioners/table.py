@@ -6,16 +6,16 @@ from typing import cast
 
 from iac_core.config.blocks import Provisioner as ProvisionerBlock
 from iac_core.diagnostics import did_you_mean, error
-from iac_core.provisioners.protocol import Provisioner
+from iac_core.provisioners.protocol import ProvisionerType
 
 PROVISIONERS = {
-    "file": "file:File",
+    "file": "file:FileProvisioner",
     "local-exec": "local_exec:LocalExec",
     "remote-exec": "remote_exec:RemoteExec",
 }
 
 
-def provisioner_for(block: ProvisionerBlock) -> Provisioner:
+def provisioner_for(block: ProvisionerBlock) -> ProvisionerType:
     """Returns the provisioner of the block's type, or raises `DiagnosticError`."""
     if block.type not in PROVISIONERS:
         raise error(
@@ -28,5 +28,5 @@ def provisioner_for(block: ProvisionerBlock) -> Provisioner:
 
 
 @cache
-def _load(name: str) -> Provisioner:
-    return cast(Provisioner, resolve_name(f"{__package__}.{PROVISIONERS[name]}")())
+def _load(name: str) -> ProvisionerType:
+    return cast(ProvisionerType, resolve_name(f"{__package__}.{PROVISIONERS[name]}")())

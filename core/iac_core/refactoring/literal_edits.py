@@ -12,7 +12,7 @@ from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.write.values import value_text
 from iac_core.refactoring.drift import Difference
-from iac_core.refactoring.literals import Origin
+from iac_core.refactoring.literals import LiteralOrigin
 from iac_core.refactoring.source.editor import Editor
 from iac_core.refactoring.source.layout import change_items, margin_of
 from iac_core.refactoring.source.outline import in_file
@@ -24,7 +24,7 @@ from iac_core.values.quoting import closing_marker, escape_templates, quote
 from iac_core.values.text import is_identifier
 
 
-def fits(origin: Origin, difference: Difference) -> bool:
+def fits(origin: LiteralOrigin, difference: Difference) -> bool:
     """Tells whether the origin is a literal that holds what the plan wants now."""
     node, real, wanted = origin.expression, difference.real, difference.wanted
     if in_file(node.range) != node.range:
@@ -36,7 +36,7 @@ def fits(origin: Origin, difference: Difference) -> bool:
     )
 
 
-def write_values(editor: Editor, values: Iterable[tuple[Origin, Value | None]]) -> None:
+def write_values(editor: Editor, values: Iterable[tuple[LiteralOrigin, Value | None]]) -> None:
     """A value of None takes its key out. The changes to one object are made together."""
     objects: dict[nodes.ObjectConstructor, tuple[list[int], dict[str, None]]] = {}
     for origin, value in values:
@@ -53,7 +53,7 @@ def write_values(editor: Editor, values: Iterable[tuple[Origin, Value | None]]) 
         change_items(editor, node, removed, list(added))
 
 
-def _holds(origin: Origin, wanted: Value) -> bool:
+def _holds(origin: LiteralOrigin, wanted: Value) -> bool:
     node = origin.expression
     if origin.is_template and free_traversals(node):
         return False
@@ -65,7 +65,7 @@ def _holds(origin: Origin, wanted: Value) -> bool:
     return False
 
 
-def _text(origin: Origin, value: Value) -> str:
+def _text(origin: LiteralOrigin, value: Value) -> str:
     range = origin.expression.range
     if not range.source.name.endswith(".json"):
         return value_text(value, len(margin_of(range)))
@@ -73,7 +73,7 @@ def _text(origin: Origin, value: Value) -> str:
     return escape_templates(text) if origin.is_template else text
 
 
-def _entry(origin: Origin, value: Value) -> str:
+def _entry(origin: LiteralOrigin, value: Value) -> str:
     key = origin.key or ""
     if isinstance(origin.expression, nodes.JsonObject):
         name = json.dumps(escape_templates(key) if origin.is_template else key)
@@ -81,7 +81,7 @@ def _entry(origin: Origin, value: Value) -> str:
     return f"{key if is_identifier(key) and key != 'for' else quote(key)} = {value_text(value)}"
 
 
-def _replace(origin: Origin, value: Value, editor: Editor) -> None:
+def _replace(origin: LiteralOrigin, value: Value, editor: Editor) -> None:
     node = origin.expression
     if isinstance(node, nodes.TupleConstructor) and isinstance(value, SequenceValue):
         _change_elements(origin, node, value, editor)
@@ -102,7 +102,7 @@ def _replace(origin: Origin, value: Value, editor: Editor) -> None:
 
 
 def _change_elements(
-    origin: Origin, node: nodes.TupleConstructor, value: SequenceValue, editor: Editor
+    origin: LiteralOrigin, node: nodes.TupleConstructor, value: SequenceValue, editor: Editor
 ) -> None:
     """Keeps the elements that stay, with their comments, and adds the others at the end."""
     left, removed = list(value.items), []

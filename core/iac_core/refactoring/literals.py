@@ -26,7 +26,7 @@ _MOST_STEPS = 10_000
 """The search gives up after so many, since choices within choices multiply."""
 
 
-class Origin(Struct, frozen=True):
+class LiteralOrigin(Struct, frozen=True):
     """Names an expression that gives the value, or an object that lacks its `key`."""
 
     expression: Expression
@@ -77,12 +77,14 @@ class LiteralSearch:
         node, name = self._configuration.modules[address.module.path], address.resource
         return self.blocks(node, "resource", name.type, name.name)
 
-    def origins(self, address: InstanceAddress, path: Path) -> Iterator[Origin]:
+    def origins(self, address: InstanceAddress, path: Path) -> Iterator[LiteralOrigin]:
         self._steps, blocks = 0, self.resource_blocks(address)
         place = _Place(self._configuration.modules[address.module.path], address.keys[:-1])
         return self._in_blocks(blocks, path, _repeated(place, blocks, address.key))
 
-    def _in_blocks(self, layers: list[Section], path: Path, place: _Place) -> Iterator[Origin]:
+    def _in_blocks(
+        self, layers: list[Section], path: Path, place: _Place
+    ) -> Iterator[LiteralOrigin]:
         name, rest = str(step_key(path[0])), path[1:]
         if written := _last(layers, name):
             yield from self._in(written, rest, place)
@@ -102,12 +104,12 @@ class LiteralSearch:
 
     def _in(
         self, node: Expression, path: Path, place: _Place, holder: Expression | None = None
-    ) -> Iterator[Origin]:
+    ) -> Iterator[LiteralOrigin]:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             return
         if not path and not isinstance(node, nodes.Conditional | nodes.Group):
-            yield Origin(node, None, holder, place.is_template)
+            yield LiteralOrigin(node, None, holder, place.is_template)
         match node:
             case nodes.JsonString() if place.is_template and "${" in node.text:
                 if isinstance(
@@ -140,7 +142,7 @@ class LiteralSearch:
 
     def _in_object(
         self, node: nodes.ObjectConstructor, path: Path, place: _Place
-    ) -> Iterator[Origin]:
+    ) -> Iterator[LiteralOrigin]:
         key = step_key(path[0])
         if isinstance(node, nodes.JsonObject) and path[1:] and (path[0] == ANY or type(key) is int):
             # In JSON, one nested block needs no array around it.
@@ -152,9 +154,9 @@ class LiteralSearch:
             if path[0] == ANY or key_name(name) is None:
                 yield from self._in(value, path[1:], place, node)
         if isinstance(key, str) and not path[1:]:
-            yield Origin(node, key, None, place.is_template)
+            yield LiteralOrigin(node, key, None, place.is_template)
 
-    def _in_call(self, node: nodes.Call, path: Path, place: _Place) -> Iterator[Origin]:
+    def _in_call(self, node: nodes.Call, path: Path, place: _Place) -> Iterator[LiteralOrigin]:
         first, *rest = node.arguments
         if node.name in _CONVERSIONS or node.name in _CHOICES:
             for argument in node.arguments:
@@ -170,7 +172,7 @@ class LiteralSearch:
             for default in rest[1:]:
                 yield from self._in(default, path, place)
 
-    def _named(self, root: str, path: Path, place: _Place) -> Iterator[Origin]:
+    def _named(self, root: str, path: Path, place: _Place) -> Iterator[LiteralOrigin]:
         node, name = place.node, step_key(path[0]) if path else None
         if loop := place.loops.get(f"for {root}"):
             yield from self._in(loop[0], (loop[1], *path), loop[2])
@@ -190,7 +192,7 @@ class LiteralSearch:
                 keys = (*place.keys, known if isinstance(known, str | int) else None)
                 yield from self._in(written, rest[1:], _Place(child, keys))
 
-    def _variable(self, name: str, path: Path, place: _Place) -> Iterator[Origin]:
+    def _variable(self, name: str, path: Path, place: _Place) -> Iterator[LiteralOrigin]:
         node = place.node
         constant = _Place(node, place.keys, is_template=False)
         if node.parent and node.call:

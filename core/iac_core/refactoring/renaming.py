@@ -14,13 +14,13 @@ from iac_core.refactoring.source.uses import Name, Use, names_in, uses
 from iac_core.refactoring.subjects import Subject, declared_in
 
 
-class Call(Struct, frozen=True):
+class CallTarget(Struct, frozen=True):
     folder: Path | None
     """The folder is None for a module that is downloaded."""
     is_repeated: bool
 
 
-Calls = Mapping[Path, Mapping[str, Call]]
+Calls = Mapping[Path, Mapping[str, CallTarget]]
 """These are the module calls of each directory, by name."""
 
 
@@ -68,7 +68,7 @@ class Renaming:
     def uses_in(self, folder: Path) -> list[Use]:
         return [use for file in self.editor.module(folder) for use in uses(file.top)]
 
-    def calls_of_homes(self, folder: Path) -> dict[str, Call]:
+    def calls_of_homes(self, folder: Path) -> dict[str, CallTarget]:
         calls = self._calls.get(folder, {})
         return {name: call for name, call in calls.items() if call.folder in self.homes}
 
@@ -107,7 +107,7 @@ class Renaming:
     def outputs(
         self,
         found: list[Use],
-        calls: Mapping[str, Call],
+        calls: Mapping[str, CallTarget],
         others: Mapping[tuple[str, ...], Route] = {},
         unread: Sequence[Section] = (),
     ) -> None:

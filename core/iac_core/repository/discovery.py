@@ -31,7 +31,7 @@ _PROVIDER = re.compile(r'(?m)^[ \t]*provider[ \t]+["\w]|"provider"\s*:\s*[{[]')
 _LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"\n\0]*)"')
 
 
-class Discovery(Struct, frozen=True):
+class DiscoveredRoots(Struct, frozen=True):
     roots: list[Path]
     configuration_folders: frozenset[Path]
 
@@ -43,7 +43,7 @@ class _Listing(Struct, frozen=True):
     test_files: list[str]
 
 
-def discover(folders: Folders, exclude: Sequence[str], diagnostics: Diagnostics) -> Discovery:
+def discover(folders: Folders, exclude: Sequence[str], diagnostics: Diagnostics) -> DiscoveredRoots:
     listings = list(_walk(folders.top, exclude, diagnostics))
     configurations = frozenset(each.path for each in listings if each.is_configuration)
     called: set[Path] = set()
@@ -65,7 +65,7 @@ def discover(folders: Folders, exclude: Sequence[str], diagnostics: Diagnostics)
         if declares_backend(folders[each.path])
         or (each.path not in borrowed and _has_marker(folders[each.path]))
     ]
-    return Discovery(sorted(roots), configurations)
+    return DiscoveredRoots(sorted(roots), configurations)
 
 
 def declares_backend(folder: Folder) -> bool:

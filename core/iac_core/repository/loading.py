@@ -14,7 +14,7 @@ from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.config.inputs import Inputs, automatic_files
 from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting, error
-from iac_core.repository.discovery import Discovery, discover
+from iac_core.repository.discovery import DiscoveredRoots, discover
 from iac_core.repository.folders import Folders
 from iac_core.repository.manifest import Manifest, RootEntry, read_manifest
 from iac_core.repository.model import MANIFEST, Read, Repository, RootSpec
@@ -65,7 +65,9 @@ def _load(
     Inputs.of_flags(top, [f for f in variables if not f.is_file or os.path.isabs(f.text)])
     manifest, folders, warnings = read_manifest(top), Folders(top), Diagnostics()
     discovery = (
-        Discovery(only, frozenset()) if only else discover(folders, manifest.exclude, warnings)
+        DiscoveredRoots(only, frozenset())
+        if only
+        else discover(folders, manifest.exclude, warnings)
     )
     entries = _with_own_data_dirs(_entries(top, discovery.roots, manifest), environ)
     loaded = [_load_root(entry, manifest, folders, environ, variables) for entry in entries]

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from iac_core.schema.model import (
     Attribute,
     BlockSchema,
+    FunctionParameter,
     FunctionSchema,
     Nested,
-    Parameter,
     ProviderSchema,
     ResourceSchema,
 )
@@ -64,7 +64,7 @@ def _resources(schemas: Mapping[str, ResourceSchema]) -> Json:
     }
 
 
-def _parameter(parameter: Parameter) -> Json:
+def _parameter(parameter: FunctionParameter) -> Json:
     named = {"name": parameter.name, "description": parameter.description}
     return {**named, "type": type_to_json(parameter.type)} | _present(
         is_nullable=parameter.allow_null

@@ -112,7 +112,7 @@ class ResourceSchema(Struct, frozen=True, eq=False):
     version: int = 0
 
 
-class Parameter(Struct, frozen=True):
+class FunctionParameter(Struct, frozen=True):
     name: str
     type: Type
     allow_null: bool = False
@@ -121,8 +121,8 @@ class Parameter(Struct, frozen=True):
 
 
 class FunctionSchema(Struct, frozen=True):
-    parameters: tuple[Parameter, ...]
-    variadic: Parameter | None
+    parameters: tuple[FunctionParameter, ...]
+    variadic: FunctionParameter | None
     returns: Type
     summary: str = ""
     description: str = ""

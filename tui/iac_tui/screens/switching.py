@@ -5,7 +5,7 @@ from iac_tui.present.text.lines import Role, Span
 from iac_tui.screens.dialogs.picker import Picker
 from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.dialogs.variable_files import VariableFiles
-from iac_tui.screens.dialogs.workspaces import Workspaces
+from iac_tui.screens.dialogs.workspaces import WorkspaceLoading
 from iac_tui.screens.pane import Pane
 from iac_tui.session import stages
 from iac_tui.session.root_table import root_status
@@ -32,7 +32,7 @@ def hold_root(pane: Pane, name: str) -> None:
 
 async def choose_workspace(pane: Pane) -> None:
     session = pane.session
-    names = await pane.app.push_screen_wait(Workspaces(session.root))
+    names = await pane.app.push_screen_wait(WorkspaceLoading(session.root))
     if names is None:
         return
     current = session.root.workspace

@@ -15,7 +15,7 @@ from iac_core.network.answers import decoded, refusal
 from iac_core.network.tls import certificates_in, tls_context
 
 
-class Entry(Struct, frozen=True, rename="pascal"):
+class KvPair(Struct, frozen=True, rename="pascal"):
     """A key that does not exist has the index 0, which is also how a condition names that."""
 
     value: bytes | None = None
@@ -23,7 +23,7 @@ class Entry(Struct, frozen=True, rename="pascal"):
     session: str = ""
 
 
-class Operation(Struct, frozen=True, rename="pascal", omit_defaults=True):
+class KvOperation(Struct, frozen=True, rename="pascal", omit_defaults=True):
     verb: str
     key: str
     value: bytes = b""
@@ -33,7 +33,7 @@ class Operation(Struct, frozen=True, rename="pascal", omit_defaults=True):
 
 
 class _Result(Struct):
-    entry: Entry = field(name="KV")
+    entry: KvPair = field(name="KV")
 
 
 class _Error(Struct, rename="pascal"):
@@ -57,9 +57,9 @@ class Agent:
         self._scope = settings.scope
         self._headers = _login(options, folder)
 
-    def get(self, key: str) -> Entry:
+    def get(self, key: str) -> KvPair:
         answer = self._read(key, {})
-        return decoded(answer, list[Entry])[0] if answer else Entry()
+        return decoded(answer, list[KvPair])[0] if answer else KvPair()
 
     def keys(self, prefix: str) -> list[str]:
         """The keys are those directly under the prefix. Consul gives them all in one answer."""
@@ -74,7 +74,7 @@ class Agent:
     def put(self, key: str, value: bytes) -> None:
         self._send("PUT", f"kv/{key}", body=value)
 
-    def transact(self, *operations: Operation) -> Sequence[Entry] | None:
+    def transact(self, *operations: KvOperation) -> Sequence[KvPair] | None:
         """The result is None if a condition failed, and then no operation took effect."""
         body = json.encode([{"KV": operation} for operation in operations])
         response = self._send("PUT", "txn", body=body, tolerated=(409,))

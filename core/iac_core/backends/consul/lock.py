@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from iac_core.backends.consul.agent import Agent, Operation
+from iac_core.backends.consul.agent import Agent, KvOperation
 from iac_core.backends.locks import LockInfo
 
 LOCK_DELAY_SECONDS = 5
@@ -29,9 +29,9 @@ class SessionLock:
         self._released = threading.Event()
         self._changing = threading.Lock()
 
-    def condition(self) -> Operation:
+    def condition(self) -> KvOperation:
         """A transaction with this operation fails unless this run holds the lock."""
-        return Operation("check-session", self._key, session=self._session)
+        return KvOperation("check-session", self._key, session=self._session)
 
     def take(self, info: LockInfo) -> LockInfo | None:
         if not self._acquire(info):
@@ -40,7 +40,7 @@ class SessionLock:
         threading.Thread(target=self._keep_renewing, args=[self._released], daemon=True).start()
         return self._held
 
-    def _acquire(self, info: LockInfo, *conditions: Operation) -> bool:
+    def _acquire(self, info: LockInfo, *conditions: KvOperation) -> bool:
         delay = f"{LOCK_DELAY_SECONDS}s"
         session = self._agent.create_session({"Name": "iac-tui", "TTL": "15s", "LockDelay": delay})
         named = replace(info, id=session).encode()
@@ -48,8 +48,8 @@ class SessionLock:
         while (
             self._agent.transact(
                 *conditions,
-                Operation("lock", self._key, session=session, flags=_LOCK_FLAGS),
-                Operation("set", self._info_key, named),
+                KvOperation("lock", self._key, session=session, flags=_LOCK_FLAGS),
+                KvOperation("set", self._info_key, named),
             )
             is None
         ):
@@ -78,7 +78,7 @@ class SessionLock:
             info = LockInfo.decode(named.value or b"")
             # Releasing a lock by force removes the holder's name, and expiry does not.
             if self._held and not session and info.id == self._session:
-                unchanged = Operation("check-index", self._info_key, index=named.modify_index)
+                unchanged = KvOperation("check-index", self._info_key, index=named.modify_index)
                 return self._held if self._acquire(self._held, unchanged) else None
             return replace(info, id=session) if session else None
 
@@ -89,8 +89,8 @@ class SessionLock:
                 self._released.set()
             # A key that is deleted before its session ends is not subject to the delay.
             self._agent.transact(
-                Operation("check-session", self._key, session=id),
-                Operation("delete", self._info_key),
-                Operation("delete", self._key),
+                KvOperation("check-session", self._key, session=id),
+                KvOperation("delete", self._info_key),
+                KvOperation("delete", self._key),
             )
             self._agent.destroy_session(id)

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from iac_core.backends.api_client import gunzipped, gzipped
-from iac_core.backends.consul.agent import Agent, Operation
+from iac_core.backends.consul.agent import Agent, KvOperation
 from iac_core.backends.consul.lock import SessionLock
 from iac_core.backends.consul.settings import ConsulSettings
 from iac_core.backends.locks import LockInfo
@@ -94,7 +94,9 @@ class _StateKey(Struct, frozen=True):
                 chunks = _Chunks(hash, self._put_chunks(value, hash))
             value = json.encode(chunks)
         conditions = [self.lock.condition()] if lock else []
-        written = self.agent.transact(*conditions, Operation("cas", self.key, value, version.index))
+        written = self.agent.transact(
+            *conditions, KvOperation("cas", self.key, value, version.index)
+        )
         self._remove_unused(version.chunks, chunks)
         return _Version(written[-1].modify_index, chunks) if written else None
 
@@ -112,14 +114,14 @@ class _StateKey(Struct, frozen=True):
         with suppress(OSError):
             entry = self.agent.get(self.key)
             listed = _chunks_in(entry.value)
-            unchanged = Operation("check-index", self.key, index=entry.modify_index)
+            unchanged = KvOperation("check-index", self.key, index=entry.modify_index)
             for hash in hashes - {listed.current_hash if listed else ""}:
-                removal = Operation("delete-tree", self._chunks_prefix(hash))
+                removal = KvOperation("delete-tree", self._chunks_prefix(hash))
                 self.agent.transact(*([unchanged] if entry.modify_index else []), removal)
 
     def delete(self, lock: LockInfo | None) -> None:
         listed = _chunks_in(self.agent.get(self.key).value)
-        if self.agent.transact(Operation("delete", self.key)) is None:
+        if self.agent.transact(KvOperation("delete", self.key)) is None:
             raise OSError("Consul did not delete the key")
         self._remove_unused(listed)
 

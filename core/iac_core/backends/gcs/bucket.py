@@ -12,7 +12,7 @@ from msgspec import Struct, json
 
 from iac_core.backends.gcs.settings import GcsSettings
 from iac_core.clouds.google.credentials import as_os_error
-from iac_core.clouds.google.storage import StoredObject, listed_names, storage_refusal
+from iac_core.clouds.google.storage import GcsObject, listed_names, storage_refusal
 from iac_core.network.answers import decoded
 
 ABSENT = "0"
@@ -36,7 +36,7 @@ class ObjectEncryption(Struct, frozen=True):
         }
 
 
-class Bucket:
+class GcsBucket:
     def __init__(self, session: requests.Session, settings: GcsSettings) -> None:
         self._session = session
         endpoint, objects = settings.endpoint, f"/b/{quote(settings.bucket, safe='')}/o"
@@ -68,7 +68,7 @@ class Bucket:
             query["kmsKeyName"] = encryption.kms_key
         headers = encryption.headers() | {"Content-Type": f"multipart/related; boundary={boundary}"}
         response = self._send("POST", self._uploads, query, (412,), headers, body)
-        return decoded(response.content, StoredObject).generation if response.ok else None
+        return decoded(response.content, GcsObject).generation if response.ok else None
 
     def delete(self, name: str, generation: str = "") -> None:
         """With a `generation`, an object that has another one stays."""

@@ -7,7 +7,7 @@ import requests
 from msgspec import Struct
 from msgspec.structs import replace
 
-from iac_core.backends.gcs.bucket import ABSENT, Bucket, ObjectEncryption
+from iac_core.backends.gcs.bucket import ABSENT, GcsBucket, ObjectEncryption
 from iac_core.backends.gcs.settings import STATE_SUFFIX, GcsSettings
 from iac_core.backends.locks import LockInfo
 from iac_core.backends.protocol import StateClient, Storage
@@ -32,7 +32,7 @@ class GcsStorage(Storage):
                 session = authorised_session(
                     options, folder, _SCOPE, ("GOOGLE_BACKEND_", "GOOGLE_")
                 )
-        self._bucket = Bucket(session, settings)
+        self._bucket = GcsBucket(session, settings)
 
     def workspaces(self) -> list[str]:
         prefix = self._settings.prefix
@@ -61,7 +61,7 @@ def _encryption(options: Options, folder: Path) -> ObjectEncryption:
 
 
 class _StateObject(Struct, frozen=True):
-    bucket: Bucket
+    bucket: GcsBucket
     name: str
     encryption: ObjectEncryption
 
@@ -82,7 +82,7 @@ class _StateObject(Struct, frozen=True):
 class _LockObject(Struct, frozen=True):
     """The lock's ID is its object's generation, and not the ID that the object holds."""
 
-    bucket: Bucket
+    bucket: GcsBucket
     name: str
 
     def take(self, info: LockInfo) -> LockInfo | None:

@@ -16,7 +16,7 @@ from msgspec import Struct, json
 
 from iac_core.backends.api_client import ApiClient
 from iac_core.backends.kubernetes.exec_plugin import plugin_login
-from iac_core.backends.kubernetes.kubeconfig import Context, Section
+from iac_core.backends.kubernetes.kubeconfig import KubeContext, Section
 from iac_core.config.options import Options
 from iac_core.network.answers import decoded, refusal
 from iac_core.network.tls import tls_context
@@ -37,7 +37,7 @@ class _Status(Struct):
 
 
 class ApiServer:
-    def __init__(self, context: Context, options: Options, folder: Path) -> None:
+    def __init__(self, context: KubeContext, options: Options, folder: Path) -> None:
         self._context = context
         self._options = options
         self._folder = folder

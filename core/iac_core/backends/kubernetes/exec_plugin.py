@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, json
 
-from iac_core.backends.kubernetes.kubeconfig import Context, Section
+from iac_core.backends.kubernetes.kubeconfig import KubeContext, Section
 from iac_core.children.process import run_helper
 
 _EXTENSION = "client.authentication.k8s.io/exec"
@@ -49,7 +49,7 @@ class _Printed(Struct):
     status: _Status
 
 
-def plugin_login(context: Context, folder: Path, environ: Mapping[str, str]) -> Section:
+def plugin_login(context: KubeContext, folder: Path, environ: Mapping[str, str]) -> Section:
     """The result holds the fields of a kubeconfig's user."""
     try:
         plugin = msgspec.convert(context.user["exec"], _Plugin)

@@ -18,7 +18,7 @@ SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _PATHS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
 
-class Context(Struct, frozen=True):
+class KubeContext(Struct, frozen=True):
     """The cluster and the user are sections of a kubeconfig file, with absolute paths."""
 
     cluster: Section
@@ -41,7 +41,7 @@ class _File(Struct, rename="kebab"):
     contexts: list[_Named] | None = None
 
 
-def chosen_context(options: Options, folder: Path) -> Context:
+def chosen_context(options: Options, folder: Path) -> KubeContext:
     """As in OpenTofu, neither `KUBECONFIG` nor `~/.kube/config` is read unless it is named."""
     paths, host = _paths(options), options.text("host", "KUBE_HOST")
     is_in_pod = (
@@ -60,7 +60,7 @@ def chosen_context(options: Options, folder: Path) -> Context:
         raise options.invalid(detail.rstrip("."))
     url = server_url(server if "://" in server else f"https://{server}", options, '"host"')
     cluster["server"] = url.geturl()
-    return Context(cluster, user, origin(url) + url.path.rstrip("/"))
+    return KubeContext(cluster, user, origin(url) + url.path.rstrip("/"))
 
 
 def _paths(options: Options) -> list[str]:

@@ -9,13 +9,13 @@ from msgspec import Struct
 from iac_core.network.answers import decoded, refusal
 
 
-class StoredObject(Struct):
+class GcsObject(Struct):
     name: str
     generation: str = ""
 
 
 class _Page(Struct, rename="camel"):
-    items: list[StoredObject] = []
+    items: list[GcsObject] = []
     next_page_token: str = ""
 
 

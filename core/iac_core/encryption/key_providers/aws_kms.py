@@ -8,7 +8,7 @@ from msgspec import Struct
 from iac_core.clouds.aws.arguments import AWS_ARGUMENTS
 from iac_core.clouds.aws.credentials import authorised_session
 from iac_core.clouds.aws.session import Aws, as_os_error
-from iac_core.encryption.protocol import KeyProvider, Settings, StoredMetadata
+from iac_core.encryption.protocol import BlockSettings, KeyProvider, StoredMetadata
 from iac_core.values.types import STRING, map_of, object_of
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class AwsKms(KeyProvider):
         }
     )
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         self._settings = settings
         self._key_id = settings.options.required("kms_key_id")
         self.key_length = {"AES_128": 16, "AES_256": 32}.get(settings.options.required("key_spec"))

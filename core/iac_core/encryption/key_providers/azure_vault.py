@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 from msgspec import Struct
 
 from iac_core.encryption.key_service import KeyService
-from iac_core.encryption.protocol import EncryptionError, KeyProvider, Settings, StoredMetadata
+from iac_core.encryption.protocol import BlockSettings, EncryptionError, KeyProvider, StoredMetadata
 from iac_core.extras import needing_extra
 from iac_core.values.types import BOOL, NUMBER, STRING, object_of
 
@@ -53,7 +53,7 @@ class AzureVault(KeyProvider):
         | {"key_length": NUMBER, "symmetric_key_size": NUMBER}
     )
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         self._settings, options = settings, settings.options
         if not (vault := _VAULT_URI.fullmatch(options.required("vault_uri"))):
             raise options.invalid('"vault_uri" must have the form https://NAME.vault.azure.net')

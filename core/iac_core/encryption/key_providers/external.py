@@ -3,7 +3,7 @@
 from msgspec import Raw, Struct
 
 from iac_core.encryption.external_program import ExternalProgram
-from iac_core.encryption.protocol import KeyProvider, Settings, StoredMetadata
+from iac_core.encryption.protocol import BlockSettings, KeyProvider, StoredMetadata
 from iac_core.values.types import STRING, list_of, object_of
 
 
@@ -24,7 +24,7 @@ class _Answer(Struct, frozen=True, forbid_unknown_fields=True):
 class ExternalKeyProvider(KeyProvider):
     ARGUMENTS = object_of({"command": list_of(STRING)})
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         self.key_length = None
         self._program = ExternalProgram(settings, "command", "OpenTofu-External-Key-Provider")
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from iac_core.encryption.key_service import base64_setting, decoded_answer
-from iac_core.encryption.protocol import KeyProvider, Settings, StoredMetadata
+from iac_core.encryption.protocol import BlockSettings, KeyProvider, StoredMetadata
 from iac_core.extras import needing_extra
 from iac_core.values.types import NUMBER, STRING, list_of, object_of
 
@@ -50,7 +50,7 @@ class GcpKms(KeyProvider):
         }
     )
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         self._settings, options = settings, settings.options
         self._key_name = options.required("kms_encryption_key")
         if not (named := _KEY_NAME.fullmatch(self._key_name)):

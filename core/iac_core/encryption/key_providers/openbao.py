@@ -8,7 +8,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from iac_core.encryption.key_service import KeyService, base64_setting
-from iac_core.encryption.protocol import EncryptionError, KeyProvider, Settings, StoredMetadata
+from iac_core.encryption.protocol import BlockSettings, EncryptionError, KeyProvider, StoredMetadata
 from iac_core.network.tls import certificates_in, tls_context
 from iac_core.values.types import NUMBER, STRING, object_of
 
@@ -32,7 +32,7 @@ class OpenBao(KeyProvider):
         | {"associated_data": STRING, "key_length": NUMBER}
     )
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         self._options = options = settings.options
         self._folder = settings.folder
         self._key_name = options.required("key_name")

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from iac_core.config.options import Options
-from iac_core.encryption.protocol import EncryptionError, KeyProvider, Settings, StoredMetadata
+from iac_core.encryption.protocol import BlockSettings, EncryptionError, KeyProvider, StoredMetadata
 from iac_core.values.types import NUMBER, STRING, object_of
 
 _SHORTEST_SECRET = 16
@@ -32,7 +32,7 @@ class Pbkdf2(KeyProvider):
         | dict.fromkeys(("key_length", "iterations", "salt_length"), NUMBER)
     )
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         options = settings.options
         options.at_most_one("passphrase", "chain")
         self._chain = settings.keys("chain") if "chain" in options else None

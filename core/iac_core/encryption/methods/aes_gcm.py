@@ -5,7 +5,7 @@ import os
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from iac_core.encryption.protocol import EncryptionError, Metadata, Method, Settings
+from iac_core.encryption.protocol import BlockSettings, EncryptionError, Metadata, Method
 from iac_core.values.model import SequenceValue
 from iac_core.values.types import NUMBER, STRING, list_of, object_of
 
@@ -17,7 +17,7 @@ _KEY_RULE = "the key must be 16, 24 or 32 bytes long"
 class AesGcm(Method):
     ARGUMENTS = object_of({"keys": STRING, "aad": list_of(NUMBER)})
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         self._keys = settings.keys("keys")
         if self._keys.length not in (*_KEY_BYTES, None):
             raise settings.options.invalid(_KEY_RULE)

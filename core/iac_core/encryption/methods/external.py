@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from iac_core.encryption.external_program import ExternalProgram
-from iac_core.encryption.protocol import Metadata, Method, Settings
+from iac_core.encryption.protocol import BlockSettings, Metadata, Method
 from iac_core.values.types import STRING, list_of, object_of
 
 _MAGIC = "OpenTofu-External-Encryption-Method"
@@ -23,7 +23,7 @@ class ExternalMethod(Method):
         {"keys": STRING, "encrypt_command": list_of(STRING), "decrypt_command": list_of(STRING)}
     )
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BlockSettings) -> None:
         self._keys = settings.keys("keys") if "keys" in settings.options else None
         self._encrypting = ExternalProgram(settings, "encrypt_command", _MAGIC)
         self._decrypting = ExternalProgram(settings, "decrypt_command", _MAGIC)

@@ -13,7 +13,7 @@ from iac_core.install.credentials import token_for
 from iac_core.install.modules.getters.protocol import Fetch
 from iac_core.install.modules.getters.table import getter_for
 from iac_core.install.modules.registry import ModuleRegistry
-from iac_core.install.modules.sources import Package, RemoteSource
+from iac_core.install.modules.sources import ModulePackage, RemoteSource
 from iac_core.install.registry_client import Registry
 
 _MOST_REFERRALS = 10
@@ -24,7 +24,7 @@ class Packages:
         self._folder = folder
         self._http = Registry(cli_config)
         self._sink = sink
-        self._fetched: dict[Package, Path] = {}
+        self._fetched: dict[ModulePackage, Path] = {}
         self.registry = ModuleRegistry(self._http)
 
     def install(self, key: str, source: RemoteSource, before_replacing: Callable[[], None]) -> Path:
@@ -43,7 +43,7 @@ class Packages:
         self._fetched[source.package] = place
         return place / inside
 
-    def _fetch(self, key: str, package: Package, scratch: Path, referrals: int) -> Path:
+    def _fetch(self, key: str, package: ModulePackage, scratch: Path, referrals: int) -> Path:
         into = scratch / "package"
 
         def progress(done: int, total: int) -> None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from iac_core.config.versions import Constraints, Version
 from iac_core.diagnostics import error
 from iac_core.install.modules.sources import (
-    Package,
+    ModulePackage,
     RegistrySource,
     RemoteSource,
     join_subfolders,
@@ -94,7 +94,7 @@ class ModuleRegistry:
         if token_host and url.startswith("https:") and not address.startswith("https:"):
             detail = f"The registry wants its token sent to an insecure address for {name}."
             raise error("Invalid answer from server", detail)
-        return RemoteSource(Package("", address, query, token_host), "")
+        return RemoteSource(ModulePackage("", address, query, token_host), "")
 
 
 def redirected(url: str, location: str) -> RemoteSource:

@@ -41,7 +41,7 @@ class RegistrySource(Struct, frozen=True):
         return f"{self.host}/{self.name}{_subfolder_text(self.subfolder)}"
 
 
-class Package(Struct, frozen=True):
+class ModulePackage(Struct, frozen=True):
     """A package is what is downloaded. A module is its top, or one of its directories."""
 
     forced: str
@@ -62,7 +62,7 @@ class Package(Struct, frozen=True):
 
 
 class RemoteSource(Struct, frozen=True):
-    package: Package
+    package: ModulePackage
     subfolder: str
 
     def __str__(self) -> str:
@@ -132,7 +132,7 @@ def parse_remote_source(text: str) -> RemoteSource:
             "is not a registry address (namespace/name/system), a git repository or a URL. "
             'A local folder must start with "./" or "../"',
         )
-    return RemoteSource(Package(forced, url, query), join_subfolders(subfolder))
+    return RemoteSource(ModulePackage(forced, url, query), join_subfolders(subfolder))
 
 
 def _escaped(path: str) -> str:

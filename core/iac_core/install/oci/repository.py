@@ -36,7 +36,7 @@ class Descriptor(Struct, frozen=True, rename="camel"):
     platform: Platform | None = None
 
 
-class Manifest(Struct, frozen=True, rename="camel"):
+class OciManifest(Struct, frozen=True, rename="camel"):
     """An image has layers, and an index has the manifests of images."""
 
     media_type: str = ""
@@ -49,7 +49,7 @@ class _Tags(Struct, frozen=True):
     tags: list[str] | None = None
 
 
-class Repository:
+class OciRepository:
     """Whatever is asked for by its digest is held to it. The methods raise `DiagnosticError`."""
 
     def __init__(self, address: str, http: Registry) -> None:
@@ -79,14 +79,14 @@ class Repository:
                 raise self.invalid("continues its list of tags on another host")
         raise self.invalid(f"has more than {_MOST_PAGES} pages of tags")
 
-    def manifest(self, reference: str, media_type: str, artifact_type: str) -> Manifest:
+    def manifest(self, reference: str, media_type: str, artifact_type: str) -> OciManifest:
         """Fetches the manifest of a tag or a digest, which must have the given types."""
         if not (TAG.fullmatch(reference) or DIGEST.fullmatch(reference)):
             raise self.invalid("names a manifest by something that is not a digest")
         response = self._get(f"{self._url}manifests/{reference}")
         if response.status == 404:
             raise error("OCI artifact not found", f"{self._address} has no {reference}.")
-        manifest = response.json(Manifest)
+        manifest = response.json(OciManifest)
         algorithm, _, expected = reference.partition(":")
         if expected and hashlib.new(algorithm, response.data).hexdigest() != expected:
             raise self._mismatch(reference)
@@ -97,7 +97,7 @@ class Repository:
             )
         return manifest
 
-    def zip_layer(self, image: Manifest) -> str:
+    def zip_layer(self, image: OciManifest) -> str:
         """Returns the digest of the image's one zip archive."""
         digests = [layer.digest for layer in image.layers if layer.media_type == "archive/zip"]
         if len(digests) != 1 or not DIGEST.fullmatch(digests[0]):

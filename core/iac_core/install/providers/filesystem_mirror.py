@@ -6,7 +6,7 @@ from pathlib import Path
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
 from iac_core.install.platform import PLATFORM
-from iac_core.install.providers.origins import Package, parse_versions
+from iac_core.install.providers.origins import ProviderPackage, parse_versions
 from iac_core.install.providers.packages import archive_path, package_folder
 
 
@@ -22,12 +22,12 @@ class FilesystemMirror:
         named = parse_versions(name.removeprefix(prefix).removesuffix(suffix) for name in names)
         return [version for version in named if self.package(source, version)]
 
-    def package(self, source: ProviderSource, version: Version) -> Package | None:
+    def package(self, source: ProviderSource, version: Version) -> ProviderPackage | None:
         unpacked = package_folder(self._root, source, version, self._platform)
         if unpacked.is_dir():
-            return Package(unpacked)
+            return ProviderPackage(unpacked)
         packed = archive_path(self._root, source, version, self._platform)
-        return Package(packed) if packed.is_file() else None
+        return ProviderPackage(packed) if packed.is_file() else None
 
     def __str__(self) -> str:
         return str(self._root)

@@ -15,7 +15,7 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Diagnostics, error
 from iac_core.events import Event, Progressed, Sink
 from iac_core.install.cli_config import CliConfig
 from iac_core.install.providers.installed import override_warnings
-from iac_core.install.providers.lock_file import Locked, LockFile
+from iac_core.install.providers.lock_file import LockedProvider, LockFile
 from iac_core.install.providers.locked_versions import LOCK_FILE
 from iac_core.install.providers.origins import Origin
 from iac_core.install.providers.packages import executable_in, package_folder
@@ -84,9 +84,9 @@ class _Installer:
     def install_all(
         self,
         requirements: Mapping[ProviderSource, Requirement],
-        locks: Mapping[ProviderSource, Locked],
+        locks: Mapping[ProviderSource, LockedProvider],
         diagnostics: Diagnostics,
-    ) -> dict[ProviderSource, Locked] | None:
+    ) -> dict[ProviderSource, LockedProvider] | None:
         """Returns each provider's lock entry, or None if any provider failed."""
         with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
             jobs = {
@@ -108,8 +108,8 @@ class _Installer:
         return None if any(job.exception() for job in jobs.values()) else installed
 
     def _install(
-        self, source: ProviderSource, constraints: Constraints, lock: Locked | None
-    ) -> Locked | None:
+        self, source: ProviderSource, constraints: Constraints, lock: LockedProvider | None
+    ) -> LockedProvider | None:
         if source.is_built_in:
             check_built_in(source)
             if constraints:
@@ -122,12 +122,12 @@ class _Installer:
             detail = f'It is locked at {kept.version}, which "{constraints}" does not allow. '
             raise error("Locked version not allowed", f'{detail}Run "iac-tui init -upgrade".')
         if kept and self._reuse(source, kept.version, kept.hashes):
-            return Locked(kept.version, str(constraints), kept.hashes)
+            return LockedProvider(kept.version, str(constraints), kept.hashes)
         version, origins = self._search.newest(source, constraints, kept.version if kept else None)
         hashes = lock.hashes if lock and lock.version == version else frozenset()
         if not self._reuse(source, version, hashes):
             hashes |= self._fetch(source, version, origins, hashes)
-        return Locked(version, str(constraints), hashes)
+        return LockedProvider(version, str(constraints), hashes)
 
     def _reuse(self, source: ProviderSource, version: Version, hashes: frozenset[str]) -> bool:
         """Uses an installed or cached package if the lock file vouches for it, and says so."""
@@ -202,8 +202,8 @@ def _record_plugin_dirs(data_dir: Path, plugin_dirs: Sequence[str | Path]) -> No
 
 
 def _report_unwritten(
-    old: Mapping[ProviderSource, Locked],
-    new: Mapping[ProviderSource, Locked],
+    old: Mapping[ProviderSource, LockedProvider],
+    new: Mapping[ProviderSource, LockedProvider],
     diagnostics: Diagnostics,
 ) -> None:
     remedy = 'Run "iac-tui init" without -lockfile=readonly.'

@@ -25,14 +25,14 @@ _FILE = BodySpec(blocks={"provider": ("source",), "module": ("path",)})
 _PROVIDER = BodySpec(frozenset({"version", "constraints", "hashes"}), frozenset({"version"}))
 
 
-class Locked(Struct, frozen=True):
+class LockedProvider(Struct, frozen=True):
     version: Version
     constraints: str = ""
     hashes: frozenset[str] = frozenset()
 
 
 class LockFile(Struct, frozen=True):
-    providers: dict[ProviderSource, Locked] = {}
+    providers: dict[ProviderSource, LockedProvider] = {}
     header: str = _HEADER
     """The header is kept as found, so that tools which take turns do not each rewrite it."""
 
@@ -44,7 +44,7 @@ class LockFile(Struct, frozen=True):
         text = read_source(folder / LOCK_FILE, LOCK_FILE)
         with raising() as diagnostics:
             blocks = parse_file(text).content(_FILE, diagnostics).blocks
-        providers: dict[ProviderSource, Locked] = {}
+        providers: dict[ProviderSource, LockedProvider] = {}
         for block in blocks:
             if block.type == "provider":
                 source = _source(block)
@@ -69,7 +69,7 @@ def _source(block: Block) -> ProviderSource:
     return source
 
 
-def _locked(block: Block) -> Locked:
+def _locked(block: Block) -> LockedProvider:
     with raising() as diagnostics:
         given = {
             n: a.expression for n, a in block.body.content(_PROVIDER, diagnostics).arguments.items()
@@ -82,7 +82,7 @@ def _locked(block: Block) -> Locked:
     if hashes is None:
         raise error(_INVALID, "The hashes must be a list of strings.", given["hashes"].range)
     constraints = _text(given["constraints"]) if "constraints" in given else ""
-    return Locked(version, constraints, frozenset(map(_text, hashes)))
+    return LockedProvider(version, constraints, frozenset(map(_text, hashes)))
 
 
 def _text(expression: Expression) -> str:
@@ -92,7 +92,7 @@ def _text(expression: Expression) -> str:
     return value
 
 
-def _lines(providers: Mapping[ProviderSource, Locked]) -> Iterator[str]:
+def _lines(providers: Mapping[ProviderSource, LockedProvider]) -> Iterator[str]:
     for source, locked in sorted(providers.items()):
         yield f"\nprovider {quote(str(source))} {{\n"
         if locked.constraints:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Version
 from iac_core.install.platform import PLATFORM
-from iac_core.install.providers.origins import Package, lockable, parse_versions
+from iac_core.install.providers.origins import ProviderPackage, lockable, parse_versions
 from iac_core.install.registry_client import Registry, shown
 
 
@@ -40,7 +40,7 @@ class NetworkMirror:
         response = self._registry.get(f"{self._url}/{source}/index.json")
         return [] if response.status == 404 else parse_versions(response.json(_Index).versions)
 
-    def package(self, source: ProviderSource, version: Version) -> Package | None:
+    def package(self, source: ProviderSource, version: Version) -> ProviderPackage | None:
         response = self._registry.get(f"{self._url}/{source}/{version}.json")
         archives = {} if response.status == 404 else response.json(_Release).archives
         archive = archives.get(self._platform)
@@ -49,7 +49,7 @@ class NetworkMirror:
         download = partial(self._registry.download, urljoin(response.url, archive.url))
         listed = (checksum for each in archives.values() for checksum in each.hashes or ())
         vouched = lockable(listed) if self._trusted else frozenset()
-        return Package(download, archive.hashes or frozenset(), vouched)
+        return ProviderPackage(download, archive.hashes or frozenset(), vouched)
 
     def __str__(self) -> str:
         return shown(self._url)

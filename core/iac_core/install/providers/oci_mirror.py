@@ -11,10 +11,10 @@ from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.eval.context import NO_NAMES, with_names
 from iac_core.hcl.eval.evaluate import evaluate
 from iac_core.hcl.syntax.files import parse_template
-from iac_core.install.cli_config import Method
-from iac_core.install.oci.repository import IMAGE, INDEX, Platform, Repository
+from iac_core.install.cli_config import InstallationMethod
+from iac_core.install.oci.repository import IMAGE, INDEX, OciRepository, Platform
 from iac_core.install.platform import PLATFORM
-from iac_core.install.providers.origins import Package, parse_versions
+from iac_core.install.providers.origins import ProviderPackage, parse_versions
 from iac_core.install.registry_client import Registry
 
 _PROVIDER = "application/vnd.opentofu.provider"
@@ -27,13 +27,13 @@ class OciMirror:
         """Makes the mirror for one provider."""
         self._address = address
         self._platform = Platform(*platform.split("_"))
-        self._repository = Repository(self._address, registry)
+        self._repository = OciRepository(self._address, registry)
 
     def versions(self, source: ProviderSource) -> Sequence[Version]:
         # A tag cannot hold the "+" of a version's build metadata.
         return parse_versions(tag.replace("_", "+") for tag in self._repository.tags())
 
-    def package(self, source: ProviderSource, version: Version) -> Package | None:
+    def package(self, source: ProviderSource, version: Version) -> ProviderPackage | None:
         repository, here = self._repository, self._platform
         index = repository.manifest(str(version).replace("+", "_"), INDEX, _PROVIDER)
         images = [m for m in index.manifests if m.artifact_type == _TARGET and m.platform == here]
@@ -42,13 +42,13 @@ class OciMirror:
         if len(images) > 1:
             raise repository.invalid(f"has several packages of {version} for this platform")
         digest = repository.zip_layer(repository.manifest(images[0].digest, IMAGE, _TARGET))
-        return Package(partial(repository.download, digest))
+        return ProviderPackage(partial(repository.download, digest))
 
     def __str__(self) -> str:
         return self._address
 
 
-def configured_address(method: Method, source: ProviderSource) -> str:
+def configured_address(method: InstallationMethod, source: ProviderSource) -> str:
     template = parse_template(Source("repository_template", method.repository_template))
     used = {traversal.root for traversal in free_traversals(template)}
     patterns = [["", *pattern.split("/")][-3:] for pattern in method.include or ["*/*/*"]]

@@ -16,7 +16,7 @@ Download: TypeAlias = Callable[[Path, Callable[[int, int], None]], None]
 """Saves a zip archive at a path, and reports the bytes so far and in all."""
 
 
-class Package(Struct, frozen=True):
+class ProviderPackage(Struct, frozen=True):
     location: Path | Download
     """A path is that of a directory or of a zip archive."""
     expected: frozenset[str] = frozenset()
@@ -32,7 +32,7 @@ class Origin(Protocol):
     def versions(self, source: ProviderSource) -> Sequence[Version]:
         """Lists the provider's versions, or none if the origin does not know it."""
 
-    def package(self, source: ProviderSource, version: Version) -> Package | None:
+    def package(self, source: ProviderSource, version: Version) -> ProviderPackage | None:
         """Returns the package for this platform, if the origin has one."""
 
 

@@ -21,8 +21,8 @@ from iac_core.config.versions import Version
 from iac_core.diagnostics import Diagnostic, DiagnosticError, error
 from iac_core.events import Progressed, Sink
 from iac_core.install.providers.checksums import contents_checksum
-from iac_core.install.providers.lock_file import Locked
-from iac_core.install.providers.origins import Origin, Package, parse_versions
+from iac_core.install.providers.lock_file import LockedProvider
+from iac_core.install.providers.origins import Origin, ProviderPackage, parse_versions
 from iac_core.install.providers.packages import archive_path
 from iac_core.install.providers.search import choose_version, first_package
 from iac_core.install.providers.unpacking import unpack, verify_folder
@@ -39,24 +39,30 @@ class PlatformFetcher(Struct, frozen=True):
     progress: Sink
     report: Callable[[Sequence[Diagnostic]], None]
 
-    def lock(self, source: ProviderSource, requirement: Requirement, old: Locked | None) -> Locked:
+    def lock(
+        self, source: ProviderSource, requirement: Requirement, old: LockedProvider | None
+    ) -> LockedProvider:
         """Returns the provider's lock entry, with the checksums of every platform added."""
         with _naming(source, requirement):
             version = self._version(source, requirement, old)
             hashes = self._fetch_all(source, version, None)
-        return Locked(
+        return LockedProvider(
             version, str(requirement.constraints), hashes.union(old.hashes if old else ())
         )
 
     def mirror(
-        self, source: ProviderSource, requirement: Requirement, old: Locked | None, into: Path
+        self,
+        source: ProviderSource,
+        requirement: Requirement,
+        old: LockedProvider | None,
+        into: Path,
     ) -> None:
         """Puts the provider's archive for every platform in a mirror's directory."""
         with _naming(source, requirement):
             self._fetch_all(source, self._version(source, requirement, old), into)
 
     def _version(
-        self, source: ProviderSource, requirement: Requirement, old: Locked | None
+        self, source: ProviderSource, requirement: Requirement, old: LockedProvider | None
     ) -> Version:
         constraints = requirement.constraints
         if old and constraints and not constraints.allows(old.version):
@@ -82,7 +88,9 @@ class PlatformFetcher(Struct, frozen=True):
         with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
             return frozenset[str]().union(*pool.map(fetch, packages))
 
-    def _verify(self, source: ProviderSource, package: Package, keep_at: Path | None) -> set[str]:
+    def _verify(
+        self, source: ProviderSource, package: ProviderPackage, keep_at: Path | None
+    ) -> set[str]:
         """Returns the package's checksums. Only a verified archive reaches `keep_at`."""
         if isinstance(package.location, Path) and package.location.is_dir():
             return verify_folder(package.location, source, frozenset())

@@ -11,7 +11,7 @@ from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderSource
 from iac_core.config.versions import Version
 from iac_core.diagnostics import Diagnostic, Severity, error
 from iac_core.install.platform import PLATFORM
-from iac_core.install.providers.origins import Package, lockable, parse_versions
+from iac_core.install.providers.origins import ProviderPackage, lockable, parse_versions
 from iac_core.install.providers.signatures import is_signed
 from iac_core.install.registry_client import Registry
 
@@ -64,7 +64,7 @@ class ProviderRegistry:
         self._notices[source] = listing.warnings or []
         return parse_versions(listed.version for listed in listing.versions or ())
 
-    def package(self, source: ProviderSource, version: Version) -> Package | None:
+    def package(self, source: ProviderSource, version: Version) -> ProviderPackage | None:
         url = f"{self._base(source)}/{version}/download/{self._platform.replace('_', '/')}"
         response = self._registry.get(url)
         if response.status == 404:
@@ -82,7 +82,7 @@ class ProviderRegistry:
         if checksums.get(download.filename) != own:
             detail = f"The registry's checksum for {download.filename} is not in the signed list."
             raise error("Wrong provider checksum", detail)
-        return Package(
+        return ProviderPackage(
             partial(self._registry.download, urljoin(response.url, download.download_url)),
             frozenset({own}),
             frozenset(checksums.values()) | self._of_all_platforms(download, own),

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from iac_core.addresses.providers import ProviderSource
 from iac_core.config.versions import Constraints, Version
 from iac_core.diagnostics import Code, DiagnosticError, error
-from iac_core.install.cli_config import CliConfig, Method
+from iac_core.install.cli_config import CliConfig, InstallationMethod
 from iac_core.install.cli_files import plugin_folders
 from iac_core.install.platform import PLATFORM
 from iac_core.install.providers.filesystem_mirror import FilesystemMirror
-from iac_core.install.providers.origins import Origin, Package
+from iac_core.install.providers.origins import Origin, ProviderPackage
 
 if TYPE_CHECKING:
     from iac_core.install.registry_client import Registry
@@ -51,9 +51,9 @@ class Search:
             ]
         folders = [config.launched_in / "terraform.d/plugins", *plugin_folders(config.environ)]
         local = [mirror for mirror in map(FilesystemMirror, folders) if mirror.versions(source)]
-        return local or [self._origin(Method("direct"), source)]
+        return local or [self._origin(InstallationMethod("direct"), source)]
 
-    def _origin(self, method: Method, source: ProviderSource) -> Origin:
+    def _origin(self, method: InstallationMethod, source: ProviderSource) -> Origin:
         match method.kind:
             case "filesystem_mirror":
                 return FilesystemMirror(self._config.folder / method.path)
@@ -108,7 +108,7 @@ def choose_version(
 
 def first_package(
     origins: Sequence[Origin], source: ProviderSource, version: Version, platform: str = PLATFORM
-) -> Package:
+) -> ProviderPackage:
     for origin in origins:
         with retitled(_QUERY_FAILED):
             if package := origin.package(source, version):

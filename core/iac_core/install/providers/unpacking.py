@@ -11,7 +11,7 @@ from iac_core.addresses.providers import ProviderSource
 from iac_core.diagnostics import error
 from iac_core.install.providers.checksums import archive_checksum, folder_checksum
 from iac_core.install.providers.locked_versions import LOCK_FILE
-from iac_core.install.providers.origins import Package
+from iac_core.install.providers.origins import ProviderPackage
 from iac_core.install.providers.packages import executable_in
 
 _WRONG = "Wrong provider checksum"
@@ -37,7 +37,7 @@ def verify_folder(folder: Path, source: ProviderSource, locked: Set[str]) -> set
 
 
 def unpack(
-    package: Package,
+    package: ProviderPackage,
     source: ProviderSource,
     locked: Set[str],
     at: Path,

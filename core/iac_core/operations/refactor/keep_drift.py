@@ -11,11 +11,11 @@ from iac_core.hcl.nodes import Expression
 from iac_core.masking.secrets import Secrets
 from iac_core.operations.refactor.model import Refactoring, RootProof
 from iac_core.operations.refactor.proof import Prover, changes_of, is_alike, refuse_mismatches
-from iac_core.operations.refactor.scope import Lent, Scope, opened, variable_of
+from iac_core.operations.refactor.scope import Lent, RefactorScope, opened, variable_of
 from iac_core.plans.model import Action, Change, Plan
 from iac_core.refactoring.drift import Difference, differences, ignore, is_set
 from iac_core.refactoring.literal_edits import fits, write_values
-from iac_core.refactoring.literals import LiteralSearch, Origin
+from iac_core.refactoring.literals import LiteralOrigin, LiteralSearch
 from iac_core.refactoring.source.editor import Editor, FileEdit
 from iac_core.values.model import MARKS, Value, flags_of
 from iac_core.values.parts import leaves
@@ -36,7 +36,7 @@ async def keep_drift(lent: Lent, address: str, only: Sequence[str], ignores: boo
         search = LiteralSearch(editor, scope.folder, configuration, _given(scope, own, editor))
         blocks = search.resource_blocks(instance)
 
-        def candidates(difference: Difference) -> Iterator[Origin]:
+        def candidates(difference: Difference) -> Iterator[LiteralOrigin]:
             for origin in search.origins(instance, difference.path):
                 file = editor.file_of(origin.expression.range.source)
                 if fits(origin, difference) and not editor.is_downloaded(file.path):
@@ -135,7 +135,7 @@ def _is_secret(difference: Difference, secrets: Secrets) -> bool:
     return is_marked or any(map(secrets.holds, (*texts, path_text(difference.path))))
 
 
-def _given(scope: Scope, root: str, editor: Editor) -> dict[str, Expression | None]:
+def _given(scope: RefactorScope, root: str, editor: Editor) -> dict[str, Expression | None]:
     """Finds what sets each of the root's variables in the end, with None for what is no file."""
     settings = scope.settings(root)
     prefixed = (name.removeprefix("TF_VAR_") for name in settings.environ if name[:7] == "TF_VAR_")

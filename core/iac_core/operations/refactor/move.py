@@ -30,7 +30,7 @@ from iac_core.operations.refactor.proof import (
     refuse_mismatches,
 )
 from iac_core.operations.refactor.rename import test_files
-from iac_core.operations.refactor.scope import Lent, Scope, opened, top_for, with_root
+from iac_core.operations.refactor.scope import Lent, RefactorScope, opened, top_for, with_root
 from iac_core.refactoring.relocation import Relocation, source_from
 from iac_core.refactoring.source.editor import Editor, FileEdit, configuration_names
 from iac_core.refactoring.subjects import parse_subject
@@ -75,7 +75,7 @@ async def _given_variables(context: OperationContext) -> set[str]:
     return {name for name, each in variables.items() if inputs.given(each) is not None}
 
 
-def _destination(scope: Scope, text: str, folder: Path) -> str:
+def _destination(scope: RefactorScope, text: str, folder: Path) -> str:
     roots = scope.repository.roots
     there = [name for name, root in roots.items() if root.folder == folder]
     if not there and text in roots:
@@ -120,7 +120,7 @@ def _check_destination(
 
 
 async def proved_move(
-    scope: Scope,
+    scope: RefactorScope,
     prover: Prover,
     title: str,
     editor: Editor,
@@ -180,7 +180,7 @@ async def proved_move(
     return replace(result, transfer=Transfer(address, from_place, to_place), module_copies=copies)
 
 
-async def _side(scope: Scope, name: str, target: Target) -> tuple[State, bool, StatePlace]:
+async def _side(scope: RefactorScope, name: str, target: Target) -> tuple[State, bool, StatePlace]:
     """Reads a root's state and whether it is encrypted, and checks its other workspaces."""
 
     async def read(context: OperationContext) -> tuple[State, bool, StatePlace]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
 from iac_core.operations.errors import MissingVariables
-from iac_core.operations.refactor.scope import Scope
+from iac_core.operations.refactor.scope import RefactorScope
 from iac_core.operations.requests import PlanRequest
 from iac_core.operations.roots.plan import plan_roots
 from iac_core.operations.roots_request import RootsPlanRequest
@@ -33,7 +33,7 @@ Readdress = Callable[[InstanceAddress], InstanceAddress]
 class Prover:
     """If `only` has patterns, the other roots that match none of them are left unproved."""
 
-    def __init__(self, scope: Scope, only: Sequence[str] = ()) -> None:
+    def __init__(self, scope: RefactorScope, only: Sequence[str] = ()) -> None:
         self._scope = scope
         self._only = only
         options = PlanOptions(allow_deferral=True)

@@ -22,7 +22,13 @@ from iac_core.operations.refactor.proof import (
     output_mismatches,
     refuse_mismatches,
 )
-from iac_core.operations.refactor.scope import Lent, Scope, linked_files, opened, variable_of
+from iac_core.operations.refactor.scope import (
+    Lent,
+    RefactorScope,
+    linked_files,
+    opened,
+    variable_of,
+)
 from iac_core.plans.model import Plan
 from iac_core.refactoring.renaming import Renaming
 from iac_core.refactoring.renaming_in_tests import rename_in_test
@@ -49,12 +55,12 @@ async def rename(lent: Lent, old: str, new: str, only: Sequence[str]) -> Refacto
         return await proved_rename(scope, title, renaming.editor, files, renamed, only)
 
 
-def test_files(scope: Scope, editor: Editor, folder: Path) -> list[SourceFile]:
+def test_files(scope: RefactorScope, editor: Editor, folder: Path) -> list[SourceFile]:
     names = find_test_files(folder, scope.lent.settings.test_directory or "tests")
     return [editor.file(folder / name) for name in names]
 
 
-def _edit(scope: Scope, renaming: Renaming) -> None:
+def _edit(scope: RefactorScope, renaming: Renaming) -> None:
     editor, subject = renaming.editor, renaming.subject
     waiting = [_home(scope, subject)]
     while waiting:
@@ -93,7 +99,7 @@ def _edit(scope: Scope, renaming: Renaming) -> None:
         _in_readers(scope, renaming)
 
 
-def _home(scope: Scope, subject: Subject) -> Path:
+def _home(scope: RefactorScope, subject: Subject) -> Path:
     folder = scope.folder
     for name in subject.module:
         calls = scope.calls.get(folder, {})
@@ -109,7 +115,7 @@ def _home(scope: Scope, subject: Subject) -> Path:
     return folder
 
 
-def _in_variable_files(scope: Scope, renaming: Renaming) -> None:
+def _in_variable_files(scope: RefactorScope, renaming: Renaming) -> None:
     editor, old, new = renaming.editor, renaming.subject.name, renaming.new
     paths = {path.resolve() for home in renaming.homes for path in _files_below(scope, home)}
     others: dict[Path, str] = {}
@@ -136,14 +142,14 @@ def _in_variable_files(scope: Scope, renaming: Renaming) -> None:
         renaming.argument(file.top)
 
 
-def _files_below(scope: Scope, home: Path) -> Iterator[Path]:
+def _files_below(scope: RefactorScope, home: Path) -> Iterator[Path]:
     """Yields the variable files that no directory of configuration is nearer to."""
     for parent, folders, _ in os.walk(home):
         folders[:] = [n for n in folders if n[0] != "." and Path(parent, n) not in scope.calls]
         yield from (Path(parent, name) for name in variable_files(Path(parent)))
 
 
-def _in_readers(scope: Scope, renaming: Renaming) -> None:
+def _in_readers(scope: RefactorScope, renaming: Renaming) -> None:
     repository, editor, old = scope.repository, renaming.editor, renaming.subject.name
     roots = [name for name, root in repository.roots.items() if root.folder in renaming.homes]
     by_block: dict[tuple[Path, str], list[Read]] = {}
@@ -177,7 +183,7 @@ def _in_reader(renaming: Renaming, folder: Path, name: str) -> None:
 
 
 async def proved_rename(
-    scope: Scope,
+    scope: RefactorScope,
     title: str,
     editor: Editor,
     files: tuple[FileEdit, ...],
@@ -222,7 +228,7 @@ async def proved_rename(
     return replace(result, renamed=renamed, module_copies=copies)
 
 
-def _keys_of(scope: Scope, root: str, plan: Plan, homes: set[Path]) -> set[str]:
+def _keys_of(scope: RefactorScope, root: str, plan: Plan, homes: set[Path]) -> set[str]:
     """Returns where the root calls the homes, as the names of the calls joined with dots."""
     folder, folders = (
         scope.repository.roots[root].folder,

@@ -24,7 +24,7 @@ from iac_core.operations.roots.schedule import RootsContext
 from iac_core.operations.runner import RootRunner
 from iac_core.operations.sources import Sources
 from iac_core.plans.model import Plan
-from iac_core.refactoring.renaming import Call, Calls
+from iac_core.refactoring.renaming import Calls, CallTarget
 from iac_core.refactoring.source.editor import (
     Editor,
     FileEdit,
@@ -135,7 +135,7 @@ def _neighbours_that_read(folder: Path) -> list[Path]:
     ]
 
 
-class Scope:
+class RefactorScope:
     """Holds the repository around the root in which a refactoring starts."""
 
     def __init__(self, lent: Lent, top: Path) -> None:
@@ -241,10 +241,12 @@ class Scope:
         return Refactoring(title, files, tuple(proofs), notes, self.repository.top, read)
 
 
-def _calls_of(folder: Folder) -> dict[str, Call]:
+def _calls_of(folder: Folder) -> dict[str, CallTarget]:
     local = called_locally(folder)
     return {
-        name: Call(local.get(name), bool(call.repetition and call.repetition.kind != "enabled"))
+        name: CallTarget(
+            local.get(name), bool(call.repetition and call.repetition.kind != "enabled")
+        )
         for name, call in folder.module.calls.items()
     }
 
@@ -255,9 +257,11 @@ def linked_files(folder: Path) -> list[Path]:
 
 
 @asynccontextmanager
-async def opened(lent: Lent, top: Callable[[Path], Path] = top_for) -> AsyncIterator[Scope]:
+async def opened(lent: Lent, top: Callable[[Path], Path] = top_for) -> AsyncIterator[RefactorScope]:
     folder = lent.settings.folder.resolve()
-    scope = await lent.channel.stop.in_thread(lambda: Scope(lent, top(folder)), Stop.GRACEFUL)
+    scope = await lent.channel.stop.in_thread(
+        lambda: RefactorScope(lent, top(folder)), Stop.GRACEFUL
+    )
     try:
         yield scope
     finally:

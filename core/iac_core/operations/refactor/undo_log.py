@@ -36,7 +36,7 @@ class UndoFile(Struct, frozen=True):
     holds_values: bool = False
 
 
-class Entry(Struct, frozen=True):
+class UndoEntry(Struct, frozen=True):
     title: str
     top: str
     """The top is relative to the root's directory."""
@@ -46,14 +46,14 @@ class Entry(Struct, frozen=True):
 
 
 class _Log(Versioned, frozen=True):
-    entries: tuple[Entry, ...]
+    entries: tuple[UndoEntry, ...]
 
 
 def _path(settings: Settings) -> Path:
     return settings.folder / data_dir(settings.folder, settings.environ) / "iac-tui" / "undo.json"
 
 
-def entries(settings: Settings) -> list[Entry]:
+def entries(settings: Settings) -> list[UndoEntry]:
     """Leaves out the latest ones if their files are as before, as after `git checkout`."""
     log = read_record(_path(settings), _Log)
     found, folder = list(log.entries) if log else [], settings.folder.resolve()
@@ -65,12 +65,12 @@ def entries(settings: Settings) -> list[Entry]:
     return found
 
 
-def store(settings: Settings, kept: Sequence[Entry]) -> None:
+def store(settings: Settings, kept: Sequence[UndoEntry]) -> None:
     with reported("record the refactoring", str(_path(settings))):
         write_record(_path(settings), _Log(VERSION, tuple(kept[-_MOST_KEPT:])))
 
 
-def entry_for(settings: Settings, refactoring: Refactoring) -> Entry:
+def entry_for(settings: Settings, refactoring: Refactoring) -> UndoEntry:
     places: dict[str, Piece] = {}
     for number, edit in enumerate(refactoring.files):
         for splice, start in _placed(edit):
@@ -91,7 +91,7 @@ def entry_for(settings: Settings, refactoring: Refactoring) -> Entry:
         for edit in refactoring.files
     )
     relative = os.path.relpath(top, settings.folder.resolve())
-    return Entry(refactoring.title, relative, files, refactoring.renamed, refactoring.transfer)
+    return UndoEntry(refactoring.title, relative, files, refactoring.renamed, refactoring.transfer)
 
 
 def _placed(edit: FileEdit) -> list[tuple[Splice, int]]:

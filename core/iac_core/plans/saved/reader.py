@@ -26,7 +26,7 @@ from iac_core.plans.model import (
     PlanOptions,
     Reason,
 )
-from iac_core.plans.policy import Finding, Verdict
+from iac_core.plans.policy import Finding, PolicyVerdict
 from iac_core.plans.saved import records as saved
 from iac_core.state.file.codec import decode_state
 from iac_core.state.model import CheckedObject, CheckResult
@@ -74,7 +74,7 @@ def plan_from_record(record: saved.SavedPlan, name: str) -> Plan:
         location_id=record.location_id,
         destination=_destination(record.destination) if record.destination else None,
         verdicts=tuple(
-            Verdict(policy, tuple(Finding(policy, *each) for each in findings))
+            PolicyVerdict(policy, tuple(Finding(policy, *each) for each in findings))
             for policy, findings in record.verdicts
         ),
         remote_reads=tuple(map(parse_instance, record.remote_reads)),

@@ -9,15 +9,15 @@ from iac_core.providers.builtin.in_process import InProcessProvider
 from iac_core.providers.builtin.remote_state import OutputReader, RemoteState
 from iac_core.providers.builtin.terraform_data import TerraformData
 from iac_core.providers.protocol import Provider, Reply
-from iac_core.schema.model import BlockSchema, FunctionSchema, Parameter
+from iac_core.schema.model import BlockSchema, FunctionParameter, FunctionSchema
 from iac_core.values.model import ObjectValue, Value
 from iac_core.values.types import DYNAMIC, STRING
 
-_ANY = (Parameter("value", DYNAMIC, allow_unknown=True),)
+_ANY = (FunctionParameter("value", DYNAMIC, allow_unknown=True),)
 _FUNCTIONS = {
     "encode_tfvars": FunctionSchema(_ANY, None, STRING, "Writes an object as a variable file."),
     "decode_tfvars": FunctionSchema(
-        (Parameter("content", STRING),), None, DYNAMIC, "Reads the text of a variable file."
+        (FunctionParameter("content", STRING),), None, DYNAMIC, "Reads the text of a variable file."
     ),
     "encode_expr": FunctionSchema(_ANY, None, STRING, "Writes a value as an expression."),
 }

@@ -11,11 +11,11 @@ from iac_core.providers.plugin import wire_pb2 as wire
 from iac_core.schema.model import (
     Attribute,
     BlockSchema,
+    FunctionParameter,
     FunctionSchema,
     IdentitySchema,
     Nested,
     Nesting,
-    Parameter,
     ProviderSchema,
     ResourceSchema,
 )
@@ -156,8 +156,8 @@ def _function(data: bytes) -> FunctionSchema:
     )
 
 
-def _parameter(given: wire.Parameter) -> Parameter:
-    return Parameter(
+def _parameter(given: wire.Parameter) -> FunctionParameter:
+    return FunctionParameter(
         given.name,
         type_from_bytes(given.type),
         given.allow_null,

@@ -8,7 +8,7 @@ from pathlib import Path
 import asyncssh
 
 from iac_core.diagnostics import error
-from iac_core.provisioners.connection import Connection, Login
+from iac_core.provisioners.connection import Login, SshConnection
 from iac_core.provisioners.ssh.host import RemoteHost
 from iac_core.provisioners.ssh.keys import agent_keys, own_keys, trusted_keys
 from iac_core.provisioners.ssh.proxy import through_proxy
@@ -20,7 +20,7 @@ _SECONDS_TO_LOG_IN = 30
 
 @asynccontextmanager
 async def connected(
-    connection: Connection, folder: Path, log: Callable[[str], None]
+    connection: SshConnection, folder: Path, log: Callable[[str], None]
 ) -> AsyncIterator[RemoteHost]:
     """Raises `DiagnosticError` if the host cannot be reached, or is lost during the block."""
     log(f"Connecting to {_described(connection.target)}")
@@ -36,7 +36,7 @@ async def connected(
 
 
 async def _keep_trying(
-    connection: Connection, folder: Path, log: Callable[[str], None], stack: AsyncExitStack
+    connection: SshConnection, folder: Path, log: Callable[[str], None], stack: AsyncExitStack
 ) -> asyncssh.SSHClientConnection:
     """Even a refused login or host key is tried again, since a new machine is still set up."""
     pause, reason = _FIRST_PAUSE, "it did not answer"
@@ -60,7 +60,7 @@ async def _keep_trying(
 
 
 async def _attempt(
-    connection: Connection, folder: Path, stack: AsyncExitStack
+    connection: SshConnection, folder: Path, stack: AsyncExitStack
 ) -> asyncssh.SSHClientConnection:
     """Leaves all that it opens on `stack`."""
     from_agent = await agent_keys(connection, folder, stack)
@@ -72,7 +72,7 @@ async def _attempt(
 
 async def _log_in(
     login: Login,
-    connection: Connection,
+    connection: SshConnection,
     bastion: asyncssh.SSHClientConnection | None,
     from_agent: Sequence[asyncssh.SSHKeyPair],
     stack: AsyncExitStack,

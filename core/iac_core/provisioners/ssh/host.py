@@ -13,13 +13,13 @@ from typing import BinaryIO
 import asyncssh
 
 from iac_core.diagnostics import DiagnosticError
-from iac_core.provisioners.connection import Connection
-from iac_core.provisioners.output import Output
+from iac_core.provisioners.connection import SshConnection
+from iac_core.provisioners.output import ProvisionerOutput
 from iac_core.provisioners.ssh.scp import ScpUpload
 
 
 class RemoteHost:
-    def __init__(self, client: asyncssh.SSHClientConnection, connection: Connection) -> None:
+    def __init__(self, client: asyncssh.SSHClientConnection, connection: SshConnection) -> None:
         self._client = client
         self._connection = connection
 
@@ -38,7 +38,7 @@ class RemoteHost:
         async with self._scp(*flags, "-t", destination) as scp:
             await (scp.contents(source) if contents_only else scp.directory(source))
 
-    async def run_script(self, script: bytes, output: Output) -> str:
+    async def run_script(self, script: bytes, output: ProvisionerOutput) -> str:
         """Returns how the script failed, or nothing if it succeeded."""
         path = self._connection.script_path.replace("%RAND%", str(random.getrandbits(31)))
         command = path
@@ -55,7 +55,7 @@ class RemoteHost:
             await self.upload(BytesIO(), path, 0o700)
         return ""
 
-    async def _run(self, command: str, output: Output) -> str:
+    async def _run(self, command: str, output: ProvisionerOutput) -> str:
         """Runs it on a terminal, so that the host hangs up on it when the connection ends."""
         process = await self._client.create_process(
             command,

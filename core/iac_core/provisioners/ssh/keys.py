@@ -9,7 +9,7 @@ import asyncssh
 from asyncssh import SSHKey, SSHKeyPair
 
 from iac_core.diagnostics import DiagnosticError, error
-from iac_core.provisioners.connection import Connection, Login
+from iac_core.provisioners.connection import Login, SshConnection
 
 KnownHosts: TypeAlias = tuple[list[SSHKey], list[SSHKey], list[SSHKey]] | None
 """These are the trusted hosts, the trusted authorities and the revoked keys. None trusts all."""
@@ -48,7 +48,7 @@ def trusted_keys(login: Login) -> list[KnownHosts]:
 
 
 async def agent_keys(
-    connection: Connection, folder: Path, stack: AsyncExitStack
+    connection: SshConnection, folder: Path, stack: AsyncExitStack
 ) -> Sequence[SSHKeyPair]:
     """Lists the agent's keys with `agent_identity` first, since a server allows few attempts."""
     if not connection.agent_socket:

@@ -32,7 +32,7 @@ from iac_tui.present.diff.listing import (
     show_entries,
     show_parts,
 )
-from iac_tui.present.diff.rows import Edit, Row, Sheet, Spot
+from iac_tui.present.diff.rows import DiffRow, Edit, Sheet, Spot
 from iac_tui.present.diff.text import compare_text
 from iac_tui.present.diff.words import only_whitespace_differs
 from iac_tui.present.text.lines import Line, Role, Span
@@ -83,10 +83,10 @@ def _secrets(sheet: Sheet, spot: Spot, before: Value, after: Value) -> None:
         sheet.value(spot, Edit.MARKED, _secret(after, Edit.SAME))
     elif isinstance(old, (Null, Unknown)) or isinstance(new, (Null, Unknown)):
         sides = _secret(before, Edit.REMOVED), _secret(after, Edit.ADDED)
-        sheet.rows.append(Row(spot, Edit.CHANGED, *sides))
+        sheet.rows.append(DiffRow(spot, Edit.CHANGED, *sides))
     else:
         sheet.rows.append(
-            Row(spot, Edit.CHANGED, text=(Span("(sensitive, changed)", Role.SECRET),))
+            DiffRow(spot, Edit.CHANGED, text=(Span("(sensitive, changed)", Role.SECRET),))
         )
 
 
@@ -103,7 +103,7 @@ def _replaced(sheet: Sheet, spot: Spot, before: Value, after: Value) -> None:
     old = labels.short(spot.redaction, Edit.REMOVED, before)
     new = labels.short(spot.redaction, Edit.ADDED, after)
     if old and new:
-        sheet.rows.append(Row(spot, Edit.CHANGED, old, new))
+        sheet.rows.append(DiffRow(spot, Edit.CHANGED, old, new))
     elif isinstance(before, Null):
         show(sheet, spot.noting("was null"), Edit.ADDED, after)
     elif isinstance(after, Null):

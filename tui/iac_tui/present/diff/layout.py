@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, zip_longest
 
-from iac_tui.present.diff.rows import FORCES, Edit, Row
+from iac_tui.present.diff.rows import FORCES, DiffRow, Edit
 from iac_tui.present.diff.view import DiffLine, Place, View
 from iac_tui.present.text.lines import Line, Role, Span, separated
 from iac_tui.present.text.wrapping import line_width, wrap
@@ -25,7 +25,7 @@ def _equals(padding: int) -> Span:
     return Span(" " * padding + " = ", Role.MUTED)
 
 
-def lay_out(rows: Sequence[Row], view: View) -> list[DiffLine]:
+def lay_out(rows: Sequence[DiffRow], view: View) -> list[DiffLine]:
     if view.side_by_side and view.width >= _NARROWEST_FOR_TWO:
         laid = [(row, _side_by_side(row, view.width)) for row in rows]
     else:
@@ -38,7 +38,7 @@ def lay_out(rows: Sequence[Row], view: View) -> list[DiffLine]:
     ]
 
 
-def _wrapped(row: Row, line: Line, width: int) -> list[Line]:
+def _wrapped(row: DiffRow, line: Line, width: int) -> list[Line]:
     """What does not fit goes on under the equals sign, unless that wastes too much room."""
     if not width or line_width(line) <= width:
         return [line]
@@ -48,14 +48,14 @@ def _wrapped(row: Row, line: Line, width: int) -> list[Line]:
     return wrap(line, width, column if spot.label and column <= width // 3 else margin)
 
 
-def _secret(row: Row) -> Place | None:
+def _secret(row: DiffRow) -> Place | None:
     spans = (*(row.old or ()), *(row.new or ()), *row.text)
     if Role.SECRET in [span.role for span in spans]:
         return row.spot.place
     return row.spot.revealed
 
 
-def _line(row: Row, edit: Edit, value: Line, *, notes: bool = True) -> Line:
+def _line(row: DiffRow, edit: Edit, value: Line, *, notes: bool = True) -> Line:
     spot = row.spot
     line = (_sign(edit, spot.depth), *spot.label)
     if spot.label and value:
@@ -66,7 +66,7 @@ def _line(row: Row, edit: Edit, value: Line, *, notes: bool = True) -> Line:
     )
 
 
-def _inline(rows: Sequence[Row]) -> Iterator[tuple[Row, Line]]:
+def _inline(rows: Sequence[DiffRow]) -> Iterator[tuple[DiffRow, Line]]:
     for (stacked, _), group in groupby(rows, lambda row: (row.stacked, row.spot.place)):
         run = list(group)
         if stacked:
@@ -82,7 +82,7 @@ def _inline(rows: Sequence[Row]) -> Iterator[tuple[Row, Line]]:
                 yield row, _line(row, row.edit, row.new or row.old or row.text)
 
 
-def _side_by_side(row: Row, width: int) -> list[Line]:
+def _side_by_side(row: DiffRow, width: int) -> list[Line]:
     if row.old is None and row.new is None:
         return _wrapped(row, _line(row, row.edit, row.text), width)
     half = (width - len(_DIVIDER.text)) // 2

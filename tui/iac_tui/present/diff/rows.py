@@ -96,7 +96,7 @@ class Spot(Struct, frozen=True, gc=False):
         return replace(self, redaction=Redaction(NO_SECRETS), revealed=self.place)
 
 
-class Row(Struct, frozen=True, gc=False):
+class DiffRow(Struct, frozen=True, gc=False):
     """A row with both `old` and `new` is a change from one to the other."""
 
     spot: Spot
@@ -116,20 +116,20 @@ class Sheet:
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self.rows: list[Row] = []
+        self.rows: list[DiffRow] = []
 
     def value(self, spot: Spot, edit: Edit, line: Line, fold: Place | None = None) -> None:
         old = None if edit is Edit.ADDED else line
         new = None if edit is Edit.REMOVED else line
         is_open = fold is not None and self.view.is_open(fold)
-        self.rows.append(Row(spot, edit, old, new, fold=fold, is_open=is_open))
+        self.rows.append(DiffRow(spot, edit, old, new, fold=fold, is_open=is_open))
 
     def heading(self, spot: Spot, edit: Edit, text: Line = ()) -> bool:
         """Starts a value that takes several rows, and says whether they are wanted."""
         is_open = self.view.is_open(spot.place, by_default=True)
         if not is_open:
             text = (*text, Span(" …" if text else "…", Role.MUTED))
-        self.rows.append(Row(spot, edit, text=text, fold=spot.place, is_open=is_open))
+        self.rows.append(DiffRow(spot, edit, text=text, fold=spot.place, is_open=is_open))
         return is_open
 
     def fold(self, parent: Spot, key: object, text: str, *, alone: bool = False) -> bool:
@@ -140,7 +140,7 @@ class Sheet:
         fold = (*parent.place, ("fold", key))
         is_open = fold in self.view.toggled if alone else self.view.is_open(fold)
         line = (Span(f"{'▾' if is_open else '…'} {text}", Role.MUTED),)
-        self.rows.append(Row(parent.below(), Edit.SAME, text=line, fold=fold, is_open=is_open))
+        self.rows.append(DiffRow(parent.below(), Edit.SAME, text=line, fold=fold, is_open=is_open))
         return is_open
 
     def each(

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from iac_tui.present.diff.matching import common, gaps
 from iac_tui.present.diff.redaction import STAND_IN
-from iac_tui.present.diff.rows import Edit, Row, Sheet, Spot
+from iac_tui.present.diff.rows import DiffRow, Edit, Sheet, Spot
 from iac_tui.present.diff.view import Place
 from iac_tui.present.diff.words import (
     Pieces,
@@ -142,7 +142,7 @@ def _one_side(sheet: Sheet, spot: Spot, number: int, edit: Edit, pieces: Pieces)
     old, new = (None if edit is Edit.ADDED else line), (None if edit is Edit.REMOVED else line)
     stacked = edit is not Edit.SAME
     sheet.rows.append(
-        Row(spot.below(), edit, old, new, (), stacked, fold, bool(fold) and not shorten)
+        DiffRow(spot.below(), edit, old, new, (), stacked, fold, bool(fold) and not shorten)
     )
 
 
@@ -171,7 +171,7 @@ def _pair(
     if not quoted:
         old, new = (_GUTTER, *old), (_GUTTER, *new)
     sheet.rows.append(
-        Row(spot, Edit.CHANGED, old, new, (), stacked, fold, bool(fold) and not shorten)
+        DiffRow(spot, Edit.CHANGED, old, new, (), stacked, fold, bool(fold) and not shorten)
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from iac_core.api import Mask
-from iac_core.plans.policy import Finding, Verdict
+from iac_core.plans.policy import Finding, PolicyVerdict
 from iac_tui.present.text.lines import Line, Role, Span
 
 
@@ -15,7 +15,7 @@ def finding_spans(finding: Finding, secrets: Mask, before: str = "") -> Iterator
     yield from (Span(f"  {text.expandtabs(4)}") for text in others)
 
 
-def verdict_lines(verdicts: Iterable[Verdict], secrets: Mask) -> list[Line]:
+def verdict_lines(verdicts: Iterable[PolicyVerdict], secrets: Mask) -> list[Line]:
     lines: list[Line] = []
     for verdict in sorted(verdicts, key=lambda each: not each.blocks):
         if not verdict.blocks:

@@ -14,7 +14,7 @@ from iac_tui.session.state_edits import ProposedEdit, moving
 from iac_tui.widgets.page import Page
 
 
-class Destination(Dialog[ProposedEdit]):
+class MoveDestination(Dialog[ProposedEdit]):
     """Stays open until it has an address that the source can be moved to."""
 
     AUTO_FOCUS = "Input"

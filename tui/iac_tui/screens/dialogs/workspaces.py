@@ -12,7 +12,7 @@ from iac_tui.widgets.page import Page
 _ONLY_ONE = "There is no other workspace. To make one, run:\n\n  iac-tui workspace new NAME"
 
 
-class Workspaces(Dialog[list[str]]):
+class WorkspaceLoading(Dialog[list[str]]):
     """Waits for the backend. It stays open only to say why there is nothing to choose from."""
 
     def __init__(self, root: OpenRoot) -> None:

@@ -9,7 +9,7 @@ from iac_core.diagnostics import DiagnosticError
 from iac_core.state.model import State
 from iac_tui.present.state_tree import StateTree
 from iac_tui.screens.dialogs.refusal import Refusal
-from iac_tui.screens.dialogs.state_edits import Destination, edit_question
+from iac_tui.screens.dialogs.state_edits import MoveDestination, edit_question
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.state.entries import EntryList
 from iac_tui.session.open_root import OpenRoot
@@ -55,7 +55,7 @@ class StateCommands(Pane):
     def action_move(self) -> None:
         tree, entry = self._entries.state, self._entries.row
         if tree and entry and entry.target:
-            dialog = Destination(tree, entry.target)
+            dialog = MoveDestination(tree, entry.target)
             self.app.push_screen(dialog, lambda edit: self._confirm(tree, edit) if edit else None)
 
     def action_forget(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from iac_core.diagnostics import error
 from iac_core.install.archives import extract
 from iac_core.install.modules.getters.protocol import Fetch
-from iac_core.install.modules.sources import Package
+from iac_core.install.modules.sources import ModulePackage
 from iac_core.install.registry_client import shown
 
 ARCHIVE_OPTIONS = ("archive", "checksum")
@@ -14,7 +14,7 @@ _FORMATS = ("zip", "tar.gz", "tgz", "tar.bz2", "tbz2", "tar.tbz2", "tar.xz", "tx
 _DIGESTS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
 
 
-def is_archive(package: Package) -> bool:
+def is_archive(package: ModulePackage) -> bool:
     format = package.options.get("archive")
     if format is None:
         return package.url.partition("#")[0].endswith(tuple(f".{each}" for each in _FORMATS))
@@ -36,7 +36,7 @@ def unpack(archive: Path, fetch: Fetch) -> None:
     extract(archive, fetch.into)
 
 
-def _verify(archive: Path, checksum: str, package: Package) -> None:
+def _verify(archive: Path, checksum: str, package: ModulePackage) -> None:
     named, _, expected = checksum.lower().rpartition(":")
     algorithm = _DIGESTS.get(len(expected))
     if algorithm is None or named not in ("", algorithm):

@@ -11,7 +11,7 @@ from iac_core.install.modules.getters.protocol import Fetch
 from iac_core.install.registry_client import shown
 
 
-class Bucket(Protocol):
+class ModuleBucket(Protocol):
     """The objects of one bucket. Its methods raise `OSError`."""
 
     def names(self, prefix: str) -> Iterable[str]:
@@ -21,7 +21,7 @@ class Bucket(Protocol):
         """Yields an object's content. An empty `version` means the newest."""
 
 
-def get_from_bucket(fetch: Fetch, bucket: Bucket, path: str, version: str) -> None:
+def get_from_bucket(fetch: Fetch, bucket: ModuleBucket, path: str, version: str) -> None:
     try:
         if is_archive(fetch.package):
             _save(fetch, bucket.read(path, version), download_path(fetch), 0)
@@ -34,7 +34,7 @@ def get_from_bucket(fetch: Fetch, bucket: Bucket, path: str, version: str) -> No
         raise cannot_fetch(fetch, str(problem)) from None
 
 
-def _copy_prefix(fetch: Fetch, bucket: Bucket, prefix: str) -> None:
+def _copy_prefix(fetch: Fetch, bucket: ModuleBucket, prefix: str) -> None:
     size = count = 0
     for name in bucket.names(prefix):
         if name.endswith("/"):

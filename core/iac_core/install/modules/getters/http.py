@@ -15,7 +15,7 @@ from iac_core.install.modules.getters.archived import (
 )
 from iac_core.install.modules.getters.protocol import Fetch
 from iac_core.install.modules.registry import LOCATION_HEADER, redirected
-from iac_core.install.modules.sources import Package, RemoteSource
+from iac_core.install.modules.sources import ModulePackage, RemoteSource
 from iac_core.install.registry_client import Registry, shown
 
 
@@ -28,7 +28,7 @@ def get(fetch: Fetch) -> RemoteSource | None:
     return None
 
 
-def _named_source(package: Package, registry: Registry) -> RemoteSource:
+def _named_source(package: ModulePackage, registry: Registry) -> RemoteSource:
     url = _url(package, registry.environ, "terraform-get=1")
     response = registry.get(url, anonymous=True).checked()
     page = _Page()
@@ -52,7 +52,7 @@ class _Page(HTMLParser):
             self.location = attributes.get("content") or ""
 
 
-def _url(package: Package, environ: Mapping[str, str], *more: str) -> str:
+def _url(package: ModulePackage, environ: Mapping[str, str], *more: str) -> str:
     """The rest of the query is kept as written, since it may be signed."""
     kept = [p for p in package.query.split("&") if p and p.partition("=")[0] not in ARCHIVE_OPTIONS]
     query = "&".join([*kept, *more])

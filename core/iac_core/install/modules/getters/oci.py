@@ -6,13 +6,13 @@ from iac_core.diagnostics import error
 from iac_core.install.archives import extract
 from iac_core.install.modules.getters.archived import download_path
 from iac_core.install.modules.getters.protocol import Fetch
-from iac_core.install.oci.repository import DIGEST, IMAGE, TAG, Repository
+from iac_core.install.oci.repository import DIGEST, IMAGE, TAG, OciRepository
 
 _REFERENCES = {"tag": TAG, "digest": DIGEST}
 
 
 def get(fetch: Fetch) -> None:
-    repository = Repository(fetch.package.url.partition("://")[2], fetch.http)
+    repository = OciRepository(fetch.package.url.partition("://")[2], fetch.http)
     reference = _reference(fetch.package.query)
     manifest = repository.manifest(reference, IMAGE, "application/vnd.opentofu.modulepkg")
     repository.download(repository.zip_layer(manifest), download_path(fetch), fetch.progress)

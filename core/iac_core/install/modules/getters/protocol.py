@@ -5,14 +5,14 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from iac_core.install.modules.sources import Package, RemoteSource
+from iac_core.install.modules.sources import ModulePackage, RemoteSource
 from iac_core.install.registry_client import Progress, Registry
 
 
 class Fetch(Struct, frozen=True):
     """One package to fetch."""
 
-    package: Package
+    package: ModulePackage
     into: Path
     """This directory does not exist yet. Its parent does, and is there for scratch files."""
     http: Registry
