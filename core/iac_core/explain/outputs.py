@@ -6,7 +6,7 @@ from iac_core.explain.baseline import Baseline
 from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import DefinitionIndex
 from iac_core.explain.findings import NOTHING, ending
-from iac_core.explain.guessing import words_of
+from iac_core.explain.likeliest_cause import words_of
 from iac_core.explain.model import Cause, CauseKind
 from iac_core.explain.routes import ValuePart
 from iac_core.explain.search import Steps

@@ -3,8 +3,8 @@
 import re
 
 from iac_core.functions.definitions import Family, FunctionEnvironment, text
-from iac_core.functions.moments import SECOND, Moment, moment_of
 from iac_core.functions.refusals import ArgumentError, shown
+from iac_core.functions.timestamps import SECOND, Moment, moment_of
 from iac_core.stamps import utc_now
 from iac_core.values.model import Unknown, Value
 from iac_core.values.types import NUMBER, STRING

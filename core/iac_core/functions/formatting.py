@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from iac_core.functions.definitions import SEQUENCE, Family, anything, text
+from iac_core.functions.format_verbs import Verb
 from iac_core.functions.lists import has_unknown_length
 from iac_core.functions.refusals import ArgumentError, check_length, shown
-from iac_core.functions.verbs import Verb
 from iac_core.values.model import (
     UNKNOWN,
     ListValue,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from iac_core.functions.encodings import from_base64
-from iac_core.functions.moments import moment_of
 from iac_core.functions.refusals import ArgumentError, shown
+from iac_core.functions.timestamps import moment_of
 from iac_core.values.model import NULL, Value
 from iac_core.values.numbers import INFINITY, NEGATIVE_INFINITY, parse_number
 from iac_core.values.text import normalise

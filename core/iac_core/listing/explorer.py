@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.listing.calls import Caller, one_line
-from iac_core.listing.left_alone import TOLD_BY_OBJECT, is_built_in
 from iac_core.listing.model import Found
+from iac_core.listing.not_for_adoption import TOLD_BY_OBJECT, is_built_in
 from iac_core.listing.parents import ParentLink, parent_link, required_to_list
 from iac_core.providers.protocol import errors_in
 from iac_core.schema.model import ProviderSchema

@@ -7,8 +7,8 @@ from collections.abc import Container, Sequence
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.listing.calls import Caller
 from iac_core.listing.explorer import Explorer, listable_types
-from iac_core.listing.left_alone import CONTENTS
 from iac_core.listing.model import Found
+from iac_core.listing.not_for_adoption import CONTENTS
 
 
 async def related_objects(

@@ -13,7 +13,6 @@ from iac_core.evaluation.imports import requests
 from iac_core.listing.calls import Caller
 from iac_core.listing.drafting import Drafter
 from iac_core.listing.explorer import Explorer, can_be_discovered, listable_types
-from iac_core.listing.left_alone import CONTENTS
 from iac_core.listing.managed import Managed
 from iac_core.listing.model import (
     PATIENCE,
@@ -27,6 +26,7 @@ from iac_core.listing.model import (
     TypeListed,
     TypesChosen,
 )
+from iac_core.listing.not_for_adoption import CONTENTS
 from iac_core.operations.context import OperationContext
 from iac_core.operations.generated_file import refuse_existing
 from iac_core.operations.listing import (

@@ -21,7 +21,7 @@ from iac_core.explain.applied import variables_of
 from iac_core.explain.baseline import Baseline, fingerprints
 from iac_core.explain.before_after import BeforeAfter
 from iac_core.explain.definitions import DefinitionIndex
-from iac_core.explain.fitting import StateFit
+from iac_core.explain.revision_matching import StateFit
 from iac_core.explain.revisions import Revision
 from iac_core.history.applied import AppliedFile
 from iac_core.history.git import Commit, CommittedFiles, GitLog

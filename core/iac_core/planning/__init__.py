@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from iac_core.planning import (
         actions as actions,
+        deferred_blocks as deferred_blocks,
         destroy_mode as destroy_mode,
-        later as later,
-        left_out as left_out,
+        destroys_in_use as destroys_in_use,
     )
 else:
 

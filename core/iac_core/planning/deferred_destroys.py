@@ -9,9 +9,9 @@ from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode, ancestry
 from iac_core.planning.actions import defer_triggering
 from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import Deferral
-from iac_core.plans.in_use import destroyed_in_use
 from iac_core.plans.model import Action, Change, DeferralReason
 from iac_core.plans.rename_detection import likely_renames
+from iac_core.plans.stored_dependencies import destroyed_in_use
 
 
 class DeferredDestroys(Struct):

@@ -17,7 +17,7 @@ from iac_core.graphs import reachable
 from iac_core.planning.context import PlanContext
 from iac_core.planning.resources import ResourcePlanner, destroy_resource
 from iac_core.planning.tolerated_errors import ToleratedErrors
-from iac_core.plans.in_use import stored_needs
+from iac_core.plans.stored_dependencies import stored_needs
 from iac_core.refactoring.removed_blocks import destroy_provisioners
 from iac_core.state.model import State
 from iac_core.values.model import UNKNOWN

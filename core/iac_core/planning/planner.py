@@ -239,7 +239,7 @@ class Planner:
         replaced = [address for address in options.replace if str(address.config) not in later]
         run.report(unmatched_replacements(replaced, builder.changes, builder.state))
         if self._selection.is_partial:
-            run.report(planning.left_out.destroys_in_use(builder, later))
+            run.report(planning.destroys_in_use.destroys_in_use(builder, later))
 
     def _context(self, purpose: Purpose, existing: Existing) -> PlanContext:
         evaluator = Evaluator(
@@ -285,7 +285,7 @@ class Planner:
             if has_actions and not self._run.failed:
                 invocations = await planning.actions.plan_invocations(context)
             if self._deferrals.nodes and not self._run.failed and not self._run.stopping:
-                self._deferred = await planning.later.set_aside_deferred(context, stored)
+                self._deferred = await planning.deferred_blocks.set_aside_deferred(context, stored)
             if invocations:
                 self._invocations = planning.actions.in_this_round(context, invocations)
         finally:

@@ -6,7 +6,7 @@ from iac_core.config.inputs import Inputs
 from iac_core.config.module_limits import is_local
 from iac_core.graphs import reachable
 from iac_core.repository.folders import Folder, Folders, called_folder
-from iac_core.repository.scope import root_scope, text_of
+from iac_core.repository.static_scope import root_scope, text_of
 
 
 def called_locally(folder: Folder) -> dict[str, Path]:

@@ -13,7 +13,7 @@ from iac_core.hcl.syntax.files import parse_template, read_source
 from iac_core.repository.folders import Folder
 from iac_core.repository.model import FilesRead
 from iac_core.repository.reads import REMOTE_STATE
-from iac_core.repository.scope import StaticScope, instances, text_of, value_or_unknown
+from iac_core.repository.static_scope import StaticScope, instances, text_of, value_or_unknown
 from iac_core.values.marks import unmark
 from iac_core.values.model import UNKNOWN, MappingValue, Null, SequenceValue, SetValue, Value
 

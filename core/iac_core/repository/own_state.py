@@ -7,11 +7,11 @@ from iac_core.backends.identity import StateIdentity, state_identity
 from iac_core.backends.init_record import read_record
 from iac_core.backends.setup import record_path
 from iac_core.diagnostics import DiagnosticError, Diagnostics, error
-from iac_core.repository.discovery import declares_backend
+from iac_core.repository.find_roots import declares_backend
 from iac_core.repository.folders import Folder
 from iac_core.repository.manifest import Manifest, RootEntry
 from iac_core.repository.model import MANIFEST
-from iac_core.repository.scope import StaticScope
+from iac_core.repository.static_scope import StaticScope
 
 
 class SettingsRefused(DiagnosticError):

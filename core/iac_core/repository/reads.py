@@ -29,7 +29,7 @@ from iac_core.hcl.nodes import (
 )
 from iac_core.repository.folders import Folder
 from iac_core.repository.model import Read
-from iac_core.repository.scope import StaticScope, instances, value_or_unknown
+from iac_core.repository.static_scope import StaticScope, instances, value_or_unknown
 from iac_core.values.marks import unmark
 from iac_core.values.model import MARKS, NULL, MappingValue, Null, Unknown, Value, flags_of
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from iac_core.config.files import is_configuration_file
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.graphs import reachable
-from iac_core.repository.discovery import NEVER_ENTERED
+from iac_core.repository.find_roots import NEVER_ENTERED
 from iac_core.repository.git_changes import changed_paths
 from iac_core.repository.globs import matches
 from iac_core.repository.model import MANIFEST, Repository

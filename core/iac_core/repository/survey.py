@@ -16,7 +16,7 @@ from iac_core.repository.files_read import FileFinder, may_read_files
 from iac_core.repository.folders import Folder, Folders, called_folder
 from iac_core.repository.model import MANIFEST, Read
 from iac_core.repository.reads import Reader, reads_in, remote_states
-from iac_core.repository.scope import StaticScope, instances, text_of
+from iac_core.repository.static_scope import StaticScope, instances, text_of
 
 
 class Survey:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from iac_core import api
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostic, DiagnosticError
-from iac_core.plans.in_use import destroyed_in_use
 from iac_core.plans.model import Change, Plan, PlanOptions
 from iac_core.plans.roots import RepositoryPlan, RootEnding
+from iac_core.plans.stored_dependencies import destroyed_in_use
 from iac_core.state.model import State
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.repository_review import LONE, RepositoryReview

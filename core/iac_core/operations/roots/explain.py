@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from iac_core import operations
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import did_you_mean, error
+from iac_core.explain.across_roots import TrailJoiner
 from iac_core.explain.explainer import Explainer, with_shared_doubts
-from iac_core.explain.joining import TrailJoiner
 from iac_core.explain.model import Cause, CauseKind, Explanation, Subject, Trail
 from iac_core.operations.context import OperationContext
 from iac_core.operations.roots.schedule import RootsContext

@@ -5,7 +5,7 @@ from collections.abc import Container
 from iac_core.addresses.resources import Mode
 from iac_core.diagnostics import Diagnostics
 from iac_core.planning.plan_builder import PlanBuilder
-from iac_core.plans.in_use import destroyed_in_use
+from iac_core.plans.stored_dependencies import destroyed_in_use
 
 
 def destroys_in_use(builder: PlanBuilder, deferred: Container[str]) -> Diagnostics:

@@ -19,7 +19,7 @@ from iac_core.repository.calls import called_locally
 from iac_core.repository.folders import Folder, Folders, called_folder
 from iac_core.repository.gitignore import IgnoreRules
 from iac_core.repository.globs import matches
-from iac_core.repository.scope import text_of
+from iac_core.repository.static_scope import text_of
 
 NEVER_ENTERED = frozenset({".git", ".terraform", WORKSPACE_DIR})
 _MARKERS = (".terraform.lock.hcl", STATE_FILE, WORKSPACE_DIR)
