@@ -11,6 +11,7 @@ from iac_tui.session.root_selection import RootSelection
 from tests.support.app import running, until_exists
 from tests.support.app_roots import Repository
 from tests.support.command import iac_tui
+from tests.support.folders import initialised
 from tests.support.program import Program
 
 
@@ -58,6 +59,41 @@ def test_a_pattern_and_an_exclusion_narrow_the_apply(repository, start):
     approve(start("apply", "-root=dev/*", "-exclude=dev/app:module.server"), "Apply to 2 roots?")
     assert repository.stored("dev/app") == {"web": "dev-range"}
     assert repository.stored("prod/net") == {}
+
+
+def test_the_bare_command_above_the_roots_takes_addresses_and_destroys(repository, start):
+    assert iac_tui(repository.top, "apply", "-all", "-auto-approve").code == 0
+    program = start("-destroy", "-roots-at-once=1", "-target=dev/app:terraform_data.web")
+    program.shows("Approve")
+    os.write(program.terminal, b"a")
+    program.shows("go back")
+    program.shows("complete", key=b"yes\r")
+    os.write(program.terminal, b"q")
+    assert program.finish() == 0
+    assert repository.stored("dev/app") == {"vm": "small"}
+    assert repository.stored("prod/app") == {"vm": "small", "web": "prod-range"}
+
+
+def test_parallelism_limits_all_the_roots_below_the_bare_command_together(repository, start):
+    alone = running("mkdir ../../busy && sleep 0.3 && rmdir ../../busy")
+    for stage in "dev", "prod":
+        repository.net(stage, "x", alone)
+    approve(start("-parallelism=1"), "Apply to 4 roots?")
+
+
+def test_an_action_of_one_root_is_invoked_once(repository, start):
+    tell = """action "local_command" "tell" {
+      config {
+        command   = "sh"
+        arguments = ["-c", "echo ran >> ../log"]
+      }
+    }"""
+    repository.write("jobs", tell)
+    initialised(repository.top / "jobs", {})
+    program = start("-invoke=jobs:action.local_command.tell")
+    approve(program, "1 action will be invoked")
+    assert (repository.top / "log").read_text() == "ran\n"
+    assert repository.stored("dev/net") == {}
 
 
 def test_a_saved_plan_is_applied_as_it_was_made(repository, start):

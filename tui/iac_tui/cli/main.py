@@ -119,7 +119,7 @@ def _start(command: Command, invocation: Invocation) -> int:
 
 
 def _is_for_roots(command: Command, invocation: Invocation) -> bool:
-    """A flag that chooses roots implies `-all`, and so does a plan that was saved with it."""
+    """A flag that chooses roots implies `-all`, as do a plan of roots and the app above them."""
     arguments = invocation.arguments
     if arguments.takes("all"):
         if arguments.on("all"):
@@ -130,6 +130,12 @@ def _is_for_roots(command: Command, invocation: Invocation) -> bool:
             return True
     if command.name in _TAKE_PLANS and _holds_roots(invocation.folder, invocation.plan_file):
         return True
+    # Without flags the app looks below by itself, and its first frame need not wait for that.
+    if command is OPEN and arguments.given and invocation.wants_app and not arguments.is_off("all"):
+        from iac_tui.cli.above_roots import is_above_roots
+
+        if is_above_roots(invocation):
+            return True
     if arguments.all("roots-at-once"):
         raise UsageError("-roots-at-once needs -all.")
     return False

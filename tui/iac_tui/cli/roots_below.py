@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from iac_core.diagnostics import Diagnostic, Severity
 
-_ENDINGS = (".tf", ".tofu", ".tf.json", ".tofu.json")
+ENDINGS = (".tf", ".tofu", ".tf.json", ".tofu.json")
 _MOST_DIRECTORIES = 500
 """The search is cut short, since the directory may be a home or the top of a disk."""
 
@@ -16,7 +16,7 @@ def roots_below(folder: str) -> list[Diagnostic]:
     for path in pending:
         with suppress(OSError), os.scandir(path) as scan:
             entries = sorted((e for e in scan if e.name[0] != "."), key=lambda e: e.name)
-            if any(entry.name.endswith(_ENDINGS) for entry in entries):
+            if any(entry.name.endswith(ENDINGS) for entry in entries):
                 return [] if path == folder else [_warning(os.path.relpath(path, folder))]
             below = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
             pending += below[: _MOST_DIRECTORIES - len(pending)]

@@ -51,3 +51,12 @@ class RootSelection(Struct, frozen=True):
         if targeted := {n for n, own in self.options.items() if own.targets or own.invoke}:
             names = tuple(name for name in names if name in targeted)
         return RootsChoice(repository, names, replace(settings, variables=tuple(flags)))
+
+
+def choice_below(settings: api.Settings) -> RootsChoice | None:
+    """Chooses the roots below a directory that has no configuration, if it stands for them."""
+    if settings.state_path or settings.state_out or settings.backup:
+        return None
+    choice = RootSelection().choose(settings)
+    folders = {choice.repository.roots[name].folder for name in choice.names}
+    return choice if folders and settings.folder.resolve() not in folders else None

@@ -19,7 +19,8 @@ class Session:
         self, settings: Settings, launch: Launch, spawn: Spawn, redraw: Callable[[], object]
     ) -> None:
         self.launch = launch
-        self.runtime = Runtime(**launch.roots.limits) if launch.roots else Runtime()
+        limits = launch.roots.limits if launch.roots else {"parallelism": settings.parallelism}
+        self.runtime = Runtime(**limits)
         self.roots = OpenRoots(self.runtime, settings, launch.roots)
         self.workflow = Workflow(launch, self.roots, spawn, redraw)
         self.planner = PlanLoop(self.workflow, self.roots)
