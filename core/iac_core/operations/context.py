@@ -56,6 +56,8 @@ class OperationContext(Struct, frozen=True):
     remote_states: RemoteSecrets
     memory: RootMemory
     budget: Budget
+    done_with_providers: Callable[[], None] = lambda: None
+    """A plan or an apply calls this after its last call to a provider, and before it unlocks."""
 
     @property
     def settings(self) -> Settings:

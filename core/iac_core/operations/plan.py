@@ -35,7 +35,7 @@ async def plan_root(
 ) -> Plan:
     """Makes a plan that someone is to review, so it has its destination and its verdicts."""
     shared = {} if checkouts is None else checkouts
-    return await for_review(context, lambda: bare_plan(context, request, alone=alone), shared)
+    return await for_review(context, lambda own: bare_plan(own, request, alone=alone), shared)
 
 
 async def bare_plan(context: OperationContext, request: PlanRequest, *, alone: bool = True) -> Plan:
@@ -66,6 +66,7 @@ async def bare_plan(context: OperationContext, request: PlanRequest, *, alone: b
                 await operations.related.note_related(context, imported, plan.prior_state)
             if alone and altered_outputs(plan) and not context.run.failed:
                 await _warn_of_readers(context, plan)
+        context.done_with_providers()
     await context.learn_remote_secrets(state)
     collect_plan_secrets(plan, context.run.secrets)
     return replace(

@@ -31,11 +31,15 @@ def root_rules(context: OperationContext) -> Rules:
 
 
 async def for_review(
-    context: OperationContext, make_plan: Callable[[], Awaitable[Plan]], checkouts: Checkouts
+    context: OperationContext,
+    make_plan: Callable[[OperationContext], Awaitable[Plan]],
+    checkouts: Checkouts,
 ) -> Plan:
     rules = root_rules(context)
     asked = _ask_git(context, checkouts)
-    plan = await make_plan()
+    # The JSON for the policies needs the providers again.
+    own = replace(context, done_with_providers=lambda: None) if rules.policies else context
+    plan = await make_plan(own)
     if rules.policies and not plan.errored:
         plan = replace(plan, verdicts=await operations.policy.verdicts(context, plan, rules))
     here = replace(

@@ -275,9 +275,12 @@ class ProviderPool:
             instance.config, instance.stopped = None, True
             self._in_background(instance.provider.stop())
 
-    async def close(self) -> None:
+    def begin_closing(self) -> None:
         self._discard_spares()
         self._retire(self._instances)
+
+    async def close(self) -> None:
+        self.begin_closing()
         await asyncio.gather(*self._closing)
 
     def _retire(self, instances: Sequence[_Instance]) -> None:

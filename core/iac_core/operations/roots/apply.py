@@ -12,6 +12,7 @@ from iac_core.operations.apply import check_location, check_not_stale, check_var
 from iac_core.operations.context import OperationContext
 from iac_core.operations.errors import MissingVariables
 from iac_core.operations.permission import require_permission
+from iac_core.operations.roots.handover import Handover
 from iac_core.operations.roots.schedule import RootsContext, in_order
 from iac_core.operations.sources import Sources
 from iac_core.plans.model import Action, Plan
@@ -44,6 +45,9 @@ async def apply_roots(
         detail = f'The plan is for the root "{gone[0]}", which {context.repository.top} lacks.'
         raise error("Plan is for another repository", detail)
     idle = await _check_states(context, plans)
+    all_waits = plan.apply_waits
+    waits = {name: [other for other in all_waits[name] if other in plans] for name in plans}
+    handover = Handover(context, {name: waits[name] for name in waits if name not in idle})
 
     async def apply(name: str) -> ApplyResult:
         own = plans[name]
@@ -54,11 +58,11 @@ async def apply_roots(
             lambda root: operations.apply.apply_plan(root, own),
             Sources(context.settings(name), plan=own),
             providers=True,
+            handover=handover,
         )
 
-    all_waits = plan.apply_waits
-    waits = {name: [other for other in all_waits[name] if other in plans] for name in plans}
-    results = await in_order(context, waits, apply, lambda r: r.failed, context.roots_at_once)
+    at_once = context.roots_at_once
+    results = await in_order(context, waits, apply, lambda r: r.failed, at_once, handover)
     for name, left in plan.roots.items():
         if name not in plans:
             results[name] = _not_applied(

@@ -10,7 +10,9 @@ from iac_core import operations
 from iac_core.backends.identity import StateIdentity
 from iac_core.graphs import reachable
 from iac_core.operations.roots.each import busy_at_once
+from iac_core.operations.roots.handover import Handover
 from iac_core.operations.roots.schedule import NotNow, RootsContext, in_order
+from iac_core.operations.roots.shared_states import Namesakes, checked_lineages
 from iac_core.operations.roots_request import RootsPlanRequest
 from iac_core.operations.sources import Sources
 from iac_core.planning.upstream import PlannedOutputs, planned_outputs
@@ -32,7 +34,8 @@ async def plan_roots(
     plans: dict[str, Plan] = {}
     reviewed = partial(operations.plan.plan_root, checkouts={})
     plan_root = reviewed if for_review else operations.plan.bare_plan
-    earlier = _earlier_plans(request)
+    earlier, handover = _earlier_plans(request), Handover(context, waits)
+    namesakes = Namesakes(repository, waits)
 
     def upstream_in(found: Mapping[str, Plan], name: str) -> dict[StateIdentity, PlannedOutputs]:
         return dict(_upstream(repository, name, found)) if mode is PlanMode.NORMAL else {}
@@ -60,11 +63,9 @@ async def plan_roots(
             if is_as_asked and _is_same(upstream_in(earlier, name), upstream):
                 return plans.setdefault(name, earlier[name])
         sources = Sources(context.settings(name), own.overlay, upstream=upstream)
-        made = await context.perform(
-            name,
-            lambda root: plan_root(root, own, alone=False),
-            sources,
-            providers=True,
+        work = partial(plan_root, request=own, alone=False)
+        made = await namesakes.planning(
+            name, lambda: context.perform(name, work, sources, providers=True, handover=handover)
         )
         # A later round leaves out the readers that an earlier one has finished.
         if own.options.round == 1 and not made.errored:
@@ -77,8 +78,9 @@ async def plan_roots(
         plans[name] = made
         return plans[name]
 
-    results = await in_order(context, waits, plan, lambda p: p.errored, busy_at_once(context))
-    return RepositoryPlan(mode, results, needs)
+    at_once = busy_at_once(context)
+    results = await in_order(context, waits, plan, lambda p: p.errored, at_once, handover)
+    return RepositoryPlan(mode, checked_lineages(repository, results), needs)
 
 
 def _earlier_plans(request: RootsPlanRequest) -> dict[str, Plan]:

@@ -6,10 +6,12 @@ from time import monotonic
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.events import RootEnded, RootQueued
 from iac_core.operations.context import OperationContext
+from iac_core.operations.roots.handover import Handover
 from iac_core.operations.runner import RootRunner
 from iac_core.operations.sources import Sources
 from iac_core.plans.roots import RootEnding, RootResult
@@ -39,14 +41,25 @@ class RootsContext(Struct, frozen=True):
         *,
         providers: bool = False,
         repeatable: bool = True,
+        handover: Handover | None = None,
     ) -> _T:
-        async def and_close(context: OperationContext) -> _T:
-            result = await work(context)
+        def may_close(context: OperationContext) -> bool:
             # After a failure, the runner has yet to ask whether a schema was outdated.
-            if not self.keeps_providers and not context.run.failed:
+            return not self.keeps_providers and not context.run.failed
+
+        async def and_close(context: OperationContext) -> _T:
+            def hand_over() -> None:
+                if handover and may_close(context):
+                    context.providers.begin_closing()
+                    handover.make_room(name)
+
+            result = await work(replace(context, done_with_providers=hand_over))
+            if may_close(context):
                 await context.providers.close()
             return result
 
+        if handover:
+            await handover.take_over(name)
         return await self.runner(name).perform(
             and_close,
             sources or Sources(self.settings(name)),
@@ -70,6 +83,7 @@ async def in_order(
     work: Callable[[str], Awaitable[_T]],
     failed: Callable[[_T], bool],
     at_once: int,
+    handover: Handover | None = None,
 ) -> dict[str, RootResult[_T]]:
     """A root that does not end well keeps only those that wait for it from starting."""
     places, channel = asyncio.Semaphore(at_once), context.channel
@@ -100,6 +114,8 @@ async def in_order(
     async def run(name: str) -> RootResult[_T]:
         result = await attempt(name)
         channel.sink(name)(RootEnded(result, monotonic()))
+        if handover:
+            await handover.end(name, is_done=result.ending is RootEnding.DONE)
         return result
 
     tasks: dict[str, asyncio.Task[RootResult[_T]]] = {}
