@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from iac_core.diagnostics import Severity
 from iac_core.genconfig.repair import ProbeResult, repair
 from iac_core.providers.protocol import ProviderDiagnostic
@@ -131,3 +133,41 @@ def test_a_block_that_only_a_new_object_needs_stays():
             return ProbeResult(errors, found)
 
     assert set_in(asyncio.run(repair(schema, found, Table())).config) == {"column": [{"key": "id"}]}
+
+
+def after(first, second, rule=lambda _: ""):
+    """Repairs `second` with what was found for `first`."""
+    precedent = None
+    for found in first, second:
+        provider = Provider(FOUND | {"zone_id": None} | found, rule)
+        value = from_plain(provider.found, SCHEMA.type)
+        draft = asyncio.run(repair(SCHEMA, value, provider, precedent=precedent))
+        precedent = draft.precedent
+    assert not draft.result.errors and not draft.result.changes
+    return set_in(draft.config), provider.calls
+
+
+def test_an_object_like_an_earlier_one_is_planned_once_as_it_is_and_once_as_new():
+    config, calls = after({"size": 20}, {"name": "db", "size": 30})
+    assert (config, calls) == ({"name": "db", "zone": "a", "size": 30}, 2)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "more"),
+    [
+        ({}, {"size": 20}, {"size": 20}),
+        ({"size": 20}, {}, {}),
+        ({}, {"region": "south"}, {"region": "south"}),
+        ({"region": "south"}, {}, {}),
+    ],
+)
+def test_an_earlier_object_neither_takes_an_argument_away_nor_adds_a_default(first, second, more):
+    assert after(first, second)[0] == LEAST | more
+
+
+def test_a_value_that_was_refused_in_an_earlier_object_costs_the_next_nothing():
+    def rule(given):
+        return "name is reserved" if given.get("name") == "root" else ""
+
+    assert after({"name": "root"}, {}, rule)[0] == LEAST
+    assert after({}, {"name": "root"}, rule)[0] == {"zone": "a"}

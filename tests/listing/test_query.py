@@ -55,6 +55,7 @@ def test_a_file_with_a_byte_order_mark_and_crlf_lists_the_same(bench):
 def test_an_object_that_two_lists_find_is_imported_once(bench):
     text = listing("all") + listing("some", config('prefix = "a"'))
     assert query(bench, text, "-generate-config-out=found.tf").code == 0
+    assert len(bench.world.calls("import")) == 3
     plan = bench.plan()
     assert (errors(plan), actions(plan)) == ([], {})
     assert [c.address.instance.resource.name for c in plan.changes] == ["all_0", "all_1", "all_2"]

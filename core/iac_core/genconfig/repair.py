@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.genconfig.parts import ConfigPart, configuration, survey, tally
 from iac_core.providers.protocol import ProviderDiagnostic
@@ -14,6 +15,8 @@ from iac_core.values.model import NULL, Value
 
 _MOST_PROBES = 200
 """One object gets at most this many probes. After that, the best configuration so far stands."""
+_FAULTLESS = 0, False, 0
+_Names = tuple[str, ...]
 
 
 class ProbeResult(Struct, frozen=True):
@@ -34,9 +37,24 @@ class Probe(Protocol):
         """Plans the configuration for a new object, which shows the provider's defaults."""
 
 
+class Precedent(Struct, frozen=True):
+    """Says what one object's search found, to be tried first for objects of the same shape."""
+
+    was_faultless: bool
+    """`was_faultless` says that the first configuration needed no repair."""
+    workable: frozenset[_Names]
+    """`workable` names what the configuration had once it was repaired."""
+    needed: frozenset[_Names]
+    """`needed` names what was left of that without the defaults."""
+    defaults: frozenset[ConfigPart]
+    """`defaults` holds the parts that the provider was seen to supply by itself."""
+    had_alternatives: bool
+
+
 class ProbedConfig(Struct, frozen=True):
     config: Value
     result: ProbeResult
+    precedent: Precedent | None = None
 
 
 class _Candidate(Struct, frozen=True):
@@ -50,9 +68,15 @@ class _Candidate(Struct, frozen=True):
 
 
 async def repair(
-    block: BlockSchema, found: Value, probe: Probe, omitted: Container[str] = ()
+    block: BlockSchema,
+    found: Value,
+    probe: Probe,
+    omitted: Container[str] = (),
+    precedent: Precedent | None = None,
 ) -> ProbedConfig:
-    return await _Search(block, found, probe, omitted).run()
+    """A `precedent` only says what to try first: the provider still plans what is returned."""
+    search = _Search(block, found, probe, omitted)
+    return (precedent and await search.follow(precedent)) or await search.run()
 
 
 class _Search:
@@ -68,24 +92,66 @@ class _Search:
         self._tally = tally(block, found)
         self._optional = [part for part, traits in self._traits.items() if not traits.required]
         self._results: dict[Value, ProbeResult] = {}
-
-    async def run(self) -> ProbedConfig:
-        likely = (
+        self._creations: dict[Value, ProbeResult] = {}
+        self._defaults: set[ConfigPart] = set()
+        self._likely = frozenset(
             part
             for part, traits in self._traits.items()
             if traits.required or not (traits.blank or traits.deprecated or traits.secret)
         )
-        best = await self._made_valid(await self._try(frozenset(likely), {}))
-        if not best.faults[0]:
-            best = await self._made_faithful(best)
-            for depth in sorted({len(part.names) for part in best.chosen}, reverse=True):
-                level = [p for p in self._optional if p in best.chosen and len(p.names) == depth]
-                # What is computed may follow from the rest, as `tags_all` does from `tags`.
-                for computed in True, False:
-                    group = [part for part in level if self._traits[part].computed is computed]
-                    best = await self._without_defaults(best, group)
+
+    async def run(self) -> ProbedConfig:
+        workable = lean = await self._workable()
+        if workable.faults[0]:
+            return (await self._with_documents(workable)).draft
+        for level in self._levels(workable.chosen):
+            # What is computed may follow from the rest, as `tags_all` does from `tags`.
+            for computed in True, False:
+                group = [part for part in level if self._traits[part].computed is computed]
+                lean = await self._without_defaults(lean, group)
+        best = await self._without_alternatives(lean)
+        precedent = Precedent(
+            workable.chosen == self._likely and workable.faults == _FAULTLESS,
+            _names(workable.chosen),
+            _names(lean.chosen),
+            frozenset(self._defaults | (workable.chosen - lean.chosen)),
+            best.chosen != lean.chosen,
+        )
+        return replace((await self._with_documents(best)).draft, precedent=precedent)
+
+    async def follow(self, precedent: Precedent) -> ProbedConfig | None:
+        """Leaves out at once what the precedent did. Returns None if the object needs more."""
+        chosen, faults = self._likely, _FAULTLESS
+        if not precedent.was_faultless:
+            # What the provider objects to may be a value, so a repair is never copied.
+            workable = await self._workable()
+            chosen, faults = workable.chosen, workable.faults
+        if faults[0] or _names(chosen) != precedent.workable:
+            return None
+        for level in self._levels(chosen):
+            group = [p for p in level if p.names not in precedent.needed or p in precedent.defaults]
+            if group:
+                chosen = chosen.difference(group)
+                candidate = await self._try(chosen, {})
+                if candidate.faults > faults or await self._not_implied(candidate, group):
+                    return None
+        best = await self._try(chosen, {})
+        if best.faults > faults:
+            return None
+        if precedent.had_alternatives:
             best = await self._without_alternatives(best)
         return (await self._with_documents(best)).draft
+
+    async def _workable(self) -> _Candidate:
+        best = await self._made_valid(await self._try(self._likely, {}))
+        return best if best.faults[0] else await self._made_faithful(best)
+
+    def _levels(self, chosen: frozenset[ConfigPart]) -> list[list[ConfigPart]]:
+        """Groups the optional parts by depth, the innermost first."""
+        return [
+            [part for part in self._optional if part in chosen and len(part.names) == depth]
+            for depth in sorted({len(part.names) for part in chosen}, reverse=True)
+        ]
 
     @property
     def _is_spent(self) -> bool:
@@ -99,9 +165,16 @@ class _Search:
             result = self._results[config] = await self._probe.keeping(config)
         planned = tally(self._block, result.planned) if result.changes else self._tally
         lost, gained = self._tally - planned, planned - self._tally
+        self._defaults.update(gained)
         differences = result.changes + lost.total() + gained.total()
         faults = len(result.errors), bool(result.forcing), differences
         return _Candidate(chosen, respelt, ProbedConfig(config, result), frozenset(lost), faults)
+
+    async def _created(self, candidate: _Candidate) -> ProbeResult:
+        config = candidate.draft.config
+        if config not in self._creations:
+            self._creations[config] = await self._probe.creating(config)
+        return self._creations[config]
 
     async def _toggle(self, candidate: _Candidate, parts: Iterable[ConfigPart]) -> _Candidate:
         return await self._try(candidate.chosen.symmetric_difference(parts), candidate.respelt)
@@ -190,16 +263,16 @@ class _Search:
         for diagnostic in (await self._toggle(best, kept)).draft.result.errors:
             words = _words([diagnostic])
             named = {part for part in kept if part.names[0] in words}
-            if named - computed:
-                candidate = await self._toggle(best, named & computed & best.chosen)
+            if named - computed and (followers := named & computed & best.chosen):
+                candidate = await self._toggle(best, followers)
                 if candidate.faults <= best.faults and await self._creates_as_well(candidate, best):
                     best = candidate
         return best
 
     async def _creates_as_well(self, candidate: _Candidate, best: _Candidate) -> bool:
         """Tells whether a new object, with no computed values yet, could be planned too."""
-        errors = (await self._probe.creating(candidate.draft.config)).errors
-        return not errors or errors == (await self._probe.creating(best.draft.config)).errors
+        errors = (await self._created(candidate)).errors
+        return not errors or errors == (await self._created(best)).errors
 
     async def _not_implied(self, candidate: _Candidate, group: list[ConfigPart]) -> set[ConfigPart]:
         """Returns the parts that are no defaults, such as a name that would be generated."""
@@ -211,13 +284,15 @@ class _Search:
         }
         if not telling:
             return telling
-        created = await self._probe.creating(candidate.draft.config)
+        created = await self._created(candidate)
         if created.errors:
             # A schema cannot say of a block that it is computed.
             computed = {p for p in telling if self._traits[p].computed or self._nests(p)}
             words = _words(created.errors)
             return {part for part in computed if part.names[-1] in words} or computed
-        return telling - tally(self._block, created.planned).keys()
+        planned, left_out = tally(self._block, created.planned).keys(), _names(group)
+        self._defaults.update(p for p in planned - candidate.chosen if p.names in left_out)
+        return telling - planned
 
     def _nests(self, part: ConfigPart) -> bool:
         block = self._block
@@ -235,6 +310,10 @@ class _Search:
             if candidate.faults <= best.faults and part not in candidate.lost:
                 best = candidate
         return best
+
+
+def _names(parts: Iterable[ConfigPart]) -> frozenset[_Names]:
+    return frozenset(part.names for part in parts)
 
 
 def _words(errors: Iterable[ProviderDiagnostic]) -> set[str]:

@@ -9,6 +9,7 @@ from iac_core.addresses.resources import Key, ResourceName
 from iac_core.genconfig.arguments import Speller
 from iac_core.genconfig.names import Namespace, SecretVariables
 from iac_core.genconfig.references import References
+from iac_core.genconfig.repair import Precedent
 from iac_core.genconfig.repetition import counted_blocks, for_each_block
 from iac_core.hcl.write.blocks import BlockCode, Expr, blocks_text
 from iac_core.masking.secrets import Secrets
@@ -27,6 +28,8 @@ class Adopted(Struct, frozen=True):
     ignored: Sequence[str] = ()
     errors: ProviderDiagnostics = ()
     """The provider rejects even the best configuration with these errors."""
+    precedents: Mapping[tuple[str, ...], Precedent | None] = {}
+    """`precedents` holds what each search found, by the arguments that it ignored."""
 
 
 class Composer(Struct, frozen=True):

@@ -48,9 +48,11 @@ async def plan_change(
     ignored: Sequence[Path] | Literal["all"],
     *,
     force_replace: bool = False,
+    is_validated: bool = False,
 ) -> PlannedChange:
     block = connection.schema.block
-    await validate(connection, Mode.MANAGED, config)
+    if not is_validated:
+        await validate(connection, Mode.MANAGED, config)
     if prior is None:
         return await _create(connection, config, b"")
     written = keep_equivalent_gzip(block, prior.value, config)

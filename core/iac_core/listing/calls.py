@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, nullcontext
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.diagnostics import Severity
@@ -36,6 +36,7 @@ class Caller:
         self.providers = providers
         self._patience = patience
         self._waiting: set[asyncio.Timeout] = set()
+        self._backlog = asyncio.Lock()
         self._reason = ""
 
     def give_up(self, reason: str = "It was stopped.") -> None:
@@ -46,10 +47,14 @@ class Caller:
                 timeout.reschedule(0)
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[Callable[[], None]]:
-        """Waits for a slot, and gives a function to call at each sign of life. Raises `GaveUp`."""
+    async def turn(self, *, can_wait: bool = False) -> AsyncIterator[Callable[[], None]]:
+        """Waits for a slot, and gives a function to call at each sign of life. Raises `GaveUp`.
+
+        Calls that `can_wait` join the queue one at a time, so a long backlog holds no other up.
+        """
         loop, slots, patience = asyncio.get_running_loop(), self.run.slots, self._patience
-        await slots.acquire()
+        async with self._backlog if can_wait else nullcontext():
+            await slots.acquire()
         held = [slots]
         quiet: asyncio.TimerHandle | None = None
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -12,7 +12,7 @@ from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ROOT, InstanceAddress, Mode, ObjectAddress, ResourceName
 from iac_core.config.tree import ModuleNode
 from iac_core.genconfig.import_blocks import as_answers, identity_import_text
-from iac_core.genconfig.import_probe import Rejected, adopt, raise_errors
+from iac_core.genconfig.import_probe import Rejected, adopt, raise_errors, shape
 from iac_core.genconfig.names import Namespace, SecretVariables
 from iac_core.genconfig.references import References
 from iac_core.genconfig.resource_text import Adopted, Composer
@@ -40,14 +40,21 @@ class Drafter:
         self._root = root
         self._state = state
         self._secrets = caller.run.secrets
-        self._reads: dict[Found, asyncio.Task[RemoteObject | None]] = {}
-        self._left_out: dict[Found, str] = {}
+        self._reads: dict[Hashable, asyncio.Task[RemoteObject | str]] = {}
 
-    def read_ahead(self, found: Found) -> asyncio.Task[RemoteObject | None]:
+    def read_ahead(self, found: Found) -> asyncio.Task[RemoteObject | str]:
         """Starts to import an object, which need not wait for the others to be listed."""
-        if found not in self._reads:
-            self._reads[found] = asyncio.create_task(self._attempt(found, self._import))
-        return self._reads[found]
+        if (key := (found.provider, found.key)) not in self._reads:
+            # Imports mostly wait for the service, so lists and plans go on between them.
+            read = self._attempt(found, self._import, can_wait=True)
+            self._reads[key] = asyncio.create_task(read)
+        return self._reads[key]
+
+    async def aclose(self) -> None:
+        """Ends the imports that were started for nothing."""
+        for read in self._reads.values():
+            read.cancel()
+        await asyncio.gather(*self._reads.values(), return_exceptions=True)
 
     async def draft(
         self, objects: Sequence[Found], names: Mapping[Found, str] | None = None
@@ -58,35 +65,73 @@ class Drafter:
             if found.parent:
                 children[found.parent.key].add(found.type)
 
-        async def work(found: Found) -> Adopted | None:
-            if remote := await self.read_ahead(found):
-                return await self._attempt(found, partial(_configure, remote, children[found.key]))
-            return None
-
-        adopted = {}
-        for found, each in zip(objects, await asyncio.gather(*map(work, objects)), strict=True):
-            if each and self._secrets.holds(found.identity_text):
-                self._left_out[found] = "Its identity holds a secret."
-            elif each:
+        kinds: dict[Hashable, list[Found]] = defaultdict(list)
+        for found in objects:
+            self.read_ahead(found)
+            kinds[found.provider, found.type].append(found)
+        outcomes: dict[Found, Adopted | str] = {}
+        for some in await asyncio.gather(*(self._adopt(k, children) for k in kinds.values())):
+            outcomes |= some
+        adopted, left_out = {}, {}
+        for found in objects:
+            if isinstance(each := outcomes[found], str):
+                left_out[found] = each
+            elif self._secrets.holds(found.identity_text):
+                left_out[found] = "Its identity holds a secret."
+            else:
                 adopted[found] = each
         values = {found: each.change.before for found, each in adopted.items()}
         names = names or readable_names(values, names_taken(self._root, self._state), self._secrets)
         for found, each in adopted.items():
             change = replace(each.change, address=_address(found, names[found]))
             adopted[found] = replace(each, change=change)
-        return self._written(adopted)
+        return self._written(adopted, left_out)
+
+    async def _adopt(
+        self, objects: Sequence[Found], children: Mapping[tuple[str, str], set[str]]
+    ) -> dict[Found, Adopted | str]:
+        """Configures objects of one type. Each follows the first of its shape.
+
+        The first is the first in `objects`, so the order of the answers changes nothing.
+        """
+        firsts: dict[Hashable, Awaitable[Adopted | str]] = {}
+        work: dict[Found, Awaitable[Adopted | str]] = {}
+        unread: dict[Found, Adopted | str] = {}
+
+        async def configure(
+            found: Found, remote: RemoteObject, first: Awaitable[Adopted | str] | None
+        ) -> Adopted | str:
+            earlier = await first if first else None
+            like = earlier if isinstance(earlier, Adopted) else None
+            return await self._attempt(
+                found, partial(_configure, remote, children[found.key], like)
+            )
+
+        for found in objects:
+            if isinstance(remote := await self.read_ahead(found), str):
+                unread[found] = remote
+                continue
+            block = self._caller.schemas[found.provider.source].resources[found.type].block
+            kind = shape(block, remote.value), frozenset(children[found.key])
+            work[found] = asyncio.create_task(configure(found, remote, firsts.get(kind)))
+            firsts.setdefault(kind, work[found])
+        return unread | dict(zip(work, await asyncio.gather(*work.values()), strict=True))
 
     async def _attempt(
-        self, found: Found, work: Callable[[Connection, Found], Awaitable[_T]]
-    ) -> _T | None:
+        self,
+        found: Found,
+        work: Callable[[Connection, Found], Awaitable[_T]],
+        *,
+        can_wait: bool = False,
+    ) -> _T | str:
+        """Returns the work's result, or else the reason to leave the object out."""
         try:
-            async with self._caller.turn():
+            async with self._caller.turn(can_wait=can_wait):
                 return await work(self._connect(found), found)
         except Rejected as rejected:
-            self._left_out[found] = one_line(rejected.errors[0])
+            return one_line(rejected.errors[0])
         except GaveUp as reason:
-            self._left_out[found] = str(reason)
-        return None
+            return str(reason)
 
     def _connect(self, found: Found) -> Connection:
         if found.provider not in self._caller.providers:
@@ -110,7 +155,9 @@ class Drafter:
         self._secrets.collect(value)
         return replace(remote, value=value)
 
-    def _written(self, adopted: Mapping[Found, Adopted]) -> ImportDraft:
+    def _written(
+        self, adopted: Mapping[Found, Adopted], reasons: Mapping[Found, str]
+    ) -> ImportDraft:
         module = self._root.module
         changes = [*self._managed(), *(each.change for each in adopted.values())]
         variables = SecretVariables(module.variables)
@@ -134,7 +181,7 @@ class Drafter:
                     each.change.action is not Action.NO_OP,
                 )
             )
-        left_out = [(found, self._secrets.mask(why)) for found, why in self._left_out.items()]
+        left_out = [(found, self._secrets.mask(why)) for found, why in reasons.items()]
         left_out.sort(key=lambda entry: entry[0].key)
         return ImportDraft(
             tuple(drafted), tuple(left_out), tuple(variables.declared), as_answers(variables.values)
@@ -166,11 +213,15 @@ def _address(found: Found, name: str) -> ObjectAddress:
 
 
 async def _configure(
-    remote: RemoteObject, child_types: set[str], connection: Connection, found: Found
+    remote: RemoteObject,
+    child_types: set[str],
+    like: Adopted | None,
+    connection: Connection,
+    found: Found,
 ) -> Adopted:
     change = Change(connection.subject, found.provider, Action.NO_OP, remote.value, remote.value)
     change = replace(change, private=remote.private, identity=remote.identity)
-    adopted = await adopt(connection, change, _left_to(child_types, connection))
+    adopted = await adopt(connection, change, _left_to(child_types, connection), like)
     raise_errors(adopted.errors)
     if adopted.change.action.replaces:
         raise GaveUp("The provider would replace it, whatever its arguments.")

@@ -1,7 +1,7 @@
 """Evaluates the `list` blocks of query files, each after those that it refers to."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -73,6 +73,7 @@ class Query:
         self._waits: dict[str, list[str]] = {name: [] for name in (*files.lists, *files.locals)}
         self._values: dict[str, Value] = {}
         self._results: dict[str, list[ListResult]] = {}
+        self._on_found: Callable[[Found], object] | None = None
         self.needs: set[Node] = set()
         """These nodes must be evaluated before the query runs."""
         diagnostics = Diagnostics()
@@ -135,8 +136,14 @@ class Query:
             detail = f"Each of these needs the next: {' → '.join([*loop, loop[0]])}."
             raise error("Dependency cycle", detail, first.range)
 
-    async def run(self, caller: Caller, scope: Scope, *, generates: bool) -> list[ListResult]:
-        """Reports a list's failure to the run, and skips only what refers to that list."""
+    async def run(
+        self, caller: Caller, scope: Scope, generate: Callable[[Found], object] | None
+    ) -> list[ListResult]:
+        """Reports a list's failure to the run, and skips only what refers to that list.
+
+        If code is to be generated, `generate` is given each object as it arrives.
+        """
+        self._on_found = generate
         read = {name for names in self._waits.values() for name in names}
 
         async def visit(name: str) -> None:
@@ -145,7 +152,7 @@ class Query:
                 return
             try:
                 if block := self._files.lists.get(name):
-                    await self._block(caller, block, scope, generates and name in read)
+                    await self._block(caller, block, scope, bool(generate) and name in read)
                 else:
                     expression = self._files.locals[name].expression
                     self._values[name] = evaluate(expression, _QueryScope(scope, self._values))
@@ -207,11 +214,17 @@ class Query:
             raise error("Invalid limit argument", detail, (block.limit or block).range)
         include = _argument("include_resource", block.include_resource, BOOL, context, False)
         found: list[Found] = []
+
+        def take(each: Found) -> None:
+            found.append(each)
+            if self._on_found:
+                self._on_found(each)
+
         said = await caller.list(
             provider,
             block.type,
             without_marks(config),
-            found.append,
+            take,
             include_objects=whole or include is True,
             limit=limit,
         )

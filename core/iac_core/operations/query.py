@@ -1,6 +1,7 @@
 """`query`: runs the `list` blocks of the root's query files."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import aclosing
 
 from msgspec.structs import replace
 
@@ -44,11 +45,15 @@ async def run_query(context: OperationContext, generate_config_out: str) -> Quer
         await context.providers.load({**needed, **unnamed})
     planner = planner_for(context, loaded, providers, PlanMode.NORMAL)
     query, draft = Query(files, planner.graph, context.providers.schemas), None
-    async with ready_to_list(context, planner, query.needs, patience=None) as ready:
-        lists = await query.run(ready.caller, ready.scope, generates=bool(generate_config_out))
+    async with (
+        ready_to_list(context, planner, query.needs, patience=None) as ready,
+        aclosing(Drafter(ready.caller, root, loaded.state)) as drafter,
+    ):
+        generate = drafter.read_ahead if generate_config_out else None
+        lists = await query.run(ready.caller, ready.scope, generate)
         if generate_config_out and not context.run.failed:
             names = _names(lists, names_taken(root, loaded.state))
-            draft = await Drafter(ready.caller, root, loaded.state).draft(list(names), names)
+            draft = await drafter.draft(list(names), names)
     refuse_if_stopped(context)
     return Queried(tuple(lists), draft, context.run.diagnostics)
 
