@@ -20,7 +20,7 @@ from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_tui.present.graph.chains import in_chains
 from iac_tui.present.plan.repository_review import LONE, RootAddress, lone_plan
 from iac_tui.session.open_root import OpenRoot, in_batches
-from iac_tui.session.root_selection import RootsChoice, RootSelection
+from iac_tui.session.root_selection import RootsChoice, RootSelection, choice_below
 
 if TYPE_CHECKING:
     from iac_core.values.paths import Path as AttributePath
@@ -79,18 +79,13 @@ class OpenRoots:
 
     async def look_below(self) -> bool:
         """Turns to the roots below a directory that has no configuration, if there are any."""
-        settings = self.here.settings
-        if settings.state_path or settings.state_out or settings.backup:
-            return False
         try:
-            choice = await asyncio.to_thread(RootSelection().choose, settings)
+            choice = await asyncio.to_thread(choice_below, self.here.settings)
         except DiagnosticError:
             # The next plan reports the mistake, as one of the repository.
             self._selection, self.needs = RootSelection(), {}
             return True
-        if not choice.names:
-            return False
-        if choice.repository.roots[choice.names[0]].folder == settings.folder.resolve():
+        if choice is None:
             return False
         self._selection = RootSelection()
         self._adopt(choice)
