@@ -50,6 +50,22 @@ def test_an_edit_shows_before_the_provider_is_asked_about_the_rest(bench):
     assert whole == {"edited": "update", "shortened": "update"}
 
 
+@pytest.mark.parametrize("parallelism", [None, 10])
+def test_an_edit_passes_the_reads_in_flight_unless_parallelism_is_given(bench, parallelism):
+    many = thing("many", "count = 12")
+    bench.apply(many, thing("a"))
+    bench.write(many, thing("a", 'value = "new"'))
+    bench.reopen(parallelism=parallelism)
+    bench.world.on("refresh", gate="reads")
+    run, plans = start(bench)
+    bench.world.wait_for("refresh", count=10)
+    if parallelism:
+        assert not run.wait(0.3) and bench.world.calls("plan") == []
+    else:
+        assert actions(next(plans)) == {"a": "update"}
+    assert actions(finish(bench, run, "reads")) == {"a": "update"}
+
+
 def test_it_configures_and_reads_nothing_of_its_own(bench):
     lease = 'ephemeral "scripted_lease" "l" { name = "l" }\n'
     blocks = lease, lookup("found"), thing("a", "value = data.scripted_thing.found.name")

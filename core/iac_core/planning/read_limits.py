@@ -24,6 +24,8 @@ _ROUND_TRIP = 0.02
 """A call that can take fewer seconds waits for no network, so more at once would gain nothing."""
 _SLOW = 2.0
 """A reply is slow if it takes this many times as long as the quickest of its kind."""
+_BESIDE_READS = 4
+_FIRST, _AT_ONCE = 1.0, 2.0
 _SHORTEST_REST = 1.0
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -39,6 +41,7 @@ class ReadLimit:
         self._usual = usual
         self._widest = usual if run.slots.is_given else WIDEST
         self._calls = Slots(usual)
+        self._beside_reads = Slots(_BESIDE_READS)
         self._quickest: dict[tuple[str, str], float] = {}
         self._first_call = self._narrowed_at = self._rested_at = 0.0
         self._seconds_in_calls = 0.0
@@ -56,7 +59,7 @@ class ReadLimit:
     ) -> Reply:
         """Makes a call. With `retry`, it is made again if being ahead may be what failed it."""
         while True:
-            await self._calls.acquire(urgency)
+            await (slots := self._slots_for(urgency)).acquire(urgency)
             try:
                 while monotonic() < self._rested_at and not self._run.stopping:
                     await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
@@ -75,7 +78,15 @@ class ReadLimit:
                     return reply
             finally:
                 self._in_flight.discard(ask)
-                self._calls.release()
+                slots.release()
+
+    def _slots_for(self, urgency: float) -> Slots:
+        """While reads may still widen, the most urgent calls need not wait for one to end."""
+        has_room = self._calls.size + self._usual <= self._widest and not self.has_failed
+        if urgency < _AT_ONCE or not has_room:
+            return self._calls
+        self.is_ahead = True
+        return self._beside_reads
 
     def _adjust(self, kind: tuple[str, str], began: float, seconds: float, was_full: bool) -> None:
         quickest = self._quickest[kind] = min(seconds, self._quickest.get(kind, seconds))
@@ -151,10 +162,11 @@ def ahead_of_turn(provider: Provider) -> Provider | None:
     return cast(Provider, _Limited(provider.provider, provider.limit, retry=False))
 
 
-def before_reads(provider: Provider) -> Provider:
+def before_reads(provider: Provider, *, at_once: bool) -> Provider:
     """Returns the provider for calls that somebody is waiting to see, which go to the front."""
     assert isinstance(provider, _Limited)
-    return cast(Provider, _Limited(provider.provider, provider.limit, retry=False, urgency=1.0))
+    urgency = _AT_ONCE if at_once else _FIRST
+    return cast(Provider, _Limited(provider.provider, provider.limit, retry=False, urgency=urgency))
 
 
 class _Limited:

@@ -134,7 +134,8 @@ class _Borrowed:
         while address not in self._real.providers:
             if await _is_set_within(self._is_over, _SECONDS_BETWEEN_LOOKS):
                 return self.any_instance(address.source), _NOT_YET
-        provider = cast(Provider, _WithoutImports(before_reads(self._real.providers[address])))
+        urgent = before_reads(self._real.providers[address], at_once=self._only_edits)
+        provider = cast(Provider, _WithoutImports(urgent))
         if self._only_edits:
             provider = cast(Provider, AskingOnlyOfEdits(provider, self.schemas[address.source]))
         return provider, ()
