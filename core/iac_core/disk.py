@@ -114,3 +114,13 @@ def unused_name(stem: Path, suffix: str) -> Path:
     while (path := stem.with_name(f"{stem.name}.{moment}.{suffix}")).exists():
         moment += 1
     return path
+
+
+def remove_path(path: Path) -> None:
+    """Removes a directory with all in it, or a file or a symbolic link, if there is one."""
+    import shutil
+
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

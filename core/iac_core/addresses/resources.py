@@ -213,3 +213,8 @@ class Target(Struct, frozen=True):
         if self.resource is None:
             return str(self.module)
         return str(InstanceAddress(self.module, self.resource, self.key))
+
+    @property
+    def has_key(self) -> bool:
+        """Whether the address has an instance key anywhere, its modules included."""
+        return self.key is not None or any(key is not None for _, key in self.module.steps)

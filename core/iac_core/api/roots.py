@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from iac_core import operations
 from iac_core.api.launcher import Launcher, SharedRuntime
 from iac_core.api.root import Root
-from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import did_you_mean, error
 from iac_core.masking.mask import Mask
 from iac_core.operations.requests import InitRequest, SuiteRequest
@@ -160,14 +159,14 @@ class Roots:
     def _settings_of(self, root: RootSpec) -> Settings:
         """A `-var` or an answer goes only to the roots that declare its variable."""
         common = self.settings
-        flags = (f for f in common.variables if f.is_file or _variable(f) in root.variables)
+        flags = (f for f in common.variables if f.is_file or f.name in root.variables)
         return replace(
             common,
             folder=root.folder,
             original_folder=None,
             within=(self.repository.top, root.name),
             environ={**common.environ, **root.environment},
-            variables=(*(VariableFlag(True, name) for name in root.var_files), *flags),
+            variables=(*root.var_file_flags, *flags),
             answers={name: text for name, text in common.answers.items() if name in root.variables},
         )
 
@@ -176,12 +175,8 @@ class Roots:
         declared = {name for root in roots for name in root.variables}
         for flag in self.settings.variables:
             # A root with mistakes in its files may declare more than could be found.
-            if flag.is_file or _variable(flag) in declared or any(r.diagnostics for r in roots):
+            if flag.is_file or flag.name in declared or any(r.diagnostics for r in roots):
                 continue
-            hint = did_you_mean(_variable(flag), declared)
-            detail = f"A -var option sets {_variable(flag)!r}, which no root declares.{hint}"
+            hint = did_you_mean(flag.name, declared)
+            detail = f"A -var option sets {flag.name!r}, which no root declares.{hint}"
             raise error("Value for undeclared variable", detail)
-
-
-def _variable(flag: VariableFlag) -> str:
-    return flag.text.partition("=")[0].strip()

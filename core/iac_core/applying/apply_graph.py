@@ -11,7 +11,7 @@ from iac_core.addresses.resources import ConfigAddress, Key, ModuleAddress, Obje
 from iac_core.applying.action_order import add_invocations, inputs_of
 from iac_core.applying.destroy_first import destroy_first
 from iac_core.applying.destroy_order import order_deletions
-from iac_core.applying.pruning import deferred_nodes, is_ephemeral, needed_nodes
+from iac_core.applying.pruning import deferred_nodes, needed_nodes
 from iac_core.applying.steps import Step, Steps, Task
 from iac_core.evaluation.conditions import conditions_of
 from iac_core.evaluation.graph import (
@@ -20,6 +20,7 @@ from iac_core.evaluation.graph import (
     OrphanNode,
     ResourceNode,
     is_action,
+    is_ephemeral,
 )
 from iac_core.events import Operation
 from iac_core.plans.model import Action, Change, Plan, PlanMode

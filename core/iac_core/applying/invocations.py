@@ -15,14 +15,12 @@ from iac_core.evaluation.actions import condition_holds
 from iac_core.evaluation.desired_instance import DesiredInstance
 from iac_core.events import Logged
 from iac_core.lifecycle.actions import invoke_action, storable_config
-from iac_core.masking.secrets import Secrets
+from iac_core.masking.secrets import MASK, Secrets
 from iac_core.plans.model import Change
 from iac_core.plans.results import Ending, Outcome
 from iac_core.state.model import State
 from iac_core.values.model import Value
 from iac_core.values.parts import leaves, marked_parts
-
-_HIDDEN = "(sensitive value)"
 
 
 class Invocations:
@@ -84,9 +82,9 @@ def _masking(secrets: Secrets, *configs: Value) -> Callable[[str], str]:
     def hide(text: str, wanted: Sequence[str]) -> str:
         if not wanted:
             return text
-        return _HIDDEN.join(hide(piece, wanted[1:]) for piece in text.split(wanted[0]))
+        return MASK.join(hide(piece, wanted[1:]) for piece in text.split(wanted[0]))
 
-    return lambda text: hide(secrets.mask(text), [_HIDDEN, *short] if short else ())
+    return lambda text: hide(secrets.mask(text), [MASK, *short] if short else ())
 
 
 def lost_invocations(

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from iac_core.addresses.resources import Mode, ModuleAddress
+from iac_core.addresses.resources import ModuleAddress
 from iac_core.evaluation.destroy_inputs import provider_inputs
 from iac_core.evaluation.graph import (
     CheckNode,
@@ -17,6 +17,7 @@ from iac_core.evaluation.graph import (
     ResourceNode,
     VariableNode,
     ancestry,
+    is_ephemeral,
 )
 from iac_core.evaluation.targeting import Selection, is_always_evaluated
 from iac_core.graphs import reachable
@@ -30,10 +31,6 @@ class NeededNodes(Struct, frozen=True):
     evaluated: set[Node]
     expanded: set[Node]
     """OpenTofu would list these resources in the state before making any object."""
-
-
-def is_ephemeral(node: Node) -> bool:
-    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL
 
 
 def deferred_nodes(graph: Graph, plan: Plan) -> set[Node]:

@@ -72,7 +72,7 @@ def decode_removed(block: Block, diagnostics: Diagnostics) -> Removed:
 
 def _removed_target(expression: Expression) -> Target:
     target = _target(expression)
-    if target.key is not None or any(key is not None for _, key in target.module.steps):
+    if target.has_key:
         raise error(
             "Invalid address",
             "A removed block applies to all instances. Leave out the keys.",

@@ -8,3 +8,8 @@ class VariableFlag(Struct, frozen=True):
 
     is_file: bool
     text: str
+
+    @property
+    def name(self) -> str:
+        """The name of the variable that a `-var` sets."""
+        return self.text.partition("=")[0].strip()

@@ -2,11 +2,10 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from iac_core.children.process import run_helper
+from iac_core.children.git import git_output
 from iac_core.plans.destination import Checkout
 
 _PATIENCE = 20.0
@@ -17,15 +16,11 @@ _CONFIGURATION = re.compile(r"\.(tf|tofu|tfvars)(\.json)?$|(^|/)iac-tui\.toml$")
 
 def checkout_at(top: Path, environ: Mapping[str, str]) -> Checkout:
     """An untracked file counts only if it is configuration, so a saved plan or a log does not."""
-    try:
-        command = ["git", "--no-optional-locks", *_STATUS, "--no-ahead-behind"]
-        done = run_helper("git", command, environ, top, timeout=_PATIENCE)
-    except (OSError, subprocess.TimeoutExpired):
-        return Checkout()
-    if done.returncode:
+    command = ("--no-optional-locks", *_STATUS, "--no-ahead-behind")
+    if (status := git_output(top, environ, *command, timeout=_PATIENCE)) is None:
         return Checkout()
     headers, edits = {}, 0
-    for entry in filter(None, os.fsdecode(done.stdout).split("\0")):
+    for entry in filter(None, os.fsdecode(status).split("\0")):
         kind, _, rest = entry.partition(" ")
         if kind == "#":
             name, _, headers[name] = rest.partition(" ")

@@ -6,8 +6,7 @@ A destroy provisioner sees only its own object, so that part is what configures 
 from collections.abc import Iterable
 from functools import partial
 
-from iac_core.addresses.resources import Mode
-from iac_core.evaluation.graph import CloseNode, Graph, Node, ResourceNode, VariableNode
+from iac_core.evaluation.graph import CloseNode, Graph, Node, VariableNode, is_managed
 from iac_core.graphs import reachable
 
 
@@ -18,10 +17,6 @@ def provider_inputs(graph: Graph, providers: Iterable[Node]) -> set[Node]:
 
 def root_variables(nodes: Iterable[Node]) -> set[str]:
     return {n.block.name for n in nodes if isinstance(n, VariableNode) and not n.module.path}
-
-
-def is_managed(node: Node) -> bool:
-    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.MANAGED
 
 
 def _inputs(graph: Graph, node: Node) -> list[Node]:

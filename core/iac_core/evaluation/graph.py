@@ -127,6 +127,14 @@ class Names(Struct):
     children: "dict[str, Names]" = field(default_factory=dict)
 
 
+def is_managed(node: Node) -> bool:
+    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.MANAGED
+
+
+def is_ephemeral(node: Node) -> bool:
+    return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL
+
+
 def is_action(node: Node) -> bool:
     return isinstance(node, ResourceNode) and node.address.resource.mode is Mode.ACTION
 

@@ -27,12 +27,8 @@ def touches(target: Target, address: ConfigAddress) -> bool:
     return address == ConfigAddress(path, target.resource)
 
 
-def has_key(target: Target) -> bool:
-    return target.key is not None or any(key is not None for _, key in target.module.steps)
-
-
 def _covers(target: Target, address: ConfigAddress) -> bool:
-    return not has_key(target) and touches(target, address)
+    return not target.has_key and touches(target, address)
 
 
 def is_always_evaluated(node: Node) -> bool:

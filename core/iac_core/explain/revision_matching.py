@@ -19,6 +19,7 @@ from iac_core.schema.decode import decode
 from iac_core.state.model import State
 from iac_core.values.json_strings import document_in
 from iac_core.values.model import NULL, MappingValue, Null, SequenceValue, SetValue, Value
+from iac_core.values.parts import is_blank
 from iac_core.values.rebuild import without_marks
 
 _MOST_OBJECTS = 200
@@ -118,7 +119,7 @@ def _edited(change: Change, stored: Value, asked: Value, today: _Desired) -> dic
     found = {}
     for name in {str(keys[0]) for keys in changed_keys(change) if keys}:
         was, now = part(stored, (name,)), part(asked, (name,))
-        is_left_open = _is_empty(now) and (
+        is_left_open = is_blank(now) and (
             today.is_computed(change.address.instance, name)
             or not is_known(part(change.after, (name,)))
         )
@@ -127,23 +128,17 @@ def _edited(change: Change, stored: Value, asked: Value, today: _Desired) -> dic
     return found
 
 
-def _is_empty(value: Value | None) -> bool:
-    if isinstance(value, MappingValue | SequenceValue):
-        return not value.items
-    return value is None or isinstance(value, Null) or value == ""
-
-
 def _fit(asked: Value | None, stored: Value | None) -> _Fit:
     if asked is None:
         return _Fit.NO
-    if _is_empty(asked):
-        return _Fit.YES if _is_empty(stored) else _Fit.MAYBE if isinstance(asked, Null) else _Fit.NO
+    if is_blank(asked):
+        return _Fit.YES if is_blank(stored) else _Fit.MAYBE if isinstance(asked, Null) else _Fit.NO
     return _Fit.YES if stored is not None and _gives(asked, stored) else _Fit.NO
 
 
 def _gives(asked: Value, stored: Value) -> bool:
     """Inside a block, a provider fills in what is not set, and it may spell JSON its own way."""
-    if isinstance(asked, Null) or (_is_empty(asked) and _is_empty(stored)):
+    if isinstance(asked, Null) or (is_blank(asked) and is_blank(stored)):
         return True
     if isinstance(asked, MappingValue) and isinstance(stored, MappingValue):
         old = stored.items

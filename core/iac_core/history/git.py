@@ -4,12 +4,12 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from iac_core.children.process import run_helper
+from iac_core.children.git import git_output
 from iac_core.config.files import Files, is_configuration_file
 from iac_core.diagnostics import Source
 from iac_core.hcl.syntax.files import decode_source
@@ -30,8 +30,7 @@ class GitLog:
 
     def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
         self.folder = folder
-        self._environ = {**environ, "GIT_NO_LAZY_FETCH": "1"}
-        self._git = cache(self._run)
+        self._git = cache(partial(git_output, folder, {**environ, "GIT_NO_LAZY_FETCH": "1"}))
 
     def commits(self, folders: Iterable[str], files: Iterable[str], most: int) -> list[Commit]:
         """Lists the commits that touch those modules or files, each before its parents."""
@@ -71,13 +70,6 @@ class GitLog:
     def _is_inside(self, folder: str) -> bool:
         top = os.fsdecode(self._git("rev-parse", "--show-toplevel") or b"").removesuffix("\n")
         return bool(top) and (self.folder / folder).resolve().is_relative_to(Path(top).resolve())
-
-    def _run(self, *arguments: str) -> bytes | None:
-        try:
-            result = run_helper("git", ["git", *arguments], self._environ, self.folder)
-        except OSError:
-            return None
-        return None if result.returncode else result.stdout
 
 
 def _escaped(path: str) -> str:

@@ -18,8 +18,7 @@ from iac_core.moduletest.variables import FileContext, name_after_root
 from iac_core.plans.model import Plan
 from iac_core.state.model import State
 from iac_core.state.values import StoredValues
-from iac_core.values.marks import mark
-from iac_core.values.model import NULL, SENSITIVE, UNKNOWN, Value
+from iac_core.values.model import NULL, UNKNOWN, Value
 
 _OWN_ROOTS = ("var", "run", "output")
 
@@ -68,7 +67,7 @@ def assertion_context(subject: Plan | State, scope: Scope, file: FileContext) ->
 
 
 def _outputs(state: State) -> dict[str, Value]:
-    return {n: mark(each.value, SENSITIVE * each.sensitive) for n, each in state.outputs.items()}
+    return {n: each.marked for n, each in state.outputs.items()}
 
 
 def check_assertions(

@@ -17,7 +17,6 @@ from iac_core.config.meta_arguments import traversals_of
 from iac_core.config.module_calls import passed_providers
 from iac_core.config.variables_and_outputs import decode_variable
 from iac_core.diagnostics import Diagnostics, Range, collecting, error
-from iac_core.evaluation.targeting import has_key
 from iac_core.hcl.body import BodySpec
 from iac_core.hcl.nodes import AttributeStep, Expression, Traversal
 from iac_core.moduletest.blocks import ExpectedFailure, Given, Helper, RunBlock, SuiteFile
@@ -65,7 +64,7 @@ def decode_file(folder: Path, name: str, diagnostics: Diagnostics) -> SuiteFile:
         or any(reader.arguments.keys() & {"state_key", "parallel"} for reader in readers)
         or any(provider.is_terraforms for provider in providers.values())
         or any(given.during or given.expression for given in _all_given(file))
-        or any(has_key(each) for run in runs for each in run.overrides.over(overrides).resources)
+        or any(each.has_key for run in runs for each in run.overrides.over(overrides).resources)
     )
     return replace(file, is_terraforms=is_terraforms)
 

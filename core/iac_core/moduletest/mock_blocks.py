@@ -13,7 +13,6 @@ from iac_core.config.block_reader import BlockReader, text_of
 from iac_core.config.meta_arguments import unquoted
 from iac_core.config.provider_blocks import decode_provider
 from iac_core.diagnostics import DiagnosticError, Diagnostics, Range, collecting, error
-from iac_core.evaluation.targeting import has_key
 from iac_core.hcl.analysis import as_keyword
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.eval.evaluate import constant
@@ -164,7 +163,7 @@ def _resource(target: Target, range: Range, mode: Mode) -> Target:
 def _module(target: Target, range: Range) -> ModulePath:
     if target.resource is not None:
         raise error("Invalid override target", f"{target} is not a module.", range)
-    if has_key(target):
+    if target.has_key:
         detail = "iac-tui can override a module only in all its instances. Remove the key."
         raise error("Unsupported override target", detail, range)
     return target.module.path

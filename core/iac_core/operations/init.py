@@ -6,10 +6,14 @@ from iac_core.config.tree import Requirement
 from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostic, Diagnostics
 from iac_core.events import Phase
-from iac_core.install.cli_config import CliConfig
 from iac_core.install.modules.installer import ModuleInstaller
 from iac_core.install.providers.installer import install_providers, stoppable
-from iac_core.operations.configuration import default_host, load_modules, providers_needed
+from iac_core.operations.configuration import (
+    cli_config_of,
+    default_host,
+    load_modules,
+    providers_needed,
+)
 from iac_core.operations.context import OperationContext
 from iac_core.operations.requests import InitRequest
 from iac_core.operations.root_module import RootModule, test_file_names
@@ -28,7 +32,7 @@ async def init_root(context: OperationContext, request: InitRequest) -> tuple[Di
 def _initialise(context: OperationContext, root: RootModule, request: InitRequest) -> None:
     settings, run, data_dir = context.settings, context.run, context.sources.data_dir
     state = _init_backend(context, root, request) if request.backend else State()
-    cli_config = CliConfig.load(settings.environ, settings.folder, settings.original_folder)
+    cli_config = cli_config_of(settings)
     run.report(cli_config.warnings())
     installer = None
     if request.get_modules:

@@ -5,7 +5,6 @@ import asyncio
 from iac_core.backends.backend import Backend
 from iac_core.backends.declaration import Declaration
 from iac_core.backends.setup import connect, load_encryption, record_path
-from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.listing.managed import Managed
 from iac_core.operations.context import OperationContext
@@ -42,7 +41,7 @@ async def add_other_roots(context: OperationContext, managed: Managed) -> None:
         own = Settings(
             root.folder,
             {**environ, **root.environment},
-            tuple(VariableFlag(True, name) for name in root.var_files),
+            root.var_file_flags,
         )
         skipped = context.sources.workspace if is_own else None
         async with slots:

@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import DiagnosticError
 from iac_core.evaluation.destroy_inputs import provider_inputs
-from iac_core.evaluation.graph import Graph, Node, OrphanNode, ProviderNode, ResourceNode, ancestry
+from iac_core.evaluation.graph import (
+    Graph,
+    Node,
+    OrphanNode,
+    ProviderNode,
+    ResourceNode,
+    ancestry,
+    is_ephemeral,
+)
 from iac_core.evaluation.provisioners import evaluate_provisioner
 from iac_core.evaluation.scheduler import Scheduler, Work
 from iac_core.evaluation.scope import instance_scope
@@ -92,7 +100,7 @@ async def plan_deletions(
 
     def visit(position: int) -> Work:
         node = nodes[position]
-        if isinstance(node, ResourceNode) and node.address.resource.mode is Mode.EPHEMERAL:
+        if isinstance(node, ResourceNode) and is_ephemeral(node):
             return resource_work(evaluator, ResourcePlanner(context), position, node)
         return evaluator.visit(node)
 

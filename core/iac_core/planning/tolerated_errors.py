@@ -5,7 +5,6 @@ from collections.abc import Callable, Container, Set
 from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, Severity
-from iac_core.evaluation.destroy_inputs import is_managed
 from iac_core.evaluation.graph import (
     LocalNode,
     Node,
@@ -13,6 +12,7 @@ from iac_core.evaluation.graph import (
     OutputNode,
     ResourceNode,
     VariableNode,
+    is_managed,
 )
 from iac_core.evaluation.run_context import withholding_errors
 from iac_core.evaluation.scheduler import Work

@@ -14,7 +14,7 @@ from iac_core.addresses.resources import (
 from iac_core.config.tree import Configuration
 from iac_core.diagnostics import Diagnostics, did_you_mean
 from iac_core.evaluation.graph import Node, OrphanNode, ResourceNode
-from iac_core.evaluation.targeting import has_key, touches
+from iac_core.evaluation.targeting import touches
 from iac_core.plans.model import Action, Change
 from iac_core.state.model import State
 
@@ -45,7 +45,7 @@ def unmatched_keys(
     blocks = [node.address for node in nodes if isinstance(node, ResourceNode | OrphanNode)]
     found = Diagnostics()
     for target in targets:
-        is_checkable = has_key(target) and any(touches(target, block) for block in blocks)
+        is_checkable = target.has_key and any(touches(target, block) for block in blocks)
         if is_checkable and not any(map(target.contains, known)):
             found.warning("Address matches no object", f"There is nothing at {target}.")
     return found

@@ -8,9 +8,7 @@ from msgspec import Struct
 from iac_core.addresses.resources import InstanceAddress, Mode
 from iac_core.plans.model import Action, Plan
 from iac_core.state.model import StoredOutput
-from iac_core.values.marks import mark
 from iac_core.values.model import (
-    SENSITIVE,
     MappingValue,
     Null,
     SequenceValue,
@@ -38,7 +36,7 @@ class PlannedOutputs(Struct, frozen=True):
     def promised(self) -> dict[str, Value]:
         """Returns the outputs that a plan shows, and that an apply holds the other root to."""
         return {
-            name: mark(output.value, SENSITIVE * output.sensitive)
+            name: output.marked
             for name, output in self.outputs.items()
             if self.used is None or name in self.used
         }

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from iac_core.children.process import run_helper
+from iac_core.children.git import run_git
 from iac_core.diagnostics import error
 
 
@@ -25,10 +25,7 @@ def changed_paths(folder: Path, ref: str, environ: Mapping[str, str]) -> set[Pat
 
 
 def _git(folder: Path, environ: Mapping[str, str], *arguments: str, failure: str = "") -> str:
-    try:
-        result = run_helper("git", ["git", *arguments], environ, folder)
-    except FileNotFoundError:
-        raise error("Cannot run git", "-changed needs git, which is not on the PATH.") from None
+    result = run_git(folder, environ, *arguments, needed_by="-changed")
     if result.returncode:
         said = result.stderr.decode(errors="replace").strip()
         raise error("Cannot list changes", failure or f"git {arguments[0]} failed: {said}")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from iac_core.config.variable_flag import VariableFlag
 from iac_core.graphs import reachable
 
 if TYPE_CHECKING:
@@ -54,6 +55,11 @@ class RootSpec(Struct, frozen=True):
     """The root module declares these variables."""
     diagnostics: tuple[Diagnostic, ...] = ()
     """A root with errors in its files may read more states than were found."""
+
+    @property
+    def var_file_flags(self) -> tuple[VariableFlag, ...]:
+        """The root's own variable files, as `-var-file` options."""
+        return tuple(VariableFlag(True, name) for name in self.var_files)
 
 
 class Read(Struct, frozen=True):

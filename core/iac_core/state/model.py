@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import InstanceAddress, ObjectAddress
-from iac_core.values.model import Value
+from iac_core.values.marks import mark
+from iac_core.values.model import SENSITIVE, Value
 from iac_core.values.paths import Path
 
 
@@ -42,6 +43,11 @@ class StoredOutput(Struct, frozen=True):
     """The value has no marks."""
     sensitive: bool = False
     deprecated: str = ""
+
+    @property
+    def marked(self) -> Value:
+        """The value, with the sensitive mark if the output has it."""
+        return mark(self.value, SENSITIVE * self.sensitive)
 
 
 class CheckedObject(Struct, frozen=True):

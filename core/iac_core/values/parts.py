@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 
 from iac_core.values.marks import unmark
-from iac_core.values.model import MARKS, Collection, Marked, SetValue, Value, flags_of
+from iac_core.values.model import (
+    MARKS,
+    Collection,
+    MappingValue,
+    Marked,
+    Null,
+    SequenceValue,
+    SetValue,
+    Value,
+    flags_of,
+)
 from iac_core.values.numbers import Real, is_infinite
 from iac_core.values.paths import at_step, parts
 
@@ -53,3 +63,10 @@ def _with_counterparts(value: Value, other: Value | None) -> Iterator[Value]:
     else:
         for step, part in parts(value):
             yield from _with_counterparts(part, at_step(other, step))
+
+
+def is_blank(value: Value | None) -> bool:
+    """Tells whether a value is absent, null, or an empty string or collection."""
+    if isinstance(value, MappingValue | SequenceValue):
+        return not value.items
+    return value is None or isinstance(value, Null) or value == ""

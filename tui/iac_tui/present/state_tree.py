@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from iac_core.addresses.resources import ROOT, ObjectAddress, Target
 from iac_core.api import Mask
 from iac_core.state.model import State
-from iac_core.values.marks import mark
-from iac_core.values.model import SENSITIVE, Value
+from iac_core.values.model import Value
 from iac_core.values.parts import marked_parts
 from iac_tui.present.diff.redaction import Redaction
 from iac_tui.present.diff.view import DiffLine, View
@@ -71,7 +70,7 @@ class StateTree:
     def details(self, entry: Entry, view: View) -> list[DiffLine]:
         if entry.output:
             stored = self.state.outputs[entry.output]
-            value = mark(stored.value, SENSITIVE * stored.sensitive)
+            value = stored.marked
             return named_diff(entry.output, value, value, Redaction(self.secrets), view)
         if entry.address is None:
             return listing(list(_leaves(entry)), lambda leaf: (Span(leaf.name),), view)

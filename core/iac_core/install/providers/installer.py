@@ -118,9 +118,8 @@ class _Installer:
         if source in self._config.dev_overrides:
             return lock
         kept = lock if lock and not self._upgrade else None
-        if kept and constraints and not constraints.allows(kept.version):
-            detail = f'It is locked at {kept.version}, which "{constraints}" does not allow. '
-            raise error("Locked version not allowed", f'{detail}Run "iac-tui init -upgrade".')
+        if kept:
+            kept.check_allowed(constraints)
         if kept and self._reuse(source, kept.version, kept.hashes):
             return LockedProvider(kept.version, str(constraints), kept.hashes)
         version, origins = self._search.newest(source, constraints, kept.version if kept else None)

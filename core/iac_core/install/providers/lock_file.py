@@ -9,7 +9,7 @@ from msgspec import Struct
 from iac_core import disk
 from iac_core.addresses.parsing import parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderSource
-from iac_core.config.versions import Version
+from iac_core.config.versions import Constraints, Version
 from iac_core.diagnostics import DiagnosticError, error, raising
 from iac_core.hcl.analysis import as_list
 from iac_core.hcl.body import Block, BodySpec
@@ -29,6 +29,11 @@ class LockedProvider(Struct, frozen=True):
     version: Version
     constraints: str = ""
     hashes: frozenset[str] = frozenset()
+
+    def check_allowed(self, constraints: Constraints) -> None:
+        if constraints and not constraints.allows(self.version):
+            detail = f'It is locked at {self.version}, which "{constraints}" does not allow. '
+            raise error("Locked version not allowed", f'{detail}Run "iac-tui init -upgrade".')
 
 
 class LockFile(Struct, frozen=True):

@@ -65,9 +65,8 @@ class PlatformFetcher(Struct, frozen=True):
         self, source: ProviderSource, requirement: Requirement, old: LockedProvider | None
     ) -> Version:
         constraints = requirement.constraints
-        if old and constraints and not constraints.allows(old.version):
-            detail = f'It is locked at {old.version}, which "{constraints}" does not allow. '
-            raise error("Locked version not allowed", f'{detail}Run "iac-tui init -upgrade".')
+        if old:
+            old.check_allowed(constraints)
         origins = list(self.origins.values())
         return choose_version(origins, source, constraints, old.version if old else None)[0]
 

@@ -1,7 +1,6 @@
 """Puts a provider's package in its place, once its checksums have been verified."""
 
 import fcntl
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.diagnostics import error
+from iac_core.disk import remove_path
 from iac_core.install.providers.checksums import archive_checksum, folder_checksum
 from iac_core.install.providers.locked_versions import LOCK_FILE
 from iac_core.install.providers.origins import ProviderPackage
@@ -25,7 +25,7 @@ def link(folder: Path, at: Path) -> None:
     """Links to a package that is already unpacked, as OpenTofu does."""
     if at.resolve() != folder.resolve():
         at.parent.mkdir(parents=True, exist_ok=True)
-        _remove(at)
+        remove_path(at)
         at.symlink_to(folder.resolve(), target_is_directory=True)
 
 
@@ -65,7 +65,7 @@ def unpack(
         with _exclusive(at):
             # In a shared cache, another run may be using an identical package.
             if not holds(at, source, checksums):
-                _remove(at)
+                remove_path(at)
                 unpacked.rename(at)
     return checksums
 
@@ -99,10 +99,3 @@ def _exclusive(folder: Path) -> Iterator[None]:
     with open(f"{folder}.lock", "ab") as file:
         fcntl.lockf(file, fcntl.LOCK_EX)
         yield
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from iac_core import disk
 from iac_core.diagnostics import reported
+from iac_core.disk import remove_path
 from iac_core.install.modules.manifest import manifest_path, read_manifest, write_manifest
 from iac_core.operations.refactor.model import ModuleCopy
 
@@ -55,7 +56,7 @@ def _install(copy: ModuleCopy, undo: ExitStack) -> None:
             undo.callback(disk.write_file, manifest, manifest.read_bytes(), durable=False)
         else:
             missing = [each for each in manifest.parents if not each.exists()]
-            undo.callback(_remove, missing[-1] if missing else manifest)
+            undo.callback(remove_path, missing[-1] if missing else manifest)
         for package, new_package in packages.items():
             _copy_package(package, new_package, undo)
         write_manifest(copy.new_data_dir, records)
@@ -64,17 +65,10 @@ def _install(copy: ModuleCopy, undo: ExitStack) -> None:
 def _copy_package(package: Path, to: Path, undo: ExitStack) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
     if os.path.lexists(to):
-        _remove(to)
+        remove_path(to)
     else:
-        undo.callback(_remove, to)
+        undo.callback(remove_path, to)
     if package.is_symlink():
         to.symlink_to(package.resolve())
     else:
         shutil.copytree(package, to, symlinks=True)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

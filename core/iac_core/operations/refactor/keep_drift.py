@@ -11,7 +11,7 @@ from iac_core.hcl.nodes import Expression
 from iac_core.masking.secrets import Secrets
 from iac_core.operations.refactor.model import Refactoring, RootProof
 from iac_core.operations.refactor.proof import Prover, changes_of, is_alike, refuse_mismatches
-from iac_core.operations.refactor.scope import Lent, RefactorScope, opened, variable_of
+from iac_core.operations.refactor.scope import Lent, RefactorScope, opened
 from iac_core.plans.model import Action, Change, Plan
 from iac_core.refactoring.drift import Difference, differences, ignore, is_set
 from iac_core.refactoring.literal_edits import fits, write_values
@@ -142,7 +142,7 @@ def _given(scope: RefactorScope, root: str, editor: Editor) -> dict[str, Express
     given: dict[str, Expression | None] = dict.fromkeys((*settings.answers, *prefixed))
     for flag in scope.variable_flags(root):
         if not flag.is_file:
-            given[variable_of(flag)] = None
+            given[flag.name] = None
         elif (path := settings.folder / flag.text).is_file():
             arguments = editor.file(path, holds_values=True).top.arguments
             given |= {name: argument.expression for name, argument in arguments.items()}

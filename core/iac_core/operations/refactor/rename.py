@@ -27,7 +27,6 @@ from iac_core.operations.refactor.scope import (
     RefactorScope,
     linked_files,
     opened,
-    variable_of,
 )
 from iac_core.plans.model import Plan
 from iac_core.refactoring.renaming import Renaming
@@ -264,7 +263,7 @@ def settings_after(settings: Settings, refactoring: Refactoring) -> Settings:
 def _with_variable(settings: Settings, old: str, new: str) -> Settings:
     flags = tuple(
         flag
-        if flag.is_file or variable_of(flag) != old
+        if flag.is_file or flag.name != old
         else VariableFlag(False, f"{new}={flag.text.partition('=')[2]}")
         for flag in settings.variables
     )

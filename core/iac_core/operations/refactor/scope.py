@@ -66,24 +66,20 @@ def digest_on_disk(path: Path) -> str:
 def settings_in(root: RootSpec, own: RootSpec | None, settings: Settings) -> Settings:
     """Gives another root the command's `-var` options that it declares, and none of its files."""
     if own and root.name == own.name:
-        files = [VariableFlag(True, name) for name in root.var_files]
+        files = root.var_file_flags
         flags = (*(each for each in files if each not in settings.variables), *settings.variables)
         return replace(settings, environ={**settings.environ, **root.environment}, variables=flags)
     environ = {k: v for k, v in settings.environ.items() if not own or k not in own.environment}
-    given = (f for f in settings.variables if not f.is_file and variable_of(f) in root.variables)
+    given = (f for f in settings.variables if not f.is_file and f.name in root.variables)
     return Settings(
         root.folder,
         {**environ, **root.environment},
-        (*(VariableFlag(True, name) for name in root.var_files), *given),
+        (*root.var_file_flags, *given),
         lock=settings.lock,
         lock_timeout=settings.lock_timeout,
         parallelism=settings.parallelism,
         provider_log=settings.provider_log,
     )
-
-
-def variable_of(flag: VariableFlag) -> str:
-    return flag.text.partition("=")[0].strip()
 
 
 def with_own_root(repository: Repository, settings: Settings) -> tuple[Repository, RootSpec | None]:

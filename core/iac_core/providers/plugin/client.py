@@ -10,11 +10,19 @@ from msgspec.structs import replace
 from iac_core import LANGUAGE_VERSION
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import Mode
-from iac_core.diagnostics import Code, Severity, error
+from iac_core.diagnostics import Severity, error
 from iac_core.hcl.eval.context import FunctionError
 from iac_core.providers.plugin import methods, wire_pb2 as wire
 from iac_core.providers.plugin.errors import CallError
-from iac_core.providers.plugin.messages import diagnostics_of, pack, path_of, seconds_of, unpack
+from iac_core.providers.plugin.identities import pack_identity, unpack_identity, upgrade_identity
+from iac_core.providers.plugin.messages import (
+    diagnostics_of,
+    pack,
+    path_of,
+    raise_if_deferred,
+    seconds_of,
+    unpack,
+)
 from iac_core.providers.plugin.process import PluginProcess
 from iac_core.providers.plugin.schemas import function_schemas
 from iac_core.providers.plugin.session import PluginSession
@@ -29,7 +37,7 @@ from iac_core.providers.protocol import (
     types_of,
 )
 from iac_core.schema.model import FunctionSchema, ProviderSchema
-from iac_core.values.model import NULL, Null, Value, null
+from iac_core.values.model import NULL, Value, null
 from iac_core.values.types import Type
 
 P = ParamSpec("P")
@@ -46,11 +54,6 @@ _VALIDATE = {
     Mode.DATA: methods.VALIDATE_DATA,
     Mode.EPHEMERAL: methods.VALIDATE_EPHEMERAL,
     Mode.ACTION: methods.VALIDATE_ACTION,
-}
-_DEFERRALS = {
-    1: Code.DEFERRED_FOR_CONFIGURATION,
-    2: Code.DEFERRED_FOR_PROVIDER,
-    3: Code.DEFERRED_FOR_PREREQUISITE,
 }
 
 
@@ -140,7 +143,7 @@ class PluginProvider:
         request = wire.UpgradeRequest(type=type, version=stored.version, stored=state)
         response = await self._session.call(methods.UPGRADE, request)
         value = unpack(response.state, self._type(type))
-        identity, more = await self._upgrade_identity(type, stored)
+        identity, more = await upgrade_identity(self._session, type, stored)
         diagnostics = diagnostics_of([*response.diagnostics, *more])
         return Reply(RemoteObject(value, stored.private, identity), diagnostics)
 
@@ -170,10 +173,10 @@ class PluginProvider:
             private=current.private,
             meta=self._pack_meta(meta),
             capabilities=self._capabilities,
-            identity=self._pack_identity(type, current.identity),
+            identity=pack_identity(self._session, type, current.identity),
         )
         response = await self._session.call(methods.REFRESH, request)
-        _raise_if_deferred(response)
+        raise_if_deferred(response)
         return Reply(self._object(type, response), diagnostics_of(response.diagnostics))
 
     @_replying
@@ -189,10 +192,10 @@ class PluginProvider:
             private=prior.private,
             meta=self._pack_meta(meta),
             capabilities=self._capabilities,
-            identity=self._pack_identity(type, prior.identity),
+            identity=pack_identity(self._session, type, prior.identity),
         )
         response = await self._session.call(methods.PLAN, request)
-        _raise_if_deferred(response)
+        raise_if_deferred(response)
         return Reply(
             self._object(type, response),
             diagnostics_of(response.diagnostics),
@@ -212,7 +215,7 @@ class PluginProvider:
             config=pack(config, shape),
             private=planned.private,
             meta=self._pack_meta(meta),
-            identity=self._pack_identity(type, planned.identity),
+            identity=pack_identity(self._session, type, planned.identity),
         )
         response = await self._session.call(methods.APPLY, request)
         diagnostics = diagnostics_of(response.diagnostics)
@@ -228,12 +231,12 @@ class PluginProvider:
 
     @_replying
     async def import_object(self, type: str, id: str, identity: Value | None) -> Reply:
-        packed = self._pack_identity(type, identity)
+        packed = pack_identity(self._session, type, identity)
         request = wire.ImportRequest(
             type=type, id="" if packed else id, capabilities=self._capabilities, identity=packed
         )
         response = await self._session.call(methods.IMPORT, request)
-        _raise_if_deferred(response)
+        raise_if_deferred(response)
         diagnostics = diagnostics_of(response.diagnostics)
         if errors_in(diagnostics):
             return Reply(diagnostics=diagnostics)
@@ -257,7 +260,7 @@ class PluginProvider:
             capabilities=self._capabilities,
         )
         response = await self._session.call(methods.READ_DATA, request)
-        _raise_if_deferred(response)
+        raise_if_deferred(response)
         found = RemoteObject(unpack(response.state, shape))
         return Reply(found, diagnostics_of(response.diagnostics))
 
@@ -296,7 +299,7 @@ class PluginProvider:
         packed = pack(config, shape)
         request = wire.ConfigRequest(type=type, config=packed, capabilities=self._capabilities)
         response = await self._session.call(methods.OPEN, request)
-        _raise_if_deferred(response)
+        raise_if_deferred(response)
         return Reply(
             RemoteObject(unpack(response.state, shape), response.private),
             diagnostics_of(response.diagnostics),
@@ -321,7 +324,7 @@ class PluginProvider:
     @_failure_as_diagnostic
     async def plan_action(self, type: str, config: Value) -> ProviderDiagnostics:
         response = await self._session.call(methods.PLAN_ACTION, self._action_request(type, config))
-        _raise_if_deferred(response)
+        raise_if_deferred(response)
         return diagnostics_of(response.diagnostics)
 
     @_replying
@@ -373,23 +376,6 @@ class PluginProvider:
     async def close(self) -> None:
         await self._session.close()
 
-    async def _upgrade_identity(
-        self, type: str, stored: StoredData
-    ) -> tuple[Value | None, Sequence[wire.ProviderDiagnostic]]:
-        schema = self._session.schema.identities.get(type) if stored.identity else None
-        if schema is None:
-            return None, ()
-        if stored.identity_version > schema.version:
-            reason = f"is older than the one that recorded the identity of this {type}. Upgrade it."
-            raise CallError("Object is from a newer provider", reason)
-        if stored.identity_version == schema.version:
-            return self._unpack_identity(type, wire.Packed(json=stored.identity)), ()
-        request = wire.UpgradeRequest(
-            type=type, version=stored.identity_version, stored=wire.Stored(json=stored.identity)
-        )
-        response = await self._session.call(methods.UPGRADE_IDENTITY, request)
-        return self._unpack_identity(type, response.identity.data), response.diagnostics
-
     def _type(self, type: str) -> Type:
         return self._session.schema.resources[type].block.type
 
@@ -399,37 +385,8 @@ class PluginProvider:
 
     def _identity(self, type: str, answer: _Answer | wire.ListEvent) -> Value | None:
         has_identity = answer.HasField("identity")
-        return self._unpack_identity(type, answer.identity.data) if has_identity else None
-
-    def _unpack_identity(self, type: str, packed: wire.Packed) -> Value | None:
-        schema = self._session.schema.identities.get(type)
-        identity = unpack(packed, schema.block.type) if schema else NULL
-        return None if isinstance(identity, Null) else identity
-
-    def _pack_identity(self, type: str, identity: Value | None) -> wire.Identity | None:
-        if identity is None or isinstance(identity, Null):
-            return None
-        schema = self._session.schema.identities.get(type)
-        return wire.Identity(data=pack(identity, schema.block.type)) if schema else None
+        return unpack_identity(self._session, type, answer.identity.data) if has_identity else None
 
     def _pack_meta(self, meta: Value | None) -> wire.Packed | None:
         block = self._session.schema.provider_meta
         return pack(null(block.type) if meta is None else meta, block.type) if block else None
-
-
-def _raise_if_deferred(
-    response: wire.RefreshResponse
-    | wire.PlanResponse
-    | wire.ImportResponse
-    | wire.ReadDataResponse
-    | wire.PlanActionResponse
-    | wire.OpenResponse,
-) -> None:
-    """The planner turns this error into a deferral, where it has offered one."""
-    if response.HasField("deferred") and not errors_in(diagnostics_of(response.diagnostics)):
-        reason = (
-            "cannot work on this object until something that it depends on exists. "
-            "Apply what it depends on first, or in rounds with -allow-deferral."
-        )
-        code = _DEFERRALS.get(response.deferred.reason, Code.DEFERRED)
-        raise CallError("Provider deferred its work", reason, code=code)

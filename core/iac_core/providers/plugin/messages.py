@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from iac_core.diagnostics import Severity
+from iac_core.diagnostics import Code, Severity
 from iac_core.providers.plugin import wire_pb2 as wire
 from iac_core.providers.plugin.errors import CallError
-from iac_core.providers.protocol import ProviderDiagnostic, ProviderDiagnostics
+from iac_core.providers.protocol import ProviderDiagnostic, ProviderDiagnostics, errors_in
 from iac_core.values import json_codec, msgpack_codec
 from iac_core.values.errors import CodecError
 from iac_core.values.model import Value, is_wholly_known, null, type_of
@@ -13,6 +13,11 @@ from iac_core.values.paths import Index, Path
 from iac_core.values.types import Type
 
 _WARNING = 2
+_DEFERRALS = {
+    1: Code.DEFERRED_FOR_CONFIGURATION,
+    2: Code.DEFERRED_FOR_PROVIDER,
+    3: Code.DEFERRED_FOR_PREREQUISITE,
+}
 _MOST_REMEMBERED = 256
 
 # An object is sent to several calls in a row, and mostly comes back as it was sent. An entry holds
@@ -77,3 +82,21 @@ def diagnostics_of(diagnostics: Sequence[wire.ProviderDiagnostic]) -> ProviderDi
 def seconds_of(time: wire.Time) -> float | None:
     # Go's zero time, long before the epoch, also means never.
     return time.seconds + time.nanos / 1e9 if time.seconds > 0 else None
+
+
+def raise_if_deferred(
+    response: wire.RefreshResponse
+    | wire.PlanResponse
+    | wire.ImportResponse
+    | wire.ReadDataResponse
+    | wire.PlanActionResponse
+    | wire.OpenResponse,
+) -> None:
+    """The planner turns this error into a deferral, where it has offered one."""
+    if response.HasField("deferred") and not errors_in(diagnostics_of(response.diagnostics)):
+        reason = (
+            "cannot work on this object until something that it depends on exists. "
+            "Apply what it depends on first, or in rounds with -allow-deferral."
+        )
+        code = _DEFERRALS.get(response.deferred.reason, Code.DEFERRED)
+        raise CallError("Provider deferred its work", reason, code=code)

@@ -1,28 +1,22 @@
 """A `JsonReport` prints the results of `test` as OpenTofu's stream of JSON."""
 
-from collections import deque
-from collections.abc import Sequence
-
 from msgspec import json
 
 from iac_core.api import (
     CleanedUp,
     Evidence,
     FileResult,
-    Mask,
     News,
     SuiteFound,
     SuiteResult,
     Verdict,
 )
-from iac_core.events import Event
 from iac_core.plans.json.plan import plan_json
 from iac_core.plans.json.state import state_json
 from iac_core.plans.model import Plan
-from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.json_printer import JsonPrinter
 from iac_tui.cli.output.masked_json import masked_json
-from iac_tui.cli.output.test_plain import stopping_text
+from iac_tui.cli.output.test_plain import SuiteReport, stopping_text
 from iac_tui.present.test_verdicts import conclusion_line, file_line, leftovers_text, run_line
 from iac_tui.present.text.lines import counted, plain
 
@@ -34,27 +28,18 @@ _COUNTS = {
 }
 
 
-class JsonReport(JsonPrinter):
-    def __init__(self, invocation: Invocation, mask: Mask) -> None:
-        super().__init__(invocation, mask)
-        self._inbox: deque[News] = deque()
-
-    def receive(self, news: News) -> None:
-        """Takes news on the engine's thread. The main thread prints it with the next events."""
-        self._inbox.append(news)
-
-    def events(self, events: Sequence[Event]) -> None:
-        while self._inbox:
-            match news := self._inbox.popleft():
-                case SuiteFound():
-                    runs = counted(sum(map(len, news.runs.values())), "run block")
-                    found = f"Found {counted(len(news.runs), 'file')} and {runs}"
-                    self._tell("test_abstract", found, news.runs)
-                case FileResult():
-                    self._file(news)
-                case CleanedUp():
-                    self._cleaned_up(news)
-            self.labels = {}
+class JsonReport(SuiteReport, JsonPrinter):
+    def hear(self, news: News) -> None:
+        match news:
+            case SuiteFound():
+                runs = counted(sum(map(len, news.runs.values())), "run block")
+                found = f"Found {counted(len(news.runs), 'file')} and {runs}"
+                self._tell("test_abstract", found, news.runs)
+            case FileResult():
+                self._file(news)
+            case CleanedUp():
+                self._cleaned_up(news)
+        self.labels = {}
 
     def stopping(self, *, hard: bool) -> None:
         self.say(stopping_text(hard=hard))

@@ -20,7 +20,9 @@ def stopping_text(*, hard: bool) -> str:
     return "Stopping: no run starts, and what has been made is destroyed. Interrupt again to quit."
 
 
-class PlainReport(RunPrinter):
+class SuiteReport(RunPrinter):
+    """Queues a suite's news, and hands each piece to `hear` on the main thread."""
+
     def __init__(self, invocation: Invocation, mask: Mask) -> None:
         super().__init__(invocation, mask)
         self._inbox: deque[News] = deque()
@@ -33,6 +35,11 @@ class PlainReport(RunPrinter):
         while self._inbox:
             self.hear(self._inbox.popleft())
 
+    def hear(self, news: News) -> None:
+        raise NotImplementedError
+
+
+class PlainReport(SuiteReport):
     def hear(self, news: News) -> None:
         if isinstance(news, FileResult):
             self._file(news)

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.plans.model import Action, Change, Plan, PlanMode
 from iac_core.values.marks import unmark
-from iac_core.values.model import NULL, MappingValue, Null, SequenceValue, Value, same
-from iac_core.values.parts import leaves
+from iac_core.values.model import NULL, MappingValue, SequenceValue, Value, same
+from iac_core.values.parts import is_blank, leaves
 from iac_tui.present.diff.elements import fingerprint
 from iac_tui.present.plan.mirrors import Mirrors, attributes_of
 
@@ -103,13 +103,7 @@ def _alike(a: Value, b: Value) -> bool:
         return keys == b.items.keys() and all(_alike(a.items[key], b.items[key]) for key in keys)
     if isinstance(a, SequenceValue) and isinstance(b, SequenceValue):
         return len(a.items) == len(b.items) and all(map(_alike, a.items, b.items))
-    return same(a, b) or (_is_empty(a) and _is_empty(b))
-
-
-def _is_empty(value: Value) -> bool:
-    if isinstance(value, MappingValue | SequenceValue):
-        return not value.items
-    return isinstance(value, Null) or value == ""
+    return same(a, b) or (is_blank(a) and is_blank(b))
 
 
 def _values_moved(change: Change) -> set[tuple[str, Hashable]]:

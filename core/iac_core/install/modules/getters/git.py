@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from iac_core.children.process import run_helper
+from iac_core.children.git import run_git
 from iac_core.diagnostics import DiagnosticError, error
 from iac_core.install.modules.getters.protocol import Fetch
 from iac_core.install.modules.sources import without_credentials
@@ -65,10 +65,7 @@ def _using_key(encoded: str, environ: Mapping[str, str]) -> Iterator[Mapping[str
 
 def _git(folder: Path, environ: Mapping[str, str], *arguments: str) -> None:
     environment = {name: value for name, value in environ.items() if name not in _LOCATING}
-    try:
-        result = run_helper("git", ["git", *arguments], environment, folder)
-    except FileNotFoundError:
-        raise error("Cannot run git", "This module needs git, which is not on the PATH.") from None
+    result = run_git(folder, environment, *arguments, needed_by="This module")
     if result.returncode:
         said = without_credentials(result.stderr.decode(errors="replace").strip())
         # Terragrunt looks for the first words when it decides whether to try again.
