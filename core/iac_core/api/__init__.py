@@ -1,4 +1,4 @@
-"""The engine's public surface, for the app, the command line and other programs.
+"""Owns the engine's public surface, for the app, the command line and other programs.
 
 Start from `Runtime`. Beside this package, a program may import only the read-only models: `values`,
 `addresses`, `schema`, `plans`, `state`, `diagnostics` and `events`. See docs/api.md.

@@ -1,1 +1,1 @@
-"""State and plan encryption: the `encryption` block, its key providers and its methods."""
+"""Owns state and plan encryption: the `encryption` block, its key providers and its methods."""

@@ -1,4 +1,4 @@
-"""Owns the history of a root's applies: addresses, timings and fingerprints, and never values.
+"""Owns a root's history: addresses, timings, fingerprints and the last applied configuration.
 
 It leaves making the fingerprints to `explain`, and deciding when to record to `operations`.
 """

@@ -1,1 +1,1 @@
-"""What `init` fetches: providers and modules, where they come from, and where they are kept."""
+"""Owns what `init` fetches: providers and modules, where they come from, and where they go."""

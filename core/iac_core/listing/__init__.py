@@ -1,4 +1,4 @@
-"""Finds the objects that exist, through providers' list calls, for `query` and `discover`.
+"""Owns finding the objects that exist, through providers' list calls, for `query` and `discover`.
 
 This package only reads. It leaves the code for what it finds to `genconfig`.
 """

@@ -1,1 +1,1 @@
-"""What every network client shares: whom TLS trusts, which proxy to use, and when to retry."""
+"""Owns what network clients share: whom TLS trusts, which proxy to use, and when to retry."""

@@ -1,4 +1,4 @@
-"""One function for each thing that a caller can ask of a root, such as `plan` or `state mv`.
+"""Owns one function for each thing that a caller can ask of a root, such as `plan` or `state mv`.
 
 An operation reads the root's files, takes the state's lock and calls the planner or the applier.
 It takes a frozen request and returns a frozen result. `iac_core.api` is the way to start one.

@@ -25,7 +25,7 @@ from iac_core.planning.context import PlanContext
 from iac_core.planning.deferred_destroys import DeferredDestroys, defer_destroys
 from iac_core.planning.previews import instances_of, preview
 from iac_core.planning.triggers import triggered_objects
-from iac_core.plans.model import Action, Change, DeferralReason, Deferred
+from iac_core.plans.model import Action, Change, DeferralReason, Deferred, by_address
 from iac_core.state.model import StoredObject
 from iac_core.state.objects import decode_object, peek
 from iac_core.values.model import null, type_of
@@ -57,7 +57,7 @@ async def set_aside_deferred(
             found.append(
                 replace(
                     _describe(context, node),
-                    changes=tuple(sorted(changes, key=lambda change: change.address.order())),
+                    changes=by_address(changes),
                     stored=len(own),
                     triggered=tuple(triggered),
                 )

@@ -28,10 +28,6 @@ from iac_core.state.objects import decode_object
 from iac_core.values.model import Value, null, same
 
 
-def by_address(changes: Iterable[Change]) -> tuple[Change, ...]:
-    return tuple(sorted(changes, key=lambda change: change.address.order()))
-
-
 class EarlyRead(Struct, frozen=True):
     """Holds a refresh that was made before the object's turn."""
 

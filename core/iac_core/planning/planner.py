@@ -35,7 +35,7 @@ from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import DeferralMode, Deferrals
 from iac_core.planning.early_refresh import EarlyRefresh
 from iac_core.planning.outputs import output_change, output_deletion
-from iac_core.planning.plan_builder import PlanBuilder, by_address
+from iac_core.planning.plan_builder import PlanBuilder
 from iac_core.planning.preflight import (
     check_imports,
     check_provider_keys,
@@ -49,7 +49,15 @@ from iac_core.planning.tolerated_errors import ToleratedErrors
 from iac_core.planning.triggers import warn_of_lost_triggers
 from iac_core.planning.unmatched_targets import unmatched_keys, unmatched_replacements
 from iac_core.planning.upstream import Upstream
-from iac_core.plans.model import Change, Deferred, OutputChange, Plan, PlanMode, PlanOptions
+from iac_core.plans.model import (
+    Change,
+    Deferred,
+    OutputChange,
+    Plan,
+    PlanMode,
+    PlanOptions,
+    by_address,
+)
 from iac_core.plans.rounds import waiting
 from iac_core.providers.connection import Connection
 from iac_core.refactoring.moves import apply_moves, check_moves

@@ -17,12 +17,11 @@ from iac_core.addresses.resources import ConfigAddress, InstanceAddress, Mode
 from iac_core.diagnostics import DiagnosticError, Severity
 from iac_core.evaluation.run_context import RunContext
 from iac_core.evaluation.schemas import Schemas
-from iac_core.planning.plan_builder import by_address
 from iac_core.planning.planner import PlanInputs, Planner
 from iac_core.planning.read_limits import ReadLimits, before_reads
 from iac_core.planning.upstream import was_read_with
 from iac_core.planning.written_arguments import AskingOnlyOfEdits
-from iac_core.plans.model import Action, Plan, PlanMode
+from iac_core.plans.model import Action, Plan, PlanMode, by_address
 from iac_core.providers.protocol import (
     Provider,
     ProviderDiagnostic,

@@ -1,6 +1,6 @@
 """What a plan holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 
 from msgspec import Struct
@@ -272,3 +272,7 @@ class Plan(Struct, frozen=True, eq=False):
             or (c.action is not Action.NO_OP and c.reason is not Reason.IN_CHECK)
             for c in self.changes
         )
+
+
+def by_address(changes: Iterable[Change]) -> tuple[Change, ...]:
+    return tuple(sorted(changes, key=lambda change: change.address.order()))

@@ -1,1 +1,1 @@
-"""Provisioners: what runs, here or over SSH, when an object is created or destroyed."""
+"""Owns provisioners, which run here or over SSH when an object is created or destroyed."""

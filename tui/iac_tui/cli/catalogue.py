@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from iac_tui.cli import shared_flags as shared
 from iac_tui.cli.flags import Flag
 
 
@@ -17,189 +18,78 @@ class Command(NamedTuple):
 
 
 COMMON = (Flag("no-color", "Print no colours."), Flag("help", "Print this help."))
-_JSON = Flag("json", "Print JSON for programs.")
-_JSON_INTO = Flag("json-into", "Write the JSON to this file, and print as usual.", "PATH")
-_JSON_FLAGS = (_JSON, _JSON_INTO)
-_INPUT = Flag("input", "Ask for nothing; fail where an answer is needed.", default=True)
-_STATE = Flag("state", "Read this state file, with the local backend.", "PATH")
-_SENSITIVE = Flag("show-sensitive", "Show sensitive values.")
-_APPROVE = Flag("auto-approve", "Go ahead without asking.")
-_FORGETTING = Flag("suppress-forget-errors", "Exit with 0 even if a destroy forgets objects.")
-_VARIABLES = (
-    Flag("var", "Set a variable. May be repeated.", "NAME=VALUE"),
-    Flag("var-file", "Read variables from a file. May be repeated.", "PATH"),
-)
-_LOCKING = (
-    Flag("ignore-remote-version", "For remote backends only; accepted for scripts' sake."),
-    Flag("lock", "Do not lock the state. Unsafe if others use it.", default=True),
-    Flag("lock-timeout", "Wait this long for the lock, such as 30s.", "DURATION"),
-)
-_WRITING = (
-    *_VARIABLES,
-    *_LOCKING,
-    _STATE,
-    Flag("state-out", "Write the state here, with the local backend.", "PATH"),
-    Flag("backup", "Keep the previous state here; - keeps none.", "PATH"),
-)
-_WARNINGS = (
-    Flag("compact-warnings", "Print only the summaries of warnings."),
-    Flag("consolidate-warnings", "Print a warning for each object that has it.", default=True),
-    Flag("consolidate-errors", "Print an error for each object that has it.", default=True),
-    Flag("deprecation", "Whose to warn of: module:all, module:local or module:none.", "LEVEL"),
-    Flag("concise", "Print no progress lines."),
-)
-_PARALLELISM = Flag(
-    "parallelism", "Cap all operations. Without it: 10 changes, up to 40 reads.", "N"
-)
-_WALKING = (
-    *_WRITING,
-    *_WARNINGS,
-    _INPUT,
-    _PARALLELISM,
-)
-_REFRESH = Flag("refresh", "Plan from the stored objects, without looking at them.", default=True)
-_NO_TUI = Flag("no-tui", "Print plain output, even on a terminal.")
-_SELECTING = (
-    Flag("target", "Only this resource or module, and what it needs.", "ADDRESS"),
-    Flag("exclude", "All but this resource or module, and what needs it.", "ADDRESS"),
-    Flag("target-file", "Read targets from a file, one to a line.", "PATH"),
-    Flag("exclude-file", "Read exclusions from a file, one to a line.", "PATH"),
-)
-_DEFERRAL = Flag("allow-deferral", "Work in rounds where a block waits for an unknown value.")
-_ROOTS = (
-    Flag("root", "Only the roots whose names match. May be repeated.", "GLOB"),
-    Flag("changed", "Only the roots that edits since then reach, and their readers.", "GIT_REF"),
-)
-_ALL = (
-    Flag("all", "Work on all the roots below this folder, in their order."),
-    *_ROOTS,
-    Flag("roots-at-once", "With -all, roots at once; 8 unless given.", "N"),
-)
-_CHANGING = (
-    *_ALL,
-    _DEFERRAL,
-    *_SELECTING,
-    _REFRESH,
-    *_WALKING,
-    *_JSON_FLAGS,
-    _SENSITIVE,
-    _NO_TUI,
-)
-_MODES = (
-    Flag("destroy", "Plan to destroy everything."),
-    Flag("refresh-only", "Only bring the state up to date with the real objects."),
-    Flag("replace", "Replace this instance, even if it has not changed.", "ADDRESS"),
-    Flag("invoke", "Only invoke this action, and change no resource.", "ADDRESS"),
-)
-_PLANNING = (
-    *_MODES,
-    *_CHANGING,
-    Flag("out", "Save the plan, for `apply` or `review`.", "PATH"),
-    Flag("detailed-exitcode", "Exit with 0 for no changes, 1 for an error, 2 for changes."),
-    Flag("generate-config-out", "Write configuration for imports to this new file.", "PATH"),
-)
-_TESTS = Flag("test-directory", "The folder of test files; `tests` unless given.", "PATH")
-_INIT = (
-    *_ALL,
-    Flag("from-module", "First copy this module into the empty directory.", "SOURCE"),
-    _TESTS,
-    Flag("plugin-dir", "Take providers only from this folder. May be repeated.", "PATH"),
-    Flag("upgrade", "Take the newest modules and providers that are allowed."),
-    Flag("lockfile", "With `readonly`, fail rather than change the lock file.", "MODE"),
-    Flag("get", "Install no modules.", default=True),
-    Flag("backend", "Leave the backend as it is.", default=True),
-    Flag("cloud", "The same as -backend=false.", default=True),
-    Flag("backend-config", "A NAME=VALUE for the backend, or a file of them.", "SETTING"),
-    Flag("migrate-state", "Copy the state to the changed backend."),
-    Flag("force-copy", "Migrate without asking."),
-    Flag("reconfigure", "Use the changed backend without copying the state."),
-    *_VARIABLES,
-    *_LOCKING,
-    *_WARNINGS,
-    _INPUT,
-    *_JSON_FLAGS,
-)
-_GRAPHING = (
-    Flag("plan", "Draw what this saved plan changes, and what that needs.", "PATH"),
-    Flag("type", "plan, plan-refresh-only, plan-destroy, or apply for a saved plan.", "TYPE"),
-    Flag("draw-cycles", "Accepted for scripts' sake: a cycle is always spelled out, as an error."),
-    Flag("verbose", "Draw even the arrows that follow from others."),
-    Flag("module-depth", "As in OpenTofu, it has no effect.", "N"),
-    *_VARIABLES,
-)
-_EDITING = (*_WRITING, *_JSON_FLAGS)
-_PLATFORM = Flag("platform", "A platform such as darwin_arm64. May be repeated.", "OS_ARCH")
-_LISTING = (Flag("id", "Only objects with this id.", "ID"), _STATE, *_VARIABLES)
-_FINDING = (
-    Flag("generate-config-out", "Write imports and configuration to this new file.", "PATH"),
-    Flag("parallelism", "Calls at once; 10 unless given.", "N"),
-    *_VARIABLES,
-)
-_DRY_RUN = Flag("dry-run", "Only say what would be done.")
-_REFACTORING = (
-    _APPROVE,
-    _DRY_RUN,
-    Flag("root", "Of the other roots, prove it only in those that match. May be repeated.", "GLOB"),
-    *_VARIABLES,
-    *_LOCKING,
-    _INPUT,
-    _PARALLELISM,
-)
-_TAINTING = (Flag("allow-missing", "Succeed even if there is no such object."), *_EDITING)
-
-OPEN = Command("", "app_or_plain:open_app", "Open the app, and plan.", _PLANNING)
+OPEN = Command("", "app_or_plain:open_app", "Open the app, and plan.", shared.PLANNING)
 _NAMED = (
-    Command("plan", "app_or_plain:plan", "Show what would change. Never applies.", _PLANNING),
+    Command("plan", "app_or_plain:plan", "Show what would change. Never applies.", shared.PLANNING),
     Command(
         "apply",
         "app_or_plain:apply",
         "Plan, ask, and apply; or apply a saved plan.",
-        (_APPROVE, _FORGETTING, *_MODES, *_CHANGING),
+        (shared.APPROVE, shared.FORGETTING, *shared.MODES, *shared.CHANGING),
         "[PLAN]",
     ),
     Command(
         "destroy",
         "app_or_plain:destroy",
         "Plan, ask, and destroy.",
-        (_APPROVE, _FORGETTING, *_CHANGING),
+        (shared.APPROVE, shared.FORGETTING, *shared.CHANGING),
     ),
     Command(
         "review",
         "show:review",
         "Read a saved plan, or any tool's `show -json` output, in the app.",
-        (*_VARIABLES, _NO_TUI),
+        (*shared.VARIABLES, shared.NO_TUI),
         "FILE",
     ),
     Command(
         "why",
         "why:why",
         "Plan, and say why a resource, an attribute or an output changes.",
-        (*_ALL, *_MODES, *_SELECTING, _DEFERRAL, _REFRESH, *_WALKING),
+        (
+            *shared.ALL,
+            *shared.MODES,
+            *shared.SELECTING,
+            shared.DEFERRAL,
+            shared.REFRESH,
+            *shared.WALKING,
+        ),
         "ADDRESS",
     ),
     Command(
-        "demo", "demo:demo", "Copy an example to a new folder, and open it.", (_NO_TUI,), "[FOLDER]"
+        "demo",
+        "demo:demo",
+        "Copy an example to a new folder, and open it.",
+        (shared.NO_TUI,),
+        "[FOLDER]",
     ),
     Command(
-        "init", "init_validate:init", "Set up the backend; install modules and providers.", _INIT
+        "init",
+        "init_validate:init",
+        "Set up the backend; install modules and providers.",
+        shared.INIT,
     ),
     Command(
         "get",
         "init_validate:get",
         "Install modules only.",
-        (Flag("update", "Take the newest that are allowed."), _TESTS, *_JSON_FLAGS, *_VARIABLES),
+        (
+            Flag("update", "Take the newest that are allowed."),
+            shared.TESTS,
+            *shared.JSON_FLAGS,
+            *shared.VARIABLES,
+        ),
     ),
     Command(
         "validate",
         "init_validate:validate",
         "Check the configuration, without state or credentials.",
         (
-            *_ALL,
-            *_JSON_FLAGS,
-            _TESTS,
+            *shared.ALL,
+            *shared.JSON_FLAGS,
+            shared.TESTS,
             Flag("no-tests", "Leave out the test files."),
-            *_VARIABLES,
-            *_WARNINGS,
+            *shared.VARIABLES,
+            *shared.WARNINGS,
         ),
     ),
     Command(
@@ -220,18 +110,18 @@ _NAMED = (
         "test:test",
         "Play the test files, and destroy what they make.",
         (
-            *_ALL,
+            *shared.ALL,
             Flag("filter", "Only this test file. May be repeated.", "PATH"),
-            _TESTS,
-            *_VARIABLES,
+            shared.TESTS,
+            *shared.VARIABLES,
             Flag("verbose", "Print the plan or the state of each run."),
             Flag("junit-xml", "Also write the results to this file, as JUnit XML.", "PATH"),
-            _PARALLELISM,
+            shared.PARALLELISM,
             Flag("run-parallelism", "Parallel runs at once; 10 unless given.", "N"),
-            _DEFERRAL,
-            *_JSON_FLAGS,
-            *_WARNINGS,
-            _NO_TUI,
+            shared.DEFERRAL,
+            *shared.JSON_FLAGS,
+            *shared.WARNINGS,
+            shared.NO_TUI,
         ),
     ),
     Command(
@@ -239,15 +129,15 @@ _NAMED = (
         "show:show",
         "Print the state, a state file or a saved plan.",
         (
-            *_JSON_FLAGS,
+            *shared.JSON_FLAGS,
             Flag("module", "Show the module in this directory. Needs -json.", "PATH"),
             Flag("markdown", "Print a plan as Markdown, for a pull request."),
             Flag("plan", "Show this saved plan.", "PATH"),
             Flag("state", "Show the current state, as with no operand."),
             Flag("config", "Show the configuration. Needs -json."),
-            _SENSITIVE,
-            *_WARNINGS,
-            *_VARIABLES,
+            shared.SENSITIVE,
+            *shared.WARNINGS,
+            *shared.VARIABLES,
         ),
         "[FILE]",
     ),
@@ -256,12 +146,12 @@ _NAMED = (
         "output:output",
         "Print the root module's outputs.",
         (
-            *_JSON_FLAGS,
+            *shared.JSON_FLAGS,
             Flag("raw", "Print one string, number or bool bare."),
-            _STATE,
-            _SENSITIVE,
-            *_WARNINGS,
-            *_VARIABLES,
+            shared.STATE,
+            shared.SENSITIVE,
+            *shared.WARNINGS,
+            *shared.VARIABLES,
         ),
         "[NAME]",
     ),
@@ -272,12 +162,12 @@ _NAMED = (
         (
             Flag("plan", "Plan first, and evaluate against the planned values."),
             Flag("scope", "Evaluate inside this module instance.", "ADDRESS"),
-            _STATE,
-            *_VARIABLES,
-            *_LOCKING,
-            *_WARNINGS,
-            _INPUT,
-            _JSON_INTO,
+            shared.STATE,
+            *shared.VARIABLES,
+            *shared.LOCKING,
+            *shared.WARNINGS,
+            shared.INPUT,
+            shared.JSON_INTO,
             Flag("no-tui", "Read lines, even on a terminal."),
         ),
     ),
@@ -285,7 +175,7 @@ _NAMED = (
         "refresh",
         "plan_apply:refresh",
         "Bring the state up to date with the real objects, without asking.",
-        (*_SELECTING, *_WALKING, *_JSON_FLAGS),
+        (*shared.SELECTING, *shared.WALKING, *shared.JSON_FLAGS),
     ),
     Command(
         "import",
@@ -293,8 +183,8 @@ _NAMED = (
         "Put an existing object in the state.",
         (
             Flag("config", "Read the configuration from this directory.", "PATH"),
-            *_WALKING,
-            *_JSON_FLAGS,
+            *shared.WALKING,
+            *shared.JSON_FLAGS,
         ),
         "ADDRESS ID",
     ),
@@ -303,7 +193,7 @@ _NAMED = (
         "discover:discover",
         "List the objects that exist and that no root manages.",
         (
-            *_FINDING,
+            *shared.FINDING,
             Flag(
                 "timeout",
                 "Give up on a type after this much silence; 30s unless given.",
@@ -313,26 +203,29 @@ _NAMED = (
         "[TYPE...]",
     ),
     Command(
-        "query", "discover:query", "Run the list blocks of .tfquery.hcl files.", (*_FINDING, _JSON)
+        "query",
+        "discover:query",
+        "Run the list blocks of .tfquery.hcl files.",
+        (*shared.FINDING, shared.JSON),
     ),
     Command(
         "refactor rename",
         "refactor:rename",
         "Rename a block, variable or local value, with all its references.",
-        _REFACTORING,
+        shared.REFACTORING,
         "FROM TO",
     ),
     Command(
         "refactor moved",
         "refactor:moved",
         "Write moved blocks for the renames that you have made.",
-        _REFACTORING,
+        shared.REFACTORING,
     ),
     Command(
         "refactor move",
         "refactor:move",
         "Take a resource or module call, with its objects, to another root.",
-        _REFACTORING,
+        shared.REFACTORING,
         "ADDRESS ROOT",
     ),
     Command(
@@ -341,7 +234,7 @@ _NAMED = (
         "Write an outside change into the configuration.",
         (
             Flag("ignore-changes", "Write ignore_changes, even if there is a literal."),
-            *_REFACTORING,
+            *shared.REFACTORING,
         ),
         "ADDRESS",
     ),
@@ -349,49 +242,62 @@ _NAMED = (
         "refactor undo",
         "refactor:undo",
         "Take back the last refactoring made from here.",
-        _REFACTORING,
+        shared.REFACTORING,
     ),
     Command(
-        "taint", "state_edits:taint", "Have the next plan replace an object.", _TAINTING, "ADDRESS"
+        "taint",
+        "state_edits:taint",
+        "Have the next plan replace an object.",
+        shared.TAINTING,
+        "ADDRESS",
     ),
-    Command("untaint", "state_edits:untaint", "Call off such a replacement.", _TAINTING, "ADDRESS"),
+    Command(
+        "untaint", "state_edits:untaint", "Call off such a replacement.", shared.TAINTING, "ADDRESS"
+    ),
     Command(
         "state list",
         "state_reading:list_",
         "Print the addresses in the state.",
-        (*_LISTING, *_JSON_FLAGS),
+        (*shared.LISTING, *shared.JSON_FLAGS),
         "[ADDRESS...]",
     ),
     Command(
         "state identities",
         "state_reading:identities",
         "Print the objects' identities. Needs -json.",
-        (*_LISTING, _JSON),
+        (*shared.LISTING, shared.JSON),
         "[ADDRESS...]",
     ),
     Command(
         "state show",
         "show:show_object",
         "Print one object.",
-        (_STATE, _SENSITIVE, *_VARIABLES, *_JSON_FLAGS),
+        (shared.STATE, shared.SENSITIVE, *shared.VARIABLES, *shared.JSON_FLAGS),
         "ADDRESS",
     ),
     Command(
         "state mv",
         "state_edits:move",
         "Give objects another address.",
-        (_DRY_RUN, *_EDITING, Flag("backup-out", "Keep the previous -state-out here.", "PATH")),
+        (
+            shared.DRY_RUN,
+            *shared.EDITING,
+            Flag("backup-out", "Keep the previous -state-out here.", "PATH"),
+        ),
         "SOURCE DESTINATION",
     ),
     Command(
         "state rm",
         "state_edits:remove",
         "Forget objects without destroying them.",
-        (_DRY_RUN, *_EDITING),
+        (shared.DRY_RUN, *shared.EDITING),
         "ADDRESS...",
     ),
     Command(
-        "state pull", "state_reading:pull", "Print the whole state, secrets included.", _VARIABLES
+        "state pull",
+        "state_reading:pull",
+        "Print the whole state, secrets included.",
+        shared.VARIABLES,
     ),
     Command(
         "state push",
@@ -399,9 +305,9 @@ _NAMED = (
         "Replace the state with a file, or with standard input for -.",
         (
             Flag("force", "Even if it is older, or of another lineage."),
-            *_VARIABLES,
-            *_LOCKING,
-            *_JSON_FLAGS,
+            *shared.VARIABLES,
+            *shared.LOCKING,
+            *shared.JSON_FLAGS,
         ),
         "FILE",
     ),
@@ -409,18 +315,21 @@ _NAMED = (
         "state replace-provider",
         "state_edits:replace_provider",
         "Hand objects to another provider.",
-        (_APPROVE, *_EDITING),
+        (shared.APPROVE, *shared.EDITING),
         "FROM TO",
     ),
     Command(
-        "workspace list", "workspace:list_", "Print the workspaces.", (*_VARIABLES, *_JSON_FLAGS)
+        "workspace list",
+        "workspace:list_",
+        "Print the workspaces.",
+        (*shared.VARIABLES, *shared.JSON_FLAGS),
     ),
     Command("workspace show", "workspace:show", "Print the current workspace."),
     Command(
         "workspace select",
         "workspace:select",
         "Switch to a workspace.",
-        (Flag("or-create", "Create it if need be."), *_VARIABLES, *_JSON_FLAGS),
+        (Flag("or-create", "Create it if need be."), *shared.VARIABLES, *shared.JSON_FLAGS),
         "NAME",
     ),
     Command(
@@ -429,9 +338,9 @@ _NAMED = (
         "Create a workspace and switch to it.",
         (
             Flag("state", "Start it from this state file.", "PATH"),
-            *_VARIABLES,
-            *_LOCKING,
-            *_JSON_FLAGS,
+            *shared.VARIABLES,
+            *shared.LOCKING,
+            *shared.JSON_FLAGS,
         ),
         "NAME",
     ),
@@ -439,46 +348,51 @@ _NAMED = (
         "workspace delete",
         "workspace:delete",
         "Delete a workspace.",
-        (Flag("force", "Even if it still has objects."), *_VARIABLES, *_LOCKING, *_JSON_FLAGS),
+        (
+            Flag("force", "Even if it still has objects."),
+            *shared.VARIABLES,
+            *shared.LOCKING,
+            *shared.JSON_FLAGS,
+        ),
         "NAME",
     ),
     Command(
         "force-unlock",
         "state_edits:force_unlock",
         "Release a lock that a dead run left behind.",
-        (Flag("force", "Do not ask."), *_VARIABLES, *_JSON_FLAGS),
+        (Flag("force", "Do not ask."), *shared.VARIABLES, *shared.JSON_FLAGS),
         "LOCK_ID",
     ),
     Command(
         "roots",
         "roots:roots",
         "List the roots below this folder, in groups that can run together.",
-        (_JSON, *_ROOTS, *_VARIABLES),
+        (shared.JSON, *shared.ROOTS, *shared.VARIABLES),
     ),
-    Command("graph", "graph:graph", "Print the dependency graph for Graphviz.", _GRAPHING),
+    Command("graph", "graph:graph", "Print the dependency graph for Graphviz.", shared.GRAPHING),
     Command(
         "providers",
         "providers:providers",
         "Print the providers that are needed.",
-        (_TESTS, *_VARIABLES),
+        (shared.TESTS, *shared.VARIABLES),
     ),
     Command(
         "providers schema",
         "providers:schemas",
         "Print the providers' schemas. Needs -json.",
-        (_JSON, *_VARIABLES),
+        (shared.JSON, *shared.VARIABLES),
     ),
     Command(
         "providers lock",
         "providers:lock",
         "Record the providers' checksums for other platforms in the lock file.",
         (
-            _PLATFORM,
+            shared.PLATFORM,
             Flag("fs-mirror", "Take the packages from this directory, not the registry.", "PATH"),
             Flag("net-mirror", "Take the packages from this network mirror.", "URL"),
             Flag("oci-mirror", "Take the packages from this OCI mirror.", "TEMPLATE"),
-            *_VARIABLES,
-            *_JSON_FLAGS,
+            *shared.VARIABLES,
+            *shared.JSON_FLAGS,
         ),
         "[PROVIDER...]",
     ),
@@ -487,10 +401,10 @@ _NAMED = (
         "providers:mirror",
         "Download the providers into a directory that can serve as a mirror.",
         (
-            _PLATFORM,
+            shared.PLATFORM,
             Flag("lock-file", "Take the newest versions, not the locked ones.", default=True),
-            *_VARIABLES,
-            *_JSON_FLAGS,
+            *shared.VARIABLES,
+            *shared.JSON_FLAGS,
         ),
         "DIRECTORY",
     ),
@@ -498,23 +412,27 @@ _NAMED = (
         "modules",
         "modules:modules",
         "List the module calls and their versions.",
-        (_JSON, *_VARIABLES),
+        (shared.JSON, *shared.VARIABLES),
     ),
     Command(
         "metadata functions",
         "metadata:functions",
         "Print the functions' signatures. Needs -json.",
-        (_JSON,),
+        (shared.JSON,),
     ),
     Command(
         "login",
         "login:login",
         "Get and store an API token for a host.",
-        (_INPUT, _JSON_INTO),
+        (shared.INPUT, shared.JSON_INTO),
         "HOST",
     ),
     Command(
-        "logout", "login:logout", "Remove the stored API token for a host.", _JSON_FLAGS, "HOST"
+        "logout",
+        "login:logout",
+        "Remove the stored API token for a host.",
+        shared.JSON_FLAGS,
+        "HOST",
     ),
     Command(
         "completion",
@@ -526,7 +444,7 @@ _NAMED = (
         ),
         "[SHELL]",
     ),
-    Command("version", "version:version", "Print the version.", (_JSON,)),
+    Command("version", "version:version", "Print the version.", (shared.JSON,)),
 )
 _ALIASES = {
     "state list": "state ls",

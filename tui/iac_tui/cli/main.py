@@ -73,7 +73,7 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
         return 0
     command, rest = _find(words)
     if command is None:
-        from iac_tui.cli.mistakes import refuse_command
+        from iac_tui.cli.usage_errors import refuse_command
 
         return refuse_command(words, streams)
     if "-h" in rest or "-help" in rest or "--help" in rest:
@@ -86,7 +86,7 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
         streams.colour = not (arguments.on("no-color") or environ.get("NO_COLOR"))
         return _start(command, Invocation(arguments, folder, original, environ, streams))
     except UsageError as mistake:
-        from iac_tui.cli.mistakes import refuse_usage
+        from iac_tui.cli.usage_errors import refuse_usage
 
         bare = Invocation(Arguments(command.flags, ()), folder, original, environ, streams)
         return refuse_usage(bare, command, rest, mistake)
@@ -188,6 +188,6 @@ def _check_operands(command: Command, operands: Sequence[str]) -> None:
 
 
 def _refuse(streams: Streams, message: str, details: str = "") -> int:
-    from iac_tui.cli.mistakes import refuse
+    from iac_tui.cli.usage_errors import refuse
 
     return refuse(streams, message, details)

@@ -44,7 +44,7 @@ def _customer_key(options: Options) -> _CustomerKey:
     return {"SSECustomerAlgorithm": "AES256", "SSECustomerKey": key}
 
 
-class Bucket:
+class S3StateBucket:
     def __init__(self, client: "S3Client", options: Options) -> None:
         self.name = options.required("bucket")
         self.endpoint = client.meta.endpoint_url

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 from botocore.exceptions import ClientError
 
 from iac_core.backends.locks import LockInfo
-from iac_core.backends.s3.bucket import Bucket
+from iac_core.backends.s3.bucket import S3StateBucket
 from iac_core.clouds.aws.session import as_os_error, error_code
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Lock(Protocol):
 
 
 class ObjectLock:
-    def __init__(self, bucket: Bucket, state_key: str, tags: Mapping[str, str]) -> None:
+    def __init__(self, bucket: S3StateBucket, state_key: str, tags: Mapping[str, str]) -> None:
         self._bucket = bucket
         self._key = f"{state_key}.tflock"
         self._tags = tags

@@ -8,7 +8,7 @@ from pathlib import Path
 from iac_core.backends.conflicts import Expected, lock_lost, state_changed
 from iac_core.backends.locks import LockInfo, StateLocked, check_holder
 from iac_core.backends.protocol import StateClient, Storage
-from iac_core.backends.s3.bucket import Bucket
+from iac_core.backends.s3.bucket import S3StateBucket
 from iac_core.backends.s3.keys import StateKeys
 from iac_core.backends.s3.locks import Item, Lock, ObjectLock, TableLock
 from iac_core.clouds.aws.credentials import authorised_session
@@ -29,7 +29,9 @@ class S3Storage(Storage):
         aws = Aws(options, folder)
         with reported("use the s3 backend", "AWS"), as_os_error():
             session = authorised_session(aws)
-            self._bucket = Bucket(session.client("s3", **aws.client_arguments("s3")), options)
+            self._bucket = S3StateBucket(
+                session.client("s3", **aws.client_arguments("s3")), options
+            )
             self._dynamodb = (
                 session.client("dynamodb", **aws.client_arguments("dynamodb"))
                 if self._table
@@ -59,7 +61,12 @@ def _md5(data: bytes) -> str:
 
 class S3StateClient(StateClient):
     def __init__(
-        self, bucket: Bucket, key: str, tags: dict[str, str], locks: list[Lock], digest: Item | None
+        self,
+        bucket: S3StateBucket,
+        key: str,
+        tags: dict[str, str],
+        locks: list[Lock],
+        digest: Item | None,
     ) -> None:
         self.description = f"s3://{bucket.name}/{key}"
         self.location_id = bucket.endpoint

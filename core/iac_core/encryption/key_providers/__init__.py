@@ -1,1 +1,1 @@
-"""The types of `key_provider`, one in each file. `encryption/table.py` lists them."""
+"""Owns the types of `key_provider`, one in each file. `encryption/table.py` lists them."""

@@ -1,1 +1,1 @@
-"""The types of `method`, one in each file. `encryption/table.py` lists them."""
+"""Owns the types of `method`, one in each file. `encryption/table.py` lists them."""

@@ -1,1 +1,1 @@
-"""Module installation: source addresses, downloads and `modules.json`."""
+"""Owns the installation of modules: source addresses, downloads and `modules.json`."""

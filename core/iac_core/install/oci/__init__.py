@@ -1,1 +1,1 @@
-"""OCI registries, which hold both modules and providers."""
+"""Owns the client of OCI registries, which hold both modules and providers."""

@@ -1,1 +1,1 @@
-"""Provider installation: registries, mirrors, checksums and the lock file."""
+"""Owns the installation of providers: registries, mirrors, checksums and the lock file."""

@@ -1,4 +1,4 @@
-"""The `refactor` commands: each proposes edits and proves them, and `writing` then makes them."""
+"""Owns the `refactor` commands: each proposes edits and proves them, and `writing` makes them."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Operations on several roots of a repository. Each runs the single root's operation, in order."""
+"""Owns operations on several roots. Each runs the single root's operation, in their order."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -27,6 +27,7 @@ from iac_core.plans.model import (
     Plan,
     PlanOptions,
     Reason,
+    by_address,
 )
 from iac_core.state.model import CheckedObject, CheckResult
 from iac_core.values.errors import CodecError
@@ -174,7 +175,7 @@ def _plan(document: _Plan, name: str) -> Plan:
     declared = document.configuration.root_module.variables
     return Plan(
         PlanOptions(),
-        changes=tuple(sorted(changes, key=lambda change: change.address.order())),
+        changes=by_address(changes),
         drift=tuple(map(_change, document.resource_drift)),
         outputs=tuple(_output(*entry) for entry in document.output_changes.items()),
         checks=tuple(map(_check, document.checks)),

@@ -1,1 +1,1 @@
-"""The SSH client of the provisioners. It is the only code that imports the `ssh` extra."""
+"""Owns the provisioners' SSH client. It is the only code that imports the `ssh` extra."""

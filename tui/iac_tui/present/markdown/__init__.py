@@ -1,4 +1,4 @@
-"""Writes a review as Markdown that fits one comment on a pull request.
+"""This package writes a review as Markdown that fits one comment on a pull request.
 
 All users' text stands in code fences or code spans.
 """

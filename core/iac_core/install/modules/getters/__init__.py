@@ -1,1 +1,1 @@
-"""The getters, which each fetch modules from one kind of source. `table.py` lists them."""
+"""Owns the getters, which each fetch modules from one kind of source. `table.py` lists them."""
