@@ -19,6 +19,7 @@ from iac_core.genconfig.resource_text import Adopted, Composer
 from iac_core.hcl.write.blocks import Expr
 from iac_core.lifecycle.objects import import_object, with_marks
 from iac_core.listing.calls import Caller, GaveUp, one_line
+from iac_core.listing.inline import INSTANCE, VOLUME, inline_arguments, root_volumes
 from iac_core.listing.model import Drafted, Found, ImportDraft
 from iac_core.listing.naming import readable_names
 from iac_core.plans.model import Action, Change
@@ -26,8 +27,10 @@ from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import State
 from iac_core.state.objects import peek
+from iac_core.values.json_codec import to_plain
 from iac_core.values.model import Null
 from iac_core.values.quoting import quote
+from iac_core.values.rebuild import without_marks
 
 _T = TypeVar("_T")
 
@@ -59,7 +62,9 @@ class Drafter:
     async def draft(
         self, objects: Sequence[Found], names: Mapping[Found, str] | None = None
     ) -> ImportDraft:
-        """Without `names`, each resource is named after its object."""
+        """A query gives `names`. Otherwise each resource is named after its object, and a volume
+        is left to the instance that boots from it.
+        """
         children: dict[tuple[str, str], set[str]] = defaultdict(set)
         for found in objects:
             if found.parent:
@@ -80,6 +85,9 @@ class Drafter:
                 left_out[found] = "Its identity holds a secret."
             else:
                 adopted[found] = each
+        if names is None:
+            left_out |= _root_volumes(adopted)
+            adopted = {found: each for found, each in adopted.items() if found not in left_out}
         values = {found: each.change.before for found, each in adopted.items()}
         names = names or readable_names(values, names_taken(self._root, self._state), self._secrets)
         for found, each in adopted.items():
@@ -221,7 +229,9 @@ async def _configure(
 ) -> Adopted:
     change = Change(connection.subject, found.provider, Action.NO_OP, remote.value, remote.value)
     change = replace(change, private=remote.private, identity=remote.identity)
-    adopted = await adopt(connection, change, _left_to(child_types, connection), like)
+    block = connection.schema.block
+    omitted = {name for type in child_types for name in inline_arguments(found.type, block, type)}
+    adopted = await adopt(connection, change, omitted, like)
     raise_errors(adopted.errors)
     if adopted.change.action.replaces:
         raise GaveUp("The provider would replace it, whatever its arguments.")
@@ -235,16 +245,16 @@ def _reference(root: ModuleNode, provider: ProviderAddress) -> str:
     return ".".join(filter(None, (name or provider.source.type, provider.alias))) + key
 
 
-def _left_to(child_types: set[str], parent: Connection) -> set[str]:
-    """Finds the parent's arguments that its children manage, as `aws_route` does `route`.
-
-    If both held the same thing, each would undo any later change to the other.
-    """
-    own_words = f"{parent.type}_"
+def _root_volumes(adopted: Mapping[Found, Adopted]) -> dict[Found, str]:
+    """Returns the volumes that an instance among the objects manages already."""
+    instances: dict[str, str] = {}
+    for found, each in adopted.items():
+        if found.type == INSTANCE:
+            fields = to_plain(without_marks(each.change.before))
+            assert isinstance(fields, dict)
+            instances |= dict.fromkeys(root_volumes(fields), found.attribute("id"))
     return {
-        name
-        for name, attribute in parent.schema.block.attributes.items()
-        if attribute.optional and attribute.computed
-        for child in child_types
-        if child.endswith(f"_{name}") or f"_{name}_" in f"{child.replace(own_words, '_')}"
+        found: f"It is the root volume of {instances[id]}, which manages it."
+        for found in adopted
+        if found.type == VOLUME and (id := found.attribute("id")) in instances
     }

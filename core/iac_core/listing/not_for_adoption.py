@@ -6,8 +6,16 @@ from iac_core.listing.model import Found
 
 CONTENTS = frozenset({"aws_s3_object", "aws_secretsmanager_secret_version"})
 """These types are data that people keep in infrastructure, so they are listed only by name."""
-TOLD_BY_OBJECT = frozenset({"aws_route", "aws_route_table_association"})
-"""For these types `is_built_in` needs more than the identity."""
+TOLD_BY_OBJECT = frozenset(
+    {
+        "aws_route",
+        "aws_route_table_association",
+        "aws_security_group",
+        "aws_vpc_security_group_egress_rule",
+        "aws_vpc_security_group_ingress_rule",
+    }
+)
+"""For these types the identity does not tell whether an object is built in, or whose it is."""
 
 
 def _is_apex_record(record: Found) -> bool:
@@ -26,6 +34,7 @@ _BUILT_IN: dict[str, Callable[[Found], bool]] = {
     "aws_route": lambda route: route.attribute("gateway_id") == "local",
     "aws_route53_record": _is_apex_record,
     "aws_route_table_association": _is_main_association,
+    "aws_security_group": lambda group: group.attribute("name") == "default",
 }
 
 

@@ -13,7 +13,7 @@ from iac_core.evaluation.imports import requests
 from iac_core.listing.calls import Caller
 from iac_core.listing.drafting import Drafter
 from iac_core.listing.explorer import Explorer, can_be_discovered, listable_types
-from iac_core.listing.managed import Managed
+from iac_core.listing.managed import Managed, Modules
 from iac_core.listing.model import (
     PATIENCE,
     Discovered,
@@ -37,7 +37,6 @@ from iac_core.operations.listing import (
     ready_to_list,
     refuse_if_stopped,
 )
-from iac_core.operations.loaded_root import LoadedRoot
 from iac_core.operations.other_roots import add_other_roots
 from iac_core.operations.related import warn_of_related
 from iac_core.plans.model import PlanMode
@@ -55,12 +54,13 @@ async def discover(context: OperationContext, request: DiscoverRequest) -> Disco
         values = (n for n in graph.nodes if isinstance(n, VariableNode | LocalNode))
         needs += [node for node in values if not node.module.path and not graph.upstream[node]]
     managed, draft = Managed(), None
-    managed.add_state(loaded.state)
+    modules = {path: node.module for path, node in loaded.configuration.modules.items()}
+    managed.add_state(loaded.state, modules)
     others = asyncio.create_task(add_other_roots(context, managed))
     try:
         async with ready_to_list(context, planner, needs, request.patience) as ready:
             await others
-            _add_imports(managed, loaded, ready)
+            _add_imports(managed, modules, ready)
             drafter = Drafter(ready.caller, loaded.configuration.root, loaded.state)
 
             def tell(news: ListingNews) -> None:
@@ -146,16 +146,16 @@ def _wanted(
     return {address: types for address, types in wanted.items() if types}
 
 
-def _add_imports(managed: Managed, loaded: LoadedRoot, ready: Ready) -> None:
+def _add_imports(managed: Managed, modules: Modules, ready: Ready) -> None:
     """An object that an `import` block names is about to be managed."""
     schemas = ready.caller.schemas.values()
-    for block in loaded.configuration.root.module.imports:
+    for block in modules[()].imports:
         type = block.resource.type
         identity = next((s.identities[type] for s in schemas if type in s.identities), None)
         # The next plan reports an import that is wrong, or not known yet.
         with suppress(DiagnosticError):
             for request in requests([block], ready.scope, identity).values():
-                managed.add_import(request)
+                managed.add_import(request, modules)
 
 
 async def _explore(
@@ -169,8 +169,8 @@ async def _explore(
     def take(found: Found) -> Found:
         # Each region's provider lists the objects that belong to no region.
         if found.key not in seen:
-            identity = caller.schemas[found.provider.source].identities[found.type]
-            seen[found.key] = replace(found, managed_by=managed.owner(found, identity))
+            owner = managed.owner(found, caller.schemas[found.provider.source])
+            seen[found.key] = replace(found, managed_by=owner)
             tell(seen[found.key])
         return seen[found.key]
 

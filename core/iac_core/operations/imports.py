@@ -33,7 +33,7 @@ async def import_object(
         await context.writing(lambda: manager.write(state))
         manager.journal.settle(imported)
     context.run.raise_errors()
-    await note_related(context, [imported], state)
+    await note_related(context, [imported], state, root.module)
     return after_importing([imported], context.run.diagnostics)
 
 

@@ -5,6 +5,7 @@ import asyncio
 from iac_core.backends.backend import Backend
 from iac_core.backends.declaration import Declaration
 from iac_core.backends.setup import connect, load_encryption, record_path
+from iac_core.config.module import Module
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.listing.managed import Managed
 from iac_core.operations.context import OperationContext
@@ -46,7 +47,7 @@ async def add_other_roots(context: OperationContext, managed: Managed) -> None:
         skipped = context.sources.workspace if is_own else None
         async with slots:
             try:
-                states = await context.reading(
+                module, states = await context.reading(
                     lambda: with_deep_stack(
                         lambda: _states(context, root, settings if is_own else own, skipped)
                     )
@@ -56,7 +57,8 @@ async def add_other_roots(context: OperationContext, managed: Managed) -> None:
                 return
         for workspace, state in states.items():
             is_usual = workspace == root.workspace
-            managed.add_state(state, root.name if is_usual else f"{root.name} ({workspace})")
+            name = root.name if is_usual else f"{root.name} ({workspace})"
+            managed.add_state(state, {(): module}, name)
 
     try:
         repository = await context.reading(lambda: load_repository(top, environ))
@@ -68,10 +70,12 @@ async def add_other_roots(context: OperationContext, managed: Managed) -> None:
 
 def _states(
     context: OperationContext, root: RootSpec, settings: Settings, skipped: str | None
-) -> dict[str, State]:
-    backend = _backend(root, load_root_module(Sources(settings), context.run.secrets))
+) -> tuple[Module, dict[str, State]]:
+    loaded = load_root_module(Sources(settings), context.run.secrets)
+    backend = _backend(root, loaded)
     names = [name for name in backend.workspaces() if name != skipped]
-    return {name: backend.state_manager(name).recover(Diagnostics()) for name in names}
+    states = {name: backend.state_manager(name).recover(Diagnostics()) for name in names}
+    return loaded.module, states
 
 
 def _backend(root: RootSpec, loaded: RootModule) -> Backend:

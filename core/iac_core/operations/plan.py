@@ -63,7 +63,9 @@ async def bare_plan(context: OperationContext, request: PlanRequest, *, alone: b
             plan = await make_plan()
             imported = [change.address for change in plan.changes if change.importing]
             if imported and plan.prior_state and not context.run.failed:
-                await operations.related.note_related(context, imported, plan.prior_state)
+                await operations.related.note_related(
+                    context, imported, plan.prior_state, root.module
+                )
             if alone and altered_outputs(plan) and not context.run.failed:
                 await _warn_of_readers(context, plan)
         context.done_with_providers()

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Container, Iterable, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
+from iac_core.config.module import Module
 from iac_core.diagnostics import Code
 from iac_core.listing.calls import Caller
 from iac_core.listing.explorer import can_be_discovered
@@ -23,7 +24,7 @@ _MOST_SHOWN = 20
 
 
 async def note_related(
-    context: OperationContext, imported: Iterable[ObjectAddress], state: State
+    context: OperationContext, imported: Iterable[ObjectAddress], state: State, root: Module
 ) -> None:
     """Warns of unmanaged objects that belong to the imported ones, which `state` holds."""
     pool, run = context.providers, context.run
@@ -39,7 +40,7 @@ async def note_related(
     with context.stop.on(Stop.GRACEFUL, caller.give_up):
         found, failed = await _search(caller, parents, ())
     own = Managed()
-    own.add_state(state)
+    own.add_state(state, {(): root})
     if found := _unmanaged(caller, found, own):
         others = Managed()
         await add_other_roots(context, others)
@@ -65,11 +66,7 @@ async def _search(
 
 
 def _unmanaged(caller: Caller, found: Sequence[Found], managed: Managed) -> list[Found]:
-    return [
-        each
-        for each in found
-        if not managed.owner(each, caller.schemas[each.provider.source].identities[each.type])
-    ]
+    return [each for each in found if not managed.owner(each, caller.schemas[each.provider.source])]
 
 
 def _warn(caller: Caller, found: Sequence[Found], failed: Sequence[str]) -> None:
