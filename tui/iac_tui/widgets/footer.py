@@ -9,11 +9,11 @@ from textual.screen import Screen
 from iac_tui.present.text.lines import Role, Span
 from iac_tui.present.text.wrapping import line_width
 from iac_tui.widgets.bar import Bar, Part
-from iac_tui.widgets.commands import COMMANDS, KeyCommand
+from iac_tui.widgets.commands import COMMANDS, Hotkey
 from iac_tui.widgets.keys import Keys
 
 
-def offered(screen: Screen[Any]) -> dict[KeyCommand, Callable[[], Awaitable[object]]]:
+def offered(screen: Screen[Any]) -> dict[Hotkey, Callable[[], Awaitable[object]]]:
     """Gives each command of the focused widget and those around it, with a way to run it."""
     active = {a.binding.id: a for a in screen.active_bindings.values() if a.enabled}
     return {
