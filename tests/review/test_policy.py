@@ -163,7 +163,7 @@ def test_a_manifest_further_down_lifts_no_policy(repo):
         ('[policy.p]\ntimeout = -1\ncommand = ["x"]', "must be a number of seconds"),
         ('\n[[policy]]\ncommand = ["x"]', "[policy.NAME]"),
         ('[roots.app]\nprotected = "yes"', "must be true or false"),
-        ("\n[roots.ap]\nprotected = true", "no such folder"),
+        ("\n[roots.ap]\nprotected = true", "no such directory"),
     ],
 )
 def test_a_mistake_in_the_rules_stops_a_lone_root(repo, text, said):

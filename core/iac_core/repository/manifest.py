@@ -104,7 +104,7 @@ class _Table:
         names = self.texts(key, value)
         for name in names:
             if self.reading.needs_files and not os.path.isfile(self.folder / name):
-                missing = f'names "{name}", but there is no such file from the root\'s folder.'
+                missing = f'names "{name}", but there is no such file from the root\'s directory.'
                 raise self.mistake(key, missing)
         return names
 
@@ -193,7 +193,14 @@ class _Table:
         # A misspelt name must not leave the real root without its rules.
         must_exist = self.reading.needs_files or not table.keys().isdisjoint(_RULES)
         if must_exist and not os.path.isdir(own.folder):
-            raise own.mistake("path", f'is "{path}", but there is no such folder.')
+            if "path" in table:
+                raise own.mistake("path", f'is "{path}", but there is no such directory.')
+            remedy = (
+                "A name is no glob: give each root a table."
+                if "*" in name
+                else 'Correct the name, or set "path".'
+            )
+            raise self.mistake(name, f"names a root, but there is no such directory. {remedy}")
         if must_exist and not Files(own.folder, {}).names("."):
             raise own.mistake("path", f'is "{path}", which holds no configuration files.')
         fields = own.decode(table, _ROOT)

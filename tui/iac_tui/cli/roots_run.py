@@ -1,17 +1,23 @@
 """A `RootsRun` runs the engine for a command with `-all`, and prints each root's part by name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from itertools import groupby
 
 from iac_core.api import Runtime, Settings
-from iac_core.diagnostics import DiagnosticError, error
+from iac_core.diagnostics import Diagnostic, DiagnosticError, error
 from iac_core.events import RootEnded, RootQueued, RunEvent
 from iac_tui.cli.command_run import CommandRun, opened
 from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.choosing import chosen_printer
-from iac_tui.cli.output.root_printers import RootJson, RootPrinter, TotalJson, TotalPrinter
+from iac_tui.cli.output.root_printers import (
+    Gathered,
+    RootJson,
+    RootPrinter,
+    TotalJson,
+    TotalPrinter,
+)
 from iac_tui.cli.roots_choice import RootsChoice, choose_roots, runtime_limits
 from iac_tui.cli.settings import StateFlag, settings_of
 from iac_tui.relay import Relay
@@ -65,6 +71,12 @@ class RootsRun(CommandRun):
         if self._is_streaming:
             printer = chosen_printer(self.invocation, printer, lambda to: made(json, to))
         self.printers[name] = printer
+
+    def print_diagnostics(self, by_root: Mapping[str, Sequence[Diagnostic]]) -> None:
+        gathered = Gathered()
+        for name, own in by_root.items():
+            self.printer_of(name).gather(own, gathered)
+        self.printer.gathered(gathered)
 
     def _print_events(self, events: Sequence[RunEvent]) -> None:
         if not self._is_open or self.printer.is_progress_hidden():

@@ -8,6 +8,7 @@ from iac_core.state.model import State
 from iac_tui.cli.failures import exit_code_of
 from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer
+from iac_tui.cli.roots_below import roots_below
 from iac_tui.cli.settings import StateFlag, settings_of
 
 
@@ -39,6 +40,9 @@ class StateReader:
         stored = read_state(self._settings, to_show=to_show)
         self.mask = stored.mask
         self.printer.diagnostics(stored.warnings, to_stderr=True)
+        if not stored.state.lineage:
+            above = roots_below(self.invocation.folder, takes_all=False)
+            self.printer.diagnostics(above, to_stderr=True)
         return stored.state
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Raw, json
 
 from iac_core import disk, operations
-from iac_core.diagnostics import error, reported
+from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity, error, reported
 from iac_core.encryption.cipher import is_sealed
 from iac_core.masking.secrets import Secrets
 from iac_core.operations.context import OperationContext
@@ -19,12 +19,20 @@ from iac_core.plans.saved.file import decode_plan, decode_roots, encode_plan, en
 from iac_core.plans.saved.records import SavedRoot, SavedRoots
 from iac_core.plans.secrets import collect_plan_secrets
 
+_ONLY_SUMMARY = "The run that made this plan printed the details."
+
 
 async def save_plan(context: RootsContext, plan: RepositoryPlan, path: Path) -> None:
     roots = []
     for name, root in plan.roots.items():
         data = await _sealed(context, name, root.value) if root.value else None
-        roots.append(SavedRoot(name, root.ending.value, plan.needs[name], root.blocked_by, data))
+        errors = tuple(
+            f"{each.summary} ({each.range})" if each.range else each.summary
+            for each in (root.failure.diagnostics if root.failure else ())
+            if each.is_error
+        )
+        needs = plan.needs[name]
+        roots.append(SavedRoot(name, root.ending.value, needs, root.blocked_by, data, errors))
     with reported("write the plan", str(path)):
         disk.write_file(path, encode_roots(SavedRoots(plan.mode.value, roots)))
 
@@ -45,8 +53,10 @@ async def open_plan(context: RootsContext, path: Path, secrets: Secrets) -> Repo
             collect_plan_secrets(plan, secrets)
             if root.name in context.repository.roots:
                 plan = await _reopened(context, root.name, plan)
+        errors = [Diagnostic(Severity.ERROR, summary, _ONLY_SUMMARY) for summary in root.errors]
+        failure = DiagnosticError(*errors) if errors else None
         roots[root.name] = RootResult(
-            root.name, RootEnding(root.status), plan, None, root.blocked_by
+            root.name, RootEnding(root.status), plan, failure, root.blocked_by
         )
     return RepositoryPlan(PlanMode(record.mode), roots, {r.name: r.needs for r in record.roots})
 

@@ -170,7 +170,7 @@ class SavedPlan(Struct, array_like=True, frozen=True):
 
 
 class SavedRoot(Struct, array_like=True, frozen=True):
-    """Nothing here but `plan` is encrypted, so the rest holds only names."""
+    """Nothing here but `plan` is encrypted, so the rest holds no values and no code."""
 
     name: str
     status: str
@@ -178,6 +178,8 @@ class SavedRoot(Struct, array_like=True, frozen=True):
     blocked_by: str
     plan: bytes | None
     """This is the root's own plan file, sealed by the root's own encryption."""
+    errors: tuple[str, ...] = ()
+    """These are the summaries and places of the errors that left the root without a plan."""
 
 
 class SavedRoots(Struct, array_like=True, frozen=True):

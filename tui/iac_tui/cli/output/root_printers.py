@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from pathlib import Path
+from shlex import quote
 from typing import Self
 
 from msgspec.structs import replace
 
-from iac_core.api import RootSpec
+from iac_core.api import RootSpec, data_dir
 from iac_core.diagnostics import Diagnostic, Range, Source
 from iac_core.events import Event
 from iac_core.plans.model import Change, Plan
@@ -29,6 +31,8 @@ class RootPrinter(RunPrinter):
     _path = "."
     _state = ""
     _prefix: Line = ()
+    _program = "iac-tui"
+    """A command for this root alone starts with these words."""
 
     def for_root(self, name: str, root: RootSpec | None) -> Self:
         """A saved plan may be shown where its root is not."""
@@ -40,6 +44,7 @@ class RootPrinter(RunPrinter):
                 root.description,
             )
             environ = {**invocation.environ, **root.environment}
+            self._program = _program_for(self._path, root)
             self._invocation = invocation._replace(folder=str(root.folder), environ=environ)
         return self
 
@@ -66,20 +71,33 @@ class RootPrinter(RunPrinter):
         return tuple(
             replace(
                 each,
+                detail=self._with_remedies(each.detail),
                 range=each.range and moved(each.range),
                 related=tuple((moved(range), text) for range, text in each.related),
             )
             for each in super().reportable(diagnostics)
         )
 
+    def _with_remedies(self, detail: str) -> str:
+        """The engine's advice is for a root's own directory, and this command ran above it."""
+        detail = detail.replace('Run "iac-tui init".', 'Run "iac-tui init -all".')
+        return detail.replace('"iac-tui force-unlock ', f'"{self._program} force-unlock ')
+
+    def _named(self, diagnostic: Diagnostic) -> Diagnostic:
+        return replace(diagnostic, address=":".join(filter(None, (self._name, diagnostic.address))))
+
     def _diagnostic_lines(self, diagnostics: Sequence[Diagnostic], grouping: str) -> list[Line]:
-        named = [
-            replace(
-                d, address=f"{self._name}:{d.address}" if d.address else f'the root "{self._name}"'
-            )
-            for d in diagnostics
-        ]
-        return super()._diagnostic_lines(named, grouping)
+        return super()._diagnostic_lines(list(map(self._named, diagnostics)), grouping)
+
+    def gather(self, diagnostics: Sequence[Diagnostic], gathered: "Gathered") -> None:
+        """Leaves the diagnostics to be printed with those of the other roots."""
+        folder = Path(self._invocation.folder)
+        own = os.path.relpath(data_dir(folder, self._invocation.environ), folder)
+        downloads = os.path.normpath(os.path.join(self._path, own))
+        may_merge = not self._arguments.is_off("consolidate-warnings")
+        for each in map(self._named, self.reportable(diagnostics)):
+            is_copy = each.range and Path(each.range.source.name).is_relative_to(downloads)
+            gathered.add(each, is_downloaded=bool(is_copy) and may_merge and not each.is_error)
 
     def plan(self, plan: Plan) -> None:
         from iac_tui.present.plan.plain import body_lines
@@ -88,7 +106,6 @@ class RootPrinter(RunPrinter):
         if lines and (not plan.is_empty or not plan.errored):
             heading = root_heading(self._name, self._mask.mask(self._state))
             self.lines([(), heading, (), *(lines if lines[-1] else lines[:-1])])
-        self.plan_diagnostics(plan)
 
     def result(self, plan: Plan, result: ApplyResult) -> None:
         self.diagnostics(result.diagnostics)
@@ -99,8 +116,39 @@ class RootPrinter(RunPrinter):
             self.outputs(result.outputs)
 
 
+def _program_for(path: str, root: RootSpec) -> str:
+    """Only the names of the root's other variables are given, since they may hold secrets."""
+    settings = [
+        f"{name}={quote(value) if name in ('TF_DATA_DIR', 'TF_WORKSPACE') else '...'}"
+        for name, value in root.environment.items()
+    ]
+    return " ".join([*settings, "iac-tui", *[f"-chdir={quote(path)}"] * (path != ".")])
+
+
+class Gathered:
+    """Holds the diagnostics of several roots, so that one which they share is printed once."""
+
+    def __init__(self) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self._first_copies: dict[tuple[str, str], Source] = {}
+
+    def add(self, diagnostic: Diagnostic, *, is_downloaded: bool) -> None:
+        """Each root has its own copy of a downloaded module. The first stands for them all."""
+        if is_downloaded and (range := diagnostic.range):
+            key = os.path.basename(range.source.name), range.source.text
+            first = self._first_copies.setdefault(key, range.source)
+            diagnostic = replace(diagnostic, range=replace(range, source=first))
+        self.diagnostics.append(diagnostic)
+
+
 class RootJson(JsonPrinter, RootPrinter):
     """Adds `root` to each of the usual messages."""
+
+    def gather(self, diagnostics: Sequence[Diagnostic], gathered: Gathered) -> None:
+        self.diagnostics(diagnostics)
+
+    def plan_diagnostics(self, plan: Plan) -> None:
+        """These are gathered, as in plain output."""
 
     def _emit(self, type: str, message: str, level: str = "info", **fields: object) -> None:
         if type == "outputs":
@@ -110,6 +158,9 @@ class RootJson(JsonPrinter, RootPrinter):
 
 
 class TotalPrinter(RunPrinter):
+    def gathered(self, gathered: Gathered) -> None:
+        self.diagnostics(gathered.diagnostics)
+
     def endings(self, roots: Mapping[str, RootResult[object]], texts: Mapping[str, Line]) -> None:
         """Says how each root ended. `texts` has the words for those that have their own."""
         self.lines([(), *ending_lines(roots, texts)])
@@ -130,6 +181,9 @@ class TotalPrinter(RunPrinter):
 
 
 class TotalJson(JsonPrinter, TotalPrinter):
+    def gathered(self, gathered: Gathered) -> None:
+        """Each root has reported its own."""
+
     def endings(self, roots: Mapping[str, RootResult[object]], texts: Mapping[str, Line]) -> None:
         for root, line in zip(roots.values(), ending_lines(roots, texts), strict=True):
             more = {"status": root.ending.value, "blocked_by": root.blocked_by or None}

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from msgspec.structs import replace
+
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.api import Mask
 from iac_core.plans.model import Change
@@ -48,16 +50,18 @@ def roots_markdown(plan: RepositoryPlan, secrets: Mask, causes: Causes = _NONE) 
         for name, root in plan.roots.items()
         if root.value and root.ending is not RootEnding.HELD
     ]
-    return _round_markdown(plan, reviews, causes)
+    return _round_markdown(plan, secrets, reviews, causes)
 
 
 def review_markdown(review: RepositoryReview, causes: Causes) -> str:
     if review.lone:
         return plan_markdown(review.lone, causes)
-    return _round_markdown(review.plan, review.going.values(), causes)
+    return _round_markdown(review.plan, review.secrets, review.going.values(), causes)
 
 
-def _round_markdown(plan: RepositoryPlan, reviews: Iterable[Review], causes: Causes) -> str:
+def _round_markdown(
+    plan: RepositoryPlan, secrets: Mask, reviews: Iterable[Review], causes: Causes
+) -> str:
     """A root with nothing to show has only its line in the list of roots."""
     shown = [each for each in reviews if each.is_worth_reading or each.plan.deferred]
     changing = [_name(each.root) for each in shown if not each.plan.is_empty]
@@ -65,14 +69,32 @@ def _round_markdown(plan: RepositoryPlan, reviews: Iterable[Review], causes: Cau
     quiet = {name for name, own in plan.plans.items() if own.is_empty}
     roots = dict(sorted(plan.roots.items(), key=lambda pair: pair[0] in quiet))
     table = [plain(line)[2:] for line in ending_lines(roots, root_counts(plan))]
-    return _document(f"{names} · {plain(total_lines(plan)[0])}", shown, table, causes)
+    title = f"{names} · {plain(total_lines(plan)[0])}"
+    return _document(title, shown, table, causes, _failure_lines(plan, secrets))
+
+
+def _failure_lines(plan: RepositoryPlan, secrets: Mask) -> list[str]:
+    """Says why each root that has no plan at all has failed."""
+    found = [
+        replace(secrets.mask_diagnostic(each), address=name)
+        for name, root in plan.roots.items()
+        if root.failure and root.ending is RootEnding.FAILED
+        for each in root.failure.diagnostics
+    ]
+    return list(map(plain, diagnostics_lines(found)))
 
 
 def _name(root: str) -> str:
     return code(clipped(safe(root), _LONGEST_NAME))
 
 
-def _document(title: str, reviews: Sequence[Review], table: list[str], causes: Causes) -> str:
+def _document(
+    title: str,
+    reviews: Sequence[Review],
+    table: list[str],
+    causes: Causes,
+    failures: Sequence[str] = (),
+) -> str:
     def per_root(heading: str, lines_of: Callable[[Review], Sequence[Line]]) -> Part:
         lines: list[Line] = []
         for review in sorted(reviews, key=lambda r: not (r.plan.errored or r.plan.is_blocked)):
@@ -90,12 +112,13 @@ def _document(title: str, reviews: Sequence[Review], table: list[str], causes: C
     policy = per_root("Policy", lambda r: verdict_lines(r.plan.verdicts, r.secrets))
     errors = per_root("Errors and warnings", _diagnostics)
     checks = per_root("Failed checks", _checks)
+    failed = listing("Not planned", list(failures))
     roots = listing("Roots", table)
     where = listing("Where", list(map(plain, where_lines(changing, folders=False))))
     notes = per_root("Also in this plan", lambda r: confirmation_lines(r, destroyed=False)[2:])
     return fitted(
-        [head, destroyed, why, policy, errors, checks, roots, where, notes, diffs],
-        [destroyed, policy, errors, checks, roots, where, why, notes, diffs],
+        [head, failed, destroyed, why, policy, errors, checks, roots, where, notes, diffs],
+        [destroyed, failed, policy, errors, checks, roots, where, why, notes, diffs],
     )
 
 

@@ -79,8 +79,7 @@ def _are_done(results: _Results) -> bool:
 
 
 def _print(run: RootsRun, results: _Results) -> None:
-    for name, root in results.items():
-        run.printer_of(name).diagnostics(_found(root))
+    run.print_diagnostics({name: _found(root) for name, root in results.items()})
     if results:
         run.printer.endings(results, {})
         run.printer.lines([()])

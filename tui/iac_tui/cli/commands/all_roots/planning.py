@@ -1,11 +1,14 @@
 """This module makes, opens, prints and applies the plan of several roots."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from iac_core.api import MissingVariables, RootsPlanRequest
+from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import PlanMode
+from iac_core.plans.policy import BLOCKED
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RepositoryPlan, RootResult
 from iac_tui.cli.roots_choice import check_not_choosing, choose_roots, roots_request
@@ -59,11 +62,14 @@ def open_plan(run: RootsRun, name: str) -> RepositoryPlan:
 
 
 def print_plan(run: RootsRun, plan: RepositoryPlan) -> None:
+    found: dict[str, Sequence[Diagnostic]] = {}
     for name, root in plan.roots.items():
         if root.failure:
-            run.printer_of(name).diagnostics(root.failure.diagnostics)
+            found[name] = root.failure.diagnostics
         elif root.value and (name in plan.plans or root.value.errored):
             run.printer_of(name).plan(root.value)
+            found[name] = [*root.value.diagnostics, *[BLOCKED] * root.value.is_blocked]
+    run.print_diagnostics(found)
     if plan.roots:
         run.printer.endings(plan.roots, root_counts(plan))
     else:
