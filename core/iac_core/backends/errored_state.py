@@ -1,6 +1,7 @@
 """A state that its backend would not take is kept in a file, with advice on pushing it."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -27,8 +28,6 @@ def save_errored_state(manager: StateManager, state: State, failure: DiagnosticE
             "otherwise lists the objects to import."
         )
     elif path:
-        import shlex
-
         advice = (
             f"Every result is kept in {path}. Put the cause right, then store them with\n\n"
             f"  iac-tui state push {shlex.quote(str(path))}\n\nbefore anyone applies again."

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from threading import Thread
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -151,7 +152,6 @@ def _format_all(files: Sequence[FormattedFile], request: FormatRequest) -> list[
 def _end_with_parent() -> None:
     """Leaves interrupts to the parent, and keeps a worker from outliving one that is killed."""
     from multiprocessing import parent_process
-    from threading import Thread
 
     def wait() -> None:
         if parent := parent_process():

@@ -21,7 +21,6 @@ from iac_core.operations.root_module import RootModule
 from iac_core.planning.preflight import check_options
 from iac_core.planning.unmatched_targets import unmatched
 from iac_core.plans.model import Plan, PlanMode
-from iac_core.plans.roots import altered_outputs
 from iac_core.plans.secrets import collect_plan_secrets
 from iac_core.state.model import State
 
@@ -66,7 +65,7 @@ async def bare_plan(context: OperationContext, request: PlanRequest, *, alone: b
                 await operations.related.note_related(
                     context, imported, plan.prior_state, root.module
                 )
-            if alone and altered_outputs(plan) and not context.run.failed:
+            if alone and plan.altered_outputs and not context.run.failed:
                 await _warn_of_readers(context, plan)
         context.done_with_providers()
     await context.learn_remote_secrets(state)

@@ -246,6 +246,11 @@ class Plan(Struct, frozen=True, eq=False):
         return {c.address for each in self.deferred if each.kind == "destroy" for c in each.changes}
 
     @property
+    def altered_outputs(self) -> list[OutputChange]:
+        """The stored outputs that the plan changes or removes, on which readers may rely."""
+        return [each for each in self.outputs if each.action in (Action.UPDATE, Action.DELETE)]
+
+    @property
     def reported_drift(self) -> Sequence[Change]:
         """For programs, as OpenTofu has it: a mere move is drift only in a refresh-only plan."""
         if self.options.mode is PlanMode.REFRESH_ONLY:

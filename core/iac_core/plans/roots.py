@@ -9,14 +9,9 @@ from msgspec.structs import replace
 
 from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.graphs import reachable
-from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
+from iac_core.plans.model import Plan, PlanMode
 
 T_co = TypeVar("T_co", covariant=True)
-
-
-def altered_outputs(plan: Plan) -> list[OutputChange]:
-    """Returns the stored outputs that the plan changes or removes, on which readers may rely."""
-    return [each for each in plan.outputs if each.action in (Action.UPDATE, Action.DELETE)]
 
 
 class RootEnding(Enum):

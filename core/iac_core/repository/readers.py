@@ -12,7 +12,6 @@ from iac_core.config.files import is_configuration_file
 from iac_core.config.variable_flag import VariableFlag
 from iac_core.diagnostics import Diagnostic, DiagnosticError, Severity
 from iac_core.plans.model import Action, OutputChange, Plan, PlanMode
-from iac_core.plans.roots import altered_outputs
 from iac_core.repository.loading import survey_repository
 from iac_core.repository.model import Read, Repository, RootSpec
 from iac_core.repository.top import find_top
@@ -82,7 +81,7 @@ def reader_warnings(plan: Plan, repository: Repository, reads: Iterable[Read]) -
         reads = [read for read in reads if not _is_known_empty(repository, read.reader)]
     reads, found = list(reads), []
     for action, (verb, outcome) in _WORDS.items():
-        altered = (each for each in altered_outputs(plan) if each.action is action)
+        altered = (each for each in plan.altered_outputs if each.action is action)
         read = [(each, names) for each in altered if (names := _readers_of(each, reads))]
         if read:
             listing = "".join(f'The output "{o.name}" is read by {names}.\n' for o, names in read)

@@ -17,7 +17,7 @@ from iac_core.operations.roots_request import RootsPlanRequest
 from iac_core.operations.sources import Sources
 from iac_core.planning.upstream import PlannedOutputs, planned_outputs
 from iac_core.plans.model import Action, Plan, PlanMode
-from iac_core.plans.roots import RepositoryPlan, altered_outputs
+from iac_core.plans.roots import RepositoryPlan
 from iac_core.repository.model import Repository
 from iac_core.repository.readers import OutsideReaders, reader_warnings
 from iac_core.stopping import Stop
@@ -72,7 +72,7 @@ async def plan_roots(
             reads = (r for other in repository.readers(name) for r in repository.reads_of(other))
             left_out = [r for r in reads if r.root == name and r.reader not in request.roots]
             warnings = reader_warnings(made, repository, left_out)
-            if altered_outputs(made):
+            if made.altered_outputs:
                 warnings += (await outsiders(name)).warnings(made, repository.roots[name])
             made = replace(made, diagnostics=(*made.diagnostics, *warnings))
         plans[name] = made

@@ -14,7 +14,6 @@ from iac_core.api import NO_SECRETS, Mask
 from iac_core.diagnostics import Diagnostic
 from iac_core.plans.model import Action, Change, Deferred, OutputChange, Plan, Reason
 from iac_core.plans.policy import Finding
-from iac_core.plans.rename_detection import likely_renames
 from iac_core.plans.secrets import has_marks
 from iac_core.plans.value_keys import is_known, keys_of, part
 from iac_core.state.model import CheckResult
@@ -169,6 +168,8 @@ class Review:
         """Pairs objects that are destroyed with new ones that look just the same."""
         if not {Kind.DELETE, Kind.CREATE} <= self.totals.counts.keys():
             return {}
+        from iac_core.plans.rename_detection import likely_renames
+
         return likely_renames(self.changes)
 
     @cached_property
