@@ -11,7 +11,7 @@ from iac_core.runtime.run import Channel, Run
 
 if TYPE_CHECKING:
     from iac_core.operations.refactor.model import Candidates, Refactoring
-    from iac_core.operations.refactor.scope import Lent
+    from iac_core.operations.refactor.scope import RefactorRuntime
     from iac_core.runtime.settings import Settings
 
 _T = TypeVar("_T")
@@ -29,31 +29,37 @@ class Refactorings:
 
     def candidates(self) -> Run[Candidates]:
         """Lists what can be renamed or moved, and the roots that it could move to."""
-        return self._propose(lambda lent: operations.refactor.candidates.candidates(lent))
+        return self._propose(lambda runtime: operations.refactor.candidates.candidates(runtime))
 
     def rename(self, old: str, new: str, *, only: Sequence[str] = ()) -> Run[Refactoring]:
         """Renames a resource, data source, module call, variable, local value or output."""
-        return self._propose(lambda lent: operations.refactor.rename.rename(lent, old, new, only))
+        return self._propose(
+            lambda runtime: operations.refactor.rename.rename(runtime, old, new, only)
+        )
 
     def moved(self, *, only: Sequence[str] = ()) -> Run[Refactoring]:
         """Adds `moved` blocks for the objects that the plan would destroy and create again."""
-        return self._propose(lambda lent: operations.refactor.moved.moved(lent, only))
+        return self._propose(lambda runtime: operations.refactor.moved.moved(runtime, only))
 
     def move(self, address: str, root: str, *, only: Sequence[str] = ()) -> Run[Refactoring]:
         """Takes a resource or module call to the root with that name, or in that directory."""
-        return self._propose(lambda lent: operations.refactor.move.move(lent, address, root, only))
+        return self._propose(
+            lambda runtime: operations.refactor.move.move(runtime, address, root, only)
+        )
 
     def keep_drift(
         self, address: str, *, ignore: bool = False, only: Sequence[str] = ()
     ) -> Run[Refactoring]:
         """Writes an outside change into its literal, or else, or with `ignore`, ignores it."""
         return self._propose(
-            lambda lent: operations.refactor.keep_drift.keep_drift(lent, address, only, ignore)
+            lambda runtime: operations.refactor.keep_drift.keep_drift(
+                runtime, address, only, ignore
+            )
         )
 
     def undo(self, *, only: Sequence[str] = ()) -> Run[Refactoring]:
         """Takes back the latest refactoring that was started in this root."""
-        return self._propose(lambda lent: operations.refactor.undo.undo(lent, only))
+        return self._propose(lambda runtime: operations.refactor.undo.undo(runtime, only))
 
     def write(self, refactoring: Refactoring) -> Run[None]:
         """Makes the edits, and moves any objects. Refuses if a file or a state has changed."""
@@ -65,7 +71,7 @@ class Refactorings:
         """Gives the root's settings with a renamed variable's value under its new name."""
         return operations.refactor.rename.settings_after(self._launcher.settings, refactoring)
 
-    def _propose(self, work: Callable[[Lent], Coroutine[Any, Any, _T]]) -> Run[_T]:
+    def _propose(self, work: Callable[[RefactorRuntime], Coroutine[Any, Any, _T]]) -> Run[_T]:
         settings, seat = self._launcher.settings, self._launcher.seat
         shared = seat.shared
 
@@ -74,7 +80,7 @@ class Refactorings:
             await seat.runner.perform(
                 operations.cut_off.finish_refactoring, sources, sink, channel.stop
             )
-            lent = operations.refactor.scope.Lent(
+            runtime = operations.refactor.scope.RefactorRuntime(
                 settings,
                 channel,
                 seat.runner if shared.cache_reads else None,
@@ -85,6 +91,6 @@ class Refactorings:
                 shared.secrets,
             )
             with operations.errors.masking_errors(shared.secrets, tuple):
-                return await work(lent)
+                return await work(runtime)
 
         return shared.start(propose)

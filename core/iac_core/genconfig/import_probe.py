@@ -19,7 +19,7 @@ from iac_core.values.model import Value
 from iac_core.values.rebuild import without_marks
 
 
-class Rejected(Exception):
+class ImportRejected(Exception):
     def __init__(self, errors: ProviderDiagnostics) -> None:
         self.errors = errors
 
@@ -27,7 +27,9 @@ class Rejected(Exception):
 def raise_errors(diagnostics: ProviderDiagnostics) -> None:
     if errors := errors_in(diagnostics):
         # The legacy SDK gives its errors in a new order each time.
-        raise Rejected(sorted(errors, key=lambda each: (each.summary, each.detail, str(each.path))))
+        raise ImportRejected(
+            sorted(errors, key=lambda each: (each.summary, each.detail, str(each.path)))
+        )
 
 
 class _ProviderProbe(Struct, frozen=True):
@@ -55,7 +57,7 @@ class _ProviderProbe(Struct, frozen=True):
                 await validate(connection, Mode.MANAGED, config)
                 self.valid.add(config)
             decision = await plan_change(connection, prior, config, ignored, is_validated=True)
-        except Rejected as rejected:
+        except ImportRejected as rejected:
             return ProbeResult(rejected.errors)
         changes = decision.action is not Action.NO_OP and not decision.marks_only
         forcing = sorted({str(path[0]) for path in decision.replace_paths if path})

@@ -12,7 +12,7 @@ from iac_core.addresses.providers import ProviderAddress
 from iac_core.addresses.resources import ROOT, InstanceAddress, Mode, ObjectAddress, ResourceName
 from iac_core.config.tree import ModuleNode
 from iac_core.genconfig.import_blocks import as_answers, identity_import_text
-from iac_core.genconfig.import_probe import Rejected, adopt, raise_errors, shape
+from iac_core.genconfig.import_probe import ImportRejected, adopt, raise_errors, shape
 from iac_core.genconfig.names import Namespace, SecretVariables
 from iac_core.genconfig.references import References
 from iac_core.genconfig.resource_text import Adopted, Composer
@@ -136,7 +136,7 @@ class Drafter:
         try:
             async with self._caller.turn(can_wait=can_wait):
                 return await work(self._connect(found), found)
-        except Rejected as rejected:
+        except ImportRejected as rejected:
             return one_line(rejected.errors[0])
         except GaveUp as reason:
             return str(reason)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from iac_core.addresses.resources import ModulePath
 from iac_core.operations.refactor.model import Candidates
-from iac_core.operations.refactor.scope import Lent, opened
+from iac_core.operations.refactor.scope import RefactorRuntime, opened
 from iac_core.refactoring.subjects import Subject, declared_in
 
 
-async def candidates(lent: Lent) -> Candidates:
-    async with opened(lent) as scope:
+async def candidates(runtime: RefactorRuntime) -> Candidates:
+    async with opened(runtime) as scope:
         editor = scope.editor()
 
         def below(path: ModulePath, folders: tuple[Path, ...]) -> Iterator[Subject]:

@@ -11,7 +11,7 @@ from iac_core.hcl.nodes import Expression
 from iac_core.masking.secrets import Secrets
 from iac_core.operations.refactor.model import Refactoring, RootProof
 from iac_core.operations.refactor.proof import Prover, changes_of, is_alike, refuse_mismatches
-from iac_core.operations.refactor.scope import Lent, RefactorScope, opened
+from iac_core.operations.refactor.scope import RefactorRuntime, RefactorScope, opened
 from iac_core.plans.model import Action, Change, Plan
 from iac_core.refactoring.drift import Difference, differences, ignore, is_set
 from iac_core.refactoring.literal_edits import fits, write_values
@@ -25,9 +25,11 @@ _MOST_TRIED = 8
 """So many literals are tried for one value, each with a plan."""
 
 
-async def keep_drift(lent: Lent, address: str, only: Sequence[str], ignores: bool) -> Refactoring:
+async def keep_drift(
+    runtime: RefactorRuntime, address: str, only: Sequence[str], ignores: bool
+) -> Refactoring:
     target, path = parse_attribute(address)
-    async with opened(lent) as scope:
+    async with opened(runtime) as scope:
         own, prover = scope.require_root(), Prover(scope, only)
         await prover.include([own], required=True)
         change, drifted = _drift(prover.before[own], target, path)
@@ -42,7 +44,7 @@ async def keep_drift(lent: Lent, address: str, only: Sequence[str], ignores: boo
                 if fits(origin, difference) and not editor.is_downloaded(file.path):
                     yield origin
 
-        secret = [each for each in drifted if _is_secret(each, lent.secrets)]
+        secret = [each for each in drifted if _is_secret(each, runtime.secrets)]
         options = [
             [] if ignores or each in secret else list(islice(candidates(each), _MOST_TRIED))
             for each in drifted

@@ -30,7 +30,13 @@ from iac_core.operations.refactor.proof import (
     refuse_mismatches,
 )
 from iac_core.operations.refactor.rename import test_files
-from iac_core.operations.refactor.scope import Lent, RefactorScope, opened, top_for, with_root
+from iac_core.operations.refactor.scope import (
+    RefactorRuntime,
+    RefactorScope,
+    opened,
+    top_for,
+    with_root,
+)
 from iac_core.refactoring.relocation import Relocation, source_from
 from iac_core.refactoring.source.editor import Editor, FileEdit, configuration_names
 from iac_core.refactoring.subjects import parse_subject
@@ -38,7 +44,9 @@ from iac_core.state.model import State
 from iac_core.state.transfer import copy_objects, drop_objects, objects_of
 
 
-async def move(lent: Lent, address: str, root: str, only: Sequence[str]) -> Refactoring:
+async def move(
+    runtime: RefactorRuntime, address: str, root: str, only: Sequence[str]
+) -> Refactoring:
     subject = parse_subject(address)
     if subject.module or not subject.has_objects:
         raise error(
@@ -46,9 +54,9 @@ async def move(lent: Lent, address: str, root: str, only: Sequence[str]) -> Refa
             f"{subject} is no resource or module call of this root's own files. What a module "
             "holds moves with the module's call, and a data source with what uses it.",
         )
-    folder = (lent.settings.folder / root).resolve()
+    folder = (runtime.settings.folder / root).resolve()
     named = [folder] if folder.is_dir() else []
-    async with opened(lent, lambda own: top_for(own, named)) as scope:
+    async with opened(runtime, lambda own: top_for(own, named)) as scope:
         source, destination = scope.require_root(), _destination(scope, root, folder)
         prover, editor = Prover(scope, only), scope.editor()
         await prover.include([source, destination], required=True)

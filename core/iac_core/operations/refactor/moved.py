@@ -8,7 +8,7 @@ from iac_core.addresses.resources import Mode, ObjectAddress
 from iac_core.diagnostics import error
 from iac_core.operations.refactor.model import Refactoring, RootProof
 from iac_core.operations.refactor.proof import Prover, refuse_mismatches
-from iac_core.operations.refactor.scope import Lent, opened
+from iac_core.operations.refactor.scope import RefactorRuntime, opened
 from iac_core.plans.model import Plan
 from iac_core.plans.rename_detection import Moves, likely_renames
 from iac_core.refactoring.moved_blocks import fewest_moves
@@ -16,9 +16,9 @@ from iac_core.refactoring.moved_in_files import add_moves, in_own_module
 from iac_core.refactoring.source.editor import Editor
 
 
-async def moved(lent: Lent, only: Sequence[str]) -> Refactoring:
+async def moved(runtime: RefactorRuntime, only: Sequence[str]) -> Refactoring:
     """Goes on while the moves so far bring more renames to light. Each pair is tried once."""
-    async with opened(lent) as scope:
+    async with opened(runtime) as scope:
         own, prover = scope.require_root(), Prover(scope, only)
         await prover.include([own], required=True)
         first = prover.before[own]

@@ -23,7 +23,7 @@ from iac_core.operations.refactor.proof import (
     refuse_mismatches,
 )
 from iac_core.operations.refactor.scope import (
-    Lent,
+    RefactorRuntime,
     RefactorScope,
     linked_files,
     opened,
@@ -41,10 +41,10 @@ from iac_core.repository.reads import REMOTE_STATE
 from iac_core.runtime.settings import Settings
 
 
-async def rename(lent: Lent, old: str, new: str, only: Sequence[str]) -> Refactoring:
+async def rename(runtime: RefactorRuntime, old: str, new: str, only: Sequence[str]) -> Refactoring:
     subject = parse_subject(old)
     name = new_name(subject, new)
-    async with opened(lent) as scope:
+    async with opened(runtime) as scope:
         renaming = Renaming(scope.editor(), scope.calls, subject, name)
         _edit(scope, renaming)
         files, top = renaming.editor.edits(), scope.repository.top
@@ -55,7 +55,7 @@ async def rename(lent: Lent, old: str, new: str, only: Sequence[str]) -> Refacto
 
 
 def test_files(scope: RefactorScope, editor: Editor, folder: Path) -> list[SourceFile]:
-    names = find_test_files(folder, scope.lent.settings.test_directory or "tests")
+    names = find_test_files(folder, scope.runtime.settings.test_directory or "tests")
     return [editor.file(folder / name) for name in names]
 
 

@@ -43,7 +43,7 @@ from iac_core.state.model import State
 from iac_core.stopping import Stop
 
 
-class Lent(Struct, frozen=True):
+class RefactorRuntime(Struct, frozen=True):
     """Holds what the runtime lends to a refactoring that starts in one root."""
 
     settings: Settings
@@ -134,18 +134,18 @@ def _neighbours_that_read(folder: Path) -> list[Path]:
 class RefactorScope:
     """Holds the repository around the root in which a refactoring starts."""
 
-    def __init__(self, lent: Lent, top: Path) -> None:
-        settings = lent.settings
+    def __init__(self, runtime: RefactorRuntime, top: Path) -> None:
+        settings = runtime.settings
         flags = [flag for flag in settings.variables if not flag.is_file]
         repository = load_repository(top, settings.environ, flags)
         self.repository, self.own = with_own_root(repository, settings)
         self.folder = settings.folder.resolve()
-        self.lent = lent
+        self.runtime = runtime
         self.notes: list[str] = []
         self._runners: dict[str, RootRunner] = {}
 
     def settings(self, name: str) -> Settings:
-        return settings_in(self.repository.roots[name], self.own, self.lent.settings)
+        return settings_in(self.repository.roots[name], self.own, self.runtime.settings)
 
     def data_dir(self, name: str) -> Path:
         settings = self.settings(name)
@@ -175,21 +175,21 @@ class RefactorScope:
         return [each for each in names if (folder / each).is_file()]
 
     def context(self, settings: Callable[[str], Settings] | None = None) -> RootsContext:
-        lent = self.lent
+        runtime = self.runtime
         return RootsContext(
             self.repository,
             settings or self.settings,
             self._runner,
-            lent.channel,
-            lent.roots_at_once,
+            runtime.channel,
+            runtime.roots_at_once,
             keeps_providers=True,
         )
 
     def _runner(self, name: str) -> RootRunner:
-        if self.lent.runner and self.own and name == self.own.name:
-            return self.lent.runner
+        if self.runtime.runner and self.own and name == self.own.name:
+            return self.runtime.runner
         if name not in self._runners:
-            self._runners[name] = self.lent.new_runner()
+            self._runners[name] = self.runtime.new_runner()
         return self._runners[name]
 
     async def close(self) -> None:
@@ -253,10 +253,12 @@ def linked_files(folder: Path) -> list[Path]:
 
 
 @asynccontextmanager
-async def opened(lent: Lent, top: Callable[[Path], Path] = top_for) -> AsyncIterator[RefactorScope]:
-    folder = lent.settings.folder.resolve()
-    scope = await lent.channel.stop.in_thread(
-        lambda: RefactorScope(lent, top(folder)), Stop.GRACEFUL
+async def opened(
+    runtime: RefactorRuntime, top: Callable[[Path], Path] = top_for
+) -> AsyncIterator[RefactorScope]:
+    folder = runtime.settings.folder.resolve()
+    scope = await runtime.channel.stop.in_thread(
+        lambda: RefactorScope(runtime, top(folder)), Stop.GRACEFUL
     )
     try:
         yield scope

@@ -10,16 +10,16 @@ from iac_core.operations.refactor.model import Refactoring, Renamed, RootProof
 from iac_core.operations.refactor.move import proved_move
 from iac_core.operations.refactor.proof import Prover
 from iac_core.operations.refactor.rename import proved_rename
-from iac_core.operations.refactor.scope import Lent, digest, opened, with_root
+from iac_core.operations.refactor.scope import RefactorRuntime, digest, opened, with_root
 from iac_core.refactoring.source.editor import Splice, file_edit
 
 
-async def undo(lent: Lent, only: Sequence[str]) -> Refactoring:
-    entries = undo_log.entries(lent.settings)
+async def undo(runtime: RefactorRuntime, only: Sequence[str]) -> Refactoring:
+    entries = undo_log.entries(runtime.settings)
     if not entries:
         raise error("Nothing to undo", "No refactoring that was started here is left to undo.")
     entry = entries[-1]
-    async with opened(lent, lambda folder: (folder / entry.top).resolve()) as scope:
+    async with opened(runtime, lambda folder: (folder / entry.top).resolve()) as scope:
         editor, top = scope.editor(), scope.repository.top
         read = [editor.file(top / f.path, holds_values=f.holds_values) for f in entry.files]
         for file, kept in zip(read, entry.files, strict=True):
