@@ -103,7 +103,7 @@ CASES = {
         set_of_items({"p": 1, "q": "x"}, {"p": 3, "q": "y"}),
         """
         ~ a
-          ~ {…}
+          ~ element
             ~ p = 2 → 3
               … 1 unchanged
             … 1 unchanged
@@ -258,3 +258,13 @@ def test_the_end_of_a_huge_value_opens_only_by_its_own_fold():
         "… 3,000 more lines",
     ]
     assert text_of(lines_of(null(STRING), text, view.toggle(lines[-1].fold))).count("│") == 5000
+
+
+def test_only_a_closed_element_has_an_ellipsis():
+    rule = {"description": "a rule that is too long for one line" * 2, "port": 22}
+    sides = null(STRING), set_of_items({**rule, "name": ""}, {**rule, "name": "ssh"})
+    lines = lines_of(*sides, View())
+    assert "…" not in text_of(lines)
+    assert '+ element with name "ssh"\n' in text_of(lines)
+    closed = View(toggled=frozenset(line.fold for line in lines[1:] if line.fold))
+    assert "+ element …\n" in text_of(lines_of(*sides, closed))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from rich.cells import cell_len
 
@@ -53,3 +55,26 @@ def test_a_clipped_address_keeps_the_key_of_its_module(width):
     text = plain(clip((Span('module.service["東京"].module.role[0].aws_iam_policy.this'),), width))
     assert cell_len(text) <= width
     assert width < 21 or ('["東京"]' in text and text.endswith("this"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "aws_s3_bucket_public_access_block.main",
+        'module.site["www"].aws_s3_bucket_policy.main',
+        "module.eks.module.kms.aws_kms_alias.this[0]",
+        "modules/service/main.tf:12",
+        "refreshed just now",
+    ],
+)
+def test_no_word_is_cut_in_the_middle(text):
+    words = set(re.findall("[a-z0-9]+", text))
+    for width in range(10, len(text)):
+        clipped = plain(clip((Span(text),), width))
+        assert cell_len(clipped) <= width
+        assert set() < set(re.findall("[a-z0-9]+", clipped)) <= words, clipped
+
+
+def test_a_sentence_loses_its_end_and_a_lone_word_its_last_letters():
+    assert plain(clip((Span("each needs what leads down to it"),), 19)) == "each needs what…"
+    assert plain(clip((Span("production"),), 8)) == "product…"

@@ -42,7 +42,7 @@ async def test_four_keys_give_a_plan_that_imports_everything(folder, world):
     async with folder.opened() as user:
         await listed(user)
         await user.press("a", "i")
-        await user.sees("Imported as it is", "4 to import")
+        await user.sees("Will be imported with no changes", "4 to import")
         assert SECRET not in user.screen
         await user.press("ctrl+s")
         await user.sees("← scripted_thing.orders")
@@ -74,7 +74,7 @@ async def test_a_discarded_draft_goes_back_to_what_was_picked(folder, world):
         await user.press("i")
         await user.sees("Pick objects first")
         await user.press("a", "i")
-        await user.sees("Imported as it is")
+        await user.sees("Will be imported with no changes")
         await user.press("escape")
         await user.sees("4 picked")
         await user.press("escape")
@@ -88,7 +88,7 @@ async def test_objects_can_be_imported_while_a_type_is_still_being_listed(folder
         await user.press("D")
         await user.sees("4 objects to adopt", "Listing 1 more type")
         await user.press("a", "i")
-        await user.sees("Imported as it is", "4 to import")
+        await user.sees("Will be imported with no changes", "4 to import")
 
 
 async def test_an_object_that_cannot_be_imported_is_named_beside_the_draft(folder, world):
@@ -127,7 +127,7 @@ def test_picture(folder, world, snap_compare, screen, size):
         await user.press("G", "enter", "g", "enter", "j", "j", "j", "enter", "k", "space")
         if screen == "draft":
             await user.press("i")
-            await user.sees("Imported as it is")
+            await user.sees("Will be imported with no changes")
         await hold_still(user)
 
     try:

@@ -36,7 +36,9 @@ def sources(folder):
 async def test_an_accepted_import_is_written_and_then_planned(shop):
     async with shop.opened() as user:
         await user.imports("file", "motd", "motd.txt")
-        await user.sees('resource "files_file" "motd"', "Imported as it is", "1 to import")
+        await user.sees(
+            'resource "files_file" "motd"', "Will be imported with no changes", "1 to import"
+        )
         assert sources(shop) == {"main.tf"}
         await user.press("ctrl+s")
         await user.sees("← files_file.motd")
@@ -51,7 +53,7 @@ async def test_a_missing_object_gives_the_reason_and_a_discard_writes_nothing(sh
         await user.imports("file", "motd", "motd.tx")
         await user.sees("does not exist")
         await user.press("t", "enter")
-        await user.sees("Imported as it is")
+        await user.sees("Will be imported with no changes")
         await user.press("escape")
         await user.sees("No changes")
     assert sources(shop) == {"main.tf"}
@@ -66,13 +68,13 @@ async def test_a_name_is_never_code(shop):
 async def test_an_edit_is_planned_and_only_a_working_one_is_written(shop):
     async with shop.opened() as user:
         await user.imports("file", "motd", "motd.txt")
-        await user.sees("Imported as it is")
+        await user.sees("Will be imported with no changes")
         await user.press(*["down"] * 6, "end", "x")
         await user.sees("Plan FAILED", "imported.tf:7")
         await user.press("ctrl+s")
         assert sources(shop) == {"main.tf"}
         await user.press("backspace", "left", "s")
-        await user.sees("Imported, then changed", "1 to update")
+        await user.sees("Will be imported, then changed", "1 to update")
         shop.write("# mine", name="imported.tf")
         await user.press("ctrl+s")
         await user.sees("never overwritten", "write imported_2.tf")

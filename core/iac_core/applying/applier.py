@@ -109,7 +109,9 @@ class Applier:
         await self._invocations.finish()
         self.left_undone = Status.SKIPPED in scheduler.statuses
         self._tidy(scheduler)
-        ended = tuple(outcomes(self._plan.work, self._steps, scheduler, self._attempts))
+        ended = tuple(
+            outcomes(self._plan.work, self._steps, scheduler, self._attempts, self._recorder.state)
+        )
         if prior := self._plan.prior_state:
             self._run.report(lost_triggers(ended, prior, self._recorder.state))
             if self._plan.invocations:

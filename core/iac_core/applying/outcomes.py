@@ -10,6 +10,7 @@ from iac_core.evaluation.scheduler import Scheduler
 from iac_core.events import Operation, Status
 from iac_core.plans.model import Action, Change
 from iac_core.plans.results import Ending, Outcome
+from iac_core.state.model import State
 
 
 def outcomes(
@@ -17,6 +18,7 @@ def outcomes(
     steps: Sequence[Step],
     scheduler: Scheduler,
     attempts: Mapping[int, Attempt],
+    state: State,
 ) -> Iterator[Outcome]:
     positions: dict[ObjectAddress, list[int]] = defaultdict(list)
     for position, step in enumerate(steps):
@@ -31,6 +33,7 @@ def outcomes(
         blockers = [steps[scheduler.blockers[p]] for p in own if p in scheduler.blockers]
         made = [attempts[position] for position in own if position in attempts]
         effects = {attempt.step.operation for attempt in made if attempt.took_effect}
+        stored = state.objects.get(change.address) if Operation.CREATE in effects else None
         yield Outcome(
             change,
             Ending.FAILED if Status.FAILED in statuses else ending,
@@ -39,4 +42,5 @@ def outcomes(
             created=Operation.CREATE in effects,
             destroyed=Operation.DELETE in effects,
             delete_seconds=sum(a.seconds for a in made if a.step.operation is Operation.DELETE),
+            tainted=stored is not None and stored.tainted,
         )

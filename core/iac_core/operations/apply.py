@@ -60,7 +60,13 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
     imported = (outcome.address for outcome in outcomes if outcome.change.importing)
     diagnostics = after_importing(imported, run.diagnostics)
     result = ApplyResult(
-        outcomes, state.outputs, diagnostics, state.checks, stopped, monotonic() - began
+        outcomes,
+        state.outputs,
+        diagnostics,
+        state.checks,
+        stopped,
+        monotonic() - began,
+        plan.options.mode,
     )
     record_apply(context, history, loaded, plan, result)
     record_destination(context, history, plan, state, result)

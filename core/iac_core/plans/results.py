@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from iac_core.addresses.resources import ObjectAddress
 from iac_core.diagnostics import Diagnostic
-from iac_core.plans.model import Change
+from iac_core.plans.model import Change, PlanMode
 from iac_core.state.model import CheckResult, StoredOutput
 
 
@@ -27,6 +27,8 @@ class Outcome(Struct, frozen=True):
     destroyed: bool = False
     delete_seconds: float = 0.0
     """This part of `seconds` went to deleting."""
+    tainted: bool = False
+    """The object was created but not finished, so the state has it as tainted."""
 
     @property
     def address(self) -> ObjectAddress:
@@ -45,6 +47,7 @@ class ApplyResult(Struct, frozen=True):
     checks: tuple[CheckResult, ...] = ()
     stopped: bool = False
     seconds: float = 0.0
+    mode: PlanMode = PlanMode.NORMAL
 
     @property
     def failed(self) -> bool:

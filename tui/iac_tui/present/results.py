@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from iac_core.api import Mask
+from iac_core.plans.model import PlanMode
 from iac_core.plans.results import ApplyResult, Ending, Outcome
 from iac_tui.present.plan.kinds import Kind, kind_of
 from iac_tui.present.plan.totals import count_kinds
@@ -21,6 +22,7 @@ _DONE = {
     Kind.READ: "read",
     Kind.INVOKE: "invoked",
 }
+_TAINTED = "The object exists and is tainted: the next apply replaces it."
 
 
 def duration(seconds: float) -> str:
@@ -32,8 +34,12 @@ def duration(seconds: float) -> str:
     return f"{minutes // 60}h{minutes % 60:02}m"
 
 
+def apply_name(mode: PlanMode) -> str:
+    return "Destroy" if mode is PlanMode.DESTROY else "Apply"
+
+
 def result_title(result: ApplyResult, round_name: str = "") -> Line:
-    name = round_name or "Apply"
+    name = round_name or apply_name(result.mode)
     endings = [outcome.ending for outcome in result.outcomes]
     if Ending.FAILED in endings or (result.failed and not result.stopped):
         verdict = Span(f"{name} FAILED", Role.ERROR)
@@ -81,6 +87,8 @@ def _outcome_lines(outcomes: Iterable[Outcome], secrets: Mask) -> Iterable[Line]
         kind = kind_of(outcome.change)
         name = Span(address_text(outcome.address, secrets))
         yield Span(f"  {kind.symbol} ", kind.role), name, Span(f"  {_story(outcome, secrets)}")
+        if outcome.tainted:
+            yield (Span(f"    {_TAINTED}", Role.WARNING),)
 
 
 def _story(outcome: Outcome, secrets: Mask) -> str:

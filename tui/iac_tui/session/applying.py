@@ -13,9 +13,11 @@ from msgspec.structs import replace
 from iac_core.api import Run, Runtime, Stop
 from iac_core.diagnostics import Diagnostic, DiagnosticError
 from iac_core.events import Phase
+from iac_core.plans.model import PlanMode
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RootResult
 from iac_tui.present.plan.repository_review import LONE, RepositoryReview
+from iac_tui.present.results import apply_name
 from iac_tui.present.root_status import was_stopped
 from iac_tui.session import stages
 from iac_tui.session.open_roots import OpenRoots, apply_results
@@ -31,14 +33,18 @@ class _Apply:
 
     @cached_property
     def ending(self) -> stages.Applied | stages.Failed:
+        mode = self.review.plan.mode
         try:
             results = apply_results(self.run)
         except DiagnosticError as error:
-            return stages.Failed("Apply", error.diagnostics)
-        return stages.Applied(self.review, _sum(results, time.monotonic() - self._began), results)
+            return stages.Failed(apply_name(mode), error.diagnostics)
+        whole = _sum(results, time.monotonic() - self._began, mode)
+        return stages.Applied(self.review, whole, results)
 
 
-def _sum(results: Mapping[str, RootResult[ApplyResult]], seconds: float) -> ApplyResult:
+def _sum(
+    results: Mapping[str, RootResult[ApplyResult]], seconds: float, mode: PlanMode
+) -> ApplyResult:
     if LONE in results and (own := results[LONE].value):
         return own
     applied = [each.value for each in results.values() if each.value]
@@ -46,7 +52,7 @@ def _sum(results: Mapping[str, RootResult[ApplyResult]], seconds: float) -> Appl
     said += [d for each in results.values() if each.failure for d in each.failure.diagnostics]
     outcomes = tuple(outcome for each in applied for outcome in each.outcomes)
     stopped = any(map(was_stopped, results.values()))
-    return ApplyResult(outcomes, {}, tuple(said), stopped=stopped, seconds=seconds)
+    return ApplyResult(outcomes, {}, tuple(said), stopped=stopped, seconds=seconds, mode=mode)
 
 
 class Applier:

@@ -26,6 +26,7 @@ from iac_tui.present.text.lines import Line, Role, Span, cells, plain
 UNKNOWN = Span("(known after apply)", Role.UNKNOWN)
 WIDEST_NAME = 32
 """A longer name does not push the values of its siblings to the right."""
+_NOUNS: dict[object, str] = {("old",): "old value", ("new",): "new value"}
 
 
 def masked(value: Value) -> Span:
@@ -106,13 +107,12 @@ def element_spot(spot: Spot, holder: SequenceValue, position: int, *, old: bool 
 
 
 def summary(spot: Spot, value: SequenceValue | MappingValue) -> Line:
-    """Names a collection that has no name of its own, such as a member of a set."""
+    """Names a collection that has no name of its own. It has no ellipsis, which marks a fold."""
     if spot.label:
         return ()
-    if isinstance(value, SequenceValue):
-        return (Span("[…]", Role.MUTED),)
+    noun = _NOUNS.get(spot.place[-1], "element") if spot.place else "value"
     for key in NAMING_KEYS:
-        item = value.items.get(key)
+        item = value.items.get(key) if isinstance(value, MappingValue) else None
         if isinstance(item, str) and item and (line := short(spot.redaction, Edit.SAME, item)):
-            return (Span(f"{{ {key} = {plain(line)}, … }}", Role.MUTED),)
-    return (Span("{…}", Role.MUTED),)
+            return (Span(f"{noun} with {key} {plain(line)}", Role.MUTED),)
+    return (Span(noun, Role.MUTED),)

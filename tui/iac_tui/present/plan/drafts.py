@@ -19,12 +19,12 @@ def verdict(imports: Sequence[Change], errors: Sequence[Diagnostic]) -> Span:
     if errors:
         return Span("Plan FAILED", Role.ERROR)
     if not imports:
-        return Span("Nothing is imported", Role.WARNING)
+        return Span("Nothing will be imported", Role.WARNING)
     if any(change.action.destroys for change in imports):
-        return Span("Imported, then DESTROYED and replaced", Role.ERROR)
+        return Span("Will be imported, then DESTROYED and replaced", Role.ERROR)
     if any(change.action is not Action.NO_OP for change in imports):
-        return Span("Imported, then changed", Role.WARNING)
-    return Span("✓ Imported as it is", Role.SUCCESS)
+        return Span("Will be imported, then changed", Role.WARNING)
+    return Span("Will be imported with no changes", Role.SUCCESS)
 
 
 def outcome_lines(

@@ -7,10 +7,12 @@ from iac_tui.present.text.wrapping import line_width
 
 _MODULE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]\.')
 _LEAST_AFTER_KEY = 12
+_LAST_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{1,20}$")
+"""A longer run of letters and digits, such as a hash, is no word, and may be cut anywhere."""
 
 
 def clip(line: Line, width: int) -> Line:
-    """Shortens the longest spans in the middle, since both ends of an address tell most."""
+    """Shortens the longest spans by whole words: a sentence at its end, a name in the middle."""
     spans = list(line)
     excess = line_width(line) - max(width, 0)
     while excess > 0:
@@ -43,8 +45,7 @@ def _elided(text: str, width: int) -> str:
         return ""
     key = _MODULE_KEY.search(text)
     if key is None or cells(key[0]) + _LEAST_AFTER_KEY > width:
-        head = _start(text, (width - 1) // 3)
-        return f"{head}…{_end(text, width - 1 - cells(head))}"
+        return _shortened(text, width - 1)
     before, after = text[: key.start()], text[key.end() :]
     room = width - cells(key[0])
     lead = before and f"…{_end(before, max(0, room - cells(after) - 1))}"
@@ -52,11 +53,29 @@ def _elided(text: str, width: int) -> str:
     return lead + key[0] + (after if cells(after) <= room else _elided(after, room))
 
 
+def _shortened(text: str, room: int) -> str:
+    """Keeps what fits in the room, and adds an ellipsis. Only a lone word is ever cut."""
+    if " " in text.strip() and '"' not in text:
+        head, tail = _start(text, room).rstrip(" ,:;."), ""
+    else:
+        head = _start(text, room - cells(_end(text, room - room // 3)))
+        head = "" if head in ("module", "module.") else head
+        tail = _end(text, room - cells(head))
+    return f"{head}…{tail}" if (head + tail).strip("._-/ ") else f"{_cut(text, room)}…"
+
+
 def _end(text: str, width: int) -> str:
     return _start(text[::-1], width)[::-1]
 
 
 def _start(text: str, width: int) -> str:
+    """Gives as many whole words from the start as fit."""
+    start = _cut(text, width)
+    following = text[len(start) : len(start) + 1]
+    return _LAST_WORD.sub("", start) if following.isascii() and following.isalnum() else start
+
+
+def _cut(text: str, width: int) -> str:
     text = text[:width]
     while cells(text) > width:
         text = text[:-1]

@@ -30,7 +30,7 @@ from iac_tui.cli.output.root_printers import RootJson
 from iac_tui.cli.plan_options import check_saved_options, plan_options
 from iac_tui.cli.roots_run import RootsRun, with_roots
 from iac_tui.present.plan.many_roots import summed
-from iac_tui.present.results import result_title
+from iac_tui.present.results import apply_name, result_title
 from iac_tui.present.text.lines import Line, Role, Span, counted
 
 _UNFINISHED = (RootEnding.FAILED, RootEnding.SKIPPED)
@@ -178,13 +178,14 @@ class _Rounds:
             run.printer.say(NONE_SELECTED)
             return 0
         self.print_endings()
+        name = apply_name(self._mode)
         if count := sum(root.ending in _UNFINISHED for root in self.roots.values()):
             verdict = "STOPPED" if run.interrupted else "FAILED"
             of_all = f"{count:,} of {counted(len(self.roots), 'root')}"
-            run.printer.say(f"\nApply {verdict}: {of_all} did not finish.", Role.ERROR)
+            run.printer.say(f"\n{name} {verdict}: {of_all} did not finish.", Role.ERROR)
             return 1
         if run.interrupted and any(r.ending is RootEnding.LATER for r in self.roots.values()):
-            run.printer.say("\nApply STOPPED before its last round.", Role.ERROR)
+            run.printer.say(f"\n{name} STOPPED before its last round.", Role.ERROR)
             return 1
         run.printer.applied(whole)
         check_nothing_left(run, whole)
