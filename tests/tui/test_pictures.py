@@ -296,7 +296,7 @@ def test_import(picture, folder, step, size):
             await user.sees("files_folder")
             return
         await user.imports("file", "dns", "dns.json")
-        await user.sees("Imported as it is", 'mode = "0600"')
+        await user.sees("Will be imported with no changes", 'mode = "0600"')
         if step == "errors":
             await user.press(*["down"] * 6, "end", "left", "9")
             await user.sees("Plan FAILED")
