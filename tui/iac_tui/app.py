@@ -32,7 +32,7 @@ from iac_tui.widgets.themes import THEMES
 
 _LONG_RUN_SECONDS = 10
 _SECONDS_BETWEEN_PROMPTS = 0.1
-GC_THRESHOLDS = 20_000, 300, 100
+GC_THRESHOLDS = 5_000, 1_200, 100
 """A collection holds up the screen, so the young objects are collected in small lots."""
 
 

@@ -69,6 +69,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
         self._built: dict[int, Line] = {}
         self._drawn: dict[int, tuple[Line, str]] = {}
         self._labels: tuple[Line, Line] = (), ()
+        self._fitted: tuple[Line, Line] = (), ()
 
     def show(self, count: int, line_at: Callable[[int], Line], cursor: int | None = None) -> None:
         """`line_at` is asked for each line as it comes into view."""
@@ -125,7 +126,7 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
             self.text_width = width
             self.post_message(self.Resized())
         self._built.clear()
-        self.refresh()
+        self._redraw()
         self._fit_labels()
         if self.shows_cursor:
             self.bring_into_view(self.cursor)
@@ -194,7 +195,11 @@ class LineList(ScrollView, can_focus=True, inherit_bindings=False):
                 self.refresh_line(top + y)
 
     def _fit_labels(self) -> None:
+        """Setting a title redraws the whole list, even if the title is the same."""
         title, subtitle = (clip(line, self.text_width - 1) for line in self._labels)
+        if (title, subtitle) == self._fitted:
+            return
+        self._fitted = title, subtitle
         self.border_title = content(title) if line_width(title) else None
         self.border_subtitle = content(subtitle) if line_width(subtitle) else None
 

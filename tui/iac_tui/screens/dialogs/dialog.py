@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from typing import ClassVar, TypeVar
 
+from rich.console import RenderableType
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
+from textual.renderables.background_screen import BackgroundScreen
 from textual.screen import ModalScreen
 
 from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.widgets.dimmed import Dimmed
 from iac_tui.widgets.themes import content
 
 T = TypeVar("T")
@@ -33,10 +37,26 @@ class Dialog(ModalScreen[T | None], inherit_bindings=False):
         Binding("shift+tab", "app.focus_previous"),
     ]
 
+    follows_width: ClassVar[bool] = False
+    """Such a dialog gets the CSS class `narrow` or `wide`, and is drawn once more for it."""
+
     def __init__(self, title: str, *hints: tuple[str, str], danger: bool = False) -> None:
         super().__init__(classes="danger" if danger else None)
         self._heading: Line = (Span(title, Role.ERROR if danger else Role.ACCENT),)
         self._hints = hints
+        self._was_resized = False
+        self.HORIZONTAL_BREAKPOINTS = None if self.follows_width else []
+
+    def on_resize(self, event: events.Resize) -> None:
+        """The first resize only repeats the size that this screen and those below already have."""
+        is_first, self._was_resized = not self._was_resized, True
+        if is_first and event.size == self.size and not self.follows_width:
+            event.prevent_default()
+            event.stop()
+
+    def render(self) -> RenderableType:
+        below = super().render()
+        return Dimmed(below.screen, below.color) if isinstance(below, BackgroundScreen) else below
 
     def body(self) -> ComposeResult:
         yield from ()

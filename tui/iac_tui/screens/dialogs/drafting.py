@@ -28,6 +28,7 @@ _SECRET_ID = "The id is a secret: no import block is written, so apply before yo
 
 class DraftDialog(Dialog[Draft]):
     AUTO_FOCUS = "TextArea"
+    follows_width = True
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", priority=True)]
 
     def __init__(self, root: OpenRoot, choices: Choices, draft: Draft, note: str = "") -> None:
