@@ -4,7 +4,7 @@ Events are delivered on the engine's thread, so a sink must be quick. Their text
 hold control characters.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -38,6 +38,8 @@ class BackendOpened(Struct, frozen=True):
 class ModulesLoaded(Struct, frozen=True):
     folders: tuple[str, ...]
     """`folders` holds the directory of each module, from the root module's."""
+    downloaded: Mapping[str, Range] = {}
+    """For each of those that `init` downloads, this is the call in the user's own files."""
 
 
 class PhaseStarted(Struct, frozen=True):

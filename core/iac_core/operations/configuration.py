@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, TERRAFORM_REGISTRY, ProviderSource
+from iac_core.addresses.resources import ModulePath
 from iac_core.config.loader import ModuleLocator
+from iac_core.config.module_limits import is_local
 from iac_core.config.tree import Configuration, Requirement
-from iac_core.diagnostics import Diagnostics
+from iac_core.diagnostics import Diagnostics, Range
 from iac_core.evaluation.evaluator import EvalEnvironment
 from iac_core.evaluation.graph import Graph
 from iac_core.evaluation.graph_builder import build_graph
@@ -56,7 +58,8 @@ def load_modules(
         raise MissingVariables(root.loader.wanted)
     diagnostics.raise_errors()
     context.run.report(diagnostics)
-    context.run.sink(ModulesLoaded(tuple(configuration.snapshot.folders.values())))
+    folders = tuple(configuration.snapshot.folders.values())
+    context.run.sink(ModulesLoaded(folders, _downloading_calls(configuration)))
     return configuration
 
 
@@ -98,3 +101,14 @@ def environment_of(context: OperationContext, plan_time: str | None = None) -> E
         context.providers,
         plan_time,
     )
+
+
+def _downloading_calls(configuration: Configuration) -> dict[str, Range]:
+    """Gives each downloaded module's directory, with the outermost call that downloads it."""
+    calls: dict[ModulePath, Range] = {}
+    for path, node in configuration.modules.items():
+        if path[:-1] in calls:
+            calls[path] = calls[path[:-1]]
+        elif node.call and not is_local(node.source):
+            calls[path] = node.call.range
+    return {configuration.modules[path].module.folder: call for path, call in calls.items()}

@@ -88,9 +88,12 @@ class Browser(Widget):
 
     def action_back(self) -> None:
         if not self.diff.has_focus and not self._in_aside:
-            self._rows.clear_filter()
-            self._search.clear()
+            self.list_everything()
         self.go_to(self._rows)
+
+    def list_everything(self) -> None:
+        self._rows.clear_filter()
+        self._search.clear()
 
     def toggle_aside(self) -> None:
         """Keeps the aside open however long the details are, or else closes it."""

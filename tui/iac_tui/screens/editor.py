@@ -3,11 +3,13 @@
 import shlex
 import subprocess
 from collections.abc import Iterable, Mapping
+from os.path import normpath
 from pathlib import Path
 
 from textual.app import SuspendNotSupported
 
 from iac_core.diagnostics import Diagnostic, Range
+from iac_tui.present.plan.repository_review import LONE
 from iac_tui.screens.pane import Pane
 
 _TAKE_FILE_COLON_LINE = {"hx", "subl", "zed"}
@@ -33,6 +35,9 @@ def edit(pane: Pane, place: Range, root: str) -> None:
     settings, repository = pane.session.roots[root].settings, pane.session.roots.repository
     folder = repository.top if repository and not root else settings.folder
     path = (folder / place.source.name).absolute()
+    if call := _downloading_call(pane, path):
+        pane.say("That is in a downloaded module, so this opens the module's call.")
+        path, place = call
     if place.source.name == pane.session.planner.choices[root].whole(folder).generate_config_out:
         from iac_tui.screens.plan.new_files import edit_generated
 
@@ -48,6 +53,17 @@ def edit(pane: Pane, place: Range, root: str) -> None:
         problem = "this terminal cannot be handed over"
     if problem:
         pane.say(f"$EDITOR did not start: {problem}", warning=True)
+
+
+def _downloading_call(pane: Pane, path: Path) -> tuple[Path, Range] | None:
+    """An edit to a downloaded copy would be lost at the next init."""
+    roots, directory = pane.session.roots, normpath(path.parent)
+    for root in (roots[name] for name in (*roots.needs, LONE)):
+        top = root.settings.folder.absolute()
+        for module, call in root.downloaded.items():
+            if normpath(top / module) == directory:
+                return top / call.source.name, call
+    return None
 
 
 def _run(environ: Mapping[str, str], path: Path, line: int) -> str:

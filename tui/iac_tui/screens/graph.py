@@ -1,23 +1,31 @@
 """The Graph tab shows the dependency graph of the latest plan or apply, as it is walked."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 from textual import on
 from textual.app import ComposeResult
+from textual.message import Message
 
-from iac_core.events import Status
+from iac_core.events import Phase, Status
+from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.graph.folding import Folding, Vertex, fold_graph
 from iac_tui.present.graph.lanes import Lanes
+from iac_tui.present.graph.planned import PlannedChanges, totals_at
 from iac_tui.present.graph.statuses import DEFERRED, MARKS, counts_line
+from iac_tui.present.plan.items import item_kind
+from iac_tui.present.plan.totals import fitting_badges, sentence
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.fitting import spread
 from iac_tui.present.text.lines import Line, Role, Span, bold, counted
+from iac_tui.present.text.wrapping import line_width
 from iac_tui.screens.editor import edit
 from iac_tui.screens.pane import Pane
 from iac_tui.screens.walk_lines import log_line, node_details, node_name, node_row
 from iac_tui.session.progress import Progress
 from iac_tui.session.session import Session
+from iac_tui.session.stages import Reviewing
 from iac_tui.session.walk import Walk
 from iac_tui.widgets.commands import bindings
 from iac_tui.widgets.keys import Keys
@@ -32,6 +40,12 @@ _NO_GRAPH = "A plan or an apply draws its graph here."
 class GraphTab(Pane):
     BINDINGS = bindings("values", "follow", "edit")
 
+    @dataclass
+    class DiffWanted(Message):
+        """The user asked to see this change in the review."""
+
+        item: Change | OutputChange
+
     def __init__(self, session: Session, keys: Keys) -> None:
         super().__init__(session, keys)
         self._graph = LineList(id="graph", classes="pane first", placeholder=_NO_GRAPH)
@@ -42,6 +56,7 @@ class GraphTab(Pane):
         self._vertices: list[Vertex] = []
         self._rows: dict[int, int] = {}
         self._lanes = Lanes([], 0)
+        self._planned: PlannedChanges | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._graph, self._details)
@@ -54,6 +69,7 @@ class GraphTab(Pane):
         if self._progress.walk is not self._walk:
             self._walk, self._following = self._progress.walk, True
             self._lay_out()
+        self._follow_review()
         walk, cursor = self._walk, None
         self._details.display = bool(self._vertices)
         if walk is None or not self._vertices:
@@ -67,7 +83,9 @@ class GraphTab(Pane):
         title = Span(
             f"{walk.phase.value.capitalize()} graph{' of ' * bool(name)}{name}", Role.HEADING
         )
-        self._graph.label((title,), (Span("each waits for what leads down to it", Role.MUTED),))
+        self._graph.label(
+            (title,), (Span("a node depends on those above it on its line", Role.MUTED),)
+        )
         self._graph.show(len(self._vertices), lambda row: self._line(walk, row), cursor)
         self._show_details(walk, self._graph.cursor)
 
@@ -110,9 +128,24 @@ class GraphTab(Pane):
     def _toggled(self, event: LineList.Toggled) -> None:
         if self._vertices:
             vertex = self._vertices[self._graph.cursor]
+            if event.opening is None and not vertex.fold and (changes := self._changes(vertex)):
+                self.post_message(self.DiffWanted(changes[0]))
+                return
             opening = bool(vertex.fold) if event.opening is None else event.opening
             if fold := vertex.fold if opening else vertex.within:
                 self._refold(replace(self._folding, toggled=self._folding.toggled ^ {fold}))
+
+    def _follow_review(self) -> None:
+        stage, walk, review = self.workflow.stage, self._walk, None
+        is_planned = walk and walk.phase is Phase.PLAN and not self.workflow.busy
+        if is_planned and isinstance(stage, Reviewing) and not stage.problems:
+            review = stage.review.roots.get(self.session.root.name)
+        if review is not (self._planned and self._planned.review):
+            self._planned = PlannedChanges(review) if review else None
+
+    def _changes(self, vertex: Vertex) -> list[Change | OutputChange]:
+        walk, planned = self._walk, self._planned
+        return planned.at(walk.nodes[n].label for n in vertex.members) if walk and planned else []
 
     def _refold(self, folding: Folding) -> None:
         members = self._vertices[self._graph.cursor].members if self._vertices else []
@@ -135,9 +168,16 @@ class GraphTab(Pane):
         counts = Counter(walk.status[node] for node in vertex.members if node not in walk.deferred)
         deferred = len(vertex.members) - counts.total()
         mark = DEFERRED if deferred else MARKS[next(filter(counts.get, _URGENCY))]
+        changes = self._changes(vertex) if mark is MARKS[Status.DONE] else []
+        if changes:
+            kind = item_kind(changes[0])
+            mark = Span(kind.symbol, kind.role)
         edges = self._lanes.draw(row, mark, self._graph.cursor)
         name = Span("▸ " if vertex.fold else "  ", Role.MUTED), *self._title(walk, vertex)
         width = self._graph.text_width - self._lanes.columns * 2 - 1
+        if self._planned and counts.keys() == {Status.DONE} and not deferred:
+            note = fitting_badges(totals_at(changes), width - line_width(name) - 2, " ")
+            return *edges, *spread(name, note, width)
         if vertex.fold:
             return *edges, *spread(name, counts_line(counts, words=False, deferred=deferred), width)
         return *edges, *node_row(walk, vertex.members[0], name, self._progress.clock(), width)
@@ -155,6 +195,10 @@ class GraphTab(Pane):
         if vertex.fold:
             such_as = Span(f"{counted(len(vertex.members), 'node')}, such as ", Role.MUTED)
             lines.insert(0, (such_as, *node_name(walk, node)))
+        if changes := self._changes(vertex):
+            does = "opens this" if vertex.fold else "shows the diff"
+            hint = Span(f"  {self.keys.first('choose')} {does}", Role.MUTED)
+            lines.insert(0, (*sentence(totals_at(changes)), hint))
         readers = [other for other, v in enumerate(self._vertices) if row in v.waits_for]
         for heading, rows in ("Needs     ", sorted(vertex.waits_for)), ("Leads to  ", readers):
             if rows:

@@ -5,10 +5,9 @@ from msgspec.structs import replace
 
 from iac_core.events import Phase
 from iac_tui.present.plan.destination import PROTECTED, destination_of
-from iac_tui.present.plan.totals import badges
-from iac_tui.present.results import duration
-from iac_tui.present.text.fitting import clip
-from iac_tui.present.text.lines import Line, Role, Span
+from iac_tui.present.plan.totals import Totals, badges, worded_badges
+from iac_tui.present.results import apply_name, duration
+from iac_tui.present.text.lines import Line, Role, Span, separated
 from iac_tui.present.text.wrapping import line_width
 from iac_tui.session import stages
 from iac_tui.session.launch import Launch
@@ -21,36 +20,44 @@ class Header(Struct, frozen=True):
     right: Line
     overflow: Line = ()
     """This names the current phase, when the header has no room for all of them."""
+    below: Line = ()
+    """The totals take a second line rather than lose their words."""
 
 
 def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
     place, stage, steps = _place(workflow.launch, roots), workflow.stage, _steps(workflow)
     name = workflow.round_name
-    label: Line = (Span(name, Role.ACCENT), Span("  ")) if name else ()
-    mark: Line = ()
-    wide: Line = ()
-    tight: Line = ()
+    label = [Span(name, Role.ACCENT)] if name else []
+    totals = Totals({})
     if isinstance(stage, stages.WITH_REVIEW):
         own = stage.review.roots.get(roots.selected.name)
         if own and destination_of(own.plan).protected:
-            mark = PROTECTED, Span(" ")
-            place = mark + place
+            place = PROTECTED, Span(" "), *place
         totals = stage.review.totals
         if isinstance(stage, stages.Applied) and not totals.refresh_only:
             totals = replace(totals, drift=0, differences=0)
-        wide, tight = badges(totals), badges(totals, " ")
-    named = [label + counts if counts else label[:1] for counts in (wide, tight)]
-    for counts in named:
-        right = _spaced([*steps, (Span("│ ", Role.MUTED), *counts) if counts else ()])
-        if line_width(place) + line_width(right) < width:
-            return Header(place, right)
+    counts = label + worded_badges(totals)
+    right, room = separated(counts, "  "), width - line_width(place) - 2
+    whole = _spaced([*steps, (Span("│ ", Role.MUTED), *right) if right else ()])
+    if line_width(whole) <= room + 1:
+        return Header(place, whole)
     current = next((step for step in steps[::-1] if step[0].role is not Role.MUTED), ())
-    if line_width(place) + line_width(named[1]) + 2 <= width:
-        return Header(place, named[1], current)
-    # The folder's name gives way, since a total that is cut short would mislead.
-    room = width - line_width(mark + tight) - 2
-    kept = place[len(mark) : len(mark) + 1] if mark else place
-    return Header(mark + clip(kept, room), tight, label + current)
+    if line_width(right) <= room:
+        return Header(place, right, current)
+    if line_width(right) <= width and line_width(_spaced(steps)) <= room + 1:
+        return Header(place, _spaced(steps), below=right)
+    first = _as_many_as_fit(counts, room)
+    rest = separated(counts[len(first) :], "  ")
+    if line_width(rest) > width:
+        first, rest = _as_many_as_fit(label, room), badges(totals, " ")
+    return Header(place, separated(first, "  "), current, rest)
+
+
+def _as_many_as_fit(counts: list[Span], width: int) -> list[Span]:
+    """A count is never cut, since that would mislead."""
+    while counts and line_width(separated(counts, "  ")) > width:
+        counts = counts[:-1]
+    return counts
 
 
 def _spaced(parts: list[Line]) -> Line:
@@ -85,16 +92,16 @@ def _steps(workflow: Workflow) -> list[Line]:
     else:
         steps.append((Span("Review", Role.MUTED),))
     if isinstance(stage, stages.Applied) and stage.result.stopped:
-        steps.append((Span("⊘ Apply STOPPED", Role.ERROR),))
+        steps.append((Span(f"⊘ {_name(workflow, Phase.APPLY)} STOPPED", Role.ERROR),))
     elif isinstance(stage, stages.Applied) and stage.result.failed:
-        steps.append((Span("✗ Apply FAILED", Role.ERROR),))
+        steps.append((Span(f"✗ {_name(workflow, Phase.APPLY)} FAILED", Role.ERROR),))
     elif workflow.launch.may_apply:
         steps.append(_phase(workflow, Phase.APPLY))
     return steps
 
 
 def _phase(workflow: Workflow, phase: Phase) -> Line:
-    name, time = phase.value.capitalize(), workflow.progress.phases.get(phase)
+    name, time = _name(workflow, phase), workflow.progress.phases.get(phase)
     wanting = isinstance(workflow.stage, stages.Empty | stages.Asking | stages.Uninitialised)
     if time is None or (time.failed and wanting):
         return (Span(name, Role.MUTED),)
@@ -104,3 +111,9 @@ def _phase(workflow: Workflow, phase: Phase) -> Line:
     if time.ended is None:
         return Span(f"▶ {name}", Role.ACCENT), Span(took, Role.MUTED)
     return Span("✓ ", Role.SUCCESS), Span(name), Span(took, Role.MUTED)
+
+
+def _name(workflow: Workflow, phase: Phase) -> str:
+    if phase is Phase.APPLY and isinstance(workflow.stage, stages.WITH_REVIEW):
+        return apply_name(workflow.stage.review.plan.mode)
+    return phase.value.capitalize()

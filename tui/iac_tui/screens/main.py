@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from iac_tui.present.text.fitting import clip
-from iac_tui.present.text.lines import Role, Span
+from iac_tui.present.text.lines import Line, Role, Span
 from iac_tui.present.text.wrapping import line_width
 from iac_tui.screens.console import ConsoleTab
 from iac_tui.screens.dialogs.help import Help
@@ -62,12 +62,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._workflow = session.workflow
         self._keys = keys
         self._header, self._tab_bar = Bar(id="header"), Bar(id="tabs")
+        self._totals = Bar(id="totals")
         self._footer = Footer(keys)
         self._tabs = {command: tab(session, keys) for command, tab in TABS.items()}
         self.tab = self._tabs["console_tab" if session.launch.command == "console" else "plan_tab"]
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self._tab_bar, self.tab, self._footer)
+        yield from (self._header, self._totals, self._tab_bar, self.tab, self._footer)
 
     def on_mount(self) -> None:
         # Ages move on while nothing happens.
@@ -87,10 +88,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.tab.status(),
         )
         self._header.show(top.left, top.right)
+        self._totals.show((), top.below)
+        self._totals.display = bool(top.below)
         tabs = [self._tab_part(name) for name in self._tabs if self.check_action("show", (name,))]
         room = self.size.width - 2 - sum(line_width(tab.line) for tab in tabs)
         both = *status, Span("  " if status and top.overflow else ""), *top.overflow
-        self._tab_bar.show_parts(tabs, both if line_width(both) <= room else clip(status, room))
+        self._tab_bar.show_parts(
+            tabs, both if line_width(both) <= room else _shortened(status, room)
+        )
         self._footer.sync()
         if isinstance(dialog := self.app.screen, Stopping) and not self._workflow.is_applying:
             dialog.finish(None)
@@ -114,6 +119,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
     @on(ReviewPane.ConsoleWanted)
     async def _console_wanted(self, event: ReviewPane.ConsoleWanted) -> None:
         await self._show(self._tabs["console_tab"], ConsoleView(event.module, is_planned=True))
+
+    @on(GraphTab.DiffWanted)
+    async def _diff_wanted(self, event: GraphTab.DiffWanted) -> None:
+        await self.action_show("plan_tab")
+        self.query_one(ReviewPane).show_diff(event.item)
 
     async def _show(self, tab: Pane, view: ConsoleView) -> None:
         """A tab is mounted when it is first shown."""
@@ -159,3 +169,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
         roles = (Role.ACCENT, Role.ACCENT) if selected else (Role.MUTED, Role.PLAIN)
         line = Span(f" {key} ", roles[0]), Span(f"{title} ", roles[1])
         return Part(line, partial(self.action_show, command), selected)
+
+
+def _shortened(status: Line, width: int) -> Line:
+    """The quiet parts at the end go first, and whole."""
+    while status and status[-1].role is Role.MUTED and line_width(status) > width:
+        status = status[:-1]
+        while status and not status[-1].text.strip(" ·"):
+            status = status[:-1]
+    return clip(status, width)

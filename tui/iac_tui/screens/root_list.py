@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from iac_tui.present.graph.lanes import Lanes
 from iac_tui.present.plan.destination import PROTECTED
-from iac_tui.present.plan.totals import Totals, badges
+from iac_tui.present.plan.totals import Totals, badges, fitting_badges
 from iac_tui.present.results import duration
 from iac_tui.present.text.fitting import clip, spread
 from iac_tui.present.text.lines import Line, Role, Span, cells
@@ -75,7 +75,7 @@ class RootList(LineList):
 
 def _counts(totals: Totals, width: int) -> Line:
     """The outputs give way first, and then the last counts. None is cut in the middle."""
-    counts = badges(totals, " ")
+    counts = fitting_badges(totals, width, " ")
     if line_width(counts) > width:
         counts = badges(replace(totals, outputs=0), " ")
     if line_width(counts) <= width:

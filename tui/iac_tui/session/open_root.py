@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from time import monotonic
 from typing import TypeVar
 
 from iac_core import api
 from iac_core.api import Root, Run, Settings
+from iac_core.diagnostics import Range
 from iac_core.events import (
     BackendOpened,
     Event,
@@ -55,6 +56,8 @@ class OpenRoot:
         """The name is empty until the first run has started."""
         self.backend_type = ""
         self.module_folders: Sequence[str] = ()
+        self.downloaded: Mapping[str, Range] = {}
+        """This gives the call that each downloaded module's directory belongs to."""
         self.asked: dict[str, api.Variable] = {}
         """Only the user can give these variables a value."""
 
@@ -80,4 +83,4 @@ class OpenRoot:
             elif type(event) is BackendOpened:
                 self.backend_type = event.type
             elif type(event) is ModulesLoaded:
-                self.module_folders = event.folders
+                self.module_folders, self.downloaded = event.folders, event.downloaded

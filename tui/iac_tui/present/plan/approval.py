@@ -6,11 +6,13 @@ from iac_tui.present.plan.destination import destination_of, protected_names, wh
 from iac_tui.present.plan.policy import verdict_lines
 from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Review
-from iac_tui.present.plan.totals import badges, sentence
+from iac_tui.present.plan.totals import fitting_badges, sentence
 from iac_tui.present.root_status import ended_status
 from iac_tui.present.text.lines import Line, Role, Span, counted, indented
 
 _LEFT_OUT = {RootEnding.LATER: "Later roots", RootEnding.HELD: "Roots held back"}
+
+_ROOM_FOR_TOTALS = 44
 
 
 def approval_title(review: RepositoryReview) -> str:
@@ -25,7 +27,9 @@ def approval_title(review: RepositoryReview) -> str:
 def approval_lines(review: RepositoryReview) -> list[Line]:
     """Every destination is named before any detail, so that none is out of sight below."""
     changing, lines = _changing(review), [sentence(review.totals)]
-    notes = [] if review.lone else [badges(each.totals) for each in changing]
+    notes = (
+        [] if review.lone else [fitting_badges(each.totals, _ROOM_FOR_TOTALS) for each in changing]
+    )
     if places := where_lines([each.plan for each in changing], notes):
         lines += [(), *places]
     for each in changing:

@@ -72,6 +72,9 @@ class Row(Struct, frozen=True, eq=False, dict=True):
     def item(self) -> Item | None:
         return None if self.title else self.items[0]
 
+    def has(self, item: Item) -> bool:
+        return any(each is item for each in self.items)
+
 
 def parent(key: RowKey, depth: int, title: str, children: Sequence[Row]) -> Row:
     return adopting(Row(key, depth, (), title, is_open=bool(title)), children)
@@ -171,7 +174,7 @@ class _Rows:
             elif grouping is Grouping.ACTION:
                 parts = {kind_of(changes[0]).word.capitalize(): changes}
             else:
-                parts = {path_prefix(changes[0].address.instance.module.path)[:-1]: changes}
+                parts = {self._module_title(changes): changes}
             for title, part in parts.items():
                 groups.setdefault(title or number, []).append(part)
         rows = []
@@ -184,6 +187,16 @@ class _Rows:
             children = [self._collapsed(changes, depth + 1, prefix) for changes in members]
             rows.append(parent(f"{self._scope} group {key}", depth, title, children))
         return rows
+
+    def _module_title(self, changes: list[Change]) -> str:
+        """Names the module instance, or else the call, if identical changes are in several."""
+        instance = changes[0].address.instance
+        if not instance.module.path or any(
+            change.address.instance.module != instance.module for change in changes
+        ):
+            return path_prefix(instance.module.path)[:-1]
+        name = self._review.owner(changes[0]).name(replace(instance, key=None))
+        return name.removesuffix(f".{instance.resource}")
 
     def _collapsed(self, changes: list[Change], depth: int, prefix: str) -> Row:
         if len(changes) == 1:

@@ -34,8 +34,7 @@ def row_label(roots: RepositoryReview, row: Row) -> Line:
     review, names = roots.owner(row.item), roots_of(roots, row) if row.names_root else []
     name = _instances(review, row, len(names)) if row.children else _name(review, row.item)
     held = review.is_held(row.item)
-    # Under its module's row, an instance of the module is told by its key alone.
-    name = name.removeprefix(row.prefix[:-1]).removeprefix(".")
+    name = name.removeprefix(row.prefix)
     text = Span(name, Role.MUTED if held else Role.PLAIN)
     if len(names) == 1:
         return indent, _symbol(review, row.item), Span(f"{names[0]}:", Role.MUTED), text

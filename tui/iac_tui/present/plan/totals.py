@@ -8,6 +8,7 @@ from msgspec import Struct
 from iac_core.plans.model import Action, Change, OutputChange, Plan, PlanMode
 from iac_tui.present.plan.kinds import LATER, Kind, kinds_of
 from iac_tui.present.text.lines import Line, Role, Span, counted, separated
+from iac_tui.present.text.wrapping import line_width
 
 
 class Totals(Struct, frozen=True):
@@ -53,21 +54,41 @@ def totals_of(plan: Plan, drift: Sequence[Change], leading: int = 0) -> Totals:
 
 
 def badges(totals: Totals, gap: str = "  ") -> Line:
-    """Badges read like `±1  -1
+    """Badges read like `±1  -2  +3`. A count with a word stands well clear of the one before."""
+    signs = separated([span for span, _ in _signed(totals)], gap)
+    others = separated(_unsigned(totals), "  ")
+    return (*signs, Span("  "), *others) if signs and others else signs + others
 
-    2  +3`. A count with a word stands well clear of the one before.
-    """
-    spans = [Span(f"{kind.symbol}{count:,}", kind.role) for kind, count in totals.counts.items()]
+
+def worded_badges(totals: Totals) -> list[Span]:
+    """These read like `±1 replace`, and so are the legend for the symbols elsewhere."""
+    worded = [Span(f"{span.text} {word}", span.role) for span, word in _signed(totals)]
+    return worded + _unsigned(totals)
+
+
+def fitting_badges(totals: Totals, width: int, gap: str = "  ") -> Line:
+    """Gives the badges with their words, if those fit."""
+    worded = separated(worded_badges(totals), "  ")
+    return worded if line_width(worded) <= width else badges(totals, gap)
+
+
+def _signed(totals: Totals) -> list[tuple[Span, str]]:
+    counts = totals.counts.items()
+    signed = [(Span(f"{kind.symbol}{count:,}", kind.role), kind.word) for kind, count in counts]
     if totals.deferred:
-        spans.append(Span(f"{LATER.text[0]}{totals.deferred:,}", LATER.role))
-    line = separated(spans, gap)
+        signed.append((Span(f"{LATER.text[0]}{totals.deferred:,}", LATER.role), "later"))
+    return signed
+
+
+def _unsigned(totals: Totals) -> list[Span]:
+    spans = []
     if totals.outputs:
-        line += Span("  "), Span(counted(totals.outputs, "output"), Role.MUTED)
+        spans.append(Span(counted(totals.outputs, "output"), Role.MUTED))
     if totals.drift:
-        line += Span("  "), Span(f"{totals.drift:,} drifted", Role.WARNING)
+        spans.append(Span(f"{totals.drift:,} drifted", Role.WARNING))
     if count := totals.differences:
-        line += Span("  "), Span(f"{count:,} differ{'s' * (count == 1)}", Role.MUTED)
-    return line if spans else line[1:]
+        spans.append(Span(f"{count:,} differ{'s' * (count == 1)}", Role.MUTED))
+    return spans
 
 
 def sentence(totals: Totals) -> Line:

@@ -45,6 +45,14 @@ class ChangeTree:
         _flatten(self._matching(arrangement), arrangement.toggled, rows)
         return rows
 
+    def showing(self, arrangement: Arrangement, item: Item) -> Arrangement:
+        """Gives the arrangement without the search, filter or closed groups that hide an item."""
+        toggled, rows = set(arrangement.toggled), self._tree(arrangement)
+        while row := next((each for each in rows if each.title and each.has(item)), None):
+            toggled.discard(row.key)
+            rows = list(row.children)
+        return replace(arrangement, search="", kinds=frozenset(), toggled=frozenset(toggled))
+
     def line(self, row: Row) -> tuple[Line, Line]:
         """Gives a row's label, and a note for the right-hand edge."""
         return row_label(self._review, row), row_note(self._review, row)

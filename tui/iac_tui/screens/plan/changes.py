@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.plan.grouping import Grouping, Row, RowKey
+from iac_tui.present.plan.review import Item
 from iac_tui.present.plan.row_text import roots_of
 from iac_tui.present.plan.tree import Arrangement, ChangeTree
 from iac_tui.present.text.fitting import spread
@@ -21,6 +22,8 @@ class ChangeList(TreeList[Row]):
     def __init__(self) -> None:
         super().__init__()
         self.arrangement = Arrangement()
+        self.no_match = ""
+        """The list says this when a search or a filter has left it empty."""
         self._changes: ChangeTree | None = None
         self._stage: Reviewing | None = None
         self._reading: Task[None] | None = None
@@ -54,6 +57,8 @@ class ChangeList(TreeList[Row]):
             return
         self.arrangement, rows = arrangement, tree.rows(arrangement)
         first = next((i for i, row in enumerate(rows) if row.item is not None), 0)
+        is_narrowed = arrangement.search.strip() or arrangement.kinds
+        self.placeholder = self.no_match if is_narrowed else "The last plan had no changes."
         self.list_rows(rows, partial(self._line, tree), first)
         self.label(self._title(), self._narrowing())
 
@@ -61,6 +66,12 @@ class ChangeList(TreeList[Row]):
         review = self.stage.review
         rows = (i for i, row in enumerate(self.rows) if roots_of(review, row) == [name])
         self.move_to(next(rows, self.cursor))
+
+    def go_to_item(self, item: Item) -> None:
+        if self._changes is not None:
+            self.rearrange(self._changes.showing(self.arrangement, item))
+            having = (i for i, row in enumerate(self.rows) if row.has(item))
+            self.move_to(max(having, default=self.cursor))
 
     def search(self, text: str) -> None:
         self.run_worker(self._find(text), exclusive=True)

@@ -15,6 +15,7 @@ from iac_tui.present.plan.grouping import Grouping
 from iac_tui.present.plan.items import item_module, item_range, item_title
 from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.plan.repository_review import RepositoryReview
+from iac_tui.present.plan.review import Item
 from iac_tui.present.plan.row_text import roots_of
 from iac_tui.present.text.lines import Line, Role, Span, bold
 from iac_tui.screens.browser import Browser
@@ -54,7 +55,7 @@ class ReviewPane(Pane):
         self._browser = Browser(keys, self.changes, aside=self._why, needs_row=False)
         self._causes = CauseGrouping(self, self.changes)
         self.diff = self._browser.diff
-        self.changes.placeholder = self._browser.no_match
+        self.changes.no_match = self._browser.no_match
         self._banner = Page(id="banner")
         self._banner.can_focus = False
         self._problems = Page(id="problems", classes="pane failed")
@@ -96,6 +97,11 @@ class ReviewPane(Pane):
             lines.append(rename_offer(renaming, self.keys.first("rename")))
         self._banner.write(lines)
         self._banner.display = bool(self._banner.lines) and not stage.problems
+
+    def show_diff(self, item: Item) -> None:
+        self._browser.list_everything()
+        self.changes.go_to_item(item)
+        self._browser.go_to(self.diff)
 
     def action_side_by_side(self) -> None:
         self.diff.look(replace(self.diff.view, side_by_side=not self.diff.view.side_by_side))
