@@ -52,6 +52,7 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
                 await recorder.start(invokes=bool(plan.invocations))
                 with context.stop.on(Stop.INTERRUPT, provisioners.close):
                     outcomes = await applier.apply(history.estimate)
+                context.done_with_providers()
             finally:
                 await recorder.finish()
                 run.report(written)
