@@ -147,7 +147,7 @@ def test_arguments_that_changed_after_the_plan_are_not_invoked(bench):
     bench.write_files({"text": "approved"})
     plan = bench.plan(action("x", 'value = file("text")'), thing("a", on("before_create", "x")))
     (bench.folder / "text").write_text("other")
-    assert errors(bench.carry_out(plan)) == ["The approved plan no longer holds"]
+    assert errors(bench.carry_out(plan)) == ["The approved plan is no longer valid"]
     assert done(bench) == []
 
 

@@ -17,7 +17,7 @@ def test_what_the_approved_plan_knew_must_still_hold(bench):
     (bench.folder / "note").write_text("planned")
     plan = bench.plan(thing("a", 'value = file("note")'))
     (bench.folder / "note").write_text("later")
-    assert errors(bench.carry_out(plan)) == ["The approved plan no longer holds"]
+    assert errors(bench.carry_out(plan)) == ["The approved plan is no longer valid"]
     assert bench.world.changes() == []
 
 
@@ -25,7 +25,7 @@ def test_an_update_may_not_grow_into_a_replacement(bench):
     bench.apply(thing("a"))
     plan = bench.plan(thing("a", 'value = "new"'))
     bench.world.on("plan", replace=("value",))
-    assert errors(bench.carry_out(plan)) == ["The approved plan no longer holds"]
+    assert errors(bench.carry_out(plan)) == ["The approved plan is no longer valid"]
     assert bench.world.changes() == []
 
 

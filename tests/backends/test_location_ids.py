@@ -72,6 +72,6 @@ def test_the_journal_of_one_outlasts_a_plan_for_the_other(use, changes, expected
     journal = manager.journal.begin(base)
     journal.write([Result.of(changes, None)])
     journal.close()
-    assert plan("b") == (["t.b"], ["Journal of another backend is left"])
+    assert plan("b") == (["t.b"], ["Unrecovered results for another backend"])
     assert use("b").paths.journal != manager.paths.journal
     assert plan("a")[0] == expected

@@ -63,7 +63,7 @@ def test_a_current_folder_that_is_gone_is_refused(tmp_path, monkeypatch):
     tmp_path.rmdir()
     errors = io.TextIOWrapper(io.BytesIO())
     assert run(["plan"], os.environ, Streams(None, None, errors)) == 1
-    assert b"current folder" in errors.buffer.getvalue()
+    assert b"current directory" in errors.buffer.getvalue()
 
 
 @pytest.mark.parametrize(("number", "code"), [(errno.ENOSPC, 1), (errno.EPIPE, 0)])

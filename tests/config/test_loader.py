@@ -92,10 +92,10 @@ def test_a_source_is_computed_from_variables_and_locals_through_calls(tmp_path):
 @pytest.mark.parametrize(
     ("summary", "value"),
     [
-        ("Not available this early", "terraform_data.a.id"),
-        ("Not available this early", 'try(module.other.name, "m")'),
-        ("Not available this early", "provider::terraform::encode_expr(1)"),
-        ("Not available this early", "terraform.applying"),
+        ("Value is not allowed in a static context", "terraform_data.a.id"),
+        ("Value is not allowed in a static context", 'try(module.other.name, "m")'),
+        ("Value is not allowed in a static context", "provider::terraform::encode_expr(1)"),
+        ("Value is not allowed in a static context", "terraform.applying"),
         ("Reference to undeclared variable", "var.none"),
         ("Reference to undeclared local value", "local.none"),
         ("Cycle", "local.name"),

@@ -145,7 +145,7 @@ REFUSED = [
     ("Invalid configuration alias", requiring("random = { configuration_aliases = [tls.a] }")),
     ("Unsupported argument", calling(call("x = 1"))),
     ("Missing required argument", calling(call(), variable())),
-    ("Unreadable module folder", call()),
+    ("Unreadable module directory", call()),
     ("Invalid module source", calling(call(source="m"))),
     ("Version for a module that is not from a registry", calling(call('version = "1.0"'))),
     ("Nothing to override", overridden("", resource())),

@@ -9,7 +9,7 @@ OUTPUT = 'output "o" {\n value = [terraform_data.a.output, "own"]\n}\n'
 CASES = {
     "through an object": ('"one"', '"two"', "Because var.x changed"),
     "its own text": ('"own"', '"other"', "Because output.o was edited"),
-    "gone": (OUTPUT, "", "Because output.o was taken out"),
+    "gone": (OUTPUT, "", "Because output.o was removed"),
     "sensitive": (" value =", " sensitive = true\n value =", "output.o is now sensitive"),
     "unchanged": ("\n", "\n\n", "output.o does not change."),
 }

@@ -36,7 +36,7 @@ def test_a_replacement_over_an_unchanged_attribute_is_the_providers(site):
     site.applied(CERTIFICATE, plugin_dirs=(str(peers.plugin_dir()),))
     heading, step = site.chain("tls_self_signed_cert.c")
     assert heading.startswith(
-        "Because the provider tls calls for a replacement over ready_for_renewal"
+        "Because the provider tls requires replacement because of ready_for_renewal"
     )
     assert step == "  ready_for_renewal forces the replacement  main.tf:3"
 

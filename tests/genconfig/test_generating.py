@@ -107,7 +107,7 @@ def test_instances_that_differ_go_in_a_table_and_are_each_read_once(folder, worl
     assert "In detail: 2 to import." in said.out, said.text
     assert (len(world.calls("import")), len(world.calls("refresh")) - before) == (2, 2)
     assert said.text.count("Mind the gap") == 1
-    assert said.out.count('["a"]: Reading to import') == 1
+    assert said.out.count('["a"]: Preparing import') == 1
     assert SECRET not in said.text + text
     for expected in "secret = var.t_b_secret", "sensitive = true", 'dynamic "rule"', "size = 2":
         assert expected in " ".join(text.split())

@@ -251,7 +251,7 @@ def repository(tmp_path):
         ("?ref=feature/x", "branch"),
         ("?ref=v1&depth=1", "first"),
         ("//sub?ref=v1", "inner"),
-        ("//none", "Module subfolder not found"),
+        ("//none", "Module subdirectory not found"),
         ("?ref=none", "Cannot fetch module"),
         ("?ref=sub", "Cannot fetch module"),
         ("?ref=--orphan=x", "Invalid git source"),

@@ -157,7 +157,7 @@ def test_an_unknown_import_id_defers_the_import(bench):
 
 def test_keys_that_no_apply_reveals_are_an_error(bench):
     refused = plan(bench, thing("other"), thing("keyed", "for_each = toset([uuid()])"))
-    assert "No apply can reveal it" in refused.diagnostics[0].detail
+    assert "No apply can make it known" in refused.diagnostics[0].detail
 
 
 def test_keys_that_change_with_every_apply_end_the_rounds(bench):

@@ -6,7 +6,7 @@ from tests.support.bench import actions, errors, lifecycle, thing, warnings
 from tests.support.configurations import block
 
 SKIPPED = "Destroy provisioner is skipped"
-LOST = "Triggered replacement is lost"
+LOST = "Triggered replacement will not be planned again"
 DRAIN = block('provisioner "local-exec"', "when = destroy", 'command = "true"')
 FIRST = lifecycle("create_before_destroy = true")
 FOLLOWS = lifecycle("replace_triggered_by = [scripted_thing.a]")
@@ -114,4 +114,6 @@ def test_a_partial_plan_warns_of_destroying_what_it_leaves_in_use(bench):
     bench.apply(thing("a"), thing("b", "value = scripted_thing.a.id"), thing("c"))
     plan = bench.plan(thing("b"), excludes=["b"])
     assert actions(plan) == {"a": "delete", "c": "delete"}
-    assert "depend on scripted_thing.a, which" in said(plan, "Destroying what may be in use")
+    assert "depend on scripted_thing.a, which" in said(
+        plan, "Destroying an object that may be in use"
+    )

@@ -97,7 +97,7 @@ def test_other_objects_that_would_change_are_listed(bench):
 @pytest.mark.parametrize(
     ("line", "options", "note"),
     [
-        ('value = upper("old")', {}, "value comes from no literal"),
+        ('value = upper("old")', {}, "value is not set by a literal value"),
         ('secret = "old"', {}, "secret is secret"),
         ('value = "old"', {"ignore": True}, ""),
     ],

@@ -265,7 +265,7 @@ def test_a_name_that_an_orphan_has_is_refused_by_the_proof(tmp_path):
 @pytest.mark.parametrize("name", ["main.tf", "new.tf"])
 def test_nothing_is_written_once_the_module_has_changed(tmp_path, name):
     repository(tmp_path, ONE, ".")
-    with pytest.raises(DiagnosticError, match="has changed since the proof"):
+    with pytest.raises(DiagnosticError, match="has changed since the edits were checked"):
         refactor(
             tmp_path,
             "rename",
@@ -292,7 +292,7 @@ def test_a_root_that_cannot_be_planned_stops_it_unless_it_is_left_out(tmp_path):
     with pytest.raises(DiagnosticError, match="b cannot be planned"):
         refactor(tmp_path / "a", "rename", "module.m.terraform_data.old", "n")
     result = refactor(tmp_path / "m", "rename", "terraform_data.old", "n", only=["a"])
-    assert "Not proved, as -root asks: b, example." in result.notes
+    assert "Not checked, as -root asks: b, example." in result.notes
 
 
 @pytest.mark.parametrize(

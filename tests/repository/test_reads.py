@@ -159,7 +159,10 @@ def test_a_state_under_another_name_for_its_server_is_reported(tmp_path, type, s
     files = _on_servers(type, settings % own, settings % read)
     repository = loaded(tmp_path, files, PGHOST="ignored", PGDATABASE="ignored")
     (warning,) = repository.warnings
-    assert (warning.summary, str(warning.range)) == ("Read not resolved", "app/main.tf:4")
+    assert (warning.summary, str(warning.range)) == (
+        "Cannot match a remote state to a root",
+        "app/main.tf:4",
+    )
     assert 'The root "net"' in warning.detail and repository.needs("app") == ()
     assert not loaded(tmp_path, {"iac-tui.toml": '[roots.app]\nafter = ["net"]'}).warnings
 

@@ -65,7 +65,7 @@ def test_a_command_without_a_verdict_blocks(repo, table, said):
     assert (finished.code, repo.stored("app")) == (1, [])
     assert said in finished.out
     assert "hunter22" not in finished.text
-    assert "goes ahead" not in finished.out
+    assert "will be accepted" not in finished.out
 
 
 @pytest.mark.parametrize(

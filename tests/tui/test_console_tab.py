@@ -59,7 +59,7 @@ async def test_tab_completes_names_keys_and_attributes(folder):
         await user.press("enter")
         await user.sees('"in south"')
         await user.press(*"var.token.", "tab")
-        await user.sees("No name starts so")
+        await user.sees("No name starts with that")
 
 
 async def test_history_outlasts_the_session_but_holds_no_secret(folder):

@@ -116,7 +116,7 @@ def lock(id):
 async def test_a_dead_runs_lock_is_released_after_a_typed_yes(folder, server):
     server.lock = lock("dead")
     async with folder.opened() as user:
-        await user.sees("Release the lock, if that run is dead", "d ago", "default · http")
+        await user.sees("Release the lock, if that run has crashed", "d ago", "default · http")
         await user.press("U")
         await user.sees("Release the lock?", "Since")
         await user.press("y", "enter")

@@ -79,7 +79,7 @@ async def test_a_plan_read_from_json_says_that_it_cannot_tell(edited):
     edited.write(json.dumps(shown), name="plan.json")
     async with edited.opened("review", plan_file="plan.json") as user:
         await user.press("w", "b", "b")
-        await user.sees("▾ There is no saying why", "Error: There is no saying why")
+        await user.sees("▾ Cannot explain this plan", "Error: Cannot explain this plan")
 
 
 def test_the_command_explains_a_change_or_an_attribute(edited):

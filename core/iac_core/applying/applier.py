@@ -243,7 +243,7 @@ class Applier:
             self._instances[node, address.module] = found or {}
         if scope is None or address.key not in self._instances[node, address.module]:
             raise error(
-                "The approved plan no longer holds",
+                "The approved plan is no longer valid",
                 f"The configuration no longer has {address}: a file or some other input that its "
                 "instances come from changed after planning. Plan again.",
                 node.range,

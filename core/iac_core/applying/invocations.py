@@ -52,7 +52,7 @@ class Invocations:
             trigger = resource.node.block.action_triggers[address.trigger.block]
             if not condition_holds(resource, trigger):
                 detail = f"The condition for {address} was true in the plan, and is now false."
-                raise error("The approved plan no longer holds", detail, trigger.range)
+                raise error("The approved plan is no longer valid", detail, trigger.range)
         connection, config = replace(action.connect(), subject=address), action.config()
         kept = storable_config(connection, config)
         check_arguments(connection, attempt.change, kept, config)

@@ -41,7 +41,7 @@ def _report(connection: Connection, problems: Sequence[tuple[Path, str]], config
         [
             ProviderDiagnostic(
                 Severity.ERROR,
-                "The approved plan no longer holds",
+                "The approved plan is no longer valid",
                 f"For {connection.subject}, at {path_text(path)}: {problem}. Nothing was done to "
                 "it. Either a file or some other input changed after planning, in which case plan "
                 f"again, or the provider {connection.provider_address.source} is at fault.",
@@ -60,7 +60,7 @@ def check_planned_outputs(approved: Change, read: Value) -> None:
         value = actual.get(name, null(type_of(planned)))
         if problem := value_problem(planned, value):
             raise error(
-                "The approved plan no longer holds",
+                "The approved plan is no longer valid",
                 f'The output "{name}" of the root "{approved.awaits_root}" is not as planned: '
                 f"{problem[1]}. Nothing that uses {approved.address} was applied. Plan again.",
                 approved.range,

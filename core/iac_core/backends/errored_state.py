@@ -24,12 +24,12 @@ def save_errored_state(manager: StateManager, state: State, failure: DiagnosticE
         advice = (
             f"This run's results are kept in {path} and in the journal, {manager.paths.journal}. "
             "Do not push that copy, which lacks the other run's results. When that run has ended, "
-            "plan here again. That takes in this run's results if the state is unchanged, and "
+            "plan here again. That recovers this run's results if the state is unchanged, and "
             "otherwise lists the objects to import."
         )
     elif path:
         advice = (
-            f"Every result is kept in {path}. Put the cause right, then store them with\n\n"
+            f"Every result is kept in {path}. Fix the cause, then store them with\n\n"
             f"  iac-tui state push {shlex.quote(str(path))}\n\nbefore anyone applies again."
         )
     else:
@@ -40,7 +40,7 @@ def save_errored_state(manager: StateManager, state: State, failure: DiagnosticE
         listing = "".join(f"  {at}\n" for at in sorted(changed, key=ObjectAddress.order))
         advice = (
             f"No copy could be written either. The stored state is out of date for:\n{listing}"
-            "Put the cause right, then plan here again. That takes in the results which reached "
+            "Fix the cause, then plan here again. That recovers the results which reached "
             f"the journal, {manager.paths.journal}, and names the operations whose results did "
             "not: check those objects, and import any that were created."
         )

@@ -52,8 +52,9 @@ def init_backend(
     if changed and old and not (migrate or force_copy):
         raise error(
             "Backend has changed",
-            f"This folder was initialised with other settings, for the {old.type} backend. Run "
-            "init with -migrate-state to take the state along, or with -reconfigure to leave it.",
+            f"This directory was initialised with other settings, for the {old.type} backend. Run "
+            "init with -migrate-state to copy the state, or with -reconfigure to leave it where it "
+            "is.",
             declared.range if declared else None,
         )
     backend = connect(new, folder, environ, ciphers)

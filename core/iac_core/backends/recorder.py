@@ -159,7 +159,7 @@ class StateRecorder:
             if self._failure:
                 self._diagnostics.add(self._failure)
                 self._diagnostics.warning(
-                    "State was saved in the end", "It holds every result. Plan and apply again."
+                    "State was saved after all", "It holds every result. Plan and apply again."
                 )
         finally:
             await self._journal.close()

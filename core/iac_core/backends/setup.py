@@ -76,7 +76,7 @@ def _initialised(block: "Block | None", context: "Context", path: Path) -> "Decl
     if record is None:
         if declared is None:
             return None
-        detail = f'The {declared.type} backend is new to this folder. Run "iac-tui init".'
+        detail = f'The {declared.type} backend is new to this directory. Run "iac-tui init".'
     elif declared and (record.was_made_from(declared) or declared.same_as(record.declaration)):
         return Declaration(declared.type, record.declaration.settings, declared.range)
     else:

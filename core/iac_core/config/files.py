@@ -58,7 +58,7 @@ class Files:
                 return {entry.name for entry in entries if not entry.is_dir()}
         except OSError as problem:
             raise error(
-                "Unreadable module folder", f"{folder} cannot be read: {problem.strerror}."
+                "Unreadable module directory", f"{folder} cannot be read: {problem.strerror}."
             ) from None
 
     def read(self, path: str) -> Source:

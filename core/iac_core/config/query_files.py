@@ -58,7 +58,7 @@ def query_name(traversal: Traversal) -> str:
 
 
 def find_query_files(folder: Path) -> list[Path]:
-    with reported("read the folder", str(folder)):
+    with reported("read the directory", str(folder)):
         paths = [path for path in folder.iterdir() if path.name.endswith(_SUFFIXES)]
     return sorted(each for each in paths if not each.name.startswith(".") and each.is_file())
 

@@ -18,7 +18,8 @@ from iac_core.values.model import MARKS, Value, flags_of, is_wholly_known
 
 _TOO_EARLY = (
     "Module sources and versions, const variables, the for_each of providers, backends and "
-    "encryption are worked out first, from only variables, locals, path and terraform.workspace."
+    "encryption are evaluated before anything is planned, so they can use only variables, locals, "
+    "path and terraform.workspace."
 )
 
 
@@ -32,7 +33,9 @@ class StaticEnvironment(Struct, frozen=True):
 
 def refuse_provider_function(call: Call) -> Function:
     raise error(
-        "Not available this early", f"{call.name} needs a provider. {_TOO_EARLY}", call.name_range
+        "Value is not allowed in a static context",
+        f"{call.name} needs a provider. {_TOO_EARLY}",
+        call.name_range,
     )
 
 
@@ -95,7 +98,7 @@ class StaticContext:
         if used.name not in known:
             range = used.traversal.range
             raise error(
-                "Not available this early",
+                "Value is not allowed in a static context",
                 f"{range.text} has no value yet. {_TOO_EARLY}{did_you_mean(used.name, known)}",
                 range,
                 Code.NOT_STATIC,
@@ -108,7 +111,7 @@ class StaticContext:
             raise _undeclared("variable", used, list(self._module.variables))
         if variable.const is False:
             raise error(
-                "Not available this early",
+                "Value is not allowed in a static context",
                 f"var.{used.name} has const = false. {_TOO_EARLY}",
                 used.traversal.range,
                 Code.NOT_STATIC,

@@ -46,7 +46,7 @@ class EnvelopeCipher:
         if not envelope.encryption_version:
             if None not in self._methods:
                 raise self._refusal(
-                    "It is not encrypted, or it is damaged. To take in an unencrypted one, add a "
+                    "It is not encrypted, or it is damaged. To migrate an unencrypted one, add a "
                     'fallback block with a method of type "unencrypted".'
                 )
             return data, self._methods[0] is not None

@@ -79,7 +79,7 @@ def _check_size(argument: str, size: int, range: Range) -> None:
 
 def _count(value: Value, at: Range) -> Instances | None:
     if unmark(value)[1] & EPHEMERAL:
-        raise _invalid("count", "cannot be ephemeral, since the plan would give it away", at)
+        raise _invalid("count", "cannot be ephemeral, since the plan would reveal it", at)
     count = _converted("count", unmark(value)[0], NUMBER, at)
     if isinstance(count, Unknown):
         return None
@@ -93,7 +93,7 @@ def _count(value: Value, at: Range) -> Instances | None:
 
 def _enabled(value: Value, range: Range) -> Instances | None:
     if isinstance(value, Marked):
-        problem = "cannot be sensitive or ephemeral, since the plan would give it away"
+        problem = "cannot be sensitive or ephemeral, since the plan would reveal it"
         raise _invalid("enabled", problem, range)
     enabled = _converted("enabled", value, BOOL, range)
     if isinstance(enabled, Unknown):

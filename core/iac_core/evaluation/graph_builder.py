@@ -229,8 +229,7 @@ def _cycle(loop: list[Node]) -> Diagnostic:
     return Diagnostic(
         Severity.ERROR,
         "Dependency cycle",
-        f"Each of these needs the next, so none can go first: {names}. Remove one of the "
-        "references.",
+        f"Each of these depends on the next: {names}. Remove one of the references.",
         steps[0][0] if steps else None,
         related=tuple(steps),
     )

@@ -75,7 +75,7 @@ def _constant_key(expression: Expression | None) -> Key:
 def _not_yet(mistake: Diagnostic, event: str) -> Diagnostic:
     """Turns an error into a warning, since OpenTofu looks only into blocks that are made."""
     detail = f"{mistake.detail} This is an error as soon as {event}."
-    return Diagnostic(Severity.WARNING, "Reference that cannot work", detail, mistake.range)
+    return Diagnostic(Severity.WARNING, "Invalid reference in unused code", detail, mistake.range)
 
 
 class Linker:

@@ -133,7 +133,7 @@ class ArgumentCauses:
         if has_drifted and is_equal(stored, after):
             return drifted(change, keys, note)
         if is_equal(before, after):
-            return _by_provider(change, keys, "calls for a replacement over", note)
+            return _by_provider(change, keys, "requires replacement because of", note)
         if change.importing:
             subject = str(change.address.instance.config)
             cause = Cause(CauseKind.EDIT, subject, "differs from the object that it imports")

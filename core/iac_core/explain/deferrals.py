@@ -45,7 +45,7 @@ class DeferralCauses:
             source = next((at for at in routes if _is_part_of(value, at)), None)
             cause = Cause(CauseKind.UNAPPLIED, value, "is not known until apply")
             between = routes[source] if source else [argument]
-            last = value, self._place(value), "is revealed by this round"
+            last = value, self._place(value), "becomes known in this round"
             trails.append(_trail(cause, [*steps, *between, last]))
         return tuple(trails)
 

@@ -51,7 +51,7 @@ class Outputs:
         if self._destroys:
             return Cause(CauseKind.REQUEST, "a destroy", "was asked for")
         if not is_declared:
-            return Cause(CauseKind.EDIT, label, "was taken out")
+            return Cause(CauseKind.EDIT, label, "was removed")
         if output.action is Action.CREATE and not self._baseline.knows(label):
             if self._baseline.exists:
                 return Cause(CauseKind.EDIT, label, "is new")

@@ -48,7 +48,7 @@ def pathexpand(path: str) -> str:
     if not path.startswith("~"):
         return path
     if path[1:2] not in ("", "/", "\\"):
-        raise ArgumentError("only your own home folder can be written with ~", argument=0)
+        raise ArgumentError("only your own home directory can be written with ~", argument=0)
     return _clean(f"{os.path.expanduser('~')}/{path[1:]}")
 
 
@@ -110,7 +110,7 @@ def fileexists(where: FunctionEnvironment, path: str) -> bool:
     except OSError as problem:
         raise _unreadable(path, problem) from None
     if not stat.S_ISREG(mode):
-        kind = "a folder" if stat.S_ISDIR(mode) else "a device, pipe or socket"
+        kind = "a directory" if stat.S_ISDIR(mode) else "a device, pipe or socket"
         raise ArgumentError(f"{{}} is {kind}, not a file", shown(path), argument=0)
     return True
 

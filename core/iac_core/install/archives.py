@@ -105,11 +105,13 @@ def _tar_entries(archive: Path) -> Iterator[_Entry]:
                 size = opened.getmember(member.linkname).size if member.islnk() else member.size
                 yield _Entry(member.name, content, size, member.mode)
             else:
-                raise _refusal(f"Its entry {member.name!r} is not a file, a folder or a link.")
+                raise _refusal(f"Its entry {member.name!r} is not a file, a directory or a link.")
 
 
 def _escape(entry: _Entry) -> DiagnosticError:
-    return _refusal(f"Its entry {entry.name!r} leads outside the folder that it is unpacked into.")
+    return _refusal(
+        f"Its entry {entry.name!r} leads outside the directory that it is unpacked into."
+    )
 
 
 def _refusal(detail: str) -> DiagnosticError:

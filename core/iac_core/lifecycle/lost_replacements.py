@@ -16,4 +16,6 @@ def lost_replacement(
     """Builds the warning. `cause` says why the instances, all of one block, are not replaced."""
     flags = " ".join(f"-replace={quote(str(instance))}" for instance in instances)
     detail = f"{cause} No later plan has this replacement by itself. To get it, plan with {flags}"
-    return Diagnostic(Severity.WARNING, "Triggered replacement is lost", detail, range)
+    return Diagnostic(
+        Severity.WARNING, "Triggered replacement will not be planned again", detail, range
+    )

@@ -96,7 +96,7 @@ def _check_assertion(
         return Verdict(condition_results.status)
     diagnostics.error(
         "Unknown test condition",
-        "It depends on a value that this run does not come to know. Use `command = apply`, or "
+        "It depends on a value that is still unknown in this run. Use `command = apply`, or "
         "give that value in a mock or an override.",
         assertion.condition.range,
     )

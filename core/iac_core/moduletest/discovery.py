@@ -26,7 +26,7 @@ def _listed(folder: Path, inside: str) -> Iterator[str]:
         return
     except OSError as problem:
         detail = f"{inside} cannot be read: {problem.strerror}."
-        raise error("Unreadable test folder", detail) from None
+        raise error("Unreadable test directory", detail) from None
     for name in names:
         if name.endswith(_SUFFIXES) and not name.startswith("."):
             yield posixpath.normpath(posixpath.join(inside, name))

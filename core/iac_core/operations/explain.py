@@ -38,8 +38,10 @@ async def explainer_of(context: OperationContext, plan: Plan) -> Explainer:
 
 async def _new_explainer(context: OperationContext, plan: Plan) -> Explainer:
     if plan.prior_state is None:
-        detail = "A plan that was read from JSON does not hold the expressions to follow."
-        raise error("There is no saying why", detail)
+        detail = (
+            "A plan that was read from JSON has no configuration, so its causes cannot be traced."
+        )
+        raise error("Cannot explain this plan", detail)
     root, settings = context.root_module(), context.settings
     stored = await context.read_state(await context.state_manager(root))
     if digest(stored) != plan.state_digest:

@@ -83,7 +83,7 @@ class Sources(Struct, frozen=True, dict=True):
 
     @cached_property
     def encryption(self) -> Encryption:
-        """Works in a directory that is not initialised or has mistakes, so files still open."""
+        """Works in a directory that is not initialised or has errors, so files still open."""
         loader = self.loader()
         block = loader.root(Diagnostics()).encryption
         return load_encryption(

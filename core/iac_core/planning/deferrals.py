@@ -118,7 +118,8 @@ class Deferrals:
         sources = self._revealed_by_apply(argument)
         if not sources:
             return (
-                "No apply can reveal it: what comes from a function such as uuid() or timestamp() "
+                "No apply can make it known: what comes from a function such as uuid() or "
+                "timestamp() "
                 "is unknown in every plan. Use a value that the configuration gives."
             )
         values = ", ".join(sorted(sources.values()))

@@ -17,7 +17,7 @@ def destroys_in_use(builder: PlanBuilder, deferred: Container[str]) -> Diagnosti
     if changes := destroyed_in_use(builder.changes.values(), builder.state, left_out):
         blocks = sorted({str(change.address.instance.config) for change in changes})
         found.warning(
-            "Destroying what may be in use",
+            "Destroying an object that may be in use",
             f"Objects that this plan leaves out depend on {', '.join(blocks)}, which it destroys "
             "or replaces. Plan them together, or leave both out.",
         )

@@ -71,7 +71,7 @@ def check_targeted_moves(
     if left_out or held:
         diagnostics.error(
             "Moved instances are left out",
-            "These are the ends of moves, which a plan must cover: "
+            "A plan must include both addresses of each move: "
             f"{', '.join(sorted(left_out + held))}. Target them too, or stop excluding them.",
         )
 

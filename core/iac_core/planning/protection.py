@@ -24,14 +24,14 @@ def guard(evaluator: Evaluator, node: Node, change: Change) -> None:
         reason = "is null or not known yet" if scope else "has no value, as its module is gone"
         raise error(
             "Invalid value for prevent_destroy",
-            f"This plan would {verb} {change.address}, whose `prevent_destroy` {reason}. Only "
-            "false lets it go. Set that, or leave the resource out with -exclude.",
+            f"This plan would {verb} {change.address}, whose `prevent_destroy` {reason}. Set it to "
+            "false, or leave the resource out with -exclude.",
             setting.range,
         )
     raise error(
         "Instance cannot be destroyed",
-        f"This plan would {verb} {change.address}, which has `prevent_destroy`. Take that "
-        "off to go ahead, or leave the resource out with -exclude.",
+        f"This plan would {verb} {change.address}, which has `prevent_destroy`. Remove that "
+        "setting, or leave the resource out with -exclude.",
         node.range,
     )
 

@@ -109,7 +109,7 @@ def new_name(old: Subject, text: str) -> str:
         text = new.name
     if not is_identifier(text):
         detail = "A name starts with a letter or _, and goes on with letters, digits, _ and -."
-        raise error("Invalid name", f"{text!r} will not do. {detail}")
+        raise error("Invalid name", f"{text!r} is not a valid name. {detail}")
     if text == old.name:
         raise error("Nothing to rename", f"{old} has that name already.")
     return text

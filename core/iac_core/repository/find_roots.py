@@ -97,7 +97,7 @@ def _walk(top: Path, exclude: Sequence[str], diagnostics: Diagnostics) -> Iterat
         except OSError as problem:
             if not is_excluded:
                 detail = f"{name} cannot be read, so no root in it is found: {problem.strerror}."
-                diagnostics.warning("Unreadable folder", detail)
+                diagnostics.warning("Unreadable directory", detail)
             continue
         if ".gitignore" in is_folder:
             rules = rules.entering(path)

@@ -93,8 +93,8 @@ def _entries(top: Path, discovered: Sequence[Path], manifest: Manifest) -> list[
             name = os.path.relpath(folder, top)
             if name in entries:
                 raise error(
-                    f"Mistake in {MANIFEST}",
-                    f'"{name}" already names the root in that folder. Choose another name.',
+                    f"Error in {MANIFEST}",
+                    f'"{name}" already names the root in that directory. Choose another name.',
                     manifest.file.place("roots", name),
                 )
             entries[name] = RootEntry(name, folder)

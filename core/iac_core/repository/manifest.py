@@ -88,7 +88,7 @@ class _Table:
         tables = zip(self.keys[::2], self.keys[1::2], strict=False)
         owner = "".join([f' of the {kinds[kind]} "{name}"' for kind, name in tables][::-1])
         detail = f'"{key}"{owner} {predicate}'
-        return error(f"Mistake in {MANIFEST}", detail, self.file.place(*self.keys, key))
+        return error(f"Error in {MANIFEST}", detail, self.file.place(*self.keys, key))
 
     def text(self, key: str, value: object) -> str:
         if not _is_text(value) or not value:

@@ -54,11 +54,12 @@ def _doubt(read: Read, repository: Repository) -> Diagnostic:
     detail = (
         f'In the root "{read.reader}", {read.address} reads {read.description}. The root '
         f'"{other.name}" keeps its state in {other.description}'
-        f"{f', and {more} more roots have a state of that name' * bool(more)}. It cannot be told "
-        "whether the servers are one, so the read sets no order. If they are, spell them alike, "
+        f"{f', and {more} more roots have a state of that name' * bool(more)}. These may be "
+        "different servers, so this read does not order the roots. If they are the same, write "
+        "their addresses identically, "
         f'or name the root in "after" under [roots."{read.reader}"] in {MANIFEST}.'
     )
-    return Diagnostic(Severity.WARNING, "Read not resolved", detail, read.range)
+    return Diagnostic(Severity.WARNING, "Cannot match a remote state to a root", detail, read.range)
 
 
 def _check(found: Repository, manifest: Manifest, folders: Folders) -> None:
@@ -73,7 +74,7 @@ def _check(found: Repository, manifest: Manifest, folders: Folders) -> None:
             for name in root.after:
                 if name not in found.roots:
                     diagnostics.error(
-                        f"Mistake in {MANIFEST}",
+                        f"Error in {MANIFEST}",
                         f'"after" of the root "{root.name}" names "{name}", which is not a root.'
                         f"{did_you_mean(name, found.roots)}",
                         manifest.file.place("roots", root.name, "after"),
@@ -98,5 +99,5 @@ def _loop(names: Sequence[str], repository: Repository, manifest: Manifest) -> D
             place = manifest.file.place("roots", name, "after")
             steps.append((place, f'"{name}" comes after "{other}"'))
     listing = "; ".join(f"{text} at {range}" for range, text in steps)
-    detail = f"No root of these can go first: {listing}. Remove one of the steps."
-    return Diagnostic(Severity.ERROR, "Roots form a loop", detail, steps[0][0])
+    detail = f"These roots depend on each other: {listing}. Remove one of the steps."
+    return Diagnostic(Severity.ERROR, "Dependency cycle between roots", detail, steps[0][0])

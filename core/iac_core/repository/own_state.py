@@ -66,8 +66,9 @@ def own_identity(
         )
     except DiagnosticError as failure:
         warnings.warning(
-            "State not located",
-            f'It cannot be told where the root "{entry.name}" keeps its state, so no read is '
+            "Cannot locate a root's state",
+            f'iac-tui cannot tell where the root "{entry.name}" keeps its state, so no remote '
+            "state is "
             f"matched to it. {failure.diagnostics[0].detail} Settings that a backend leaves "
             f'out come from "iac-tui init", or from "backend_config" in {MANIFEST}.',
             backend.range,
@@ -77,4 +78,4 @@ def own_identity(
 
 def _refusal(entry: RootEntry, manifest: Manifest, detail: str) -> SettingsRefused:
     place = manifest.file.place("roots", entry.name, "backend_config")
-    return SettingsRefused(*error(f"Mistake in {MANIFEST}", detail, place).diagnostics)
+    return SettingsRefused(*error(f"Error in {MANIFEST}", detail, place).diagnostics)

@@ -20,7 +20,10 @@ from iac_core.state.file.codec import decode_state
 _MOST_READERS = 12
 _WORDS = {
     Action.DELETE: ("removes", "What uses it there can no longer be planned."),
-    Action.UPDATE: ("changes", "A reader keeps the old value until it is applied too."),
+    Action.UPDATE: (
+        "changes",
+        "A root that reads it keeps the old value until that root is applied too.",
+    ),
 }
 
 
@@ -71,7 +74,9 @@ def _around(folder: Path, environ: Mapping[str, str], flags: Sequence[VariableFl
     except DiagnosticError as failure:
         cause = failure.diagnostics[0]
         detail = f"Other roots may read the outputs that change. {cause.summary}: {cause.detail}"
-        warning = Diagnostic(Severity.WARNING, "Cannot look for readers", detail, cause.range)
+        warning = Diagnostic(
+            Severity.WARNING, "Cannot check which roots read these outputs", detail, cause.range
+        )
         return Repository(folder, {}, warnings=(warning,))
 
 

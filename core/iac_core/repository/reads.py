@@ -85,13 +85,17 @@ def _locate(resource: Resource, context: Context, reader: Reader) -> tuple[State
         given[name], marks = unmark(value_or_unknown(argument.expression, context))
         is_secret = is_secret or bool(marks)
         if isinstance(given[name], Unknown):
-            raise error("Read not resolved", f'"{name}" is not known before planning.')
+            raise error(
+                "Cannot match a remote state to a root", f'"{name}" is not known before planning.'
+            )
     type, config, workspace = given["backend"], given["config"], given["workspace"]
     workspace = DEFAULT_WORKSPACE if isinstance(workspace, Null) else workspace
     if not isinstance(type, str) or not isinstance(workspace, str):
-        raise error("Read not resolved", '"backend" and "workspace" must be strings.')
+        raise error(
+            "Cannot match a remote state to a root", '"backend" and "workspace" must be strings.'
+        )
     if not isinstance(config, MappingValue | Null):
-        raise error("Read not resolved", '"config" must be an object.')
+        raise error("Cannot match a remote state to a root", '"config" must be an object.')
     settings = config.items if isinstance(config, MappingValue) else {}
     try:
         locating = backend_type(type).locating & settings.keys()
@@ -100,7 +104,7 @@ def _locate(resource: Resource, context: Context, reader: Reader) -> tuple[State
     except DiagnosticError:
         if is_secret:
             detail = "Its arguments, some of them sensitive, do not say where the state is."
-            raise error("Read not resolved", detail) from None
+            raise error("Cannot match a remote state to a root", detail) from None
         raise
     return identity, "(sensitive)" if is_secret else describe(identity, reader.top)
 

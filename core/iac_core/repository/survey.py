@@ -70,8 +70,8 @@ class Survey:
             return
         self.modules.add(path)
         if not os.path.isdir(path):
-            detail = f"There is no folder {os.path.relpath(path, self._folders.top)}."
-            self.errors.error("Unreadable module folder", detail, call.source.range)
+            detail = f"There is no directory {os.path.relpath(path, self._folders.top)}."
+            self.errors.error("Unreadable module directory", detail, call.source.range)
             return
         folder = self._folders[path]
         module = replace(folder.module, folder=os.path.relpath(path, self._reader.folder))
@@ -107,8 +107,8 @@ class Survey:
     def _warn(self, question: str, reason: str, range: Range) -> None:
         name = self._reader.name
         self.unresolved.warning(
-            "Read not resolved",
-            f'In the root "{name}", it cannot be told {question}. {reason} If that is the state '
+            "Cannot match a remote state to a root",
+            f'In the root "{name}", iac-tui cannot tell {question}. {reason} If that is the state '
             f'of another root here, name that root in "after" under [roots."{name}"] in '
             f"{MANIFEST}.",
             range,

@@ -70,7 +70,7 @@ def set_tainted(state: State, address: InstanceAddress, tainted: bool) -> None:
     if stored is None:
         raise not_in_state(state, address)
     if not tainted and not stored.tainted:
-        raise error("Not tainted", f"{address} is not tainted, so there is no mark to take off.")
+        raise error("Not tainted", f"{address} is not tainted, so there is nothing to untaint.")
     state.objects[ObjectAddress(address)] = replace(stored, tainted=tainted)
 
 

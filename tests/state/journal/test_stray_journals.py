@@ -7,7 +7,7 @@ from iac_core.state.journal.file import Checkpoint, Intent, Result
 from tests.support.command import iac_tui
 from tests.support.states import add, at, names, thing
 
-LEFT = "Journal of another backend is left"
+LEFT = "Unrecovered results for another backend"
 BLOCKS = {
     "default": "",
     "path": 'backend "local" { path = "../kept/a.tfstate" }',

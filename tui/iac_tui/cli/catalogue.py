@@ -58,9 +58,9 @@ _NAMED = (
     Command(
         "demo",
         "demo:demo",
-        "Copy an example to a new folder, and open it.",
+        "Copy an example to a new directory, and open it.",
         (shared.NO_TUI,),
-        "[FOLDER]",
+        "[DIR]",
     ),
     Command(
         "init",
@@ -73,7 +73,7 @@ _NAMED = (
         "init_validate:get",
         "Install modules only.",
         (
-            Flag("update", "Take the newest that are allowed."),
+            Flag("update", "Upgrade modules, within their version constraints."),
             shared.TESTS,
             *shared.JSON_FLAGS,
             *shared.VARIABLES,
@@ -108,7 +108,7 @@ _NAMED = (
     Command(
         "test",
         "test:test",
-        "Play the test files, and destroy what they make.",
+        "Run the tests, and destroy what they create.",
         (
             *shared.ALL,
             Flag("filter", "Only this test file. May be repeated.", "PATH"),
@@ -117,7 +117,7 @@ _NAMED = (
             Flag("verbose", "Print the plan or the state of each run."),
             Flag("junit-xml", "Also write the results to this file, as JUnit XML.", "PATH"),
             shared.PARALLELISM,
-            Flag("run-parallelism", "Parallel runs at once; 10 unless given.", "N"),
+            Flag("run-parallelism", "Limit concurrent run blocks (default 10).", "N"),
             shared.DEFERRAL,
             *shared.JSON_FLAGS,
             *shared.WARNINGS,
@@ -133,7 +133,7 @@ _NAMED = (
             Flag("module", "Show the module in this directory. Needs -json.", "PATH"),
             Flag("markdown", "Print a plan as Markdown, for a pull request."),
             Flag("plan", "Show this saved plan.", "PATH"),
-            Flag("state", "Show the current state, as with no operand."),
+            Flag("state", "Show the current state, which is the default."),
             Flag("config", "Show the configuration. Needs -json."),
             shared.SENSITIVE,
             *shared.WARNINGS,
@@ -147,7 +147,7 @@ _NAMED = (
         "Print the root module's outputs.",
         (
             *shared.JSON_FLAGS,
-            Flag("raw", "Print one string, number or bool bare."),
+            Flag("raw", "Print one string, number or bool without quotes."),
             shared.STATE,
             shared.SENSITIVE,
             *shared.WARNINGS,
@@ -196,7 +196,7 @@ _NAMED = (
             *shared.FINDING,
             Flag(
                 "timeout",
-                "Give up on a type after this much silence; 30s unless given.",
+                "Give up on a type whose provider is silent this long (default 30s).",
                 "DURATION",
             ),
         ),
@@ -224,14 +224,14 @@ _NAMED = (
     Command(
         "refactor move",
         "refactor:move",
-        "Take a resource or module call, with its objects, to another root.",
+        "Move a resource or module call, with its state, to another root.",
         shared.REFACTORING,
         "ADDRESS ROOT",
     ),
     Command(
         "refactor keep-drift",
         "refactor:keep_drift",
-        "Write an outside change into the configuration.",
+        "Write drift into the configuration.",
         (
             Flag("ignore-changes", "Write ignore_changes, even if there is a literal."),
             *shared.REFACTORING,
@@ -241,18 +241,22 @@ _NAMED = (
     Command(
         "refactor undo",
         "refactor:undo",
-        "Take back the last refactoring made from here.",
+        "Undo the last refactoring made from here.",
         shared.REFACTORING,
     ),
     Command(
         "taint",
         "state_edits:taint",
-        "Have the next plan replace an object.",
+        "Mark an object as tainted, so that the next apply replaces it.",
         shared.TAINTING,
         "ADDRESS",
     ),
     Command(
-        "untaint", "state_edits:untaint", "Call off such a replacement.", shared.TAINTING, "ADDRESS"
+        "untaint",
+        "state_edits:untaint",
+        "Remove the tainted mark from an object.",
+        shared.TAINTING,
+        "ADDRESS",
     ),
     Command(
         "state list",
@@ -314,7 +318,7 @@ _NAMED = (
     Command(
         "state replace-provider",
         "state_edits:replace_provider",
-        "Hand objects to another provider.",
+        "Replace a provider in the state.",
         (shared.APPROVE, *shared.EDITING),
         "FROM TO",
     ),
@@ -359,14 +363,14 @@ _NAMED = (
     Command(
         "force-unlock",
         "state_edits:force_unlock",
-        "Release a lock that a dead run left behind.",
+        "Release a lock that a crashed run left behind.",
         (Flag("force", "Do not ask."), *shared.VARIABLES, *shared.JSON_FLAGS),
         "LOCK_ID",
     ),
     Command(
         "roots",
         "roots:roots",
-        "List the roots below this folder, in groups that can run together.",
+        "List the roots below this directory, in groups that can run together.",
         (shared.JSON, *shared.ROOTS, *shared.VARIABLES),
     ),
     Command("graph", "graph:graph", "Print the dependency graph for Graphviz.", shared.GRAPHING),

@@ -109,7 +109,7 @@ class CommandRun:
             if said in ("yes", "no"):
                 answer.set_result(said == "yes")
             else:
-                detail = "It takes 'yes' or 'no'. To agree without being asked, add -force-copy."
+                detail = "Answer 'yes' or 'no'. To agree without being asked, add -force-copy."
                 answer.set_exception(error("The question was not answered", detail))
 
     def fetch(self, operation: Run[_T]) -> _T:

@@ -28,7 +28,7 @@ def overview(family: str = "") -> str:
     rows = [] if family else [("(none)", f"{OPEN.summary} Takes the flags of `plan`.")]
     rows += [(command.name, command.summary) for command in chosen]
     return (
-        "Usage: iac-tui [-chdir=FOLDER] [COMMAND] [flags]\n\n"
+        "Usage: iac-tui [-chdir=DIR] [COMMAND] [flags]\n\n"
         "Plan, review and apply Terraform and OpenTofu configurations.\n\n"
         f"Commands:\n{_table(rows)}\n"
         "`iac-tui COMMAND -help` lists a command's flags.\n"

@@ -55,7 +55,7 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
     try:
         folder = os.getcwd()
     except OSError as problem:
-        return _refuse(streams, f"The current folder cannot be used: {problem.strerror}.")
+        return _refuse(streams, f"The current directory cannot be used: {problem.strerror}.")
     if "COMP_LINE" in environ:
         from iac_tui.cli.commands.completion import complete
 
@@ -65,7 +65,7 @@ def _run(words: Sequence[str], environ: Mapping[str, str], streams: Streams) -> 
         chosen, words = words[0].partition("=")[2], words[1:]
         folder = os.path.realpath(chosen)
         if not os.path.isdir(folder):
-            return _refuse(streams, f"-chdir names {chosen}, which is not a folder.")
+            return _refuse(streams, f"-chdir names {chosen}, which is not a directory.")
     if words and words[0] in _AS_FLAGS:
         words = [*_AS_FLAGS[words[0]], *words[1:]]
     if words and words[0] in HELP_WORDS:
@@ -184,7 +184,7 @@ def _check_operands(command: Command, operands: Sequence[str]) -> None:
     if len(operands) < len(required):
         raise UsageError(f"{required[len(operands)].rstrip('.')} is missing.")
     if len(operands) > len(names) and "..." not in command.operands:
-        raise UsageError("There are too many operands. To work in another folder, use -chdir.")
+        raise UsageError("There are too many arguments. To work in another directory, use -chdir.")
 
 
 def _refuse(streams: Streams, message: str, details: str = "") -> int:

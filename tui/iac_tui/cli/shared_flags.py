@@ -8,7 +8,7 @@ JSON_FLAGS = (JSON, JSON_INTO)
 INPUT = Flag("input", "Ask for nothing; fail where an answer is needed.", default=True)
 STATE = Flag("state", "Read this state file, with the local backend.", "PATH")
 SENSITIVE = Flag("show-sensitive", "Show sensitive values.")
-APPROVE = Flag("auto-approve", "Go ahead without asking.")
+APPROVE = Flag("auto-approve", "Skip the approval prompt.")
 FORGETTING = Flag("suppress-forget-errors", "Exit with 0 even if a destroy forgets objects.")
 VARIABLES = (
     Flag("var", "Set a variable. May be repeated.", "NAME=VALUE"),
@@ -28,9 +28,13 @@ _WRITING = (
 )
 WARNINGS = (
     Flag("compact-warnings", "Print only the summaries of warnings."),
-    Flag("consolidate-warnings", "Print a warning for each object that has it.", default=True),
-    Flag("consolidate-errors", "Print an error for each object that has it.", default=True),
-    Flag("deprecation", "Whose to warn of: module:all, module:local or module:none.", "LEVEL"),
+    Flag("consolidate-warnings", "Repeat a warning for each object that has it.", default=True),
+    Flag("consolidate-errors", "Repeat an error for each object that has it.", default=True),
+    Flag(
+        "deprecation",
+        "Which modules' deprecations to report: module:all, module:local or module:none.",
+        "LEVEL",
+    ),
     Flag("concise", "Print no progress lines."),
 )
 PARALLELISM = Flag(
@@ -42,7 +46,7 @@ WALKING = (
     INPUT,
     PARALLELISM,
 )
-REFRESH = Flag("refresh", "Plan from the stored objects, without looking at them.", default=True)
+REFRESH = Flag("refresh", "Plan from the state without refreshing it.", default=True)
 NO_TUI = Flag("no-tui", "Print plain output, even on a terminal.")
 SELECTING = (
     Flag("target", "Only this resource or module, and what it needs.", "ADDRESS"),
@@ -53,12 +57,16 @@ SELECTING = (
 DEFERRAL = Flag("allow-deferral", "Work in rounds where a block waits for an unknown value.")
 ROOTS = (
     Flag("root", "Only the roots whose names match. May be repeated.", "GLOB"),
-    Flag("changed", "Only the roots that edits since then reach, and their readers.", "GIT_REF"),
+    Flag(
+        "changed",
+        "Only the roots affected since this git revision, and those that read their state.",
+        "GIT_REF",
+    ),
 )
 ALL = (
-    Flag("all", "Work on all the roots below this folder, in their order."),
+    Flag("all", "Work on all the roots below this directory, in their order."),
     *ROOTS,
-    Flag("roots-at-once", "With -all, roots at once; 8 unless given.", "N"),
+    Flag("roots-at-once", "With -all, limit concurrent roots (default 8).", "N"),
 )
 CHANGING = (
     *ALL,
@@ -83,13 +91,13 @@ PLANNING = (
     Flag("detailed-exitcode", "Exit with 0 for no changes, 1 for an error, 2 for changes."),
     Flag("generate-config-out", "Write configuration for imports to this new file.", "PATH"),
 )
-TESTS = Flag("test-directory", "The folder of test files; `tests` unless given.", "PATH")
+TESTS = Flag("test-directory", "The directory of test files (default `tests`).", "PATH")
 INIT = (
     *ALL,
     Flag("from-module", "First copy this module into the empty directory.", "SOURCE"),
     TESTS,
-    Flag("plugin-dir", "Take providers only from this folder. May be repeated.", "PATH"),
-    Flag("upgrade", "Take the newest modules and providers that are allowed."),
+    Flag("plugin-dir", "Install providers only from this directory. May be repeated.", "PATH"),
+    Flag("upgrade", "Upgrade modules and providers, within their version constraints."),
     Flag("lockfile", "With `readonly`, fail rather than change the lock file.", "MODE"),
     Flag("get", "Install no modules.", default=True),
     Flag("backend", "Leave the backend as it is.", default=True),
@@ -117,14 +125,14 @@ PLATFORM = Flag("platform", "A platform such as darwin_arm64. May be repeated.",
 LISTING = (Flag("id", "Only objects with this id.", "ID"), STATE, *VARIABLES)
 FINDING = (
     Flag("generate-config-out", "Write imports and configuration to this new file.", "PATH"),
-    Flag("parallelism", "Calls at once; 10 unless given.", "N"),
+    Flag("parallelism", "Limit concurrent provider calls (default 10).", "N"),
     *VARIABLES,
 )
-DRY_RUN = Flag("dry-run", "Only say what would be done.")
+DRY_RUN = Flag("dry-run", "Print what would be done, and change nothing.")
 REFACTORING = (
     APPROVE,
     DRY_RUN,
-    Flag("root", "Of the other roots, prove it only in those that match. May be repeated.", "GLOB"),
+    Flag("root", "Check the edits only in the other roots that match. May be repeated.", "GLOB"),
     *VARIABLES,
     *LOCKING,
     INPUT,

@@ -57,7 +57,7 @@ class Streams:
         return line.rstrip("\r\n") if line else None
 
     def confirm(self, question: str, word: str = "yes") -> bool:
-        answer = self.ask(f"\n{question}\nOnly '{word}' goes ahead: ")
+        answer = self.ask(f"\n{question}\nOnly '{word}' will be accepted: ")
         return answer is not None and answer.strip() == word
 
 

@@ -15,7 +15,7 @@ REMINDER_SECONDS = 10
 WORDS = {
     # Atlantis drops the lines up to the last that says "Refreshing state...".
     Operation.REFRESH: ("Refreshing state", ""),
-    Operation.IMPORT: ("Reading to import", "Found"),
+    Operation.IMPORT: ("Preparing import", "Found"),
     Operation.READ: ("Reading", "Read"),
     Operation.OPEN: ("Opening", "Opened"),
     Operation.CREATE: ("Creating", "Created"),

@@ -74,7 +74,7 @@ def undone_lines(result: ApplyResult, secrets: Mask) -> list[Line]:
 
 def missing_lines(result: ApplyResult, secrets: Mask) -> list[Line]:
     missing = [o for o in result.outcomes if o.ending is not Ending.DONE and o.not_recreated]
-    return _section("Now missing", Role.ERROR, missing, secrets)
+    return _section("Destroyed and not recreated", Role.ERROR, missing, secrets)
 
 
 def _section(title: str, role: Role, outcomes: list[Outcome], secrets: Mask) -> list[Line]:

@@ -153,7 +153,7 @@ class ConsoleTab(Pane):
         start = max(map(common.rfind, " .(,")) + 1
         names = [each[start:] for each in found]
         more = [f"and {len(names) - _MOST_OFFERED:,} more"] * (len(names) > _MOST_OFFERED)
-        offered = "  ".join([*names[:_MOST_OFFERED], *more]) or "No name starts so."
+        offered = "  ".join([*names[:_MOST_OFFERED], *more]) or "No name starts with that."
         self._offers.write([(Span(offered, Role.MUTED),)])
         self._offers.display = len(found) != 1
 

@@ -77,7 +77,7 @@ async def _candidates(pane: Pane, root: OpenRoot) -> Candidates | None:
 async def _choose(pane: Pane, title: str, names: Sequence[str], at: str = "") -> str:
     """Starts on the name that is `at`, or else on the innermost module call that holds it."""
     if not names:
-        pane.say("This root declares nothing of the kind.", warning=True)
+        pane.say("This root has no block that this applies to.", warning=True)
         return ""
     holding = (n for n, name in enumerate(names) if f"{at}.".startswith(f"{name}."))
     current = max(holding, key=lambda n: len(names[n]), default=0)

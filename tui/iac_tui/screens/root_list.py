@@ -45,7 +45,9 @@ class RootList(LineList):
             self._lay_out()
         name = roots.selected.name if shown is None else shown
         row = self.names.index(name) if name in self.names else 0
-        legend = Span("each needs what leads down to it" * (self._lanes.columns > 1), Role.MUTED)
+        legend = Span(
+            "a root depends on those above it on its line" * (self._lanes.columns > 1), Role.MUTED
+        )
         self.label((Span("Roots", Role.HEADING),), (legend,))
         self.show(len(self.names), self._line, None if row == self.cursor else row)
 

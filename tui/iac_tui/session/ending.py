@@ -78,7 +78,14 @@ def parting_lines(session: Session) -> list[Line]:
             found = [*failures(review.plan.verdicts), BLOCKED]
             lines += _under(review.root, diagnostics_lines(found))
     elif session.applier.finished_round and not nothing_left:
-        lines.append((Span("The state is whole. Plan again to carry on.", Role.WARNING),))
+        lines.append(
+            (
+                Span(
+                    "Everything applied so far is in the state. Plan again to continue.",
+                    Role.WARNING,
+                ),
+            )
+        )
     elif last is None and session.launch.must_apply and exit_code(session):
         lines.append((Span("Nothing was applied.", Role.WARNING),))
     return lines

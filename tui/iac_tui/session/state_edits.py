@@ -34,7 +34,10 @@ def forgetting(state: State, target: Target) -> ProposedEdit:
     edit = api.Remove((target,))
     names = tuple(map(str, edit.apply_to(state.copy())))
     subject = counted(len(names), "object")
-    effect = "Nothing is destroyed. What the configuration still has, the next apply creates anew."
+    effect = (
+        "Nothing is destroyed. If the configuration still declares it, the next apply creates a "
+        "new one."
+    )
     return ProposedEdit("Forget", subject, edit, effect, names, f"Forgot {subject}")
 
 
@@ -60,7 +63,9 @@ def tainting(state: State, address: InstanceAddress) -> ProposedEdit:
         verb,
         "1 object",
         api.SetTainted(address, taint),
-        "The next apply replaces it." if taint else "It is no longer replaced for being tainted.",
+        "The next apply replaces it."
+        if taint
+        else "It is no longer tainted, so the next apply keeps it.",
         (str(address),),
         f"{verb}ed {address}",
     )

@@ -111,7 +111,9 @@ def _compile_guard(node: Call, arguments: list[Runner], expansion: Runner | None
 
     def run(frame: Frame) -> Value:
         if frame.context is NO_NAMES:
-            return frame.fail(node, "Function calls not allowed", "Only a constant belongs here.")
+            return frame.fail(
+                node, "Function calls not allowed", "Only a constant value is allowed here."
+            )
         if expansion is None:
             return guard(node, arguments, frame)
         more = _expand(node, expansion, frame)

@@ -37,11 +37,15 @@ class Context(Protocol):
 
 class _NoNames:
     def resolve(self, traversal: Traversal) -> tuple[Value, int]:
-        detail = "Only a constant belongs here. If this is meant as text, put it in quotes."
+        detail = (
+            "Only a constant value is allowed here. If this is meant as text, put it in quotes."
+        )
         raise error("Variables not allowed", detail, traversal.range)
 
     def function(self, call: Call) -> Function:
-        raise error("Function calls not allowed", "Only a constant belongs here.", call.name_range)
+        raise error(
+            "Function calls not allowed", "Only a constant value is allowed here.", call.name_range
+        )
 
 
 NO_NAMES: Context = _NoNames()

@@ -28,7 +28,7 @@ def copy_module(text: str, into: Path, host: str, cli_config: CliConfig, sink: S
         if isinstance(source, LocalSource):
             module = into / source.path
             if not module.is_dir():
-                raise error("Unreadable module folder", f"There is no directory {text}.")
+                raise error("Unreadable module directory", f"There is no directory {text}.")
         else:
             packages = Packages(Path(scratch), cli_config, sink)
             if isinstance(source, RegistrySource):

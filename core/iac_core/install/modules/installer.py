@@ -144,7 +144,7 @@ class ModuleInstaller:
         written = posixpath.normpath(posixpath.join(parent_folder, source.path))
         real = os.path.realpath(self._folder / written)
         if not os.path.isdir(real):
-            raise error("Unreadable module folder", f"There is no folder {written}.")
+            raise error("Unreadable module directory", f"There is no directory {written}.")
         return real if os.path.isabs(written) else os.path.relpath(real, self._folder.resolve())
 
     def _install(

@@ -60,7 +60,7 @@ class Packages:
             extract(scratch / "archive", into)
         elif named := getter_for(package.kind)(Fetch(package, into, self._http, progress)):
             if not referrals:
-                raise error("Cannot fetch module", "Its address refers onwards too many times.")
+                raise error("Cannot fetch module", "Its address redirects too many times.")
             whole = self._fetch(key, named.package, scratch, referrals - 1)
             return _subfolder(whole, named.subfolder)
         return into
@@ -72,6 +72,6 @@ def _subfolder(package: Path, pattern: str) -> Path:
         return package
     found = [path for path in package.glob(pattern.replace("**", "*")) if path.is_dir()]
     if len(found) != 1:
-        how_many = "more than one folder that matches" if found else "no folder"
-        raise error("Module subfolder not found", f"The package has {how_many} {pattern!r}.")
+        how_many = "more than one directory that matches" if found else "no directory"
+        raise error("Module subdirectory not found", f"The package has {how_many} {pattern!r}.")
     return found[0]

@@ -69,7 +69,7 @@ class ModuleRegistry:
         if response.status == 404:
             raise error(
                 "Module not found",
-                f'The registry has no module {name}. If it is a folder, start it with "./".',
+                f'The registry has no module {name}. If it is a directory, start it with "./".',
             )
         versions = {}
         for module in response.json(_Listing).modules[:1]:
@@ -106,5 +106,7 @@ def redirected(url: str, location: str) -> RemoteSource:
         location = urljoin(url, path[0] + package) + slashes + subfolder + mark + query
     source = parse_remote_source(location)
     if source.package.kind == "file":
-        raise error("Invalid answer from server", "It names a folder of this machine as a module.")
+        raise error(
+            "Invalid answer from server", "It names a directory of this machine as a module."
+        )
     return source

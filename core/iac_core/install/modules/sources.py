@@ -130,7 +130,7 @@ def parse_remote_source(text: str) -> RemoteSource:
         raise _invalid(
             text,
             "is not a registry address (namespace/name/system), a git repository or a URL. "
-            'A local folder must start with "./" or "../"',
+            'A local directory must start with "./" or "../"',
         )
     return RemoteSource(ModulePackage(forced, url, query), join_subfolders(subfolder))
 
@@ -151,5 +151,5 @@ def join_subfolders(*parts: str) -> str:
     joined = "/".join(part.strip("/") for part in parts if part.strip("/"))
     subfolder = posixpath.normpath(joined) if joined else ""
     if subfolder.partition("/")[0] == "..":
-        raise error("Invalid module source", f"The folder {subfolder!r} is outside its package.")
+        raise error("Invalid module source", f"The directory {subfolder!r} is outside its package.")
     return subfolder

@@ -86,7 +86,11 @@ async def keep_drift(
             {own: [f"{instance}.{path_text(d.path)}: still changes" for d in remaining]}
         )
         for each in [] if ignores else ignored():
-            why = "is secret, and is never written" if each in secret else "comes from no literal"
+            why = (
+                "is secret, and is never written"
+                if each in secret
+                else "is not set by a literal value"
+            )
             scope.notes.append(f"{path_text(each.address)} {why}, so ignore_changes is offered.")
         proofs = [
             RootProof(name, before, after[name], _others(before, after[name], change, name == own))
@@ -119,7 +123,7 @@ def _drift(plan: Plan, target: Target, path: Path) -> tuple[Change, list[Differe
     if not found:
         raise error(
             "No drift to keep",
-            f"The plan undoes no outside change to {target}. If the state has recorded that change "
+            f"The plan undoes no drift of {target}. If the state has recorded that change "
             "already, name the attribute too, as in ADDRESS.tags.",
         )
     if len(found) > 1:

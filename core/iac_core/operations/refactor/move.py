@@ -206,7 +206,7 @@ async def _side(scope: RefactorScope, name: str, target: Target) -> tuple[State,
                     "once the code has gone.",
                 )
             scope.notes.append(
-                f'The workspace "{other}" of {name} shares the code, and is not proved.'
+                f'The workspace "{other}" of {name} shares the code, and was not checked.'
             )
         folder = os.path.relpath(scope.repository.roots[name].folder, scope.repository.top)
         is_sealed = is_encrypted(await context.reading(lambda: manager.cipher.seal(b"{}", {})))

@@ -65,7 +65,7 @@ class Prover:
 
     def _note_unproved(self, why: str, names: Sequence[str]) -> None:
         if names:
-            self._scope.notes.append(f"Not proved, {why}: {', '.join(names)}.")
+            self._scope.notes.append(f"Not checked, {why}: {', '.join(names)}.")
 
     def _has_no_state(self, name: str) -> bool:
         root = self._scope.repository.roots[name]
@@ -124,9 +124,9 @@ def _plans(planned: RepositoryPlan, how: str, *, may_skip: bool) -> dict[str, Pl
         return planned.plans
     detail = f"{', '.join(failed)} cannot be planned {how}, so nothing was written."
     if may_skip and len(planned.roots) > 1:
-        detail += " To prove it in only some of the other roots, name those with -root."
+        detail += " To check only some of the other roots, name those with -root."
     causes = (each for name in failed for each in planned.diagnostics(name) if each.is_error)
-    raise DiagnosticError(*causes, Diagnostic(Severity.ERROR, "Cannot be proved", detail))
+    raise DiagnosticError(*causes, Diagnostic(Severity.ERROR, "Cannot check the edits", detail))
 
 
 def changes_of(plan: Plan, readdress: Readdress = lambda at: at) -> dict[ObjectAddress, Change]:

@@ -160,7 +160,9 @@ def _in_readers(scope: RefactorScope, renaming: Renaming) -> None:
     for (folder, name), reads in by_block.items():
         ours = [read for read in reads if read.root in roots]
         if unknown := next((read for read in reads if not read.identity), None):
-            editor.doubt(unknown.range, f"This may read {old}, from a state that cannot be told.")
+            editor.doubt(
+                unknown.range, f"This may read {old}, from a state that cannot be identified."
+            )
         elif ours and (other := next((read for read in reads if read not in ours), None)):
             detail = f"This reads {old} from {other.description} too, which keeps that name."
             editor.doubt(other.range, detail)
@@ -221,7 +223,9 @@ async def proved_rename(
         ]
     refuse_mismatches(found, remedy)
     if not after:
-        scope.notes.append("No root that uses these files was found, so no plan has proved this.")
+        scope.notes.append(
+            "No root that uses these files was found, so no plan has checked these edits."
+        )
     proofs = [RootProof(name, prover.before[name], plan) for name, plan in after.items()]
     result = scope.refactoring(title, editor, files, proofs)
     return replace(result, renamed=renamed, module_copies=copies)

@@ -79,12 +79,15 @@ async def write(context: OperationContext, refactoring: Refactoring) -> None:
         for path, known in refactoring.read.items():
             if digest_on_disk(path) != known:
                 name = os.path.relpath(path, folder)
-                detail = f"{name} has changed since the proof, so nothing was written. Try again."
+                detail = (
+                    f"{name} has changed since the edits were checked, so nothing was written. Try "
+                    "again."
+                )
                 raise error("A file has changed", detail)
         places = (transfer.source, transfer.destination) if transfer else ()
         for side, place in zip(sides, places, strict=True):
             if (side.state.lineage, side.state.serial) != (place.lineage, place.serial):
-                detail = f"{place.root} has been applied since the proof. Try again."
+                detail = f"{place.root} has been applied since the edits were checked. Try again."
                 raise error("The state has changed", detail)
         first = (top / transfer.destination.folder).resolve() if transfer else None
         files = tuple(

@@ -173,7 +173,7 @@ class Directory(_OnDisk):
     def inspect(self, path: Path) -> dict[str, Value]:
         status = path.lstat()
         if not stat.S_ISDIR(status.st_mode):
-            raise OSError(errno.EINVAL, "It is not a folder")
+            raise OSError(errno.EINVAL, "It is not a directory")
         return {"mode": _mode_text(status)}
 
     def create(self, path: Path, wanted: ObjectValue) -> None:
@@ -215,7 +215,7 @@ class FileData(BuiltInType):
 def _check_path(config: ObjectValue) -> ProviderDiagnostics:
     path = config.items["path"]
     if isinstance(path, Null) or (isinstance(path, str) and (not path or "\0" in path)):
-        return [provider_error("Invalid path", "It must name a file or folder.", ("path",))]
+        return [provider_error("Invalid path", "It must name a file or directory.", ("path",))]
     return ()
 
 

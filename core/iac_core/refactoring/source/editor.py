@@ -191,7 +191,7 @@ class Editor:
         raise error("No free file name", f"{self.name(folder)} has too many files like {stem}.")
 
     def doubt(self, range: Range | None, detail: str) -> None:
-        self.doubts.error("Cannot be rewritten for certain", detail, range and in_file(range))
+        self.doubts.error("Cannot rewrite this safely", detail, range and in_file(range))
 
     def edits(self) -> tuple[FileEdit, ...]:
         """Raises if anything is in doubt, or belongs to a downloaded module."""

@@ -115,7 +115,7 @@ def warn_stray(
 ) -> None:
     owner = f'the workspace "{header.workspace}" in {header.backend}' if header else "a state"
     parts = [
-        f"An apply to {owner} ended early, and this folder has since changed its backend or the "
+        f"An apply to {owner} ended early, and this directory has since changed its backend or the "
         f"backend's address. Its journal is kept in {path}."
     ]
     if missing:
@@ -126,7 +126,7 @@ def warn_stray(
         "To recover results, go back to that backend and plan there before you apply here. Or "
         "check these objects, import any that the state lacks, and delete the journal."
     )
-    diagnostics.warning("Journal of another backend is left", "\n".join(parts))
+    diagnostics.warning("Unrecovered results for another backend", "\n".join(parts))
 
 
 def _listing(changes: Changes) -> str:

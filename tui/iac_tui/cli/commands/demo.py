@@ -44,7 +44,7 @@ def _new_folder(invocation: Invocation) -> Path:
     try:
         folder.mkdir(parents=True)
     except OSError as problem:
-        raise UsageError(f"The demo needs a new folder. {folder}: {problem.strerror}.") from None
+        raise UsageError(f"The demo needs a new directory. {folder}: {problem.strerror}.") from None
     return folder
 
 

@@ -19,7 +19,7 @@ def login(run: CommandRun) -> int:
     method = run.fetch(credentials.login_method(run.arguments.operands[0]))
     host = method.host
     run.printer.say(
-        f"A token for {host} will be got in your browser, and kept in {method.stored_in}."
+        f"A token for {host} will be requested in your browser, and stored in {method.stored_in}."
     )
     if not run.streams.confirm("Log in?"):
         raise error("Login cancelled", "No token was stored.")

@@ -120,7 +120,9 @@ def _say_what_remains(run: CommandRun, applied: Plan, outcomes: Sequence[Outcome
 
 def _question(plan: Plan) -> str:
     what = round_name(plan).lower() or "this plan"
-    verb = "Destroy all this" if plan.options.mode is PlanMode.DESTROY else f"Apply {what}"
+    verb = (
+        "Destroy all these resources" if plan.options.mode is PlanMode.DESTROY else f"Apply {what}"
+    )
     where = "" if plan.workspace == "default" else f' in the workspace "{plan.workspace}"'
     root = safe(destination_of(plan).root)
     return f"{verb} {'in' if plan.options.mode is PlanMode.DESTROY else 'to'} {root}{where}?"
@@ -129,7 +131,7 @@ def _question(plan: Plan) -> str:
 def ask_for_approval(run: CommandRun, question: str, round: int, plans: Iterable[Plan]) -> None:
     """Each protected root's name takes the place of `yes`."""
     if not run.invocation.may_ask:
-        detail = "With -input=false there is no asking. Add -auto-approve, or give a saved plan."
+        detail = "-input=false cannot ask for approval. Add -auto-approve, or give a saved plan."
         raise error("The plan was not approved", detail)
     names = map(safe, protected_names(plans))
     asks = [(f"{question} The root {name} is protected.", name) for name in names]

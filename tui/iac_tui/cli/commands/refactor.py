@@ -54,7 +54,7 @@ def _offer(run: CommandRun, propose: Callable[[Refactorings, list[str]], Run[Ref
     if run.interrupted:
         raise KeyboardInterrupt
     run.fetch(run.root.refactor.write(refactoring))
-    way_back = "" if refactoring.is_undo else ' To take it back, run "iac-tui refactor undo".'
+    way_back = "" if refactoring.is_undo else ' To undo it, run "iac-tui refactor undo".'
     printer.lines([()])
     printer.say(f"Wrote {counted(len(refactoring.files), 'file')}.{way_back}", Role.SUCCESS)
     return 0
@@ -64,7 +64,7 @@ def _ask(run: CommandRun) -> None:
     if run.arguments.on("auto-approve"):
         return
     if not run.invocation.may_ask:
-        detail = "With -input=false there is no asking. Add -auto-approve."
+        detail = "-input=false cannot ask for approval. Add -auto-approve."
         raise error("The edits were not approved", detail)
     if not run.streams.confirm("Write these edits?"):
         raise error("The edits were not approved", "Nothing was written.")

@@ -71,7 +71,7 @@ def _lines(repository: Repository, groups: Groups) -> Iterator[Line]:
         for name in group:
             root = repository.roots[name]
             state = Span(f"  {root.description or 'state not located'}", Role.MUTED)
-            mistakes = (Span("  has mistakes", Role.ERROR),) if root.diagnostics else ()
+            mistakes = (Span("  has errors", Role.ERROR),) if root.diagnostics else ()
             yield (Span(f"  {name}"), state, *mistakes)
             for text in dict.fromkeys(map(_read_text, repository.reads_of(name))):
                 yield (Span(f"    reads {text}"),)

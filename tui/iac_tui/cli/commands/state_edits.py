@@ -105,7 +105,7 @@ def replace_provider(run: CommandRun) -> int:
         return 0
     listing = "".join(f"\n  {resource}" for resource in resources)
     run.printer.say(f"From {old} to {new}:{listing}")
-    if not _confirmed(run, "Go ahead?", "auto-approve"):
+    if not _confirmed(run, "Replace the provider?", "auto-approve"):
         run.printer.say("That was not approved, so nothing was changed.", Role.WARNING)
         return 0
     run.wait(run.root.state.edit(edit, expected=state))

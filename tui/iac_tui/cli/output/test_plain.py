@@ -17,7 +17,10 @@ from iac_tui.present.text.lines import Role, text_lines
 def stopping_text(*, hard: bool) -> str:
     if hard:
         return "Stopping at once, without cleaning up. Whatever is left will be saved and named."
-    return "Stopping: no run starts, and what has been made is destroyed. Interrupt again to quit."
+    return (
+        "Stopping: no new run block starts, and what the tests created is destroyed. Interrupt "
+        "again to quit."
+    )
 
 
 class SuiteReport(RunPrinter):

@@ -31,8 +31,8 @@ T = TypeVar("T")
 _LISTED = 200
 _PREVIEWED = 20
 _KEPT = {
-    "output": "Any stored value stays until its round.",
-    "check": "Any stored result stays until its round.",
+    "output": "The state keeps its current value until a later round.",
+    "check": "The state keeps its last result until a later round.",
 }
 
 
@@ -99,7 +99,9 @@ def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[Di
 def _deferred_lines(review: Review, deferred: Deferred, view: View) -> list[DiffLine]:
     head: list[Line] = [(LATER, Span(waits_for(deferred, review.secrets), LATER.role))]
     if review.is_held(deferred):
-        head.insert(0, (Span("Held back, since it needs a change that is.", Role.WARNING),))
+        head.insert(
+            0, (Span("Held back, since it depends on a change that is held back.", Role.WARNING),)
+        )
     return prose(head, view) + preview_lines(review, deferred, view)
 
 

@@ -83,7 +83,12 @@ def _rename_lines(review: Review) -> Iterator[Line]:
     old, new = map(review.name, next(iter(review.renames.items())))
     more = f" ({len(review.renames) - 1:,} more like it)" if len(review.renames) > 1 else ""
     yield Span("Renamed? ", Role.WARNING), Span(f"{old} looks the same as {new}{more}.")
-    yield _MARGIN, Span("A moved block keeps an object. The app offers to write those that work.")
+    yield (
+        _MARGIN,
+        Span(
+            "A moved block would keep the object. `iac-tui refactor moved` writes those that work."
+        ),
+    )
 
 
 def by_importance(review: Review) -> list[Change]:

@@ -31,15 +31,15 @@ _FATES = {
 }
 _REASONS = {
     Reason.TAINTED: "it is tainted",
-    Reason.REQUESTED: "its replacement was asked for",
+    Reason.REQUESTED: "-replace or a mark in the app requests it",
     Reason.TRIGGERED: "replace_triggered_by names something that changes",
-    Reason.NO_RESOURCE: "it is not in the code",
+    Reason.NO_RESOURCE: "it is not in the configuration",
     Reason.WRONG_REPETITION: "its key does not fit the block's count or for_each",
-    Reason.COUNT_INDEX: "its index is beyond count",
+    Reason.COUNT_INDEX: "its index is out of range for count",
     Reason.EACH_KEY: "its key is not in for_each",
     Reason.DISABLED: "enabled is false",
-    Reason.NO_MODULE: "its module instance is not in the code",
-    Reason.NO_MOVE_TARGET: "the address that it moves to is not in the code",
+    Reason.NO_MODULE: "its module instance is not in the configuration",
+    Reason.NO_MOVE_TARGET: "the address that it moves to is not in the configuration",
     Reason.KEPT_BY_CONFIG: "its lifecycle has destroy = false",
     Reason.KEPT_BY_STATE: "its lifecycle had destroy = false when it was last applied",
     Reason.CONFIG_UNKNOWN: "its arguments are not known yet",
@@ -100,7 +100,7 @@ def _actions(review: Review, invoked: Sequence[ObjectAddress]) -> Iterator[Span]
 
 def _reasons(review: Review, change: Change) -> Iterator[str]:
     if change.address.deposed:
-        yield "an earlier replacement left it behind"
+        yield "it is deposed: an earlier replacement left it behind"
     if change.reason in _REASONS:
         causes = some_of([review.name(cause) for cause in change.causes])
         yield _REASONS[change.reason] + (f": {causes}" if causes else "")

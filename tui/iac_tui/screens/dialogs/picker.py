@@ -35,7 +35,7 @@ class Picker(Form[T]):
         self._list.can_focus = False
 
     def body(self) -> ComposeResult:
-        yield Input(placeholder="Type to narrow", compact=True)
+        yield Input(placeholder="Type to filter", compact=True)
         yield self._list
 
     def on_mount(self) -> None:

@@ -15,7 +15,7 @@ from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 
-_NONE = "There is no .tfvars file to choose, in this folder or two levels below it."
+_NONE = "There is no .tfvars file to choose, in this directory or two levels below it."
 
 
 class VariableFiles(Dialog[list[str]]):

@@ -65,11 +65,12 @@ class Notice(Pane):
                 return Span("Initialising", Role.ACCENT), [self._task_line(task) for task in tasks]
             case stages.Empty():
                 text = (
-                    "This folder has no .tf or .tofu files.\n\nSave one here and it is planned at "
+                    "This directory has no .tf or .tofu files.\n\nSave one here and it is planned "
+                    "at "
                     "once. To look around first, quit and run: iac-tui demo"
                 )
                 if not self.session.launch.may_look_below:
-                    text += "\n\nTo work on the root modules below this folder, add -all."
+                    text += "\n\nTo work on the root modules below this directory, add -all."
                 return Span("Nothing to plan", Role.HEADING), text_lines(text)
             case stages.Uninitialised():
                 return Span("Not initialised", Role.WARNING), diagnostics_lines(stage.diagnostics)
@@ -84,12 +85,12 @@ class Notice(Pane):
             case stages.Failed():
                 return Span(f"{stage.run} FAILED", Role.ERROR), diagnostics_lines(stage.diagnostics)
             case stages.Reviewing() if not stage.review.plan.roots:
-                text = "No root is chosen. `iac-tui roots` lists those that there are."
+                text = "No root is selected. `iac-tui roots` lists the roots."
                 return Span("Nothing to plan", Role.HEADING), text_lines(text)
             case stages.Reviewing():
                 text = _NO_CHANGES[stage.mode]
                 if not stage.review.lone:
-                    text += f" That holds for {counted(len(stage.review.roots), 'root')}."
+                    text += f" Checked {counted(len(stage.review.roots), 'root')}."
                 return Span("No changes", Role.SUCCESS), [(Span("✓ ", Role.SUCCESS), Span(text))]
         more = " more" if self.session.applier.previous_round else ""
         text = f"Nothing{more} was changed, and no lock is held."
@@ -106,7 +107,7 @@ class Notice(Pane):
         if isinstance(stage, stages.Asking) and self.workflow.may_plan:
             steps.append(("variable_files", "Choose a variable file"))
         if self.workflow.blocking_lock:
-            steps.append(("unlock", "Release the lock, if that run is dead"))
+            steps.append(("unlock", "Release the lock, if that run has crashed"))
         if isinstance(stage, stages.Failed) and (place := first_place(stage.diagnostics)):
             steps.append(("edit", f"Edit {place}; saving plans again"))
         if self.workflow.may_plan:
@@ -114,7 +115,7 @@ class Notice(Pane):
                 ("plan", "Try again" if isinstance(stage, stages.Locked) else "Plan again")
             )
         if self.workflow.may_plan and isinstance(stage, stages.Reviewing):
-            steps += [("import", "Import an object"), ("discover", "Discover what exists")]
+            steps += [("import", "Import an object"), ("discover", "Discover unmanaged objects")]
             steps += [("replace_other", "Replace a resource"), ("mode", "Switch mode")]
         return [*steps, ("leave", "Quit")]
 

@@ -7,7 +7,7 @@ from iac_tui.screens.dialogs.confirmation import Confirmation
 from iac_tui.screens.dialogs.refusal import Refusal
 from iac_tui.screens.pane import Pane
 
-_ADVICE = "Make sure that it is dead: two runs at once may damage the state."
+_ADVICE = "Make sure that it is no longer running: two runs at once may damage the state."
 
 
 async def unlock(pane: Pane, holder: LockInfo) -> None:

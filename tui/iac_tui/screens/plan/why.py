@@ -90,7 +90,7 @@ class WhyPane(SideList):
     def _draw(self) -> None:
         answer, review, about = self._follower.answer, self._review, ""
         if self._excuse or answer is None or review is None:
-            lines = self._prose([(Span(self._excuse or "Working it out…", Role.MUTED),)])
+            lines = self._prose([(Span(self._excuse or "Finding the cause…", Role.MUTED),)])
         elif isinstance(answer, DiagnosticError):
             lines = self._prose(diagnostics_lines(answer.diagnostics))
         else:

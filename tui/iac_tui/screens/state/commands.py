@@ -84,6 +84,6 @@ class StateCommands(Pane):
             self.app.push_screen(Refusal(f"{edit.verb} FAILED", error.diagnostics))
             self._read_again()
         else:
-            self.say(f"{edit.done}. The state before is backed up.")
+            self.say(f"{edit.done}. The previous state is backed up.")
             self._read_again()
             self.session.planner.plan(reuse_refresh=True, only=[root.name])

@@ -15,4 +15,4 @@ def get(fetch: Fetch) -> None:
     elif path.is_absolute() and path.is_dir():
         fetch.into.symlink_to(path)
     else:
-        raise error("Unreadable module folder", f"There is no folder {path}.")
+        raise error("Unreadable module directory", f"There is no directory {path}.")

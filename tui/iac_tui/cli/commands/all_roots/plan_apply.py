@@ -111,7 +111,7 @@ def _is_blocked(plan: RepositoryPlan) -> bool:
 def _question(plan: RepositoryPlan) -> str:
     roots = counted(sum(not each.is_empty for each in plan.plans.values()), "root")
     if plan.mode is PlanMode.DESTROY:
-        return f"Destroy all this, in {roots}?"
+        return f"Destroy all these resources, in {roots}?"
     is_only = plan.is_complete and plan.round == 1
     return f"Apply {'this plan' if is_only else f'round {plan.round}'} to {roots}?"
 
