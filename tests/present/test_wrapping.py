@@ -78,3 +78,8 @@ def test_no_word_is_cut_in_the_middle(text):
 def test_a_sentence_loses_its_end_and_a_lone_word_its_last_letters():
     assert plain(clip((Span("each needs what leads down to it"),), 19)) == "each needs what…"
     assert plain(clip((Span("production"),), 8)) == "product…"
+
+
+def test_a_long_name_is_cut_at_a_capital_and_no_separator_touches_the_ellipsis():
+    address = 'aws_iam_role_policy_attachment.this["AmazonEC2ContainerRegistryReadOnly"]'
+    assert plain(clip((Span(address),), 48)) == 'aws_iam_role…EC2ContainerRegistryReadOnly"]'

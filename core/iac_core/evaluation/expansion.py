@@ -52,8 +52,8 @@ def not_known(argument: UnknownArgument) -> NotKnown:
     return NotKnown(
         argument,
         f"Invalid {argument.name} argument",
-        f'"{argument.name}" depends on something that is not known until apply, so there is no '
-        "telling how many instances to plan.",
+        f'"{argument.name}" depends on something that is not known until apply, so the '
+        "number of instances cannot be planned.",
         argument.expressions[0].range,
     )
 

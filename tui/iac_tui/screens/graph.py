@@ -93,7 +93,8 @@ class GraphTab(Pane):
         if self._walk is None:
             return ()
         later = self._walk.deferred_counts
-        return counts_line(self._walk.counts - later, words=False, deferred=later.total())
+        counts = self._walk.counts - later
+        return counts_line(counts, words=len(counts) + bool(later) == 1, deferred=later.total())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "follow":

@@ -9,6 +9,7 @@ _MODULE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]\.')
 _LEAST_AFTER_KEY = 12
 _LAST_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{1,20}$")
 """A longer run of letters and digits, such as a hash, is no word, and may be cut anywhere."""
+_BEFORE_CAPITAL = re.compile(r"^[a-z]+(?=[A-Z])")
 
 
 def clip(line: Line, width: int) -> Line:
@@ -60,12 +61,14 @@ def _shortened(text: str, room: int) -> str:
     else:
         head = _start(text, room - cells(_end(text, room - room // 3)))
         head = "" if head in ("module", "module.") else head
-        tail = _end(text, room - cells(head))
+        head, tail = head.rstrip("._-"), _end(text, room - cells(head)).lstrip("._-")
     return f"{head}…{tail}" if (head + tail).strip("._-/ ") else f"{_cut(text, room)}…"
 
 
 def _end(text: str, width: int) -> str:
-    return _start(text[::-1], width)[::-1]
+    """A long name in CamelCase is taken from one of its capitals."""
+    end = _start(text[::-1], width)[::-1]
+    return _BEFORE_CAPITAL.sub("", end) if text[: len(text) - len(end)][-1:].isalpha() else end
 
 
 def _start(text: str, width: int) -> str:
