@@ -62,6 +62,6 @@ async def test_stop_kills_the_command_and_what_it_started(tmp_path, ending):
     reading = asyncio.create_task(asyncio.to_thread((tmp_path / "held").read_text))
     with pytest.raises(DiagnosticError, match="stopped"):
         await runner.run(
-            LocalExec(), config, None, lambda line: line == "ready" and runner.stop(), ""
+            LocalExec(), config, None, lambda line: line == "ready" and runner.close(), ""
         )
     assert await reading == ""

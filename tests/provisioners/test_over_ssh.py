@@ -86,7 +86,7 @@ def first_refusal(login):
     def log(line):
         if line.startswith("Cannot connect yet"):
             refusals.append(line)
-            runner.stop()
+            runner.close()
 
     with pytest.raises(DiagnosticError, match="stopped"):
         run(login, "true", runner=runner, log=log)
@@ -267,7 +267,7 @@ def test_a_stop_ends_the_script_on_the_host(login, tmp_path):
     runner = ProvisionerRunner(tmp_path, {})
     script = f"exec 3>{tmp_path}/held", "echo ready", "sleep 100"
     with pytest.raises(DiagnosticError, match="stopped"):
-        run(login, *script, runner=runner, log=lambda line: line == "ready" and runner.stop())
+        run(login, *script, runner=runner, log=lambda line: line == "ready" and runner.close())
     assert reader.wait(60) == 0
 
 
