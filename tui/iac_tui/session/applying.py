@@ -55,7 +55,7 @@ def _sum(
     return ApplyResult(outcomes, {}, tuple(said), stopped=stopped, seconds=seconds, mode=mode)
 
 
-class Applier:
+class ApplyLoop:
     def __init__(
         self, workflow: Workflow, runtime: Runtime, roots: OpenRoots, planner: PlanLoop
     ) -> None:

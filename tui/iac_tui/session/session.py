@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from iac_core.api import Runtime, Settings
-from iac_tui.session.applying import Applier
+from iac_tui.session.applying import ApplyLoop
 from iac_tui.session.launch import Launch
 from iac_tui.session.open_root import OpenRoot
 from iac_tui.session.open_roots import OpenRoots
@@ -24,7 +24,7 @@ class Session:
         self.roots = OpenRoots(self.runtime, settings, launch.roots)
         self.workflow = Workflow(launch, self.roots, spawn, redraw)
         self.planner = PlanLoop(self.workflow, self.roots)
-        self.applier = Applier(self.workflow, self.runtime, self.roots, self.planner)
+        self.applier = ApplyLoop(self.workflow, self.runtime, self.roots, self.planner)
         self.refactored: list[str] = []
         """This names the root of each refactoring that this session has written and can undo."""
 
