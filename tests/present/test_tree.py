@@ -1,7 +1,9 @@
 import pytest
 
+from iac_core.api import NO_SECRETS
 from iac_core.diagnostics import Diagnostic, Severity
-from iac_core.plans.model import Action, OutputChange, Reason
+from iac_core.plans.model import Action, OutputChange, PlanMode, Reason
+from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_core.state.model import CheckResult
 from iac_core.values.model import UNKNOWN
 from iac_tui.present.plan.details import row_details
@@ -107,3 +109,16 @@ def test_what_is_not_a_change_has_a_section_of_its_own():
         "  ✗ check.up",
         "  ! Old",
     ]
+
+
+def test_holding_a_root_back_makes_only_its_own_rows_again():
+    plans = {"dev": plan_of(NEW), "prod": plan_of(OLD)}
+    results = {name: RootResult(name, RootEnding.DONE, plan) for name, plan in plans.items()}
+    planned = RepositoryPlan(PlanMode.NORMAL, results, dict.fromkeys(plans, ()))
+    review = RepositoryReview(planned, {n: Review(p, root=n) for n, p in plans.items()}, NO_SECRETS)
+    first = ChangeTree(review)
+    before = first.rows(Arrangement())
+    second = ChangeTree(review.holding({"dev"}), first)
+    after = second.rows(Arrangement())
+    assert [old is new for old, new in zip(before, after, strict=True)] == [0, 0, 1, 1]
+    assert [plain(second.line(row)[1]) for row in after[1::2]] == ["held back", "not in code"]

@@ -56,6 +56,8 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
             finally:
                 await recorder.finish()
                 run.report(written)
+            if not (run.failed or applier.left_undone):
+                context.state_stored()
     collect_output_secrets(state, run.secrets)
     stopped = context.stop.reached() and (applier.left_undone or run.failed)
     imported = (outcome.address for outcome in outcomes if outcome.change.importing)

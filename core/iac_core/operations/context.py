@@ -58,6 +58,8 @@ class OperationContext(Struct, frozen=True):
     budget: Budget
     done_with_providers: Callable[[], None] = lambda: None
     """A plan or an apply calls this after its last call to a provider, and before it unlocks."""
+    state_stored: Callable[[], None] = lambda: None
+    """An apply that has succeeded and stored its state calls this before it unlocks."""
 
     @property
     def settings(self) -> Settings:

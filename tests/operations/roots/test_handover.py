@@ -1,4 +1,4 @@
-"""Only the next root's providers start before a root has stored its state and unlocked it."""
+"""The next root waits for the state before it, though not for its unlock or with its providers."""
 
 import pytest
 
@@ -70,3 +70,19 @@ def test_a_root_does_nothing_with_its_providers_if_the_state_before_is_not_store
     assert endings(run.result()) == {"net": "failed", "a": "skipped net", "b": "skipped net"}
     assert repo.world.changes() == ["create net"] and len(repo.world.calls("configure")) == 1
     assert running() == []
+
+
+def test_the_next_roots_are_applied_while_a_stored_state_is_being_unlocked(repo, server):
+    plan = repo.plan()
+    server.stall("UNLOCK")
+    run = repo.roots.apply(plan)
+    repo.world.wait_for("apply", count=3)
+    assert b"net-1" in server.state and server.lock
+    server.resume()
+    assert set(endings(run.result()).values()) == {"done"}
+
+
+def test_a_failed_unlock_fails_only_its_own_root(repo, server):
+    plan = repo.plan()
+    server.faults["UNLOCK"] = 403
+    assert endings(repo.apply(plan)) == {"net": "failed", "a": "done", "b": "done"}

@@ -1,12 +1,14 @@
 """Starts the next root's providers while the root before it stores its state and unlocks.
 
-The next root's own work, from its login to its lock, still waits until the other has ended.
+The next root's own work, from its login on, waits until the other's plan is made or its state is
+stored.
 """
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.operations.context import OperationContext
@@ -34,6 +36,7 @@ class Handover:
         self._next = dict.fromkeys(name for name, others in waits.items() if not others)
         """These roots wait for no other's providers, and have yet to start their own."""
         self._unused: dict[str, asyncio.Task[None]] = {}
+        self._stored: dict[str, asyncio.Future[None]] = defaultdict(asyncio.Future)
 
     async def take_over(self, name: str) -> None:
         """The root's own operation is about to begin, with any providers that were started."""
@@ -47,6 +50,14 @@ class Handover:
         if self._next and not self._context.channel.stop.reached():
             self._forget(chosen := next(iter(self._next)))
             self._unused[chosen] = asyncio.create_task(self._lend(chosen, _start_providers))
+
+    def note_stored(self, name: str) -> None:
+        self._stored[name].set_result(None)
+
+    async def is_stored_before(self, name: str, ending: asyncio.Task[Any]) -> bool:
+        """Waits until the root has ended, or has only the unlock left of a successful apply."""
+        await asyncio.wait([self._stored[name], ending], return_when=asyncio.FIRST_COMPLETED)
+        return self._stored[name].done()
 
     async def end(self, name: str, *, is_done: bool) -> None:
         """The root has ended, perhaps without an operation that would have used its providers."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from time import monotonic
 from typing import TypeVar
 
@@ -53,7 +54,10 @@ class RootsContext(Struct, frozen=True):
                     context.providers.begin_closing()
                     handover.make_room(name)
 
-            result = await work(replace(context, done_with_providers=hand_over))
+            if handover:
+                stored = partial(handover.note_stored, name)
+                context = replace(context, done_with_providers=hand_over, state_stored=stored)
+            result = await work(context)
             if may_close(context):
                 await context.providers.close()
             return result
@@ -89,7 +93,11 @@ async def in_order(
     places, channel = asyncio.Semaphore(at_once), context.channel
 
     async def attempt(name: str) -> RootResult[_T]:
-        awaited = [await tasks[other] for other in waits[name]]
+        awaited = [
+            await tasks[other]
+            for other in waits[name]
+            if not (handover and await handover.is_stored_before(other, tasks[other]))
+        ]
         # A failure matters more than a wait.
         for other in sorted(awaited, key=lambda each: each.ending is RootEnding.LATER):
             if other.ending is RootEnding.LATER:

@@ -86,9 +86,14 @@ def adopting(row: Row, children: Sequence[Row]) -> Row:
 
 
 class Grouper:
-    def __init__(self, review: RepositoryReview) -> None:
+    def __init__(self, review: RepositoryReview, earlier: "Grouper | None" = None) -> None:
+        """A root keeps the row that `earlier` made for it, if it has the very same review."""
         self._review = review
         self._alike: dict[tuple[str, ...], list[list[Change]]] = {}
+        known = earlier._root_rows if earlier else {}
+        self._root_rows: dict[Review, Row] = {
+            own: known[own] for own in review.roots.values() if own in known
+        }
 
     def tree(self, grouping: Grouping, causes: Mapping[RootAddress, str]) -> list[Row]:
         """Errors come first, then the changes with the destructive ones ahead, then the rest."""
@@ -109,8 +114,11 @@ class Grouper:
 
     def _root_row(self, name: str) -> Row:
         review = self._review.roots.get(name)
+        if review and review in self._root_rows:
+            return self._root_rows[review]
         children = self._rows([review], Grouping.MODULE, {}, 1) if review else []
-        return replace(parent(f"root {name}", 0, name, children), root=name)
+        row = replace(parent(f"root {name}", 0, name, children), root=name)
+        return self._root_rows.setdefault(review, row) if review else row
 
     def _rows(
         self,

@@ -33,9 +33,10 @@ class Arrangement(Struct, frozen=True):
 class ChangeTree:
     """Keeps each stage of its work, so that a fold or a search repeats none of the others."""
 
-    def __init__(self, review: RepositoryReview) -> None:
+    def __init__(self, review: RepositoryReview, earlier: "ChangeTree | None" = None) -> None:
+        """Holding one root back leaves the rows of the others as they are in `earlier`."""
         self._review = review
-        self._grouper = Grouper(review)
+        self._grouper: Grouper = Grouper(review, earlier._grouper if earlier else None)
         self._trees: dict[Grouping, tuple[Mapping[RootAddress, str], list[Row]]] = {}
         self._narrowed: tuple[list[Row], object, list[Row]] = ([], None, [])
         self._texts: dict[int, str] = {}

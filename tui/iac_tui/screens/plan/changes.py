@@ -37,7 +37,7 @@ class ChangeList(TreeList[Row]):
 
     def load(self, stage: Reviewing) -> None:
         earlier = self._stage or stage
-        self._changes, self._stage = ChangeTree(stage.review), stage
+        self._changes, self._stage = ChangeTree(stage.review, self._changes), stage
         self._reading = None
         begins = isinstance(stage, Refreshing) and stage.covered is earlier
         if self.row and (begins or isinstance(earlier, Refreshing)):
