@@ -73,13 +73,13 @@ def test_a_line_torn_in_the_room_at_the_end_is_left_out(killed, torn):
 
 
 def newer(data):
-    header = b'{"journal":2}'
+    header = b'{"journal":3}'
     return b"%08x %b\n" % (crc32(header), header)
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
-    [(newer, "version 2"), (lambda data: data.replace(b"result", b"resolt"), "damaged")],
+    [(newer, "version 3"), (lambda data: data.replace(b"result", b"resolt"), "damaged")],
 )
 def test_a_newer_or_damaged_journal_is_refused_and_left(killed, damage, message):
     journal(killed).write_bytes(data := damage(journal(killed).read_bytes()))

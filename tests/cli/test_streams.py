@@ -21,10 +21,10 @@ SCRIPT = [
 
 
 def facts(stream):
-    """All but the wording, the times and the random ids."""
+    """All but the wording, the times, the random ids and the tool's version."""
 
     def steady(pairs):
-        varying = ("@timestamp", "elapsed_seconds", "id_value", "diagnostic")
+        varying = ("@timestamp", "elapsed_seconds", "id_value", "diagnostic", "tofu")
         kept = {key: None if key in varying else value for key, value in pairs}
         return kept if "changes" in kept else kept | {"@message": None}
 

@@ -23,10 +23,7 @@ def _present(**fields: object) -> Json:
 def _described(subject: Attribute | BlockSchema) -> Json:
     kind = "markdown" if subject.markdown else "plain"
     return _present(
-        description=subject.description,
-        description_kind=kind,
-        deprecated=subject.deprecated,
-        deprecation_message=subject.deprecation,
+        description=subject.description, description_kind=kind, deprecated=subject.deprecated
     )
 
 
