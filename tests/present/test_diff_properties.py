@@ -31,9 +31,10 @@ from iac_tui.present.diff.matching import common
 from iac_tui.present.diff.view import View
 from iac_tui.present.markdown.document import plan_markdown
 from iac_tui.present.plan.confirmation import confirmation_lines
-from iac_tui.present.plan.details import change_diff, row_details
+from iac_tui.present.plan.details import change_diff
 from iac_tui.present.plan.plain import change_lines, item_text, plan_lines
 from iac_tui.present.plan.repository_review import RepositoryReview
+from iac_tui.present.plan.row_details import row_details
 from iac_tui.present.plan.tree import Arrangement, ChangeTree
 from iac_tui.present.text.lines import Role, joined, plain
 from tests.support.changes import change, plan_of, replacement, review_of, secret, value

@@ -6,11 +6,11 @@ from iac_core.plans.model import Action, OutputChange, PlanMode, Reason
 from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_core.state.model import CheckResult
 from iac_core.values.model import UNKNOWN
-from iac_tui.present.plan.details import row_details
 from iac_tui.present.plan.grouping import Grouping
 from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.plan.repository_review import LONE, RepositoryReview
 from iac_tui.present.plan.review import Review
+from iac_tui.present.plan.row_details import row_details
 from iac_tui.present.plan.tree import Arrangement, ChangeTree
 from iac_tui.present.text.lines import joined, plain
 from tests.support.changes import change, plan_of, replacement

@@ -20,7 +20,7 @@ from iac_core.operations.context import OperationContext
 from iac_core.operations.cut_off import finish_refactoring
 from iac_core.operations.generated_file import write_generated
 from iac_core.operations.loaded_root import LoadedRoot
-from iac_core.operations.permission import require_permission
+from iac_core.operations.policy_enforcement import require_permission
 from iac_core.operations.review import record_destination
 from iac_core.operations.root_module import RootModule, check_variables
 from iac_core.plans.model import Plan, PlanMode

@@ -11,7 +11,7 @@ from iac_core.diagnostics import Code, Diagnostic, DiagnosticError, error
 from iac_core.operations.apply import check_location, check_not_stale, check_variables_given
 from iac_core.operations.context import OperationContext
 from iac_core.operations.errors import MissingVariables
-from iac_core.operations.permission import require_permission
+from iac_core.operations.policy_enforcement import require_permission
 from iac_core.operations.roots.handover import Handover
 from iac_core.operations.roots.schedule import RootsContext, in_order
 from iac_core.operations.sources import Sources

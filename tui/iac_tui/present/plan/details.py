@@ -1,7 +1,6 @@
 """The details say all that there is to say about one item of a review."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import TypeVar
 
 from iac_core.diagnostics import Diagnostic
@@ -14,18 +13,14 @@ from iac_tui.present.diff.view import DEFAULT_VIEW, WHOLE, DiffLine, View
 from iac_tui.present.diff.whole import named_diff, object_diff
 from iac_tui.present.plan.drift import may_only_mirror
 from iac_tui.present.plan.drift_text import drift_words
-from iac_tui.present.plan.grouping import Row
 from iac_tui.present.plan.kinds import LATER, Kind, kind_of
-from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Drift, Item, Review
 from iac_tui.present.plan.rounds import at_stake, waits_for
-from iac_tui.present.plan.row_text import roots_of, row_label, row_note
 from iac_tui.present.plan.wording import fate, remarks
-from iac_tui.present.root_status import ended_status
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.hcl_highlighting import code_lines
 from iac_tui.present.text.lines import Line, Role, Span, counted, indented, text_lines
-from iac_tui.present.text.wrapping import line_width, wrap
+from iac_tui.present.text.wrapping import wrap
 
 T = TypeVar("T")
 _LISTED = 200
@@ -36,37 +31,12 @@ _KEPT = {
 }
 
 
-def row_details(roots: RepositoryReview, row: Row, view: View = DEFAULT_VIEW) -> list[DiffLine]:
-    if row.item is None:
-        head = prose(_root_lines(roots, row.root), view) if row.root else []
-        return head + listing(row.children, partial(_child_line, roots, view.width), view)
-    lines = item_lines(roots.owner(row.item), row.item, view)
-    if not row.children:
-        return lines
-    where = f" in {some_of(roots_of(roots, row), _PREVIEWED)}" if row.names_root else ""
-    said = f"The same change to {len(row.items):,} instances{where}. This is the first."
-    return prose([(Span(said, Role.MUTED),)], view) + lines
-
-
-def _root_lines(roots: RepositoryReview, name: str) -> list[Line]:
-    status = ended_status(roots.plan.roots[name], "planned")
-    lines: list[Line] = [(status.mark, Span(" "), *status.line)]
-    if name in roots.roots and (state := roots.roots[name].plan.backend):
-        lines.append((Span("State  ", Role.MUTED), Span(roots.secrets.mask(state))))
-    return [*lines, ()]
-
-
 def listing(members: Sequence[T], line_of: Callable[[T], Line], view: View) -> list[DiffLine]:
     """Lists the first members of a group. The tree has them all."""
     lines = [line_of(member) for member in members[:_LISTED]]
     if len(members) > _LISTED:
         lines.append((Span(f"… {len(members) - _LISTED:,} more", Role.MUTED),))
     return prose(lines, view)
-
-
-def _child_line(review: RepositoryReview, width: int, row: Row) -> Line:
-    label, note = row_label(review, row)[1:], row_note(review, row)
-    return *label, Span(" " * max(2, width - line_width(label + note)) * bool(note)), *note
 
 
 def item_lines(review: Review, item: Item, view: View = DEFAULT_VIEW) -> list[DiffLine]:

@@ -9,13 +9,13 @@ from textual.app import ComposeResult
 from textual.message import Message
 
 from iac_tui.present.diagnostics import diagnostics_lines
-from iac_tui.present.plan.details import row_details
 from iac_tui.present.plan.drafts import rename_offer
 from iac_tui.present.plan.grouping import Grouping
 from iac_tui.present.plan.items import item_module, item_range, item_title
 from iac_tui.present.plan.kinds import Kind
 from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Item
+from iac_tui.present.plan.row_details import row_details
 from iac_tui.present.plan.row_text import roots_of
 from iac_tui.present.text.lines import Line, Role, Span, bold
 from iac_tui.screens.browser import Browser
