@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from iac_core.events import Phase
 from iac_tui.present.plan.destination import PROTECTED, destination_of
-from iac_tui.present.plan.totals import Totals, badges, worded_badges
+from iac_tui.present.plan.totals import Totals, worded_badges
 from iac_tui.present.results import apply_name, duration
 from iac_tui.present.text.lines import Line, Role, Span, separated
 from iac_tui.present.text.wrapping import line_width
@@ -46,10 +46,12 @@ def header(workflow: Workflow, roots: OpenRoots, width: int) -> Header:
         return Header(place, right, current)
     if line_width(right) <= width and line_width(_spaced(steps)) <= room + 1:
         return Header(place, _spaced(steps), below=right)
-    first = _as_many_as_fit(counts, room)
-    rest = separated(counts[len(first) :], "  ")
-    if line_width(rest) > width:
-        first, rest = _as_many_as_fit(label, room), badges(totals, " ")
+    for bare in range(len(counts) + 1):
+        counts = label + worded_badges(totals, bare)
+        first = _as_many_as_fit(counts, room)
+        rest = separated(counts[len(first) :], "  ")
+        if line_width(rest) <= width:
+            break
     return Header(place, separated(first, "  "), current, rest)
 
 

@@ -60,10 +60,15 @@ def badges(totals: Totals, gap: str = "  ") -> Line:
     return (*signs, Span("  "), *others) if signs and others else signs + others
 
 
-def worded_badges(totals: Totals) -> list[Span]:
-    """These read like `±1 replace`, and so are the legend for the symbols elsewhere."""
-    worded = [Span(f"{span.text} {word}", span.role) for span, word in _signed(totals)]
-    return worded + _unsigned(totals)
+def worded_badges(totals: Totals, bare: int = 0) -> list[Span]:
+    """These read like `±1 replace`, and so are the legend for the symbols elsewhere.
+
+    The last `bare` of them, which deserve the least attention, go without their words.
+    """
+    signed = _signed(totals)
+    kept = max(0, len(signed) - bare)
+    worded = [Span(f"{span.text} {word}", span.role) for span, word in signed[:kept]]
+    return worded + [span for span, _ in signed[kept:]] + _unsigned(totals)
 
 
 def fitting_badges(totals: Totals, width: int, gap: str = "  ") -> Line:
