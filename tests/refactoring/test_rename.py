@@ -197,7 +197,7 @@ run "outer" {
 def test_outputs_that_are_passed_on_together_are_listed(tmp_path):
     uses = 'output "a" { value = module.one }\noutput "b" { value = jsonencode(module.many) }'
     files = {"m/main.tf": OUTPUTS.replace("@", "old"), "main.tf": CALLS + uses}
-    assert refused(tmp_path, files, "module.one.output.old", "for certain") == [
+    assert refused(tmp_path, files, "module.one.output.old", "Cannot rewrite this safely") == [
         "main.tf:6",
         "main.tf:7",
     ]

@@ -141,7 +141,7 @@ async def test_a_long_folder_name_gives_way_to_the_totals(tmp_path):
     folder = Folder(tmp_path / ("company-" * 6) / ("production-" * 4))
     folder.write(data("a"), 'output "one" { value = 1 }')
     async with folder.opened(size=(80, 24)) as user:
-        await user.sees("· default · local  +1  1 output")
+        await user.sees("· default · local", "+1 create  1 output")
 
 
 async def test_approving_during_a_plan_is_refused_aloud(folder):

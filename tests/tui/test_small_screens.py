@@ -50,7 +50,7 @@ async def test_a_waiting_step_keeps_its_own_name_whole(folder):
     async with folder.opened(size=SMALL) as user:
         await user.approves()
         await user.sees("1 running")
-        assert "waits for terr" in user.row(f"terraform_data.{second}")
+        assert "waits for …cluster" in user.row(f"terraform_data.{second}")
 
 
 async def test_a_failed_apply_shows_its_error_without_scrolling(folder):

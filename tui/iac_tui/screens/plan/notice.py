@@ -85,7 +85,7 @@ class Notice(Pane):
             case stages.Failed():
                 return Span(f"{stage.run} FAILED", Role.ERROR), diagnostics_lines(stage.diagnostics)
             case stages.Reviewing() if not stage.review.plan.roots:
-                text = "No root is selected. `iac-tui roots` lists the roots."
+                text = "No root is chosen. `iac-tui roots` lists the roots."
                 return Span("Nothing to plan", Role.HEADING), text_lines(text)
             case stages.Reviewing():
                 text = _NO_CHANGES[stage.mode]
