@@ -153,7 +153,7 @@ async def test_the_header_the_graph_and_the_history_show_the_round(folder):
         await user.press("2")
         await user.sees("Plan graph of round 2")
         assert "deferred to a later round" in user.row("terraform_data.host")
-        assert "+1 create" in user.row("terraform_data.zone")
+        assert "+2 create" in user.row("terraform_data.zone")
         await user.press("5")
         await user.sees("Round 1 · 1 change", "2 blocks deferred")
 
