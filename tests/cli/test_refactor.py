@@ -43,6 +43,7 @@ def test_the_diff_and_each_roots_plan_come_before_the_question(dev):
 def test_move_and_moved(dev):
     done = iac_tui(dev, "refactor", "move", "-auto-approve", "terraform_data.own", "prod")
     assert "from the state of dev to that of prod" in done.out
+    assert "+ │ \n" in done.out and "\\n" not in done.out
     prod = dev.parent / "prod"
     (prod / "main.tf").write_text((prod / "main.tf").read_text().replace('"own"', '"new"'))
     assert iac_tui(prod, "refactor", "moved", "-auto-approve").code == 0

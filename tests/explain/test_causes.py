@@ -3,7 +3,7 @@ import pytest
 from iac_core.addresses.parsing import parse_instance, parse_target
 from iac_core.diagnostics import DiagnosticError
 from iac_core.plans.model import PlanMode
-from iac_core.state.edits import Remove
+from iac_core.state.edits import Remove, SetTainted
 from tests.support.app import data
 
 A, B = "terraform_data.a", "terraform_data.b"
@@ -125,6 +125,15 @@ def test_drift_is_the_cause_of_its_own_undoing_and_of_what_follows(site):
     (site.folder / "g.txt").unlink()
     assert site.causes()["files_file.f"] == "files_file.f was changed outside"
     assert site.causes()["files_file.g"] == "files_file.g was deleted outside"
+
+
+def test_a_tainted_object_is_not_replaced_because_of_drift(site):
+    site.applied(file("f", '"kept"'))
+    site.write("changed", "f.txt")
+    address = parse_instance("files_file.f")
+    site.run(site.root.state.edit(SetTainted(address, True)))
+    said = " ".join(site.told("files_file.f"))
+    assert "is tainted" in said and "outside" not in said
 
 
 def test_a_data_source_is_the_cause_unless_it_is_asked_something_else(site):

@@ -62,6 +62,14 @@ def test_drift_is_linked_to_the_changes_that_follow_from_it_and_to_no_others():
     assert text.count("because vm.web was changed outside") == 1
 
 
+def test_what_a_failed_create_did_not_store_is_not_called_a_change_outside():
+    read_back = change({"wait": 0}, {"wait": 300})
+    text = printed(
+        replacement({"wait": 300}, {"wait": 0}, reason=Reason.TAINTED), drift=(read_back,)
+    )
+    assert "because it is tainted" in text and "outside" not in text
+
+
 def test_null_that_is_read_back_as_empty_is_not_called_a_change_outside():
     respelt = change({"tags": None, "rule": [{"to": None}]}, {"tags": {}, "rule": [{"to": []}]})
     tagged = change({"tags": {}}, {"tags": {"Tier": "app"}})

@@ -56,6 +56,24 @@ async def test_keys_typed_before_the_dialog_was_drawn_never_approve(folder):
         assert folder.stored() == set()
 
 
+async def test_a_name_that_arrives_all_at_once_is_not_also_taken_as_commands(folder):
+    folder.write(data("a"))
+    (folder.path / "iac-tui.toml").write_text('[roots.prox]\npath = "."\nprotected = true')
+    async with folder.opened() as user:
+        await user.press("a")
+        await user.sees("Type prox")
+        user.types_ahead(*"prox", "enter")
+        await user.sees("Apply complete")
+
+
+async def test_a_search_that_arrives_all_at_once_is_not_taken_as_commands(folder):
+    folder.write(data("box") + data("other"))
+    async with folder.opened() as user:
+        user.types_ahead("slash", *"box")
+        await user.until(lambda: "terraform_data.other" not in user.screen)
+        assert "terraform_data.box" in user.screen and "Rejected" not in user.screen
+
+
 async def test_escape_goes_back_and_x_rejects_with_the_lock_free(folder):
     folder.write(data("a"))
     async with folder.opened("apply") as user:

@@ -80,7 +80,7 @@ async def test_an_edit_shows_at_once_and_drift_joins_it_without_moving_the_curso
         assert "scripted_thing.c" in cursor_row(user)
         bench.world.open_gate("slow")
         await user.settles()
-        await user.sees("1 change new or different", "Approve")
+        await user.sees("1 change new or different after the refresh", "Approve")
         assert MARK not in user.screen and "scripted_thing.c" in cursor_row(user)
         await user.approves()
         await user.sees("Apply complete")

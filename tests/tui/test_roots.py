@@ -224,6 +224,17 @@ async def test_the_other_tabs_and_state_edits_work_on_the_selected_root(reposito
     assert "web" in repository.stored("dev/app")
 
 
+async def test_a_dialog_names_the_root_that_it_would_write_to(repository):
+    async with repository.opened() as user:
+        await user.goes_to("prod/app")
+        for key, title in ("i", "Import an object"), ("D", "Discover"), ("n", "Rename what"):
+            await user.settles()
+            await user.press(key)
+            await user.sees(f"{title} in prod/app")
+            await user.press("escape")
+            await user.until(lambda title=title: f"{title} in" not in user.screen)
+
+
 async def test_a_destroy_holds_back_what_a_held_reader_needs(repository):
     await repository.applied()
     options = PlanOptions(PlanMode.DESTROY, allow_deferral=True)

@@ -71,6 +71,10 @@ class Objects:
         found = [(yield from self._existence.reason(change))]
         awaited = yield from self._awaited(change)
         differences = yield from self._differences(change)
+        if change.reason is Reason.TAINTED:
+            # A create that failed stores part of the object, and the rest then looks like drift.
+            own = (lead for lead in differences.leads if lead.cause.kind is not CauseKind.DRIFT)
+            differences = FoundLeads(tuple(own))
         by_unknowns = change.reason is Reason.CONFIG_UNKNOWN
         found += [differences, awaited] if by_unknowns else [awaited, differences]
         found.append(self._existence.arrival(change))

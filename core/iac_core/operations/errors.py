@@ -17,9 +17,9 @@ class NoConfiguration(DiagnosticError):
 
     def __init__(self) -> None:
         detail = (
-            "This folder has no .tf or .tofu files. Go to one that has, add -all for the roots "
-            "below this one, or try `iac-tui demo`. To remove what a "
-            "state still holds, use `destroy`."
+            "This directory has no .tf or .tofu files. Go to one that has, or try `iac-tui demo`. "
+            "To plan or apply the roots below this one, add -all. To remove what a state still "
+            "holds, use `destroy`."
         )
         super().__init__(
             Diagnostic(Severity.ERROR, "No configuration files", detail, code=Code.NO_CONFIGURATION)

@@ -22,7 +22,7 @@ def edit_lines(refactoring: Refactoring, mask: Mask, view: View) -> list[DiffLin
     for edit in refactoring.files:
         label = (Span(edit.name, Role.HEADING),)
         spot = Spot(redaction, label, place=(edit.name,)).noting(_file_note(edit))
-        compare_lines(sheet, spot, *map(redaction.with_stand_ins, edit.shown))
+        compare_lines(sheet, spot, *map(redaction.with_stand_ins, edit.shown), is_code=True)
     return lay_out(sheet.rows, view)
 
 

@@ -20,7 +20,7 @@ _ELSEWHERE = "Another directory…"
 async def rename(pane: Pane, at: str) -> None:
     root = pane.session.root
     found = await _candidates(pane, root)
-    old = found and await _choose(pane, "Rename what?", found.renamable, at)
+    old = found and await _choose(pane, f"{root.titled('Rename what')}?", found.renamable, at)
     dialog = NameDialog(f"Rename {old} to", "A new name")
     if old and (new := await pane.app.push_screen_wait(dialog)):
         await _offer(pane, root, "Rename", partial(root.api.refactor.rename, old, new))
@@ -29,7 +29,9 @@ async def rename(pane: Pane, at: str) -> None:
 async def move_to_root(pane: Pane, at: str) -> None:
     root = pane.session.root
     found = await _candidates(pane, root)
-    address = found and await _choose(pane, "Move what to another root?", found.movable, at)
+    address = found and await _choose(
+        pane, f"{root.titled('Move what')} to another root?", found.movable, at
+    )
     if not found or not address:
         return
     title, to = f"Move {address} to", _ELSEWHERE
@@ -95,7 +97,7 @@ async def _offer(
     is_agreed: Callable[[Refactoring], bool] = lambda _: False,
 ) -> None:
     dialog = RefactoringDialog(
-        f"{title} in {root.name}" if root.name else title,
+        root.titled(title),
         root,
         propose,
         may_change_states=pane.session.launch.may_apply,

@@ -70,6 +70,10 @@ class OpenRoot:
         settings = self.settings
         return (settings.folder / (settings.environ.get("TF_DATA_DIR") or ".terraform")).exists()
 
+    def titled(self, title: str) -> str:
+        """Among several roots, a dialog says which one it works on."""
+        return f"{title} in {self.name}" if self.name else title
+
     async def follow(self, run: Run[T]) -> T:
         """Waits for a trial plan or a question, which is no part of what the screen follows."""
         async for batch in in_batches(run):

@@ -196,13 +196,14 @@ class PlanLoop:
         async with diff.showing():
             review = await review_plan(roots, wanted, workflow.take, diff.take if early else None)
         workflow.finish(Phase.PLAN, failed=review.plan.errored)
-        found = None
+        found, is_first = None, False
         if isinstance(earlier, stages.Reviewing) and earlier.mode is review.plan.mode:
             found = await asyncio.to_thread(differences, earlier.review.roots, review.roots)
         elif shown := diff.first_shown:
             refreshed = {name: own for name, own in review.roots.items() if name in shown}
             found = await asyncio.to_thread(differences, shown, refreshed)
-        stage = stages.Reviewing(review.holding(self.choices.held), found)
+            is_first = True
+        stage = stages.Reviewing(review.holding(self.choices.held), found, is_first=is_first)
         self._note_outcome(stage)
         return stage
 

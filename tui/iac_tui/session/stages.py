@@ -54,6 +54,8 @@ class Reviewing(Struct, frozen=True):
     """These are each root's differences from the plan that was on the screen before."""
     problems: tuple[Diagnostic, ...] = ()
     """A later plan failed with these, which leaves this one out of date."""
+    is_first: bool = False
+    """No plan came before, so the `differences` are from the diff that was not yet refreshed."""
 
     @property
     def mode(self) -> PlanMode:

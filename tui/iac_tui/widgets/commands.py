@@ -109,5 +109,8 @@ COMMANDS = {command.name: command for section in SECTIONS.values() for command i
 
 
 def bindings(*names: str) -> list[BindingType]:
-    commands = [COMMANDS[name] for name in names]
-    return [Binding(c.keys, c.action or c.name, c.title, id=c.name) for c in commands]
+    """Only a priority binding acts before the next key is routed, which a search needs."""
+    return [
+        Binding(c.keys, c.action or c.name, c.title, id=c.name, priority=c.name == "search")
+        for c in (COMMANDS[name] for name in names)
+    ]

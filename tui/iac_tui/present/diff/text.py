@@ -71,7 +71,8 @@ def _line_endings(text: str) -> str:
     return "" if not lines or 0 < returns < lines else "CRLF" if returns else "LF"
 
 
-def compare_lines(sheet: Sheet, spot: Spot, old: str, new: str) -> None:
+def compare_lines(sheet: Sheet, spot: Spot, old: str, new: str, *, is_code: bool = False) -> None:
+    """An empty line that comes or goes is spelt out in a value, and left empty in code."""
     a, b = _lines(old), _lines(new)
     was, now = _line_endings(old), _line_endings(new)
     if was and now and was != now:
@@ -88,10 +89,10 @@ def compare_lines(sheet: Sheet, spot: Spot, old: str, new: str) -> None:
     if len(old) == len(new) and sorted(a) == sorted(b):
         spot = spot.noting("order only", Role.WARNING)
     if sheet.heading(spot, Edit.CHANGED):
-        _hunks(sheet, spot, a, b)
+        _hunks(sheet, spot, a, b, is_code)
 
 
-def _hunks(sheet: Sheet, spot: Spot, a: list[str], b: list[str]) -> None:
+def _hunks(sheet: Sheet, spot: Spot, a: list[str], b: list[str], is_code: bool) -> None:
     """An entry is a stretch of unchanged lines, or the positions of a line that changed."""
     entries: list[range | tuple[int | None, int | None]] = []
     done = 0
@@ -107,9 +108,9 @@ def _hunks(sheet: Sheet, spot: Spot, a: list[str], b: list[str]) -> None:
             case (int(i), int(j)):
                 _changed_line(sheet, spot, j, a[i], b[j])
             case (int(i), None):
-                _whole_line(sheet, spot, i, Edit.REMOVED, a[i])
+                _whole_line(sheet, spot, i, Edit.REMOVED, a[i], is_code)
             case (None, int(j)):
-                _whole_line(sheet, spot, j, Edit.ADDED, b[j])
+                _whole_line(sheet, spot, j, Edit.ADDED, b[j], is_code)
 
     sheet.each(spot, entries, "change", add)
 
@@ -131,8 +132,12 @@ def _context(
     show(range(hidden.stop, stretch.stop))
 
 
-def _whole_line(sheet: Sheet, spot: Spot, number: int, edit: Edit, line: str) -> None:
-    pieces = [(line, True) if line.isspace() else (_ending(line)[0], False)]
+def _whole_line(
+    sheet: Sheet, spot: Spot, number: int, edit: Edit, line: str, is_code: bool
+) -> None:
+    text = _ending(line)[0]
+    is_spelt_out = text.isspace() if is_code else line.isspace()
+    pieces = [(line, True) if is_spelt_out else (text, False)]
     _one_side(sheet, spot, number, edit, pieces)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from iac_core.addresses.resources import ObjectAddress
-from iac_core.plans.model import Action, Change, Plan, PlanMode
+from iac_core.plans.model import Action, Change, Plan, PlanMode, Reason
 from iac_core.values.marks import unmark
 from iac_core.values.model import NULL, MappingValue, SequenceValue, Value, same
 from iac_core.values.parts import is_blank, leaves
@@ -14,13 +14,20 @@ _SAYS_NOTHING = {None, ..., ""}
 
 
 def notable_drift(plan: Plan) -> Sequence[Change]:
-    """Leaves out drift that nobody caused, such as a null that was read back as `{}`.
+    """Leaves out drift that nobody caused, such as a null that was read back as `{}`, or the
+    rest of a tainted object that a failed create stored only in part.
 
     A refresh-only plan lists those too, since recording them is all that the plan does.
     """
     if plan.options.mode is PlanMode.REFRESH_ONLY:
         return plan.drift
-    return [d for d in plan.drift if d.action is not Action.UPDATE or _changed_outside(d)]
+    tainted = {c.address for c in plan.changes if c.reason is Reason.TAINTED} if plan.drift else ()
+    return [
+        drift
+        for drift in plan.drift
+        if drift.action is not Action.UPDATE
+        or (drift.address not in tainted and _changed_outside(drift))
+    ]
 
 
 def differing_attributes(drift: Change) -> list[str]:

@@ -62,6 +62,9 @@ class Confirmation(Dialog[bool]):
     def on_key(self, event: events.Key) -> None:
         if event.time < self._drawn_at:
             return
+        # A key that reaches the app after this dialog has closed would be taken as a command.
+        if event.key in ("y", "enter") or self._is_typed(event):
+            event.stop()
         if not self._words:
             if event.key == "y":
                 self.finish(True)
@@ -74,9 +77,13 @@ class Confirmation(Dialog[bool]):
             self._typed = ""
         elif event.key == "backspace":
             self._typed = self._typed[:-1]
-        elif event.is_printable and event.character and not self._only_scrolls(event.character):
-            self._typed = (self._typed + event.character)[: len(self._words[0]) + _SPARE]
+        elif self._is_typed(event):
+            self._typed = f"{self._typed}{event.character}"[: len(self._words[0]) + _SPARE]
         self._show_prompt()
+
+    def _is_typed(self, event: events.Key) -> bool:
+        character = event.character if event.is_printable else None
+        return bool(self._words and character and not self._only_scrolls(character))
 
     def _only_scrolls(self, character: str) -> bool:
         return not self._typed and character in "jkgG" and character != self._words[0][0]

@@ -15,6 +15,7 @@ from iac_tui.present.text.lines import Line, Role, Span, counted, plain
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.session.discovery import Discovery
 from iac_tui.session.drafts import Draft
+from iac_tui.session.open_root import OpenRoot
 from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 from iac_tui.widgets.tree_list import TreeList
@@ -47,12 +48,12 @@ class DiscoverDialog(Dialog[tuple[Draft, str]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "pick"),
         Binding("a", "pick_all"),
-        Binding("slash", "search"),
+        Binding("slash", "search", priority=True),
         Binding("i", "import"),
     ]
 
-    def __init__(self, discovery: Discovery) -> None:
-        super().__init__("Discover", *_HINTS, ("esc", "back"))
+    def __init__(self, root: OpenRoot, discovery: Discovery) -> None:
+        super().__init__(root.titled("Discover"), *_HINTS, ("esc", "back"))
         self._discovery = discovery
         self._found = discovery.tree
         self._objects = _Objects(self._found)

@@ -32,7 +32,7 @@ class DraftDialog(Dialog[Draft]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "accept", priority=True)]
 
     def __init__(self, root: OpenRoot, choices: Choices, draft: Draft, note: str = "") -> None:
-        super().__init__("Import")
+        super().__init__(root.titled("Import"))
         self._root = root
         self._choices = choices
         self._draft = draft

@@ -33,7 +33,9 @@ class ImportDialog(Form[Draft]):
     ]
 
     def __init__(self, root: OpenRoot, choices: Choices) -> None:
-        super().__init__("Import an object", ("↑↓", "type"), ("⏎", "next"), ("esc", "cancel"))
+        super().__init__(
+            root.titled("Import an object"), ("↑↓", "type"), ("⏎", "next"), ("esc", "cancel")
+        )
         self._root = root
         self._choices = choices
         self._types: Sequence[str] = ()

@@ -43,7 +43,7 @@ def banner_lines(stage: Reviewing, choices: RootChoices, previous: Applied | Non
             lines.append((LATER, Span(f"{name}{': ' * bool(name)}{later_summary(own.plan)}")))
     lines += _held_lines(review, choices)
     if differences := stage.differences:
-        lines += _news(review, differences)
+        lines += _news(review, differences, is_first=stage.is_first)
     return lines
 
 
@@ -78,7 +78,9 @@ def _previous_round(applied: Applied) -> Iterator[Line]:
         yield Span("! It warned: ", Role.WARNING), Span(some_of(warnings, 1))
 
 
-def _news(roots: RepositoryReview, found: Mapping[str, Differences]) -> Iterator[Line]:
+def _news(
+    roots: RepositoryReview, found: Mapping[str, Differences], *, is_first: bool
+) -> Iterator[Line]:
     """What a hold takes out of the plan is no news."""
     altered, gone = 0, list[str]()
     for name, review in roots.roots.items():
@@ -93,10 +95,12 @@ def _news(roots: RepositoryReview, found: Mapping[str, Differences]) -> Iterator
         if not held:
             outputs = sorted(differences.outputs - listed)
             gone += [f"{name}{':' * bool(name)}output.{output}" for output in outputs]
+    when = "after the refresh" if is_first else "since the previous plan"
     if altered:
-        yield _NEWS, Span(f"{counted(altered, 'change')} new or different since the previous plan")
+        yield _NEWS, Span(f"{counted(altered, 'change')} new or different {when}")
     if gone:
-        yield _NEWS, Span(f"No longer: {some_of(gone, 2)}")
+        label = f"No change {when}" if is_first else "No longer"
+        yield _NEWS, Span(f"{label}: {some_of(gone, 2)}")
 
 
 def _name(review: Review, address: ObjectAddress) -> str:

@@ -26,7 +26,7 @@ async def discover_objects(pane: Pane, root: OpenRoot) -> None:
     """Discarding a draft goes back to the objects, with the same ones picked."""
     discovery = Discovery(root.api, pane.session.planner.choices[root.name])
     try:
-        while drafted := await pane.app.push_screen_wait(DiscoverDialog(discovery)):
+        while drafted := await pane.app.push_screen_wait(DiscoverDialog(root, discovery)):
             if await _offer(pane, root, *drafted):
                 break
     finally:
