@@ -101,7 +101,12 @@ def test_advice_works_from_above_the_roots_and_a_comment_says_what_failed(repo):
 
 @pytest.mark.parametrize(
     ("words", "code"),
-    [(["output"], 0), (["state", "list"], 1), (["force-unlock", "-force", "x"], 1)],
+    [
+        (["output"], 0),
+        (["refactor", "rename", "var.a", "b"], 1),
+        (["state", "list"], 1),
+        (["force-unlock", "-force", "x"], 1),
+    ],
 )
 def test_a_command_for_one_root_says_so_above_the_roots(repo, words, code):
     repo.write("net")

@@ -153,6 +153,16 @@ def opened(invocation: Invocation, settings: Settings, kind: type[_R]) -> Iterat
                 run.close()
 
 
+@contextmanager
+def in_one_root(run: CommandRun) -> Iterator[None]:
+    """If a command for one root fails above the roots, that is the likely reason."""
+    try:
+        yield
+    except DiagnosticError:
+        run.printer.diagnostics(roots_below(run.invocation.folder, takes_all=False), to_stderr=True)
+        raise
+
+
 def with_engine(
     command: Callable[[CommandRun], int], *, state_flag: StateFlag = StateFlag.LOCAL_BACKEND
 ) -> Callable[[Invocation], int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from iac_core.api import Refactoring, Refactorings, Run
 from iac_core.diagnostics import error
-from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_tui.cli.command_run import CommandRun, in_one_root, with_engine
 from iac_tui.cli.commands.plan_apply import asking_for_variables
 from iac_tui.present.diff.view import WHOLE
 from iac_tui.present.refactoring import edit_lines, proof_lines
@@ -44,7 +44,8 @@ def undo(run: CommandRun) -> int:
 def _offer(run: CommandRun, propose: Callable[[Refactorings, list[str]], Run[Refactoring]]) -> int:
     printer, only = run.printer, list(run.arguments.all("root"))
     printer.hide_progress()
-    refactoring = asking_for_variables(run, lambda: run.fetch(propose(run.root.refactor, only)))
+    with in_one_root(run):
+        refactoring = asking_for_variables(run, lambda: run.fetch(propose(run.root.refactor, only)))
     printer.say(refactoring.title, Role.HEADING)
     for part in (edit_lines, proof_lines):
         printer.lines([(), *(each.line for each in part(refactoring, run.mask, WHOLE))])

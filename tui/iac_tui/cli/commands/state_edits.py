@@ -5,11 +5,10 @@ from typing import TypeVar
 
 from iac_core.addresses.parsing import parse_instance, parse_provider_source, parse_target
 from iac_core.api import Move, Remove, ReplaceProvider, SetTainted, StateEdit
-from iac_core.diagnostics import DiagnosticError, error
-from iac_tui.cli.command_run import CommandRun, with_engine
+from iac_core.diagnostics import error
+from iac_tui.cli.command_run import CommandRun, in_one_root, with_engine
 from iac_tui.cli.flags import UsageError
 from iac_tui.cli.invocation import Invocation
-from iac_tui.cli.roots_below import roots_below
 from iac_tui.cli.settings import StateFlag
 from iac_tui.present.text.lines import Role, counted
 
@@ -19,12 +18,8 @@ _T = TypeVar("_T")
 def _state_command(command: Callable[[CommandRun], int]) -> Callable[[Invocation], int]:
     def start(run: CommandRun) -> int:
         run.use_json_stream_if_asked()
-        try:
+        with in_one_root(run):
             return command(run)
-        except DiagnosticError:
-            above = roots_below(run.invocation.folder, takes_all=False)
-            run.printer.diagnostics(above, to_stderr=True)
-            raise
 
     return with_engine(start, state_flag=StateFlag.ANY_BACKEND)
 
