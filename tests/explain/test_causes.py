@@ -203,9 +203,9 @@ def test_blocks_and_modules_come_and_go_as_one_cause(site):
     site.applied('module "old" { source = "./m" }\n' + data("a"))
     site.init('module "new" { source = "./m" }\n' + data("b"))
     assert set(site.causes().values()) == {
-        "module.old was taken out",
+        "module.old was removed",
         "module.new is new",
-        f"{A} was taken out",
+        f"{A} was removed",
         f"{B} is new",
     }
 

@@ -12,7 +12,7 @@ async def test_holding_back_shows_what_else_waits_and_applies_only_the_rest(fold
     async with folder.opened() as user:
         await user.goes_to("terraform_data.base")
         await user.does("space")
-        await user.sees("Held back: terraform_data.base, and so also: terraform_data.child")
+        await user.sees("Held back: terraform_data.base, and with it: terraform_data.child")
         assert "held back" in user.row("+ terraform_data.child")
         await user.approves()
         await user.sees("Apply complete")

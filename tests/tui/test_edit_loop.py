@@ -12,7 +12,7 @@ async def test_saving_plans_again_and_marks_what_differs(folder):
     folder.write(data("same"), data("edited", "input = 1"), data("dropped"))
     async with folder.opened() as user:
         folder.write(data("same"), data("edited", "input = 2"))
-        await user.sees("1 change new or different", "No longer: terraform_data.dropped")
+        await user.sees("1 change new or different", "No longer planned: terraform_data.dropped")
         assert "●" in user.row("+ terraform_data.edited")
         assert "●" not in user.row("+ terraform_data.same")
 

@@ -162,7 +162,7 @@ def test_held_back_without_colour(picture, monkeypatch):
     async def act(user):
         await user.goes_to("+ files_file.proxy")
         await user.does("space")
-        await user.sees("and so also: data.files_file.deployed")
+        await user.sees("and with it: data.files_file.deployed")
 
     monkeypatch.setenv("NO_COLOR", "1")
     assert picture((80, 24), act)

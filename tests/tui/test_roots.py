@@ -87,10 +87,10 @@ async def test_a_root_is_held_back_with_its_followers(repository):
     async with repository.opened() as user:
         await user.goes_to("prod/net")
         await user.press("space")
-        await user.sees("Held back: prod/net, and so also: prod/app")
+        await user.sees("Held back: prod/net, and with it: prod/app")
         await user.goes_to("prod/app")
         await user.press("space")
-        await user.sees("Put that one back first")
+        await user.sees("Include that one first")
         await user.press("a")
         await user.sees("Apply to 2 roots?", "Roots held back (2)", "follows prod/net")
         await user.does("y")
@@ -110,7 +110,7 @@ async def test_a_held_change_keeps_back_what_follows_from_it_in_another_root(rep
         await user.goes_to("~ terraform_data.vpc")
         await user.sees("prod/app:terraform_data.web")
         await user.does("space")
-        await user.sees("prod/net:terraform_data.vpc, and so also: prod/app:")
+        await user.sees("prod/net:terraform_data.vpc, and with it: prod/app:")
         await user.approves()
         await user.sees("Apply complete")
     assert repository.stored("prod/net") == {"vpc": "prod-range"}
@@ -241,7 +241,7 @@ async def test_a_destroy_holds_back_what_a_held_reader_needs(repository):
     async with repository.opened("destroy", options=options, roots=RootSelection()) as user:
         await user.goes_to("prod/app")
         await user.press("space")
-        await user.sees("Held back: prod/app, and so also: prod/net")
+        await user.sees("Held back: prod/app, and with it: prod/net")
         await user.approves()
         await user.sees("3 destroyed")
     assert repository.stored("dev/net") == {}

@@ -69,7 +69,7 @@ async def test_a_hold_counts_what_it_takes_along_and_calls_none_of_it_new(folder
     )
     async with folder.opened(size=(140, 24)) as user:
         await user.does("space")
-        await user.sees("and so also", "and 8 more")
+        await user.sees("and with it", "and 8 more")
         assert "●" not in user.screen
 
 

@@ -20,7 +20,7 @@ _SAID_OF_REASON = {
     Reason.REQUESTED: (CauseKind.REQUEST, "was marked for replacement"),
     Reason.IN_CHECK: (CauseKind.EDIT, "is in a check, which reads it again at apply"),
 }
-_NEW, _UNWANTED = "is a new instance", "is no longer wanted"
+_NEW, _UNWANTED = "is a new instance", "is no longer in the configuration"
 
 
 class Existence:
@@ -129,7 +129,7 @@ class Existence:
             declared = configuration.resource(instance.config) is not None
         subject = subject_in(configuration.modules[module.path], name)
         if not declared:
-            return _end(change, CauseKind.EDIT, "was taken out", subject)
+            return _end(change, CauseKind.EDIT, "was removed", subject)
         found = yield from self._repeated(change, module, name, key)
         if found.leads and change.reason is not Reason.WRONG_REPETITION:
             return found

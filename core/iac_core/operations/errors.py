@@ -64,7 +64,9 @@ def masking_errors(secrets: Secrets, earlier: Callable[[], Sequence[Diagnostic]]
 
 def _from_the_system(problem: OSError | UnicodeEncodeError) -> DiagnosticError:
     if isinstance(problem, UnicodeEncodeError):
-        detail = "It is in an argument, an environment variable, or the name of a file or folder."
+        detail = (
+            "It is in an argument, an environment variable, or the name of a file or directory."
+        )
         return error("Some text is not UTF-8", detail)
     place = f"{problem.filename}: " if problem.filename else ""
     return error("Cannot read or write", f"{place}{problem.strerror or problem}.")

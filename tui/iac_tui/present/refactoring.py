@@ -44,7 +44,7 @@ def proof_lines(refactoring: Refactoring, mask: Mask, view: View) -> list[DiffLi
 def _verdict(refactoring: Refactoring, mask: Mask) -> Iterator[Line]:
     proofs = refactoring.proofs
     if not proofs:
-        yield (Span("Not proved by any plan.", Role.WARNING),)
+        yield (Span("No plan has checked these edits.", Role.WARNING),)
     elif others := sum(len(proof.others) for proof in proofs):
         yield (
             Span(
@@ -66,7 +66,7 @@ def _verdict(refactoring: Refactoring, mask: Mask) -> Iterator[Line]:
             yield (Span(f"  {'':{width}}  Without them: {was}", Role.MUTED),)
     if move := refactoring.transfer:
         source, destination = move.source.root, move.destination.root
-        said = f"Its objects go from the state of {source} to that of {destination} at once."
+        said = f"Its objects move from the state of {source} to that of {destination} at once."
         yield (Span(said, Role.WARNING),)
 
 

@@ -25,7 +25,7 @@ def hold_root(pane: Pane, name: str) -> None:
     if not isinstance(stage := pane.workflow.stage, stages.Reviewing):
         return
     if stage.review.is_held(name) and (cause := stage.review.plan.roots[name].blocked_by):
-        pane.say(f"{name} follows {cause}. Put that one back first.", warning=True)
+        pane.say(f"{name} follows {cause}. Include that one first.", warning=True)
     else:
         pane.session.planner.toggle_root(name)
 

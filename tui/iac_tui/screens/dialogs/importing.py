@@ -41,8 +41,8 @@ class ImportDialog(Form[Draft]):
         self._types: Sequence[str] = ()
         self._matching: Sequence[str] = ()
         self._is_importing = False
-        self._type = Input(placeholder="Type to narrow", compact=True, select_on_focus=False)
-        self._name_field = Input(placeholder="What the code will call it", compact=True)
+        self._type = Input(placeholder="Type to filter", compact=True, select_on_focus=False)
+        self._name_field = Input(placeholder="The name of its resource block", compact=True)
         self._id_field = Input(placeholder="As the provider's documentation gives it", compact=True)
         self._list, self._note = LineList(), Page()
         self._list.can_focus = False

@@ -65,7 +65,7 @@ def _held_lines(review: RepositoryReview, choices: RootChoices) -> Iterator[Line
     if chosen:
         line: Line = Span("Held back: ", Role.WARNING), Span(_names(chosen))
         if others:
-            line += Span(", and so also: ", Role.WARNING), Span(_names(others))
+            line += Span(", and with it: ", Role.WARNING), Span(_names(others))
         yield line
         if in_use:
             yield Span("Still in use, so not destroyed: ", Role.WARNING), Span(_names(in_use))
@@ -75,7 +75,7 @@ def _previous_round(applied: Applied) -> Iterator[Line]:
     """The round's result has left the screen. Its warnings are printed in full on exit."""
     yield Span("✓ ", Role.SUCCESS), *result_title(applied.result, applied.review.round_name)
     if warnings := list(dict.fromkeys(each.summary for each in applied.result.diagnostics)):
-        yield Span("! It warned: ", Role.WARNING), Span(some_of(warnings, 1))
+        yield Span("! Warning: ", Role.WARNING), Span(some_of(warnings, 1))
 
 
 def _news(
@@ -99,7 +99,7 @@ def _news(
     if altered:
         yield _NEWS, Span(f"{counted(altered, 'change')} new or different {when}")
     if gone:
-        label = f"No change {when}" if is_first else "No longer"
+        label = f"No change {when}" if is_first else "No longer planned"
         yield _NEWS, Span(f"{label}: {some_of(gone, 2)}")
 
 

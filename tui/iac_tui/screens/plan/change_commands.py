@@ -99,7 +99,7 @@ class ChangeCommands(Pane):
             cause = (
                 "with its root" if any(map(self._review.is_held, selected)) else "by another change"
             )
-            self.say(f"This is held back {cause}. Put that one back first.", warning=True)
+            self.say(f"This is held back {cause}. Include that one first.", warning=True)
 
     def action_replace(self) -> None:
         choices = self.session.planner.choices
