@@ -30,7 +30,11 @@ def leaves(value: Value) -> Iterator[Value]:
 
 
 def has_infinity(value: Value) -> bool:
-    return any(type(leaf) is Real and is_infinite(leaf) for leaf in leaves(value))
+    if isinstance(value, Marked):
+        value = value.value
+    if isinstance(value, Collection):
+        return any(map(has_infinity, value.elements()))
+    return type(value) is Real and is_infinite(value)
 
 
 def marked_parts(value: Value) -> Iterator[Value]:
