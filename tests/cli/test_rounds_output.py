@@ -86,4 +86,4 @@ def test_an_unknown_import_id_is_told_from_the_resources_own_id(folder):
     folder.write(SOURCE, data("found"), block)
     text = iac_tui(folder.path, "plan", "-allow-deferral").text
     assert "waits for terraform_data.source.id, which its import block needs" in text
-    assert "by this round  main.tf:1" in iac_tui(folder.path, "why", "terraform_data.found").text
+    assert "in this round  main.tf:1" in iac_tui(folder.path, "why", "terraform_data.found").text

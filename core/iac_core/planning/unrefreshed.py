@@ -64,9 +64,11 @@ async def unrefreshed_plans(
                 changes |= found.changes
             now = by_address(changes.values()), by_address(found.drift.values())
             listed = [each for part in now for each in part if each.action is not Action.NO_OP]
-            if (listed or whole.done() or shown) and (listed, base.outputs) != shown:
-                shown = listed, base.outputs
-                yield Plan(inputs.options, now[0], now[1], base.outputs, deferred=base.deferred)
+            content = listed, base.outputs, base.invocations
+            if (listed or whole.done() or shown) and content != shown:
+                shown = content
+                plan = Plan(inputs.options, now[0], now[1], base.outputs, deferred=base.deferred)
+                yield replace(plan, invocations=base.invocations)
             if whole.done():
                 await _is_set_within(is_over, _SECONDS_BETWEEN_UPDATES)
             else:
