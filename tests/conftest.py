@@ -1,5 +1,6 @@
 """Keeps every test away from the user's own files, credentials and networks."""
 
+import atexit
 import faulthandler
 import os
 import sys
@@ -50,6 +51,8 @@ def pytest_unconfigure():
     """An engine that a failed test has left open would keep the process alive."""
     yield
     _exit_after(30)
+    # This runs once all threads have ended, and before pytest's slow removal of old directories.
+    atexit.register(faulthandler.cancel_dump_traceback_later)
 
 
 def _exit_after(seconds):
