@@ -13,6 +13,7 @@ from iac_core.plans.model import PlanOptions
 from iac_tui.app import IacApp
 from iac_tui.preferences import Preferences
 from iac_tui.session.ending import exit_code
+from iac_tui.session.following import Follower
 from iac_tui.session.launch import ConsoleView, Launch
 from tests.support.command import iac_tui
 
@@ -119,6 +120,11 @@ class User:
 
     async def settles(self):
         await self.until(lambda: self.session.workflow.runs and not self.session.workflow.busy)
+
+    async def has_every_answer(self):
+        """Waits for each pane that has asked the engine something, even behind a dialog."""
+        asking = Follower._catch_up.__name__
+        await self.until(lambda: all(worker.name != asking for worker in self.app.workers))
 
     async def press(self, *keys):
         await self.pilot.press(*keys)

@@ -45,7 +45,7 @@ def picture(app):
 async def hold_still(user):
     """Fixes what would differ from one picture to the next."""
     await user.pilot.pause()
-    await user.no_longer_sees("Finding the cause…")
+    await user.has_every_answer()
     phases = user.session.workflow.progress.phases
     phases.pop(Phase.INIT, None)
     if plan := phases.get(Phase.PLAN):

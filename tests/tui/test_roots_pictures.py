@@ -102,7 +102,6 @@ def test_review(picture, view, size):
         await user.goes_to(f"± {VPC}")
         keys, text = VIEWS[view]
         await user.press(*keys)
-        await user.no_longer_sees("Finding")
         await user.sees(text)
 
     assert picture(size, act)

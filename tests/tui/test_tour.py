@@ -29,7 +29,7 @@ async def test_the_second_root_follows_the_first(demo):
         assert "held back" in user.row("files_file.dashboard")
         await user.does("space")
         await user.press("b")
-        await user.sees("var.engine changed")
+        await user.sees("▾ app: var.engine changed")
         group = user.screen.partition("▾ app: var.engine changed")[2].partition("│ ▾")[0]
         assert "monitoring:files_file.dashboard" in group
         await user.approves()
