@@ -7,14 +7,12 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 from iac_core.functions.definitions import SEQUENCE, Family, Marks, Parameter, number
 from iac_core.functions.floats import logarithm, power
-from iac_core.functions.refusals import ArgumentError, shown, whole
+from iac_core.functions.refusals import ArgumentError, plus, shown, whole
 from iac_core.functions.wrapper import converted
 from iac_core.values.model import SequenceValue, Unknown, Value, is_wholly_known, type_of
 from iac_core.values.numbers import (
     Number,
-    NumberError,
     Real,
-    add,
     compare,
     from_float,
     is_infinite,
@@ -117,13 +115,6 @@ def parseint(text: Value, base: Number) -> Number:
     for digit in written.lstrip("+-"):
         total = total * radix + _DIGITS.index(digit)
     return -total if written[0] == "-" else total
-
-
-def plus(a: Number, b: Number) -> Number:
-    try:
-        return add(a, b)
-    except NumberError as problem:
-        raise ArgumentError(str(problem)) from None
 
 
 @family.define("sum", Parameter("numbers"), returns=NUMBER)

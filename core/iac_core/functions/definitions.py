@@ -20,6 +20,7 @@ from iac_core.values.types import (
     SetType,
     TupleType,
     Type,
+    list_of,
 )
 
 
@@ -39,6 +40,7 @@ class Kinds(Struct, frozen=True):
     description: str
 
 
+STRINGS = list_of(STRING)
 ORDERED = Kinds((ListType, TupleType), "a list or a tuple")
 SEQUENCE = Kinds((ListType, SetType, TupleType), "a list, a set or a tuple")
 MAPPING = Kinds((MapType, ObjectType), "a map or an object")

@@ -1,9 +1,15 @@
 """Implements the functions that make one list or tuple out of others."""
 
-from iac_core.functions.arithmetic import plus
-from iac_core.functions.definitions import ORDERED, SEQUENCE, Family, Marks, Parameter, number
-from iac_core.functions.refusals import ArgumentError, whole
-from iac_core.functions.strings import STRINGS, texts
+from iac_core.functions.definitions import (
+    ORDERED,
+    SEQUENCE,
+    STRINGS,
+    Family,
+    Marks,
+    Parameter,
+    number,
+)
+from iac_core.functions.refusals import ArgumentError, plus, texts, whole
 from iac_core.functions.wrapper import converted, require
 from iac_core.values.convert import settle
 from iac_core.values.errors import ConversionError

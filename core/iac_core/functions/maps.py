@@ -3,14 +3,14 @@
 from iac_core.functions.definitions import (
     MAPPING,
     ORDERED,
+    STRINGS,
     Family,
     Marks,
     Parameter,
     anything,
     text,
 )
-from iac_core.functions.refusals import ArgumentError, shown
-from iac_core.functions.strings import STRINGS, texts
+from iac_core.functions.refusals import ArgumentError, shown, texts
 from iac_core.functions.wrapper import converted, require
 from iac_core.values.marks import mark, unmark, unmark_deep
 from iac_core.values.model import (

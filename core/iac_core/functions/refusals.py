@@ -1,7 +1,8 @@
 """Lets a function refuse its arguments without showing a secret."""
 
 from iac_core.hcl.eval.context import FunctionError
-from iac_core.values.numbers import Number
+from iac_core.values.model import ListValue
+from iac_core.values.numbers import Number, NumberError, add
 from iac_core.values.quoting import quote
 from iac_core.values.size import MAX_SIZE, TooLargeError
 
@@ -50,3 +51,21 @@ def whole(number: Number, argument: int) -> int:
 def check_length(characters: int) -> None:
     if characters > MAX_TEXT:
         raise TooLargeError
+
+
+def plus(a: Number, b: Number) -> Number:
+    try:
+        return add(a, b)
+    except NumberError as problem:
+        raise ArgumentError(str(problem)) from None
+
+
+def texts(strings: ListValue, argument: int) -> list[str]:
+    """Returns the elements of a known list of strings, none of which may be null."""
+    found = [item for item in strings.items if isinstance(item, str)]
+    if len(found) < len(strings.items):
+        position = next(i for i, item in enumerate(strings.items) if not isinstance(item, str))
+        raise ArgumentError(
+            "element {} is null, where a string is needed", position, argument=argument
+        )
+    return found

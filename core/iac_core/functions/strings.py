@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 
-from iac_core.functions.definitions import Family, Parameter, number, text
-from iac_core.functions.refusals import ArgumentError, check_length, whole
+from iac_core.functions.definitions import STRINGS, Family, Parameter, number, text
+from iac_core.functions.refusals import ArgumentError, check_length, texts, whole
 from iac_core.values.model import ListValue, Unknown, Value, is_wholly_known
 from iac_core.values.numbers import Number
 from iac_core.values.size import ELEMENT_SIZE
 from iac_core.values.text import WHITE_SPACE, graphemes, normalise
-from iac_core.values.types import BOOL, STRING, list_of
+from iac_core.values.types import BOOL, STRING
 
 family = Family()
-
-STRINGS = list_of(STRING)
 
 
 def _one_for_one(character: str, *mappings: Callable[[str], str]) -> str:
@@ -122,14 +120,3 @@ def join(separator: str, *lists: ListValue) -> Value:
     parts = [part for position, each in enumerate(lists, 1) for part in texts(each, position)]
     check_length(len(separator) * len(parts) + sum(map(len, parts)))
     return separator.join(parts)
-
-
-def texts(strings: ListValue, argument: int) -> list[str]:
-    """Returns the elements of a known list of strings, none of which may be null."""
-    found = [item for item in strings.items if isinstance(item, str)]
-    if len(found) < len(strings.items):
-        position = next(i for i, item in enumerate(strings.items) if not isinstance(item, str))
-        raise ArgumentError(
-            "element {} is null, where a string is needed", position, argument=argument
-        )
-    return found

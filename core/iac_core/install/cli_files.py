@@ -6,7 +6,6 @@ from pathlib import Path
 from iac_core.diagnostics import Source
 from iac_core.hcl.body import Body
 from iac_core.hcl.syntax.files import parse_file, read_source
-from iac_core.install.cli_syntax import parse_cli_syntax
 
 
 def home(environ: Mapping[str, str]) -> Path:
@@ -58,6 +57,8 @@ def read_config(path: Path, mentioning: str) -> Body | None:
     if mentioning not in source.text:
         return None
     if not source.text.lstrip().startswith("{"):
+        from iac_core.install.cli_syntax import parse_cli_syntax
+
         return parse_cli_syntax(source)
     # It may hold tokens, which must not reach the cache.
     return parse_file(

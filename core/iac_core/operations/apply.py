@@ -52,6 +52,9 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
                 await recorder.start(invokes=bool(plan.invocations))
                 with context.stop.on(Stop.INTERRUPT, provisioners.close):
                     outcomes = await applier.apply(history.estimate)
+                if not run.failed:
+                    # No later operation may use what an apply has configured.
+                    context.providers.begin_closing()
                 context.done_with_providers()
             finally:
                 await recorder.finish()

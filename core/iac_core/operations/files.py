@@ -7,7 +7,6 @@ from iac_core.diagnostics import reported
 from iac_core.encryption.cipher import is_sealed
 from iac_core.operations.context import OperationContext
 from iac_core.operations.review import reopened
-from iac_core.plans.json.reader import plan_from_json
 from iac_core.plans.model import Plan
 from iac_core.plans.saved.file import decode_plan, encode_plan, is_saved_plan
 from iac_core.plans.secrets import collect_plan_secrets
@@ -57,6 +56,8 @@ def _decode_plan(context: OperationContext, data: bytes, name: str) -> Plan:
     if is_saved_plan(data) or is_sealed(data):
         plan = decode_plan(context.sources.encryption.plan.open(data), name)
     else:
+        from iac_core.plans.json.reader import plan_from_json
+
         plan = plan_from_json(data, name)
     collect_plan_secrets(plan, context.run.secrets)
     return reopened(context, plan)

@@ -23,7 +23,8 @@ from iac_core.genconfig.placeholders import Placeholders, placeholders_for
 from iac_core.genconfig.references import References
 from iac_core.genconfig.resource_text import Adopted, Composer
 from iac_core.operations.context import OperationContext
-from iac_core.operations.loaded_root import LoadedRoot, load_for_planning, plan_once, report_stop
+from iac_core.operations.loaded_root import LoadedRoot, load_for_planning
+from iac_core.operations.planning_pass import plan_once, report_stop
 from iac_core.operations.requests import PlanRequest
 from iac_core.operations.root_module import RootModule
 from iac_core.planning.planner import Planned

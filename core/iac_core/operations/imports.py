@@ -9,7 +9,8 @@ from iac_core.evaluation.imports import ImportRequest
 from iac_core.evaluation.schemas import resource_schema
 from iac_core.lifecycle.outputs import store_output
 from iac_core.operations.context import OperationContext
-from iac_core.operations.loaded_root import LoadedRoot, load_for_planning, plan_once
+from iac_core.operations.loaded_root import LoadedRoot, load_for_planning
+from iac_core.operations.planning_pass import plan_once
 from iac_core.operations.policy_enforcement import require_permission
 from iac_core.operations.related import note_related
 from iac_core.plans.model import Action, Change, Importing, Plan, PlanMode, PlanOptions

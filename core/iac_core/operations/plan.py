@@ -14,7 +14,8 @@ from iac_core.operations.context import OperationContext
 from iac_core.operations.cut_off import finish_refactoring
 from iac_core.operations.errors import NoConfiguration
 from iac_core.operations.generated_file import refuse_existing
-from iac_core.operations.loaded_root import load_for_planning, plan_once
+from iac_core.operations.loaded_root import load_for_planning
+from iac_core.operations.planning_pass import plan_once
 from iac_core.operations.requests import PlanRequest
 from iac_core.operations.review import Checkouts, for_review
 from iac_core.operations.root_module import RootModule

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from iac_core.backends.remote_state import read_remote_state
 from iac_core.backends.setup import load_encryption
 from iac_core.backends.workspaces import current_workspace, data_dir
 from iac_core.config.inputs import Inputs
@@ -20,6 +19,7 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.encryption.cipher import Encryption
 from iac_core.runtime.settings import Settings
 from iac_core.state.model import StoredOutput
+from iac_core.state.remote_outputs import reading_of
 from iac_core.values.model import Value
 
 if TYPE_CHECKING:
@@ -93,13 +93,14 @@ class Sources(Struct, frozen=True, dict=True):
     def read_remote_state(
         self, type: str, config: Value, workspace: str, name: str
     ) -> Mapping[str, StoredOutput]:
+        from iac_core.backends.remote_state import read_remote_state
+
         folder, environ = self.settings.folder, self.settings.environ
         return read_remote_state(folder, environ, type, config, workspace, self.encryption, name)
 
     def planned_outputs(self, data_source: Value) -> PlannedOutputs | None:
         """Looks a `terraform_remote_state` up in `upstream`, by the state that it leads to."""
         from iac_core.backends.identity import state_identity
-        from iac_core.providers.builtin.remote_state import reading_of
 
         folder, environ = self.settings.folder, self.settings.environ
         wanted = reading_of(data_source, "")

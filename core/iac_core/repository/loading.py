@@ -17,12 +17,13 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics, collecting, error
 from iac_core.repository.find_roots import DiscoveredRoots, discover
 from iac_core.repository.folders import Folders
 from iac_core.repository.manifest import Manifest, RootEntry, read_manifest
-from iac_core.repository.model import MANIFEST, Read, Repository, RootSpec
+from iac_core.repository.model import Read, Repository, RootSpec
 from iac_core.repository.ordering import ordered
 from iac_core.repository.own_state import SettingsRefused, declared_backend, own_identity
 from iac_core.repository.reads import Reader, describe
 from iac_core.repository.static_scope import root_scope
 from iac_core.repository.survey import Survey
+from iac_core.repository.top import MANIFEST
 from iac_core.stack import with_deep_stack
 
 

@@ -21,9 +21,9 @@ from iac_core.diagnostics import (
     raising,
 )
 from iac_core.hcl.syntax.files import read_source
-from iac_core.repository.model import MANIFEST
 from iac_core.repository.policies import Policy
 from iac_core.repository.toml_places import Keys, TomlFile
+from iac_core.repository.top import MANIFEST
 from iac_core.values.quoting import quote
 
 _SECRET_KEYS = frozenset({"env", "backend_config", "command"})

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from iac_core.backends.identity import StateIdentity
     from iac_core.diagnostics import Diagnostic, Range
 
-MANIFEST = "iac-tui.toml"
-
 
 class FilesRead(Struct, frozen=True):
     """What a root reads beside its configuration files. Paths are absolute."""

@@ -10,7 +10,8 @@ from iac_core.diagnostics import Diagnostic, DiagnosticError, Range, Severity, d
 from iac_core.graphs import in_order, shortest_loops
 from iac_core.repository.folders import Folders
 from iac_core.repository.manifest import Manifest
-from iac_core.repository.model import MANIFEST, Read, Repository, RootSpec
+from iac_core.repository.model import Read, Repository, RootSpec
+from iac_core.repository.top import MANIFEST
 
 
 def ordered(found: Repository, manifest: Manifest, folders: Folders) -> Repository:

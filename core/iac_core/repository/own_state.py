@@ -10,8 +10,8 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics, error
 from iac_core.repository.find_roots import declares_backend
 from iac_core.repository.folders import Folder
 from iac_core.repository.manifest import Manifest, RootEntry
-from iac_core.repository.model import MANIFEST
 from iac_core.repository.static_scope import StaticScope
+from iac_core.repository.top import MANIFEST
 
 
 class SettingsRefused(DiagnosticError):

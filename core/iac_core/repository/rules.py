@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from iac_core.diagnostics import error
-from iac_core.repository.model import MANIFEST
 from iac_core.repository.policies import Policy
-from iac_core.repository.top import git_top
+from iac_core.repository.top import MANIFEST, git_top
 
 if TYPE_CHECKING:
     from iac_core.repository.manifest import RootEntry

@@ -12,7 +12,8 @@ from iac_core.graphs import reachable
 from iac_core.repository.find_roots import NEVER_ENTERED
 from iac_core.repository.git_changes import changed_paths
 from iac_core.repository.globs import matches
-from iac_core.repository.model import MANIFEST, Repository
+from iac_core.repository.model import Repository
+from iac_core.repository.top import MANIFEST
 
 _WRITTEN_BY_RUNS = re.compile(r".*\.tfstate(\.(\d+\.)?backup|\.journal|\.lock\.info)?")
 _ONLY_IF_NAMED = (".md", ".tfvars", ".tfvars.json", ".tfbackend", ".gitignore")

@@ -14,9 +14,10 @@ from iac_core.diagnostics import DiagnosticError, Diagnostics, Range
 from iac_core.install.modules.installer import InstalledModules
 from iac_core.repository.files_read import FileFinder, may_read_files
 from iac_core.repository.folders import Folder, Folders, called_folder
-from iac_core.repository.model import MANIFEST, Read
+from iac_core.repository.model import Read
 from iac_core.repository.reads import Reader, reads_in, remote_states
 from iac_core.repository.static_scope import StaticScope, instances, text_of
+from iac_core.repository.top import MANIFEST
 
 
 class Survey:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from iac_core.repository.model import MANIFEST
+MANIFEST = "iac-tui.toml"
 
 
 def find_top(folder: Path) -> Path | None:

@@ -1,12 +1,12 @@
 """Keeps parsed files between runs, by their content."""
 
+import os
 import pickle
 import sys
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256, sha512
 from io import BytesIO
-from pathlib import Path
 
 import iac_core
 from iac_core import cache as user_cache
@@ -15,7 +15,7 @@ from iac_core.hcl.body import Body
 from iac_core.values.types import Type
 
 _FOLDER = "parsed"
-_PARSER_SOURCE = ("diagnostics.py", "hcl/**/*.py", "hcl/syntax/*.lark", "values/*.py")
+_PARSER_FOLDERS = ("", "hcl", "hcl/eval", "hcl/syntax", "hcl/write", "values")
 
 
 def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
@@ -34,11 +34,13 @@ def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
 @cache
 def code_stamp() -> bytes:
     """Changes with any code that could change what a file is parsed or formatted to."""
-    root = Path(iac_core.__file__).parent
     digest = sha256(sys.version.encode())
-    for pattern in _PARSER_SOURCE:
-        for path in sorted(root.glob(pattern)):
-            digest.update(path.read_bytes())
+    for folder in _PARSER_FOLDERS:
+        with os.scandir(os.path.join(os.path.dirname(iac_core.__file__), folder)) as entries:
+            paths = sorted(each.path for each in entries if each.name.endswith((".py", ".lark")))
+        for path in paths:
+            with open(path, "rb", buffering=0) as file:
+                digest.update(file.readall())
     return digest.digest()
 
 

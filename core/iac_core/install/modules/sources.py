@@ -11,17 +11,15 @@ from iac_core.config.module_limits import is_local
 from iac_core.diagnostics import DiagnosticError, error
 
 _NAME = r"[0-9A-Za-z](?:[0-9A-Za-z_-]{0,62}[0-9A-Za-z])?"
-_REGISTRY = re.compile(rf"(?:([^/]+\.[^/]+)/)?({_NAME}/{_NAME}/[0-9a-z]{{1,64}})")
+_REGISTRY = rf"(?:([^/]+\.[^/]+)/)?({_NAME}/{_NAME}/[0-9a-z]{{1,64}})"
 _FORCED = re.compile(r"(?:([A-Za-z0-9]+)::)?(.*)", re.DOTALL)
 # AWS's helper for git takes the region in the place of a scheme.
-_URL = re.compile(r"(?:codecommit::)?[A-Za-z][A-Za-z0-9+.-]*://")
-_SCP = re.compile(r"git@([^:/]+):/?(.+)")
-_S3_HOST = re.compile(r"(?:(?P<bucket>[^.]+)\.)??(?P<endpoint>s3(?:[.-][^.]+)?\.amazonaws\.com)")
+_URL = r"(?:codecommit::)?[A-Za-z][A-Za-z0-9+.-]*://"
+_SCP = r"git@([^:/]+):/?(.+)"
+_S3_HOST = r"(?:(?P<bucket>[^.]+)\.)??(?P<endpoint>s3(?:[.-][^.]+)?\.amazonaws\.com)"
 _GIT_HOSTS = ("github.com", "bitbucket.org")
-_USER = re.compile(r"(?<=://)[^/\s]*@")
-_QUERY = re.compile(
-    r"(?<=[?&])(?!(?:ref|depth|archive|tag|digest|version|region)=)([\w.-]+=)[^&\s'\"]*"
-)
+_USER = r"(?<=://)[^/\s]*@"
+_QUERY = r"(?<=[?&])(?!(?:ref|depth|archive|tag|digest|version|region)=)([\w.-]+=)[^&\s'\"]*"
 
 
 class LocalSource(Struct, frozen=True):
@@ -81,7 +79,7 @@ def _subfolder_text(subfolder: str) -> str:
 
 def without_credentials(text: str) -> str:
     """Masks the logins and the options that may be secret, in a source or a message."""
-    return _QUERY.sub(r"\1***", _USER.sub("***@", text))
+    return re.sub(_QUERY, r"\1***", re.sub(_USER, "***@", text))
 
 
 def _invalid(text: str, reason: str) -> DiagnosticError:
@@ -94,7 +92,7 @@ def parse_module_source(text: str, default_host: str) -> ModuleSource:
             raise _invalid(text, "holds a control character")
         return LocalSource(posixpath.normpath(text.replace("\\", "/")))
     address, subfolder = _split(text)
-    if "?" not in text and (match := _REGISTRY.fullmatch(address)):
+    if "?" not in text and (match := re.fullmatch(_REGISTRY, address)):
         host = normal_host(match[1] or default_host)
         if host and host not in _GIT_HOSTS:
             return RegistrySource(host, match[2], join_subfolders(subfolder))
@@ -108,7 +106,7 @@ def parse_remote_source(text: str) -> RemoteSource:
     forced, rest = (part or "" for part in _FORCED.findall(written)[0])
     address, subfolder = _split(rest)
     host, *path = address.split("/")
-    if _URL.match(address):
+    if re.match(_URL, address):
         url = address
     elif host in _GIT_HOSTS and len(path) >= 2:
         forced, url = (
@@ -116,14 +114,14 @@ def parse_remote_source(text: str) -> RemoteSource:
             f"https://{host}/{path[0]}/{path[1].removesuffix('.git')}.git",
         )
         subfolder = "/".join([*path[2:], subfolder])
-    elif scp := _SCP.fullmatch(address):
+    elif scp := re.fullmatch(_SCP, address):
         forced, url = forced or "git", f"ssh://git@{scp[1]}/{_escaped(scp[2])}"
         query = urlencode(sorted(parse_qsl(query, keep_blank_values=True)))
     elif address.startswith("/"):
         url = f"file://{address}"
     elif host.endswith(".googleapis.com") and len(path) >= 4:
         forced, url = forced or "gcs", f"https://www.googleapis.com/storage/{'/'.join(path[1:])}"
-    elif (s3 := _S3_HOST.fullmatch(host)) and path:
+    elif (s3 := re.fullmatch(_S3_HOST, host)) and path:
         inside = "/".join(filter(None, [s3["bucket"], "/".join(path)]))
         forced, url = forced or "s3", f"https://{s3['endpoint']}/{inside}"
     else:
@@ -141,7 +139,7 @@ def _escaped(path: str) -> str:
 
 def _split(text: str) -> tuple[str, str]:
     """Splits an address into the package and the directory after its `//`."""
-    scheme = _URL.match(text)
+    scheme = re.match(_URL, text)
     start = scheme.end() if scheme else 0
     package, _, subfolder = text[start:].partition("//")
     return text[:start] + package, subfolder

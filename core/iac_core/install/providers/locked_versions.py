@@ -14,8 +14,8 @@ _MOST_BYTES = 1 << 20
 _NAME = "[a-z0-9]+(?:-[a-z0-9]+)*"
 _NUMBER = "(?:0|[1-9][0-9]{0,8})"
 _TEXT = '"[A-Za-z0-9 +/:=<>~!,.-]*"'
-_HEADER = re.compile("(?:#[ -~]*\n)*")
-_BLOCK = re.compile(
+_HEADER = "(?:#[ -~]*\n)*"
+_BLOCK = (
     rf'\nprovider "(registry\.(?:opentofu\.org|terraform\.io))/({_NAME})/'
     rf'(?!terraform-|opentofu-)({_NAME})" {{\n'
     rf'  version += "({_NUMBER}\.{_NUMBER}\.{_NUMBER})"\n'
@@ -42,9 +42,9 @@ def locked_versions(folder: str) -> dict[str, str]:
 
 
 def _as_the_tools_write(text: str) -> dict[str, str] | None:
-    header = _HEADER.match(text)
+    header, match_block = re.match(_HEADER, text), re.compile(_BLOCK).match
     at, versions = header.end() if header else 0, dict[tuple[str, ...], str]()
-    while (block := _BLOCK.match(text, at)) and block.group(1, 2, 3) not in versions:
+    while (block := match_block(text, at)) and block.group(1, 2, 3) not in versions:
         at, versions[block.group(1, 2, 3)] = block.end(), block[4]
     if at < len(text):
         return None

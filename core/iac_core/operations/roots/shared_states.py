@@ -13,7 +13,8 @@ from iac_core.backends.locks import StateLocked
 from iac_core.diagnostics import Diagnostic, Severity, error
 from iac_core.plans.model import Plan
 from iac_core.plans.roots import RootResult
-from iac_core.repository.model import MANIFEST, Repository, RootSpec
+from iac_core.repository.model import Repository, RootSpec
+from iac_core.repository.top import MANIFEST
 
 _COPIED = "Two states have one lineage"
 

@@ -37,6 +37,7 @@ _OPTIONS = (
     ("grpc.default_authority", "localhost"),
 )
 _SHUTDOWN_SECONDS = 2
+_OUTPUT = "/plugin.GRPCStdio/StreamStdio"
 
 
 class GrpcChannel:
@@ -47,10 +48,11 @@ class GrpcChannel:
         self._process = process
         self._target = f"unix://{quote(os.fsencode(endpoint.socket))}"
         self._channel: grpc.aio.Channel | None = None
-        self._blocking_channel = grpc.insecure_channel(self._target, _OPTIONS)
+        self._blocking_channel: grpc.Channel | None = None
+        self._opening = threading.Lock()
+        self._output: asyncio.Task[None] | None = None
         self._stubs: dict[object, grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]] = {}
         self._ending = ""
-        threading.Thread(target=self._drain_output, daemon=True).start()
 
     async def call(self, method: RpcMethod[Response], request: Message) -> Response:
         self._refuse_if_ended()
@@ -81,7 +83,7 @@ class GrpcChannel:
     def call_blocking(self, method: RpcMethod[Response], request: Message) -> Response:
         self._refuse_if_ended()
         stub: grpc.UnaryUnaryMultiCallable[bytes, bytes]
-        stub = self._blocking_channel.unary_unary(method.path(self.protocol))
+        stub = self._open_blocking().unary_unary(method.path(self.protocol))
         try:
             return _parse(method, stub(request.SerializeToString()))
         except grpc.RpcError as problem:
@@ -91,7 +93,8 @@ class GrpcChannel:
         self._ending = SHUT_DOWN
         patience = _SHUTDOWN_SECONDS if await self._ask_to_shut_down() else 0
         await self._open().close()
-        self._blocking_channel.close()
+        if self._blocking_channel:
+            self._blocking_channel.close()
         await asyncio.to_thread(self._process.kill, patience)
 
     async def _ask_to_shut_down(self) -> bool:
@@ -108,16 +111,16 @@ class GrpcChannel:
         """Opens the channel only when a coroutine asks, since it belongs to the running loop."""
         if self._channel is None:
             self._channel = grpc.aio.insecure_channel(self._target, _OPTIONS)
+            self._output = asyncio.create_task(_drain_output(self._channel))
         return self._channel
 
-    def _drain_output(self) -> None:
-        """A provider blocks if what it prints goes unread, and our loop may be waiting for it."""
-        stream: grpc.UnaryStreamMultiCallable[bytes, bytes]
-        # The channel raises ValueError if it was closed before this thread got its turn.
-        with suppress(grpc.RpcError, ValueError):
-            stream = self._blocking_channel.unary_stream("/plugin.GRPCStdio/StreamStdio")
-            for _ in stream(b""):
-                pass
+    def _open_blocking(self) -> grpc.Channel:
+        """A blocking call may hold up the loop, so a thread reads the provider's output as well."""
+        with self._opening:
+            if self._blocking_channel is None:
+                channel = self._blocking_channel = grpc.insecure_channel(self._target, _OPTIONS)
+                threading.Thread(target=_drain_blocking, args=(channel,), daemon=True).start()
+            return self._blocking_channel
 
     def _refuse_if_ended(self) -> None:
         if self._ending:
@@ -133,6 +136,24 @@ class GrpcChannel:
             return CallError(summary, ending, lost=True)
         reason = f"failed in {name} ({code.name}): {problem.details()}"
         return CallError("Provider call failed", reason, lost=True)
+
+
+async def _drain_output(channel: grpc.aio.Channel) -> None:
+    """A provider blocks if what it prints goes unread."""
+    stream: grpc.aio.UnaryStreamMultiCallable[bytes, bytes]
+    with suppress(grpc.RpcError, grpc.aio.UsageError):
+        stream = channel.unary_stream(_OUTPUT)
+        async for _ in stream(b""):
+            pass
+
+
+def _drain_blocking(channel: grpc.Channel) -> None:
+    stream: grpc.UnaryStreamMultiCallable[bytes, bytes]
+    # The channel raises ValueError if it was closed before this thread got its turn.
+    with suppress(grpc.RpcError, ValueError):
+        stream = channel.unary_stream(_OUTPUT)
+        for _ in stream(b""):
+            pass
 
 
 def _parse(method: RpcMethod[Response], data: bytes) -> Response:

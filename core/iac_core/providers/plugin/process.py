@@ -56,6 +56,7 @@ class PluginProcess:
         self._log = log
         self._lock = threading.RLock()
         self._running: _Running | None = None
+        self._was_killed = False
         self.endpoint: Future[Endpoint] = Future()
         """The future fails with `StartError` if there is no handshake."""
         self.endpoint.set_running_or_notify_cancel()
@@ -70,45 +71,56 @@ class PluginProcess:
     ) -> "PluginProcess":
         """Returns at once. `log` gets the provider's log, secrets and all, on another thread."""
         process = cls(executable, folder, environ, log)
-        process._launch(move_temporary_folder=False)
+        process._begin(move_temporary_folder=False)
         return process
 
     def kill(self, patience: float = 0) -> None:
         """Ends the process, if it has not ended by itself within `patience` seconds."""
         with self._lock:
-            running, self._running = self._running, None
+            running, self._running, self._was_killed = self._running, None, True
         if running:
             running.end(patience)
 
     @property
     def is_running(self) -> bool:
+        """A process that is about to start counts as running."""
         with self._lock:
-            return self._running is not None and self._running.is_running
+            if self._running:
+                return self._running.is_running
+            return not (self._was_killed or self.endpoint.done())
 
     def last_words(self) -> str:
         """Says how the process ended, with any panic, or nothing if it runs. It blocks briefly."""
         running = self._running
         return running.last_words() if running else SHUT_DOWN
 
-    def _launch(self, *, move_temporary_folder: bool) -> None:
-        try:
-            running = self._running = _Running(
-                self._executable, self._folder, self.environ, self._log, move_temporary_folder
-            )
-        except OSError as problem:
-            reason = f"could not be run: {self._executable}: {problem.strerror}."
-            self.endpoint.set_exception(StartError(reason))
-        else:
-            threading.Thread(target=self._greet, args=(running,), daemon=True).start()
+    def _begin(self, *, move_temporary_folder: bool) -> None:
+        threading.Thread(target=self._serve, args=(move_temporary_folder,), daemon=True).start()
 
-    def _greet(self, running: "_Running") -> None:
+    def _serve(self, move_temporary_folder: bool) -> None:
         try:
-            endpoint = running.handshake()
+            running = self._launch(move_temporary_folder)
         except StartError as problem:
             self.endpoint.set_exception(problem)
-        else:
-            self._accept(running, endpoint)
+            return
+        try:
+            self._accept(running, running.handshake())
+        except StartError as problem:
+            self.endpoint.set_exception(problem)
         running.discard_output()
+
+    def _launch(self, move_temporary_folder: bool) -> "_Running":
+        with self._lock:
+            if self._was_killed:
+                raise StartError(SHUT_DOWN)
+            try:
+                self._running = _Running(
+                    self._executable, self._folder, self.environ, self._log, move_temporary_folder
+                )
+            except (OSError, ValueError) as problem:
+                reason = problem.strerror if isinstance(problem, OSError) else problem
+                raise StartError(f"could not be run: {self._executable}: {reason}.") from None
+            return self._running
 
     def _accept(self, running: "_Running", endpoint: Endpoint) -> None:
         if os.path.dirname(endpoint.socket) == running.sockets:
@@ -117,13 +129,13 @@ class PluginProcess:
         # An older provider listens in TMPDIR. Moving that for every provider would also move the
         # files of the programs that they run, so it is moved only for those that need it.
         with self._lock:
-            if running.moved_temporary_folder or self._running is not running:
-                self.endpoint.set_exception(StartError("listens where other users could reach it."))
-                return
-            self.kill()
-            with suppress(OSError):
-                os.unlink(endpoint.socket)
-            self._launch(move_temporary_folder=True)
+            if running.moved_temporary_folder or self._was_killed:
+                raise StartError("listens where other users could reach it.")
+            self._running = None
+            running.end(0)
+        with suppress(OSError):
+            os.unlink(endpoint.socket)
+        self._begin(move_temporary_folder=True)
 
 
 class _Running:

@@ -43,7 +43,9 @@ def plan_(run: CommandRun) -> int:
     write_generated(folder, plan)
     if out := arguments.text("out"):
         run.wait(run.root.documents.save_plan(plan, folder / out))
+    closing = run.root.close()
     run.printer.plan(plan)
+    run.wait(closing)
     if generated_text(plan):
         name = plan.generate_config_out
         run.printer.say(f"\nWrote the configuration for the imports to {name}.")

@@ -1,6 +1,5 @@
 """JSON and YAML in strings are compared by path, unless that might hide a difference."""
 
-import json
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -17,10 +16,10 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 40
 _MAX_YAML = 256 << 10
 _JSON_START = re.compile(r"\s*[\[{]")
-_YAML_START = re.compile(r"""(?:[ \t]*(?:#.*)?\r?\n)*+(?:---\s|- |["'\w./-]{1,200}:\s)""")
-_YAML_COMMENT = re.compile(r"(?<!\S)#.*")
-_YAML_SCALAR = re.compile(r"true|false|null|-?(?:0|[1-9]\d{0,30})(?:\.\d{0,30}[1-9])?")
-_ESCAPED_SURROGATE = re.compile("[\ud800-\udfff]")
+_YAML_START = r"""(?:[ \t]*(?:#.*)?\r?\n)*+(?:---\s|- |["'\w./-]{1,200}:\s)"""
+_YAML_COMMENT = r"(?<!\S)#.*"
+_YAML_SCALAR = r"true|false|null|-?(?:0|[1-9]\d{0,30})(?:\.\d{0,30}[1-9])?"
+_ESCAPED_SURROGATE = "[\ud800-\udfff]"
 
 
 class Document(Struct, frozen=True):
@@ -36,7 +35,7 @@ def may_be_json(text: str) -> bool:
 def document(text: str) -> Document | None:
     if may_be_json(text):
         return _parsed(_json, text)
-    if "\n" in text and len(text) <= _MAX_YAML and _YAML_START.match(text):
+    if "\n" in text and len(text) <= _MAX_YAML and re.match(_YAML_START, text):
         return _parsed(_yaml, text)
     return None
 
@@ -55,12 +54,14 @@ def _json(text: str) -> Document:
 
 def _load(text: str) -> object:
     """Objects come as tuples of pairs: msgspec would silently drop a repeated key."""
+    import json
+
     return json.loads(text, object_pairs_hook=tuple, parse_float=parse_number)
 
 
 def _from_json(data: object, depth: int) -> Value:
     if isinstance(data, str):
-        if not data.isascii() and _ESCAPED_SURROGATE.search(data):
+        if not data.isascii() and re.search(_ESCAPED_SURROGATE, data):
             raise ValueError("not text")
         return data
     if isinstance(data, (int, Real)):
@@ -98,7 +99,7 @@ def _yaml(text: str) -> Document:
         raise ValueError("not YAML") from error
     if not isinstance(root, yaml.CollectionNode):
         raise ValueError("only text")
-    comments = tuple(comment.rstrip() for comment in _YAML_COMMENT.findall(text))
+    comments = tuple(comment.rstrip() for comment in re.findall(_YAML_COMMENT, text))
     return Document("YAML", _from_yaml(root), comments)
 
 
@@ -109,6 +110,6 @@ def _from_yaml(node: "yaml.Node") -> Value:
         return TupleValue([_from_yaml(item) for item in node.value])
     if node.tag.endswith(":str"):
         return _from_json(node.value, 0)
-    if not _YAML_SCALAR.fullmatch(node.value or "null"):
+    if not re.fullmatch(_YAML_SCALAR, node.value or "null"):
         raise ValueError("readers of YAML disagree on what this means")
     return _from_json(_load(node.value or "null"), 0)

@@ -4,15 +4,13 @@ import re
 
 from iac_tui.present.text.lines import Line, Role, Span, plain, text_lines
 
-_TOKEN = re.compile(
-    r"""(?P<text>"(?:[^"\\]|\\.)*+")
+_TOKEN = r"""(?x)
+        (?P<text>"(?:[^"\\]|\\.)*+")
       | (?P<comment>(?:\#|//).*)
       | <<-?(?P<heredoc>[\w-]+)$
       | (?P<block>[\w-]+)(?=(?:\ "[^"]*")*\ \{)
       | (?P<constant>(?:\d[\d.]*|true|false|null)(?![\w-]))
-      | [\w.-]+ | \s+ | .""",
-    re.VERBOSE,
-)
+      | [\w.-]+ | \s+ | ."""
 _ROLES = {
     "text": Role.CREATE,
     "comment": Role.MUTED,
@@ -31,7 +29,7 @@ def code_lines(code: str, indent: str = "") -> list[Line]:
             lines.append((Span(text, _ROLES["heredoc" if closes else "text"]),))
             closing = "" if closes else closing
             continue
-        tokens = list(_TOKEN.finditer(text))
+        tokens = list(re.finditer(_TOKEN, text))
         lines.append(tuple(Span(t[0], _ROLES.get(t.lastgroup or "", Role.PLAIN)) for t in tokens))
         closing = (tokens[-1]["heredoc"] or "") if tokens else ""
     return lines
