@@ -6,9 +6,9 @@ from iac_core.diagnostics import Severity, error
 from iac_core.lifecycle.compatibility import result_problems, value_problem
 from iac_core.lifecycle.plan_change import PlannedChange
 from iac_core.plans.model import Change
+from iac_core.providers.builtin.remote_outputs import outputs_of
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import ProviderDiagnostic
-from iac_core.state.remote_outputs import outputs_of
 from iac_core.values.model import Value, is_wholly_known, null, type_of
 from iac_core.values.paths import Path, path_text, unknown_paths
 from iac_core.values.rebuild import without_marks

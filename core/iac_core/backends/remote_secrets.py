@@ -13,7 +13,6 @@ from iac_core.backends.protocol import DEFAULT_BACKEND
 from iac_core.diagnostics import DiagnosticError
 from iac_core.masking.secrets import Secrets
 from iac_core.state.model import State, StoredOutput
-from iac_core.state.remote_outputs import reading_of
 from iac_core.values.model import Value, same
 from iac_core.values.rebuild import without_marks
 
@@ -45,6 +44,7 @@ class RemoteSecrets:
         A state that is not `trusted` cannot make this run send its credentials to a server.
         """
         for address in filter(_is_remote_state, state.objects):
+            from iac_core.providers.builtin.remote_outputs import reading_of
             from iac_core.providers.builtin.remote_state import RemoteState
             from iac_core.state.objects import decode_object
 

@@ -17,9 +17,9 @@ from iac_core.config.module import Module
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.encryption.cipher import Encryption
+from iac_core.providers.builtin.remote_outputs import reading_of
 from iac_core.runtime.settings import Settings
 from iac_core.state.model import StoredOutput
-from iac_core.state.remote_outputs import reading_of
 from iac_core.values.model import Value
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from iac_core.planning.context import PlanContext
 from iac_core.planning.deferrals import is_deferral
 from iac_core.planning.upstream import PlannedOutputs, is_remote_state, was_read_with
 from iac_core.plans.model import Action, Change, Reason
+from iac_core.providers.builtin.remote_outputs import with_outputs
 from iac_core.providers.connection import Connection
 from iac_core.providers.protocol import RemoteObject
 from iac_core.state.model import StoredObject
 from iac_core.state.objects import decode_object
-from iac_core.state.remote_outputs import with_outputs
 from iac_core.values.marks import mark, mark_paths, marked_paths
 from iac_core.values.model import EPHEMERAL, UNKNOWN, Value, is_wholly_known, null
 from iac_core.values.paths import unknown_as_null

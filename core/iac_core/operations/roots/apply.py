@@ -19,15 +19,15 @@ from iac_core.plans.model import Action, Plan
 from iac_core.plans.results import ApplyResult
 from iac_core.plans.roots import RepositoryPlan, RootEnding, RootResult
 from iac_core.plans.secrets import collect_plan_secrets
-from iac_core.providers.builtin.remote_state import RemoteState
-from iac_core.state.file.codec import same_content
-from iac_core.state.model import State
-from iac_core.state.objects import decode_object
-from iac_core.state.remote_outputs import (
+from iac_core.providers.builtin.remote_outputs import (
     outputs_of,
     reading_of,
     with_outputs,
 )
+from iac_core.providers.builtin.remote_state import RemoteState
+from iac_core.state.file.codec import same_content
+from iac_core.state.model import State
+from iac_core.state.objects import decode_object
 from iac_core.state.secrets import collect_output_secrets
 from iac_core.values.model import ObjectValue, same
 from iac_core.values.rebuild import without_marks

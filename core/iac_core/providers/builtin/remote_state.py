@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 from iac_core.diagnostics import DiagnosticError
 from iac_core.providers.builtin.in_process import BuiltInType, answer, provider_error, refusal
+from iac_core.providers.builtin.remote_outputs import reading_of, with_outputs
 from iac_core.providers.protocol import ProviderDiagnostic, ProviderDiagnostics, Reply
 from iac_core.schema.model import Attribute, BlockSchema
-from iac_core.state.remote_outputs import reading_of, with_outputs
 from iac_core.values.model import ObjectValue, Value, type_of
 from iac_core.values.types import DYNAMIC, STRING, MapType, ObjectType
 
