@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import TypeVar
 
 _T = TypeVar("_T")
@@ -24,18 +25,20 @@ def start_thread(target: Callable[[], object], *, daemon: bool) -> threading.Thr
     return thread
 
 
-def with_deep_stack(call: Callable[[], _T]) -> _T:
-    """Makes a call in such a thread, and blocks until it has ended."""
-    results: list[_T] = []
-    failures: list[BaseException] = []
+def start_call(call: Callable[[], _T]) -> Future[_T]:
+    """Starts a call in such a thread, which does not keep the program from ending."""
+    outcome = Future[_T]()
 
     def work() -> None:
         try:
-            results.append(call())
+            outcome.set_result(call())
         except BaseException as failure:  # raised again in the caller's thread
-            failures.append(failure)
+            outcome.set_exception(failure)
 
-    start_thread(work, daemon=True).join()
-    if failures:
-        raise failures[0]
-    return results[0]
+    start_thread(work, daemon=True)
+    return outcome
+
+
+def with_deep_stack(call: Callable[[], _T]) -> _T:
+    """Makes a call in such a thread, and blocks until it has ended."""
+    return start_call(call).result()

@@ -1,5 +1,6 @@
 """Applies a plan."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from time import monotonic
@@ -87,14 +88,24 @@ class Applier:
         self._attempts: dict[int, Attempt] = {}
         self._unknown_outputs = {o.name for o in plan.outputs if not is_wholly_known(o.after)}
         self._urgency: list[float] = []
+        self._starting: asyncio.Task[None] | None = None
         self.left_undone = False
 
     def variables(self) -> set[str]:
         """The root variables that this apply evaluates."""
         return root_variables(step.node for step in self._steps if step.task is Task.EVALUATE)
 
-    async def apply(self, estimate: Callable[[str, str], float | None]) -> tuple[Outcome, ...]:
-        """`estimate` gives the seconds that an operation on a type of resource has taken before."""
+    async def apply(
+        self,
+        estimate: Callable[[str, str], float | None],
+        starting: asyncio.Task[None] | None = None,
+    ) -> tuple[Outcome, ...]:
+        """`estimate` gives the seconds that an operation on a type of resource has taken before.
+
+        Providers are configured while the recorder is `starting`. If that fails, no change begins,
+        and its error is raised.
+        """
+        self._starting = starting
         nodes = [describe(step, estimate) for step in self._steps]
         self._urgency = longest_chains(nodes)
         ordering = {position for position, step in enumerate(self._steps) if step.orders_only}
@@ -106,6 +117,8 @@ class Applier:
             await scheduler.walk(Phase.APPLY)
         finally:
             await self._ephemerals.close()
+        if starting:
+            await starting
         await self._invocations.finish()
         self.left_undone = Status.SKIPPED in scheduler.statuses
         self._tidy(scheduler)
@@ -186,6 +199,12 @@ class Applier:
 
     async def _operate(self, position: int, step: Step, change: Change) -> Status:
         run, address = self._run, step.address or change.address
+        if self._starting:
+            try:
+                await self._starting
+            except DiagnosticError:
+                run.halt()
+                return Status.SKIPPED
         if run.slots.is_full:
             run.sink(NodeChanged(position, Status.QUEUED, monotonic()))
         await run.slots.acquire(self._urgency[position])

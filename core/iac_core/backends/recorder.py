@@ -60,15 +60,17 @@ class StateRecorder:
 
     async def start(self, *, invokes: bool = False) -> None:
         """`invokes` says whether the apply has actions, which need a newer journal format."""
-        writer = await self._off_loop(partial(self._begin, invokes))
+        first = self.state.copy()
+        writer = await self._off_loop(partial(self._begin, first, invokes))
+        self.state.lineage, self.state.serial = first.lineage, first.serial
         self._journal = Batches(writer, self._journal_failed)
         self._saver = asyncio.create_task(self._keep_saving())
 
-    def _begin(self, invokes: bool) -> JournalWriter:
+    def _begin(self, state: State, invokes: bool) -> JournalWriter:
         manager = self._manager
         with reported("write the state's journal", str(manager.paths.journal)):
             manager.journal.make_room(manager.current.state, self._diagnostics)
-            manager.write(self.state)
+            manager.write(state)
             return manager.journal.begin(_checkpoint(manager.current), invokes=invokes)
 
     def foresee(self, address: ObjectAddress, operation: str) -> None:

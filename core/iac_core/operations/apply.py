@@ -1,5 +1,6 @@
 """`apply`: from the checks that the plan still stands to the last write of the state."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
@@ -48,15 +49,16 @@ async def apply_plan(context: OperationContext, plan: Plan) -> ApplyResult:
             environment = environment_of(context, plan.timestamp)
             applier = Applier(loaded.configuration, plan, run, environment, recorder, provisioners)
             check_variables(loaded.root, applier.variables())
+            starting = asyncio.create_task(recorder.start(invokes=bool(plan.invocations)))
             try:
-                await recorder.start(invokes=bool(plan.invocations))
                 with context.stop.on(Stop.INTERRUPT, provisioners.close):
-                    outcomes = await applier.apply(history.estimate)
+                    outcomes = await applier.apply(history.estimate, starting)
                 if not run.failed:
                     # No later operation may use what an apply has configured.
                     context.providers.begin_closing()
                 context.done_with_providers()
             finally:
+                await asyncio.wait([starting])
                 await recorder.finish()
                 run.report(written)
             if not (run.failed or applier.left_undone):

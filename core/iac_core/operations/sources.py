@@ -17,7 +17,6 @@ from iac_core.config.module import Module
 from iac_core.config.snapshot import Snapshot
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.encryption.cipher import Encryption
-from iac_core.providers.builtin.remote_outputs import reading_of
 from iac_core.runtime.settings import Settings
 from iac_core.state.model import StoredOutput
 from iac_core.values.model import Value
@@ -101,6 +100,7 @@ class Sources(Struct, frozen=True, dict=True):
     def planned_outputs(self, data_source: Value) -> PlannedOutputs | None:
         """Looks a `terraform_remote_state` up in `upstream`, by the state that it leads to."""
         from iac_core.backends.identity import state_identity
+        from iac_core.providers.builtin.remote_outputs import reading_of
 
         folder, environ = self.settings.folder, self.settings.environ
         wanted = reading_of(data_source, "")

@@ -69,10 +69,7 @@ class S3StateBucket:
     def replace(
         self, key: str, data: bytes, tags: Mapping[str, str], may_replace: Callable[[bytes], bool]
     ) -> bool:
-        """The result is false if `may_replace` refuses the stored bytes. No object has none."""
-        # Some servers ignore a condition, so the object is looked at first.
-        if not may_replace(self._current(key)):
-            return False
+        """Replaces what was last read. If the server finds other bytes, `may_replace` decides."""
         request = self._upload(key, data, tags)
         conditional = request.copy()
         if key not in self._etags:
@@ -95,7 +92,7 @@ class S3StateBucket:
         self._etags[key] = (response.get("ETag", ""), data)
         return True
 
-    def _current(self, key: str) -> bytes:
+    def current(self, key: str) -> bytes:
         """The object is downloaded only if its ETag is not the one that was last seen."""
         etag, data = self._etags.get(key, ("", b""))
         with as_os_error(), suppress(ClientError):

@@ -15,6 +15,7 @@ from iac_core.clouds.aws.credentials import authorised_session
 from iac_core.clouds.aws.session import Aws, as_os_error
 from iac_core.config.options import Options
 from iac_core.diagnostics import error, reported
+from iac_core.stack import start_call
 
 DIGEST_PAUSES = (0.5, 1.5, 3.0, 5.0)
 """Another run may be between writing the state and writing its digest."""
@@ -93,10 +94,16 @@ class S3StateClient(StateClient):
             time.sleep(pause)
 
     def put(self, data: bytes, expected: Expected) -> None:
-        for lock in self._locks:
-            if self._held and ((holder := lock.holder()) is None or holder.id != self._held.id):
+        held, bucket, key = self._held, self._bucket, self._key
+        lookups = [start_call(lock.holder) for lock in self._locks if held]
+        # Some servers ignore a write's condition, so the object is looked at first.
+        stored = bucket.current(key)
+        for lookup in lookups:
+            if held and ((holder := lookup.result()) is None or holder.id != held.id):
                 raise lock_lost(self.description, holder)
-        if not self._bucket.replace(self._key, data, self._tags, expected.matches):
+        if not (
+            expected.matches(stored) and bucket.replace(key, data, self._tags, expected.matches)
+        ):
             raise state_changed(self.description)
         if self._digest:
             self._digest.put(_md5(data))

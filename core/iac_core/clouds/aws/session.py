@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
+from functools import cache
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -13,6 +15,7 @@ from botocore.config import Config
 from botocore.credentials import CredentialProvider, CredentialResolver, Credentials
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.handlers import validate_bucket_name
+from botocore.hooks import HierarchicalEmitter
 from botocore.utils import is_valid_endpoint_url, is_valid_ipv6_endpoint_url
 
 from iac_core.clouds.aws.models import shared_loader
@@ -51,6 +54,14 @@ def error_code(problem: ClientError) -> str:
     return problem.response.get("Error", {}).get("Code", "")
 
 
+@cache
+def _builtin_hooks() -> HierarchicalEmitter:
+    """Registering botocore's own handlers is most of a new session's cost, and a copy is cheap."""
+    hooks = HierarchicalEmitter()
+    botocore.session.Session(event_hooks=hooks)
+    return hooks
+
+
 class _Session(botocore.session.Session):
     """This session takes its profiles from us, since botocore reads the files by other rules."""
 
@@ -60,7 +71,8 @@ class _Session(botocore.session.Session):
             "sso_sessions": files.sso_sessions,
             "services": files.services,
         }
-        super().__init__(profile=profile)
+        hooks = copy(_builtin_hooks())
+        super().__init__(event_hooks=hooks, include_builtin_handlers=False, profile=profile)
 
     @property
     def full_config(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """`apply -all`: first checks every state that the plan was made from, then applies in order."""
 
 import asyncio
+from collections.abc import Container
 
 from msgspec.structs import replace
 
@@ -44,9 +45,10 @@ async def apply_roots(
     if gone := [name for name in plans if name not in context.repository.roots]:
         detail = f'The plan is for the root "{gone[0]}", which {context.repository.top} lacks.'
         raise error("Plan is for another repository", detail)
-    idle = await _check_states(context, plans)
     all_waits = plan.apply_waits
     waits = {name: [other for other in all_waits[name] if other in plans] for name in plans}
+    first = [name for name in plans if not (waits[name] or plans[name].is_empty)]
+    idle = await _check_states(context, plans, first[: context.roots_at_once])
     handover = Handover(context, {name: waits[name] for name in waits if name not in idle})
 
     async def apply(name: str) -> ApplyResult:
@@ -82,8 +84,13 @@ def _not_applied(
     return RootResult(root.name, root.ending, blocked_by=root.blocked_by)
 
 
-async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[str, State]:
-    """Raises unless every plan stands and is allowed. Returns the states that would not change."""
+async def _check_states(
+    context: RootsContext, plans: dict[str, Plan], first: Container[str]
+) -> dict[str, State]:
+    """Raises unless every plan stands and is allowed. Returns the states that would not change.
+
+    The providers of the roots that come `first` start meanwhile.
+    """
     places, idle = asyncio.Semaphore(_CHECKS_AT_ONCE), {}
     lacking: dict[str, Variable] = {}
 
@@ -96,6 +103,8 @@ async def _check_states(context: RootsContext, plans: dict[str, Plan]) -> dict[s
                     Sources(context.settings(name), plan=plan),
                     lambda event: None,
                     context.channel.stop,
+                    providers=name in first,
+                    apply_follows=name in first,
                 )
         except MissingVariables as missing:
             lacking.update((variable.name, variable) for variable in missing.variables)
