@@ -4,6 +4,7 @@ from asyncio import Task, create_task, shield, to_thread
 from functools import partial
 
 from msgspec.structs import replace
+from textual import work
 
 from iac_core.plans.model import Change, OutputChange
 from iac_tui.present.plan.grouping import Grouping, Row, RowKey
@@ -74,7 +75,7 @@ class ChangeList(TreeList[Row]):
             self.move_to(max(having, default=self.cursor))
 
     def search(self, text: str) -> None:
-        self.run_worker(self._find(text), exclusive=True)
+        self._find(text)
 
     def clear_filter(self) -> None:
         self.rearrange(replace(self.arrangement, kinds=frozenset()))
@@ -93,6 +94,7 @@ class ChangeList(TreeList[Row]):
         if top or cursor >= self.size.height:
             self.scroll_top(top + self.cursor - cursor)
 
+    @work(exclusive=True)
     async def _find(self, text: str) -> None:
         """The first search of a plan reads all of its diffs."""
         if text and self._changes is not None:
