@@ -50,6 +50,18 @@ def test_move_and_moved(dev):
     assert planned(dev) == planned(prod) == {}
 
 
+def test_a_move_into_a_protected_root_and_back_takes_its_name(dev):
+    (dev.parent / "iac-tui.toml").write_text("[roots.prod]\nprotected = true\n")
+    for words in (("move", "terraform_data.own", "prod"), ("undo",)):
+        before = sources(dev.parent)
+        refused = iac_tui(dev, "refactor", *words, stdin="yes\n")
+        assert (refused.code, sources(dev.parent)) == (1, before)
+        assert "The root prod is protected." in refused.text
+        assert iac_tui(dev, "refactor", *words, stdin="prod\n").code == 0
+        assert sources(dev.parent) != before
+    assert iac_tui(dev, *RENAME, stdin="yes\n").code == 0
+
+
 def test_a_missing_variable_is_asked_for_and_its_secret_is_masked(dev):
     variable = 'variable "key" { sensitive = true }\n# Was hunter2-key.\nlocals { a = var.key }\n'
     (dev / "more.tf").write_text(variable)

@@ -97,6 +97,31 @@ async def test_a_move_to_another_root_is_undone_only_after_asking(tmp_path):
         await user.until(lambda: sources(tmp_path) == before)
 
 
+async def test_a_move_into_a_protected_root_takes_its_name(tmp_path):
+    repository(
+        tmp_path, {"dev/main.tf": BACKEND + data("a"), "prod/main.tf": BACKEND}, "dev", "prod"
+    )
+    (tmp_path / "iac-tui.toml").write_text("[roots.prod]\nprotected = true\n")
+    before = sources(tmp_path)
+    async with opened(tmp_path) as user:
+        await user.press("O")
+        await user.sees("Move what")
+        await user.press("enter")
+        await user.sees("Another directory")
+        await user.press("enter")
+        await user.sees("both states")
+        await user.press("w")
+        await user.sees("Type prod to continue")
+        await user.press("escape")
+        await user.sees("both states")
+        assert sources(tmp_path) == before
+        await user.press("w")
+        await user.sees("Type prod to continue")
+        await user.press(*"prod", "enter")
+        await user.sees("undoes it")
+    assert iac_tui(tmp_path / "prod", "state", "list").out == "terraform_data.a\n"
+
+
 async def test_drift_is_kept_in_its_literal_or_ignored(folder):
     folder.applied(FILES, 'resource "files_file" "a" {\n path = "a.txt"\n content = "old"\n}')
     (folder.path / "a.txt").write_text("new")

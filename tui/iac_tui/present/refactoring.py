@@ -64,10 +64,15 @@ def _verdict(refactoring: Refactoring, mask: Mask) -> Iterator[Line]:
         if before != after and not proof.before.is_empty:
             was = "".join(span.text for span in before).removeprefix("Plan: ")
             yield (Span(f"  {'':{width}}  Without them: {was}", Role.MUTED),)
-    if move := refactoring.transfer:
-        source, destination = move.source.root, move.destination.root
-        said = f"Its objects move from the state of {source} to that of {destination} at once."
-        yield (Span(said, Role.WARNING),)
+    yield from transfer_lines(refactoring)
+
+
+def transfer_lines(refactoring: Refactoring) -> list[Line]:
+    if not (move := refactoring.transfer):
+        return []
+    source, destination = move.source.root, move.destination.root
+    said = f"Its objects move from the state of {source} to that of {destination} at once."
+    return [(Span(said, Role.WARNING),)]
 
 
 def _root_name(proof: RootProof) -> str:

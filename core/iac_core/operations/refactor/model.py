@@ -79,5 +79,7 @@ class Refactoring(Struct, frozen=True, eq=False):
     """This has a digest of each file and each directory's listing that the edits rest on."""
     renamed: Renamed | None = None
     transfer: Transfer | None = None
+    protected: tuple[str, ...] = ()
+    """These roots are protected, and the transfer changes their states."""
     module_copies: tuple[ModuleCopy, ...] = ()
     is_undo: bool = False

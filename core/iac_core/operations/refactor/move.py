@@ -40,6 +40,7 @@ from iac_core.operations.refactor.scope import (
 from iac_core.refactoring.relocation import Relocation, source_from
 from iac_core.refactoring.source.editor import Editor, FileEdit, configuration_names
 from iac_core.refactoring.subjects import parse_subject
+from iac_core.repository.rules import rules_of
 from iac_core.state.model import State
 from iac_core.state.transfer import copy_objects, drop_objects, objects_of
 
@@ -185,7 +186,13 @@ async def proved_move(
     )
     proofs = [RootProof(name, before[name], plan) for name, plan in after.items()]
     result = scope.refactoring(title, editor, files, proofs)
-    return replace(result, transfer=Transfer(address, from_place, to_place), module_copies=copies)
+    transfer = Transfer(address, from_place, to_place)
+    protected = tuple(at.root for at in (from_place, to_place) if _is_protected(scope, at))
+    return replace(result, transfer=transfer, protected=protected, module_copies=copies)
+
+
+def _is_protected(scope: RefactorScope, place: StatePlace) -> bool:
+    return rules_of(scope.repository.roots[place.root].folder, place.workspace, None).protected
 
 
 async def _side(scope: RefactorScope, name: str, target: Target) -> tuple[State, bool, StatePlace]:

@@ -130,14 +130,17 @@ def _question(plan: Plan) -> str:
     return f"{verb} {'in' if plan.options.mode is PlanMode.DESTROY else 'to'} {root}{where}?"
 
 
-def ask_for_approval(run: CommandRun, question: str, round: int, plans: Iterable[Plan]) -> None:
+def is_approved(run: CommandRun, question: str, protected: Iterable[str]) -> bool:
     """Each protected root's name takes the place of `yes`."""
+    asks = [(f"{question} The root {name} is protected.", name) for name in map(safe, protected)]
+    return all(run.streams.confirm(*each) for each in asks or [(question, "yes")])
+
+
+def ask_for_approval(run: CommandRun, question: str, round: int, plans: Iterable[Plan]) -> None:
     if not run.invocation.may_ask:
         detail = "-input=false cannot ask for approval. Add -auto-approve, or give a saved plan."
         raise error("The plan was not approved", detail)
-    names = map(safe, protected_names(plans))
-    asks = [(f"{question} The root {name} is protected.", name) for name in names]
-    if not all(run.streams.confirm(*each) for each in asks or [(question, "yes")]):
+    if not is_approved(run, question, protected_names(plans)):
         detail = "Nothing was changed." if round == 1 else "The earlier rounds stay applied."
         raise error("The plan was not approved", detail)
 

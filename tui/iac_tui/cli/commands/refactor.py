@@ -5,7 +5,7 @@ from collections.abc import Callable
 from iac_core.api import Refactoring, Refactorings, Run
 from iac_core.diagnostics import error
 from iac_tui.cli.command_run import CommandRun, in_one_root, with_engine
-from iac_tui.cli.commands.plan_apply import asking_for_variables
+from iac_tui.cli.commands.plan_apply import asking_for_variables, is_approved
 from iac_tui.present.diff.view import WHOLE
 from iac_tui.present.refactoring import edit_lines, proof_lines
 from iac_tui.present.text.lines import Role, counted
@@ -51,7 +51,7 @@ def _offer(run: CommandRun, propose: Callable[[Refactorings, list[str]], Run[Ref
         printer.lines([(), *(each.line for each in part(refactoring, run.mask, WHOLE))])
     if run.arguments.on("dry-run"):
         return 0
-    _ask(run)
+    _ask(run, refactoring)
     if run.interrupted:
         raise KeyboardInterrupt
     run.fetch(run.root.refactor.write(refactoring))
@@ -61,11 +61,11 @@ def _offer(run: CommandRun, propose: Callable[[Refactorings, list[str]], Run[Ref
     return 0
 
 
-def _ask(run: CommandRun) -> None:
+def _ask(run: CommandRun, refactoring: Refactoring) -> None:
     if run.arguments.on("auto-approve"):
         return
     if not run.invocation.may_ask:
         detail = "-input=false cannot ask for approval. Add -auto-approve."
         raise error("The edits were not approved", detail)
-    if not run.streams.confirm("Write these edits?"):
+    if not is_approved(run, "Write these edits?", refactoring.protected):
         raise error("The edits were not approved", "Nothing was written.")

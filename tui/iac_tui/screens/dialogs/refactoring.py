@@ -13,8 +13,9 @@ from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.diagnostics import diagnostics_lines
 from iac_tui.present.diff.view import DiffLine, View
 from iac_tui.present.plan.details import prose
-from iac_tui.present.refactoring import edit_lines, proof_lines
+from iac_tui.present.refactoring import edit_lines, proof_lines, transfer_lines
 from iac_tui.present.text.lines import Role, Span, counted
+from iac_tui.screens.dialogs.confirmation import Confirmation
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.screens.dialogs.form import Form
 from iac_tui.session.open_root import OpenRoot
@@ -35,6 +36,11 @@ class NameDialog(Form[str]):
     def leave_field(self, submitted: bool) -> None:
         if submitted and (text := self._input.value.strip()):
             self.finish(text)
+
+
+def _naming(refactoring: Refactoring) -> Confirmation:
+    lines = transfer_lines(refactoring)
+    return Confirmation(f"{refactoring.title}?", lines, "write", "", refactoring.protected)
 
 
 class RefactoringDialog(Dialog[Refactoring]):
@@ -114,6 +120,9 @@ class RefactoringDialog(Dialog[Refactoring]):
             self.action_write()
 
     async def _write(self, refactoring: Refactoring) -> None:
+        if refactoring.protected and not await self.app.push_screen_wait(_naming(refactoring)):
+            self._offered, self._is_writing = refactoring, False
+            return
         self._wait("Writing…")
         try:
             await self._root.api.refactor.write(refactoring)
