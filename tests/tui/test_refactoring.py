@@ -14,6 +14,17 @@ REPOSITORY = {
     "dev/main.tf": CALL,
     "prod/main.tf": CALL,
 }
+MOVABLE = {"dev/main.tf": BACKEND + data("a"), "prod/main.tf": BACKEND}
+
+
+async def moves_to_prod(user):
+    await user.press("O")
+    await user.sees("Move what")
+    await user.press("enter")
+    await user.sees("Another directory")
+    await user.press("enter")
+    await user.sees("both states")
+    await user.press("w")
 
 
 async def renames(user, name):
@@ -75,18 +86,10 @@ async def test_moved_blocks_go_in_the_shared_module(tmp_path):
 
 
 async def test_a_move_to_another_root_is_undone_only_after_asking(tmp_path):
-    repository(
-        tmp_path, {"dev/main.tf": BACKEND + data("a"), "prod/main.tf": BACKEND}, "dev", "prod"
-    )
+    repository(tmp_path, MOVABLE, "dev", "prod")
     before = sources(tmp_path)
     async with opened(tmp_path) as user:
-        await user.press("O")
-        await user.sees("Move what")
-        await user.press("enter")
-        await user.sees("Another directory")
-        await user.press("enter")
-        await user.sees("both states")
-        await user.press("w")
+        await moves_to_prod(user)
         await user.sees("undoes it")
         await user.settles()
         assert iac_tui(tmp_path / "prod", "state", "list").out == "terraform_data.a\n"
@@ -98,19 +101,11 @@ async def test_a_move_to_another_root_is_undone_only_after_asking(tmp_path):
 
 
 async def test_a_move_into_a_protected_root_takes_its_name(tmp_path):
-    repository(
-        tmp_path, {"dev/main.tf": BACKEND + data("a"), "prod/main.tf": BACKEND}, "dev", "prod"
-    )
+    repository(tmp_path, MOVABLE, "dev", "prod")
     (tmp_path / "iac-tui.toml").write_text("[roots.prod]\nprotected = true\n")
     before = sources(tmp_path)
     async with opened(tmp_path) as user:
-        await user.press("O")
-        await user.sees("Move what")
-        await user.press("enter")
-        await user.sees("Another directory")
-        await user.press("enter")
-        await user.sees("both states")
-        await user.press("w")
+        await moves_to_prod(user)
         await user.sees("Type prod to continue")
         await user.press("escape")
         await user.sees("both states")

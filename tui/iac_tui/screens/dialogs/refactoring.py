@@ -39,6 +39,7 @@ class NameDialog(Form[str]):
 
 
 def _naming(refactoring: Refactoring) -> Confirmation:
+    """Asks for the name of each protected root whose state a move changes."""
     lines = transfer_lines(refactoring)
     return Confirmation(f"{refactoring.title}?", lines, "write", "", refactoring.protected)
 
