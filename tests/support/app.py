@@ -154,9 +154,7 @@ class User:
 
     async def imports(self, type, name, id):
         """Takes the first type that is offered for those letters."""
-        await self.press("i", *type)
-        await self.until(lambda: self.screen.count(type) > 1)
-        await self.press("enter", *name, "enter", *id, "enter")
+        await self.press("i", *type, "enter", *name, "enter", *id, "enter")
 
     async def approves(self):
         await self.press("a")

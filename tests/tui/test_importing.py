@@ -1,7 +1,10 @@
 """Importing an object, and keeping a renamed one, without leaving the app."""
 
+import asyncio
+
 import pytest
 
+from iac_core.api import Root
 from tests.support import peers
 from tests.support.app import FILES, data
 from tests.support.command import iac_tui
@@ -57,6 +60,20 @@ async def test_a_missing_object_gives_the_reason_and_a_discard_writes_nothing(sh
         await user.press("escape")
         await user.sees("No changes")
     assert sources(shop) == {"main.tf"}
+
+
+async def test_a_form_that_is_filled_in_before_the_types_are_listed_imports(shop, monkeypatch):
+    filled_in, resource_types = asyncio.Event(), Root.resource_types
+
+    async def late(root):
+        await filled_in.wait()
+        return await resource_types(root)
+
+    monkeypatch.setattr(Root, "resource_types", late)
+    async with shop.opened() as user:
+        await user.imports("file", "motd", "motd.txt")
+        filled_in.set()
+        await user.sees('resource "files_file" "motd"', "Will be imported with no changes")
 
 
 async def test_a_name_is_never_code(shop):

@@ -1,5 +1,6 @@
 """This dialog asks what to import, and stays open until the object has been found."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import ClassVar
@@ -39,6 +40,7 @@ class ImportDialog(Form[Draft]):
         self._root = root
         self._choices = choices
         self._types: Sequence[str] = ()
+        self._types_loaded = asyncio.Event()
         self._matching: Sequence[str] = ()
         self._is_importing = False
         self._type = Input(placeholder="Type to filter", compact=True, select_on_focus=False)
@@ -70,7 +72,7 @@ class ImportDialog(Form[Draft]):
     def leave_field(self, submitted: bool) -> None:
         if not submitted or self.focused is not self._id_field:
             self._next()
-        elif not self._is_importing and self._is_complete():
+        elif not self._is_importing:
             self._is_importing = True
             self.run_worker(self._import())
 
@@ -82,11 +84,14 @@ class ImportDialog(Form[Draft]):
             self._list.move_by(lines)
 
     def _next(self) -> None:
-        if self.focused is self._type and self._matching:
-            self._type.value = self._matching[self._list.cursor]
         if self.focused is self._type:
-            self.run_worker(self._describe(self._type.value.strip()))
+            self._choose_type()
         self.focus_next()
+
+    def _choose_type(self) -> None:
+        if self._matching:
+            self._type.value = self._matching[self._list.cursor]
+        self.run_worker(self._describe(self._type.value.strip()))
 
     async def _describe(self, type: str) -> None:
         """Says what identifies the type's objects. `_load_types` has reported any failure."""
@@ -96,11 +101,15 @@ class ImportDialog(Form[Draft]):
                 self._say([(Span(guide_text(type, guide), Role.MUTED),)])
 
     async def _load_types(self) -> None:
+        """Letters that were typed and left before the list came choose as they would have."""
         try:
             self._types = await self._root.api.resource_types()
         except DiagnosticError as error:
             self._say(diagnostics_lines(error.diagnostics))
         self._narrow()
+        if self._type.value and self.focused in (self._name_field, self._id_field):
+            self._choose_type()
+        self._types_loaded.set()
 
     def _narrow(self) -> None:
         """The shortest comes first, so a type that is typed in full is the one chosen."""
@@ -121,6 +130,12 @@ class ImportDialog(Form[Draft]):
         return True
 
     async def _import(self) -> None:
+        await self._types_loaded.wait()
+        if self._is_complete():
+            await self._draft()
+        self._is_importing = False
+
+    async def _draft(self) -> None:
         name = ResourceName(Mode.MANAGED, self._type.value.strip(), self._name_field.value.strip())
         id = self._id_field.value
         self._say([(Span(f"Importing {name}…", Role.ACCENT),)])
@@ -130,7 +145,6 @@ class ImportDialog(Form[Draft]):
             self._say(diagnostics_lines(error.diagnostics))
         else:
             self.finish(draft)
-        self._is_importing = False
 
     def _say(self, lines: list[Line]) -> None:
         self._note.display = bool(lines)
