@@ -3,6 +3,7 @@
 import atexit
 import faulthandler
 import os
+import signal
 import sys
 
 import pytest
@@ -13,6 +14,11 @@ from tests.support.real_servers import azurite, consul, kube_apiserver, moto, va
 
 # The engine's thread sets this for itself; some tests call into it directly.
 sys.setrecursionlimit(20_000)
+
+# `&` and nohup leave these ignored. A child would inherit that, and does not inherit a handler.
+for _number in signal.SIGINT, signal.SIGHUP:
+    if signal.getsignal(_number) is signal.SIG_IGN:
+        signal.signal(_number, lambda *_: None)
 
 _DEAD_PORT = "http://127.0.0.1:9"
 
