@@ -62,7 +62,14 @@ async def test_a_missing_object_gives_the_reason_and_a_discard_writes_nothing(sh
     assert sources(shop) == {"main.tf"}
 
 
-async def test_a_form_that_is_filled_in_before_the_types_are_listed_imports(shop, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("motd", ['resource "files_file" "motd"', "Will be imported with no changes"]),
+        ("a}", ["A name starts with a letter"]),
+    ],
+)
+async def test_a_form_can_be_filled_in_before_the_types_are_listed(shop, monkeypatch, name, texts):
     filled_in, resource_types = asyncio.Event(), Root.resource_types
 
     async def late(root):
@@ -71,9 +78,11 @@ async def test_a_form_that_is_filled_in_before_the_types_are_listed_imports(shop
 
     monkeypatch.setattr(Root, "resource_types", late)
     async with shop.opened() as user:
-        await user.imports("file", "motd", "motd.txt")
+        await user.imports("file", name, "motd.txt")
+        form = user.app.screen
         filled_in.set()
-        await user.sees('resource "files_file" "motd"', "Will be imported with no changes")
+        await user.until(lambda: all(worker.node is not form for worker in user.app.workers))
+        await user.sees(*texts)
 
 
 async def test_a_name_is_never_code(shop):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -25,6 +26,7 @@ from iac_tui.widgets.line_list import LineList
 from iac_tui.widgets.page import Page
 
 _NAME_RULE = "starts with a letter, and has only letters, digits, _ and -"
+_DESCRIBING = "describing"
 
 
 class ImportDialog(Form[Draft]):
@@ -91,8 +93,9 @@ class ImportDialog(Form[Draft]):
     def _choose_type(self) -> None:
         if self._matching:
             self._type.value = self._matching[self._list.cursor]
-        self.run_worker(self._describe(self._type.value.strip()))
+        self._describe(self._type.value.strip())
 
+    @work(group=_DESCRIBING)
     async def _describe(self, type: str) -> None:
         """Says what identifies the type's objects. `_load_types` has reported any failure."""
         with suppress(DiagnosticError):
@@ -131,6 +134,8 @@ class ImportDialog(Form[Draft]):
 
     async def _import(self) -> None:
         await self._types_loaded.wait()
+        # A description that came later would replace an error.
+        self.workers.cancel_group(self, _DESCRIBING)
         if self._is_complete():
             await self._draft()
         self._is_importing = False
