@@ -16,6 +16,7 @@ from iac_tui.session.ending import exit_code
 from iac_tui.session.following import Follower
 from iac_tui.session.launch import ConsoleView, Launch
 from tests.support.command import iac_tui
+from tests.support.saves import saves_reported
 
 PATIENCE = 60
 FILES = """terraform {
@@ -119,7 +120,12 @@ class User:
         await self.until(lambda: text not in self.screen)
 
     async def settles(self):
-        await self.until(lambda: self.session.workflow.runs and not self.session.workflow.busy)
+        """Also waits for the plan that a file written meanwhile is about to start."""
+        workflow, runs = self.session.workflow, None
+        while workflow.busy or runs != workflow.runs:
+            await self.until(lambda: workflow.runs and not workflow.busy)
+            runs = workflow.runs
+            await self.until(saves_reported())
 
     async def has_every_answer(self):
         """Waits for each pane that has asked the engine something, even behind a dialog."""

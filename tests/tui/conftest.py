@@ -7,6 +7,7 @@ from pytest_textual_snapshot import SVGImageExtension
 from textual.message_pump import active_app
 
 from tests.support.app import Folder
+from tests.support.saves import counting_watch
 
 gc.set_threshold(200_000, 30, 100)  # As the command line does.
 
@@ -44,6 +45,11 @@ def pilot_waits_for_messages(monkeypatch):
     """Textual's pilot sleeps until the processor looks idle, which says nothing on a busy one."""
     monkeypatch.setattr("textual.app.wait_for_idle", caught_up)
     monkeypatch.setattr("textual.pilot.wait_for_idle", caught_up)
+
+
+@pytest.fixture(autouse=True)
+def watch_is_counted(monkeypatch):
+    monkeypatch.setattr("watchfiles.awatch", counting_watch)
 
 
 @pytest.fixture
