@@ -16,6 +16,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 _LONGEST_PROMPT = 4096
+# This is more than a terminal holds, so only a child that writes without end meets it.
+_MOST_AT_ONCE = 128 * 1024
 _END_OF_INPUT = b"\x04"
 
 
@@ -28,7 +30,7 @@ class ChildTerminal:
         self.prompt = b""
         """`prompt` holds what the child has written since it was last answered."""
         self.last_said = b""
-        """`last_said` is the prompt as it stood at the end, with whatever had not been shown."""
+        """`last_said` is the prompt as it stood when the terminal was closed."""
         self.is_open = True
         self._ours, self._theirs = os.openpty()
         self._lock = threading.RLock()
@@ -83,13 +85,9 @@ class ChildTerminal:
             if self._was_declined and self.is_open:
                 # If nobody was reading, the refusal must not answer a later prompt.
                 termios.tcflush(self._theirs, termios.TCIFLUSH)
-            output, self._unshown, self._was_declined = self._unshown + self._read(), b"", False
-        said = output
-        if self._awaits_echo:
-            _, newline, said = output.partition(b"\n")
-            self._awaits_echo = not newline
-        self.prompt = (self.prompt + said)[-_LONGEST_PROMPT:]
-        return output
+            self._receive()
+            output, self._unshown, self._was_declined = self._unshown, b"", False
+            return output
 
     def type(self, keys: bytes) -> None:
         with self._lock, suppress(OSError):
@@ -105,16 +103,24 @@ class ChildTerminal:
     def close(self) -> None:
         with self._lock:
             if self.is_open:
-                self._unshown, self.is_open = self._read(), False
-                self.last_said = self.prompt + self._unshown
+                self._receive()
+                self.last_said, self.is_open = self.prompt, False
                 os.close(self._theirs)
                 os.close(self._ours)
 
-    def _read(self) -> bytes:
+    def _receive(self) -> None:
+        """Takes in all that the child has written. A single read may give only a part of it."""
+        said = b""
         with suppress(OSError):
-            if self.is_open:
-                return os.read(self._ours, 65536)
-        return b""
+            while self.is_open and len(said) < _MOST_AT_ONCE:
+                if not (more := os.read(self._ours, _MOST_AT_ONCE)):
+                    break
+                said += more
+        self._unshown += said
+        if self._awaits_echo:
+            _, newline, said = said.partition(b"\n")
+            self._awaits_echo = not newline
+        self.prompt = (self.prompt + said)[-_LONGEST_PROMPT:]
 
 
 class Prompts:
