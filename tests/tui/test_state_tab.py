@@ -55,6 +55,20 @@ async def test_forgetting_names_each_object_asks_and_backs_up(stored):
     assert [path.read_text() for path in backups(stored)] == [before]
 
 
+async def test_an_edit_of_a_protected_root_takes_its_name(stored):
+    stored.write('[roots.prod]\npath = "."\nprotected = true', name="iac-tui.toml")
+    async with stored.opened() as user:
+        await user.press("3")
+        await user.sees("3 objects")
+        await user.press("j", "D")
+        await user.sees("Forget 2 objects", "Type prod to continue")
+        await user.press("y", "enter")
+        assert "Forget 2 objects" in user.screen
+        await user.press(*"prod", "enter")
+        await user.sees("1 object ·", "+2")
+    assert stored.stored() == {"key"}
+
+
 async def test_a_move_is_checked_before_it_is_confirmed(stored):
     async with stored.opened() as user:
         await user.press("3")

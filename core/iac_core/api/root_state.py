@@ -42,6 +42,10 @@ class RootState:
         """Gives the host that a provider address without one belongs to in this root."""
         return self._start(lambda context: operations.state.default_registry(context))
 
+    def protected_name(self) -> Run[str]:
+        """Gives the name that a user types to change a protected root's state, or else ""."""
+        return self._start(lambda context: operations.review.protected_name(context))
+
     def edit(self, edit: StateEdit[_T], *, expected: State | None = None) -> Run[_T]:
         """Makes an edit under the lock, after a backup that no later run replaces.
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         query as query,
         refactor as refactor,
         related as related,
+        review as review,
         roots as roots,
         runner as runner,
         show as show,

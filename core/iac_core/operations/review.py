@@ -30,6 +30,11 @@ def root_rules(context: OperationContext) -> Rules:
     return rules_of(settings.folder, context.sources.workspace, settings.within)
 
 
+async def protected_name(context: OperationContext) -> str:
+    rules = root_rules(context)
+    return rules.name if rules.protected else ""
+
+
 async def for_review(
     context: OperationContext,
     make_plan: Callable[[OperationContext], Awaitable[Plan]],

@@ -39,9 +39,16 @@ class Entry(Struct, frozen=True, eq=False):
 
 class StateTree:
     def __init__(
-        self, state: State, values: Mapping[ObjectAddress, Value], secrets: Mask, workspace: str
+        self,
+        state: State,
+        values: Mapping[ObjectAddress, Value],
+        secrets: Mask,
+        workspace: str,
+        protected_name: str,
     ) -> None:
         self.workspace = workspace
+        self.protected_name = protected_name
+        """This is the root's name if the root is protected, and is empty otherwise."""
         self.state = state
         self.secrets = secrets
         self._values = values

@@ -27,7 +27,8 @@ class ProposedEdit(Struct, frozen=True):
 async def read_state(root: OpenRoot) -> StateTree:
     state = await root.follow(root.api.state.read())
     values = await root.api.state.values(state)
-    return await asyncio.to_thread(StateTree, state, values, root.mask, root.workspace)
+    name = await root.api.state.protected_name()
+    return await asyncio.to_thread(StateTree, state, values, root.mask, root.workspace, name)
 
 
 def forgetting(state: State, target: Target) -> ProposedEdit:

@@ -8,6 +8,7 @@ from iac_core.addresses.resources import Target
 from iac_core.diagnostics import DiagnosticError
 from iac_tui.present.state_tree import StateTree
 from iac_tui.present.text.lines import Role, Span, text_lines
+from iac_tui.screens.dialogs.confirmation import Confirmation
 from iac_tui.screens.dialogs.dialog import Dialog
 from iac_tui.screens.dialogs.question import Question
 from iac_tui.session.state_edits import ProposedEdit, moving
@@ -45,8 +46,11 @@ class MoveDestination(Dialog[ProposedEdit]):
             self._problem.write(text_lines(detail, Role.ERROR))
 
 
-def edit_question(edit: ProposedEdit, tree: StateTree) -> Question:
+def edit_question(edit: ProposedEdit, tree: StateTree) -> Dialog[bool]:
     title = f"{edit.verb} {edit.subject} in workspace {tree.workspace}?"
     lines = [*text_lines(f"{edit.effect} The state is backed up first."), ()]
     lines += [(Span(f"  {tree.secrets.mask(name)}", Role.HEADING),) for name in edit.names]
+    if tree.protected_name:
+        risk = "This changes the state of a protected root."
+        return Confirmation(title, lines, edit.verb.lower(), risk, [tree.protected_name])
     return Question(title, lines, edit.verb.lower(), danger=True)
