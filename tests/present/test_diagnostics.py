@@ -1,6 +1,11 @@
+from itertools import pairwise
+
+import pytest
+
 from iac_core.diagnostics import Diagnostic, Range, Severity, Source
 from iac_tui.present.diagnostics import diagnostic_lines, diagnostics_lines
-from iac_tui.present.text.lines import joined
+from iac_tui.present.text.lines import joined, plain
+from iac_tui.present.text.wrapping import wrap_all
 
 SOURCE = Source("main.tf", 'locals {\r\n\ta = "日本" + var.n\r\n}\r\n')
 
@@ -43,3 +48,16 @@ def test_the_same_warning_for_many_objects_is_given_once():
     warnings = [Diagnostic(Severity.WARNING, "Old", address=f"a.b[{n}]") for n in range(100)]
     text = joined(diagnostics_lines(warnings))
     assert text == "Warning: Old\n  in a.b[0], a.b[1], a.b[2], a.b[3], a.b[4] and 95 more\n"
+
+
+@pytest.mark.parametrize("width", range(24, 90, 5))
+def test_carets_stay_under_their_text_when_the_line_wraps(width):
+    text = 'name = join("-", [local.prefix, lower(var.region), var.environment_name, "web"])'
+    pointed = "lower(var.region), var.environment_name"
+    start = text.index(pointed)
+    range = Range(Source("main.tf", text), start, start + len(pointed))
+    lines = diagnostic_lines(Diagnostic(Severity.ERROR, "Invalid value", "", range))
+    rows = [plain(row) for row in wrap_all(lines, width)]
+    pairs = (pair for above, below in pairwise(rows) for pair in zip(above, below, strict=False))
+    assert "".join(character for character, mark in pairs if mark == "^") == pointed
+    assert max(map(len, rows)) <= width

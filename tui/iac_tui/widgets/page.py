@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from iac_tui.present.text.lines import Line
-from iac_tui.present.text.wrapping import wrap
+from iac_tui.present.text.wrapping import wrap_all
 from iac_tui.widgets.line_list import LineList
 
 
@@ -59,4 +59,4 @@ class Page(LineList):
         self.show(len(self._rows), self._rows.__getitem__)
 
     def _wrapped(self, lines: list[Line]) -> list[Line]:
-        return [row for line in lines for row in wrap(line, self.text_width)]
+        return wrap_all(lines, self.text_width)

@@ -20,7 +20,7 @@ from iac_tui.present.plan.wording import fate, remarks
 from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.hcl_highlighting import code_lines
 from iac_tui.present.text.lines import Line, Role, Span, counted, indented, text_lines
-from iac_tui.present.text.wrapping import wrap
+from iac_tui.present.text.wrapping import wrap_all
 
 T = TypeVar("T")
 _LISTED = 200
@@ -108,7 +108,7 @@ def _remarked(said: list[Span], remarks: Iterable[Span]) -> list[Line]:
 
 
 def prose(lines: Iterable[Line], view: View) -> list[DiffLine]:
-    return [DiffLine(part) for line in lines for part in wrap(line, view.width)]
+    return [DiffLine(row) for row in wrap_all(lines, view.width)]
 
 
 def change_diff(review: Review, change: Change, view: View) -> list[DiffLine]:

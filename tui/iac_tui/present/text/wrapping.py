@@ -1,8 +1,12 @@
 """This module wraps lines to a width."""
 
+import re
+from collections.abc import Iterable, Iterator
+
 from iac_tui.present.text.lines import Line, Role, Span, cells, plain
 
 _LONGEST_PHRASE = 32
+_CARETS = re.compile(r" *\^+")
 
 
 def line_width(line: Line) -> int:
@@ -30,6 +34,32 @@ def wrap(line: Line, width: int, indent: int | None = None) -> list[Line]:
             lines[-1].append(Span(span.text[at - start : until - start], span.role))
             at = until
     return [tuple(spans) for spans in lines]
+
+
+def wrap_all(lines: Iterable[Line], width: int) -> list[Line]:
+    """Wraps each line. Carets stay under the part of a source line that they point at."""
+    rows: list[Line] = []
+    above: list[Line] = []
+    for line in lines:
+        if len(above) > 1 and _is_carets(line):
+            rows[-len(above) :] = _underlined(above, line[-1].role)
+            above = []
+        else:
+            rows += (above := wrap(line, width))
+    return rows
+
+
+def _is_carets(line: Line) -> bool:
+    return len(line) > 1 and line[-2].text.endswith("│ ") and bool(_CARETS.fullmatch(line[-1].text))
+
+
+def _underlined(rows: Iterable[Line], role: Role) -> Iterator[Line]:
+    """The part of a source line that a diagnostic points at is its heading."""
+    for row in rows:
+        yield row
+        marks = "".join(("^" if s.role is Role.HEADING else " ") * cells(s.text) for s in row)
+        if "^" in marks:
+            yield (Span(marks.rstrip(), role),)
 
 
 def _glued(span: Span) -> str:

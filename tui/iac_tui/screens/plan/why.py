@@ -12,7 +12,7 @@ from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Item, Review
 from iac_tui.present.plan.why import Explainable, WhyLine, subject_of, why_lines
 from iac_tui.present.text.lines import Line, Role, Span
-from iac_tui.present.text.wrapping import wrap
+from iac_tui.present.text.wrapping import wrap_all
 from iac_tui.session.following import Follower
 from iac_tui.session.open_roots import OpenRoots
 from iac_tui.widgets.keys import Keys
@@ -102,4 +102,4 @@ class WhyPane(SideList):
         self.show(len(lines), lambda index: lines[index].line, self.cursor)
 
     def _prose(self, lines: list[Line]) -> list[WhyLine]:
-        return [WhyLine(row) for line in lines for row in wrap(line, self.text_width)]
+        return [WhyLine(row) for row in wrap_all(lines, self.text_width)]
