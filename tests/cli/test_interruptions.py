@@ -61,7 +61,7 @@ def test_after_a_kill_the_next_run_has_what_finished_and_names_what_did_not(appl
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_lets_what_runs_finish_and_starts_nothing(applying, tmp_path, number):
     applying.send_signal(number)
-    next(line for line in applying.stdout if line.startswith("Stopping"))
+    assert "In 3 seconds" in next(line for line in applying.stdout if line.startswith("Stopping"))
     (tmp_path / "gate").write_text("go\n")
     assert applying.wait() == 1
     assert listed(tmp_path) == [*QUICK, "terraform_data.slow"]

@@ -65,7 +65,7 @@ def test_a_first_ctrl_c_lets_a_command_finish_however_long_it_takes(folder, star
     program = start(f"touch began; {until_exists('go')}; sleep 3.5; touch ended", *PLAIN)
     program.until((folder.path / "began").exists)
     os.write(program.terminal, b"\x03")
-    program.shows("Stopping")
+    program.shows("Interrupt again to end it")
     folder.write(name="go")
     program.finish()
     assert (folder.path / "ended").exists()

@@ -20,7 +20,8 @@ class Interrupts:
         """`stop` is called at each step, on the main thread, as a signal's handler."""
         self.steps = 0
         self._stop = stop
-        self._is_timed = False
+        self.is_timed = False
+        """Tells whether a timer takes the further steps, so that another signal hurries nothing."""
         # A shell hands SIGINT as ignored to what a script starts in the background.
         self._is_background_job = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
 
@@ -39,7 +40,7 @@ class Interrupts:
         try:
             yield
         finally:
-            if self._is_timed:
+            if self.is_timed:
                 signal.setitimer(signal.ITIMER_REAL, 0)
             for number, handler in before.items():
                 signal.signal(number, handler)
@@ -47,20 +48,27 @@ class Interrupts:
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if number == signal.SIGINT and not self._is_background_job and _keyboard_can_interrupt():
             self._step()
-        elif not self._is_timed:
+        elif not self.is_timed:
             # One cancellation often arrives twice, for the process and for its group.
-            self._is_timed = True
+            self.is_timed = True
             signal.setitimer(signal.ITIMER_REAL, _SECONDS_A_STEP, _SECONDS_A_STEP)
             if not self.steps:
                 self._step()
 
     def _step(self) -> None:
         self.steps += 1
-        if self.steps >= Stop.KILL and self._is_timed:
+        if self.steps >= Stop.KILL and self.is_timed:
             signal.setitimer(signal.ITIMER_REAL, 0)
         if self.steps > 1:
             kill_helpers()
         self._stop(self.level)
+
+
+def next_step(does: str, *, is_timed: bool) -> str:
+    """Says what brings on the next step of a stop, given what that step does."""
+    if is_timed:
+        return f"In {_SECONDS_A_STEP} seconds iac-tui will {does}."
+    return f"Interrupt again to {does}."
 
 
 def _keyboard_can_interrupt() -> bool:

@@ -61,7 +61,7 @@ class CommandRun:
                     self._print_events(operation.take_events())
                 if announced < min(self.interrupts.steps, 2):
                     announced = self.interrupts.steps
-                    self.printer.stopping(hard=announced > 1)
+                    self.printer.stopping(hard=announced > 1, is_timed=self.interrupts.is_timed)
                 self._relay.exchange()
                 if self._questions:
                     self._relay.release_keyboard()

@@ -19,17 +19,18 @@ from iac_tui.present.progress import ProgressLog
 from iac_tui.present.results import result_lines, result_title
 from iac_tui.present.show_sensitive import bare_plan
 from iac_tui.present.text.lines import Role, Span
+from iac_tui.signals import next_step
 
 if TYPE_CHECKING:
     from iac_tui.present.plan.review import Review
 
 
-def stopping_text(*, hard: bool) -> str:
+def _stopping_text(*, hard: bool, is_timed: bool) -> str:
     if hard:
-        return "Stopping at once: the providers are asked to give up. Interrupt again to kill them."
-    return (
-        "Stopping: nothing new starts, and what is running may finish. Interrupt again to end it."
-    )
+        said, step = "Stopping at once: the providers are asked to give up.", "kill them"
+    else:
+        said, step = "Stopping: nothing new starts, and what is running may finish.", "end it"
+    return f"{said} {next_step(step, is_timed=is_timed)}"
 
 
 class RunPrinter(Printer):
@@ -48,8 +49,8 @@ class RunPrinter(Printer):
         if not self._hides_progress:
             self.lines(self._progress.lines(events))
 
-    def stopping(self, *, hard: bool) -> None:
-        self.say(stopping_text(hard=hard), Role.WARNING)
+    def stopping(self, *, hard: bool, is_timed: bool) -> None:
+        self.say(_stopping_text(hard=hard, is_timed=is_timed), Role.WARNING)
 
     def plan(self, plan: Plan) -> None:
         # Commands that show no diff, such as `init` and `validate`, start sooner without these.

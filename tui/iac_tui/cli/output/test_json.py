@@ -41,8 +41,8 @@ class JsonReport(SuiteReport, JsonPrinter):
                 self._cleaned_up(news)
         self.labels = {}
 
-    def stopping(self, *, hard: bool) -> None:
-        self.say(stopping_text(hard=hard))
+    def stopping(self, *, hard: bool, is_timed: bool) -> None:
+        self.say(stopping_text(hard=hard, is_timed=is_timed))
 
     def conclude(self, result: SuiteResult) -> None:
         counts = {name: result.counts[verdict] for name, verdict in _COUNTS.items()}

@@ -47,9 +47,9 @@ class LiveReport(PlainReport):
             self._draw([])
         super().hear(news)
 
-    def stopping(self, *, hard: bool) -> None:
+    def stopping(self, *, hard: bool, is_timed: bool) -> None:
         self._draw([])
-        super().stopping(hard=hard)
+        super().stopping(hard=hard, is_timed=is_timed)
 
     def _draw(self, lines: list[Line]) -> None:
         """Draws the lines below the report. With none, the terminal is left as it was."""

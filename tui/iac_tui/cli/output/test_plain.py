@@ -12,15 +12,14 @@ from iac_tui.present.plan.plain import plan_lines
 from iac_tui.present.plan.review import Review
 from iac_tui.present.test_verdicts import conclusion_line, file_line, leftovers_text, run_line
 from iac_tui.present.text.lines import Role, text_lines
+from iac_tui.signals import next_step
 
 
-def stopping_text(*, hard: bool) -> str:
+def stopping_text(*, hard: bool, is_timed: bool) -> str:
     if hard:
         return "Stopping at once, without cleaning up. Whatever is left will be saved and named."
-    return (
-        "Stopping: no new run block starts, and what the tests created is destroyed. Interrupt "
-        "again to quit."
-    )
+    said = "Stopping: no new run block starts, and what the tests created is destroyed."
+    return f"{said} {next_step('quit', is_timed=is_timed)}"
 
 
 class SuiteReport(RunPrinter):
@@ -49,8 +48,8 @@ class PlainReport(SuiteReport):
         elif isinstance(news, CleanedUp):
             self._cleaned_up(news)
 
-    def stopping(self, *, hard: bool) -> None:
-        self.say(stopping_text(hard=hard), Role.WARNING)
+    def stopping(self, *, hard: bool, is_timed: bool) -> None:
+        self.say(stopping_text(hard=hard, is_timed=is_timed), Role.WARNING)
 
     def conclude(self, result: SuiteResult) -> None:
         self.lines([(), conclusion_line(result)])
