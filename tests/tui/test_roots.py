@@ -71,6 +71,17 @@ async def test_a_saved_module_plans_only_its_roots_and_reads_as_one_row(reposito
     assert repository.stored("dev/app")["vm"] == repository.stored("prod/app")["vm"] == "large"
 
 
+async def test_the_confirmation_of_several_roots_leads_with_what_is_destroyed(repository):
+    await repository.applied()
+    repository.server("large")
+    repository.write("prod/app", reading("net", "../net"))
+    async with repository.opened(size=(80, 24)) as user:
+        await user.press("a")
+        await user.sees("Apply to 2 roots?", "2 resources will be destroyed")
+        assert "Destroys prod/app:terraform_data.web," in user.screen
+        assert "prod/app:module.server.terraform_data.vm" in user.screen
+
+
 async def test_a_kept_plan_that_a_refresh_changes_is_read_again(repository):
     await repository.applied()
     async with repository.opened() as user:

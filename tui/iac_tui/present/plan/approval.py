@@ -8,6 +8,7 @@ from iac_tui.present.plan.repository_review import RepositoryReview
 from iac_tui.present.plan.review import Review
 from iac_tui.present.plan.totals import fitting_badges, sentence
 from iac_tui.present.root_status import ended_status
+from iac_tui.present.text.addresses import some_of
 from iac_tui.present.text.lines import Line, Role, Span, counted, indented
 
 _LEFT_OUT = {RootEnding.LATER: "Later roots", RootEnding.HELD: "Roots held back"}
@@ -27,6 +28,8 @@ def approval_title(review: RepositoryReview) -> str:
 def approval_lines(review: RepositoryReview) -> list[Line]:
     """Every destination is named before any detail, so that none is out of sight below."""
     changing, lines = _changing(review), [sentence(review.totals)]
+    if len(changing) > 1 and (destroyed := _destroyed(changing)):
+        lines.append((Span("Destroys ", Role.DELETE), Span(some_of(destroyed, 3))))
     notes = (
         [] if review.lone else [fitting_badges(each.totals, _ROOM_FOR_TOTALS) for each in changing]
     )
@@ -57,6 +60,16 @@ def approval_risk(review: RepositoryReview) -> str:
 
 def _changing(review: RepositoryReview) -> list[Review]:
     return [each for each in review.going.values() if not each.plan.is_empty or each.plan.deferred]
+
+
+def _destroyed(changing: list[Review]) -> list[str]:
+    """The destinations of several roots push the whole list of these off a small screen."""
+    return [
+        f"{each.root}:{each.name(change.address)}"
+        for each in changing
+        for change in each.changes
+        if change.action.destroys
+    ]
 
 
 def _left_out_lines(review: RepositoryReview, unchanged: int) -> list[Line]:
