@@ -103,4 +103,6 @@ class SuiteFile(Struct, frozen=True, eq=False):
     declared: Mapping[str, Variable] = {}
     """These are the file's own `variable` blocks."""
     is_terraforms: bool = False
-    """The file uses syntax that only Terraform has, so Terraform decides where the two differ."""
+    """The file was written for Terraform, so Terraform decides where the two tools differ."""
+    needs_terraform: bool = False
+    """The file has a block or an argument that no OpenTofu knows, which then runs no other file."""

@@ -58,15 +58,19 @@ def decode_file(folder: Path, name: str, diagnostics: Diagnostics) -> SuiteFile:
     file = SuiteFile(
         name, variables, providers, overrides, tuple(runs), _declared(parts, variables)
     )
-    is_terraforms = (
+    needs_terraform = (
         settings is not None
         or bool(file.declared)
         or any(reader.arguments.keys() & {"state_key", "parallel"} for reader in readers)
         or any(provider.is_terraforms for provider in providers.values())
-        or any(given.during or given.expression for given in _all_given(file))
+        or any(given.during for given in _all_given(file))
+    )
+    is_terraforms = (
+        needs_terraform
+        or any(given.expression for given in _all_given(file))
         or any(each.has_key for run in runs for each in run.overrides.over(overrides).resources)
     )
-    return replace(file, is_terraforms=is_terraforms)
+    return replace(file, is_terraforms=is_terraforms, needs_terraform=needs_terraform)
 
 
 def _all_given(file: SuiteFile) -> Iterator[Given]:

@@ -18,6 +18,10 @@ def find_test_files(folder: Path, directory: str) -> list[str]:
     return sorted(name for name in found if _tofu_name(name) not in found)
 
 
+def is_for_opentofu(name: str) -> bool:
+    return name.endswith(tuple(_TOFU_SUFFIXES.values()))
+
+
 def _listed(folder: Path, inside: str) -> Iterator[str]:
     try:
         with os.scandir(folder / inside) as entries:

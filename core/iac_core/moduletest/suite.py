@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import ModulePath
@@ -14,6 +15,7 @@ from iac_core.config.versions import Constraints
 from iac_core.diagnostics import Diagnostics, Range, collecting
 from iac_core.moduletest.blocks import RunBlock, SuiteFile
 from iac_core.moduletest.decoding import decode_file
+from iac_core.moduletest.discovery import is_for_opentofu
 
 
 class Suite(Struct, frozen=True):
@@ -60,15 +62,16 @@ class _Below:
 def load_suite(
     folder: Path,
     names: Iterable[str],
+    left_out: Iterable[str],
     root: Configuration,
     modules: ModuleLocator,
     loader_at: Callable[[str], Loader],
     diagnostics: Diagnostics,
 ) -> Suite:
-    files, helpers = [], {}
-    for name in names:
-        with collecting(diagnostics):
-            files.append(decode_file(folder, name, diagnostics))
+    """The files that are `left_out` only help to tell which tool the suite was written for."""
+    files, helpers = _decoded(folder, names, diagnostics), {}
+    if any(each.needs_terraform for each in (*files, *_decoded(folder, left_out, Diagnostics()))):
+        files = [f if is_for_opentofu(f.name) else replace(f, is_terraforms=True) for f in files]
     for file in files:
         # This is OpenTofu's key in modules.json, so either tool can have run `init`.
         stem = ("test", *file.name.removesuffix(".tftest.hcl").split("/"))
@@ -81,3 +84,11 @@ def load_suite(
                         below, root.root.default_host, diagnostics, standalone=False
                     )
     return Suite(root, files, helpers)
+
+
+def _decoded(folder: Path, names: Iterable[str], diagnostics: Diagnostics) -> list[SuiteFile]:
+    files = []
+    for name in names:
+        with collecting(diagnostics):
+            files.append(decode_file(folder, name, diagnostics))
+    return files

@@ -76,7 +76,8 @@ def load_tests(
 ) -> Suite:
     folder, sources, diagnostics = context.settings.folder, context.sources, Diagnostics()
     modules = modules or InstalledModules(folder, sources.data_dir)
-    suite = load_suite(folder, names, root, modules, sources.loader, diagnostics)
+    left_out = set(test_file_names(context.settings)) - set(names)
+    suite = load_suite(folder, names, left_out, root, modules, sources.loader, diagnostics)
     diagnostics.raise_errors()
     context.run.report(diagnostics)
     return suite
