@@ -110,3 +110,24 @@ def test_validate_checks_helpers_unless_told_not_to(tmp_path):
     initialised(tmp_path, HELPED | {"setup/inner/main.tf": 'output "o" { value = var.nothing }'})
     assert "setup/inner/main.tf:1" in iac_tui(tmp_path, "validate").err
     assert iac_tui(tmp_path, "validate", "-no-tests").code == 0
+
+
+@pytest.mark.parametrize(
+    ("role", "block", "hints"),
+    [
+        ("aws_iam_role.a.arn", "", ["A mock generated", "written for Terraform"]),
+        ("aws_iam_role.a.arn", "test {}", ["A mock generated"]),
+        ('"plain"', "", []),
+    ],
+)
+def test_a_generated_string_that_a_provider_refuses_is_put_down_to_the_mock(
+    tmp_path, role, block, hints
+):
+    main = f"""
+    resource "aws_iam_role" "a" {{ assume_role_policy = "{{}}" }}
+    resource "aws_api_gateway_account" "a" {{ cloudwatch_role_arn = {role} }}"""
+    suite = f'{block}\nmock_provider "aws" {{}}\nrun "a" {{}}'
+    initialised(tmp_path, {"main.tf": main, "a.tftest.hcl": suite})
+    finished = iac_tui(tmp_path, "test")
+    assert finished.code == 1 and "cloudwatch_role_arn" in finished.err
+    assert [h for h in ("A mock generated", "written for Terraform") if h in finished.err] == hints

@@ -1,20 +1,23 @@
 """Implements the providers for mocks and overrides, which touch no real object."""
 
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from typing import ClassVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from iac_core.addresses.providers import ProviderAddress, ProviderSource
 from iac_core.addresses.resources import InstanceAddress, Mode, Target
+from iac_core.diagnostics import Severity
 from iac_core.evaluation.providers import ProviderHost
 from iac_core.moduletest.blocks import Given, Mock, override_for
 from iac_core.moduletest.mock_filling import MockFilling
-from iac_core.moduletest.mock_values import MockValues
+from iac_core.moduletest.mock_values import MockValues, generated_in
 from iac_core.providers.builtin.in_process import answer, refusal
 from iac_core.providers.protocol import (
     Listed,
     Provider,
+    ProviderDiagnostic,
     ProviderDiagnostics,
     RemoteObject,
     Reply,
@@ -25,6 +28,9 @@ from iac_core.schema.marks import null_write_only
 from iac_core.schema.model import BlockSchema, FunctionSchema, ProviderSchema
 from iac_core.values import json_codec
 from iac_core.values.model import Null, Unknown, Value
+from iac_core.values.paths import at_path
+
+_GIVE_A_VALUE = "Give its attribute a value in a mock_resource, mock_data or override block."
 
 
 class MockProviders(Struct, frozen=True):
@@ -62,6 +68,11 @@ class _MockProvider(Struct, frozen=True):
     source: ProviderSource
     given: Mapping[str, Value]
 
+    _remedy: ClassVar[str] = (
+        f"{_GIVE_A_VALUE} If these tests were written for Terraform, where it is unknown in a "
+        "plan, add an empty `test {}` block to one of the files."
+    )
+
     def _block(self, mode: Mode, type: str) -> BlockSchema:
         return types_of(self.host.schemas[self.source], mode)[type].block
 
@@ -82,7 +93,18 @@ class _MockProvider(Struct, frozen=True):
         return ()
 
     async def validate(self, mode: Mode, type: str, config: Value) -> ProviderDiagnostics:
-        return await self.host.any_instance(self.source).validate(mode, type, config)
+        found = await self.host.any_instance(self.source).validate(mode, type, config)
+        return [self._with_remedy(each, config) for each in found]
+
+    def _with_remedy(self, diagnostic: ProviderDiagnostic, config: Value) -> ProviderDiagnostic:
+        """A provider that refuses a generated string cannot say where that came from."""
+        refused = at_path(config, diagnostic.path) if diagnostic.path else None
+        if diagnostic.severity is not Severity.ERROR or refused is None:
+            return diagnostic
+        if not (text := generated_in(refused)):
+            return diagnostic
+        said = f'A mock generated "{text}". {self._remedy}'
+        return replace(diagnostic, detail=f"{diagnostic.detail}\n{said}".lstrip())
 
     async def upgrade(self, type: str, stored: StoredData) -> Reply:
         """Decodes the object as it is, since a test's state is never older than the provider."""
@@ -152,6 +174,8 @@ class _TerraformMock(_MockProvider, frozen=True):
 
     subject: str
     during_plan: bool
+
+    _remedy: ClassVar[str] = _GIVE_A_VALUE
 
     def _mock_object(self, mode: Mode, type: str, config: Value) -> Reply:
         filling = MockFilling(Null, known=self.during_plan or mode is not Mode.MANAGED)

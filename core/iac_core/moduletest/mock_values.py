@@ -1,5 +1,6 @@
 """Builds the object that a mock makes of a configuration."""
 
+import re
 from collections.abc import Mapping
 from hashlib import sha256
 
@@ -20,6 +21,7 @@ from iac_core.values.model import (
     is_wholly_known,
     null,
 )
+from iac_core.values.parts import leaves
 from iac_core.values.types import (
     BOOL,
     NUMBER,
@@ -30,6 +32,8 @@ from iac_core.values.types import (
     SetType,
     Type,
 )
+
+_GENERATED = re.compile(r"\bm[0-9a-f]{9}\b")
 
 
 class MockValues:
@@ -87,6 +91,12 @@ class MockValues:
         self.diagnostics.append(
             provider_error("Invalid mock or override value", f"{name} {reason}")
         )
+
+
+def generated_in(value: Value) -> str | None:
+    """Finds a string that `generated` has made, on its own or inside other text."""
+    texts = (leaf for leaf in leaves(value) if isinstance(leaf, str))
+    return next((found[0] for text in texts if (found := _GENERATED.search(text))), None)
 
 
 def generated(type: Type, name: str) -> Value:
