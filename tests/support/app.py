@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from textual import events
 
 from iac_core.api import Settings, Stop
+from iac_core.backends.local.storage import LocalStorage
 from iac_core.plans.model import PlanOptions
 from iac_tui.app import IacApp
 from iac_tui.preferences import Preferences
@@ -62,6 +63,11 @@ def until_exists(name):
     return f"while [ ! -e {name} ]; do sleep 0.05; done"
 
 
+def stored_resources(folder):
+    """An apply may replace the file during a read, which the backend's client allows for."""
+    return json.loads(LocalStorage(folder).client("default").get() or "{}").get("resources", [])
+
+
 class Folder:
     def __init__(self, path):
         path.mkdir(parents=True)
@@ -79,9 +85,7 @@ class Folder:
 
     def stored(self):
         """The names of the resources in the state file."""
-        file = self.path / "terraform.tfstate"
-        state = json.loads(file.read_text() or "{}") if file.exists() else {}
-        return {resource["name"] for resource in state.get("resources", [])}
+        return {resource["name"] for resource in stored_resources(self.path)}
 
     def opened(self, command="open", **arguments):
         return opened(self.path, command, **arguments)

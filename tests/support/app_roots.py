@@ -1,8 +1,6 @@
 """A small repository for the app: in dev and in prod, an app reads its network."""
 
-import json
-
-from tests.support.app import data, opened
+from tests.support.app import data, opened, stored_resources
 from tests.support.folders import write
 from tests.support.many_roots import from_root, output
 from tests.support.repositories import LOCAL, reading
@@ -37,11 +35,9 @@ class Repository:
 
     def stored(self, name):
         """Gives the input of each resource in a root's state."""
-        file = self.top / name / "terraform.tfstate"
-        state = json.loads(file.read_text() or "{}") if file.exists() else {}
         return {
             resource["name"]: (each["attributes"]["input"] or {}).get("value")
-            for resource in state.get("resources", [])
+            for resource in stored_resources(self.top / name)
             if resource["mode"] == "managed"
             for each in resource["instances"]
         }

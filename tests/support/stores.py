@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from iac_core.backends.consul.lock import SessionLock
 from iac_core.backends.local.storage import LocalStateClient
 from tests.support import peers
 from tests.support.azure_cloud import AzureCloud, container
@@ -133,9 +134,21 @@ class Stores:
 
     def consul(self):
         server = self._use("consul")
+        self._use("monkeypatch").setattr(SessionLock, "take", self._ending_with_the_test())
         address, path = self._relay.to(server.port), f"{self._name}/main"
         settings = {"address": address, "path": path, "access_token": server.token}
         return Store("consul", settings, {"access_token": WRONG_CREDENTIAL}, server=server)
+
+    def _ending_with_the_test(self):
+        """A lock that a test leaves would be renewed for ever, at a port that others may get."""
+        take = SessionLock.take
+
+        def taking(lock, info):
+            held = take(lock, info)
+            self._stack.callback(lock._released.set)
+            return held
+
+        return taking
 
 
 @pytest.fixture
