@@ -54,6 +54,7 @@ data "local_file" "read" {
   depends_on = [terraform_data.updated]
 }
 output "same" { value = { a = [1.5, null] } }
+output "never_stored" { value = tostring(null) }
 """
 FIRST = """
 resource "terraform_data" "updated" { input = { pw = var.word, n = 1 } }

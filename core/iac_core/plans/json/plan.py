@@ -152,7 +152,11 @@ def _output_change(output: OutputChange) -> Json:
 def _planned_output(output: OutputChange) -> Json:
     fields: Json = {"sensitive": output.was_sensitive or output.sensitive}
     if is_wholly_known(output.after):
-        fields |= {"type": type_to_json(type_of(output.after)), "value": to_plain(output.after)}
+        value = to_plain(output.after)
+        # No state holds a null output, so one that stays null has no type, as in OpenTofu.
+        stays_null = value is None and output.action is Action.NO_OP
+        type = "dynamic" if stays_null else type_to_json(type_of(output.after))
+        fields |= {"type": type, "value": value}
     return fields
 
 
