@@ -9,6 +9,7 @@ from iac_core.addresses.providers import ProviderAddress, ProviderSource
 from iac_core.destination.differences import since_last_apply
 from iac_core.destination.providers import provider_places
 from iac_core.plans.destination import Destination
+from iac_core.plans.model import PlanMode, PlanOptions
 from iac_core.values.model import UNKNOWN
 from tests.support import peers
 from tests.support.app import data, opened
@@ -146,6 +147,16 @@ def places(type, config, after=None, environ=None, drift=False, **fields):
 )
 def test_a_providers_facts(arguments, facts):
     assert places(*arguments)[0].facts == facts
+
+
+def test_a_refresh_only_plan_takes_the_account_from_the_objects_that_differ():
+    address = ProviderAddress(ProviderSource("h", "n", "aws"))
+    arns = ({"arn": f"arn:aws:sns:eu-west-1:{digit * 12}:t"} for digit in "123")
+    gone, found = change(next(arns), None), change(next(arns), next(arns))
+    drift = tuple(replace(each, provider=address) for each in (gone, found))
+    plan = replace(plan_of(drift=drift), options=PlanOptions(PlanMode.REFRESH_ONLY))
+    (place,) = provider_places(plan, {}, {})
+    assert place.facts["account"] == ("333333333333",)
 
 
 def test_another_account_is_a_warning_even_if_it_only_shows_by_lost_objects():

@@ -80,6 +80,9 @@ def provider_places(
         changes[change.provider].append(change)
     recorded = plan.drift if plan.options.mode is PlanMode.REFRESH_ONLY else ()
     recording = {change.provider for change in recorded}
+    for change in recorded:
+        if change.action is not Action.DELETE:
+            changes[change.provider].append(change)
     lost = {change.provider for change in plan.drift if change.action is Action.DELETE}
     callers = _callers(plan.prior_state.objects.items() if plan.prior_state else ())
     places = []
