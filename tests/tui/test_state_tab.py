@@ -55,6 +55,17 @@ async def test_forgetting_names_each_object_asks_and_backs_up(stored):
     assert [path.read_text() for path in backups(stored)] == [before]
 
 
+async def test_forgetting_a_data_source_does_not_promise_a_new_object(folder):
+    folder.write('{"version": 4, "lineage": "l", "serial": 1}', name="other.tfstate")
+    settings = 'backend = "local"\nconfig = { path = "other.tfstate" }'
+    folder.applied(f'data "terraform_remote_state" "other" {{\n{settings}\n}}')
+    async with folder.opened() as user:
+        await user.press("3")
+        await user.sees("1 object ·")
+        await user.press("D")
+        await user.sees("Forget 1 object", "reads it again")
+
+
 async def test_an_edit_of_a_protected_root_takes_its_name(stored):
     stored.write('[roots.prod]\npath = "."\nprotected = true', name="iac-tui.toml")
     async with stored.opened() as user:

@@ -7,7 +7,7 @@ import asyncio
 from msgspec import Struct
 
 from iac_core import api
-from iac_core.addresses.resources import InstanceAddress, ObjectAddress, Target
+from iac_core.addresses.resources import InstanceAddress, Mode, ObjectAddress, Target
 from iac_core.state.model import State
 from iac_tui.present.state_tree import StateTree
 from iac_tui.present.text.lines import counted
@@ -33,12 +33,12 @@ async def read_state(root: OpenRoot) -> StateTree:
 
 def forgetting(state: State, target: Target) -> ProposedEdit:
     edit = api.Remove((target,))
-    names = tuple(map(str, edit.apply_to(state.copy())))
+    forgotten = edit.apply_to(state.copy())
+    names = tuple(map(str, forgotten))
     subject = counted(len(names), "object")
-    effect = (
-        "Nothing is destroyed. If the configuration still declares it, the next apply creates a "
-        "new one."
-    )
+    is_managed = any(each.resource.mode is Mode.MANAGED for each in forgotten)
+    then = "the next apply creates a new one" if is_managed else "the next plan reads it again"
+    effect = f"Nothing is destroyed. If the configuration still declares it, {then}."
     return ProposedEdit("Forget", subject, edit, effect, names, f"Forgot {subject}")
 
 
