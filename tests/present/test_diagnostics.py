@@ -61,3 +61,11 @@ def test_carets_stay_under_their_text_when_the_line_wraps(width):
     pairs = (pair for above, below in pairwise(rows) for pair in zip(above, below, strict=False))
     assert "".join(character for character, mark in pairs if mark == "^") == pointed
     assert max(map(len, rows)) <= width
+
+
+def test_the_end_of_a_line_that_wraps_keeps_its_caret():
+    text = 'name = join("-", [local.prefix, var.environment_name]) +\n'
+    range = Range(Source("main.tf", text), len(text) - 1, len(text))
+    lines = diagnostic_lines(Diagnostic(Severity.ERROR, "Invalid expression", "", range))
+    *_, above, below = (plain(row) for row in wrap_all(lines, 50))
+    assert above.endswith("+") and below == " " * len(above) + "^"

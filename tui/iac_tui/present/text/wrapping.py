@@ -53,13 +53,18 @@ def _is_carets(line: Line) -> bool:
     return len(line) > 1 and line[-2].text.endswith("│ ") and bool(_CARETS.fullmatch(line[-1].text))
 
 
-def _underlined(rows: Iterable[Line], role: Role) -> Iterator[Line]:
-    """The part of a source line that a diagnostic points at is its heading."""
-    for row in rows:
+def _underlined(rows: list[Line], role: Role) -> Iterator[Line]:
+    """The part of a source line that a diagnostic points at is its heading, or else its end."""
+    marks = [
+        "".join(("^" if s.role is Role.HEADING else " ") * cells(s.text) for s in row)
+        for row in rows
+    ]
+    if not any("^" in each for each in marks):
+        marks[-1] += "^"
+    for row, under in zip(rows, marks, strict=True):
         yield row
-        marks = "".join(("^" if s.role is Role.HEADING else " ") * cells(s.text) for s in row)
-        if "^" in marks:
-            yield (Span(marks.rstrip(), role),)
+        if "^" in under:
+            yield (Span(under.rstrip(), role),)
 
 
 def _glued(span: Span) -> str:
