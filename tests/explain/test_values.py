@@ -66,7 +66,9 @@ def test_an_earlier_value_that_is_lost_is_not_made_up(tmp_path, loss):
     applied(tmp_path, SIZED, "-var=size=small")
     file = tmp_path / APPLIED
     if loss == "damage":
-        file.write_bytes(file.read_bytes()[:-40] + b"x" + file.read_bytes()[-39:])
+        stored = bytearray(file.read_bytes())
+        stored[-40] ^= 1
+        file.write_bytes(stored)
     else:
         (file if loss == "file" else cache.cache_folder("baseline") / "key").unlink()
     lines = told(tmp_path, "-var=size=large")
