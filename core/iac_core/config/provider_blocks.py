@@ -21,7 +21,7 @@ _SPEC = BodySpec(
     blocks={ESCAPE: (), "lifecycle": (), "locals": ()},
 )
 _ALIAS = BodySpec(frozenset({"alias"}))
-_V_PREFIX = re.compile(r"(?:^|[\s,=<>])v[0-9]")
+_V_PREFIX = r"(?:^|[\s,=<>])v[0-9]"
 _ENTRY_KEYS = ("source", "version", "configuration_aliases")
 
 
@@ -93,7 +93,7 @@ def _constraints(expression: Expression, *, quoted: bool = False) -> Constraints
     value = constant(expression)
     if isinstance(value, Null) or (quoted and not isinstance(value, str)):
         raise error("Invalid version constraint", "This must be a string.", expression.range)
-    if isinstance(value, str) and _V_PREFIX.search(value):
+    if isinstance(value, str) and re.search(_V_PREFIX, value):
         detail = 'Write the version of a provider without a "v" before it.'
         raise error("Invalid version constraint", detail, expression.range)
     return as_constraints(value, expression.range)

@@ -9,7 +9,7 @@ _LABEL = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
 _VERSION = re.compile(
     rf"v?([0-9]{{1,19}}(?:\.[0-9]{{1,19}}){{0,2}})(?:-({_LABEL}))?(?:\+({_LABEL}))?"
 )
-_TERM = re.compile(r"\s*(>=|<=|!=|~>|=|>|<|)\s*(\S+)\s*")
+_TERM = r"\s*(>=|<=|!=|~>|=|>|<|)\s*(\S+)\s*"
 _COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
@@ -75,7 +75,7 @@ class Term(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> "Term":
-        match = _TERM.fullmatch(text)
+        match = re.fullmatch(_TERM, text)
         if match is None:
             raise ValueError(f'{text.strip()!r} is not a constraint such as ">= 1.2.3"')
         numbers = re.split("[-+]", match[2])[0]

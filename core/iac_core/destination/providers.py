@@ -67,8 +67,8 @@ _EXPECTED = {
     "azapi": ("subscription",),
 }
 _ARN = re.compile(r"arn:[\w-]+:[\w-]+:[\w-]*:(\d{12}):")
-_SUBSCRIPTION = re.compile(r"/subscriptions/([\w-]+)/")
-_HOST = re.compile(r"(?:\w+://)?(?:.*@)?([^/?#]*)", re.DOTALL)
+_SUBSCRIPTION = r"/subscriptions/([\w-]+)/"
+_HOST = r"(?s)(?:\w+://)?(?:.*@)?([^/?#]*)"
 
 
 def provider_places(
@@ -167,7 +167,7 @@ def _text(value: Value | None, *keys: str | int) -> str:
 
 def _shown(fact: str, text: str) -> str:
     """A URL may hold a login or a token, so only its host is kept."""
-    found = _HOST.match(text) if fact == "host" else None
+    found = re.match(_HOST, text) if fact == "host" else None
     return found[1] if found else text
 
 
@@ -194,7 +194,7 @@ def _of_object(type: str, identity: Value | None, value: Value | None) -> Iterab
         found["region"] = found.get("region") or _text(value, "region")
     elif type in ("google", "google-beta"):
         found["project"] = found.get("project") or _text(value, "project")
-    elif type in ("azurerm", "azapi") and (id := _SUBSCRIPTION.match(_text(value, "id"))):
+    elif type in ("azurerm", "azapi") and (id := re.match(_SUBSCRIPTION, _text(value, "id"))):
         found["subscription"] = id[1]
     # A part of the identity may be an attribute that the configuration marks as sensitive.
     secret = (f for name, f in _IDENTITY.items() if isinstance(_part(value, name), Marked))

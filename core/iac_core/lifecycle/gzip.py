@@ -23,7 +23,7 @@ _MAX_LAYERS = 6
 _SHORTEST = 24
 _MAY_HOLD_BASE64 = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST}}}")
 # The letter of an escape, as in the "\n" of JSON, is no part of the base64 that follows it.
-_BASE64 = re.compile(rb"\\[nrt]|([A-Za-z0-9+/]{%d,}={0,2})" % _SHORTEST)
+_BASE64 = rb"\\[nrt]|([A-Za-z0-9+/]{%d,}={0,2})" % _SHORTEST
 _GZIP = b"H4sIAAAAAA"
 """This starts a gzip header with no name and no time, which would be content of their own."""
 
@@ -95,7 +95,7 @@ class _Unpacker:
         return digest.digest()
 
     def _encoded_parts(self, data: bytes) -> Iterator[tuple[int, int, bytes, bytes]]:
-        for run in _BASE64.finditer(data):
+        for run in re.finditer(_BASE64, data):
             if not run[1]:
                 continue
             position, end = run.span()

@@ -13,10 +13,8 @@ from iac_core.config.module import Module
 from iac_core.diagnostics import Diagnostic, Diagnostics
 from iac_core.encryption.cipher import Encryption
 from iac_core.masking.secrets import Secrets
-from iac_core.moduletest.discovery import find_test_files
 from iac_core.operations.errors import MissingVariables
 from iac_core.operations.sources import Sources
-from iac_core.runtime.settings import Settings
 from iac_core.state.model import State
 from iac_core.state.secrets import collect_output_secrets
 
@@ -77,8 +75,3 @@ def recover_state(manager: StateManager, secrets: Secrets, diagnostics: Diagnost
     state = manager.recover(diagnostics)
     collect_output_secrets(state, secrets)
     return state
-
-
-def test_file_names(settings: Settings) -> list[str]:
-    directory = settings.test_directory
-    return [] if directory is None else find_test_files(settings.folder, directory)

@@ -2,11 +2,13 @@
 
 from functools import cache
 from pkgutil import resolve_name
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from iac_core.config.blocks import Provisioner as ProvisionerBlock
 from iac_core.diagnostics import did_you_mean, error
-from iac_core.provisioners.protocol import ProvisionerType
+
+if TYPE_CHECKING:
+    from iac_core.provisioners.protocol import ProvisionerType
 
 PROVISIONERS = {
     "file": "file:FileProvisioner",
@@ -15,7 +17,7 @@ PROVISIONERS = {
 }
 
 
-def provisioner_for(block: ProvisionerBlock) -> ProvisionerType:
+def provisioner_for(block: ProvisionerBlock) -> "ProvisionerType":
     """Returns the provisioner of the block's type, or raises `DiagnosticError`."""
     if block.type not in PROVISIONERS:
         raise error(
@@ -28,5 +30,5 @@ def provisioner_for(block: ProvisionerBlock) -> ProvisionerType:
 
 
 @cache
-def _load(name: str) -> ProvisionerType:
-    return cast(ProvisionerType, resolve_name(f"{__package__}.{PROVISIONERS[name]}")())
+def _load(name: str) -> "ProvisionerType":
+    return cast("ProvisionerType", resolve_name(f"{__package__}.{PROVISIONERS[name]}")())

@@ -4,3 +4,8 @@ Imports are lazy at three boundaries. `main` loads only the command that is run,
 `usage_errors` only for a command line that is wrong. `commands.app_or_plain` loads either the app
 or the plain commands. The short commands load a renderer or a library only when they use it.
 """
+
+import gc
+
+# A run, from its imports on, makes millions of small objects that last, and hardly any cycles.
+gc.set_threshold(200_000, 30, 100)

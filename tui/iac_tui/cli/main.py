@@ -1,6 +1,5 @@
 """The entry point finds the command that the words name, and runs it."""
 
-import gc
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -25,8 +24,6 @@ _STDERR = 2
 
 def main() -> None:
     _fill_closed_streams()
-    # A run makes millions of small objects that live until its end, and hardly any cycles.
-    gc.set_threshold(200_000, 30, 100)
     streams = Streams(sys.stdin, sys.stdout, sys.stderr)
     try:
         # A copy, so that what is set for our own libraries does not reach the programs we start.

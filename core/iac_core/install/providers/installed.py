@@ -23,6 +23,8 @@ class Installed(Struct, frozen=True):
 
 
 class InstalledProviders:
+    """Serves one operation, for which it checks each package against the lock file once."""
+
     def __init__(
         self,
         folder: Path,
@@ -38,6 +40,7 @@ class InstalledProviders:
         config = CliConfig.load(environ, folder, launched_in, mentioning="dev_overrides")
         self._overrides = config.dev_overrides
         self.warnings = override_warnings(self._overrides)
+        self._verified: dict[ProviderSource, Installed] = {}
 
     def find(self, source: ProviderSource, requirement: Requirement | None) -> Installed:
         range = requirement.range if requirement else None
@@ -62,6 +65,8 @@ class InstalledProviders:
             if not wanted.allows(locked.version):
                 reason = f'is locked at {locked.version}, which "{wanted}" does not allow'
                 raise missing(reason, "init -upgrade")
+        if source in self._verified:
+            return self._verified[source]
         package = package_folder(self._root, source, locked.version)
         try:
             executable = executable_in(package, source)
@@ -72,7 +77,8 @@ class InstalledProviders:
             raise missing(f"cannot be read: {problem}") from None
         if locked.hashes and checksum not in locked.hashes:
             raise missing(f"{locked.version} in {self._root} matches no checksum in {LOCK_FILE}")
-        return Installed(executable, str(locked.version), checksum)
+        self._verified[source] = Installed(executable, str(locked.version), checksum)
+        return self._verified[source]
 
 
 def override_warnings(overrides: Mapping[ProviderSource, Path]) -> tuple[Diagnostic, ...]:

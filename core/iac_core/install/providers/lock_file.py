@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from iac_core import disk
 from iac_core.addresses.parsing import parse_provider_source
 from iac_core.addresses.providers import OPENTOFU_REGISTRY, ProviderSource
 from iac_core.config.versions import Constraints, Version
-from iac_core.diagnostics import DiagnosticError, error, raising
+from iac_core.diagnostics import DiagnosticError, Source, error, raising
 from iac_core.hcl.analysis import as_list
 from iac_core.hcl.body import Block, BodySpec
 from iac_core.hcl.eval.evaluate import constant
@@ -37,7 +38,7 @@ class LockedProvider(Struct, frozen=True):
 
 
 class LockFile(Struct, frozen=True):
-    providers: dict[ProviderSource, LockedProvider] = {}
+    providers: Mapping[ProviderSource, LockedProvider] = {}
     header: str = _HEADER
     """The header is kept as found, so that tools which take turns do not each rewrite it."""
 
@@ -46,22 +47,27 @@ class LockFile(Struct, frozen=True):
         """Reads a directory's lock file. A missing one locks nothing."""
         if not (folder / LOCK_FILE).exists():
             return cls()
-        text = read_source(folder / LOCK_FILE, LOCK_FILE)
-        with raising() as diagnostics:
-            blocks = parse_file(text).content(_FILE, diagnostics).blocks
-        providers: dict[ProviderSource, LockedProvider] = {}
-        for block in blocks:
-            if block.type == "provider":
-                source = _source(block)
-                if source in providers:
-                    raise error(_INVALID, f"{source} is locked twice. Keep one.", block.header)
-                providers[source] = _locked(block)
-        header = re.match(r"(#.*\n)+", text.text.replace("\r\n", "\n"))
-        return cls(providers, header[0] if header else _HEADER)
+        return _decode(read_source(folder / LOCK_FILE, LOCK_FILE))
 
     def write(self, folder: Path) -> None:
         text = self.header + "".join(_lines(self.providers))
         disk.write_file(folder / LOCK_FILE, text.encode(), durable=False, mode=disk.USUAL)
+
+
+@lru_cache(maxsize=16)
+def _decode(text: Source) -> LockFile:
+    """Every operation reads the file, and the roots of a repository mostly have the same one."""
+    with raising() as diagnostics:
+        blocks = parse_file(text).content(_FILE, diagnostics).blocks
+    providers: dict[ProviderSource, LockedProvider] = {}
+    for block in blocks:
+        if block.type == "provider":
+            source = _source(block)
+            if source in providers:
+                raise error(_INVALID, f"{source} is locked twice. Keep one.", block.header)
+            providers[source] = _locked(block)
+    header = re.match(r"(#.*\n)+", text.text.replace("\r\n", "\n"))
+    return LockFile(providers, header[0] if header else _HEADER)
 
 
 def _source(block: Block) -> ProviderSource:

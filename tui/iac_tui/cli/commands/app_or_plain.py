@@ -4,7 +4,10 @@ Each side is loaded only when it is chosen, so that the app's first frame does n
 engine, and plain output does not wait for Textual.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from iac_core.api import NO_SECRETS
 from iac_core.diagnostics import DiagnosticError
@@ -13,7 +16,9 @@ from iac_tui.cli.invocation import Invocation
 from iac_tui.cli.output.printer import Printer
 from iac_tui.cli.plan_options import check_saved_options, plan_options
 from iac_tui.cli.settings import settings_of
-from iac_tui.session.launch import AppCommand, Launch
+
+if TYPE_CHECKING:
+    from iac_tui.session.launch import AppCommand, Launch
 
 
 def launch(invocation: Invocation, command: AppCommand, mode: PlanMode = PlanMode.NORMAL) -> int:
@@ -22,6 +27,8 @@ def launch(invocation: Invocation, command: AppCommand, mode: PlanMode = PlanMod
 
 
 def launch_of(invocation: Invocation, command: AppCommand, mode: PlanMode) -> Launch:
+    from iac_tui.session.launch import Launch
+
     options = plan_options(invocation, mode)
     if invocation.arguments.operands:
         # The app opens the plan later. -destroy is let through, as the app shows what it does.

@@ -7,7 +7,6 @@ from iac_core.api import Mask, data_dir
 from iac_core.diagnostics import Code, Diagnostic
 from iac_core.state.model import StoredOutput
 from iac_tui.cli.invocation import Invocation
-from iac_tui.present.console import outputs_text
 from iac_tui.present.show_sensitive import bare_diagnostic, bare_outputs
 from iac_tui.present.text.lines import Line, Role, Span, joined, text_lines
 
@@ -73,6 +72,8 @@ class Printer:
         return diagnostics_lines(diagnostics)
 
     def outputs(self, outputs: Mapping[str, StoredOutput]) -> None:
+        from iac_tui.present.console import outputs_text
+
         if self._shows_sensitive:
             self._streams.write(f"{outputs_text(bare_outputs(outputs))}\n")
         else:

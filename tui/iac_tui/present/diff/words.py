@@ -15,7 +15,7 @@ Pieces: TypeAlias = list[tuple[str, bool]]
 LONG = 400
 """A piece with more characters than this is shortened until the reader unfolds it."""
 
-_WORD = re.compile(rf"{STAND_IN.pattern}|[^\W_]+|.", re.DOTALL)
+_WORD = rf"(?s){STAND_IN.pattern}|[^\W_]+|."
 _MOST_TO_MATCH = 20_000
 _MARGIN = 64
 _HIGHLIGHTS = {Edit.REMOVED: Role.REMOVED_WORD, Edit.ADDED: Role.ADDED_WORD}
@@ -30,7 +30,7 @@ def changed_words(old: str, new: str) -> tuple[Pieces, Pieces]:
     shortest = min(len(old), len(new))
     start, end = _same_ends(old, new, shortest) if shortest > _MARGIN else (0, 0)
     middles = old[start : len(old) - end], new[start : len(new) - end]
-    a, b = ([text] if len(text) > _MOST_TO_MATCH else _WORD.findall(text) for text in middles)
+    a, b = ([text] if len(text) > _MOST_TO_MATCH else re.findall(_WORD, text) for text in middles)
     pairs = common(a, b)
     shared = start + end + sum(len(a[i]) for i, _ in pairs)
     if shared * 3 < shortest and not only_whitespace_differs(old, new):
