@@ -1,12 +1,14 @@
 """Works out what a name in an expression refers to."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 
 from msgspec import Struct
 
 from iac_core.addresses.parsing import key_of
 from iac_core.addresses.resources import Key, Mode, ResourceName
-from iac_core.diagnostics import error
+from iac_core.diagnostics import DiagnosticError, error
 from iac_core.hcl.nodes import AttributeStep, IndexStep, Traversal
 
 
@@ -104,3 +106,10 @@ def _name(traversal: Traversal, position: int, form: str) -> str:
 def _key(traversal: Traversal, position: int) -> Key:
     step = traversal.steps[position] if position < len(traversal.steps) else None
     return key_of(step) if isinstance(step, IndexStep) else None
+
+
+def references(traversals: Iterable[Traversal]) -> Iterator[Reference]:
+    """Leaves out each traversal that is no valid reference."""
+    for traversal in traversals:
+        with suppress(DiagnosticError):
+            yield reference(traversal)

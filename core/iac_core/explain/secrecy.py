@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from iac_core.addresses.references import ReferenceKind
+from iac_core.addresses.references import ReferenceKind, references
 from iac_core.explain.definitions import Definition, DefinitionIndex
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.nodes import AttributeStep
-from iac_core.plans.json.expressions import references
 
 
 def secret_definitions(definitions: DefinitionIndex) -> set[Definition]:

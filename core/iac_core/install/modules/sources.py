@@ -12,7 +12,7 @@ from iac_core.diagnostics import DiagnosticError, error
 
 _NAME = r"[0-9A-Za-z](?:[0-9A-Za-z_-]{0,62}[0-9A-Za-z])?"
 _REGISTRY = rf"(?:([^/]+\.[^/]+)/)?({_NAME}/{_NAME}/[0-9a-z]{{1,64}})"
-_FORCED = re.compile(r"(?:([A-Za-z0-9]+)::)?(.*)", re.DOTALL)
+_FORCED = r"(?s)(?:([A-Za-z0-9]+)::)?(.*)"
 # AWS's helper for git takes the region in the place of a scheme.
 _URL = r"(?:codecommit::)?[A-Za-z][A-Za-z0-9+.-]*://"
 _SCP = r"git@([^:/]+):/?(.+)"
@@ -103,7 +103,7 @@ def parse_remote_source(text: str) -> RemoteSource:
     if not text.isprintable():
         raise _invalid(text, "holds a control character")
     written, _, query = text.partition("?")
-    forced, rest = (part or "" for part in _FORCED.findall(written)[0])
+    forced, rest = (part or "" for part in re.findall(_FORCED, written)[0])
     address, subfolder = _split(rest)
     host, *path = address.split("/")
     if re.match(_URL, address):

@@ -1,9 +1,9 @@
 """Writes expressions for a plan's JSON: each constant's value, and what the others refer to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from iac_core.addresses.references import Reference, ReferenceKind, reference
+from iac_core.addresses.references import Reference, ReferenceKind, references
 from iac_core.diagnostics import DiagnosticError, Diagnostics
 from iac_core.hcl.analysis import free_traversals, provider_calls
 from iac_core.hcl.body import Block, Body, BodySpec
@@ -89,12 +89,6 @@ def _attribute_json(bodies: Sequence[Body], schema: BlockSchema) -> Json:
 
 def depends_on_json(traversals: Iterable[Traversal]) -> list[str]:
     return [_prefixes(found.traversal)[found.object_steps] for found in references(traversals)]
-
-
-def references(traversals: Iterable[Traversal]) -> Iterator[Reference]:
-    for traversal in traversals:
-        with suppress(DiagnosticError):
-            yield reference(traversal)
 
 
 def _names(found: Reference) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from iac_core.addresses.references import Reference, ReferenceKind
+from iac_core.addresses.references import Reference, ReferenceKind, references
 from iac_core.addresses.resources import ROOT, InstanceAddress, ModuleAddress, ResourceName
 from iac_core.config.tree import Configuration, ModuleNode
 from iac_core.diagnostics import DiagnosticError
@@ -13,7 +13,6 @@ from iac_core.graphs import reachable
 from iac_core.hcl.analysis import free_traversals
 from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.nodes import Expression, path_of
-from iac_core.plans.json.expressions import references
 from iac_core.plans.json.shapes import Json, Schemas, resource_schema
 from iac_core.plans.model import Action, Plan, PlanMode
 from iac_core.schema.references import expressions

@@ -18,7 +18,7 @@ _NAME = b"iac-tui plan "
 _HEADER = re.compile(rb"%b(\d{1,9})\n(.{32})" % _NAME, re.DOTALL)
 _ZIP = b"PK\x03\x04"
 _KEPT = (Reason.KEPT_BY_CONFIG, Reason.KEPT_BY_STATE)
-_NEWER_CALL = re.compile(r"(?:convert|assume[a-z]+)\s*\(")
+_NEWER_CALL = r"(?:convert|assume[a-z]+)\s*\("
 
 
 def encode_plan(plan: Plan) -> bytes:
@@ -32,7 +32,7 @@ def _is_beyond_version_1(plan: Plan) -> bool:
         bool(plan.deferred or plan.invocations or plan.options.invoke)
         or any(c.action is Action.FORGET_THEN_CREATE or c.reason in _KEPT for c in plan.changes)
         or bool(plan.verdicts or (plan.destination and plan.destination.protected))
-        or any(map(_NEWER_CALL.search, texts))
+        or any(re.search(_NEWER_CALL, text) for text in texts)
     )
 
 

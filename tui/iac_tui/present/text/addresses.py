@@ -1,13 +1,16 @@
 """Addresses and paths are written here with their secrets masked."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from iac_core.addresses.resources import InstanceAddress, Key, ObjectAddress
 from iac_core.api import Mask
 from iac_core.values.paths import Index, Path, Step, path_text, step_key
-from iac_tui.present.diff.redaction import Redaction
+
+if TYPE_CHECKING:
+    from iac_tui.present.diff.redaction import Redaction
 
 
 def address_text(address: ObjectAddress | InstanceAddress, secrets: Mask) -> str:
@@ -27,7 +30,7 @@ def address_text(address: ObjectAddress | InstanceAddress, secrets: Mask) -> str
     return str(ObjectAddress(with_masked_keys(whole.instance), whole.deposed, by))
 
 
-def path_name(path: Path, redaction: Redaction) -> str:
+def path_name(path: Path, redaction: "Redaction") -> str:
     def masked(step: Step) -> Step:
         key = step_key(step)
         if not isinstance(key, str):
