@@ -1,13 +1,17 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
+from shutil import copytree, ignore_patterns
 
 import pytest
 
+import iac_core
 from iac_core import cache
 from iac_core.diagnostics import Source
 from iac_core.hcl.eval.evaluate import constant
 from iac_core.hcl.syntax.files import parse_file
+from iac_core.hcl.syntax.parse_cache import code_stamp
 from iac_core.values.model import same
 from tests.support.hcl import value
 
@@ -26,6 +30,22 @@ def test_a_cached_file_has_the_same_values_and_belongs_to_its_own_source():
     assert len(list(cache.cache_folder("parsed").iterdir())) == 1
     assert expression.range.source is source
     assert same(constant(expression), value(TEXT))
+
+
+def test_a_change_to_the_parser_outdates_the_cache_even_with_its_size_and_date_kept(
+    tmp_path, monkeypatch
+):
+    copy, stamp = tmp_path / "iac_core", code_stamp.__wrapped__
+    copytree(Path(iac_core.__file__).parent, copy, ignore=ignore_patterns("__pycache__"))
+    monkeypatch.setattr(iac_core, "__file__", str(copy / "__init__.py"))
+    before, file = stamp(), copy / "hcl" / "nodes.py"
+    assert stamp() == before
+    was = file.stat()
+    # The file system's clock moves in ticks.
+    while file.stat().st_ctime_ns == was.st_ctime_ns:
+        file.write_bytes(b"#" * was.st_size)
+        os.utime(file, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert stamp() != before
 
 
 def test_a_cached_file_needs_no_parser():

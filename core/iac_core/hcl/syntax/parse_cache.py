@@ -33,14 +33,17 @@ def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
 
 @cache
 def code_stamp() -> bytes:
-    """Changes with any code that could change what a file is parsed or formatted to."""
+    """Changes with any code that could change what a file is parsed or formatted to.
+
+    No write to a file can keep its `st_ctime`, so the files need not be read.
+    """
     digest = sha256(sys.version.encode())
     for folder in _PARSER_FOLDERS:
         with os.scandir(os.path.join(os.path.dirname(iac_core.__file__), folder)) as entries:
             paths = sorted(each.path for each in entries if each.name.endswith((".py", ".lark")))
         for path in paths:
-            with open(path, "rb", buffering=0) as file:
-                digest.update(file.readall())
+            s = os.stat(path)
+            digest.update(ascii((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns)).encode())
     return digest.digest()
 
 
