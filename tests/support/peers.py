@@ -1,6 +1,7 @@
 """The real providers, peers and servers that `install-peers` and `install-extras` fetch."""
 
 import contextlib
+import itertools
 import os
 import socket
 import subprocess
@@ -106,9 +107,16 @@ def run(name, folder, *arguments, environ=None, check=True):
     return finished
 
 
+# The kernel hands out only higher ports, and each test process starts at a place of its own.
+_ports = itertools.count(10_000 + os.getpid() % 211 * 100)
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Returns a port that nothing else is given while a slow server gets ready to listen on it."""
+    while True:
+        port = next(_ports)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 @contextlib.contextmanager
