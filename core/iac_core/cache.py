@@ -42,6 +42,11 @@ def write(name: str, key: str, data: bytes) -> None:
         os.close(disk.install(folder / key, _checksum(data) + data, lambda _: None))
 
 
+def file_identity(s: os.stat_result) -> str:
+    """Changes with each write to a file, but for a second one within a tick of its clock."""
+    return f"{s.st_dev}-{s.st_ino}-{s.st_size}-{s.st_mtime_ns}-{s.st_ctime_ns}"
+
+
 def scrambled(data: bytes, secret: bytes) -> bytes:
     """Encrypts or decrypts data. A secret must never serve for two different texts."""
     pad = shake_128(secret).digest(len(data))

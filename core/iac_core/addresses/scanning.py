@@ -16,7 +16,7 @@ _STEP = re.compile(
        )\s*""",
     re.VERBOSE,
 )
-_ESCAPE = r"\\u.{4}|\\U.{8}|\\.|\$\$\{|%%\{"
+_ESCAPE = re.compile(r"\\u.{4}|\\U.{8}|\\.|\$\$\{|%%\{")
 _ESCAPED = {"\\n": "\n", "\\r": "\r", "\\t": "\t"}
 
 
@@ -41,7 +41,7 @@ def scan(text: str) -> Traversal:
         elif step["number"]:
             steps.append(IndexStep(whole, int(step["number"])))
         else:
-            key = re.sub(_ESCAPE, _unescape, step["string"])
+            key = _ESCAPE.sub(_unescape, step["string"])
             steps.append(IndexStep(whole, normalise(key)))
         position = step.end()
     return Traversal(whole, root[1], tuple(steps))

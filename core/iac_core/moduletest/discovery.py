@@ -11,10 +11,8 @@ _TOFU_SUFFIXES = {".tftest.hcl": ".tofutest.hcl", ".tftest.json": ".tofutest.jso
 _SUFFIXES = (*_TOFU_SUFFIXES, *_TOFU_SUFFIXES.values())
 
 
-def find_test_files(folder: Path, directory: str | None) -> list[str]:
-    """Returns the test files' paths in the order that they run, or none without a `directory`."""
-    if directory is None:
-        return []
+def find_test_files(folder: Path, directory: str) -> list[str]:
+    """Returns the test files' paths from the directory, in the order that they run."""
     inside = os.path.relpath(folder / directory, folder)
     found = {*_listed(folder, "."), *_listed(folder, inside)}
     return sorted(name for name in found if _tofu_name(name) not in found)

@@ -8,7 +8,6 @@ from iac_core.diagnostics import Diagnostic, Diagnostics
 from iac_core.events import Phase
 from iac_core.install.modules.installer import ModuleInstaller
 from iac_core.install.providers.installer import install_providers, stoppable
-from iac_core.moduletest.discovery import find_test_files
 from iac_core.operations.configuration import (
     cli_config_of,
     default_host,
@@ -18,6 +17,7 @@ from iac_core.operations.configuration import (
 from iac_core.operations.context import OperationContext
 from iac_core.operations.requests import InitRequest
 from iac_core.operations.root_module import RootModule
+from iac_core.operations.test_files import test_file_names
 from iac_core.state.model import State
 
 
@@ -48,7 +48,7 @@ def _initialise(context: OperationContext, root: RootModule, request: InitReques
     try:
         configuration = load_modules(context, root, state, installer, standalone=False)
         needed = providers_needed(configuration, state)
-        if names := find_test_files(settings.folder, settings.test_directory):
+        if names := test_file_names(settings):
             suite = operations.test.load_tests(context, configuration, names, installer)
             needed = {**needed, **suite.requirements()}
     finally:

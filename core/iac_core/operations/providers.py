@@ -8,10 +8,10 @@ from iac_core import operations
 from iac_core.addresses.providers import ProviderSource
 from iac_core.addresses.resources import ModulePath
 from iac_core.config.tree import Configuration
-from iac_core.moduletest.discovery import find_test_files
 from iac_core.operations.configuration import load_configuration, load_modules, providers_needed
 from iac_core.operations.context import OperationContext
 from iac_core.operations.errors import NoConfiguration
+from iac_core.operations.test_files import test_file_names
 from iac_core.schema.json_form import schema_json
 from iac_core.state.model import State
 
@@ -42,7 +42,7 @@ async def provider_usage(context: OperationContext) -> ProviderUsage:
         for source, requirement in configuration.requirements.items()
     }
     tested: set[ProviderSource] = set()
-    if names := find_test_files(context.settings.folder, context.settings.test_directory):
+    if names := test_file_names(context.settings):
         tested.update(operations.test.load_tests(context, configuration, names).requirements())
     return ProviderUsage(
         uses, frozenset(tested - uses.keys()), frozenset(providers_needed(None, state))

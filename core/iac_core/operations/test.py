@@ -15,7 +15,6 @@ from iac_core.evaluation.graph_builder import build_graph
 from iac_core.evaluation.providers import ProviderHost
 from iac_core.evaluation.validation import validate
 from iac_core.install.modules.installer import InstalledModules
-from iac_core.moduletest.discovery import find_test_files
 from iac_core.moduletest.results import SuiteResult
 from iac_core.moduletest.runner import run_suite
 from iac_core.moduletest.suite import Suite, load_suite
@@ -23,6 +22,7 @@ from iac_core.moduletest.test_run import SuiteContext
 from iac_core.operations.configuration import environment_of, load_modules
 from iac_core.operations.context import OperationContext
 from iac_core.operations.requests import SuiteRequest
+from iac_core.operations.test_files import test_file_names
 from iac_core.operations.test_states import StateFiles
 from iac_core.provisioners.runner import ProvisionerRunner
 from iac_core.state.model import State
@@ -76,9 +76,7 @@ def load_tests(
 ) -> Suite:
     folder, sources, diagnostics = context.settings.folder, context.sources, Diagnostics()
     modules = modules or InstalledModules(folder, sources.data_dir)
-    left_out = set(find_test_files(context.settings.folder, context.settings.test_directory)) - set(
-        names
-    )
+    left_out = set(test_file_names(context.settings)) - set(names)
     suite = load_suite(folder, names, left_out, root, modules, sources.loader, diagnostics)
     diagnostics.raise_errors()
     context.run.report(diagnostics)
@@ -100,7 +98,7 @@ async def validate_tests(
 
 
 def _chosen(context: OperationContext, request: SuiteRequest) -> list[str]:
-    names = find_test_files(context.settings.folder, context.settings.test_directory)
+    names = test_file_names(context.settings)
     wanted = [os.path.normpath(name) for name in request.only]
     for name in wanted:
         if name not in names:

@@ -3,9 +3,9 @@
 from iac_core import operations
 from iac_core.diagnostics import Diagnostic, Diagnostics
 from iac_core.evaluation.validation import validate
-from iac_core.moduletest.discovery import find_test_files
 from iac_core.operations.configuration import environment_of, load_graph
 from iac_core.operations.context import OperationContext
+from iac_core.operations.test_files import test_file_names
 from iac_core.planning.preflight import check_provider_keys
 from iac_core.state.model import State
 
@@ -17,6 +17,6 @@ async def validate_root(context: OperationContext) -> tuple[Diagnostic, ...]:
     check_provider_keys(graph.configuration, diagnostics)
     context.run.report(diagnostics)
     await validate(graph, context.run, environment_of(context), set(graph.nodes))
-    if names := find_test_files(context.settings.folder, context.settings.test_directory):
+    if names := test_file_names(context.settings):
         await operations.test.validate_tests(context, graph.configuration, names)
     return context.run.diagnostics

@@ -35,15 +35,14 @@ def through_cache(source: Source, parse: Callable[[Source], Body]) -> Body:
 def code_stamp() -> bytes:
     """Changes with any code that could change what a file is parsed or formatted to.
 
-    No write to a file can keep its `st_ctime`, so the files need not be read.
+    The files are not read: Python trusts their size and date too, when it runs their bytecode.
     """
     digest = sha256(sys.version.encode())
     for folder in _PARSER_FOLDERS:
         with os.scandir(os.path.join(os.path.dirname(iac_core.__file__), folder)) as entries:
             paths = sorted(each.path for each in entries if each.name.endswith((".py", ".lark")))
         for path in paths:
-            s = os.stat(path)
-            digest.update(ascii((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns)).encode())
+            digest.update(f"{user_cache.file_identity(os.stat(path))} ".encode())
     return digest.digest()
 
 

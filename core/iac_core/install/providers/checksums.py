@@ -33,7 +33,7 @@ def _file_digest(path: Path) -> str:
     """A provider can be over a gigabyte, so a file is read again only if its identity changes."""
     with path.open("rb") as file:
         s = os.fstat(file.fileno())
-        identity = f"{s.st_dev}-{s.st_ino}-{s.st_size}-{s.st_mtime_ns}-{s.st_ctime_ns}"
+        identity = cache.file_identity(s)
         if known := cache.read(_CACHE, identity):
             return known.decode()
         # A file written again within one tick of its file system's clock keeps its identity.

@@ -1,5 +1,6 @@
 """Provider packages on disk, laid out as OpenTofu and Terraform lay them out."""
 
+import re
 from pathlib import Path
 
 from iac_core.addresses.providers import ProviderSource
@@ -20,8 +21,8 @@ def archive_path(root: Path, source: ProviderSource, version: Version, platform:
 
 
 def executable_in(package: Path, source: ProviderSource) -> Path | None:
-    name = f"terraform-provider-{source.type}"
+    pattern = re.compile(rf"terraform-provider-{re.escape(source.type)}([_.].*)?")
     if not package.is_dir():
         return None
-    named = (p for p in package.iterdir() if f"{p.name}.".startswith((f"{name}_", f"{name}.")))
+    named = (path for path in package.iterdir() if pattern.fullmatch(path.name))
     return min((path for path in named if path.is_file()), default=None)
